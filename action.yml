@@ -1,0 +1,38 @@
+name: plangate
+description: Checks the plans in a pull request against the repository, and posts a verdict as a comment and a commit status.
+branding:
+  icon: check-square
+  color: purple
+
+inputs:
+  github-token:
+    description: "Needs contents: read, pull-requests: write and statuses: write."
+    default: ${{ github.token }}
+  anthropic-api-key:
+    description: With this key alone, Anthropic's default model reviews the plan.
+  openai-api-key:
+    description: With this key alone, OpenAI's default model reviews the plan. Also the key of a compatible server.
+  model:
+    description: The reviewer, as PROVIDER/NAME with provider anthropic, openai or compatible. One a line for several.
+  base-url:
+    description: The address of a server that speaks Chat Completions, for a compatible model.
+  plans:
+    description: Globs of plan files, one a line; a leading ! excludes. By default, Markdown under any folder named plans.
+  fail-on:
+    description: What closes the gate. One of no-go (the default), changes or never.
+  config:
+    description: The config file's path on the base branch. By default .github/plangate.yml.
+  name:
+    description: The context of the commit status, which also keys the comment. By default plangate.
+
+outputs:
+  verdict:
+    description: GO, GO-WITH-CHANGES, NO-GO or INCOMPLETE.
+  report:
+    description: The path of the JSON report.
+  comment-url:
+    description: The address of the comment, if there is one.
+
+runs:
+  using: node24
+  main: dist/index.js

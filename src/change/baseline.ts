@@ -1,0 +1,59 @@
+import { posix } from "node:path";
+import { unique } from "../collections.ts";
+import { isProse } from "../file-kinds.ts";
+import { type CommitChanges, changesBetween, commitBeforeAdding, type FileChange } from "../repo/history.ts";
+import { decode } from "../text.ts";
+import type { Change } from "./change.ts";
+import type { PlanJob } from "./job.ts";
+
+/**
+ * A plan describes the code before its implementation, so its baseline is the tree just before its first
+ * commit. The tree of its last edit and the base branch can still vouch for a claim, so that an author who
+ * rebases or commits late is not blamed.
+ */
+export async function jobFor(change: Change, file: FileChange): Promise<PlanJob> {
+  const { store } = change;
+  const edits = await editsOf(change, file.path);
+  const first = edits.at(-1);
+  const baseline = first ? await treeBefore(change, first) : change.mergeBase;
+  // No ordinary commit edits a plan that was written while resolving a merge.
+  const lastEdit = edits[0]?.commit ?? (file.before ? change.mergeBase : change.head);
+  const head = store.tree(change.head);
+  return {
+    path: file.path,
+    source: await head.bytes(file.path),
+    baseline: store.tree(baseline),
+    witnesses: unique([lastEdit, change.base])
+      .filter((commit) => commit !== baseline)
+      .map(store.tree),
+    head,
+    merged: await mergedVersion(change, file),
+  };
+}
+
+/** The commits that edit the plan, newest first, followed through moves. */
+async function editsOf(change: Change, path: string): Promise<CommitChanges[]> {
+  const edits: CommitChanges[] = [];
+  let name = path;
+  for (const commit of await change.commitsFor(posix.extname(path))) {
+    const file = commit.changes.find((candidate) => candidate.path === name && candidate.after);
+    if (!file) continue;
+    if (await change.isEdit(file)) edits.push(commit);
+    name = file.from ?? name;
+  }
+  return edits;
+}
+
+/** A commit of documents alone is its own baseline: it may bring the spec that the plan cites. */
+async function treeBefore({ store }: Change, { commit, parent }: CommitChanges): Promise<string> {
+  if (!parent) return commit;
+  const files = await changesBetween(store, parent, commit);
+  return files.every(({ path }) => isProse(path)) ? commit : parent;
+}
+
+async function mergedVersion(change: Change, { from, before }: FileChange): Promise<PlanJob["merged"]> {
+  const bytes = before && (await change.store.blob(before));
+  if (!bytes || !from) return undefined;
+  const origin = await commitBeforeAdding(change.store, change.mergeBase, from);
+  return { text: decode(bytes), origin: origin ? change.store.tree(origin) : undefined };
+}

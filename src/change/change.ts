@@ -1,0 +1,77 @@
+import { posix } from "node:path";
+import { memoize, unique } from "../collections.ts";
+import { InputError } from "../errors.ts";
+import {
+  type CommitChanges,
+  changesBetween,
+  commitsTouching,
+  type FileChange,
+  mergeBase,
+  movesBetween,
+} from "../repo/history.ts";
+import type { Store } from "../repo/store.ts";
+import { fingerprint } from "./edits.ts";
+
+/** `base..head`, seen as a pull request. */
+export class Change {
+  private constructor(
+    readonly store: Store,
+    /** The tip of the base branch. */
+    readonly base: string,
+    readonly head: string,
+    readonly mergeBase: string,
+    readonly files: FileChange[],
+  ) {}
+
+  static async between(store: Store, base: string, head: string): Promise<Change> {
+    const fork = await mergeBase(store, base, head);
+    if (!fork) {
+      throw new InputError(
+        "The base and the head share no history. Choose another base, or run `git fetch --unshallow` in a shallow clone.",
+      );
+    }
+    return new Change(store, base, head, fork, await changesBetween(store, fork, head));
+  }
+
+  /** The files that the change leaves at a wanted path, each paired with where it came from. */
+  async withMoves(isWanted: (path: string) => boolean): Promise<FileChange[]> {
+    const wanted = this.files.filter((file) => file.after && isWanted(file.path));
+    const kinds = unique(wanted.filter((file) => !file.before).map((file) => posix.extname(file.path)));
+    const deleted = this.files.filter((file) => !file.after && kinds.includes(posix.extname(file.path)));
+    if (deleted.length === 0) return wanted;
+
+    // Git misses a short checklist that was ticked as it moved, since every line differs.
+    const byContent = new Map(
+      await Promise.all(deleted.map(async (file) => [await this.fingerprintOf(file.before), file] as const)),
+    );
+    const similar = await movesBetween(this.store, this.mergeBase, this.head, kinds.map(anyFileEndingIn));
+    return Promise.all(
+      wanted.map(async (file) => {
+        if (file.before) return file;
+        const content = await this.fingerprintOf(file.after);
+        const source = (content && byContent.get(content)) || similar.find(({ path }) => path === file.path);
+        return { ...file, from: source?.from, before: source?.before };
+      }),
+    );
+  }
+
+  async isEdit({ before, after }: FileChange): Promise<boolean> {
+    if (before === after) return false;
+    const [old, current] = await Promise.all([this.fingerprintOf(before), this.fingerprintOf(after)]);
+    return old === undefined || old !== current;
+  }
+
+  /** The change's commits that touch files with this extension, newest first. */
+  readonly commitsFor = memoize(
+    (extension: string): Promise<CommitChanges[]> =>
+      commitsTouching(this.store, `${this.base}..${this.head}`, [anyFileEndingIn(extension)]),
+  );
+
+  private async fingerprintOf(blob: string | undefined): Promise<string | undefined> {
+    return blob && fingerprint(await this.store.blob(blob));
+  }
+}
+
+function anyFileEndingIn(extension: string): string {
+  return `*${extension}`;
+}

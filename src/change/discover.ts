@@ -1,0 +1,32 @@
+import { posix } from "node:path";
+import { jobFor } from "./baseline.ts";
+import type { Change } from "./change.ts";
+import type { PlanJob } from "./job.ts";
+
+/** The plans that a change adds or edits. Moving, ticking and deleting are not edits. */
+export async function changedPlans(change: Change, isPlan: (path: string) => boolean): Promise<PlanJob[]> {
+  const files = await change.withMoves(isPlan);
+  const edited = await Promise.all(files.map((file) => change.isEdit(file)));
+  const jobs: PlanJob[] = [];
+  for (const file of files.filter((_, index) => edited[index])) jobs.push(await jobFor(change, file));
+  return jobs;
+}
+
+/** The plan that is at `path` in the head, or that the change moved away from there. */
+export async function namedPlan(change: Change, path: string): Promise<PlanJob | undefined> {
+  const entry = (await change.store.tree(change.head).entries()).get(path);
+  if (entry) {
+    const [changed] = await change.withMoves((candidate) => candidate === path);
+    return jobFor(change, changed ?? { path, from: path, before: entry.id, after: entry.id });
+  }
+  const destination = await destinationOf(change, path);
+  return destination ? namedPlan(change, destination) : undefined;
+}
+
+async function destinationOf(change: Change, path: string): Promise<string | undefined> {
+  let name = path;
+  for (const { changes } of (await change.commitsFor(posix.extname(path))).toReversed()) {
+    name = changes.find((file) => file.from === name)?.path ?? name;
+  }
+  return (await change.store.tree(change.head).entries()).has(name) ? name : undefined;
+}

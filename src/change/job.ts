@@ -1,0 +1,19 @@
+import type { Tree } from "../repo/tree.ts";
+
+/** One plan to review, and the trees that it is judged by. */
+export interface PlanJob {
+  path: string;
+  source: { bytes: Uint8Array } | { unreadable: string };
+  /** The code that the plan describes. Evidence is quoted from here. */
+  baseline: Tree;
+  /** A claim is refuted only if it is false in these as well. */
+  witnesses: Tree[];
+  /** Where sibling plans are read. */
+  head: Tree;
+  /** Set if the base branch already has the plan. */
+  merged?: {
+    text: string;
+    /** The code as it was when the plan first landed, if the history reaches that far. */
+    origin?: Tree;
+  };
+}

@@ -1,0 +1,12 @@
+#!/usr/bin/env node
+import { main } from "./cli/program.ts";
+
+// Exiting in the ordinary way removes the scratch repository.
+process.once("SIGINT", () => process.exit(130));
+process.once("SIGTERM", () => process.exit(143));
+// A reader such as `head` may close the pipe early.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+process.exitCode = await main(process.argv.slice(2));

@@ -1,0 +1,73 @@
+import { createReadStream, existsSync, realpathSync, statSync } from "node:fs";
+import { isAbsolute, join, posix, relative, resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { Change } from "../change/change.ts";
+import { changedPlans, namedPlan } from "../change/discover.ts";
+import type { PlanJob } from "../change/job.ts";
+import { unique } from "../collections.ts";
+import { planMatcher } from "../config/globs.ts";
+import type { Settings } from "../config/schema.ts";
+import { InputError } from "../errors.ts";
+import { MAX_PLAN_BYTES } from "../plan/read.ts";
+import type { Scope } from "./scope.ts";
+
+/** The plans named on the command line, or else those that the change adds or edits. */
+export async function findJobs(plans: string[], scope: Scope, settings: Settings): Promise<PlanJob[]> {
+  const { store, head } = scope;
+  if (plans.length === 0) {
+    const base = scope.base ?? (await scope.checkout.defaultBranchCommit());
+    if (!base)
+      throw new InputError("There is no default branch to compare with. Name a plan file, or give --base.");
+    return changedPlans(await Change.between(store, base, head), planMatcher(settings.plans));
+  }
+  const change = scope.base ? await Change.between(store, scope.base, head) : undefined;
+  return Promise.all(unique(plans).map((plan) => jobForArgument(plan, scope, change)));
+}
+
+async function jobForArgument(argument: string, scope: Scope, change: Change | undefined): Promise<PlanJob> {
+  const head = scope.store.tree(scope.head);
+  const { workTree } = scope.checkout;
+  // As typed from the current folder, then from the repository's root.
+  const fromRoot = posix.normalize(argument.replaceAll("\\", "/"));
+  const file = [resolve(argument), join(workTree ?? ".", fromRoot)].find((path) => existsSync(path));
+  if (file && statSync(file).isDirectory()) {
+    throw new InputError(
+      `${argument} is a folder. Name the plan files, such as ${posix.join(fromRoot, "*.md")}.`,
+    );
+  }
+  const inside = file && workTree && pathInside(workTree, file);
+  const whole = { baseline: head, witnesses: [], head };
+
+  for (const path of head.workTree ? [inside] : [inside, fromRoot]) {
+    if (!path) continue;
+    const job = change && (await namedPlan(change, path));
+    if (job) return job;
+    if ((await head.entries()).has(path)) return { path, source: await head.bytes(path), ...whole };
+  }
+  if (!file || (inside && !head.workTree)) {
+    throw new InputError(
+      `${argument} is not in ${head.label}. Check the path${head.workTree ? "" : ", or leave out --head"}.`,
+    );
+  }
+
+  // A file that git does not know: outside the repository, ignored, or a pipe.
+  const job = { path: inside || argument, source: { bytes: await readCapped(file) }, ...whole };
+  if (!change) return job;
+  return {
+    ...job,
+    baseline: scope.store.tree(change.mergeBase),
+    witnesses: [head, scope.store.tree(change.base)],
+  };
+}
+
+function pathInside(folder: string, file: string): string | undefined {
+  const path = statSync(file).isFile() ? relative(folder, realpathSync(file)).replaceAll("\\", "/") : "../";
+  return path.startsWith("../") || isAbsolute(path) ? undefined : path;
+}
+
+/** Reads one byte past the limit, which is enough to refuse the plan. */
+function readCapped(file: string): Promise<Buffer> {
+  return buffer(createReadStream(file, { end: MAX_PLAN_BYTES })).catch((error: Error) => {
+    throw new InputError(`Cannot read ${file} (${error.message}). Check its permissions.`);
+  });
+}

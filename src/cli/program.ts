@@ -1,0 +1,69 @@
+import { Command, CommanderError, Option } from "commander";
+import { version } from "../../package.json";
+import { InputError, messageOf } from "../errors.ts";
+import { forLog, oneLine } from "../report/escape.ts";
+import { type Flags, FORMATS, runReview } from "./review.ts";
+
+const BAD_INPUT = 2;
+
+export function say(message: string): void {
+  process.stderr.write(`${forLog(`plangate: ${oneLine(message)}`)}\n`);
+}
+
+/** Returns the exit code. */
+export async function main(args: string[]): Promise<number> {
+  let exitCode = 0;
+  const program = new Command("plangate")
+    .description("Checks an implementation plan against the repository.")
+    .version(version)
+    .exitOverride()
+    .configureOutput({
+      outputError: (text) =>
+        say(
+          `${text
+            .replace(/^error: /, "")
+            .trim()
+            .replace(/\.$/, "")}. See plangate --help.`,
+        ),
+    });
+
+  const commands = {
+    check: "Check the plan's files, lines, symbols and scripts. Never calls a model.",
+    review: "Check the facts, then have a model attack the plan.",
+  };
+  for (const [name, description] of Object.entries(commands)) {
+    program
+      .command(name)
+      .description(description)
+      .argument("[plan...]", "plan files (default: those that the change adds or edits)")
+      .option("--repo <dir>", "a work tree or a bare repository", ".")
+      .option("--base <rev>", "treat base..head as a pull request")
+      .option("--head <rev>", "the commit to read (default: the working tree)")
+      .addOption(
+        new Option("--format <format>", "how to print the result")
+          .choices(Object.keys(FORMATS))
+          .default("text"),
+      )
+      .option("--fail-on <verdict>", "no-go, changes or never (default: no-go)")
+      .option("--config <file>", "the config file (default: .github/plangate.yml)")
+      .option(
+        "--model <provider/name>",
+        "the reviewer; repeat for several",
+        (model, others: string[] = []) => [...others, model],
+      )
+      .option("--base-url <url>", "the address of a compatible server")
+      .option("--brief", "also print the brief: cited code, definitions and callers")
+      .action(async (plans: string[], flags: Flags) => {
+        exitCode = await runReview(plans, flags, { useModels: name === "review", say });
+      });
+  }
+
+  try {
+    await program.parseAsync(args, { from: "user" });
+    return exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_INPUT;
+    say(error instanceof InputError ? error.message : `unexpected error: ${messageOf(error)}`);
+    return BAD_INPUT;
+  }
+}

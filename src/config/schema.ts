@@ -1,0 +1,62 @@
+import * as z from "zod";
+import { RULE_IDS } from "../facts/rule.ts";
+import { FAIL_ON } from "../verdict/decide.ts";
+import { DEFAULT_PLANS } from "./globs.ts";
+
+export const PROVIDERS = ["anthropic", "openai", "compatible"] as const;
+export type Provider = (typeof PROVIDERS)[number];
+
+/** A YAML list, or a string with one item a line or commas between; commas inside a glob's braces stay. */
+const list = <Item extends z.ZodType>(item: Item) =>
+  z.preprocess(
+    (value) =>
+      typeof value === "string"
+        ? value
+            .split(/\n|,(?![^{]*\})/)
+            .map((part) => part.trim())
+            .filter(Boolean)
+        : value,
+    z.array(item, "Give a list or a string"),
+  );
+
+const oneOf = <const Values extends readonly string[]>(values: Values) =>
+  z.preprocess(
+    (value) => (typeof value === "string" ? value.trim().toLowerCase() : value),
+    z.enum(values, `Use one of ${values.join(", ")}`),
+  );
+
+const positive = z.number("Give a number").positive("Give a number above 0");
+const glob = z.string("Give a path or a glob, in quotes").transform((text) => text.replaceAll("\\", "/"));
+
+const MODEL_FORM = `Write PROVIDER/NAME, where PROVIDER is one of ${PROVIDERS.join(", ")}`;
+const model = z
+  .string(MODEL_FORM)
+  .regex(new RegExp(`^(?:${PROVIDERS.join("|")})/\\S+$`, "i"), MODEL_FORM)
+  .transform((text) => {
+    const slash = text.indexOf("/");
+    return { provider: text.slice(0, slash).toLowerCase() as Provider, name: text.slice(slash + 1) };
+  });
+
+const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  z.strictObject(shape, `Use the keys ${Object.keys(shape).join(", ")}`);
+
+/** One schema for the config file, the Action's inputs and the CLI's flags. */
+export const settingsSchema = section({
+  plans: list(glob).default(DEFAULT_PLANS),
+  model: list(model).default([]),
+  "base-url": z.url({ protocol: /^https?$/, error: "Give an http or https URL" }).optional(),
+  "fail-on": oneOf(FAIL_ON).default("no-go"),
+  rules: section(
+    Object.fromEntries(RULE_IDS.map((id) => [id, oneOf(["off", "minor", "major", "blocker"]).optional()])),
+  ).default({}),
+  ignore: list(glob).default([]),
+  budget: section({
+    turns: positive.default(30),
+    tokens: positive.default(2_000_000),
+    minutes: positive.max(360, "Give at most 360").default(15),
+    "brief-tokens": positive.default(12_000),
+  }).prefault({}),
+});
+
+export type Settings = z.output<typeof settingsSchema>;
+export type Budget = Settings["budget"];

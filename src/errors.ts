@@ -1,0 +1,6 @@
+/** A fault in what the user gave us. The message is one line: the cause, then the remedy. */
+export class InputError extends Error {}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

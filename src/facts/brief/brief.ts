@@ -1,0 +1,88 @@
+import { clip } from "../../text.ts";
+import { distinct } from "../../verdict/finding.ts";
+import type { Facts } from "../check.ts";
+import { citedCode } from "./cited-code.ts";
+import { linkedDocuments, projectSetup } from "./project.ts";
+import { deletedFileUses, symbolUses } from "./uses.ts";
+
+/** Code runs denser than prose, which has about four characters to a token. */
+const CHARACTERS_A_TOKEN = 3.5;
+const OVERHEAD = 90;
+
+interface Section {
+  title: string;
+  /** Most useful first. */
+  entries: string[];
+  /** Its share of the budget, relative to the others. */
+  weight: number;
+}
+
+/** What a reviewer would otherwise spend its first turns finding out, in about `tokens` tokens at most. */
+export async function writeBrief({ scene, findings, leads }: Facts, tokens: number): Promise<string> {
+  const { plan } = scene;
+  const [uses, deleted, cited, setup] = await Promise.all([
+    symbolUses(scene),
+    deletedFileUses(scene),
+    citedCode(scene),
+    projectSetup(scene),
+  ]);
+  const sections: Section[] = [
+    {
+      title: "Already reported by the fact check",
+      weight: 2,
+      entries: distinct(findings).map(({ line, title }) => `- line ${line}: ${title}`),
+    },
+    {
+      title: "Steps",
+      weight: 1,
+      entries: plan.steps.map(({ id, title, start }) => `- ${id}, line ${start}: ${title}`),
+    },
+    { title: "Non-goals", weight: 1, entries: plan.nonGoals.map((text) => `- ${text}`) },
+    { title: "Linked documents", weight: 1, entries: linkedDocuments(scene) },
+    { title: "What still refers to deleted files", weight: 2, entries: deleted },
+    { title: "Symbols: definitions and uses", weight: 8, entries: uses },
+    { title: "Cited code", weight: 8, entries: cited },
+    { title: "Project", weight: 1, entries: setup },
+    {
+      title: "References that could not be settled",
+      weight: 1,
+      entries: leads.map(
+        ({ reference, why }) => `- line ${reference.line}: ${clip(reference.subject, 100)} (${why})`,
+      ),
+    },
+  ];
+  return withinBudget(
+    sections.filter(({ entries }) => entries.length > 0),
+    tokens * CHARACTERS_A_TOKEN,
+  );
+}
+
+/** Sections that need less than their share pass the rest on. */
+function withinBudget(sections: Section[], characters: number): string {
+  const need = ({ entries, weight }: Section) => entries.join("\n").length / weight;
+  const rendered = new Map<Section, string>();
+  let room = characters;
+  let weights = sections.reduce((sum, { weight }) => sum + weight, 0);
+  for (const section of sections.toSorted((a, b) => need(a) - need(b))) {
+    const text = render(section, (room * section.weight) / weights);
+    rendered.set(section, text);
+    room -= text.length;
+    weights -= section.weight;
+  }
+  return sections
+    .map((section) => rendered.get(section))
+    .join("")
+    .trimEnd();
+}
+
+function render({ title, entries }: Section, share: number): string {
+  let room = share - OVERHEAD;
+  if (room < 0) return "";
+  const kept = entries.filter((entry) => {
+    const fits = entry.length < room;
+    if (fits) room -= entry.length + 1;
+    return fits;
+  });
+  const omitted = entries.length - kept.length;
+  return `## ${title}\n${[...kept, ...(omitted > 0 ? [`(${omitted} more left out for length)`] : [])].join("\n")}\n\n`;
+}

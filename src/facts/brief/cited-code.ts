@@ -1,0 +1,56 @@
+import { groupBy } from "../../collections.ts";
+import type { Range } from "../../plan/plan.ts";
+import { QuotationFinder } from "../../quotation.ts";
+import { clip, numbered } from "../../text.ts";
+import { citedFiles } from "../cited-files.ts";
+import type { Scene } from "../scene.ts";
+import { widened } from "./enclosing.ts";
+
+const LONGEST_EXCERPT = 90;
+
+interface Excerpt extends Range {
+  path: string;
+  lines: string[];
+}
+
+/** Each cited or quoted range, widened to its function. Ranges that meet are joined. */
+export async function citedCode(scene: Scene): Promise<string[]> {
+  const excerpts = await Promise.all(
+    scene.plan.references.map(async (reference): Promise<Excerpt[]> => {
+      if (reference.kind !== "lines" && reference.kind !== "quote") return [];
+      const [file] = (await citedFiles(reference, scene)) ?? [];
+      if (!file) return [];
+      const ranges =
+        reference.kind === "lines"
+          ? reference.ranges
+          : [
+              new QuotationFinder(file.lines).locate(reference.code.join("\n"), reference.citedLine ?? 1) ??
+                [],
+            ].flat();
+      return ranges
+        .filter(({ start }) => start >= 1 && start <= file.lines.length)
+        .map((range) => ({ ...file, ...widened(file.lines, range) }));
+    }),
+  );
+  return [...groupBy(excerpts.flat(), ({ path }) => path).values()].flatMap(joined).map(render);
+}
+
+function joined(excerpts: Excerpt[]): Excerpt[] {
+  const result: Excerpt[] = [];
+  for (const excerpt of excerpts.toSorted((a, b) => a.start - b.start)) {
+    const last = result.at(-1);
+    const shownEnd = last ? Math.min(last.end, last.start + LONGEST_EXCERPT - 1) : 0;
+    if (last && excerpt.end <= shownEnd) continue;
+    if (last && excerpt.start <= shownEnd + 1 && excerpt.end - last.start < LONGEST_EXCERPT)
+      last.end = excerpt.end;
+    else result.push({ ...excerpt, start: Math.max(excerpt.start, shownEnd + 1) });
+  }
+  return result;
+}
+
+function render({ path, lines, start, end }: Excerpt): string {
+  const shown = lines
+    .slice(start - 1, Math.min(end, start + LONGEST_EXCERPT - 1))
+    .map((line) => clip(line, 200));
+  return `### ${path}:${start}-${start + shown.length - 1}\n${numbered(shown, start)}`;
+}

@@ -1,0 +1,69 @@
+import { posix } from "node:path";
+import { unique } from "../../collections.ts";
+import { isProse } from "../../file-kinds.ts";
+import { clip } from "../../text.ts";
+import { makeTargets, packageScripts } from "../manifests.ts";
+import type { Scene } from "../scene.ts";
+
+const CONVENTIONS = [
+  "AGENTS.md",
+  "CLAUDE.md",
+  "CONTRIBUTING.md",
+  ".github/copilot-instructions.md",
+  ".cursorrules",
+];
+const PACKAGE_FILES = [
+  "package.json",
+  "Cargo.toml",
+  "go.mod",
+  "pyproject.toml",
+  "Package.swift",
+  "build.gradle.kts",
+  "pom.xml",
+];
+const FEW_NEIGHBOURS = 8;
+
+/** The documents that the plan names and, where it has a folder to itself, those beside it. */
+export function linkedDocuments(scene: Scene): string[] {
+  const named = scene.plan.references.flatMap(({ kind, subject }) =>
+    kind === "path" ? scene.filesAt(subject).slice(0, 1) : [],
+  );
+  const beside = scene.index.childrenOf(posix.dirname(scene.planPath));
+  return unique([...named, ...(beside.length <= FEW_NEIGHBOURS ? beside : [])])
+    .filter((path) => isProse(path) && path !== scene.planPath)
+    .map((path) => `- ${path}`);
+}
+
+/** Conventions, packages, scripts and what CI runs: enough to tell whether the plan's checks cover its work. */
+export async function projectSetup(scene: Scene): Promise<string[]> {
+  const { index, tree } = scene;
+  const manifests = [...(await packageScripts(tree)), ...(await makeTargets(tree))].sort(
+    (a, b) => a.path.length - b.path.length,
+  );
+  const workflows = await Promise.all(
+    index.childrenOf(".github/workflows").map(async (path) => {
+      const lines = (await scene.lines(path)) ?? [];
+      return row(
+        `CI, ${path}`,
+        lines.flatMap((line) => /^[\s-]*run:\s*([^|>\s].*)/.exec(line)?.[1] ?? []),
+        "; ",
+      );
+    }),
+  );
+  return [
+    ...row(
+      "Conventions",
+      CONVENTIONS.filter((path) => index.has(path)),
+    ),
+    ...row(
+      "Packages",
+      PACKAGE_FILES.flatMap((name) => index.withName(name)),
+    ),
+    ...manifests.slice(0, 5).flatMap(({ path, names }) => row(path, names)),
+    ...workflows.flat(),
+  ];
+}
+
+function row(label: string, items: string[], separator = ", "): string[] {
+  return items.length > 0 ? [`- ${label}: ${clip(unique(items).join(separator), 400)}`] : [];
+}

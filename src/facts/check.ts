@@ -1,0 +1,101 @@
+import type { PlanJob } from "../change/job.ts";
+import { groupBy } from "../collections.ts";
+import { pathMatcher, planMatcher } from "../config/globs.ts";
+import type { Settings } from "../config/schema.ts";
+import type { Plan, Reference } from "../plan/plan.ts";
+import { clip } from "../text.ts";
+import { atMost, type Finding, findingId, type Severity } from "../verdict/finding.ts";
+import { FACTS, type Review } from "../verdict/result.ts";
+import { judgeAll, RULES, type Ruling } from "./judge.ts";
+import type { Refutation, RuleId } from "./rule.ts";
+import { vagueSteps } from "./rules/vague-step.ts";
+import type { Scene } from "./scene.ts";
+import { Siblings } from "./siblings.ts";
+
+export interface Facts {
+  findings: Finding[];
+  references: Review["references"];
+  /** What could not be settled, for the reviewer to follow up. */
+  leads: { reference: Reference; why: string }[];
+  scene: Scene;
+}
+
+/** Looks up everything that a plan names. */
+export async function checkFacts(job: PlanJob, plan: Plan, settings: Settings): Promise<Facts> {
+  const isIgnored = pathMatcher(settings.ignore);
+  const references = plan.references.filter(
+    (reference) => !plan.exempt.has(reference.line) && !namesOf(reference).some(isIgnored),
+  );
+  const siblings = new Siblings(job.head, job.path, planMatcher(settings.plans));
+  const rules = RULES.filter(({ id }) => settings.rules[id] !== "off");
+  const { scene, rulings } = await judgeAll(job, { plan, planPath: job.path, siblings }, references, rules);
+
+  const finding = (
+    rule: RuleId,
+    line: number,
+    subject: string,
+    refutation: Refutation,
+    cap: Severity,
+  ): Finding => {
+    const configured = settings.rules[rule]?.toUpperCase() as Severity | undefined;
+    return {
+      id: findingId(rule, subject),
+      severity: atMost(configured ?? refutation.severity, cap),
+      status: "open",
+      rule,
+      line,
+      subject: refutation.subject ?? subject,
+      title: refutation.title,
+      fix: refutation.fix,
+      evidence: [
+        { kind: "plan", line, text: clip(plan.lines[line - 1]?.trim() ?? "", 300) },
+        ...refutation.evidence,
+      ],
+      reviewer: FACTS,
+    };
+  };
+  const refutations = rulings.flatMap(({ rule, reference, judgement }) =>
+    judgement.state === "refuted"
+      ? [finding(rule.id, reference.line, reference.subject, judgement, capOn(reference, plan))]
+      : [],
+  );
+  const vague = (settings.rules["vague-step"] === "off" ? [] : vagueSteps(plan))
+    .filter(({ line }) => !plan.exempt.has(line))
+    .map((step) => finding("vague-step", step.line, step.subject, step, "BLOCKER"));
+  return { findings: [...refutations, ...vague], ...tally(references, rulings), scene };
+}
+
+function namesOf(reference: Reference): string[] {
+  if ("paths" in reference) return reference.paths.slice(0, 1);
+  return reference.kind === "symbol" && reference.home
+    ? [reference.subject, reference.home]
+    : [reference.subject];
+}
+
+/** A guess is never more than a remark, and work that is ticked off can no longer be stopped. */
+function capOn({ certainty, line }: Reference, plan: Plan): Severity {
+  if (certainty === "hedged") return "MINOR";
+  return plan.ticked.has(line) ? "MAJOR" : "BLOCKER";
+}
+
+/** Counts each thing named once, by the most telling judgement on any mention of it. */
+function tally(references: Reference[], rulings: Ruling[]): Pick<Facts, "references" | "leads"> {
+  const keyOf = ({ kind, subject }: Reference) => `${kind} ${subject}`;
+  const judged = groupBy(rulings, ({ reference }) => keyOf(reference));
+  const counts = { confirmed: 0, refuted: 0, unchecked: 0 };
+  const leads: Facts["leads"] = [];
+  for (const [key, mentions] of groupBy(references, keyOf)) {
+    const judgements = (judged.get(key) ?? []).map(({ judgement }) => judgement);
+    const state = (["refuted", "confirmed"] as const).find((wanted) =>
+      judgements.some((judgement) => judgement.state === wanted),
+    );
+    const isMade = mentions.some(({ intent }) => intent === "creates");
+    if (!state && isMade) continue;
+    counts[state ?? "unchecked"]++;
+    const [reference] = mentions;
+    const doubt = judgements.find((judgement) => judgement.state === "unchecked");
+    if (!state && reference)
+      leads.push({ reference, why: doubt?.why ?? "there is nothing to check it against" });
+  }
+  return { references: counts, leads };
+}

@@ -1,0 +1,43 @@
+import { unique } from "../collections.ts";
+import { type LinesReference, type QuoteReference, stepAt } from "../plan/plan.ts";
+import { eitherEndsWith } from "./path-index.ts";
+import type { Scene } from "./scene.ts";
+
+const MOST_FILES = 40;
+
+export interface CitedFile {
+  path: string;
+  lines: string[];
+}
+
+/** Every file that a citation can mean, the likeliest first; nothing if one of them cannot be read. */
+export async function citedFiles(
+  { paths, line }: LinesReference | QuoteReference,
+  scene: Scene,
+): Promise<CitedFile[] | undefined> {
+  if (scene.filesAt(paths[0] ?? "").length === 0) return undefined;
+  // A file that an earlier step makes has lines that no tree shows.
+  const isMadeEarlier = (path: string) =>
+    scene.filesAt(path).length === 0 && scene.products.makersOfPath(path).some((maker) => maker.line < line);
+  const real = unique(paths.flatMap((path) => exactOrAll(path, scene)));
+  if (paths.some(isMadeEarlier) || real.length > MOST_FILES) return undefined;
+  const contents = await Promise.all(real.map(scene.lines));
+  const files = real.flatMap((path, index) => (contents[index] ? [{ path, lines: contents[index] }] : []));
+  return files.length === real.length ? files : undefined;
+}
+
+function exactOrAll(path: string, scene: Scene): string[] {
+  return path.includes("/") && scene.index.files.has(path) ? [path] : scene.filesAt(path);
+}
+
+/** The earlier steps that work on the file: after them its lines are no longer those of the tree. */
+export function earlierStepsOn(path: string, line: number, { plan }: Scene) {
+  const touching = plan.references.filter(
+    (other) =>
+      other.kind === "path" && other.edits && other.line < line && eitherEndsWith(other.subject, path),
+  );
+  const current = stepAt(plan, line);
+  return unique(touching.flatMap((other) => stepAt(plan, other.line) ?? [])).filter(
+    (step) => step !== current,
+  );
+}

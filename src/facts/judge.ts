@@ -1,0 +1,65 @@
+import type { PlanJob } from "../change/job.ts";
+import type { Reference } from "../plan/plan.ts";
+import type { Tree } from "../repo/tree.ts";
+import type { Judgement, Rule } from "./rule.ts";
+import { deletedEarlier } from "./rules/deleted-earlier.ts";
+import { fileExists } from "./rules/file-exists.ts";
+import { lineOutOfRange } from "./rules/line-out-of-range.ts";
+import { misplacedSymbol } from "./rules/misplaced-symbol.ts";
+import { missingFile } from "./rules/missing-file.ts";
+import { missingScript } from "./rules/missing-script.ts";
+import { missingSymbol } from "./rules/missing-symbol.ts";
+import { staleQuote } from "./rules/stale-quote.ts";
+import { Scene, type Subject } from "./scene.ts";
+
+export const RULES: Rule[] = [
+  missingFile,
+  fileExists,
+  deletedEarlier,
+  lineOutOfRange,
+  staleQuote,
+  missingSymbol,
+  misplacedSymbol,
+  missingScript,
+];
+
+export interface Ruling {
+  rule: Rule;
+  reference: Reference;
+  judgement: Judgement;
+}
+
+/** Judges references at the baseline. A refutation stands only if no other tree of the job speaks against it. */
+export async function judgeAll(job: PlanJob, subject: Subject, references: Reference[], rules: Rule[]) {
+  const scene = await Scene.open(subject, job.baseline, references);
+  const asked = references.flatMap((reference) => rules.map((rule) => ({ rule, reference })));
+  const judgements = await Promise.all(asked.map(({ rule, reference }) => rule.judge(reference, scene)));
+  const rulings = asked.flatMap((question, index): Ruling[] => {
+    const judgement = judgements[index];
+    return judgement ? [{ ...question, judgement }] : [];
+  });
+
+  for (const tree of job.witnesses) await hear(tree, subject, rulings);
+  // What a merged plan already named may since have been changed by that plan's own steps.
+  const { origin, text = "" } = job.merged ?? {};
+  const wasNamed = ({ reference }: Ruling) =>
+    text.includes(reference.subject.split(/[:.](?=[^/]*$)/)[0] ?? "");
+  if (origin) await hear(origin, subject, rulings.filter(wasNamed));
+  return { scene, rulings };
+}
+
+async function hear(witness: Tree, subject: Subject, rulings: Ruling[]): Promise<void> {
+  const contested = rulings.filter(({ judgement }) => judgement.state === "refuted");
+  if (contested.length === 0) return;
+  const scene = await Scene.open(
+    subject,
+    witness,
+    contested.map(({ reference }) => reference),
+  );
+  await Promise.all(
+    contested.map(async (ruling) => {
+      const judgement = await ruling.rule.judge(ruling.reference, scene);
+      if (judgement && judgement.state !== "refuted") ruling.judgement = judgement;
+    }),
+  );
+}

@@ -1,0 +1,50 @@
+import * as z from "zod";
+import { memoize } from "../collections.ts";
+import type { Tree } from "../repo/tree.ts";
+
+export interface Manifest {
+  path: string;
+  /** Script names or make targets. */
+  names: string[];
+  /** Some names come from elsewhere, or the file could not be read. */
+  isOpen: boolean;
+}
+
+const packageSchema = z.object({ scripts: z.optional(z.record(z.string(), z.unknown())) });
+
+function manifests(isManifest: RegExp, parse: (lines: string[]) => Omit<Manifest, "path">) {
+  return memoize(async (tree: Tree): Promise<Manifest[]> => {
+    const paths = (await tree.paths()).filter(
+      (path) => isManifest.test(path) && !path.includes("node_modules/"),
+    );
+    return Promise.all(
+      paths.map(async (path) => {
+        const lines = await tree.lines(path);
+        return { path, ...(lines ? parse(lines) : { names: [], isOpen: true }) };
+      }),
+    );
+  });
+}
+
+export const packageScripts = manifests(/(?:^|\/)package\.json$/, (lines) => {
+  try {
+    return {
+      names: Object.keys(packageSchema.parse(JSON.parse(lines.join("\n"))).scripts ?? {}),
+      isOpen: false,
+    };
+  } catch {
+    return { names: [], isOpen: true };
+  }
+});
+
+export const makeTargets = manifests(/(?:^|\/)(?:GNUm|[Mm])akefile$|\.mk$/, (lines) => {
+  const targets = lines.flatMap(
+    (line) => /^([^\s:=#][^:=#]*):(?![=:]=?\s|=)/.exec(line)?.[1]?.trim().split(/\s+/) ?? [],
+  );
+  return {
+    names: targets.filter((target) => /^\w[\w:./-]*$/.test(target)),
+    isOpen:
+      targets.some((target) => /^\$|^[\w-]*%[\w-]*$/.test(target)) ||
+      lines.some((line) => /^-?include\s(?!.*\.env)/.test(line)),
+  };
+});

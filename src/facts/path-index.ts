@@ -1,0 +1,97 @@
+import { posix } from "node:path";
+import { groupBy, memoize, once } from "../collections.ts";
+import type { Entry, Tree } from "../repo/tree.ts";
+
+/** The part of a file's name before its first dot. */
+export function stemOf(path: string): string {
+  return nameOf(path).replace(/(?<=.)\..*/, "");
+}
+
+export function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/** Whether `tail` is `path`, or its last segments. */
+export function endsWithPath(path: string, tail: string): boolean {
+  return path === tail || path.endsWith(`/${tail}`);
+}
+
+export function eitherEndsWith(a: string, b: string): boolean {
+  return endsWithPath(a, b) || endsWithPath(b, a);
+}
+
+/** Folds case and separators, so that `RecipeCard` meets `recipe_card`. */
+export function folded(name: string): string {
+  return name.toLowerCase().replace(/[-_]/g, "");
+}
+
+/** Finds files and folders by the partial paths that plans give. */
+export class PathIndex {
+  static readonly of = memoize(async (tree: Tree) => new PathIndex(await tree.entries()));
+
+  readonly folders = new Set<string>();
+  /** Submodules and symlinks: what lies below them cannot be seen. */
+  readonly opaque: string[] = [];
+  private readonly byName: Map<string, string[]>;
+
+  private constructor(readonly files: Map<string, Entry>) {
+    for (const [path, { kind }] of files) {
+      if (kind !== "file") this.opaque.push(path);
+      for (
+        let folder = posix.dirname(path);
+        folder !== "." && !this.folders.has(folder);
+        folder = posix.dirname(folder)
+      ) {
+        this.folders.add(folder);
+      }
+    }
+    this.byName = groupBy([...files.keys(), ...this.folders], (path) => nameOf(path).normalize("NFKC"));
+  }
+
+  private readonly byStem = once(() => groupBy(this.files.keys(), (path) => folded(stemOf(path))));
+  private readonly byFolder = once(() => groupBy([...this.files.keys(), ...this.folders], posix.dirname));
+
+  withStem(stem: string): string[] {
+    return this.byStem().get(folded(stem)) ?? [];
+  }
+
+  withName(name: string): string[] {
+    return this.byName.get(name) ?? [];
+  }
+
+  childrenOf(folder: string): string[] {
+    return this.byFolder().get(folder) ?? [];
+  }
+
+  endingIn(tail: string): string[] {
+    return this.withName(nameOf(tail)).filter((path) => endsWithPath(path.normalize("NFKC"), tail));
+  }
+
+  has(path: string): boolean {
+    return this.files.has(path) || this.folders.has(path);
+  }
+
+  /** Everything that `written`, in a plan that lies in `planFolder`, can mean. The likeliest comes first. */
+  resolve(written: string, planFolder: string): string[] {
+    const path = posix.normalize(written).replace(/^(?:\.\.\/|\/)+/, "");
+    const beside = posix.join(planFolder, written);
+    const exact = (written.startsWith("../") ? [beside, path] : [path, beside]).filter((place) =>
+      this.has(place),
+    );
+    const found = [...new Set([...exact, ...this.endingIn(path)])];
+    if (found.length > 0) return found;
+
+    // The author's home folder, or the name of their checkout, may come first.
+    const segments = path.split("/");
+    const prefixes = written.startsWith("/")
+      ? segments.length - 1
+      : this.withName(segments[0] ?? "").length > 0
+        ? 0
+        : 1;
+    for (let dropped = 1; dropped <= prefixes; dropped++) {
+      const rest = segments.slice(dropped).join("/");
+      if (this.has(rest)) return [rest];
+    }
+    return [];
+  }
+}

@@ -1,0 +1,47 @@
+import { groupBy } from "../collections.ts";
+import type { PathReference, Plan, Reference } from "../plan/plan.ts";
+import { namesDefinedIn } from "./definitions.ts";
+import { eitherEndsWith, nameOf } from "./path-index.ts";
+
+/** What a plan brings into being: files, folders, and the names in the code that it pastes. */
+export class Products {
+  private static readonly known = new WeakMap<Plan, Products>();
+
+  static of(plan: Plan): Products {
+    const products = Products.known.get(plan) ?? new Products(plan);
+    Products.known.set(plan, products);
+    return products;
+  }
+
+  readonly paths: PathReference[];
+  /** The first line of the plan at which pasted code uses, and defines, each name. */
+  readonly pasted = new Map<string, number>();
+  readonly defined = new Map<string, number>();
+  private readonly byName: Map<string, Reference[]>;
+
+  private constructor(plan: Plan) {
+    const made = plan.references.filter(({ intent }) => intent === "creates");
+    this.paths = made.filter((reference) => reference.kind === "path");
+    this.byName = groupBy(made, (reference) =>
+      reference.kind === "symbol" ? reference.name : nameOf(reference.subject),
+    );
+
+    const quoted = new Set(plan.references.filter(({ kind }) => kind === "quote").map(({ line }) => line));
+    for (const { code, start, language } of plan.fences.toReversed()) {
+      if (quoted.has(start) && language !== "diff") continue;
+      for (const word of code.join("\n").match(/\w+/g) ?? []) this.pasted.set(word, start);
+      for (const name of code.flatMap(namesDefinedIn)) this.defined.set(name, start);
+    }
+  }
+
+  /** The places where the plan makes, or may make, this path. */
+  makersOfPath(path: string): Reference[] {
+    return this.makersOfName(nameOf(path)).filter(
+      ({ kind, subject }) => kind === "path" && eitherEndsWith(subject, path),
+    );
+  }
+
+  makersOfName(name: string): Reference[] {
+    return this.byName.get(name) ?? [];
+  }
+}

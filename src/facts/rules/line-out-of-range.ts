@@ -1,0 +1,49 @@
+import { count } from "../../text.ts";
+import { type CitedFile, citedFiles, earlierStepsOn } from "../cited-files.ts";
+import { CONFIRMED, type Rule, refuted, searched, unchecked } from "../rule.ts";
+import type { Scene } from "../scene.ts";
+
+/** Editors show one more line than a file has, and "1-100" often means "all of it". */
+const SLACK_LINES = 3;
+const SLACK_SHARE = 0.1;
+/** What a step that pastes no code is allowed to add to a file. */
+const GROWTH_A_STEP = 60;
+
+/** The plan cites lines past the end of a file. */
+export const lineOutOfRange: Rule = {
+  id: "line-out-of-range",
+  async judge(reference, scene) {
+    if (reference.kind !== "lines") return undefined;
+    const files = await citedFiles(reference, scene);
+    const [file] = files ?? [];
+    if (!files || !file) return undefined;
+
+    const lastStart = Math.max(...reference.ranges.map(({ start }) => start));
+    const lastEnd = Math.max(...reference.ranges.map(({ end }) => end));
+    const fits = (length: number) =>
+      lastStart <= length + 1 && lastEnd <= length * (1 + SLACK_SHARE) + SLACK_LINES;
+    if (files.some(({ lines }) => fits(lines.length))) return CONFIRMED;
+    if (files.some((other) => fits(other.lines.length + growthOf(other, reference.line, scene)))) {
+      return unchecked("earlier steps may lengthen the file");
+    }
+
+    const cited = reference.subject.slice(reference.subject.lastIndexOf(":") + 1);
+    const startsInside = files.some(({ lines }) => lastStart <= lines.length);
+    return refuted({
+      severity: startsInside && lastEnd < 2 * file.lines.length ? "MINOR" : "MAJOR",
+      subject: file.path,
+      title: `\`${file.path}\` has ${count(file.lines.length, "line")}, but the plan cites ${/\D/.test(cited) ? "lines" : "line"} ${cited}`,
+      fix: "Read the file again and cite its real lines, or name the function that is meant.",
+      evidence: files
+        .slice(0, 3)
+        .map(({ path, lines }) => searched(`${path} ends at line ${lines.length} in ${scene.tree.label}.`)),
+    });
+  },
+};
+
+function growthOf({ path }: CitedFile, line: number, scene: Scene): number {
+  return earlierStepsOn(path, line, scene).reduce(
+    (sum, { start, end }) => sum + Math.max(end - start, GROWTH_A_STEP),
+    0,
+  );
+}

@@ -1,0 +1,55 @@
+import type { Plan, ScriptReference } from "../../plan/plan.ts";
+import { count, escapeRegExp } from "../../text.ts";
+import { makeTargets, packageScripts } from "../manifests.ts";
+import { nameOf } from "../path-index.ts";
+import { CONFIRMED, type Rule, refuted, searched, unchecked } from "../rule.ts";
+import { nearestName } from "../similar.ts";
+
+/** The plan runs a package script or a make target that is not defined. */
+export const missingScript: Rule = {
+  id: "missing-script",
+  async judge(reference, scene) {
+    if (reference.kind !== "script" || reference.intent !== "exists") return undefined;
+    const { subject: name, runner } = reference;
+    const isMake = runner === "make";
+    const [file, noun] = isMake ? ["Makefile", "make target"] : ["package.json", "script"];
+    const manifests = await (isMake ? makeTargets : packageScripts)(scene.tree);
+    const names = manifests.flatMap((manifest) => manifest.names);
+    if (names.includes(name)) return CONFIRMED;
+
+    if (manifests.length === 0 || manifests.some(({ isOpen }) => isOpen))
+      return unchecked(`no ${file} tells for sure`);
+    // These two also run a dependency's program, or a file.
+    if ((runner === "yarn" || runner === "bun") && !name.includes(":"))
+      return unchecked(`${runner} may run a program`);
+    const makesManifest = scene.products.paths.some(
+      (path) => nameOf(path.subject) === file && scene.resolve(path.subject).length === 0,
+    );
+    if (makesManifest || defines(scene.plan, reference)) return unchecked("the plan adds it");
+    const sibling = (await scene.siblings.mentioning(name)).find(({ plan }) => defines(plan, reference));
+    if (sibling) return unchecked(`${sibling.path} adds it`);
+
+    const nearest = nearestName(name, names);
+    return refuted({
+      severity: "MAJOR",
+      title: `The ${noun} \`${name}\` is not defined`,
+      fix: `${nearest ? `The nearest is \`${nearest.name}\`. Use a` : "Use a"} ${noun} that exists, or add a step that defines \`${name}\`.`,
+      evidence: [
+        searched(
+          `${name} is not among the ${count(names.length, noun)} of ${count(manifests.length, `${file} file`)} in ${scene.tree.label}.`,
+        ),
+      ],
+    });
+  },
+};
+
+function defines(plan: Plan, { subject }: ScriptReference): boolean {
+  const name = escapeRegExp(subject);
+  const definition = new RegExp(`"${name}"\\s*:|^[+\\s]*${name}:(?!\\w)|scripts\\.${name}|\`${name}\``);
+  return (
+    plan.lines.some((line) => definition.test(line)) ||
+    plan.references.some(
+      (other) => other.kind === "script" && other.subject === subject && other.intent === "creates",
+    )
+  );
+}

@@ -1,0 +1,113 @@
+import { closest } from "fastest-levenshtein";
+import { groupBy } from "../../collections.ts";
+import { isProse } from "../../file-kinds.ts";
+import type { QuoteReference } from "../../plan/plan.ts";
+import { QuotationFinder } from "../../quotation.ts";
+import { search } from "../../repo/search.ts";
+import { clip } from "../../text.ts";
+import { type CitedFile, citedFiles, earlierStepsOn } from "../cited-files.ts";
+import { CONFIRMED, type Judgement, type Rule, refuted, searched, unchecked } from "../rule.ts";
+import type { Scene } from "../scene.ts";
+
+const DRIFT_ALLOWED = 10;
+const COMMENT = /^\s*(?:\/\/|#(?![[!#])|\/?\*|--\s|<!--)|\s(?:\/\/|#|<!--|←)\s/;
+
+/** Code that the plan shows as today's is not in the file, or not at the lines given. */
+export const staleQuote: Rule = {
+  id: "stale-quote",
+  async judge(reference, scene) {
+    if (reference.kind !== "quote") return undefined;
+    const files = await citedFiles(reference, scene);
+    const lines = tellingLines(reference.code);
+    if (!files || lines.length === 0) return undefined;
+
+    const [best] = files
+      .map((file) => {
+        const finder = new QuotationFinder(file.lines);
+        return { file, finder, absent: lines.filter((line) => !finder.has(line)) };
+      })
+      .sort((a, b) => a.absent.length - b.absent.length);
+    if (!best) return undefined;
+    const { file, finder, absent } = best;
+    const isEditedEarlier = earlierStepsOn(file.path, reference.line, scene).length > 0;
+    if (absent.length === 0) return isEditedEarlier ? CONFIRMED : judgeDrift(reference, file, finder);
+
+    const pastedEarlier = new QuotationFinder(
+      scene.plan.fences.filter(({ start }) => start < reference.line).flatMap(({ code }) => code),
+    );
+    const unexplained = absent.filter((line) => !pastedEarlier.has(line));
+    const [example] = unexplained;
+    if (!example || scene.isImplemented()) return unchecked("the plan itself changes this code");
+    if (await isElsewhere(unexplained, scene))
+      return unchecked("the code is in another file than those named nearby");
+
+    const nearest =
+      file.lines.length > 0
+        ? closest(
+            example,
+            file.lines.map((line) => clip(line.trim(), 300)),
+          )
+        : "";
+    const nearestLine = file.lines.findIndex((line) => clip(line.trim(), 300) === nearest) + 1;
+    return refuted({
+      severity: unexplained.length >= lines.length / 2 && !isEditedEarlier ? "MAJOR" : "MINOR",
+      subject: file.path,
+      title: `Code quoted as current is not in \`${file.path}\``,
+      fix: "Copy the code from the file again, and check that the change still fits it.",
+      evidence: [
+        searched(
+          `${unexplained.length} of ${lines.length} quoted lines are not in ${file.path} in ${scene.tree.label}, such as: ${clip(example, 160)}`,
+        ),
+        ...(nearest ? [{ kind: "quote" as const, path: file.path, line: nearestLine, text: nearest }] : []),
+      ],
+    });
+  },
+};
+
+/** Authors shorten and annotate what they quote, so comments, ellipses and bare punctuation are left out. */
+function tellingLines(code: string[]): string[] {
+  return code
+    .map(
+      (line) =>
+        line
+          .split(COMMENT)[0]
+          ?.trim()
+          .replace(/[,;{]$/, "") ?? "",
+    )
+    .filter((line) => /\w{2}.*\w/.test(line) && line.length >= 6 && !/\.\.\.(?!\w)|…/.test(line));
+}
+
+function judgeDrift(
+  { code, citedLine }: QuoteReference,
+  file: CitedFile,
+  finder: QuotationFinder,
+): Judgement {
+  const found = citedLine === undefined ? undefined : finder.locate(code.join("\n"), citedLine);
+  if (
+    !found ||
+    !citedLine ||
+    (citedLine >= found.start - DRIFT_ALLOWED && citedLine <= found.end + DRIFT_ALLOWED)
+  )
+    return CONFIRMED;
+  return refuted({
+    severity: "MINOR",
+    subject: file.path,
+    title: `The code quoted from \`${file.path}\` is at line ${found.start}, not ${citedLine}`,
+    fix: `Cite lines ${found.start}-${found.end}.`,
+    evidence: [
+      { kind: "quote", path: file.path, line: found.start, text: file.lines[found.start - 1] ?? "" },
+    ],
+  });
+}
+
+/** Which file a quotation belongs to is our guess, so the plan is not blamed when another file has it. */
+async function isElsewhere(lines: string[], scene: Scene): Promise<boolean> {
+  const { hits } = await search(scene.tree, { patterns: lines, syntax: "literal", onlyMatch: true });
+  const byFile = groupBy(
+    hits.filter(({ path }) => !isProse(path)),
+    ({ path }) => path,
+  );
+  return [...byFile.values()].some(
+    (found) => new Set(found.map(({ text }) => text)).size >= new Set(lines).size,
+  );
+}

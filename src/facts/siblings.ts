@@ -1,0 +1,69 @@
+import { posix } from "node:path";
+import DataLoader from "dataloader";
+import { groupBy, memoize, unique } from "../collections.ts";
+import { isProse } from "../file-kinds.ts";
+import type { Plan } from "../plan/plan.ts";
+import { readPlan } from "../plan/read.ts";
+import { search } from "../repo/search.ts";
+import type { Tree } from "../repo/tree.ts";
+
+export interface Sibling {
+  path: string;
+  plan: Plan;
+}
+
+const MOST_READ = 25;
+
+const parsed = memoize((tree: Tree) =>
+  memoize(async (path: string): Promise<Sibling[]> => {
+    const content = await tree.bytes(path);
+    const read = "bytes" in content ? readPlan(content.bytes) : undefined;
+    return read && "plan" in read ? [{ path, plan: read.plan }] : [];
+  }),
+);
+
+/** The other plans and the design documents around a plan, which may create what it builds on. */
+export class Siblings {
+  private readonly mentions: DataLoader<string, string[]>;
+
+  constructor(
+    private readonly tree: Tree,
+    planPath: string,
+    isPlan: (path: string) => boolean,
+  ) {
+    const folder = posix.dirname(planPath);
+    // Phases and changes usually have a folder each, side by side.
+    const family = posix.dirname(folder) === "." ? folder : posix.dirname(folder);
+    const isNear = (path: string) => posix.dirname(path) === folder || path.startsWith(`${family}/`);
+    const isSibling = (path: string) => path !== planPath && isProse(path) && (isNear(path) || isPlan(path));
+    const closeness = (path: string) => Number(posix.dirname(path) === folder);
+
+    this.mentions = new DataLoader(async (names) => {
+      const within = ["*.md", "*.mdx", "*.markdown"];
+      const { hits } = await search(tree, {
+        patterns: [...names],
+        syntax: "literal",
+        onlyMatch: true,
+        within,
+      });
+      const byName = groupBy(
+        hits.filter(({ path }) => isSibling(path)),
+        ({ text }) => text,
+      );
+      return names.map((name) => {
+        // Of two names that overlap, grep reports only the longer.
+        const paths = [...byName]
+          .flatMap(([text, found]) => (text.includes(name) ? found : []))
+          .map(({ path }) => path);
+        return unique(paths)
+          .reverse()
+          .sort((a, b) => closeness(b) - closeness(a));
+      });
+    });
+  }
+
+  async mentioning(name: string): Promise<Sibling[]> {
+    const paths = (await this.mentions.load(name)).slice(0, MOST_READ);
+    return (await Promise.all(paths.map(parsed(this.tree)))).flat();
+  }
+}

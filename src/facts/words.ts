@@ -1,0 +1,51 @@
+import DataLoader from "dataloader";
+import { groupBy, unique } from "../collections.ts";
+import { isProse, isSource } from "../file-kinds.ts";
+import { type Hit, type Query, search } from "../repo/search.ts";
+import type { Tree } from "../repo/tree.ts";
+
+/** Looks identifiers up in a tree. Lookups made together share one search. */
+export class Words {
+  /** Whether some source file is missing from a partial clone, so that absence proves nothing. */
+  isPartial = false;
+
+  constructor(private readonly tree: Tree) {}
+
+  occurrences(word: string): Promise<Hit[]> {
+    return this.exact.load(word);
+  }
+
+  /** Identifiers in code that start or end as `word` does. One slip leaves one of its ends whole. */
+  resembling(word: string): Promise<string[]> {
+    return this.alike.load(word);
+  }
+
+  private readonly exact = new DataLoader(async (words: readonly string[]) => {
+    const byWord = groupBy(await this.search({ patterns: [words.join("|")] }), ({ text }) => text);
+    return words.map((word) => byWord.get(word) ?? []);
+  });
+
+  private readonly alike = new DataLoader(async (words: readonly string[]) => {
+    const ends = words.map((word) => {
+      const length = Math.min(8, Math.max(3, Math.floor(word.length / 2) - 1));
+      return { head: word.slice(0, length), tail: word.slice(-length) };
+    });
+    const any = (parts: string[]) => `(${unique(parts).join("|")})`;
+    const pattern = `${any(ends.map(({ head }) => head))}[A-Za-z0-9_]*|[A-Za-z0-9_]*${any(ends.map(({ tail }) => tail))}`;
+    const hits = await this.search({ patterns: [pattern] });
+    const names = unique(hits.filter(({ path }) => !isProse(path)).map(({ text }) => text));
+    return ends.map(({ head, tail }) => names.filter((name) => name.startsWith(head) || name.endsWith(tail)));
+  });
+
+  private async search(query: Pick<Query, "patterns">): Promise<Hit[]> {
+    const { hits, unread, failure } = await search(this.tree, {
+      ...query,
+      syntax: "extended",
+      wholeWord: true,
+      onlyMatch: true,
+    });
+    if (failure) throw new Error(`the search of ${this.tree.label} failed (${failure})`);
+    if (unread.some(isSource)) this.isPartial = true;
+    return hits;
+  }
+}

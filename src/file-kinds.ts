@@ -1,0 +1,31 @@
+const words = (list: string) => list.trim().split(/\s+/);
+
+const PROSE = words("md mdx mdc markdown rst adoc txt");
+
+export const BINARY_EXTENSIONS = words(`
+  png jpg jpeg gif webp ico icns bmp tiff avif psd mp3 mp4 mov webm wav ogg pdf zip gz tgz bz2 xz zst 7z tar
+  jar aar war apk dmg exe dll so dylib a o class wasm woff woff2 ttf otf eot sqlite db parquet pkl npy npz
+  pt onnx h5 bin`);
+
+const SOURCE = words(`
+  ts tsx mts cts js jsx mjs cjs vue svelte astro py pyi rb erb rake go rs swift m mm kt kts java scala groovy
+  gradle c h cc cpp hpp cxx cs fs php ex exs erl hs ml clj lua pl r jl dart zig nim sh bash zsh fish ps1 bat
+  cmd sql proto graphql gql prisma tf nix wgsl glsl cl cu sol html css scss sass less`);
+
+const DATA = words(`
+  json jsonc jsonl yaml yml toml ini cfg conf xml plist properties lock csv tsv svg env example mod sum snap
+  ipynb tmpl tpl j2 hbs mk cmake xcconfig pbxproj gemspec`);
+
+const KNOWN = new Set([...PROSE, ...BINARY_EXTENSIONS, ...SOURCE, ...DATA]);
+const TEST_PATH =
+  /(?:^|\/)(?:tests?|__tests__|specs?|e2e[\w-]*|\w*Tests?)\/|(?:^|\/)test_|[._-](?:test|spec)s?\.\w+$|Tests?\.\w+$/;
+
+export function extensionOf(path: string): string {
+  return path.match(/[^/]\.(\w+)$/)?.[1]?.toLowerCase() ?? "";
+}
+
+export const hasKnownExtension = (path: string) => KNOWN.has(extensionOf(path));
+export const isProse = (path: string) =>
+  PROSE.includes(extensionOf(path)) && !/CMakeLists|requirements/.test(path);
+export const isSource = (path: string) => SOURCE.includes(extensionOf(path));
+export const isTest = (path: string) => TEST_PATH.test(path);

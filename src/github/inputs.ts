@@ -1,0 +1,34 @@
+import { getInput, setSecret } from "@actions/core";
+import { DEFAULT_CONFIG_PATH, type Overrides } from "../config/settings.ts";
+import type { Credentials } from "../models/select.ts";
+
+export interface Inputs {
+  token: string;
+  /** The status context, and the key of the comment. */
+  name: string;
+  configPath: string;
+  overrides: Overrides;
+  credentials: Credentials;
+}
+
+/** An empty input is unset: that is what a missing secret expands to. */
+export function readInputs(): Inputs {
+  const secret = (input: string, variable: string) => {
+    const value = getInput(input) || process.env[variable]?.trim();
+    if (value) setSecret(value);
+    return value || undefined;
+  };
+  const settings = ["plans", "model", "base-url", "fail-on"];
+  return {
+    token: secret("github-token", "GITHUB_TOKEN") ?? "",
+    name: getInput("name") || "plangate",
+    configPath: getInput("config").replace(/^\.\//, "") || DEFAULT_CONFIG_PATH,
+    overrides: Object.fromEntries(settings.map((key) => [key, getInput(key)])),
+    credentials: {
+      anthropic: secret("anthropic-api-key", "ANTHROPIC_API_KEY"),
+      openai: secret("openai-api-key", "OPENAI_API_KEY"),
+      // The config comes from the base branch, which only maintainers can change.
+      trustBaseUrl: true,
+    },
+  };
+}

@@ -1,0 +1,50 @@
+import { mkdtempSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import * as core from "@actions/core";
+import { forLog, oneLine } from "../report/escape.ts";
+import { renderJson } from "../report/json.ts";
+import { type MarkdownOptions, renderMarkdown } from "../report/markdown.ts";
+import { renderText } from "../report/terminal.ts";
+import { clip } from "../text.ts";
+import { worstFirst } from "../verdict/finding.ts";
+import type { Result } from "../verdict/result.ts";
+
+/** The limit is 1 MiB, and a character takes up to three bytes. */
+const MAX_SUMMARY_LENGTH = 340_000;
+const MAX_ANNOTATIONS = 50;
+const ANNOTATE = { BLOCKER: core.error, MAJOR: core.warning, MINOR: core.notice };
+
+const safe = (message: string) => forLog(oneLine(message));
+export const log = (message: string) => core.info(safe(`plangate: ${message}`));
+export const warn = (message: string) => core.warning(safe(message));
+export const fail = (message: string) => core.setFailed(safe(message));
+
+/** Everything that needs no permission: outputs, the log, annotations and the job summary. */
+export async function reportToRunner(result: Result, links: MarkdownOptions["links"]): Promise<void> {
+  const report = join(
+    mkdtempSync(join(process.env.RUNNER_TEMP || tmpdir(), "plangate-report-")),
+    "report.json",
+  );
+  writeFileSync(report, renderJson(result));
+  core.setOutput("verdict", result.verdict);
+  core.setOutput("report", report);
+  core.info(renderText(result));
+
+  const findings = result.reviews.flatMap(({ plan, findings }) =>
+    findings.map((finding) => ({ ...finding, plan })),
+  );
+  for (const { plan, line, severity, rule, title, fix } of findings
+    .sort(worstFirst)
+    .slice(0, MAX_ANNOTATIONS)) {
+    const properties = { file: forLog(plan), startLine: line, title: `plangate ${severity} (${rule})` };
+    ANNOTATE[severity](clip(`${safe(title)}\nFix: ${safe(fix)}`, 4000), properties);
+  }
+  if (process.env.GITHUB_STEP_SUMMARY) {
+    await core.summary.addRaw(renderMarkdown(result, { maxLength: MAX_SUMMARY_LENGTH, links })).write();
+  }
+}
+
+export function setCommentUrl(url: string): void {
+  core.setOutput("comment-url", url);
+}

@@ -1,0 +1,48 @@
+import OpenAI from "openai";
+import { type Adapter, CUT_SHORT, REFUSED } from "./model.ts";
+
+export const converse: Adapter = ({ model, apiKey, baseUrl }, system, tools) => {
+  // The SDK insists on a key, so a keyless server gets a dummy one with its header removed.
+  const credentials = apiKey ? { apiKey } : { apiKey: "none", defaultHeaders: { Authorization: null } };
+  const client = new OpenAI({ ...credentials, baseURL: baseUrl });
+  const messages: OpenAI.ChatCompletionMessageParam[] = [{ role: "system", content: system }];
+
+  return async ({ results, text }, signal) => {
+    for (const result of results) {
+      messages.push({ role: "tool", tool_call_id: result.callId, content: result.text });
+    }
+    if (text) messages.push({ role: "user", content: text });
+
+    // No output limit is sent: servers disagree on its name.
+    const reply = await client.chat.completions.create(
+      {
+        model,
+        messages,
+        tools: tools.map(({ name, description, schema }) => ({
+          type: "function",
+          function: { name, description, parameters: schema },
+        })),
+      },
+      { signal },
+    );
+    const choice = reply.choices?.[0];
+    if (!choice)
+      throw new Error("the server's reply is not a chat completion. Check that the base URL ends in /v1");
+    // Sent back whole: some servers need their own extra fields again.
+    messages.push(choice.message);
+
+    return {
+      calls: (choice.message.tool_calls ?? [])
+        .filter((call) => "function" in call)
+        .map((call) => ({ id: call.id, name: call.function.name, arguments: call.function.arguments })),
+      inputTokens: reply.usage?.prompt_tokens ?? 0,
+      outputTokens: reply.usage?.completion_tokens ?? 0,
+      failure: failureOf(choice),
+    };
+  };
+};
+
+function failureOf({ message, finish_reason: reason }: OpenAI.ChatCompletion.Choice): string | undefined {
+  if (message.refusal || reason === "content_filter") return REFUSED;
+  return reason === "length" ? CUT_SHORT : undefined;
+}

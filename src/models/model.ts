@@ -1,0 +1,57 @@
+export interface ToolSpec {
+  name: string;
+  description: string;
+  schema: { type: "object"; [keyword: string]: unknown };
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** As the model wrote them; they may not be valid JSON. */
+  arguments: string;
+}
+
+export interface ToolResult {
+  callId: string;
+  text: string;
+  isError: boolean;
+}
+
+export interface Message {
+  /** One for each call of the previous turn. */
+  results: ToolResult[];
+  text?: string;
+}
+
+export interface Turn {
+  calls: ToolCall[];
+  /** Cached tokens included. */
+  inputTokens: number;
+  outputTokens: number;
+  /** Why the turn cannot be used: a refusal, or output cut short. */
+  failure?: string;
+}
+
+/** Sends the next message. The history only grows: providers reject or stop caching an altered one. */
+export type Conversation = (message: Message, signal: AbortSignal) => Promise<Turn>;
+
+export interface Model {
+  /** PROVIDER/NAME */
+  label: string;
+  /** Starts a fresh context. */
+  start(system: string, tools: ToolSpec[]): Promise<Conversation>;
+}
+
+export interface Endpoint {
+  model: string;
+  apiKey: string | undefined;
+  baseUrl: string | undefined;
+}
+
+export type Adapter = (endpoint: Endpoint, system: string, tools: ToolSpec[]) => Conversation;
+
+/** Thinking counts towards this. */
+export const MAX_OUTPUT_TOKENS = 32_000;
+
+export const REFUSED = "the model refused";
+export const CUT_SHORT = "the reply was cut at the output token limit";

@@ -1,0 +1,83 @@
+import { posix } from "node:path";
+import type { PlacedFence } from "./passage.ts";
+import type { Claim, PathReference, Reference } from "./plan.ts";
+import { pathTarget } from "./targets.ts";
+
+const SHELLS = new Set(["", "bash", "sh", "shell", "zsh", "console", "powershell"]);
+const SCRIPT =
+  /^(?:(npm|pnpm|yarn|bun)\s+(?:(?:--filter|--prefix|--cwd|-C|-F|-w)\s+\S+\s+|-\S+\s+){0,5}(?:run(?:-script)?\s+(?:-s\s+|--silent\s+)?|(?=\w+:))|(make)\s+(?:-C\s+\S+\s+|-j\S*\s+|\w+=\S+\s+){0,5})([A-Za-z][\w:.-]*)(?=\s|$)/;
+const OUTPUT = /(?:>>?|\s-o|\s--out(?:put)?|\btee)[\s=]+([^\s;&|]+)/g;
+/** Commands whose arguments they bring into being. */
+const MAKERS =
+  /^(?:mkdir|touch|(?:git )?(?:clone|init|worktree add|submodule add)|cargo (?:new|init)|(?:npm|pnpm|yarn) create|npx create-\S+)\s/;
+const MOVERS = /^(?:git )?(?:mv|cp|rsync|ln)\s/;
+const TREE_BRANCH = /^(.*?)[├└+|`][─-]{1,3} ?(\S+)(.*)$/;
+
+const MADE: Claim = { intent: "creates", certainty: "implied" };
+const LISTED: Claim = { intent: "creates", certainty: "hedged" };
+const NAMED: Claim = { intent: "unclear", certainty: "hedged" };
+
+/** The scripts that a command line runs, and the paths that it makes or enters. */
+export function referencesInCommand(text: string, line: number, scriptClaim: Claim): Reference[] {
+  if (text.length > 2000) return [];
+  return text.split(/&&|\|\||[;|]/).flatMap((part): Reference[] => {
+    const command = part
+      .replace(/(?:^|\s)#.*/, "")
+      .trim()
+      .replace(/^(?:\$\s+)?(?:[A-Z_]+=\S*\s+)*/, "");
+    const [, packager, make, script] = SCRIPT.exec(command) ?? [];
+    const runner = packager ?? make;
+    if (runner && script) return [{ kind: "script", runner, subject: script, line, ...scriptClaim }];
+
+    const words = command
+      .replace(/["']/g, "")
+      .split(/\s+/)
+      .slice(1)
+      .filter((word) => !word.startsWith("-"));
+    const paths = (names: string[], claim: Claim) =>
+      names.flatMap((name) => pathReference(name, line, claim));
+    if (MAKERS.test(command)) return paths(words, MADE);
+    if (MOVERS.test(command))
+      return paths(destinationsOf(words.slice(command.startsWith("git") ? 1 : 0)), MADE);
+    if (command.startsWith("git add ")) return paths(words, LISTED);
+    if (command.startsWith("cd "))
+      return paths(
+        words.map((word) => word.replace(/\/?$/, "/")),
+        NAMED,
+      );
+    return paths(
+      [...command.matchAll(OUTPUT)].map(([, name = ""]) => name.replace(/["']/g, "")),
+      MADE,
+    );
+  });
+}
+
+function destinationsOf(words: string[]): string[] {
+  const target = words.at(-1) ?? "";
+  if (pathTarget(target)?.shape === "file") return [target];
+  return [
+    target.replace(/\/?$/, "/"),
+    ...words.slice(0, -1).map((source) => posix.join(target, posix.basename(source))),
+  ];
+}
+
+/** Code in a fence is mostly future code. Only commands, file trees and a path comment on top are read. */
+export function referencesInFence({ code, language, start }: PlacedFence, scriptClaim: Claim): Reference[] {
+  const header = /^\s*(?:\/\/|#|--|\/\*|<!--)\s*(?:[Ff]ile:\s*)?(\S+)/.exec(code[0] ?? "")?.[1];
+  const references: Reference[] = header ? pathReference(header, start + 1, LISTED) : [];
+  code.forEach((text, index) => {
+    const line = start + 1 + index;
+    const [, , entry, note = ""] = (text.length < 300 && TREE_BRANCH.exec(text)) || [];
+    if (entry) references.push(...pathReference(entry, line, /\bnew\b|新/i.test(note) ? MADE : LISTED));
+    // In a block with no language, "make sure…" is as likely prose.
+    else if (SHELLS.has(language) && (language || !/^\s*make(?: \S+){2}/.test(text))) {
+      references.push(...referencesInCommand(text, line, scriptClaim));
+    }
+  });
+  return references;
+}
+
+function pathReference(text: string, line: number, claim: Claim): PathReference[] {
+  const target = text.length < 300 ? pathTarget(text) : undefined;
+  return target ? [{ kind: "path", subject: target.path, shape: target.shape, line, ...claim }] : [];
+}

@@ -1,0 +1,148 @@
+import type { Token } from "markdown-it";
+import { splitLines } from "../text.ts";
+import { frontMatterLength, frontMatterPassages } from "./front-matter.ts";
+import { markdown, textsOf } from "./inline.ts";
+import { CELL, type Passage, type PlacedFence, type PlanDocument, type Text } from "./passage.ts";
+import { repairMarkdown } from "./repair.ts";
+
+/** At this depth markdown-it silently drops the rest of the document. */
+const DEEPEST_LEVEL = 98;
+const TAG = /<(\/?)([a-z][a-z_]*)(?: [^<>]{0,200})?>/g;
+const CHECKBOX = /^\s*\[([ xX])\]/;
+
+/** Reads Markdown as passages, each knowing the headings, list lead-in and tag that it stands under. */
+export function readDocument(lines: string[]): PlanDocument | { refusal: string } {
+  const head = frontMatterLength(lines);
+  const body = repairMarkdown(lines.map((line, index) => (index < head ? "" : line)));
+  const tokens = markdown.parse(body.join("\n"), {});
+  if (tokens.some(({ level }) => level >= DEEPEST_LEVEL)) {
+    return { refusal: "the plan nests lists or quotations too deeply to be read. Flatten them" };
+  }
+  const reader = new DocumentReader();
+  for (const token of tokens) reader.take(token);
+  return {
+    passages: [...frontMatterPassages(lines.slice(0, head)), ...reader.passages],
+    fences: reader.fences,
+  };
+}
+
+class DocumentReader {
+  readonly passages: Passage[] = [];
+  readonly fences: PlacedFence[] = [];
+  private headings: Passage[] = [];
+  /** The open lists, innermost last. */
+  private readonly lists: { lead?: Passage }[] = [];
+  private previous: Passage | undefined;
+  private opening: Pick<Passage, "headingLevel" | "listDepth" | "ordinal"> = {};
+  private row: { line: number; cells: Text[] } | undefined;
+  private columns: string[] | undefined;
+  private field: string | undefined;
+  private inComment = false;
+
+  take(token: Token): void {
+    const line = (token.map?.[0] ?? 0) + 1;
+    switch (token.type) {
+      case "heading_open":
+        this.opening = { headingLevel: Number(token.tag.slice(1)) };
+        break;
+      case "bullet_list_open":
+      case "ordered_list_open":
+        this.lists.push({ lead: this.previous });
+        break;
+      case "bullet_list_close":
+      case "ordered_list_close":
+        this.lists.pop();
+        break;
+      case "list_item_open":
+        this.opening = { listDepth: this.lists.length, ordinal: token.info || undefined };
+        break;
+      case "table_open":
+        this.columns = undefined;
+        break;
+      case "tr_open":
+        this.row = { line, cells: [] };
+        break;
+      case "tr_close":
+        this.addRow();
+        break;
+      case "fence":
+        this.addFence(token, line);
+        break;
+      case "inline":
+        if (this.row) this.row.cells.push(...textsOf(token, this.row.line));
+        else for (const text of textsOf(token, line)) this.add(text, this.opening);
+    }
+  }
+
+  private add(text: Text, traits: Partial<Passage>): void {
+    this.opening = {};
+    const passage: Passage = { ...this.withoutComments(text), headings: this.headings, ...traits };
+    const level = passage.headingLevel;
+    if (level) {
+      passage.headings = this.headings.filter(({ headingLevel = 0 }) => headingLevel < level);
+      this.headings = [...passage.headings, passage];
+    }
+    if (passage.listDepth) passage.lead = this.lists.at(-1)?.lead;
+    this.takeMarkup(passage);
+    const fence = this.fences.at(-1);
+    if (fence) fence.next ??= passage;
+    this.passages.push(passage);
+    this.previous = passage;
+  }
+
+  /** Notes a checkbox and XML tags, and blanks them so that the words start the prose. */
+  private takeMarkup(passage: Passage): void {
+    passage.field = this.field;
+    const opensWithTag = /^\s*</.test(passage.prose);
+    passage.prose = passage.prose
+      .replace(CHECKBOX, (box, mark) => {
+        passage.box = mark === " " ? "open" : "ticked";
+        return blank(box);
+      })
+      .replace(TAG, (tag, closing, name) => {
+        if (closing && name === this.field) this.field = undefined;
+        else if (!closing && opensWithTag) this.field = passage.field = name;
+        else if (!closing) return tag;
+        return blank(tag);
+      });
+  }
+
+  private withoutComments(text: Text): Text {
+    // Only a comment that opens a line may run on past it; elsewhere "<!--" is just text.
+    const comments = this.inComment
+      ? /^.*?(?:-->|$)|<!--.{0,2000}?-->/g
+      : /^\s*<!--.*?(?:-->|$)|<!--.{0,2000}?-->/g;
+    const prose = text.prose.replace(comments, (comment) => {
+      this.inComment = !comment.endsWith("-->");
+      return blank(comment);
+    });
+    return { ...text, prose, mentions: text.mentions.filter(({ offset }) => prose[offset] !== " ") };
+  }
+
+  private addRow(): void {
+    const { line, cells } = this.row ?? { line: 0, cells: [] };
+    this.row = undefined;
+    const row: Text = { line, prose: "", mentions: [], breaks: [] };
+    for (const { prose, mentions } of cells) {
+      for (const mention of mentions)
+        row.mentions.push({ ...mention, offset: mention.offset + row.prose.length });
+      row.prose += prose + CELL;
+    }
+    if (this.columns) this.add(row, { columns: this.columns });
+    else this.columns = cells.map(({ prose }) => prose);
+  }
+
+  private addFence(token: Token, start: number): void {
+    if (!this.inComment) {
+      const language = token.info.trim().split(/\s/)[0]?.toLowerCase() ?? "";
+      const end = token.map?.[1] ?? start;
+      this.fences.push({ start, end, language, code: splitLines(token.content), lead: this.previous });
+    }
+    this.previous = undefined;
+  }
+}
+
+/** Offsets into the prose must survive. */
+function blank(text: string): string {
+  return " ".repeat(text.length);
+}

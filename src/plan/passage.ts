@@ -1,0 +1,62 @@
+import type { Fence } from "./plan.ts";
+
+/** Stands for a mention in a passage's prose, so that words inside code are never read as the plan's own. */
+export const SLOT = "\ufffc";
+/** Parts the cells of a table row. */
+export const CELL = "\u241f";
+
+/** A code span, a link, or a path written bare. */
+export interface Mention {
+  text: string;
+  line: number;
+  /** Of its slot in the prose. */
+  offset: number;
+  isBare: boolean;
+}
+
+export interface Text {
+  line: number;
+  prose: string;
+  mentions: Mention[];
+  /** The offsets in the prose at which further lines of the plan begin. */
+  breaks: number[];
+}
+
+/** One statement of the plan: a heading, list item, table row, paragraph or labelled line. */
+export interface Passage extends Text {
+  headings: Passage[];
+  /** The item or the line that introduces this one's list. */
+  lead?: Passage;
+  headingLevel?: number;
+  listDepth?: number;
+  /** The number of an item in a numbered list. */
+  ordinal?: string;
+  box?: "ticked" | "open";
+  /** The XML tag or front-matter key that holds it. */
+  field?: string;
+  /** For a table row, the column headings. */
+  columns?: string[];
+}
+
+export interface PlacedFence extends Fence {
+  /** The passage just above it, unless another fence lies between. */
+  lead?: Passage;
+  next?: Passage;
+}
+
+export interface PlanDocument {
+  passages: Passage[];
+  fences: PlacedFence[];
+}
+
+export function wordsOf({ prose, mentions }: Text): string {
+  let index = 0;
+  return prose
+    .replaceAll(SLOT, () => mentions[index++]?.text ?? "")
+    .replaceAll(CELL, " | ")
+    .trim();
+}
+
+export function lineAt({ line, breaks }: Text, offset: number): number {
+  return line + 1 + breaks.findLastIndex((at) => at <= offset);
+}

@@ -1,0 +1,92 @@
+export type Intent = "exists" | "creates" | "deletes" | "unclear";
+
+/** How plainly the plan says it: by a label or verb, by the way it speaks, or with a doubt. */
+export type Certainty = "stated" | "implied" | "hedged";
+
+export interface Claim {
+  intent: Intent;
+  certainty: Certainty;
+}
+
+export interface Range {
+  start: number;
+  end: number;
+}
+
+interface Base extends Claim {
+  /** In the plan, from 1. */
+  line: number;
+  subject: string;
+}
+
+export interface PathReference extends Base {
+  kind: "path";
+  /** `unknown` has a slash but no ending that marks a file: it may be a branch, a route or an import. */
+  shape: "file" | "folder" | "unknown";
+  /** The plan changes the file, rather than only speaking of it. */
+  edits?: boolean;
+}
+
+export interface SymbolReference extends Base {
+  kind: "symbol";
+  name: string;
+  /** The `Cart` of `Cart.total`. */
+  owner?: string;
+  /** Written or described as a function, class or the like. */
+  isCode: boolean;
+  /** Called "existing" in so many words. */
+  existing?: boolean;
+  /** The file that the plan says holds it. */
+  home?: string;
+}
+
+export interface LinesReference extends Base {
+  kind: "lines";
+  /** Several where the plan leaves open which file it means. */
+  paths: string[];
+  ranges: Range[];
+}
+
+export interface QuoteReference extends Base {
+  kind: "quote";
+  paths: string[];
+  code: string[];
+  /** Where the plan says the code starts. */
+  citedLine?: number;
+}
+
+export interface ScriptReference extends Base {
+  kind: "script";
+  runner: string;
+}
+
+export type Reference = PathReference | SymbolReference | LinesReference | QuoteReference | ScriptReference;
+
+export interface Step extends Range {
+  id: string;
+  title: string;
+}
+
+export interface Fence extends Range {
+  language: string;
+  code: string[];
+}
+
+export interface Plan {
+  lines: string[];
+  steps: Step[];
+  /** In the order of the text. */
+  references: Reference[];
+  fences: Fence[];
+  /** Phrases that leave a step's work open, such as "update accordingly". */
+  vagueness: { line: number; phrase: string }[];
+  nonGoals: string[];
+  /** Lines of items that are ticked off. */
+  ticked: Set<number>;
+  /** Lines that the inline marker exempts from the fact check. */
+  exempt: Set<number>;
+}
+
+export function stepAt({ steps }: Pick<Plan, "steps">, line: number): Step | undefined {
+  return steps.findLast(({ start, end }) => start <= line && line <= end);
+}

@@ -1,0 +1,56 @@
+import { type PlacedFence, SLOT } from "./passage.ts";
+import type { QuoteReference } from "./plan.ts";
+import { isExcluded } from "./prose.ts";
+import { LINES_IN_PROSE, rangesIn } from "./targets.ts";
+import { DOUBT, QUOTATION } from "./vocabulary.ts";
+
+const NOT_SOURCE = new Set(["mermaid", "console", "log"]);
+
+/** The fence as a quotation of one of `paths`, if the plan presents it as the code of today. */
+export function quoteIn(fence: PlacedFence, paths: string[]): QuoteReference | undefined {
+  const { lead, language, start } = fence;
+  if (!lead || paths.length === 0 || NOT_SOURCE.has(language) || isExcluded(lead)) return undefined;
+  const code = language === "diff" ? removedLines(fence.code) : isCurrent(fence) ? fence.code : [];
+  const subject = code.find((line) => /\w/.test(line))?.trim();
+  if (!subject) return undefined;
+
+  const cited =
+    lead.prose.match(LINES_IN_PROSE)?.[0] ??
+    lead.mentions.map(({ text }) => /:\d.*/.exec(text)?.[0]).find(Boolean);
+  return {
+    kind: "quote",
+    subject,
+    line: start,
+    paths,
+    code,
+    citedLine: language === "diff" ? undefined : rangesIn(cited ?? "")[0]?.start,
+    intent: "exists",
+    certainty:
+      DOUBT.hedge.test(lead.prose) || /roughly|simplified|something like|approx/i.test(lead.prose)
+        ? "hedged"
+        : "stated",
+  };
+}
+
+function isCurrent({ lead, next, end }: PlacedFence): boolean {
+  const isReplaced = next && next.line <= end + 2 && QUOTATION.replacement.test(gist(next.prose));
+  const sentence =
+    gist(lead?.prose ?? "")
+      .split(/\.\s+/)
+      .at(-1) ?? "";
+  return isReplaced || QUOTATION.current.test(sentence) || QUOTATION.currentEnding.test(sentence);
+}
+
+/** The words of a lead-in without its asides, places and colon. */
+function gist(prose: string): string {
+  return prose
+    .slice(-300)
+    .replace(/\([^()]*\)/g, "")
+    .replace(new RegExp(String.raw`\s(?:in|at|of|from|on|around)\s+(?:${SLOT}|lines? [\d~–-]+)`, "g"), "")
+    .replace(new RegExp(String.raw`[\s:.${SLOT}]+$`), "")
+    .trim();
+}
+
+function removedLines(diff: string[]): string[] {
+  return diff.filter((line) => /^-(?!--)/.test(line)).map((line) => line.slice(1));
+}

@@ -1,0 +1,57 @@
+import { count, decode, splitLines } from "../text.ts";
+import { readDocument } from "./document.ts";
+import type { Plan } from "./plan.ts";
+import { nonGoalsIn, vaguenessIn } from "./prose.ts";
+import { referencesIn } from "./references.ts";
+import { stepsIn } from "./steps.ts";
+
+export const MAX_PLAN_BYTES = 2 ** 20;
+const MAX_REFERENCES = 5000;
+const MARKER = /<!--\s*plangate[-: ]+ignore\b/i;
+
+/** A plan, or why the bytes cannot be reviewed as one. */
+export function readPlan(bytes: Uint8Array): { plan: Plan } | { refusal: string } {
+  if (bytes.length > MAX_PLAN_BYTES) return { refusal: "the plan is over the limit of 1 MiB. Split it" };
+  if (bytes.includes(0)) return { refusal: "the plan is a binary or UTF-16 file. Save it as UTF-8 text" };
+  const text = decode(bytes);
+  if (text.trim() === "") return { refusal: "the plan is empty. Write it, or remove the file" };
+
+  const plan = parsePlan(text);
+  if ("refusal" in plan) return plan;
+  if (new Set(plan.references.map(({ subject }) => subject)).size > MAX_REFERENCES) {
+    return {
+      refusal: `the plan is over the limit of ${count(MAX_REFERENCES, "distinct reference")}. Split it`,
+    };
+  }
+  return { plan };
+}
+
+function parsePlan(text: string): Plan | { refusal: string } {
+  const lines = splitLines(text.replaceAll("\r", "\n"));
+  const document = readDocument(lines);
+  if ("refusal" in document) return document;
+  const steps = stepsIn(document.passages, lines.length);
+  return {
+    lines,
+    steps,
+    references: referencesIn(document),
+    fences: document.fences,
+    vagueness: vaguenessIn(document.passages, steps),
+    nonGoals: nonGoalsIn(document.passages),
+    ticked: new Set(document.passages.filter(({ box }) => box === "ticked").map(({ line }) => line)),
+    exempt: exemptLines(lines),
+  };
+}
+
+/** The marker covers its own line or, where it stands alone, the next one with text. */
+function exemptLines(lines: string[]): Set<number> {
+  const exempt = new Set<number>();
+  let pending = false;
+  lines.forEach((line, index) => {
+    if (line.trim() === "") return;
+    const marked = MARKER.test(line);
+    if (marked || pending) exempt.add(index + 1);
+    pending = marked && /^\s*<!--[^>]*>\s*$/.test(line);
+  });
+  return exempt;
+}

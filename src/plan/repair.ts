@@ -1,0 +1,52 @@
+const FENCE = /^(\s*)(`{3,})([^`]*)$/;
+const TAG_LINE = /^\s*<(\/?)([a-z][a-z_]*)(?: [^<>]*)?>/;
+
+/** Mends two habits of plan writers that make a Markdown parser swap code and prose. Lines keep their numbers. */
+export function repairMarkdown(lines: string[]): string[] {
+  return dedentTagged(widenNestingFences(lines));
+}
+
+/** A fence that holds fences of its own length would end at the first of them. */
+function widenNestingFences(original: string[]): string[] {
+  const lines = [...original];
+  let outer: { index: number; length: number; depth: number; nests: boolean } | undefined;
+  original.forEach((line, index) => {
+    const [, , ticks, info = ""] = FENCE.exec(line) ?? [];
+    if (!ticks) return;
+    if (!outer) outer = { index, length: ticks.length, depth: 1, nests: false };
+    else if (ticks.length < outer.length) return;
+    else if (info.trim() && holdsMarkdown(original[outer.index]))
+      outer = { ...outer, depth: outer.depth + 1, nests: true };
+    else if (!info.trim() && --outer.depth === 0) {
+      if (outer.nests)
+        for (const at of [outer.index, index]) lines[at] = original[at]?.replace("```", "``````") ?? "";
+      outer = undefined;
+    }
+  });
+  return lines;
+}
+
+function holdsMarkdown(opening = ""): boolean {
+  return /`(?:md|mdx|markdown|text)?\s*$/.test(opening);
+}
+
+/** Text inside XML task tags is indented for looks, which Markdown would not read as lists and fences. */
+function dedentTagged(lines: string[]): string[] {
+  let inTask = false;
+  let fenceLength = 0;
+  let margin: number | undefined;
+  return lines.map((line) => {
+    const ticks = FENCE.exec(line)?.[2]?.length ?? 0;
+    if (ticks > 0 && ticks >= fenceLength) {
+      fenceLength = fenceLength > 0 ? 0 : ticks;
+      return inTask ? line.trimStart() : line;
+    }
+    if (fenceLength > 0) return line;
+    const [, closing, tag] = TAG_LINE.exec(line) ?? [];
+    if (tag === "task" || tag === "feature") inTask = !closing;
+    if (!inTask || line.trim() === "") return line;
+    const indent = line.search(/\S/);
+    margin = tag ? undefined : Math.min(margin ?? indent, indent);
+    return line.slice(margin ?? indent);
+  });
+}

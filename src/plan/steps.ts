@@ -1,0 +1,73 @@
+import { clip } from "../text.ts";
+import { type Passage, wordsOf } from "./passage.ts";
+import type { Step } from "./plan.ts";
+import { STEP_NAMES, TOPICS } from "./vocabulary.ts";
+
+const NUMBER = String.raw`[A-Z]?\d+(?:[.-]\d+)*[a-z]?`;
+const LEADING_NUMBER = new RegExp(String.raw`^(${NUMBER})[.):]?\s+`);
+
+/** Forms of step, finest unit of work first. A plan's steps are those of the first form that it uses. */
+const FORMS: ((passage: Passage) => boolean)[] = [
+  ({ field }) => field === "name",
+  ({ field }) => field === "todos.content",
+  ...STEP_NAMES.map((name) => {
+    const title = new RegExp(String.raw`^\W*(?:${name})\s*(?:\d|[A-Z]\d?\b|[一二三四五六七八九十])`, "i");
+    return (passage: Passage) => passage.headingLevel !== undefined && title.test(passage.prose);
+  }),
+  (passage) => passage.box !== undefined && passage.listDepth === 1 && !under(passage, TOPICS.checks),
+  (passage) => !passage.listDepth && namedNumber(passage.prose) !== undefined,
+  (passage) =>
+    passage.headingLevel !== undefined && LEADING_NUMBER.test(passage.prose) && under(passage, TOPICS.work),
+  (passage) => isNumberedItem(passage) && under(passage, TOPICS.work),
+  (passage) => passage.headingLevel !== undefined && LEADING_NUMBER.test(passage.prose),
+  (passage) => isNumberedItem(passage) && !under(passage, TOPICS.checks),
+];
+
+export function stepsIn(passages: Passage[], lastLine: number): Step[] {
+  const body = passages.filter(({ field, prose }) => field !== "name" || namedNumber(prose) !== undefined);
+  const isStart = FORMS.find((form) => body.some(form));
+  const steps: Step[] = [];
+  const ids = new Set<string>();
+  let open: { step: Step; passage: Passage } | undefined;
+  for (const passage of isStart ? body : []) {
+    const starts = isStart?.(passage);
+    if (open && (starts || ends(open.passage, passage))) {
+      open.step.end = Math.max(open.step.start, passage.line - 1);
+      open = undefined;
+    }
+    if (!starts) continue;
+    const words = wordsOf(passage);
+    const written =
+      namedNumber(words) ?? LEADING_NUMBER.exec(words)?.[1] ?? passage.ordinal ?? `${steps.length + 1}`;
+    // Numbering often restarts in each phase.
+    const id = ids.has(written) ? `${written} (line ${passage.line})` : written;
+    ids.add(id);
+    const title = words
+      .replace(NAMED_NUMBER, "")
+      .replace(LEADING_NUMBER, "")
+      .replace(/^[\s:.—–-]+/, "");
+    open = { passage, step: { id, title: clip(title, 120), start: passage.line, end: lastLine } };
+    steps.push(open.step);
+  }
+  return steps;
+}
+
+const NAMED_NUMBER = new RegExp(String.raw`^\s*(?:${STEP_NAMES.join("|")})\s*(${NUMBER}|[A-Z]\b)`, "i");
+
+function namedNumber(words: string): string | undefined {
+  return NAMED_NUMBER.exec(words)?.[1];
+}
+
+function isNumberedItem({ ordinal, listDepth }: Passage): boolean {
+  return ordinal !== undefined && listDepth === 1;
+}
+
+function under({ headings }: Passage, topic: RegExp): boolean {
+  return headings.some(({ prose, headingLevel }) => headingLevel !== 1 && topic.test(prose));
+}
+
+function ends(step: Passage, passage: Passage): boolean {
+  if (step.field === "name") return passage.field === "verification" || passage.field === "success_criteria";
+  if (step.field === "todos.content") return true;
+  return passage.headingLevel !== undefined && passage.headingLevel <= (step.headingLevel ?? 6);
+}

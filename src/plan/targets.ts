@@ -1,0 +1,106 @@
+import { hasKnownExtension } from "../file-kinds.ts";
+import type { PathReference, Range } from "./plan.ts";
+
+export interface PathTarget {
+  kind: "path";
+  path: string;
+  shape: PathReference["shape"];
+  ranges: Range[];
+  /** The `test_total` of `test_cart.py::test_total`. */
+  member?: string;
+}
+
+export interface SymbolTarget {
+  kind: "symbol";
+  name: string;
+  owner?: string;
+  isCall: boolean;
+}
+
+/** Line numbers with no file, such as `:19` or `L42`. */
+export interface LinesTarget {
+  kind: "lines";
+  ranges: Range[];
+}
+
+export type Target = PathTarget | SymbolTarget | LinesTarget;
+
+const LONGEST = 300;
+const RANGE = String.raw`~?L?(\d{1,7})(?:\s*(?:[-–—~]|\.\.|to|through|到|至)\s*~?L?(\d{1,7}))?`;
+const LINE_SUFFIX = /(?::\s?~?L?|#L)(\d[\d\s,/:L~–—-]*)\+?$/;
+const PATH = /^[\p{L}\p{N}_\-./@+()[\]$=]+$/u;
+const PLAIN_NAMES =
+  /^(?:Makefile|Dockerfile|Gemfile|Rakefile|Procfile|Justfile|LICENSE|CODEOWNERS|\.[a-z]+(?:ignore|rc|attributes|config))$/;
+const PLACEHOLDER =
+  /\.\.\.|^\$|(?:^|\/)path\/to\/|YYYY|X{2,}|N{3,}|(?:^|[/_-])[NX][/_.-]|\[[^\]]*\][^/.\]]|[^/[]\[/;
+const SYMBOL = /^(?:([A-Za-z_][\w.:]*?)(?:\.|#|::|->))?([A-Za-z_]\w*)[?!]?(\(.*\))?$/;
+
+/** What a mention names, going by its spelling alone. */
+export function targetOf(mention: string): Target | undefined {
+  if (mention.length > LONGEST) return undefined;
+  if (/^(?::|L)\d[\d,/:L–-]*$/.test(mention)) return { kind: "lines", ranges: rangesIn(mention) };
+  const text = /^\[[^\]]*\]\((.+)\)$/.exec(mention)?.[1] ?? mention;
+  return pathTarget(text) ?? symbolTarget(text);
+}
+
+export function rangesIn(text: string): Range[] {
+  // In `cart.ts:42:7` the second number is a column.
+  return [...text.replace(/(\d):\d+/g, "$1").matchAll(new RegExp(RANGE, "g"))].map(
+    ([, start, end = start]) => ({
+      start: Number(start),
+      end: Math.max(Number(start), Number(end)),
+    }),
+  );
+}
+
+/** A citation in prose: "lines 20-31", "around line 40", "L42", "第 5 行". */
+export const LINES_IN_PROSE = new RegExp(
+  String.raw`(?:(?<![\w-])lines?:?\s{0,3}|(?<![\w-])(?=L\d{2,}|L\d-L?\d))${RANGE}(?:(?:\s*,|,?\s+and)\s*${RANGE}){0,20}(?![\w%]|\.\d)|第\s*${RANGE}\s*行`,
+  "gi",
+);
+
+export function pathTarget(text: string): PathTarget | undefined {
+  const lines = LINE_SUFFIX.exec(text);
+  const [, written = "", member] =
+    /^(.*?)(?:(?:::?|#)([A-Za-z_][\w:.-]*)(?:\(\))?)?$/s.exec(text.slice(0, lines?.index)) ?? [];
+  const path = written
+    .replace(/\\+/g, "/")
+    .replace(/^[A-Za-z]:\//, "/")
+    // "@path" pulls a file into an agent's context; "@scope/name" is a package.
+    .replace(/^@(?=\.|.*\.\w+$)(?!\/)/, "")
+    .replace(/^(?:\.\/)+/, "");
+  if (!PATH.test(path) || PLACEHOLDER.test(path) || path.startsWith("@") || path.includes("//"))
+    return undefined;
+  const shape = shapeOf(path);
+  if (!shape || (member && shape !== "file")) return undefined;
+  const name = member && /^[\w:]+$/.test(member) ? member.split(":").at(-1) : undefined;
+  return {
+    kind: "path",
+    path: path.replace(/\/$/, ""),
+    shape,
+    ranges: rangesIn(lines?.[1] ?? ""),
+    member: name,
+  };
+}
+
+function shapeOf(path: string): PathTarget["shape"] | undefined {
+  if (!/\p{L}/u.test(path) || path.endsWith(")")) return undefined;
+  if (path.endsWith("/")) return "folder";
+  const name = path.slice(path.lastIndexOf("/") + 1);
+  // A bare ending, such as `.d.ts` or `_test.go`, names a kind of file.
+  if (/^(?:\.(?:d|test|spec|module)|[_-](?:test|spec))\.\w+$/.test(path)) return undefined;
+  if (hasKnownExtension(name) || PLAIN_NAMES.test(name)) return "file";
+  return path.includes("/") ? "unknown" : undefined;
+}
+
+function symbolTarget(text: string): SymbolTarget | undefined {
+  const [, qualifier, name, call] = SYMBOL.exec(text) ?? [];
+  if (!name || name.length < 3) return undefined;
+  const owner = qualifier?.split(/[.:]+/).at(-1);
+  return {
+    kind: "symbol",
+    name,
+    owner: owner === "self" || owner === "this" ? undefined : owner,
+    isCall: !!call,
+  };
+}

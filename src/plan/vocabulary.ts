@@ -1,0 +1,122 @@
+/** The words that plans use, in English and Chinese. A new language or template adds words here, not rules. */
+
+/** Words parted by spaces or commas as one alternation. `_` is a space; Latin words match whole. */
+function anyOf(list: string): string {
+  const words = list
+    .trim()
+    .split(/\s+/)
+    .map((word) => word.replaceAll("_", String.raw`[\s-]+`));
+  const latin = words.filter((word) => /^[ -~’]+$/.test(word));
+  const others = words.filter((word) => !latin.includes(word));
+  return `(?:${[`(?<![a-z])(?:${latin.join("|")})(?![a-z])`, ...others].join("|")})`;
+}
+
+const matcher = (list: string) => new RegExp(anyOf(list), "i");
+
+export const VERBS = {
+  create: anyOf("create new scaffold introduce 创建 新建"),
+  /** May bring a thing about, or add to one that is there. */
+  add: anyOf(`
+    adds? added adding creates created creating writes? writing written implements? defines? generates? generated
+    builds? extracts? exposes? declares? produces? emits? saves? outputs? provides? exports? introduces make ship
+    author draft commit 新增 添加 增加 实现 编写 生成 定义 提取`),
+  edit: anyOf(`
+    modify modified modifies updated? edit changed? extend refactor rewrite patch amend adjust fix touch
+    append_to 修改 更新 编辑 重构 重写 扩展`),
+  replace: anyOf("replace wrap override 替换"),
+  delete: anyOf("deleted? removed? drop 删除 移除"),
+  move: anyOf("moved? moves renamed? renames git_mv split 移动 重命名 迁移"),
+  copy: anyOf("copy copies port rsync cp 复制"),
+  reuse: anyOf("re_?uses? reuses? re_?using reusing mirrors? 复用 沿用"),
+  read: anyOf("read see open inspect reference consumes 参考 参见 查看"),
+  use: anyOf("calls? calling invokes? uses? using via imports? after before inside within 调用 使用"),
+};
+
+export const ADJECTIVES = {
+  existing: anyOf("existing pre_?existing already_existing already_exists? 现有的? 已有的? 已存在的?"),
+  new: anyOf("new brand_new proposed future 新的? 新建 新增"),
+};
+
+export const NOUNS = {
+  code: anyOf(`
+    functions? methods? helpers? class(?:es)? hooks? structs? traits? interfaces? enums? components? types?
+    constants? handlers? composables? protocols? macros? decorators? 函数 方法 类`),
+  file: anyOf("files? modules? scripts? tests? folders? director(?:y|ies) packages? docs? 文件 目录"),
+};
+
+/** May stand between a verb and its object. */
+export const FILLER = anyOf(
+  "the a an its our this that both all also entire whole private public shared at of in",
+);
+
+export const DOUBT = {
+  hedge: matcher(`
+    maybe perhaps possibly probably likely presumably optional optionally might either whichever wherever
+    or_similar or_equivalent or_wherever or_whatever or_create or_add create_or create_if
+    if_(?:it|they|one|that|this)_(?:already_|still_)?exists? if_(?:present|exists?|any|applicable|needed|available|missing|absent)
+    assuming 可能 也许 或同等 如果存在 如有`),
+  example: matcher(
+    String.raw`e\.g\.? for_example for_instance such_as examples? like say suggest(?:ed|ion)? consider 例如 比如`,
+  ),
+  negation: matcher(`
+    no not never without neither nor none [a-z]+n['’]t cannot instead_of rather_than avoid missing absent lacks?
+    formerly former previously old legacy was were 没有 不存在 不要 无需 不再 不`),
+  /** After a name: it is not there, or not yet. */
+  absence: matcher(`
+    (?:does|do|did)_?n(?:o|['’])t_(?:yet_)?exist not_(?:yet_)?(?:found|defined|exist|created|implemented|present|committed|tracked)
+    undefined missing absent no_longer is_gone (?:is|was|were|are|been|be)_(?:deleted|removed|renamed|moved)
+    git_?ignored gitignored untracked 不存在`),
+};
+
+/** What a section, column or label is about. */
+export const TOPICS = {
+  excluded: matcher(`
+    out_of_scope non_goals? not_doing not_in_scope future follow_?ups? deferred alternatives? rejected
+    open_questions? 不做 非目标 范围外`),
+  checks: matcher(
+    "acceptance success_criteria verification definition_of_done checklist questions? risks? 验收",
+  ),
+  work: matcher("steps? tasks? implementation changes? plan approach 步骤 任务 实现"),
+  /** Tells what a command will print, or what is true once the work is done. */
+  outcome: matcher("expected expect output result done_when 预期"),
+};
+
+/** Names for a unit of work, in the order in which they are preferred as the plan's steps. */
+export const STEP_NAMES = ["task|任务", "unit|U(?=\\d)", "phase|milestone|stage|阶段", "step|步骤"];
+
+/** What an XML tag or front-matter key says of the paths in it. */
+export const FIELDS = {
+  /** Lists new files too, whatever its name. */
+  touches: /^(?:files|files_modified|files_created|key.files.*|must_haves\..*)$/,
+  reads: /^read_first$/,
+  /** Describes the finished work, or the agent's own tooling. */
+  elsewhere:
+    /^(?:execution_context|output|verify|automated|done|acceptance_criteria|verification|success_criteria)$/,
+};
+
+export const QUOTATION = {
+  /** Introduces code as it is now. */
+  current: new RegExp(
+    `^(?:${anyOf("current currently existing before old original from find 当前 现有 原来 修改前 原代码")}(?:\\s+${anyOf("code text content implementation state version structure line lines block signature logic")})?|${anyOf("change replace change_from find_this replace_this 把 将")})$`,
+    "i",
+  ),
+  /** Ends a longer lead-in to such code. */
+  currentEnding: new RegExp(
+    `(?:${anyOf("currently now today")}\\s+${anyOf("reads is has contains looks_like says")}|${anyOf("current_code_is from")}|,\\s*${anyOf("change replace find")})$`,
+    "i",
+  ),
+  /** Follows it, before the code that replaces it. */
+  replacement: new RegExp(
+    `^(?:${anyOf("and then")}\\s+)?${anyOf("with to becomes replace_(?:it_)?with change_(?:it_)?to 改为 改成 替换为")}$`,
+    "i",
+  ),
+};
+
+export const VAGUE = new RegExp(
+  anyOf(String.raw`
+    (?:update|adjust|change|modify|fix|handle|adapt)_(?:[\w'’\ufffc]+\s+){0,4}(?:accordingly|appropriately|as_(?:needed|necessary|appropriate))
+    add_(?:appropriate|proper)_(?:error_handling|validation) handle_(?:all_|any_)?edge_cases(?=\s*\.?\s*$)
+    TBD to_be_(?:determined|decided) (?:implement|decide|figure_(?:it_|this_)?out)_later fill_in_(?:the_)?details
+    待定 相应(?:地)?(?:修改|调整|更新)`),
+  "i",
+);

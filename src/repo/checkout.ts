@@ -1,0 +1,84 @@
+import { cpSync, existsSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { InputError } from "../errors.ts";
+import { complaintOf, Git } from "./git.ts";
+import type { Store } from "./store.ts";
+
+const DEFAULT_BRANCHES = ["origin/HEAD", "origin/main", "origin/master", "main", "master", "trunk"];
+
+/** The user's own repository. It is asked for names and lends its objects, and is never written to. */
+export class Checkout {
+  private constructor(
+    private readonly git: Git,
+    readonly objectFormat: string,
+    readonly objects: string,
+    readonly shallowFile: string,
+    private readonly indexFile: string,
+    /** Absent in a bare repository. */
+    readonly workTree: string | undefined,
+  ) {}
+
+  static async open(folder: string): Promise<Checkout> {
+    if (!existsSync(folder) || !statSync(folder).isDirectory()) {
+      throw new InputError(`${folder} is not a folder. Give --repo the path of a git repository.`);
+    }
+    const git = new Git(folder);
+    const paths = ["objects", "shallow", "index"].flatMap((name) => ["--git-path", name]);
+    const [layout, workTree] = await Promise.all([
+      git.attempt(["rev-parse", "--show-object-format", ...paths]),
+      git.ask(["rev-parse", "--show-toplevel"]),
+    ]);
+    if (layout.end !== 0) {
+      throw new InputError(
+        `Cannot open ${resolve(folder)}: ${complaintOf(layout)}. Run inside a git repository, or name one with --repo.`,
+      );
+    }
+    const [format = "", ...files] = layout.stdout.toString().split("\n");
+    const [objects = "", shallow = "", index = ""] = files.map((file) => resolve(folder, file));
+    return new Checkout(new Git(workTree ?? folder), format, objects, shallow, index, workTree);
+  }
+
+  commitOf(revision: string): Promise<string | undefined> {
+    return this.git.ask(["rev-parse", "--verify", "--quiet", "--end-of-options", `${revision}^{commit}`]);
+  }
+
+  async defaultBranchCommit(): Promise<string | undefined> {
+    for (const name of DEFAULT_BRANCHES) {
+      const commit = await this.commitOf(name);
+      if (commit) return commit;
+    }
+    return undefined;
+  }
+
+  originUrl(): Promise<string | undefined> {
+    return this.git.ask(["remote", "get-url", "origin"]);
+  }
+
+  async isPartialClone(): Promise<boolean> {
+    return (await this.git.ask(["config", "--get-regexp", "^remote\\..*\\.promisor$"])) !== undefined;
+  }
+
+  /**
+   * Records the working tree, untracked files included, as a commit in `store`. All later reading is then
+   * of git objects: no symlink is followed, and no ignored file, such as `.env`, can reach a model.
+   */
+  async snapshot(store: Store): Promise<string> {
+    const index = join(store.folder, "snapshot-index");
+    // Git compares the index's time with each file's to spot edits made just after it was written.
+    if (existsSync(this.indexFile)) cpSync(this.indexFile, index, { preserveTimestamps: true });
+    const env = { GIT_INDEX_FILE: index, GIT_OBJECT_DIRECTORY: join(store.folder, "objects") };
+    const config = ["splitIndex=false", "safecrlf=false", "fsmonitor=false", "looseCompression=0"].flatMap(
+      (setting) => ["-c", `core.${setting}`],
+    );
+    const added = await this.git.attempt([...config, "add", "--all", "--ignore-errors"], { env });
+    // 1 means that some entry was skipped, such as a nested repository with no commit.
+    if (added.end !== 0 && added.end !== 1) {
+      throw new InputError(`Cannot read the working tree: ${complaintOf(added)}. Try --head HEAD.`);
+    }
+    const [tree, parent] = await Promise.all([
+      this.git.text([...config, "write-tree", "--missing-ok"], { env }),
+      this.commitOf("HEAD"),
+    ]);
+    return store.commitWorkingTree(tree, parent, this.workTree);
+  }
+}

@@ -1,0 +1,75 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { InputError } from "../errors.ts";
+import { Checkout } from "./checkout.ts";
+import { complaintOf, Git } from "./git.ts";
+import { mergeBase } from "./history.ts";
+import { Store } from "./store.ts";
+
+export interface FetchRequest {
+  /** May or may not hold a checkout. */
+  workspace: string;
+  /** The repository's address, for when no checkout names one. */
+  url: string;
+  /** An HTTP header, sent only to addresses under `origin`. */
+  credential: { origin: string; header: string };
+  baseBranch: string;
+  head: string;
+}
+
+/** The last is what git itself takes for "all of it". */
+const DEPTHS = [50, 1000, 2 ** 31 - 1];
+
+/** Brings a pull request's commits and its base branch into a scratch store. */
+export async function fetchChange(request: FetchRequest): Promise<{ store: Store; base: string }> {
+  const checkout = existsSync(join(request.workspace, ".git"))
+    ? await Checkout.open(request.workspace)
+    : undefined;
+  // A partial clone would claim objects that it does not have, and the server would not send them.
+  const lender = checkout && !(await checkout.isPartialClone()) ? checkout : undefined;
+  const store = await Store.create(lender);
+  const url = (await checkout?.originUrl()) ?? request.url;
+  const hasFullHistory = lender && !existsSync(lender.shallowFile);
+
+  // Unlike reading, fetching needs the user's config: proxies and certificates are set there.
+  const git = new Git(checkout?.workTree ?? store.folder, {
+    GIT_DIR: store.folder,
+    ...credentialEnv(request),
+  });
+  const refspecs = [`+refs/heads/${request.baseBranch}:refs/base`, `+${request.head}:refs/head`];
+  for (const limit of hasFullHistory ? [[]] : DEPTHS.map((depth) => [`--depth=${depth}`])) {
+    const quiet = ["--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"];
+    const outcome = await git.attempt(["fetch", ...quiet, ...limit, "--", url, ...refspecs]);
+    if (outcome.end !== 0) {
+      throw new InputError(
+        `Cannot fetch the pull request: ${complaintOf(outcome)}. Check that the workflow's permissions have "contents: read".`,
+      );
+    }
+    if (await holdsWholeChange(store)) break;
+  }
+  return { store, base: await store.git.text(["rev-parse", "refs/base"]) };
+}
+
+/** A merge base is not enough: a branch that merged its base can still be cut off on its own side. */
+async function holdsWholeChange(store: Store): Promise<boolean> {
+  const shallowFile = join(store.folder, "shallow");
+  if (!existsSync(shallowFile)) return true;
+  if (!(await mergeBase(store, "refs/base", "refs/head"))) return false;
+  const cutOff = new Set(readFileSync(shallowFile, "utf8").split("\n"));
+  const commits = await store.git.text(["rev-list", "refs/base..refs/head"]);
+  return !commits.split("\n").some((commit) => commit && cutOff.has(commit));
+}
+
+/** Through the environment, so that the token is on no command line and in no file. */
+function credentialEnv({ credential }: FetchRequest): Record<string, string> {
+  const taken = Number(process.env.GIT_CONFIG_COUNT ?? 0);
+  const key = `http.${credential.origin}/.extraheader`;
+  return {
+    GIT_CONFIG_COUNT: String(taken + 2),
+    // An empty value clears a header set elsewhere; GitHub refuses two.
+    [`GIT_CONFIG_KEY_${taken}`]: key,
+    [`GIT_CONFIG_VALUE_${taken}`]: "",
+    [`GIT_CONFIG_KEY_${taken + 1}`]: key,
+    [`GIT_CONFIG_VALUE_${taken + 1}`]: credential.header,
+  };
+}

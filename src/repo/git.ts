@@ -1,0 +1,74 @@
+import { execFile } from "node:child_process";
+import { InputError } from "../errors.ts";
+
+export interface GitOptions {
+  input?: string;
+  env?: Record<string, string>;
+  timeoutMs?: number;
+  maxBytes?: number;
+}
+
+export interface GitOutcome {
+  stdout: Buffer;
+  stderr: string;
+  /** The exit code, or the limit that stopped git. */
+  end: number | "timeout" | "too-much-output";
+}
+
+/** Git sets these for hooks; inherited, they would point every command at the caller's repository. */
+const LOCATION_VARIABLES =
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|\w+_PATHSPECS)$/;
+
+export class Git {
+  constructor(
+    private readonly cwd: string,
+    private readonly env: Record<string, string> = {},
+  ) {}
+
+  /** Runs git and reports how it ended, for commands whose failure is an answer. */
+  attempt(args: string[], options: GitOptions = {}): Promise<GitOutcome> {
+    const inherited = Object.entries(process.env).filter(([name]) => !LOCATION_VARIABLES.test(name));
+    const settings = {
+      cwd: this.cwd,
+      env: { ...Object.fromEntries(inherited), GIT_TERMINAL_PROMPT: "0", ...this.env, ...options.env },
+      encoding: "buffer",
+      timeout: options.timeoutMs ?? 600_000,
+      maxBuffer: options.maxBytes ?? 2 ** 29,
+    } as const;
+    return new Promise((resolve, reject) => {
+      const child = execFile("git", args, settings, (error, stdout, stderr) => {
+        const finish = (end: GitOutcome["end"]) => resolve({ stdout, stderr: stderr.toString(), end });
+        if (!error) finish(0);
+        else if (typeof error.code === "number") finish(error.code);
+        else if (error.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") finish("too-much-output");
+        else if (error.killed) finish("timeout");
+        else if (error.code === "ENOENT")
+          reject(new InputError("git was not found. Install it and add it to PATH."));
+        else reject(error);
+      });
+      // Git may exit before it reads its input; its exit code tells why.
+      child.stdin?.on("error", () => {}).end(options.input);
+    });
+  }
+
+  async bytes(args: string[], options?: GitOptions): Promise<Buffer> {
+    const outcome = await this.attempt(args, options);
+    if (outcome.end !== 0) throw new Error(`git ${args[0]} failed: ${complaintOf(outcome)}`);
+    return outcome.stdout;
+  }
+
+  async text(args: string[], options?: GitOptions): Promise<string> {
+    return (await this.bytes(args, options)).toString().replace(/\n$/, "");
+  }
+
+  /** The output, or nothing if git says no. */
+  async ask(args: string[]): Promise<string | undefined> {
+    const { end, stdout } = await this.attempt(args);
+    return end === 0 ? stdout.toString().replace(/\n$/, "") : undefined;
+  }
+}
+
+export function complaintOf({ stderr, end }: GitOutcome): string {
+  const line = stderr.match(/^(?:fatal|error): (.*)/m)?.[1] ?? stderr.trim().split("\n")[0];
+  return line || (typeof end === "number" ? `exit code ${end}` : end);
+}

@@ -1,0 +1,90 @@
+import type { Store } from "./store.ts";
+
+export interface FileChange {
+  path: string;
+  /** Where the file was before; absent if it was added. */
+  from?: string;
+  /** Blob ids; absent on the side where the file does not exist. */
+  before?: string;
+  after?: string;
+}
+
+export interface CommitChanges {
+  commit: string;
+  parent?: string;
+  changes: FileChange[];
+}
+
+const RAW = ["-r", "-z", "--raw", "--no-abbrev"];
+/** Always used with a pathspec: on a whole tree it is slow, and aborts in a partial clone. */
+const PAIR_MOVES = ["-M", "-l0"];
+
+export function mergeBase(store: Store, a: string, b: string): Promise<string | undefined> {
+  return store.git.ask(["merge-base", a, b]);
+}
+
+/** A move shows as a deletion and an addition. */
+export async function changesBetween(store: Store, from: string, to: string): Promise<FileChange[]> {
+  return parseChanges(await store.git.text(["diff-tree", ...RAW, "--no-renames", from, to]));
+}
+
+export async function movesBetween(store: Store, from: string, to: string, pathspecs: string[]) {
+  const args = ["diff-tree", ...RAW, ...PAIR_MOVES, "--diff-filter=R", from, to, "--", ...pathspecs];
+  return parseChanges(await store.git.text(args));
+}
+
+/** Newest first. */
+export async function commitsTouching(
+  store: Store,
+  range: string,
+  pathspecs: string[],
+): Promise<CommitChanges[]> {
+  const order = ["--topo-order", "--full-history", "--no-merges"];
+  const log = await store.git.text([
+    "log",
+    ...RAW,
+    ...PAIR_MOVES,
+    ...order,
+    "--format=%x00%x00%H %P",
+    range,
+    "--",
+    ...pathspecs,
+  ]);
+  return [...log.matchAll(/\0\0(\w+) (\w*)\0(.*?)(?=\0\0\w|$)/gs)].map(
+    ([, commit = "", parent, raw = ""]) => ({
+      commit,
+      parent: parent || undefined,
+      changes: parseChanges(raw),
+    }),
+  );
+}
+
+/** The commit just before `path` was last added, in the history of `tip`. */
+export async function commitBeforeAdding(
+  store: Store,
+  tip: string,
+  path: string,
+): Promise<string | undefined> {
+  const args = [
+    "log",
+    "-1",
+    "--no-renames",
+    "--diff-filter=A",
+    "--format=%P",
+    tip,
+    "--",
+    `:(literal)${path}`,
+  ];
+  return (await store.git.text(args)).split(" ")[0] || undefined;
+}
+
+function parseChanges(raw: string): FileChange[] {
+  const entry = /:\d+ \d+ (\w+) (\w+) (?:R\d+\0([^\0]+)|\w)\0([^\0]+)\0/g;
+  const blob = (id = "") => (/^0+$/.test(id) ? undefined : id);
+  return [...raw.matchAll(entry)].map(([, before, after, movedFrom, path = ""]) => ({
+    path,
+    from: blob(before) && (movedFrom ?? path),
+    before: blob(before),
+    after: blob(after),
+  }));
+}

@@ -1,0 +1,63 @@
+import { BINARY_EXTENSIONS } from "../file-kinds.ts";
+import { complaintOf } from "./git.ts";
+import type { Tree } from "./tree.ts";
+
+export interface Hit {
+  path: string;
+  line: number;
+  /** The line, or with `onlyMatch` the match. */
+  text: string;
+}
+
+export interface Query {
+  patterns: readonly string[];
+  syntax: "literal" | "extended" | "perl";
+  ignoreCase?: boolean;
+  wholeWord?: boolean;
+  onlyMatch?: boolean;
+  /** Git pathspecs; the whole tree if absent. */
+  within?: string[];
+  timeoutMs?: number;
+  maxBytes?: number;
+}
+
+export interface SearchResult {
+  hits: Hit[];
+  /** Files that a partial clone lacks. */
+  unread: string[];
+  /** Why the search stopped early. If set, finding nothing proves nothing. */
+  failure?: string;
+}
+
+const SYNTAX_FLAGS = { literal: "-F", extended: "-E", perl: "-P" };
+const NOT_BINARY = BINARY_EXTENSIONS.map((extension) => `:(exclude,icase)*.${extension}`);
+
+export async function search(tree: Tree, query: Query): Promise<SearchResult> {
+  if (query.patterns.length === 0) return { hits: [], unread: [] };
+  const flags = [
+    SYNTAX_FLAGS[query.syntax],
+    ...(query.ignoreCase ? ["-i"] : []),
+    ...(query.wholeWord ? ["-w"] : []),
+    // One stray NUL byte makes git call a source file binary. Bare matches are safe to print from those.
+    ...(query.onlyMatch ? ["-o", "--text"] : ["-I"]),
+  ];
+  const outcome = await tree.store.git.attempt(
+    ["grep", "-n", "-z", ...flags, "-f", "-", tree.commit, "--", ...(query.within ?? []), ...NOT_BINARY],
+    {
+      input: `${query.patterns.join("\n")}\n`,
+      timeoutMs: query.timeoutMs ?? 120_000,
+      maxBytes: query.maxBytes ?? 2 ** 28,
+    },
+  );
+  const hits: Hit[] = [];
+  for (const [, path = "", line, text = ""] of outcome.stdout
+    .toString()
+    .matchAll(/\w+:([^\0]*)\0(\d+)\0([^\n]*)\n/gy)) {
+    hits.push({ path, line: Number(line), text: text.trimEnd() });
+  }
+  const unread = [...outcome.stderr.matchAll(/^error: '\w+:(.*)': unable to read/gm)].map(
+    ([, path = ""]) => path,
+  );
+  const finished = outcome.end === 0 || outcome.end === 1;
+  return { hits, unread, failure: finished ? undefined : complaintOf(outcome) };
+}

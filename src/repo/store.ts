@@ -1,0 +1,86 @@
+import { copyFileSync, existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import DataLoader from "dataloader";
+import { memoize } from "../collections.ts";
+import { Git } from "./git.ts";
+import { Tree } from "./tree.ts";
+
+interface Lender {
+  objectFormat: string;
+  objects: string;
+  shallowFile: string;
+}
+
+/**
+ * A scratch bare repository that borrows a checkout's objects. Reading here keeps the checkout unaltered
+ * and keeps its config and attributes, which can hide files from grep and diff, out of the results.
+ */
+export class Store {
+  readonly git: Git;
+  private workingTree: { commit: string; folder: string | undefined } | undefined;
+
+  private constructor(readonly folder: string) {
+    const nothing = join(folder, "nothing");
+    this.git = new Git(folder, {
+      GIT_DIR: folder,
+      GIT_CONFIG_GLOBAL: nothing,
+      GIT_CONFIG_NOSYSTEM: "1",
+      GIT_CONFIG_COUNT: "0",
+      GIT_CONFIG_PARAMETERS: "",
+      GIT_ATTR_NOSYSTEM: "1",
+      XDG_CONFIG_HOME: nothing,
+      // Messages are parsed, and matching bytes is much faster than matching characters.
+      LC_ALL: "C",
+    });
+  }
+
+  /** The store is removed when the process exits. */
+  static async create(lender?: Lender): Promise<Store> {
+    const store = new Store(mkdtempSync(join(tmpdir(), "plangate-")));
+    process.once("exit", () => rmSync(store.folder, { recursive: true, force: true }));
+    await store.git.text([
+      "init",
+      "--bare",
+      "--template=",
+      `--object-format=${lender?.objectFormat ?? "sha1"}`,
+    ]);
+    if (lender) {
+      writeFileSync(join(store.folder, "objects/info/alternates"), `${lender.objects}\n`);
+      if (existsSync(lender.shallowFile)) copyFileSync(lender.shallowFile, join(store.folder, "shallow"));
+    }
+    return store;
+  }
+
+  readonly tree = memoize((commit: string): Tree => {
+    const live = commit === this.workingTree?.commit;
+    return new Tree(this, commit, live ? this.workingTree?.folder : undefined);
+  });
+
+  async commitWorkingTree(tree: string, parent: string | undefined, folder: string | undefined) {
+    const identity = ["-c", "user.name=plangate", "-c", "user.email=plangate@localhost"];
+    const parents = parent ? ["-p", parent] : [];
+    const commit = await this.git.text([...identity, "commit-tree", ...parents, "-m", "Working tree", tree]);
+    this.workingTree = { commit, folder };
+    return commit;
+  }
+
+  /** Nothing for an object that a partial clone lacks. Reads made together share one git process. */
+  blob(id: string): Promise<Buffer | undefined> {
+    return this.blobs.load(id);
+  }
+
+  private readonly blobs = new DataLoader(async (ids: readonly string[]) => {
+    const output = await this.git.bytes(["cat-file", "--batch"], { input: `${ids.join("\n")}\n` });
+    let position = 0;
+    return ids.map(() => {
+      const headerEnd = output.indexOf("\n", position);
+      const size = output.toString("latin1", position, headerEnd).split(" ")[2];
+      position = headerEnd + 1;
+      if (size === undefined) return undefined;
+      const content = output.subarray(position, position + Number(size));
+      position += content.length + 1;
+      return content;
+    });
+  });
+}

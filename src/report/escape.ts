@@ -1,0 +1,52 @@
+/** Untrusted text stays text. Each function here makes it safe for one place. */
+
+const JOINER = "\u2060";
+
+/** Control and direction characters could redraw a terminal or reorder what is shown. */
+export function printable(text: string): string {
+  return text.replace(/(?![\n\t])[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, " ");
+}
+
+export function oneLine(text: string): string {
+  return printable(text).replace(/\s+/g, " ").trim();
+}
+
+/** The runner obeys `::` at the start of a line, and `##[` anywhere. */
+export function forLog(text: string): string {
+  return printable(text)
+    .replace(/^([^\S\n]*):(?=:)/gm, `$1:${JOINER}`)
+    .replaceAll("##[", `##${JOINER}[`);
+}
+
+/** Keeps the text's code spans, and escapes all else. Backslashes do not stop mentions or bare links. */
+export function inline(text: string): string {
+  return (
+    oneLine(text)
+      .split(/`([^`]+)`/)
+      .map((part, index) =>
+        index % 2 === 1
+          ? code(part)
+          : part.replace(/[\\`*_~[\]<>&|!$#@]/g, "\\$&").replace(/[@#]|:(?=\/\/)|www(?=\.)/gi, `$&${JOINER}`),
+      )
+      .join("")
+      // Two spans side by side would read as one with a longer delimiter.
+      .replace(/``/g, `\`${JOINER}\``)
+  );
+}
+
+export function code(text: string): string {
+  const content = oneLine(text);
+  const ticks = backticksAround(content, 1);
+  const padding = content.includes("`") ? " " : "";
+  return `${ticks}${padding}${content}${padding}${ticks}`;
+}
+
+export function fenced(text: string): string {
+  const ticks = backticksAround(text, 3);
+  return `${ticks}\n${printable(text)}\n${ticks}`;
+}
+
+function backticksAround(text: string, least: number): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+  return "`".repeat(Math.max(least, longest + 1));
+}

@@ -1,0 +1,54 @@
+import type { Evidence, Finding } from "../verdict/finding.ts";
+import type { Result, Review } from "../verdict/result.ts";
+import { forLog, oneLine } from "./escape.ts";
+import {
+  describeCounts,
+  describeGap,
+  describeReferences,
+  describeReviewer,
+  reasonFor,
+  verdictLabel,
+} from "./wording.ts";
+
+export function renderText(result: Result): string {
+  const headline = `${verdictLabel(result.verdict, result.reviews)}: ${oneLine(reasonFor(result))}`;
+  // The CLI often runs inside a workflow, where its output is a log.
+  return forLog(`${[headline, ...result.reviews.flatMap(reviewBlocks)].join("\n\n")}\n`);
+}
+
+function reviewBlocks(review: Review): string[] {
+  const plan = oneLine(review.plan);
+  const footer = [
+    ...review.coverage.filter(({ finished }) => !finished).map(describeGap),
+    ...review.dropped.map(({ title, reason }) => `Dropped for want of evidence: ${title} (${reason})`),
+    ...review.notes,
+    `References: ${describeReferences(review)}`,
+    `Reviewed by: ${review.coverage.map(describeReviewer).join("; ")}`,
+  ];
+  return [
+    ...review.findings.map((finding) => findingBlock(finding, plan)),
+    [
+      `${plan}: ${verdictLabel(review.verdict, [review])}, ${describeCounts(review.findings)}`,
+      ...footer.map((line) => `  ${oneLine(line)}`),
+    ].join("\n"),
+    ...(review.brief ? [`# Brief for ${plan}`, review.brief] : []),
+  ];
+}
+
+function findingBlock(
+  { severity, rule, id, line, title, consequence, evidence, fix }: Finding,
+  plan: string,
+): string {
+  return [
+    `${plan}:${line}: ${severity} ${oneLine(title)} [${rule} ${id}]`,
+    ...(consequence ? [`  ${oneLine(consequence)}`] : []),
+    ...evidence.flatMap(evidenceLines),
+    `  Fix: ${oneLine(fix)}`,
+  ].join("\n");
+}
+
+function evidenceLines(evidence: Evidence): string[] {
+  if (evidence.kind === "search") return [`  Searched: ${oneLine(evidence.text)}`];
+  const rows = evidence.text.split("\n").map((text, index) => `    ${evidence.line + index} | ${text}`);
+  return [evidence.kind === "plan" ? "  The plan says:" : `  ${oneLine(evidence.path)} says:`, ...rows];
+}

@@ -1,0 +1,28 @@
+/** UTF-8 bytes as text, without a byte order mark and with `\n` line ends. */
+export function decode(bytes: Uint8Array): string {
+  return new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
+}
+
+export function splitLines(text: string): string[] {
+  return text === "" ? [] : text.replace(/\n$/, "").split("\n");
+}
+
+export function numbered(lines: string[], first = 1): string {
+  return lines.map((line, index) => `${first + index}| ${line}`).join("\n");
+}
+
+export function clip(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+export function withoutSpace(text: string): string {
+  return text.replace(/\s+/g, "");
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString("en-US")} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

@@ -1,0 +1,30 @@
+import type { Severity } from "./finding.ts";
+import { type Result, type Review, VERDICTS, type Verdict } from "./result.ts";
+
+export const FAIL_ON = ["no-go", "changes", "never"] as const;
+export type FailOn = (typeof FAIL_ON)[number];
+
+export type Gate = "open" | "closed" | "incomplete";
+
+export function decide({ findings, coverage }: Pick<Review, "findings" | "coverage">): Verdict {
+  const has = (severity: Severity) =>
+    findings.some((finding) => finding.status === "open" && finding.severity === severity);
+  if (has("BLOCKER")) return "NO-GO";
+  if (coverage.some(({ finished }) => !finished)) return "INCOMPLETE";
+  return has("MAJOR") ? "GO-WITH-CHANGES" : "GO";
+}
+
+export function resultOf(reviews: Review[]): Result {
+  const worst = VERDICTS.find((verdict) => reviews.some((review) => review.verdict === verdict));
+  return { schema: 1, verdict: worst ?? "GO", reviews };
+}
+
+export function failedResult(error: string): Result {
+  return { schema: 1, verdict: "INCOMPLETE", reviews: [], error };
+}
+
+export function gateOf(verdict: Verdict, failOn: FailOn): Gate {
+  if (failOn === "never" || verdict === "GO") return "open";
+  if (verdict === "INCOMPLETE") return "incomplete";
+  return verdict === "NO-GO" || failOn === "changes" ? "closed" : "open";
+}
