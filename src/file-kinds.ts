@@ -10,11 +10,11 @@ export const BINARY_EXTENSIONS = words(`
 const SOURCE = words(`
   ts tsx mts cts js jsx mjs cjs vue svelte astro py pyi rb erb rake go rs swift m mm kt kts java scala groovy
   gradle c h cc cpp hpp cxx cs fs php ex exs erl hs ml clj lua pl r jl dart zig nim sh bash zsh fish ps1 bat
-  cmd sql proto graphql gql prisma tf nix wgsl glsl cl cu sol html css scss sass less`);
+  cmd sql proto graphql gql prisma tf nix wgsl glsl cl cu  sol`);
 
 const DATA = words(`
   json jsonc jsonl yaml yml toml ini cfg conf xml plist properties lock csv tsv svg env example mod sum snap
-  ipynb tmpl tpl j2 hbs mk cmake xcconfig pbxproj gemspec`);
+  ipynb tmpl tpl j2 hbs mk cmake xcconfig pbxproj gemspec html css scss sass less`);
 
 const KNOWN = new Set([...PROSE, ...BINARY_EXTENSIONS, ...SOURCE, ...DATA]);
 const TEST_PATH =

@@ -89,8 +89,7 @@ function tally(references: Reference[], rulings: Ruling[]): Pick<Facts, "referen
     const state = (["refuted", "confirmed"] as const).find((wanted) =>
       judgements.some((judgement) => judgement.state === wanted),
     );
-    const isMade = mentions.some(({ intent }) => intent === "creates");
-    if (!state && isMade) continue;
+    if (!state && mentions.some(({ intent }) => intent === "creates")) continue;
     counts[state ?? "unchecked"]++;
     const [reference] = mentions;
     const doubt = judgements.find((judgement) => judgement.state === "unchecked");

@@ -19,15 +19,11 @@ export async function citedFiles(
   // A file that an earlier step makes has lines that no tree shows.
   const isMadeEarlier = (path: string) =>
     scene.filesAt(path).length === 0 && scene.products.makersOfPath(path).some((maker) => maker.line < line);
-  const real = unique(paths.flatMap((path) => exactOrAll(path, scene)));
+  const real = unique(paths.flatMap(scene.filesAt));
   if (paths.some(isMadeEarlier) || real.length > MOST_FILES) return undefined;
   const contents = await Promise.all(real.map(scene.lines));
   const files = real.flatMap((path, index) => (contents[index] ? [{ path, lines: contents[index] }] : []));
   return files.length === real.length ? files : undefined;
-}
-
-function exactOrAll(path: string, scene: Scene): string[] {
-  return path.includes("/") && scene.index.files.has(path) ? [path] : scene.filesAt(path);
 }
 
 /** The earlier steps that work on the file: after them its lines are no longer those of the tree. */

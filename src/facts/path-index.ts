@@ -31,7 +31,7 @@ export class PathIndex {
 
   readonly folders = new Set<string>();
   /** Submodules and symlinks: what lies below them cannot be seen. */
-  readonly opaque: string[] = [];
+  private readonly opaque: string[] = [];
   private readonly byName: Map<string, string[]>;
 
   private constructor(readonly files: Map<string, Entry>) {
@@ -67,6 +67,10 @@ export class PathIndex {
     return this.withName(nameOf(tail)).filter((path) => endsWithPath(path.normalize("NFKC"), tail));
   }
 
+  opaqueParentOf(path: string): string | undefined {
+    return this.opaque.find((parent) => `${path}/`.startsWith(`${parent}/`));
+  }
+
   has(path: string): boolean {
     return this.files.has(path) || this.folders.has(path);
   }
@@ -80,6 +84,8 @@ export class PathIndex {
     );
     const found = [...new Set([...exact, ...this.endingIn(path)])];
     if (found.length > 0) return found;
+    // TypeScript imports `../cart.ts` as `../cart.js`.
+    if (/^\.\.\/.*\.js$/.test(written)) return this.resolve(written.replace(/js$/, "ts"), planFolder);
 
     // The author's home folder, or the name of their checkout, may come first.
     const segments = path.split("/");

@@ -1,5 +1,5 @@
 import { groupBy } from "../collections.ts";
-import type { PathReference, Plan, Reference } from "../plan/plan.ts";
+import { type PathReference, type Plan, type Reference, stepAt } from "../plan/plan.ts";
 import { namesDefinedIn } from "./definitions.ts";
 import { eitherEndsWith, nameOf } from "./path-index.ts";
 
@@ -19,7 +19,7 @@ export class Products {
   readonly defined = new Map<string, number>();
   private readonly byName: Map<string, Reference[]>;
 
-  private constructor(plan: Plan) {
+  private constructor(private readonly plan: Plan) {
     const made = plan.references.filter(({ intent }) => intent === "creates");
     this.paths = made.filter((reference) => reference.kind === "path");
     this.byName = groupBy(made, (reference) =>
@@ -32,6 +32,16 @@ export class Products {
       for (const word of code.join("\n").match(/\w+/g) ?? []) this.pasted.set(word, start);
       for (const name of code.flatMap(namesDefinedIn)) this.defined.set(name, start);
     }
+  }
+
+  /** Whether the plan makes what `use` needs. A mere listing outweighs a plain "Modify" only from an earlier step. */
+  makesFor(use: Reference): boolean {
+    const makers = use.kind === "symbol" ? this.makersOfName(use.name) : this.makersOfPath(use.subject);
+    return makers.some((maker) => {
+      if (maker.certainty !== "hedged" || use.certainty !== "stated") return true;
+      const step = stepAt(this.plan, maker.line);
+      return maker.line < use.line && step !== undefined && step !== stepAt(this.plan, use.line);
+    });
   }
 
   /** The places where the plan makes, or may make, this path. */

@@ -1,13 +1,18 @@
 import { posix } from "node:path";
 import DataLoader from "dataloader";
-import { memoize, once } from "../collections.ts";
+import { groupBy, memoize, once, unique } from "../collections.ts";
+import { isProse } from "../file-kinds.ts";
 import type { Plan, Reference } from "../plan/plan.ts";
 import { ignoredAmong } from "../repo/ignored.ts";
+import type { Hit } from "../repo/search.ts";
 import type { Tree } from "../repo/tree.ts";
-import { PathIndex } from "./path-index.ts";
+import { namesDefinedIn } from "./definitions.ts";
+import { endsWithPath, nameOf, PathIndex } from "./path-index.ts";
 import { Products } from "./products.ts";
 import type { Siblings } from "./siblings.ts";
 import { Words } from "./words.ts";
+
+const MOST_LINES_READ = 200;
 
 export interface Subject {
   plan: Plan;
@@ -47,11 +52,56 @@ export class Scene {
 
   readonly resolve = memoize((written: string) => this.index.resolve(written, posix.dirname(this.planPath)));
 
-  filesAt(written: string): string[] {
-    return this.resolve(written).filter((path) => this.index.files.has(path));
+  readonly lines = memoize((path: string) => this.tree.lines(path));
+
+  readonly namedPaths = once(() => this.plan.references.filter((reference) => reference.kind === "path"));
+  private readonly spellingsByName = once(() =>
+    groupBy(unique(this.namedPaths().map(({ subject }) => subject)), nameOf),
+  );
+
+  readonly namedFolders = once(() =>
+    unique(
+      this.namedPaths()
+        .filter(({ shape }) => shape === "folder")
+        .map(({ subject }) => subject),
+    ),
+  );
+
+  /** A plan gives a path in full once, and from then on by its last part. */
+  fullerSpellings(written: string): string[] {
+    return (this.spellingsByName().get(nameOf(written)) ?? []).filter(
+      (other) => other !== written && endsWithPath(other, written),
+    );
   }
 
-  readonly lines = memoize((path: string) => this.tree.lines(path));
+  /** The files whose content a path can mean; none if it can mean one that the tree does not have. */
+  readonly filesAt = memoize((written: string): string[] => {
+    const fuller = this.fullerSpellings(written).map(this.resolve);
+    const own = this.resolve(written);
+    const isExact = own[0] === written;
+    if (isExact && written.includes("/")) return this.index.files.has(written) ? [written] : [];
+    if (fuller.some((found) => found.length === 0)) return [];
+    return unique([...(isExact ? [written] : []), ...fuller.flat(), ...own]).filter((path) =>
+      this.index.files.has(path),
+    );
+  });
+
+  /** Components and classes are often known by their file's name alone. */
+  hasModule(name: string): boolean {
+    return this.index.withStem(name).some((path) => !isProse(path));
+  }
+
+  async definitionOf(name: string): Promise<Hit | undefined> {
+    const hits = (await this.words.occurrences(name))
+      .filter(({ path }) => !isProse(path))
+      .slice(0, MOST_LINES_READ);
+    const lines = await Promise.all(
+      hits.map(async (hit) => ({ ...hit, text: (await this.lines(hit.path))?.[hit.line - 1] ?? "" })),
+    );
+    return lines.find(
+      ({ text }) => namesDefinedIn(text).includes(name) && !/\b(?:require|import)\b/.test(text),
+    );
+  }
 
   isIgnored(path: string): Promise<boolean> {
     return this.ignored.load(path);
@@ -60,31 +110,27 @@ export class Scene {
   private readonly ignored = new DataLoader(async (paths: readonly string[]) => {
     // Git refuses the whole batch over one path that leaves the tree or enters a submodule.
     const askable = paths.filter(
-      (path) => !/^(?:\/|\.\.|$)/.test(posix.normalize(path)) && !this.opaqueParentOf(path),
+      (path) => !/^(?:\/|\.\.|$)/.test(posix.normalize(path)) && !this.index.opaqueParentOf(path),
     );
     const ignored = await ignoredAmong(this.tree, askable);
     return paths.map((path) => ignored.has(path));
   });
 
-  opaqueParentOf(path: string): string | undefined {
-    return this.index.opaque.find((parent) => `${path}/`.startsWith(`${parent}/`));
-  }
-
-  /** The files that `plan` says it creates, and that are there already. */
-  progressOf(plan: Plan): { promised: number; present: number } {
+  /** How many files `plan` says it creates, and how many of them are there already. */
+  readonly progressOf = memoize((plan: Plan) => {
     const files = Products.of(plan).paths.filter(
       ({ certainty, shape, subject }) => certainty === "stated" && shape === "file" && subject.includes("/"),
     );
-    const promised = new Set(files.map(({ subject }) => subject));
+    const promised = unique(files.map(({ subject }) => subject));
     return {
-      promised: promised.size,
-      present: [...promised].filter((path) => this.resolve(path).length > 0).length,
+      promised: promised.length,
+      present: promised.filter((path) => this.resolve(path).length > 0).length,
     };
-  }
+  });
 
   /** Whether the tree seems to hold the plan's own implementation, as when the plan is committed late. */
-  readonly isImplemented = once(() => {
+  isImplemented(): boolean {
     const { promised, present } = this.progressOf(this.plan);
-    return present >= 2 && present / promised > 0.5;
-  });
+    return present >= 2 && present > promised / 2;
+  }
 }

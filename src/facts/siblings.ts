@@ -33,8 +33,9 @@ export class Siblings {
   ) {
     const folder = posix.dirname(planPath);
     // Phases and changes usually have a folder each, side by side.
-    const family = posix.dirname(folder) === "." ? folder : posix.dirname(folder);
-    const isNear = (path: string) => posix.dirname(path) === folder || path.startsWith(`${family}/`);
+    const family = posix.dirname(folder);
+    const isNear = (path: string) =>
+      posix.dirname(path) === folder || (family !== "." && posix.dirname(posix.dirname(path)) === family);
     const isSibling = (path: string) => path !== planPath && isProse(path) && (isNear(path) || isPlan(path));
     const closeness = (path: string) => Number(posix.dirname(path) === folder);
 

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { distance } from "fastest-levenshtein";
-import { unique } from "../collections.ts";
-import { extensionOf, isTest } from "../file-kinds.ts";
+import { closest, distance } from "fastest-levenshtein";
+
+import { extensionOf, isProse, isTest } from "../file-kinds.ts";
 import { folded, nameOf, type PathIndex, stemOf } from "./path-index.ts";
 
 /** The nearest real thing, and whether it is plainly the one that was meant. */
@@ -11,21 +11,9 @@ export interface Suggestion {
 }
 
 /** Names that many folders share, so that another file of the name says nothing. */
-const COMMON_STEMS = new Set([
-  "index",
-  "mod",
-  "main",
-  "lib",
-  "init",
-  "page",
-  "route",
-  "layout",
-  "readme",
-  "types",
-  "utils",
-  "skill",
-  "spec",
-]);
+const COMMON_STEMS = new Set(
+  "index mod main lib init page route layout readme types utils skill spec".split(" "),
+);
 const WORTH_SUGGESTING = 0.55;
 
 function similarity(a: string, b: string): number {
@@ -36,39 +24,31 @@ function similarity(a: string, b: string): number {
 export function isTypoOf(written: string, real: string): boolean {
   const [a, b] = [folded(written), folded(real)];
   if (a.replace(/\D/g, "") !== b.replace(/\D/g, "")) return false;
-  return (
-    distance(a, b) <= (Math.min(a.length, b.length) >= 7 ? 2 : Math.min(a.length, b.length) >= 4 ? 1 : 0)
-  );
+  const isSwap = a.length === b.length && [...a].sort().join() === [...b].sort().join();
+  return a === b || (Math.min(a.length, b.length) >= 4 && distance(a, b) <= (isSwap ? 2 : 1));
 }
 
-/** A typo, or the real name with a short word added or left off. */
+/** Nearly the real name, or the real name with a short word added or left off. */
 function isVariantOf(written: string, real: string): boolean {
   const [short = "", long = ""] = [folded(written), folded(real)].sort((a, b) => a.length - b.length);
   const isPart = long.startsWith(short) || long.endsWith(short);
-  return isTypoOf(written, real) || (isPart && short.length >= 4 && short.length / long.length >= 0.65);
+  const isClose = short.length >= 8 && distance(short, long) <= 2;
+  return (
+    isTypoOf(written, real) || isClose || (isPart && short.length >= 4 && short.length / long.length >= 0.65)
+  );
 }
 
-function nearestOf(
-  written: string,
-  candidates: string[],
-  key: (candidate: string) => string,
-): string | undefined {
-  let best: { candidate: string; score: number } | undefined;
-  for (const candidate of candidates) {
-    const score = similarity(written.toLowerCase(), key(candidate).toLowerCase());
-    if (!best || score > best.score) best = { candidate, score };
-  }
-  return best?.candidate;
+function nearestOf(written: string, candidates: string[]): string | undefined {
+  return candidates.length > 0 ? closest(written, candidates) : undefined;
 }
 
 export function nearestName(written: string, candidates: string[]): Suggestion | undefined {
   const obvious = nearestOf(
     written,
     candidates.filter((name) => isVariantOf(written, name)),
-    String,
   );
   if (obvious) return { name: obvious, isObvious: true };
-  const name = nearestOf(written, candidates, String);
+  const name = nearestOf(written, candidates);
   return name && similarity(folded(written), folded(name)) >= WORTH_SUGGESTING
     ? { name, isObvious: false }
     : undefined;
@@ -76,40 +56,32 @@ export function nearestName(written: string, candidates: string[]): Suggestion |
 
 export function nearestPath(written: string, index: PathIndex): Suggestion | undefined {
   const folder = posix.dirname(written);
-  const neighbours = (folder === "." ? ["."] : index.endingIn(folder)).flatMap((place) =>
-    index.childrenOf(place),
-  );
-  const alike = (path: string) => isTest(path) === isTest(written) || folder === ".";
-
-  const sameStem = index.withStem(stemOf(written)).filter(alike);
+  const isSameKind = (path: string) =>
+    isProse(path) === isProse(written) && (folder === "." || isTest(path) === isTest(written));
+  const neighbours = (folder === "." ? ["."] : index.endingIn(folder))
+    .flatMap((place) => index.childrenOf(place))
+    .filter(isSameKind);
   const isCommon = COMMON_STEMS.has(folded(stemOf(written)));
-  const sameName = unique([
-    ...index.withName(nameOf(written)),
-    ...sameStem.filter((path) => nameOf(path).toLowerCase() === nameOf(written).toLowerCase()),
-  ]);
-  const moved = sameName.filter(
-    (path) => !isCommon || isVariantOf(nameOf(folder), nameOf(posix.dirname(path))),
-  );
-  const retyped = sameStem.filter(
+  const sameStem = index.withStem(stemOf(written)).filter(isSameKind);
+
+  const inOtherFolder = [...index.withName(nameOf(written)), ...sameStem].filter(
     (path) =>
-      (folder === "." || neighbours.includes(path)) && withoutExtension(path) === withoutExtension(written),
+      folded(nameOf(path)) === folded(nameOf(written)) &&
+      (!isCommon || isVariantOf(nameOf(folder), nameOf(posix.dirname(path)))),
   );
-  const renamed = nearestName(
-    withoutExtension(written),
+  const ofOtherType = neighbours.filter((path) => withoutExtension(path) === withoutExtension(written));
+  const byName = new Map(
     neighbours
-      .filter((path) => extensionOf(path) === extensionOf(written) && alike(path))
-      .map(withoutExtension),
+      .filter((path) => extensionOf(path) === extensionOf(written))
+      .map((path) => [withoutExtension(path), path]),
   );
-  const neighbour =
-    renamed &&
-    neighbours.find(
-      (path) => withoutExtension(path) === renamed.name && extensionOf(path) === extensionOf(written),
-    );
+  const renamed = nearestName(withoutExtension(written), [...byName.keys()]);
+  const neighbour = renamed && byName.get(renamed.name);
 
   const obvious =
-    nearestOf(written, [...moved, ...retyped], String) ?? (renamed?.isObvious ? neighbour : undefined);
+    nearestOf(written, [...inOtherFolder, ...ofOtherType]) ?? (renamed?.isObvious ? neighbour : undefined);
   if (obvious) return { name: obvious, isObvious: true };
-  const name = neighbour ?? nearestOf(written, isCommon ? [] : sameStem, String);
+  const name = neighbour ?? nearestOf(written, isCommon ? [] : sameStem);
   return name ? { name, isObvious: false } : undefined;
 }
 

@@ -1,4 +1,7 @@
 import { posix } from "node:path";
+import { citation } from "./citations.ts";
+import { MAY_BE_NEW, SEEMS_NEW } from "./claims.ts";
+import { UNCLEAR } from "./doubts.ts";
 import type { PlacedFence } from "./passage.ts";
 import type { Claim, PathReference, Reference } from "./plan.ts";
 import { pathTarget } from "./targets.ts";
@@ -12,10 +15,6 @@ const MAKERS =
   /^(?:mkdir|touch|(?:git )?(?:clone|init|worktree add|submodule add)|cargo (?:new|init)|(?:npm|pnpm|yarn) create|npx create-\S+)\s/;
 const MOVERS = /^(?:git )?(?:mv|cp|rsync|ln)\s/;
 const TREE_BRANCH = /^(.*?)[├└+|`][─-]{1,3} ?(\S+)(.*)$/;
-
-const MADE: Claim = { intent: "creates", certainty: "implied" };
-const LISTED: Claim = { intent: "creates", certainty: "hedged" };
-const NAMED: Claim = { intent: "unclear", certainty: "hedged" };
 
 /** The scripts that a command line runs, and the paths that it makes or enters. */
 export function referencesInCommand(text: string, line: number, scriptClaim: Claim): Reference[] {
@@ -36,18 +35,20 @@ export function referencesInCommand(text: string, line: number, scriptClaim: Cla
       .filter((word) => !word.startsWith("-"));
     const paths = (names: string[], claim: Claim) =>
       names.flatMap((name) => pathReference(name, line, claim));
-    if (MAKERS.test(command)) return paths(words, MADE);
+    const cited = words.map(pathTarget).find((target) => target && target.ranges.length > 0);
+    if (cited && scriptClaim.intent === "exists") return citation([cited.path], cited.ranges, line, "hedged");
+    if (MAKERS.test(command)) return paths(words, SEEMS_NEW);
     if (MOVERS.test(command))
-      return paths(destinationsOf(words.slice(command.startsWith("git") ? 1 : 0)), MADE);
-    if (command.startsWith("git add ")) return paths(words, LISTED);
+      return paths(destinationsOf(words.slice(command.startsWith("git") ? 1 : 0)), SEEMS_NEW);
+    if (command.startsWith("git add ")) return paths(words, MAY_BE_NEW);
     if (command.startsWith("cd "))
       return paths(
         words.map((word) => word.replace(/\/?$/, "/")),
-        NAMED,
+        UNCLEAR,
       );
     return paths(
       [...command.matchAll(OUTPUT)].map(([, name = ""]) => name.replace(/["']/g, "")),
-      MADE,
+      SEEMS_NEW,
     );
   });
 }
@@ -64,14 +65,16 @@ function destinationsOf(words: string[]): string[] {
 /** Code in a fence is mostly future code. Only commands, file trees and a path comment on top are read. */
 export function referencesInFence({ code, language, start }: PlacedFence, scriptClaim: Claim): Reference[] {
   const header = /^\s*(?:\/\/|#|--|\/\*|<!--)\s*(?:[Ff]ile:\s*)?(\S+)/.exec(code[0] ?? "")?.[1];
-  const references: Reference[] = header ? pathReference(header, start + 1, LISTED) : [];
+  const references: Reference[] = header ? pathReference(header, start + 1, MAY_BE_NEW) : [];
   code.forEach((text, index) => {
     const line = start + 1 + index;
     const [, , entry, note = ""] = (text.length < 300 && TREE_BRANCH.exec(text)) || [];
-    if (entry) references.push(...pathReference(entry, line, /\bnew\b|新/i.test(note) ? MADE : LISTED));
+    if (entry)
+      references.push(...pathReference(entry, line, /\bnew\b|新/i.test(note) ? SEEMS_NEW : MAY_BE_NEW));
     // In a block with no language, "make sure…" is as likely prose.
     else if (SHELLS.has(language) && (language || !/^\s*make(?: \S+){2}/.test(text))) {
-      references.push(...referencesInCommand(text, line, scriptClaim));
+      // A line number in a block is usually in pasted output.
+      references.push(...referencesInCommand(text, line, scriptClaim).filter(({ kind }) => kind !== "lines"));
     }
   });
   return references;

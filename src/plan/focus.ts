@@ -1,30 +1,40 @@
-import { unique } from "../collections.ts";
 import type { Passage } from "./passage.ts";
 
-const MOST_CANDIDATES = 12;
+const MOST_FILES = 12;
+
+interface NamedFile {
+  path: string;
+  passage: Passage;
+  /** The text works on it, rather than mentioning it in passing. */
+  isTopic: boolean;
+}
 
 /** Tracks which files the text is about, for line numbers and quotations that name none. */
 export class Focus {
-  private named: { path: string; passage: Passage }[] = [];
+  /** The latest first. */
+  private files: NamedFile[] = [];
 
   enter(passage: Passage): void {
     if (!passage.headingLevel) return;
     // A file named under an enclosing heading stays in view; one from a finished section does not.
-    const sectionOf = (other: Passage) => (other.headingLevel ? other : other.headings.at(-1));
-    this.named = this.named.filter((file) => {
-      const section = sectionOf(file.passage);
+    this.files = this.files.filter((file) => {
+      const section = file.passage.headingLevel ? file.passage : file.passage.headings.at(-1);
       return section && section.headingLevel !== 1 && passage.headings.includes(section);
     });
   }
 
-  add(path: string, passage: Passage): void {
-    this.named = [...this.named.filter((file) => file.path !== path), { path, passage }].slice(
-      -MOST_CANDIDATES,
+  add(path: string, passage: Passage, isTopic: boolean): void {
+    const known = this.files.find((file) => file.path === path);
+    const others = this.files.filter((file) => file !== known);
+    this.files = [{ path, passage, isTopic: isTopic || known?.isTopic === true }, ...others].slice(
+      0,
+      MOST_FILES,
     );
   }
 
-  /** The most recently named comes first. */
+  /** Every file in view, the likeliest first; none if the text works on no file. */
   get candidates(): string[] {
-    return unique(this.named.map(({ path }) => path).reverse());
+    const topics = this.files.filter(({ isTopic }) => isTopic);
+    return topics.length > 0 ? [...new Set([...topics, ...this.files])].map(({ path }) => path) : [];
   }
 }

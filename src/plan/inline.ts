@@ -61,6 +61,15 @@ export function textsOf({ content, children }: Token, firstLine: number): Text[]
       if (!target) continue;
       let end = index;
       while (tokens[end] && tokens[end]?.type !== "link_close") end++;
+      const label = tokens
+        .slice(index, end)
+        .map((part) => part.content || (part.markup === "__" ? "__" : ""))
+        .join("");
+      // Readers go by the label, so one that spells another path is a mention too.
+      if (/^\S+\/\S+\.\w+$/.test(label) && !target.includes(label)) {
+        builder.mention(label);
+        builder.write(", ");
+      }
       builder.mention(target);
       index = end;
     }

@@ -25,6 +25,8 @@ export interface PathReference extends Base {
   shape: "file" | "folder" | "unknown";
   /** The plan changes the file, rather than only speaking of it. */
   edits?: boolean;
+  /** In a structured list of the plan's files, such as `files_modified`. */
+  isDeclared?: boolean;
 }
 
 export interface SymbolReference extends Base {

@@ -33,12 +33,17 @@ export function quoteIn(fence: PlacedFence, paths: string[]): QuoteReference | u
 }
 
 function isCurrent({ lead, next, end }: PlacedFence): boolean {
-  const isReplaced = next && next.line <= end + 2 && QUOTATION.replacement.test(gist(next.prose));
+  const isReplaced =
+    next !== undefined && next.line <= end + 2 && QUOTATION.replacement.test(gist(next.prose));
   const sentence =
     gist(lead?.prose ?? "")
       .split(/\.\s+/)
       .at(-1) ?? "";
-  return isReplaced || QUOTATION.current.test(sentence) || QUOTATION.currentEnding.test(sentence);
+  return (
+    (isReplaced && QUOTATION.replacing.test(sentence)) ||
+    QUOTATION.current.test(sentence) ||
+    QUOTATION.currentEnding.test(sentence)
+  );
 }
 
 /** The words of a lead-in without its asides, places and colon. */
@@ -46,7 +51,7 @@ function gist(prose: string): string {
   return prose
     .slice(-300)
     .replace(/\([^()]*\)/g, "")
-    .replace(new RegExp(String.raw`\s(?:in|at|of|from|on|around)\s+(?:${SLOT}|lines? [\d~–-]+)`, "g"), "")
+    .replace(new RegExp(String.raw`\s(?:in|at|of|on|around)\s+(?:${SLOT}|lines? [\d~–-]+)`, "g"), "")
     .replace(new RegExp(String.raw`[\s:.${SLOT}]+$`), "")
     .trim();
 }

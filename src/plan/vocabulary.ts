@@ -23,13 +23,15 @@ export const VERBS = {
   edit: anyOf(`
     modify modified modifies updated? edit changed? extend refactor rewrite patch amend adjust fix touch
     append_to 修改 更新 编辑 重构 重写 扩展`),
-  replace: anyOf("replace wrap override 替换"),
+  replace: anyOf("replace 替换"),
   delete: anyOf("deleted? removed? drop 删除 移除"),
   move: anyOf("moved? moves renamed? renames git_mv split 移动 重命名 迁移"),
   copy: anyOf("copy copies port rsync cp 复制"),
   reuse: anyOf("re_?uses? reuses? re_?using reusing mirrors? 复用 沿用"),
   read: anyOf("read see open inspect reference consumes 参考 参见 查看"),
-  use: anyOf("calls? calling invokes? uses? using via imports? after before inside within 调用 使用"),
+  use: anyOf(
+    "calls? calling invokes? uses? using via wrap override imports? after before inside within 调用 使用",
+  ),
 };
 
 export const ADJECTIVES = {
@@ -51,10 +53,12 @@ export const FILLER = anyOf(
 
 export const DOUBT = {
   hedge: matcher(`
-    maybe perhaps possibly probably likely presumably optional optionally might either whichever wherever
-    or_similar or_equivalent or_wherever or_whatever or_create or_add create_or create_if
-    if_(?:it|they|one|that|this)_(?:already_|still_)?exists? if_(?:present|exists?|any|applicable|needed|available|missing|absent)
-    assuming 可能 也许 或同等 如果存在 如有`),
+    maybe perhaps possibly probably likely presumably optional optionally might either whichever wherever assuming
+    if_(?:any|applicable|needed|available) 可能 也许`),
+  /** A hedge on the name itself, wherever in the sentence it stands. */
+  condition: matcher(`
+    or_similar or_equivalent or_wherever or_whichever or_whatever or_create create_or create_if
+    if_(?:it|they|one|that|this|the_file)_(?:already_|still_)?exists? if_(?:present|exists?|missing|absent) 或同等 如果存在 如有`),
   example: matcher(
     String.raw`e\.g\.? for_example for_instance such_as examples? like say suggest(?:ed|ion)? consider 例如 比如`,
   ),
@@ -95,21 +99,23 @@ export const FIELDS = {
 };
 
 export const QUOTATION = {
-  /** Introduces code as it is now. */
+  /** The whole of a lead-in to code as it is now. "Replace:" alone is none: what follows may be the new code. */
   current: new RegExp(
-    `^(?:${anyOf("current currently existing before old original from find 当前 现有 原来 修改前 原代码")}(?:\\s+${anyOf("code text content implementation state version structure line lines block signature logic")})?|${anyOf("change replace change_from find_this replace_this 把 将")})$`,
+    String.raw`^${anyOf("current currently existing before old original find 当前 现有 原来 修改前 原代码")}(?:\s*${anyOf("code text content implementation version signature this 代码")})?$`,
     "i",
   ),
-  /** Ends a longer lead-in to such code. */
+  /** The end of a longer one. */
   currentEnding: new RegExp(
-    `(?:${anyOf("currently now today")}\\s+${anyOf("reads is has contains looks_like says")}|${anyOf("current_code_is from")}|,\\s*${anyOf("change replace find")})$`,
+    `${anyOf("currently_(?:reads|is|contains|says) current_code_is (?:change|update)_(?:.{0,60}_)?from")}$`,
     "i",
   ),
   /** Follows it, before the code that replaces it. */
   replacement: new RegExp(
-    `^(?:${anyOf("and then")}\\s+)?${anyOf("with to becomes replace_(?:it_)?with change_(?:it_)?to 改为 改成 替换为")}$`,
+    `^${anyOf("with to becomes replace_(?:it_)?with change_(?:it_)?to 改为 改成 替换为")}$`,
     "i",
   ),
+  /** What must come first for the pair to be a replacement. */
+  replacing: matcher("replace change update find from modify edit swap 把 将 修改 替换"),
 };
 
 export const VAGUE = new RegExp(
@@ -117,6 +123,6 @@ export const VAGUE = new RegExp(
     (?:update|adjust|change|modify|fix|handle|adapt)_(?:[\w'’\ufffc]+\s+){0,4}(?:accordingly|appropriately|as_(?:needed|necessary|appropriate))
     add_(?:appropriate|proper)_(?:error_handling|validation) handle_(?:all_|any_)?edge_cases(?=\s*\.?\s*$)
     TBD to_be_(?:determined|decided) (?:implement|decide|figure_(?:it_|this_)?out)_later fill_in_(?:the_)?details
-    待定 相应(?:地)?(?:修改|调整|更新)`),
+    (?<!等)待定(?![位义制时]) 相应(?:地)?(?:修改|调整|更新)`),
   "i",
 );

@@ -83,7 +83,7 @@ function findingBlock(finding: Finding, review: Review, links: MarkdownOptions["
   };
   const quotesItsLine = evidence.some((item) => item.kind === "plan" && item.line === line);
   return [
-    `**${severity}${step ? `, step ${inline(step)}` : ""}:** ${inline(title)}${quotesItsLine ? "" : ` (${planPlace(line)})`}`,
+    `**${severity}**${step ? `, step ${inline(step)}` : ""}: ${inline(title)}${quotesItsLine ? "" : ` (${planPlace(line)})`}`,
     ...(consequence ? [`If followed: ${inline(consequence)}`] : []),
     ...evidence.map(describe),
     `**Fix:** ${inline(fix)} <sub>${code(rule)} ${code(id)}</sub>`,

@@ -1,3 +1,5 @@
+import { isTest } from "../../file-kinds.ts";
+import type { Fence } from "../../plan/plan.ts";
 import { count } from "../../text.ts";
 import { type CitedFile, citedFiles, earlierStepsOn } from "../cited-files.ts";
 import { CONFIRMED, type Rule, refuted, searched, unchecked } from "../rule.ts";
@@ -6,8 +8,9 @@ import type { Scene } from "../scene.ts";
 /** Editors show one more line than a file has, and "1-100" often means "all of it". */
 const SLACK_LINES = 3;
 const SLACK_SHARE = 0.1;
-/** What a step that pastes no code is allowed to add to a file. */
-const GROWTH_A_STEP = 60;
+/** What a step may add to a file, beyond the code that it pastes. */
+const GROWTH_A_STEP = 20;
+const TEST_CODE = /^\s*(?:(?:async )?def test_|func [Tt]est|(?:it|test|describe)[ (]["']|@Test)/;
 
 /** The plan cites lines past the end of a file. */
 export const lineOutOfRange: Rule = {
@@ -42,8 +45,11 @@ export const lineOutOfRange: Rule = {
 };
 
 function growthOf({ path }: CitedFile, line: number, scene: Scene): number {
-  return earlierStepsOn(path, line, scene).reduce(
-    (sum, { start, end }) => sum + Math.max(end - start, GROWTH_A_STEP),
-    0,
+  const steps = earlierStepsOn(path, line, scene);
+  const pasted = scene.plan.fences.filter((fence) =>
+    steps.some(({ start, end }) => start <= fence.start && fence.start <= end),
   );
+  const mayBelong = ({ code, language }: Fence) =>
+    !/^(?:ba)?sh$/.test(language) && (isTest(path) || !code.some((text) => TEST_CODE.test(text)));
+  return pasted.filter(mayBelong).reduce((sum, { code }) => sum + code.length, steps.length * GROWTH_A_STEP);
 }

@@ -1,10 +1,8 @@
 import { isProse } from "../../file-kinds.ts";
 import { earlierStepsOn } from "../cited-files.ts";
-import { namesDefinedIn } from "../definitions.ts";
+
 import { folded, stemOf } from "../path-index.ts";
 import { CONFIRMED, type Rule, refuted, searched, unchecked } from "../rule.ts";
-
-const MOST_LINES_READ = 200;
 
 /** The symbol is real, but not in the file where the plan says it is. */
 export const misplacedSymbol: Rule = {
@@ -26,13 +24,7 @@ export const misplacedSymbol: Rule = {
       return unchecked("an earlier step may put it there");
     }
 
-    const elsewhere = await Promise.all(
-      hits
-        .filter(({ path }) => !isProse(path))
-        .slice(0, MOST_LINES_READ)
-        .map(async (hit) => ({ ...hit, text: (await scene.lines(hit.path))?.[hit.line - 1] ?? "" })),
-    );
-    const definition = elsewhere.find(({ text }) => namesDefinedIn(text).includes(name));
+    const definition = await scene.definitionOf(name);
     if (!definition) return undefined;
     return refuted({
       severity: "MAJOR",

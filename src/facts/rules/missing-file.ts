@@ -1,8 +1,8 @@
-import { posix } from "node:path";
-import { isSource } from "../../file-kinds.ts";
+import { extensionOf, isSource } from "../../file-kinds.ts";
 import type { PathReference } from "../../plan/plan.ts";
 import { atMost, type Severity } from "../../verdict/finding.ts";
-import { excuseForPath, siblingMaking } from "../excuses.ts";
+import { excuseForPath } from "../excuses/path.ts";
+import { siblingMakingPath } from "../excuses/sibling.ts";
 import { nameOf } from "../path-index.ts";
 import { CONFIRMED, type Rule, refuted, searched, unchecked } from "../rule.ts";
 import type { Scene } from "../scene.ts";
@@ -14,36 +14,37 @@ export const missingFile: Rule = {
   async judge(reference, scene) {
     if (reference.kind !== "path") return undefined;
     const path = reference.subject;
-    const isMade = reference.intent === "creates";
-    if (isMade && reference.certainty !== "hedged") return undefined;
+    const { intent, certainty } = reference;
+    if (intent === "creates" && certainty !== "hedged") return undefined;
     if (scene.resolve(path).length > 0 || isImportOfSource(reference, scene)) return CONFIRMED;
-    if (isMade) return undefined;
-    if (reference.intent === "unclear" && reference.certainty === "hedged")
-      return unchecked("the plan does not claim that it exists");
+    if (intent === "unclear") return unchecked("the plan does not claim that it exists");
+    // The full path answers for its short form.
+    if (certainty !== "stated" && scene.fullerSpellings(path).length > 0) return undefined;
 
-    const excuse = await excuseForPath(reference, scene);
-    if (excuse) return unchecked(excuse);
     const nearest = nearestPath(path, scene.index);
-    let severity = severityOf(reference, nearest, scene);
-    if (!severity) return unchecked("not found, but it may not be a path of this repository");
+    const severity =
+      intent === "creates"
+        ? severityOfListing(reference, nearest, scene)
+        : severityOf(reference, nearest, scene);
+    const excuse = intent === "creates" ? undefined : await excuseForPath(reference, scene);
+    if (excuse || !severity)
+      return unchecked(excuse ?? "not found, but it may not be a path of this repository");
+    const sibling = await siblingMakingPath(path, scene);
+    if (sibling && (!sibling.cap || (sibling.cap === "MINOR" && certainty !== "stated")))
+      return unchecked(`${sibling.path} creates it`);
 
-    const sibling = await siblingMaking(
-      nameOf(path),
-      (products) => products.makersOfPath(path).length > 0,
-      scene,
-    );
-    if (sibling && !sibling.isDone) return unchecked(`${sibling.path} creates it`);
-    if (sibling) severity = atMost(severity, "MAJOR");
-
+    const plans = sibling
+      ? `${sibling.path} names it too, but is not about to create it`
+      : "no step or sibling plan creates it";
     return refuted({
-      severity,
+      severity: atMost(severity, sibling?.cap ?? "BLOCKER"),
       title: `\`${path}\` does not exist`,
       fix: nearest
         ? `${nearest.isObvious ? "Use" : "The nearest is"} \`${nearest.name}\`. If the ${noun(reference)} is new, say that the plan creates it.`
         : `Name the real ${noun(reference)}, or add a step that creates it.`,
       evidence: [
         searched(
-          `No path in ${scene.tree.label} is or ends in ${path}. Git does not ignore it, and ${sibling ? `${sibling.path}, which created it, is already carried out` : "no step or sibling plan creates it"}.`,
+          `No path in ${scene.tree.label} is or ends in ${path}. Git does not ignore it, and ${plans}.`,
         ),
       ],
     });
@@ -55,32 +56,46 @@ const noun = ({ shape }: PathReference) => (shape === "folder" ? "folder" : "fil
 /** `lib/cart` and `lib/cart.js` are how code imports `lib/cart.ts`. */
 function isImportOfSource({ subject, shape, edits }: PathReference, scene: Scene): boolean {
   if (shape !== "unknown" && (edits || !subject.endsWith(".js"))) return false;
-  const module = subject.replace(/\.js$/, "");
+  // Go writes a package's symbol as `internal/cart.Total`.
+  if (scene.resolve(subject.replace(/\.[A-Z]\w*$/, "")).length > 0) return true;
+  const module = subject.replace(/\.js$/, "").replace(/^(?:\.\.\/)+/, "");
   return scene.index.withStem(withoutExtension(subject)).some((path) => `/${path}`.includes(`/${module}.`));
+}
+
+function isSlip(path: string, nearest: Suggestion | undefined): boolean {
+  const [written, real] = [nameOf(path), nameOf(nearest?.name ?? "")];
+  const isRespelled =
+    extensionOf(written) === extensionOf(real) && written.toLowerCase() !== real.toLowerCase();
+  return isRespelled && isTypoOf(withoutExtension(written), withoutExtension(real));
+}
+
+/** A path that may be new is remarked on only if it is a slip away from a real one, and nothing says it is new. */
+function severityOfListing(
+  { subject }: PathReference,
+  nearest: Suggestion | undefined,
+  { products }: Scene,
+): Severity | undefined {
+  const isSaidNew = products.makersOfPath(subject).some(({ certainty }) => certainty !== "hedged");
+  return !isSaidNew && subject.includes("/") && isSlip(subject, nearest) ? "MINOR" : undefined;
 }
 
 /** Nothing where the text may not mean a path of this repository at all. */
 function severityOf(
   reference: PathReference,
   nearest: Suggestion | undefined,
-  scene: Scene,
+  { index }: Scene,
 ): Severity | undefined {
-  const { subject: path, shape, certainty } = reference;
-  const folder = posix.dirname(path);
-  const isAnchored =
-    folder !== "." &&
-    scene.index.withName(path.split("/")[0] ?? "").some((found) => scene.index.folders.has(found));
-  const hasFolder = folder !== "." && scene.resolve(folder).length > 0;
-  const isTypo = nearest !== undefined && isTypoOf(nameOf(path), nameOf(nearest.name));
+  const { subject: path, shape, certainty, intent } = reference;
+  const isBareName = !path.includes("/");
+  const first = path.replace(/^(?:\.\.\/)+/, "").split("/")[0] ?? "";
+  const isAnchored = !isBareName && index.withName(first).some((found) => index.folders.has(found));
 
   if (certainty !== "stated") {
-    if (shape !== "file") return hasFolder && isTypo ? "MINOR" : undefined;
-    if (folder === ".") return isSource(path) ? "MINOR" : undefined;
-    return isAnchored || nearest?.isObvious ? "MINOR" : undefined;
+    const isLikelyOurs =
+      shape === "file" && !isBareName ? isAnchored || nearest?.isObvious : isSlip(path, nearest);
+    return isLikelyOurs || (reference.edits && shape === "file") ? "MINOR" : undefined;
   }
-  if (shape !== "file") return isAnchored ? "MAJOR" : undefined;
+  if (shape !== "file") return !isAnchored ? undefined : intent === "deletes" ? "MINOR" : "MAJOR";
   // Deleting what is gone harms nothing, and a bare `state.json` may be written at run time.
-  if (nearest?.isObvious || reference.intent === "deletes" || (folder === "." && !isSource(path)))
-    return "MAJOR";
-  return "BLOCKER";
+  return nearest?.isObvious || intent === "deletes" || (isBareName && !isSource(path)) ? "MAJOR" : "BLOCKER";
 }

@@ -38,7 +38,7 @@ export const staleQuote: Rule = {
     const unexplained = absent.filter((line) => !pastedEarlier.has(line));
     const [example] = unexplained;
     if (!example || scene.isImplemented()) return unchecked("the plan itself changes this code");
-    if (await isElsewhere(unexplained, scene))
+    if (await isElsewhere(unexplained, file, scene))
       return unchecked("the code is in another file than those named nearby");
 
     const nearest =
@@ -101,10 +101,10 @@ function judgeDrift(
 }
 
 /** Which file a quotation belongs to is our guess, so the plan is not blamed when another file has it. */
-async function isElsewhere(lines: string[], scene: Scene): Promise<boolean> {
+async function isElsewhere(lines: string[], file: CitedFile, scene: Scene): Promise<boolean> {
   const { hits } = await search(scene.tree, { patterns: lines, syntax: "literal", onlyMatch: true });
   const byFile = groupBy(
-    hits.filter(({ path }) => !isProse(path)),
+    hits.filter(({ path }) => path !== scene.planPath && isProse(path) === isProse(file.path)),
     ({ path }) => path,
   );
   return [...byFile.values()].some(

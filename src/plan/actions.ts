@@ -1,19 +1,10 @@
 import { CELL, type Mention, type Passage, SLOT } from "./passage.ts";
-import type { Claim } from "./plan.ts";
-import { isExcluded } from "./prose.ts";
-import { ADJECTIVES, DOUBT, FIELDS, FILLER, NOUNS, TOPICS, VERBS } from "./vocabulary.ts";
+import { surroundingsOf } from "./surroundings.ts";
+import { ADJECTIVES, FIELDS, FILLER, NOUNS, VERBS } from "./vocabulary.ts";
 
 /** What the words around a mention say is done with it. `touch` is a listing that fits old and new files alike. */
 export type Action = keyof typeof VERBS | "existing" | "touch" | "mention";
 
-export interface Surroundings {
-  /** The mention's sentence, up to it and after it. */
-  before: string;
-  after: string;
-}
-
-const REACH = 240;
-const SENTENCE_END = new RegExp(String.raw`(?<!\b(?:e\.g|i\.e|vs|etc|cf))[.!?](?=\s)|[;。${CELL}]`, "gi");
 const pattern = (source: string) => new RegExp(source, "i");
 const VERB_ENTRIES = Object.entries(VERBS) as [keyof typeof VERBS, string][];
 
@@ -22,12 +13,7 @@ const GOVERNING = VERB_ENTRIES.map(([action, verb]) => ({
   action,
   before: pattern(String.raw`${verb}${BETWEEN}\s*(?:\([^()]{0,30}\)\s*)?[:—–-]?\s*$`),
   anywhere: pattern(verb),
-  alone: pattern(
-    String.raw`^[^\p{L}]*${verb}(?:\s*${NOUNS.file})?\s*(?:\(.*\))?\W*$`.replace(
-      String.raw`[^\p{L}]`,
-      "[^a-z\u4e00-\u9fff]",
-    ),
-  ),
+  alone: pattern(String.raw`^[^a-z\u4e00-\u9fff]*${verb}(?:\s*${NOUNS.file})?\s*(?:\(.*\))?\W*$`),
 }));
 const described = (adjective: string) => ({
   before: pattern(
@@ -48,21 +34,12 @@ const DESTINATION = pattern(
   String.raw`(?:${VERBS.move}|${VERBS.copy}|extracts?|extracted|promote).*(?:\b(?:to|into|as|under)\b|到|为|至)${BETWEEN}\s*$|(?:→|->|=>|⇒|\bbecomes?|\b(?:named|called))\s*$`,
 );
 const LIST_GAP = /^\s*(?:\([^()]{0,80}\))?\s*(?:[,、/+&]|,?\s*(?:and|or|和|与|及|或))\s*$/i;
+const ATTRIBUTE = /^ (?!as\b|is\b|has\b)[a-z]+s\b/;
+const PLACE = /\b(?:in|of) (?:the )?$/i;
 const LEADING = /^(?:[\s\d.()*+•-]|\[\w+\]|T\d+|step\b:?)*$/i;
 const TOUCH_LABEL = pattern(
   String.raw`(?:^|\s)(?:tests?(?: files?)?|files?|path|location|文件|测试)\s*(?:\([^()]*\))?:\s*$`,
 );
-
-export function surroundingsOf({ prose }: Passage, offset: number): Surroundings {
-  return {
-    before:
-      prose
-        .slice(Math.max(0, offset - REACH), offset)
-        .split(SENTENCE_END)
-        .at(-1) ?? "",
-    after: prose.slice(offset + 1, offset + 1 + REACH).split(SENTENCE_END)[0] ?? "",
-  };
-}
 
 /** The action on each mention of a passage. */
 export function actionsIn(passage: Passage): Action[] {
@@ -74,7 +51,9 @@ export function actionsIn(passage: Passage): Action[] {
     const previous = passage.mentions[index - 1];
     const continues = previous && LIST_GAP.test(passage.prose.slice(previous.offset + 1, mention.offset));
     if (!continues) shared = fromWordsBefore(around.before) ?? fromPosition(passage, mention) ?? "mention";
-    actions.push(fromWordsAfter(around.after) ?? shared);
+    // "New `a.md` sections" are not a new `a.md`.
+    const isAttribute = shared === "create" && ATTRIBUTE.test(around.after);
+    actions.push(fromWordsAfter(around.after) ?? (isAttribute ? "add" : shared));
   });
   return actions;
 }
@@ -91,6 +70,8 @@ function fromWordsBefore(before: string): Action | undefined {
   if (NEW.before.test(before)) return "create";
   if (DESTINATION.test(before)) return "add";
   const action = GOVERNING.find((verb) => verb.before.test(before))?.action;
+  // "Create tests in `a.ts`" does not say that the file is new.
+  if (action === "create" && PLACE.test(before)) return "add";
   if (EXISTING.before.test(before))
     return action === "delete" || action === "move" || action === "edit" ? action : "existing";
   return action ?? (TOUCH_LABEL.test(before) ? "touch" : undefined);
@@ -120,8 +101,8 @@ function actionNamed(words: string): Action | undefined {
   return words.length < 60 ? GOVERNING.find(({ alone }) => alone.test(words))?.action : undefined;
 }
 
-const FILE_TITLE = pattern(NOUNS.file);
 const CHANGES = new Set<Action>(["create", "add", "edit", "delete"]);
+const ABOUT_FILES = /\b(?:files?|paths?)\b|文件/i;
 
 /** "Files to modify", "Add these stubs:". A title with two different verbs settles nothing. */
 function fromTitle(title: Passage | undefined): Action | undefined {
@@ -130,41 +111,11 @@ function fromTitle(title: Passage | undefined): Action | undefined {
     (verb) => CHANGES.has(verb.action) && verb.anywhere.test(title.prose),
   ).map((verb) => verb.action);
   if (other) return "touch";
-  if (action === "create" || action === "add")
-    return actionNamed(title.prose) || FILE_TITLE.test(title.prose) ? action : "add";
   // Under "Update `a.ts`:" the items are the edits, not further files.
-  const aboutFiles =
-    title.mentions.length === 0 && (actionNamed(title.prose) || FILE_TITLE.test(title.prose));
-  return aboutFiles
-    ? (action ?? (/^\s*(?:files?|文件)\W*$/i.test(title.prose) ? "touch" : undefined))
-    : undefined;
-}
-
-export const UNCLEAR: Claim = { intent: "unclear", certainty: "hedged" };
-
-/** Weakens a claim that is negated, an example, out of scope or a guess. */
-export function withDoubts(claim: Claim, passage: Passage, { before, after }: Surroundings): Claim {
-  const hedged =
-    DOUBT.hedge.test(before) ||
-    DOUBT.hedge.test(after) ||
-    /\bor\s*$/i.test(before) ||
-    /^\s*\(?or\b/i.test(after);
-  // Negation reaches to the end of its clause, and over a list.
-  const clause =
-    before
-      .replace(/\([^()]*\)/g, "")
-      .split(/[:—–]|,\s(?=[a-z]{3})(?!and|nor)|\b(?:but|so|then)\b/i)
-      .at(-1) ?? "";
-  const setAside =
-    DOUBT.negation.test(clause) ||
-    DOUBT.example.test(before.replace(/\([^()]*\)/g, "")) ||
-    isExcluded(passage) ||
-    TOPICS.outcome.test(/^([^:]{0,20}):/.exec(passage.prose.trimStart())?.[1] ?? "") ||
-    FIELDS.elsewhere.test(passage.field ?? "");
-  if (claim.intent === "creates")
-    return setAside || hedged || /\bif\b/i.test(before + after)
-      ? { ...claim, certainty: claim.certainty === "hedged" ? "hedged" : "implied" }
-      : claim;
-  if (setAside || DOUBT.absence.test(after.slice(0, 60).split(SLOT)[0] ?? "")) return UNCLEAR;
-  return hedged || /\b(?:if|whether|unless)\b/i.test(clause) ? { ...claim, certainty: "hedged" } : claim;
+  const listsFiles =
+    title.mentions.length === 0 && (actionNamed(title.prose) || ABOUT_FILES.test(title.prose));
+  if (action === "create" || action === "add") return listsFiles ? action : "add";
+  if (!listsFiles) return undefined;
+  // "Files changed" takes in new files; "Files to modify" does not.
+  return !action || /\b(?:changed?|changes|touch(?:ed)?)\b/i.test(title.prose) ? "touch" : action;
 }

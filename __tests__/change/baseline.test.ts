@@ -1,0 +1,122 @@
+import { describe, expect, test } from "vitest";
+import { createRepo, PHANTOM_PLAN, SHOP, SOUND_PLAN } from "../support/repo.ts";
+import { cliJson } from "../support/run.ts";
+
+const PLAN = "plans/tax.md";
+const RETIRE = "- [ ] Modify `src/retry.js:3-5`, then remove the existing `retryPayment()`.\n";
+const PHANTOM = "BLOCKER missing-symbol migrate_schema";
+const MIGRATION = { "src/db.py": "def migrate_schema():\n    pass\n" };
+
+const asPullRequest = (repo, ...plans) =>
+  cliJson(repo, ["check", ...plans, "--base", "main", "--head", "feature"]);
+
+function history(base, ...commits) {
+  const repo = createRepo({ ...SHOP, ...base }).branch();
+  for (const files of commits) repo.commit(files);
+  return repo;
+}
+
+describe.concurrent("a new plan", () => {
+  test.each([
+    ["stays right once its steps are carried out", [{ [PLAN]: RETIRE }, { "src/retry.js": null }], []],
+    ["stays right when committed with its code", [{ [PLAN]: RETIRE, "src/retry.js": null }], []],
+    ["may build on an earlier commit of the change", [MIGRATION, { [PLAN]: PHANTOM_PLAN }], []],
+    ["is not made right by code written after it", [{ [PLAN]: PHANTOM_PLAN }, MIGRATION], [PHANTOM]],
+    [
+      "is made right by an edit after that code",
+      [{ [PLAN]: PHANTOM_PLAN }, MIGRATION, { [PLAN]: `${PHANTOM_PLAN}3. Ship.\n` }],
+      [],
+    ],
+    [
+      "is not made right by a tick or a move",
+      [
+        { "plans/draft.md": "- [ ] Call the existing `migrate_schema()`.\n" },
+        MIGRATION,
+        { "plans/draft.md": "- [x] Call the existing `migrate_schema()`.\r\n" },
+        { "plans/draft.md": null, [PLAN]: "- [x] Call the existing `migrate_schema()`.\r\n" },
+      ],
+      ["MAJOR missing-symbol migrate_schema"],
+    ],
+    [
+      "may cite a document committed with it",
+      [{ [PLAN]: "Modify `docs/spec.md`.", "docs/spec.md": "Spec\n" }],
+      [],
+    ],
+    [
+      "may build on a sibling plan of the same change",
+      [{ [PLAN]: "Modify `src/rates.js`.", "plans/z.md": "Create `src/rates.js`." }],
+      [],
+    ],
+  ])("%s", async (_, commits, findings) => {
+    expect((await asPullRequest(history({}, ...commits))).findings).toEqual(findings);
+  });
+
+  test("may build on what the base branch gained since", async () => {
+    const repo = history({}, { [PLAN]: PHANTOM_PLAN });
+    repo.git("checkout", "main");
+    repo.commit(MIGRATION);
+    expect((await asPullRequest(repo)).report.verdict).toBe("GO");
+  });
+
+  test("is followed through a move, by either name", async () => {
+    const repo = history(
+      {},
+      { [PLAN]: RETIRE },
+      { "src/retry.js": null },
+      { [PLAN]: null, "plans/done/tax.md": RETIRE },
+    );
+    for (const name of [PLAN, "plans/done/tax.md"]) {
+      expect((await asPullRequest(repo, name)).review).toMatchObject({
+        plan: "plans/done/tax.md",
+        baseline: repo.git("rev-parse", "feature~2"),
+        findings: [],
+      });
+    }
+  });
+
+  test("is found by default since the default branch, committed or not", async () => {
+    const repo = history({ "plans/old.md": PHANTOM_PLAN }, { [PLAN]: SOUND_PLAN }).write({
+      "docs/plans/next.md": SOUND_PLAN,
+    });
+    expect((await cliJson(repo, ["check"])).report.reviews.map(({ plan }) => plan)).toEqual([
+      "docs/plans/next.md",
+      PLAN,
+    ]);
+  });
+});
+
+describe.concurrent("a plan that the base branch has", () => {
+  const OLD = "- [ ] Call the existing `migrate_schema()`.\n- [ ] Ship it.\n";
+
+  test.each([
+    ["ticked", { [PLAN]: OLD.replaceAll("[ ]", "[x]") }],
+    ["given other line ends", { [PLAN]: `\ufeff${OLD.replaceAll("\n", "\r\n")}` }],
+    ["moved", { [PLAN]: null, "plans/2026/tax.md": OLD }],
+    ["moved and ticked", { [PLAN]: null, "plans/2026/tax.md": OLD.replaceAll("[ ]", "[x]") }],
+    ["deleted", { [PLAN]: null }],
+  ])("is not reviewed when %s", async (_, change) => {
+    expect((await asPullRequest(history({ [PLAN]: OLD }, change))).report).toEqual({
+      schema: 1,
+      verdict: "GO",
+      reviews: [],
+    });
+  });
+
+  test("is blocked only by the lines that change", async () => {
+    const run = await asPullRequest(
+      history({ [PLAN]: OLD }, { [PLAN]: `${OLD}- [ ] Modify \`src/ledger.js\`.\n` }),
+    );
+    expect(run.findings).toEqual([
+      "BLOCKER missing-file src/ledger.js",
+      "MINOR missing-symbol migrate_schema",
+    ]);
+  });
+
+  test("can be reworded after its steps were carried out", async () => {
+    const repo = createRepo();
+    repo.commit({ [PLAN]: RETIRE });
+    repo.commit({ "src/retry.js": null });
+    repo.branch().commit({ [PLAN]: RETIRE.replace("then", "and then") });
+    expect((await asPullRequest(repo)).review.findings).toEqual([]);
+  });
+});

@@ -1,0 +1,66 @@
+import { expect, test } from "vitest";
+import { DEFAULT_PLANS, planMatcher } from "../../src/config/globs.ts";
+import { resolveSettings } from "../../src/config/settings.ts";
+
+const read = (yaml, overrides = {}) =>
+  resolveSettings({ path: "c.yml", bytes: Buffer.from(yaml) }, overrides, (key) => `--${key}`);
+
+test("a config as people type it reads like a clean one", () => {
+  const clean = read(
+    "plans: ['docs/**/*.{md,mdx}', rfcs]\nfail-on: changes\nmodel: [openai/GPT]\nrules: { vague-step: 'off' }",
+  );
+  const typed = read(
+    "\ufeffplans: docs/**/*.{md,mdx}, rfcs\r\nfail-on: Changes\r\nmodel: OpenAI/GPT\r\nignore:\r\nrules:\r\n  vague-step: OFF\r\n",
+  );
+  expect(typed).toEqual(clean);
+  expect(clean).toMatchObject({
+    plans: ["docs/**/*.{md,mdx}", "rfcs"],
+    model: [{ provider: "openai", name: "GPT" }],
+  });
+});
+
+test("an override beats the file, and an empty one is unset", () => {
+  const settings = read("fail-on: changes\nplans: rfcs", { "fail-on": "never", plans: "" });
+  expect(settings).toMatchObject({ "fail-on": "never", plans: ["rfcs"], budget: { turns: 30 } });
+});
+
+test.each([
+  ["failon: never", 'unknown key "failon". Use the keys plans, model'],
+  ["rules: { missing-flie: off }", 'unknown key "rules.missing-flie"'],
+  ["rules: { missing-file: loud }", '"rules.missing-file" in c.yml cannot be "loud"'],
+  ["plans: **/plan.md", "quote globs"],
+  ["plans:\n  - !drafts", "quote globs"],
+  ["fail-on: never\nfail-on: changes", "not valid YAML"],
+  ["- never", "holds no settings"],
+])("%j is refused", (yaml, message) => {
+  expect(() => read(yaml)).toThrow(message);
+});
+
+test.each([
+  ["plans/tax.md", true],
+  [".cursor/plans/a.plan.md", true],
+  ["docs/Plans/2026/TAX.MD", true],
+  ["plans/email-template-editor.md", true],
+  ["plans/email-template.md", true],
+  ["packages/archive/plans/tax.md", true],
+  ["plans/README.md", false],
+  ["plans/_template.md", false],
+  ["plans/0000-template.md", false],
+  ["plans/PLAN_TEMPLATE.md", false],
+  ["plans/templates/feature.md", false],
+  ["plans/archive/2025/tax.md", false],
+  ["docs/plans/done/tax.md", false],
+  ["src/plans/pricing.ts", false],
+  ["docs/tax.md", false],
+])("by default %s is a plan: %s", (path, isPlan) => {
+  expect(planMatcher(DEFAULT_PLANS)(path)).toBe(isPlan);
+});
+
+test.each([
+  [["rfcs/"], "rfcs/2026/a.md", true],
+  [["./rfcs/**"], "rfcs/diagram.png", false],
+  [["!plans/drafts"], "plans/a.md", true],
+  [["!plans/drafts"], "plans/drafts/a.md", false],
+])("with %j, %s is a plan: %s", (globs, path, isPlan) => {
+  expect(planMatcher(globs)(path)).toBe(isPlan);
+});

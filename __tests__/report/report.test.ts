@@ -1,0 +1,105 @@
+import fc from "fast-check";
+import MarkdownIt from "markdown-it";
+import { expect, test } from "vitest";
+import { renderJson } from "../../src/report/json.ts";
+import { renderMarkdown } from "../../src/report/markdown.ts";
+import { renderStatus } from "../../src/report/status.ts";
+import { renderText } from "../../src/report/terminal.ts";
+
+const PIECES = [
+  "@team",
+  "</details>",
+  "<!--",
+  "-->",
+  "![x](http://localhost/x.png)",
+  "<img src=x>",
+  "::error::",
+  "##[error]",
+  "#12",
+  "http://localhost/a",
+  "`",
+  "```",
+  "\\",
+  "\n",
+  "\n\n",
+  "\r",
+  "# ",
+  " ",
+  "\u001b[2J",
+  "😀",
+  "[",
+  "](",
+  "a",
+];
+const hostile = fc
+  .array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 12 })
+  .map((pieces) => pieces.join(""));
+const holds = (predicate) => fc.assert(fc.property(hostile, predicate), { seed: 1, numRuns: 400 });
+
+function resultWith(text, amount = 1) {
+  const evidence = [
+    { kind: "quote", path: text, line: 1, text },
+    { kind: "plan", line: 1, text },
+    { kind: "search", text },
+  ];
+  const finding = {
+    id: "abc123",
+    severity: "BLOCKER",
+    status: "open",
+    rule: "other",
+    line: 1,
+    step: text,
+    title: text,
+    consequence: text,
+    fix: text,
+    evidence,
+  };
+  const review = {
+    plan: text,
+    verdict: "NO-GO",
+    findings: Array(amount).fill(finding),
+    dropped: [{ severity: "MAJOR", title: text, reason: text }],
+    coverage: [
+      { reviewer: "facts", finished: true },
+      { reviewer: text, finished: false, reason: text },
+    ],
+    references: { confirmed: 0, refuted: 0, unchecked: 0 },
+    notes: [text],
+  };
+  return { schema: 1, verdict: "NO-GO", reviews: [review] };
+}
+
+test("in Markdown, untrusted text makes no tag, link, heading or mention", () => {
+  const html = (text) =>
+    new MarkdownIt({ html: true, linkify: true })
+      .render(renderMarkdown(resultWith(text)))
+      .replace(/<code>.*?<\/code>/gs, "");
+  const tags = (text) => html(text).match(/<[^>]*>/g);
+  holds((text) => {
+    expect(tags(`a${text}`)).toEqual(tags("a"));
+    expect(html(text)).not.toMatch(/@team|#12/);
+  });
+});
+
+test("in a log, it makes no workflow command and no terminal escape", () => {
+  holds((text) => {
+    const result = resultWith(text);
+    for (const output of [renderText(result), renderJson(result)])
+      expect(output).not.toMatch(/^\s*::|##\[|(?![\n\t])\p{Cc}/mu);
+    expect(JSON.parse(renderJson(result))).toEqual(result);
+  });
+});
+
+test("a status is one line that GitHub accepts", () => {
+  holds((text) => {
+    expect(renderStatus(resultWith(text.repeat(30)))).toMatch(/^NO-GO[^\n\ud800-\udfff]{0,135}$/);
+  });
+});
+
+test("five findings are open, the rest collapsed, and what does not fit is counted", () => {
+  const text = renderMarkdown(resultWith("word ".repeat(40), 100), { maxLength: 20_000 });
+  const shown = (part) => part.match(/\*\*BLOCKER/g).length;
+  expect(text.length).toBeLessThanOrEqual(20_000);
+  expect(shown(text.split("<details>")[0])).toBe(5);
+  expect(Number(text.match(/(\d+) items did not fit/)[1])).toBeGreaterThanOrEqual(100 - shown(text));
+});

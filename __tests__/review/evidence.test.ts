@@ -1,0 +1,75 @@
+import { expect, test } from "vitest";
+import { checkCitation } from "../../src/review/evidence.ts";
+import { treeTools } from "../../src/review/tree-tools.ts";
+import { treeOf } from "../support/facts.ts";
+import { createRepo, SHOP } from "../support/repo.ts";
+
+const tree = await treeOf(
+  createRepo({
+    ...SHOP,
+    "app/[id].js": "save();\n\n\n\nsave();\n",
+    "app/i.js": "other();\n",
+    "docs/notes.md": "applyTax\n",
+  }),
+);
+const check = (citation) =>
+  checkCitation(
+    { path: "", line: 0, text: "", ...citation },
+    { tree, planPath: "plans/tax.md", planLines: ["# Tax", "Retries are", "idempotent."] },
+  );
+
+test.each([
+  [{ kind: "quote", path: "./app/[id].js", line: 4, text: "save();" }, { line: 5 }],
+  [
+    {
+      kind: "quote",
+      path: "src/cart.js",
+      line: 90,
+      text: "1| export function cartTotal(items) {\n2| return items",
+    },
+    { line: 1 },
+  ],
+  [
+    { kind: "plan", text: "Retries are idempotent" },
+    { line: 2, text: "Retries are\nidempotent." },
+  ],
+  [{ kind: "absent", text: "applyTax" }, { text: '"applyTax" occurs nowhere in the code.' }],
+  [{ kind: "absent", path: "src/cart.js", text: "charge(" }, { kind: "search" }],
+  [{ kind: "absent", path: "migrations/**" }, { text: "No file matches migrations/**." }],
+])("holds: %j", async (citation, evidence) => {
+  expect(await check(citation)).toMatchObject({ evidence });
+});
+
+test.each([
+  [{ kind: "quote", path: "src/cart.js", text: "charge(order.id" }, "does not contain"],
+  [{ kind: "quote", path: "src/cart.js", text: " } " }, "too short"],
+  [{ kind: "quote", path: "src/tax.js", text: "export function" }, "is not a file"],
+  [{ kind: "plan", text: "No downtime" }, "does not contain"],
+  [{ kind: "absent", text: "retryPayment" }, "does occur, at src/retry.js:3"],
+  [{ kind: "absent", path: "lib/**", text: "charge" }, "proves nothing"],
+  [{ kind: "absent", path: "*.js" }, "exists"],
+])("fails: %j", async (citation, fault) => {
+  expect((await check(citation)).fault).toContain(fault);
+});
+
+test.each([
+  ["read", { path: "src/cart.js", start_line: 3, end_line: 9 }, "src/cart.js, lines 3-3 of 3\n3| }"],
+  [
+    "grep",
+    { pattern: "\\bretry\\w+\\(", glob: "*.js" },
+    "src/retry.js:3: export function retryPayment(order) {",
+  ],
+  ["grep", { pattern: "APPLYTAX", ignore_case: true, glob: null }, "docs/notes.md:1: applyTax"],
+  ["glob", { pattern: "src/c*.js" }, "src/cart.js\nsrc/checkout.js"],
+  ["glob", { pattern: "docs" }, "docs/notes.md"],
+])("the %s tool answers %j", async (name, input, output) => {
+  expect(
+    await treeTools(tree)
+      .find((tool) => tool.name === name)
+      .run(JSON.stringify(input)),
+  ).toBe(output);
+});
+
+test("a broken pattern is an error, not an empty result", async () => {
+  await expect(treeTools(tree)[1].run('{"pattern": "charge("}')).rejects.toThrow("The search failed");
+});

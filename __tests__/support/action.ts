@@ -1,0 +1,69 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { startGitHub, TOKEN } from "./fake-github.ts";
+import { createRepo, git, SHOP, tempFolder } from "./repo.ts";
+import { runBundle } from "./run.ts";
+
+export async function openPullRequest(changes, base = {}) {
+  const repo = createRepo({ ...SHOP, ...base }).branch();
+  repo.commit(changes);
+  return startGitHub(repo);
+}
+
+/** What actions/checkout leaves by default: the test merge commit, at depth 1. */
+export function checkOut({ repo, url }) {
+  const tree = repo.git("merge-tree", "--write-tree", "main", "feature");
+  repo.git(
+    "update-ref",
+    "refs/pull/1/merge",
+    repo.git("commit-tree", "-p", "main", "-p", "feature", "-m", "Merge", tree),
+  );
+  const workspace = tempFolder();
+  git(workspace, "init", "--template=");
+  git(workspace, "fetch", "--depth=1", repo.dir, "+refs/pull/1/merge:refs/remotes/pull/1/merge");
+  git(workspace, "checkout", "--detach", "refs/remotes/pull/1/merge");
+  git(workspace, "remote", "add", "origin", `${url}/o/r`);
+  return workspace;
+}
+
+/** Runs the built Action as the runner would. */
+export async function runAction(
+  hub,
+  { inputs = {}, env = {}, event = "pull_request", payload, workspace = checkOut(hub) } = {},
+) {
+  const temp = tempFolder();
+  const file = (name, content = "") => {
+    writeFileSync(join(temp, name), content);
+    return join(temp, name);
+  };
+  const given = Object.entries({ "github-token": TOKEN, ...inputs }).map(([name, value]) => [
+    `INPUT_${name.toUpperCase()}`,
+    value,
+  ]);
+  const run = await runBundle("index.js", [], workspace, {
+    ...Object.fromEntries(given),
+    GITHUB_API_URL: hub.url,
+    GITHUB_GRAPHQL_URL: `${hub.url}/graphql`,
+    GITHUB_SERVER_URL: hub.url,
+    GITHUB_REPOSITORY: "o/r",
+    GITHUB_RUN_ID: "7",
+    GITHUB_WORKSPACE: workspace,
+    GITHUB_EVENT_NAME: event,
+    GITHUB_EVENT_PATH: file(
+      "event.json",
+      JSON.stringify(payload ?? { pull_request: { number: 1, head: { sha: hub.head() } } }),
+    ),
+    GITHUB_OUTPUT: file("output"),
+    GITHUB_STEP_SUMMARY: file("summary"),
+    RUNNER_TEMP: temp,
+    ...env,
+  });
+  const written = readFileSync(join(temp, "output"), "utf8").matchAll(/^([\w-]+)<<.*\r?\n(.*)/gm);
+  const outputs = Object.fromEntries([...written].map(([, name, value]) => [name, value]));
+  return {
+    ...run,
+    outputs,
+    report: JSON.parse(readFileSync(outputs.report, "utf8")),
+    summary: readFileSync(join(temp, "summary"), "utf8"),
+  };
+}

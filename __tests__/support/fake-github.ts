@@ -1,0 +1,106 @@
+import { spawnSync } from "node:child_process";
+import { listen, sendJson } from "./server.ts";
+
+export const TOKEN = "ghs_test0123456789";
+const STATES = ["error", "failure", "pending", "success"];
+
+/** One repository, `o/r`, with pull request 1 from `feature` to `main`. It keeps state and GitHub's limits. */
+export async function startGitHub(repo) {
+  const hub = {
+    repo,
+    login: "github-actions[bot]",
+    readOnly: false,
+    comments: [],
+    statuses: [],
+    /** `{ route, status, message, headers, afterWrite }`: each fails one request whose "METHOD path" matches. */
+    faults: [],
+    head: () => repo.git("rev-parse", "feature"),
+    states: (sha = hub.head()) =>
+      hub.statuses.filter((status) => status.sha === sha).map(({ state }) => state),
+    addComment(login, body) {
+      const id = hub.comments.length + 1;
+      hub.comments.push({ id, user: { login }, body, html_url: `${hub.url}/o/r/pull/1#issuecomment-${id}` });
+      return hub.comments.at(-1);
+    },
+  };
+  const invalid = (message) => [422, { message }];
+  const checked = (body, write) =>
+    body.length > 65_536 ? invalid("Body is too long (maximum is 65536 characters)") : write();
+
+  const routes = {
+    "POST /graphql": () => [200, { data: { viewer: { login: hub.login } } }],
+    "GET /repos/o/r/pulls/1": () => [
+      200,
+      { number: 1, head: { sha: hub.head(), ref: "feature" }, base: { ref: "main" } },
+    ],
+    "GET /repos/o/r/issues/1/comments": (_, __, url) => {
+      const size = Math.min(100, Number(url.searchParams.get("per_page") ?? 30));
+      const page = Number(url.searchParams.get("page") ?? 1);
+      url.searchParams.set("page", page + 1);
+      const link = hub.comments.length > page * size ? { link: `<${url}>; rel="next"` } : {};
+      return [200, hub.comments.slice((page - 1) * size, page * size), link];
+    },
+    "POST /repos/o/r/issues/1/comments": ({ body }) =>
+      checked(body, () => [201, hub.addComment(hub.login, body)]),
+    "PATCH /repos/o/r/issues/comments/(\\d+)": ({ body }, id) =>
+      checked(body, () => [200, Object.assign(hub.comments[id - 1], { body })]),
+    "POST /repos/o/r/statuses/(\\w{40})": (status, sha) => {
+      if (!STATES.includes(status.state)) return invalid("State is not included in the list");
+      if (status.description?.length > 140)
+        return invalid("Description is too long (maximum is 140 characters)");
+      if (/[\u{10000}-\u{10ffff}]/u.test(status.description))
+        return invalid("Description doesn't accept 4-byte Unicode");
+      hub.statuses.push({ sha, ...status });
+      return [201, status];
+    },
+  };
+
+  function answer(request, bytes, url) {
+    const route = `${request.method} ${url.pathname}`;
+    if (!request.headers.authorization?.endsWith(` ${TOKEN}`)) return [401, { message: "Bad credentials" }];
+    if (hub.readOnly && /^(?:POST|PATCH) \/repos/.test(route))
+      return [403, { message: "Resource not accessible by integration" }];
+    const fault = hub.faults.find((candidate) => route.includes(candidate.route));
+    hub.faults = hub.faults.filter((candidate) => candidate !== fault);
+    const failure = fault && [fault.status, { message: fault.message ?? "Server Error" }, fault.headers];
+    if (fault && !fault.afterWrite) return failure;
+    for (const [pattern, handle] of Object.entries(routes)) {
+      const match = route.match(`^${pattern}$`);
+      if (!match) continue;
+      const result = handle(bytes.length ? JSON.parse(bytes) : {}, match[1], url);
+      return failure ?? result;
+    }
+    return [404, { message: "Not Found" }];
+  }
+
+  hub.url = await listen((request, bytes, response) => {
+    const url = new URL(request.url, hub.url);
+    if (/^\/o\/r(?:\.git)?\//.test(url.pathname)) serveGit(repo, request, bytes, url, response);
+    else sendJson(response, ...answer(request, bytes, url));
+  });
+  return hub;
+}
+
+/** Git's own HTTP server, for a private repository. */
+function serveGit(repo, request, input, url, response) {
+  const credential = Buffer.from(`x-access-token:${TOKEN}`).toString("base64");
+  if (request.headers.authorization !== `basic ${credential}`) return response.writeHead(401).end();
+  const env = {
+    ...process.env,
+    GIT_PROJECT_ROOT: repo.dir,
+    GIT_HTTP_EXPORT_ALL: "1",
+    GIT_PROTOCOL: request.headers["git-protocol"],
+    PATH_INFO: url.pathname.replace(/^\/o\/r(?:\.git)?/, "/.git"),
+    QUERY_STRING: url.search.slice(1),
+    REQUEST_METHOD: request.method,
+    CONTENT_TYPE: request.headers["content-type"],
+    HTTP_CONTENT_ENCODING: request.headers["content-encoding"],
+  };
+  const { stdout } = spawnSync("git", ["http-backend"], { env, input, maxBuffer: 2 ** 26 });
+  const split = stdout.indexOf("\r\n\r\n");
+  const headers = stdout
+    .toString("latin1", 0, split)
+    .split("\r\n")
+    .map((line) => line.split(": "));
+  response.writeHead(200, Object.fromEntries(headers)).end(stdout.subarray(split + 4));
+}

@@ -1,0 +1,22 @@
+import { expect, test } from "vitest";
+import { decide, resultOf } from "../../src/verdict/decide.ts";
+
+test.each([
+  [[], true, "GO"],
+  [Array(50).fill("MINOR"), true, "GO"],
+  [Array(50).fill("MAJOR"), true, "GO-WITH-CHANGES"],
+  [["MAJOR"], false, "INCOMPLETE"],
+  [["BLOCKER"], false, "NO-GO"],
+])("verdict %#", (severities, finished, verdict) => {
+  const findings = severities.map((severity) => ({ severity, status: "open" }));
+  expect(decide({ findings, coverage: [{ reviewer: "model", finished }] })).toBe(verdict);
+});
+
+test("a change's verdict is its worst review's", () => {
+  const verdictOf = (...verdicts) => resultOf(verdicts.map((verdict) => ({ verdict }))).verdict;
+  expect([
+    verdictOf(),
+    verdictOf("GO-WITH-CHANGES", "INCOMPLETE"),
+    verdictOf("INCOMPLETE", "NO-GO", "GO"),
+  ]).toEqual(["GO", "INCOMPLETE", "NO-GO"]);
+});

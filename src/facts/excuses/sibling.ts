@@ -1,0 +1,42 @@
+import type { Reference } from "../../plan/plan.ts";
+import type { Severity } from "../../verdict/finding.ts";
+import { nameOf } from "../path-index.ts";
+import { Products } from "../products.ts";
+import type { Scene } from "../scene.ts";
+
+export interface SiblingExcuse {
+  path: string;
+  /** Set where the sibling only softens the finding. */
+  cap?: Severity;
+}
+
+type Making = "makes" | "lists" | undefined;
+
+export function siblingMakingPath(path: string, scene: Scene): Promise<SiblingExcuse | undefined> {
+  return bestExcuse(nameOf(path), (products) => making(products.makersOfPath(path)), scene);
+}
+
+export function siblingMakingName(name: string, scene: Scene): Promise<SiblingExcuse | undefined> {
+  const makes = (products: Products) =>
+    products.defined.has(name) || making(products.makersOfName(name)) === "makes";
+  return bestExcuse(name, (products) => (makes(products) ? "makes" : undefined), scene);
+}
+
+function making(makers: Reference[]): Making {
+  if (makers.length === 0) return undefined;
+  return makers.some((maker) => maker.certainty !== "hedged" || (maker.kind === "path" && maker.isDeclared))
+    ? "makes"
+    : "lists";
+}
+
+async function bestExcuse(name: string, judge: (products: Products) => Making, scene: Scene) {
+  const excuses = (await scene.siblings.mentioning(name)).flatMap(({ path, plan }): SiblingExcuse[] => {
+    const verdict = judge(Products.of(plan));
+    if (!verdict) return [];
+    const { promised, present } = scene.progressOf(plan);
+    // If its other files are there, it has been carried out, and what it made was probably removed since.
+    if (present > promised / 2) return [{ path, cap: "MAJOR" }];
+    return [{ path, cap: verdict === "lists" ? "MINOR" : undefined }];
+  });
+  return excuses.find(({ cap }) => !cap) ?? excuses.find(({ cap }) => cap === "MINOR") ?? excuses[0];
+}

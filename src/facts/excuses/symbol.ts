@@ -1,0 +1,49 @@
+import { memoize } from "../../collections.ts";
+import { isSource } from "../../file-kinds.ts";
+import type { SymbolReference } from "../../plan/plan.ts";
+import type { Scene } from "../scene.ts";
+import { BUILTINS } from "./builtins.ts";
+import { whyHidden } from "./path.ts";
+
+/** Why a symbol may be absent from the tree although the plan is right. */
+export async function excuseForSymbol(reference: SymbolReference, scene: Scene): Promise<string | undefined> {
+  const { name, owner, home } = reference;
+  if (BUILTINS.has(name)) return "the language provides it";
+  if (scene.words.isPartial) return "this partial clone lacks some source files";
+  if (isMadeByPlan(reference, scene)) return "the plan creates it";
+  if (home) {
+    const [file] = scene.resolve(home);
+    return file && (await scene.lines(file)) ? undefined : `${home} cannot be read`;
+  }
+  const hidden = await hiddenSourceOf(scene);
+  if (hidden) return `the plan also works on ${hidden}, which the tree does not show`;
+  if (owner && !scene.hasModule(owner) && !(/^[A-Z]/.test(owner) && (await scene.definitionOf(owner)))) {
+    return `${owner} may be a dependency's`;
+  }
+  return undefined;
+}
+
+/** Code that the plan edits in a submodule, or in another repository cloned into an ignored folder. */
+const hiddenSourceOf = memoize(async (scene: Scene) => {
+  const absent = scene
+    .namedPaths()
+    .filter(
+      ({ subject, intent, edits }) =>
+        edits && intent === "exists" && isSource(subject) && scene.resolve(subject).length === 0,
+    );
+  const reasons = await Promise.all(absent.map(({ subject }) => whyHidden(subject, scene)));
+  return absent.find((_, index) => reasons[index])?.subject;
+});
+
+function isMadeByPlan(reference: SymbolReference, { products }: Scene): boolean {
+  const { name, line, existing, certainty } = reference;
+  if (products.makesFor(reference) || products.paths.some(({ subject }) => subject.includes(`/${name}.`)))
+    return true;
+  const isAbove = (at: number | undefined) => at !== undefined && at < line;
+  // Code pasted further down does not excuse "the existing x": it may be the rewrite of a phantom.
+  if (existing) return isAbove(products.pasted.get(name));
+  return (
+    products.defined.has(name) ||
+    (certainty === "stated" ? isAbove(products.pasted.get(name)) : products.pasted.has(name))
+  );
+}

@@ -1,0 +1,49 @@
+import type { Focus } from "./focus.ts";
+import { lineAt, type Passage, SLOT } from "./passage.ts";
+import type { Certainty, LinesReference, Range } from "./plan.ts";
+import { surroundingsOf } from "./surroundings.ts";
+import { LINES_IN_PROSE, rangesIn } from "./targets.ts";
+
+const FILE_FOLLOWS = new RegExp(String.raw`^\)?\s*(?:of|in|from)\s+${SLOT}`);
+const FILE_PRECEDES = new RegExp(
+  String.raw`${SLOT}[\s(,:~—–的-]*(?:(?:at|on|around|near|about|currently|approx\.?)\s+)*~?$`,
+);
+
+export function citation(
+  paths: string[],
+  ranges: Range[],
+  line: number,
+  certainty: Certainty,
+): LinesReference[] {
+  if (paths.length === 0 || ranges.length === 0) return [];
+  const spelled = ranges.map(({ start, end }) => (start === end ? `${start}` : `${start}-${end}`)).join(",");
+  return [
+    { kind: "lines", subject: `${paths[0]}:${spelled}`, paths, ranges, line, intent: "exists", certainty },
+  ];
+}
+
+/** "Lines 20-31", of the file next to the words or else of those in focus. `files` are by offset in the prose. */
+export function citationsInProse(
+  passage: Passage,
+  files: Map<number, string>,
+  focus: Focus,
+): LinesReference[] {
+  return [...passage.prose.matchAll(LINES_IN_PROSE)].flatMap(({ 0: text, index }) => {
+    const end = index + text.length;
+    const cite = (paths: string[], certainty: Certainty) =>
+      citation(paths, rangesIn(text), lineAt(passage, index), certainty);
+    const following = FILE_FOLLOWS.exec(passage.prose.slice(end, end + 12));
+    const preceding = FILE_PRECEDES.exec(passage.prose.slice(Math.max(0, index - 24), index));
+    const adjacent =
+      (following && files.get(end + following[0].length - 1)) ||
+      (preceding && files.get(index - preceding[0].length));
+    if (adjacent) return cite([adjacent], "stated");
+    if (focus.candidates.length > 0) return cite(focus.candidates, "implied");
+
+    // A sentence about one file and no other probably means that file.
+    const [only, other] = files;
+    const isInSentence =
+      only && !other && only[0] < index && surroundingsOf(passage, index).before.includes(SLOT);
+    return isInSentence ? cite([only[1]], "hedged") : [];
+  });
+}

@@ -1,0 +1,10 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["__tests__/**/*.test.ts"],
+    globalSetup: "__tests__/support/setup.ts",
+    // Tests start git, servers and the built bundles, and Octokit spaces its writes a second apart.
+    testTimeout: 120_000,
+  },
+});
