@@ -26,6 +26,8 @@ export function extensionOf(path: string): string {
 
 export const hasKnownExtension = (path: string) => KNOWN.has(extensionOf(path));
 export const isProse = (path: string) =>
-  PROSE.includes(extensionOf(path)) && !/CMakeLists|requirements/.test(path);
+  // Some tools keep a plan's tasks beside it, as plan.md.tasks.json.
+  (PROSE.includes(extensionOf(path)) && !/(?:CMakeLists|requirements[^/]*)\.txt$/.test(path)) ||
+  /\.md\.\w+\.json$/.test(path);
 export const isSource = (path: string) => SOURCE.includes(extensionOf(path));
 export const isTest = (path: string) => TEST_PATH.test(path);

@@ -7,7 +7,7 @@ import { clip } from "../text.ts";
 import { atMost, type Finding, findingId, type Severity } from "../verdict/finding.ts";
 import { FACTS, type Review } from "../verdict/result.ts";
 import { judgeAll, RULES, type Ruling } from "./judge.ts";
-import type { Refutation, RuleId } from "./rule.ts";
+import { MADE_BY_PLAN, type Refutation, type RuleId } from "./rule.ts";
 import { vagueSteps } from "./rules/vague-step.ts";
 import type { Scene } from "./scene.ts";
 import { Siblings } from "./siblings.ts";
@@ -89,12 +89,15 @@ function tally(references: Reference[], rulings: Ruling[]): Pick<Facts, "referen
     const state = (["refuted", "confirmed"] as const).find((wanted) =>
       judgements.some((judgement) => judgement.state === wanted),
     );
-    if (!state && mentions.some(({ intent }) => intent === "creates")) continue;
+    const doubts = judgements.filter((judgement) => judgement.state === "unchecked");
+    const isOwnWork =
+      mentions.some(({ intent }) => intent === "creates") || doubts.some(({ why }) => why === MADE_BY_PLAN);
+    if (!state && isOwnWork) continue;
     counts[state ?? "unchecked"]++;
     const [reference] = mentions;
-    const doubt = judgements.find((judgement) => judgement.state === "unchecked");
+
     if (!state && reference)
-      leads.push({ reference, why: doubt?.why ?? "there is nothing to check it against" });
+      leads.push({ reference, why: doubts[0]?.why ?? "there is nothing to check it against" });
   }
   return { references: counts, leads };
 }

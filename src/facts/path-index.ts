@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { groupBy, memoize, once } from "../collections.ts";
+import { extensionOf } from "../file-kinds.ts";
 import type { Entry, Tree } from "../repo/tree.ts";
 
 /** The part of a file's name before its first dot. */
@@ -50,6 +51,8 @@ export class PathIndex {
 
   private readonly byStem = once(() => groupBy(this.files.keys(), (path) => folded(stemOf(path))));
   private readonly byFolder = once(() => groupBy([...this.files.keys(), ...this.folders], posix.dirname));
+
+  readonly extensions = once(() => new Set([...this.files.keys()].map(extensionOf)));
 
   withStem(stem: string): string[] {
     return this.byStem().get(folded(stem)) ?? [];

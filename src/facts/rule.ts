@@ -29,6 +29,7 @@ export type Judgement =
   { state: "confirmed" } | { state: "unchecked"; why: string } | ({ state: "refuted" } & Refutation);
 
 export const CONFIRMED: Judgement = { state: "confirmed" };
+export const MADE_BY_PLAN = "the plan creates it";
 export const unchecked = (why: string): Judgement => ({ state: "unchecked", why });
 export const refuted = (refutation: Refutation): Judgement => ({ state: "refuted", ...refutation });
 export const searched = (text: string): Evidence => ({ kind: "search", text });

@@ -24,6 +24,7 @@ const parsed = memoize((tree: Tree) =>
 
 /** The other plans and the design documents around a plan, which may create what it builds on. */
 export class Siblings {
+  readonly includes: (path: string) => boolean;
   private readonly mentions: DataLoader<string, string[]>;
 
   constructor(
@@ -36,7 +37,7 @@ export class Siblings {
     const family = posix.dirname(folder);
     const isNear = (path: string) =>
       posix.dirname(path) === folder || (family !== "." && posix.dirname(posix.dirname(path)) === family);
-    const isSibling = (path: string) => path !== planPath && isProse(path) && (isNear(path) || isPlan(path));
+    this.includes = (path) => path !== planPath && isProse(path) && (isNear(path) || isPlan(path));
     const closeness = (path: string) => Number(posix.dirname(path) === folder);
 
     this.mentions = new DataLoader(async (names) => {
@@ -48,7 +49,7 @@ export class Siblings {
         within,
       });
       const byName = groupBy(
-        hits.filter(({ path }) => isSibling(path)),
+        hits.filter(({ path }) => this.includes(path)),
         ({ text }) => text,
       );
       return names.map((name) => {

@@ -20,10 +20,10 @@ const described = (adjective: string) => ({
     String.raw`${adjective}(?:\s+(?!${FILLER}|to|for|from|with|and|or|on|by|via|as|is|uses?)[a-z-]+){0,2}\s*:?\s*$`,
   ),
   after: pattern(
-    String.raw`^\s*(?:${NOUNS.code}|${NOUNS.file})?\s*(?:[([]|[—–:-]+|is|,)\s*(?:an?\s+)?${adjective}(?:\s*${NOUNS.file})?\s*(?:[),\].:—–-]|$)`,
+    String.raw`^\s*(?:${NOUNS.code}|${NOUNS.file})?\s*(?:[([]|[—–:-]+|is|,)\s*(?:an?\s+)?${adjective}(?:\s*${NOUNS.file})?\s*(?:[),\].:—–]|-(?!\w)|$)`,
   ),
 });
-const NEW = described(`(?:${ADJECTIVES.new}|created?|to create|added)`);
+const NEW = described(`(?:${ADJECTIVES.new}|created?|to create)`);
 const EXISTING = described(ADJECTIVES.existing);
 const ALREADY = pattern(
   String.raw`^\s*(?:${NOUNS.code}|${NOUNS.file})?\s*,?\s*(?:which |that )?(?:already exists|is already (?:defined|implemented))`,
@@ -35,8 +35,13 @@ const DESTINATION = pattern(
 );
 const LIST_GAP = /^\s*(?:\([^()]{0,80}\))?\s*(?:[,、/+&]|,?\s*(?:and|or|和|与|及|或))\s*$/i;
 const ATTRIBUTE = /^ (?!as\b|is\b|has\b)[a-z]+s\b/;
+/** "Create or update", "Modify/add" */
+const MAKE = `(?:${VERBS.create}|${VERBS.add})`;
+const EITHER_WAY = pattern(
+  String.raw`(?:${MAKE} ?(?:or|/|或) ?${VERBS.edit}|${VERBS.edit} ?(?:or|/|或) ?${MAKE})${BETWEEN}\s*:?\s*$`,
+);
 const PLACE = /\b(?:in|of) (?:the )?$/i;
-const LEADING = /^(?:[\s\d.()*+•-]|\[\w+\]|T\d+|step\b:?)*$/i;
+export const LEADING = /^(?:[\s\d.()*+•-]|\[\w+\]|T\d+|step\b:?)*$/i;
 const TOUCH_LABEL = pattern(
   String.raw`(?:^|\s)(?:tests?(?: files?)?|files?|path|location|文件|测试)\s*(?:\([^()]*\))?:\s*$`,
 );
@@ -67,11 +72,13 @@ function fromWordsAfter(after: string): Action | undefined {
 }
 
 function fromWordsBefore(before: string): Action | undefined {
+  if (EITHER_WAY.test(before)) return "touch";
   if (NEW.before.test(before)) return "create";
   if (DESTINATION.test(before)) return "add";
   const action = GOVERNING.find((verb) => verb.before.test(before))?.action;
-  // "Create tests in `a.ts`" does not say that the file is new.
+  // "Create tests in `a.ts`" and "Delete the helper in `a.ts`" neither create nor delete the file.
   if (action === "create" && PLACE.test(before)) return "add";
+  if ((action === "delete" || action === "move") && PLACE.test(before)) return "edit";
   if (EXISTING.before.test(before))
     return action === "delete" || action === "move" || action === "edit" ? action : "existing";
   return action ?? (TOUCH_LABEL.test(before) ? "touch" : undefined);
@@ -97,8 +104,11 @@ function fromRow(row: Passage, mention: Mention): Action | undefined {
   return cells.map(actionNamed).find(Boolean) ?? actionNamed(heading) ?? fromTitle(row.headings.at(-1));
 }
 
+/** For a note, cell or title that is just a verb. "Remove `x`" tells of an edit, not of the file. */
 function actionNamed(words: string): Action | undefined {
-  return words.length < 60 ? GOVERNING.find(({ alone }) => alone.test(words))?.action : undefined;
+  return words.length < 60 && !words.includes(SLOT)
+    ? GOVERNING.find(({ alone }) => alone.test(words))?.action
+    : undefined;
 }
 
 const CHANGES = new Set<Action>(["create", "add", "edit", "delete"]);

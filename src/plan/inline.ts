@@ -127,7 +127,7 @@ class TextBuilder {
     this.pending = "";
     let written = 0;
     for (const match of words.matchAll(WORD)) {
-      const path = barePathIn(match[0]);
+      const path = /^\(?([A-Za-z_][\w.]*\(\))/.exec(match[0])?.[1] ?? barePathIn(match[0]);
       if (!path) continue;
       const start = match.index + match[0].indexOf(path);
       this.text.prose += words.slice(written, start);

@@ -5,7 +5,7 @@ export const SLOT = "\ufffc";
 /** Parts the cells of a table row. */
 export const CELL = "\u241f";
 
-/** A code span, a link, or a path written bare. */
+/** A code span, a link, or a path or call written bare. */
 export interface Mention {
   text: string;
   line: number;

@@ -17,6 +17,8 @@ interface Base extends Claim {
   /** In the plan, from 1. */
   line: number;
   subject: string;
+  /** Called "existing" in so many words. */
+  existing?: boolean;
 }
 
 export interface PathReference extends Base {
@@ -27,6 +29,8 @@ export interface PathReference extends Base {
   edits?: boolean;
   /** In a structured list of the plan's files, such as `files_modified`. */
   isDeclared?: boolean;
+  /** It opens its line or cell, and no word says what becomes of it. */
+  isListed?: boolean;
 }
 
 export interface SymbolReference extends Base {
@@ -36,8 +40,7 @@ export interface SymbolReference extends Base {
   owner?: string;
   /** Written or described as a function, class or the like. */
   isCode: boolean;
-  /** Called "existing" in so many words. */
-  existing?: boolean;
+
   /** The file that the plan says holds it. */
   home?: string;
 }

@@ -1,4 +1,4 @@
-import { type Action, actionsIn } from "./actions.ts";
+import { type Action, actionsIn, LEADING } from "./actions.ts";
 import { citation, citationsInProse } from "./citations.ts";
 import { claimFor, EXISTS, isBeingMade, MAY_BE_NEW, SEEMS_NEW, SEEMS_TO_EXIST } from "./claims.ts";
 import { referencesInCommand, referencesInFence } from "./commands.ts";
@@ -78,8 +78,10 @@ function isTopic(action: Action, { before, after }: Surroundings): boolean {
 function pathClaim({ ranges }: PathTarget, action: Action, around: Surroundings): Claim {
   const claim = claimFor(action) ?? (isBeingMade(around) ? MAY_BE_NEW : SEEMS_TO_EXIST);
   const citesLines = ranges.length > 0 || /^ ?[(,]? ?(?:around |at )?~?lines? ~?\d/i.test(around.after);
-  // Only a file that is there has lines.
-  return citesLines && (claim === MAY_BE_NEW || claim === SEEMS_TO_EXIST) ? EXISTS : claim;
+  // Only a file that is there has lines, and deleting some leaves it there.
+  return citesLines && (claim === MAY_BE_NEW || claim === SEEMS_TO_EXIST || claim.intent === "deletes")
+    ? EXISTS
+    : claim;
 }
 
 function pathReferences(passage: Passage, mention: Mention, target: PathTarget, action: Action): Reference[] {
@@ -96,6 +98,8 @@ function pathReferences(passage: Passage, mention: Mention, target: PathTarget, 
       shape,
       line,
       edits: EDITS.has(action),
+      existing: action === "existing",
+      isListed: action === "mention" && LEADING.test(around.before),
       isDeclared: FIELDS.touches.test(passage.field ?? ""),
       ...claim,
     },

@@ -4,14 +4,23 @@ import type { Step } from "./plan.ts";
 import { STEP_NAMES, TOPICS } from "./vocabulary.ts";
 
 const NUMBER = String.raw`[A-Z]?\d+(?:[.-]\d+)*[a-z]?`;
+/** "Task 2", "Phase B", "阶段一"; not "Steps". */
+const titled = (name: string) =>
+  new RegExp(
+    String.raw`^[^a-z\u4e00-\u9fff]{0,8}(?:${name})(?![a-z])\s*(${NUMBER}|[A-Z]\b|[一二三四五六七八九十])`,
+    "i",
+  );
+const NAMED_NUMBER = titled(STEP_NAMES.join("|"));
 const LEADING_NUMBER = new RegExp(String.raw`^(${NUMBER})[.):]?\s+`);
 
 /** Forms of step, finest unit of work first. A plan's steps are those of the first form that it uses. */
 const FORMS: ((passage: Passage) => boolean)[] = [
   ({ field }) => field === "name",
   ({ field }) => field === "todos.content",
+  ({ box, listDepth, prose }) =>
+    box !== undefined && listDepth === 1 && /^\s*(?:T\d+|\d+\.\d+)\s/.test(prose),
   ...STEP_NAMES.map((name) => {
-    const title = new RegExp(String.raw`^\W*(?:${name})\s*(?:\d|[A-Z]\d?\b|[一二三四五六七八九十])`, "i");
+    const title = titled(name);
     return (passage: Passage) => passage.headingLevel !== undefined && title.test(passage.prose);
   }),
   (passage) => passage.box !== undefined && passage.listDepth === 1 && !under(passage, TOPICS.checks),
@@ -51,8 +60,6 @@ export function stepsIn(passages: Passage[], lastLine: number): Step[] {
   }
   return steps;
 }
-
-const NAMED_NUMBER = new RegExp(String.raw`^\s*(?:${STEP_NAMES.join("|")})\s*(${NUMBER}|[A-Z]\b)`, "i");
 
 function namedNumber(words: string): string | undefined {
   return NAMED_NUMBER.exec(words)?.[1];

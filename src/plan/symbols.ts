@@ -8,6 +8,9 @@ import type { SymbolTarget } from "./targets.ts";
 import { ADJECTIVES, NOUNS } from "./vocabulary.ts";
 
 const EXISTING = new RegExp(`${ADJECTIVES.existing}[a-z ]{0,20}$`, "i");
+const ATTRIBUTE =
+  /^ (?!(?:and|or|to|in|from|with|for|at|on|as|by|is|are|has|so|that|which|when|before|after|instead|here|first|then|already)\b)[a-z]/;
+const CALLED = /\b(?:calls?|invokes?) (?:the )?(?:existing )?$/i;
 const CODE_NOUN_AFTER = new RegExp(`^ ?${NOUNS.code}`, "i");
 const CODE_NOUN_BEFORE = new RegExp(`${NOUNS.code} ?$`, "i");
 /** From a symbol to the file said to hold it: "`total` in `cart.ts`", "`total()` (`cart.ts:4`)". */
@@ -37,8 +40,14 @@ export function symbolReference(
 ): SymbolReference[] {
   const { name, owner } = target;
   const around = surroundingsOf(passage, mention.offset);
-  const isCode = target.isCall || CODE_NOUN_AFTER.test(around.after) || CODE_NOUN_BEFORE.test(around.before);
-  const existing = action === "existing" || EXISTING.test(around.before);
+  const isCode =
+    target.isCall ||
+    CALLED.test(around.before) ||
+    CODE_NOUN_AFTER.test(around.after) ||
+    CODE_NOUN_BEFORE.test(around.before);
+  // "The existing `retry` pattern" speaks of a pattern.
+  const isAttribute = !isCode && ATTRIBUTE.test(around.after);
+  const existing = !isAttribute && (action === "existing" || EXISTING.test(around.before));
   const home = HOME.test(around.after) ? nextFile : undefined;
   const isTakenAway = action === "delete" || action === "move";
   const isForeign =
@@ -46,7 +55,10 @@ export function symbolReference(
   const claim = isForeign ? UNCLEAR : withDoubts(claimOn(action, around, home), passage, around);
 
   const isName =
-    isCode || DISTINCTIVE.test(name) || claim.intent === "creates" || (existing && /^[A-Z]/.test(name));
+    isCode ||
+    DISTINCTIVE.test(name) ||
+    claim.intent === "creates" ||
+    (action === "existing" && /^[A-Z]/.test(name));
   const subject = owner ? `${owner}.${name}` : name;
   return isName
     ? [{ kind: "symbol", subject, name, owner, isCode, existing, home, line: mention.line, ...claim }]

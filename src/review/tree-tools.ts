@@ -65,23 +65,29 @@ function grepTool(tree: Tree): Tool {
     glob: z.string().default("").describe("A file, folder or glob to search; empty for everything"),
     ignore_case: z.boolean().default(false),
   });
-  return defineTool("grep", "Finds the lines that match a pattern.", parameters, async (input) => {
-    if (!/^[^\n]+$/.test(input.pattern)) throw new ToolError("The pattern must be one line, and not empty.");
-    const inScope = globMatcher(input.glob);
-    if (!(await tree.paths()).some(inScope)) throw new ToolError(`No file matches ${input.glob}.`);
-    const query = { patterns: [input.pattern], syntax: "perl", ignoreCase: input.ignore_case } as const;
-    const { hits, unread, failure } = await search(tree, { ...query, ...SEARCH_LIMITS });
-    if (failure) throw new ToolError(`The search failed (${failure}). Try a simpler or rarer pattern.`);
+  return defineTool(
+    "grep",
+    "Finds the lines that match a pattern. Long lines are cut short.",
+    parameters,
+    async (input) => {
+      if (!/^[^\n]+$/.test(input.pattern))
+        throw new ToolError("The pattern must be one line, and not empty.");
+      const inScope = globMatcher(input.glob);
+      if (!(await tree.paths()).some(inScope)) throw new ToolError(`No file matches ${input.glob}.`);
+      const query = { patterns: [input.pattern], syntax: "perl", ignoreCase: input.ignore_case } as const;
+      const { hits, unread, failure } = await search(tree, { ...query, ...SEARCH_LIMITS });
+      if (failure) throw new ToolError(`The search failed (${failure}). Try a simpler or rarer pattern.`);
 
-    const found = hits
-      .filter(({ path }) => inScope(path))
-      .toSorted((a, b) => Number(isProse(a.path)) - Number(isProse(b.path)))
-      .map(({ path, line, text }) => `${path}:${line}: ${clip(text.trim(), 200)}`);
-    const skipped = unread.filter(inScope).length;
-    return (
-      listed(found, MAX_HITS) + (skipped > 0 ? `\n(${count(skipped, "file")} could not be searched)` : "")
-    );
-  });
+      const found = hits
+        .filter(({ path }) => inScope(path))
+        .toSorted((a, b) => Number(isProse(a.path)) - Number(isProse(b.path)))
+        .map(({ path, line, text }) => `${path}:${line}: ${clip(text.trim(), 200)}`);
+      const skipped = unread.filter(inScope).length;
+      return (
+        listed(found, MAX_HITS) + (skipped > 0 ? `\n(${count(skipped, "file")} could not be searched)` : "")
+      );
+    },
+  );
 }
 
 function globTool(tree: Tree): Tool {

@@ -26,11 +26,12 @@ export async function writeBrief({ scene, findings, leads }: Facts, tokens: numb
     citedCode(scene),
     projectSetup(scene),
   ]);
+  const reported = distinct(findings).map(({ line, title }) => `- line ${line}: ${title}`);
   const sections: Section[] = [
     {
       title: "Already reported by the fact check",
       weight: 2,
-      entries: distinct(findings).map(({ line, title }) => `- line ${line}: ${title}`),
+      entries: reported.length > 0 ? reported : ["Nothing."],
     },
     {
       title: "Steps",

@@ -18,8 +18,9 @@ export async function citedCode(scene: Scene): Promise<string[]> {
   const excerpts = await Promise.all(
     scene.plan.references.map(async (reference): Promise<Excerpt[]> => {
       if (reference.kind !== "lines" && reference.kind !== "quote") return [];
-      const [file] = (await citedFiles(reference, scene)) ?? [];
-      if (!file) return [];
+      const [file, other] = (await citedFiles(reference, scene)) ?? [];
+      // The wrong file's lines would mislead.
+      if (!file || (other && reference.kind === "lines" && reference.certainty !== "stated")) return [];
       const ranges =
         reference.kind === "lines"
           ? reference.ranges

@@ -3,6 +3,7 @@ import { unique } from "../../collections.ts";
 import { isProse } from "../../file-kinds.ts";
 import { clip } from "../../text.ts";
 import { makeTargets, packageScripts } from "../manifests.ts";
+import { stemOf } from "../path-index.ts";
 import type { Scene } from "../scene.ts";
 
 const CONVENTIONS = [
@@ -21,16 +22,20 @@ const PACKAGE_FILES = [
   "build.gradle.kts",
   "pom.xml",
 ];
-const FEW_NEIGHBOURS = 8;
+/** A plan with such a name has its folder to itself, with its spec and design beside it. */
+const GENERIC_NAME = /^(?:[\d-]*plan|tasks)$/i;
 
-/** The documents that the plan names and, where it has a folder to itself, those beside it. */
+const topicOf = (path: string) => stemOf(path).replace(/[-_](?:plan|design|spec|implementation)/gi, "");
+
+/** The documents that the plan names, and those that go with it by name or by folder. */
 export function linkedDocuments(scene: Scene): string[] {
-  const named = scene.plan.references.flatMap(({ kind, subject }) =>
-    kind === "path" ? scene.filesAt(subject).slice(0, 1) : [],
-  );
-  const beside = scene.index.childrenOf(posix.dirname(scene.planPath));
-  return unique([...named, ...(beside.length <= FEW_NEIGHBOURS ? beside : [])])
-    .filter((path) => isProse(path) && path !== scene.planPath)
+  const { planPath, index } = scene;
+  const named = scene.namedPaths().flatMap(({ subject }) => scene.filesAt(subject).slice(0, 1));
+  const companions = GENERIC_NAME.test(stemOf(planPath))
+    ? index.childrenOf(posix.dirname(planPath))
+    : [...index.files.keys()].filter((path) => isProse(path) && topicOf(path) === topicOf(planPath));
+  return unique([...companions, ...named])
+    .filter((path) => isProse(path) && path !== planPath)
     .map((path) => `- ${path}`);
 }
 

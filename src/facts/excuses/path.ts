@@ -1,16 +1,20 @@
 import { posix } from "node:path";
 import type { PathReference } from "../../plan/plan.ts";
 import { endsWithPath, nameOf } from "../path-index.ts";
+import { MADE_BY_PLAN } from "../rule.ts";
 import type { Scene } from "../scene.ts";
 
 const MOST_PLACES = 20;
+/** Ignored everywhere and named often, but never a place to edit files in. */
+const OUTPUT_FOLDER =
+  /(?:^|\/)\.?(?:dist|build|out|target|bin|node_modules|coverage|venv|next|cache|te?mp|logs?|data)(?:\/|$)/;
 
 /** Why a path may be absent from the tree although the plan is right. */
 export async function excuseForPath(reference: PathReference, scene: Scene): Promise<string | undefined> {
   const path = reference.subject;
   if (isOutside(path, scene)) return "it lies outside the repository";
   if (endsWithPath(path, nameOf(scene.planPath))) return "it is the plan itself";
-  if (scene.products.makesFor(reference)) return "the plan creates it";
+  if (scene.products.makesFor(reference)) return MADE_BY_PLAN;
 
   return spellingsOf(path, scene).some((spelling) => isInNewFolder(spelling, scene))
     ? "the plan creates its folder"
@@ -47,9 +51,11 @@ function isInNewFolder(path: string, { products, index }: Scene): boolean {
 
 /** Where else the path may lie: in a package that has its first folder, or else in a folder that the plan names. */
 function placesOf(path: string, scene: Scene): string[] {
-  const packages = path.includes("/")
-    ? scene.index.withName(path.split("/")[0] ?? "").map(posix.dirname)
-    : [];
-  const roots = packages.length > 0 ? packages : scene.namedFolders();
+  const { index } = scene;
+  if (index.folders.has(posix.dirname(path))) return [];
+  const firstFolders = path.includes("/") ? index.withName(path.split("/")[0] ?? "") : [];
+  const packages = firstFolders.map((folder) => posix.dirname(folder));
+  const roots =
+    packages.length > 0 ? packages : scene.namedFolders().filter((folder) => !OUTPUT_FOLDER.test(folder));
   return roots.slice(0, MOST_PLACES).map((root) => posix.join(root, path));
 }

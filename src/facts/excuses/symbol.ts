@@ -1,6 +1,7 @@
 import { memoize } from "../../collections.ts";
 import { isSource } from "../../file-kinds.ts";
 import type { SymbolReference } from "../../plan/plan.ts";
+import { MADE_BY_PLAN } from "../rule.ts";
 import type { Scene } from "../scene.ts";
 import { BUILTINS } from "./builtins.ts";
 import { whyHidden } from "./path.ts";
@@ -10,7 +11,7 @@ export async function excuseForSymbol(reference: SymbolReference, scene: Scene):
   const { name, owner, home } = reference;
   if (BUILTINS.has(name)) return "the language provides it";
   if (scene.words.isPartial) return "this partial clone lacks some source files";
-  if (isMadeByPlan(reference, scene)) return "the plan creates it";
+  if (isMadeByPlan(reference, scene)) return MADE_BY_PLAN;
   if (home) {
     const [file] = scene.resolve(home);
     return file && (await scene.lines(file)) ? undefined : `${home} cannot be read`;

@@ -1,4 +1,4 @@
-import { extensionOf, isSource } from "../../file-kinds.ts";
+import { extensionOf, isProse, isSource } from "../../file-kinds.ts";
 import type { PathReference } from "../../plan/plan.ts";
 import { atMost, type Severity } from "../../verdict/finding.ts";
 import { excuseForPath } from "../excuses/path.ts";
@@ -79,23 +79,42 @@ function severityOfListing(
   return !isSaidNew && subject.includes("/") && isSlip(subject, nearest) ? "MINOR" : undefined;
 }
 
+/** A bare list in which the next item is missing too is a list of deliverables, in whatever language it says so. */
+function isAmongNewFiles({ isListed, line, subject }: PathReference, scene: Scene): boolean {
+  const isMissingNeighbour = (other: PathReference) =>
+    other.isListed &&
+    other.subject !== subject &&
+    Math.abs(other.line - line) <= 2 &&
+    scene.resolve(other.subject).length === 0;
+  return isListed === true && scene.namedPaths().some(isMissingNeighbour);
+}
+
 /** Nothing where the text may not mean a path of this repository at all. */
 function severityOf(
   reference: PathReference,
   nearest: Suggestion | undefined,
-  { index }: Scene,
+  scene: Scene,
 ): Severity | undefined {
   const { subject: path, shape, certainty, intent } = reference;
+  const { index } = scene;
   const isBareName = !path.includes("/");
   const first = path.replace(/^(?:\.\.\/)+/, "").split("/")[0] ?? "";
   const isAnchored = !isBareName && index.withName(first).some((found) => index.folders.has(found));
 
   if (certainty !== "stated") {
+    if (isAmongNewFiles(reference, scene) && !isSlip(path, nearest)) return undefined;
     const isLikelyOurs =
       shape === "file" && !isBareName ? isAnchored || nearest?.isObvious : isSlip(path, nearest);
     return isLikelyOurs || (reference.edits && shape === "file") ? "MINOR" : undefined;
   }
   if (shape !== "file") return !isAnchored ? undefined : intent === "deletes" ? "MINOR" : "MAJOR";
-  // Deleting what is gone harms nothing, and a bare `state.json` may be written at run time.
-  return nearest?.isObvious || intent === "deletes" || (isBareName && !isSource(path)) ? "MAJOR" : "BLOCKER";
+  // Code that a plan only points to may be another project's, and a bare `state.json` may be written at run time.
+  if (!reference.edits && !isAnchored) {
+    if (!index.extensions().has(extensionOf(path))) return undefined;
+    if (!reference.existing || !isSource(path)) return "MINOR";
+  }
+  // Deleting what is gone harms nothing, and a missing document is soon written.
+  return nearest?.isObvious || intent === "deletes" || isProse(path) || (isBareName && !isSource(path))
+    ? "MAJOR"
+    : "BLOCKER";
 }

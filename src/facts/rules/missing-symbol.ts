@@ -4,7 +4,7 @@ import { atMost, type Severity } from "../../verdict/finding.ts";
 import { siblingMakingName } from "../excuses/sibling.ts";
 import { excuseForSymbol } from "../excuses/symbol.ts";
 import { folded } from "../path-index.ts";
-import { CONFIRMED, type Rule, refuted, searched, unchecked } from "../rule.ts";
+import { CONFIRMED, MADE_BY_PLAN, type Rule, refuted, searched, unchecked } from "../rule.ts";
 import { isTypoOf, nearestName, type Suggestion } from "../similar.ts";
 
 const IN_DOUBT = unchecked("not found; it may be new, or a dependency's");
@@ -19,7 +19,8 @@ export const missingSymbol: Rule = {
     const homes = home ? scene.filesAt(home) : [];
     if (hits.some(({ path }) => !isProse(path) || homes.includes(path)) || scene.hasModule(name))
       return CONFIRMED;
-    if (reference.intent === "unclear") return IN_DOUBT;
+    if (reference.intent === "unclear")
+      return scene.products.pasted.has(name) ? unchecked(MADE_BY_PLAN) : IN_DOUBT;
 
     const excuse = await excuseForSymbol(reference, scene);
     if (excuse) return unchecked(excuse);

@@ -1,0 +1,239 @@
+import { describe, expect, test } from "vitest";
+import { checkerFor } from "../support/facts.ts";
+import { createRepo, SHOP } from "../support/repo.ts";
+
+const repo = createRepo({
+  ...SHOP,
+  ".gitignore": "dist/\n.env.local\n/upstream/\n",
+  Makefile: "lint:\n\techo\n",
+  "README.md": "Call documented_only() to begin.\n",
+  "src/ledger.py": `class Ledger:\n    def post_entry(self):\n        return json.loads(self.raw)\n${"# filler\n".repeat(40)}def close_books():\n    return settle(accounts)\n`,
+  "src/__init__.py": "\n",
+  "web/.gitignore": "local.json\n",
+  "web/lib/routes/orders.ts": "export const listOrders = () => [];\n",
+  "web/app/(shop)/[id]/page.tsx": "export default function Page() {}\n",
+  "web/app/OrderBadge.svelte": "<p></p>\n",
+  "src/nul.js": "const separator = '\0'; function joinKeys() {}\n",
+  "plans/earlier.md": "- Create: `src/rates.js`\n\n```js\nfunction fetchRates() {}\n```\n",
+  "plans/finished.md":
+    "- Create: `src/cart.js`\n- Create: `src/checkout.js`\n- Create: `src/coupons.js`\n- Call the existing `plannedOnly()`\n",
+});
+repo.git("update-index", "--add", "--cacheinfo", `160000,${"1".repeat(40)},vendor/sdk`);
+repo.git("commit", "-m", "Add a submodule");
+const { check, facts } = await checkerFor(repo);
+
+const fence = (code, language = "js") => `\n\n\`\`\`${language}\n${code}\n\`\`\`\n\n`;
+const reports = (rows) =>
+  test.each(rows)("%j is reported", async (plan, ...findings) => expect(await check(plan)).toEqual(findings));
+const passes = (plans) =>
+  test.each(plans)("%j has no finding", async (plan) => expect(await check(plan)).toEqual([]));
+
+describe("missing-file", () => {
+  const BLOCKER = "BLOCKER missing-file src/wallet.js";
+  reports([
+    ["- Modify: `src/wallet.js`", BLOCKER],
+    ["- **MODIFY**：`src\\wallet.js`", BLOCKER],
+    ["- Modify: src/wallet.js", BLOCKER],
+    ["- 修改：`src/wallet.js`（加税）", BLOCKER],
+    ["Update [the wallet](src/wallet.js) to take an optional rate.", BLOCKER],
+    ["Edit `src/cart.js`, `src/tax.js` (new) and `src/wallet.js`.", BLOCKER],
+    ["- Modify: `src/wallet.js` (add `rate`)", BLOCKER],
+    ["| File | Action |\n|-|-|\n| `src/wallet.js` | Modify |", BLOCKER],
+    ["## Files to modify\n\n- `src/wallet.js`", BLOCKER],
+    [
+      '<task type="auto">\n  <name>Task 1: Tax</name>\n  <action>\n      - Update src/wallet.js\n  </action>\n</task>',
+      BLOCKER,
+    ],
+    ["---\ntodos:\n  - content: Update `src/wallet.js`\n---\n# Tax", BLOCKER],
+    [`${fence("# Doc\n```sh\nls\n```", "markdown")}Modify \`src/wallet.js\`.`, BLOCKER],
+    ["Modify `src/wallet.js`.\n\n```sh\ngit add src/wallet.js\n```", BLOCKER],
+    ["Build into `dist/`. Modify `engine/core.js`.", "BLOCKER missing-file engine/core.js"],
+    ["- Modify: `lib/cart.js`", "MAJOR missing-file lib/cart.js"],
+    ["- Modify: `src/Cart.js`", "MAJOR missing-file src/Cart.js"],
+    ["- Modify: `src/cart.ts`", "MAJOR missing-file src/cart.ts"],
+    ["- Modify: `src/coupons.js`", "MAJOR missing-file src/coupons.js"],
+    ["- Delete: `src/wallet.js`", "MAJOR missing-file src/wallet.js"],
+    ["Update `docs/tax.md`.", "MAJOR missing-file docs/tax.md"],
+    ["Update `src/payments/`.", "MAJOR missing-file src/payments"],
+    ["Modify `src/wallet.js` (or wherever it lives).", "MINOR missing-file src/wallet.js"],
+    ["The total is computed in `src/wallet.js`.", "MINOR missing-file src/wallet.js"],
+    ["**File**: `src/chekcout.js`", "MINOR missing-file src/chekcout.js"],
+  ]);
+
+  passes([
+    "Modify `routes/orders.ts`, `orders.ts`, `./src/cart.js`, `/home/me/shop/src/cart.js` and `shop/README.md`.",
+    "Modify `web/app/(shop)/[id]/page.tsx` and [this](../src/cart.js).",
+    "- Modify: [src/__init__.py](src/__init__.py)",
+    "## Task 1\n- Create: `src/tax.js`\n## Task 2\n- Modify: `tax.js`",
+    "## Task 1\n- Test: `src/tax.test.js`\n## Task 2\n- Modify: `src/tax.test.js`",
+    "Add these stubs:\n- `src/a.js`\n- `src/b.js`\n\nThen modify `src/b.js`.",
+    "Move `src/cart.js` to `src/basket/total.js`. Update `src/basket/total.js`.",
+    `${fence("cp -r ../other/ imported/", "sh")}Modify \`imported/main.js\`.`,
+    "Create or update `src/wallet.js`.",
+    "Modify `src/rates.js`.",
+    "Modify `dist/app.js`, `.env.local` and `web/local.json`.",
+    "Work in `upstream/`. Modify `engine/core.js`.",
+    "Modify `vendor/sdk/client.js`, then edit `client.js` again.",
+    "There is no `src/wallet.js`, and `src/purse.js` does not exist.",
+    "Name it well, e.g. `src/wallet.js`.",
+    "## Out of scope\n- Modify `src/wallet.js`",
+    "Expected: FAIL, `src/wallet.js` is not found",
+    "~~Modify `src/wallet.js`~~\n\n<!--\n\nModify `src/purse.js`\n\n-->",
+    "Update `/v1/carts/:id`, `origin/main`, `@acme/ui`, `text/html`, `src/*.rb`, `out/<id>.json`, `~/.shop/config.toml` and Node.js.",
+    "Modify `.gitignore`: add `out/`. Import from `web/lib/routes/orders`.",
+    "The screen mirrors `LoginActivity.java`.",
+    "Deliverables:\n1. `src/one.js`\n2. `src/two.js`",
+  ]);
+
+  test("says what was searched, and suggests the nearest file", async () => {
+    const [finding] = (await facts("Modify `src/chekcout.js`.")).findings;
+    expect(finding.fix).toContain("Use `src/checkout.js`");
+    expect(finding.evidence.map(({ kind }) => kind)).toEqual(["plan", "search"]);
+  });
+});
+
+describe("line-out-of-range", () => {
+  const MAJOR = "MAJOR line-out-of-range src/cart.js";
+  const spellings = [
+    "`src/cart.js:240-260`",
+    "`cart.js:1,240–260`",
+    "`src/cart.js#L240-L260`",
+    "src/cart.js:240",
+    "`src/cart.js` (lines ~240-260)",
+    "`src/cart.js` L240",
+    "lines 240 to 260 of `src/cart.js`",
+    "In `src/cart.js`, change the sum around line 240.",
+    "**File**: `src/cart.js`\n**Lines**: 240-260",
+    "### Task 1\n- Modify: `src/cart.js`\n\nReplace lines 240-260 with:",
+    "修改 `src/cart.js` 第 240-260 行",
+    "Delete `src/cart.js:240-260`",
+  ];
+  reports(spellings.map((plan) => [plan, MAJOR]));
+  passes([
+    "`src/cart.js:1-4` and `src/cart.js:2:240`",
+    "Modify `src/cart.js`, adding about 240 lines.",
+    "## One\nModify `src/cart.js`.\n## Two\nSee line 240 of the log.",
+    "## Task 1\n- Modify: `src/cart.js`\n- Modify: `src/ledger.py`\n\nChange line 40.",
+    `## Task 1\nModify \`src/cart.js\`:${fence("more();\n".repeat(60))}## Task 2\nModify \`src/cart.js:55\`.`,
+  ]);
+});
+
+describe("missing-symbol", () => {
+  const BLOCKER = "BLOCKER missing-symbol migrate_schema";
+  reports([
+    ["Call the existing `migrate_schema()`.", BLOCKER],
+    ["Call the existing `migrate_schema` on start-up.", BLOCKER],
+    ["Call the existing migrate_schema() on start-up.", BLOCKER],
+    ["Use `migrate_schema()` from `src/ledger.py`.", BLOCKER],
+    ["`migrate_schema()` already exists.", BLOCKER],
+    ["Modify `src/ledger.py::migrate_schema`.", BLOCKER],
+    ["调用现有的 `migrate_schema()`。", BLOCKER],
+    [`Call the existing \`migrate_schema()\`:${fence("migrate_schema()", "py")}`, BLOCKER],
+    ["Call the existing `documented_only()`.", "BLOCKER missing-symbol documented_only"],
+    ["Call the existing `plannedOnly()`.", "BLOCKER missing-symbol plannedOnly"],
+    ["Call the existing `Ledger.reverse()`.", "BLOCKER missing-symbol Ledger.reverse"],
+    ["Call the existing `cart_total()`.", "MAJOR missing-symbol cart_total"],
+    ["Update `migrate_schema()`.", "MAJOR missing-symbol migrate_schema"],
+    ["Probably call the existing `migrate_schema()`.", "MINOR missing-symbol migrate_schema"],
+    ["Keep the existing `TAX_API_URL`.", "MINOR missing-symbol TAX_API_URL"],
+  ]);
+  passes([
+    "Call the existing `cartTotal()`, `Ledger#post_entry`, `OrderBadge` and `joinKeys()`.",
+    "1. Add `applyTax()` to `src/cart.js`.\n2. Call the existing `applyTax()`.",
+    `${fence("function applyTax() {}")}Update \`applyTax()\` in \`src/cart.js\`.`,
+    "Rename `cartTotal` to `basketTotal`, then update `basketTotal()`.",
+    "Call the existing `fetchRates()`.",
+    "Use the existing `structuredClone()` and the existing `json.dumps()`.",
+    "Use React's existing `useId()`. Reuse `safeParse()` from zod. Call `pipeline()`.",
+    "There is no existing `migrate_schema()`.",
+    "Modify `vendor/sdk/client.js` and call the existing `connect_all()`.",
+  ]);
+});
+
+describe("misplaced-symbol", () => {
+  reports([["Update `retryPayment()` in `src/cart.js`.", "MAJOR misplaced-symbol retryPayment"]]);
+  passes(["Update `retryPayment()` in `retry.js`.", "Call `retryPayment()` in `src/cart.js`."]);
+});
+
+describe("stale-quote", () => {
+  const MAJOR = "MAJOR stale-quote src/cart.js";
+  const WRONG = "const total = sumPrices(basket);";
+  reports([
+    [`Modify \`src/cart.js\`.\n\n**Current code:**${fence(WRONG)}`, MAJOR],
+    [`In \`src/cart.js\`, replace:${fence(WRONG)}with:${fence("other();")}`, MAJOR],
+    [`Modify \`src/cart.js\`:${fence(`-${WRONG}\n+other();`, "diff")}`, MAJOR],
+    [
+      `In \`src/ledger.py\`, change line 5 from:${fence("def close_books():\n  return settle(accounts)", "py")}`,
+      "MINOR stale-quote src/ledger.py",
+    ],
+  ]);
+  passes([
+    `Modify \`src/cart.js\`.\n\nBefore:${fence("export function cartTotal(items) { // sums\n  ...\n}")}`,
+    `In \`src/cart.js\`, replace lines 1-3 with:${fence(WRONG)}`,
+    `Replace \`src/cart.js\`:${fence(WRONG)}`,
+    `Modify \`src/cart.js\`:${fence(WRONG)}Before:${fence(WRONG)}`,
+    `Modify \`src/cart.js\`.\n\nBefore:${fence("export function retryPayment(order) {")}`,
+  ]);
+});
+
+describe("missing-script", () => {
+  reports([
+    ["Run: `npm run test:unti`", "MAJOR missing-script test:unti"],
+    [fence("cd web && pnpm test:e2e", "sh"), "MAJOR missing-script test:e2e"],
+    [fence("make deploy", "sh"), "MAJOR missing-script deploy"],
+  ]);
+  passes([
+    fence("npm run test:unit -- --watch\nmake lint\npnpm install\nyarn run tsc", "sh"),
+    `${fence('"typecheck": "tsc"', "json")}Run \`npm run typecheck\`.`,
+    fence("make sure that it works", ""),
+  ]);
+});
+
+describe("file-exists", () => {
+  reports([["- Create: `src/cart.js`", "MAJOR file-exists src/cart.js"]]);
+  passes([
+    "Create tests in `src/cart.js`. Add `src/cart.js` to the index.",
+    "Create `src/cart.js` if it is not there.",
+    "- Create: `src/cart.js`\n- Create: `src/retry.js`",
+    "---\nfiles_modified:\n  - src/cart.js\n  - src/tax.js\n---\n# Tax",
+  ]);
+});
+
+describe("deleted-earlier", () => {
+  reports([
+    ["1. Delete `src/retry.js`.\n2. Modify `src/retry.js`.", "MAJOR deleted-earlier src/retry.js"],
+    [
+      "1. Remove `retryPayment()`.\n2. Call the existing `retryPayment()`.",
+      "MAJOR deleted-earlier retryPayment",
+    ],
+  ]);
+  passes([
+    "1. Modify `src/retry.js`.\n2. Delete `src/retry.js`.",
+    "1. Delete `src/retry.js:3-5`.\n2. Delete the helper in `src/retry.js`.\n3. Modify `src/retry.js`.",
+    "1. Delete `src/retry.js`.\n2. Create `src/retry.js`.\n3. Modify `src/retry.js`.",
+  ]);
+});
+
+describe("vague-step", () => {
+  reports([
+    ["1. Update the callers accordingly.", "MINOR vague-step Update the callers accordingly"],
+    ["### Task 1: Rates\n\nSource: TBD", "MINOR vague-step TBD"],
+  ]);
+  passes(["## Open questions\n1. Rate source: TBD", "1. Leave no TBD in the docs.", "1. 等待定位"]);
+});
+
+describe("switching findings off", () => {
+  const PLAN = "- Modify: `gen/api.js`";
+  test.each([
+    [PLAN, "rules: { missing-file: off }", []],
+    [PLAN, "rules: { missing-file: minor }", ["MINOR missing-file gen/api.js"]],
+    ["1. Rates: TBD", "rules: { vague-step: major }", ["MAJOR vague-step TBD"]],
+    [PLAN, "ignore: gen", []],
+    [
+      `${PLAN} <!-- plangate-ignore: generated -->\n- Modify: \`gen/b.js\``,
+      "",
+      ["BLOCKER missing-file gen/b.js"],
+    ],
+    [`<!-- plangate-ignore -->\n\n${PLAN}`, "", []],
+  ])("%j with %j", async (plan, config, findings) => expect(await check(plan, config)).toEqual(findings));
+});

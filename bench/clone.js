@@ -1,0 +1,65 @@
+import { execFile } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+
+const run = promisify(execFile);
+const CLI = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
+const ROOMY = { maxBuffer: 2 ** 28 };
+
+/** One repository of the corpus. It is only read. */
+export class Clone {
+  constructor(clones, repo) {
+    const names = [repo, repo.replace("/", "+"), repo.split("/")[1]];
+    const places = names
+      .flatMap((name) => [`${name}/repo`, `${name}.git`, name])
+      .map((name) => join(clones, name));
+    this.folder = places.find((place) => existsSync(join(place, "HEAD")) || existsSync(join(place, ".git")));
+    if (!this.folder)
+      throw new Error(`No clone of ${repo} in ${clones}. Run: git clone --bare URL ${join(clones, repo)}`);
+  }
+
+  async git(...args) {
+    return (await run("git", ["-C", this.folder, ...args], ROOMY)).stdout;
+  }
+
+  async check(path, base, head, repo = this.folder) {
+    const args = [CLI, "check", path, "--repo", repo, "--base", base, "--head", head, "--format", "json"];
+    const { stdout, stderr } = await run(process.execPath, args, ROOMY).catch((failure) => failure);
+    const review = stdout ? JSON.parse(stdout).reviews[0] : undefined;
+    if (!review) return { verdict: "CRASH", problem: stderr, findings: [] };
+    const { verdict, findings, references, coverage } = review;
+    return { verdict, findings, references, problem: coverage[0].reason };
+  }
+
+  /** Checks the row's commit as it would be with another text for the plan. */
+  async checkRewritten({ path, parent, commit }, text) {
+    const scratch = mkdtempSync(join(tmpdir(), "plangate-bench-"));
+    const git = async (...args) => (await run("git", ["-C", scratch, ...args])).stdout.trim();
+    try {
+      await git("init", "--bare", "--template=");
+      const objects = resolve(this.folder, (await this.git("rev-parse", "--git-path", "objects")).trim());
+      writeFileSync(join(scratch, "objects/info/alternates"), objects);
+      writeFileSync(join(scratch, "plan"), text);
+      await git("read-tree", commit);
+      await git(
+        "update-index",
+        "--add",
+        "--cacheinfo",
+        `100644,${await git("hash-object", "-w", "plan")},${path}`,
+      );
+      const tree = await git("write-tree", "--missing-ok");
+      const identity = ["-c", "user.name=bench", "-c", "user.email=bench@localhost"];
+      return await this.check(
+        path,
+        parent,
+        await git(...identity, "commit-tree", "-p", parent, "-m", "Plant", tree),
+        scratch,
+      );
+    } finally {
+      rmSync(scratch, { recursive: true, force: true });
+    }
+  }
+}

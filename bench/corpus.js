@@ -1,0 +1,72 @@
+// Runs the built CLI over real plans. docs/accuracy.md describes the method and the files it reads.
+import { readFileSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { parseArgs } from "node:util";
+import pLimit from "p-limit";
+import { Clone } from "./clone.js";
+import { plantErrors } from "./plant.js";
+import { printChanges, printLabels, printRecall, printVerdicts } from "./summary.js";
+
+const USAGE = `Usage: npm run bench:corpus -- MANIFEST CLONES [options]
+  --out FILE           save this run
+  --against FILE       show what changed since a saved run
+  --true-errors FILE   references that must be reported
+  --false-alarms FILE  references that must not block
+  --seed TEXT          chooses which errors are planted (default 1)
+  --everywhere         corrupt every mention of a name, not one
+  --no-plant           skip the planted errors`;
+
+const text = { type: "string" };
+const flag = { type: "boolean" };
+const { values: options, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    out: text,
+    against: text,
+    "true-errors": text,
+    "false-alarms": text,
+    seed: text,
+    everywhere: flag,
+    "no-plant": flag,
+  },
+});
+const [manifest, clones] = positionals;
+if (!manifest || !clones) {
+  console.error(USAGE);
+  process.exit(2);
+}
+
+const readRows = (path) =>
+  readFileSync(path, "utf8")
+    .split("\n")
+    .filter((line) => line.trim())
+    .map((line) => JSON.parse(line));
+
+async function measure(row) {
+  const clone = new Clone(clones, row.repo);
+  const run = { ...row, ...(await clone.check(row.path, row.parent, row.commit)), plants: [] };
+  if (options["no-plant"]) return run;
+
+  const planted = await plantErrors(clone, row, {
+    seed: options.seed ?? "1",
+    everywhere: options.everywhere,
+  });
+  if (planted.plants.length === 0) return run;
+  const { findings } = await clone.checkRewritten(row, planted.text);
+  const plants = planted.plants.map((plant) => ({
+    ...plant,
+    severity: findings.find(({ title }) => title.includes(plant.trace))?.severity,
+  }));
+  return { ...run, plants };
+}
+
+const runs = await pLimit(availableParallelism()).map(readRows(manifest), measure);
+const earlier = options.against && JSON.parse(readFileSync(options.against, "utf8"));
+if (options.out) writeFileSync(options.out, JSON.stringify(runs, null, 1));
+
+printVerdicts(runs);
+printRecall(runs);
+for (const name of ["true-errors", "false-alarms"])
+  if (options[name]) printLabels(name, readRows(options[name]), runs);
+if (earlier) printChanges(earlier, runs);
+if (runs.some(({ problem }) => problem)) process.exitCode = 1;

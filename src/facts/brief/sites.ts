@@ -1,0 +1,95 @@
+import { groupBy, unique } from "../../collections.ts";
+import { isProse, isSource, isTest } from "../../file-kinds.ts";
+import type { Hit } from "../../repo/search.ts";
+import { clip, count } from "../../text.ts";
+import { namesDefinedIn } from "../definitions.ts";
+import type { Scene } from "../scene.ts";
+import { functionStart } from "./enclosing.ts";
+
+const MOST_LISTED = 14;
+const MOST_FILES = 3;
+const COMMENT = /^(?:\/\/|#(?!\[)|\/?\*|<!--|--)/;
+
+/** In the order in which they are listed. */
+const LABELS = [
+  "used, not in the plan",
+  "used, in a function that the plan does not name",
+  "used",
+  "named in a comment or data",
+] as const;
+
+/** A line that has a name in it. */
+export interface Site extends Hit {
+  /** The function that it is in. */
+  within?: string;
+}
+
+/** The lines of code and tests among the hits. */
+export function sitesOf(hits: Hit[], scene: Scene): Promise<Site[]> {
+  const byLine = new Map(
+    hits.filter(({ path }) => !isProse(path)).map((hit) => [`${hit.path}:${hit.line}`, hit]),
+  );
+  return Promise.all(
+    [...byLine.values()].map(async ({ path, line }) => {
+      const lines = (await scene.lines(path)) ?? [];
+      const opening = lines[functionStart(lines, line - 1, 400) ?? -1];
+      return {
+        path,
+        line,
+        text: lines[line - 1]?.trim() ?? "",
+        within: opening && namesDefinedIn(opening)[0],
+      };
+    }),
+  );
+}
+
+/** Lists places, with those that the plan overlooks first, and tests and documents apart. */
+export class SiteLister {
+  private readonly files: Set<string>;
+  private readonly words: Set<string>;
+
+  constructor(private readonly scene: Scene) {
+    this.files = new Set(scene.namedPaths().flatMap(({ subject }) => scene.filesAt(subject)));
+    this.words = new Set(scene.plan.lines.join(" ").match(/\w+/g));
+  }
+
+  list(sites: Site[], hits: Hit[]): { rows: string[]; isOverlooked: boolean } {
+    const code = sites.filter(({ path }) => !isTest(path));
+    const byFile = groupBy(code, ({ path }) => path);
+    const ranked = code
+      .map((site) => ({ site, rank: this.rankOf(site, byFile.get(site.path) ?? []) }))
+      .sort((a, b) => a.rank - b.rank);
+    const rows = [
+      ...ranked.slice(0, MOST_LISTED).map(({ site, rank }) => {
+        const place = `${site.path}:${site.line}${site.within ? ` in ${site.within}` : ""}`;
+        return `- ${LABELS[rank]}: ${place}: ${clip(site.text, 140)}`;
+      }),
+      ...(ranked.length > MOST_LISTED
+        ? [`- ${count(ranked.length - MOST_LISTED, "more place")} in code`]
+        : []),
+      ...this.fileRow(
+        "tests",
+        sites.filter(({ path }) => isTest(path)),
+      ),
+      // Other plans record the past, and need no update.
+      ...this.fileRow(
+        "documents",
+        hits.filter(({ path }) => isProse(path) && !this.scene.siblings.includes(path)),
+      ),
+    ];
+    return { rows, isOverlooked: ranked.some(({ rank }) => rank < 2) };
+  }
+
+  private rankOf({ path, text, within }: Site, inSameFile: Site[]): number {
+    if (!isSource(path) || COMMENT.test(text)) return 3;
+    if (!this.files.has(path)) return 0;
+    const hasOtherUsers = inSameFile.some((other) => other.within !== within);
+    return hasOtherUsers && within && !this.words.has(within) ? 1 : 2;
+  }
+
+  private fileRow(label: string, hits: Hit[]): string[] {
+    const paths = unique(hits.map(({ path }) => path)).filter((path) => path !== this.scene.planPath);
+    const more = paths.length > MOST_FILES ? ` and ${count(paths.length - MOST_FILES, "other")}` : "";
+    return paths.length > 0 ? [`- ${label}: ${paths.slice(0, MOST_FILES).join(", ")}${more}`] : [];
+  }
+}
