@@ -1,6 +1,6 @@
 const words = (list: string) => list.trim().split(/\s+/);
 
-const PROSE = words("md mdx mdc markdown rst adoc txt");
+export const PROSE_EXTENSIONS = words("md mdx mdc markdown rst adoc txt");
 
 export const BINARY_EXTENSIONS = words(`
   png jpg jpeg gif webp ico icns bmp tiff avif psd mp3 mp4 mov webm wav ogg pdf zip gz tgz bz2 xz zst 7z tar
@@ -16,7 +16,7 @@ const DATA = words(`
   json jsonc jsonl yaml yml toml ini cfg conf xml plist properties lock csv tsv svg env example mod sum snap
   ipynb tmpl tpl j2 hbs mk cmake xcconfig pbxproj gemspec html css scss sass less`);
 
-const KNOWN = new Set([...PROSE, ...BINARY_EXTENSIONS, ...SOURCE, ...DATA]);
+const KNOWN = new Set([...PROSE_EXTENSIONS, ...BINARY_EXTENSIONS, ...SOURCE, ...DATA]);
 const TEST_PATH =
   /(?:^|\/)(?:tests?|__tests__|specs?|e2e[\w-]*|\w*Tests?)\/|(?:^|\/)test_|[._-](?:test|spec)s?\.\w+$|Tests?\.\w+$/;
 
@@ -27,7 +27,7 @@ export function extensionOf(path: string): string {
 export const hasKnownExtension = (path: string) => KNOWN.has(extensionOf(path));
 export const isProse = (path: string) =>
   // Some tools keep a plan's tasks beside it, as plan.md.tasks.json.
-  (PROSE.includes(extensionOf(path)) && !/(?:CMakeLists|requirements[^/]*)\.txt$/.test(path)) ||
+  (PROSE_EXTENSIONS.includes(extensionOf(path)) && !/(?:CMakeLists|requirements[^/]*)\.txt$/.test(path)) ||
   /\.md\.\w+\.json$/.test(path);
 export const isSource = (path: string) => SOURCE.includes(extensionOf(path));
 export const isTest = (path: string) => TEST_PATH.test(path);

@@ -47,6 +47,7 @@ async function reviewPlan(job: PlanJob, options: Options, withinCap: boolean): P
       : "";
   const assignment = {
     tree: job.baseline,
+    witnesses: job.witnesses,
     planPath: job.path,
     planLines: plan.lines,
     brief,
@@ -67,20 +68,25 @@ async function reviewPlan(job: PlanJob, options: Options, withinCap: boolean): P
     ),
     dropped: critiques.flatMap(({ dropped }) => dropped),
     references: facts.references,
-    notes: job.merged
-      ? ["The base branch already has this plan, so findings on its unchanged lines are at most MINOR."]
-      : [],
+    notes:
+      job.merged && !job.merged.wasDraft
+        ? ["The base branch already has this plan, so findings on its unchanged lines are at most MINOR."]
+        : [],
     brief: withBrief ? brief : undefined,
   });
 }
 
 /** Names each finding's step, and lowers those on lines that the base branch already has. */
 function placed(findings: Finding[], plan: Plan, { merged }: PlanJob): Finding[] {
-  const unchanged = merged && unchangedLines(plan.lines.join("\n"), merged.text);
+  const unchanged =
+    merged && !merged.wasDraft ? unchangedLines(plan.lines.join("\n"), merged.text) : undefined;
+  // A model's line number is not checked, but its quotations are.
+  const isOld = ({ line, evidence }: Finding) =>
+    unchanged?.has(line) && evidence.every((item) => item.kind !== "plan" || unchanged.has(item.line));
   return findings.map((finding) => ({
     ...finding,
     step: stepAt(plan, finding.line)?.id,
-    severity: unchanged?.has(finding.line) ? "MINOR" : finding.severity,
+    severity: isOld(finding) ? "MINOR" : finding.severity,
   }));
 }
 

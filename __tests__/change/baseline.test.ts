@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { createRepo, PHANTOM_PLAN, SHOP, SOUND_PLAN } from "../support/repo.ts";
-import { cliJson } from "../support/run.ts";
+import { createRepo, git, PHANTOM_PLAN, SHOP, SOUND_PLAN, tempFolder } from "../support/repo.ts";
+import { cli, cliJson } from "../support/run.ts";
 
 const PLAN = "plans/tax.md";
 const RETIRE = "- [ ] Modify `src/retry.js:3-5`, then remove the existing `retryPayment()`.\n";
@@ -100,6 +100,22 @@ describe.concurrent("a plan that the base branch has", () => {
       verdict: "GO",
       reviews: [],
     });
+  });
+
+  test("as a draft elsewhere is reviewed whole when it is moved in", async () => {
+    const run = await asPullRequest(
+      history({ "drafts/tax.md": OLD }, { "drafts/tax.md": null, [PLAN]: OLD }),
+    );
+    expect(run.findings).toEqual([PHANTOM]);
+  });
+
+  test("is not taken for new where a partial clone lacks its old text", async () => {
+    const repo = history({ [PLAN]: OLD }, { [PLAN]: OLD.replaceAll("[ ]", "[x]") });
+    repo.git("config", "uploadpack.allowFilter", "true");
+    const dir = tempFolder();
+    git(dir, "clone", "--filter=blob:none", `file://${repo.dir}`, ".");
+    const run = await cli({ dir }, ["check", "--base", "origin/main"]);
+    expect([run.code, run.stderr]).toEqual([2, expect.stringContaining("partial clone lacks")]);
   });
 
   test("is blocked only by the lines that change", async () => {

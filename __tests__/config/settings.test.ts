@@ -19,6 +19,10 @@ test("a config as people type it reads like a clean one", () => {
   });
 });
 
+test("a number may be quoted", () => {
+  expect(read('budget:\r  turns: "40"').budget.turns).toBe(40);
+});
+
 test("an override beats the file, and an empty one is unset", () => {
   const settings = read("fail-on: changes\nplans: rfcs", { "fail-on": "never", plans: "" });
   expect(settings).toMatchObject({ "fail-on": "never", plans: ["rfcs"], budget: { turns: 30 } });
@@ -58,6 +62,8 @@ test.each([
 
 test.each([
   [["rfcs/"], "rfcs/2026/a.md", true],
+  [["packages/*/plans"], "packages/a/plans/a.md", true],
+  [["app/(docs)"], "app/(docs)/a.md", true],
   [["./rfcs/**"], "rfcs/diagram.png", false],
   [["!plans/drafts"], "plans/a.md", true],
   [["!plans/drafts"], "plans/drafts/a.md", false],

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { checkOut, openPullRequest, runAction } from "../support/action.ts";
@@ -57,6 +57,31 @@ describe.concurrent("a pull request with a plan", () => {
       baseline: hub.repo.git("rev-parse", "feature~56"),
     });
     expect(contents()).toEqual(before);
+  });
+
+  test("is not blocked for a typo fixed in a plan that landed before the fetched history", async () => {
+    const plan = "Modify the existing `retryPayment()`, wich is slow.\n";
+    const hub = await openPullRequest({}, { "plans/old.md": plan });
+    hub.repo.git("checkout", "main");
+    hub.repo.commit({ "src/retry.js": null });
+    for (let index = 0; index < 55; index++) hub.repo.git("commit", "--allow-empty", "-m", "More");
+    hub.repo.git("checkout", "-B", "feature");
+    hub.repo.commit({ "plans/old.md": plan.replace("wich", "which") });
+    expect((await runAction(hub)).outputs.verdict).toBe("GO");
+  });
+
+  test("works with a checkout that git refuses to open", async () => {
+    const hub = await openPullRequest(PHANTOM);
+    const workspace = tempFolder();
+    writeFileSync(join(workspace, ".git"), "gitdir: nowhere");
+    expect((await runAction(hub, { workspace })).outputs.verdict).toBe("NO-GO");
+  });
+
+  test("is left alone once it is closed", async () => {
+    const hub = Object.assign(await openPullRequest(PHANTOM), { state: "closed" });
+    const { body } = hub.addComment(hub.login, "<!-- plangate:plangate -->\nNO-GO");
+    await runAction(hub);
+    expect([hub.statuses, hub.comments[0].body]).toEqual([[], body]);
   });
 
   test("works with no checkout", async () => {
@@ -221,6 +246,21 @@ describe.concurrent("failures", () => {
     const hub = await openPullRequest({ [CONFIG]: "fail-on: changes\n" }, { [CONFIG]: "fail-on: [\n" });
     await runAction(hub);
     expect(hub.states()).toEqual(["success"]);
+  });
+
+  test("a broken config cannot land", async () => {
+    const hub = await openPullRequest({ [CONFIG]: "fail-on: nope\n", "src/tax.js": "\n" });
+    await runAction(hub);
+    expect(hub.states()).toEqual(["error"]);
+  });
+
+  test("a cancelled run does not stay pending", async () => {
+    const hub = await openPullRequest(SOUND);
+    const running = [];
+    const model = await startModelServer([() => ({ hang: running[0].kill("SIGINT") })]);
+    const onStart = (child) => running.push(child);
+    await runAction(hub, { inputs: { model: "compatible/local", "base-url": `${model.url}/v1` }, onStart });
+    expect(hub.states()).toEqual(["pending", "error"]);
   });
 
   test("another event is refused by name", async () => {

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
+import { inline } from "../../src/report/escape.ts";
 import { renderJson } from "../../src/report/json.ts";
 import { renderMarkdown } from "../../src/report/markdown.ts";
 import { renderStatus } from "../../src/report/status.ts";
@@ -34,7 +35,12 @@ const PIECES = [
 const hostile = fc
   .array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 12 })
   .map((pieces) => pieces.join(""));
-const holds = (predicate) => fc.assert(fc.property(hostile, predicate), { seed: 1, numRuns: 400 });
+const holds = (predicate) =>
+  fc.assert(fc.property(hostile, predicate), {
+    seed: 1,
+    numRuns: 400,
+    examples: [["`a`` ` then ` ``<img src=x> @team </details>`"]],
+  });
 
 function resultWith(text, amount = 1) {
   const evidence = [
@@ -79,6 +85,15 @@ test("in Markdown, untrusted text makes no tag, link, heading or mention", () =>
     expect(tags(`a${text}`)).toEqual(tags("a"));
     expect(html(text)).not.toMatch(/@team|#12/);
   });
+});
+
+test("no mix of backticks lets a tag out of its code span", () => {
+  const mix = fc.array(fc.constantFrom("`", "``", " ", "\\", "a", "<b>"), { maxLength: 14, size: "max" });
+  const renderer = new MarkdownIt({ html: true });
+  fc.assert(
+    fc.property(mix, (pieces) => !renderer.render(inline(pieces.join(""))).includes("<b>")),
+    { seed: 1, numRuns: 20_000 },
+  );
 });
 
 test("in a log, it makes no workflow command and no terminal escape", () => {

@@ -163,6 +163,28 @@ describe.concurrent("the reviewer", () => {
     expect(results).toEqual(["Error:", "Error:", "Error:", "Error:", "No mat"]);
   });
 
+  test("keeps a valid submission that came beside a malformed one", async () => {
+    const both = { calls: [...submit(TRUE).calls, ...submit({ ...TRUE, severity: "LOW" }).calls] };
+    expect((await review("compatible", [both, submit()])).findings).toEqual(["MAJOR missed-caller"]);
+  });
+
+  test("has finished once it submits, even with no budget left for a repair", async () => {
+    const run = await review("compatible", [submit(TRUE, INVENTED), READ], {
+      config: "budget: { turns: 1 }",
+    });
+    expect([run.report.verdict, run.review.dropped.length]).toEqual(["GO-WITH-CHANGES", 1]);
+  });
+
+  test("is not lowered for a wrong line number when it quotes a changed line", async () => {
+    const repo = createRepo();
+    repo.commit({ "plans/tax.md": SOUND_PLAN });
+    repo.write({ "plans/tax.md": `${SOUND_PLAN}3. Drop the orders table.\n` });
+    const { setups } = await startModelServer([
+      submit({ ...INVENTED, evidence: [{ kind: "plan", text: "Drop the orders table" }] }),
+    ]);
+    expect((await cliJson(repo, ["review"], setups.openai.env)).report.verdict).toBe("NO-GO");
+  });
+
   test("is told of broken arguments, and can go on", async () => {
     const run = await review("compatible", [call("read", '{"path": '), call("shell", {}), submit()]);
     expect(run.requests[1].last).toContain("must be a JSON object");

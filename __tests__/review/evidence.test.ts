@@ -8,14 +8,16 @@ const tree = await treeOf(
   createRepo({
     ...SHOP,
     "app/[id].js": "save();\n\n\n\nsave();\n",
+    "app/(auth)/login.js": "\n",
     "app/i.js": "other();\n",
     "docs/notes.md": "applyTax\n",
   }),
 );
+const witnesses = [await treeOf(createRepo({ "src/rates.js": "taxRate();\n" }))];
 const check = (citation) =>
   checkCitation(
     { path: "", line: 0, text: "", ...citation },
-    { tree, planPath: "plans/tax.md", planLines: ["# Tax", "Retries are", "idempotent."] },
+    { tree, witnesses, planPath: "plans/tax.md", planLines: ["# Tax", "Retries are", "idempotent."] },
   );
 
 test.each([
@@ -48,6 +50,9 @@ test.each([
   [{ kind: "absent", text: "retryPayment" }, "does occur, at src/retry.js:3"],
   [{ kind: "absent", path: "lib/**", text: "charge" }, "proves nothing"],
   [{ kind: "absent", path: "*.js" }, "exists"],
+  [{ kind: "absent", path: "app/(auth)/*.js" }, "exists"],
+  [{ kind: "absent", path: "src\\cart.js" }, "exists"],
+  [{ kind: "absent", text: "taxRate" }, "on which the plan may build"],
 ])("fails: %j", async (citation, fault) => {
   expect((await check(citation)).fault).toContain(fault);
 });

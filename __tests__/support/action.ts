@@ -29,7 +29,7 @@ export function checkOut({ repo, url }) {
 /** Runs the built Action as the runner would. */
 export async function runAction(
   hub,
-  { inputs = {}, env = {}, event = "pull_request", payload, workspace = checkOut(hub) } = {},
+  { inputs = {}, env = {}, event = "pull_request", payload, onStart, workspace = checkOut(hub) } = {},
 ) {
   const temp = tempFolder();
   const file = (name, content = "") => {
@@ -40,30 +40,36 @@ export async function runAction(
     `INPUT_${name.toUpperCase()}`,
     value,
   ]);
-  const run = await runBundle("index.js", [], workspace, {
-    ...Object.fromEntries(given),
-    GITHUB_API_URL: hub.url,
-    GITHUB_GRAPHQL_URL: `${hub.url}/graphql`,
-    GITHUB_SERVER_URL: hub.url,
-    GITHUB_REPOSITORY: "o/r",
-    GITHUB_RUN_ID: "7",
-    GITHUB_WORKSPACE: workspace,
-    GITHUB_EVENT_NAME: event,
-    GITHUB_EVENT_PATH: file(
-      "event.json",
-      JSON.stringify(payload ?? { pull_request: { number: 1, head: { sha: hub.head() } } }),
-    ),
-    GITHUB_OUTPUT: file("output"),
-    GITHUB_STEP_SUMMARY: file("summary"),
-    RUNNER_TEMP: temp,
-    ...env,
-  });
+  const run = await runBundle(
+    "index.js",
+    [],
+    workspace,
+    {
+      ...Object.fromEntries(given),
+      GITHUB_API_URL: hub.url,
+      GITHUB_GRAPHQL_URL: `${hub.url}/graphql`,
+      GITHUB_SERVER_URL: hub.url,
+      GITHUB_REPOSITORY: "o/r",
+      GITHUB_RUN_ID: "7",
+      GITHUB_WORKSPACE: workspace,
+      GITHUB_EVENT_NAME: event,
+      GITHUB_EVENT_PATH: file(
+        "event.json",
+        JSON.stringify(payload ?? { pull_request: { number: 1, head: { sha: hub.head() } } }),
+      ),
+      GITHUB_OUTPUT: file("output"),
+      GITHUB_STEP_SUMMARY: file("summary"),
+      RUNNER_TEMP: temp,
+      ...env,
+    },
+    onStart,
+  );
   const written = readFileSync(join(temp, "output"), "utf8").matchAll(/^([\w-]+)<<.*\r?\n(.*)/gm);
   const outputs = Object.fromEntries([...written].map(([, name, value]) => [name, value]));
   return {
     ...run,
     outputs,
-    report: JSON.parse(readFileSync(outputs.report, "utf8")),
+    report: outputs.report && JSON.parse(readFileSync(outputs.report, "utf8")),
     summary: readFileSync(join(temp, "summary"), "utf8"),
   };
 }

@@ -9,6 +9,7 @@ export async function startGitHub(repo) {
   const hub = {
     repo,
     login: "github-actions[bot]",
+    state: "open",
     readOnly: false,
     comments: [],
     statuses: [],
@@ -31,7 +32,7 @@ export async function startGitHub(repo) {
     "POST /graphql": () => [200, { data: { viewer: { login: hub.login } } }],
     "GET /repos/o/r/pulls/1": () => [
       200,
-      { number: 1, head: { sha: hub.head(), ref: "feature" }, base: { ref: "main" } },
+      { number: 1, state: hub.state, head: { sha: hub.head(), ref: "feature" }, base: { ref: "main" } },
     ],
     "GET /repos/o/r/issues/1/comments": (_, __, url) => {
       const size = Math.min(100, Number(url.searchParams.get("per_page") ?? 30));

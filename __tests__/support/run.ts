@@ -14,13 +14,17 @@ const PASSED_ON = [
 ];
 
 /** Runs a built bundle. No key or address of the developer's reaches it. */
-export function runBundle(file, args, cwd, env = {}) {
+export function runBundle(file, args, cwd, env = {}, onStart = undefined) {
   const inherited = Object.fromEntries(PASSED_ON.map((name) => [name, process.env[name]]));
   const options = { cwd, env: { ...inherited, ...env }, maxBuffer: 2 ** 26 };
   return new Promise((resolve) => {
-    execFile(process.execPath, [`${PROJECT}dist/${file}`, ...args], options, (error, stdout, stderr) =>
-      resolve({ code: error?.code ?? 0, stdout, stderr }),
+    const child = execFile(
+      process.execPath,
+      [`${PROJECT}dist/${file}`, ...args],
+      options,
+      (error, stdout, stderr) => resolve({ code: error?.code ?? 0, stdout, stderr }),
     );
+    onStart?.(child);
   });
 }
 

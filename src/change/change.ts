@@ -58,7 +58,7 @@ export class Change {
   async isEdit({ before, after }: FileChange): Promise<boolean> {
     if (before === after) return false;
     const [old, current] = await Promise.all([this.fingerprintOf(before), this.fingerprintOf(after)]);
-    return old === undefined || old !== current;
+    return old !== current;
   }
 
   /** The change's commits that touch files with this extension, newest first. */
@@ -68,7 +68,12 @@ export class Change {
   );
 
   private async fingerprintOf(blob: string | undefined): Promise<string | undefined> {
-    return blob && fingerprint(await this.store.blob(blob));
+    if (!blob) return undefined;
+    const bytes = await this.store.blob(blob);
+    if (bytes) return fingerprint(bytes);
+    throw new InputError(
+      "This partial clone lacks an earlier version of a plan. Run `git log -p -- '*.md'` once to fetch it.",
+    );
   }
 }
 

@@ -1,14 +1,19 @@
 import { posix } from "node:path";
+import type { FileChange } from "../repo/history.ts";
 import { jobFor } from "./baseline.ts";
 import type { Change } from "./change.ts";
 import type { PlanJob } from "./job.ts";
 
-/** The plans that a change adds or edits. Moving, ticking and deleting are not edits. */
+/** The plans that a change adds or edits. Moving, ticking and deleting are not edits, but a move can add one. */
 export async function changedPlans(change: Change, isPlan: (path: string) => boolean): Promise<PlanJob[]> {
   const files = await change.withMoves(isPlan);
-  const edited = await Promise.all(files.map((file) => change.isEdit(file)));
+  const wasDraft = ({ from }: FileChange) => from !== undefined && !isPlan(from);
+  const isDue = await Promise.all(files.map((file) => wasDraft(file) || change.isEdit(file)));
   const jobs: PlanJob[] = [];
-  for (const file of files.filter((_, index) => edited[index])) jobs.push(await jobFor(change, file));
+  for (const file of files.filter((_, index) => isDue[index])) {
+    const job = await jobFor(change, file);
+    jobs.push({ ...job, merged: job.merged && { ...job.merged, wasDraft: wasDraft(file) } });
+  }
   return jobs;
 }
 

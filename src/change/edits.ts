@@ -11,8 +11,8 @@ export function meaningfulLines(text: string): string[] {
 }
 
 /** Equal for two versions of a plan that differ by no edit. */
-export function fingerprint(bytes: Uint8Array | undefined): string | undefined {
-  return bytes && meaningfulLines(decode(bytes)).join("\n").trim();
+export function fingerprint(bytes: Uint8Array): string {
+  return meaningfulLines(decode(bytes)).join("\n").trim();
 }
 
 /** The numbers of the lines of `text` that `earlier` already has. A further copy of a line is new. */

@@ -15,5 +15,7 @@ export interface PlanJob {
     text: string;
     /** The code as it was when the plan first landed, if the history reaches that far. */
     origin?: Tree;
+    /** It was not a plan there, so no line of it has been reviewed. */
+    wasDraft?: boolean;
   };
 }

@@ -4,14 +4,20 @@ import { configIn, DEFAULT_CONFIG_PATH, resolveSettings } from "../config/settin
 import { InputError, messageOf } from "../errors.ts";
 import { selectModels } from "../models/select.ts";
 import { reviewPlans } from "../pipeline.ts";
+import { forLog } from "../report/escape.ts";
 import { renderJson } from "../report/json.ts";
 import { renderMarkdown } from "../report/markdown.ts";
 import { renderText } from "../report/terminal.ts";
 import { gateOf } from "../verdict/decide.ts";
+import type { Result } from "../verdict/result.ts";
 import { findJobs } from "./jobs.ts";
 import { openScope, type Scope } from "./scope.ts";
 
-export const FORMATS = { text: renderText, json: renderJson, markdown: renderMarkdown };
+export const FORMATS = {
+  text: renderText,
+  json: renderJson,
+  markdown: (result: Result) => forLog(renderMarkdown(result)),
+};
 const EXIT_CODES = { open: 0, closed: 1, incomplete: 2 };
 
 export interface Flags {

@@ -3,21 +3,19 @@ import { isProse } from "../file-kinds.ts";
 
 /** Matches paths against globs, of which those that start with `!` exclude. A folder covers what it holds. */
 export function pathMatcher(globs: string[]): (path: string) => boolean {
-  const matcher = (patterns: string[]) => {
-    const clean = patterns
-      .map((glob) => glob.replace(/^!?(?:\.?\/)?/, "").replace(/\/$/, ""))
-      .filter(Boolean);
-    return picomatch(
-      clean.flatMap((glob) => (glob.includes("*") ? [glob] : [glob, `${glob}/**`])),
-      {
-        dot: true,
-        nocase: true,
-      },
-    );
-  };
+  const matcher = (patterns: string[]) => picomatch(patterns.flatMap(expanded), { dot: true, nocase: true });
   const included = matcher(globs.filter((glob) => !glob.startsWith("!")));
   const excluded = matcher(globs.filter((glob) => glob.startsWith("!")));
   return (path) => included(path) && !excluded(path);
+}
+
+function expanded(written: string): string[] {
+  const glob = written
+    .replace(/^!?(?:\.?\/)?|\/$/g, "")
+    // Picomatch would read a route group, `(auth)`, as a regular expression's.
+    .replace(/(?<![?*+@!])\(([^()]*)\)/g, "\\($1\\)");
+  if (glob === "") return [];
+  return /\*[^/]*$/.test(glob) ? [glob] : [glob, `${glob}/**`];
 }
 
 export const DEFAULT_PLANS = [

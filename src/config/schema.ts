@@ -25,7 +25,7 @@ const oneOf = <const Values extends readonly string[]>(values: Values) =>
     z.enum(values, `Use one of ${values.join(", ")}`),
   );
 
-const positive = z.number("Give a number").positive("Give a number above 0");
+const positive = z.coerce.number("Give a number").positive("Give a number above 0");
 const glob = z.string("Give a path or a glob, in quotes").transform((text) => text.replaceAll("\\", "/"));
 
 const MODEL_FORM = `Write PROVIDER/NAME, where PROVIDER is one of ${PROVIDERS.join(", ")}`;

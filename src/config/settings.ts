@@ -46,7 +46,7 @@ export function resolveSettings(
 
 function valuesOf({ path, bytes }: ConfigFile): Record<string, unknown> {
   if (bytes.includes(0)) throw new InputError(`${path} is not UTF-8 text. Save it as UTF-8.`);
-  const document = parseDocument(decode(bytes));
+  const document = parseDocument(decode(bytes).replaceAll("\r", "\n"));
   const invalid = (cause: string) =>
     new InputError(
       `${path} is not valid YAML: ${cause}. Correct it, and quote globs that start with * or !.`,

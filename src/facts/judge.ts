@@ -42,9 +42,12 @@ export async function judgeAll(job: PlanJob, subject: Subject, references: Refer
   for (const tree of job.witnesses) await hear(tree, subject, rulings);
   // What a merged plan already named may since have been changed by that plan's own steps.
   const { origin, text = "" } = job.merged ?? {};
-  const wasNamed = ({ reference }: Ruling) =>
-    text.includes(reference.subject.split(/[:.](?=[^/]*$)/)[0] ?? "");
+  const wasNamed = ({ reference }: Ruling) => text.includes(spellingOf(reference));
   if (origin) await hear(origin, subject, rulings.filter(wasNamed));
+  else if (job.merged) {
+    for (const { judgement } of rulings.filter(wasNamed))
+      if (judgement.state === "refuted") judgement.severity = "MINOR";
+  }
   return { scene, rulings };
 }
 
@@ -62,4 +65,9 @@ async function hear(witness: Tree, subject: Subject, rulings: Ruling[]): Promise
       if (judgement && judgement.state !== "refuted") ruling.judgement = judgement;
     }),
   );
+}
+
+function spellingOf(reference: Reference): string {
+  if (reference.kind === "symbol") return reference.name;
+  return reference.kind === "lines" ? `${reference.ranges[0]?.start}` : reference.subject;
 }

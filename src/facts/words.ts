@@ -1,7 +1,7 @@
 import DataLoader from "dataloader";
 import { groupBy, unique } from "../collections.ts";
-import { isProse, isSource } from "../file-kinds.ts";
-import { type Hit, type Query, search } from "../repo/search.ts";
+import { isSource } from "../file-kinds.ts";
+import { type Hit, search, wordsMatching } from "../repo/search.ts";
 import type { Tree } from "../repo/tree.ts";
 
 /** Looks identifiers up in a tree. Lookups made together share one search. */
@@ -21,7 +21,15 @@ export class Words {
   }
 
   private readonly exact = new DataLoader(async (words: readonly string[]) => {
-    const byWord = groupBy(await this.search({ patterns: [words.join("|")] }), ({ text }) => text);
+    const { hits, unread, failure } = await search(this.tree, {
+      patterns: [words.join("|")],
+      syntax: "extended",
+      wholeWord: true,
+      onlyMatch: true,
+    });
+    if (failure) throw new Error(`the search of ${this.tree.label} failed (${failure})`);
+    if (unread.some(isSource)) this.isPartial = true;
+    const byWord = groupBy(hits, ({ text }) => text);
     return words.map((word) => byWord.get(word) ?? []);
   });
 
@@ -32,20 +40,7 @@ export class Words {
     });
     const any = (parts: string[]) => `(${unique(parts).join("|")})`;
     const pattern = `${any(ends.map(({ head }) => head))}[A-Za-z0-9_]*|[A-Za-z0-9_]*${any(ends.map(({ tail }) => tail))}`;
-    const hits = await this.search({ patterns: [pattern] });
-    const names = unique(hits.filter(({ path }) => !isProse(path)).map(({ text }) => text));
+    const names = await wordsMatching(this.tree, pattern);
     return ends.map(({ head, tail }) => names.filter((name) => name.startsWith(head) || name.endsWith(tail)));
   });
-
-  private async search(query: Pick<Query, "patterns">): Promise<Hit[]> {
-    const { hits, unread, failure } = await search(this.tree, {
-      ...query,
-      syntax: "extended",
-      wholeWord: true,
-      onlyMatch: true,
-    });
-    if (failure) throw new Error(`the search of ${this.tree.label} failed (${failure})`);
-    if (unread.some(isSource)) this.isPartial = true;
-    return hits;
-  }
 }

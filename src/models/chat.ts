@@ -1,10 +1,16 @@
-import OpenAI from "openai";
+import OpenAI, { type ClientOptions } from "openai";
+import { Agent, fetch } from "undici";
 import { type Adapter, CUT_SHORT, REFUSED } from "./model.ts";
+
+const A_DAY = 86_400_000;
 
 export const converse: Adapter = ({ model, apiKey, baseUrl }, system, tools) => {
   // The SDK insists on a key, so a keyless server gets a dummy one with its header removed.
   const credentials = apiKey ? { apiKey } : { apiKey: "none", defaultHeaders: { Authorization: null } };
-  const client = new OpenAI({ ...credentials, baseURL: baseUrl });
+  // Streaming would lose the extra fields that some servers need back, so a slow server is waited for
+  // instead. The time budget ends the wait.
+  const patient = { fetch, fetchOptions: { dispatcher: new Agent({ headersTimeout: 0 }) }, timeout: A_DAY };
+  const client = new OpenAI({ ...credentials, ...(patient as unknown as ClientOptions), baseURL: baseUrl });
   const messages: OpenAI.ChatCompletionMessageParam[] = [{ role: "system", content: system }];
 
   return async ({ results, text }, signal) => {
@@ -28,11 +34,16 @@ export const converse: Adapter = ({ model, apiKey, baseUrl }, system, tools) => 
     const choice = reply.choices?.[0];
     if (!choice)
       throw new Error("the server's reply is not a chat completion. Check that the base URL ends in /v1");
-    // Sent back whole: some servers need their own extra fields again.
-    messages.push(choice.message);
+    const { message } = choice;
+    // A message with neither text nor calls would be refused when it is sent back.
+    messages.push(
+      message.tool_calls?.length
+        ? message
+        : { ...message, content: message.content ?? "", tool_calls: undefined },
+    );
 
     return {
-      calls: (choice.message.tool_calls ?? [])
+      calls: (message.tool_calls ?? [])
         .filter((call) => "function" in call)
         .map((call) => ({ id: call.id, name: call.function.name, arguments: call.function.arguments })),
       inputTokens: reply.usage?.prompt_tokens ?? 0,

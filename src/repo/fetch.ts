@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../errors.ts";
 import { Checkout } from "./checkout.ts";
@@ -22,9 +22,9 @@ const DEPTHS = [50, 1000, 2 ** 31 - 1];
 
 /** Brings a pull request's commits and its base branch into a scratch store. */
 export async function fetchChange(request: FetchRequest): Promise<{ store: Store; base: string }> {
-  const checkout = existsSync(join(request.workspace, ".git"))
-    ? await Checkout.open(request.workspace)
-    : undefined;
+  // Git refuses a checkout that another user owns, as in a container job. Borrowing only saves time.
+  const hasCheckout = existsSync(join(request.workspace, ".git"));
+  const checkout = hasCheckout ? await Checkout.open(request.workspace).catch(() => undefined) : undefined;
   // A partial clone would claim objects that it does not have, and the server would not send them.
   const lender = checkout && !(await checkout.isPartialClone()) ? checkout : undefined;
   const store = await Store.create(lender);
@@ -52,12 +52,11 @@ export async function fetchChange(request: FetchRequest): Promise<{ store: Store
 
 /** A merge base is not enough: a branch that merged its base can still be cut off on its own side. */
 async function holdsWholeChange(store: Store): Promise<boolean> {
-  const shallowFile = join(store.folder, "shallow");
-  if (!existsSync(shallowFile)) return true;
+  const cutOff = store.cutOffCommits();
+  if (cutOff.size === 0) return true;
   if (!(await mergeBase(store, "refs/base", "refs/head"))) return false;
-  const cutOff = new Set(readFileSync(shallowFile, "utf8").split("\n"));
   const commits = await store.git.text(["rev-list", "refs/base..refs/head"]);
-  return !commits.split("\n").some((commit) => commit && cutOff.has(commit));
+  return !commits.split("\n").some((commit) => cutOff.has(commit));
 }
 
 /** Through the environment, so that the token is on no command line and in no file. */

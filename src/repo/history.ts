@@ -59,7 +59,7 @@ export async function commitsTouching(
   );
 }
 
-/** The commit just before `path` was last added, in the history of `tip`. */
+/** The commit just before `path` was last added, in the history of `tip`; nothing if a shallow history ends first. */
 export async function commitBeforeAdding(
   store: Store,
   tip: string,
@@ -70,12 +70,13 @@ export async function commitBeforeAdding(
     "-1",
     "--no-renames",
     "--diff-filter=A",
-    "--format=%P",
+    "--format=%H %P",
     tip,
     "--",
     `:(literal)${path}`,
   ];
-  return (await store.git.text(args)).split(" ")[0] || undefined;
+  const [commit = "", parent] = (await store.git.text(args)).split(" ");
+  return store.cutOffCommits().has(commit) ? undefined : parent || commit || undefined;
 }
 
 function parseChanges(raw: string): FileChange[] {

@@ -1,4 +1,4 @@
-import { BINARY_EXTENSIONS } from "../file-kinds.ts";
+import { BINARY_EXTENSIONS, PROSE_EXTENSIONS } from "../file-kinds.ts";
 import { complaintOf } from "./git.ts";
 import type { Tree } from "./tree.ts";
 
@@ -30,7 +30,9 @@ export interface SearchResult {
 }
 
 const SYNTAX_FLAGS = { literal: "-F", extended: "-E", perl: "-P" };
-const NOT_BINARY = BINARY_EXTENSIONS.map((extension) => `:(exclude,icase)*.${extension}`);
+const excluding = (extensions: string[]) => extensions.map((extension) => `:(exclude,icase)*.${extension}`);
+const NOT_BINARY = excluding(BINARY_EXTENSIONS);
+const NOT_PROSE = excluding(PROSE_EXTENSIONS);
 
 export async function search(tree: Tree, query: Query): Promise<SearchResult> {
   if (query.patterns.length === 0) return { hits: [], unread: [] };
@@ -60,4 +62,15 @@ export async function search(tree: Tree, query: Query): Promise<SearchResult> {
   );
   const finished = outcome.end === 0 || outcome.end === 1;
   return { hits, unread, failure: finished ? undefined : complaintOf(outcome) };
+}
+
+/** The distinct words of code that match an extended regular expression; those seen so far, if there are too many. */
+export async function wordsMatching(tree: Tree, pattern: string): Promise<string[]> {
+  const { stdout } = await tree.store.git.attempt(
+    ["grep", "-h", "-o", "-w", "-I", "-E", "-f", "-", tree.commit, "--", ...NOT_BINARY, ...NOT_PROSE],
+    { input: `${pattern}\n`, timeoutMs: 60_000, maxBytes: 2 ** 26 },
+  );
+  const words = new Set<string>();
+  for (const [, word = ""] of stdout.toString("latin1").matchAll(/(\w+)\n/g)) words.add(word);
+  return [...words];
 }

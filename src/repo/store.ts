@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import DataLoader from "dataloader";
@@ -63,6 +63,12 @@ export class Store {
     const commit = await this.git.text([...identity, "commit-tree", ...parents, "-m", "Working tree", tree]);
     this.workingTree = { commit, folder };
     return commit;
+  }
+
+  /** The commits whose parents a shallow history lacks. */
+  cutOffCommits(): Set<string> {
+    const file = join(this.folder, "shallow");
+    return new Set(existsSync(file) ? readFileSync(file, "utf8").match(/\w+/g) : []);
   }
 
   /** Nothing for an object that a partial clone lacks. Reads made together share one git process. */

@@ -20,22 +20,15 @@ export function forLog(text: string): string {
 
 /** Keeps the text's code spans, and escapes all else. Backslashes do not stop mentions or bare links. */
 export function inline(text: string): string {
-  return (
-    oneLine(text)
-      .split(/`([^`]+)`/)
-      .map((part, index) =>
-        index % 2 === 1
-          ? code(part)
-          : part.replace(/[\\`*_~[\]<>&|!$#@]/g, "\\$&").replace(/[@#]|:(?=\/\/)|www(?=\.)/gi, `$&${JOINER}`),
-      )
-      .join("")
-      // Two spans side by side would read as one with a longer delimiter.
-      .replace(/``/g, `\`${JOINER}\``)
-  );
+  const escaped = (prose: string) =>
+    prose.replace(/[\\`*_~[\]<>&|!$#@]/g, "\\$&").replace(/[@#]|:(?=\/\/)|www(?=\.)/gi, `$&${JOINER}`);
+  // A span that touches another backtick is left as prose: the two would merge into a longer delimiter.
+  const parts = oneLine(text).split(/(?<!`)`([^`\s][^`]*)`(?!`)/);
+  return parts.map((part, index) => (index % 2 === 1 ? code(part) : escaped(part))).join("");
 }
 
 export function code(text: string): string {
-  const content = oneLine(text);
+  const content = oneLine(text) || JOINER;
   const ticks = backticksAround(content, 1);
   const padding = content.includes("`") ? " " : "";
   return `${ticks}${padding}${content}${padding}${ticks}`;

@@ -7,7 +7,7 @@ import type { DroppedFinding, Finding } from "../verdict/finding.ts";
 import type { Coverage } from "../verdict/result.ts";
 import type { Sources } from "./evidence.ts";
 import instructions from "./prompts/critic.md";
-import { Session } from "./session.ts";
+import { BudgetSpent, Session } from "./session.ts";
 import { checkProposals, submitReview } from "./submission.ts";
 import { treeTools } from "./tree-tools.ts";
 
@@ -50,7 +50,8 @@ export async function criticize(
       dropped = [...dropped.filter(({ title }) => !answered.has(title)), ...repaired.dropped];
     }
   } catch (error) {
-    reason = clip(messageOf(error), 500);
+    // A review that was submitted stands, even if no budget was left to repair it.
+    if (!(error instanceof BudgetSpent && dropped.length > 0)) reason = clip(messageOf(error), 500);
   }
   const coverage = { reviewer: model.label, finished: reason === undefined, reason, usage: session.usage };
   return { findings, dropped, coverage };

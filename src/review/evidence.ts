@@ -21,6 +21,8 @@ type Citation = z.output<typeof citationSchema>;
 
 export interface Sources {
   tree: Tree;
+  /** Later trees, in which something said to be absent must be absent too. */
+  witnesses: Tree[];
   planPath: string;
   planLines: string[];
 }
@@ -55,26 +57,41 @@ function findQuotation(
   return { line: range.start, text: clip(lines.slice(range.start - 1, range.end).join("\n"), LONGEST_SHOWN) };
 }
 
-async function checkAbsence(text: string, glob: string, { tree, planPath }: Sources): Promise<Checked> {
+async function checkAbsence(
+  text: string,
+  glob: string,
+  { tree, witnesses, planPath }: Sources,
+): Promise<Checked> {
   const inGlob = globMatcher(glob);
   const inScope = (path: string) => path !== planPath && inGlob(path) && (glob !== "" || !isProse(path));
-  const example = (await tree.paths()).find(inScope);
-  if (text === "") {
-    return example
-      ? { fault: `${example} exists` }
-      : { evidence: { kind: "search", text: `No file matches ${glob}.` } };
-  }
-  if (!example) return { fault: `no file matches ${glob}, so a search there proves nothing` };
+  const entries = [...(await tree.entries())];
+  const opaque = entries.find(([path, { kind }]) => kind !== "file" && glob.startsWith(`${path}/`));
+  if (opaque) return { fault: `${opaque[0]} is a ${opaque[1].kind}, so what it holds cannot be seen` };
   if (text.includes("\n")) return { fault: "a search covers one line at a time" };
+  if (text !== "" && !entries.some(([path]) => inScope(path)))
+    return { fault: `no file matches ${glob}, so a search there proves nothing` };
 
+  for (const place of [tree, ...witnesses]) {
+    const fault = await objectionToAbsence(text, inScope, place);
+    if (fault)
+      return { fault: place === tree ? fault : `${fault} in ${place.label}, on which the plan may build` };
+  }
+  const found =
+    text === "" ? `No file matches ${glob}.` : `"${text}" occurs nowhere in ${glob || "the code"}.`;
+  return { evidence: { kind: "search", text: found } };
+}
+
+async function objectionToAbsence(text: string, inScope: (path: string) => boolean, tree: Tree) {
+  if (text === "") {
+    const file = (await tree.paths()).find(inScope);
+    return file && `${file} exists`;
+  }
   const { hits, unread, failure } = await search(tree, {
     patterns: [text],
     syntax: "literal",
     onlyMatch: true,
   });
   const hit = hits.find(({ path }) => inScope(path));
-  if (hit) return { fault: `"${text}" does occur, at ${hit.path}:${hit.line}` };
-  if (failure || unread.some(inScope))
-    return { fault: `the search for "${text}" could not cover every file` };
-  return { evidence: { kind: "search", text: `"${text}" occurs nowhere in ${glob || "the code"}.` } };
+  if (hit) return `"${text}" does occur, at ${hit.path}:${hit.line}`;
+  return failure || unread.some(inScope) ? `the search for "${text}" could not cover every file` : undefined;
 }

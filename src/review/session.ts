@@ -7,6 +7,8 @@ import { type Tool, ToolError } from "./tool.ts";
 const REMINDERS = 2;
 const MAX_CALLS_A_TURN = 20;
 
+export class BudgetSpent extends Error {}
+
 export interface Usage {
   turns: number;
   inputTokens: number;
@@ -37,13 +39,19 @@ export class Session<Submission> {
   async untilSubmitted(conversation: Conversation, text: string, grace = 0): Promise<Submission[]> {
     let message: Message = { results: this.unsent, text };
     let idleTurns = 0;
+    const received: Submission[] = [];
     for (let turn = 0; ; turn++) {
       if (turn >= grace) this.assertWithinBudget();
       const calls = await this.send(conversation, message);
       const { results, submissions } = await this.serve(calls);
-      if (submissions.length > 0) {
+      received.push(...submissions);
+      // A malformed part beside a valid one gets its chance to be sent again.
+      if (
+        submissions.length > 0 &&
+        submissions.length === calls.filter(({ name }) => name === this.submitTool.name).length
+      ) {
         this.unsent = results;
-        return submissions;
+        return received;
       }
       // A missing file is an answer; prose and malformed calls are not.
       idleTurns = calls.some((call) => this.isExploring(call)) ? 0 : idleTurns + 1;
@@ -84,9 +92,7 @@ export class Session<Submission> {
         results.push({ callId: call.id, text: `Error: ${error.message}`, isError: true });
       }
     }
-    // One malformed part must not be lost beside a valid one.
-    const submitCalls = calls.filter(({ name }) => name === this.submitTool.name);
-    return { results, submissions: submissions.length === submitCalls.length ? submissions : [] };
+    return { results, submissions };
   }
 
   private explore(call: ToolCall, index: number): Promise<string> {
@@ -112,7 +118,7 @@ export class Session<Submission> {
   }
 
   private exhausted(amount: string): Error {
-    return new Error(`the budget of ${amount} ran out. Raise it under "budget" in the config`);
+    return new BudgetSpent(`the budget of ${amount} ran out. Raise it under "budget" in the config`);
   }
 
   private reminder(calls: ToolCall[]): string | undefined {

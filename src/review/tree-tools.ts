@@ -13,7 +13,7 @@ const MAX_HITS = 80;
 const MAX_PATHS = 200;
 const SEARCH_LIMITS = { timeoutMs: 20_000, maxBytes: 2 ** 25 };
 
-export const cleanPath = (path: string) => path.trim().replace(/^\.\//, "");
+export const cleanPath = (path: string) => path.trim().replaceAll("\\", "/").replace(/^\.\//, "");
 
 /** As in ripgrep, a glob with no slash matches at any depth. The path itself matches even with brackets. */
 export function globMatcher(glob: string): (path: string) => boolean {
@@ -73,9 +73,11 @@ function grepTool(tree: Tree): Tool {
       if (!/^[^\n]+$/.test(input.pattern))
         throw new ToolError("The pattern must be one line, and not empty.");
       const inScope = globMatcher(input.glob);
-      if (!(await tree.paths()).some(inScope)) throw new ToolError(`No file matches ${input.glob}.`);
+      const scope = (await tree.paths()).filter(inScope);
+      if (scope.length === 0) throw new ToolError(`No file matches ${input.glob}.`);
+      const within = scope.length <= MAX_PATHS ? scope.map((path) => `:(literal)${path}`) : undefined;
       const query = { patterns: [input.pattern], syntax: "perl", ignoreCase: input.ignore_case } as const;
-      const { hits, unread, failure } = await search(tree, { ...query, ...SEARCH_LIMITS });
+      const { hits, unread, failure } = await search(tree, { ...query, ...SEARCH_LIMITS, within });
       if (failure) throw new ToolError(`The search failed (${failure}). Try a simpler or rarer pattern.`);
 
       const found = hits

@@ -1,0 +1,32 @@
+import type { Change } from "../change/change.ts";
+import type { Settings } from "../config/schema.ts";
+import { type ConfigFile, configIn, DEFAULT_CONFIG_PATH, resolveSettings } from "../config/settings.ts";
+import { InputError } from "../errors.ts";
+import type { Inputs } from "./inputs.ts";
+
+/** The base branch's settings, so that a change cannot rewrite the rules that it is judged by. */
+export async function settingsFor(
+  change: Change,
+  { configPath, overrides }: Inputs,
+): Promise<{ settings: Settings; notes: string[] }> {
+  const resolve = (file: ConfigFile | undefined) =>
+    resolveSettings(file, overrides, (key) => `The input "${key}"`);
+  const configAt = (commit: string) => configIn(change.store.tree(commit), configPath);
+  const config = await configAt(change.base);
+
+  if (!change.files.some(({ path }) => path === configPath)) {
+    if (!config && configPath !== DEFAULT_CONFIG_PATH) {
+      throw new InputError(
+        `The config ${configPath} is not on the base branch. Add it, or correct the "config" input.`,
+      );
+    }
+    return { settings: resolve(config), notes: [] };
+  }
+  // Once merged, a broken config would stop every pull request, the one that mends it included.
+  const proposed = resolve(await configAt(change.head));
+  if (change.files.length === 1) return { settings: proposed, notes: [] };
+  return {
+    settings: resolve(config),
+    notes: [`This pull request edits ${configPath}. The base branch's settings were used.`],
+  };
+}
