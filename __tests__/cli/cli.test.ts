@@ -77,6 +77,7 @@ describe.concurrent("verdicts", () => {
       Array.from({ length: 5001 }, (_, n) => `- \`src/f${n}.js\``).join("\n"),
       "5,000 distinct references",
     ],
+    ["over 20,000 mentions", "`a.js` ".repeat(20_001), "repeats included"],
     ["nested past reading", `${"> ".repeat(120)}deep`, "too deeply"],
   ])("a plan that is %s is INCOMPLETE", async (_, plan, cause) => {
     const run = await cli(withPlan(plan), ["check", "plans/tax.md"]);

@@ -9,6 +9,7 @@ const repo = createRepo({
   "README.md": "Call documented_only() to begin.\n",
   "src/ledger.py": `class Ledger:\n    def post_entry(self):\n        return json.loads(self.raw)\n${"# filler\n".repeat(40)}def close_books():\n    return settle(accounts)\n`,
   "src/__init__.py": "\n",
+  "src/order.rb": "class Order < ApplicationRecord\nend\n",
   "web/.gitignore": "local.json\n",
   "web/lib/routes/orders.ts": "export const listOrders = () => [];\n",
   "web/app/(shop)/[id]/page.tsx": "export default function Page() {}\n",
@@ -48,6 +49,22 @@ describe("missing-file", () => {
     [`${fence("# Doc\n```sh\nls\n```", "markdown")}Modify \`src/wallet.js\`.`, BLOCKER],
     ["Modify `src/wallet.js`.\n\n```sh\ngit add src/wallet.js\n```", BLOCKER],
     ["Build into `dist/`. Modify `engine/core.js`.", "BLOCKER missing-file engine/core.js"],
+    ["- Modify: `src/wallet.js` — add the missing null check", BLOCKER],
+    ["- Modify: `src/wallet.js` (Task 2 depends on this)", BLOCKER],
+    ["Update the legacy `src/wallet.js` so a log line is written.", BLOCKER],
+    ["### Task 2: Handle rejected payments\n- Modify: `src/wallet.js`", BLOCKER],
+    ["1. Fix the off-by-one in `src/wallet.js`.", BLOCKER],
+    ["In `src/wallet.js`, change the status code.", BLOCKER],
+    ["1. Add tests for `src/wallet.js`.\n2. Modify `src/wallet.js`.", BLOCKER],
+    ["Modify `/home/me/shop/web/lib/gone.ts`.", "MAJOR missing-file /home/me/shop/web/lib/gone.ts"],
+    ["1. Run `rails g model Wallet`.\n2. Edit `src/wallet.js`.", "MINOR missing-file src/wallet.js"],
+    ["1. We need a module, `src/wallet.js`.\n2. Edit `src/wallet.js`.", "MINOR missing-file src/wallet.js"],
+    [
+      "1. Create `src/tax.js` and its test.\n2. Edit `src/tax.test.js`.",
+      "MINOR missing-file src/tax.test.js",
+    ],
+    ["In the mobile repo, update `src/wallet.js`.", "MINOR missing-file src/wallet.js"],
+    ["Update `src/wallet.js` (create it if missing).", "MINOR missing-file src/wallet.js"],
     ["- Modify: `lib/cart.js`", "MAJOR missing-file lib/cart.js"],
     ["- Modify: `src/Cart.js`", "MAJOR missing-file src/Cart.js"],
     ["- Modify: `src/cart.ts`", "MAJOR missing-file src/cart.ts"],
@@ -70,6 +87,11 @@ describe("missing-file", () => {
     "Move `src/cart.js` to `src/basket/total.js`. Update `src/basket/total.js`.",
     `${fence("cp -r ../other/ imported/", "sh")}Modify \`imported/main.js\`.`,
     "Create or update `src/wallet.js`.",
+    "## Files to modify\n- `src/a.js` — new file with the rates\n- [NEW] `src/b.js`\n- `src/c.js` (to be created)",
+    "## Files to modify\n| File | Change |\n|-|-|\n| `src/wallet.js` | New module with the rates |",
+    "- Create: `src/{tax,wallet}.js`\n- Modify: `src/wallet.js`",
+    "1. Replace `src/retry.js` with `src/wallet.js`.\n2. Edit `src/wallet.js`.",
+    "1. Write the results to `src/rates.json`.\n2. Edit `src/rates.json`.",
     "Modify `src/rates.js`.",
     "Modify `dist/app.js`, `.env.local` and `web/local.json`.",
     "Work in `upstream/`. Modify `engine/core.js`.",
@@ -133,6 +155,9 @@ describe("missing-symbol", () => {
     ["Call the existing `plannedOnly()`.", "BLOCKER missing-symbol plannedOnly"],
     ["Call the existing `Ledger.reverse()`.", "BLOCKER missing-symbol Ledger.reverse"],
     ["Call the existing `cart_total()`.", "MAJOR missing-symbol cart_total"],
+    ["In `src/ledger.py`, update `migrate_schema()`.", BLOCKER],
+    ["Update `(*Ledger).Compact` in `src/ledger.py`.", "BLOCKER missing-symbol Ledger.Compact"],
+    ["Call the existing `Order#refund_total`.", "MAJOR missing-symbol Order.refund_total"],
     ["Update `migrate_schema()`.", "MAJOR missing-symbol migrate_schema"],
     ["Probably call the existing `migrate_schema()`.", "MINOR missing-symbol migrate_schema"],
     ["Keep the existing `TAX_API_URL`.", "MINOR missing-symbol TAX_API_URL"],
@@ -146,13 +171,15 @@ describe("missing-symbol", () => {
     "Use the existing `structuredClone()` and the existing `json.dumps()`.",
     "Use React's existing `useId()`. Reuse `safeParse()` from zod. Call `pipeline()`.",
     "There is no existing `migrate_schema()`.",
+    "Validate existing input using `safeParse()`. For existing orders call `backfillTax()`.",
+    "Reuse `Order.find_each`.",
     "Modify `vendor/sdk/client.js` and call the existing `connect_all()`.",
   ]);
 });
 
 describe("misplaced-symbol", () => {
   reports([["Update `retryPayment()` in `src/cart.js`.", "MAJOR misplaced-symbol retryPayment"]]);
-  passes(["Update `retryPayment()` in `retry.js`.", "Call `retryPayment()` in `src/cart.js`."]);
+  passes(["Update `retryPayment()` in `retry.js`.", "Reuse the existing `retryPayment()` in `src/cart.js`."]);
 });
 
 describe("stale-quote", () => {
@@ -161,6 +188,8 @@ describe("stale-quote", () => {
   reports([
     [`Modify \`src/cart.js\`.\n\n**Current code:**${fence(WRONG)}`, MAJOR],
     [`In \`src/cart.js\`, replace:${fence(WRONG)}with:${fence("other();")}`, MAJOR],
+    [fence(`--- a/src/cart.js\n+++ b/src/cart.js\n-${WRONG}`, "diff"), MAJOR],
+    [`In \`src/cart.js\`:${fence(`// Before\n${WRONG}\n// After\nother();`)}`, MAJOR],
     [`Modify \`src/cart.js\`:${fence(`-${WRONG}\n+other();`, "diff")}`, MAJOR],
     [
       `In \`src/ledger.py\`, change line 5 from:${fence("def close_books():\n  return settle(accounts)", "py")}`,
@@ -171,6 +200,7 @@ describe("stale-quote", () => {
     `Modify \`src/cart.js\`.\n\nBefore:${fence("export function cartTotal(items) { // sums\n  ...\n}")}`,
     `In \`src/cart.js\`, replace lines 1-3 with:${fence(WRONG)}`,
     `Replace \`src/cart.js\`:${fence(WRONG)}`,
+    `Modify \`src/cart.js\`.\n\nCurrent:${fence('{ "amount": 1200 }', "json")}`,
     `Modify \`src/cart.js\`:${fence(WRONG)}Before:${fence(WRONG)}`,
     `Modify \`src/cart.js\`.\n\nBefore:${fence("export function retryPayment(order) {")}`,
   ]);
@@ -180,12 +210,15 @@ describe("missing-script", () => {
   reports([
     ["Run: `npm run test:unti`", "MAJOR missing-script test:unti"],
     [fence("cd web && pnpm test:e2e", "sh"), "MAJOR missing-script test:e2e"],
+    ["<verify>npm run test:tax</verify>", "MAJOR missing-script test:tax"],
     [fence("make deploy", "sh"), "MAJOR missing-script deploy"],
   ]);
   passes([
     fence("npm run test:unit -- --watch\nmake lint\npnpm install\nyarn run tsc", "sh"),
     `${fence('"typecheck": "tsc"', "json")}Run \`npm run typecheck\`.`,
     fence("make sure that it works", ""),
+    fence("cd ../other\nnpm run deploy", "sh"),
+    "Add a seed script to package.json. Run `npm run seed`.",
   ]);
 });
 
@@ -194,6 +227,7 @@ describe("file-exists", () => {
   passes([
     "Create tests in `src/cart.js`. Add `src/cart.js` to the index.",
     "Create `src/cart.js` if it is not there.",
+    "New test: `src/cart.js`. The new `src/retry.js` will look like this.",
     "- Create: `src/cart.js`\n- Create: `src/retry.js`",
     "---\nfiles_modified:\n  - src/cart.js\n  - src/tax.js\n---\n# Tax",
   ]);
@@ -201,6 +235,7 @@ describe("file-exists", () => {
 
 describe("deleted-earlier", () => {
   reports([
+    ["1. Rename `src/retry.js` to `src/again.js`.\n2. Modify `retry.js`.", "MAJOR deleted-earlier retry.js"],
     ["1. Delete `src/retry.js`.\n2. Modify `src/retry.js`.", "MAJOR deleted-earlier src/retry.js"],
     [
       "1. Remove `retryPayment()`.\n2. Call the existing `retryPayment()`.",
@@ -209,6 +244,7 @@ describe("deleted-earlier", () => {
   ]);
   passes([
     "1. Modify `src/retry.js`.\n2. Delete `src/retry.js`.",
+    "1. Remove the `cartTotal()` call. Remove `cartTotal()` from `src/retry.js`.\n2. Update `cartTotal()`.",
     "1. Delete `src/retry.js:3-5`.\n2. Delete the helper in `src/retry.js`.\n3. Modify `src/retry.js`.",
     "1. Delete `src/retry.js`.\n2. Create `src/retry.js`.\n3. Modify `src/retry.js`.",
   ]);

@@ -1,6 +1,6 @@
 import { unique } from "../collections.ts";
-import { type LinesReference, type QuoteReference, stepAt } from "../plan/plan.ts";
-import { eitherEndsWith } from "./path-index.ts";
+import type { LinesReference, QuoteReference, Step } from "../plan/plan.ts";
+
 import type { Scene } from "./scene.ts";
 
 const MOST_FILES = 40;
@@ -27,13 +27,6 @@ export async function citedFiles(
 }
 
 /** The earlier steps that work on the file: after them its lines are no longer those of the tree. */
-export function earlierStepsOn(path: string, line: number, { plan }: Scene) {
-  const touching = plan.references.filter(
-    (other) =>
-      other.kind === "path" && other.edits && other.line < line && eitherEndsWith(other.subject, path),
-  );
-  const current = stepAt(plan, line);
-  return unique(touching.flatMap((other) => stepAt(plan, other.line) ?? [])).filter(
-    (step) => step !== current,
-  );
+export function earlierStepsOn(path: string, line: number, scene: Scene): Step[] {
+  return scene.stepsEditing(path).filter(({ end }) => end < line);
 }

@@ -1,7 +1,8 @@
-import { groupBy } from "../collections.ts";
+import { groupBy, once } from "../collections.ts";
 import { type PathReference, type Plan, type Reference, stepAt } from "../plan/plan.ts";
+import { QuotationFinder } from "../quotation.ts";
 import { namesDefinedIn } from "./definitions.ts";
-import { eitherEndsWith, nameOf } from "./path-index.ts";
+import { eitherEndsWith, folded, nameOf, stemOf } from "./path-index.ts";
 
 /** What a plan brings into being: files, folders, and the names in the code that it pastes. */
 export class Products {
@@ -17,13 +18,23 @@ export class Products {
   /** The first line of the plan at which pasted code uses, and defines, each name. */
   readonly pasted = new Map<string, number>();
   readonly defined = new Map<string, number>();
+  /** The names of what it makes, without extensions and folded. */
+  readonly stems: Set<string>;
   private readonly byName: Map<string, Reference[]>;
+  private readonly fates: Map<string, Reference[]>;
 
   private constructor(private readonly plan: Plan) {
     const made = plan.references.filter(({ intent }) => intent === "creates");
     this.paths = made.filter((reference) => reference.kind === "path");
-    this.byName = groupBy(made, (reference) =>
-      reference.kind === "symbol" ? reference.name : nameOf(reference.subject),
+    this.byName = groupBy(made, keyOf);
+    const fates = plan.references.filter(
+      ({ intent, certainty }) => (intent === "creates" || intent === "deletes") && certainty !== "hedged",
+    );
+    this.fates = groupBy(fates, keyOf);
+    this.stems = new Set(
+      made
+        .filter(({ certainty }) => certainty !== "hedged")
+        .map((reference) => folded(stemOf(keyOf(reference)))),
     );
 
     const quoted = new Set(plan.references.filter(({ kind }) => kind === "quote").map(({ line }) => line));
@@ -44,6 +55,20 @@ export class Products {
     });
   }
 
+  /** Whether a block above `line` holds this code. */
+  pastesAbove(code: string, line: number): boolean {
+    return (this.pastedText().locate(code, 1)?.end ?? line) < line;
+  }
+
+  private readonly pastedText = once(() => {
+    const lines = this.plan.lines.map(() => "");
+    for (const { code, start } of this.plan.fences)
+      code.forEach((text, index) => {
+        lines[start + index] = text;
+      });
+    return new QuotationFinder(lines);
+  });
+
   /** The places where the plan makes, or may make, this path. */
   makersOfPath(path: string): Reference[] {
     return this.makersOfName(nameOf(path)).filter(
@@ -51,7 +76,16 @@ export class Products {
     );
   }
 
+  /** The places where the plan makes or removes something of this name. */
+  fatesOf(reference: Reference): Reference[] {
+    return this.fates.get(keyOf(reference)) ?? [];
+  }
+
   makersOfName(name: string): Reference[] {
     return this.byName.get(name) ?? [];
   }
+}
+
+function keyOf(reference: Reference): string {
+  return reference.kind === "symbol" ? reference.name : nameOf(reference.subject);
 }

@@ -2,12 +2,12 @@ import { posix } from "node:path";
 import DataLoader from "dataloader";
 import { groupBy, memoize, once, unique } from "../collections.ts";
 import { isProse } from "../file-kinds.ts";
-import type { Plan, Reference } from "../plan/plan.ts";
+import { type Plan, type Reference, stepAt } from "../plan/plan.ts";
 import { ignoredAmong } from "../repo/ignored.ts";
 import type { Hit } from "../repo/search.ts";
 import type { Tree } from "../repo/tree.ts";
 import { namesDefinedIn } from "./definitions.ts";
-import { endsWithPath, nameOf, PathIndex } from "./path-index.ts";
+import { eitherEndsWith, nameOf, PathIndex } from "./path-index.ts";
 import { Products } from "./products.ts";
 import type { Siblings } from "./siblings.ts";
 import { Words } from "./words.ts";
@@ -55,9 +55,7 @@ export class Scene {
   readonly lines = memoize((path: string) => this.tree.lines(path));
 
   readonly namedPaths = once(() => this.plan.references.filter((reference) => reference.kind === "path"));
-  private readonly spellingsByName = once(() =>
-    groupBy(unique(this.namedPaths().map(({ subject }) => subject)), nameOf),
-  );
+  private readonly pathsByName = once(() => groupBy(this.namedPaths(), ({ subject }) => nameOf(subject)));
 
   readonly namedFolders = once(() =>
     unique(
@@ -68,11 +66,21 @@ export class Scene {
   );
 
   /** A plan gives a path in full once, and from then on by its last part. */
-  fullerSpellings(written: string): string[] {
-    return (this.spellingsByName().get(nameOf(written)) ?? []).filter(
-      (other) => other !== written && endsWithPath(other, written),
-    );
-  }
+  readonly fullerSpellings = memoize((written: string) =>
+    unique(this.mentionsOf(written).map(({ subject }) => subject)).filter(
+      (other) => other.length > written.length,
+    ),
+  );
+
+  /** Everywhere that the plan names this path, in full or by its last part. */
+  readonly mentionsOf = memoize((path: string) =>
+    (this.pathsByName().get(nameOf(path)) ?? []).filter(({ subject }) => eitherEndsWith(subject, path)),
+  );
+
+  /** The steps that change a file, in order. */
+  readonly stepsEditing = memoize((path: string) =>
+    unique(this.mentionsOf(path).flatMap(({ edits, line }) => (edits && stepAt(this.plan, line)) || [])),
+  );
 
   /** The files whose content a path can mean; none if it can mean one that the tree does not have. */
   readonly filesAt = memoize((written: string): string[] => {
@@ -91,7 +99,7 @@ export class Scene {
     return this.index.withStem(name).some((path) => !isProse(path));
   }
 
-  async definitionOf(name: string): Promise<Hit | undefined> {
+  readonly definitionOf = memoize(async (name: string): Promise<Hit | undefined> => {
     const hits = (await this.words.occurrences(name))
       .filter(({ path }) => !isProse(path))
       .slice(0, MOST_LINES_READ);
@@ -101,7 +109,7 @@ export class Scene {
     return lines.find(
       ({ text }) => namesDefinedIn(text).includes(name) && !/\b(?:require|import)\b/.test(text),
     );
-  }
+  });
 
   isIgnored(path: string): Promise<boolean> {
     return this.ignored.load(path);

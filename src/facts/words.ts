@@ -20,6 +20,17 @@ export class Words {
     return this.alike.load(word);
   }
 
+  /** Where a piece of text occurs. */
+  literal(text: string): Promise<Hit[]> {
+    return this.literals.load(text);
+  }
+
+  private readonly literals = new DataLoader(async (texts: readonly string[]) => {
+    const { hits } = await search(this.tree, { patterns: texts, syntax: "literal", onlyMatch: true });
+    const byText = groupBy(hits, ({ text }) => text);
+    return texts.map((text) => byText.get(text.trimEnd()) ?? []);
+  });
+
   private readonly exact = new DataLoader(async (words: readonly string[]) => {
     const { hits, unread, failure } = await search(this.tree, {
       patterns: [words.join("|")],

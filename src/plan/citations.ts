@@ -1,5 +1,5 @@
 import type { Focus } from "./focus.ts";
-import { lineAt, type Passage, SLOT } from "./passage.ts";
+import { CELL, lineAt, type Passage, SLOT } from "./passage.ts";
 import type { Certainty, LinesReference, Range } from "./plan.ts";
 import { surroundingsOf } from "./surroundings.ts";
 import { LINES_IN_PROSE, rangesIn } from "./targets.ts";
@@ -28,7 +28,7 @@ export function citationsInProse(
   files: Map<number, string>,
   focus: Focus,
 ): LinesReference[] {
-  return [...passage.prose.matchAll(LINES_IN_PROSE)].flatMap(({ 0: text, index }) => {
+  const inProse = [...passage.prose.matchAll(LINES_IN_PROSE)].flatMap(({ 0: text, index }) => {
     const end = index + text.length;
     const cite = (paths: string[], certainty: Certainty) =>
       citation(paths, rangesIn(text), lineAt(passage, index), certainty);
@@ -38,6 +38,7 @@ export function citationsInProse(
       (following && files.get(end + following[0].length - 1)) ||
       (preceding && files.get(index - preceding[0].length));
     if (adjacent) return cite([adjacent], "stated");
+    if (/^ (?:of|in) (?:the|an?) (?!(?:same )?file)/.test(passage.prose.slice(end, end + 24))) return [];
     if (focus.candidates.length > 0) return cite(focus.candidates, "implied");
 
     // A sentence about one file and no other probably means that file.
@@ -46,4 +47,13 @@ export function citationsInProse(
       only && !other && only[0] < index && surroundingsOf(passage, index).before.includes(SLOT);
     return isInSentence ? cite([only[1]], "hedged") : [];
   });
+  return [...inProse, ...citationInColumn(passage, files)];
+}
+
+/** A table with a column for the file and one for its lines. */
+function citationInColumn({ prose, columns, line }: Passage, files: Map<number, string>): LinesReference[] {
+  const cell = prose.split(CELL)[columns?.findIndex((title) => /^\s*lines?\s*$/i.test(title)) ?? -1] ?? "";
+  // A lone number under "Lines" is as likely the file's length.
+  const isRange = /^\s*\d+[-–]\d+\s*$/.test(cell);
+  return isRange && files.size === 1 ? citation([...files.values()], rangesIn(cell), line, "hedged") : [];
 }

@@ -1,6 +1,6 @@
-import type { Action } from "./actions.ts";
 import type { Claim } from "./plan.ts";
 import type { Surroundings } from "./surroundings.ts";
+import type { Action } from "./verbs.ts";
 import { VERBS } from "./vocabulary.ts";
 
 export const EXISTS: Claim = { intent: "exists", certainty: "stated" };
@@ -30,9 +30,13 @@ export function claimFor(action: Action): Claim | undefined {
 }
 
 const MAKING = new RegExp(`${VERBS.create}|${VERBS.add}`, "i");
-const ADDED_TO = /\b(?:to|from|of|with|by|on) (?:the )?$/i;
+const ADDED_TO = /(?:\b(?:to|from|of|with|by|on|for) (?:the )?|\bexisting \w+ in )$/i;
 
 /** "Add tests in X" may make X. "Add a field to X" does not, nor does a verb that ended with its brackets. */
 export function isBeingMade({ before }: Surroundings): boolean {
   return MAKING.test(before.replace(/\([^()]*\)/g, "")) && !ADDED_TO.test(before);
+}
+
+export function isAddedTo({ before }: Surroundings): boolean {
+  return MAKING.test(before) && ADDED_TO.test(before);
 }

@@ -14,11 +14,13 @@ const OUTPUT = /(?:>>?|\s-o|\s--out(?:put)?|\btee)[\s=]+([^\s;&|]+)/g;
 const MAKERS =
   /^(?:mkdir|touch|(?:git )?(?:clone|init|worktree add|submodule add)|cargo (?:new|init)|(?:npm|pnpm|yarn) create|npx create-\S+)\s/;
 const MOVERS = /^(?:git )?(?:mv|cp|rsync|ln)\s/;
+const LEAVES_REPOSITORY = /\bcd (?:\.\.\/|\/tmp|~)/;
 const TREE_BRANCH = /^(.*?)[├└+|`][─-]{1,3} ?(\S+)(.*)$/;
 
 /** The scripts that a command line runs, and the paths that it makes or enters. */
 export function referencesInCommand(text: string, line: number, scriptClaim: Claim): Reference[] {
   if (text.length > 2000) return [];
+  const claimOnScript = LEAVES_REPOSITORY.test(text) ? UNCLEAR : scriptClaim;
   return text.split(/&&|\|\||[;|]/).flatMap((part): Reference[] => {
     const command = part
       .replace(/(?:^|\s)#.*/, "")
@@ -26,7 +28,7 @@ export function referencesInCommand(text: string, line: number, scriptClaim: Cla
       .replace(/^(?:\$\s+)?(?:[A-Z_]+=\S*\s+)*/, "");
     const [, packager, make, script] = SCRIPT.exec(command) ?? [];
     const runner = packager ?? make;
-    if (runner && script) return [{ kind: "script", runner, subject: script, line, ...scriptClaim }];
+    if (runner && script) return [{ kind: "script", runner, subject: script, line, ...claimOnScript }];
 
     const words = command
       .replace(/["']/g, "")
@@ -40,6 +42,8 @@ export function referencesInCommand(text: string, line: number, scriptClaim: Cla
     if (MAKERS.test(command)) return paths(words, SEEMS_NEW);
     if (MOVERS.test(command))
       return paths(destinationsOf(words.slice(command.startsWith("git") ? 1 : 0)), SEEMS_NEW);
+    if (command.startsWith("git rm ") && !command.includes("--cached"))
+      return paths(words.slice(1), { intent: "deletes", certainty: "stated" });
     if (command.startsWith("git add ")) return paths(words, MAY_BE_NEW);
     if (command.startsWith("cd "))
       return paths(
@@ -66,6 +70,7 @@ function destinationsOf(words: string[]): string[] {
 export function referencesInFence({ code, language, start }: PlacedFence, scriptClaim: Claim): Reference[] {
   const header = /^\s*(?:\/\/|#|--|\/\*|<!--)\s*(?:[Ff]ile:\s*)?(\S+)/.exec(code[0] ?? "")?.[1];
   const references: Reference[] = header ? pathReference(header, start + 1, MAY_BE_NEW) : [];
+  const claim = code.some((text) => LEAVES_REPOSITORY.test(text)) ? UNCLEAR : scriptClaim;
   code.forEach((text, index) => {
     const line = start + 1 + index;
     const [, , entry, note = ""] = (text.length < 300 && TREE_BRANCH.exec(text)) || [];
@@ -74,7 +79,7 @@ export function referencesInFence({ code, language, start }: PlacedFence, script
     // In a block with no language, "make sure…" is as likely prose.
     else if (SHELLS.has(language) && (language || !/^\s*make(?: \S+){2}/.test(text))) {
       // A line number in a block is usually in pasted output.
-      references.push(...referencesInCommand(text, line, scriptClaim).filter(({ kind }) => kind !== "lines"));
+      references.push(...referencesInCommand(text, line, claim).filter(({ kind }) => kind !== "lines"));
     }
   });
   return references;

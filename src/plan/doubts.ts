@@ -1,17 +1,15 @@
-import { type Passage, SLOT } from "./passage.ts";
+import { CALLED_EXISTING } from "./actions.ts";
+import type { Passage } from "./passage.ts";
 import type { Claim } from "./plan.ts";
 import { isExcluded } from "./prose.ts";
 import type { Surroundings } from "./surroundings.ts";
-import { ADJECTIVES, DOUBT, FIELDS, TOPICS, VERBS } from "./vocabulary.ts";
+import { DOUBT, FIELDS, TOPICS, VERBS } from "./vocabulary.ts";
 
 export const UNCLEAR: Claim = { intent: "unclear", certainty: "hedged" };
 
 const ASIDE = /\([^()]*\)/g;
+const REST_OF_LIST = /^(?:,? (?:and |or )?\ufffc)+/;
 const CLAUSE_END = /[:—–,]\s(?!and\b|n?or\b|\ufffc)|[—–]|\b(?:but|so|then|because)\b/i;
-const CALLED_EXISTING = new RegExp(
-  String.raw`(?<!\b(?:no|any|an?) )${ADJECTIVES.existing}[a-z ]{0,20}$`,
-  "i",
-);
 /** "Do not edit `a.ts`" still takes the file for granted. */
 const LEFT_ALONE = new RegExp(`(?:${VERBS.edit}|${VERBS.delete}) (?:the )?$`, "i");
 
@@ -19,17 +17,22 @@ const LEFT_ALONE = new RegExp(`(?:${VERBS.edit}|${VERBS.delete}) (?:the )?$`, "i
 export function withDoubts(claim: Claim, passage: Passage, around: Surroundings): Claim {
   const clause = around.before.replace(ASIDE, "").split(CLAUSE_END).at(-1) ?? "";
   const isNegated = DOUBT.negation.test(clause);
+
   const isAside = isNegated || isSetAside(passage, around);
-  const isGuess = isHedged(clause, around);
+  const isGuess = isHedged(clause, around) || passage.headings.some(isAboutElsewhere);
 
   if (claim.intent === "creates") {
     const isPlain = !isAside && !isGuess && !/\bif\b/i.test(around.before + around.after);
     return claim.certainty === "stated" && !isPlain ? { ...claim, certainty: "implied" } : claim;
   }
-  if (DOUBT.absence.test(around.after.slice(0, 60).split(SLOT)[0] ?? "")) return UNCLEAR;
+  if (DOUBT.absence.test(around.after.replace(REST_OF_LIST, ""))) return UNCLEAR;
   if (!isAside) return isGuess ? { ...claim, certainty: "hedged" } : claim;
   const isTakenForGranted = CALLED_EXISTING.test(around.before) || (isNegated && LEFT_ALONE.test(clause));
   return isTakenForGranted ? { intent: "exists", certainty: "hedged" } : UNCLEAR;
+}
+
+function isAboutElsewhere({ prose }: Passage): boolean {
+  return DOUBT.elsewhere.test(prose.slice(0, 200));
 }
 
 function isSetAside(passage: Passage, { before }: Surroundings): boolean {
@@ -45,11 +48,13 @@ function isSetAside(passage: Passage, { before }: Surroundings): boolean {
 
 function isHedged(clause: string, { before, after }: Surroundings): boolean {
   // Further on, "optional" or "might" is about the edit, not about the name.
-  const remark = /^\s*(?:\([^()]*|[,—–-]?\s*(?:\w+ ?){0,2})/.exec(after)?.[0] ?? "";
+  const remark =
+    /^ ?[(,—–-]? ?(?:optional(?= ?[),.:—]|$)|(?!optional)(?:\w+ ?){1,2})/i.exec(after)?.[0] ?? "";
   return (
     DOUBT.hedge.test(before.replace(ASIDE, "")) ||
     DOUBT.hedge.test(remark) ||
     DOUBT.condition.test(before + after) ||
+    DOUBT.elsewhere.test(before + after) ||
     /\b(?:if|whether|unless)\b|\bor\s*$/i.test(clause) ||
     /^\s*\(?or\b/i.test(after)
   );

@@ -5,6 +5,9 @@ import { CELL, SLOT, type Text } from "./passage.ts";
 // With HTML and indented code off, the text inside XML task tags is read as ordinary Markdown.
 export const markdown = new MarkdownIt({ html: false }).disable(["code", "lheading", "reference"]);
 
+// Nothing is rendered, and some editors link to files by `file:` address.
+markdown.validateLink = () => true;
+
 // Inline tokens carry no position, and a code span swallows the line breaks inside it.
 markdown.inline.State = class extends markdown.inline.State {
   override push(...args: Parameters<InstanceType<typeof markdown.inline.State>["push"]>): Token {
@@ -85,7 +88,9 @@ function isDunder(tokens: Token[], index: number): boolean {
 /** Where a link points, unless that is the web or this page. */
 function linkTarget(link: Token): string | undefined {
   const href = String(link.attrGet("href") ?? "");
-  return /^(?:[a-z][a-z+]+:\/\/|mailto:|#|$)/i.test(href) ? undefined : markdown.normalizeLinkText(href);
+  return /^(?:(?!file:)[a-z][a-z+]+:\/\/|mailto:|#|$)/i.test(href)
+    ? undefined
+    : markdown.normalizeLinkText(href);
 }
 
 class TextBuilder {

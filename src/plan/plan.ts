@@ -27,10 +27,11 @@ export interface PathReference extends Base {
   shape: "file" | "folder" | "unknown";
   /** The plan changes the file, rather than only speaking of it. */
   edits?: boolean;
-  /** In a structured list of the plan's files, such as `files_modified`. */
-  isDeclared?: boolean;
-  /** It opens its line or cell, and no word says what becomes of it. */
-  isListed?: boolean;
+  /**
+   * `declared`: in a structured list of the plan's files, such as `files_modified`. `listed`: it opens its line,
+   * and no word says what becomes of it. `unexplained`: in a sentence whose verb is not known.
+   */
+  standing?: "declared" | "listed" | "unexplained";
 }
 
 export interface SymbolReference extends Base {
@@ -40,6 +41,8 @@ export interface SymbolReference extends Base {
   owner?: string;
   /** Written or described as a function, class or the like. */
   isCode: boolean;
+  /** The plan says to call it. */
+  isCalled?: boolean;
 
   /** The file that the plan says holds it. */
   home?: string;
@@ -56,6 +59,7 @@ export interface QuoteReference extends Base {
   kind: "quote";
   paths: string[];
   code: string[];
+  language: string;
   /** Where the plan says the code starts. */
   citedLine?: number;
 }
@@ -86,6 +90,8 @@ export interface Plan {
   /** Phrases that leave a step's work open, such as "update accordingly". */
   vagueness: { line: number; phrase: string }[];
   nonGoals: string[];
+  /** The first line that runs a code generator. */
+  generatorLine?: number;
   /** Lines of items that are ticked off. */
   ticked: Set<number>;
   /** Lines that the inline marker exempts from the fact check. */
@@ -93,5 +99,12 @@ export interface Plan {
 }
 
 export function stepAt({ steps }: Pick<Plan, "steps">, line: number): Step | undefined {
-  return steps.findLast(({ start, end }) => start <= line && line <= end);
+  let [low, high] = [0, steps.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((steps[middle]?.start ?? 0) <= line) low = middle + 1;
+    else high = middle;
+  }
+  const step = steps[low - 1];
+  return step && line <= step.end ? step : undefined;
 }

@@ -7,7 +7,10 @@ export function isExcluded({ headings, lead }: Passage): boolean {
   const label = lead && lead.prose.length < 40 ? [lead] : [];
   // The title is left out: a plan may well be called "Follow-ups".
   return [...headings, ...label].some(
-    ({ prose, headingLevel }) => headingLevel !== 1 && prose.length < 60 && TOPICS.excluded.test(prose),
+    ({ prose, headingLevel }) =>
+      headingLevel !== 1 &&
+      prose.length < 60 &&
+      (TOPICS.excluded.test(prose) || TOPICS.postponed.test(prose)),
   );
 }
 

@@ -1,16 +1,23 @@
-import { type PlacedFence, SLOT } from "./passage.ts";
+import { type Passage, type PlacedFence, SLOT } from "./passage.ts";
 import type { QuoteReference } from "./plan.ts";
 import { isExcluded } from "./prose.ts";
 import { LINES_IN_PROSE, rangesIn } from "./targets.ts";
 import { DOUBT, QUOTATION } from "./vocabulary.ts";
 
+const NO_LEAD: Passage = { line: 0, prose: "", mentions: [], breaks: [], headings: [] };
 const NOT_SOURCE = new Set(["mermaid", "console", "log"]);
 
 /** The fence as a quotation of one of `paths`, if the plan presents it as the code of today. */
-export function quoteIn(fence: PlacedFence, paths: string[]): QuoteReference | undefined {
-  const { lead, language, start } = fence;
-  if (!lead || paths.length === 0 || NOT_SOURCE.has(language) || isExcluded(lead)) return undefined;
-  const code = language === "diff" ? removedLines(fence.code) : isCurrent(fence) ? fence.code : [];
+export function quoteIn(fence: PlacedFence, inFocus: string[]): QuoteReference | undefined {
+  const { language, start } = fence;
+  const lead = fence.lead ?? NO_LEAD;
+  const patched =
+    language === "diff" ? fence.code.flatMap((line) => /^--- a\/(\S+)/.exec(line)?.[1] ?? []) : [];
+  const paths = patched.length > 0 ? patched : inFocus;
+  if (paths.length === 0 || patched.length > 1 || NOT_SOURCE.has(language) || isExcluded(lead))
+    return undefined;
+  const code =
+    language === "diff" ? removedLines(fence.code) : isCurrent(fence) ? fence.code : beforePart(fence.code);
   const subject = code.find((line) => /\w/.test(line))?.trim();
   if (!subject) return undefined;
 
@@ -23,6 +30,7 @@ export function quoteIn(fence: PlacedFence, paths: string[]): QuoteReference | u
     line: start,
     paths,
     code,
+    language,
     citedLine: language === "diff" ? undefined : rangesIn(cited ?? "")[0]?.start,
     intent: "exists",
     certainty:
@@ -58,4 +66,12 @@ function gist(prose: string): string {
 
 function removedLines(diff: string[]): string[] {
   return diff.filter((line) => /^-(?!--)/.test(line)).map((line) => line.slice(1));
+}
+
+/** One block that holds both versions, under the comments "Before" and "After". */
+function beforePart(code: string[]): string[] {
+  const marker = (word: string) =>
+    code.findIndex((line) => new RegExp(String.raw`^\s*(?://|#) ${word}:?\s*$`, "i").test(line));
+  const before = marker("before");
+  return before < 0 ? [] : code.slice(before + 1, Math.max(0, marker("after")));
 }

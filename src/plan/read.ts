@@ -4,9 +4,14 @@ import type { Plan } from "./plan.ts";
 import { nonGoalsIn, vaguenessIn } from "./prose.ts";
 import { referencesIn } from "./references.ts";
 import { stepsIn } from "./steps.ts";
+import { GENERATOR } from "./vocabulary.ts";
 
 export const MAX_PLAN_BYTES = 2 ** 20;
 const MAX_REFERENCES = 5000;
+const MAX_MENTIONS = 20_000;
+const TOO_MANY_MENTIONS = {
+  refusal: `the plan is over the limit of ${count(MAX_MENTIONS, "reference")}, repeats included. Split it`,
+};
 const MARKER = /<!--\s*plangate[-: ]+ignore\b/i;
 
 /** A plan, or why the bytes cannot be reviewed as one. */
@@ -23,13 +28,15 @@ export function readPlan(bytes: Uint8Array): { plan: Plan } | { refusal: string 
       refusal: `the plan is over the limit of ${count(MAX_REFERENCES, "distinct reference")}. Split it`,
     };
   }
-  return { plan };
+  return plan.references.length > MAX_MENTIONS ? TOO_MANY_MENTIONS : { plan };
 }
 
 function parsePlan(text: string): Plan | { refusal: string } {
   const lines = splitLines(text.replaceAll("\r", "\n"));
   const document = readDocument(lines);
   if ("refusal" in document) return document;
+  if (document.passages.reduce((sum, { mentions }) => sum + mentions.length, 0) > MAX_MENTIONS)
+    return TOO_MANY_MENTIONS;
   const steps = stepsIn(document.passages, lines.length);
   return {
     lines,
@@ -38,6 +45,7 @@ function parsePlan(text: string): Plan | { refusal: string } {
     fences: document.fences,
     vagueness: vaguenessIn(document.passages, steps),
     nonGoals: nonGoalsIn(document.passages),
+    generatorLine: lines.findIndex((line) => GENERATOR.test(line)) + 1 || undefined,
     ticked: new Set(document.passages.filter(({ box }) => box === "ticked").map(({ line }) => line)),
     exempt: exemptLines(lines),
   };

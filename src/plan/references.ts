@@ -1,20 +1,21 @@
-import { type Action, actionsIn, LEADING } from "./actions.ts";
+import { actionsIn } from "./actions.ts";
 import { citation, citationsInProse } from "./citations.ts";
-import { claimFor, EXISTS, isBeingMade, MAY_BE_NEW, SEEMS_NEW, SEEMS_TO_EXIST } from "./claims.ts";
+import { EXISTS, isBeingMade, SEEMS_NEW } from "./claims.ts";
 import { referencesInCommand, referencesInFence } from "./commands.ts";
 import { UNCLEAR, withDoubts } from "./doubts.ts";
 import { Focus } from "./focus.ts";
-import type { Mention, Passage, PlacedFence, PlanDocument } from "./passage.ts";
+import { lineAt, type Passage, type PlacedFence, type PlanDocument, wordsOf } from "./passage.ts";
+import { expandedPaths, pathReferences } from "./paths.ts";
 import type { Claim, Reference } from "./plan.ts";
 import { isExcluded } from "./prose.ts";
 import { quoteIn } from "./quotes.ts";
 import { type Surroundings, surroundingsOf } from "./surroundings.ts";
 import { symbolReference } from "./symbols.ts";
-import { type PathTarget, type Target, targetOf } from "./targets.ts";
-
+import { targetOf } from "./targets.ts";
+import type { Action } from "./verbs.ts";
 import { FIELDS } from "./vocabulary.ts";
 
-const EDITS = new Set<Action>(["edit", "replace", "touch", "delete", "move"]);
+const UNQUOTED_COMMAND = /\brun:? ((?:npm|pnpm|yarn|bun) run [\w:-]*\w)/gi;
 
 export function referencesIn({ passages, fences }: PlanDocument): Reference[] {
   const focus = new Focus();
@@ -26,14 +27,17 @@ export function referencesIn({ passages, fences }: PlanDocument): Reference[] {
 
 function fenceReferences(fence: PlacedFence, focus: Focus): Reference[] {
   const quote = quoteIn(fence, focus.candidates);
-  const inFence = referencesInFence(fence, fence.lead && isExcluded(fence.lead) ? UNCLEAR : EXISTS);
-  return quote ? [quote] : inFence;
+  return quote ? [quote] : referencesInFence(fence, fence.lead && isExcluded(fence.lead) ? UNCLEAR : EXISTS);
 }
 
 function passageReferences(passage: Passage, focus: Focus): Reference[] {
   focus.enter(passage);
-  const actions = actionsIn(passage);
   const targets = passage.mentions.map(({ text }) => targetOf(text));
+  const fileAt = (index: number) => {
+    const target = targets[index];
+    return target?.kind === "path" && target.shape === "file" ? target.path : undefined;
+  };
+  const actions = actionsIn(passage, (index) => fileAt(index) !== undefined);
   const files = new Map<number, string>();
 
   const references = passage.mentions.flatMap((mention, index): Reference[] => {
@@ -48,22 +52,20 @@ function passageReferences(passage: Passage, focus: Focus): Reference[] {
         }
         return pathReferences(passage, mention, target, action);
       case "symbol":
-        return symbolReference(passage, mention, target, action, fileOf(targets[index + 1]));
+        return symbolReference(passage, mention, target, action, {
+          before: fileAt(index - 1),
+          after: fileAt(index + 1),
+        });
       case "lines":
         return citation(focus.candidates, target.ranges, mention.line, "hedged");
       default:
-        return referencesInCommand(
-          mention.text,
-          mention.line,
-          withDoubts(commandClaim(action, around), passage, around),
-        );
+        return [
+          ...referencesInCommand(mention.text, mention.line, commandClaim(passage, action, around)),
+          ...(action === "create" || action === "add" || action === "touch" ? expandedPaths(mention) : []),
+        ];
     }
   });
-  return [...references, ...citationsInProse(passage, files, focus)];
-}
-
-function fileOf(target: Target | undefined): string | undefined {
-  return target?.kind === "path" && target.shape === "file" ? target.path : undefined;
+  return [...references, ...citationsInProse(passage, files, focus), ...unquotedCommands(passage)];
 }
 
 /** "Modify: `a.ts`", "In `a.ts`, …", "`a.ts`:" */
@@ -75,53 +77,30 @@ function isTopic(action: Action, { before, after }: Surroundings): boolean {
   );
 }
 
-function pathClaim({ ranges }: PathTarget, action: Action, around: Surroundings): Claim {
-  const claim = claimFor(action) ?? (isBeingMade(around) ? MAY_BE_NEW : SEEMS_TO_EXIST);
-  const citesLines = ranges.length > 0 || /^ ?[(,]? ?(?:around |at )?~?lines? ~?\d/i.test(around.after);
-  // Only a file that is there has lines, and deleting some leaves it there.
-  return citesLines && (claim === MAY_BE_NEW || claim === SEEMS_TO_EXIST || claim.intent === "deletes")
-    ? EXISTS
-    : claim;
-}
-
-function pathReferences(passage: Passage, mention: Mention, target: PathTarget, action: Action): Reference[] {
-  const { line, isBare } = mention;
-  const around = surroundingsOf(passage, mention.offset);
-  const claim = withDoubts(pathClaim(target, action, around), passage, around);
-  const { path, shape, ranges, member } = target;
-  // Unquoted, "Node.js" looks just like a file.
-  if (isBare && /^[A-Z]\w*\.js$/.test(path)) return [];
-  const references: Reference[] = [
-    {
-      kind: "path",
-      subject: path,
-      shape,
-      line,
-      edits: EDITS.has(action),
-      existing: action === "existing",
-      isListed: action === "mention" && LEADING.test(around.before),
-      isDeclared: FIELDS.touches.test(passage.field ?? ""),
-      ...claim,
-    },
-  ];
-  if (claim.intent === "creates") return references;
-  if (claim.intent !== "unclear") references.push(...citation([path], ranges, line, claim.certainty));
-  if (member)
-    references.push({
-      kind: "symbol",
-      subject: member,
-      name: member,
-      home: path,
-      isCode: true,
-      line,
-      ...claim,
-    });
-  return references;
-}
-
 /** A command that the plan tells someone to run must work; one that it talks about may be a proposal. */
-function commandClaim(action: Action, around: Surroundings): Claim {
+function commandClaim(passage: Passage, action: Action, around: Surroundings): Claim {
+  if (FIELDS.commands.test(passage.field ?? "")) return EXISTS;
   if (action === "add" || action === "create") return SEEMS_NEW;
   const isOrder = /^\W*$|:\s*$|\b(?:run|runs|execute|verify|check)\b|运行|执行/i.test(around.before);
-  return isOrder ? EXISTS : isBeingMade(around) ? SEEMS_NEW : { intent: "exists", certainty: "hedged" };
+  const claim: Claim = isOrder
+    ? EXISTS
+    : isBeingMade(around)
+      ? SEEMS_NEW
+      : { intent: "exists", certainty: "hedged" };
+  return withDoubts(claim, passage, around);
+}
+
+function unquotedCommands(passage: Passage): Reference[] {
+  if (FIELDS.commands.test(passage.field ?? "")) {
+    return referencesInCommand(wordsOf(passage), passage.line, EXISTS).filter(
+      ({ kind }) => kind === "script",
+    );
+  }
+  return [...passage.prose.matchAll(UNQUOTED_COMMAND)].flatMap(({ 1: command = "", index }) =>
+    referencesInCommand(
+      command,
+      lineAt(passage, index),
+      withDoubts(EXISTS, passage, surroundingsOf(passage, index)),
+    ),
+  );
 }

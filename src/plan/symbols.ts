@@ -1,16 +1,18 @@
-import type { Action } from "./actions.ts";
+import { CALLED_EXISTING } from "./actions.ts";
 import { claimFor, EITHER, EXISTS, isBeingMade, MAY_BE_NEW, SEEMS_TO_EXIST } from "./claims.ts";
 import { UNCLEAR, withDoubts } from "./doubts.ts";
 import { type Mention, type Passage, SLOT } from "./passage.ts";
 import type { Claim, SymbolReference } from "./plan.ts";
 import { type Surroundings, surroundingsOf } from "./surroundings.ts";
 import type { SymbolTarget } from "./targets.ts";
-import { ADJECTIVES, NOUNS } from "./vocabulary.ts";
+import type { Action } from "./verbs.ts";
+import { FUNCTION_WORD, NOUNS } from "./vocabulary.ts";
 
-const EXISTING = new RegExp(`${ADJECTIVES.existing}[a-z ]{0,20}$`, "i");
-const ATTRIBUTE =
-  /^ (?!(?:and|or|to|in|from|with|for|at|on|as|by|is|are|has|so|that|which|when|before|after|instead|here|first|then|already)\b)[a-z]/;
+const ATTRIBUTE = new RegExp(`^ (?!${FUNCTION_WORD})[a-z]`);
+/** "In `cart.ts`, update `total()`" */
+const OPENED_BEFORE = new RegExp(String.raw`\bin ${SLOT}[,:] [a-z ]{1,30}$`, "i");
 const CALLED = /\b(?:calls?|invokes?) (?:the )?(?:existing )?$/i;
+const USED = /\b(?:re-?use|use|call|invoke) (?:the )?(?:existing )?$/i;
 const CODE_NOUN_AFTER = new RegExp(`^ ?${NOUNS.code}`, "i");
 const CODE_NOUN_BEFORE = new RegExp(`${NOUNS.code} ?$`, "i");
 /** From a symbol to the file said to hold it: "`total` in `cart.ts`", "`total()` (`cart.ts:4`)". */
@@ -30,39 +32,43 @@ const FOREIGN_AFTER =
 /** A name with one hump or none, such as `status`, is as likely a value or a word. */
 const DISTINCTIVE = /[a-z\d]_[a-z\d]|[a-z\d][A-Z]|[A-Z\d]_[A-Z\d]|[A-Z]{2}[a-z]/;
 
-/** `nextFile` is the mention that follows, if that is a file. */
+/** `files` are the mentions next to this one, if they are files. */
 export function symbolReference(
   passage: Passage,
   mention: Mention,
-  target: SymbolTarget,
+  { name, owner, isCall }: SymbolTarget,
   action: Action,
-  nextFile: string | undefined,
+  files: { before: string | undefined; after: string | undefined },
 ): SymbolReference[] {
-  const { name, owner } = target;
   const around = surroundingsOf(passage, mention.offset);
-  const isCode =
-    target.isCall ||
-    CALLED.test(around.before) ||
-    CODE_NOUN_AFTER.test(around.after) ||
-    CODE_NOUN_BEFORE.test(around.before);
+  const { before, after } = around;
+  const isCalled = CALLED.test(before);
+  // A class that is extended is often a framework's.
+  const isNamedAsCode =
+    (CODE_NOUN_AFTER.test(after) || CODE_NOUN_BEFORE.test(before)) && !/\bextends? (?:the )?$/i.test(before);
+  const isCode = isCall || isCalled || isNamedAsCode || /^[A-Z]/.test(owner ?? "");
   // "The existing `retry` pattern" speaks of a pattern.
-  const isAttribute = !isCode && ATTRIBUTE.test(around.after);
-  const existing = !isAttribute && (action === "existing" || EXISTING.test(around.before));
-  const home = HOME.test(around.after) ? nextFile : undefined;
+  const existing =
+    (isCode || !ATTRIBUTE.test(after)) && (action === "existing" || CALLED_EXISTING.test(before));
+  const home = homeOf(action, around, files);
   const isTakenAway = action === "delete" || action === "move";
-  const isForeign =
-    !home && !isTakenAway && (FOREIGN_BEFORE.test(around.before) || FOREIGN_AFTER.test(around.after));
+  const isForeign = !home && !isTakenAway && (FOREIGN_BEFORE.test(before) || FOREIGN_AFTER.test(after));
   const claim = isForeign ? UNCLEAR : withDoubts(claimOn(action, around, home), passage, around);
 
-  const isName =
-    isCode ||
-    DISTINCTIVE.test(name) ||
-    claim.intent === "creates" ||
-    (action === "existing" && /^[A-Z]/.test(name));
+  const isProperName = /^[A-Z][a-z]/.test(name) && (action === "existing" || home !== undefined);
+  if (!isCode && !isProperName && !DISTINCTIVE.test(name) && claim.intent !== "creates") return [];
   const subject = owner ? `${owner}.${name}` : name;
-  return isName
-    ? [{ kind: "symbol", subject, name, owner, isCode, existing, home, line: mention.line, ...claim }]
-    : [];
+  return [
+    { kind: "symbol", subject, name, owner, isCode, isCalled, existing, home, line: mention.line, ...claim },
+  ];
+}
+
+function homeOf(action: Action, { before, after }: Surroundings, files: { before?: string; after?: string }) {
+  const [, participle, preposition] = HOME.exec(after) ?? [];
+  // "Reuse `a()` in `b.ts`" may only say where the call goes.
+  if (preposition === "in" && !participle && USED.test(before)) return undefined;
+  if (preposition) return files.after;
+  return action === "edit" && OPENED_BEFORE.test(before) ? files.before : undefined;
 }
 
 function claimOn(action: Action, around: Surroundings, home: string | undefined): Claim {
@@ -70,7 +76,7 @@ function claimOn(action: Action, around: Surroundings, home: string | undefined)
   const claim = claimFor(action);
   if (claim && claim !== SEEMS_TO_EXIST) return claim;
   if (!claim && isBeingMade(around)) return MAY_BE_NEW;
-  // "Call `a()` in `b.ts`" may only say where the call goes.
+
   const [, participle, preposition] = (home && HOME.exec(around.after)) || [];
   if (participle || (claim && preposition === "from")) return EXISTS;
   return claim || home || AT_LINE.test(around.after) ? SEEMS_TO_EXIST : EITHER;

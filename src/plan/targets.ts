@@ -55,7 +55,7 @@ export function rangesIn(text: string): Range[] {
 
 /** A citation in prose: "lines 20-31", "around line 40", "L42", "第 5 行". */
 export const LINES_IN_PROSE = new RegExp(
-  String.raw`(?:(?<![\w-])lines?:?\s{0,3}|(?<![\w-])(?=L\d{2,}|L\d-L?\d))${RANGE}(?:(?:\s*,|,?\s+and)\s*${RANGE}){0,20}(?![\w%]|\.\d)|第\s*${RANGE}\s*行`,
+  String.raw`(?:(?<![\w-])lines?:?\s{0,3}|(?<![\w-])(?<!\ban? )(?=L\d{2,}|L\d-L?\d))${RANGE}(?:(?:\s*,|,?\s+and)\s*${RANGE}){0,20}(?![\w%]|\.\d)|第\s*${RANGE}\s*行`,
   "gi",
 );
 
@@ -65,7 +65,7 @@ export function pathTarget(text: string): PathTarget | undefined {
     /^(.*?)(?:(?:::?|#)([A-Za-z_][\w:.-]*)(?:\(\))?)?$/s.exec(text.slice(0, lines?.index)) ?? [];
   const path = written
     .replace(/\\+/g, "/")
-    .replace(/^[A-Za-z]:\//, "/")
+    .replace(/^(?:file:\/\/)?\/?(?:[A-Za-z]:)?\//, "/")
     // "@path" pulls a file into an agent's context; "@scope/name" is a package.
     .replace(/^@(?=\.|.*\.\w+$)(?!\/)/, "")
     .replace(/^(?:\.\/)+/, "");
@@ -94,7 +94,7 @@ function shapeOf(path: string): PathTarget["shape"] | undefined {
 }
 
 function symbolTarget(text: string): SymbolTarget | undefined {
-  const [, qualifier, name, call] = SYMBOL.exec(text) ?? [];
+  const [, qualifier, name, call] = SYMBOL.exec(text.replace(/^\(\*?(\w+)\)\./, "$1.")) ?? [];
   if (!name || name.length < 3) return undefined;
   const owner = qualifier?.split(/[.:]+/).at(-1);
   return {

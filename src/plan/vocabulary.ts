@@ -19,7 +19,7 @@ export const VERBS = {
   add: anyOf(`
     adds? added adding creates created creating writes? writing written implements? defines? generates? generated
     builds? extracts? exposes? declares? produces? emits? saves? outputs? provides? exports? introduces make ship
-    author draft commit 新增 添加 增加 实现 编写 生成 定义 提取`),
+    author draft commit set_up put place store 新增 添加 增加 实现 编写 生成 定义 提取`),
   edit: anyOf(`
     modify modified modifies updated? edit changed? extend refactor rewrite patch amend adjust fix touch
     append_to 修改 更新 编辑 重构 重写 扩展`),
@@ -27,6 +27,8 @@ export const VERBS = {
   delete: anyOf("deleted? removed? drop 删除 移除"),
   move: anyOf("moved? moves renamed? renames git_mv split 移动 重命名 迁移"),
   copy: anyOf("copy copies port rsync cp 复制"),
+  /** Like moving and copying, these make whatever follows "to". */
+  send: anyOf("writes? saves? outputs? exports? extract(?:s|ed)? promote convert"),
   reuse: anyOf("re_?uses? reuses? re_?using reusing mirrors? 复用 沿用"),
   read: anyOf("read see open inspect reference consumes 参考 参见 查看"),
   use: anyOf(
@@ -48,35 +50,48 @@ export const NOUNS = {
 
 /** May stand between a verb and its object. */
 export const FILLER = anyOf(
-  "the a an its our this that both all also entire whole private public shared at of in",
+  "the a an its our this that both all also entire whole private public shared current old legacy at of in",
 );
+
+/** Ends a noun phrase. */
+export const FUNCTION_WORD = anyOf(`
+  the an? and or but so to for from with without by via as at of in on into inside within behind through over under around
+  before after is are has have uses? that which when if instead here first then already`);
 
 export const DOUBT = {
   hedge: matcher(`
     maybe perhaps possibly probably likely presumably optional optionally might either whichever wherever assuming
-    if_(?:any|applicable|needed|available) 可能 也许`),
+    if_(?:any|applicable|needed|available|present|missing|absent) 可能 也许`),
   /** A hedge on the name itself, wherever in the sentence it stands. */
   condition: matcher(`
-    or_similar or_equivalent or_wherever or_whichever or_whatever or_create create_or create_if
-    if_(?:it|they|one|that|this|the_file)_(?:already_|still_)?exists? if_(?:present|exists?|missing|absent) 或同等 如果存在 如有`),
+    or_similar or_equivalent or_wherever or_whichever or_whatever or_create_(?:it|one) create_(?:it_)?if
+    if_(?:it|they|one|that|this|the_file)_(?:already_|still_)?exists? if_exists? 或同等 如果存在 如有`),
   example: matcher(
-    String.raw`e\.g\.? for_example for_instance such_as examples? like say suggest(?:ed|ion)? consider 例如 比如`,
+    String.raw`e\.g\.? for_example for_instance such_as examples? like(?=\s*$) say suggest(?:ed|ion)? consider 例如 比如`,
   ),
   negation: matcher(`
     no not never without neither nor none [a-z]+n['’]t cannot instead_of rather_than avoid missing absent lacks?
-    formerly former previously old legacy was were 没有 不存在 不要 无需 不再 不`),
-  /** After a name: it is not there, or not yet. */
-  absence: matcher(`
+    formerly former previously was were 没有 不存在 不要 无需 不再 不`),
+  /** The sentence is about another project's files. */
+  elsewhere: matcher(String.raw`
+    ^\W*upstream (?:in|from)_(?:the_)?(?!(?:this|the|our)\b)[\w\ufffc/-]+_repo(?:sitory)? (?:users?['’]s?|their(?:_own)?|consumer['’]?s?)_(?:project|repo|app|home)s?`),
+  /** Right after a name: it is not there, or not yet. */
+  absence: new RegExp(
+    String.raw`^[\s(,—–-]*(?:${NOUNS.code} |${NOUNS.file} )?(?:which |that )?(?:(?:is|are|was|were|has|have|been|be|will|currently|still) )*${anyOf(`
     (?:does|do|did)_?n(?:o|['’])t_(?:yet_)?exist not_(?:yet_)?(?:found|defined|exist|created|implemented|present|committed|tracked)
-    undefined missing absent no_longer is_gone (?:is|was|were|are|been|be)_(?:deleted|removed|renamed|moved)
-    git_?ignored gitignored untracked 不存在`),
+    (?:undefined|missing|absent|gone|deleted|removed|renamed|moved)(?!_[a-z]{5}) no_longer_exists? git_?ignored gitignored untracked 不存在`)}`,
+    "i",
+  ),
 };
 
 /** What a section, column or label is about. */
 export const TOPICS = {
-  excluded: matcher(`
-    out_of_scope non_goals? not_doing not_in_scope future follow_?ups? deferred alternatives? rejected
-    open_questions? 不做 非目标 范围外`),
+  excluded: matcher("out_of_scope non_goals? not_doing not_in_scope open_questions? 不做 非目标 范围外"),
+  /** The same, but only as a whole title: "Deferred capture" is a feature. */
+  postponed: new RegExp(
+    String.raw`^[\W\d]*${anyOf("future follow_?ups? followups? deferred alternatives? rejected")}(?:[\s/&]+${anyOf("work items? ideas? options? alternatives? approaches considered considerations enhancements? improvements? follow_?ups? to later")})*\s*(?:\(.*)?\W*$`,
+    "i",
+  ),
   checks: matcher(
     "acceptance success_criteria verification definition_of_done checklist questions? risks? 验收",
   ),
@@ -93,6 +108,7 @@ export const FIELDS = {
   /** Lists new files too, whatever its name. */
   touches: /^(?:files|files_modified|files_created|key.files.*|must_haves\..*)$/,
   reads: /^read_first$/,
+  commands: /^(?:verify|automated)$/,
   /** Describes the finished work, or the agent's own tooling. */
   elsewhere:
     /^(?:execution_context|output|verify|automated|done|acceptance_criteria|verification|success_criteria)$/,
@@ -106,17 +122,21 @@ export const QUOTATION = {
   ),
   /** The end of a longer one. */
   currentEnding: new RegExp(
-    `${anyOf("currently_(?:reads|is|contains|says) current_code_is (?:change|update)_(?:.{0,60}_)?from")}$`,
+    `${anyOf("currently_(?:reads|is|contains|says) current_code_(?:is|looks_like(?:_this)?) currently_looks_like(?:_this)? (?:change|update)_(?:.{0,60}_)?from")}$`,
     "i",
   ),
   /** Follows it, before the code that replaces it. */
   replacement: new RegExp(
-    `^${anyOf("with to becomes replace_(?:it_)?with change_(?:it_)?to 改为 改成 替换为")}$`,
+    `^${anyOf("(?:with|to)(?:_this)? becomes replace_(?:it_)?with change_(?:it_)?to 改为 改成 替换为")}$`,
     "i",
   ),
   /** What must come first for the pair to be a replacement. */
   replacing: matcher("replace change update find from modify edit swap 把 将 修改 替换"),
 };
+
+/** Commands that write files which the plan does not list. */
+export const GENERATOR =
+  /\b(?:rails|ng|nest|nx|artisan|mix|dotnet|cargo|manage\.py|django-admin|alembic|uv|poetry|npm|yarn|pnpm|(?:npx|bunx|dlx) \S{1,60}) (?:g|generate|\w*\.?gen\.\w+|make:\w+|new|init|create|startapp|startproject|makemigrations|revision)(?![\w:-])|\bshadcn\S{0,20} add\b|\bnpx create-/;
 
 export const VAGUE = new RegExp(
   anyOf(String.raw`

@@ -1,6 +1,8 @@
 import { posix } from "node:path";
-import type { PathReference } from "../../plan/plan.ts";
-import { endsWithPath, nameOf } from "../path-index.ts";
+import { memoize } from "../../collections.ts";
+import { isTest } from "../../file-kinds.ts";
+import { type PathReference, stepAt } from "../../plan/plan.ts";
+import { endsWithPath, folded, nameOf, stemOf } from "../path-index.ts";
 import { MADE_BY_PLAN } from "../rule.ts";
 import type { Scene } from "../scene.ts";
 
@@ -12,7 +14,7 @@ const OUTPUT_FOLDER =
 /** Why a path may be absent from the tree although the plan is right. */
 export async function excuseForPath(reference: PathReference, scene: Scene): Promise<string | undefined> {
   const path = reference.subject;
-  if (isOutside(path, scene)) return "it lies outside the repository";
+  if (isOutside(reference, scene)) return "it lies outside the repository";
   if (endsWithPath(path, nameOf(scene.planPath))) return "it is the plan itself";
   if (scene.products.makesFor(reference)) return MADE_BY_PLAN;
 
@@ -34,10 +36,46 @@ function spellingsOf(path: string, scene: Scene): string[] {
   return [path, ...scene.fullerSpellings(path).slice(0, MOST_PLACES)];
 }
 
-function isOutside(path: string, { planPath, index }: Scene): boolean {
-  if (!path.startsWith("../")) return /^(?:\/|\.git\/)/.test(path);
-  return !index.folders.has(posix.dirname(posix.join(posix.dirname(planPath), path)));
+function isOutside({ subject: path, edits }: PathReference, scene: Scene): boolean {
+  const folder = posix.dirname(path);
+  if (path.startsWith("../"))
+    return !scene.index.folders.has(posix.join(posix.dirname(scene.planPath), folder));
+  // A path on the author's machine is ours if it ends in a folder of ours, two levels deep or more.
+  if (path.startsWith("/")) return !edits || !scene.resolve(folder)[0]?.includes("/");
+  return path.startsWith(".git/");
 }
+
+/** Whether the text above may bring the path about in a way that cannot be read for sure. */
+export function mayBeMadeEarlier({ subject, line }: PathReference, scene: Scene): boolean {
+  const { plan, products } = scene;
+  if (plan.generatorLine !== undefined && plan.generatorLine <= line) return true;
+  // "Create a `TaxBadge` component", "Create `tax.ts` and its test"
+  const stem = folded(stemOf(subject).replace(/^test_|_(?:test|spec)$|Tests?$/, ""));
+  if (products.stems.has(stem) && (isTest(subject) || products.makersOfName(stemOf(subject)).length > 0))
+    return true;
+  const [first] = scene.mentionsOf(subject);
+  const step = first && stepAt(plan, first.line);
+  return (
+    first?.standing === "unexplained" && first.certainty !== "stated" && step !== undefined && step.end < line
+  );
+}
+
+/** A bare list in which the next item is missing too is a list of deliverables, in whatever language it says so. */
+export function isAmongNewFiles({ standing, line }: PathReference, scene: Scene): boolean {
+  return (
+    standing === "listed" && [-2, -1, 1, 2].some((offset) => linesListingMissing(scene).has(line + offset))
+  );
+}
+
+const linesListingMissing = memoize(
+  (scene: Scene) =>
+    new Set(
+      scene
+        .namedPaths()
+        .filter(({ standing, subject }) => standing === "listed" && scene.resolve(subject).length === 0)
+        .map(({ line }) => line),
+    ),
+);
 
 /** A folder that is copied, moved or generated brings files that the plan never lists. */
 function isInNewFolder(path: string, { products, index }: Scene): boolean {

@@ -24,7 +24,9 @@ export function siblingMakingName(name: string, scene: Scene): Promise<SiblingEx
 
 function making(makers: Reference[]): Making {
   if (makers.length === 0) return undefined;
-  return makers.some((maker) => maker.certainty !== "hedged" || (maker.kind === "path" && maker.isDeclared))
+  return makers.some(
+    (maker) => maker.certainty !== "hedged" || (maker.kind === "path" && maker.standing === "declared"),
+  )
     ? "makes"
     : "lists";
 }

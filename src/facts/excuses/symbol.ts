@@ -18,10 +18,17 @@ export async function excuseForSymbol(reference: SymbolReference, scene: Scene):
   }
   const hidden = await hiddenSourceOf(scene);
   if (hidden) return `the plan also works on ${hidden}, which the tree does not show`;
-  if (owner && !scene.hasModule(owner) && !(/^[A-Z]/.test(owner) && (await scene.definitionOf(owner)))) {
-    return `${owner} may be a dependency's`;
-  }
-  return undefined;
+  if (!owner) return undefined;
+  const isOurs = scene.hasModule(owner) || (/^[A-Z]/.test(owner) && (await scene.definitionOf(owner)));
+  if (!isOurs) return `${owner} may be a dependency's`;
+  return !reference.existing && (await mayBeInherited(reference, scene))
+    ? `${owner} may inherit it`
+    : undefined;
+}
+
+export async function mayBeInherited({ owner, home }: SymbolReference, scene: Scene): Promise<boolean> {
+  const definition = owner && !home ? await scene.definitionOf(owner) : undefined;
+  return /\bextends\b|\bclass \w+\s*(?:\(\w|[<:] \w)/.test(definition?.text ?? "");
 }
 
 /** Code that the plan edits in a submodule, or in another repository cloned into an ignored folder. */

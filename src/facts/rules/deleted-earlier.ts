@@ -7,23 +7,18 @@ import type { Scene } from "../scene.ts";
 export const deletedEarlier: Rule = {
   id: "deleted-earlier",
   async judge(use, scene) {
-    if (!isUse(use)) return undefined;
-    const { plan } = scene;
-    const step = stepAt(plan, use.line);
+    const { plan, products } = scene;
+    const step = isUse(use) && stepAt(plan, use.line);
     if (!step) return undefined;
-    const latest = plan.references.findLast(
-      (other) =>
-        other.line < use.line &&
-        (other.intent === "deletes" || other.intent === "creates") &&
-        other.certainty !== "hedged" &&
-        isSame(other, use, scene),
-    );
-    const deletingStep =
-      latest?.intent === "deletes" && latest.certainty === "stated" && stepAt(plan, latest.line);
-    if (!latest || !deletingStep || deletingStep === step) return undefined;
+    const latest = products
+      .fatesOf(use)
+      .findLast((other) => other.line < use.line && isSame(other, use, scene));
+    if (latest?.intent !== "deletes" || latest.certainty !== "stated") return undefined;
+    const deletingStep = stepAt(plan, latest.line);
+    if (!deletingStep || deletingStep === step || !(await removesDefinition(latest, scene))) return undefined;
     return refuted({
       severity: "MAJOR",
-      title: `\`${use.subject}\` is used after step ${deletingStep.id} deletes it`,
+      title: `\`${use.subject}\` is used after step ${deletingStep.id} removes it`,
       fix: `Move this work before step ${deletingStep.id}, or point it at what takes the place of \`${use.subject}\`.`,
       evidence: [{ kind: "plan", line: latest.line, text: plan.lines[latest.line - 1]?.trim() ?? "" }],
     });
@@ -31,19 +26,31 @@ export const deletedEarlier: Rule = {
 };
 
 function isUse(reference: Reference): boolean {
-  if (reference.intent !== "exists" || reference.certainty !== "stated") return false;
-  return reference.kind === "path"
-    ? reference.edits === true
-    : reference.kind === "symbol" && reference.isCode;
+  if (reference.intent !== "exists") return false;
+  if (reference.kind === "path") return reference.edits === true && reference.certainty === "stated";
+  return (
+    reference.kind === "symbol" &&
+    reference.isCode &&
+    (reference.certainty === "stated" || reference.isCalled === true)
+  );
 }
 
 function isSame(a: Reference, b: Reference, scene: Scene): boolean {
   if (a.kind !== b.kind) return false;
-  if (a.subject === b.subject) return true;
+  const isOneFile = ({ subject }: Reference) => scene.filesAt(subject).length === 1;
   return (
-    a.kind === "path" &&
-    eitherEndsWith(a.subject, b.subject) &&
-    scene.resolve(a.subject).length === 1 &&
-    scene.resolve(b.subject).length === 1
+    a.subject === b.subject ||
+    (a.kind === "path" &&
+      eitherEndsWith(a.subject, b.subject) &&
+      (a.intent === "creates" || (isOneFile(a) && isOneFile(b))))
+  );
+}
+
+/** "Remove `total()` from `header.ts`" may remove only a call. */
+async function removesDefinition(deletion: Reference, scene: Scene): Promise<boolean> {
+  if (deletion.kind !== "symbol") return true;
+  const definition = await scene.definitionOf(deletion.name);
+  return (
+    definition !== undefined && (!deletion.home || scene.filesAt(deletion.home).includes(definition.path))
   );
 }

@@ -20,7 +20,10 @@ export const misplacedSymbol: Rule = {
     if (!home || !homeLines) return undefined;
     if (homeLines.some((text) => /export \*|import \*|pub use .*\*/.test(text)))
       return unchecked(`${home} may re-export it`);
-    if (earlierStepsOn(home, line, scene).length > 0 || scene.products.makersOfName(name).length > 0) {
+    if (
+      earlierStepsOn(home, line, scene).length > 0 ||
+      scene.products.fatesOf(reference).some((other) => other !== reference)
+    ) {
       return unchecked("an earlier step may put it there");
     }
 

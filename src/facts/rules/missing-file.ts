@@ -1,7 +1,7 @@
 import { extensionOf, isProse, isSource } from "../../file-kinds.ts";
 import type { PathReference } from "../../plan/plan.ts";
 import { atMost, type Severity } from "../../verdict/finding.ts";
-import { excuseForPath } from "../excuses/path.ts";
+import { excuseForPath, isAmongNewFiles, mayBeMadeEarlier } from "../excuses/path.ts";
 import { siblingMakingPath } from "../excuses/sibling.ts";
 import { nameOf } from "../path-index.ts";
 import { CONFIRMED, type Rule, refuted, searched, unchecked } from "../rule.ts";
@@ -37,7 +37,7 @@ export const missingFile: Rule = {
       ? `${sibling.path} names it too, but is not about to create it`
       : "no step or sibling plan creates it";
     return refuted({
-      severity: atMost(severity, sibling?.cap ?? "BLOCKER"),
+      severity: mayBeMadeEarlier(reference, scene) ? "MINOR" : atMost(severity, sibling?.cap ?? "BLOCKER"),
       title: `\`${path}\` does not exist`,
       fix: nearest
         ? `${nearest.isObvious ? "Use" : "The nearest is"} \`${nearest.name}\`. If the ${noun(reference)} is new, say that the plan creates it.`
@@ -79,16 +79,6 @@ function severityOfListing(
   return !isSaidNew && subject.includes("/") && isSlip(subject, nearest) ? "MINOR" : undefined;
 }
 
-/** A bare list in which the next item is missing too is a list of deliverables, in whatever language it says so. */
-function isAmongNewFiles({ isListed, line, subject }: PathReference, scene: Scene): boolean {
-  const isMissingNeighbour = (other: PathReference) =>
-    other.isListed &&
-    other.subject !== subject &&
-    Math.abs(other.line - line) <= 2 &&
-    scene.resolve(other.subject).length === 0;
-  return isListed === true && scene.namedPaths().some(isMissingNeighbour);
-}
-
 /** Nothing where the text may not mean a path of this repository at all. */
 function severityOf(
   reference: PathReference,
@@ -98,7 +88,7 @@ function severityOf(
   const { subject: path, shape, certainty, intent } = reference;
   const { index } = scene;
   const isBareName = !path.includes("/");
-  const first = path.replace(/^(?:\.\.\/)+/, "").split("/")[0] ?? "";
+  const first = path.replace(/^(?:\.\.\/|\/)+/, "").split("/")[0] ?? "";
   const isAnchored = !isBareName && index.withName(first).some((found) => index.folders.has(found));
 
   if (certainty !== "stated") {
@@ -107,14 +97,19 @@ function severityOf(
       shape === "file" && !isBareName ? isAnchored || nearest?.isObvious : isSlip(path, nearest);
     return isLikelyOurs || (reference.edits && shape === "file") ? "MINOR" : undefined;
   }
-  if (shape !== "file") return !isAnchored ? undefined : intent === "deletes" ? "MINOR" : "MAJOR";
+  if (shape !== "file")
+    return !isAnchored ? undefined : intent === "deletes" || !reference.edits ? "MINOR" : "MAJOR";
   // Code that a plan only points to may be another project's, and a bare `state.json` may be written at run time.
   if (!reference.edits && !isAnchored) {
     if (!index.extensions().has(extensionOf(path))) return undefined;
     if (!reference.existing || !isSource(path)) return "MINOR";
   }
   // Deleting what is gone harms nothing, and a missing document is soon written.
-  return nearest?.isObvious || intent === "deletes" || isProse(path) || (isBareName && !isSource(path))
+  return nearest?.isObvious ||
+    intent === "deletes" ||
+    isProse(path) ||
+    path.startsWith("/") ||
+    (isBareName && !isSource(path))
     ? "MAJOR"
     : "BLOCKER";
 }

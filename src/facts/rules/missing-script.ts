@@ -45,9 +45,11 @@ export const missingScript: Rule = {
 
 function defines(plan: Plan, { subject }: ScriptReference): boolean {
   const name = escapeRegExp(subject);
-  const definition = new RegExp(`"${name}"\\s*:|^[+\\s]*${name}:(?!\\w)|scripts\\.${name}|\`${name}\``);
+  const definition = new RegExp(
+    `"${name}"\\s*:|^[+\\s]*${name}:(?!\\w)|scripts\\.${name}|\`${name}\`|\\b${name} (?:npm |make )?(?:script|target)\\b`,
+  );
   return (
-    plan.lines.some((line) => definition.test(line)) ||
+    plan.lines.some((line) => line.includes(subject) && definition.test(line)) ||
     plan.references.some(
       (other) => other.kind === "script" && other.subject === subject && other.intent === "creates",
     )

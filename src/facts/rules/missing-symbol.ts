@@ -2,7 +2,7 @@ import { isProse } from "../../file-kinds.ts";
 import type { SymbolReference } from "../../plan/plan.ts";
 import { atMost, type Severity } from "../../verdict/finding.ts";
 import { siblingMakingName } from "../excuses/sibling.ts";
-import { excuseForSymbol } from "../excuses/symbol.ts";
+import { excuseForSymbol, mayBeInherited } from "../excuses/symbol.ts";
 import { folded } from "../path-index.ts";
 import { CONFIRMED, MADE_BY_PLAN, type Rule, refuted, searched, unchecked } from "../rule.ts";
 import { isTypoOf, nearestName, type Suggestion } from "../similar.ts";
@@ -33,7 +33,10 @@ export const missingSymbol: Rule = {
     if (!severity) return IN_DOUBT;
     const inDocuments = document ? ` (only in documents, such as ${document})` : "";
     return refuted({
-      severity: atMost(severity, sibling?.cap ?? "BLOCKER"),
+      severity: atMost(
+        severity,
+        sibling?.cap ?? ((await mayBeInherited(reference, scene)) ? "MAJOR" : "BLOCKER"),
+      ),
       title: `\`${subject}\` does not exist`,
       fix: nearest
         ? `${nearest.isObvious ? "Use" : "The nearest is"} \`${nearest.name}\`. If \`${name}\` is new, add a step that writes it.`

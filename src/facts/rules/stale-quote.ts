@@ -1,16 +1,16 @@
 import { closest } from "fastest-levenshtein";
-import { groupBy } from "../../collections.ts";
-import { isProse } from "../../file-kinds.ts";
+import { groupBy, memoize } from "../../collections.ts";
+import { isProse, isSource } from "../../file-kinds.ts";
 import type { QuoteReference } from "../../plan/plan.ts";
 import { QuotationFinder } from "../../quotation.ts";
-import { search } from "../../repo/search.ts";
+
 import { clip } from "../../text.ts";
 import { type CitedFile, citedFiles, earlierStepsOn } from "../cited-files.ts";
 import { CONFIRMED, type Judgement, type Rule, refuted, searched, unchecked } from "../rule.ts";
 import type { Scene } from "../scene.ts";
 
 const DRIFT_ALLOWED = 10;
-const COMMENT = /^\s*(?:\/\/|#(?![[!#])|\/?\*|--\s|<!--)|\s(?:\/\/|#|<!--|←)\s/;
+const COMMENT = /^\s*(?:\/\/|#(?![[!#])|\/?\*|--\s|<!--)|\s(?:\/[/*]|#|<!--|←)\s/;
 
 /** Code that the plan shows as today's is not in the file, or not at the lines given. */
 export const staleQuote: Rule = {
@@ -23,19 +23,18 @@ export const staleQuote: Rule = {
 
     const [best] = files
       .map((file) => {
-        const finder = new QuotationFinder(file.lines);
+        const finder = finderFor(file.lines);
         return { file, finder, absent: lines.filter((line) => !finder.has(line)) };
       })
       .sort((a, b) => a.absent.length - b.absent.length);
     if (!best) return undefined;
     const { file, finder, absent } = best;
+    if (absent.length > 0 && isSample(reference, file))
+      return unchecked("it may be output or data, not the file's text");
     const isEditedEarlier = earlierStepsOn(file.path, reference.line, scene).length > 0;
     if (absent.length === 0) return isEditedEarlier ? CONFIRMED : judgeDrift(reference, file, finder);
 
-    const pastedEarlier = new QuotationFinder(
-      scene.plan.fences.filter(({ start }) => start < reference.line).flatMap(({ code }) => code),
-    );
-    const unexplained = absent.filter((line) => !pastedEarlier.has(line));
+    const unexplained = absent.filter((line) => !scene.products.pastesAbove(line, reference.line));
     const [example] = unexplained;
     if (!example || scene.isImplemented()) return unchecked("the plan itself changes this code");
     if (await isElsewhere(unexplained, file, scene))
@@ -63,6 +62,14 @@ export const staleQuote: Rule = {
     });
   },
 };
+
+const finderFor = memoize((lines: string[]) => new QuotationFinder(lines));
+
+/** "Before:" also introduces a response or a log. */
+function isSample({ language, code }: QuoteReference, { path }: CitedFile): boolean {
+  if (language === "") return !isProse(path) && !/[;{}()=]/.test(code.join(""));
+  return /^(?:json|text|txt|http|bash|sh)$/.test(language) && isSource(path) && !path.endsWith("sh");
+}
 
 /** Authors shorten and annotate what they quote, so comments, ellipses and bare punctuation are left out. */
 function tellingLines(code: string[]): string[] {
@@ -102,7 +109,7 @@ function judgeDrift(
 
 /** Which file a quotation belongs to is our guess, so the plan is not blamed when another file has it. */
 async function isElsewhere(lines: string[], file: CitedFile, scene: Scene): Promise<boolean> {
-  const { hits } = await search(scene.tree, { patterns: lines, syntax: "literal", onlyMatch: true });
+  const hits = (await Promise.all(lines.map((line) => scene.words.literal(line)))).flat();
   const byFile = groupBy(
     hits.filter(({ path }) => path !== scene.planPath && isProse(path) === isProse(file.path)),
     ({ path }) => path,
