@@ -132,6 +132,7 @@ describe("line-out-of-range", () => {
   ];
   reports(spellings.map((plan) => [plan, MAJOR]));
   passes([
+    "Copy the tool to `evals/`, then change `evals/README.md:240`.",
     "`src/cart.js:1-4` and `src/cart.js:2:240`",
     "Modify `src/cart.js`, adding about 240 lines.",
     "## One\nModify `src/cart.js`.\n## Two\nSee line 240 of the log.",
@@ -227,6 +228,7 @@ describe("file-exists", () => {
   passes([
     "Create tests in `src/cart.js`. Add `src/cart.js` to the index.",
     "Create `src/cart.js` if it is not there.",
+    `## Task 1\nCreate \`src/checkout.js\`:${fence(SHOP["src/checkout.js"])}`,
     "New test: `src/cart.js`. The new `src/retry.js` will look like this.",
     "- Create: `src/cart.js`\n- Create: `src/retry.js`",
     "---\nfiles_modified:\n  - src/cart.js\n  - src/tax.js\n---\n# Tax",

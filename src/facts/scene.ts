@@ -50,7 +50,12 @@ export class Scene {
     return scene;
   }
 
-  readonly resolve = memoize((written: string) => this.index.resolve(written, posix.dirname(this.planPath)));
+  readonly resolve = memoize((written: string) => {
+    const found = this.index.resolve(written, posix.dirname(this.planPath));
+    // With a first folder that the plan makes, `evals/README.md` is not the root's README.
+    const [first = "", ...rest] = written.split("/");
+    return found[0] === rest.join("/") && this.products.makersOfPath(first).length > 0 ? [] : found;
+  });
 
   readonly lines = memoize((path: string) => this.tree.lines(path));
 
@@ -135,10 +140,4 @@ export class Scene {
       present: promised.filter((path) => this.resolve(path).length > 0).length,
     };
   });
-
-  /** Whether the tree seems to hold the plan's own implementation, as when the plan is committed late. */
-  isImplemented(): boolean {
-    const { promised, present } = this.progressOf(this.plan);
-    return present >= 2 && present > promised / 2;
-  }
 }

@@ -43,13 +43,15 @@ function nearestOf(written: string, candidates: string[]): string | undefined {
 }
 
 export function nearestName(written: string, candidates: string[]): Suggestion | undefined {
-  const obvious = nearestOf(
-    written,
-    candidates.filter((name) => isVariantOf(written, name)),
-  );
-  if (obvious) return { name: obvious, isObvious: true };
   const name = nearestOf(written, candidates);
-  return name && similarity(folded(written), folded(name)) >= WORTH_SUGGESTING
+  const variant = nearestOf(
+    written,
+    candidates.filter((candidate) => isVariantOf(written, candidate)),
+  );
+  if (!name) return undefined;
+  if (variant)
+    return { name: distance(written, name) < distance(written, variant) ? name : variant, isObvious: true };
+  return similarity(folded(written), folded(name)) >= WORTH_SUGGESTING
     ? { name, isObvious: false }
     : undefined;
 }

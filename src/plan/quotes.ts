@@ -34,7 +34,8 @@ export function quoteIn(fence: PlacedFence, inFocus: string[]): QuoteReference |
     citedLine: language === "diff" ? undefined : rangesIn(cited ?? "")[0]?.start,
     intent: "exists",
     certainty:
-      DOUBT.hedge.test(lead.prose) || /roughly|simplified|something like|approx/i.test(lead.prose)
+      DOUBT.hedge.test(lead.prose) ||
+      /roughly|simplified|something like|approx|for each|e\.g\./i.test(lead.prose)
         ? "hedged"
         : "stated",
   };

@@ -1,4 +1,5 @@
 import { count } from "../../text.ts";
+import { isCarriedOut } from "../carried-out.ts";
 import { CONFIRMED, type Rule, refuted, searched, unchecked } from "../rule.ts";
 
 /** The plan creates a file that is already there, and would overwrite it. */
@@ -9,7 +10,8 @@ export const fileExists: Rule = {
     if (reference.certainty !== "stated" || reference.shape !== "file") return undefined;
     const path = reference.subject;
     if (!scene.index.files.has(path)) return CONFIRMED;
-    if (scene.isImplemented()) return unchecked("the plan seems to be implemented already");
+    if (await isCarriedOut(reference.line, scene))
+      return unchecked("the step seems to be carried out already");
     if (path === scene.planPath) return undefined;
 
     const others = scene.plan.references.filter((other) => other !== reference && other.kind === "path");

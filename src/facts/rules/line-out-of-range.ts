@@ -1,6 +1,7 @@
 import { isTest } from "../../file-kinds.ts";
 import { type Fence, type Step, stepAt } from "../../plan/plan.ts";
 import { count } from "../../text.ts";
+import { isCarriedOut } from "../carried-out.ts";
 import { type CitedFile, citedFiles, earlierStepsOn } from "../cited-files.ts";
 import { CONFIRMED, type Rule, refuted, searched, unchecked } from "../rule.ts";
 import type { Scene } from "../scene.ts";
@@ -31,9 +32,9 @@ export const lineOutOfRange: Rule = {
     }
 
     const cited = reference.subject.slice(reference.subject.lastIndexOf(":") + 1);
-    const startsInside = files.some(({ lines }) => lastStart <= lines.length);
+    const isNear = files.some(({ lines }) => lastStart <= lines.length && lastEnd < 2 * lines.length);
     return refuted({
-      severity: startsInside && lastEnd < 2 * file.lines.length ? "MINOR" : "MAJOR",
+      severity: isNear || (await isCarriedOut(reference.line, scene)) ? "MINOR" : "MAJOR",
       subject: file.path,
       title: `\`${file.path}\` has ${count(file.lines.length, "line")}, but the plan cites ${/\D/.test(cited) ? "lines" : "line"} ${cited}`,
       fix: "Read the file again and cite its real lines, or name the function that is meant.",

@@ -1,6 +1,7 @@
-import { extensionOf, isProse, isSource } from "../../file-kinds.ts";
+import { BINARY_EXTENSIONS, extensionOf, isProse, isSource } from "../../file-kinds.ts";
 import type { PathReference } from "../../plan/plan.ts";
 import { atMost, type Severity } from "../../verdict/finding.ts";
+import { isCarriedOut } from "../carried-out.ts";
 import { excuseForPath, isAmongNewFiles, mayBeMadeEarlier } from "../excuses/path.ts";
 import { siblingMakingPath } from "../excuses/sibling.ts";
 import { nameOf } from "../path-index.ts";
@@ -33,11 +34,13 @@ export const missingFile: Rule = {
     if (sibling && (!sibling.cap || (sibling.cap === "MINOR" && certainty !== "stated")))
       return unchecked(`${sibling.path} creates it`);
 
+    const isDone = intent === "deletes" && (await isCarriedOut(reference.line, scene));
     const plans = sibling
       ? `${sibling.path} names it too, but is not about to create it`
       : "no step or sibling plan creates it";
     return refuted({
-      severity: mayBeMadeEarlier(reference, scene) ? "MINOR" : atMost(severity, sibling?.cap ?? "BLOCKER"),
+      severity:
+        isDone || mayBeMadeEarlier(reference, scene) ? "MINOR" : atMost(severity, sibling?.cap ?? "BLOCKER"),
       title: `\`${path}\` does not exist`,
       fix: nearest
         ? `${nearest.isObvious ? "Use" : "The nearest is"} \`${nearest.name}\`. If the ${noun(reference)} is new, say that the plan creates it.`
@@ -88,6 +91,7 @@ function severityOf(
   const { subject: path, shape, certainty, intent } = reference;
   const { index } = scene;
   const isBareName = !path.includes("/");
+  if (isBareName && BINARY_EXTENSIONS.includes(extensionOf(path))) return undefined;
   const first = path.replace(/^(?:\.\.\/|\/)+/, "").split("/")[0] ?? "";
   const isAnchored = !isBareName && index.withName(first).some((found) => index.folders.has(found));
 

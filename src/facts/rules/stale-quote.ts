@@ -5,6 +5,7 @@ import type { QuoteReference } from "../../plan/plan.ts";
 import { QuotationFinder } from "../../quotation.ts";
 
 import { clip } from "../../text.ts";
+import { isCarriedOut } from "../carried-out.ts";
 import { type CitedFile, citedFiles, earlierStepsOn } from "../cited-files.ts";
 import { CONFIRMED, type Judgement, type Rule, refuted, searched, unchecked } from "../rule.ts";
 import type { Scene } from "../scene.ts";
@@ -36,7 +37,8 @@ export const staleQuote: Rule = {
 
     const unexplained = absent.filter((line) => !scene.products.pastesAbove(line, reference.line));
     const [example] = unexplained;
-    if (!example || scene.isImplemented()) return unchecked("the plan itself changes this code");
+    if (!example || (await isCarriedOut(reference.line, scene)))
+      return unchecked("the plan itself changes this code");
     if (await isElsewhere(unexplained, file, scene))
       return unchecked("the code is in another file than those named nearby");
 

@@ -1,0 +1,38 @@
+import { memoize, unique } from "../collections.ts";
+import { type Range, stepAt } from "../plan/plan.ts";
+import { QuotationFinder } from "../quotation.ts";
+import type { Scene } from "./scene.ts";
+
+const FEWEST_LINES = 3;
+const SHARE_PRESENT = 0.8;
+const MOST_FILES = 30;
+
+/**
+ * Whether the tree seems to hold the work of the step at `line` already, as when a plan is committed late.
+ * Its line numbers, quotations and deletions are then out of date through no fault of the plan.
+ */
+export async function isCarriedOut(line: number, scene: Scene): Promise<boolean> {
+  const { promised, present } = scene.progressOf(scene.plan);
+  if (present >= 2 && present > promised / 2) return true;
+  return pastedCodeIsPresent(scene)(stepAt(scene.plan, line));
+}
+
+const pastedCodeIsPresent = memoize((scene: Scene) =>
+  memoize(async (step: Range | undefined) => {
+    const { plan } = scene;
+    const isWithin = (line: number) => !step || (step.start <= line && line <= step.end);
+    const references = plan.references.filter(({ line }) => isWithin(line));
+    const quoted = new Set(references.filter(({ kind }) => kind === "quote").map(({ line }) => line));
+    const pasted = plan.fences
+      .filter(({ start, language }) => isWithin(start) && !quoted.has(start) && !/^(?:ba)?sh$/.test(language))
+      .flatMap(({ code }) => code.filter((text) => text.trim().length >= 12));
+    if (pasted.length < FEWEST_LINES) return false;
+
+    const paths = unique(
+      references.flatMap(({ kind, subject }) => (kind === "path" ? scene.filesAt(subject) : [])),
+    );
+    const contents = await Promise.all(paths.slice(0, MOST_FILES).map(scene.lines));
+    const finder = new QuotationFinder(contents.flatMap((lines) => lines ?? []));
+    return pasted.filter((text) => finder.has(text)).length >= SHARE_PRESENT * pasted.length;
+  }),
+);
