@@ -63,6 +63,7 @@ describe("missing-file", () => {
       "1. Create `src/tax.js` and its test.\n2. Edit `src/tax.test.js`.",
       "MINOR missing-file src/tax.test.js",
     ],
+    ["Remove dead code (`src/wallet.js`).", "MINOR missing-file src/wallet.js"],
     ["In the mobile repo, update `src/wallet.js`.", "MINOR missing-file src/wallet.js"],
     ["Update `src/wallet.js` (create it if missing).", "MINOR missing-file src/wallet.js"],
     ["- Modify: `lib/cart.js`", "MAJOR missing-file lib/cart.js"],

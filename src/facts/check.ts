@@ -95,9 +95,7 @@ function tally(references: Reference[], rulings: Ruling[]): Pick<Facts, "referen
     if (!state && isOwnWork) continue;
     counts[state ?? "unchecked"]++;
     const [reference] = mentions;
-
-    if (!state && reference)
-      leads.push({ reference, why: doubts[0]?.why ?? "there is nothing to check it against" });
+    if (!state && reference && doubts[0]) leads.push({ reference, why: doubts[0].why });
   }
   return { references: counts, leads };
 }

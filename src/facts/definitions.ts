@@ -4,7 +4,7 @@ const KEYWORD =
 const DEFINITION = new RegExp(
   [
     // func (c *Cart) Total, def self.total, let mut total
-    String.raw`(?<!\w)(?:${KEYWORD})\s+(?:\([^()]*\)\s*|self\.|mut\s+|<[^<>]*>\s*)?(\w+)`,
+    String.raw`(?<!\w)(?:${KEYWORD})\s+(?!\w+(?:::|\.[A-Z]))(?:\([^()]*\)\s*|self\.|mut\s+|<[^<>]*>\s*)?(\w+)`,
     // total(items) {, public int total(
     String.raw`^\s*(?:[\w<>[\],*&?]+\s+){0,5}(?!if\b|for\b|while\b|switch\b|catch\b)(\w+)\s*\([^()]*\)\s*(?::[^={]{1,80})?\{`,
     // TOTAL = …

@@ -46,9 +46,9 @@ const ITS_PARTS = /^ (?!as\b|is\b|has\b)[a-z]+s\b/;
 const TAKEN_OFF_A_LIST = new RegExp(`^ from (?!${SLOT})`);
 
 const ORDER = String.raw`^(?:[\s\d.()*+•-]|\[\w+\]|T\d+|step \d+:?|then|also)*`;
-/** "Fix the bug in X", "Remove the loop from X" */
+/** "Fix the bug in X", "Remove the loop from X", but not "Remove dead code (X)" */
 const CHANGED_WITHIN = pattern(
-  String.raw`${ORDER}${CHANGE} (?:(?!${MAKE}|\b(?:to|with|so|like|as|and|for)\b)[^,:—(]){1,60}(?:\b(?:in|from)|\() ?$`,
+  String.raw`${ORDER}${CHANGE} (?:(?!${MAKE}|\b(?:to|with|so|like|as|and|for)\b)[^,:—(]){1,60}(?:\b(?:in|from)|(?<!${VERBS.delete}.*)\() ?$`,
 );
 /** "In X, change…", "Open X and change…" */
 const OPENED = pattern(`${ORDER}(?:in|open|在) ?$`);

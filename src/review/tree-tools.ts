@@ -62,7 +62,10 @@ function readTool(tree: Tree): Tool {
 function grepTool(tree: Tree): Tool {
   const parameters = z.object({
     pattern: z.string().describe("A Perl-style regular expression, matched against single lines"),
-    glob: z.string().default("").describe("A file, folder or glob to search; empty for everything"),
+    glob: z
+      .string()
+      .default("")
+      .describe("A file, folder or glob to search; with no slash, at any depth; empty for everything"),
     ignore_case: z.boolean().default(false),
   });
   return defineTool(

@@ -54,7 +54,8 @@ export class SiteLister {
   }
 
   list(sites: Site[], hits: Hit[]): { rows: string[]; isOverlooked: boolean } {
-    const code = sites.filter(({ path }) => !isTest(path));
+    // A binary file has hits but no lines.
+    const code = sites.filter(({ path, text }) => !isTest(path) && text !== "");
     const byFile = groupBy(code, ({ path }) => path);
     const ranked = code
       .map((site) => ({ site, rank: this.rankOf(site, byFile.get(site.path) ?? []) }))
@@ -64,9 +65,11 @@ export class SiteLister {
         const place = `${site.path}:${site.line}${site.within ? ` in ${site.within}` : ""}`;
         return `- ${LABELS[rank]}: ${place}: ${clip(site.text, 140)}`;
       }),
-      ...(ranked.length > MOST_LISTED
-        ? [`- ${count(ranked.length - MOST_LISTED, "more place")} in code`]
-        : []),
+      ...this.fileRow(
+        "also in",
+        ranked.slice(MOST_LISTED).map(({ site }) => site),
+        MOST_LISTED,
+      ),
       ...this.fileRow(
         "tests",
         sites.filter(({ path }) => isTest(path)),
@@ -87,9 +90,9 @@ export class SiteLister {
     return hasOtherUsers && within && !this.words.has(within) ? 1 : 2;
   }
 
-  private fileRow(label: string, hits: Hit[]): string[] {
+  private fileRow(label: string, hits: Hit[], most = MOST_FILES): string[] {
     const paths = unique(hits.map(({ path }) => path)).filter((path) => path !== this.scene.planPath);
-    const more = paths.length > MOST_FILES ? ` and ${count(paths.length - MOST_FILES, "other")}` : "";
-    return paths.length > 0 ? [`- ${label}: ${paths.slice(0, MOST_FILES).join(", ")}${more}`] : [];
+    const more = paths.length > most ? ` and ${count(paths.length - most, "other")}` : "";
+    return paths.length > 0 ? [`- ${label}: ${paths.slice(0, most).join(", ")}${more}`] : [];
   }
 }

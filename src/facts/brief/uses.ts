@@ -12,7 +12,8 @@ import { SiteLister, sitesOf } from "./sites.ts";
 /** A name with more uses is a common word, and a list of them would help nobody. */
 const MOST_HITS = 150;
 const MOST_DEFINITIONS = 3;
-const IMPORT = /^(?:import|from|use|require)\b/;
+/** Also one name on a line of a long import or export list. */
+const IMPORT = /^(?:import|from|use|require)\b|^["']?\w+["']?,$/;
 
 /** For each symbol that the repository defines: where, and who uses it. Those that the plan leans on most come first. */
 export async function symbolUses(scene: Scene): Promise<string[]> {

@@ -1,13 +1,12 @@
-import { BINARY_EXTENSIONS, extensionOf, isProse, isSource } from "../../file-kinds.ts";
 import type { PathReference } from "../../plan/plan.ts";
-import { atMost, type Severity } from "../../verdict/finding.ts";
+import { atMost } from "../../verdict/finding.ts";
 import { isCarriedOut } from "../carried-out.ts";
-import { excuseForPath, isAmongNewFiles, mayBeMadeEarlier } from "../excuses/path.ts";
+import { excuseForPath, mayBeMadeEarlier } from "../excuses/path.ts";
 import { siblingMakingPath } from "../excuses/sibling.ts";
-import { nameOf } from "../path-index.ts";
 import { CONFIRMED, type Rule, refuted, searched, unchecked } from "../rule.ts";
 import type { Scene } from "../scene.ts";
-import { isTypoOf, nearestPath, type Suggestion, withoutExtension } from "../similar.ts";
+import { nearestPath, withoutExtension } from "../similar.ts";
+import { severityOfMissing } from "./missing-file-severity.ts";
 
 /** The plan builds on a file or folder that is not there. */
 export const missingFile: Rule = {
@@ -23,10 +22,7 @@ export const missingFile: Rule = {
     if (certainty !== "stated" && scene.fullerSpellings(path).length > 0) return undefined;
 
     const nearest = nearestPath(path, scene.index);
-    const severity =
-      intent === "creates"
-        ? severityOfListing(reference, nearest, scene)
-        : severityOf(reference, nearest, scene);
+    const severity = severityOfMissing(reference, nearest, scene);
     const excuse = intent === "creates" ? undefined : await excuseForPath(reference, scene);
     if (excuse || !severity)
       return unchecked(excuse ?? "not found, but it may not be a path of this repository");
@@ -63,57 +59,4 @@ function isImportOfSource({ subject, shape, edits }: PathReference, scene: Scene
   if (scene.resolve(subject.replace(/\.[A-Z]\w*$/, "")).length > 0) return true;
   const module = subject.replace(/\.js$/, "").replace(/^(?:\.\.\/)+/, "");
   return scene.index.withStem(withoutExtension(subject)).some((path) => `/${path}`.includes(`/${module}.`));
-}
-
-function isSlip(path: string, nearest: Suggestion | undefined): boolean {
-  const [written, real] = [nameOf(path), nameOf(nearest?.name ?? "")];
-  const isRespelled =
-    extensionOf(written) === extensionOf(real) && written.toLowerCase() !== real.toLowerCase();
-  return isRespelled && isTypoOf(withoutExtension(written), withoutExtension(real));
-}
-
-/** A path that may be new is remarked on only if it is a slip away from a real one, and nothing says it is new. */
-function severityOfListing(
-  { subject }: PathReference,
-  nearest: Suggestion | undefined,
-  { products }: Scene,
-): Severity | undefined {
-  const isSaidNew = products.makersOfPath(subject).some(({ certainty }) => certainty !== "hedged");
-  return !isSaidNew && subject.includes("/") && isSlip(subject, nearest) ? "MINOR" : undefined;
-}
-
-/** Nothing where the text may not mean a path of this repository at all. */
-function severityOf(
-  reference: PathReference,
-  nearest: Suggestion | undefined,
-  scene: Scene,
-): Severity | undefined {
-  const { subject: path, shape, certainty, intent } = reference;
-  const { index } = scene;
-  const isBareName = !path.includes("/");
-  if (isBareName && BINARY_EXTENSIONS.includes(extensionOf(path))) return undefined;
-  const first = path.replace(/^(?:\.\.\/|\/)+/, "").split("/")[0] ?? "";
-  const isAnchored = !isBareName && index.withName(first).some((found) => index.folders.has(found));
-
-  if (certainty !== "stated") {
-    if (isAmongNewFiles(reference, scene) && !isSlip(path, nearest)) return undefined;
-    const isLikelyOurs =
-      shape === "file" && !isBareName ? isAnchored || nearest?.isObvious : isSlip(path, nearest);
-    return isLikelyOurs || (reference.edits && shape === "file") ? "MINOR" : undefined;
-  }
-  if (shape !== "file")
-    return !isAnchored ? undefined : intent === "deletes" || !reference.edits ? "MINOR" : "MAJOR";
-  // Code that a plan only points to may be another project's, and a bare `state.json` may be written at run time.
-  if (!reference.edits && !isAnchored) {
-    if (!index.extensions().has(extensionOf(path))) return undefined;
-    if (!reference.existing || !isSource(path)) return "MINOR";
-  }
-  // Deleting what is gone harms nothing, and a missing document is soon written.
-  return nearest?.isObvious ||
-    intent === "deletes" ||
-    isProse(path) ||
-    path.startsWith("/") ||
-    (isBareName && !isSource(path))
-    ? "MAJOR"
-    : "BLOCKER";
 }
