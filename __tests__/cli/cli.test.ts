@@ -60,6 +60,11 @@ describe.concurrent("verdicts", () => {
     expect([after.id, after.line]).toEqual([before.id, before.line + 2]);
   });
 
+  test("a stray NUL far into a plan does not make it binary", async () => {
+    const { report } = await cliJson(withPlan(`${PHANTOM_PLAN}${"word ".repeat(2000)}\0`), ["check"]);
+    expect(report.verdict).toBe("NO-GO");
+  });
+
   test("Markdown leads with the verdict and its reason", async () => {
     const { stdout } = await cli(withPlan(PAST_THE_END), ["check", "--format", "markdown"]);
     expect(stdout).toMatch(

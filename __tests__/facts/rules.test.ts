@@ -53,6 +53,7 @@ describe("missing-file", () => {
     ["- Modify: `src/wallet.js` (Task 2 depends on this)", BLOCKER],
     ["Update the legacy `src/wallet.js` so a log line is written.", BLOCKER],
     ["### Task 2: Handle rejected payments\n- Modify: `src/wallet.js`", BLOCKER],
+    ["## Non-goals\n- Refunds\n### Task 1: Tax\n- Modify: `src/wallet.js`", BLOCKER],
     ["1. Fix the off-by-one in `src/wallet.js`.", BLOCKER],
     ["In `src/wallet.js`, change the status code.", BLOCKER],
     ["1. Add tests for `src/wallet.js`.\n2. Modify `src/wallet.js`.", BLOCKER],
@@ -229,6 +230,7 @@ describe("file-exists", () => {
   passes([
     "Create tests in `src/cart.js`. Add `src/cart.js` to the index.",
     "Create `src/cart.js` if it is not there.",
+    "Touches `src/cart.js` (new test cases).",
     `## Task 1\nCreate \`src/checkout.js\`:${fence(SHOP["src/checkout.js"])}`,
     "New test: `src/cart.js`. The new `src/retry.js` will look like this.",
     "- Create: `src/cart.js`\n- Create: `src/retry.js`",
@@ -247,6 +249,7 @@ describe("deleted-earlier", () => {
   ]);
   passes([
     "1. Modify `src/retry.js`.\n2. Delete `src/retry.js`.",
+    `## Task 1\nDelete \`cartTotal()\`, and paste it elsewhere:${fence("function cartTotal() {}")}## Task 2\nUpdate \`cartTotal()\`.`,
     "1. Remove the `cartTotal()` call. Remove `cartTotal()` from `src/retry.js`.\n2. Update `cartTotal()`.",
     "1. Delete `src/retry.js:3-5`.\n2. Delete the helper in `src/retry.js`.\n3. Modify `src/retry.js`.",
     "1. Delete `src/retry.js`.\n2. Create `src/retry.js`.\n3. Modify `src/retry.js`.",

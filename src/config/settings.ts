@@ -1,7 +1,7 @@
 import { parseDocument } from "yaml";
 import { InputError, messageOf } from "../errors.ts";
 import type { Tree } from "../repo/tree.ts";
-import { clip, decode } from "../text.ts";
+import { clip, decode, looksBinary } from "../text.ts";
 import { type Settings, settingsSchema } from "./schema.ts";
 
 export const DEFAULT_CONFIG_PATH = ".github/plangate.yml";
@@ -45,7 +45,7 @@ export function resolveSettings(
 }
 
 function valuesOf({ path, bytes }: ConfigFile): Record<string, unknown> {
-  if (bytes.includes(0)) throw new InputError(`${path} is not UTF-8 text. Save it as UTF-8.`);
+  if (looksBinary(bytes)) throw new InputError(`${path} is not UTF-8 text. Save it as UTF-8.`);
   const document = parseDocument(decode(bytes).replaceAll("\r", "\n"));
   const invalid = (cause: string) =>
     new InputError(

@@ -8,7 +8,7 @@ const DEFINITION = new RegExp(
     // total(items) {, public int total(
     String.raw`^\s*(?:[\w<>[\],*&?]+\s+){0,5}(?!if\b|for\b|while\b|switch\b|catch\b)(\w+)\s*\([^()]*\)\s*(?::[^={]{1,80})?\{`,
     // TOTAL = …
-    String.raw`^(\w+)\s*(?::[^=]{1,80})?=(?!=)`,
+    String.raw`^(\w+)\s*(?::(?!:)[^=]{1,80})?=(?![=>])`,
   ].join("|"),
   "g",
 );

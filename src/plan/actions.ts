@@ -10,7 +10,7 @@ const CHANGE = `(?:${VERBS.edit}|${VERBS.replace}|${VERBS.delete})`;
 
 const note = (adjective: string) =>
   pattern(
-    String.raw`^ ?${NOUN}? ?(?:[([]|[—–:-]+|is|,)? ?(?:an? )?${adjective}(?: ?${NOUNS.file}\b.*| ?(?:[),\].:—–]|-(?!\w)|$))`,
+    String.raw`^ ?${NOUN}? ?(?:[([]|[—–:-]+|is|,)? ?(?:an? )?${adjective}(?: ?(?:file|module|test file|文件)(?![a-z]).*|(?: ?${NOUNS.file})? ?(?:[),\].:—–]|-(?!\w)|$))`,
   );
 const NEW_NOTE = note(`(?:${ADJECTIVES.new}|create|to create)`);
 const EXISTING_NOTE = note(ADJECTIVES.existing);

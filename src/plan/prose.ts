@@ -1,12 +1,15 @@
 import { clip } from "../text.ts";
 import { lineAt, type Passage, SLOT, wordsOf } from "./passage.ts";
 import { type Plan, type Step, stepAt } from "./plan.ts";
+import { namedNumber } from "./steps.ts";
 import { DOUBT, TOPICS, VAGUE } from "./vocabulary.ts";
 
 export function isExcluded({ headings, lead }: Passage): boolean {
   const label = lead && lead.prose.length < 40 ? [lead] : [];
+  // Tasks often follow "Non-goals" with no heading of their own above them.
+  const step = headings.findLastIndex(({ prose }) => namedNumber(prose) !== undefined);
   // The title is left out: a plan may well be called "Follow-ups".
-  return [...headings, ...label].some(
+  return [...headings.slice(Math.max(0, step)), ...label].some(
     ({ prose, headingLevel }) =>
       headingLevel !== 1 &&
       prose.length < 60 &&

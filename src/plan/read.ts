@@ -1,4 +1,4 @@
-import { count, decode, splitLines } from "../text.ts";
+import { count, decode, looksBinary, splitLines } from "../text.ts";
 import { readDocument } from "./document.ts";
 import type { Plan } from "./plan.ts";
 import { nonGoalsIn, vaguenessIn } from "./prose.ts";
@@ -17,7 +17,8 @@ const MARKER = /<!--\s*plangate[-: ]+ignore\b/i;
 /** A plan, or why the bytes cannot be reviewed as one. */
 export function readPlan(bytes: Uint8Array): { plan: Plan } | { refusal: string } {
   if (bytes.length > MAX_PLAN_BYTES) return { refusal: "the plan is over the limit of 1 MiB. Split it" };
-  if (bytes.includes(0)) return { refusal: "the plan is a binary or UTF-16 file. Save it as UTF-8 text" };
+  if (looksBinary(bytes))
+    return { refusal: "the plan has a NUL byte, like a binary or UTF-16 file. Save it as UTF-8 text" };
   const text = decode(bytes);
   if (text.trim() === "") return { refusal: "the plan is empty. Write it, or remove the file" };
 

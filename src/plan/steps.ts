@@ -61,7 +61,8 @@ export function stepsIn(passages: Passage[], lastLine: number): Step[] {
   return steps;
 }
 
-function namedNumber(words: string): string | undefined {
+/** The "2" of "Task 2: Totals". */
+export function namedNumber(words: string): string | undefined {
   return NAMED_NUMBER.exec(words)?.[1];
 }
 

@@ -1,5 +1,5 @@
 import { once } from "../collections.ts";
-import { decode, splitLines } from "../text.ts";
+import { decode, looksBinary, splitLines } from "../text.ts";
 import type { Store } from "./store.ts";
 
 const MAX_FILE_BYTES = 8 * 2 ** 20;
@@ -53,7 +53,7 @@ export class Tree {
     const content = await this.bytes(path);
     if ("unreadable" in content) return content;
     if (content.bytes.length > MAX_FILE_BYTES) return { unreadable: "is larger than 8 MiB" };
-    if (content.bytes.includes(0)) return { unreadable: "is not UTF-8 text" };
+    if (looksBinary(content.bytes)) return { unreadable: "is not UTF-8 text" };
     const text = decode(content.bytes);
     return text.startsWith(LFS_POINTER)
       ? { unreadable: "is stored in Git LFS" }

@@ -46,9 +46,10 @@ function isSame(a: Reference, b: Reference, scene: Scene): boolean {
   );
 }
 
-/** "Remove `total()` from `header.ts`" may remove only a call. */
+/** "Remove `total()` from `header.ts`" may remove only a call, and what the plan pastes anew has only moved. */
 async function removesDefinition(deletion: Reference, scene: Scene): Promise<boolean> {
   if (deletion.kind !== "symbol") return true;
+  if (scene.products.defined.has(deletion.name)) return false;
   const definition = await scene.definitionOf(deletion.name);
   return (
     definition !== undefined && (!deletion.home || scene.filesAt(deletion.home).includes(definition.path))
