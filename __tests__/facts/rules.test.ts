@@ -161,6 +161,10 @@ describe("missing-symbol", () => {
     ["In `src/ledger.py`, update `migrate_schema()`.", BLOCKER],
     ["Update `(*Ledger).Compact` in `src/ledger.py`.", "BLOCKER missing-symbol Ledger.Compact"],
     ["Call the existing `Order#refund_total`.", "MAJOR missing-symbol Order.refund_total"],
+    [
+      `Modify \`migrate_schema()\`:${fence("def migrate_schema(): pass", "py")}`,
+      "MINOR missing-symbol migrate_schema",
+    ],
     ["Update `migrate_schema()`.", "MAJOR missing-symbol migrate_schema"],
     ["Probably call the existing `migrate_schema()`.", "MINOR missing-symbol migrate_schema"],
     ["Keep the existing `TAX_API_URL`.", "MINOR missing-symbol TAX_API_URL"],

@@ -1,6 +1,7 @@
 import { memoize } from "../../collections.ts";
 import { isSource } from "../../file-kinds.ts";
 import type { SymbolReference } from "../../plan/plan.ts";
+import type { Severity } from "../../verdict/finding.ts";
 import { MADE_BY_PLAN } from "../rule.ts";
 import type { Scene } from "../scene.ts";
 import { BUILTINS } from "./builtins.ts";
@@ -21,13 +22,11 @@ export async function excuseForSymbol(reference: SymbolReference, scene: Scene):
   if (!owner) return undefined;
   const isOurs = scene.hasModule(owner) || (/^[A-Z]/.test(owner) && (await scene.definitionOf(owner)));
   if (!isOurs) return `${owner} may be a dependency's`;
-  return !reference.existing && (await mayBeInherited(reference, scene))
-    ? `${owner} may inherit it`
-    : undefined;
+  return !reference.existing && (await mayInherit(owner, scene)) ? `${owner} may inherit it` : undefined;
 }
 
-export async function mayBeInherited({ owner, home }: SymbolReference, scene: Scene): Promise<boolean> {
-  const definition = owner && !home ? await scene.definitionOf(owner) : undefined;
+async function mayInherit(owner: string | undefined, scene: Scene): Promise<boolean> {
+  const definition = owner ? await scene.definitionOf(owner) : undefined;
   return /\bextends\b|\bclass \w+\s*(?:\(\w|[<:] \w)/.test(definition?.text ?? "");
 }
 
@@ -47,11 +46,17 @@ function isMadeByPlan(reference: SymbolReference, { products }: Scene): boolean 
   const { name, line, existing, certainty } = reference;
   if (products.makesFor(reference) || products.paths.some(({ subject }) => subject.includes(`/${name}.`)))
     return true;
-  const isAbove = (at: number | undefined) => at !== undefined && at < line;
-  // Code pasted further down does not excuse "the existing x": it may be the rewrite of a phantom.
-  if (existing) return isAbove(products.pasted.get(name));
-  return (
-    products.defined.has(name) ||
-    (certainty === "stated" ? isAbove(products.pasted.get(name)) : products.pasted.has(name))
-  );
+  const pastedAt = products.pasted.get(name);
+  // Code pasted further down does not excuse "modify x": it may be the rewrite of a phantom.
+  return pastedAt !== undefined && (pastedAt < line || (certainty !== "stated" && !existing));
+}
+
+/** The most that a missing symbol can weigh, given what else may explain it. */
+export async function capOnSymbol(
+  { name, owner, home, existing }: SymbolReference,
+  scene: Scene,
+): Promise<Severity> {
+  // An overview may speak of changing what a later step writes.
+  if (!existing && scene.products.defined.has(name)) return "MINOR";
+  return !home && (await mayInherit(owner, scene)) ? "MAJOR" : "BLOCKER";
 }

@@ -2,7 +2,7 @@ import { isProse } from "../../file-kinds.ts";
 import type { SymbolReference } from "../../plan/plan.ts";
 import { atMost, type Severity } from "../../verdict/finding.ts";
 import { siblingMakingName } from "../excuses/sibling.ts";
-import { excuseForSymbol, mayBeInherited } from "../excuses/symbol.ts";
+import { capOnSymbol, excuseForSymbol } from "../excuses/symbol.ts";
 import { folded } from "../path-index.ts";
 import { CONFIRMED, MADE_BY_PLAN, type Rule, refuted, searched, unchecked } from "../rule.ts";
 import { isTypoOf, nearestName, type Suggestion } from "../similar.ts";
@@ -33,17 +33,14 @@ export const missingSymbol: Rule = {
     if (!severity) return IN_DOUBT;
     const inDocuments = document ? ` (only in documents, such as ${document})` : "";
     return refuted({
-      severity: atMost(
-        severity,
-        sibling?.cap ?? ((await mayBeInherited(reference, scene)) ? "MAJOR" : "BLOCKER"),
-      ),
+      severity: atMost(atMost(severity, sibling?.cap ?? "BLOCKER"), await capOnSymbol(reference, scene)),
       title: `\`${subject}\` does not exist`,
       fix: nearest
         ? `${nearest.isObvious ? "Use" : "The nearest is"} \`${nearest.name}\`. If \`${name}\` is new, add a step that writes it.`
         : `Name the code that really does this, or add a step that writes \`${name}\`.`,
       evidence: [
         searched(
-          `The word ${name} is in no code in ${scene.tree.label}${inDocuments}, and no step of the plan defines it.`,
+          `The word ${name} is in no code in ${scene.tree.label}${inDocuments}, and no earlier step of the plan defines it.`,
         ),
       ],
     });
