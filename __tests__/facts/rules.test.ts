@@ -54,6 +54,7 @@ describe("missing-file", () => {
     ["Update the legacy `src/wallet.js` so a log line is written.", BLOCKER],
     ["### Task 2: Handle rejected payments\n- Modify: `src/wallet.js`", BLOCKER],
     ["## Non-goals\n- Refunds\n### Task 1: Tax\n- Modify: `src/wallet.js`", BLOCKER],
+    ["- Modify: `src/wallet.js` (new tests)", BLOCKER],
     ["1. Fix the off-by-one in `src/wallet.js`.", BLOCKER],
     ["In `src/wallet.js`, change the status code.", BLOCKER],
     ["1. Add tests for `src/wallet.js`.\n2. Modify `src/wallet.js`.", BLOCKER],

@@ -10,7 +10,7 @@ const CHANGE = `(?:${VERBS.edit}|${VERBS.replace}|${VERBS.delete})`;
 
 const note = (adjective: string) =>
   pattern(
-    String.raw`^ ?${NOUN}? ?(?:[([]|[—–:-]+|is|,)? ?(?:an? )?${adjective}(?: ?(?:file|module|test file|文件)(?![a-z]).*|(?: ?${NOUNS.file})? ?(?:[),\].:—–]|-(?!\w)|$))`,
+    String.raw`^ ?${NOUN}? ?(?:[([]|[—–:-]+|is|,)? ?(?:an? )?${adjective}(?: ?(?:file|module|test file|文件)(?![a-z]).*|(?: ?(?:folder|directory|package|script|目录))? ?(?:[),\].:—–]|-(?!\w)|$))`,
   );
 const NEW_NOTE = note(`(?:${ADJECTIVES.new}|create|to create)`);
 const EXISTING_NOTE = note(ADJECTIVES.existing);
@@ -92,7 +92,8 @@ function fromWordsAfter(after: string): Action | undefined {
   if (NEW_NOTE.test(after)) return "create";
   if (MADE_ELSEWHERE.test(after)) return "add";
   if (EXISTING_NOTE.test(after) || ALREADY.test(after)) return "existing";
-  return actionNamed(/^ ?\(([^()]{2,12})\)/.exec(after)?.[1] ?? "");
+  // "(delete)" tells of the file, "(add tests)" of the edit.
+  return actionNamed(/^ ?\(([^() ]{2,12})\)/.exec(after)?.[1] ?? "");
 }
 
 function narrowed(action: Action, after: string): Action {
