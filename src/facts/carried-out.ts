@@ -1,5 +1,5 @@
 import { memoize, unique } from "../collections.ts";
-import { type Range, stepAt } from "../plan/plan.ts";
+import { holdsCommands, type Range, stepAt } from "../plan/plan.ts";
 import { QuotationFinder } from "../quotation.ts";
 import type { Scene } from "./scene.ts";
 
@@ -24,7 +24,7 @@ const pastedCodeIsPresent = memoize((scene: Scene) =>
     const references = plan.references.filter(({ line }) => isWithin(line));
     const quoted = new Set(references.filter(({ kind }) => kind === "quote").map(({ line }) => line));
     const pasted = plan.fences
-      .filter(({ start, language }) => isWithin(start) && !quoted.has(start) && !/^(?:ba)?sh$/.test(language))
+      .filter((fence) => isWithin(fence.start) && !quoted.has(fence.start) && !holdsCommands(fence))
       .flatMap(({ code }) => code.filter((text) => text.trim().length >= 12));
     if (pasted.length < FEWEST_LINES) return false;
 

@@ -1,4 +1,4 @@
-import { groupBy, once } from "../collections.ts";
+import { groupBy, memoize, once } from "../collections.ts";
 import { type PathReference, type Plan, type Reference, stepAt } from "../plan/plan.ts";
 import { QuotationFinder } from "../quotation.ts";
 import { namesDefinedIn } from "./definitions.ts";
@@ -6,13 +6,7 @@ import { eitherEndsWith, folded, nameOf, stemOf } from "./path-index.ts";
 
 /** What a plan brings into being: files, folders, and the names in the code that it pastes. */
 export class Products {
-  private static readonly known = new WeakMap<Plan, Products>();
-
-  static of(plan: Plan): Products {
-    const products = Products.known.get(plan) ?? new Products(plan);
-    Products.known.set(plan, products);
-    return products;
-  }
+  static readonly of = memoize((plan: Plan) => new Products(plan));
 
   readonly paths: PathReference[];
   /** The first line of the plan at which pasted code uses, and defines, each name. */

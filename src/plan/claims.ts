@@ -7,6 +7,9 @@ export const EXISTS: Claim = { intent: "exists", certainty: "stated" };
 export const SEEMS_TO_EXIST: Claim = { intent: "exists", certainty: "implied" };
 export const SEEMS_NEW: Claim = { intent: "creates", certainty: "implied" };
 export const MAY_BE_NEW: Claim = { intent: "creates", certainty: "hedged" };
+export const MAY_EXIST: Claim = { intent: "exists", certainty: "hedged" };
+export const DELETED: Claim = { intent: "deletes", certainty: "stated" };
+export const UNCLEAR: Claim = { intent: "unclear", certainty: "hedged" };
 export const EITHER: Claim = { intent: "unclear", certainty: "implied" };
 
 const CLAIMS: Record<Action, Claim | undefined> = {
@@ -17,7 +20,7 @@ const CLAIMS: Record<Action, Claim | undefined> = {
   edit: EXISTS,
   replace: EXISTS,
   reuse: EXISTS,
-  delete: { intent: "deletes", certainty: "stated" },
+  delete: DELETED,
   move: { intent: "deletes", certainty: "implied" },
   copy: SEEMS_TO_EXIST,
   read: SEEMS_TO_EXIST,

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { citation } from "./citations.ts";
-import { MAY_BE_NEW, SEEMS_NEW } from "./claims.ts";
-import { UNCLEAR } from "./doubts.ts";
+import { DELETED, MAY_BE_NEW, SEEMS_NEW, UNCLEAR } from "./claims.ts";
+
 import type { PlacedFence } from "./passage.ts";
 import type { Claim, PathReference, Reference } from "./plan.ts";
 import { pathTarget } from "./targets.ts";
@@ -42,8 +42,7 @@ export function referencesInCommand(text: string, line: number, scriptClaim: Cla
     if (MAKERS.test(command)) return paths(words, SEEMS_NEW);
     if (MOVERS.test(command))
       return paths(destinationsOf(words.slice(command.startsWith("git") ? 1 : 0)), SEEMS_NEW);
-    if (command.startsWith("git rm ") && !command.includes("--cached"))
-      return paths(words.slice(1), { intent: "deletes", certainty: "stated" });
+    if (command.startsWith("git rm ") && !command.includes("--cached")) return paths(words.slice(1), DELETED);
     if (command.startsWith("git add ")) return paths(words, MAY_BE_NEW);
     if (command.startsWith("cd "))
       return paths(

@@ -1,11 +1,10 @@
 import { CALLED_EXISTING } from "./actions.ts";
+import { MAY_EXIST, UNCLEAR } from "./claims.ts";
 import type { Passage } from "./passage.ts";
 import type { Claim } from "./plan.ts";
 import { isExcluded } from "./prose.ts";
 import type { Surroundings } from "./surroundings.ts";
 import { DOUBT, FIELDS, TOPICS, VERBS } from "./vocabulary.ts";
-
-export const UNCLEAR: Claim = { intent: "unclear", certainty: "hedged" };
 
 const ASIDE = /\([^()]*\)/g;
 const REST_OF_LIST = /^(?:,? (?:and |or )?\ufffc)+/;
@@ -28,7 +27,7 @@ export function withDoubts(claim: Claim, passage: Passage, around: Surroundings)
   if (DOUBT.absence.test(around.after.replace(REST_OF_LIST, ""))) return UNCLEAR;
   if (!isAside) return isGuess ? { ...claim, certainty: "hedged" } : claim;
   const isTakenForGranted = CALLED_EXISTING.test(around.before) || (isNegated && LEFT_ALONE.test(clause));
-  return isTakenForGranted ? { intent: "exists", certainty: "hedged" } : UNCLEAR;
+  return isTakenForGranted ? MAY_EXIST : UNCLEAR;
 }
 
 function isAboutElsewhere({ prose }: Passage): boolean {

@@ -1,6 +1,15 @@
 import { CALLED_EXISTING } from "./actions.ts";
 import { citation } from "./citations.ts";
-import { claimFor, EXISTS, isAddedTo, isBeingMade, MAY_BE_NEW, SEEMS_NEW, SEEMS_TO_EXIST } from "./claims.ts";
+import {
+  claimFor,
+  DELETED,
+  EXISTS,
+  isAddedTo,
+  isBeingMade,
+  MAY_BE_NEW,
+  SEEMS_NEW,
+  SEEMS_TO_EXIST,
+} from "./claims.ts";
 import { withDoubts } from "./doubts.ts";
 import type { Mention, Passage } from "./passage.ts";
 import type { Claim, PathReference, Reference } from "./plan.ts";
@@ -54,8 +63,7 @@ export function pathReferences(
 function claimOn({ ranges, member }: PathTarget, action: Action, around: Surroundings): Claim {
   if (action === "create" && member) return SEEMS_NEW;
   // Without a destination, "split" and "move" may leave the file where it is.
-  if (action === "move" && /^ ?(?:to|→|->) ?\ufffc/.test(around.after))
-    return { intent: "deletes", certainty: "stated" };
+  if (action === "move" && /^ ?(?:to|→|->) ?\ufffc/.test(around.after)) return DELETED;
   const claim = claimFor(action) ?? (isBeingMade(around) ? MAY_BE_NEW : SEEMS_TO_EXIST);
   const citesLines = ranges.length > 0 || /^ ?[(,]? ?(?:around |at )?~?lines? ~?\d/i.test(around.after);
   // Only a file that is there has lines, and deleting some leaves it there.

@@ -98,6 +98,11 @@ export interface Plan {
   exempt: Set<number>;
 }
 
+/** Commands to run, rather than code for a file. */
+export function holdsCommands({ language }: Fence): boolean {
+  return language === "sh" || language === "bash";
+}
+
 export function stepAt({ steps }: Pick<Plan, "steps">, line: number): Step | undefined {
   let [low, high] = [0, steps.length];
   while (low < high) {

@@ -1,8 +1,8 @@
 import { actionsIn } from "./actions.ts";
 import { citation, citationsInProse } from "./citations.ts";
-import { EXISTS, isBeingMade, SEEMS_NEW } from "./claims.ts";
+import { EXISTS, isBeingMade, MAY_EXIST, SEEMS_NEW, UNCLEAR } from "./claims.ts";
 import { referencesInCommand, referencesInFence } from "./commands.ts";
-import { UNCLEAR, withDoubts } from "./doubts.ts";
+import { withDoubts } from "./doubts.ts";
 import { Focus } from "./focus.ts";
 import { lineAt, type Passage, type PlacedFence, type PlanDocument, wordsOf } from "./passage.ts";
 import { expandedPaths, pathReferences } from "./paths.ts";
@@ -82,11 +82,7 @@ function commandClaim(passage: Passage, action: Action, around: Surroundings): C
   if (FIELDS.commands.test(passage.field ?? "")) return EXISTS;
   if (action === "add" || action === "create") return SEEMS_NEW;
   const isOrder = /^\W*$|:\s*$|\b(?:run|runs|execute|verify|check)\b|运行|执行/i.test(around.before);
-  const claim: Claim = isOrder
-    ? EXISTS
-    : isBeingMade(around)
-      ? SEEMS_NEW
-      : { intent: "exists", certainty: "hedged" };
+  const claim: Claim = isOrder ? EXISTS : isBeingMade(around) ? SEEMS_NEW : MAY_EXIST;
   return withDoubts(claim, passage, around);
 }
 

@@ -1,6 +1,6 @@
 import { CALLED_EXISTING } from "./actions.ts";
-import { claimFor, EITHER, EXISTS, isBeingMade, MAY_BE_NEW, SEEMS_TO_EXIST } from "./claims.ts";
-import { UNCLEAR, withDoubts } from "./doubts.ts";
+import { claimFor, EITHER, EXISTS, isBeingMade, MAY_BE_NEW, SEEMS_TO_EXIST, UNCLEAR } from "./claims.ts";
+import { withDoubts } from "./doubts.ts";
 import { type Mention, type Passage, SLOT } from "./passage.ts";
 import type { Claim, SymbolReference } from "./plan.ts";
 import { type Surroundings, surroundingsOf } from "./surroundings.ts";

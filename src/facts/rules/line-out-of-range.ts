@@ -1,5 +1,5 @@
 import { isTest } from "../../file-kinds.ts";
-import { type Fence, type Step, stepAt } from "../../plan/plan.ts";
+import { type Fence, holdsCommands, type Step, stepAt } from "../../plan/plan.ts";
 import { count } from "../../text.ts";
 import { isCarriedOut } from "../carried-out.ts";
 import { type CitedFile, citedFiles, earlierStepsOn } from "../cited-files.ts";
@@ -49,7 +49,7 @@ function growthOf({ path }: CitedFile, line: number, scene: Scene): number {
   const steps = earlierStepsOn(path, line, scene);
   const isEarlier = new Set<Step | undefined>(steps);
   const pasted = scene.plan.fences.filter(({ start }) => isEarlier.has(stepAt(scene.plan, start)));
-  const mayBelong = ({ code, language }: Fence) =>
-    !/^(?:ba)?sh$/.test(language) && (isTest(path) || !code.some((text) => TEST_CODE.test(text)));
+  const mayBelong = (fence: Fence) =>
+    !holdsCommands(fence) && (isTest(path) || !fence.code.some((text) => TEST_CODE.test(text)));
   return pasted.filter(mayBelong).reduce((sum, { code }) => sum + code.length, steps.length * GROWTH_A_STEP);
 }

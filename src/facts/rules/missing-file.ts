@@ -21,11 +21,11 @@ export const missingFile: Rule = {
     // The full path answers for its short form.
     if (certainty !== "stated" && scene.fullerSpellings(path).length > 0) return undefined;
 
+    const excuse = intent === "creates" ? undefined : await excuseForPath(reference, scene);
+    if (excuse) return unchecked(excuse);
     const nearest = nearestPath(path, scene.index);
     const severity = severityOfMissing(reference, nearest, scene);
-    const excuse = intent === "creates" ? undefined : await excuseForPath(reference, scene);
-    if (excuse || !severity)
-      return unchecked(excuse ?? "not found, but it may not be a path of this repository");
+    if (!severity) return unchecked("not found, but it may not be a path of this repository");
     const sibling = await siblingMakingPath(path, scene);
     if (sibling && (!sibling.cap || (sibling.cap === "MINOR" && certainty !== "stated")))
       return unchecked(`${sibling.path} creates it`);
