@@ -1,5 +1,5 @@
 name: plangate
-description: Checks the plans in a pull request against the repository, and posts a verdict as a comment and a commit status.
+description: Checks the plans in a pull request against the repository, and the code against its plan. Posts a verdict as a comment and a commit status.
 branding:
   icon: check-square
   color: purple
@@ -24,6 +24,8 @@ inputs:
     description: Globs of plan files, one a line; a leading ! excludes. By default, Markdown under any folder named plans.
   fail-on:
     description: What closes the gate. One of no-go (the default), changes or never.
+  tests:
+    description: The result of the job that runs the tests, from needs.JOB.result. A failure blocks the implementation of a plan, and no model reads it.
   config:
     description: The config file's path on the base branch. By default .github/plangate.yml.
   name:

@@ -39,29 +39,30 @@ export class Clone {
   }
 
   /** Checks the row's commit as it would be with another text for the plan. */
-  async checkRewritten({ path, parent, commit }, text) {
+  checkRewritten({ path, parent, commit }, text) {
+    return this.withAltered(commit, parent, { [path]: text }, (altered, repo) =>
+      this.check(path, parent, altered, repo),
+    );
+  }
+
+  /** Calls `use` with a commit like `commit`, in a scratch repository. A file given as null is taken out. */
+  async withAltered(commit, parent, files, use) {
     const scratch = mkdtempSync(join(tmpdir(), "plangate-bench-"));
     const git = async (...args) => (await run("git", ["-C", scratch, ...args])).stdout.trim();
     try {
       await git("init", "--bare", "--template=");
       const objects = resolve(this.folder, (await this.git("rev-parse", "--git-path", "objects")).trim());
       writeFileSync(join(scratch, "objects/info/alternates"), objects);
-      writeFileSync(join(scratch, "plan"), text);
       await git("read-tree", commit);
-      await git(
-        "update-index",
-        "--add",
-        "--cacheinfo",
-        `100644,${await git("hash-object", "-w", "plan")},${path}`,
-      );
+      for (const [path, text] of Object.entries(files)) {
+        writeFileSync(join(scratch, "file"), text ?? "");
+        const entry = `100644,${await git("hash-object", "-w", "file")},${path}`;
+        const edit = text === null ? ["--force-remove", path] : ["--add", "--cacheinfo", entry];
+        await git("--work-tree=.", "update-index", ...edit);
+      }
       const tree = await git("write-tree", "--missing-ok");
       const identity = ["-c", "user.name=bench", "-c", "user.email=bench@localhost"];
-      return await this.check(
-        path,
-        parent,
-        await git(...identity, "commit-tree", "-p", parent, "-m", "Plant", tree),
-        scratch,
-      );
+      return await use(await git(...identity, "commit-tree", "-p", parent, "-m", "Plant", tree), scratch);
     } finally {
       rmSync(scratch, { recursive: true, force: true });
     }

@@ -4,18 +4,20 @@ import { availableParallelism } from "node:os";
 import { parseArgs } from "node:util";
 import pLimit from "p-limit";
 import { Clone } from "./clone.js";
+import { measureImplementation, printImplementations } from "./implementations.js";
 import { readRows } from "./manifest.js";
 import { plantErrors } from "./plant.js";
 import { printChanges, printLabels, printRecall, printVerdicts } from "./summary.js";
 
 const USAGE = `Usage: npm run bench:corpus -- MANIFEST CLONES [options]
-  --out FILE           save this run
-  --against FILE       show what changed since a saved run
-  --true-errors FILE   references that must be reported
-  --false-alarms FILE  references that must not block
-  --seed TEXT          chooses which errors are planted (default 1)
-  --everywhere         corrupt every mention of a name, not one
-  --no-plant           skip the planted errors`;
+  --out FILE              save this run
+  --against FILE          show what changed since a saved run
+  --true-errors FILE      references that must be reported
+  --false-alarms FILE     references that must not block
+  --implementations FILE  ranges to verify against their plans
+  --seed TEXT             chooses which errors are planted (default 1)
+  --everywhere            corrupt every mention of a name, not one
+  --no-plant              skip the planted errors`;
 
 const text = { type: "string" };
 const flag = { type: "boolean" };
@@ -26,6 +28,7 @@ const { values: options, positionals } = parseArgs({
     against: text,
     "true-errors": text,
     "false-alarms": text,
+    implementations: text,
     seed: text,
     everywhere: flag,
     "no-plant": flag,
@@ -55,13 +58,24 @@ async function measure(row) {
   return { ...run, plants };
 }
 
-const runs = await pLimit(availableParallelism()).map(readRows(manifest), measure);
+// A manifest's row is a plan or, if it has a range, an implementation.
+const rows = [manifest, options.implementations].flatMap((path) => (path ? readRows(path) : []));
+const limit = pLimit(availableParallelism());
+const runs = await limit.map(
+  rows.filter(({ head }) => !head),
+  measure,
+);
+const ranges = await limit.map(
+  rows.filter(({ head }) => head),
+  (row) => measureImplementation(new Clone(clones, row.repo), row, !options["no-plant"]),
+);
 const earlier = options.against && JSON.parse(readFileSync(options.against, "utf8"));
 if (options.out) writeFileSync(options.out, JSON.stringify(runs, null, 1));
 
-printVerdicts(runs);
+if (runs.length > 0) printVerdicts(runs);
 printRecall(runs);
 for (const name of ["true-errors", "false-alarms"])
   if (options[name]) printLabels(name, readRows(options[name]), runs);
 if (earlier) printChanges(earlier, runs);
-if (runs.some(({ problem }) => problem)) process.exitCode = 1;
+if (ranges.length > 0) printImplementations(ranges);
+if ([...runs, ...ranges].some(({ problem }) => problem)) process.exitCode = 1;

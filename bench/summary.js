@@ -1,6 +1,7 @@
 const SEVERITIES = ["BLOCKER", "MAJOR", "MINOR"];
 
-const share = (part, whole) => `${part} of ${whole} (${whole ? ((100 * part) / whole).toFixed(1) : 0}%)`;
+export const share = (part, whole) =>
+  `${part} of ${whole} (${whole ? ((100 * part) / whole).toFixed(1) : 0}%)`;
 const distinct = (items) => [...new Set(items)].sort();
 const planOf = ({ repo, path }) => `${repo} ${path}`;
 const describe = (run, { severity, line, title }) => `${severity} ${planOf(run)}:${line} ${title}`;

@@ -20,6 +20,19 @@ const KNOWN = new Set([...PROSE_EXTENSIONS, ...BINARY_EXTENSIONS, ...SOURCE, ...
 const TEST_PATH =
   /(?:^|\/)(?:tests?|__tests__|specs?|e2e[\w-]*|\w*Tests?)\/|(?:^|\/)test_|[._-](?:test|spec)s?\.\w+$|Tests?\.\w+$/;
 
+const LOCKFILE =
+  /\.lock(?:b|file|\.hcl)?$|(?:^|\/)(?:(?:packages?|pnpm)[.-]lock\.\w+|go(?:\.work)?\.sum|npm-shrinkwrap\.json|Package\.resolved)$/;
+
+/** What tools write beside the work. `build` is left out: many projects keep their own scripts there. */
+const BY_PRODUCT = new RegExp(
+  [
+    LOCKFILE.source,
+    "(?:^|/)(?:dist|node_modules|vendor|third_party|Pods|_*generated_*|__snapshots__|__mocks__|mocks)/",
+    String.raw`[._](?:min\.(?:js|css)|(?:js|css)\.map|snap|pb(?:\.gw)?\.go|pb2(?:_grpc)?\.pyi?|(?:g|freezed)\.dart|(?:gen|generated|mock)\.\w+|pbxproj)$`,
+    String.raw`(?:^|/)(?:db/(?:schema\.rb|structure\.sql)|(?:zz_generated|mock_)[\w.]*\.go|\.DS_Store)$`,
+  ].join("|"),
+);
+
 export function extensionOf(path: string): string {
   return path.match(/[^/]\.(\w+)$/)?.[1]?.toLowerCase() ?? "";
 }
@@ -31,3 +44,6 @@ export const isProse = (path: string) =>
   /\.md\.\w+\.json$/.test(path);
 export const isSource = (path: string) => SOURCE.includes(extensionOf(path));
 export const isTest = (path: string) => TEST_PATH.test(path);
+export const isBinary = (path: string) => BINARY_EXTENSIONS.includes(extensionOf(path));
+export const isByProduct = (path: string) => BY_PRODUCT.test(path);
+export const isLockfile = (path: string) => LOCKFILE.test(path);

@@ -28,20 +28,23 @@ export async function jobFor(change: Change, file: FileChange): Promise<PlanJob>
       .map(store.tree),
     head,
     commits: edits.map(({ commit }) => commit),
+    firstVersion: first?.file.after ? await store.blob(first.file.after) : undefined,
     fork: change.mergeBase,
     companions: change.files.filter(({ path, before }) => !before && isProse(path)).map(({ path }) => path),
     merged: await mergedVersion(change, file),
   };
 }
 
+type Edit = CommitChanges & { file: FileChange };
+
 /** The commits that edit the plan, newest first, followed through moves. */
-async function editsOf(change: Change, path: string): Promise<CommitChanges[]> {
-  const edits: CommitChanges[] = [];
+export async function editsOf(change: Change, path: string): Promise<Edit[]> {
+  const edits: Edit[] = [];
   let name = path;
   for (const commit of await change.commitsFor(posix.extname(path))) {
     const file = commit.changes.find((candidate) => candidate.path === name && candidate.after);
     if (!file) continue;
-    if (await change.isEdit(file)) edits.push(commit);
+    if (await change.isEdit(file)) edits.push({ ...commit, file });
     name = file.from ?? name;
   }
   return edits;

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { memoize, unique } from "../collections.ts";
+import { memoize, once, unique } from "../collections.ts";
 import { InputError } from "../errors.ts";
 import {
   type CommitChanges,
@@ -8,6 +8,7 @@ import {
   type FileChange,
   mergeBase,
   movesBetween,
+  netChanges,
 } from "../repo/history.ts";
 import type { Store } from "../repo/store.ts";
 import { fingerprint } from "./edits.ts";
@@ -55,6 +56,13 @@ export class Change {
     );
   }
 
+  /** The net diff, in which a moved file is one entry. */
+  readonly netFiles = once(() => netChanges(this.store, this.mergeBase, this.head));
+
+  get range(): string {
+    return `${this.base}..${this.head}`;
+  }
+
   async isEdit({ before, after }: FileChange): Promise<boolean> {
     if (before === after) return false;
     const [old, current] = await Promise.all([this.fingerprintOf(before), this.fingerprintOf(after)]);
@@ -64,7 +72,7 @@ export class Change {
   /** The change's commits that touch files with this extension, newest first. */
   readonly commitsFor = memoize(
     (extension: string): Promise<CommitChanges[]> =>
-      commitsTouching(this.store, `${this.base}..${this.head}`, [anyFileEndingIn(extension)]),
+      commitsTouching(this.store, this.range, [anyFileEndingIn(extension)]),
   );
 
   private async fingerprintOf(blob: string | undefined): Promise<string | undefined> {

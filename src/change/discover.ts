@@ -24,14 +24,16 @@ export async function namedPlan(change: Change, path: string): Promise<PlanJob |
     const [changed] = await change.withMoves((candidate) => candidate === path);
     return jobFor(change, changed ?? { path, from: path, before: entry.id, after: entry.id });
   }
-  const destination = await destinationOf(change, path);
-  return destination ? namedPlan(change, destination) : undefined;
+  const destination = await lastNameOf(change, path);
+  const isThere = (await change.store.tree(change.head).entries()).has(destination);
+  return isThere ? namedPlan(change, destination) : undefined;
 }
 
-async function destinationOf(change: Change, path: string): Promise<string | undefined> {
+/** Where the change's commits have moved a file. */
+export async function lastNameOf(change: Change, path: string): Promise<string> {
   let name = path;
   for (const { changes } of (await change.commitsFor(posix.extname(path))).toReversed()) {
     name = changes.find((file) => file.from === name)?.path ?? name;
   }
-  return (await change.store.tree(change.head).entries()).has(name) ? name : undefined;
+  return name;
 }

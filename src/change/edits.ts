@@ -1,10 +1,17 @@
 import { decode } from "../text.ts";
 
+const TICK = /^([\s>]*(?:[-*+]|\d+[.)]|#+)\s+)\[[xX]\]/;
+
+export function tickCount(bytes: Uint8Array | undefined): number {
+  const lines = decode(bytes ?? new Uint8Array()).split("\n");
+  return lines.filter((line) => TICK.test(line) || /^\s+status: completed\s*$/.test(line)).length;
+}
+
 /** A plan's lines without what changes while its meaning does not: ticks, line ends, trailing space. */
 export function meaningfulLines(text: string): string[] {
   return text.split("\n").map((line) =>
     line
-      .replace(/^([\s>]*(?:[-*+]|\d+[.)]|#+)\s+)\[[xX]\]/, "$1[ ]")
+      .replace(TICK, "$1[ ]")
       .replace(/^(\s+status:) (?:pending|in[_-]progress|completed)\s*$/, "$1")
       .trimEnd(),
   );

@@ -12,10 +12,14 @@ export interface PlanJob {
   head: Tree;
   /** The commits that wrote the plan. Absent where it is not read as part of a change. */
   commits?: string[];
+  /** The plan in the first of them. */
+  firstVersion?: Uint8Array;
   /** Where the change left its base, or the commit under the working tree. */
   fork?: string;
   /** The documents that the change adds, such as a spec or the next phase's plan. */
   companions?: string[];
+  /** Set if the change has since deleted the plan. `head` is then the last commit that had it. */
+  isDeleted?: boolean;
   /** Set if the base branch already has the plan. */
   merged?: {
     text: string;

@@ -14,17 +14,24 @@ import type { Scope } from "./scope.ts";
 /** The plans named on the command line, or else those that the change adds or edits. */
 export async function findJobs(plans: string[], scope: Scope, settings: Settings): Promise<PlanJob[]> {
   const { store, head } = scope;
-  if (plans.length === 0) {
-    const base = scope.base ?? (await scope.checkout.defaultBranchCommit());
-    if (!base)
-      throw new InputError("There is no default branch to compare with. Name a plan file, or give --base.");
-    return changedPlans(await Change.between(store, base, head), planMatcher(settings.plans));
-  }
+  if (plans.length === 0) return changedPlans(await changeIn(scope), planMatcher(settings.plans));
   const change = scope.base ? await Change.between(store, scope.base, head) : undefined;
   return Promise.all(unique(plans).map((plan) => jobForArgument(plan, scope, change)));
 }
 
-async function jobForArgument(argument: string, scope: Scope, change: Change | undefined): Promise<PlanJob> {
+/** Since `--base`, or else since the default branch. */
+export async function changeIn({ store, checkout, base, head }: Scope): Promise<Change> {
+  const start = base ?? (await checkout.defaultBranchCommit());
+  if (!start)
+    throw new InputError("There is no default branch to compare with. Name a plan file, or give --base.");
+  return Change.between(store, start, head);
+}
+
+export async function jobForArgument(
+  argument: string,
+  scope: Scope,
+  change: Change | undefined,
+): Promise<PlanJob> {
   const head = scope.store.tree(scope.head);
   const { workTree } = scope.checkout;
   // As typed from the current folder, then from the repository's root.

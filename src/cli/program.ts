@@ -2,18 +2,16 @@ import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
 import { InputError, messageOf } from "../errors.ts";
 import { PLACEHOLDER } from "../init/init.ts";
-import { forLog, oneLine } from "../report/escape.ts";
 import { runInit } from "./init.ts";
+import { findJobs } from "./jobs.ts";
 import { dismiss } from "./ledger-file.ts";
 import { type Flags, FORMATS, runReview } from "./review.ts";
+import { say } from "./say.ts";
+import { findImplementations, type VerifyFlags } from "./verify.ts";
 
 const BAD_INPUT = 2;
 
 const collect = (value: string, earlier: string[] = []) => [...earlier, value];
-
-export function say(message: string): void {
-  process.stderr.write(`${forLog(`plangate: ${oneLine(message)}`)}\n`);
-}
 
 /** Returns the exit code. */
 export async function main(args: string[]): Promise<number> {
@@ -32,15 +30,11 @@ export async function main(args: string[]): Promise<number> {
         ),
     });
 
-  const commands = {
-    check: "Check the plan's files, lines, symbols and scripts. Never calls a model.",
-    review: "Check the facts, then have a model attack the plan.",
-  };
-  for (const [name, description] of Object.entries(commands)) {
+  const reviewing = (name: string, description: string, plans: string) =>
     program
       .command(name)
       .description(description)
-      .argument("[plan...]", "plan files (default: those that the change adds or edits)")
+      .argument("[plan...]", `plan files (default: those that the change ${plans})`)
       .option("--repo <dir>", "a work tree or a bare repository", ".")
       .option("--base <rev>", "treat base..head as a pull request")
       .option("--head <rev>", "the commit to read (default: the working tree)")
@@ -62,11 +56,26 @@ export async function main(args: string[]): Promise<number> {
       )
       .option("--ledger <file>", "remember findings and dismissals in this file, and reuse unchanged work")
       .option("--full", "with a ledger, review afresh")
-      .option("--brief", "also print the brief: cited code, definitions and callers")
-      .action(async (plans: string[], flags: Flags) => {
-        exitCode = await runReview(plans, flags, { useModels: name === "review", say });
-      });
+      .option("--brief", "also print the brief: cited code, definitions and callers");
+  const commands = {
+    check: "Check the plan's files, lines, symbols and scripts. Never calls a model.",
+    review: "Check the facts, then have a model attack the plan.",
+  };
+  for (const [name, description] of Object.entries(commands)) {
+    reviewing(name, description, "adds or edits").action(async (plans: string[], flags: Flags) => {
+      exitCode = await runReview(flags, name === "review", async (scope, { settings }) => ({
+        plans: await findJobs(plans, scope, settings),
+      }));
+    });
   }
+  reviewing("verify", "Review the change against the plan that it implements.", "implements")
+    .option("--steps <list>", "the steps that the change carries out, such as 1-3,5 (default: all)")
+    .option("--test <command>", "run the tests first; if they fail, that blocks and no model is asked")
+    .action(async (plans: string[], flags: VerifyFlags) => {
+      exitCode = await runReview(flags, true, (scope, { settings }) =>
+        findImplementations(plans, flags, scope, settings),
+      );
+    });
 
   program
     .command("dismiss")

@@ -18,12 +18,20 @@ function expanded(written: string): string[] {
   return /\*[^/]*$/.test(glob) ? [glob] : [glob, `${glob}/**`];
 }
 
+const FINISHED = ["archive", "archived", "completed", "done"];
+const FINISHED_FOLDER = new RegExp(`(?<=^|/)[_.]?(?:${FINISHED.join("|")})/`, "i");
+
+/** Where a finished plan lay before it was filed away; nothing if the path is in no such folder. */
+export function unarchived(path: string): string | undefined {
+  return FINISHED_FOLDER.test(path) ? path.replace(FINISHED_FOLDER, "") : undefined;
+}
+
 export const DEFAULT_PLANS = [
   "**/plans/**/*.{md,markdown}",
   "!**/README?(.*).{md,markdown}",
   "!**/*([0_.-])?(plan[_.-])template?([_.-]plan).{md,markdown}",
   "!**/*.template.{md,markdown}",
-  "!**/plans/**/?([_.]){template,templates,archive,archived,completed,done}/**",
+  `!**/plans/**/?([_.]){template,templates,${FINISHED.join()}}/**`,
 ];
 
 export function planMatcher(globs: string[]): (path: string) => boolean {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { RULE_IDS } from "../facts/rule.ts";
+import { DIFF_RULE_IDS, RULE_IDS } from "../facts/rule.ts";
 import { FAIL_ON } from "../verdict/decide.ts";
 import { DEFAULT_PLANS } from "./globs.ts";
 
@@ -23,7 +23,7 @@ const list = <Item extends z.ZodType>(item: Item) =>
 
 const oneOf = <const Values extends readonly string[]>(values: Values) =>
   z.preprocess(
-    (value) => (typeof value === "string" ? value.trim().toLowerCase() : value),
+    (value) => (value === false ? "off" : typeof value === "string" ? value.trim().toLowerCase() : value),
     z.enum(values, `Use one of ${values.join(", ")}`),
   );
 
@@ -74,10 +74,15 @@ export const settingsSchema = section({
     .record(z.string().regex(/\//, MODEL_FORM), price, "Give a price for each PROVIDER/NAME")
     .default({}),
   "fail-on": oneOf(FAIL_ON).default("no-go"),
+  implementation: oneOf(["gate", "advisory", "off"]).default("gate"),
+  "require-all-steps": z.union([z.boolean(), z.stringbool()], "Use true or false").default(false),
   "max-rounds": positive.default(3),
   "skip-label": z.string("Give a label's name").trim().default(DEFAULT_SKIP_LABEL),
   rules: section(
-    Object.fromEntries(RULE_IDS.map((id) => [id, oneOf(["off", "minor", "major", "blocker"]).optional()])),
+    Object.fromEntries([
+      ...RULE_IDS.map((id) => [id, oneOf(["off", "minor", "major", "blocker"]).optional()] as const),
+      ...DIFF_RULE_IDS.map((id) => [id, oneOf(["off", "minor", "major"]).optional()] as const),
+    ]),
   ).default({}),
   ignore: list(glob).default([]),
   budget: section({
@@ -85,6 +90,7 @@ export const settingsSchema = section({
     tokens: positive.default(2_000_000),
     minutes: positive.max(360, "Give at most 360").default(15),
     "brief-tokens": z.coerce.number("Give a number").nonnegative("Give 0 or more").default(12_000),
+    "diff-tokens": z.coerce.number("Give a number").min(500, "Give 500 or more").default(30_000),
   }).prefault({}),
 });
 

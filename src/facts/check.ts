@@ -21,10 +21,7 @@ export interface Facts {
 
 /** Looks up everything that a plan names. */
 export async function checkFacts(job: PlanJob, plan: Plan, settings: Settings): Promise<Facts> {
-  const isIgnored = pathMatcher(settings.ignore);
-  const references = plan.references.filter(
-    (reference) => !plan.exempt.has(reference.line) && !namesOf(reference).some(isIgnored),
-  );
+  const references = referencesToCheck(plan, settings);
   const siblings = new Siblings(job.head, job.path, planMatcher(settings.plans));
   const rules = RULES.filter(({ id }) => settings.rules[id] !== "off");
   const { scene, rulings } = await judgeAll(job, { plan, planPath: job.path, siblings }, references, rules);
@@ -59,6 +56,13 @@ export async function checkFacts(job: PlanJob, plan: Plan, settings: Settings): 
     .filter(({ line }) => !plan.exempt.has(line))
     .map((step) => finding("vague-step", step.line, step.subject, step, "BLOCKER"));
   return { findings: [...refutations, ...vague], ...tally(references, rulings), scene };
+}
+
+export function referencesToCheck(plan: Plan, settings: Settings): Reference[] {
+  const isIgnored = pathMatcher(settings.ignore);
+  return plan.references.filter(
+    (reference) => !plan.exempt.has(reference.line) && !namesOf(reference).some(isIgnored),
+  );
 }
 
 function namesOf(reference: Reference): string[] {

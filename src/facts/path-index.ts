@@ -1,30 +1,8 @@
 import { posix } from "node:path";
 import { groupBy, memoize, once } from "../collections.ts";
 import { extensionOf } from "../file-kinds.ts";
+import { endsWithPath, folded, nameOf, stemOf } from "../paths.ts";
 import type { Entry, Tree } from "../repo/tree.ts";
-
-/** The part of a file's name before its first dot. */
-export function stemOf(path: string): string {
-  return nameOf(path).replace(/(?<=.)\..*/, "");
-}
-
-export function nameOf(path: string): string {
-  return path.slice(path.lastIndexOf("/") + 1);
-}
-
-/** Whether `tail` is `path`, or its last segments. */
-export function endsWithPath(path: string, tail: string): boolean {
-  return path === tail || path.endsWith(`/${tail}`);
-}
-
-export function eitherEndsWith(a: string, b: string): boolean {
-  return endsWithPath(a, b) || endsWithPath(b, a);
-}
-
-/** Folds case and separators, so that `RecipeCard` meets `recipe_card`. */
-export function folded(name: string): string {
-  return name.toLowerCase().replace(/[-_]/g, "");
-}
 
 /** Finds files and folders by the partial paths that plans give. */
 export class PathIndex {

@@ -1,8 +1,8 @@
 import { groupBy, memoize, once } from "../collections.ts";
+import { eitherEndsWith, folded, nameOf, stemOf } from "../paths.ts";
 import { type PathReference, type Plan, type Reference, stepAt } from "../plan/plan.ts";
 import { QuotationFinder } from "../quotation.ts";
 import { namesDefinedIn } from "./definitions.ts";
-import { eitherEndsWith, folded, nameOf, stemOf } from "./path-index.ts";
 
 /** What a plan brings into being: files, folders, and the names in the code that it pastes. */
 export class Products {

@@ -15,6 +15,16 @@ export const RULE_IDS = [
 ] as const;
 export type RuleId = (typeof RULE_IDS)[number];
 
+/** The rules that hold a diff against a plan. None of them can block. */
+export const DIFF_RULE_IDS = [
+  "file-not-created",
+  "symbol-not-created",
+  "not-deleted",
+  "test-not-written",
+  "no-trace",
+] as const;
+export type DiffRuleId = (typeof DIFF_RULE_IDS)[number];
+
 export interface Refutation {
   severity: Severity;
   /** Defaults to the reference's. */

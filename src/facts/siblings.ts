@@ -3,7 +3,7 @@ import DataLoader from "dataloader";
 import { groupBy, memoize, unique } from "../collections.ts";
 import { isProse } from "../file-kinds.ts";
 import type { Plan } from "../plan/plan.ts";
-import { readPlan } from "../plan/read.ts";
+import { planIn } from "../plan/read.ts";
 import { search } from "../repo/search.ts";
 import type { Tree } from "../repo/tree.ts";
 
@@ -16,9 +16,8 @@ const MOST_READ = 25;
 
 const parsed = memoize((tree: Tree) =>
   memoize(async (path: string): Promise<Sibling[]> => {
-    const content = await tree.bytes(path);
-    const read = "bytes" in content ? readPlan(content.bytes) : undefined;
-    return read && "plan" in read ? [{ path, plan: read.plan }] : [];
+    const plan = planIn(await tree.bytesIfAny(path));
+    return plan ? [{ path, plan }] : [];
   }),
 );
 

@@ -2,7 +2,8 @@ import { posix } from "node:path";
 import { closest, distance } from "fastest-levenshtein";
 
 import { extensionOf, isProse, isTest } from "../file-kinds.ts";
-import { folded, nameOf, type PathIndex, stemOf } from "./path-index.ts";
+import { folded, nameOf, stemOf } from "../paths.ts";
+import type { PathIndex } from "./path-index.ts";
 
 /** The nearest real thing, and whether it is plainly the one that was meant. */
 export interface Suggestion {

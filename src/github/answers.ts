@@ -49,11 +49,11 @@ function replyTo(
     if (missing.length > 0)
       return `No file at this commit is named ${listed(missing)}.${choices(
         "The plans here are",
-        reviews.map(({ plan }) => plan),
+        unique(reviews.map(({ plan }) => plan)),
       )}`;
     return reviews.length > 0
       ? undefined
-      : "This pull request adds or edits no plan. To review another file, write `/review-plan PATH`.";
+      : "This pull request adds or edits no plan, and implements none. To review another file, write `/review-plan PATH`.";
   }
   const findings = reviews.flatMap((review) => review.findings);
   const unknown = command.ids.filter(

@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
-import MarkdownIt from "markdown-it";
 import { isProse } from "../file-kinds.ts";
+import { spokenLines } from "../markdown-lines.ts";
 import { code } from "../report/escape.ts";
 import { clip } from "../text.ts";
 import type { ReviewRequest } from "../verdict/ledger.ts";
@@ -13,7 +13,6 @@ export type Command =
   | { kind: "help" | "mistake"; text: string };
 
 const PREFIX = /^ {0,3}\/review-plan(?=[\s:,]|[.!]?$)[:,.!]?(?:\s+please\b,?)?/i;
-const HIDDEN_HTML = /^\s*<(?:!--|pre|code|blockquote)/i;
 const MAX_COMMANDS = 20;
 const MAX_REASON = 500;
 const MAX_FOCUS = 1000;
@@ -32,17 +31,7 @@ A command needs write access, and goes at the start of a line in a new comment.`
 
 /** The commands in a comment. `knownIds` tells an id made of letters alone from a word such as "facade". */
 export function commandsIn(body: string, knownIds: Set<string>): Command[] {
-  if (!/\/review-plan/i.test(body)) return [];
-  const lines = body.replace(/^\ufeff/, "").split(/\r\n?|\n/);
-  const skipped = new MarkdownIt({ html: true })
-    .parse(lines.join("\n"), {})
-    .flatMap(({ type, map, content }) =>
-      map && (type === "fence" || (type === "html_block" && HIDDEN_HTML.test(content))) ? [map] : [],
-    );
-  const starts = [...lines.keys()].filter(
-    (index) =>
-      PREFIX.test(lines[index] ?? "") && !skipped.some(([start, end]) => index >= start && index < end),
-  );
+  const { lines, matching: starts } = spokenLines(body, PREFIX);
   return starts.slice(0, MAX_COMMANDS).map((start, index) => {
     const wordsOf = (text: string) => text.split(/\s+/).filter(Boolean);
     return commandOf(

@@ -28,6 +28,11 @@ export function eventHead(): string | undefined {
   return context.payload.pull_request?.head?.sha ?? context.payload.merge_group?.head_sha;
 }
 
+/** The commit that the workflow's other jobs ran on. A comment's run has the default branch. */
+export function testedCommit(): string | undefined {
+  return context.payload.pull_request?.head?.sha ?? context.payload.workflow_run?.head_sha;
+}
+
 export function eventCommenter(): string | undefined {
   return context.eventName === "issue_comment" ? context.payload.comment?.user?.login : undefined;
 }

@@ -7,6 +7,8 @@ export interface Inputs {
   /** The status context, and the key of the comment. */
   name: string;
   configPath: string;
+  /** The result of the job that ran the tests. */
+  tests: string;
   overrides: Overrides;
   credentials: Credentials;
 }
@@ -23,6 +25,7 @@ export function readInputs(): Inputs {
     token: secret("github-token", "GITHUB_TOKEN") ?? "",
     name: getInput("name") || "plangate",
     configPath: getInput("config").replace(/^\.\//, "") || DEFAULT_CONFIG_PATH,
+    tests: getInput("tests"),
     overrides: Object.fromEntries(settings.map((key) => [key, getInput(key)])),
     credentials: {
       anthropic: secret("anthropic-api-key", "ANTHROPIC_API_KEY"),

@@ -1,21 +1,34 @@
-import type { Change } from "../change/change.ts";
+import { Change } from "../change/change.ts";
 import { changedPlans, namedPlan } from "../change/discover.ts";
+import type { ImplementationJob } from "../change/implementation/job.ts";
+import { implementedPlans } from "../change/implementation/links.ts";
 import type { PlanJob } from "../change/job.ts";
 import { unique } from "../collections.ts";
 import { planMatcher } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
-import type { Ledger } from "../verdict/ledger.ts";
+import type { Jobs } from "../pipeline.ts";
+import { recordFor } from "../review/recall.ts";
+import { count } from "../text.ts";
+import { isOpen } from "../verdict/finding.ts";
+import { type Ledger, recordsIn, withDismissals } from "../verdict/ledger.ts";
+import { type PullRequest, repositoryUrl } from "./pull-request.ts";
 
 export interface Plans {
-  jobs: PlanJob[];
+  jobs: Required<Jobs>;
+  notices: string[];
   /** With each requested plan under its full path. */
   ledger: Ledger;
   /** Names that lead to no file. */
   missing: string[];
 }
 
-/** The plans that the change edits, and those that a maintainer named. */
-export async function plansToReview(change: Change, settings: Settings, ledger: Ledger): Promise<Plans> {
+/** The plans that the change edits or implements, and those that a maintainer named. */
+export async function plansToReview(
+  change: Change,
+  pull: PullRequest,
+  settings: Settings,
+  ledger: Ledger,
+): Promise<Plans> {
   const isPlan = planMatcher(settings.plans);
   const jobs = await changedPlans(change, isPlan);
   const requests = ledger.requests.map((request) => {
@@ -40,5 +53,69 @@ export async function plansToReview(change: Change, settings: Settings, ledger: 
       named.push(job.path);
     }
   }
-  return { jobs, ledger: { ...ledger, requests, named }, missing };
+  const { implementations, notices } =
+    settings.implementation === "off"
+      ? { implementations: [], notices: [] }
+      : await implementedPlans(change, {
+          settings,
+          description: pull.description,
+          repositoryUrl: repositoryUrl(),
+          remembered: recordsIn(ledger).map(({ path }) => path),
+        });
+  jobs.push(...(await withdrawnPlans(implementations, jobs, ledger)));
+  return {
+    jobs: { plans: jobs, implementations },
+    notices: [
+      ...notices,
+      ...(settings.implementation === "off" ? [] : await unlinked(change, implementations, ledger)),
+    ],
+    ledger: { ...ledger, requests, named },
+    missing,
+  };
+}
+
+/** A reviewed plan that the change has since deleted or filed away is still reviewed, for as long as its code stays. */
+async function withdrawnPlans(
+  implementations: ImplementationJob[],
+  due: PlanJob[],
+  ledger: Ledger,
+): Promise<PlanJob[]> {
+  const jobs: PlanJob[] = [];
+  for (const { change, merged, latest, isDeleted, yardstick } of implementations) {
+    if (
+      merged ||
+      !latest?.commit ||
+      !yardstick ||
+      "refusal" in yardstick ||
+      due.some(({ path }) => path === latest.path)
+    )
+      continue;
+    if (!(await recordFor(ledger.plans, latest.path, yardstick.plan.lines, change.store.tree(change.head))))
+      continue;
+    const job = await namedPlan(
+      isDeleted ? await Change.between(change.store, change.base, latest.commit) : change,
+      latest.path,
+    );
+    if (job) jobs.push({ ...job, isDeleted });
+  }
+  return jobs;
+}
+
+/** Taking a `Plan:` line out is allowed, but does not happen unseen. */
+async function unlinked(
+  change: Change,
+  linked: ImplementationJob[],
+  { implementations = [], dismissals }: Ledger,
+): Promise<string[]> {
+  const merged = await change.store.tree(change.base).entries();
+  return implementations.flatMap(({ path, findings }) => {
+    const open = withDismissals(findings, dismissals).filter(
+      (finding) => isOpen(finding) && finding.severity !== "MINOR",
+    );
+    return open.length > 0 && merged.has(path) && !linked.some((job) => job.path === path)
+      ? [
+          `This pull request no longer says that it implements \`${path}\`. The review against that plan had left ${count(open.length, "finding")} open.`,
+        ]
+      : [];
+  });
 }

@@ -14,6 +14,8 @@ export interface PullRequest {
   /** Set if the branch is in a fork. Empty if that fork has been deleted. */
   forkOwner: string | undefined;
   labels: string[];
+  /** It is searched for `Plan:` lines, and goes nowhere else. */
+  description: string;
 }
 
 export const repositoryUrl = () => `${context.serverUrl}/${context.repo.owner}/${context.repo.repo}`;
@@ -37,6 +39,7 @@ export async function readPullRequest(client: Client, number: number): Promise<P
         ? undefined
         : (data.head.repo?.full_name?.split("/")[0] ?? ""),
     labels: (data.labels ?? []).map(({ name }) => name),
+    description: data.body ?? "",
   };
 }
 

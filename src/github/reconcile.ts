@@ -1,7 +1,7 @@
 import { context } from "@actions/github";
 import { DEFAULT_SKIP_LABEL } from "../config/schema.ts";
 import { messageOf } from "../errors.ts";
-import { reviewPlans } from "../pipeline.ts";
+import { runJobs } from "../pipeline.ts";
 import { castingFor } from "../review/cast.ts";
 import { type FailOn, failedResult, resultOf } from "../verdict/decide.ts";
 import { EMPTY_LEDGER, type Ledger } from "../verdict/ledger.ts";
@@ -14,6 +14,7 @@ import { plansToReview } from "./plans.ts";
 import { changeOf, type PullRequest, workspace } from "./pull-request.ts";
 import { log } from "./runner.ts";
 import { reviewersFor, settingsFor } from "./settings.ts";
+import { testResultOn, withTestResult } from "./tests.ts";
 
 const LEDGER_LOST = "The record of earlier reviews is missing or unreadable, so this review starts afresh.";
 
@@ -47,22 +48,26 @@ export async function reconcile(snapshot: Snapshot, bot: Bot, earlier?: Outcome)
     const taken = await takeOrders(outcome.ledger, snapshot, bot);
     outcome.ledger = taken.ledger;
     outcome.orders = [...outcome.orders, ...taken.orders];
+    outcome.ledger = withTestResult(taken.ledger, bot.inputs.tests, pull);
 
     const change = await changeOf(pull, bot.inputs.token);
     const { settings, notes } = await settingsFor(change, bot.inputs);
     outcome.failOn = settings["fail-on"];
     skipLabel = settings["skip-label"];
-    const { jobs, ledger, missing } = await plansToReview(change, settings, taken.ledger);
+    const { jobs, ledger, missing, ...found } = await plansToReview(change, pull, settings, outcome.ledger);
+    notices.push(...found.notices);
     outcome.missingPlans = [...(outcome.missingPlans ?? []), ...missing];
-    if (jobs.length === 0 || (await isSkipped())) outcome.ledger = { ...ledger, requests: [] };
+    if (jobs.plans.length + jobs.implementations.length === 0 || (await isSkipped()))
+      outcome.ledger = { ...ledger, requests: [] };
     else {
       outcome.isLedgerLost ||= !stored && (sticky !== undefined || (await hadComment(pull, bot)));
       const casting = castingFor(settings, bot.inputs.credentials, await reviewersFor(change, settings));
       await bot.statusOn(pull.head).begin();
-      const reviewed = await reviewPlans(jobs, {
+      const reviewed = await runJobs(jobs, {
         settings,
         casting,
         ledger,
+        tests: testResultOn(pull, ledger, bot.inputs.tests),
         dependencies: { root: workspace(), folders: settings.dependencies ?? [], mayLeaveRoot: true },
         hold: async () =>
           overrideOf(ledger, pull) ? "override" : (await bot.trust.maySpend(pull)) ? undefined : "outsider",

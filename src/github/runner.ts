@@ -7,6 +7,7 @@ import type { Links } from "../report/finding-blocks.ts";
 import { renderJson } from "../report/json.ts";
 import { renderMarkdown } from "../report/markdown.ts";
 import { renderText } from "../report/terminal.ts";
+import { placeOf } from "../report/wording.ts";
 import { clip } from "../text.ts";
 import { isOpen, worstFirst } from "../verdict/finding.ts";
 import type { Result } from "../verdict/result.ts";
@@ -32,15 +33,21 @@ export async function reportToRunner(result: Result, links: Links | undefined): 
   core.setOutput("report", report);
   core.info(renderText(result));
 
-  const findings = result.reviews.flatMap(({ plan, findings }) =>
-    findings.filter(isOpen).map((finding) => ({ ...finding, plan })),
+  const findings = result.reviews.flatMap((review) =>
+    review.findings.filter(isOpen).map((finding) => ({ finding, review })),
   );
-  for (const { plan, line, severity, rule, title, fix } of findings
-    .sort(worstFirst)
+  for (const { finding, review } of findings
+    .sort((a, b) => worstFirst(a.finding, b.finding))
     .slice(0, MAX_ANNOTATIONS)) {
-    const properties = { file: forLog(plan), startLine: line, title: `plangate ${severity} (${rule})` };
-    ANNOTATE[severity](clip(`${safe(title)}\nFix: ${safe(fix)}`, 4000), properties);
+    const { severity, rule, title, fix } = finding;
+    const { path, line } = placeOf(finding, review);
+    const properties = { file: forLog(path), startLine: line, title: `plangate ${severity} (${rule})` };
+    ANNOTATE[review.advisory ? "MINOR" : severity](
+      clip(`${safe(title)}\nFix: ${safe(fix)}`, 4000),
+      properties,
+    );
   }
+  for (const notice of result.reviews.length === 0 ? (result.notices ?? []) : []) core.notice(safe(notice));
   if (process.env.GITHUB_STEP_SUMMARY) {
     await core.summary.addRaw(renderMarkdown(result, { maxLength: MAX_SUMMARY_LENGTH, links })).write();
   }

@@ -43,3 +43,12 @@ export function isBeingMade({ before }: Surroundings): boolean {
 export function isAddedTo({ before }: Surroundings): boolean {
   return MAKING.test(before) && ADDED_TO.test(before);
 }
+
+const CHANGING = `(?:${VERBS.create}|${VERBS.add}|${VERBS.edit}|${VERBS.replace}|${VERBS.delete})`;
+const CHANGE_BEFORE = new RegExp(`${CHANGING}.*\\b(?:to|in|into|inside) (?:the )?$`, "i");
+const CHANGE_AFTER = new RegExp(`^[,:] ${CHANGING}`, "i");
+
+/** "Add rounding to X", "Update `total()` in X", "In X, remove the retry". */
+export function isChangedWithin({ before, after }: Surroundings): boolean {
+  return CHANGE_BEFORE.test(before) || (/^\W*in $/i.test(before) && CHANGE_AFTER.test(after));
+}

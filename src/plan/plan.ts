@@ -29,6 +29,8 @@ export interface PathReference extends Base {
   shape: "file" | "folder" | "unknown";
   /** The plan changes the file, rather than only speaking of it. */
   edits?: boolean;
+  /** Its sentence puts something into the file, or changes something there. */
+  receives?: boolean;
   /**
    * `declared`: in a structured list of the plan's files, such as `files_modified`. `listed`: it opens its line,
    * and no word says what becomes of it. `unexplained`: in a sentence whose verb is not known.
@@ -76,6 +78,8 @@ export type Reference = PathReference | SymbolReference | LinesReference | Quote
 export interface Step extends Range {
   id: string;
   title: string;
+  /** Its own box is ticked or, if it has none, all those within it. */
+  isTicked: boolean;
 }
 
 export interface Fence extends Range {
@@ -119,4 +123,10 @@ export function stepAt({ steps }: Pick<Plan, "steps">, line: number): Step | und
   }
   const step = steps[low - 1];
   return step && line <= step.end ? step : undefined;
+}
+
+/** A plan of prose alone is one step. */
+export function unitsOfWork({ steps, lines }: Plan): Step[] {
+  if (steps.length > 0) return steps;
+  return [{ id: "1", title: "The whole plan", start: 1, end: lines.length, isTicked: false }];
 }

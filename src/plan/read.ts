@@ -32,6 +32,12 @@ export function readPlan(bytes: Uint8Array): { plan: Plan } | { refusal: string 
   return plan.references.length > MAX_MENTIONS ? TOO_MANY_MENTIONS : { plan };
 }
 
+/** For callers that do not need to know why there is no plan. */
+export function planIn(bytes: Uint8Array | undefined): Plan | undefined {
+  const read = bytes && readPlan(bytes);
+  return read && "plan" in read ? read.plan : undefined;
+}
+
 function parsePlan(text: string): Plan | { refusal: string } {
   const lines = splitLines(text.replaceAll("\r", "\n"));
   const document = readDocument(lines);

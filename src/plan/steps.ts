@@ -37,12 +37,17 @@ export function stepsIn(passages: Passage[], lastLine: number): Step[] {
   const isStart = FORMS.find((form) => body.some(form));
   const steps: Step[] = [];
   const ids = new Set<string>();
-  let open: { step: Step; passage: Passage } | undefined;
+  const todoStates = body.filter(({ field }) => field === "todos.status");
+  let open: { step: Step; passage: Passage; hasOpenBox?: boolean } | undefined;
   for (const passage of isStart ? body : []) {
     const starts = isStart?.(passage);
     if (open && (starts || ends(open.passage, passage))) {
       open.step.end = Math.max(open.step.start, passage.line - 1);
       open = undefined;
+    }
+    if (open && passage.box && !open.passage.box) {
+      open.hasOpenBox ||= passage.box === "open";
+      open.step.isTicked = !open.hasOpenBox;
     }
     if (!starts) continue;
     const words = wordsOf(passage);
@@ -55,7 +60,11 @@ export function stepsIn(passages: Passage[], lastLine: number): Step[] {
       .replace(NAMED_NUMBER, "")
       .replace(LEADING_NUMBER, "")
       .replace(/^[\s:.—–-]+/, "");
-    open = { passage, step: { id, title: clip(title, 120), start: passage.line, end: lastLine } };
+    const isTicked =
+      passage.field === "todos.content"
+        ? todoStates[steps.length]?.prose.trim() === "completed"
+        : passage.box === "ticked";
+    open = { passage, step: { id, title: clip(title, 120), start: passage.line, end: lastLine, isTicked } };
     steps.push(open.step);
   }
   return steps;

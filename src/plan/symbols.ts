@@ -30,7 +30,7 @@ const FOREIGN_BEFORE =
 const FOREIGN_AFTER =
   /^ ?(?:\w+ )?\(?(?:(?:from|provided by) (?!the |an? )|(?:from|provided by|of|in) (?:the )?\S+ (?:library|package|crate|gem|SDK|framework))/i;
 /** A name with one hump or none, such as `status`, is as likely a value or a word. */
-const DISTINCTIVE = /[a-z\d]_[a-z\d]|[a-z\d][A-Z]|[A-Z\d]_[A-Z\d]|[A-Z]{2}[a-z]/;
+export const DISTINCTIVE = /[a-z\d]_[a-z\d]|[a-z\d][A-Z]|[A-Z\d]_[A-Z\d]|[A-Z]{2}[a-z]/;
 
 /** `files` are the mentions next to this one, if they are files. */
 export function symbolReference(

@@ -1,4 +1,4 @@
-import { escapeRegExp } from "../text.ts";
+import { decode, escapeRegExp, splitLines } from "../text.ts";
 import type { Store } from "./store.ts";
 
 export interface FileChange {
@@ -32,6 +32,33 @@ export async function changesBetween(store: Store, from: string, to: string): Pr
 export async function movesBetween(store: Store, from: string, to: string, pathspecs: string[]) {
   const args = ["diff-tree", ...RAW, ...PAIR_MOVES, "--diff-filter=R", from, to, "--", ...pathspecs];
   return parseChanges(await store.git.text(args));
+}
+
+/** With moves paired, unless git cannot: it gives up on thousands of candidates, and in a partial clone. */
+export async function netChanges(store: Store, from: string, to: string): Promise<FileChange[]> {
+  const paired = await store.git.ask(["diff-tree", ...RAW, "-M", from, to]);
+  return paired === undefined ? changesBetween(store, from, to) : parseChanges(paired);
+}
+
+/** The hunks between two versions of a file, as a unified diff's lines. */
+export async function hunksBetween(store: Store, before: string, after: string): Promise<string[]> {
+  const patch = await store.git.bytes([
+    "diff",
+    "--text",
+    "--ignore-cr-at-eol",
+    "--histogram",
+    "-U6",
+    before,
+    after,
+  ]);
+  const lines = splitLines(decode(patch));
+  const first = lines.findIndex((line) => line.startsWith("@@"));
+  return first < 0 ? [] : lines.slice(first);
+}
+
+/** The messages of a range's commits. */
+export async function messagesIn(store: Store, range: string): Promise<string[]> {
+  return (await store.git.text(["log", "-z", "--format=%B", range, "--"])).split("\0");
 }
 
 /** Newest first. */

@@ -50,6 +50,11 @@ export class Tree {
     return bytes ? { bytes } : { unreadable: "is missing from this partial clone" };
   }
 
+  async bytesIfAny(path: string): Promise<Buffer | undefined> {
+    const content = await this.bytes(path);
+    return "bytes" in content ? content.bytes : undefined;
+  }
+
   /** The file that a path leads to, if its links stay in the tree. */
   async bytesThroughLinks(path: string): Promise<Buffer | undefined> {
     const input = `${this.commit}:${path}\n`;

@@ -1,4 +1,4 @@
-import type { Evidence, Finding, Grounds } from "../verdict/finding.ts";
+import { type Evidence, type Finding, type Grounds, TESTS_FAILED } from "../verdict/finding.ts";
 import type { Review } from "../verdict/result.ts";
 import { code, fenced, inline } from "./escape.ts";
 import { describeAgreement, describeClosure, describeMarks, describeRefutation } from "./wording.ts";
@@ -33,16 +33,19 @@ export class FindingBlocks {
       rule,
       id,
     } = finding;
+    const lead = this.review.kind === "plan" ? "If followed: " : "";
     const quotesPlan = evidence.some(({ kind }) => kind === "plan");
     const shown: Evidence[] =
       quotesPlan || !planText ? evidence : [{ kind: "plan", line, text: planText }, ...evidence];
-    const where = shown.some((item) => item.kind === "plan" && item.line === line)
-      ? ""
-      : ` (${this.inPlan(line)})`;
+    const where =
+      rule === TESTS_FAILED || shown.some((item) => item.kind === "plan" && item.line === line)
+        ? ""
+        : ` (${this.inPlan(line)})`;
     return [
-      `**${severity}**${step ? `, step ${inline(step)}` : ""}${describeMarks(finding)}: ${inline(title)}${where}`,
-      ...(consequence ? [`If followed: ${inline(consequence)}`] : []),
+      `**${severity}**${this.review.advisory ? " (advisory)" : ""}${step ? `, step ${inline(step)}` : ""}${describeMarks(finding)}: ${inline(title)}${where}`,
+      ...(consequence ? [`${lead}${inline(consequence)}`] : []),
       ...shown.map((item) => this.evidence(item)),
+      ...(finding.output ? [fenced(finding.output)] : []),
       ...describeRefutation(finding).map((text) => inline(text) + this.sources(refutation)),
       ...(recheck?.reason ? [`Still open: ${inline(recheck.reason)}${this.sources(recheck)}`] : []),
       ...(wanted ? [`**Evidence wanted:** ${inline(wanted)}`] : []),
@@ -72,7 +75,7 @@ export class FindingBlocks {
     return item.kind === "search" ? this.source(item) : `${this.source(item)}\n${fenced(item.text)}`;
   }
 
-  private sources(grounds: Grounds | undefined): string {
+  sources(grounds: Grounds | undefined): string {
     return grounds?.evidence.length
       ? ` (${grounds.evidence.map((item) => this.source(item)).join(", ")})`
       : "";
@@ -85,12 +88,16 @@ export class FindingBlocks {
     return this.place(item.path, item.line, commits[item.from ?? "baseline"]);
   }
 
-  private inPlan(line: number): string {
-    return this.place(this.review.plan, line, this.links?.head);
+  inPlan(line: number, label?: string): string {
+    return this.place(this.review.plan, line, this.review.planCommit ?? this.links?.head, label);
   }
 
-  private place(path: string, line: number, commit: string | undefined): string {
-    const label = code(`${path}:${line}`);
+  private place(
+    path: string,
+    line: number,
+    commit: string | undefined,
+    label = code(`${path}:${line}`),
+  ): string {
     if (!this.links || !commit) return label;
     const encoded = path
       .split("/")

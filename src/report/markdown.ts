@@ -2,17 +2,17 @@ import { unique } from "../collections.ts";
 import { clip, count } from "../text.ts";
 import { type Finding, worstFirst } from "../verdict/finding.ts";
 import type { Result, Review } from "../verdict/result.ts";
-import { AGENT_INSTRUCTIONS, agentItem } from "./agent-prompt.ts";
+import { agentPrompt } from "./agent-prompt.ts";
 import { code, fenced, inline } from "./escape.ts";
 import { FindingBlocks, type Links } from "./finding-blocks.ts";
+import { progressBlocks, stepTable } from "./step-blocks.ts";
 import {
-  describeCounts,
   describeDecisions,
   describeGap,
   describeReferences,
+  describeReview,
   describeReviewers,
   headlineOf,
-  verdictLabel,
 } from "./wording.ts";
 
 const SHOWN_OPEN = 5;
@@ -45,11 +45,12 @@ export function renderMarkdown(
     .flatMap((review) =>
       review.findings.map((finding) => ({
         finding,
-        plan: review.plan,
+        review,
+        isAdvice: review.advisory === true,
         blocks: new FindingBlocks(review, links),
       })),
     )
-    .sort((a, b) => worstFirst(a.finding, b.finding));
+    .sort((a, b) => Number(a.isAdvice) - Number(b.isAdvice) || worstFirst(a.finding, b.finding));
   const withStatus = (status: Finding["status"]) => all.filter(({ finding }) => finding.status === status);
   const closed = (status: Finding["status"]) =>
     withStatus(status).map(({ finding, blocks }) => blocks.closed(finding));
@@ -60,9 +61,13 @@ export function renderMarkdown(
   const decisions = fitting(describeDecisions(result).map((text) => `> ${inline(text)}`));
   const worst = fitting(openBlocks.slice(0, SHOWN_OPEN));
   const gaps = fitting(reviews.flatMap(gapBlocks));
+  const progress = fitting(
+    reviews.flatMap((review) => progressBlocks(review, new FindingBlocks(review, links))),
+  );
   const dismissed = fitting(closed("dismissed"));
   const coverage = fitting(reviews.map(coverageBlock));
   const more = fitting(openBlocks.slice(SHOWN_OPEN));
+  const tables = fitting(reviews.flatMap((review) => stepTable(review, new FindingBlocks(review, links))));
   const fixed = fitting(closed("fixed"));
   const refuted = fitting(
     reviews.flatMap((review) =>
@@ -73,23 +78,17 @@ export function renderMarkdown(
   const briefs = fitting(
     reviews.flatMap(({ plan, brief }) => (brief ? [`${code(plan)}\n\n${fenced(brief)}`] : [])),
   );
-  const prompt = fitting(
-    open.length > 0
-      ? [
-          fenced(
-            [AGENT_INSTRUCTIONS, ...open.map(({ finding, plan }) => agentItem(finding, plan))].join("\n\n"),
-          ),
-        ]
-      : [],
-  );
+  const prompt = fitting(open.length > 0 ? [fenced(agentPrompt(reviews))] : []);
 
   const { label, reason } = headlineOf(result);
   const blocks = [
     `### plangate: ${label} — ${inline(clip(reason, 400))}`,
     ...decisions,
     ...gaps,
+    ...progress,
     ...worst,
     ...collapsed(count(more.length, "more finding"), more),
+    ...collapsed("All steps", tables),
     ...collapsed(`${dismissed.length} dismissed`, dismissed),
     ...collapsed(`${fixed.length} fixed`, fixed),
     ...collapsed(`${count(refuted.length, "blocker")} refuted`, refuted),
@@ -126,10 +125,11 @@ function droppedBlocks({ dropped }: Review): string[] {
 
 function coverageBlock(review: Review): string {
   const [facts = "", ...models] = describeReviewers(review);
+  const unread = review.kind === "plan" ? "the plan's reasoning" : "the code";
   return [
-    `${code(review.plan)}: ${verdictLabel(review.verdict, [review])}, ${describeCounts(review.findings)}`,
+    `${review.kind === "plan" ? "" : "The code for "}${code(review.plan)}: ${describeReview(review)}`,
     `- References: ${describeReferences(review)}`,
-    `- Reviewed by: ${inline(facts)}${models.length === 0 ? ". No model read the plan's reasoning." : ""}`,
+    `- Reviewed by: ${inline(facts)}${models.length === 0 ? `. No model read ${unread}.` : ""}`,
     ...models.map((row) => `  - ${inline(row)}`),
     ...review.notes.map((note) => `- Note: ${inline(note)}`),
   ].join("\n");

@@ -4,14 +4,15 @@ import { forLog, oneLine } from "./escape.ts";
 import {
   describeAgreement,
   describeClosure,
-  describeCounts,
   describeGap,
   describeMarks,
+  describeProgress,
   describeReferences,
   describeRefutation,
+  describeReview,
   describeReviewers,
   headlineOf,
-  verdictLabel,
+  placeOf,
 } from "./wording.ts";
 
 export function renderText(result: Result): string {
@@ -35,22 +36,40 @@ function reviewBlocks(review: Review): string[] {
     ...describeReviewers(review).map((row, index) => (index === 0 ? `Reviewed by: ${row}` : `- ${row}`)),
   ];
   return [
-    ...review.findings.filter(isOpen).map((finding) => findingBlock(finding, plan)),
+    ...stepBlocks(review),
+    ...review.findings.filter(isOpen).map((finding) => findingBlock(finding, review)),
     [
-      `${plan}: ${verdictLabel(review.verdict, [review])}, ${describeCounts(review.findings)}`,
+      `${review.kind === "plan" ? "" : "The code for "}${plan}: ${describeReview(review)}`,
       ...footer.map((line) => `  ${oneLine(line)}`),
     ].join("\n"),
     ...(review.brief ? [`# Brief for ${plan}`, review.brief] : []),
   ];
 }
 
-function findingBlock(finding: Finding, plan: string): string {
-  const { severity, rule, id, line, title, consequence, wanted, evidence, refutation, fix } = finding;
+function stepBlocks({ plan, steps = [], planChanges = [], unplanned = [] }: Review): string[] {
+  if (steps.length === 0) return [];
+  const rows = [
+    ...steps.map(({ id, title, status, reason }) => {
+      const why = status === "done" || reason === "" ? "" : ` (${reason})`;
+      return `${status.padEnd(12)} ${oneLine(`${id}. ${title}${why}`)}`;
+    }),
+    ...planChanges.map(({ change, id, title }) =>
+      oneLine(`The plan has changed: step ${id} was ${change} (${title})`),
+    ),
+    ...unplanned.map((path) => `${"unplanned".padEnd(12)} ${oneLine(path)}`),
+  ];
+  return [[`${oneLine(plan)}: ${describeProgress(steps)}`, ...rows.map((row) => `  ${row}`)].join("\n")];
+}
+
+function findingBlock(finding: Finding, review: Review): string {
+  const { severity, rule, id, title, consequence, wanted, evidence, output, refutation, fix } = finding;
+  const { path, line } = placeOf(finding, review);
   const indented = (text: string) => `  ${oneLine(text)}`;
   return [
-    `${plan}:${line}: ${severity}${describeMarks(finding)} ${oneLine(title)} [${rule} ${id}]`,
+    `${oneLine(path)}:${line}: ${severity}${describeMarks(finding)} ${oneLine(title)} [${rule} ${id}]`,
     ...(consequence ? [indented(consequence)] : []),
     ...evidence.flatMap(evidenceLines),
+    ...(output ? [output.replace(/^/gm, "    | ")] : []),
     ...[...describeAgreement(finding), ...describeRefutation(finding)].map(indented),
     ...(refutation?.ruling === "lowered" ? refutation.evidence.flatMap(evidenceLines) : []),
     ...(finding.recheck?.reason ? [indented(`Still open: ${finding.recheck.reason}`)] : []),

@@ -1,11 +1,19 @@
 import { count } from "../text.ts";
+import { binding, resultOf } from "../verdict/decide.ts";
 import { type Finding, isOpen, SEVERITIES, type Voice, worstFirst } from "../verdict/finding.ts";
-import { type Coverage, FACTS, type Result, type Review } from "../verdict/result.ts";
+import {
+  type Coverage,
+  FACTS,
+  type Result,
+  type Review,
+  type StepReport,
+  type StepStatus,
+} from "../verdict/result.ts";
 import { totalUsage, type Usage } from "../verdict/usage.ts";
 
 /** Sentences that every format shares. They may hold untrusted text; each format escapes them. */
 
-export function verdictLabel(verdict: string, reviews: Review[]): string {
+function verdictLabel(verdict: string, reviews: Review[]): string {
   const factsOnly =
     reviews.length > 0 &&
     reviews.every(({ coverage }) => coverage.every(({ reviewer }) => reviewer === FACTS));
@@ -26,17 +34,65 @@ export function headlineOf(result: Result): { label: string; reason: string } {
 }
 
 /** The one reason for the verdict. */
-function reasonFor({ verdict, reviews, error }: Result): string {
+function reasonFor({ verdict, reviews: all, error }: Result): string {
   if (error) return error;
-  if (reviews.length === 0) return "no plan is added or edited";
+  if (all.length === 0) return "no plan is added or edited";
+  const reviews = binding(all);
   const gaps = reviews.flatMap(({ coverage }) => coverage).filter(({ finished }) => !finished);
   const gap = gaps.find(({ held }) => !held) ?? gaps[0];
   if (verdict === "INCOMPLETE" && gap) return describeGap(gap);
   const findings = reviews.flatMap((review) => review.findings);
   const [worst, ...others] = findings.filter(isOpen).sort(worstFirst);
-  if (!worst) return findings.length > 0 ? `no open findings (${describeCounts(findings)})` : "no findings";
-  if (verdict === "GO") return count(others.length + 1, "minor finding");
-  return others.length > 0 ? `${worst.title.replace(/\.$/, "")} (and ${others.length} more)` : worst.title;
+  if (worst && verdict !== "GO")
+    return others.length > 0 ? `${worst.title.replace(/\.$/, "")} (and ${others.length} more)` : worst.title;
+
+  const steps = all.flatMap((review) => review.steps ?? []);
+  const advice = resultOf(
+    all.filter(({ advisory }) => advisory).map((review) => ({ ...review, advisory: undefined })),
+  );
+  return [
+    ...(steps.length > 0 ? [describeProgress(steps)] : []),
+    advice.verdict !== "GO"
+      ? `the advisory review of the code is ${advice.verdict}`
+      : worst
+        ? count(others.length + 1, "minor finding")
+        : findings.length > 0
+          ? `no open findings (${describeCounts(findings)})`
+          : "no findings",
+  ].join("; ");
+}
+
+/** A step that is done in another way is done. */
+export function describeProgress(steps: StepReport[]): string {
+  const amount = (...statuses: StepStatus[]) =>
+    steps.filter(({ status }) => statuses.includes(status)).length;
+  const rest = (["partial", "missing", "unverifiable", "not-in-this-change"] as const).flatMap((status) =>
+    amount(status) > 0 ? [`${amount(status)} ${status.replaceAll("-", " ")}`] : [],
+  );
+  return [`${amount("done", "deviated")} of ${count(steps.length, "step")} done`, ...rest].join(", ");
+}
+
+/** The steps that a reader must look at, worst first. */
+export function exceptionsAmong(steps: StepReport[]): StepReport[] {
+  return (["missing", "partial", "deviated"] as const).flatMap((status) =>
+    steps.filter((step) => step.status === status),
+  );
+}
+
+/** A finding on code lies where its first quotation does, and any other in the plan. */
+export function placeOf(
+  { line, evidence, reviewer }: Finding,
+  { kind, plan }: Review,
+): { path: string; line: number } {
+  const quote = evidence.find((item) => item.kind === "quote");
+  return kind === "implementation" && reviewer !== FACTS && quote && !quote.from
+    ? quote
+    : { path: plan, line };
+}
+
+export function describeReview(review: Review): string {
+  const standing = review.advisory ? ", advisory" : "";
+  return `${verdictLabel(review.verdict, [review])}${standing}, ${describeCounts(review.findings)}`;
 }
 
 /** What a reader must see before the findings. */

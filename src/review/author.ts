@@ -1,3 +1,4 @@
+import type { Change } from "../change/change.ts";
 import type { PlanJob } from "../change/job.ts";
 import { unique } from "../collections.ts";
 import { familyOf } from "../models/family.ts";
@@ -25,10 +26,18 @@ export async function authorFamilies(
   const revisions = job.commits
     ? ["--no-walk", ...job.commits.slice(0, MOST_COMMITS)]
     : ["-1", job.head.commit];
-  const trailers = (await trailersOf(job.head.store, revisions, job.commits ? undefined : job.path)).map(
-    (line) => line.split(/:(.*)/),
-  );
-  return familiesAmong(trailers.filter(([key = ""]) => AUTHOR_KEY.test(key)).map(([, value = ""]) => value));
+  return familiesIn(await trailersOf(job.head.store, revisions, job.commits ? undefined : job.path));
+}
+
+/** The same for a change's code. */
+export async function coderFamilies(stated: string | undefined, { store, range }: Change): Promise<string[]> {
+  if (stated) return familiesAmong(stated.split(/[,\n]/));
+  return familiesIn(await trailersOf(store, [`-${MOST_COMMITS}`, range]));
+}
+
+function familiesIn(trailers: string[]): string[] {
+  const pairs = trailers.map((line) => line.split(/:(.*)/));
+  return familiesAmong(pairs.filter(([key = ""]) => AUTHOR_KEY.test(key)).map(([, value = ""]) => value));
 }
 
 /** An address is left out: people work at model makers too. */

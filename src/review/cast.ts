@@ -7,7 +7,7 @@ import { type Credentials, Providers } from "../models/providers.ts";
 import type { Role, Voice } from "../verdict/finding.ts";
 import { toolsNotOffered } from "./tools/toolbox.ts";
 
-export type FinderRole = Exclude<Role, "explorer" | "rechecker" | "refuter">;
+export type FinderRole = Exclude<Role, "explorer" | "verifier" | "rechecker" | "refuter">;
 
 export interface Seat<Plays extends Role = Role> {
   role: Plays;
@@ -20,6 +20,8 @@ export interface Cast {
   explorer?: Seat;
   finders: Seat<FinderRole>[];
   refuter: Seat;
+  /** Notes on models of the author's family, and on the definitions. */
+  kinship: string[];
   notes: string[];
 }
 
@@ -31,6 +33,17 @@ export const voiceOf = ({ model, role, definition }: Seat): Voice => ({
   role,
   definition: definition?.name,
 });
+
+/** A reviewer definition is about plans, so each critic's model reads a diff once, and without one. */
+export function readersOfDiff({ finders }: Cast): Seat<FinderRole | "verifier">[] {
+  const critics = new Map(
+    finders.filter(({ role }) => role === "critic").map(({ model }) => [model.label, model]),
+  );
+  return [
+    ...[...critics.values()].map((model) => ({ role: "verifier" as const, model })),
+    ...finders.filter(({ role }) => role !== "critic"),
+  ];
+}
 
 /** Nothing if no model is named and no key is set. */
 export function castingFor(
@@ -86,13 +99,14 @@ export function castingFor(
       explorer: isThorough ? seat("explorer") : undefined,
       finders,
       refuter,
-      notes: [...unique(kin.map(kinNote)), ...notes],
+      kinship: unique(kin.map(kinNote)),
+      notes,
     };
   };
 }
 
 function kinNote({ label, family }: Model): string {
-  return `${label} is of the same model family as the plan's author (${family}), so they may share blind spots.`;
+  return `${label} is of the same model family as the author (${family}), so they may share blind spots.`;
 }
 
 function notesOn(definition: Definition, hasOwnModel: boolean): string[] {

@@ -1,47 +1,21 @@
 import type { PlanJob } from "../change/job.ts";
 import { lineDigests } from "../change/lines.ts";
-import type { Settings } from "../config/schema.ts";
+import type { Definition } from "../config/definition.ts";
 import type { Plan } from "../plan/plan.ts";
 import { type Finding, isBlocking } from "../verdict/finding.ts";
-import {
-  type Basis,
-  type Ledger,
-  type PlanRecord,
-  type ReviewRequest,
-  withDismissals,
-} from "../verdict/ledger.ts";
-import type { Coverage, Hold } from "../verdict/result.ts";
+import { type Basis, type PlanRecord, withDismissals } from "../verdict/ledger.ts";
+import type { Hold } from "../verdict/result.ts";
 import { totalUsage } from "../verdict/usage.ts";
+import { asReused, gapsOf, HOLDS, isFinished, type ModelOptions, OVER_CAP, requestFor } from "./admission.ts";
 import { authorFamilies } from "./author.ts";
-import { type Cast, type Casting, voiceOf } from "./cast.ts";
 import { Codebase } from "./codebase.ts";
-import { type DependencyAccess, openDependencies } from "./dependencies.ts";
+import { openDependencies } from "./dependencies.ts";
 import { changesSince } from "./lateness.ts";
 import { convene, type Opinion } from "./panel.ts";
+import { PROMPTS } from "./prompts.ts";
 import { recall } from "./recall.ts";
 import { attemptOf, isRepeatOf, keyOf } from "./reuse.ts";
-
-export const MAX_MODEL_REVIEWS = 20;
-
-const HOLDS: Record<Hold, string> = {
-  outsider: "it is an outsider's, so a maintainer must comment `/review-plan`",
-  rounds: "automatic reviews have stopped. Comment `/review-plan` for another",
-  override: "the gate is overridden. Comment `/review-plan` for a review",
-};
-
-export interface ModelOptions {
-  settings: Settings;
-  /** Absent for the facts alone. */
-  casting?: Casting;
-  dependencies?: DependencyAccess;
-  /** Absent where nothing is remembered. */
-  ledger?: Ledger;
-  /** Why no model may run unless a person asked for it. It is called only when one would. */
-  hold?: () => Promise<Hold | undefined>;
-  /** Whether a review that failed on the same input is left as it is, unless a person asked for another. */
-  noRetry?: boolean;
-  progress: (message: string) => void;
-}
+import { toolsFor } from "./tools/toolbox.ts";
 
 export interface Subject {
   job: PlanJob;
@@ -79,20 +53,21 @@ export async function consult(subject: Subject, options: ModelOptions): Promise<
   if (!casting) return { ...standing, dropped: [], coverage: [], notes: [] };
 
   const cast = casting(await authorFamilies(settings["author-model"], job, plan.lines));
-  const notes = [...cast.notes, ...(dependencies?.notes ?? [])];
+  const notes = [...cast.kinship, ...cast.notes, ...(dependencies?.notes ?? [])];
   const notRun = (reason: string, held?: Hold) => ({
     ...standing,
     dropped: [],
-    coverage: gapsOf(cast, reason, held),
+    coverage: gapsOf(cast.finders, reason, held),
     notes,
   });
-  if (!subject.isWithinCap)
-    return notRun(`a run has a model review at most ${MAX_MODEL_REVIEWS} plans. Split the change`);
+  if (!subject.isWithinCap) return notRun(OVER_CAP);
 
   const request = requestFor(job.path, ledger?.requests ?? []);
   const progress = (message: string) => options.progress(`${job.path}, ${message}`);
   const assignment = {
     ...sources,
+    prompts: PROMPTS,
+    tools: (definition?: Definition) => toolsFor(codebase, definition),
     brief: await subject.brief(),
     budget: settings.budget,
     focus: request?.focus,
@@ -145,23 +120,4 @@ function basisAfter(
     return record?.basis && (wasAfresh ? { ...record.basis, lines: undefined } : record.basis);
   const lines = coverage.some(({ hurried }) => hurried) ? undefined : lineDigests(plan.lines);
   return { text, lines, commits: [job.baseline.commit, ...(job.fork ? [job.fork] : [])] };
-}
-
-const isFinished = (coverage: Coverage[]) => coverage.every(({ finished }) => finished);
-const asReused = (entry: Coverage): Coverage => ({ ...entry, usage: undefined, reused: true });
-
-function gapsOf({ finders }: Cast, reason: string, held?: Hold): Coverage[] {
-  return finders.map((seat) => ({ ...voiceOf(seat), finished: false, reason, held }));
-}
-
-function requestFor(path: string, requests: ReviewRequest[]): Omit<ReviewRequest, "plans"> | undefined {
-  const own = requests.filter(({ plans }) => plans.length === 0 || plans.includes(path));
-  if (own.length === 0) return undefined;
-  return {
-    full: own.some(({ full }) => full),
-    focus: own
-      .map(({ focus }) => focus)
-      .join("\n")
-      .trim(),
-  };
 }

@@ -54,7 +54,7 @@ function successorOf(earlier: Finding, again: Finding, { editedLines }: Past): F
       };
 }
 
-function rechecked(finding: Finding, recheck: Recheck | undefined): Finding {
+export function rechecked(finding: Finding, recheck?: Recheck): Finding {
   // A blocker that the refuter could not finish with is still owed its test.
   const isOwed = finding.status !== "dismissed" && finding.refutation?.ruling === "untested";
   const restored: Finding = isOwed ? { ...finding, severity: "BLOCKER", refutation: undefined } : finding;

@@ -59,6 +59,11 @@ export async function recheckEvidence(item: Evidence, sources: Sources): Promise
   return "evidence" in checked ? checked.evidence : undefined;
 }
 
+export async function stillHolding(evidence: Evidence[], sources: Sources): Promise<Evidence[]> {
+  const checked = await Promise.all(evidence.map((item) => recheckEvidence(item, sources)));
+  return checked.filter((item) => item !== undefined);
+}
+
 /** Re-reads a quotation or re-runs a search. What is reported is the source's text, not the model's copy. */
 export async function checkCitation(citation: Citation, sources: Sources): Promise<Checked> {
   const path = cleanPath(citation.path);
@@ -86,7 +91,7 @@ function findQuotation(
   lines: string[],
   place: string,
 ): { line: number; text: string } | { fault: string } {
-  const quotation = citation.text.replace(/^ *\d+\| ?/gm, "");
+  const quotation = citation.text.replace(/^[ +]*\d+\| ?/gm, "");
   if (withoutSpace(quotation).length < SHORTEST_QUOTATION) {
     return { fault: `the quotation from ${place} is too short to prove anything` };
   }

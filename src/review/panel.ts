@@ -32,7 +32,7 @@ export async function convene(
       )
     : [];
   const [critiques, rechecked] = await Promise.all([
-    Promise.all(cast.finders.map((seat) => findDefects(seat, assignment, handed, earlierIds))),
+    Promise.all(cast.finders.map((seat) => findDefects("plan", seat, assignment, handed, earlierIds))),
     open.length > 0 ? recheck({ ...cast.refuter, role: "rechecker" }, open, assignment) : undefined,
   ]);
   const proposed = mergeFindings(critiques.map(({ findings }) => findings.map(place)));

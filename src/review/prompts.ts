@@ -1,3 +1,4 @@
+import type { Role } from "../verdict/finding.ts";
 import critic from "./prompts/critic.md";
 import earlier from "./prompts/earlier.md";
 import evidence from "./prompts/evidence.md";
@@ -11,7 +12,9 @@ import severity from "./prompts/severity.md";
 import simplifier from "./prompts/simplifier.md";
 
 /** Each role's prompt, with the parts that it shares. */
-export const PROMPTS = {
+export type Prompts = Partial<Record<Role, string[]>>;
+
+export const PROMPTS: Prompts = {
   explorer: [explorer, ground, evidence],
   critic: [critic, ground, severity, reporting, earlier, evidence],
   "red-team": [redTeam, ground, severity, reporting, earlier, evidence],

@@ -1,11 +1,11 @@
 import { distance } from "fastest-levenshtein";
-import type { PlanJob } from "../change/job.ts";
 import { compareLines, type LineChanges } from "../change/lines.ts";
 import { type Plan, planTextAt, stepAt } from "../plan/plan.ts";
+import type { Tree } from "../repo/tree.ts";
 import type { Evidence, Finding } from "../verdict/finding.ts";
-import { type Dismissal, type Ledger, type PlanRecord, withDismissals } from "../verdict/ledger.ts";
+import { type Dismissal, type ReviewRecord, withDismissals } from "../verdict/ledger.ts";
 import { FACTS } from "../verdict/result.ts";
-import { recheckEvidence, type Sources } from "./evidence.ts";
+import { type Sources, stillHolding } from "./evidence.ts";
 
 /** The models' earlier findings, pointed at today's lines. */
 export interface Recalled {
@@ -16,33 +16,31 @@ export interface Recalled {
   inDoubt: Set<string>;
 }
 
-/** A plan's record, also after the change renamed the plan. */
-export async function recordFor(
-  { plans }: Ledger,
-  job: PlanJob,
+/** A plan's record, also after the change renamed the plan. Without `head`, the plan is in no change. */
+export async function recordFor<Kept extends ReviewRecord>(
+  records: Kept[],
+  path: string,
   lines: string[],
-): Promise<PlanRecord | undefined> {
-  const own = plans.find(({ path }) => path === job.path);
-  if (own || plans.length === 0 || !job.commits) return own;
-  const present = await job.head.entries();
-  return plans.find((record) => {
+  head: Tree | undefined,
+): Promise<Kept | undefined> {
+  const own = records.find((record) => record.path === path);
+  if (own || records.length === 0 || !head) return own;
+  const present = await head.entries();
+  return records.find((record) => {
     const changes = present.has(record.path) ? undefined : compareLines(record.lines, lines);
     return changes && changes.kept.size >= changes.hunks.flatMap(({ removed }) => removed).length;
   });
 }
 
 export async function recall(
-  record: PlanRecord | undefined,
+  record: ReviewRecord | undefined,
   plan: Plan,
   dismissals: Dismissal[],
   sources: Sources,
 ): Promise<Recalled> {
   const changes = compareLines(record?.lines, plan.lines);
   const inDoubt = new Set<string>();
-  const holding = async (evidence: Evidence[]) =>
-    (await Promise.all(evidence.map((item) => recheckEvidence(item, sources)))).filter(
-      (item) => item !== undefined,
-    );
+  const holding = (evidence: Evidence[]) => stillHolding(evidence, sources);
 
   const refreshed = async (finding: Finding): Promise<Finding> => {
     const closedBy =

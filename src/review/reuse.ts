@@ -13,8 +13,9 @@ export function keyOf(text: string, cast: Cast, { brief, budget, codebase }: Ass
   const seats = [cast.explorer, ...cast.finders, cast.refuter].map(
     (seat) => seat && [seat.role, seat.model.label, seat.definition],
   );
+  const { "diff-tokens": _, ...limits } = budget;
   const folders = codebase.installed?.folders.map(({ name }) => name) ?? [];
-  return digest(JSON.stringify([text, brief, budget, folders, seats, PROMPTS]));
+  return digest(JSON.stringify([text, brief, limits, folders, seats, PROMPTS]));
 }
 
 export async function attemptOf(

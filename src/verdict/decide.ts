@@ -14,8 +14,11 @@ export function decide({ findings, coverage }: Pick<Review, "findings" | "covera
   return has("MAJOR") ? "GO-WITH-CHANGES" : "GO";
 }
 
+/** The reviews that decide the verdict. */
+export const binding = (reviews: Review[]) => reviews.filter(({ advisory }) => !advisory);
+
 export function resultOf(reviews: Review[]): Result {
-  const worst = VERDICTS.find((verdict) => reviews.some((review) => review.verdict === verdict));
+  const worst = VERDICTS.find((verdict) => binding(reviews).some((review) => review.verdict === verdict));
   return { schema: 1, verdict: worst ?? "GO", reviews };
 }
 
@@ -27,6 +30,7 @@ export function gateOf({ verdict, reviews, override, error }: Result, failOn: Fa
   if (failOn === "never" || override || verdict === "GO") return "open";
   if (verdict !== "INCOMPLETE") return verdict === "NO-GO" || failOn === "changes" ? "closed" : "open";
   const isWaiting =
-    !error && reviews.every(({ coverage }) => coverage.every(({ finished, held }) => finished || held));
+    !error &&
+    binding(reviews).every(({ coverage }) => coverage.every(({ finished, held }) => finished || held));
   return isWaiting ? "waiting" : "incomplete";
 }

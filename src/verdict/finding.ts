@@ -12,8 +12,19 @@ export type Evidence =
   /** What code looked for, and what it found. `absent` is a model's search, kept so that it can be run again. */
   | { kind: "search"; text: string; absent?: { path: string; text: string } };
 
-export const ROLES = ["explorer", "critic", "red-team", "simplifier", "rechecker", "refuter"] as const;
+export const ROLES = [
+  "explorer",
+  "critic",
+  "verifier",
+  "red-team",
+  "simplifier",
+  "rechecker",
+  "refuter",
+] as const;
 export type Role = (typeof ROLES)[number];
+
+/** The rule of the one blocker of an implementation that needs no model. */
+export const TESTS_FAILED = "tests-failed";
 
 /** Who said something. */
 export interface Voice {
@@ -61,6 +72,8 @@ export interface Finding extends Voice {
   wanted?: string;
   fix: string;
   evidence: Evidence[];
+  /** The end of what a failed test command printed. */
+  output?: string;
   /** The other reviewers that raised it, in their own words. */
   agreed?: (Voice & Pick<Finding, "severity" | "title" | "consequence">)[];
   refutation?: Refutation;

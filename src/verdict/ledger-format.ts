@@ -2,7 +2,7 @@ import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { InputError } from "../errors.ts";
 import { clip } from "../text.ts";
 import { type Finding, isBlocking } from "./finding.ts";
-import type { Ledger, PlanRecord } from "./ledger.ts";
+import type { ImplementationRecord, Ledger, PlanRecord, ReviewRecord } from "./ledger.ts";
 import { ledgerSchema } from "./ledger-schema.ts";
 import { FACTS } from "./result.ts";
 
@@ -11,7 +11,8 @@ const MAX_INFLATED_BYTES = 2 ** 25;
 /** Only at the very end: a quotation further up can look the same. */
 const BLOCK = /<!-- plangate-ledger:(\d+):([\w+/=]*) -->\s*$/;
 
-type Economy = (record: PlanRecord) => PlanRecord;
+type AnyRecord = ReviewRecord & Partial<PlanRecord & ImplementationRecord>;
+type Economy = (record: AnyRecord) => AnyRecord;
 const mapFindings =
   (change: (finding: Finding) => Finding): Economy =>
   (record) => ({ ...record, findings: record.findings.map(change) });
@@ -44,12 +45,25 @@ const ECONOMIES: Economy[] = [
   mapFindings((finding) => (finding.reviewer === FACTS ? outline(finding) : finding)),
   (record) => ({ ...record, refuted: [], attempt: record.attempt && { ...record.attempt, dropped: [] } }),
   (record) => ({ ...record, attempt: record.attempt && { ...record.attempt, lookups: undefined } }),
+  (record) => ({
+    ...record,
+    // Of a step's evidence, only which files it quotes is needed to tell when it is due again.
+    reading: record.reading && {
+      ...record.reading,
+      steps: record.reading.steps.map((step) => ({
+        ...step,
+        reason: clip(step.reason, 80),
+        evidence: step.evidence.map((item) => ({ ...item, text: clip(item.text, 40) })),
+      })),
+    },
+  }),
   mapFindings((finding) =>
     isBlocking(finding) ? finding : { ...outline(finding), fix: clip(finding.fix, 200) },
   ),
   keepFindings(({ reviewer, status }) => (reviewer === FACTS ? status === "dismissed" : status !== "fixed")),
   mapFindings((finding) => ({ ...outline(finding), title: clip(finding.title, 80) })),
   (record) => ({ ...record, lines: undefined, basis: record.basis && { ...record.basis, lines: undefined } }),
+  (record) => ({ ...record, outline: undefined, reading: undefined }),
   keepFindings(({ reviewer }) => reviewer !== FACTS),
   mapFindings((finding) => ({ ...finding, title: clip(finding.title, 20) })),
 ];
@@ -59,10 +73,11 @@ const ECONOMIES: Economy[] = [
  * for the repository's own.
  */
 export function encodeLedger(ledger: Ledger, maxLength = Number.POSITIVE_INFINITY): string {
-  let { plans } = ledger;
+  let { plans, implementations }: { plans: AnyRecord[]; implementations?: AnyRecord[] } = ledger;
   for (const economy of ECONOMIES) {
     plans = plans.map(economy);
-    const json = JSON.stringify(ledgerSchema.parse({ ...ledger, plans }));
+    implementations = implementations?.map(economy);
+    const json = JSON.stringify(ledgerSchema.parse({ ...ledger, plans, implementations }));
     const block = `<!-- plangate-ledger:${FORMAT}:${deflateRawSync(json).toString("base64")} -->`;
     if (block.length <= maxLength) return block;
   }

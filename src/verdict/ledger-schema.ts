@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { ROLES, RULINGS, SEVERITIES } from "./finding.ts";
-import type { Ledger } from "./ledger.ts";
+import { type Ledger, TEST_OUTCOMES } from "./ledger.ts";
+import { STEP_STATUSES } from "./result.ts";
 
 // Format 1. Every later release must read it: add only optional fields, or add a format and a migration.
 
@@ -47,13 +48,12 @@ const finding = z.object({
   recheck: z.object(grounds).optional(),
 });
 
-const record = z.object({
+const record = {
   path: text,
   text,
   lines: text.optional(),
   findings: z.array(finding),
   refuted: z.array(finding),
-  rounds: amount,
   spent: z
     .object({
       turns: amount,
@@ -63,29 +63,44 @@ const record = z.object({
       cost: amount.optional(),
     })
     .optional(),
-  attempt: z
-    .object({
-      key: text,
-      lookups: z.array(text).optional(),
-      answers: text,
-      tree: text,
-      coverage: z.array(
-        z.object({
-          ...voice,
-          finished: z.boolean(),
-          reason: text.optional(),
-          hurried: z.literal(true).optional(),
-        }),
-      ),
-      dropped: z.array(z.object({ ...voice, severity, title: text, reason: text })),
-    })
-    .optional(),
+};
+
+const run = {
+  key: text,
+  coverage: z.array(
+    z.object({
+      ...voice,
+      finished: z.boolean(),
+      reason: text.optional(),
+      hurried: z.literal(true).optional(),
+    }),
+  ),
+  dropped: z.array(z.object({ ...voice, severity, title: text, reason: text })),
+};
+
+const planRecord = z.object({
+  ...record,
+  rounds: amount,
+  outline: z.array(z.object({ id: text, title: text, digest: text })).optional(),
+  attempt: z.object({ ...run, lookups: z.array(text).optional(), answers: text, tree: text }).optional(),
   basis: z.object({ text, lines: text.optional(), commits: z.array(commit) }).optional(),
+});
+
+const reading = z.object({
+  setup: text,
+  text,
+  files: z.array(text),
+  steps: z.array(z.object({ key: text, state: text, status: z.enum(STEP_STATUSES), ...grounds })),
+  planFindings: z.array(z.object({ id: text, isFixed: z.boolean(), ...grounds })),
+  rechecked: text.optional(),
+  last: z.object(run),
 });
 
 /** It also strips what is not stored, such as each run's own token counts. */
 export const ledgerSchema: z.ZodType<Ledger> = z.object({
-  plans: z.array(record),
+  plans: z.array(planRecord),
+  implementations: z.array(z.object({ ...record, reading: reading.optional() })).optional(),
+  tests: z.object({ head: commit, outcome: z.enum(TEST_OUTCOMES) }).optional(),
   dismissals: z.array(
     z.object({ ids: z.array(text), severity: severity.optional(), by: text, reason: text }),
   ),

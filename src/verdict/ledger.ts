@@ -1,11 +1,22 @@
 import { groupBy } from "../collections.ts";
-import { type DroppedFinding, type Finding, isOpen, isWorse, type Severity, worstFirst } from "./finding.ts";
-import { type Coverage, FACTS } from "./result.ts";
+import {
+  type DroppedFinding,
+  type Finding,
+  type Grounds,
+  isOpen,
+  isWorse,
+  type Severity,
+  worstFirst,
+} from "./finding.ts";
+import { type Coverage, FACTS, type StepRuling } from "./result.ts";
 import type { Usage } from "./usage.ts";
 
 /** What is remembered of a change between runs. `ledger-format.ts` stores it. */
 export interface Ledger {
   plans: PlanRecord[];
+  implementations?: ImplementationRecord[];
+  /** How the tests ended on a head. A run that a comment starts is not told. */
+  tests?: { head: string; outcome: TestOutcome };
   dismissals: Dismissal[];
   overrides: Override[];
   /** Reviews that a person asked for, and that no run has done yet. */
@@ -18,7 +29,10 @@ export interface Ledger {
   reported?: { head: string; lastComment: number };
 }
 
-export interface PlanRecord {
+export const TEST_OUTCOMES = ["failed", "cancelled", "skipped", "passed"] as const;
+export type TestOutcome = (typeof TEST_OUTCOMES)[number];
+
+export interface ReviewRecord {
   path: string;
   /** A digest of the plan as it was last reported on, and one of each of its lines. */
   text: string;
@@ -26,13 +40,50 @@ export interface PlanRecord {
   /** Fact findings are recomputed, and are here only to tell which are new or fixed. */
   findings: Finding[];
   refuted: Finding[];
+  spent?: Usage;
+}
+
+export interface PlanRecord extends ReviewRecord {
   /** NO-GO rounds in a row. */
   rounds: number;
-  spent?: Usage;
+  /** The steps of the plan's first version. */
+  outline?: StepOutline[];
   /** The last model review, finished or not. */
   attempt?: Attempt;
   /** What the last finished model review saw. */
   basis?: Basis;
+}
+
+export interface StepOutline {
+  id: string;
+  title: string;
+  digest: string;
+}
+
+export interface ImplementationRecord extends ReviewRecord {
+  reading?: Reading;
+}
+
+/** What the models have read of a diff, and what they made of it. */
+export interface Reading {
+  /** Digests of the models, prompts and budget, and of the plan. */
+  setup: string;
+  text: string;
+  /** A short digest of each changed file that was read to its end. */
+  files: string[];
+  steps: JudgedStep[];
+  /** Whether the code avoids each open finding of the plan's review. */
+  planFindings: (Grounds & { id: string; isFixed: boolean })[];
+  /** A digest of all that the last finished recheck saw. */
+  rechecked?: string;
+  /** The last run, finished or not. */
+  last: Pick<Attempt, "key" | "coverage" | "dropped">;
+}
+
+export interface JudgedStep extends StepRuling {
+  /** Digests of the step and its claim, and of the files that the ruling rests on. */
+  key: string;
+  state: string;
 }
 
 export interface Attempt {
@@ -88,12 +139,27 @@ export function withRecord(ledger: Ledger, earlier: PlanRecord | undefined, reco
   return { ...ledger, plans: [...ledger.plans.filter((other) => other !== earlier), record] };
 }
 
-export function knownIds({ plans }: Ledger): Set<string> {
-  return new Set(plans.flatMap(({ findings }) => findings.map(({ id }) => id)));
+export function withImplementation(
+  ledger: Ledger,
+  earlier: ImplementationRecord | undefined,
+  record: ImplementationRecord,
+): Ledger {
+  const others = (ledger.implementations ?? []).filter((other) => other !== earlier);
+  return { ...ledger, implementations: [...others, record] };
+}
+
+export function recordsIn({ plans, implementations = [] }: Ledger): ReviewRecord[] {
+  return [...plans, ...implementations];
+}
+
+export function knownIds(ledger: Ledger): Set<string> {
+  return new Set(recordsIn(ledger).flatMap(({ findings }) => findings.map(({ id }) => id)));
 }
 
 export function dismissing(ledger: Ledger, { ids, by, reason }: Dismissal): Ledger {
-  const findings = ledger.plans.flatMap((record) => record.findings).sort(worstFirst);
+  const findings = recordsIn(ledger)
+    .flatMap((record) => record.findings)
+    .sort(worstFirst);
   const bySeverity = groupBy(ids, (id) => findings.find((finding) => finding.id === id)?.severity);
   const added = [...bySeverity].map(([severity, same]) => ({ ids: same, severity, by, reason }));
   return { ...ledger, dismissals: [...ledger.dismissals, ...added] };
@@ -117,7 +183,7 @@ export function withDismissals(findings: Finding[], dismissals: Dismissal[]): Fi
 /** Adds the fact findings that have gone, and marks each finding new, fixed or dismissed. Open ones come first. */
 export function settle(
   current: Finding[],
-  earlier: PlanRecord | undefined,
+  earlier: Pick<ReviewRecord, "findings" | "text"> | undefined,
   text: string,
   dismissals: Dismissal[],
 ): Finding[] {

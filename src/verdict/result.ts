@@ -1,4 +1,4 @@
-import type { DroppedFinding, Finding, Voice } from "./finding.ts";
+import type { DroppedFinding, Finding, Grounds, Voice } from "./finding.ts";
 import type { Usage } from "./usage.ts";
 
 /** Worst first. */
@@ -23,8 +23,39 @@ export interface Coverage extends Voice {
   usage?: Usage;
 }
 
+/** Least favourable first. */
+export const STEP_STATUSES = [
+  "missing",
+  "partial",
+  "deviated",
+  "done",
+  "unverifiable",
+  "not-in-this-change",
+] as const;
+export type StepStatus = (typeof STEP_STATUSES)[number];
+
+/** What became of a step, and who says so. */
+export interface StepRuling extends Grounds {
+  status: StepStatus;
+}
+
+export interface StepReport extends StepRuling {
+  id: string;
+  title: string;
+  line: number;
+  /** The change says that it carries the step out. */
+  claimed: boolean;
+}
+
+/** How a step differs from the plan's first version. */
+export interface PlanChange {
+  change: "dropped" | "reworded" | "added";
+  id: string;
+  title: string;
+}
+
 export interface Review {
-  kind: "plan";
+  kind: "plan" | "implementation";
   plan: string;
   verdict: Verdict;
   /** The commit that evidence is quoted from; absent for the working tree. */
@@ -41,6 +72,14 @@ export interface Review {
   /** The NO-GO rounds so far, once they are enough that a person must decide. */
   stuckAfter?: number;
   brief?: string;
+  /** The commit whose version of the plan is meant, if not the head's. */
+  planCommit?: string;
+  /** These three are an implementation's. */
+  steps?: StepReport[];
+  unplanned?: string[];
+  planChanges?: PlanChange[];
+  /** It is shown, and counts for nothing. */
+  advisory?: true;
 }
 
 /** The JSON report. */

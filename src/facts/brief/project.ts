@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { unique } from "../../collections.ts";
 import { isProse } from "../../file-kinds.ts";
+import { stemOf } from "../../paths.ts";
 import { clip } from "../../text.ts";
 import { makeTargets, packageScripts } from "../manifests.ts";
-import { stemOf } from "../path-index.ts";
 import type { Scene } from "../scene.ts";
 
 const CONVENTIONS = [

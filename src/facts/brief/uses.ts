@@ -1,10 +1,10 @@
 import { groupBy, unique } from "../../collections.ts";
 import { isProse } from "../../file-kinds.ts";
+import { nameOf } from "../../paths.ts";
 import type { SymbolReference } from "../../plan/plan.ts";
 import { search } from "../../repo/search.ts";
 import { clip } from "../../text.ts";
 import { namesDefinedIn } from "../definitions.ts";
-import { nameOf } from "../path-index.ts";
 import type { Scene } from "../scene.ts";
 import { withoutExtension } from "../similar.ts";
 import { SiteLister, sitesOf } from "./sites.ts";

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { memoize } from "../../collections.ts";
 import { isTest } from "../../file-kinds.ts";
+import { endsWithPath, folded, nameOf, stemOf } from "../../paths.ts";
 import { type PathReference, stepAt } from "../../plan/plan.ts";
-import { endsWithPath, folded, nameOf, stemOf } from "../path-index.ts";
 import { MADE_BY_PLAN } from "../rule.ts";
 import type { Scene } from "../scene.ts";
 

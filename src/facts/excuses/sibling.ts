@@ -1,6 +1,6 @@
+import { nameOf } from "../../paths.ts";
 import type { Reference } from "../../plan/plan.ts";
 import type { Severity } from "../../verdict/finding.ts";
-import { nameOf } from "../path-index.ts";
 import { Products } from "../products.ts";
 import type { Scene } from "../scene.ts";
 

@@ -1,7 +1,6 @@
 import { isProse } from "../../file-kinds.ts";
+import { folded, stemOf } from "../../paths.ts";
 import { earlierStepsOn } from "../cited-files.ts";
-
-import { folded, stemOf } from "../path-index.ts";
 import { CONFIRMED, type Rule, refuted, searched, unchecked } from "../rule.ts";
 
 /** The symbol is real, but not in the file where the plan says it is. */

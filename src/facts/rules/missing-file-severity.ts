@@ -1,8 +1,8 @@
 import { BINARY_EXTENSIONS, extensionOf, isProse, isSource } from "../../file-kinds.ts";
+import { nameOf } from "../../paths.ts";
 import type { PathReference } from "../../plan/plan.ts";
 import type { Severity } from "../../verdict/finding.ts";
 import { isAmongNewFiles } from "../excuses/path.ts";
-import { nameOf } from "../path-index.ts";
 import type { Scene } from "../scene.ts";
 import { isTypoOf, type Suggestion, withoutExtension } from "../similar.ts";
 

@@ -1,7 +1,7 @@
+import { nameOf } from "../../paths.ts";
 import type { Plan, ScriptReference } from "../../plan/plan.ts";
 import { count, escapeRegExp } from "../../text.ts";
 import { makeTargets, packageScripts } from "../manifests.ts";
-import { nameOf } from "../path-index.ts";
 import { CONFIRMED, type Rule, refuted, searched, unchecked } from "../rule.ts";
 import { nearestName } from "../similar.ts";
 

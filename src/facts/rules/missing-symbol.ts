@@ -1,9 +1,9 @@
 import { isProse } from "../../file-kinds.ts";
+import { folded } from "../../paths.ts";
 import type { SymbolReference } from "../../plan/plan.ts";
 import { atMost, type Severity } from "../../verdict/finding.ts";
 import { siblingMakingName } from "../excuses/sibling.ts";
 import { capOnSymbol, excuseForSymbol } from "../excuses/symbol.ts";
-import { folded } from "../path-index.ts";
 import { CONFIRMED, MADE_BY_PLAN, type Rule, refuted, searched, unchecked } from "../rule.ts";
 import { isTypoOf, nearestName, type Suggestion } from "../similar.ts";
 

@@ -1,18 +1,22 @@
+import type { Definition } from "../../config/definition.ts";
 import type { Budget } from "../../config/schema.ts";
 import { messageOf } from "../../errors.ts";
 import { clip, count, digest, numbered } from "../../text.ts";
 import type { Coverage } from "../../verdict/result.ts";
+import { totalUsage } from "../../verdict/usage.ts";
 import { type Seat, voiceOf } from "../cast.ts";
 import type { Sources } from "../evidence.ts";
 import { Meter } from "../meter.ts";
-import { PROMPTS } from "../prompts.ts";
+import type { Prompts } from "../prompts.ts";
 import { Session, type SubmitTool } from "../session.ts";
-import { toolsFor } from "../tools/toolbox.ts";
+import type { Tool } from "../tools/tool.ts";
 
 const MOST_NAMED = 20;
 
-/** What every role of one plan's review is given. */
+/** What every role of one review is given. */
 export interface Assignment extends Sources {
+  prompts: Prompts;
+  tools: (definition?: Definition) => Tool[];
   brief: string;
   budget: Budget;
   /** What a maintainer asked the reviewers to look at. */
@@ -30,12 +34,12 @@ export interface Part {
 /** Has a model play a role in a fresh context. A failure is reported in the coverage, never thrown. */
 export async function play(seat: Seat, part: Part, assignment: Assignment): Promise<Coverage> {
   const { model, role, definition } = seat;
-  const tools = toolsFor(assignment.codebase, definition);
+  const tools = assignment.tools(definition);
   const meter = new Meter(assignment.budget, model);
   const progress = (message: string) =>
     assignment.progress(`${model.label} as ${definition?.name ?? role}: ${message}`);
   try {
-    const conversation = await model.start(systemPrompt(seat, part), [...tools, part.submit]);
+    const conversation = await model.start(systemPrompt(seat, part, assignment), [...tools, part.submit]);
     const session = new Session(conversation, tools, part.submit, meter, progress);
     await session.run(openingMessage(part, assignment));
     return { ...voiceOf(seat), finished: true, hurried: session.isHurried || undefined, usage: meter.usage };
@@ -44,7 +48,13 @@ export async function play(seat: Seat, part: Part, assignment: Assignment): Prom
   }
 }
 
-function systemPrompt({ role, definition }: Seat, { submit }: Part): string {
+/** Several runs of one seat as one. The worst ending counts. */
+export function together(seat: Seat, runs: Coverage[]): Coverage {
+  const worst = runs.find(({ finished }) => !finished) ?? runs.find(({ hurried }) => hurried);
+  return { ...voiceOf(seat), finished: true, ...worst, usage: totalUsage(runs.map(({ usage }) => usage)) };
+}
+
+function systemPrompt({ role, definition }: Seat, { submit }: Part, { prompts }: Assignment): string {
   const fromTeam = definition?.prompt
     ? [
         "## From this team",
@@ -52,7 +62,7 @@ function systemPrompt({ role, definition }: Seat, { submit }: Part): string {
         definition.prompt,
       ]
     : [];
-  return [...PROMPTS[role], ...fromTeam, `End by calling \`${submit.name}\` once.`]
+  return [...(prompts[role] ?? []), ...fromTeam, `End by calling \`${submit.name}\` once.`]
     .map((text) => text.trim())
     .join("\n\n");
 }

@@ -2,12 +2,12 @@ import * as z from "zod";
 import { clip } from "../../text.ts";
 import { type Finding, isBlocking, type Refutation, type Severity } from "../../verdict/finding.ts";
 import type { Coverage } from "../../verdict/result.ts";
-import { totalUsage } from "../../verdict/usage.ts";
+
 import { type Seat, voiceOf } from "../cast.ts";
 import { checkCitations, citationSchema } from "../evidence.ts";
 import { quoteFinding } from "../handover.ts";
 import { anyCase, defineTool } from "../tools/tool.ts";
-import { type Assignment, play } from "./play.ts";
+import { type Assignment, play, together } from "./play.ts";
 
 /** Each takes a context and a budget of its own, and one that stands already closes the gate. */
 const MAX_TESTED = 8;
@@ -52,8 +52,6 @@ export async function refuteBlockers(
   );
   const ruled = trials.map(({ finding }) => finding);
   const isRejected = ({ refutation }: Finding) => refutation?.ruling === "rejected";
-  const runs = trials.map(({ coverage }) => coverage);
-  const worstRun = runs.find(({ finished }) => !finished) ?? runs.find(({ hurried }) => hurried);
   return {
     findings: [
       ...ruled.filter((finding) => !isRejected(finding)),
@@ -61,7 +59,10 @@ export async function refuteBlockers(
     ],
     refuted: ruled.filter(isRejected),
     coverage: [
-      { ...voiceOf(seat), finished: true, ...worstRun, usage: totalUsage(runs.map(({ usage }) => usage)) },
+      together(
+        seat,
+        trials.map(({ coverage }) => coverage),
+      ),
     ],
   };
 }

@@ -1,5 +1,7 @@
 import type { Definition } from "../../config/definition.ts";
 import type { Codebase } from "../codebase.ts";
+import type { Patches } from "../implementation/patches.ts";
+import { diffTool } from "./diff.ts";
 import { historyTool } from "./history.ts";
 import { readTool } from "./read.ts";
 import { globTool, grepTool, referencesTool } from "./search.ts";
@@ -30,6 +32,12 @@ export function toolsFor(codebase: Codebase, definition?: Definition): Tool[] {
     const isIn = (list: string[]) => list.some((name) => names.test(name));
     return (!wanted || isIn(wanted)) && !isIn(withoutTools);
   }).map(({ create }) => create(codebase));
+}
+
+/** An implementation's reviewer gets no history, which would show it what the author says of the work. */
+export function toolsForDiff(codebase: Codebase, patches: Patches): Tool[] {
+  const common = TOOLS.filter(({ create }) => create !== historyTool).map(({ create }) => create(codebase));
+  return [...common, diffTool(patches)];
 }
 
 export function toolsNotOffered({ tools = [] }: Definition): string[] {

@@ -1,0 +1,56 @@
+import { type Plan, type Step, unitsOfWork } from "../../plan/plan.ts";
+import { planIn } from "../../plan/read.ts";
+import { counterparts, outlineOf } from "../outline.ts";
+import type { ImplementationJob, PlanVersion } from "./job.ts";
+import { stepsListedIn } from "./step-list.ts";
+
+/** What a change says of a step. */
+export type Claim =
+  | "ticked"
+  /** In a `Plan:` line's list. */
+  | "listed"
+  /** Claimed with all the others, so an earlier change may have done it. */
+  | "with-all"
+  /** Not claimed, but the plan came, or was archived, with the code. */
+  | "expected"
+  /** Not claimed, while other steps are ticked. It counts only if the diff shows some of it. */
+  | "if-begun"
+  | "outside";
+
+export const isClaimed = (claim: Claim) => claim === "ticked" || claim === "listed" || claim === "with-all";
+
+export function claimsOf(
+  job: ImplementationJob,
+  plan: Plan,
+  requireAll: boolean,
+): Map<Step, Claim> | { refusal: string } {
+  const { stated, merged, isArchived } = job;
+  const listed = new Set<Step>();
+  for (const text of Array.isArray(stated) ? stated : []) {
+    const steps = stepsListedIn(text, plan);
+    if ("refusal" in steps) return steps;
+    for (const step of steps) listed.add(step);
+  }
+  const [now, before] = [tickedIn(job.latest, plan), tickedIn(job.forked, plan)];
+  const isNewlyTicked = (step: Step) => now.has(step) && !before.has(step);
+  const steps = unitsOfWork(plan);
+  const ticksSome = steps.some(isNewlyTicked);
+  // Ticks in a merged plan say which share of it is this change's. A new plan often comes with a few ticks.
+  const hasShare = stated !== undefined || (merged !== undefined && ticksSome && !isArchived);
+  const unclaimed = hasShare ? "outside" : isArchived || !(merged || ticksSome) ? "expected" : "if-begun";
+
+  const claimOn = (step: Step): Claim => {
+    if (isNewlyTicked(step)) return "ticked";
+    if (listed.has(step)) return "listed";
+    return stated === "all" || requireAll ? "with-all" : unclaimed;
+  };
+  return new Map(steps.map((step) => [step, claimOn(step)]));
+}
+
+/** The steps of `plan` that another version of it has ticked. */
+function tickedIn(version: PlanVersion | undefined, plan: Plan): Set<Step> {
+  const other = planIn(version?.bytes);
+  if (!other) return new Set();
+  const pairs = counterparts(outlineOf(plan), outlineOf(other));
+  return new Set(plan.steps.filter((_, index) => other.steps[pairs.get(index) ?? -1]?.isTicked));
+}

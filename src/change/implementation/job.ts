@@ -1,0 +1,37 @@
+import type { Plan } from "../../plan/plan.ts";
+import type { Change } from "../change.ts";
+
+/** A plan as one commit has it. */
+export interface PlanVersion {
+  path: string;
+  /** Absent for a file that git does not know. */
+  commit?: string;
+  bytes: Uint8Array;
+}
+
+/** The versions of one plan that a change knows. */
+export interface Versions {
+  /** On the base branch. */
+  merged?: PlanVersion;
+  /** Where the change left its base. */
+  forked?: PlanVersion;
+  /** At the head or, if the change has deleted it, in the last commit that had it. */
+  latest?: PlanVersion;
+  /** In the change's first commit of it. */
+  first?: PlanVersion;
+  /** The change added it, and then took it out. */
+  isDeleted?: boolean;
+  isArchived?: boolean;
+}
+
+/** What a `Plan:` line or the command line claims: all steps, or those that each text lists. */
+export type Stated = "all" | string[];
+
+/** A change, and one plan that it implements. */
+export interface ImplementationJob extends Versions {
+  change: Change;
+  path: string;
+  /** The merged plan if there is one, so that a change cannot rewrite what it is measured by. */
+  yardstick: (PlanVersion & { plan: Plan }) | { refusal: string } | undefined;
+  stated?: Stated;
+}

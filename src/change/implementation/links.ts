@@ -1,0 +1,163 @@
+import { groupBy, unique } from "../../collections.ts";
+import { planMatcher, unarchived } from "../../config/globs.ts";
+import type { Settings } from "../../config/schema.ts";
+import { isProse } from "../../file-kinds.ts";
+import { readPlan } from "../../plan/read.ts";
+import { type FileChange, messagesIn } from "../../repo/history.ts";
+import { count } from "../../text.ts";
+import type { Change } from "../change.ts";
+import { tickCount } from "../edits.ts";
+import { hintFor } from "./hint.ts";
+import type { ImplementationJob, Stated, Versions } from "./job.ts";
+import { type PlanLine, planLinesIn } from "./plan-lines.ts";
+import { resolvePlanLine } from "./resolve.ts";
+import { type Moves, versionsOf } from "./versions.ts";
+import { codeIn, documentsPromisedBy, filesNamedBy } from "./work.ts";
+
+/** Ticking or archiving more merged plans than this at once is tidying up. */
+const MOST_FINISHED_AT_ONCE = 5;
+
+export interface LinkOptions {
+  settings: Settings;
+  description?: string;
+  repositoryUrl?: string;
+  /** The plans that earlier runs reviewed. */
+  remembered?: string[];
+  /** A person asked, so a plan counts even with no code beside it, and all its steps are claimed. */
+  isAsked?: boolean;
+}
+
+export interface Links {
+  implementations: ImplementationJob[];
+  notices: string[];
+}
+
+/** The plans that a change implements: those that a `Plan:` line names, and those that it adds, ticks or archives beside code. */
+export async function implementedPlans(change: Change, options: LinkOptions): Promise<Links> {
+  const { settings, isAsked } = options;
+  const isPlan = planMatcher(settings.plans);
+  const documents = await documentsAround(change, isPlan);
+  const moves = movesAmong(documents);
+  const { named, broken } = await namedPlans(change, options, isPlan);
+  const code = await codeIn(change, isPlan);
+
+  const touched = await addedOrFinished(documents, change, isPlan);
+  const finished = touched.filter(({ before }) => before);
+  const isTidying = finished.length > MOST_FINISHED_AT_ONCE;
+  const jobs = new Map<string, ImplementationJob>();
+  const link = async (path: string, stated?: Stated) => {
+    const job = jobOf(change, path, await versionsOf(change, path, moves), stated);
+    if (!jobs.has(job.path) && (isAsked || code.length > 0 || (await changesDocuments(job, isPlan))))
+      jobs.set(job.path, job);
+  };
+  for (const [path, stated] of named) await link(path, stated);
+  if (isAsked || change.files.some(({ path }) => !isPlan(path)))
+    for (const { path, before } of touched)
+      if (!(before && isTidying)) await link(path, isAsked ? "all" : undefined);
+
+  // Deleting a reviewed plan, or moving it out of sight, must not shed its review while its code stays.
+  const present = await change.store.tree(change.head).entries();
+  const others = [...jobs.values()];
+  for (const path of unique(options.remembered ?? []).filter(
+    (other) => !present.has(other) || !isPlan(other),
+  )) {
+    const job = jobOf(change, path, await versionsOf(change, path, moves));
+    if (!job.merged && !jobs.has(job.path) && keepsCode(job, others, code)) jobs.set(job.path, job);
+  }
+
+  const tidying = `${count(finished.length, "merged plan")} are ticked or archived at once, so none is taken as implemented here. Name one in a \`Plan:\` line to have the code reviewed against it.`;
+  const implementations = [...broken, ...jobs.values()];
+  const hint = implementations.length === 0 ? await hintFor(change, code, isPlan) : undefined;
+  return {
+    implementations,
+    notices: [...(isTidying && code.length > 0 ? [tidying] : []), ...(hint ? [hint] : [])],
+  };
+}
+
+/** The plan that is, or was, at `path`; nothing if the change knows no such file. */
+export async function namedImplementation(
+  change: Change,
+  path: string,
+  stated: Stated,
+  { plans }: Settings,
+): Promise<ImplementationJob | undefined> {
+  const moves = movesAmong(await documentsAround(change, planMatcher([...plans, path])));
+  const job = jobOf(change, path, await versionsOf(change, path, moves), stated);
+  return job.yardstick && job;
+}
+
+export function jobOf(change: Change, path: string, versions: Versions, stated?: Stated): ImplementationJob {
+  const version = versions.merged ?? versions.latest;
+  const read = version && readPlan(version.bytes);
+  const yardstick = version && read && ("plan" in read ? { ...version, ...read } : read);
+  return { ...versions, change, path: version?.path ?? path, yardstick, stated };
+}
+
+/** The plans that the change leaves, and the documents that a plan may have become. */
+function documentsAround(change: Change, isPlan: (path: string) => boolean): Promise<FileChange[]> {
+  const losesPlan = change.files.some(({ path, after }) => !after && isPlan(path));
+  return change.withMoves((path) => isPlan(unarchived(path) ?? path) || (losesPlan && isProse(path)));
+}
+
+function movesAmong(files: FileChange[]): Moves {
+  return new Map(files.flatMap(({ from, path }) => (from && from !== path ? [[from, path]] : [])));
+}
+
+async function addedOrFinished(files: FileChange[], { store }: Change, isPlan: (path: string) => boolean) {
+  const ticksIn = async (blob: string | undefined) => tickCount(blob ? await store.blob(blob) : undefined);
+  const isLinked = await Promise.all(
+    files.map(async ({ path, from, before, after }) => {
+      if (from === undefined) return isPlan(unarchived(path) ?? path);
+      if (!isPlan(from)) return isPlan(path);
+      const isFiledAway = unarchived(path) !== undefined && unarchived(from) === undefined;
+      return isFiledAway || (before !== after && (await ticksIn(after)) > (await ticksIn(before)));
+    }),
+  );
+  return files.filter((_, index) => isLinked[index]);
+}
+
+async function namedPlans(change: Change, options: LinkOptions, isPlan: (path: string) => boolean) {
+  const resolved = async (texts: string[]) => {
+    const lines = texts.flatMap((text) => planLinesIn(text, options.repositoryUrl));
+    const all: (PlanLine & { found?: string; nearest?: string })[] = [];
+    for (const same of groupBy(lines, ({ path, isInSentence }) => `${isInSentence} ${path}`).values()) {
+      const resolution = same[0] && (await resolvePlanLine(same[0], change, isPlan));
+      const outcome = resolution && ("path" in resolution ? { found: resolution.path } : resolution);
+      if (outcome) all.push(...same.map((line) => ({ ...line, ...outcome })));
+    }
+    return all;
+  };
+  const described = await resolved([options.description ?? ""]);
+  // A description can be corrected and a commit cannot, so the description has the last word on a plan.
+  const committed = (await resolved(await messagesIn(change.store, change.range))).filter(
+    ({ found, nearest }) => !described.some((line) => line.found && line.found === (found ?? nearest)),
+  );
+
+  const named = new Map<string, Stated>();
+  const broken = new Map<string, ImplementationJob>();
+  for (const { path, steps, found, nearest } of [...described, ...committed]) {
+    const earlier = (found && named.get(found)) || [];
+    if (found) named.set(found, earlier === "all" || !steps ? "all" : [...earlier, steps]);
+    else {
+      const refusal = `the line \`Plan: ${path}\` names no plan.${nearest ? ` Did you mean \`${nearest}\`?` : ""} Write the right path in the description`;
+      broken.set(path, { change, path, yardstick: { refusal } });
+    }
+  }
+  return { named, broken: [...broken.values()] };
+}
+
+/** Some plans are carried out in documents alone, such as prompts or a manual. */
+async function changesDocuments({ change, yardstick }: ImplementationJob, isPlan: (path: string) => boolean) {
+  if (!yardstick || "refusal" in yardstick) return false;
+  const documents = change.files
+    .map(({ path }) => path)
+    .filter((path) => path !== yardstick.path && !isPlan(path));
+  return documentsPromisedBy(yardstick.plan, documents).length > 0;
+}
+
+/** Beside other plans, such as its replacement, a deleted plan answers only for the code that it alone named. */
+function keepsCode(job: ImplementationJob, others: ImplementationJob[], code: string[]): boolean {
+  if (others.length === 0) return code.length > 0;
+  const theirs = new Set(others.flatMap((other) => filesNamedBy(other, code)));
+  return filesNamedBy(job, code).some((path) => !theirs.has(path));
+}

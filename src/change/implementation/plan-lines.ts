@@ -1,0 +1,56 @@
+import { spokenLines } from "../../markdown-lines.ts";
+
+/** One `Plan:` line of a description or a commit message. */
+export interface PlanLine {
+  /** From the repository's root, as far as the spelling tells. It may lead nowhere. */
+  path: string;
+  /** Whether more than a remark in brackets follows, as in a sentence. */
+  isInSentence: boolean;
+  /** What it says of steps, such as "steps 1-3". */
+  steps?: string;
+}
+
+const LABEL = /^ {0,3}(?:(?:[-*+]|#{1,6})\s+)?[*_]{0,2}plan[*_]{0,2} ?[:：][*_]{0,2}\s*/i;
+/** A link, a name in quotes, a bare name that ends as a document does and may hold spaces, or one word. */
+const TARGET =
+  /^(?:\[[^\]]*\]\(<?([^)>]+)>?\)|[`"']([^`"']+)[`"']|<(https?:[^>]+)>|([^\s(]*\/[^(,`]*?\.md(?![^\s(),;.])|[^\s(,;]+))/i;
+const NEXT_TARGET = /^\s*(?:[,;&]|,?\s*and)\s*(?=[`"'[]|\S+\.md\b)/i;
+const STEP_LIST =
+  /\b(?:steps?|tasks?|units?|phases?|milestones?|stages?)\b[\s:#]*[^\s).]|^\W*[A-Z]?\d[\w\s.,–—-]*\)?\.?$/i;
+const MAX_LINE_LENGTH = 2000;
+
+/** `repositoryUrl` lets a link to a file of this repository stand for its path. */
+export function planLinesIn(text: string, repositoryUrl?: string): PlanLine[] {
+  const { lines, matching } = spokenLines(text, LABEL);
+  return matching.flatMap((index) => {
+    const line = (lines[index] ?? "").slice(0, MAX_LINE_LENGTH).replace(/<!--.*/, "");
+    return targetsIn(line.replace(LABEL, "").trim(), repositoryUrl);
+  });
+}
+
+function targetsIn(text: string, repositoryUrl: string | undefined): PlanLine[] {
+  const [whole = "", ...spellings] = TARGET.exec(text) ?? [];
+  const path = pathOf(spellings.find(Boolean) ?? "", repositoryUrl);
+  if (!path) return [];
+  const after = text.slice(whole.length);
+  const brackets = /^\s*\([^()]*\)/.exec(after)?.[0] ?? "";
+  const next = NEXT_TARGET.exec(after.slice(brackets.length))?.[0];
+  const remark = (next ? brackets : after).trim();
+  const steps = [brackets.trim(), remark].find((part) => STEP_LIST.test(part));
+  const isInSentence = !steps && !next && /\w/.test(after.slice(brackets.length));
+  const others = next ? targetsIn(after.slice(brackets.length + next.length), repositoryUrl) : [];
+  return [{ path, isInSentence, steps }, ...others];
+}
+
+/** Nothing for another site's address, or for a template's placeholder. */
+function pathOf(written: string, repositoryUrl: string | undefined): string | undefined {
+  const ownPrefix = `${repositoryUrl}/blob/`.toLowerCase();
+  const isOwn = written.toLowerCase().startsWith(ownPrefix);
+  if (/^\w+:\/\//.test(written) && !isOwn) return undefined;
+  const path = (isOwn ? written.slice(ownPrefix.length) : written)
+    .replace(/(?<=\.\w+)[?#].*|[.*_]+$/g, "")
+    .replace(/(?:%[\da-f]{2})+/gi, (escapes) => Buffer.from(escapes.replaceAll("%", ""), "hex").toString())
+    .replace(/\\+/g, "/")
+    .replace(/^@?(?:\.{0,2}\/)*|\/$/g, "");
+  return /[<>{}*…]|\.\.\.|\/$|(?:^|\/)path\/to\//.test(path) || /\.\.\.$/.test(written) ? undefined : path;
+}

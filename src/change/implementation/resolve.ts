@@ -1,0 +1,57 @@
+import { posix } from "node:path";
+import { closest } from "fastest-levenshtein";
+import { unique } from "../../collections.ts";
+import { isProse } from "../../file-kinds.ts";
+import type { Change } from "../change.ts";
+import type { PlanLine } from "./plan-lines.ts";
+
+export type Resolution = { path: string } | { nearest: string | undefined };
+
+/** The document that a `Plan:` line means. Nothing if the line does not look like a path, as "Plan: N/A" does not. */
+export async function resolvePlanLine(
+  { path: written, isInSentence }: PlanLine,
+  change: Change,
+  isPlan: (path: string) => boolean,
+): Promise<Resolution | undefined> {
+  const trees = await Promise.all(
+    [change.head, change.base, change.mergeBase].map((commit) => change.store.tree(commit).paths()),
+  );
+  // A commit's line may name a plan that a later commit moved or deleted.
+  const passing = (await change.commitsFor(".md")).flatMap(({ changes }) => changes.map(({ path }) => path));
+  const documents = unique([...trees.flat(), ...passing].filter(isProse));
+  const plans = documents.filter(isPlan);
+  const folded = written.normalize().toLowerCase();
+  const isFile = isProse(written);
+  const among = (paths: string[], matches: (path: string) => boolean) =>
+    paths.filter((path) => matches(path.normalize().toLowerCase()));
+
+  const isInPlansFolder =
+    isPlan(`${written}.md`) ||
+    among(plans, (path) => path.startsWith(`${posix.dirname(folded)}/`)).length > 0;
+  if (!isFile && (isInSentence || !written.includes("/"))) return undefined;
+  // "Plan: README.md gets a new section" is a sentence.
+  if (
+    isInSentence &&
+    !isInPlansFolder &&
+    among(plans, (path) => `/${path}`.endsWith(`/${folded}`)).length === 0
+  )
+    return undefined;
+
+  const guesses = [
+    documents.filter((path) => path === written),
+    among(documents, (path) => path === folded || path === `${folded}.md`),
+    among(plans, (path) => path.endsWith(`/${folded}`) || path.startsWith(`${folded}/`)),
+    // A link's branch, or the author's own folders, may come first.
+    among(documents, (path) => path.includes("/") && folded.endsWith(`/${path}`))
+      .sort((a, b) => b.length - a.length)
+      .slice(0, 1),
+    among(documents, (path) => path.startsWith(`${folded}/`) && /\/(?:tasks|plan)\.md$/.test(path))
+      .sort()
+      .slice(-1),
+  ];
+  const found = guesses.find((paths) => paths.length > 0) ?? [];
+  if (found.length === 1 && found[0]) return { path: found[0] };
+  if (!isFile && !isInPlansFolder && found.length === 0) return undefined;
+  const candidates = [found, plans, documents].find((paths) => paths.length > 0);
+  return { nearest: candidates && closest(written, candidates) };
+}

@@ -1,0 +1,71 @@
+import { distance } from "fastest-levenshtein";
+import type { Plan, Step } from "../plan/plan.ts";
+import { digest, withoutSpace } from "../text.ts";
+import type { StepOutline } from "../verdict/ledger.ts";
+import type { PlanChange } from "../verdict/result.ts";
+import { meaningfulLines } from "./edits.ts";
+
+/** Past this many pairs, steps are matched by their exact words alone. */
+const MOST_COMPARISONS = 250_000;
+
+/** A digest that survives renumbering, ticking and rewrapping. */
+export function stepDigest({ start, end }: Step, { lines }: Plan): string {
+  const text = meaningfulLines(lines.slice(start - 1, end).join("\n")).join("\n");
+  return digest(withoutSpace(text.replace(/^([^\n\d]{0,24})\d+(?:\.\d+)*/, "$1")), 6);
+}
+
+export function outlineOf(plan: Plan): StepOutline[] {
+  return plan.steps.map((step) => ({ id: step.id, title: step.title, digest: stepDigest(step, plan) }));
+}
+
+/** For each earlier step that is still there in some form, its index now. */
+export function counterparts(earlier: StepOutline[], now: StepOutline[]): Map<number, number> {
+  const isAlike = (a: string, b: string, share: number) =>
+    distance(a, b) <= share * Math.max(a.length, b.length);
+  const tests: ((a: StepOutline, b: StepOutline) => boolean)[] = [
+    (a, b) => a.digest === b.digest,
+    (a, b) => a.title === b.title,
+    // A note may have been put after the step, or its end cut off.
+    (a, b) =>
+      a.title.startsWith(b.title.replace(/\W+$/, "")) || b.title.startsWith(a.title.replace(/\W+$/, "")),
+    (a, b) => isAlike(a.title, b.title, 0.2),
+    (a, b) => a.id === b.id && isAlike(a.title, b.title, 0.5),
+  ];
+  const pairs = new Map<number, number>();
+  const taken = new Set<number>();
+  for (const isSame of earlier.length * now.length > MOST_COMPARISONS ? tests.slice(0, 2) : tests) {
+    earlier.forEach((step, index) => {
+      const found = pairs.has(index)
+        ? -1
+        : now.findIndex((other, at) => !taken.has(at) && isSame(step, other));
+      if (found < 0) return;
+      pairs.set(index, found);
+      taken.add(found);
+    });
+  }
+  return pairs;
+}
+
+/** The dropped steps come first. A reworded one is given in its earlier words. */
+export function changesBetweenOutlines(earlier: StepOutline[], now: StepOutline[]): PlanChange[] {
+  const pairs = counterparts(earlier, now);
+  const kept = new Set(pairs.values());
+  const as = (change: PlanChange["change"], steps: StepOutline[]) =>
+    steps.map(({ id, title }) => ({ change, id, title }));
+  return [
+    ...as(
+      "dropped",
+      earlier.filter((_, index) => !pairs.has(index)),
+    ),
+    ...as(
+      "reworded",
+      earlier.filter(
+        (step, index) => pairs.has(index) && now[pairs.get(index) ?? -1]?.digest !== step.digest,
+      ),
+    ),
+    ...as(
+      "added",
+      now.filter((_, index) => !kept.has(index)),
+    ),
+  ];
+}

@@ -1,0 +1,6 @@
+import { forLog, oneLine } from "../report/escape.ts";
+
+/** Progress and errors. Only results go to stdout. */
+export function say(message: string): void {
+  process.stderr.write(`${forLog(`plangate: ${oneLine(message)}`)}\n`);
+}

@@ -1,0 +1,96 @@
+import { posix } from "node:path";
+import type { Change } from "../change/change.ts";
+import type { ImplementationJob, Stated } from "../change/implementation/job.ts";
+import { implementedPlans, jobOf, namedImplementation } from "../change/implementation/links.ts";
+import { unique } from "../collections.ts";
+import type { Settings } from "../config/schema.ts";
+import { InputError } from "../errors.ts";
+import { runTests } from "../loop/tests.ts";
+import { changeIn, jobForArgument } from "./jobs.ts";
+import type { Flags, Found } from "./review.ts";
+import { say } from "./say.ts";
+import type { Scope } from "./scope.ts";
+
+export interface VerifyFlags extends Flags {
+  steps?: string;
+  test?: string;
+}
+
+export async function findImplementations(
+  plans: string[],
+  flags: VerifyFlags,
+  scope: Scope,
+  settings: Settings,
+): Promise<Found> {
+  if (flags.steps !== undefined && plans.length !== 1)
+    throw new InputError("--steps needs one plan. Name it: plangate verify PLAN --steps 1-3.");
+  const folder = flags.test === undefined ? undefined : await folderToTest(flags.test, scope);
+  if (!scope.base && !(await scope.checkout.defaultBranchCommit()))
+    throw new InputError("There is no default branch to compare with. Give --base.");
+  const change = await changeIn(scope);
+  const stated = flags.steps === undefined ? "all" : [flags.steps];
+  const { implementations, notices } =
+    plans.length === 0
+      ? await implementedPlans(change, { settings, isAsked: true })
+      : {
+          implementations: await Promise.all(
+            unique(plans).map((plan) => jobFor(plan, stated, change, scope, settings)),
+          ),
+          notices: [],
+        };
+  const all = [
+    ...notices,
+    ...(implementations.length === 0
+      ? [
+          `No plan is named, and none is linked to this change, so nothing was verified${folder ? " or tested" : ""}.`,
+        ]
+      : []),
+    ...(change.files.length === 0
+      ? ["The change is empty. Give --base the commit at which the work began."]
+      : []),
+  ];
+  // After the snapshot, so that what the tests write is no part of the change.
+  const tests =
+    flags.test && folder && implementations.length > 0
+      ? await runTests(flags.test, { folder, say })
+      : undefined;
+  return { implementations, tests, notices: all.length > 0 ? all : undefined };
+}
+
+async function jobFor(
+  argument: string,
+  stated: Stated,
+  change: Change,
+  scope: Scope,
+  settings: Settings,
+): Promise<ImplementationJob> {
+  const named = (path: string) => namedImplementation(change, path, stated, settings);
+  const found = await jobForArgument(argument, scope, undefined).catch(async (error: unknown) => {
+    // The change may have moved or deleted it.
+    const job = await named(posix.normalize(argument.replaceAll("\\", "/")));
+    if (!job) throw error;
+    return job;
+  });
+  if ("yardstick" in found) return found;
+  const { path, source } = found;
+  const loose = jobOf(change, path, { latest: "bytes" in source ? { path, ...source } : undefined }, stated);
+  return (
+    (await named(path)) ??
+    ("bytes" in source ? loose : { ...loose, yardstick: { refusal: `the plan ${source.unreadable}` } })
+  );
+}
+
+/** Tests run on the files on disk, which must be the code under review. */
+async function folderToTest(command: string, { checkout, store, head }: Scope): Promise<string> {
+  if (command.trim() === "")
+    throw new InputError("--test is empty. Give it the command that runs the tests.");
+  const isOnDisk =
+    checkout.workTree &&
+    (store.tree(head).workTree ||
+      (await store.treeIdOf(await checkout.snapshot(store))) === (await store.treeIdOf(head)));
+  if (!checkout.workTree || !isOnDisk)
+    throw new InputError(
+      "--test runs in the working tree, which is not what --head names. Check that commit out, or leave out --head.",
+    );
+  return checkout.workTree;
+}

@@ -1,0 +1,92 @@
+import { type Claim, isClaimed } from "../../change/implementation/claims.ts";
+import type { ImplementationJob } from "../../change/implementation/job.ts";
+import { groupBy } from "../../collections.ts";
+import { planMatcher } from "../../config/globs.ts";
+import type { Settings } from "../../config/schema.ts";
+import { type Plan, planTextAt, type Step, stepAt } from "../../plan/plan.ts";
+import { clip } from "../../text.ts";
+import { type Finding, findingId, type Severity } from "../../verdict/finding.ts";
+import { FACTS, type Review } from "../../verdict/result.ts";
+import { referencesToCheck } from "../check.ts";
+import { searched } from "../rule.ts";
+import { Diff } from "./diff.ts";
+import { type TracedStep, traceStep } from "./step.ts";
+import { OR_EDIT_PLAN, type Trace } from "./trace.ts";
+
+export interface DiffFacts {
+  diff: Diff;
+  steps: TracedStep[];
+  findings: Finding[];
+  references: Review["references"];
+}
+
+/** Holds each step against the net diff. It says only what the diff proves, and never blocks. */
+export async function checkDiff(
+  job: ImplementationJob,
+  plan: Plan,
+  claims: Map<Step, Claim>,
+  settings: Settings,
+): Promise<DiffFacts> {
+  const diff = await Diff.open(job, plan, planMatcher(settings.plans));
+  const units = { steps: [...claims.keys()] };
+  const ownPaths = [job.path, job.latest?.path];
+  const byStep = groupBy(
+    referencesToCheck(plan, settings).filter(({ subject }) => !ownPaths.includes(subject)),
+    ({ line }) => stepAt(units, line),
+  );
+  const steps = await Promise.all(
+    [...claims].map(([step, claim]) =>
+      traceStep(step, claim, byStep.get(step) ?? [], diff, job.forked !== undefined),
+    ),
+  );
+
+  const findings = steps.flatMap(({ step, claim, ...traced }) =>
+    withSilence({ step, claim, ...traced }).flatMap(({ fault, subject, line, says, isFirm }): Finding[] => {
+      const configured = fault && settings.rules[fault.rule];
+      if (!fault || configured === "off" || plan.exempt.has(line)) return [];
+      const severity = isFirm ? ((configured?.toUpperCase() as Severity | undefined) ?? "MAJOR") : "MINOR";
+      return [
+        {
+          id: findingId(fault.rule, subject),
+          severity: isClaimed(claim) ? severity : "MINOR",
+          status: "open",
+          rule: fault.rule,
+          line,
+          step: step.id,
+          subject,
+          title: says,
+          fix: fault.fix,
+          evidence: [{ kind: "plan", line, text: planTextAt(plan.lines, line) }, searched(fault.searched)],
+          reviewer: FACTS,
+        },
+      ];
+    }),
+  );
+  const traces = steps.flatMap((step) => step.traces);
+  const amount = (...states: Trace["state"][]) => traces.filter(({ state }) => states.includes(state)).length;
+  const references = {
+    confirmed: amount("kept", "kept-earlier"),
+    refuted: amount("broken", "elsewhere"),
+    unchecked: amount("untouched", "edited-earlier"),
+  };
+  return { diff, steps, findings, references };
+}
+
+/** Faithful work leaves some named files alone, so only a step whose files are all untouched makes a finding. */
+function withSilence({ step, claim, status, traces, reason }: TracedStep): Trace[] {
+  const [first] = traces;
+  if (!first || status !== "missing" || traces.some(({ fault }) => fault)) return traces;
+  const verb = claim === "ticked" ? "is ticked, but" : claim === "listed" ? "is claimed, but" : "";
+  return [
+    {
+      ...first,
+      isFirm: verb !== "" && traces.every(({ state }) => state === "untouched"),
+      says: `Step ${step.id} ${verb ? `${verb} ` : ""}has no trace in the diff: ${clip(reason, 160)}`,
+      fault: {
+        rule: "no-trace",
+        searched: `The diff changes none of ${clip(traces.map(({ subject }) => subject).join(", "), 400)}.`,
+        fix: `Carry it out, ${claim === "ticked" ? "untick it, " : ""}${OR_EDIT_PLAN}`,
+      },
+    },
+  ];
+}

@@ -1,0 +1,94 @@
+import type { ImplementationJob } from "../../change/implementation/job.ts";
+import { once, unique } from "../../collections.ts";
+import { isProse } from "../../file-kinds.ts";
+import type { Plan } from "../../plan/plan.ts";
+import { commitBeforeAdding, type FileChange } from "../../repo/history.ts";
+import { Scene } from "../scene.ts";
+import { Siblings } from "../siblings.ts";
+
+/** A plan held against both ends of a change. */
+export class Diff {
+  /** By their names at either end. */
+  private readonly byPath: Map<string, FileChange>;
+
+  private constructor(
+    private readonly job: ImplementationJob,
+    readonly files: FileChange[],
+    readonly before: Scene,
+    readonly after: Scene,
+  ) {
+    this.byPath = new Map(
+      files.flatMap((file) => unique([file.from ?? file.path, file.path]).map((path) => [path, file])),
+    );
+  }
+
+  static async open(job: ImplementationJob, plan: Plan, isPlan: (path: string) => boolean): Promise<Diff> {
+    const { change, path } = job;
+    const subject = {
+      plan,
+      planPath: path,
+      siblings: new Siblings(change.store.tree(change.head), path, isPlan),
+    };
+    const sceneAt = (commit: string) => Scene.open(subject, change.store.tree(commit), []);
+    const [files, before, after] = await Promise.all([
+      change.netFiles(),
+      sceneAt(change.mergeBase),
+      sceneAt(change.head),
+    ]);
+    const own = [path, job.latest?.path];
+    return new Diff(
+      job,
+      files.filter((file) => !own.includes(file.path)),
+      before,
+      after,
+    );
+  }
+
+  /** What a path that the plan gives can mean at one end. The root's own file hides its namesakes. */
+  meant(written: string, end: Scene): string[] {
+    const found = end.resolve(written);
+    return written.includes("/") && (this.before.index.has(written) || this.after.index.has(written))
+      ? found.filter((path) => path === written)
+      : found;
+  }
+
+  /** The changed files that a path means or, as a folder, holds. */
+  changedAt(written: string): FileChange[] {
+    const paths = unique([this.before, this.after].flatMap((end) => this.meant(written, end)));
+    return unique(
+      paths.flatMap((path) => {
+        const file = this.byPath.get(path);
+        if (file || this.after.index.files.has(path)) return file ?? [];
+        return this.files.filter((other) =>
+          [other.path, other.from].some((name) => name?.startsWith(`${path}/`)),
+        );
+      }),
+    );
+  }
+
+  /** The files of code that have a word at one end. */
+  async holdersOf(word: string, end: Scene): Promise<string[]> {
+    return unique((await end.words.occurrences(word)).map(({ path }) => path)).filter(
+      (path) => !isProse(path),
+    );
+  }
+
+  changeOf(path: string): FileChange | undefined {
+    return this.byPath.get(path);
+  }
+
+  /** Whether another change has edited a file since the plan was merged; nothing if the history does not tell. */
+  async wasChangedEarlier(written: string): Promise<boolean | undefined> {
+    if (!this.job.forked) return false;
+    const origin = await this.origin();
+    if (!origin) return undefined;
+    const { files } = this.before.index;
+    return this.meant(written, this.before).some((path) => origin.get(path)?.id !== files.get(path)?.id);
+  }
+
+  private readonly origin = once(async () => {
+    const { store, mergeBase } = this.job.change;
+    const commit = await commitBeforeAdding(store, mergeBase, this.job.forked?.path ?? "");
+    return commit ? store.tree(commit).entries() : undefined;
+  });
+}

@@ -1,0 +1,103 @@
+import type { Claim } from "../../change/implementation/claims.ts";
+import { unique } from "../../collections.ts";
+import { isLockfile } from "../../file-kinds.ts";
+import type { Reference, Step } from "../../plan/plan.ts";
+import type { FileChange } from "../../repo/history.ts";
+import { clip } from "../../text.ts";
+import type { StepStatus } from "../../verdict/result.ts";
+import type { Diff } from "./diff.ts";
+import { fileTraces } from "./file-traces.ts";
+import { pastedCodeTrace, symbolTraces } from "./symbol-traces.ts";
+import { testTrace } from "./test-trace.ts";
+import type { Trace } from "./trace.ts";
+
+const ONLY_RUNS =
+  /^\W*(?:\[\w+\]\s*)*(?:(?:final|full|manual(?:ly)?)\s+)*(?:run|verif(?:y|ication)|check|confirm|validate|read|review|commit|push|smoke)\b/i;
+const MOST_SAID = 3;
+
+/** One step, as far as the diff shows. */
+export interface TracedStep {
+  step: Step;
+  claim: Claim;
+  status: StepStatus;
+  reason: string;
+  traces: Trace[];
+  /** The changed files that belong to it. */
+  files: FileChange[];
+}
+
+export async function traceStep(
+  step: Step,
+  claim: Claim,
+  references: Reference[],
+  diff: Diff,
+  isMerged: boolean,
+): Promise<TracedStep> {
+  const outside = {
+    step,
+    claim,
+    status: "not-in-this-change",
+    reason: "",
+    traces: [],
+    files: [],
+  } satisfies TracedStep;
+  if (claim === "outside") return outside;
+  const isOwn = claim === "ticked" || claim === "listed";
+  // A step that runs a file, or commits it, promises nothing of it.
+  const promising = ONLY_RUNS.test(step.title)
+    ? references.filter(
+        (reference) =>
+          reference.certainty === "stated" &&
+          (reference.intent !== "exists" || ("edits" in reference && reference.edits)),
+      )
+    : references;
+  const [named, guessed] = await Promise.all([
+    Promise.all([
+      fileTraces(
+        promising.filter((reference) => reference.kind === "path"),
+        diff,
+      ),
+      symbolTraces(
+        promising.filter((reference) => reference.kind === "symbol"),
+        diff,
+      ),
+    ]),
+    Promise.all([pastedCodeTrace(step, diff), testTrace(step, diff, isMerged && !isOwn)]),
+  ]);
+  // Where a file never appeared, it goes without saying that its code and its tests did not.
+  const isExplained = named.flat().some(({ state }) => state === "broken");
+  const traces = [
+    ...named.flat(),
+    ...guessed.flat().filter(({ state }) => !isExplained || state !== "broken"),
+  ];
+  const status = statusOf(traces, isOwn);
+  if (claim === "if-begun" && !traces.some(({ state }) => state === "kept")) return outside;
+
+  const telling = status === "done" ? traces.filter(isKept) : traces.filter((trace) => !isKept(trace));
+  const reason = unique(telling.map(({ says }) => says))
+    .slice(0, MOST_SAID)
+    .join("; ");
+  return {
+    step,
+    claim,
+    status,
+    reason: clip(reason, 400) || "It names nothing that a diff would show",
+    traces,
+    files: unique(traces.flatMap(({ files }) => files)).filter(({ path }) => !isLockfile(path)),
+  };
+}
+
+const isKept = ({ state }: Trace) => state === "kept" || state === "kept-earlier";
+
+/** `isOwn`: the change says that it carries out this very step, so earlier edits of its files are not that. */
+function statusOf(traces: Trace[], isOwn: boolean): StepStatus {
+  const has = (state: Trace["state"]) => traces.some((trace) => trace.state === state);
+  const isUntouched = ({ state }: Trace) => state === "untouched" || (isOwn && state === "edited-earlier");
+  if (!traces.some(isKept) && !has("elsewhere")) {
+    if (has("broken") || traces.some(isUntouched))
+      return has("edited-earlier") && !isOwn ? "partial" : "missing";
+    return "unverifiable";
+  }
+  if (has("broken") || traces.some((trace) => trace.isFirm && isUntouched(trace))) return "partial";
+  return has("elsewhere") ? "deviated" : "done";
+}

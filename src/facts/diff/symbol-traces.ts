@@ -1,0 +1,112 @@
+import { groupBy, unique } from "../../collections.ts";
+import { holdsCommands, type Step, type SymbolReference } from "../../plan/plan.ts";
+import { DISTINCTIVE } from "../../plan/symbols.ts";
+import { namesDefinedIn } from "../definitions.ts";
+import type { Diff } from "./diff.ts";
+import { OR_EDIT_PLAN, type Trace } from "./trace.ts";
+
+const ROUTINE = /\b(?:def|fn|func|fun|function|class|struct|enum|trait|interface|protocol)\s/;
+const MOST_PASTED_NAMES = 20;
+
+/** A trace for each name that a step plainly adds or removes. */
+export async function symbolTraces(references: SymbolReference[], diff: Diff): Promise<Trace[]> {
+  const promises = references.filter(
+    ({ intent, certainty, isCode, name }) =>
+      (intent === "creates" || (intent === "deletes" && certainty === "stated")) &&
+      certainty !== "hedged" &&
+      (isCode || DISTINCTIVE.test(name)),
+  );
+  const lastWords = [...groupBy(promises, ({ name }) => name).values()].flatMap((same) => same.slice(-1));
+  const traces = await Promise.all(lastWords.map((promise) => judge(promise, diff)));
+  return traces.filter((trace) => trace !== undefined);
+}
+
+async function judge(promise: SymbolReference, diff: Diff): Promise<Trace | undefined> {
+  const { name, subject, line, intent, isCode, certainty } = promise;
+  const { before, after } = diff;
+  const [was, is] = await Promise.all([diff.holdersOf(name, before), diff.holdersOf(name, after)]);
+  const isUndone = after.products.fatesOf(promise).some((fate) => fate.line > line && fate.intent !== intent);
+  const files = unique([...was, ...is].flatMap((path) => diff.changeOf(path) ?? []));
+  const trace = { subject, line, isFirm: false, files };
+  if (isUndone || after.words.isPartial) return undefined;
+
+  if (intent === "creates") {
+    if (is.length > 0 && was.length === 0) return { ...trace, state: "kept", says: `\`${name}\` is new` };
+    // A name that was there already may be another thing's.
+    if (is.length > 0 || after.hasModule(name)) return undefined;
+    return {
+      ...trace,
+      state: "broken",
+      isFirm: isCode && certainty === "stated",
+      says: `\`${subject}\` was not added`,
+      fault: {
+        rule: "symbol-not-created",
+        searched: `${name} is in no code of ${after.tree.label}.`,
+        fix: `Add it, ${OR_EDIT_PLAN}`,
+      },
+    };
+  }
+  if (was.length > 0 && is.length === 0) return { ...trace, state: "kept", says: `\`${name}\` is gone` };
+  // A plan may remove one use of a name, or one of two namesakes. So only a name that the diff never meets is certain.
+  const definition = isCode && files.length === 0 ? await after.definitionOf(name) : undefined;
+  return (
+    definition && {
+      ...trace,
+      state: "broken",
+      says: `\`${subject}\` was not removed`,
+      fault: {
+        rule: "not-deleted",
+        searched: `${name} is still defined at ${definition.path}:${definition.line}, and no file that has it is changed.`,
+        fix: `Remove it, ${OR_EDIT_PLAN}`,
+      },
+    }
+  );
+}
+
+/** Steps often share a file, and then only their pasted code tells them apart. Some of its names may have been changed. */
+export async function pastedCodeTrace({ start, end }: Step, diff: Diff): Promise<Trace[]> {
+  const { plan, products } = diff.after;
+  const quoted = new Set(plan.references.filter(({ kind }) => kind === "quote").map(({ line }) => line));
+  const fences = plan.fences.filter(
+    (fence) =>
+      fence.start >= start && fence.start <= end && !quoted.has(fence.start) && !holdsCommands(fence),
+  );
+  const defined = unique(
+    fences.flatMap(({ code }) => code.filter((text) => ROUTINE.test(text)).flatMap(namesDefinedIn)),
+  )
+    .filter((name) => DISTINCTIVE.test(name) && (products.defined.get(name) ?? 0) >= start)
+    .slice(0, MOST_PASTED_NAMES);
+  const names = await Promise.all(
+    defined.map(async (name) => {
+      const [was, is] = await Promise.all([
+        diff.holdersOf(name, diff.before),
+        diff.holdersOf(name, diff.after),
+      ]);
+      return { name, was, is };
+    }),
+  );
+  const fresh = names.filter(({ was }) => was.length === 0);
+  const [first] = fresh;
+  if (!first || diff.after.words.isPartial) return [];
+  const made = fresh.filter(({ is }) => is.length > 0);
+  const trace = { subject: first.name, line: products.defined.get(first.name) ?? start, isFirm: false };
+  if (made.length > 0) {
+    const files = unique(made.flatMap(({ is }) => is.flatMap((path) => diff.changeOf(path) ?? [])));
+    return [{ ...trace, state: "kept", says: `\`${made[0]?.name}\` is new`, files }];
+  }
+  // Its other names may have come with an earlier change, which only renamed this one.
+  if (fresh.length < names.length) return [];
+  return [
+    {
+      ...trace,
+      state: "broken",
+      says: `\`${first.name}\`, of the step's code, was not added`,
+      files: [],
+      fault: {
+        rule: "symbol-not-created",
+        searched: `No code of ${diff.after.tree.label} has ${fresh.map(({ name }) => name).join(" or ")}.`,
+        fix: `Add it, ${OR_EDIT_PLAN}`,
+      },
+    },
+  ];
+}

@@ -1,0 +1,51 @@
+import { isSource, isTest } from "../../file-kinds.ts";
+import type { Step } from "../../plan/plan.ts";
+import { DOUBT } from "../../plan/vocabulary.ts";
+import type { Diff } from "./diff.ts";
+import { OR_EDIT_PLAN, type Trace } from "./trace.ts";
+
+const WRITES_TESTS =
+  /\b(?:add|write|create)s?\s+(?:(?!to\b|and\b|for\b|in\b)[\w-]+\s+){0,3}tests?\b(?!\s+(?:script|command|target|data|runner|job|plan|step)|[\w/.-]\w)/i;
+/** Some languages keep tests in the file that they test. */
+const INLINE_TEST = /#\[(?:\w+::)?test\b|^\s*(?:>>>|test\s+")|import\.meta\.vitest/;
+const MOST_FILES_READ = 200;
+
+/** For a step that says in words to write tests. Which test is whose, a diff does not tell: only that there is none. */
+export async function testTrace(step: Step, diff: Diff, isEarlierWorkPossible: boolean): Promise<Trace[]> {
+  const { plan } = diff.after;
+  const offset = plan.lines
+    .slice(step.start - 1, step.end)
+    .map((text) => text.slice(0, 500))
+    .findIndex(
+      (text) =>
+        WRITES_TESTS.test(text) &&
+        !DOUBT.negation.test(text.split(WRITES_TESTS)[0] ?? "") &&
+        !DOUBT.hedge.test(text),
+    );
+  const line = step.start + offset;
+  if (
+    offset < 0 ||
+    isEarlierWorkPossible ||
+    plan.fences.some(({ start, end }) => start <= line && line <= end)
+  )
+    return [];
+  if (diff.files.some(({ path }) => isTest(path) || /test|spec/i.test(path))) return [];
+  const sources = diff.files.filter(({ path, after }) => after && isSource(path)).slice(0, MOST_FILES_READ);
+  const contents = await Promise.all(sources.map(({ path }) => diff.after.lines(path)));
+  if (contents.some((lines) => lines?.some((text) => INLINE_TEST.test(text)))) return [];
+  return [
+    {
+      state: "broken",
+      subject: step.title,
+      line,
+      isFirm: false,
+      says: `The tests of step ${step.id} were not written`,
+      files: [],
+      fault: {
+        rule: "test-not-written",
+        searched: "The diff changes no test.",
+        fix: `Write them, ${OR_EDIT_PLAN}`,
+      },
+    },
+  ];
+}

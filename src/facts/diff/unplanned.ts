@@ -1,0 +1,66 @@
+import type { ImplementationJob } from "../../change/implementation/job.ts";
+import { asideMatcher, filesNamedBy } from "../../change/implementation/work.ts";
+import { isProse, isTest } from "../../file-kinds.ts";
+import { folded, stemOf } from "../../paths.ts";
+import type { FileChange } from "../../repo/history.ts";
+import type { DiffFacts } from "./check.ts";
+
+const GENERATED_HEADER =
+  /@generated|\bgenerated\b.*\bdo not (?:edit|modify)\b|\bauto-?generated (?:by|file|code)\b/i;
+const HEADER_LINES = 5;
+const MOST_HEADERS_READ = 500;
+
+export interface Sorted {
+  /** Code that no plan of the change names. */
+  unplanned: string[];
+  /** What this plan's reviewers must read. */
+  toRead: FileChange[];
+  /** How many lockfiles, generated files and the like no model reads unasked. */
+  aside: number;
+}
+
+/** `all` are the plans that the change implements: what one of them names is not unplanned. */
+export async function sortFiles(
+  job: ImplementationJob,
+  all: ImplementationJob[],
+  { diff, steps }: DiffFacts,
+  isPlan: (path: string) => boolean,
+): Promise<Sorted> {
+  const isAside = await asideMatcher(job.change, isPlan);
+  const names = diff.files.flatMap(({ path, from }) => [path, from ?? path]);
+  const named = new Set(all.flatMap((other) => filesNamedBy(other, names)));
+  const traced = new Set(steps.flatMap(({ files }) => files));
+  const isNamed = (file: FileChange) =>
+    traced.has(file) || named.has(file.path) || named.has(file.from ?? "");
+  const subjects = new Set(diff.files.filter(isNamed).map(({ path }) => folded(stemOf(path))));
+  const testsNamedFile = (path: string) =>
+    isTest(path) && subjects.has(folded(stemOf(path)).replace(/^test|(?:test|spec)s?$/g, ""));
+
+  const others = diff.files.filter(
+    (file) => !isNamed(file) && !isProse(file.path) && !isAside(file.path) && !testsNamedFile(file.path),
+  );
+  const isGenerated = await Promise.all(
+    others
+      .slice(0, MOST_HEADERS_READ)
+      .map(async ({ path }) =>
+        (await diff.after.lines(path))
+          ?.slice(0, HEADER_LINES)
+          .some((line) => GENERATED_HEADER.test(line.slice(0, 300))),
+      ),
+  );
+  // A header is the author's word, so it keeps a file off the list but not from the reviewer.
+  const readable = diff.files.filter(
+    (file) =>
+      traced.has(file) || !(isPlan(file.from ?? file.path) || isPlan(file.path) || isAside(file.path)),
+  );
+  // Each plan's review reads the files that it names, and the first one those that none does.
+  const own = new Set(filesNamedBy(job, names));
+  const isFirst = job === all.find(({ yardstick }) => yardstick && "plan" in yardstick);
+  return {
+    unplanned: isFirst ? others.filter((_, index) => !isGenerated[index]).map(({ path }) => path) : [],
+    toRead: readable.filter(
+      (file) => traced.has(file) || own.has(file.path) || (isFirst && !named.has(file.path)),
+    ),
+    aside: diff.files.length - readable.length,
+  };
+}

@@ -1,0 +1,44 @@
+import { InputError } from "../errors.ts";
+import type { TestResult } from "../jobs/job.ts";
+import { clip } from "../text.ts";
+import { type Ledger, TEST_OUTCOMES, type TestOutcome } from "../verdict/ledger.ts";
+import { testedCommit } from "./events.ts";
+import type { PullRequest } from "./pull-request.ts";
+
+/** A job's results, and the further conclusions of a whole workflow run. */
+const OUTCOMES = new Map<string, TestOutcome>([
+  ["success", "passed"],
+  ["failure", "failed"],
+  ["timed_out", "failed"],
+  ["cancelled", "cancelled"],
+  ["startup_failure", "cancelled"],
+  ["stale", "cancelled"],
+  ["action_required", "cancelled"],
+  ["skipped", "skipped"],
+  ["neutral", "skipped"],
+]);
+
+/** Enters the `tests` input, if it is about the pull request's head. Of several results the worst counts. */
+export function withTestResult(ledger: Ledger, input: string, { head }: PullRequest): Ledger {
+  const given = (input.toLowerCase().match(/[^\s,"[\]]+/g) ?? []).map((word) => {
+    const outcome = OUTCOMES.get(word);
+    if (outcome) return outcome;
+    throw new InputError(
+      `The input "tests" cannot be "${clip(input, 80)}". Give it a job's result: success, failure, cancelled or skipped.`,
+    );
+  });
+  // A job that is skipped, as it may be for a label or an edit, says nothing new.
+  const outcome = TEST_OUTCOMES.find((candidate) => candidate !== "skipped" && given.includes(candidate));
+  if (!outcome || testedCommit() !== head) return ledger;
+  const isKnown = outcome === "cancelled" && ledger.tests?.head === head;
+  return isKnown ? ledger : { ...ledger, tests: { head, outcome } };
+}
+
+export function testResultOn(
+  { head }: PullRequest,
+  { tests }: Ledger,
+  input: string,
+): TestResult | undefined {
+  if (tests?.head === head) return { outcome: tests.outcome };
+  return input === "" ? undefined : { outcome: "skipped" };
+}

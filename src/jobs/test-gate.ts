@@ -1,0 +1,37 @@
+import type { Tree } from "../repo/tree.ts";
+import { clip } from "../text.ts";
+import { type Finding, findingId, TESTS_FAILED } from "../verdict/finding.ts";
+import { type Coverage, FACTS } from "../verdict/result.ts";
+import type { TestResult } from "./job.ts";
+
+export interface TestGate {
+  findings: Finding[];
+  gaps: Coverage[];
+  notes: string[];
+}
+
+export async function testGate(tests: TestResult | undefined, head: Tree): Promise<TestGate> {
+  const gate: TestGate = { findings: [], gaps: [], notes: [] };
+  if (tests?.outcome === "passed") gate.notes.push("The tests passed.");
+  if (tests?.outcome === "skipped") gate.notes.push("The tests have no result for this commit.");
+  if (tests?.outcome === "cancelled")
+    gate.gaps.push({ reviewer: FACTS, finished: false, reason: "the tests were cancelled. Run them again" });
+  if (tests?.outcome === "failed") {
+    const ran = tests.command ? `\`${clip(tests.command, 200)}\` failed` : "The job of the tests failed";
+    gate.findings.push({
+      // By content, so that setting a flaky run aside excuses no later failure.
+      id: findingId(TESTS_FAILED, (await head.store.treeIdOf(head.commit)) ?? head.commit),
+      severity: "BLOCKER",
+      status: "open",
+      rule: TESTS_FAILED,
+      line: 1,
+      title: "The tests failed",
+      consequence: `${ran}, so no model has been asked about this version.`,
+      fix: "Make the tests pass.",
+      evidence: [],
+      output: tests.output || undefined,
+      reviewer: FACTS,
+    });
+  }
+  return gate;
+}

@@ -1,0 +1,17 @@
+import MarkdownIt from "markdown-it";
+
+const HIDDEN_HTML = /^\s*<(?:!--|pre|code|blockquote)/i;
+
+/** A comment's or description's lines, and the indexes of those that match and are not merely shown, as in a code block. */
+export function spokenLines(text: string, pattern: RegExp): { lines: string[]; matching: number[] } {
+  const lines = text.replace(/^\ufeff/, "").split(/\r\n?|\n/);
+  const candidates = [...lines.keys()].filter((index) => pattern.test(lines[index] ?? ""));
+  if (candidates.length === 0) return { lines, matching: [] };
+  const shown = new MarkdownIt({ html: true })
+    .parse(lines.join("\n"), {})
+    .flatMap(({ type, map, content }) =>
+      map && (type === "fence" || (type === "html_block" && HIDDEN_HTML.test(content))) ? [map] : [],
+    );
+  const matching = candidates.filter((index) => !shown.some(([start, end]) => index >= start && index < end));
+  return { lines, matching };
+}

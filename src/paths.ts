@@ -1,0 +1,22 @@
+/** The part of a file's name before its first dot. */
+export function stemOf(path: string): string {
+  return nameOf(path).replace(/(?<=.)\..*/, "");
+}
+
+export function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/** Whether `tail` is `path`, or its last segments. */
+export function endsWithPath(path: string, tail: string): boolean {
+  return path === tail || path.endsWith(`/${tail}`);
+}
+
+export function eitherEndsWith(a: string, b: string): boolean {
+  return endsWithPath(a, b) || endsWithPath(b, a);
+}
+
+/** Folds case and separators, so that `RecipeCard` meets `recipe_card`. */
+export function folded(name: string): string {
+  return name.toLowerCase().replace(/[-_]/g, "");
+}

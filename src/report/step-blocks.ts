@@ -1,0 +1,77 @@
+import { clip, count } from "../text.ts";
+import { FACTS, type Review, type StepReport } from "../verdict/result.ts";
+import { code, inline } from "./escape.ts";
+import type { FindingBlocks } from "./finding-blocks.ts";
+import { describeProgress, exceptionsAmong } from "./wording.ts";
+
+const MOST_LISTED = 10;
+const MOST_ROWS = 150;
+
+function capped(rows: string[], most: number, noun: string): string[] {
+  return rows.length > most
+    ? [...rows.slice(0, most), `and ${count(rows.length - most, `more ${noun}`)}`]
+    : rows;
+}
+
+const bullets = (rows: string[]) => rows.map((row) => `- ${row}`).join("\n");
+
+/** An implementation's progress, then its exceptions. */
+export function progressBlocks(review: Review, blocks: FindingBlocks): string[] {
+  const { plan, steps = [], planChanges = [], unplanned = [], advisory, planCommit } = review;
+  if (steps.length === 0) return [];
+  const isByName = steps.every(({ reviewer }) => reviewer === FACTS);
+  const exceptions = exceptionsAmong(steps).map(
+    (step) => `**${step.status}**, ${nameOf(step, blocks)}: ${inline(step.title)} — ${inline(step.reason)}`,
+  );
+  const changes = planChanges.map(
+    ({ change, id, title }) => `**${change}**, step ${inline(id)}: ${inline(title)}`,
+  );
+  return [
+    [
+      `**The code for ${code(plan)}: ${describeProgress(steps)}**${advisory ? " (advisory)" : ""}${isByName ? ", going by file and symbol names alone" : ""}`,
+      bullets(capped(exceptions, MOST_LISTED, "step")),
+    ]
+      .join("\n\n")
+      .trim(),
+    ...(changes.length > 0
+      ? [
+          `The plan has changed since its first version${planCommit ? ", which is still the one that counts" : ""}:\n\n${bullets(capped(changes, 2 * MOST_LISTED, "step"))}`,
+        ]
+      : []),
+    ...(unplanned.length > 0
+      ? [
+          `Changed, but not in the plan: ${capped(
+            unplanned.map((path) => code(clip(path, 200))),
+            MOST_LISTED,
+            "file",
+          ).join(", ")}`,
+        ]
+      : []),
+  ];
+}
+
+export function stepTable({ plan, steps = [] }: Review, blocks: FindingBlocks): string[] {
+  if (steps.length === 0) return [];
+  // A table is split at each bar, in a code span too.
+  const cell = (markdown: string) => markdown.replace(/\\?\|/g, "\\|");
+  const rows = steps.map((step) => {
+    const grounds =
+      inline(step.reason) +
+      blocks.sources({ ...step, evidence: step.evidence.filter(({ kind }) => kind === "quote").slice(0, 2) });
+    const cells = [
+      `${nameOf(step, blocks)}: ${inline(step.title)}`,
+      step.status.replaceAll("-", " "),
+      grounds,
+    ];
+    return `| ${cells.map(cell).join(" | ")} |`;
+  });
+  return [
+    [`| ${cell(code(plan))} | Status | Why |`, "|---|---|---|", ...capped(rows, MOST_ROWS, "step")].join(
+      "\n",
+    ),
+  ];
+}
+
+function nameOf({ id, line }: StepReport, blocks: FindingBlocks): string {
+  return blocks.inPlan(line, `step ${inline(id)}`);
+}

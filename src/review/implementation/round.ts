@@ -1,0 +1,113 @@
+import type { TracedStep } from "../../facts/diff/step.ts";
+import { stepAt } from "../../plan/plan.ts";
+import type { FileChange } from "../../repo/history.ts";
+import { distinct, type Finding, isOpen } from "../../verdict/finding.ts";
+import type { StepRuling } from "../../verdict/result.ts";
+import type { Seat } from "../cast.ts";
+import { carryOver, describePast, type Past, rechecked } from "../continuity.ts";
+import { mergeFindings } from "../merge.ts";
+import type { Opinion } from "../panel.ts";
+import type { Assignment } from "../roles/play.ts";
+import { type Recheck, recheck } from "../roles/rechecker.ts";
+import { refuteBlockers } from "../roles/refuter.ts";
+import { gapIdOf, gapsAfter, isGap } from "./gaps.ts";
+import type { Division } from "./parts.ts";
+import { PLAN_FINDING_PROMPTS } from "./prompts.ts";
+import { readParts } from "./read.ts";
+import type { Subject } from "./subject.ts";
+
+/** What is owed to a diff. */
+export interface Work {
+  division: Division;
+  past: Past;
+  /** Earlier findings on the code, and on the plan, that are to be rechecked. */
+  ownFindings: Finding[];
+  planFindings: Finding[];
+}
+
+export interface Round extends Opinion {
+  rulings: Map<TracedStep, StepRuling>;
+  unread: Set<FileChange>;
+  planRechecks?: Map<string, Recheck>;
+}
+
+/** Runs the roles on a diff. The refuter comes last, so that it tests only what could still block. */
+export async function runRound(
+  subject: Subject,
+  { readers, refuter }: { readers: Seat[]; refuter: Seat },
+  assignment: Assignment,
+  { division, past, ownFindings, planFindings }: Work,
+): Promise<Round> {
+  const recheckAll = (findings: Finding[], prompts = assignment.prompts) =>
+    findings.length > 0
+      ? recheck({ ...refuter, role: "rechecker" }, findings, { ...assignment, prompts })
+      : undefined;
+  const withoutGaps = (findings: Finding[]) => findings.filter((finding) => !isGap(finding));
+  const pastDefects = { ...past, findings: withoutGaps(past.findings), refuted: withoutGaps(past.refuted) };
+  const earlier = {
+    handed: {
+      ...describePast(pastDefects),
+      "open findings on the plan": subject.planFindings
+        .map(({ line, title }) => `- line ${line}: ${title}`)
+        .join("\n"),
+    },
+    ids: new Set([...pastDefects.findings, ...pastDefects.refuted].map(({ id }) => id)),
+  };
+  const [read, own, ofPlan] = await Promise.all([
+    readParts(readers, division, assignment, earlier),
+    recheckAll(ownFindings),
+    recheckAll(planFindings, PLAN_FINDING_PROMPTS),
+  ]);
+
+  const place = (finding: Finding): Finding => ({
+    ...finding,
+    step: stepAt(subject.plan, finding.line)?.id,
+    subject: finding.evidence.find((item) => item.kind === "quote")?.path,
+  });
+  const proposed = mergeFindings(read.proposals.map((findings) => findings.map(place)));
+  const gaps = gapsAfter(
+    read.rulings,
+    past.findings.filter(isGap).map((gap) => rechecked(gap)),
+    subject,
+  );
+  const tested = await refuteBlockers(
+    refuter,
+    [...gaps, ...(await carryOver(proposed, pastDefects, own?.rechecks ?? new Map()))],
+    assignment,
+  );
+
+  const rulings = new Map(
+    [...read.rulings].map(([traced, { severity: _, ...ruling }]): [TracedStep, StepRuling] => {
+      const { refutation } = tested.refuted.find(({ id }) => id === gapIdOf(traced, subject)) ?? {};
+      if (!refutation) return [traced, ruling];
+      const { reviewer, reason, evidence } = refutation;
+      const quotes = evidence.filter(({ kind }) => kind !== "plan");
+      return [
+        traced,
+        {
+          status: "unverifiable",
+          reviewer,
+          reason: `The refuter denies that it is ${ruling.status}: ${reason}`,
+          evidence: quotes,
+        },
+      ];
+    }),
+  );
+  const rejudged = new Set([...rulings.keys()].map((traced) => gapIdOf(traced, subject)));
+  const stillRefuted = past.refuted.filter(({ id }) => !past.inDoubt.has(id) && !rejudged.has(id));
+  return {
+    rulings,
+    unread: read.unread,
+    planRechecks: ofPlan?.rechecks,
+    coverage: [
+      ...read.coverage,
+      ...[own, ofPlan].flatMap((work) => work?.coverage ?? []),
+      ...tested.coverage,
+    ],
+    findings: tested.findings,
+    dropped: read.dropped,
+    refuted: distinct([...tested.refuted, ...stillRefuted]).filter(
+      ({ id }) => !tested.findings.some((finding) => finding.id === id && isOpen(finding)),
+    ),
+  };
+}

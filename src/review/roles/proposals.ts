@@ -1,0 +1,158 @@
+import * as z from "zod";
+import { planTextAt } from "../../plan/plan.ts";
+import { clip } from "../../text.ts";
+import {
+  atMost,
+  type DroppedFinding,
+  type Finding,
+  findingId,
+  isWorse,
+  SEVERITIES,
+  type Severity,
+} from "../../verdict/finding.ts";
+import { type Seat, voiceOf } from "../cast.ts";
+import { checkCitations, citationSchema, type Sources } from "../evidence.ts";
+import { anyCase } from "../tools/tool.ts";
+
+const PLAN_KINDS = [
+  "wrong-mechanism",
+  "phantom-reference",
+  "overclaimed-guarantee",
+  "missed-caller",
+  "not-wired",
+  "pasted-bug",
+  "edge-case",
+  "concurrency",
+  "security",
+  "performance",
+  "compatibility",
+  "rollback",
+  "underspecified",
+  "vacuous-check",
+  "stale-mention",
+  "needs-evidence",
+  "simplification",
+  "other",
+] as const;
+
+const CODE_KINDS = [
+  "bug",
+  "broken-constraint",
+  "scope-creep",
+  "untested-risk",
+  "edge-case",
+  "concurrency",
+  "security",
+  "performance",
+  "compatibility",
+  "rollback",
+  "simplification",
+] as const;
+
+const CAPS: Record<string, Severity> = {
+  simplification: "MINOR",
+  "needs-evidence": "MAJOR",
+  "scope-creep": "MAJOR",
+  "untested-risk": "MAJOR",
+};
+
+export const planProposal = z.object({
+  title: z.string().describe("The defect, in one short sentence"),
+  rule: anyCase(PLAN_KINDS).catch("other"),
+  plan_line: z.number().describe("The line of the plan that is wrong"),
+  evidence: z.array(citationSchema),
+  consequence: z.string().default("").describe("What happens if the plan is followed"),
+  severity: anyCase(SEVERITIES),
+  wanted: z
+    .string()
+    .default("")
+    .describe("For needs-evidence, the log or measurement that would settle it; else empty"),
+  fix: z.string().describe("Wording for the plan that mends it"),
+  same_as: z.string().trim().default("").describe("The id of the earlier finding that this is; else empty"),
+});
+
+export const codeProposal = planProposal.omit({ wanted: true }).extend({
+  rule: anyCase(CODE_KINDS).catch("bug"),
+  plan_line: z.number().default(1).describe("The line of the plan that it bears on most"),
+  consequence: z.string().default("").describe("What happens if the change is merged"),
+  fix: z.string().describe("What to change in the code"),
+});
+
+type Proposal = (z.output<typeof planProposal> | z.output<typeof codeProposal>) & { wanted?: string };
+
+/** What one reviewer has proposed. Only findings whose every citation holds are kept. */
+export class Proposals {
+  private readonly kept = new Map<string, Finding>();
+  private readonly failed = new Map<string, DroppedFinding>();
+
+  constructor(
+    private readonly seat: Seat,
+    private readonly sources: Sources,
+    private readonly earlierIds: Set<string>,
+  ) {}
+
+  /** Returns what needs repair, if anything. */
+  async take(proposals: Proposal[]): Promise<string | undefined> {
+    const checked = await Promise.all(
+      proposals.map((proposal) => check(proposal, this.seat, this.sources, this.earlierIds)),
+    );
+    for (const { title } of checked) this.failed.delete(title);
+    for (const item of checked) {
+      if ("id" in item) keep(item, this.kept);
+      else this.failed.set(item.title, item);
+    }
+    return repairRequest(checked.filter((item) => "reason" in item));
+  }
+
+  get outcome(): { findings: Finding[]; dropped: DroppedFinding[] } {
+    return { findings: [...this.kept.values()], dropped: [...this.failed.values()] };
+  }
+}
+
+/** Two findings may share a title. On one line they are the same, and the worse counts. */
+function keep(finding: Finding, findings: Map<string, Finding>): void {
+  const namesake = findings.get(finding.id);
+  if (namesake && namesake.line !== finding.line)
+    keep({ ...finding, id: findingId(finding.id, String(finding.line)) }, findings);
+  else if (!namesake || !isWorse(namesake.severity, finding.severity)) findings.set(finding.id, finding);
+}
+
+async function check(
+  proposal: Proposal,
+  seat: Seat,
+  sources: Sources,
+  earlierIds: Set<string>,
+): Promise<Finding | DroppedFinding> {
+  const { evidence, faults } = await checkCitations(proposal.evidence, sources);
+  const rule = seat.role === "simplifier" ? "simplification" : proposal.rule;
+  const wanted = rule === "needs-evidence" ? clip((proposal.wanted ?? "").trim(), 600) : undefined;
+  if (wanted === "") faults.push('it names no log or measurement in "wanted"');
+
+  const severity = atMost(proposal.severity, CAPS[rule] ?? "BLOCKER");
+  const title = clip(proposal.title, 300);
+  if (faults.length > 0) return { severity, title, ...voiceOf(seat), reason: clip(faults.join("; "), 600) };
+  const line = Math.min(Math.max(1, Math.floor(proposal.plan_line)), sources.planLines.length);
+  return {
+    id: earlierIds.has(proposal.same_as) ? proposal.same_as : findingId(rule, title.toLowerCase()),
+    severity,
+    status: "open",
+    rule,
+    line,
+    planText: planTextAt(sources.planLines, line),
+    title,
+    consequence: clip(proposal.consequence, 1500) || undefined,
+    wanted,
+    fix: clip(proposal.fix, 1500),
+    evidence,
+    ...voiceOf(seat),
+  };
+}
+
+function repairRequest(dropped: DroppedFinding[]): string | undefined {
+  if (dropped.length === 0) return undefined;
+  return [
+    "The evidence of these findings failed its check. Your other findings are kept.",
+    ...dropped.map(({ title, reason }) => `- ${JSON.stringify(title)}: ${reason}`),
+    "Submit once more with only these, under the same titles and with correct evidence. Leave out any that you cannot prove.",
+  ].join("\n");
+}

@@ -1,0 +1,114 @@
+import * as z from "zod";
+import type { TracedStep } from "../../facts/diff/step.ts";
+import { clip, count } from "../../text.ts";
+import { type DroppedFinding, SEVERITIES, type Severity } from "../../verdict/finding.ts";
+import type { StepRuling } from "../../verdict/result.ts";
+import { type Seat, voiceOf } from "../cast.ts";
+import { checkCitations, citationSchema } from "../evidence.ts";
+import { anyCase, defineTool } from "../tools/tool.ts";
+import { type Critique, focused } from "./finder.ts";
+import { type Assignment, play } from "./play.ts";
+import { codeProposal, Proposals } from "./proposals.ts";
+
+const rulingSchema = z.object({
+  id: z.coerce.string().trim().describe("As the list of steps gives it"),
+  evidence: z.array(citationSchema).default([]),
+  reason: z.string().default("").describe("One sentence: where it is done, what differs, or what is lacking"),
+  status: anyCase(["done", "partial", "missing", "deviated", "unverifiable"]),
+  severity: anyCase([...SEVERITIES, "none"])
+    .catch("none")
+    .describe("Of what a partial or missing step lacks; else none"),
+});
+
+export interface Ruled extends StepRuling {
+  /** Of what the step lacks. */
+  severity?: Severity;
+}
+
+export interface Verification extends Critique {
+  rulings: Map<TracedStep, Ruled>;
+}
+
+/** Says what became of each step, and proposes findings on the diff. A step that is left out leaves the review unfinished. */
+export async function verify(
+  seat: Seat,
+  steps: TracedStep[],
+  assignment: Assignment,
+  handed: Record<string, string>,
+  earlierIds: Set<string>,
+): Promise<Verification> {
+  const proposals = new Proposals(seat, assignment, earlierIds);
+  const rulings = new Map<TracedStep, Ruled>();
+  const unproven = new Map<TracedStep, DroppedFinding>();
+  const reviewer = seat.model.label;
+
+  const take = async ({
+    id,
+    status,
+    severity,
+    reason,
+    evidence: citations,
+  }: z.output<typeof rulingSchema>) => {
+    const traced =
+      steps.find(({ step }) => step.id === id) ?? steps.find(({ step }) => id.endsWith(` ${step.id}`));
+    if (!traced) return;
+    const checked = await checkCitations(citations, assignment);
+    const evidence = checked.evidence.filter(({ kind }) => kind !== "plan");
+    const [fault = evidence.length === 0 ? "it has no evidence from the code" : undefined] = checked.faults;
+    const lacks = status === "missing" ? "BLOCKER" : status === "partial" ? "MAJOR" : undefined;
+    const weight = lacks && (severity === "none" ? lacks : severity);
+    if (fault && status !== "unverifiable") {
+      const title = `Step ${traced.step.id} is ${status}: ${clip(reason, 200)}`;
+      unproven.set(traced, {
+        severity: weight ?? "MINOR",
+        title,
+        reason: clip(fault, 400),
+        ...voiceOf(seat),
+      });
+    } else {
+      unproven.delete(traced);
+      rulings.set(traced, { status, severity: weight, reviewer, reason: clip(reason, 400), evidence });
+    }
+  };
+  const submit = defineTool(
+    "submit_verification",
+    "Ends the review, with a status for each listed step, and all findings.",
+    z.object({ steps: z.array(rulingSchema).default([]), findings: z.array(codeProposal).default([]) }),
+    async (input) => {
+      const [repair] = await Promise.all([proposals.take(input.findings), ...input.steps.map(take)]);
+      const owed = steps
+        .filter((traced) => !rulings.has(traced))
+        .map((traced) => `- ${traced.step.id}: ${unproven.get(traced)?.reason ?? "it was left out"}`);
+      const request = owed.length > 0 ? ["Submit these steps once more. The others are kept.", ...owed] : [];
+      return [...request, ...(repair ? [repair] : [])].join("\n") || undefined;
+    },
+  );
+  const task =
+    steps.length > 0
+      ? "Judge each listed step, and review the diff"
+      : "Review the diff. This part has no step to judge";
+  const played = await play(seat, { ...focused(task, handed, assignment), submit }, assignment);
+
+  const dropped = [...unproven].filter(([traced]) => !rulings.has(traced));
+  for (const [traced] of dropped)
+    rulings.set(traced, {
+      status: "unverifiable",
+      reviewer,
+      reason: "The reviewer's evidence failed its check",
+      evidence: [],
+    });
+  const left = steps.filter((traced) => !rulings.has(traced)).map(({ step }) => step.id);
+  const isWhole = !played.finished || left.length === 0;
+  return {
+    rulings,
+    findings: proposals.outcome.findings,
+    dropped: [...dropped.map(([, ruling]) => ruling), ...proposals.outcome.dropped],
+    coverage: isWhole
+      ? played
+      : {
+          ...played,
+          finished: false,
+          reason: `it gave no status to ${count(left.length, "step")} (${clip(left.join(", "), 100)})`,
+        },
+  };
+}
