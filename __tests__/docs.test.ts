@@ -44,7 +44,7 @@ test("the Action's page lists its inputs and outputs", () => {
 });
 
 test("the CLI's page lists its flags", async () => {
-  const helps = await Promise.all(["check", "init"].map((command) => cli(shop, [command, "--help"])));
+  const helps = await Promise.all(["verify", "init"].map((command) => cli(shop, [command, "--help"])));
   expect(firstColumn(read("docs/cli.md")).filter((name) => name.startsWith("--"))).toEqual(
     helps.flatMap(({ stdout }) => stdout.match(/(?<=^ {2})--[\w-]+/gm)),
   );

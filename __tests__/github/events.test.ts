@@ -152,7 +152,7 @@ describe.concurrent("the ledger", () => {
   ])("is found again with the token of %s", async (_, login) => {
     const { hub, requests } = await reviewedPullRequest(undefined, { login });
     await runAction(hub);
-    hub.repo.commit({ "src/tax.js": "\n" });
+    hub.repo.commit({ "NOTES.md": "\n" });
     await runAction(hub);
     expect([hub.comments.length, requests.length]).toEqual([1, 1]);
   });
@@ -259,8 +259,8 @@ describe.concurrent("the Action", () => {
       ),
     });
     const { report } = await runAction(hub);
-    expect(report.reviews.map(({ coverage }) => coverage[0].finished)).toEqual(Array(75).fill(true));
-    expect([requests.length, hub.gate()]).toEqual([20, "error"]);
+    expect(report.reviews.map(({ coverage }) => coverage[0].finished)).toEqual(Array(2 * 75).fill(true));
+    expect([requests.filter(({ role }) => role === "critic").length, hub.gate()]).toEqual([20, "error"]);
     expect(hub.report().match(/Not reviewed:\*\* `plans\/\S+`.*at most 20 plans/g)).toHaveLength(55);
   });
 

@@ -40,13 +40,15 @@ describe.concurrent("work is reused", () => {
       () => hub.repo.commit({ [PLAN]: plan.replace("[ ]", "[x]").replaceAll("\n", "\r\n") }),
       () => forcePush(hub),
       () => [commitToBase(hub, { "src/unrelated.js": "export {};\n" }), forcePush(hub)],
-      () => hub.repo.commit({ "src/tax.js": "export const charge = 1;\n" }),
     ];
     for (const event of events) {
       event();
       const run = await runAction(hub);
       expect([called(), run.outputs.verdict, hub.gate(), shown()]).toEqual([[], "NO-GO", "failure", first]);
     }
+    hub.repo.commit({ "src/tax.js": "export const charge = 1;\n" });
+    await runAction(hub);
+    expect(called()).toEqual(["plan-to-code rechecker", "verifier"]);
     expect(hub.report()).toMatch(/reused from an earlier run.*in all runs so far: 3 turns/s);
   });
 

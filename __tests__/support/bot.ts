@@ -1,5 +1,5 @@
 import { openPullRequest } from "./action.ts";
-import { call, startModelServer, submit } from "./model-server.ts";
+import { call, judge, startModelServer, submit } from "./model-server.ts";
 import { SOUND_PLAN } from "./repo.ts";
 import { ACCEPT } from "./review.ts";
 
@@ -17,7 +17,15 @@ export const recheckAll =
 
 /** A pull request with a plan, and a model whose `scripts` a test can change between runs. */
 export async function reviewedPullRequest(critic = [submit()], { plan = SOUND_PLAN, base, ...more } = {}) {
-  const scripts = { critic, refuter: [ACCEPT], rechecker: [recheckAll("open")] };
+  const scripts = {
+    critic,
+    refuter: [ACCEPT],
+    rechecker: [recheckAll("open")],
+    verifier: [judge()],
+    "code refuter": [ACCEPT],
+    "code rechecker": [recheckAll("open")],
+    "plan-to-code rechecker": [recheckAll("open")],
+  };
   const { url, requests } = await startModelServer(scripts);
   const inputs = { model: "compatible/local", "base-url": `${url}/v1` };
   const hub = await openPullRequest({ [PLAN]: plan }, base, { inputs, hasNoCheckout: true, ...more });

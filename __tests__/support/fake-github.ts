@@ -18,6 +18,7 @@ export async function startGitHub(repo) {
     headRepository: "o/r",
     permissions: { writer: "write", owner: "admin" },
     labels: [],
+    description: null,
     events: [],
     comments: [],
     statuses: [],
@@ -58,6 +59,7 @@ export async function startGitHub(repo) {
     state: hub.state,
     user: { login: hub.author, type: hub.authorType },
     labels: hub.labels,
+    body: hub.description,
     head: { sha: hub.head(), ref: "feature", repo: { full_name: hub.headRepository } },
     base: { ref: "main", repo: { full_name: "o/r" } },
   });

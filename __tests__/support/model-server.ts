@@ -9,6 +9,23 @@ export const call = (name, input) => ({ calls: [{ name, input }] });
 export const submit = (...findings) => call("submit_review", { findings });
 export const rule = (ruling, reason, ...evidence) => call("submit_ruling", { ruling, reason, evidence });
 
+export const stepsAskedIn = ({ history }) =>
+  [...JSON.stringify(history).matchAll(/- id \\"(.*?)\\", lines/g)].map(([, id]) => id);
+
+/** Rules on each step that the verifier is asked about. A step with no ruling in `byId` is unverifiable. */
+export const judge =
+  (byId = {}, ...findings) =>
+  (request) =>
+    call("submit_verification", {
+      steps: stepsAskedIn(request).map((id) => ({
+        id,
+        status: "unverifiable",
+        reason: "So it is.",
+        ...byId[id],
+      })),
+      findings,
+    });
+
 const OPENINGS = {
   critic: "You review",
   "red-team": "You are the red team",
@@ -16,6 +33,12 @@ const OPENINGS = {
   explorer: "You map",
   refuter: "Another reviewer",
   rechecker: "An earlier review",
+  verifier: "You verify",
+  "code red-team": "You attack",
+  "code simplifier": "You look through",
+  "code refuter": "A reviewer of a change",
+  "code rechecker": "Findings on a change",
+  "plan-to-code rechecker": "The review of a plan",
 };
 const KEYWORDS = ["type", "description", "enum", "items", "properties", "required", "additionalProperties"];
 

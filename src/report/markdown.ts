@@ -114,9 +114,11 @@ function collapsed(summary: string, blocks: string[]): string[] {
   return blocks.length > 0 ? [`<details><summary>${summary}</summary>`, ...blocks, "</details>"] : [];
 }
 
-function gapBlocks({ plan, coverage }: Review): string[] {
+function gapBlocks({ kind, plan, coverage }: Review): string[] {
   const gaps = coverage.filter(({ finished }) => !finished).map(describeGap);
-  return unique(gaps).map((gap) => `**Not reviewed:** ${code(plan)}, ${inline(gap)}`);
+  return unique(gaps).map(
+    (gap) => `**Not reviewed:** ${kind === "plan" ? "" : "the code for "}${code(plan)}, ${inline(gap)}`,
+  );
 }
 
 function droppedBlocks({ dropped }: Review): string[] {

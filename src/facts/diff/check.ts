@@ -35,9 +35,7 @@ export async function checkDiff(
     ({ line }) => stepAt(units, line),
   );
   const steps = await Promise.all(
-    [...claims].map(([step, claim]) =>
-      traceStep(step, claim, byStep.get(step) ?? [], diff, job.forked !== undefined),
-    ),
+    [...claims].map(([step, claim]) => traceStep(step, claim, byStep.get(step) ?? [], diff)),
   );
 
   const findings = steps.flatMap(({ step, claim, ...traced }) =>

@@ -77,13 +77,11 @@ export class Diff {
     return this.byPath.get(path);
   }
 
-  /** Whether another change has edited a file since the plan was merged; nothing if the history does not tell. */
-  async wasChangedEarlier(written: string): Promise<boolean | undefined> {
+  /** Whether other changes have edited one of these files since the plan was merged; nothing if the history does not tell. */
+  async wereChangedEarlier(paths: string[]): Promise<boolean | undefined> {
     if (!this.job.forked) return false;
     const origin = await this.origin();
-    if (!origin) return undefined;
-    const { files } = this.before.index;
-    return this.meant(written, this.before).some((path) => origin.get(path)?.id !== files.get(path)?.id);
+    return origin && paths.some((path) => origin.get(path)?.id !== this.before.index.files.get(path)?.id);
   }
 
   private readonly origin = once(async () => {

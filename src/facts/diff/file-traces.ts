@@ -64,7 +64,7 @@ async function judge(promise: PathReference, diff: Diff): Promise<Verdict | unde
     return undefined;
 
   const isFirm = edits === true && certainty === "stated";
-  return (await diff.wasChangedEarlier(subject)) === false
+  return (await diff.wereChangedEarlier(diff.meant(subject, diff.before))) === false
     ? { state: "untouched", isFirm, says: `\`${subject}\` is ${isThere ? "unchanged" : "not there"}`, files }
     : { state: "edited-earlier", isFirm, says: `\`${subject}\` is not in this diff`, files };
 }

@@ -31,7 +31,6 @@ export async function traceStep(
   claim: Claim,
   references: Reference[],
   diff: Diff,
-  isMerged: boolean,
 ): Promise<TracedStep> {
   const outside = {
     step,
@@ -62,7 +61,7 @@ export async function traceStep(
         diff,
       ),
     ]),
-    Promise.all([pastedCodeTrace(step, diff), testTrace(step, diff, isMerged && !isOwn)]),
+    Promise.all([pastedCodeTrace(step, diff), testTrace(step, diff, isOwn)]),
   ]);
   // Where a file never appeared, it goes without saying that its code and its tests did not.
   const isExplained = named.flat().some(({ state }) => state === "broken");
@@ -83,8 +82,14 @@ export async function traceStep(
     status,
     reason: clip(reason, 400) || "It names nothing that a diff would show",
     traces,
-    files: unique(traces.flatMap(({ files }) => files)).filter(({ path }) => !isLockfile(path)),
+    files: filesOf(named[0], traces),
   };
+}
+
+/** A name is used in other steps' files too, so it leads to files only where the step names none. */
+function filesOf(byPath: Trace[], all: Trace[]): FileChange[] {
+  const traces = byPath.some(({ files }) => files.length > 0) ? byPath : all;
+  return unique(traces.flatMap(({ files }) => files)).filter(({ path }) => !isLockfile(path));
 }
 
 const isKept = ({ state }: Trace) => state === "kept" || state === "kept-earlier";

@@ -11,7 +11,7 @@ const INLINE_TEST = /#\[(?:\w+::)?test\b|^\s*(?:>>>|test\s+")|import\.meta\.vite
 const MOST_FILES_READ = 200;
 
 /** For a step that says in words to write tests. Which test is whose, a diff does not tell: only that there is none. */
-export async function testTrace(step: Step, diff: Diff, isEarlierWorkPossible: boolean): Promise<Trace[]> {
+export async function testTrace(step: Step, diff: Diff, isOwn: boolean): Promise<Trace[]> {
   const { plan } = diff.after;
   const offset = plan.lines
     .slice(step.start - 1, step.end)
@@ -23,13 +23,10 @@ export async function testTrace(step: Step, diff: Diff, isEarlierWorkPossible: b
         !DOUBT.hedge.test(text),
     );
   const line = step.start + offset;
-  if (
-    offset < 0 ||
-    isEarlierWorkPossible ||
-    plan.fences.some(({ start, end }) => start <= line && line <= end)
-  )
-    return [];
+  if (offset < 0 || plan.fences.some(({ start, end }) => start <= line && line <= end)) return [];
   if (diff.files.some(({ path }) => isTest(path) || /test|spec/i.test(path))) return [];
+  const tests = [...diff.before.index.files.keys()].filter(isTest);
+  if (!isOwn && (await diff.wereChangedEarlier(tests)) !== false) return [];
   const sources = diff.files.filter(({ path, after }) => after && isSource(path)).slice(0, MOST_FILES_READ);
   const contents = await Promise.all(sources.map(({ path }) => diff.after.lines(path)));
   if (contents.some((lines) => lines?.some((text) => INLINE_TEST.test(text)))) return [];

@@ -1,5 +1,6 @@
 import { isClaimed } from "../../change/implementation/claims.ts";
 import type { TracedStep } from "../../facts/diff/step.ts";
+import type { FileChange } from "../../repo/history.ts";
 import { clip } from "../../text.ts";
 import { describeChange } from "./patches.ts";
 import type { Subject } from "./subject.ts";
@@ -14,8 +15,15 @@ function section(title: string, rows: string[]): string[] {
 }
 
 /** What every role is told of the change. Of a `Plan:` line, only which steps it claims is passed on. */
-export function briefOn({ facts, unplanned, plan }: Subject): string {
+export function briefOn({ facts, unplanned, plan, files }: Subject): string {
   const unnamed = new Set(unplanned);
+  const toRead = new Set(files);
+  const remarkOn = (file: FileChange) =>
+    unnamed.has(file.path)
+      ? ", which the plan does not name"
+      : toRead.has(file)
+        ? ""
+        : ", which you need not read";
   const ids = (isWanted: (step: TracedStep) => boolean) =>
     facts.steps
       .filter(isWanted)
@@ -30,9 +38,7 @@ export function briefOn({ facts, unplanned, plan }: Subject): string {
     ]),
     ...section(
       "Changed files",
-      facts.diff.files.map(
-        (file) => `${describeChange(file)}${unnamed.has(file.path) ? ", which the plan does not name" : ""}`,
-      ),
+      facts.diff.files.map((file) => `${describeChange(file)}${remarkOn(file)}`),
     ),
     ...section("The plan's non-goals", plan.nonGoals),
     ...section(

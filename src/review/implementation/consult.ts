@@ -55,7 +55,7 @@ export async function consultOnDiff(subject: Subject, options: ModelOptions): Pr
   const standing = {
     findings,
     refuted: recalled.refuted,
-    rulings: await stored.standingRulings(sources),
+    rulings: await stored.standingRulings(findings, sources),
     planRechecks: await standingRechecks(subject, sources),
     dropped: [],
     coverage: [],

@@ -66,7 +66,7 @@ export function gapsAfter(rulings: Map<TracedStep, Ruled>, earlier: Finding[], s
       fix:
         claim === "ticked"
           ? "Finish the step, or untick it."
-          : "Finish the step, or list only the finished steps in a `Plan:` line.",
+          : `Finish the step. If it belongs to a later change, claim only the others, as in \`Plan: ${subject.job.path} (steps 1-2)\`.`,
       evidence: grounds.evidence,
       reviewer: grounds.reviewer,
       role: "verifier",

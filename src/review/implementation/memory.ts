@@ -6,11 +6,13 @@ import type { FileChange } from "../../repo/history.ts";
 import { digest } from "../../text.ts";
 import type { Finding } from "../../verdict/finding.ts";
 import type { JudgedStep, Reading } from "../../verdict/ledger.ts";
-import type { StepRuling } from "../../verdict/result.ts";
+import type { StepRuling, StepStatus } from "../../verdict/result.ts";
 import { type Sources, stillHolding } from "../evidence.ts";
+import { gapIdOf } from "./gaps.ts";
 import type { Subject } from "./subject.ts";
 
 export const fileDigest = ({ path, before, after }: FileChange) => digest(`${path} ${before} ${after}`, 10);
+const isLacking = (status: StepStatus) => status === "missing" || status === "partial";
 const digestOfAll = (files: FileChange[]) => digest(files.map(fileDigest).join());
 
 /** What earlier runs have read of a diff, by content: a force-push costs nothing, and a push only what it changes. */
@@ -34,13 +36,17 @@ export class Memory {
   }
 
   /** The rulings whose step, files and evidence are as they were. */
-  async standingRulings(sources: Sources): Promise<Map<TracedStep, StepRuling>> {
+  async standingRulings(findings: Finding[], sources: Sources): Promise<Map<TracedStep, StepRuling>> {
     const stored = new Map(this.reading?.steps.map((step) => [step.key, step]));
     const standing = await Promise.all(
       this.subject.facts.steps.map(async (traced) => {
         const judged = stored.get(this.keyOf(traced));
         if (!judged || judged.state !== this.stateOf(traced, judged)) return [];
         const { status, reviewer, reason } = judged;
+        // A step that was withdrawn and is claimed again has lost its finding.
+        const id = gapIdOf(traced, this.subject);
+        if (isLacking(status) && !findings.some((finding) => finding.id === id && finding.status !== "fixed"))
+          return [];
         const evidence = await stillHolding(judged.evidence, sources);
         return evidence.length < judged.evidence.length
           ? []
@@ -73,12 +79,7 @@ export class Memory {
   private stateOf({ files }: TracedStep, { status, evidence }: StepRuling): string {
     const head = this.subject.facts.diff.after.index.files;
     const quoted = unique(evidence.flatMap((item) => (item.kind === "quote" ? item.path : [])));
-    const beyond =
-      status === "missing" || status === "partial"
-        ? this.diff
-        : status === "unverifiable"
-          ? this.ofNoStep
-          : "";
+    const beyond = isLacking(status) ? this.diff : status === "unverifiable" ? this.ofNoStep : "";
     return digest(JSON.stringify([digestOfAll(files), quoted.map((path) => head.get(path)?.id), beyond]), 10);
   }
 }

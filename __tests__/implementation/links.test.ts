@@ -1,0 +1,161 @@
+import { describe, expect, test } from "vitest";
+import { Change } from "../../src/change/change.ts";
+import { implementedPlans } from "../../src/change/implementation/links.ts";
+import { stepsListedIn } from "../../src/change/implementation/step-list.ts";
+import { changesBetweenOutlines, outlineOf } from "../../src/change/outline.ts";
+import { resolveSettings } from "../../src/config/settings.ts";
+import { parse, treeOf } from "../support/facts.ts";
+import { branchWith, PLAN, TAX_PLAN, ticked, WORK } from "../support/implementation.ts";
+
+async function linkerFor(repo) {
+  const head = repo.commit();
+  const change = await Change.between((await treeOf(repo)).store, repo.git("rev-parse", "main"), head);
+  const options = {
+    settings: resolveSettings(undefined, {}, String),
+    repositoryUrl: "https://example.com/o/r",
+  };
+  return async (description) =>
+    (await implementedPlans(change, { ...options, description })).implementations.map(
+      ({ path, stated, yardstick }) => yardstick.refusal ?? [path, stated ?? []].flat().join(" "),
+    );
+}
+
+describe("a Plan: line", async () => {
+  const base = { "plans/new rates.md": TAX_PLAN, "README.md": "Shop\n", "specs/7-vat/tasks.md": TAX_PLAN };
+  const linksIn = await linkerFor(branchWith(WORK[0], { base }));
+
+  test.each([
+    "Plan: plans/tax.md",
+    "Why\r\n\r\nplan:   `./plans/tax.md`.  \r\n",
+    "**Plan:** [the plan](/plans/tax.md#steps)",
+    "- **Plan**: plans\\tax.md <!-- the path -->",
+    "Plan: https://example.com/o/r/blob/some/branch/plans/tax.md?plain=1#L3",
+    "Plan: tax.md",
+    "Plan: plans/tax",
+    "Plan: Plans/Tax.md (merged in #12)",
+    "Plan: plans/tax.md (all steps)",
+    "Plan: plans/tax.md, as agreed",
+  ])("links in %j", async (text) => expect(await linksIn(text)).toEqual([`${PLAN} all`]));
+
+  test.each([
+    ["Plan: plans/tax.md (steps 1-2)", [`${PLAN} (steps 1-2)`]],
+    ["Plan: plans/new rates.md", ["plans/new rates.md all"]],
+    ["Plan: specs/7-vat/", ["specs/7-vat/tasks.md all"]],
+    ["Plan: plans/tax.md (step 1), specs/7-vat/tasks.md", [`${PLAN} (step 1)`, "specs/7-vat/tasks.md all"]],
+  ])("reads %j", async (text, links) => expect(await linksIn(text)).toEqual(links));
+
+  test.each([
+    "This follows plans/tax.md.",
+    "Test plan: plans/tax.md",
+    "> Plan: plans/tax.md",
+    "```\nPlan: plans/tax.md\n```",
+    "<!--\nPlan: plans/example.md\n-->",
+    "Plan: N/A",
+    "Plan:",
+    "Plan: 3 to add, 0 to change, 0 to destroy.",
+    "Plan: refactor the cart first",
+    "Plan: README.md gets a new section",
+    "Plan: src/cart.js",
+    "Plan: plans/<name>.md",
+    "Plan: plans/...",
+    "Plan: https://example.org/notes/tax.md",
+  ])("is not in %j", async (text) => expect(await linksIn(text)).toEqual([]));
+
+  test.each(["plans/txa.md", "plans/taxes", "plan/tax.md (steps 1-2)"])(
+    "that names %s gets the nearest",
+    async (path) =>
+      expect(await linksIn(`Plan: ${path}`)).toEqual([
+        expect.stringContaining("Did you mean `plans/tax.md`?"),
+      ]),
+  );
+
+  test("in the description overrules a commit's, also a mistyped one", async () => {
+    const repo = branchWith(WORK[0]);
+    repo.git("commit", "--allow-empty", "-m", "Begin\n\nPlan: plans/txa.md\nPlan: plans/tax.md");
+    const links = await linkerFor(repo);
+    expect(await links("")).toHaveLength(2);
+    expect(await links("Plan: plans/tax.md (step 1)")).toEqual([`${PLAN} (step 1)`]);
+  });
+});
+
+const NEW = { "plans/vat.md": "1. Modify `README.md`.\n2. Create `src/vat.js`.\n" };
+const many = (folder, text) =>
+  Object.fromEntries([1, 2, 3, 4, 5, 6].map((n) => [`${folder}/${n}.md`, text && text + n]));
+
+test.concurrent.each([
+  ["a new plan with code", { ...NEW, ...WORK[0] }, "", ["plans/vat.md"]],
+  ["a new plan with a document that it changes", { ...NEW, "README.md": "VAT\n" }, "", ["plans/vat.md"]],
+  ["a new plan alone, though it is named", NEW, "Plan: plans/vat.md", []],
+  [
+    "a new plan with its spec and a picture",
+    { ...NEW, "docs/spec.md": "VAT\n", "docs/flow.png": "x" },
+    "Plan: plans/vat.md",
+    [],
+  ],
+  ["a new plan with plangate's workflow", { ...NEW, ".github/workflows/plangate.yml": "on: push\n" }, "", []],
+  ["a tick with code", { [PLAN]: ticked(1), ...WORK[0] }, "", [PLAN]],
+  ["a tick alone", { [PLAN]: ticked(1) }, "", []],
+  ["a renamed plan with code", { [PLAN]: null, "plans/2-tax.md": TAX_PLAN, ...WORK[0] }, "", []],
+  [
+    "many plans archived with code",
+    { ...many("plans", null), ...many("plans/done", TAX_PLAN), ...WORK[0] },
+    "",
+    [],
+  ],
+])("the links of %s", async (_, changes, description, links) => {
+  const linksIn = await linkerFor(branchWith(changes, { base: many("plans", TAX_PLAN) }));
+  expect(await linksIn(description)).toEqual(links);
+});
+
+describe("a list of steps", () => {
+  const numbered = "1. A\n2. B\n3. C\n4. D\n5. E\n";
+  const phased = "## Phase 1\n- [ ] 1.1 A\n- [ ] 1.2 B\n## Phase 2\n- [ ] 2.1 C\n";
+  test.each([
+    [numbered, "(steps 1-3)", "1 2 3"],
+    [numbered, "(Steps 1 – 2, and 5).", "1 2 5"],
+    [numbered, "tasks 2 to 3", "2 3"],
+    [numbered, "(step 2 of 5)", "2"],
+    [numbered, "(steps: 1, step 4 only)", "1 4"],
+    [numbered, "(2..4)", "2 3 4"],
+    [phased, "(steps 1.2-2.1)", "1.2 2.1"],
+    [phased, "(step 1)", "1.1 1.2"],
+    ["## Phase 1\n### Task 1: A\n## Phase 2\n### Task 2: B\n### Task 3: C\n", "(phase 2)", "2 3"],
+    ["- [ ] T001 A\n- [ ] T002 B\n- [ ] T003 C\n", "(T002-3)", "T002 T003"],
+    [numbered, "(steps 4-9)", undefined],
+    [numbered, "(steps 3-1)", undefined],
+    [numbered, "(steps two and three)", undefined],
+    [numbered, "(except step 3)", undefined],
+  ])("%#: %2$s", (plan, text, ids) => {
+    const listed = stepsListedIn(text, parse(plan));
+    if (ids) expect(listed.map(({ id }) => id).join(" ")).toBe(ids);
+    else expect(listed.refusal).toContain("whose steps are 1, 2, 3, 4, 5");
+  });
+});
+
+test.each([
+  ["its own box", "- [x] A\n  - [ ] detail\n- [ ] B\n  - [x] detail\n", [true, false]],
+  [
+    "all the boxes within it",
+    "### Task 1\n- [x] a\n- [x] b\n### Task 2\n- [ ] a\n- [x] b\n### Task 3\n",
+    [true, false, false],
+  ],
+  [
+    "its state",
+    "---\ntodos:\n  - content: A\n    status: pending\n  - content: B\n    status: completed\n---\n",
+    [false, true],
+  ],
+])("a step is ticked by %s", (_, plan, ticks) => {
+  expect(parse(plan).steps.map(({ isTicked }) => isTicked)).toEqual(ticks);
+});
+
+test("renumbering, ticking and rewrapping do not change a step", () => {
+  const tasks = (...texts) =>
+    outlineOf(parse(texts.map((text, n) => `### Task ${n + 1}: ${text}\n`).join("\n")));
+  const earlier = tasks("Rates", "Rollback", "Totals\n- [ ] Round half up.", "Receipts\nBy mail.");
+  const now = tasks("Rates", "Totals\n- [x] Round\n  half up.", "Receipts\nOn screen.", "Invoices");
+  expect(changesBetweenOutlines(earlier, now).map(({ change, title }) => `${change} ${title}`)).toEqual([
+    "dropped Rollback",
+    "reworded Receipts",
+    "added Invoices",
+  ]);
+});
