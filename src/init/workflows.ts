@@ -103,7 +103,9 @@ export function forkWorkflowFor(main: string): string | undefined {
     .flatMap((job) => job.steps)
     .filter(({ uses }) => uses && !uses.startsWith("actions/"));
   const [step] = candidates;
+  // The follow-up has no job that runs the tests.
+  const { tests: _, ...inputs } = step?.with ?? {};
   return workflow && step?.uses && candidates.length === 1
-    ? forkWorkflow({ ...step, uses: step.uses }, workflow.name)
+    ? forkWorkflow({ uses: step.uses, with: inputs }, workflow.name)
     : undefined;
 }

@@ -51,7 +51,13 @@ async function judge(promise: PathReference, diff: Diff): Promise<Verdict | unde
   if (intent === "deletes" && certainty === "stated") return deletion(promise, diff);
   // Any change at all lies in some folder.
   if (shape !== "file" && !(intent === "creates" && certainty === "stated")) return undefined;
-  if (files.length > 0) return { state: "kept", isFirm: true, says: `\`${subject}\` is in the diff`, files };
+  if (files.length > 0)
+    return {
+      state: "kept",
+      isFirm: Boolean(edits || receives) || intent === "creates",
+      says: `\`${subject}\` is in the diff`,
+      files,
+    };
   if (!isThere && intent === "creates") return absence(promise, diff);
   if (intent === "creates" && certainty === "stated")
     return {

@@ -86,9 +86,10 @@ export async function traceStep(
   };
 }
 
-/** A name is used in other steps' files too, so it leads to files only where the step names none. */
+/** A name, or a file that is merely mentioned, leads to other steps' work too. So it counts only where nothing else does. */
 function filesOf(byPath: Trace[], all: Trace[]): FileChange[] {
-  const traces = byPath.some(({ files }) => files.length > 0) ? byPath : all;
+  const promised = byPath.filter(({ state, isFirm }) => isFirm || state !== "kept");
+  const traces = promised.some(({ files }) => files.length > 0) ? promised : all;
   return unique(traces.flatMap(({ files }) => files)).filter(({ path }) => !isLockfile(path));
 }
 
