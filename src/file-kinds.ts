@@ -27,7 +27,7 @@ const LOCKFILE =
 const BY_PRODUCT = new RegExp(
   [
     LOCKFILE.source,
-    "(?:^|/)(?:dist|node_modules|vendor|third_party|Pods|_*generated_*|__snapshots__|__mocks__|mocks)/",
+    "(?:^|/)(?:dist|node_modules|vendor|third_party|Pods|_*generated_*|_*snapshots_*|__mocks__|mocks)/",
     String.raw`[._](?:min\.(?:js|css)|(?:js|css)\.map|snap|pb(?:\.gw)?\.go|pb2(?:_grpc)?\.pyi?|(?:g|freezed)\.dart|(?:gen|generated|mock)\.\w+|pbxproj)$`,
     String.raw`(?:^|/)(?:db/(?:schema\.rb|structure\.sql)|(?:zz_generated|mock_)[\w.]*\.go|\.DS_Store)$`,
   ].join("|"),

@@ -20,3 +20,8 @@ export function eitherEndsWith(a: string, b: string): boolean {
 export function folded(name: string): string {
   return name.toLowerCase().replace(/[-_]/g, "");
 }
+
+/** Names that many folders share, so that another file of the name says nothing. */
+export const COMMON_STEMS = new Set(
+  "index mod main lib init page route layout readme types utils skill spec".split(" "),
+);

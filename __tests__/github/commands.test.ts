@@ -44,7 +44,7 @@ test.each([
   ["/review-plan dimiss 3fa9c1 no", mistake("Did you mean `/review-plan dismiss")],
   ["/review-plan overide now", mistake("Did you mean `/review-plan override")],
   ["/review-plan hlep", mistake("Did you mean `/review-plan help")],
-  ["/review-plan revise", mistake("cannot revise")],
+  ["/review-plan revise", review({ kind: "revise" })],
 ])("%j is read", (body, command) => {
   expect(commandsIn(body, new Set(["abcdef"]))).toEqual([command]);
 });

@@ -267,6 +267,19 @@ describe.concurrent("the test gate", () => {
     expect(hub.gate()).toBe("failure");
   });
 
+  test("is not shed by a force-push, with or without the plan", async () => {
+    const { hub } = await implemented();
+    await runAction(hub, tests("failure"));
+    forcePush(hub);
+    await say(hub, "visitor", "/review-plan", tests("skipped"));
+    expect(hub.gate()).toBe("failure");
+    hub.repo.commit({ [PLAN]: null });
+    forcePush(hub);
+    expect(openIn(implementationIn(await runAction(hub, tests("failure"))))).toEqual([
+      "BLOCKER tests-failed",
+    ]);
+  });
+
   test.each([
     ["cancelled", "the tests were cancelled"],
     ["flaky", 'The input "tests" cannot be "flaky"'],

@@ -26,7 +26,7 @@ describe.concurrent("a step against the diff", () => {
       ["MAJOR file-not-created src/tax.js"],
     ],
     ["Create `out/tax.js`.", { ".gitignore": "out\n" }, "unverifiable", []],
-    ["Optionally create `src/tax.js`.", EDITED, "unverifiable", []],
+    ["We might create `src/tax.js`.", EDITED, "unverifiable", []],
     ["The server writes `data/state.json` as it runs.", EDITED, "unverifiable", []],
     ["Modify `src/cart.js` and `src/retry.js`.", EDITED, "partial", []],
     ["Add rounding to `src/cart.js`.", WORK[0], "missing", ["MINOR no-trace src/cart.js"]],
@@ -66,6 +66,33 @@ describe.concurrent("a step against the diff", () => {
       "missing",
       ["MINOR test-not-written Write unit tests for rounding."],
     ],
+    [
+      "Modify `src/inspector.js` and write unit tests.",
+      { "src/inspector.js": "1\n" },
+      "partial",
+      ["MINOR test-not-written Modify src/inspector.js and write unit tests."],
+    ],
+    [
+      "Validate input\n   - **File**: `src/validate.js`",
+      EDITED,
+      "missing",
+      ["MAJOR file-not-created src/validate.js"],
+    ],
+    [
+      "Create `src/tax/index.js`.",
+      { "src/vat/index.js": "1\n" },
+      "missing",
+      ["MAJOR file-not-created src/tax/index.js"],
+    ],
+    ["Modify `src/retry.js` to add tax.", { "src/retry.js": null }, "deviated", []],
+    ["Remove `cartTotal()` from `src/cart.js`.", EDITED, "partial", ["MINOR not-deleted cartTotal"]],
+    ["Update `package.json`: remove `src/retry.js`.", { "package.json": "{}" }, "done", []],
+    ["Update `package.json`:\n   - Remove `src/retry.js`", { "package.json": "{}" }, "done", []],
+    ["In the exclude list, remove `src/retry.js`.", EDITED, "unverifiable", []],
+    ["(Optional) Create `src/cache.js`.", EDITED, "not-in-this-change", []],
+    ["Create `src/tax.js` or `src/vat.js`.", WORK[0], "done", []],
+    ["Create a temporary script `src/probe.js`, run it, then delete it.", EDITED, "unverifiable", []],
+    ["Create `var/queue/`.", EDITED, "unverifiable", []],
     ["Write unit tests for rounding.", { "test/round.js": "1\n" }, "unverifiable", []],
   ])("%s", async (step, changes, status, findings) => {
     const run = await verify(branchWith(changes, { plan: `# Tax\n\n1. ${step}\n` }));
@@ -75,6 +102,26 @@ describe.concurrent("a step against the diff", () => {
   test("a file that the plan makes and then removes is not missed", async () => {
     const plan = "1. Create `src/shim.js`.\n2. Modify `src/cart.js`.\n3. Delete `src/shim.js`.\n";
     expect((await verify(branchWith(EDITED, { plan }))).findings).toEqual([]);
+  });
+
+  test("a list of files above the steps counts when they are all claimed", async () => {
+    const plan =
+      "## Files\n\n- Create: `src/tax.js`\n- Delete: `src/retry.js`\n\n## Steps\n\n1. Modify `src/cart.js`.\n2. Do the rest.\n";
+    const repo = branchWith(EDITED, { plan });
+    expect((await verify(repo)).findings).toEqual([
+      "MAJOR file-not-created src/tax.js",
+      "MAJOR not-deleted src/retry.js",
+    ]);
+    expect((await verify(repo, [PLAN, "--steps", "1"])).findings).toEqual([]);
+  });
+
+  test("a namesake elsewhere is neither the promised file nor planned", async () => {
+    const repo = branchWith(
+      { ...WORK[1], "demo/src/checkout.js": "1\n" },
+      { base: { "demo/src/tax.js": "1\n" } },
+    );
+    const run = await verify(repo, [PLAN, "--steps", "all"]);
+    expect([statusesIn(run)[0], run.review.unplanned]).toEqual(["missing", ["demo/src/checkout.js"]]);
   });
 
   test("a plan of prose is one step", async () => {

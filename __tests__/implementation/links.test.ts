@@ -35,10 +35,24 @@ describe("a Plan: line", async () => {
     "Plan: Plans/Tax.md (merged in #12)",
     "Plan: plans/tax.md (all steps)",
     "Plan: plans/tax.md, as agreed",
+    ...[
+      "(all tasks complete)",
+      "(adds unit tests)",
+      "(#123)",
+      "(2026-01-02)",
+      "(v2)",
+      "(one step a day)",
+    ].map((remark) => `Plan: ${PLAN} ${remark}`),
+    ...["**`P`**", "“P”", "<P>", "[P]", "see P", "P:12", "\n- P", "P。"].map(
+      (form) => `Plan: ${form.replace("P", PLAN)}`,
+    ),
+    "Plan: tax",
   ])("links in %j", async (text) => expect(await linksIn(text)).toEqual([`${PLAN} all`]));
 
   test.each([
     ["Plan: plans/tax.md (steps 1-2)", [`${PLAN} (steps 1-2)`]],
+    ["Plan: steps 1-2 of plans/tax.md", [`${PLAN} steps 1-2`]],
+    ["Plan：plans/tax.md（步骤 1-2）", [`${PLAN} (步骤 1-2)`]],
     ["Plan: plans/new rates.md", ["plans/new rates.md all"]],
     ["Plan: specs/7-vat/", ["specs/7-vat/tasks.md all"]],
     ["Plan: plans/tax.md (step 1), specs/7-vat/tasks.md", [`${PLAN} (step 1)`, "specs/7-vat/tasks.md all"]],
@@ -69,11 +83,11 @@ describe("a Plan: line", async () => {
       ]),
   );
 
-  test("in the description overrules a commit's, also a mistyped one", async () => {
+  test("answers a commit's slip, and in the description overrules a commit's", async () => {
     const repo = branchWith(WORK[0]);
     repo.git("commit", "--allow-empty", "-m", "Begin\n\nPlan: plans/txa.md\nPlan: plans/tax.md");
     const links = await linkerFor(repo);
-    expect(await links("")).toHaveLength(2);
+    expect(await links("")).toEqual([`${PLAN} all`]);
     expect(await links("Plan: plans/tax.md (step 1)")).toEqual([`${PLAN} (step 1)`]);
   });
 });
@@ -116,6 +130,13 @@ describe("a list of steps", () => {
     [numbered, "tasks 2 to 3", "2 3"],
     [numbered, "(step 2 of 5)", "2"],
     [numbered, "(steps: 1, step 4 only)", "1 4"],
+    [numbered, "(tasks 1-2 done, rest in a follow-up)", "1 2"],
+    [numbered, "(step 1/5)", "1"],
+    [numbered, "Task 2 - add the table", "2"],
+    [numbered, "(Task 1: Part 1; task 2) (task 4)", "1 2 4"],
+    [numbered, "(step 1 to step 3)", "1 2 3"],
+    [numbered, "(steps 1-2, step 3 later)", undefined],
+    [`## Phase 1\n${numbered.replace(/^(\d)\./gm, "### Task $1:")}`, "(phase 3)", undefined],
     [numbered, "(2..4)", "2 3 4"],
     [phased, "(steps 1.2-2.1)", "1.2 2.1"],
     [phased, "(step 1)", "1.1 1.2"],

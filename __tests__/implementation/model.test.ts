@@ -28,6 +28,7 @@ import {
 } from "../support/model-server.ts";
 import { tempFolder } from "../support/repo.ts";
 import { BLOCKER, finding, NOWHERE, quote } from "../support/review.ts";
+import { cli } from "../support/run.ts";
 
 const RATE = quote("src/tax.js", "amount * 1.2");
 const BUG = finding("BLOCKER", "The amount is not rounded", { rule: "bug", evidence: [RATE] });
@@ -196,6 +197,104 @@ test("source that cannot be shown is not passed", async () => {
   ]);
 });
 
+describe.concurrent("from run to run", () => {
+  const ledger = () => ["--ledger", `${tempFolder()}/ledger`];
+  /** `next` changes the files and the scripts, and gives the verdict and the roles that were called. */
+  async function started(repo, first, args = ledger()) {
+    const scripts = { "code refuter": [UPHOLD], "code rechecker": [recheckAll("open")], ...first };
+    const { requests, setups } = await startModelServer(scripts);
+    const next = async (changes = {}, more = {}) => {
+      Object.assign(scripts, more);
+      requests.length = 0;
+      const { report } = await verify(repo.write(changes), [PLAN, ...setups.compatible.args, ...args]);
+      return [report.verdict, ...new Set(requests.map(({ role }) => role))];
+    };
+    return { next, first: await next() };
+  }
+
+  test("a push that breaks a caller which was read before still blocks", async () => {
+    const { next } = await started(branchWith(ALL_WORK), { verifier: [judge(DONE)] });
+    const broken = finding("BLOCKER", "Checkout charges a promise", {
+      rule: "bug",
+      evidence: DONE[2].evidence,
+    });
+    const push = { "src/tax.js": "export const withTax = async (amount) => amount * 1.2;\n" };
+    expect(await next(push, { verifier: [judge(DONE, broken)] })).toEqual([
+      "NO-GO",
+      "verifier",
+      "code refuter",
+    ]);
+  });
+
+  test("taking a helper out of the diff is a change to review", async () => {
+    const { next } = await started(branchWith({ ...ALL_WORK, "src/round.js": "1\n" }), {
+      verifier: [judge(DONE)],
+    });
+    expect([await next({ "src/round.js": null }), await next()]).toEqual([["GO", "verifier"], ["GO"]]);
+  });
+
+  test("a dismissed remark does not excuse the step's later loss", async () => {
+    const args = ledger();
+    const repo = branchWith(ALL_WORK);
+    const remark = { status: "partial", severity: "MINOR", evidence: DONE[3].evidence };
+    const { next } = await started(repo, { verifier: [judge({ ...DONE, 3: remark })] }, args);
+    const [{ id }] = (await verify(repo, [PLAN, ...args])).review.findings;
+    await cli(repo, ["dismiss", id, ...args, "--reason", "A comment"]);
+    expect((await next({ "src/retry.js": "// Gutted.\n" }, { verifier: [judge(LACKING)] }))[0]).toBe("NO-GO");
+  });
+
+  test("a fix in a generated file is rechecked", async () => {
+    const lacking = { ...BUG, evidence: [{ kind: "absent", path: "src/generated/rates.js", text: "VAT" }] };
+    const { next } = await started(branchWith(ALL_WORK, { base: { "src/generated/rates.js": "1\n" } }), {
+      verifier: [judge(DONE, lacking)],
+    });
+    expect(
+      await next({ "src/generated/rates.js": "VAT\n" }, { "code rechecker": [recheckAll("fixed", RATE)] }),
+    ).toEqual(["GO", "code rechecker"]);
+  });
+
+  test("a step whose completion was misquoted is judged again", async () => {
+    const { next } = await started(branchWith(TWO_STEPS), { verifier: [judge(LACKING)] });
+    const misquoted = judge({ ...DONE, 3: { status: "done", evidence: [NOWHERE] } });
+    expect((await next(WORK[2], { verifier: [misquoted] }))[0]).toBe("NO-GO");
+    expect(await next({}, { verifier: [judge(DONE)] })).toEqual(["GO", "verifier"]);
+  });
+
+  test("what the refuter settles stays settled, also on its second try", async () => {
+    for (const [ruling, verdict] of [
+      ["reject", "GO"],
+      ["lower-to-minor", "GO"],
+    ]) {
+      const { next, first } = await started(branchWith(TWO_STEPS), {
+        verifier: [judge(LACKING)],
+        "code refuter": [{ status: 400 }],
+      });
+      expect(first[0]).toBe("INCOMPLETE");
+      expect(await next({}, { "code refuter": [rule(ruling, "It is rare.", RATE)] })).toEqual([
+        verdict,
+        "code refuter",
+      ]);
+      expect(await next({}, { "code refuter": [UPHOLD] })).toEqual([verdict]);
+      expect(await next({ "README.md": "Tax\n" })).toEqual([verdict, "verifier"]);
+    }
+  });
+
+  test("steps past the last part are not passed", async () => {
+    const plan = Array.from({ length: 200 }, (_, n) => `${n + 1}. Do thing ${n}.\n`).join("");
+    const { next, first } = await started(branchWith(WORK[0], { plan }), { verifier: [judge()] });
+    expect([first[0], (await next())[0]]).toEqual(["INCOMPLETE", "GO"]);
+  });
+
+  test("a file too long for any run is not paid for again and again", async () => {
+    const repo = branchWith(
+      { ...ALL_WORK, "src/big.json": "[1234567890]\n".repeat(5000) },
+      { base: { ".github/plangate.yml": "budget: { diff-tokens: 500 }" } },
+    );
+    const { next, first } = await started(repo, { verifier: [judge(DONE)] });
+    expect([first, await next()]).toEqual([["INCOMPLETE", "verifier"], ["INCOMPLETE"]]);
+  });
+});
+
 describe.concurrent("in a pull request", () => {
   async function withCode(changes, rulings, critic) {
     const pull = await reviewedPullRequest(critic, { plan: TAX_PLAN });
@@ -303,6 +402,24 @@ describe.concurrent("in a pull request", () => {
     Object.assign(scripts, { verifier: [judge()], "plan-to-code rechecker": [recheckAll("open")] });
     hub.repo.git("revert", "--no-edit", "HEAD");
     expect(await ofPlan()).toEqual(["open", "failure"]);
+  });
+
+  test("two like plans that are archived together keep a record each", async () => {
+    const other = `${TAX_PLAN}- [ ] Announce it.\n`;
+    const { hub, called } = await reviewedPullRequest(undefined, {
+      plan: TAX_PLAN,
+      base: { [PLAN]: TAX_PLAN, "plans/vat.md": other },
+    });
+    hub.repo.commit({
+      ...ALL_WORK,
+      [PLAN]: null,
+      "plans/vat.md": null,
+      "plans/done/tax.md": TAX_PLAN,
+      "plans/done/vat.md": other,
+    });
+    expect([(await runAction(hub)).report.reviews.length, called()]).toEqual([2, ["verifier"]]);
+    await runAction(hub);
+    expect(called()).toEqual([]);
   });
 
   test("an outsider's code waits for a maintainer", async () => {

@@ -1,5 +1,5 @@
 import { openPullRequest } from "./action.ts";
-import { call, judge, startModelServer, submit } from "./model-server.ts";
+import { call, findingsAskedIn, judge, startModelServer, submit } from "./model-server.ts";
 import { SOUND_PLAN } from "./repo.ts";
 import { ACCEPT } from "./review.ts";
 
@@ -8,12 +8,10 @@ export const PLAN = "plans/tax.md";
 /** Answers for every finding that the rechecker was asked about. */
 export const recheckAll =
   (state, ...evidence) =>
-  ({ history }) => {
-    const ids = [...JSON.stringify(history).matchAll(/Finding (\w{6}),/g)].map(([, id]) => id);
-    return call("submit_rechecks", {
-      rechecks: ids.map((id) => ({ id, state, reason: `It is ${state}.`, evidence })),
+  (request) =>
+    call("submit_rechecks", {
+      rechecks: findingsAskedIn(request).map((id) => ({ id, state, reason: `It is ${state}.`, evidence })),
     });
-  };
 
 /** A pull request with a plan, and a model whose `scripts` a test can change between runs. */
 export async function reviewedPullRequest(critic = [submit()], { plan = SOUND_PLAN, base, ...more } = {}) {

@@ -34,6 +34,8 @@ const OPENINGS = {
   refuter: "Another reviewer",
   rechecker: "An earlier review",
   verifier: "You verify",
+  lead: "You lead",
+  planner: "You write",
   "code red-team": "You attack",
   "code simplifier": "You look through",
   "code refuter": "A reviewer of a change",
@@ -142,3 +144,17 @@ export async function startModelServer(scripts) {
   };
   return { url, env, requests, setups };
 }
+
+/** The lead's one decision on every finding that it is given, with at most one edit. */
+export const answerAll =
+  (decision, edit, ...evidence) =>
+  (request) => {
+    const findings = findingsAskedIn(request);
+    return call("submit_revision", {
+      answers: findings.map((id) => ({ id, decision, reason: "The lead says so.", evidence })),
+      edits: edit ? [{ findings, ...edit }] : [],
+    });
+  };
+
+export const findingsAskedIn = ({ history }) =>
+  [...JSON.stringify(history).matchAll(/Finding (\w{6}),/g)].map(([, id]) => id);

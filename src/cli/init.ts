@@ -1,5 +1,6 @@
 import { configIn, DEFAULT_CONFIG_PATH, resolveSettings } from "../config/settings.ts";
 import { InputError } from "../errors.ts";
+import { initAgent } from "../init/agent.ts";
 import { init } from "../init/init.ts";
 import { forLog } from "../report/escape.ts";
 import { keysInEnvironment } from "./keys.ts";
@@ -11,19 +12,24 @@ export interface InitFlags {
   baseUrl?: string;
   uses: string;
   forks?: boolean;
+  agent?: boolean;
   force?: boolean;
 }
 
 export async function runInit(flags: InitFlags): Promise<void> {
   if (!/^(?:[\w.-]+\/[\w./-]+@[\w./-]+|\.\/[\w./-]*)$/.test(flags.uses))
     throw new InputError(`--uses cannot be "${flags.uses}". Write OWNER/REPOSITORY@REF.`);
+  if (flags.agent && (flags.forks || flags.model || flags.baseUrl))
+    throw new InputError(
+      "--agent writes no workflow, so it takes no --forks, --model or --base-url. Run init twice.",
+    );
   const { checkout, store, head } = await openScope(flags);
   if (!checkout.workTree)
     throw new InputError("A bare repository has nowhere to put a workflow. Run this in a clone.");
   const tree = store.tree(head);
   const factsOnly = flags.model?.join().toLowerCase() === "none";
   const overrides = { model: factsOnly ? undefined : flags.model, "base-url": flags.baseUrl };
-  const lines = init({
+  const lines = (flags.agent ? initAgent : init)({
     root: checkout.workTree,
     paths: await tree.paths(),
     settings: resolveSettings(await configIn(tree, DEFAULT_CONFIG_PATH), overrides, (key) => `--${key}`),

@@ -34,9 +34,8 @@ export async function jobForArgument(
 ): Promise<PlanJob> {
   const head = scope.store.tree(scope.head);
   const { workTree } = scope.checkout;
-  // As typed from the current folder, then from the repository's root.
   const fromRoot = posix.normalize(argument.replaceAll("\\", "/"));
-  const file = [resolve(argument), join(workTree ?? ".", fromRoot)].find((path) => existsSync(path));
+  const file = fileOf(argument, scope);
   if (file && statSync(file).isDirectory()) {
     throw new InputError(
       `${argument} is a folder. Name the plan files, such as ${posix.join(fromRoot, "*.md")}.`,
@@ -67,7 +66,13 @@ export async function jobForArgument(
   };
 }
 
-function pathInside(folder: string, file: string): string | undefined {
+/** As typed from the current folder, then from the repository's root. */
+export function fileOf(argument: string, { checkout }: Scope): string | undefined {
+  const fromRoot = join(checkout.workTree ?? ".", argument.replaceAll("\\", "/"));
+  return [resolve(argument), fromRoot].find((path) => existsSync(path));
+}
+
+export function pathInside(folder: string, file: string): string | undefined {
   const path = statSync(file).isFile() ? relative(folder, realpathSync(file)).replaceAll("\\", "/") : "../";
   return path.startsWith("../") || isAbsolute(path) ? undefined : path;
 }

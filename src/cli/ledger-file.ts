@@ -1,5 +1,6 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { InputError, messageOf } from "../errors.ts";
+import { replaceFile } from "../replace-file.ts";
 import { Git } from "../repo/git.ts";
 import { decode } from "../text.ts";
 import { dismissing, EMPTY_LEDGER, knownIds, type Ledger } from "../verdict/ledger.ts";
@@ -19,13 +20,8 @@ function readLedger(path: string): Ledger {
   return ledger;
 }
 
-/** By way of a second file, so that an interruption leaves the old ledger whole. */
 export function saveLedger(path: string, ledger: Ledger): void {
-  attempt(`write the ledger ${path}`, () => {
-    const draft = `${path}.${process.pid}.tmp`;
-    writeFileSync(draft, `${encodeLedger(ledger)}\n`);
-    renameSync(draft, path);
-  });
+  attempt(`write the ledger ${path}`, () => replaceFile(path, `${encodeLedger(ledger)}\n`));
 }
 
 export async function dismiss(

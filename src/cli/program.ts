@@ -1,23 +1,65 @@
-import { Command, CommanderError, Option } from "commander";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { version } from "../../package.json";
 import { InputError, messageOf } from "../errors.ts";
 import { PLACEHOLDER } from "../init/init.ts";
+import { DEFAULT_MINUTES, DEFAULT_ROUNDS } from "../loop/run.ts";
 import { runInit } from "./init.ts";
 import { findJobs } from "./jobs.ts";
 import { dismiss } from "./ledger-file.ts";
+import { type LoopFlags, runLoop } from "./loop.ts";
 import { type Flags, FORMATS, runReview } from "./review.ts";
+import { type ReviseFlags, runRevise } from "./revise.ts";
 import { say } from "./say.ts";
 import { findImplementations, type VerifyFlags } from "./verify.ts";
 
 const BAD_INPUT = 2;
+const MAX_MINUTES = 10_000;
 
 const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+const formatOption = (formats: string[]) =>
+  new Option("--format <format>", "how to print the result").choices(formats).default("text");
+
+const numberIn = (isValid: (value: number) => boolean, advice: string) => (text: string) => {
+  if (!isValid(Number(text))) throw new InvalidArgumentError(advice);
+  return Number(text);
+};
+
+function withSettings(command: Command): Command {
+  return command
+    .option("--fail-on <verdict>", "no-go, changes or never (default: no-go)")
+    .option("--config <file>", "the config file (default: .github/plangate.yml)")
+    .option(
+      "--model <provider/name>",
+      "the reviewer, or command/CMD for a local agent; repeat for a panel",
+      collect,
+    )
+    .option("--base-url <url>", "the address of a compatible server")
+    .option("--depth <depth>", "standard, or thorough for every role (default: standard)")
+    .option("--author-model <name>", "the model that wrote the plan")
+    .option(
+      "--dependencies <dir>",
+      "a folder of installed dependencies, or off; repeat for several",
+      collect,
+    );
+}
+
+function onChange(command: Command): Command {
+  command
+    .option("--repo <dir>", "a work tree or a bare repository", ".")
+    .option("--base <rev>", "treat base..head as a pull request")
+    .option("--head <rev>", "the commit to read (default: the working tree)")
+    .addOption(formatOption(Object.keys(FORMATS)));
+  return withSettings(command).option(
+    "--ledger <file>",
+    "remember findings and dismissals in this file, and reuse unchanged work",
+  );
+}
 
 /** Returns the exit code. */
 export async function main(args: string[]): Promise<number> {
   let exitCode = 0;
   const program = new Command("plangate")
-    .description("Checks an implementation plan against the repository.")
+    .description("Checks an implementation plan against the repository, and the code against its plan.")
     .version(version)
     .exitOverride()
     .configureOutput({
@@ -31,30 +73,9 @@ export async function main(args: string[]): Promise<number> {
     });
 
   const reviewing = (name: string, description: string, plans: string) =>
-    program
-      .command(name)
+    onChange(program.command(name))
       .description(description)
       .argument("[plan...]", `plan files (default: those that the change ${plans})`)
-      .option("--repo <dir>", "a work tree or a bare repository", ".")
-      .option("--base <rev>", "treat base..head as a pull request")
-      .option("--head <rev>", "the commit to read (default: the working tree)")
-      .addOption(
-        new Option("--format <format>", "how to print the result")
-          .choices(Object.keys(FORMATS))
-          .default("text"),
-      )
-      .option("--fail-on <verdict>", "no-go, changes or never (default: no-go)")
-      .option("--config <file>", "the config file (default: .github/plangate.yml)")
-      .option("--model <provider/name>", "the reviewer; repeat for a panel", collect)
-      .option("--base-url <url>", "the address of a compatible server")
-      .option("--depth <depth>", "standard, or thorough for every role (default: standard)")
-      .option("--author-model <name>", "the model that wrote the plan")
-      .option(
-        "--dependencies <dir>",
-        "a folder of installed dependencies, or off; repeat for several",
-        collect,
-      )
-      .option("--ledger <file>", "remember findings and dismissals in this file, and reuse unchanged work")
       .option("--full", "with a ledger, review afresh")
       .option("--brief", "also print the brief: cited code, definitions and callers");
   const commands = {
@@ -77,6 +98,40 @@ export async function main(args: string[]): Promise<number> {
       );
     });
 
+  onChange(program.command("revise"))
+    .description("Answer each finding, and print the revised plan as a diff.")
+    .argument("<plan>", "the plan file")
+    .option("--write", "apply the diff to the file")
+    .action(async (plan: string, flags: ReviseFlags) => {
+      exitCode = await runRevise(plan, flags);
+    });
+
+  const loop = program
+    .command("loop")
+    .description("Plan, review, code, test and verify with your coding agent, on a branch of its own.")
+    .argument("[task-or-plan...]", "a task in quotes, or plan files in the order of their phases")
+    .option("--planner <command>", "writes and revises the plan (default: the model)")
+    .option("--coder <command>", "implements the plan")
+    .option("--tester <command>", "writes tests from the plan")
+    .option("--test <command>", "runs the tests")
+    .option(
+      "--rounds <n>",
+      `reviews of each plan, and of its code (default: ${DEFAULT_ROUNDS})`,
+      numberIn((n) => Number.isInteger(n) && n > 0, "Give a whole number above 0."),
+    )
+    .option(
+      "--timeout <minutes>",
+      `for each command (default: ${DEFAULT_MINUTES})`,
+      numberIn((n) => n > 0 && n <= MAX_MINUTES, `Give minutes above 0, at most ${MAX_MINUTES}.`),
+    )
+    .option("--approve", "ask a person after the plan and before the end")
+    .option("--resume", "carry on with the latest unfinished run, or with the branch given")
+    .option("--repo <dir>", "a work tree", ".")
+    .addOption(formatOption(["text", "json"]));
+  withSettings(loop).action(async (written: string[], flags: LoopFlags) => {
+    exitCode = await runLoop(written, flags);
+  });
+
   program
     .command("dismiss")
     .description("Set findings in a ledger aside, for good.")
@@ -97,7 +152,8 @@ export async function main(args: string[]): Promise<number> {
     .option("--base-url <url>", "the address of a compatible server")
     .option("--uses <owner/repo@ref>", "where the workflow finds plangate", PLACEHOLDER)
     .option("--forks", "also write the follow-up workflow for forks and Dependabot")
-    .option("--force", "replace a workflow that differs")
+    .option("--agent", "write a plan-reviewer agent definition in place of the workflow")
+    .option("--force", "replace a file that differs")
     .action(runInit);
 
   try {

@@ -21,7 +21,6 @@ export const FACTS_ONLY =
   "no model is named and no key is set, so only the facts are checked. Set ANTHROPIC_API_KEY or OPENAI_API_KEY for a full review.";
 
 export interface Flags extends SettingFlags {
-  repo: string;
   base?: string;
   head?: string;
   format: keyof typeof FORMATS;

@@ -28,7 +28,7 @@ export async function findImplementations(
   if (!scope.base && !(await scope.checkout.defaultBranchCommit()))
     throw new InputError("There is no default branch to compare with. Give --base.");
   const change = await changeIn(scope);
-  const stated = flags.steps === undefined ? "all" : [flags.steps];
+  const stated = flags.steps === undefined || /^all$/i.test(flags.steps) ? "all" : [flags.steps];
   const { implementations, notices } =
     plans.length === 0
       ? await implementedPlans(change, { settings, isAsked: true })
@@ -50,10 +50,9 @@ export async function findImplementations(
       : []),
   ];
   // After the snapshot, so that what the tests write is no part of the change.
-  const tests =
-    flags.test && folder && implementations.length > 0
-      ? await runTests(flags.test, { folder, say })
-      : undefined;
+  const command = implementations.length > 0 ? flags.test : undefined;
+  if (command) say(`running the tests: ${command}`);
+  const tests = command && folder ? await runTests(command, { folder }) : undefined;
   return { implementations, tests, notices: all.length > 0 ? all : undefined };
 }
 

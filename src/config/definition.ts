@@ -14,6 +14,8 @@ export interface Definition {
   /** As written; absent for all. */
   tools?: string[];
   withoutTools: string[];
+  /** It has a coding agent run plangate, and so is no prompt for plangate's own reviewers. */
+  isCaller: boolean;
 }
 
 const ALIASES: Record<string, string> = {
@@ -39,6 +41,7 @@ export function parseDefinition(file: ConfigFile): Definition {
     prompt: [text("customInstructions"), body.trim()].filter(Boolean).join("\n\n"),
     model: modelOf(text("model").split("\n")[0] ?? ""),
     ...toolsOf(field("tools")),
+    isCaller: text("plangate") === "caller",
   };
 }
 

@@ -5,7 +5,7 @@ import type { Tree } from "../repo/tree.ts";
 import { type Definition, parseDefinition } from "./definition.ts";
 import type { Settings } from "./schema.ts";
 
-const DEFAULT_DEFINITION = ".agents/agents/plan-reviewer.md";
+export const DEFAULT_DEFINITION = ".agents/agents/plan-reviewer.md";
 
 /** The definitions that the config lists, or else the usual file if there is one. */
 export function definitionPaths({ reviewers }: Settings): string[] {
@@ -28,7 +28,8 @@ export async function reviewersIn(tree: Tree, settings: Settings): Promise<Revie
       );
     }
     try {
-      if (bytes) reviewers.definitions.push(parseDefinition({ path, bytes }));
+      const definition = bytes && parseDefinition({ path, bytes });
+      if (definition && !definition.isCaller) reviewers.definitions.push(definition);
     } catch (error) {
       // A file that nobody listed may be another tool's, and must not stop the review.
       if (settings.reviewers) throw error;

@@ -33,6 +33,7 @@ const glob = z.string("Give a path or a glob, in quotes").transform((text) => te
 const MODEL_FORM = `Write PROVIDER/NAME, where PROVIDER is one of ${PROVIDERS.join(", ")}`;
 export const modelName = z
   .string(MODEL_FORM)
+  .regex(/^(?!command\/)/i, "A command can be a reviewer only on the command line, with --model")
   .regex(new RegExp(`^(?:${PROVIDERS.join("|")})/\\S+$`, "i"), MODEL_FORM)
   .transform((text) => {
     const slash = text.indexOf("/");
@@ -63,6 +64,7 @@ export const settingsSchema = section({
     "red-team": modelName.optional(),
     simplifier: modelName.optional(),
     refuter: modelName.optional(),
+    lead: modelName.optional(),
   }).default({}),
   reviewers: list(glob).optional(),
   "author-model": z.string("Give a model's name").optional(),
@@ -94,10 +96,12 @@ export const settingsSchema = section({
   }).prefault({}),
 });
 
-export type Settings = z.output<typeof settingsSchema> & {
+export type Settings = Omit<z.output<typeof settingsSchema>, "model"> & {
+  model: ModelName[];
   /** The keys that a flag or an input set, and no file may overrule. */
   overridden: string[];
 };
 export type Budget = Settings["budget"];
-export type ModelName = z.output<typeof modelName>;
+/** The schema refuses a command, so that only the CLI can name one. */
+export type ModelName = { provider: Provider | "command"; name: string };
 export type Price = z.output<typeof price>;

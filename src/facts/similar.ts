@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { closest, distance } from "fastest-levenshtein";
 
 import { extensionOf, isProse, isTest } from "../file-kinds.ts";
-import { folded, nameOf, stemOf } from "../paths.ts";
+import { COMMON_STEMS, folded, nameOf, stemOf } from "../paths.ts";
 import type { PathIndex } from "./path-index.ts";
 
 /** The nearest real thing, and whether it is plainly the one that was meant. */
@@ -11,10 +11,6 @@ export interface Suggestion {
   isObvious: boolean;
 }
 
-/** Names that many folders share, so that another file of the name says nothing. */
-const COMMON_STEMS = new Set(
-  "index mod main lib init page route layout readme types utils skill spec".split(" "),
-);
 const WORTH_SUGGESTING = 0.55;
 
 function similarity(a: string, b: string): number {

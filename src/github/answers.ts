@@ -7,27 +7,33 @@ import { isOpen } from "../verdict/finding.ts";
 import type { Command } from "./commands.ts";
 import type { Order } from "./orders.ts";
 import type { Outcome } from "./reconcile.ts";
+import { offersFor, replyToRevise } from "./revise.ts";
 import type { Reaction, Thread } from "./thread.ts";
 
 const MOST_LISTED = 10;
 
 export interface Answer {
   reaction: Reaction;
-  /** Markdown, for a command that did not do what was asked. */
+  /** Markdown, for a command that did not do what was asked, or that asked for a reply. */
   reply?: string;
 }
 
 export function answerTo({ commands }: Order, outcome: Outcome, thread: Thread): Answer {
   const reply = unique(commands.flatMap((command) => replyTo(command, outcome, thread) ?? [])).join("\n\n");
   if (!reply) return { reaction: commands.every(({ kind }) => kind === "review") ? "eyes" : "+1" };
-  return { reaction: commands.every(({ kind }) => kind === "help") ? "+1" : "confused", reply };
+  return {
+    reaction: commands.every(
+      (command) =>
+        command.kind === "help" || (command.kind === "revise" && offersFor(command, outcome).length > 0),
+    )
+      ? "+1"
+      : "confused",
+    reply,
+  };
 }
 
-function replyTo(
-  command: Command,
-  { result, missingPlans = [] }: Outcome,
-  thread: Thread,
-): string | undefined {
+function replyTo(command: Command, outcome: Outcome, thread: Thread): string | undefined {
+  const { result, missingPlans = [] } = outcome;
   const { reviews, error, skipped, override } = result;
   if ("text" in command) return command.text;
   if (reviews.length === 0 && !error && thread.ofOtherJobs.length > 0) return undefined;
@@ -41,6 +47,7 @@ function replyTo(
       ? undefined
       : "The latest commit had no verdict yet when you wrote this, so the override does not cover it. Read the review, then comment again.";
   }
+  if (command.kind === "revise") return replyToRevise(command, outcome);
   // The command stays in the ledger for a run that gets further.
   if (error) return undefined;
 

@@ -7,6 +7,7 @@ import type { ReviewRequest } from "../verdict/ledger.ts";
 
 export type Command =
   | ({ kind: "review" } & ReviewRequest)
+  | ({ kind: "revise" } & ReviewRequest)
   | { kind: "dismiss"; ids: string[]; reason: string }
   | { kind: "override"; reason: string }
   /** Nothing is done. `text` is Markdown. */
@@ -25,6 +26,7 @@ const HELP = `| Comment | Does |
 | \`/review-plan full\` | Reviews afresh, with nothing reused |
 | ${DISMISS} | Sets findings aside, for good |
 | ${OVERRIDE} | Opens the gate for the current commit |
+| \`/review-plan revise [PLAN]\` | Answers the findings, and offers a revised plan as a patch |
 | \`/review-plan help\` | Lists these |
 
 A command needs write access, and goes at the start of a line in a new comment.`;
@@ -51,10 +53,7 @@ function commandOf(words: string[], below: string[], knownIds: Set<string>): Com
   const mistake = (text: string): Command => ({ kind: "mistake", text });
 
   if (verb === "help" || verb === "?") return { kind: "help", text: HELP };
-  if (verb === "revise")
-    return mistake(
-      "This release cannot revise a plan. The review comment has a prompt that a coding agent can work from.",
-    );
+  if (verb === "revise") return { kind: "revise", ...requestOf(rest, false) };
   if (verb === "override") {
     const reason = reasonIn(following);
     return reason ? { kind: "override", reason } : mistake(`An override needs a reason: ${OVERRIDE}.`);
@@ -73,7 +72,7 @@ function commandOf(words: string[], below: string[], knownIds: Set<string>): Com
   }
   const meant = meaningOf(verb, rest, knownIds);
   if (meant) return mistake(`${code(first)} is not a command. Did you mean ${meant}?`);
-  return reviewOf(verb === "full" ? rest : words, verb === "full");
+  return { kind: "review", ...requestOf(verb === "full" ? rest : words, verb === "full") };
 }
 
 /** Any other words are a focus, which costs a review. So what looks like a slip is questioned first. */
@@ -104,13 +103,12 @@ function idsIn(word: string, knownIds: Set<string>): string[] {
   return parts.every(isId) ? parts : [];
 }
 
-function reviewOf(words: string[], full: boolean): Command {
+function requestOf(words: string[], full: boolean): ReviewRequest {
   const paths = words.map((word) => word.replace(/^[`"']*(?:\.?\/)?|[`"',:]+$/g, ""));
   const end = paths.findIndex((path) => !isProse(path));
   const plans = end < 0 ? paths : paths.slice(0, end);
   const focus = words.slice(plans.length).join(" ");
   return {
-    kind: "review",
     plans,
     focus: /^(?:please|thanks|now|again|\W)*$/i.test(focus) ? "" : clip(focus, MAX_FOCUS),
     full,

@@ -51,9 +51,13 @@ async function entered(
   const by = comment.author;
   switch (command.kind) {
     case "review":
+    case "revise":
       // A review takes minutes, so this is said at once.
       await thread.react(comment, "eyes").catch(() => {});
-      return { ...ledger, requests: [...ledger.requests, command] };
+      return {
+        ...ledger,
+        requests: [...ledger.requests, command.kind === "revise" ? { ...command, focus: "" } : command],
+      };
     case "dismiss":
       return dismissing(ledger, { ids: command.ids, by, reason: command.reason });
     case "override": {

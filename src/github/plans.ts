@@ -9,7 +9,7 @@ import type { Settings } from "../config/schema.ts";
 import type { Jobs } from "../pipeline.ts";
 import { recordFor } from "../review/recall.ts";
 import { count } from "../text.ts";
-import { isOpen } from "../verdict/finding.ts";
+import { isSerious } from "../verdict/finding.ts";
 import { type Ledger, recordsIn, withDismissals } from "../verdict/ledger.ts";
 import { type PullRequest, repositoryUrl } from "./pull-request.ts";
 
@@ -109,9 +109,7 @@ async function unlinked(
 ): Promise<string[]> {
   const merged = await change.store.tree(change.base).entries();
   return implementations.flatMap(({ path, findings }) => {
-    const open = withDismissals(findings, dismissals).filter(
-      (finding) => isOpen(finding) && finding.severity !== "MINOR",
-    );
+    const open = withDismissals(findings, dismissals).filter(isSerious);
     return open.length > 0 && merged.has(path) && !linked.some((job) => job.path === path)
       ? [
           `This pull request no longer says that it implements \`${path}\`. The review against that plan had left ${count(open.length, "finding")} open.`,

@@ -1,6 +1,7 @@
 import { context } from "@actions/github";
 import { DEFAULT_SKIP_LABEL } from "../config/schema.ts";
 import { messageOf } from "../errors.ts";
+import type { Options } from "../jobs/job.ts";
 import { runJobs } from "../pipeline.ts";
 import { castingFor } from "../review/cast.ts";
 import { type FailOn, failedResult, resultOf } from "../verdict/decide.ts";
@@ -12,9 +13,11 @@ import { overrideOf, waiverOf, withDecisions } from "./decisions.ts";
 import { type Order, takeOrders } from "./orders.ts";
 import { plansToReview } from "./plans.ts";
 import { changeOf, type PullRequest, workspace } from "./pull-request.ts";
+
+import { type Offer, offerRevisions } from "./revise.ts";
 import { log } from "./runner.ts";
 import { reviewersFor, settingsFor } from "./settings.ts";
-import { testResultOn, withTestResult } from "./tests.ts";
+import { testsOn, withTestResult } from "./tests.ts";
 
 const LEDGER_LOST = "The record of earlier reviews is missing or unreadable, so this review starts afresh.";
 
@@ -26,6 +29,8 @@ export interface Outcome {
   orders: Order[];
   isLedgerLost?: boolean;
   missingPlans?: string[];
+  /** What `/review-plan revise` came to. */
+  offers?: Offer[];
 }
 
 /** Works out what is owed to a pull request as it stands. `earlier` is work of this run that is not yet stored. */
@@ -54,7 +59,8 @@ export async function reconcile(snapshot: Snapshot, bot: Bot, earlier?: Outcome)
     const { settings, notes } = await settingsFor(change, bot.inputs);
     outcome.failOn = settings["fail-on"];
     skipLabel = settings["skip-label"];
-    const { jobs, ledger, missing, ...found } = await plansToReview(change, pull, settings, outcome.ledger);
+    const tested = await testsOn(change, outcome.ledger, bot.inputs.tests);
+    const { jobs, ledger, missing, ...found } = await plansToReview(change, pull, settings, tested.ledger);
     notices.push(...found.notices);
     outcome.missingPlans = [...(outcome.missingPlans ?? []), ...missing];
     if (jobs.plans.length + jobs.implementations.length === 0 || (await isSkipped()))
@@ -63,20 +69,22 @@ export async function reconcile(snapshot: Snapshot, bot: Bot, earlier?: Outcome)
       outcome.isLedgerLost ||= !stored && (sticky !== undefined || (await hadComment(pull, bot)));
       const casting = castingFor(settings, bot.inputs.credentials, await reviewersFor(change, settings));
       await bot.statusOn(pull.head).begin();
-      const reviewed = await runJobs(jobs, {
+      const options: Options = {
         settings,
         casting,
         ledger,
-        tests: testResultOn(pull, ledger, bot.inputs.tests),
+        tests: tested.tests,
         dependencies: { root: workspace(), folders: settings.dependencies ?? [], mayLeaveRoot: true },
         hold: async () =>
           overrideOf(ledger, pull) ? "override" : (await bot.trust.maySpend(pull)) ? undefined : "outsider",
         // Anyone can start a run by commenting, and must not be able to repeat a costly failure that way.
         noRetry: context.eventName === "issue_comment" || earlier !== undefined,
         progress: log,
-      });
+      };
+      const reviewed = await runJobs(jobs, options);
       for (const review of reviewed.result.reviews) review.notes.push(...notes);
       Object.assign(outcome, reviewed);
+      outcome.offers = await offerRevisions(jobs.plans, outcome, options);
     }
   } catch (error) {
     // The label is for emergencies too, so it works when the review cannot.

@@ -1,3 +1,4 @@
+import type { Change } from "../change/change.ts";
 import { InputError } from "../errors.ts";
 import type { TestResult } from "../jobs/job.ts";
 import { clip } from "../text.ts";
@@ -34,11 +35,15 @@ export function withTestResult(ledger: Ledger, input: string, { head }: PullRequ
   return isKnown ? ledger : { ...ledger, tests: { head, outcome } };
 }
 
-export function testResultOn(
-  { head }: PullRequest,
-  { tests }: Ledger,
+/** A result holds for the same content under another commit, so that a force-push does not shed a failure. */
+export async function testsOn(
+  { store, head }: Change,
+  ledger: Ledger,
   input: string,
-): TestResult | undefined {
-  if (tests?.head === head) return { outcome: tests.outcome };
-  return input === "" ? undefined : { outcome: "skipped" };
+): Promise<{ ledger: Ledger; tests?: TestResult }> {
+  const { tests } = ledger;
+  const tree = tests && (await store.treeIdOf(head));
+  if (tests && (tests.head === head || tests.tree === tree))
+    return { ledger: { ...ledger, tests: { ...tests, tree } }, tests: { outcome: tests.outcome } };
+  return { ledger, tests: input === "" ? undefined : { outcome: "skipped" } };
 }

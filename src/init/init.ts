@@ -1,13 +1,14 @@
-import { existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { unique } from "../collections.ts";
 import { DEFAULT_PLANS, planMatcher } from "../config/globs.ts";
-import type { Provider, Settings } from "../config/schema.ts";
+import type { ModelName, Settings } from "../config/schema.ts";
 import { InputError } from "../errors.ts";
 import { DEFAULT_MODELS, type Keys, keyNameOf } from "../models/providers.ts";
 import { count, decode } from "../text.ts";
 import { findLayout } from "./layouts.ts";
 import { expression, forkWorkflow, forkWorkflowFor, mainWorkflow, type Step } from "./workflows.ts";
+import { writeAll } from "./write.ts";
 
 export const PLACEHOLDER = "OWNER/plangate@main";
 const MAIN = ".github/workflows/plangate.yml";
@@ -97,33 +98,11 @@ function modelInputs({ settings, factsOnly, keys }: Setup) {
   if (!factsOnly && (isDefault || settings.overridden.includes("model")))
     inputs.model = labelsOf(critics).join(", ");
   if (baseUrl && settings.overridden.includes("base-url")) inputs["base-url"] = baseUrl;
-  const secretOf = (provider: Provider) => `${keyNameOf(provider).toUpperCase()}_API_KEY`;
+  const secretOf = (provider: ModelName["provider"]) => `${keyNameOf(provider).toUpperCase()}_API_KEY`;
   for (const { provider } of all)
     inputs[`${keyNameOf(provider)}-api-key`] = expression(`secrets.${secretOf(provider)}`);
   const secrets = unique(
     all.filter(({ provider }) => provider !== "compatible").map(({ provider }) => secretOf(provider)),
   );
   return { inputs, secrets, labels: labelsOf(all) };
-}
-
-/** All or nothing: no file is written if another is in the way. */
-function writeAll(files: Record<string, string>, { root, force }: Setup): string[] {
-  const plans = Object.entries(files).map(([path, text]) => {
-    const file = join(root, path);
-    const stats = lstatSync(file, { throwIfNoEntry: false });
-    if (stats && !stats.isFile()) throw new InputError(`${path} is a link or a folder. Move it away first.`);
-    const isSame = stats !== undefined && decode(readFileSync(file)) === text;
-    return { path, text, file, isSame, isInTheWay: stats !== undefined && !isSame && !force };
-  });
-  const obstacle = plans.find(({ isInTheWay }) => isInTheWay);
-  if (obstacle)
-    throw new InputError(
-      `${obstacle.path} exists and differs, so nothing was written. Give --force to replace it.`,
-    );
-  return plans.map(({ path, text, file, isSame }) => {
-    if (isSame) return `${path} is up to date.`;
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, text);
-    return `Wrote ${path}.`;
-  });
 }

@@ -8,6 +8,7 @@ import { checkDiff } from "../facts/diff/check.ts";
 import { sortFiles } from "../facts/diff/unplanned.ts";
 import type { Plan } from "../plan/plan.ts";
 import { planIn } from "../plan/read.ts";
+import { isFinished } from "../review/admission.ts";
 import { briefOn } from "../review/implementation/brief.ts";
 import { consultOnDiff } from "../review/implementation/consult.ts";
 import { recordFor } from "../review/recall.ts";
@@ -59,8 +60,16 @@ export async function reviewImplementation(
   const head = job.change.store.tree(job.change.head);
   const text = digest(fingerprint(yardstick.bytes));
   const dismissals = ledger?.dismissals ?? [];
-  const record = await recordFor(ledger?.implementations ?? [], job.path, plan.lines, head);
-  const planRecord = await recordFor(ledger?.plans ?? [], job.latest?.path ?? job.path, plan.lines, head);
+  // A merged plan keeps its name on the base branch, and no plan takes over the record of another in this change.
+  const isFree = ({ path }: ReviewRecord) =>
+    !company.all.some((other) => other !== job && other.path === path);
+  const record = await recordFor(
+    (ledger?.implementations ?? []).filter(isFree),
+    job.path,
+    plan.lines,
+    job.merged ? undefined : head,
+  );
+  const planRecord = ledger?.plans.find(({ path }) => path === (job.latest?.path ?? job.path));
   const isCurrent = company.hasPlanReview || planRecord?.text === text;
   const ofPlan = withDismissals(isCurrent ? (planRecord?.findings ?? []) : [], dismissals).filter(
     (finding) => isOpen(finding) && finding.reviewer !== FACTS,
@@ -72,7 +81,7 @@ export async function reviewImplementation(
   const subject = {
     ...{ job, plan, text, facts, unplanned, record, files: toRead, isWithinCap: company.isWithinCap },
     planFindings: ofPlan,
-    isBarred: gate.gaps.length > 0 || withDismissals(gate.findings, dismissals).some(isOpen),
+    isBarred: !isFinished(gate.coverage) || withDismissals(gate.findings, dismissals).some(isOpen),
   };
   const { work, rulings, planRechecks, ...opinion } = await consultOnDiff(subject, options);
 
@@ -83,18 +92,17 @@ export async function reviewImplementation(
     return { id: step.id, title: step.title, line: step.start, claimed: isClaimed(claim), ...ruling };
   });
   const found = distinct([...gate.findings, ...facts.findings, ...opinion.findings]);
-  // Each failed run has an id of its own, and one that is followed by another was not fixed.
+  // Only a run that passes has fixed one that failed.
   const earlier = record && {
     ...record,
-    findings: record.findings.filter(({ rule }) => rule !== TESTS_FAILED || gate.findings.length === 0),
+    findings: record.findings.filter(
+      ({ rule }) => rule !== TESTS_FAILED || options.tests?.outcome === "passed",
+    ),
   };
   const findings = ledger ? settle(found, earlier, text, dismissals) : found;
   const review = reviewOf(job, options, {
     ...opinion,
-    coverage: [
-      ...(gate.gaps.length > 0 ? gate.gaps : [{ reviewer: FACTS, finished: true }]),
-      ...opinion.coverage,
-    ],
+    coverage: [...gate.coverage, ...opinion.coverage],
     findings: [...(company.hasPlanReview ? [] : againstCode(ofPlan, planRechecks, steps)), ...findings],
     references: facts.references,
     notes: [
@@ -109,10 +117,9 @@ export async function reviewImplementation(
     unplanned,
     planChanges: planChangesOf(job, plan, planRecord),
     brief: options.withBrief ? briefOn(subject) : undefined,
-    spent: ledger && (work ?? record)?.spent,
+    spent: ledger && work.spent,
   });
   const kept = {
-    ...record,
     ...work,
     path: job.path,
     text,
@@ -124,27 +131,27 @@ export async function reviewImplementation(
 }
 
 /** A force-push has taken the plan out of the history too. What was found stands until a person decides. */
-function withoutPlan(job: ImplementationJob, options: Options): Verified {
+async function withoutPlan(job: ImplementationJob, options: Options): Promise<Verified> {
+  const gate = await testGate(options.tests, job.change.store.tree(job.change.head));
   const { plans = [], implementations = [], dismissals = [] } = options.ledger ?? {};
   const storedIn = (records: ReviewRecord[]) => records.find(({ path }) => path === job.path)?.findings ?? [];
   const stored = [
     ...storedIn(plans),
     ...storedIn(implementations).filter(({ reviewer }) => reviewer !== FACTS),
   ];
-  const findings = withDismissals(stored, dismissals).map((finding) => ({
-    ...finding,
-    new: undefined,
-    fix: GONE_FIX,
-  }));
-  const coverage = [{ reviewer: FACTS, finished: true }];
+  const findings = withDismissals(
+    [...gate.findings, ...stored.map((finding) => ({ ...finding, new: undefined, fix: GONE_FIX }))],
+    dismissals,
+  );
+
   return {
     review: reviewOf(job, options, {
-      coverage,
+      coverage: gate.coverage,
       findings,
       dropped: [],
       refuted: [],
       references: NO_REFERENCES,
-      notes: [GONE_NOTE],
+      notes: [GONE_NOTE, "Without it, the code is no longer reviewed."],
     }),
   };
 }

@@ -6,16 +6,19 @@ import type { TestResult } from "./job.ts";
 
 export interface TestGate {
   findings: Finding[];
-  gaps: Coverage[];
+  /** Of the checks that need no model. */
+  coverage: Coverage[];
   notes: string[];
 }
 
 export async function testGate(tests: TestResult | undefined, head: Tree): Promise<TestGate> {
-  const gate: TestGate = { findings: [], gaps: [], notes: [] };
+  const gate: TestGate = { findings: [], coverage: [{ reviewer: FACTS, finished: true }], notes: [] };
   if (tests?.outcome === "passed") gate.notes.push("The tests passed.");
   if (tests?.outcome === "skipped") gate.notes.push("The tests have no result for this commit.");
   if (tests?.outcome === "cancelled")
-    gate.gaps.push({ reviewer: FACTS, finished: false, reason: "the tests were cancelled. Run them again" });
+    gate.coverage = [
+      { reviewer: FACTS, finished: false, reason: "the tests were cancelled. Run them again" },
+    ];
   if (tests?.outcome === "failed") {
     const ran = tests.command ? `\`${clip(tests.command, 200)}\` failed` : "The job of the tests failed";
     gate.findings.push({

@@ -47,8 +47,8 @@ export interface Model {
   family: string | undefined;
   /** In US dollars, where the price is known. */
   costOf(tokens: Tokens): number | undefined;
-  /** Starts a fresh context. */
-  start(system: string, tools: ToolSpec[]): Promise<Conversation>;
+  /** Starts a fresh context. The last tool ends the work, and the others show `commit`, or else the working tree. */
+  start(system: string, tools: ToolSpec[], commit: string | undefined): Promise<Conversation>;
 }
 
 export interface Endpoint {

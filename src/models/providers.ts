@@ -10,12 +10,14 @@ export interface Keys {
 }
 
 /** A compatible server takes OpenAI's key. */
-export const keyNameOf = (provider: Provider): keyof Keys =>
+export const keyNameOf = (provider: ModelName["provider"]): keyof Keys =>
   provider === "anthropic" ? "anthropic" : "openai";
 
 export interface Credentials extends Keys {
   /** False where the base URL comes from a repository that the key's owner may not trust. */
   trustBaseUrl: boolean;
+  /** Makes a model of a shell command. Only the CLI can. */
+  fromCommand?: (command: string) => Model;
 }
 
 export const DEFAULT_MODELS = [
@@ -60,12 +62,17 @@ export class Providers {
   }
 
   /** Whether the run is set up for this provider. An address is meant only for the models that were named. */
-  offers(provider: Provider): boolean {
+  offers(provider: ModelName["provider"]): boolean {
     const served = this.baseUrl && this.named.length > 0 ? this.named : this.defaults();
     return served.some((model) => model.provider === provider);
   }
 
   connect({ provider, name }: ModelName): Model {
+    if (provider === "command") {
+      if (!this.credentials.fromCommand)
+        throw new InputError("Only the CLI can run a command as a reviewer.");
+      return this.credentials.fromCommand(name);
+    }
     const baseUrl = provider === "compatible" || !this.hasCompatible ? this.baseUrl : undefined;
     const key = this.credentials[keyNameOf(provider)];
     const apiKey = baseUrl && !this.credentials.trustBaseUrl ? undefined : key;

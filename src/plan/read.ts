@@ -12,7 +12,7 @@ const MAX_MENTIONS = 20_000;
 const TOO_MANY_MENTIONS = {
   refusal: `the plan is over the limit of ${count(MAX_MENTIONS, "reference")}, repeats included. Split it`,
 };
-const MARKER = /<!--\s*plangate[-: ]+ignore\b/i;
+export const MARKER = /<!--\s*plangate[-: ]+ignore\b/i;
 
 /** A plan, or why the bytes cannot be reviewed as one. */
 export function readPlan(bytes: Uint8Array): { plan: Plan } | { refusal: string } {

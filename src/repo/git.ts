@@ -20,6 +20,10 @@ export interface GitOutcome {
 const LOCATION_VARIABLES =
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|\w+_PATHSPECS)$/;
 
+export function inheritedEnvironment(): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !LOCATION_VARIABLES.test(name)));
+}
+
 export class Git {
   constructor(
     private readonly cwd: string,
@@ -28,10 +32,9 @@ export class Git {
 
   /** Runs git and reports how it ended, for commands whose failure is an answer. */
   attempt(args: string[], options: GitOptions = {}): Promise<GitOutcome> {
-    const inherited = Object.entries(process.env).filter(([name]) => !LOCATION_VARIABLES.test(name));
     const settings = {
       cwd: options.cwd ?? this.cwd,
-      env: { ...Object.fromEntries(inherited), GIT_TERMINAL_PROMPT: "0", ...this.env, ...options.env },
+      env: { ...inheritedEnvironment(), GIT_TERMINAL_PROMPT: "0", ...this.env, ...options.env },
       encoding: "buffer",
       timeout: options.timeoutMs ?? 600_000,
       maxBuffer: options.maxBytes ?? 2 ** 29,

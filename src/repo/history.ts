@@ -107,6 +107,23 @@ export async function commitBeforeAdding(
   return store.cutOffCommits().has(commit) ? undefined : parent || commit || undefined;
 }
 
+/** Where the last commit that removed `path` moved it to, if git can tell. */
+export async function lastMoveOf(store: Store, tip: string, path: string): Promise<string | undefined> {
+  const args = [
+    "log",
+    "-1",
+    "--no-renames",
+    "--diff-filter=D",
+    "--format=%H",
+    tip,
+    "--",
+    `:(literal)${path}`,
+  ];
+  const commit = await store.git.ask(args);
+  const changes = commit ? await netChanges(store, `${commit}^`, commit) : [];
+  return changes.find((file) => file.from === path && file.after)?.path;
+}
+
 /** The trailers, such as "Co-authored-by: …", of the commits that `revisions` selects, and that touch `path` if it is given. */
 export async function trailersOf(store: Store, revisions: string[], path?: string): Promise<string[]> {
   const log = await store.git.ask([

@@ -34,9 +34,9 @@ export function code(text: string): string {
   return `${ticks}${padding}${content}${padding}${ticks}`;
 }
 
-export function fenced(text: string): string {
+export function fenced(text: string, language = ""): string {
   const ticks = backticksAround(text, 3);
-  return `${ticks}\n${printable(text)}\n${ticks}`;
+  return `${ticks}${language}\n${printable(text)}\n${ticks}`;
 }
 
 function backticksAround(text: string, least: number): string {

@@ -6,6 +6,8 @@ import { describeProgress, exceptionsAmong } from "./wording.ts";
 
 const MOST_LISTED = 10;
 const MOST_ROWS = 150;
+/** A longer table would not fit in a comment with its links. */
+const MOST_LINKED = 30;
 
 function capped(rows: string[], most: number, noun: string): string[] {
   return rows.length > most
@@ -56,13 +58,15 @@ export function stepTable({ plan, steps = [] }: Review, blocks: FindingBlocks): 
   const cell = (markdown: string) => markdown.replace(/\\?\|/g, "\\|");
   const rows = steps.map((step) => {
     const grounds =
-      inline(step.reason) +
-      blocks.sources({ ...step, evidence: step.evidence.filter(({ kind }) => kind === "quote").slice(0, 2) });
-    const cells = [
-      `${nameOf(step, blocks)}: ${inline(step.title)}`,
-      step.status.replaceAll("-", " "),
-      grounds,
-    ];
+      inline(clip(step.reason, steps.length > MOST_LINKED ? 60 : 400)) +
+      blocks.sources({
+        ...step,
+        evidence: step.evidence
+          .filter(({ kind }) => kind === "quote")
+          .slice(0, steps.length > MOST_LINKED ? 0 : 2),
+      });
+    const name = steps.length > MOST_LINKED ? inline(step.id) : nameOf(step, blocks);
+    const cells = [`${name}: ${inline(step.title)}`, step.status.replaceAll("-", " "), grounds];
     return `| ${cells.map(cell).join(" | ")} |`;
   });
   return [

@@ -19,8 +19,10 @@ export function renderText(result: Result): string {
   const { label, reason } = headlineOf(result);
   const headline = [`${label}: ${reason}`, ...(result.notices ?? [])].map(oneLine).join("\n");
   // The CLI often runs inside a workflow, where its output is a log.
-  return forLog(`${[headline, ...result.reviews.flatMap(reviewBlocks)].join("\n\n")}\n`);
+  return forLog(`${[headline, ...renderReviews(result.reviews)].join("\n\n")}\n`);
 }
+
+export const renderReviews = (reviews: Review[]) => reviews.flatMap(reviewBlocks);
 
 function reviewBlocks(review: Review): string[] {
   const plan = oneLine(review.plan);

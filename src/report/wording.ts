@@ -156,6 +156,7 @@ export function describeReviewers({ coverage, spent }: Review): string[] {
 }
 
 function describeUsage({ turns, inputTokens, cachedTokens, outputTokens, cost }: Usage): string {
+  if (inputTokens + outputTokens === 0) return count(turns, "turn");
   const figure = (amount: number) => amount.toLocaleString("en-US");
   return [
     count(turns, "turn"),

@@ -7,7 +7,7 @@ import { type Credentials, Providers } from "../models/providers.ts";
 import type { Role, Voice } from "../verdict/finding.ts";
 import { toolsNotOffered } from "./tools/toolbox.ts";
 
-export type FinderRole = Exclude<Role, "explorer" | "verifier" | "rechecker" | "refuter">;
+export type FinderRole = Extract<Role, "critic" | "red-team" | "simplifier">;
 
 export interface Seat<Plays extends Role = Role> {
   role: Plays;
@@ -20,6 +20,8 @@ export interface Cast {
   explorer?: Seat;
   finders: Seat<FinderRole>[];
   refuter: Seat;
+  /** Revises a plan, and in the loop writes one. */
+  lead: Seat;
   /** Notes on models of the author's family, and on the definitions. */
   kinship: string[];
   notes: string[];
@@ -99,6 +101,7 @@ export function castingFor(
       explorer: isThorough ? seat("explorer") : undefined,
       finders,
       refuter,
+      lead: seat("lead"),
       kinship: unique(kin.map(kinNote)),
       notes,
     };

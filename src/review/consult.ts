@@ -39,13 +39,7 @@ export interface Consultation extends Opinion {
 export async function consult(subject: Subject, options: ModelOptions): Promise<Consultation> {
   const { job, plan, text, record } = subject;
   const { settings, casting, ledger } = options;
-  const dependencies =
-    casting && options.dependencies && (await openDependencies(options.dependencies, job.baseline));
-  const codebase = new Codebase(job.baseline, dependencies?.installed, {
-    tree: job.head,
-    paths: job.companions ?? [],
-  });
-  const sources = { codebase, witnesses: job.witnesses, planPath: job.path, planLines: plan.lines };
+  const { sources, notes: onDependencies } = await sourcesFor(job, plan.lines, options);
   const dismissals = ledger?.dismissals ?? [];
   // Through the models' own codebase, so that a change to an earlier finding's evidence ends the reuse too.
   const { inDoubt, ...standing } = await recall(record, plan, dismissals, sources);
@@ -53,7 +47,7 @@ export async function consult(subject: Subject, options: ModelOptions): Promise<
   if (!casting) return { ...standing, dropped: [], coverage: [], notes: [] };
 
   const cast = casting(await authorFamilies(settings["author-model"], job, plan.lines));
-  const notes = [...cast.kinship, ...cast.notes, ...(dependencies?.notes ?? [])];
+  const notes = [...cast.kinship, ...cast.notes, ...onDependencies];
   const notRun = (reason: string, held?: Hold) => ({
     ...standing,
     dropped: [],
@@ -67,7 +61,7 @@ export async function consult(subject: Subject, options: ModelOptions): Promise<
   const assignment = {
     ...sources,
     prompts: PROMPTS,
-    tools: (definition?: Definition) => toolsFor(codebase, definition),
+    tools: (definition?: Definition) => toolsFor(sources.codebase, definition),
     brief: await subject.brief(),
     budget: settings.budget,
     focus: request?.focus,
@@ -108,6 +102,23 @@ export async function consult(subject: Subject, options: ModelOptions): Promise<
     spent: totalUsage([record?.spent, ...opinion.coverage.map(({ usage }) => usage)]),
   };
   return { ...opinion, notes, work };
+}
+
+/** What a model may read and quote while it works on a plan. */
+export async function sourcesFor(
+  job: PlanJob,
+  planLines: string[],
+  { casting, dependencies: access }: ModelOptions,
+) {
+  const dependencies = casting && access && (await openDependencies(access, job.baseline));
+  const codebase = new Codebase(job.baseline, dependencies?.installed, {
+    tree: job.head,
+    paths: job.companions ?? [],
+  });
+  return {
+    sources: { codebase, witnesses: job.witnesses, planPath: job.path, planLines },
+    notes: dependencies?.notes ?? [],
+  };
 }
 
 /** Later findings are late only against a review that was done in full. */

@@ -28,7 +28,7 @@ export async function carryOver(
       isLate && !refuted && earlier?.severity !== "BLOCKER"
         ? { ...proposal, severity: atMost(proposal.severity, "MAJOR"), late: true }
         : proposal;
-    const next = earlier ? successorOf(earlier, finding, past) : finding;
+    const next = earlier ? successorOf(earlier, finding, await past.isOnEdit(finding)) : finding;
     if (findings.get(next.id)?.status !== "dismissed" || next.status === "dismissed")
       findings.set(next.id, next);
   }
@@ -36,14 +36,13 @@ export async function carryOver(
 }
 
 /** What becomes of an earlier finding that is raised again. */
-function successorOf(earlier: Finding, again: Finding, { editedLines }: Past): Finding {
+function successorOf(earlier: Finding, again: Finding, isOnEdit: boolean): Finding {
   const isMoreSevere = isWorse(again.severity, earlier.severity);
   if (earlier.status !== "dismissed")
     return earlier.status === "fixed" || isMoreSevere ? { ...again, id: earlier.id } : earlier;
   // A maintainer who dismissed a lowered finding dismissed the claim that it blocks.
   const wasLowered = earlier.refutation !== undefined || (earlier.late && earlier.severity === "MAJOR");
-  if (isMoreSevere && !wasLowered && editedLines?.has(again.line))
-    return { ...again, id: findingId(again.severity, earlier.id) };
+  if (isMoreSevere && !wasLowered && isOnEdit) return { ...again, id: findingId(again.severity, earlier.id) };
   // The new words are shown, in case they mean another defect.
   const isKnown = [earlier, ...(earlier.agreed ?? [])].some((wording) => wording.title === again.title);
   return isKnown
@@ -66,7 +65,7 @@ export function rechecked(finding: Finding, recheck?: Recheck): Finding {
 /** What a reviewer is told of earlier rounds. A refutation that no longer holds is left out. */
 export function describePast({ findings, refuted, inDoubt, editedLines }: Past): Record<string, string> {
   const row = (state: string, { id, severity, line, title, dismissal }: Finding) =>
-    `- ${id}, ${state}, ${severity}, near line ${line}: ${title}${dismissal ? ` (a maintainer said: ${dismissal.reason})` : ""}`;
+    `- ${id}, ${state}, ${severity}, near line ${line} of the plan: ${title}${dismissal ? ` (a maintainer said: ${dismissal.reason})` : ""}`;
   const rows = [
     ...findings.map((finding) => row(finding.status, finding)),
     ...refuted.filter(({ id }) => !inDoubt.has(id)).map((finding) => row("refuted", finding)),

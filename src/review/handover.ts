@@ -27,3 +27,7 @@ export function quoteFinding({
     ...agreed.map((other) => `Also put as a ${other.severity}: ${other.title} ${other.consequence ?? ""}`),
   ].join("\n");
 }
+
+export function quoteFindings(findings: Finding[]): string {
+  return findings.map((finding) => `Finding ${finding.id}, a ${quoteFinding(finding)}`).join("\n\n");
+}

@@ -12,6 +12,8 @@ export interface Changes {
   editedLines?: Set<number>;
   /** Whether all that a finding rests on was there for that review to see. What cannot be told was not. */
   isLate: (finding: Finding) => Promise<boolean>;
+  /** Whether it is known to be about something that has changed. */
+  isOnEdit: (finding: Finding) => Promise<boolean>;
 }
 
 export async function changesSince(
@@ -22,14 +24,15 @@ export async function changesSince(
 ): Promise<Changes> {
   const never = async () => false;
   const hunks = compareLines(record?.basis?.lines, sources.planLines)?.hunks;
-  if (!record?.basis || !hunks) return { isLate: never };
+  if (!record?.basis || !hunks) return { isLate: never, isOnEdit: never };
   const editedLines = new Set(hunks.flatMap(({ added }) => added));
+  const isOnEdit = async ({ line }: Finding) => editedLines.has(line);
   // A cut can break any other step, unless it was made to answer a finding.
   const hasCut = hunks.some(
     ({ removed, added }) =>
       removed.length > added.length && !record.findings.some(({ line }) => removed.includes(line)),
   );
-  if (isAfresh || hasCut) return { editedLines, isLate: never };
+  if (isAfresh || hasCut) return { editedLines, isOnEdit, isLate: never };
 
   const before = await firstPresent(record.basis.commits, job.baseline);
   const wasThere = async (item: Evidence): Promise<boolean> => {
@@ -46,6 +49,7 @@ export async function changesSince(
   };
   return {
     editedLines,
+    isOnEdit,
     isLate: async ({ line, evidence }) =>
       !editedLines.has(line) && (await Promise.all(evidence.map(wasThere))).every(Boolean),
   };

@@ -20,11 +20,16 @@ export const ROLES = [
   "simplifier",
   "rechecker",
   "refuter",
+  "lead",
+  "planner",
 ] as const;
 export type Role = (typeof ROLES)[number];
 
 /** The rule of the one blocker of an implementation that needs no model. */
 export const TESTS_FAILED = "tests-failed";
+
+/** The rule of a step that a model finds lacking. */
+export const STEP_NOT_DONE = "step-not-done";
 
 /** Who said something. */
 export interface Voice {
@@ -96,6 +101,9 @@ export function findingId(rule: string, subject: string): string {
 
 export const isOpen = ({ status }: Finding) => status === "open";
 export const isBlocking = (finding: Finding) => isOpen(finding) && finding.severity === "BLOCKER";
+
+export const isGap = ({ rule }: Finding) => rule === STEP_NOT_DONE;
+export const isSerious = (finding: Finding) => isOpen(finding) && finding.severity !== "MINOR";
 
 export function isWorse(severity: Severity, than: Severity): boolean {
   return SEVERITIES.indexOf(severity) < SEVERITIES.indexOf(than);

@@ -90,9 +90,12 @@ const reading = z.object({
   setup: text,
   text,
   files: z.array(text),
-  steps: z.array(z.object({ key: text, state: text, status: z.enum(STEP_STATUSES), ...grounds })),
+  loose: z.array(text),
+  steps: z.array(
+    z.object({ key: text, state: text, beyond: text, status: z.enum(STEP_STATUSES), ...grounds }),
+  ),
   planFindings: z.array(z.object({ id: text, isFixed: z.boolean(), ...grounds })),
-  rechecked: text.optional(),
+  rechecked: z.object({ of: text, ids: z.array(text) }).optional(),
   last: z.object(run),
 });
 
@@ -100,7 +103,7 @@ const reading = z.object({
 export const ledgerSchema: z.ZodType<Ledger> = z.object({
   plans: z.array(planRecord),
   implementations: z.array(z.object({ ...record, reading: reading.optional() })).optional(),
-  tests: z.object({ head: commit, outcome: z.enum(TEST_OUTCOMES) }).optional(),
+  tests: z.object({ head: commit, tree: text.optional(), outcome: z.enum(TEST_OUTCOMES) }).optional(),
   dismissals: z.array(
     z.object({ ids: z.array(text), severity: severity.optional(), by: text, reason: text }),
   ),

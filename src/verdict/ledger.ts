@@ -3,6 +3,7 @@ import {
   type DroppedFinding,
   type Finding,
   type Grounds,
+  isGap,
   isOpen,
   isWorse,
   type Severity,
@@ -16,7 +17,7 @@ export interface Ledger {
   plans: PlanRecord[];
   implementations?: ImplementationRecord[];
   /** How the tests ended on a head. A run that a comment starts is not told. */
-  tests?: { head: string; outcome: TestOutcome };
+  tests?: { head: string; tree?: string; outcome: TestOutcome };
   dismissals: Dismissal[];
   overrides: Override[];
   /** Reviews that a person asked for, and that no run has done yet. */
@@ -71,19 +72,22 @@ export interface Reading {
   text: string;
   /** A short digest of each changed file that was read to its end. */
   files: string[];
+  /** A digest of the name of each that belonged to no step. */
+  loose: string[];
   steps: JudgedStep[];
   /** Whether the code avoids each open finding of the plan's review. */
   planFindings: (Grounds & { id: string; isFixed: boolean })[];
-  /** A digest of all that the last finished recheck saw. */
-  rechecked?: string;
+  /** A digest of the code and the plan at the last finished recheck, and the plan's findings that it was asked about. */
+  rechecked?: { of: string; ids: string[] };
   /** The last run, finished or not. */
   last: Pick<Attempt, "key" | "coverage" | "dropped">;
 }
 
 export interface JudgedStep extends StepRuling {
-  /** Digests of the step and its claim, and of the files that the ruling rests on. */
+  /** Digests of the step and its claim, of the files that the ruling rests on, and of others that could overturn it. */
   key: string;
   state: string;
+  beyond: string;
 }
 
 export interface Attempt {
@@ -171,9 +175,11 @@ export function withDismissals(findings: Finding[], dismissals: Dismissal[]): Fi
   );
   return findings.map((finding) => {
     const dismissal = byId.get(finding.id);
-    // A fact finding keeps its id when a guess becomes a claim, and setting aside a remark must not clear a blocker.
+    // These keep their id as they grow worse, and setting aside a remark must not clear a blocker.
     const isOutgrown =
-      finding.reviewer === FACTS && dismissal?.severity && isWorse(finding.severity, dismissal.severity);
+      (finding.reviewer === FACTS || isGap(finding)) &&
+      dismissal?.severity &&
+      isWorse(finding.severity, dismissal.severity);
     return dismissal && !isOutgrown
       ? { ...finding, status: "dismissed", dismissal: { by: dismissal.by, reason: dismissal.reason } }
       : finding;

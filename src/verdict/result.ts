@@ -82,6 +82,21 @@ export interface Review {
   advisory?: true;
 }
 
+/** What was done about a finding. Code corrects, and the lead accepts or rejects. */
+export interface Answer extends Grounds, Pick<Finding, "id" | "severity" | "title"> {
+  decision: "corrected" | "accepted" | "rejected";
+}
+
+export interface Revision {
+  plan: string;
+  /** The verdict before it. */
+  was: Verdict;
+  rounds: number;
+  answers: Answer[];
+  /** A unified diff; empty if nothing changed. */
+  patch: string;
+}
+
 /** The JSON report. */
 export interface Result {
   schema: 1;
@@ -95,4 +110,6 @@ export interface Result {
   skipped?: { by: string; label: string };
   /** What a reader must know of the run as a whole. */
   notices?: string[];
+  /** From `plangate revise`, whose review is of the revised plan. */
+  revision?: Revision;
 }

@@ -13,9 +13,13 @@ export type Claim =
   | "with-all"
   /** Not claimed, but the plan came, or was archived, with the code. */
   | "expected"
-  /** Not claimed, while other steps are ticked. It counts only if the diff shows some of it. */
+  /** Optional, or not claimed while other steps are ticked. It counts only if the diff shows some of it. */
   | "if-begun"
   | "outside";
+
+/** "(Optional) Cache it", "Optional: cache it", "Caching (future)"; not "Add an optional flag". */
+const OPTIONAL =
+  /^\W*(?:optional|future|later|stretch)\s*[):\]—–]|^\W*optionally\b|[([]\s*(?:optional|future|later|deferred|stretch|not in this)\b[^()]{0,30}[)\]]\W*$/i;
 
 export const isClaimed = (claim: Claim) => claim === "ticked" || claim === "listed" || claim === "with-all";
 
@@ -42,6 +46,8 @@ export function claimsOf(
   const claimOn = (step: Step): Claim => {
     if (isNewlyTicked(step)) return "ticked";
     if (listed.has(step)) return "listed";
+    if (OPTIONAL.test(step.title)) return Array.isArray(stated) ? "outside" : "if-begun";
+    if (stated === "each") return "listed";
     return stated === "all" || requireAll ? "with-all" : unclaimed;
   };
   return new Map(steps.map((step) => [step, claimOn(step)]));

@@ -24,8 +24,8 @@ export interface Versions {
   isArchived?: boolean;
 }
 
-/** What a `Plan:` line or the command line claims: all steps, or those that each text lists. */
-export type Stated = "all" | string[];
+/** The steps that are claimed: `all`, of which earlier changes may have done some; `each`, by this very change; or those that each text lists. */
+export type Stated = "all" | "each" | string[];
 
 /** A change, and one plan that it implements. */
 export interface ImplementationJob extends Versions {

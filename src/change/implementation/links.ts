@@ -128,18 +128,21 @@ async function namedPlans(change: Change, options: LinkOptions, isPlan: (path: s
     return all;
   };
   const described = await resolved([options.description ?? ""]);
-  // A description can be corrected and a commit cannot, so the description has the last word on a plan.
-  const committed = (await resolved(await messagesIn(change.store, change.range))).filter(
-    ({ found, nearest }) => !described.some((line) => line.found && line.found === (found ?? nearest)),
+  const inCommits = await resolved(await messagesIn(change.store, change.range));
+  // A commit cannot be corrected, so the description has the last word on a plan, and a right path answers a slip.
+  const committed = inCommits.filter(({ found, nearest }) =>
+    found
+      ? !described.some((line) => line.found === found)
+      : !nearest || ![...described, ...inCommits].some((line) => line.found === nearest),
   );
 
   const named = new Map<string, Stated>();
   const broken = new Map<string, ImplementationJob>();
   for (const { path, steps, found, nearest } of [...described, ...committed]) {
     const earlier = (found && named.get(found)) || [];
-    if (found) named.set(found, earlier === "all" || !steps ? "all" : [...earlier, steps]);
+    if (found) named.set(found, !Array.isArray(earlier) || !steps ? "all" : [...earlier, steps]);
     else {
-      const refusal = `the line \`Plan: ${path}\` names no plan.${nearest ? ` Did you mean \`${nearest}\`?` : ""} Write the right path in the description`;
+      const refusal = `the line \`Plan: ${path}\` names no plan.${nearest ? ` Did you mean \`${nearest}\`?` : ""} Correct it in the description, or add the right line to a commit`;
       broken.set(path, { change, path, yardstick: { refusal } });
     }
   }

@@ -1,4 +1,5 @@
 import { spokenLines } from "../../markdown-lines.ts";
+import { namesSteps } from "./step-list.ts";
 
 /** One `Plan:` line of a description or a commit message. */
 export interface PlanLine {
@@ -11,20 +12,33 @@ export interface PlanLine {
 }
 
 const LABEL = /^ {0,3}(?:(?:[-*+]|#{1,6})\s+)?[*_]{0,2}plan[*_]{0,2} ?[:：][*_]{0,2}\s*/i;
-/** A link, a name in quotes, a bare name that ends as a document does and may hold spaces, or one word. */
+/** "See plans/tax.md", "Steps 1-2 of plans/tax.md" */
+const LEAD_IN =
+  /^(?:see|implements|per|from|((?:steps?|tasks?|phases?) [\w ,.–-]{1,40}?) (?:of|in|from))\s+/i;
+/** A link, a name in quotes or brackets, a bare name that ends as a document does and may hold spaces, or one word. */
 const TARGET =
-  /^(?:\[[^\]]*\]\(<?([^)>]+)>?\)|[`"']([^`"']+)[`"']|<(https?:[^>]+)>|([^\s(]*\/[^(,`]*?\.md(?![^\s(),;.])|[^\s(,;]+))/i;
+  /^[*_]*(?:\[[^\]]*\]\(<?([^)>]+)>?\)|[`"'“‘<([]+([^`"'”’>)\]]+)[`"'”’>)\]]+|([^\s(]*\/[^(,`]*?\.md(?![^\s(),;.*])|[^\s(,;]+))[*_]*/i;
 const NEXT_TARGET = /^\s*(?:[,;&]|,?\s*and)\s*(?=[`"'[]|\S+\.md\b)/i;
-const STEP_LIST =
-  /\b(?:steps?|tasks?|units?|phases?|milestones?|stages?)\b[\s:#]*[^\s).]|^\W*[A-Z]?\d[\w\s.,–—-]*\)?\.?$/i;
 const MAX_LINE_LENGTH = 2000;
 
 /** `repositoryUrl` lets a link to a file of this repository stand for its path. */
 export function planLinesIn(text: string, repositoryUrl?: string): PlanLine[] {
   const { lines, matching } = spokenLines(text, LABEL);
+  const cleaned = (line = "") =>
+    line
+      .slice(0, MAX_LINE_LENGTH)
+      .normalize("NFKC")
+      .replace(/<!--.*|。/g, "")
+      .trim();
   return matching.flatMap((index) => {
-    const line = (lines[index] ?? "").slice(0, MAX_LINE_LENGTH).replace(/<!--.*/, "");
-    return targetsIn(line.replace(LABEL, "").trim(), repositoryUrl);
+    const own = cleaned(lines[index]).replace(LABEL, "");
+    // A label may stand alone, above its path.
+    const rest = own || (/^(?:[-*+] )?(.*\.md\b.*)/.exec(cleaned(lines[index + 1]))?.[1] ?? "");
+    const [leadIn = "", steps] = LEAD_IN.exec(rest) ?? [];
+    return targetsIn(rest.slice(leadIn.length), repositoryUrl).map((line) => ({
+      ...line,
+      steps: line.steps ?? steps,
+    }));
   });
 }
 
@@ -36,7 +50,7 @@ function targetsIn(text: string, repositoryUrl: string | undefined): PlanLine[] 
   const brackets = /^\s*\([^()]*\)/.exec(after)?.[0] ?? "";
   const next = NEXT_TARGET.exec(after.slice(brackets.length))?.[0];
   const remark = (next ? brackets : after).trim();
-  const steps = [brackets.trim(), remark].find((part) => STEP_LIST.test(part));
+  const steps = [remark, brackets.trim()].find(namesSteps);
   const isInSentence = !steps && !next && /\w/.test(after.slice(brackets.length));
   const others = next ? targetsIn(after.slice(brackets.length + next.length), repositoryUrl) : [];
   return [{ path, isInSentence, steps }, ...others];
@@ -48,7 +62,7 @@ function pathOf(written: string, repositoryUrl: string | undefined): string | un
   const isOwn = written.toLowerCase().startsWith(ownPrefix);
   if (/^\w+:\/\//.test(written) && !isOwn) return undefined;
   const path = (isOwn ? written.slice(ownPrefix.length) : written)
-    .replace(/(?<=\.\w+)[?#].*|[.*_]+$/g, "")
+    .replace(/(?<=\.\w+)[?#:].*|[.*_]+$/g, "")
     .replace(/(?:%[\da-f]{2})+/gi, (escapes) => Buffer.from(escapes.replaceAll("%", ""), "hex").toString())
     .replace(/\\+/g, "/")
     .replace(/^@?(?:\.{0,2}\/)*|\/$/g, "");

@@ -28,7 +28,8 @@ export async function resolvePlanLine(
   const isInPlansFolder =
     isPlan(`${written}.md`) ||
     among(plans, (path) => path.startsWith(`${posix.dirname(folded)}/`)).length > 0;
-  if (!isFile && (isInSentence || !written.includes("/"))) return undefined;
+  const byStem = among(plans, (path) => path.endsWith(`/${folded}.md`));
+  if (!isFile && (isInSentence || (!written.includes("/") && byStem.length !== 1))) return undefined;
   // "Plan: README.md gets a new section" is a sentence.
   if (
     isInSentence &&
@@ -40,18 +41,23 @@ export async function resolvePlanLine(
   const guesses = [
     documents.filter((path) => path === written),
     among(documents, (path) => path === folded || path === `${folded}.md`),
-    among(plans, (path) => path.endsWith(`/${folded}`) || path.startsWith(`${folded}/`)),
+    among(plans, (path) => path.endsWith(`/${folded}`)),
+    byStem,
     // A link's branch, or the author's own folders, may come first.
     among(documents, (path) => path.includes("/") && folded.endsWith(`/${path}`))
       .sort((a, b) => b.length - a.length)
       .slice(0, 1),
-    among(documents, (path) => path.startsWith(`${folded}/`) && /\/(?:tasks|plan)\.md$/.test(path))
-      .sort()
-      .slice(-1),
+    ...["tasks.md", "plan.md"].map((name) => among(documents, (path) => path === `${folded}/${name}`)),
+    among(plans, (path) => path.startsWith(`${folded}/`)),
   ];
   const found = guesses.find((paths) => paths.length > 0) ?? [];
   if (found.length === 1 && found[0]) return { path: found[0] };
   if (!isFile && !isInPlansFolder && found.length === 0) return undefined;
-  const candidates = [found, plans, documents].find((paths) => paths.length > 0);
+  const candidates = [
+    found,
+    among(plans, (path) => path.includes(posix.parse(folded).name)),
+    plans,
+    documents,
+  ].find((paths) => paths.length > 0);
   return { nearest: candidates && closest(written, candidates) };
 }

@@ -1,41 +1,46 @@
 import { type Plan, type Step, unitsOfWork } from "../../plan/plan.ts";
 import { clip, escapeRegExp } from "../../text.ts";
 
-const UNIT = /\b(?:steps?|tasks?|units?|(phase|milestone|stage)s?)\b[\s:#]*/i;
-const ITEM = /^([a-z]?\d[\w.]*|[a-z])(?:-([a-z]?\d[\w.]*|[a-z]))?$/i;
+const UNIT = String.raw`(?:\b(?:steps?|tasks?|units?|(phase|milestone|stage)s?)\b|步骤|任务)[\s:#]*`;
+const ID = String.raw`(?:[a-z]?\d+(?:\.\d+)*[a-z]?|[a-z](?!\s*[a-z]))(?![a-z\d])`;
+const DASH = String.raw`\s*(?:[-–—~]|\.\.+|\b(?:to|through|thru)\b)\s*`;
+const ITEM = `${ID}(?:${DASH}(?:(?:step|task) )?${ID})?`;
+const LIST = String.raw`${ITEM}(?:(?:[\s,&+#、]|\band\b)+${ITEM})*`;
+const NAMED_LIST = new RegExp(`${UNIT}(${LIST})`, "gi");
+/** Without a word before it, a number may as well be a version, a year or an issue. */
+const BARE_LIST = new RegExp(String.raw`^[\s(]*(?!v\d|\d{4})(?=[a-z]?\d)()(${LIST})[\s).]*$`, "gi");
+const IN_WORDS = new RegExp(String.raw`${UNIT}(?:one|two|three|four|five|six|seven|eight|nine|ten)\b`, "i");
 const EXCLUSION = /\b(?:except|without|not|but|excluding|skip\w*)\b/i;
+const DEFERRAL = /\b(?:later|next|follow\w*|earlier|already|previous\w*|pending|remain\w*)\b/i;
 
-/** The steps that a text such as "(steps 1-3, 5)" lists, or why it lists none for certain. */
+const listsIn = (text: string) => [...text.matchAll(NAMED_LIST), ...text.matchAll(BARE_LIST)];
+
+/** Whether a remark such as "(steps 1-3)" tries to say which steps. "(all tasks done)" does not. */
+export const namesSteps = (text: string) => listsIn(text).length > 0 || IN_WORDS.test(text);
+
+/** The steps that a text lists, or why it lists none for certain. */
 export function stepsListedIn(text: string, plan: Plan): Step[] | { refusal: string } {
   const steps = unitsOfWork(plan);
-  const unit = UNIT.exec(text);
-  const items = text
-    .slice(unit?.index)
-    .replace(/\s+of\s+\d+\b|[();:](?<!^\(|s:).*|\s[—–]\s\D{2}.*/gi, "")
-    .replace(new RegExp(UNIT, "gi"), "")
-    .replace(/\s*(?:[-–—]|\.\.+|\b(?:to|through|thru)\b)\s*/gi, "-")
-    .split(/(?:[\s,&+(#]|\b(?:and|only)\b)+/i)
-    .map((item) => item.replace(/^-|\.$/g, ""))
-    .filter(Boolean);
-  const named = (id: string) =>
-    (unit?.[1] && inSection(unit[1], id, plan)) || steps.filter((step) => hasId(step, id));
-
-  const listed = items.map((item) => {
-    // An id may hold a hyphen itself.
-    if (named(item).length > 0) return named(item);
-    const [, from = "", to = ""] = ITEM.exec(item) ?? [];
-    const [first, last] = [named(from)[0], named(to).at(-1)];
-    return first && last ? steps.filter(({ start }) => start >= first.start && start <= last.start) : [];
+  const lists = listsIn(text);
+  const listed = lists.flatMap(([, unit, list = ""]) => {
+    const named = (id: string) =>
+      (unit && inSection(unit, id, plan)) || steps.filter((step) => hasId(step, id));
+    return (list.match(new RegExp(String.raw`\b${ITEM}`, "gi")) ?? []).map((item) => {
+      // An id may hold a hyphen itself.
+      if (named(item).length > 0) return named(item);
+      const [from = "", to = ""] = item.replace(/(?:step|task) /i, "").split(new RegExp(DASH, "i"));
+      const [first, last] = [named(from)[0], named(to).at(-1)];
+      return first && last ? steps.filter(({ start }) => start >= first.start && start <= last.start) : [];
+    });
   });
-  if (
-    listed.length > 0 &&
-    listed.every((found) => found.length > 0) &&
-    !EXCLUSION.test(text.slice(0, unit?.index))
-  )
-    return listed.flat();
+  // "Steps 1-2, step 3 later" names a step in order not to claim it.
+  const isMixed =
+    EXCLUSION.test(text.slice(0, lists.at(-1)?.index)) ||
+    (lists.length > 1 && (DEFERRAL.test(text) || EXCLUSION.test(text)));
+  if (listed.length > 0 && listed.every((found) => found.length > 0) && !isMixed) return listed.flat();
   const ids = clip(steps.map(({ id }) => id).join(", "), 200);
   return {
-    refusal: `"${clip(text, 60)}" does not list steps of this plan, whose steps are ${ids}. List those that the change carries out, as in "steps 1-3"`,
+    refusal: `"${clip(text, 60)}" does not list steps of this plan, whose steps are ${ids}. List just those that the change carries out, as in "steps 1-3"`,
   };
 }
 
@@ -45,18 +50,19 @@ function hasId({ id }: Step, wanted: string): boolean {
   return wanted !== "" && `${plain(id)}.`.startsWith(`${plain(wanted)}.`);
 }
 
-/** The steps under a heading such as "Phase 2", where the plan has one. */
+/** The steps under a heading such as "Phase 2"; nothing if the plan has no heading of that kind. */
 function inSection(unit: string, id: string, plan: Plan): Step[] | undefined {
-  const title = new RegExp(String.raw`^#+\W+${unit}\s*${escapeRegExp(id)}(?![\w-]|\.\d)`, "i");
-  const levelAt = (line: string, index: number) =>
-    plan.fences.some(({ start, end }) => start <= index + 1 && index + 1 <= end)
-      ? undefined
-      : /^#+(?=\s)/.exec(line)?.[0].length;
-  const start = plan.lines.findIndex((line, index) => title.test(line) && levelAt(line, index));
-  if (id === "" || start < 0) return undefined;
-  const level = levelAt(plan.lines[start] ?? "", start) ?? 0;
-  const end = plan.lines.findIndex(
-    (line, index) => index > start && (levelAt(line, index) ?? level + 1) <= level,
-  );
-  return plan.steps.filter((step) => step.start > start && (end < 0 || step.start <= end));
+  const headings = plan.lines.flatMap((text, index) => {
+    const level = /^#+(?=\s)/.exec(text)?.[0].length;
+    const line = index + 1;
+    return level && !plan.fences.some(({ start, end }) => start <= line && line <= end)
+      ? [{ text, level, line }]
+      : [];
+  });
+  const titled = (number: string) =>
+    headings.find(({ text }) => new RegExp(String.raw`^#+\W+${unit}\s*${number}`, "i").test(text));
+  if (!titled("")) return undefined;
+  const own = id === "" ? undefined : titled(String.raw`${escapeRegExp(id)}(?![\w-]|\.\d)`);
+  const next = own && headings.find(({ line, level }) => line > own.line && level <= own.level);
+  return plan.steps.filter(({ start }) => own && start >= own.line && (!next || start < next.line));
 }

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { groupBy, memoize } from "../../collections.ts";
 import { pathMatcher } from "../../config/globs.ts";
 import { isBinary, isByProduct, isProse, isSource } from "../../file-kinds.ts";
-import { eitherEndsWith, folded, nameOf, stemOf } from "../../paths.ts";
+import { COMMON_STEMS, eitherEndsWith, folded, nameOf, stemOf } from "../../paths.ts";
 import { type PathReference, type Plan, stepAt, unitsOfWork } from "../../plan/plan.ts";
 import { DOUBT } from "../../plan/vocabulary.ts";
 import type { Change } from "../change.ts";
@@ -47,9 +47,15 @@ export function documentsPromisedBy(plan: Plan, paths: string[]): string[] {
   return paths.filter((path) => promised.some(({ subject }) => eitherEndsWith(path, subject)));
 }
 
-/** Those of `paths` that a plan names anywhere, other than to rule them out. */
-export function filesNamedBy({ yardstick }: Pick<ImplementationJob, "yardstick">, paths: string[]): string[] {
-  return yardstick && "plan" in yardstick ? paths.filter(namingOf(yardstick.plan)) : [];
+/** Those of `paths` that a plan names anywhere, other than to rule them out. A name that `exists` from the root means no namesake. */
+export function filesNamedBy(
+  { yardstick }: Pick<ImplementationJob, "yardstick">,
+  paths: string[],
+  exists: (path: string) => boolean = () => false,
+): string[] {
+  return yardstick && "plan" in yardstick
+    ? paths.filter((path) => namingOf(yardstick.plan)(path, exists))
+    : [];
 }
 
 const namingOf = memoize((plan: Plan) => {
@@ -62,7 +68,9 @@ const namingOf = memoize((plan: Plan) => {
   const modules = new Set(
     [
       ...plan.references.flatMap((reference) =>
-        reference.kind === "symbol" ? [reference.name, reference.owner ?? ""] : [],
+        reference.kind === "symbol"
+          ? [reference.name, reference.owner ?? ""].filter((name) => /[A-Z_]/.test(name))
+          : [],
       ),
       ...named.filter(({ shape }) => shape === "unknown").map(({ subject }) => nameOf(subject)),
     ].map(folded),
@@ -76,8 +84,13 @@ const namingOf = memoize((plan: Plan) => {
           !named.some((other) => other.subject.startsWith(`${subject}/`)))),
   );
   const pasted = plan.fences.flatMap(({ code }) => code).join("\n");
-  return (path: string) =>
-    (byName.get(nameOf(path)) ?? []).some(({ subject }) => eitherEndsWith(path, subject)) ||
+  const means = ({ subject }: PathReference, path: string, exists: (path: string) => boolean) =>
+    subject === path ||
+    (eitherEndsWith(path, subject) &&
+      !exists(subject) &&
+      (subject.includes("/") || !COMMON_STEMS.has(folded(stemOf(subject)))));
+  return (path: string, exists: (path: string) => boolean) =>
+    (byName.get(nameOf(path)) ?? []).some((reference) => means(reference, path, exists)) ||
     modules.has(folded(stemOf(path))) ||
     folders.some(({ subject }) => `/${path}`.includes(`/${subject}/`)) ||
     (path.includes("/") && pasted.includes(path));

@@ -10,6 +10,7 @@ import { FACTS, type Review } from "../../verdict/result.ts";
 import { referencesToCheck } from "../check.ts";
 import { searched } from "../rule.ts";
 import { Diff } from "./diff.ts";
+import { fileTraces } from "./file-traces.ts";
 import { type TracedStep, traceStep } from "./step.ts";
 import { OR_EDIT_PLAN, type Trace } from "./trace.ts";
 
@@ -38,19 +39,30 @@ export async function checkDiff(
     [...claims].map(([step, claim]) => traceStep(step, claim, byStep.get(step) ?? [], diff)),
   );
 
-  const findings = steps.flatMap(({ step, claim, ...traced }) =>
-    withSilence({ step, claim, ...traced }).flatMap(({ fault, subject, line, says, isFirm }): Finding[] => {
+  // A list of files above the steps belongs to them all, so it counts only where none is left to another change.
+  const isWhole = steps.every(({ status }) => status !== "not-in-this-change");
+  const unowned = (byStep.get(undefined) ?? [])
+    .filter((reference) => reference.kind === "path")
+    .filter(
+      ({ subject, certainty, standing }) =>
+        (certainty === "stated" || standing === "declared") &&
+        !diff.after.mentionsOf(subject).some(({ line }) => stepAt(units, line)),
+    );
+  const ofPlan = isWhole ? await fileTraces(unowned, diff) : [];
+
+  const findingsOf = (found: Trace[], isOwed: boolean) =>
+    found.flatMap(({ fault, subject, line, says, isFirm }): Finding[] => {
       const configured = fault && settings.rules[fault.rule];
       if (!fault || configured === "off" || plan.exempt.has(line)) return [];
-      const severity = isFirm ? ((configured?.toUpperCase() as Severity | undefined) ?? "MAJOR") : "MINOR";
+      const severity = (configured?.toUpperCase() as Severity | undefined) ?? "MAJOR";
       return [
         {
           id: findingId(fault.rule, subject),
-          severity: isClaimed(claim) ? severity : "MINOR",
+          severity: isOwed && isFirm ? severity : "MINOR",
           status: "open",
           rule: fault.rule,
           line,
-          step: step.id,
+          step: stepAt(units, line)?.id,
           subject,
           title: says,
           fix: fault.fix,
@@ -58,8 +70,14 @@ export async function checkDiff(
           reviewer: FACTS,
         },
       ];
-    }),
-  );
+    });
+  const findings = [
+    ...steps.flatMap((traced) => findingsOf(withSilence(traced), isClaimed(traced.claim))),
+    ...findingsOf(
+      ofPlan,
+      steps.every(({ claim }) => isClaimed(claim)),
+    ),
+  ];
   const traces = steps.flatMap((step) => step.traces);
   const amount = (...states: Trace["state"][]) => traces.filter(({ state }) => states.includes(state)).length;
   const references = {

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { ImplementationJob } from "../../change/implementation/job.ts";
 import { once, unique } from "../../collections.ts";
 import { isProse } from "../../file-kinds.ts";
@@ -47,9 +48,11 @@ export class Diff {
   /** What a path that the plan gives can mean at one end. The root's own file hides its namesakes. */
   meant(written: string, end: Scene): string[] {
     const found = end.resolve(written);
-    return written.includes("/") && (this.before.index.has(written) || this.after.index.has(written))
-      ? found.filter((path) => path === written)
-      : found;
+    const exists = (path: string) => this.before.index.has(path) || this.after.index.has(path);
+    if (!written.includes("/")) return found;
+    if (exists(written)) return found.filter((path) => path === written);
+    // Where the root has the folder, only a changed file can show that the plan counts from somewhere else.
+    return exists(posix.dirname(written)) ? found.filter((path) => this.byPath.has(path)) : found;
   }
 
   /** The changed files that a path means or, as a folder, holds. */

@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import { groupBy } from "../../collections.ts";
 import { isSource, isTest } from "../../file-kinds.ts";
-import { eitherEndsWith, folded, nameOf } from "../../paths.ts";
+import { COMMON_STEMS, eitherEndsWith, folded, stemOf } from "../../paths.ts";
 import type { PathReference } from "../../plan/plan.ts";
-import { DOUBT } from "../../plan/vocabulary.ts";
 import { nearestName, withoutExtension } from "../similar.ts";
 import type { Diff } from "./diff.ts";
+import { isDoubtful } from "./doubt.ts";
 import { OR_EDIT_PLAN, type Trace } from "./trace.ts";
 
 type Verdict = Omit<Trace, "subject" | "line">;
@@ -27,12 +27,7 @@ export async function fileTraces(references: PathReference[], diff: Diff): Promi
 }
 
 function strongest(mentions: PathReference[], { after: { plan } }: Diff): PathReference | undefined {
-  const isDoubted = ({ line, certainty }: PathReference) =>
-    certainty !== "stated" &&
-    [DOUBT.hedge, DOUBT.condition, DOUBT.example, DOUBT.negation, DOUBT.elsewhere].some((doubt) =>
-      doubt.test((plan.lines[line - 1] ?? "").slice(0, 500)),
-    );
-  const plain = mentions.filter((mention) => mention.intent !== "unclear" && !isDoubted(mention));
+  const plain = mentions.filter((mention) => mention.intent !== "unclear" && !isDoubtful(mention, plan));
   const doubted = mentions.find((mention) => mention.intent !== "unclear");
   return (
     plain.findLast(({ intent, certainty }) => intent !== "exists" && certainty === "stated") ??
@@ -51,6 +46,9 @@ async function judge(promise: PathReference, diff: Diff): Promise<Verdict | unde
   if (intent === "deletes" && certainty === "stated") return deletion(promise, diff);
   // Any change at all lies in some folder.
   if (shape !== "file" && !(intent === "creates" && certainty === "stated")) return undefined;
+  const isGone = files.length > 0 && files.every(({ after }) => !after);
+  if (isGone && edits && certainty === "stated" && intent === "exists" && !isUndoneLater(promise, diff))
+    return { state: "elsewhere", isFirm: false, says: `\`${subject}\` was deleted, not changed`, files };
   if (files.length > 0)
     return {
       state: "kept",
@@ -81,7 +79,8 @@ async function absence(promise: PathReference, diff: Diff): Promise<Verdict | un
   const isFirm = certainty === "stated" || (edits === true && subject.includes("/"));
   // Outside the tree, or what a program writes when it runs.
   const isElsewhere = /^(?:\/|\.\.)/.test(subject) && after.resolve(posix.dirname(subject)).length === 0;
-  if (shape === "unknown" || isElsewhere || !(isFirm || isSource(subject))) return undefined;
+  // Git keeps no empty folder, so a missing one proves nothing.
+  if (shape !== "file" || isElsewhere || !(isFirm || isSource(subject))) return undefined;
   if (isUndoneLater(promise, diff) || after.index.opaqueParentOf(subject) || (await after.isIgnored(subject)))
     return undefined;
 
@@ -115,13 +114,18 @@ function substituteFor(subject: string, diff: Diff) {
       isSource(path) === isSource(subject) &&
       diff.after.mentionsOf(path).length === 0,
   );
+  const telling = (path: string) =>
+    path
+      .split("/")
+      .slice(COMMON_STEMS.has(folded(stemOf(path))) ? -2 : -1)
+      .join("/");
   const neighbours = added.filter(({ path }) => eitherEndsWith(posix.dirname(path), posix.dirname(subject)));
   const nearest = nearestName(
     stem(subject),
     neighbours.map(({ path }) => stem(path)),
   );
   return (
-    added.find(({ path }) => folded(nameOf(path)) === folded(nameOf(subject))) ??
+    added.find(({ path }) => folded(telling(path)) === folded(telling(subject))) ??
     (nearest?.isObvious ? neighbours.find(({ path }) => stem(path) === nearest.name) : undefined)
   );
 }
@@ -134,7 +138,7 @@ function deletion(promise: PathReference, diff: Diff): Verdict | undefined {
     return { state: "kept", isFirm: true, says: `\`${subject}\` is gone`, files };
   if (is.length === 0)
     return { state: "kept-earlier", isFirm: true, says: `\`${subject}\` was gone before this change`, files };
-  // "Remove `cart.js`" may mean from a list, and a bare name may mean any of its namesakes.
+  // A bare name may mean any of its namesakes.
   if (shape === "unknown" || was.length !== 1 || isUndoneLater(promise, diff)) return undefined;
   return {
     state: "broken",

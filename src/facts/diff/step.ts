@@ -42,13 +42,14 @@ export async function traceStep(
   } satisfies TracedStep;
   if (claim === "outside") return outside;
   const isOwn = claim === "ticked" || claim === "listed";
-  // A step that runs a file, or commits it, promises nothing of it.
+  // A step that runs a file, or commits it, has not changed it by that.
+  const isMereMention = (reference: Reference) =>
+    reference.kind === "path" &&
+    !reference.edits &&
+    !reference.receives &&
+    (reference.intent === "exists" || reference.certainty === "hedged");
   const promising = ONLY_RUNS.test(step.title)
-    ? references.filter(
-        (reference) =>
-          reference.certainty === "stated" &&
-          (reference.intent !== "exists" || ("edits" in reference && reference.edits)),
-      )
+    ? references.filter((reference) => !isMereMention(reference))
     : references;
   const [named, guessed] = await Promise.all([
     Promise.all([

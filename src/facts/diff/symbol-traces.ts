@@ -47,8 +47,11 @@ async function judge(promise: SymbolReference, diff: Diff): Promise<Trace | unde
     };
   }
   if (was.length > 0 && is.length === 0) return { ...trace, state: "kept", says: `\`${name}\` is gone` };
-  // A plan may remove one use of a name, or one of two namesakes. So only a name that the diff never meets is certain.
-  const definition = isCode && files.length === 0 ? await after.definitionOf(name) : undefined;
+  // A plan may remove one use of a name, or one of two namesakes. So the diff must never meet it, or the line must name its file.
+  const found = isCode ? await after.definitionOf(name) : undefined;
+  const isMeant =
+    found && (files.length === 0 || after.mentionsOf(found.path).some((mention) => mention.line === line));
+  const definition = isMeant ? found : undefined;
   return (
     definition && {
       ...trace,
@@ -56,7 +59,7 @@ async function judge(promise: SymbolReference, diff: Diff): Promise<Trace | unde
       says: `\`${subject}\` was not removed`,
       fault: {
         rule: "not-deleted",
-        searched: `${name} is still defined at ${definition.path}:${definition.line}, and no file that has it is changed.`,
+        searched: `${name} is still defined at ${definition.path}:${definition.line}.`,
         fix: `Remove it, ${OR_EDIT_PLAN}`,
       },
     }

@@ -24,7 +24,8 @@ export async function testTrace(step: Step, diff: Diff, isOwn: boolean): Promise
     );
   const line = step.start + offset;
   if (offset < 0 || plan.fences.some(({ start, end }) => start <= line && line <= end)) return [];
-  if (diff.files.some(({ path }) => isTest(path) || /test|spec/i.test(path))) return [];
+  if (diff.files.some(({ path }) => isTest(path) || /(?<![a-z])(?:test|spec)|Test|Spec/.test(path)))
+    return [];
   const tests = [...diff.before.index.files.keys()].filter(isTest);
   if (!isOwn && (await diff.wereChangedEarlier(tests)) !== false) return [];
   const sources = diff.files.filter(({ path, after }) => after && isSource(path)).slice(0, MOST_FILES_READ);

@@ -28,7 +28,8 @@ export async function sortFiles(
 ): Promise<Sorted> {
   const isAside = await asideMatcher(job.change, isPlan);
   const names = diff.files.flatMap(({ path, from }) => [path, from ?? path]);
-  const named = new Set(all.flatMap((other) => filesNamedBy(other, names)));
+  const exists = (path: string) => diff.before.index.has(path) || diff.after.index.has(path);
+  const named = new Set(all.flatMap((other) => filesNamedBy(other, names, exists)));
   const traced = new Set(steps.flatMap(({ files }) => files));
   const isNamed = (file: FileChange) =>
     traced.has(file) || named.has(file.path) || named.has(file.from ?? "");
@@ -54,7 +55,7 @@ export async function sortFiles(
       traced.has(file) || !(isPlan(file.from ?? file.path) || isPlan(file.path) || isAside(file.path)),
   );
   // Each plan's review reads the files that it names, and the first one those that none does.
-  const own = new Set(filesNamedBy(job, names));
+  const own = new Set(filesNamedBy(job, names, exists));
   const isFirst = job === all.find(({ yardstick }) => yardstick && "plan" in yardstick);
   return {
     unplanned: isFirst ? others.filter((_, index) => !isGenerated[index]).map(({ path }) => path) : [],

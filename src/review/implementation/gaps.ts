@@ -2,22 +2,18 @@ import { isClaimed } from "../../change/implementation/claims.ts";
 import type { TracedStep } from "../../facts/diff/step.ts";
 import { planTextAt } from "../../plan/plan.ts";
 import { clip } from "../../text.ts";
-import { type Finding, findingId, isOpen } from "../../verdict/finding.ts";
+import { type Finding, findingId, isGap, isOpen, isWorse, STEP_NOT_DONE } from "../../verdict/finding.ts";
 import { FACTS } from "../../verdict/result.ts";
 import type { Ruled } from "../roles/verifier.ts";
 import type { Subject } from "./subject.ts";
 
 /** Findings of steps that lack their behaviour. They follow the rulings on the steps, not the rechecker. */
 
-const RULE = "step-not-done";
-
-export const isGap = ({ rule }: Finding) => rule === RULE;
-
 /** The claim is part of it, so that dismissing the remark on an unclaimed step clears no later blocker. */
 export function gapIdOf(traced: TracedStep, { job, facts }: Subject): string {
   const namesakes = facts.steps.filter(({ step }) => step.title === traced.step.title);
   return findingId(
-    RULE,
+    STEP_NOT_DONE,
     `${job.path} ${traced.step.title} ${namesakes.indexOf(traced)} ${isClaimed(traced.claim)}`,
   );
 }
@@ -39,25 +35,32 @@ export function withoutWithdrawn(findings: Finding[], subject: Subject): Finding
 }
 
 /** A gap closes only on a ruling with evidence that the step is done. */
-export function gapsAfter(rulings: Map<TracedStep, Ruled>, earlier: Finding[], subject: Subject): Finding[] {
+export function gapsAfter(
+  rulings: Map<TracedStep, Ruled>,
+  earlier: Finding[],
+  subject: Subject,
+  hasChanged: (step: TracedStep) => boolean,
+): Finding[] {
   const gaps = new Map(earlier.map((finding) => [finding.id, finding]));
   for (const [traced, { status, severity, ...grounds }] of rulings) {
     const id = gapIdOf(traced, subject);
     const old = gaps.get(id);
-    if (old?.status === "dismissed" || status === "unverifiable") continue;
+    if (status === "unverifiable") continue;
     if (!severity) {
       if (old && isOpen(old)) gaps.set(id, { ...old, status: "fixed", recheck: grounds });
       continue;
     }
     const { step, claim } = traced;
     const title = `Step ${step.id} is ${status === "missing" ? "not done" : "only partly done"}: ${clip(step.title, 100)}`;
-    const isUpheld =
-      old && isOpen(old) && old.title === title && status === "missing" && severity === "BLOCKER";
+    const weight = isClaimed(claim) ? severity : "MINOR";
+    // What a maintainer or the refuter has settled is opened again only by a change to the step's own files.
+    if (old?.status === "dismissed" && !(hasChanged(traced) && isWorse(weight, old.severity))) continue;
+    if (old?.status === "open" && old.refutation?.ruling === "lowered" && !hasChanged(traced)) continue;
     gaps.set(id, {
       id,
-      severity: isClaimed(claim) ? severity : "MINOR",
+      severity: weight,
       status: "open",
-      rule: RULE,
+      rule: STEP_NOT_DONE,
       line: step.start,
       planText: planTextAt(subject.plan.lines, step.start),
       step: step.id,
@@ -70,7 +73,6 @@ export function gapsAfter(rulings: Map<TracedStep, Ruled>, earlier: Finding[], s
       evidence: grounds.evidence,
       reviewer: grounds.reviewer,
       role: "verifier",
-      refutation: isUpheld && old.refutation?.ruling === "accepted" ? old.refutation : undefined,
     });
   }
   return [...gaps.values()];

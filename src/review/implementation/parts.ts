@@ -10,6 +10,8 @@ export const MAX_PARTS = 16;
 const MOST_STEPS_A_PART = 12;
 const CHARACTERS_A_TOKEN = 4;
 const DIFFS_AT_ONCE = 32;
+const TOO_LONG =
+  "has too long a diff for one run. Split it, raise budget.diff-tokens, or mark it linguist-generated on the base branch";
 
 /** What one context reads. */
 export interface Part {
@@ -21,8 +23,8 @@ export interface Part {
 export interface Division {
   parts: Part[];
   /** What did not fit, in whole or in part. */
-  over: FileChange[];
-  /** Source that cannot be shown, with the cause. */
+  over: { files: FileChange[]; steps: TracedStep[] };
+  /** What should be read and cannot be shown, with the cause. */
   unreadable: Map<FileChange, string>;
 }
 
@@ -45,8 +47,14 @@ export async function divide(
       pages: await patches.pagesOf(file, room),
     }));
     for (const { file, pages } of read) {
-      if ("unreadable" in pages && file.after && isSource(file.path)) unreadable.set(file, pages.unreadable);
-      const shown = "unreadable" in pages ? [`=== ${describeChange(file)} ${pages.unreadable}`] : pages;
+      const cause =
+        "unreadable" in pages ? pages.unreadable : pages.length >= MAX_PARTS ? TOO_LONG : undefined;
+      if (cause && file.after && (isSource(file.path) || cause === TOO_LONG)) unreadable.set(file, cause);
+      const shown = unreadable.has(file)
+        ? []
+        : cause || "unreadable" in pages
+          ? [`=== ${describeChange(file)} ${cause}`]
+          : pages;
       pending.set(file, shown);
       size += lengthOf(shown);
     }
@@ -82,7 +90,11 @@ export async function divide(
     step.files.forEach(place);
   }
   others.forEach(place);
-  const over = unique([...parts.slice(MAX_PARTS).flatMap((part) => part.files), ...unread]);
+  const cut = parts.slice(MAX_PARTS);
+  const over = {
+    files: unique([...cut.flatMap((part) => part.files), ...unread]),
+    steps: cut.flatMap((part) => part.steps),
+  };
   return { parts: parts.slice(0, MAX_PARTS), over, unreadable };
 }
 

@@ -64,10 +64,10 @@ export async function readParts(
   const failed = runs.filter(({ coverage }) => !coverage.finished);
   const [[file, cause] = []] = unreadable;
   const shortfall =
-    over.length > 0
+    over.files.length + over.steps.length > 0
       ? `a run reads at most ${MAX_PARTS} parts of a diff. Split the change, or run it again to read on`
       : file && `${file.path} ${cause}`;
-  const unshown = [...over, ...unreadable.keys()];
+  const unshown = [...over.files, ...unreadable.keys()];
   const coverage = readers.map((seat) => {
     const whole = together(
       seat,

@@ -1,7 +1,7 @@
 import type { TracedStep } from "../../facts/diff/step.ts";
 import { stepAt } from "../../plan/plan.ts";
 import type { FileChange } from "../../repo/history.ts";
-import { distinct, type Finding, isOpen } from "../../verdict/finding.ts";
+import { distinct, type Finding, isGap, isOpen } from "../../verdict/finding.ts";
 import type { StepRuling } from "../../verdict/result.ts";
 import type { Seat } from "../cast.ts";
 import { carryOver, describePast, type Past, rechecked } from "../continuity.ts";
@@ -10,19 +10,19 @@ import type { Opinion } from "../panel.ts";
 import type { Assignment } from "../roles/play.ts";
 import { type Recheck, recheck } from "../roles/rechecker.ts";
 import { refuteBlockers } from "../roles/refuter.ts";
-import { gapIdOf, gapsAfter, isGap } from "./gaps.ts";
+import { gapIdOf, gapsAfter } from "./gaps.ts";
+import type { Owed } from "./owed.ts";
 import type { Division } from "./parts.ts";
 import { PLAN_FINDING_PROMPTS } from "./prompts.ts";
 import { readParts } from "./read.ts";
 import type { Subject } from "./subject.ts";
 
-/** What is owed to a diff. */
-export interface Work {
+export interface Work extends Owed {
   division: Division;
   past: Past;
-  /** Earlier findings on the code, and on the plan, that are to be rechecked. */
-  ownFindings: Finding[];
-  planFindings: Finding[];
+  /** The rulings of earlier runs that still stand. */
+  kept: Map<TracedStep, StepRuling>;
+  hasChanged: (step: TracedStep) => boolean;
 }
 
 export interface Round extends Opinion {
@@ -36,7 +36,7 @@ export async function runRound(
   subject: Subject,
   { readers, refuter }: { readers: Seat[]; refuter: Seat },
   assignment: Assignment,
-  { division, past, ownFindings, planFindings }: Work,
+  { division, past, kept, hasChanged, ownFindings, planFindings }: Work,
 ): Promise<Round> {
   const recheckAll = (findings: Finding[], prompts = assignment.prompts) =>
     findings.length > 0
@@ -69,6 +69,7 @@ export async function runRound(
     read.rulings,
     past.findings.filter(isGap).map((gap) => rechecked(gap)),
     subject,
+    hasChanged,
   );
   const tested = await refuteBlockers(
     refuter,
@@ -76,34 +77,53 @@ export async function runRound(
     assignment,
   );
 
-  const rulings = new Map(
-    [...read.rulings].map(([traced, { severity: _, ...ruling }]): [TracedStep, StepRuling] => {
-      const { refutation } = tested.refuted.find(({ id }) => id === gapIdOf(traced, subject)) ?? {};
-      if (!refutation) return [traced, ruling];
-      const { reviewer, reason, evidence } = refutation;
-      const quotes = evidence.filter(({ kind }) => kind !== "plan");
-      return [
-        traced,
-        {
-          status: "unverifiable",
-          reviewer,
-          reason: `The refuter denies that it is ${ruling.status}: ${reason}`,
-          evidence: quotes,
-        },
-      ];
-    }),
+  // A finding that was neither confirmed nor closed must be put to the verifier again.
+  const isOpenGap = (traced: TracedStep) =>
+    tested.findings.some((finding) => finding.id === gapIdOf(traced, subject) && isOpen(finding));
+  const unsettled = [...read.rulings]
+    .filter(([traced, { status }]) => status === "unverifiable" && isOpenGap(traced))
+    .map(([traced]) => traced);
+  const reason = `it did not show whether step ${unsettled.map(({ step }) => step.id).join(", ")} is still lacking. Run it again`;
+  const coverage = read.coverage.map((entry) =>
+    unsettled.length > 0 && entry.role === "verifier" && entry.finished
+      ? { ...entry, finished: false, reason }
+      : entry,
   );
-  const rejudged = new Set([...rulings.keys()].map((traced) => gapIdOf(traced, subject)));
+  const rulings = new Map(
+    [...kept, ...read.rulings]
+      .filter(([traced]) => !unsettled.includes(traced))
+      .map(([traced, ruling]): [TracedStep, StepRuling] => {
+        const { refutation } = tested.refuted.find(({ id }) => id === gapIdOf(traced, subject)) ?? {};
+        if (!refutation)
+          return [
+            traced,
+            {
+              status: ruling.status,
+              reviewer: ruling.reviewer,
+              reason: ruling.reason,
+              evidence: ruling.evidence,
+            },
+          ];
+        const { reviewer, reason, evidence } = refutation;
+        const quotes = evidence.filter(({ kind }) => kind !== "plan");
+        return [
+          traced,
+          {
+            status: "unverifiable",
+            reviewer,
+            reason: `The refuter denies that it is ${ruling.status}: ${reason}`,
+            evidence: quotes,
+          },
+        ];
+      }),
+  );
+  const rejudged = new Set([...read.rulings.keys()].map((traced) => gapIdOf(traced, subject)));
   const stillRefuted = past.refuted.filter(({ id }) => !past.inDoubt.has(id) && !rejudged.has(id));
   return {
     rulings,
     unread: read.unread,
     planRechecks: ofPlan?.rechecks,
-    coverage: [
-      ...read.coverage,
-      ...[own, ofPlan].flatMap((work) => work?.coverage ?? []),
-      ...tested.coverage,
-    ],
+    coverage: [...coverage, ...[own, ofPlan].flatMap((work) => work?.coverage ?? []), ...tested.coverage],
     findings: tested.findings,
     dropped: read.dropped,
     refuted: distinct([...tested.refuted, ...stillRefuted]).filter(

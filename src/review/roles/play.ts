@@ -35,11 +35,16 @@ export interface Part {
 export async function play(seat: Seat, part: Part, assignment: Assignment): Promise<Coverage> {
   const { model, role, definition } = seat;
   const tools = assignment.tools(definition);
+  const { tree } = assignment.codebase;
   const meter = new Meter(assignment.budget, model);
   const progress = (message: string) =>
     assignment.progress(`${model.label} as ${definition?.name ?? role}: ${message}`);
   try {
-    const conversation = await model.start(systemPrompt(seat, part, assignment), [...tools, part.submit]);
+    const conversation = await model.start(
+      systemPrompt(seat, part, assignment),
+      [...tools, part.submit],
+      tree.workTree ? undefined : tree.commit,
+    );
     const session = new Session(conversation, tools, part.submit, meter, progress);
     await session.run(openingMessage(part, assignment));
     return { ...voiceOf(seat), finished: true, hurried: session.isHurried || undefined, usage: meter.usage };
@@ -76,7 +81,7 @@ function openingMessage(
     .filter((path) => path !== planPath)
     .slice(0, MOST_NAMED);
   const sections = Object.entries({
-    plan: `${planPath}\n${numbered(planLines)}`,
+    plan: planLines.length > 0 ? `${planPath}\n${numbered(planLines)}` : "",
     brief,
     "documents written with the plan": documents.join("\n"),
     "folders of installed dependencies": folders.join("\n"),

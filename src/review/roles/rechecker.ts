@@ -4,7 +4,7 @@ import type { Finding, Grounds } from "../../verdict/finding.ts";
 import type { Coverage } from "../../verdict/result.ts";
 import type { Seat } from "../cast.ts";
 import { checkCitations, citationSchema } from "../evidence.ts";
-import { quoteFinding } from "../handover.ts";
+import { quoteFindings } from "../handover.ts";
 import { anyCase, defineTool } from "../tools/tool.ts";
 import { type Assignment, play } from "./play.ts";
 
@@ -53,10 +53,10 @@ export async function recheck(
         : undefined;
     },
   );
-  const listed = findings.map((finding) => `Finding ${finding.id}, a ${quoteFinding(finding)}`).join("\n\n");
+
   const coverage = await play(
     seat,
-    { task: "Recheck each open finding.", handed: { "open findings": listed }, submit },
+    { task: "Recheck each open finding.", handed: { "open findings": quoteFindings(findings) }, submit },
     assignment,
   );
   return { rechecks, coverage };

@@ -1,0 +1,110 @@
+import { existsSync, readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { openPullRequest, runAction } from "../support/action.ts";
+import { agent, survivorsAmong } from "../support/agent.ts";
+import { PLAN } from "../support/bot.ts";
+import { startModelServer, submit } from "../support/model-server.ts";
+import { createRepo, SOUND_PLAN } from "../support/repo.ts";
+import { BLOCKER, INVENTED, RETRY, TRUE } from "../support/review.ts";
+import { cli, cliJson } from "../support/run.ts";
+
+const json = (...findings) => JSON.stringify({ findings }, null, 2);
+const shop = (config = "") => createRepo().write({ [PLAN]: SOUND_PLAN, ".github/plangate.yml": config });
+const reviewBy = (reviewer, config) =>
+  cliJson(shop(config), ["review", PLAN, "--model", `command/SECRET=a,b ${reviewer.command}`]);
+
+describe.concurrent("a command as the reviewer", () => {
+  test.each([
+    ["bare", json(TRUE)],
+    [
+      "after prose, in a code block",
+      `I used {"findings": []} as a form.\r\n\`\`\`json\r\n${json(TRUE)}\r\n\`\`\`\r\nDone {now}.`,
+    ],
+    ["in an envelope", JSON.stringify({ type: "result", result: `Here:\n${json(TRUE)}` })],
+    ["as a list", JSON.stringify([TRUE])],
+  ])("gets the prompt on stdin, and gives its findings %s", async (_, print) => {
+    const reviewer = agent({ print });
+    const run = await reviewBy(reviewer);
+    expect([run.findings, run.review.findings[0].evidence[0].line]).toEqual([["MAJOR missed-caller"], 4]);
+    expect(reviewer.prompts()).toEqual([
+      expect.stringMatching(/^You review.*"findings".*content="plan".*cartTotal/s),
+    ]);
+    expect(run.stdout + run.stderr).not.toContain("SECRET");
+  });
+
+  test("meets the same evidence check, and the same refuter", async () => {
+    const ruling = JSON.stringify({ ruling: "accept", reason: "It is so.", evidence: [RETRY] });
+    const reviewer = agent({ print: json(BLOCKER, INVENTED) }, { print: json(INVENTED) }, { print: ruling });
+    const run = await reviewBy(reviewer);
+    expect([run.code, run.findings, run.review.dropped.length]).toEqual([1, ["BLOCKER missed-caller"], 1]);
+    expect(reviewer.prompts().slice(1)).toEqual([
+      expect.stringMatching(/content="plan".*failed its check/s),
+      expect.stringMatching(/^Another reviewer/),
+    ]);
+  });
+
+  test.each([
+    [{ print: "Looks good! Problems: []" }, "no valid call"],
+    [{ print: "{}" }, "no valid call"],
+    [{ print: json(), exit: 3 }, "exited with 3"],
+    [{ hang: true }, "0.1 minutes ran out"],
+  ])("that does %j is INCOMPLETE", async (turn, reason) => {
+    const reviewer = agent(turn);
+    const run = await reviewBy(reviewer, turn.hang && "budget: { minutes: 0.1 }");
+    expect([run.code, run.review.coverage[1].reason]).toEqual([2, expect.stringContaining(reason)]);
+    expect(await survivorsAmong(reviewer.calls()[0].pids)).toEqual([]);
+  });
+
+  test("cannot be named by a config, a reviewer definition or the Action", async () => {
+    const reviewer = agent({ print: json() });
+    const model = JSON.stringify(`command/${reviewer.command}`);
+    for (const config of [`model: [${model}]`, `roles: { refuter: ${model} }`])
+      expect((await cli(shop(config), ["review", PLAN])).stderr).toContain("only on the command line");
+    await cli(shop("reviewers: r.md").write({ "r.md": `---\nmodel: ${model}\n---\n` }), ["review", PLAN]);
+    const { outputs } = await runAction(await openPullRequest({ [PLAN]: SOUND_PLAN }), {
+      inputs: { model: JSON.parse(model) },
+    });
+    expect([outputs.verdict, reviewer.calls()]).toEqual(["INCOMPLETE", []]);
+  });
+});
+
+describe.concurrent("init --agent", () => {
+  const DEFINITION = ".agents/agents/plan-reviewer.md";
+
+  test("writes a definition whose command works, and which plangate's own reviewers are not given", async () => {
+    const repo = shop().write({ "CLAUDE.md": "Hello\n" });
+    await cli(repo, ["init", "--agent"]);
+    const definition = readFileSync(`${repo.dir}/${DEFINITION}`, "utf8");
+    expect(definition).toMatch(
+      /^---\nname: plan-reviewer\ndescription: .*whenever a plan is finished.*again after every revision/,
+    );
+    expect([
+      readFileSync(`${repo.dir}/.claude/agents/plan-reviewer.md`, "utf8"),
+      existsSync(`${repo.dir}/.github/workflows`),
+    ]).toEqual([definition, false]);
+
+    const { requests, setups } = await startModelServer([submit()]);
+    const [, command, flag, name] = /plangate (\w+) 'PLAN' (\S+) "\$\(git rev-parse --git-path (\S+)\)"/.exec(
+      definition,
+    );
+    const run = await cli(repo, [
+      command,
+      PLAN,
+      flag,
+      repo.git("rev-parse", "--git-path", name),
+      ...setups.compatible.args,
+    ]);
+    expect([run.code, requests.map(({ system }) => system.includes("plangate review"))]).toEqual([
+      0,
+      [false],
+    ]);
+  });
+
+  test("leaves a team's own definition alone", async () => {
+    const repo = shop().write({ [DEFINITION]: "Mind the cents.\n" });
+    expect([
+      (await cli(repo, ["init", "--agent"])).code,
+      readFileSync(`${repo.dir}/${DEFINITION}`, "utf8"),
+    ]).toEqual([2, "Mind the cents.\n"]);
+  });
+});

@@ -1,0 +1,384 @@
+// Agents and models are scripted: this proves the wiring, and nothing of the quality of their work.
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { agent, survivorsAmong, until } from "../support/agent.ts";
+import { recheckAll } from "../support/bot.ts";
+import { ALL_WORK, DONE, PLAN, RETRY_MISSING, TAX_PLAN, ticked, WORK } from "../support/implementation.ts";
+import { answerAll, call, judge, rule, startModelServer, submit } from "../support/model-server.ts";
+import { createRepo, PHANTOM_PLAN, SHOP, tempFolder } from "../support/repo.ts";
+import { ACCEPT, BLOCKER } from "../support/review.ts";
+import { cli, PROJECT, runBundle } from "../support/run.ts";
+
+const HAS_TAX = `node -e "require('fs').readFileSync('src/tax.js')"`;
+const SHORT_PLAN = TAX_PLAN.replace(/.*retry.*\n/, "");
+
+/** A checkout with work of its own under way, which the loop must leave alone. */
+function shop(files = { [PLAN]: TAX_PLAN }) {
+  const repo = createRepo().write({
+    ...files,
+    "notes.txt": "Mine\n",
+    "src/cart.js": `${SHOP["src/cart.js"]}// Mine.\n`,
+  });
+  const look = () => [
+    repo.git("status", "--porcelain=v2", "--branch", "--ignored"),
+    repo.git("diff"),
+    repo.git("stash", "list"),
+  ];
+  const before = look();
+  const branch = () => repo.git("for-each-ref", "--format=%(refname:short)", "refs/heads/plangate");
+  return Object.assign(repo, {
+    expectUntouched: () => expect(look()).toEqual(before),
+    loopBranch: branch,
+    onBranch: (path) => `${repo.git("show", `${branch()}:${path}`)}\n`,
+  });
+}
+
+async function loop(repo, args, { env, onStart = (child) => child.stdin.end() } = {}) {
+  const run = await runBundle("cli.js", ["loop", ...args, "--format", "json"], repo.dir, env, onStart);
+  const report = run.stdout ? JSON.parse(run.stdout) : undefined;
+  return { ...run, report, ending: [run.code, report?.loop.outcome] };
+}
+
+describe.concurrent("from a task", () => {
+  test("through a NO-GO plan, a revision, failing tests and a missed step, to a pass", async () => {
+    const hasRetry = ({ history }) => history[1].content.split("</untrusted")[0].includes("src/retry.js");
+    const isTaxed = ({ raw }) => raw.includes("=== src/retry.js");
+    const { requests, setups } = await startModelServer({
+      critic: [(request) => (hasRetry(request) ? submit() : submit(BLOCKER))],
+      refuter: [ACCEPT],
+      rechecker: [recheckAll("fixed", { kind: "plan", text: "to add the tax too" })],
+      verifier: [(request) => judge(isTaxed(request) ? DONE : { ...DONE, 3: RETRY_MISSING })(request)],
+      "code refuter": [rule("accept", "It is so.", ...RETRY_MISSING.evidence)],
+    });
+    const planner = agent(
+      { print: SHORT_PLAN },
+      { write: { PLAN: TAX_PLAN }, print: "1. I added a step.\n" },
+    );
+    const commit = "git -c user.name=a -c user.email=a@localhost commit -am BOAST";
+    const coder = agent(
+      { write: WORK[1], run: commit, print: "BOAST" },
+      { write: WORK[0], print: "BOAST" },
+      { write: WORK[2] },
+    );
+    const tester = agent({ write: { "test/tax.test.js": "1\n" } });
+    const repo = shop({});
+    const agents = ["--planner", planner.command, "--coder", coder.command, "--tester", tester.command];
+    const run = await loop(repo, ["Add tax", ...agents, "--test", HAS_TAX, ...setups.compatible.args]);
+
+    expect([run.ending, run.report.reviews.map(({ verdict }) => verdict)]).toEqual([
+      [0, "passed"],
+      ["GO", "GO"],
+    ]);
+    expect(planner.prompts()).toEqual([
+      expect.stringContaining("Add tax"),
+      expect.stringContaining(BLOCKER.title),
+    ]);
+    expect(coder.prompts()).toEqual([
+      expect.stringMatching(/do not re-plan.*to add the tax too/s),
+      expect.stringMatching(/The tests failed.*ENOENT/s),
+      expect.stringMatching(/Step 3 is not done.*Retries pay no tax/s),
+    ]);
+    expect([tester.calls().length, requests.filter(({ role }) => role === "verifier").length]).toEqual([
+      1, 2,
+    ]);
+    expect(requests.filter(({ raw }) => raw.includes("BOAST"))).toEqual([]);
+    expect(["plans/add-tax.md", "src/retry.js", "test/tax.test.js"].map(repo.onBranch)).toEqual([
+      TAX_PLAN,
+      WORK[2]["src/retry.js"],
+      "1\n",
+    ]);
+    expect(readdirSync(run.report.loop.folder).join(" ")).toMatch(
+      /planner-prompt.*plan-review.*coder-output.*test-output.*implementation-review/,
+    );
+    expect([existsSync(coder.calls()[0].cwd), repo.git("worktree", "list").split("\n").length]).toEqual([
+      false,
+      1,
+    ]);
+    repo.expectUntouched();
+  });
+
+  test("a model plans with the read-only tools, and revises as the lead", async () => {
+    const plan =
+      "# Tax\n\n## Goal\n\nTax.\n\n## Steps\n\n1. Create `src/tax.js`.\n2. Call the existing `migrate_schema()`.\n\n## Tests\n\nNone.\n";
+    const { requests, setups } = await startModelServer({
+      planner: [
+        call("read", { path: "src/cart.js" }),
+        call("submit_plans", { plans: [plan] }),
+        call("submit_plans", { plans: [`${plan}\n## Risks\n\nNone.\n`] }),
+      ],
+      critic: [submit()],
+      lead: [answerAll("accept", { old: "2. Call the existing `migrate_schema()`.\n", new: "" })],
+      verifier: [judge(DONE)],
+    });
+    const repo = shop({});
+    const run = await loop(repo, [
+      "Add",
+      "tax",
+      "--coder",
+      agent({ write: WORK[0] }).command,
+      ...setups.compatible.args,
+    ]);
+    expect([run.ending, requests[0].tools]).toEqual([
+      [0, "passed"],
+      ["read", "grep", "glob", "references", "history", "submit_plans"],
+    ]);
+    expect(requests[2].last).toContain("lacks a Risks section");
+    expect(repo.onBranch("plans/add-tax.md")).not.toContain("migrate_schema");
+    expect(run.report.notices).toEqual([expect.stringContaining("nothing was tested")]);
+  });
+
+  test("that holds quotes and $(…) stays text", async () => {
+    const trap = join(tempFolder(), "sprung");
+    const task = `-x Say "it's" $(touch ${trap}) \`touch ${trap}\`; touch ${trap} ../../x\n::error::no`;
+    const planner = agent({ print: `Here it is:\n\n\`\`\`markdown\n${TAX_PLAN}\`\`\`\n` });
+    const repo = shop({});
+    const args = [
+      "loop",
+      "--planner",
+      planner.command,
+      "--coder",
+      agent({ write: ALL_WORK }).command,
+      "--",
+      task,
+    ];
+    const run = await cli(repo, args);
+    expect([run.code, existsSync(trap), planner.prompts()[0].includes(task)]).toEqual([0, false, true]);
+    expect([repo.loopBranch(), repo.onBranch("plans/x-say-it-s-touch.md")]).toEqual([
+      expect.stringMatching(/^plangate\/x-say-it-s-touch-\w+$/),
+      TAX_PLAN,
+    ]);
+  });
+
+  test("phases run in order, each reviewed against the code of those before it", async () => {
+    const second = "1. Modify `src/checkout.js` to call the existing `withTax()`.\n";
+    const planner = agent({
+      write: { "plans/tax-10.md": second, "plans/tax-2.md": "1. Create `src/tax.js`.\n" },
+    });
+    const coder = agent({ write: WORK[0] }, { write: WORK[1] });
+    const run = await loop(shop({}), ["Tax", "--planner", planner.command, "--coder", coder.command]);
+    expect(run.report.reviews.map(({ kind, plan, verdict }) => `${kind} ${plan} ${verdict}`)).toEqual(
+      ["2", "10"].flatMap((n) => [`plan plans/tax-${n}.md GO`, `implementation plans/tax-${n}.md GO`]),
+    );
+    expect(coder.prompts()[1]).toContain("phase 2 of 2");
+  });
+});
+
+describe.concurrent("from a plan, with no key", () => {
+  test("it works from facts and tests alone, and says so", async () => {
+    const coder = agent(
+      { write: { ...WORK[0], ...WORK[1] }, leave: true },
+      { write: { ...WORK[2], PLAN: ticked(1, 2, 3) } },
+    );
+    const repo = shop({ [PLAN]: TAX_PLAN.replace("src/retry", "lib/old/retry") });
+    const tests = agent({ write: { "coverage.out": "1\n" } });
+    const run = await cli(repo, ["loop", PLAN, "--coder", coder.command, "--test", tests.command]);
+    expect([run.code, repo.onBranch(PLAN)]).toEqual([0, TAX_PLAN]);
+    expect(run.stdout).toMatch(/^Passed\..*works from facts and tests alone/ms);
+    expect(coder.prompts()[1]).toContain("Step 3 is claimed, but has no trace");
+    expect(repo.git("diff", "--name-only", "main", repo.loopBranch()).split("\n")).toEqual([
+      PLAN,
+      "src/checkout.js",
+      "src/retry.js",
+      "src/tax.js",
+    ]);
+    expect(repo.git("log", "-1", "--format=%(trailers:key=Plan)", repo.loopBranch())).toBe(`Plan: ${PLAN}`);
+    expect(await survivorsAmong(coder.calls()[0].pids)).toEqual([]);
+    repo.expectUntouched();
+  });
+
+  test.each([
+    ["failing tests", { write: ALL_WORK }, ["--test", "exit 1", "--fail-on", "never"], "The tests failed"],
+    ["a missed step", { write: { ...WORK[1], ...WORK[2] } }, [], "`src/tax.js` was not created"],
+    ["no work", {}, [], "the coder changed nothing"],
+    ["an edited plan", { write: { ...ALL_WORK, PLAN: SHORT_PLAN } }, [], "the coder edited the locked plan"],
+  ])("three rounds of %s never approve", async (_, turn, args, reason) => {
+    const [coder, repo] = [agent(turn), shop()];
+    const run = await cli(repo, ["loop", PLAN, "--coder", coder.command, ...args]);
+    expect([run.code, coder.calls().length, repo.onBranch(PLAN)]).toEqual([1, 3, TAX_PLAN]);
+    expect(run.stdout).toMatch(/^Not approved: the code has not passed after 3 rounds/m);
+    expect(run.stdout).toContain(reason);
+    repo.expectUntouched();
+  });
+
+  test("a plan that stays NO-GO reaches no coder, until a person dismisses the finding", async () => {
+    const [planner, coder] = [
+      agent({ print: "1. It is fine.\n" }),
+      agent({ write: { "src/cart.js": "1\n" } }),
+    ];
+    const repo = shop({ [PLAN]: PHANTOM_PLAN });
+    const run = await loop(repo, [PLAN, "--planner", planner.command, "--coder", coder.command]);
+    expect([run.ending, run.report.verdict, planner.calls().length, coder.calls()]).toEqual([
+      [1, "failed"],
+      "NO-GO",
+      2,
+      [],
+    ]);
+    await cli(repo, [
+      "dismiss",
+      run.report.reviews[0].findings[0].id,
+      "--ledger",
+      `${run.report.loop.folder}/ledger`,
+      "--reason",
+      "Known",
+    ]);
+    expect((await loop(repo, ["--resume"])).ending).toEqual([0, "passed"]);
+  });
+
+  test("a coder that commits an edit of the plan on another branch is caught, and its work kept", async () => {
+    const run =
+      "git checkout -q -b mine && git add -A && git -c user.name=a -c user.email=a@localhost commit -qm Mine";
+    const [coder, repo] = [agent({ write: { ...ALL_WORK, PLAN: SHORT_PLAN }, run }, {}), shop()];
+    const { ending, report } = await loop(repo, [PLAN, "--coder", coder.command]);
+    expect([ending, repo.onBranch(PLAN), repo.onBranch("src/tax.js")]).toEqual([
+      [0, "passed"],
+      TAX_PLAN,
+      WORK[0]["src/tax.js"],
+    ]);
+    expect([coder.prompts()[1], report.notices.at(-1)]).toEqual([
+      expect.stringContaining("You edited the locked plan"),
+      expect.stringContaining("edited the locked plan"),
+    ]);
+  });
+
+  test.each([
+    [[PLAN], "--coder is needed"],
+    [["plans/txa.md", "--coder", "x"], "plans/txa.md does not exist"],
+    [["Add tax", "--coder", "x"], "A task needs someone to plan it"],
+    [[PLAN, "--coder", "x", "--rounds", "0"], "Give a whole number"],
+    [[PLAN, "--coder", "x", "--depth", "deep"], "--depth cannot be"],
+    [["--resume"], "no unfinished run"],
+  ])("%j is refused before anything is made", async (args, message) => {
+    const repo = shop();
+    const run = await loop(repo, args);
+    expect([run.code, repo.loopBranch()]).toEqual([2, ""]);
+    expect(run.stderr).toContain(message);
+  });
+});
+
+describe.concurrent("however it ends, the work is kept, no process is left, and --resume carries on", () => {
+  const signalled = (signal, coder) => (child) =>
+    until(() => coder.calls().length > 0).then(() => child.kill(signal));
+  test.each([
+    ["Ctrl-C", { hang: "detached" }, [], "SIGINT", 130],
+    ["a hung command", { hang: "detached" }, ["--timeout", "0.1"], undefined, 2],
+    ["a crashed command", { exit: 9, leave: true }, [], undefined, 2],
+  ])("%s", async (_, turn, args, signal, code) => {
+    const [coder, repo] = [agent({ write: WORK[0], ...turn }, { write: { ...WORK[1], ...WORK[2] } }), shop()];
+    const run = await loop(repo, [PLAN, "--coder", coder.command, "--test", HAS_TAX, ...args], {
+      onStart: signal && signalled(signal, coder),
+    });
+    const [{ pids, cwd }] = coder.calls();
+    expect([run.code, repo.onBranch("src/tax.js"), await survivorsAmong(pids)]).toEqual([
+      code,
+      WORK[0]["src/tax.js"],
+      [],
+    ]);
+    repo.expectUntouched();
+
+    // As after a restart, which empties the temporary folder.
+    rmSync(cwd, { recursive: true });
+    expect((await loop(repo, [PLAN, "--resume", "--timeout", "5"])).ending).toEqual([0, "passed"]);
+    expect([coder.calls().length, repo.onBranch("src/retry.js")]).toEqual([2, WORK[2]["src/retry.js"]]);
+  });
+
+  test("SIGKILL, before which a second run is refused", async () => {
+    const [coder, repo] = [agent({ write: ALL_WORK, hang: true }, {}), shop()];
+    let second = {};
+    const onStart = async (child) => {
+      await until(() => coder.calls().length > 0);
+      second = await loop(repo, ["--resume"]);
+      child.kill("SIGKILL");
+    };
+    await loop(repo, [PLAN, "--coder", coder.command], { onStart });
+    expect([second.stderr, await survivorsAmong(coder.calls()[0].pids)]).toEqual([
+      expect.stringContaining("is still going"),
+      [],
+    ]);
+    expect((await loop(repo, ["--resume", repo.loopBranch()])).ending).toEqual([0, "passed"]);
+  });
+
+  test("a model that fails", async () => {
+    const scripts = { critic: [submit()], verifier: [{ status: 400, message: "no credit" }] };
+    const { setups } = await startModelServer(scripts);
+    const [coder, repo] = [agent({ write: ALL_WORK }), shop()];
+    const run = await loop(repo, [PLAN, "--coder", coder.command, ...setups.compatible.args]);
+    expect([run.ending, run.report.verdict]).toEqual([[2, "stopped"], "INCOMPLETE"]);
+    scripts.verifier = [judge(DONE)];
+    expect([(await loop(repo, ["--resume"])).ending, coder.calls().length]).toEqual([[0, "passed"], 1]);
+  });
+});
+
+describe.concurrent("--approve", () => {
+  const typing = (text) => ({ onStart: (child) => child.stdin.end(text) });
+
+  test("asks after the plan and before the end, and a no is not forgotten", async () => {
+    const [coder, repo] = [agent({ write: ALL_WORK }), shop()];
+    expect((await loop(repo, [PLAN, "--coder", coder.command, "--approve"], typing("n\n"))).ending).toEqual([
+      2,
+      "paused",
+    ]);
+    expect([(await loop(repo, ["--resume"], typing("no\n"))).ending, coder.calls()]).toEqual([
+      [2, "paused"],
+      [],
+    ]);
+    const run = await loop(repo, ["--resume"], typing("y\r\nYes\r\n"));
+    expect([run.ending, run.stderr.match(/Approve the \w+/g)]).toEqual([
+      [0, "passed"],
+      ["Approve the plan", "Approve the work"],
+    ]);
+  });
+
+  test("with nobody to answer, each resume approves, and an edit meanwhile is reviewed", async () => {
+    const [coder, repo] = [agent({ write: ALL_WORK }), shop()];
+    const { worktree } = (await loop(repo, [PLAN, "--coder", coder.command, "--approve"])).report.loop;
+    const resumed = async () => [(await loop(repo, ["--resume"])).ending[1], coder.calls().length];
+    writeFileSync(join(worktree, PLAN), PHANTOM_PLAN);
+    expect(await resumed()).toEqual(["failed", 0]);
+    writeFileSync(join(worktree, PLAN), TAX_PLAN);
+    expect([await resumed(), await resumed(), await resumed()]).toEqual([
+      ["paused", 0],
+      ["paused", 1],
+      ["passed", 1],
+    ]);
+  });
+});
+
+test("a run that was stored in format 1 is resumed", async () => {
+  const repo = createRepo({ ...SHOP, [PLAN]: TAX_PLAN });
+  const head = repo.git("rev-parse", "HEAD");
+  const sample = readFileSync(new URL("samples/state-1.json", import.meta.url), "utf8");
+  const state = {
+    ...JSON.parse(sample.replaceAll("0".repeat(40), head)),
+    worktree: join(tempFolder(), "worktree"),
+  };
+  repo.git("branch", state.branch);
+  repo.write({ [`.git/plangate/runs/${state.id}/state.json`]: JSON.stringify(state) });
+  const coder = agent({ write: ALL_WORK });
+  const run = await loop(repo, ["--resume", "--coder", coder.command]);
+  expect([run.ending, run.report.notices[0]]).toEqual([[0, "passed"], state.notices[0]]);
+  expect(coder.prompts()[0]).toContain(state.feedback);
+});
+
+test("the Action's bundle holds none of the loop's code", () => {
+  const bundleOf = (entry) => {
+    const files = new Set([join(PROJECT, "dist", entry)]);
+    for (const file of files)
+      for (const [, path] of readFileSync(file, "utf8").matchAll(/(?:from|import\(?)"(\.\/[\w/-]+\.js)"/g))
+        files.add(join(dirname(file), path));
+    return [...files].map((file) => readFileSync(file, "utf8")).join("");
+  };
+  const marks = [
+    "PLANGATE_ROLE",
+    "do not re-plan",
+    "taskkill",
+    "core.hooksPath",
+    "submit_plans",
+    "How to work here",
+    "submit_verification",
+  ];
+  const [action, command] = ["index.js", "cli.js"]
+    .map(bundleOf)
+    .map((code) => marks.filter((mark) => code.includes(mark)));
+  expect([action, command]).toEqual([["submit_verification"], marks]);
+});

@@ -1,0 +1,64 @@
+import { readFileSync, realpathSync, statSync } from "node:fs";
+import { InputError, messageOf } from "../errors.ts";
+import { type Revised, reviewAsked, revise } from "../jobs/revision.ts";
+import { replaceFile } from "../replace-file.ts";
+import { forLog } from "../report/escape.ts";
+import { renderJson } from "../report/json.ts";
+import { renderRevisionMarkdown, renderRevisionText } from "../report/revision.ts";
+import { gateOf, resultOf } from "../verdict/decide.ts";
+import { fileOf, findJobs } from "./jobs.ts";
+import { openLedger, saveLedger } from "./ledger-file.ts";
+import { optionsFor } from "./options.ts";
+import { EXIT_CODES, type Flags } from "./review.ts";
+import { say } from "./say.ts";
+import { openScope } from "./scope.ts";
+
+export interface ReviseFlags extends Flags {
+  write?: boolean;
+}
+
+export async function runRevise(argument: string, flags: ReviseFlags): Promise<number> {
+  const stored = flags.ledger === undefined ? undefined : openLedger(flags.ledger);
+  const scope = await openScope(flags);
+  const options = { ...(await optionsFor(scope, flags, true)), ledger: stored };
+  const [found] = await findJobs([argument], scope, options.settings);
+  const onDisk = flags.head === undefined ? fileOf(argument, scope) : undefined;
+  const file = onDisk && statSync(onDisk).isFile() ? realpathSync(onDisk) : undefined;
+  if (!found || (flags.write && !file))
+    throw new InputError("--write needs a plan that is a file on disk. Leave out --head.");
+  // Git may have changed the line ends of its own copy.
+  const job = file ? { ...found, source: { bytes: readFileSync(file) } } : found;
+  if (!options.casting)
+    say(
+      "no model is named and no key is set, so only moved paths and drifted lines are corrected. Set ANTHROPIC_API_KEY or OPENAI_API_KEY to have every finding answered.",
+    );
+
+  const first = await reviewAsked(job, options);
+  const revised = await revise(job, first, options);
+  const { revision, review } = revised;
+  const result = { ...resultOf([review]), revision };
+  const formats = {
+    text: () => renderRevisionText(result, revision, review),
+    json: () => renderJson(result),
+    markdown: () => forLog(`${renderRevisionMarkdown(revision, review, Number.POSITIVE_INFINITY)}\n`),
+  };
+  // Printed first, so that a file which cannot be written costs no work.
+  process.stdout.write(formats[flags.format]());
+  if (revision.patch && flags.write && file) overwrite(file, revised);
+  if (revision.patch)
+    say(
+      flags.write ? `wrote ${job.path}.` : "the plan is unchanged on disk. Give --write to apply the diff.",
+    );
+  const { ledger } = flags.write || !revision.patch ? revised : first;
+  if (flags.ledger && ledger) saveLedger(flags.ledger, { ...ledger, requests: [] });
+  return EXIT_CODES[gateOf(result, options.settings["fail-on"])];
+}
+
+function overwrite(file: string, { original, text }: Revised): void {
+  try {
+    if (readFileSync(file, "utf8") !== original) throw new Error("it was edited meanwhile");
+    replaceFile(file, text);
+  } catch (error) {
+    throw new InputError(`Cannot write ${file} (${messageOf(error)}). Apply the diff above by hand.`);
+  }
+}

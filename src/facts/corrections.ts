@@ -1,0 +1,119 @@
+import { unique } from "../collections.ts";
+import { COMMON_STEMS, folded, nameOf, stemOf } from "../paths.ts";
+import { type LinesReference, type QuoteReference, stepAt } from "../plan/plan.ts";
+import { QuotationFinder } from "../quotation.ts";
+import { lastMoveOf } from "../repo/history.ts";
+import { escapeRegExp } from "../text.ts";
+import type { Finding } from "../verdict/finding.ts";
+import { citedFiles, earlierStepsOn } from "./cited-files.ts";
+import type { Scene } from "./scene.ts";
+
+const MOST_MOVES_FOLLOWED = 5;
+
+export interface Corrected {
+  /** As many as before, so that every finding keeps its line. */
+  lines: string[];
+  /** What was done, by the finding's id. */
+  done: Map<string, string>;
+}
+
+/** Makes the corrections that code is sure of. A near miss is left alone: it may be a file that the plan means to create. */
+export async function correct(findings: Finding[], scene: Scene): Promise<Corrected> {
+  const corrected = { lines: [...scene.plan.lines], done: new Map<string, string>() };
+  for (const finding of findings) {
+    const said = await (finding.rule === "missing-file" ? correctPath : correctLines)(
+      finding,
+      corrected.lines,
+      scene,
+    );
+    if (said) corrected.done.set(finding.id, said);
+  }
+  return corrected;
+}
+
+async function correctPath(
+  { subject = "" }: Finding,
+  lines: string[],
+  scene: Scene,
+): Promise<string | undefined> {
+  const moved = await placeOf(subject, scene);
+  // A plan that names both may be about the move itself.
+  const isAboutBoth = (line: string) =>
+    moved !== undefined && line.includes(moved) && line.replaceAll(moved, "").includes(subject);
+  if (!moved || lines.some(isAboutBoth)) return undefined;
+  const spelling = new RegExp(
+    String.raw`(?<![\w./\\-])(\.\/)?${escapeRegExp(subject).replaceAll("/", String.raw`[/\\]`)}(?![\w/-]|\.\w)`,
+    "g",
+  );
+  const before = lines.join("\n");
+  lines.forEach((line, index) => {
+    if (!scene.plan.exempt.has(index + 1))
+      lines[index] = line.replace(spelling, (_, dot = "") => dot + moved);
+  });
+  return lines.join("\n") === before ? undefined : `The file is at \`${moved}\`.`;
+}
+
+/** Where git saw the file go, or else the only file of that name. */
+async function placeOf(written: string, { tree, index }: Scene): Promise<string | undefined> {
+  let path: string | undefined = written;
+  for (let moves = 0; path && moves < MOST_MOVES_FOLLOWED; moves++) {
+    path = await lastMoveOf(tree.store, tree.commit, path);
+    if (path && index.files.has(path)) return path;
+  }
+  const [only, other] = index.withName(nameOf(written));
+  return only && !other && index.files.has(only) && !COMMON_STEMS.has(folded(stemOf(written)))
+    ? only
+    : undefined;
+}
+
+/** Lines are corrected only by a quotation that follows their citation, and that the file holds just once. */
+async function correctLines(
+  { rule, subject, line }: Finding,
+  lines: string[],
+  scene: Scene,
+): Promise<string | undefined> {
+  if (rule !== "stale-quote" && rule !== "line-out-of-range") return undefined;
+  const places = scene.plan.references.filter(
+    (reference) => reference.kind === "lines" || reference.kind === "quote",
+  );
+  const said: string[] = [];
+  for (const [index, quote] of places.entries()) {
+    const citation = places[index - 1];
+    if (quote.kind !== "quote" || citation?.kind !== "lines" || citation.ranges.length !== 1) continue;
+    // Line findings on one file can be alike but for their place, and this one answers only for its own.
+    if (
+      ![quote.line, citation.line].includes(line) ||
+      stepAt(scene.plan, citation.line) !== stepAt(scene.plan, quote.line)
+    )
+      continue;
+    const found = await locate(quote, citation, subject, scene);
+    const [cited] = citation.ranges;
+    if (!found || !cited || (cited.start <= found.end && found.start <= cited.end)) continue;
+    const spelling = new RegExp(
+      String.raw`(?<=:\s?|\bL|#L|lines?:?\s+~?|第\s*)${cited.start}(?:(\s*(?:[-–—~]|\.\.|to|through)\s*L?)${cited.end})?(?!\d)`,
+      "i",
+    );
+    const renumbered = (_: string, dash: string | undefined) =>
+      dash && found.end > found.start ? `${found.start}${dash}${found.end}` : `${found.start}`;
+    const text = lines[citation.line - 1] ?? "";
+    lines[citation.line - 1] = text.replace(spelling, renumbered);
+    if (new RegExp(`\\b${found.start}\\b`).test(lines[citation.line - 1] ?? ""))
+      said.push(`The quoted code starts at line ${found.start}.`);
+  }
+  return unique(said).join(" ") || undefined;
+}
+
+async function locate(
+  quote: QuoteReference,
+  citation: LinesReference,
+  path: string | undefined,
+  scene: Scene,
+) {
+  const [file, other] = (await citedFiles(citation, scene)) ?? [];
+  if (!file || other || file.path !== path || earlierStepsOn(file.path, quote.line, scene).length > 0)
+    return undefined;
+  const finder = new QuotationFinder(file.lines);
+  const code = quote.code.join("\n");
+  const [first, last] = [finder.locate(code, 1), finder.locate(code, file.lines.length)];
+  return first?.start === last?.start ? first : undefined;
+}

@@ -1,0 +1,130 @@
+import { isUtf8 } from "node:buffer";
+import type { PlanJob } from "../change/job.ts";
+import { InputError } from "../errors.ts";
+import { writeBrief } from "../facts/brief/brief.ts";
+import { checkFacts } from "../facts/check.ts";
+import { correct } from "../facts/corrections.ts";
+import { planIn } from "../plan/read.ts";
+import { patchOf, withLines } from "../plan/rewrite.ts";
+import { sourcesFor } from "../review/consult.ts";
+import { answerFindings } from "../review/roles/lead.ts";
+import { toolsFor } from "../review/tools/toolbox.ts";
+import { decide } from "../verdict/decide.ts";
+import { type Finding, isOpen, isSerious } from "../verdict/finding.ts";
+import { EMPTY_LEDGER } from "../verdict/ledger.ts";
+import { type Answer, type Coverage, FACTS, type Revision } from "../verdict/result.ts";
+import { totalUsage } from "../verdict/usage.ts";
+import type { Options, Reviewed } from "./job.ts";
+import { reviewPlan } from "./plan.ts";
+
+export const MAX_REVISIONS = 3;
+
+/** The review and the ledger are those of the revised text. */
+export interface Revised extends Reviewed {
+  revision: Revision;
+  original: string;
+  text: string;
+}
+
+export const withText = (job: PlanJob, text: string): PlanJob => ({
+  ...job,
+  source: { bytes: Buffer.from(text) },
+});
+
+/** As it is saved, line ends and all. */
+export function savedTextOf({ path, source }: PlanJob): string {
+  if ("unreadable" in source) throw new InputError(`${path} ${source.unreadable}.`);
+  if (!isUtf8(source.bytes))
+    throw new InputError(`${path} is not UTF-8, so rewriting it would lose characters. Save it as UTF-8.`);
+  return Buffer.from(source.bytes).toString();
+}
+
+/** A person asked for it, so nothing holds the models back. */
+export function reviewAsked(job: PlanJob, options: Options): Promise<Reviewed> {
+  const requests = [{ plans: [], focus: "", full: false }];
+  return reviewPlan(job, { ...options, ledger: { ...(options.ledger ?? EMPTY_LEDGER), requests } }, true);
+}
+
+/** Revises a reviewed plan and has it reviewed again, until nothing serious is left that has not been answered. */
+export async function revise(job: PlanJob, first: Reviewed, options: Options, focus = ""): Promise<Revised> {
+  const original = savedTextOf(job);
+  const answers = new Map<string, Answer>();
+  const leads: Coverage[] = [];
+  let [text, reviewed, rounds] = [original, first, 0];
+  while (rounds < MAX_REVISIONS && reviewed.review.coverage.every(({ finished }) => finished)) {
+    const open = reviewed.review.findings.filter(
+      (finding) => isOpen(finding) && answers.get(finding.id)?.decision !== "rejected",
+    );
+    // Remarks on a revision are not worth a further round, unless it is free.
+    const isWorthIt = rounds === 0 || !options.casting || open.some(isSerious);
+    if (open.length === 0 || !isWorthIt) break;
+    const round = await reviseOnce(withText(job, text), open, options, focus);
+    for (const answer of round.answers) answers.set(answer.id, answer);
+    leads.push(...round.coverage);
+    if (round.text === text) break;
+    text = round.text;
+    rounds++;
+    reviewed = await reviewAsked(withText(job, text), { ...options, ledger: reviewed.ledger });
+    if (round.coverage.some(({ finished }) => !finished)) break;
+  }
+
+  const lead = leads
+    .slice(-1)
+    .map((last) => ({ ...last, usage: totalUsage(leads.map(({ usage }) => usage)) }));
+  const review = {
+    ...reviewed.review,
+    coverage: [...reviewed.review.coverage, ...lead],
+    stuckAfter: undefined,
+  };
+  const spent = review.spent && totalUsage([review.spent, lead[0]?.usage]);
+  return {
+    review: { ...review, spent, verdict: decide(review) },
+    ledger: reviewed.ledger,
+    original,
+    text,
+    revision: {
+      plan: job.path,
+      was: first.review.verdict,
+      rounds,
+      answers: [...answers.values()],
+      patch: patchOf(job.path, original, text),
+    },
+  };
+}
+
+/** Code corrects what it is sure of, and the lead, if there is a model, answers the rest. */
+export async function reviseOnce(job: PlanJob, findings: Finding[], options: Options, focus = "") {
+  const { settings, casting } = options;
+  const saved = savedTextOf(job);
+  const plan = planIn(Buffer.from(saved));
+  if (!plan) return { text: saved, answers: [], coverage: [] };
+  const facts = await checkFacts(job, plan, settings);
+  const corrected = await correct(
+    facts.findings.filter(({ id }) => findings.some((open) => open.id === id)),
+    facts.scene,
+  );
+  const byCode = findings.flatMap(({ id, severity, title }): Answer[] => {
+    const reason = corrected.done.get(id);
+    return reason
+      ? [{ id, severity, title, decision: "corrected", reviewer: FACTS, reason, evidence: [] }]
+      : [];
+  });
+  const rest = findings.filter(({ id }) => !corrected.done.has(id));
+  if (!casting || rest.length === 0)
+    return { text: withLines(saved, corrected.lines), answers: byCode, coverage: [] };
+
+  const { sources } = await sourcesFor(job, corrected.lines, options);
+  const led = await answerFindings(casting([]).lead, rest, {
+    ...sources,
+    tools: () => toolsFor(sources.codebase),
+    brief: await writeBrief(facts, settings.budget["brief-tokens"]),
+    budget: settings.budget,
+    focus,
+    progress: (message) => options.progress(`${job.path}, ${message}`),
+  });
+  return {
+    text: withLines(saved, led.lines),
+    answers: [...byCode, ...led.answers],
+    coverage: [led.coverage],
+  };
+}

@@ -1,0 +1,148 @@
+import { fingerprint } from "../change/edits.ts";
+import type { PlanJob } from "../change/job.ts";
+import { planMatcher } from "../config/globs.ts";
+import { isProse } from "../file-kinds.ts";
+import { reviewPlan } from "../jobs/plan.ts";
+import { reviseOnce, savedTextOf } from "../jobs/revision.ts";
+import { planIn } from "../plan/read.ts";
+import { describeGap } from "../report/wording.ts";
+import { count } from "../text.ts";
+import { isOpen, isSerious } from "../verdict/finding.ts";
+import { inOrder, slugOf } from "./names.ts";
+import { planWithModel } from "./planner.ts";
+import { plannerPrompt, revisionPrompt } from "./prompts.ts";
+import { type Run, Stop } from "./run.ts";
+import type { Stage } from "./state.ts";
+
+/** The stages from a task to a locked plan. Each returns the next. */
+
+export async function writePlans(run: Run): Promise<Stage> {
+  const { state, worktree, around } = run;
+  const tree = around.store.tree(state.start);
+  const taken = await tree.entries();
+  const stem = `plans/${slugOf(state.task ?? "")}`;
+  const isTaken = [...taken.keys()].some((path) => path.startsWith(stem));
+  const pathOf = (suffix = "") => `${stem}${isTaken ? state.id.slice(-5) : ""}${suffix}.md`;
+  const lead = state.flags.planner ? undefined : around.options.casting?.([]).lead;
+
+  if (lead) {
+    const texts = await planWithModel(lead, state.task ?? "", tree, around.options);
+    state.author = lead.model.label;
+    state.plans = texts.map((text, index) => {
+      const path = pathOf(texts.length > 1 ? `-${index + 1}` : "");
+      worktree.write(path, `${text.trim()}\n`);
+      return path;
+    });
+  } else {
+    const printed = await run.prompt("planner", plannerPrompt(run, pathOf()), pathOf());
+    const documents = [...worktree.changedSince(state.start), pathOf()].filter(
+      (path) => isProse(path) && worktree.read(path),
+    );
+    const isPlan = planMatcher(around.options.settings.plans);
+    const saved = documents.filter((path) => isPlan(path) || path.startsWith(stem));
+    const elsewhere = documents.filter(
+      (path) => !taken.has(path) && planIn(worktree.read(path))?.steps.length,
+    );
+    const text = saved.length === 0 ? planAmong(printed) : undefined;
+    if (text) worktree.write(pathOf(), text);
+    state.plans = text ? [pathOf()] : inOrder(saved.length > 0 ? saved : elsewhere);
+    if (state.plans.length === 0)
+      throw new Stop("stopped", "the planner saved no plan, and printed none that has steps");
+  }
+  // Anything else that the planner wrote is no part of the baseline, and is reviewed with the code.
+  worktree.commit("Write the plan", [...state.plans, ...worktree.changedSince("HEAD").filter(isProse)]);
+  return "review";
+}
+
+/** An agent may print a plan in a code block, or print only what it has done. */
+function planAmong(printed: string): string | undefined {
+  const text = (/^(`{3,})(?:markdown|md)\s*\n(.*)\n\1\s*$/ms.exec(printed)?.[2] ?? printed).trim();
+  return planIn(Buffer.from(text))?.steps.length ? `${text}\n` : undefined;
+}
+
+/** Checked whole, against the branch as it now is: earlier phases are part of that. */
+function jobOf(run: Run): PlanJob {
+  const bytes = run.worktree.read(run.plan);
+  const tree = run.around.store.tree(run.worktree.head);
+  return {
+    path: run.plan,
+    source: bytes ? { bytes } : { unreadable: "is not in the worktree" },
+    baseline: tree,
+    head: tree,
+    witnesses: [],
+  };
+}
+
+const optionsOf = (run: Run) => run.optionsFor(run.state.author ?? run.state.flags.planner);
+
+export async function reviewThePlan(run: Run): Promise<Stage> {
+  const { state, worktree } = run;
+  worktree.commit("Revise the plan", [run.plan]);
+  const { review, ledger } = await reviewPlan(jobOf(run), optionsOf(run), true);
+  const passes = run.record({ ...review, stuckAfter: undefined }, ledger);
+  state.passes = passes;
+  if (review.findings.some(isSerious) && !run.isOutOfRounds) return "revise";
+  if (passes) return "lock";
+  throw new Stop("failed", `the plan has not passed after ${count(state.round, "round")}`);
+}
+
+export async function reviseThePlan(run: Run): Promise<Stage> {
+  const { state, worktree } = run;
+  const job = jobOf(run);
+  const before = savedTextOf(job);
+  const open = state.reviews.at(-1)?.findings.filter(isOpen) ?? [];
+  const options = optionsOf(run);
+  const { text, answers, coverage } = await reviseOnce(
+    job,
+    open,
+    state.flags.planner ? { ...options, casting: undefined } : options,
+  );
+  if (answers.length > 0) run.folder.keep("answers.json", JSON.stringify(answers, null, 2));
+  if (text !== before) worktree.write(run.plan, text);
+  const gap = coverage.find(({ finished }) => !finished);
+  if (gap) throw new Stop("stopped", describeGap(gap));
+
+  const isUnchanged = (since: string) =>
+    fingerprint(worktree.read(run.plan) ?? new Uint8Array()) === fingerprint(Buffer.from(since));
+  if (
+    state.flags.planner &&
+    open.some((finding) => isSerious(finding) && !answers.some(({ id }) => id === finding.id))
+  ) {
+    const printed = planAmong(await run.prompt("planner", revisionPrompt(run)));
+    // A numbered list of reasons to leave the plan alone is not a new plan.
+    const isWhole =
+      printed !== undefined && (/^#/m.test(printed) || !/^#/m.test(text)) && printed.length > text.length / 4;
+    if (isWhole && isUnchanged(text)) worktree.write(run.plan, printed);
+  }
+  if (!isUnchanged(before)) return "review";
+  if (state.passes) return "lock";
+  if (state.flags.planner) return "review";
+  state.stage = "review";
+  throw new Stop(
+    "failed",
+    options.casting
+      ? "the plan has not passed, and the lead rejects what is open"
+      : "the plan has not passed, and there is no planner or model to revise it",
+  );
+}
+
+export async function lockThePlan(run: Run): Promise<Stage> {
+  const { state, worktree } = run;
+  const isAsReviewed = () => !worktree.changedSince(state.reviewed ?? "HEAD").includes(run.plan);
+  if (isAsReviewed()) await run.awaitApproval(`the plan ${worktree.folder}/${run.plan}`);
+  // A person may have edited it meanwhile.
+  if (!isAsReviewed()) return "review";
+
+  const open = state.reviews.at(-1)?.findings.filter(isSerious) ?? [];
+  const warnings = open.map(({ line, title, fix }) => `- Line ${line}: ${title} Suggested: ${fix}`);
+  const feedback =
+    warnings.length > 0
+      ? [
+          "The plan's review left these open. Where one holds, keep its defect out of the code:",
+          ...warnings,
+        ].join("\n")
+      : "";
+  Object.assign(state, { lock: worktree.head, round: 0, feedback, tests: undefined });
+  run.say(`${run.plan} is locked`);
+  return "code";
+}

@@ -1,0 +1,71 @@
+import { clip, count } from "../text.ts";
+import { isOpen } from "../verdict/finding.ts";
+import { type Answer, FACTS, type Result, type Review, type Revision } from "../verdict/result.ts";
+import { code, fenced, forLog, inline, oneLine } from "./escape.ts";
+import { FindingBlocks, type Links } from "./finding-blocks.ts";
+import { renderText } from "./terminal.ts";
+import { describeGap, describeReview, describeReviewers } from "./wording.ts";
+
+const MOST_LISTED = 15;
+
+function describeAnswer({ decision, severity, title, reason }: Answer): string {
+  return `${decision === "rejected" ? "rejected, as advice only" : decision}: ${severity} ${clip(title, 160)} — ${clip(reason, 300)}`;
+}
+
+function describeOutcome({ patch, rounds, was }: Revision, review: Review): string {
+  const isKeyless = review.coverage.every(({ reviewer }) => reviewer === FACTS);
+  const unchanged =
+    review.findings.some(isOpen) && isKeyless
+      ? "With no model, only a moved path or drifted lines can be corrected"
+      : "Nothing was changed";
+  return patch
+    ? `Revised in ${count(rounds, "round")}, from ${was} to ${describeReview(review)}`
+    : `${unchanged}, and it stays ${describeReview(review)}`;
+}
+
+/** The patch comes last, and `git apply` skips what is above it. */
+export function renderRevisionText(result: Result, revision: Revision, review: Review): string {
+  const answers = revision.answers.map((answer) => `  ${oneLine(`${answer.id} ${describeAnswer(answer)}`)}`);
+  // A carriage return at the end of a line is part of the patch, and can redraw nothing.
+  const patch = revision.patch.split("\r\n").map(forLog).join("\r\n");
+  return `${renderText(result)}\n${forLog([`${describeOutcome(revision, review)}.`, ...answers].join("\n"))}\n${patch ? `\n${patch}` : ""}`;
+}
+
+export function renderRevisionMarkdown(
+  revision: Revision,
+  review: Review,
+  room: number,
+  links?: Links,
+): string {
+  const blocks = new FindingBlocks(review, links);
+  const capped = (rows: string[]) =>
+    rows
+      .slice(0, MOST_LISTED)
+      .map((row) => `- ${row}`)
+      .join("\n") + (rows.length > MOST_LISTED ? `\n- and ${rows.length - MOST_LISTED} more` : "");
+  const answers = revision.answers.map(
+    (answer) =>
+      `${code(answer.id)} ${inline(describeAnswer(answer))}${blocks.sources({ ...answer, evidence: answer.evidence.filter(({ kind }) => kind === "quote").slice(0, 1) })}`,
+  );
+  const open = review.findings
+    .filter(isOpen)
+    .map(({ severity, title }) => `${severity}: ${inline(clip(title, 160))}`);
+  const gaps = review.coverage
+    .filter(({ finished }) => !finished)
+    .map((gap) => `**Not finished:** ${inline(describeGap(gap))}`);
+  const head = [
+    `**${code(clip(revision.plan, 200))}: ${inline(describeOutcome(revision, review))}.**`,
+    ...gaps.slice(0, 2),
+    capped(answers),
+    open.length > 0 ? `Still open:\n\n${capped(open)}` : "",
+    `<sub>${inline(clip(describeReviewers(review).join("; "), 1000))}</sub>`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+  if (!revision.patch) return head;
+
+  // Copying from a page loses carriage returns.
+  const flag = revision.patch.includes("\r") ? " --ignore-whitespace" : "";
+  const patch = `Nothing was pushed. To take it, give this to \`git apply${flag}\`:\n\n${fenced(revision.patch.replaceAll("\r\n", "\n").replace(/\n$/, ""), "diff")}`;
+  return `${head}\n\n${head.length + patch.length < room ? patch : "The patch is too long for a comment. Run `plangate revise` on the plan instead."}`;
+}
