@@ -44,10 +44,17 @@ test("the Action's page lists its inputs and outputs", () => {
 });
 
 test("the CLI's page lists its flags", async () => {
-  const helps = await Promise.all(["verify", "init"].map((command) => cli(shop, [command, "--help"])));
-  expect(firstColumn(read("docs/cli.md")).filter((name) => name.startsWith("--"))).toEqual(
-    helps.flatMap(({ stdout }) => stdout.match(/(?<=^ {2})--[\w-]+/gm)),
+  const flagsOf = async (command) =>
+    (await cli(shop, [command, "--help"])).stdout.match(/(?<=^ {2})--[\w-]+/gm);
+  const [review, verify, revise, loop, init] = await Promise.all(
+    ["review", "verify", "revise", "loop", "init"].map(flagsOf),
   );
+  const own = [verify, revise, loop].flat().filter((flag) => !review.includes(flag));
+  expect(firstColumn(read("docs/cli.md")).filter((name) => name.startsWith("--"))).toEqual([
+    ...review,
+    ...own,
+    ...init,
+  ]);
 });
 
 test("the README's workflow is the one that init writes", async () => {
