@@ -8,6 +8,7 @@ test.each([
     ["1 Rates 2-3", "2 Totals 4-4"],
   ],
   ["phases", "## Phase 1: Rates\n#### 1. Part\n## Phase 2 — Totals", ["1 Rates 1-2", "2 Totals 3-3"]],
+  ["items with no-break spaces", "1. Rates\n2.\u00a0Totals", ["1 Rates 1-1", "2 Totals 2-2"]],
   ["Chinese headings", "### 任务 1：税率\n### 任务 2：合计", ["1 税率 1-1", "2 合计 2-2"]],
   [
     "OpenSpec boxes",

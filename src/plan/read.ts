@@ -40,7 +40,8 @@ export function planIn(bytes: Uint8Array | undefined): Plan | undefined {
 
 function parsePlan(text: string): Plan | { refusal: string } {
   const lines = splitLines(text.replaceAll("\r", "\n"));
-  const document = readDocument(lines);
+  // Text copied from a page has no-break spaces, after which Markdown sees no list or heading.
+  const document = readDocument(lines.map((line) => line.replaceAll("\u00a0", " ")));
   if ("refusal" in document) return document;
   if (document.passages.reduce((sum, { mentions }) => sum + mentions.length, 0) > MAX_MENTIONS)
     return TOO_MANY_MENTIONS;

@@ -81,7 +81,7 @@ export async function traceStep(
     step,
     claim,
     status,
-    reason: clip(reason, 400) || "It names nothing that a diff would show",
+    reason: clip(reason, 400) || "Nothing that it names shows in a diff",
     traces,
     files: filesOf(named[0], traces),
   };
