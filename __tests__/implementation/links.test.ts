@@ -1,3 +1,4 @@
+import { symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { Change } from "../../src/change/change.ts";
 import { implementedPlans } from "../../src/change/implementation/links.ts";
@@ -92,6 +93,14 @@ describe("a Plan: line", async () => {
   });
 });
 
+test("a Plan: line that names a link is not passed", async () => {
+  const repo = branchWith(WORK[0]);
+  symlinkSync("plans/tax.md", `${repo.dir}/PLAN.md`);
+  expect(await (await linkerFor(repo))("Plan: PLAN.md")).toEqual([
+    expect.stringContaining("not a plain file"),
+  ]);
+});
+
 const NEW = { "plans/vat.md": "1. Modify `README.md`.\n2. Create `src/vat.js`.\n" };
 const many = (folder, text) =>
   Object.fromEntries([1, 2, 3, 4, 5, 6].map((n) => [`${folder}/${n}.md`, text && text + n]));
@@ -107,6 +116,7 @@ test.concurrent.each([
     [],
   ],
   ["a new plan with plangate's workflow", { ...NEW, ".github/workflows/plangate.yml": "on: push\n" }, "", []],
+  ["a named plan with a lockfile alone", { "yarn.lock": "1\n" }, "Plan: plans/tax.md", [`${PLAN} all`]],
   ["a tick with code", { [PLAN]: ticked(1), ...WORK[0] }, "", [PLAN]],
   ["a tick alone", { [PLAN]: ticked(1) }, "", []],
   ["a renamed plan with code", { [PLAN]: null, "plans/2-tax.md": TAX_PLAN, ...WORK[0] }, "", []],

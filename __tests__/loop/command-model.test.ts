@@ -15,10 +15,10 @@ const reviewBy = (reviewer, config) =>
 
 describe.concurrent("a command as the reviewer", () => {
   test.each([
-    ["bare", json(TRUE)],
+    ["bare", `\ufeff  ${json(TRUE)} That is all }`],
     [
       "after prose, in a code block",
-      `I used {"findings": []} as a form.\r\n\`\`\`json\r\n${json(TRUE)}\r\n\`\`\`\r\nDone {now}.`,
+      `I read {"name": "shop"}.\r\n\`\`\`json\r\n${json(TRUE)}\r\n\`\`\`\r\nDone {now}.`,
     ],
     ["in an envelope", JSON.stringify({ type: "result", result: `Here:\n${json(TRUE)}` })],
     ["as a list", JSON.stringify([TRUE])],
@@ -45,6 +45,10 @@ describe.concurrent("a command as the reviewer", () => {
 
   test.each([
     [{ print: "Looks good! Problems: []" }, "no valid call"],
+    [{ print: `${json(BLOCKER)}\nOnce that is fixed: {"findings": []}` }, "no valid call"],
+    [{ print: 'So far: {"findings": []}\n{"findings": [{"title": "Lost"},]}' }, "no valid call"],
+    [{ print: "[ ] Review the plan\nError: usage limit" }, "no valid call"],
+    [{ print: '{"is_error": true, "findings": []}' }, "no valid call"],
     [{ print: "{}" }, "no valid call"],
     [{ print: json(), exit: 3 }, "exited with 3"],
     [{ hang: true }, "0.1 minutes ran out"],

@@ -190,8 +190,8 @@ describe.concurrent("from a plan, with no key", () => {
   test.each([
     ["failing tests", { write: ALL_WORK }, ["--test", "exit 1", "--fail-on", "never"], "The tests failed"],
     ["a missed step", { write: { ...WORK[1], ...WORK[2] } }, [], "`src/tax.js` was not created"],
-    ["no work", {}, [], "the coder changed nothing"],
-    ["an edited plan", { write: { ...ALL_WORK, PLAN: SHORT_PLAN } }, [], "the coder edited the locked plan"],
+    ["no work", {}, [], "Nothing was changed"],
+    ["an edited plan", { write: { ...ALL_WORK, PLAN: SHORT_PLAN } }, [], "The coder edited the locked plan"],
   ])("three rounds of %s never approve", async (_, turn, args, reason) => {
     const [coder, repo] = [agent(turn), shop()];
     const run = await cli(repo, ["loop", PLAN, "--coder", coder.command, ...args]);
@@ -236,7 +236,7 @@ describe.concurrent("from a plan, with no key", () => {
       WORK[0]["src/tax.js"],
     ]);
     expect([coder.prompts()[1], report.notices.at(-1)]).toEqual([
-      expect.stringContaining("You edited the locked plan"),
+      expect.stringContaining("was edited, and is put back"),
       expect.stringContaining("edited the locked plan"),
     ]);
   });
@@ -306,6 +306,143 @@ describe.concurrent("however it ends, the work is kept, no process is left, and 
     expect([run.ending, run.report.verdict]).toEqual([[2, "stopped"], "INCOMPLETE"]);
     scripts.verifier = [judge(DONE)];
     expect([(await loop(repo, ["--resume"])).ending, coder.calls().length]).toEqual([[0, "passed"], 1]);
+  });
+});
+
+describe.concurrent("a command that oversteps", () => {
+  const GOOD = () => agent({ write: ALL_WORK }).command;
+  const filesOn = (repo) => repo.git("diff", "--name-only", "main", repo.loopBranch()).split("\n");
+  const PLANNED = [PLAN, ...Object.keys(ALL_WORK).sort()];
+
+  test("tests and reviewers leave nothing on the branch", async () => {
+    const reviewer = agent(
+      { write: { "history.md": "1\n" }, print: '{"findings": []}' },
+      {
+        write: { "history.md": "2\n" },
+        print: JSON.stringify({ steps: Object.entries(DONE).map(([id, ruling]) => ({ id, ...ruling })) }),
+      },
+    );
+    const repo = shop();
+    const run = await loop(repo, [
+      PLAN,
+      "--coder",
+      GOOD(),
+      "--test",
+      "git init -q fixture",
+      "--model",
+      `command/${reviewer.command}`,
+    ]);
+    expect([run.ending, reviewer.calls().length, filesOn(repo)]).toEqual([[0, "passed"], 2, PLANNED]);
+  });
+
+  test("nor do tests that were killed with the run", async () => {
+    const [tests, repo] = [agent({ write: { "junk.js": "1\n" }, hang: true }, {}), shop()];
+    const onStart = (child) => until(() => tests.calls().length > 0).then(() => child.kill("SIGKILL"));
+    await loop(repo, [PLAN, "--coder", GOOD(), "--test", tests.command], { onStart });
+    expect([(await loop(repo, ["--resume"])).ending, filesOn(repo)]).toEqual([[0, "passed"], PLANNED]);
+  });
+
+  test("a planner's code is set aside, and its edit of a later phase is kept", async () => {
+    const later = "1. Create `src/vat.js`.\n";
+    const planner = agent({ write: { PLAN: TAX_PLAN, "plans/vat.md": later, "src/extra.js": "1\n" } });
+    const coder = agent({ write: ALL_WORK }, { write: { "src/vat.js": "1\n" } });
+    const repo = shop({ [PLAN]: PHANTOM_PLAN, "plans/vat.md": "1. Do it.\n" });
+    const { ending, report } = await loop(repo, [
+      "plans",
+      "--planner",
+      planner.command,
+      "--coder",
+      coder.command,
+    ]);
+    expect([ending, coder.calls().length, repo.onBranch("plans/vat.md")]).toEqual([[0, "passed"], 2, later]);
+    expect(filesOn(repo)).not.toContain("src/extra.js");
+    expect(readFileSync(/are in (.*patch)/.exec(report.notices.join())[1], "utf8")).toContain("src/extra.js");
+  });
+
+  test("a coder's reset does not lose an earlier phase", async () => {
+    const coder = agent(
+      { write: ALL_WORK },
+      { run: "git reset --hard HEAD~1", write: { "src/vat.js": "1\n" } },
+    );
+    const repo = shop({ [PLAN]: TAX_PLAN, "plans/vat.md": "1. Create `src/vat.js`.\n" });
+    const { ending } = await loop(repo, [PLAN, "plans/vat.md", "--coder", coder.command]);
+    expect([ending, ["src/tax.js", "src/vat.js"].map(repo.onBranch)]).toEqual([
+      [0, "passed"],
+      [WORK[0]["src/tax.js"], "1\n"],
+    ]);
+  });
+
+  test("a coder cannot pass by deleting the tester's test", async () => {
+    const coder = agent({ write: ALL_WORK }, { run: "git rm -q t.sh" });
+    const args = [
+      "--tester",
+      agent({ write: { "t.sh": "exit 1\n" } }).command,
+      "--test",
+      "test ! -f t.sh || sh t.sh",
+    ];
+    expect((await loop(shop(), [PLAN, "--coder", coder.command, ...args])).ending).toEqual([1, "failed"]);
+  });
+
+  test("planned files that git ignores are not lost", async () => {
+    const repo = shop({ [PLAN]: "1. Create `lib/tax.js`.\n2. Create `lib/secrets.json`.\n" });
+    const coder = agent({ write: { ".gitignore": "lib\n", "lib/tax.js": "1\n", "lib/secrets.json": "{}" } });
+    const { ending } = await loop(repo, [PLAN, "--coder", coder.command]);
+    expect([ending, filesOn(repo)]).toEqual([
+      [0, "passed"],
+      [".gitignore", "lib/tax.js", PLAN],
+    ]);
+    expect(existsSync(join(coder.calls()[0].cwd, "lib/secrets.json"))).toBe(true);
+  });
+
+  test("a nested repository stops the run before anything can remove it", async () => {
+    const [coder, repo] = [
+      agent({ write: { ...ALL_WORK, "web/app.js": "1\n" }, run: "git init -q web" }),
+      shop(),
+    ];
+    const { report } = await loop(repo, [PLAN, "--coder", coder.command, "--test", HAS_TAX]);
+    expect(report.loop.reason).toContain("web/ is a git repository of its own");
+    rmSync(join(report.loop.worktree, "web/.git"), { recursive: true });
+    expect([(await loop(repo, ["--resume"])).ending, repo.onBranch("web/app.js")]).toEqual([
+      [0, "passed"],
+      "1\n",
+    ]);
+  });
+});
+
+describe.concurrent("after the rounds have run out", () => {
+  async function failed() {
+    const repo = shop();
+    const { report } = await loop(repo, [
+      PLAN,
+      "--coder",
+      agent({ write: { ...WORK[0], ...WORK[1] } }).command,
+      "--rounds",
+      "1",
+    ]);
+    expect(report.loop.outcome).toBe("failed");
+    return { repo, worktree: report.loop.worktree };
+  }
+
+  test("resuming gives the coder as many again", async () => {
+    const { repo } = await failed();
+    const run = await cli(repo, ["loop", "--resume", "--coder", agent({ write: WORK[2] }).command]);
+    expect([run.code, run.stdout]).toEqual([
+      0,
+      expect.stringContaining(`move your uncommitted ${PLAN} away, then: git merge`),
+    ]);
+  });
+
+  test("a person may change the locked plan, which is reviewed again, and so is all its code", async () => {
+    const { repo, worktree } = await failed();
+    writeFileSync(join(worktree, PLAN), SHORT_PLAN);
+    const { ending, report } = await loop(repo, ["--resume"]);
+    expect([ending, repo.onBranch(PLAN)]).toEqual([[0, "passed"], SHORT_PLAN]);
+    expect(report.reviews.map(({ verdict, steps }) => [verdict, steps?.map(({ status }) => status)])).toEqual(
+      [
+        ["GO", undefined],
+        ["GO", ["done", "done"]],
+      ],
+    );
   });
 });
 

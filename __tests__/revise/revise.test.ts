@@ -20,6 +20,9 @@ function shopWith(plan) {
     "src/long.js": `${"// Filler.\n".repeat(60)}const rounding = Math.round;\nconst places = 2;\n`,
     "a/util.js": "1\n",
     "b/util.js": "2\n",
+    "api/package.json": "{}",
+    "web/package.json": "{}",
+    "web/client.js": "1\n",
   });
   repo.git("mv", "src/retry.js", "src/again.js");
   repo.commit();
@@ -45,6 +48,13 @@ describe.concurrent("with no key", () => {
       `Modify \`src/long.js\` at lines 200-201.\n\nBefore:${quoted}`,
       `Modify \`src/long.js\` at lines 61-62.\n\nBefore:${quoted}`,
     ],
+    [
+      "the right one of two like citations",
+      `Keep \`src/cart.js:1\`. Modify \`src/long.js:1\`. Before:${quoted}`,
+      `Keep \`src/cart.js:1\`. Modify \`src/long.js:61\`. Before:${quoted}`,
+    ],
+    ["no namesake in another package", "Modify `api/client.js`.\n"],
+    ["no namesake that would be deleted", "Delete `src/old/cart.js`.\n"],
     ["no near miss", "Modify `src/carts.js`.\n"],
     ["no name that two files have", "Modify `src/util.js`.\n"],
     ["no lines that nothing locates", "Modify `src/long.js:200`.\n"],
@@ -56,7 +66,7 @@ describe.concurrent("with no key", () => {
   });
 
   test("it prints a diff that git applies, and writes nothing unasked", async () => {
-    const plan = "\ufeff# Tax\r\n\r\n1. Modify `src/retry.js`.\r\n2. Done.";
+    const plan = "\ufeff# Tax\r\n\r\n1. Modify `src/retry.js`.\r\n:::note\r\n2. Done.";
     const repo = shopWith(plan);
     const { stdout, stderr, code } = await cli(repo, ["revise", PLAN]);
     expect([code, saved(repo)]).toEqual([0, plan]);

@@ -4,14 +4,27 @@ import { expect, test } from "vitest";
 import { decodeLedger, encodeLedger } from "../../src/verdict/ledger-format.ts";
 import { openPullRequest, runAction } from "../support/action.ts";
 import { statesOf } from "../support/bot.ts";
+import { implementationIn, openIn, ticked, WORK } from "../support/implementation.ts";
 import { SOUND_PLAN } from "../support/repo.ts";
 
 const sample = (name) => readFileSync(new URL(`samples/${name}`, import.meta.url), "utf8");
 const LEDGER = JSON.parse(sample("ledger-1.json"));
 
-test("format 1 is read whole, also after an editor has changed its line end", () => {
-  expect(decodeLedger(`Text\r\n${sample("ledger-1.txt").trim()}\r\n`)).toEqual(LEDGER);
-  expect(decodeLedger(encodeLedger(LEDGER))).toEqual(LEDGER);
+test.each(["ledger-1", "ledger-1-implementation"])(
+  "%s is read whole, also after an editor has changed its line end",
+  (name) => {
+    const ledger = JSON.parse(sample(`${name}.json`));
+    expect(decodeLedger(`Text\r\n${sample(`${name}.txt`).trim()}\r\n`)).toEqual(ledger);
+    expect(decodeLedger(encodeLedger(ledger))).toEqual(ledger);
+  },
+);
+
+test("the Action carries on from a stored review of code", async () => {
+  const hub = await openPullRequest({ ...WORK[0], ...WORK[1], "plans/tax.md": ticked(1, 2, 3) });
+  hub.addComment(hub.login, `<!-- plangate:plangate -->\nNO-GO\n${sample("ledger-1-implementation.txt")}`);
+  const review = implementationIn(await runAction(hub));
+  expect(openIn(review)).toEqual(["BLOCKER step-not-done", "MAJOR bug", "MAJOR no-trace"]);
+  expect(review.planChanges).toEqual([{ change: "dropped", id: "4", title: "Announce it." }]);
 });
 
 test("the Action carries on from a comment in format 1", async () => {

@@ -7,7 +7,7 @@ import { Run, type Stop } from "../loop/run.ts";
 import { RunFolder } from "../loop/run-folder.ts";
 import { newState, stateToResume } from "../loop/start.ts";
 import { type LoopSettings, loopFlagsSchema, type State } from "../loop/state.ts";
-import { Worktree } from "../loop/worktree.ts";
+import { git, Worktree } from "../loop/worktree.ts";
 import { changesBetween } from "../repo/history.ts";
 import { forLog, oneLine } from "../report/escape.ts";
 import { renderJson } from "../report/json.ts";
@@ -54,7 +54,10 @@ export async function runLoop(written: string[], flags: LoopFlags): Promise<numb
   const folder = new RunFolder(root, state.id);
   const worktree = Worktree.open(root, state.worktree, state.branch, flags.resume ? undefined : state.start);
   for (const [path, bytes] of plans ?? []) worktree.write(path, bytes);
-  if (plans) worktree.commit("Add the plan", [...plans.keys()]);
+  if (plans) {
+    worktree.add([...plans.keys()]);
+    worktree.commit("Add the plan");
+  }
   const answers = once(() =>
     createInterface({ input: process.stdin, terminal: false })[Symbol.asyncIterator](),
   );
@@ -77,7 +80,7 @@ export async function runLoop(written: string[], flags: LoopFlags): Promise<numb
 
   const stop = await drive(run, () => say(`interrupted. ${howToGoOn(state)}`));
   if (state.flags.approve) process.stdin.destroy();
-  process.stdout.write(report(run, stop, flags.format));
+  process.stdout.write(report(run, stop, flags.format, root));
   return stop ? ENDINGS[stop.outcome].code : 0;
 }
 
@@ -96,7 +99,21 @@ function howToGoOn({ branch, worktree }: State): string {
   return `The work is on the branch ${branch}, checked out in ${worktree}. To go on: plangate loop --resume ${branch}`;
 }
 
-function report({ state, folder }: Run, stop: Stop | undefined, format: LoopFlags["format"]): string {
+function howToTake({ branch, plans }: State, root: string): string {
+  // Git refuses to merge over a file that is not committed.
+  const inTheWay = plans.filter((path) =>
+    git(root, ["--no-optional-locks", "status", "--porcelain", "--", `:(literal)${path}`]),
+  );
+  const first = inTheWay.length > 0 ? `, move your uncommitted ${inTheWay.join(", ")} away, then` : "";
+  return `The work is on the branch ${branch}. To take it${first}: git merge ${branch}`;
+}
+
+function report(
+  { state, folder }: Run,
+  stop: Stop | undefined,
+  format: LoopFlags["format"],
+  root: string,
+): string {
   const { id, branch, reviews, notices } = state;
   const ending = stop && ENDINGS[stop.outcome];
   const result = resultOf(reviews);
@@ -114,7 +131,7 @@ function report({ state, folder }: Run, stop: Stop | undefined, format: LoopFlag
   }
   const lines = [
     stop ? `${ending?.label}: ${stop.message.replace(/\.$/, "")}.` : "Passed.",
-    stop ? howToGoOn(state) : `The work is on the branch ${branch}. To take it: git merge ${branch}`,
+    stop ? howToGoOn(state) : howToTake(state, root),
     ...(stop?.outcome === "failed"
       ? [`To set a finding aside first: plangate dismiss ID --ledger ${folder.ledger} --reason TEXT`]
       : []),

@@ -1,14 +1,19 @@
+import { posix } from "node:path";
 import { unique } from "../collections.ts";
+import { isSource, isTest } from "../file-kinds.ts";
 import { COMMON_STEMS, folded, nameOf, stemOf } from "../paths.ts";
-import { type LinesReference, type QuoteReference, stepAt } from "../plan/plan.ts";
+import { type LinesReference, type QuoteReference, type Range, stepAt } from "../plan/plan.ts";
 import { QuotationFinder } from "../quotation.ts";
 import { lastMoveOf } from "../repo/history.ts";
 import { escapeRegExp } from "../text.ts";
 import type { Finding } from "../verdict/finding.ts";
 import { citedFiles, earlierStepsOn } from "./cited-files.ts";
+import type { PathIndex } from "./path-index.ts";
 import type { Scene } from "./scene.ts";
 
 const MOST_MOVES_FOLLOWED = 5;
+const MANIFEST =
+  /\/(?:package\.json|Cargo\.toml|go\.mod|pyproject\.toml|pom\.xml|build\.gradle(?:\.kts)?|Package\.swift|Gemfile|composer\.json|[^/]+\.csproj)$/;
 
 export interface Corrected {
   /** As many as before, so that every finding keeps its line. */
@@ -54,16 +59,26 @@ async function correctPath(
 }
 
 /** Where git saw the file go, or else the only file of that name. */
-async function placeOf(written: string, { tree, index }: Scene): Promise<string | undefined> {
+async function placeOf(written: string, scene: Scene): Promise<string | undefined> {
+  const { tree, index } = scene;
   let path: string | undefined = written;
   for (let moves = 0; path && moves < MOST_MOVES_FOLLOWED; moves++) {
     path = await lastMoveOf(tree.store, tree.commit, path);
     if (path && index.files.has(path)) return path;
   }
   const [only, other] = index.withName(nameOf(written));
-  return only && !other && index.files.has(only) && !COMMON_STEMS.has(folded(stemOf(written)))
-    ? only
-    : undefined;
+  if (!only || other || !index.files.has(only) || COMMON_STEMS.has(folded(stemOf(written)))) return undefined;
+  // A namesake among the tests or in another package is another file, and a wrong guess must never be deleted.
+  const isDeleted = scene.mentionsOf(written).some(({ intent }) => intent === "deletes");
+  const isAlike = isSource(only) && isTest(only) === isTest(written);
+  const home = packageOf(written, index);
+  return isAlike && !isDeleted && (home === "." || home === packageOf(only, index)) ? only : undefined;
+}
+
+function packageOf(path: string, index: PathIndex): string {
+  const folder = posix.dirname(path);
+  const isPackage = index.childrenOf(folder).some((file) => MANIFEST.test(file));
+  return isPackage || folder === posix.dirname(folder) ? folder : packageOf(folder, index);
 }
 
 /** Lines are corrected only by a quotation that follows their citation, and that the file holds just once. */
@@ -89,18 +104,28 @@ async function correctLines(
     const found = await locate(quote, citation, subject, scene);
     const [cited] = citation.ranges;
     if (!found || !cited || (cited.start <= found.end && found.start <= cited.end)) continue;
-    const spelling = new RegExp(
-      String.raw`(?<=:\s?|\bL|#L|lines?:?\s+~?|第\s*)${cited.start}(?:(\s*(?:[-–—~]|\.\.|to|through)\s*L?)${cited.end})?(?!\d)`,
-      "i",
-    );
-    const renumbered = (_: string, dash: string | undefined) =>
-      dash && found.end > found.start ? `${found.start}${dash}${found.end}` : `${found.start}`;
     const text = lines[citation.line - 1] ?? "";
-    lines[citation.line - 1] = text.replace(spelling, renumbered);
-    if (new RegExp(`\\b${found.start}\\b`).test(lines[citation.line - 1] ?? ""))
-      said.push(`The quoted code starts at line ${found.start}.`);
+    const renumbered = withRange(text, cited, found, nameOf(subject ?? ""));
+    lines[citation.line - 1] = renumbered;
+    if (renumbered !== text) said.push(`The quoted code starts at line ${found.start}.`);
   }
   return unique(said).join(" ") || undefined;
+}
+
+/** Where a line cites the same numbers twice, only those right after the file's name are meant. */
+function withRange(text: string, cited: Range, found: Range, name: string): string {
+  const after = (lead: string) =>
+    new RegExp(
+      String.raw`(?<=${lead})${cited.start}(?:(\s*(?:[-–—~]|\.\.|to|through)\s*L?)${cited.end})?(?!\d)`,
+      "gi",
+    );
+  const lead = String.raw`:\s?|\bL|lines?:?\s+~?|第\s*`;
+  const spelling = [after(lead), after(String.raw`${escapeRegExp(name)}[^\d.]{0,12}(?:${lead})`)].find(
+    (pattern) => text.match(pattern)?.length === 1,
+  );
+  const renumber = (_: string, dash: string | undefined) =>
+    dash && found.end > found.start ? `${found.start}${dash}${found.end}` : `${found.start}`;
+  return spelling ? text.replace(spelling, renumber) : text;
 }
 
 async function locate(

@@ -1,4 +1,3 @@
-import { fingerprint } from "../change/edits.ts";
 import type { PlanJob } from "../change/job.ts";
 import { planMatcher } from "../config/globs.ts";
 import { isProse } from "../file-kinds.ts";
@@ -8,6 +7,8 @@ import { planIn } from "../plan/read.ts";
 import { describeGap } from "../report/wording.ts";
 import { count } from "../text.ts";
 import { isOpen, isSerious } from "../verdict/finding.ts";
+import { afterPerson } from "./by-hand.ts";
+import { commitDocuments, leavingNoTrace } from "./guard.ts";
 import { inOrder, slugOf } from "./names.ts";
 import { planWithModel } from "./planner.ts";
 import { plannerPrompt, revisionPrompt } from "./prompts.ts";
@@ -49,8 +50,7 @@ export async function writePlans(run: Run): Promise<Stage> {
     if (state.plans.length === 0)
       throw new Stop("stopped", "the planner saved no plan, and printed none that has steps");
   }
-  // Anything else that the planner wrote is no part of the baseline, and is reviewed with the code.
-  worktree.commit("Write the plan", [...state.plans, ...worktree.changedSince("HEAD").filter(isProse)]);
+  commitDocuments(run, state.start, "Write the plan");
   return "review";
 }
 
@@ -60,10 +60,10 @@ function planAmong(printed: string): string | undefined {
   return planIn(Buffer.from(text))?.steps.length ? `${text}\n` : undefined;
 }
 
-/** Checked whole, against the branch as it now is: earlier phases are part of that. */
+/** Checked whole, against the branch before this phase's code: earlier phases are part of that. */
 function jobOf(run: Run): PlanJob {
   const bytes = run.worktree.read(run.plan);
-  const tree = run.around.store.tree(run.worktree.head);
+  const tree = run.around.store.tree(run.state.base ?? run.worktree.head);
   return {
     path: run.plan,
     source: bytes ? { bytes } : { unreadable: "is not in the worktree" },
@@ -73,12 +73,12 @@ function jobOf(run: Run): PlanJob {
   };
 }
 
+const findingsOn = ({ state }: Run) => state.reviews.at(-1)?.findings ?? [];
 const optionsOf = (run: Run) => run.optionsFor(run.state.author ?? run.state.flags.planner);
 
 export async function reviewThePlan(run: Run): Promise<Stage> {
-  const { state, worktree } = run;
-  worktree.commit("Revise the plan", [run.plan]);
-  const { review, ledger } = await reviewPlan(jobOf(run), optionsOf(run), true);
+  const { state } = run;
+  const { review, ledger } = await leavingNoTrace(run, () => reviewPlan(jobOf(run), optionsOf(run), true));
   const passes = run.record({ ...review, stuckAfter: undefined }, ledger);
   state.passes = passes;
   if (review.findings.some(isSerious) && !run.isOutOfRounds) return "revise";
@@ -90,7 +90,7 @@ export async function reviseThePlan(run: Run): Promise<Stage> {
   const { state, worktree } = run;
   const job = jobOf(run);
   const before = savedTextOf(job);
-  const open = state.reviews.at(-1)?.findings.filter(isOpen) ?? [];
+  const open = findingsOn(run).filter(isOpen);
   const options = optionsOf(run);
   const { text, answers, coverage } = await reviseOnce(
     job,
@@ -102,8 +102,6 @@ export async function reviseThePlan(run: Run): Promise<Stage> {
   const gap = coverage.find(({ finished }) => !finished);
   if (gap) throw new Stop("stopped", describeGap(gap));
 
-  const isUnchanged = (since: string) =>
-    fingerprint(worktree.read(run.plan) ?? new Uint8Array()) === fingerprint(Buffer.from(since));
   if (
     state.flags.planner &&
     open.some((finding) => isSerious(finding) && !answers.some(({ id }) => id === finding.id))
@@ -112,9 +110,10 @@ export async function reviseThePlan(run: Run): Promise<Stage> {
     // A numbered list of reasons to leave the plan alone is not a new plan.
     const isWhole =
       printed !== undefined && (/^#/m.test(printed) || !/^#/m.test(text)) && printed.length > text.length / 4;
-    if (isWhole && isUnchanged(text)) worktree.write(run.plan, printed);
+    if (isWhole && String(worktree.read(run.plan)) === text) worktree.write(run.plan, printed);
   }
-  if (!isUnchanged(before)) return "review";
+  commitDocuments(run, state.reviewed ?? state.start, "Revise the plan");
+  if (worktree.head !== state.reviewed) return "review";
   if (state.passes) return "lock";
   if (state.flags.planner) return "review";
   state.stage = "review";
@@ -128,12 +127,11 @@ export async function reviseThePlan(run: Run): Promise<Stage> {
 
 export async function lockThePlan(run: Run): Promise<Stage> {
   const { state, worktree } = run;
-  const isAsReviewed = () => !worktree.changedSince(state.reviewed ?? "HEAD").includes(run.plan);
-  if (isAsReviewed()) await run.awaitApproval(`the plan ${worktree.folder}/${run.plan}`);
-  // A person may have edited it meanwhile.
-  if (!isAsReviewed()) return "review";
+  await run.awaitApproval(`the plan ${worktree.folder}/${run.plan}`);
+  const earlier = afterPerson(run);
+  if (earlier) return earlier;
 
-  const open = state.reviews.at(-1)?.findings.filter(isSerious) ?? [];
+  const open = findingsOn(run).filter(isSerious);
   const warnings = open.map(({ line, title, fix }) => `- Line ${line}: ${title} Suggested: ${fix}`);
   const feedback =
     warnings.length > 0
@@ -142,7 +140,7 @@ export async function lockThePlan(run: Run): Promise<Stage> {
           ...warnings,
         ].join("\n")
       : "";
-  Object.assign(state, { lock: worktree.head, round: 0, feedback, tests: undefined });
+  Object.assign(state, { base: state.base ?? worktree.head, lock: worktree.head, round: 0, feedback });
   run.say(`${run.plan} is locked`);
   return "code";
 }

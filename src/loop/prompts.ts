@@ -37,13 +37,13 @@ export function revisionPrompt(run: Run): string {
 }
 
 export function coderPrompt(run: Run): string {
-  const { feedback, round, phase, plans } = run.state;
+  const { feedback, phase, plans } = run.state;
   const phases =
     plans.length > 1
       ? `This is phase ${phase + 1} of ${plans.length}. The earlier ones are done, and the later ones are not yours.`
       : "";
   const again = "The folder holds an earlier attempt, which did not pass. Build on it.";
-  return joined(coder, phases, testsOf(run), planOf(run), round > 0 ? again : "", feedback);
+  return joined(coder, phases, testsOf(run), planOf(run), run.hasCode ? again : "", feedback);
 }
 
 export const testerPrompt = (run: Run) => joined(tester, testsOf(run), planOf(run));

@@ -7,7 +7,7 @@ import { git } from "./worktree.ts";
 
 /** Inside git's own folder, so that neither a checkout nor a model's tools show it. */
 const runsOf = (repository: string) =>
-  join(git(repository, "rev-parse", "--path-format=absolute", "--git-common-dir"), "plangate", "runs");
+  join(git(repository, ["rev-parse", "--path-format=absolute", "--git-common-dir"]), "plangate", "runs");
 
 /** A run's state, and all that its roles were told and have written. */
 export class RunFolder {

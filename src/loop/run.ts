@@ -35,8 +35,6 @@ export interface Surroundings {
 
 /** What every stage of the loop works with. */
 export class Run {
-  isTesting = false;
-
   constructor(
     readonly state: State,
     readonly folder: RunFolder,
@@ -50,6 +48,15 @@ export class Run {
 
   get isOutOfRounds(): boolean {
     return this.state.round >= (this.state.flags.rounds ?? DEFAULT_ROUNDS);
+  }
+
+  /** Whether this phase's code has been reviewed before. */
+  get hasCode(): boolean {
+    return this.state.reviews.some(({ kind, plan }) => kind === "implementation" && plan === this.plan);
+  }
+
+  save(): void {
+    this.folder.save(this.state);
   }
 
   say(message: string): void {
@@ -93,6 +100,7 @@ export class Run {
       ...this.shellFor(role, plan),
       input: prompt,
     });
+    this.worktree.recover();
     if (failure)
       throw new Stop("stopped", `the ${role} ${failure}${output.trim() ? `: ${endOf(output, 2)}` : ""}`);
     return stdout;
@@ -111,13 +119,12 @@ export class Run {
     const gap = review.coverage.find(({ finished }) => !finished);
     if (gap) throw new Stop("stopped", describeGap(gap));
 
-    state.round++;
+    if (!state.isFreeRound) state.round++;
+    state.isFreeRound = false;
     state.reviewed = this.worktree.head;
     state.feedback = agentPrompt([review]);
     const { label, reason } = headlineOf(result);
-    this.say(
-      `round ${state.round} of the ${review.kind === "plan" ? "plan" : "code for"} ${review.plan} is ${label}: ${reason}`,
-    );
+    this.say(`the ${review.kind === "plan" ? "plan" : "code for"} ${review.plan} is ${label}: ${reason}`);
     // The loop never approves what a review refuses.
     return gateOf(result, around.options.settings["fail-on"] === "changes" ? "changes" : "no-go") === "open";
   }

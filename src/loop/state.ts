@@ -44,8 +44,13 @@ export const stateSchema = z.object({
   stage: z.enum(["plan", "review", "revise", "lock", "code", "write-tests", "check", "finish", "done"]),
   /** The reviews so far of this phase's plan or, once that is locked, of its code. */
   round: z.number(),
-  /** The commit that was last reviewed, and the one that holds this phase's locked plan. */
+  /** The next review uses no round: it only looks at what a person has done. */
+  isFreeRound: z.boolean().optional(),
+  /** The commit that the tests or the reviewers are running on. What differs from it is theirs, and is not kept. */
+  scratchOn: text.optional(),
+  /** The commit that was last reviewed, the one that this phase's code began at, and the one that holds its locked plan. */
   reviewed: text.optional(),
+  base: text.optional(),
   lock: text.optional(),
   /** Whether the last review of the plan left the gate open. */
   passes: z.boolean().optional(),
@@ -56,7 +61,7 @@ export const stateSchema = z.object({
   /** What the next prompt says of the last round. */
   feedback: text,
   /** The files that this phase's tester wrote, once it has run. */
-  tests: z.array(text).optional(),
+  tests: z.object({ commit: text, files: z.array(text) }).optional(),
   /** The model that wrote the plans. */
   author: text.optional(),
   /** The latest of each plan and each implementation. */

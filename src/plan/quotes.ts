@@ -23,7 +23,7 @@ export function quoteIn(fence: PlacedFence, inFocus: string[]): QuoteReference |
 
   const cited =
     lead.prose.match(LINES_IN_PROSE)?.[0] ??
-    lead.mentions.map(({ text }) => /:\d.*/.exec(text)?.[0]).find(Boolean);
+    lead.mentions.map(({ text }) => /:\d.*/.exec(text)?.[0]).findLast(Boolean);
   return {
     kind: "quote",
     subject,

@@ -3,7 +3,7 @@
 const JOINER = "\u2060";
 
 /** Control and direction characters could redraw a terminal or reorder what is shown. */
-function printable(text: string): string {
+export function printable(text: string): string {
   return text.replace(/(?![\n\t])[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, " ");
 }
 

@@ -1,7 +1,7 @@
 import { clip, count } from "../text.ts";
 import { isOpen } from "../verdict/finding.ts";
 import { type Answer, FACTS, type Result, type Review, type Revision } from "../verdict/result.ts";
-import { code, fenced, forLog, inline, oneLine } from "./escape.ts";
+import { code, fenced, forLog, inline, oneLine, printable } from "./escape.ts";
 import { FindingBlocks, type Links } from "./finding-blocks.ts";
 import { renderText } from "./terminal.ts";
 import { describeGap, describeReview, describeReviewers } from "./wording.ts";
@@ -26,8 +26,10 @@ function describeOutcome({ patch, rounds, was }: Revision, review: Review): stri
 /** The patch comes last, and `git apply` skips what is above it. */
 export function renderRevisionText(result: Result, revision: Revision, review: Review): string {
   const answers = revision.answers.map((answer) => `  ${oneLine(`${answer.id} ${describeAnswer(answer)}`)}`);
-  // A carriage return at the end of a line is part of the patch, and can redraw nothing.
-  const patch = revision.patch.split("\r\n").map(forLog).join("\r\n");
+  // A carriage return at the end of a line is part of the patch. Only what a runner could obey is spoilt for git.
+  const patch = revision.patch.replace(/[^\r\n]+|\r(?!\n)/g, (line) =>
+    (/^\s*::.*::|##\[/.test(line) ? forLog : printable)(line),
+  );
   return `${renderText(result)}\n${forLog([`${describeOutcome(revision, review)}.`, ...answers].join("\n"))}\n${patch ? `\n${patch}` : ""}`;
 }
 

@@ -1,16 +1,15 @@
-import { groupBy, unique } from "../../collections.ts";
+import { unique } from "../../collections.ts";
 import { planMatcher, unarchived } from "../../config/globs.ts";
 import type { Settings } from "../../config/schema.ts";
-import { isProse } from "../../file-kinds.ts";
+import { isByProduct, isProse } from "../../file-kinds.ts";
 import { readPlan } from "../../plan/read.ts";
-import { type FileChange, messagesIn } from "../../repo/history.ts";
+import type { FileChange } from "../../repo/history.ts";
 import { count } from "../../text.ts";
 import type { Change } from "../change.ts";
 import { tickCount } from "../edits.ts";
 import { hintFor } from "./hint.ts";
 import type { ImplementationJob, Stated, Versions } from "./job.ts";
-import { type PlanLine, planLinesIn } from "./plan-lines.ts";
-import { resolvePlanLine } from "./resolve.ts";
+import { namedPlans } from "./named.ts";
 import { type Moves, versionsOf } from "./versions.ts";
 import { codeIn, documentsPromisedBy, filesNamedBy } from "./work.ts";
 
@@ -47,8 +46,16 @@ export async function implementedPlans(change: Change, options: LinkOptions): Pr
   const jobs = new Map<string, ImplementationJob>();
   const link = async (path: string, stated?: Stated) => {
     const job = jobOf(change, path, await versionsOf(change, path, moves), stated);
-    if (!jobs.has(job.path) && (isAsked || code.length > 0 || (await changesDocuments(job, isPlan))))
-      jobs.set(job.path, job);
+    // A merged plan's work may lie wholly in files that are otherwise set aside, as an upgrade's does.
+    const isStatedWork = stated && job.merged && change.files.some((file) => isByProduct(file.path));
+    if (
+      !jobs.has(job.path) &&
+      (isAsked || isStatedWork || code.length > 0 || (await changesDocuments(job, isPlan)))
+    )
+      jobs.set(job.path, {
+        ...job,
+        yardstick: job.yardstick ?? { refusal: "the plan is not a plain file. Name the file itself" },
+      });
   };
   for (const [path, stated] of named) await link(path, stated);
   if (isAsked || change.files.some(({ path }) => !isPlan(path)))
@@ -114,39 +121,6 @@ async function addedOrFinished(files: FileChange[], { store }: Change, isPlan: (
     }),
   );
   return files.filter((_, index) => isLinked[index]);
-}
-
-async function namedPlans(change: Change, options: LinkOptions, isPlan: (path: string) => boolean) {
-  const resolved = async (texts: string[]) => {
-    const lines = texts.flatMap((text) => planLinesIn(text, options.repositoryUrl));
-    const all: (PlanLine & { found?: string; nearest?: string })[] = [];
-    for (const same of groupBy(lines, ({ path, isInSentence }) => `${isInSentence} ${path}`).values()) {
-      const resolution = same[0] && (await resolvePlanLine(same[0], change, isPlan));
-      const outcome = resolution && ("path" in resolution ? { found: resolution.path } : resolution);
-      if (outcome) all.push(...same.map((line) => ({ ...line, ...outcome })));
-    }
-    return all;
-  };
-  const described = await resolved([options.description ?? ""]);
-  const inCommits = await resolved(await messagesIn(change.store, change.range));
-  // A commit cannot be corrected, so the description has the last word on a plan, and a right path answers a slip.
-  const committed = inCommits.filter(({ found, nearest }) =>
-    found
-      ? !described.some((line) => line.found === found)
-      : !nearest || ![...described, ...inCommits].some((line) => line.found === nearest),
-  );
-
-  const named = new Map<string, Stated>();
-  const broken = new Map<string, ImplementationJob>();
-  for (const { path, steps, found, nearest } of [...described, ...committed]) {
-    const earlier = (found && named.get(found)) || [];
-    if (found) named.set(found, !Array.isArray(earlier) || !steps ? "all" : [...earlier, steps]);
-    else {
-      const refusal = `the line \`Plan: ${path}\` names no plan.${nearest ? ` Did you mean \`${nearest}\`?` : ""} Correct it in the description, or add the right line to a commit`;
-      broken.set(path, { change, path, yardstick: { refusal } });
-    }
-  }
-  return { named, broken: [...broken.values()] };
 }
 
 /** Some plans are carried out in documents alone, such as prompts or a manual. */

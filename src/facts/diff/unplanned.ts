@@ -29,7 +29,9 @@ export async function sortFiles(
   const isAside = await asideMatcher(job.change, isPlan);
   const names = diff.files.flatMap(({ path, from }) => [path, from ?? path]);
   const exists = (path: string) => diff.before.index.has(path) || diff.after.index.has(path);
-  const named = new Set(all.flatMap((other) => filesNamedBy(other, names, exists)));
+  // Each plan's review reads the files that it names, and the first one those that none does.
+  const isFirst = job === all.find(({ yardstick }) => yardstick && "plan" in yardstick);
+  const named = new Set((isFirst ? all : []).flatMap((other) => filesNamedBy(other, names, exists)));
   const traced = new Set(steps.flatMap(({ files }) => files));
   const isNamed = (file: FileChange) =>
     traced.has(file) || named.has(file.path) || named.has(file.from ?? "");
@@ -37,7 +39,7 @@ export async function sortFiles(
   const testsNamedFile = (path: string) =>
     isTest(path) && subjects.has(folded(stemOf(path)).replace(/^test|(?:test|spec)s?$/g, ""));
 
-  const others = diff.files.filter(
+  const others = (isFirst ? diff.files : []).filter(
     (file) => !isNamed(file) && !isProse(file.path) && !isAside(file.path) && !testsNamedFile(file.path),
   );
   const isGenerated = await Promise.all(
@@ -54,11 +56,9 @@ export async function sortFiles(
     (file) =>
       traced.has(file) || !(isPlan(file.from ?? file.path) || isPlan(file.path) || isAside(file.path)),
   );
-  // Each plan's review reads the files that it names, and the first one those that none does.
   const own = new Set(filesNamedBy(job, names, exists));
-  const isFirst = job === all.find(({ yardstick }) => yardstick && "plan" in yardstick);
   return {
-    unplanned: isFirst ? others.filter((_, index) => !isGenerated[index]).map(({ path }) => path) : [],
+    unplanned: others.filter((_, index) => !isGenerated[index]).map(({ path }) => path),
     toRead: readable.filter(
       (file) => traced.has(file) || own.has(file.path) || (isFirst && !named.has(file.path)),
     ),

@@ -14,6 +14,15 @@ import { type Seat, voiceOf } from "../cast.ts";
 import { checkCitations, citationSchema, type Sources } from "../evidence.ts";
 import { anyCase } from "../tools/tool.ts";
 
+const FAILURES = [
+  "edge-case",
+  "concurrency",
+  "security",
+  "performance",
+  "compatibility",
+  "rollback",
+] as const;
+
 const PLAN_KINDS = [
   "wrong-mechanism",
   "phantom-reference",
@@ -21,12 +30,7 @@ const PLAN_KINDS = [
   "missed-caller",
   "not-wired",
   "pasted-bug",
-  "edge-case",
-  "concurrency",
-  "security",
-  "performance",
-  "compatibility",
-  "rollback",
+  ...FAILURES,
   "underspecified",
   "vacuous-check",
   "stale-mention",
@@ -40,12 +44,7 @@ const CODE_KINDS = [
   "broken-constraint",
   "scope-creep",
   "untested-risk",
-  "edge-case",
-  "concurrency",
-  "security",
-  "performance",
-  "compatibility",
-  "rollback",
+  ...FAILURES,
   "simplification",
 ] as const;
 
