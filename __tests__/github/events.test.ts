@@ -61,7 +61,7 @@ describe.concurrent("an outsider's plan", () => {
 
       await say(hub, "writer", "/review-plan");
       expect([called(), hub.gate()]).toEqual([["critic"], "success"]);
-      hub.repo.commit({ "src/tax.js": "\n" });
+      hub.repo.commit({ "NOTES.md": "\n" });
       await runAction(hub, { event: "pull_request_target" });
       expect([called(), hub.gate()]).toEqual([[], "success"]);
       hub.repo.commit({ [PLAN]: SOUND_PLAN });
@@ -132,7 +132,7 @@ describe.concurrent("during a review", () => {
     expect([hub.comments.length, hub.report()]).toEqual([1, expect.stringContaining("GO — no findings")]);
   });
 
-  test("a push of code and a command are taken in, with no second model call", async () => {
+  test("a push of code and a command are taken in, with no second review of the plan", async () => {
     const { hub, scripts, requests } = await reviewedPullRequest(undefined, { plan: PHANTOM_PLAN });
     const [id] = idsOf(await runAction(hub, { inputs: { model: "", "base-url": "" } }));
     const meanwhile = () => [
@@ -141,7 +141,7 @@ describe.concurrent("during a review", () => {
     ];
     scripts.critic = [preceded(meanwhile, submit())];
     await runAction(hub);
-    expect([requests.length, hub.gate()]).toEqual([1, "success"]);
+    expect([requests.map(({ role }) => role), hub.gate()]).toEqual([["critic", "verifier"], "success"]);
   });
 });
 

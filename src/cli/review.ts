@@ -17,7 +17,7 @@ export const FORMATS = {
   markdown: (result: Result) => forLog(renderMarkdown(result)),
 };
 export const EXIT_CODES = { open: 0, closed: 1, incomplete: 2, waiting: 2 };
-export const FACTS_ONLY =
+const FACTS_ONLY =
   "no model is named and no key is set, so only the facts are checked. Set ANTHROPIC_API_KEY or OPENAI_API_KEY for a full review.";
 
 export interface Flags extends SettingFlags {

@@ -53,6 +53,7 @@ export async function reconcile(snapshot: Snapshot, bot: Bot, earlier?: Outcome)
     const taken = await takeOrders(outcome.ledger, snapshot, bot);
     outcome.ledger = taken.ledger;
     outcome.orders = [...outcome.orders, ...taken.orders];
+    // Apart, so that a wrong "tests" input loses no command.
     outcome.ledger = withTestResult(taken.ledger, bot.inputs.tests, pull);
 
     const change = await changeOf(pull, bot.inputs.token);

@@ -17,7 +17,7 @@ import { totalUsage } from "../verdict/usage.ts";
 import type { Options, Reviewed } from "./job.ts";
 import { reviewPlan } from "./plan.ts";
 
-export const MAX_REVISIONS = 3;
+const MAX_REVISIONS = 3;
 
 /** The review and the ledger are those of the revised text. */
 export interface Revised extends Reviewed {
@@ -26,7 +26,7 @@ export interface Revised extends Reviewed {
   text: string;
 }
 
-export const withText = (job: PlanJob, text: string): PlanJob => ({
+const withText = (job: PlanJob, text: string): PlanJob => ({
   ...job,
   source: { bytes: Buffer.from(text) },
 });

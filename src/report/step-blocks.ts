@@ -2,7 +2,7 @@ import { clip, count } from "../text.ts";
 import { FACTS, type Review, type StepReport } from "../verdict/result.ts";
 import { code, inline } from "./escape.ts";
 import type { FindingBlocks } from "./finding-blocks.ts";
-import { describeProgress, exceptionsAmong } from "./wording.ts";
+import { describeProgress, exceptionsAmong } from "./progress.ts";
 
 const MOST_LISTED = 10;
 const MOST_ROWS = 150;

@@ -1,12 +1,12 @@
 import { type Evidence, type Finding, isOpen } from "../verdict/finding.ts";
 import type { Result, Review } from "../verdict/result.ts";
 import { forLog, oneLine } from "./escape.ts";
+import { describeProgress } from "./progress.ts";
 import {
   describeAgreement,
   describeClosure,
   describeGap,
   describeMarks,
-  describeProgress,
   describeReferences,
   describeRefutation,
   describeReview,

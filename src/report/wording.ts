@@ -1,15 +1,9 @@
 import { count } from "../text.ts";
 import { binding, resultOf } from "../verdict/decide.ts";
 import { type Finding, isOpen, SEVERITIES, type Voice, worstFirst } from "../verdict/finding.ts";
-import {
-  type Coverage,
-  FACTS,
-  type Result,
-  type Review,
-  type StepReport,
-  type StepStatus,
-} from "../verdict/result.ts";
+import { type Coverage, FACTS, type Result, type Review } from "../verdict/result.ts";
 import { totalUsage, type Usage } from "../verdict/usage.ts";
+import { describeProgress } from "./progress.ts";
 
 /** Sentences that every format shares. They may hold untrusted text; each format escapes them. */
 
@@ -60,23 +54,6 @@ function reasonFor({ verdict, reviews: all, error }: Result): string {
           ? `no open findings (${describeCounts(findings)})`
           : "no findings",
   ].join("; ");
-}
-
-/** A step that is done in another way is done. */
-export function describeProgress(steps: StepReport[]): string {
-  const amount = (...statuses: StepStatus[]) =>
-    steps.filter(({ status }) => statuses.includes(status)).length;
-  const rest = (["partial", "missing", "unverifiable", "not-in-this-change"] as const).flatMap((status) =>
-    amount(status) > 0 ? [`${amount(status)} ${status.replaceAll("-", " ")}`] : [],
-  );
-  return [`${amount("done", "deviated")} of ${count(steps.length, "step")} done`, ...rest].join(", ");
-}
-
-/** The steps that a reader must look at, worst first. */
-export function exceptionsAmong(steps: StepReport[]): StepReport[] {
-  return (["missing", "partial", "deviated"] as const).flatMap((status) =>
-    steps.filter((step) => step.status === status),
-  );
 }
 
 /** A finding on code lies where its first quotation does, and any other in the plan. */
