@@ -6,6 +6,7 @@ import type { PlanJob } from "../change/job.ts";
 import { unique } from "../collections.ts";
 import { planMatcher } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
+import { endsWithPath } from "../paths.ts";
 import type { Jobs } from "../pipeline.ts";
 import { recordFor } from "../review/recall.ts";
 import { count } from "../text.ts";
@@ -34,7 +35,7 @@ export async function plansToReview(
   const requests = ledger.requests.map((request) => {
     // A plan that the change edits may be named by the end of its path.
     const plans = request.plans.map(
-      (name) => jobs.find(({ path }) => `/${path}`.endsWith(`/${name}`))?.path ?? name,
+      (name) => jobs.find(({ path }) => endsWithPath(path, name))?.path ?? name,
     );
     // "README.md has the background" asks for no review of that file.
     const isSentence =
@@ -107,6 +108,7 @@ async function unlinked(
   linked: ImplementationJob[],
   { implementations = [], dismissals }: Ledger,
 ): Promise<string[]> {
+  if (implementations.length === 0) return [];
   const merged = await change.store.tree(change.base).entries();
   return implementations.flatMap(({ path, findings }) => {
     const open = withDismissals(findings, dismissals).filter(isSerious);

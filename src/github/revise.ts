@@ -3,6 +3,7 @@ import type { PlanJob } from "../change/job.ts";
 import { messageOf } from "../errors.ts";
 import type { Options } from "../jobs/job.ts";
 import { revise } from "../jobs/revision.ts";
+import { endsWithPath } from "../paths.ts";
 import { inline } from "../report/escape.ts";
 import { renderRevisionMarkdown } from "../report/revision.ts";
 import { clip } from "../text.ts";
@@ -22,7 +23,7 @@ export interface Offer {
 }
 
 const isFor = ({ plans }: ReviewRequest, path: string) =>
-  plans.length === 0 || plans.some((name) => `/${path}`.endsWith(`/${name}`));
+  plans.length === 0 || plans.some((name) => endsWithPath(path, name));
 
 /** Revises the plans that `/review-plan revise` asked for, and that have open findings. */
 export async function offerRevisions(

@@ -1,5 +1,5 @@
 import { decide } from "../verdict/decide.ts";
-import { type Evidence, type Finding, isOpen, worstFirst } from "../verdict/finding.ts";
+import { type Evidence, type Finding, isOpen, openFirst } from "../verdict/finding.ts";
 import type { Reading } from "../verdict/ledger.ts";
 import type { Review, StepReport } from "../verdict/result.ts";
 
@@ -32,7 +32,7 @@ export function withFindings(review: Review, findings: Finding[]): Review {
   return {
     ...review,
     verdict,
-    findings: findings.toSorted((a, b) => Number(isOpen(b)) - Number(isOpen(a)) || worstFirst(a, b)),
+    findings: findings.toSorted(openFirst),
     stuckAfter: verdict === "NO-GO" ? review.stuckAfter : undefined,
   };
 }

@@ -6,6 +6,7 @@ import { checkFacts } from "../facts/check.ts";
 import { correct } from "../facts/corrections.ts";
 import { planIn } from "../plan/read.ts";
 import { patchOf, withLines } from "../plan/rewrite.ts";
+import { isFinished } from "../review/admission.ts";
 import { sourcesFor } from "../review/consult.ts";
 import { answerFindings } from "../review/roles/lead.ts";
 import { toolsFor } from "../review/tools/toolbox.ts";
@@ -51,7 +52,7 @@ export async function revise(job: PlanJob, first: Reviewed, options: Options, fo
   const answers = new Map<string, Answer>();
   const leads: Coverage[] = [];
   let [text, reviewed, rounds] = [original, first, 0];
-  while (rounds < MAX_REVISIONS && reviewed.review.coverage.every(({ finished }) => finished)) {
+  while (rounds < MAX_REVISIONS && isFinished(reviewed.review.coverage)) {
     const open = reviewed.review.findings.filter(
       (finding) => isOpen(finding) && answers.get(finding.id)?.decision !== "rejected",
     );
@@ -65,7 +66,7 @@ export async function revise(job: PlanJob, first: Reviewed, options: Options, fo
     text = round.text;
     rounds++;
     reviewed = await reviewAsked(withText(job, text), { ...options, ledger: reviewed.ledger });
-    if (round.coverage.some(({ finished }) => !finished)) break;
+    if (!isFinished(round.coverage)) break;
   }
 
   const lead = leads

@@ -45,7 +45,6 @@ export function renderMarkdown(
     .flatMap((review) =>
       review.findings.map((finding) => ({
         finding,
-        review,
         isAdvice: review.advisory === true,
         blocks: new FindingBlocks(review, links),
       })),

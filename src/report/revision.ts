@@ -2,7 +2,7 @@ import { clip, count } from "../text.ts";
 import { isOpen } from "../verdict/finding.ts";
 import { type Answer, FACTS, type Result, type Review, type Revision } from "../verdict/result.ts";
 import { code, fenced, forLog, inline, oneLine, printable } from "./escape.ts";
-import { FindingBlocks, type Links } from "./finding-blocks.ts";
+import { FindingBlocks } from "./finding-blocks.ts";
 import { renderText } from "./terminal.ts";
 import { describeGap, describeReview, describeReviewers } from "./wording.ts";
 
@@ -33,13 +33,8 @@ export function renderRevisionText(result: Result, revision: Revision, review: R
   return `${renderText(result)}\n${forLog([`${describeOutcome(revision, review)}.`, ...answers].join("\n"))}\n${patch ? `\n${patch}` : ""}`;
 }
 
-export function renderRevisionMarkdown(
-  revision: Revision,
-  review: Review,
-  room: number,
-  links?: Links,
-): string {
-  const blocks = new FindingBlocks(review, links);
+export function renderRevisionMarkdown(revision: Revision, review: Review, room: number): string {
+  const blocks = new FindingBlocks(review, undefined);
   const capped = (rows: string[]) =>
     rows
       .slice(0, MOST_LISTED)

@@ -122,3 +122,8 @@ export function distinct(findings: Finding[]): Finding[] {
   const seen = new Set<string>();
   return findings.toSorted(worstFirst).filter(({ id }) => !seen.has(id) && seen.add(id));
 }
+
+/** Open findings before the others, and the worst first among each. */
+export function openFirst(a: Finding, b: Finding): number {
+  return Number(isOpen(b)) - Number(isOpen(a)) || worstFirst(a, b);
+}

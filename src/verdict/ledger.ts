@@ -6,6 +6,7 @@ import {
   isGap,
   isOpen,
   isWorse,
+  openFirst,
   type Severity,
   worstFirst,
 } from "./finding.ts";
@@ -206,5 +207,5 @@ export function settle(
       ...finding,
       new: isOpen(finding) ? isNew(before.get(finding.id)) : undefined,
     }))
-    .sort((a, b) => Number(isOpen(b)) - Number(isOpen(a)) || worstFirst(a, b));
+    .sort(openFirst);
 }

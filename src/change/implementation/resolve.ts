@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { closest } from "fastest-levenshtein";
 import { unique } from "../../collections.ts";
 import { isProse } from "../../file-kinds.ts";
+import { endsWithPath } from "../../paths.ts";
 import type { Change } from "../change.ts";
 import type { PlanLine } from "./plan-lines.ts";
 
@@ -31,11 +32,7 @@ export async function resolvePlanLine(
   const byStem = among(plans, (path) => path.endsWith(`/${folded}.md`));
   if (!isFile && (isInSentence || (!written.includes("/") && byStem.length !== 1))) return undefined;
   // "Plan: README.md gets a new section" is a sentence.
-  if (
-    isInSentence &&
-    !isInPlansFolder &&
-    among(plans, (path) => `/${path}`.endsWith(`/${folded}`)).length === 0
-  )
+  if (isInSentence && !isInPlansFolder && among(plans, (path) => endsWithPath(path, folded)).length === 0)
     return undefined;
 
   const guesses = [
