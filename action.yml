@@ -36,6 +36,8 @@ outputs:
     description: GO, GO-WITH-CHANGES, NO-GO or INCOMPLETE.
   report:
     description: The path of the JSON report.
+  sarif:
+    description: The path of the open findings as SARIF 2.1.0, for code scanning.
   comment-url:
     description: The address of the comment, if there is one.
 

@@ -1,30 +1,51 @@
 // Builds dist/, or the folder given as the first argument.
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { build } from "esbuild";
 
 const outdir = process.argv[2] ?? "dist";
 rmSync(outdir, { recursive: true, force: true });
 
+/** Large, and needed by few runs. Each is a file of its own, which is read when one of its exports is first used. */
+const APART = { "@anthropic-ai/sdk": "anthropic", openai: "openai", undici: "undici", yaml: "yaml" };
+
+const loadedApart = {
+  name: "apart",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: new RegExp(`^(?:${Object.keys(APART).join("|")})$`) }, ({ path, kind }) =>
+      kind === "entry-point" ? undefined : { path, namespace: "apart" },
+    );
+    onResolve({ filter: /./, namespace: "apart" }, ({ path }) => ({ path, external: true }));
+    onLoad({ filter: /./, namespace: "apart" }, async ({ path }) => ({
+      contents: `for (const name of ${JSON.stringify(Object.keys(createRequire(import.meta.url)(path)))})
+        Object.defineProperty(exports, name, { enumerable: true, get: () => require("./${APART[path]}.js")[name] });`,
+    }));
+  },
+};
+
+// Node starts one CommonJS file much faster than a graph of modules. What is imported on use still runs on use.
 const { metafile } = await build({
-  entryPoints: { index: "src/action.ts", cli: "src/cli.ts" },
+  entryPoints: {
+    index: "src/action.ts",
+    cli: "src/cli.ts",
+    ...Object.fromEntries(Object.entries(APART).map(([name, file]) => [file, name])),
+  },
   outdir,
-  chunkNames: "chunks/[name]-[hash]",
+  plugins: [loadedApart],
   bundle: true,
-  splitting: true,
   minify: true,
   metafile: true,
   platform: "node",
-  format: "esm",
+  format: "cjs",
   target: "node20",
   loader: { ".md": "text" },
+  // A dependency makes a `require` of its own from it, which takes a path as well.
+  define: { "import.meta.url": "__filename" },
   legalComments: "none",
-  // CommonJS dependencies call require() for Node's own modules.
-  banner: { js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url);' },
 });
 
-// Lets dist/ run when it is copied away from the project's package.json.
-writeFileSync(join(outdir, "package.json"), '{ "type": "module" }\n');
+writeFileSync(join(outdir, "package.json"), '{ "type": "commonjs" }\n');
 
 const packages = new Set(Object.keys(metafile.inputs).flatMap((path) => packageOf(path) ?? []));
 writeFileSync(join(outdir, "licenses.txt"), [...packages].sort().map(noticeOf).join("\n\n"));

@@ -1,3 +1,3 @@
 import { runAction } from "./github/run.ts";
 
-await runAction();
+void runAction();

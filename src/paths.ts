@@ -1,10 +1,17 @@
 /** The part of a file's name before its first dot. */
 export function stemOf(path: string): string {
-  return nameOf(path).replace(/(?<=.)\..*/, "");
+  const name = nameOf(path);
+  const dot = name.indexOf(".", 1);
+  return dot < 0 ? name : name.slice(0, dot);
 }
 
 export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/** For a path as git gives it. Over a whole tree, `posix.dirname` is several times as slow. */
+export function folderOf(path: string): string {
+  return path.includes("/") ? path.slice(0, path.lastIndexOf("/")) : ".";
 }
 
 /** Whether `tail` is `path`, or its last segments. */

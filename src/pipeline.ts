@@ -1,11 +1,10 @@
 import type { ImplementationJob } from "./change/implementation/job.ts";
 import type { PlanJob } from "./change/job.ts";
 import { messageOf } from "./errors.ts";
-import { implementationNotReviewed, reviewImplementation } from "./jobs/implementation.ts";
 import type { Options } from "./jobs/job.ts";
 import { planNotReviewed, reviewPlan } from "./jobs/plan.ts";
 import { againstCode, withFindings } from "./jobs/plan-findings.ts";
-import { MAX_MODEL_REVIEWS } from "./review/admission.ts";
+import { MAX_MODEL_REVIEWS } from "./review/cap.ts";
 import { resultOf } from "./verdict/decide.ts";
 import type { Ledger } from "./verdict/ledger.ts";
 import type { Result, Review } from "./verdict/result.ts";
@@ -33,6 +32,7 @@ export async function runJobs(
     ledger = done.ledger ?? ledger;
   }
   for (const [index, job] of implementations.entries()) {
+    const { implementationNotReviewed, reviewImplementation } = await import("./jobs/implementation.ts");
     const place = plans.findIndex(({ path }) => path === job.latest?.path);
     const ofPlan = reviews[place];
     const company = {

@@ -22,12 +22,22 @@ export function clip(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
+/** The first rows, and then one that tells how many more there are. */
+export function capped(rows: string[], most: number, rest: (amount: number) => string): string[] {
+  return rows.length > most ? [...rows.slice(0, most), rest(rows.length - most)] : rows;
+}
+
 export function withoutSpace(text: string): string {
   return text.replace(/\s+/g, "");
 }
 
+/** The first use of a locale takes as long as half a start of Node, and most figures need none. */
+export function figure(amount: number): string {
+  return amount < 1000 ? String(amount) : amount.toLocaleString("en-US");
+}
+
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString("en-US")} ${noun}${amount === 1 ? "" : "s"}`;
+  return `${figure(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
 export function escapeRegExp(text: string): string {

@@ -13,15 +13,15 @@ import type { PlanJob } from "./job.ts";
  */
 export async function jobFor(change: Change, file: FileChange): Promise<PlanJob> {
   const { store } = change;
-  const edits = await editsOf(change, file.path);
+  const head = store.tree(change.head);
+  const [edits, source] = await Promise.all([editsOf(change, file.path), head.bytes(file.path)]);
   const first = edits.at(-1);
   const baseline = first ? await treeBefore(change, first) : change.mergeBase;
   // No ordinary commit edits a plan that was written while resolving a merge.
   const lastEdit = edits[0]?.commit ?? (file.before ? change.mergeBase : change.head);
-  const head = store.tree(change.head);
   return {
     path: file.path,
-    source: await head.bytes(file.path),
+    source,
     baseline: store.tree(baseline),
     witnesses: unique([lastEdit, change.base])
       .filter((commit) => commit !== baseline)

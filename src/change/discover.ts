@@ -19,13 +19,13 @@ export async function changedPlans(change: Change, isPlan: (path: string) => boo
 
 /** The plan that is at `path` in the head, or that the change moved away from there. */
 export async function namedPlan(change: Change, path: string): Promise<PlanJob | undefined> {
-  const entry = (await change.store.tree(change.head).entries()).get(path);
+  const entry = await change.store.tree(change.head).entry(path);
   if (entry) {
     const [changed] = await change.withMoves((candidate) => candidate === path);
     return jobFor(change, changed ?? { path, from: path, before: entry.id, after: entry.id });
   }
   const destination = await lastNameOf(change, path);
-  const isThere = (await change.store.tree(change.head).entries()).has(destination);
+  const isThere = await change.store.tree(change.head).entry(destination);
   return isThere ? namedPlan(change, destination) : undefined;
 }
 

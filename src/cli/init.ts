@@ -1,4 +1,6 @@
-import { configIn, DEFAULT_CONFIG_PATH, resolveSettings } from "../config/settings.ts";
+import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
+import { configIn } from "../config/file.ts";
+import { resolveSettings } from "../config/settings.ts";
 import { InputError } from "../errors.ts";
 import { initAgent } from "../init/agent.ts";
 import { init } from "../init/init.ts";

@@ -34,7 +34,7 @@ export async function jobForArgument(
 ): Promise<PlanJob> {
   const head = scope.store.tree(scope.head);
   const { workTree } = scope.checkout;
-  const fromRoot = posix.normalize(argument.replaceAll("\\", "/"));
+  const fromRoot = asGitPath(argument);
   const file = fileOf(argument, scope);
   if (file && statSync(file).isDirectory()) {
     throw new InputError(
@@ -48,7 +48,7 @@ export async function jobForArgument(
     if (!path) continue;
     const job = change && (await namedPlan(change, path));
     if (job) return job;
-    if ((await head.entries()).has(path)) return { path, source: await head.bytes(path), ...whole };
+    if (await head.entry(path)) return { path, source: await head.bytes(path), ...whole };
   }
   if (!file || (inside && !head.workTree)) {
     throw new InputError(
@@ -66,9 +66,11 @@ export async function jobForArgument(
   };
 }
 
+export const asGitPath = (argument: string) => posix.normalize(argument.replaceAll("\\", "/"));
+
 /** As typed from the current folder, then from the repository's root. */
 export function fileOf(argument: string, { checkout }: Scope): string | undefined {
-  const fromRoot = join(checkout.workTree ?? ".", argument.replaceAll("\\", "/"));
+  const fromRoot = join(checkout.workTree ?? ".", asGitPath(argument));
   return [resolve(argument), fromRoot].find((path) => existsSync(path));
 }
 

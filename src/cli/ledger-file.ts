@@ -7,9 +7,10 @@ import { dismissing, EMPTY_LEDGER, knownIds, type Ledger } from "../verdict/ledg
 import { decodeLedger, encodeLedger } from "../verdict/ledger-format.ts";
 
 /** A missing file is created at once, so that a path which cannot be written costs no tokens. */
-export function openLedger(path: string): Ledger {
-  if (!existsSync(path)) saveLedger(path, EMPTY_LEDGER);
-  return readLedger(path);
+export function openLedger(path: string): { load(): Ledger; save(ledger: Ledger): void } {
+  if (existsSync(path)) readLedger(path);
+  else saveLedger(path, EMPTY_LEDGER);
+  return { load: () => readLedger(path), save: (ledger) => saveLedger(path, ledger) };
 }
 
 function readLedger(path: string): Ledger {
@@ -20,7 +21,7 @@ function readLedger(path: string): Ledger {
   return ledger;
 }
 
-export function saveLedger(path: string, ledger: Ledger): void {
+function saveLedger(path: string, ledger: Ledger): void {
   attempt(`write the ledger ${path}`, () => replaceFile(path, `${encodeLedger(ledger)}\n`));
 }
 

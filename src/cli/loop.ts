@@ -8,15 +8,17 @@ import { RunFolder } from "../loop/run-folder.ts";
 import { newState, stateToResume } from "../loop/start.ts";
 import { type LoopSettings, loopFlagsSchema, type State } from "../loop/state.ts";
 import { git, Worktree } from "../loop/worktree.ts";
+import { literal } from "../repo/git.ts";
 import { changesBetween } from "../repo/history.ts";
-import { forLog, oneLine } from "../report/escape.ts";
+import { oneLine, withoutCommands } from "../report/escape.ts";
 import { renderJson } from "../report/json.ts";
 import { renderReviews } from "../report/terminal.ts";
 import { resultOf } from "../verdict/decide.ts";
-import { openLedger, saveLedger } from "./ledger-file.ts";
+import type { Result } from "../verdict/result.ts";
+import { openLedger } from "./ledger-file.ts";
 import { loopInputOf } from "./loop-input.ts";
 import { optionsFor } from "./options.ts";
-import { say } from "./say.ts";
+import { paint, say } from "./say.ts";
 import { openScope, type Scope } from "./scope.ts";
 
 const ENDINGS = {
@@ -64,7 +66,7 @@ export async function runLoop(written: string[], flags: LoopFlags): Promise<numb
   const run = new Run(state, folder, worktree, {
     store: scope.store,
     options,
-    ledger: { load: () => openLedger(folder.ledger), save: (ledger) => saveLedger(folder.ledger, ledger) },
+    ledger: once(() => openLedger(folder.ledger)),
     async ask(question) {
       say(`${question} [y/N]`);
       const { done, value } = await answers().next();
@@ -102,7 +104,7 @@ function howToGoOn({ branch, worktree }: State): string {
 function howToTake({ branch, plans }: State, root: string): string {
   // Git refuses to merge over a file that is not committed.
   const inTheWay = plans.filter((path) =>
-    git(root, ["--no-optional-locks", "status", "--porcelain", "--", `:(literal)${path}`]),
+    git(root, ["--no-optional-locks", "status", "--porcelain", "--", literal(path)]),
   );
   const first = inTheWay.length > 0 ? `, move your uncommitted ${inTheWay.join(", ")} away, then` : "";
   return `The work is on the branch ${branch}. To take it${first}: git merge ${branch}`;
@@ -118,7 +120,7 @@ function report(
   const ending = stop && ENDINGS[stop.outcome];
   const result = resultOf(reviews);
   if (format === "json") {
-    const loop = {
+    const loop: Result["loop"] = {
       outcome: stop?.outcome ?? "passed",
       reason: stop?.message,
       id,
@@ -138,5 +140,7 @@ function report(
     `The prompts, outputs and reviews are in ${folder.path}`,
     ...notices,
   ];
-  return forLog(`${[...renderReviews(reviews), lines.map(oneLine).join("\n")].join("\n\n")}\n`);
+  return withoutCommands(
+    `${[...renderReviews(reviews, paint), lines.map(oneLine).join("\n")].join("\n\n")}\n`,
+  );
 }

@@ -1,15 +1,13 @@
 import { readFileSync } from "node:fs";
-import { reviewersIn } from "../config/reviewers.ts";
+import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
+import { type ConfigFile, configIn } from "../config/file.ts";
+import { loadSettings } from "../config/load.ts";
 import type { ModelName, Settings } from "../config/schema.ts";
-import { configIn, DEFAULT_CONFIG_PATH, resolveSettings } from "../config/settings.ts";
 import { InputError, messageOf } from "../errors.ts";
 import type { Options } from "../jobs/job.ts";
-import { commandModel } from "../loop/command-model.ts";
-import { castingFor } from "../review/cast.ts";
 import type { DependencyAccess } from "../review/dependencies.ts";
-import { keysInEnvironment } from "./keys.ts";
 import { say } from "./say.ts";
-import type { Scope } from "./scope.ts";
+import { rulesTree, type Scope } from "./scope.ts";
 
 export interface SettingFlags {
   repo: string;
@@ -29,29 +27,20 @@ export async function optionsFor(
   scope: Scope,
   flags: SettingFlags,
   useModels: boolean,
-  folder = () => scope.checkout.workTree ?? flags.repo,
+  folder?: () => string,
 ): Promise<Options> {
-  const settings = await settingsFor(scope, flags);
-  const credentials = {
-    ...keysInEnvironment(),
-    trustBaseUrl: Boolean(flags.baseUrl || flags.config),
-    fromCommand: (command: string) => commandModel(command, folder),
-  };
+  const settings = await settingsFrom(await configFor(scope, flags), flags);
   const casting = useModels
-    ? castingFor(settings, credentials, await reviewersIn(rulesTree(scope), settings))
+    ? await (await import("./casting.ts")).castingIn(scope, settings, flags, folder)
     : undefined;
   return { settings, casting, dependencies: dependencyAccess(scope, settings, flags), progress: say };
 }
 
-/** As in a pull request, a change cannot rewrite the rules that it is judged by. */
-function rulesTree({ store, base, head }: Scope) {
-  return store.tree(base ?? head);
+export async function configFor(scope: Scope, flags: SettingFlags): Promise<ConfigFile | undefined> {
+  return flags.config ? readConfig(flags.config) : configIn(rulesTree(scope), DEFAULT_CONFIG_PATH);
 }
 
-async function settingsFor(scope: Scope, flags: SettingFlags): Promise<Settings> {
-  const file = flags.config
-    ? readConfig(flags.config)
-    : await configIn(rulesTree(scope), DEFAULT_CONFIG_PATH);
+export async function settingsFrom(file: ConfigFile | undefined, flags: SettingFlags): Promise<Settings> {
   const overrides = {
     model: flags.model?.filter((name) => !COMMAND.test(name)),
     "base-url": flags.baseUrl,
@@ -60,7 +49,7 @@ async function settingsFor(scope: Scope, flags: SettingFlags): Promise<Settings>
     dependencies: flags.dependencies,
     "fail-on": flags.failOn,
   };
-  const settings = resolveSettings(file, overrides, (key) => `--${key}`);
+  const settings = await loadSettings(file, overrides, (key) => `--${key}`);
   if (!flags.model?.some((name) => COMMAND.test(name))) return settings;
 
   const named = [...settings.model];

@@ -1,61 +1,23 @@
-import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { InputError, messageOf } from "../errors.ts";
-import { PLACEHOLDER } from "../init/init.ts";
-import { DEFAULT_MINUTES, DEFAULT_ROUNDS } from "../loop/run.ts";
-import { runInit } from "./init.ts";
+import { PLACEHOLDER } from "../init/reference.ts";
+import { DEFAULT_MINUTES, DEFAULT_ROUNDS } from "../loop/defaults.ts";
+import type { DoctorFlags } from "./doctor.ts";
+import { examplesFor } from "./examples.ts";
+import { collect, formatOption, numberIn, onChange, withSettings } from "./flags.ts";
+import type { InitFlags } from "./init.ts";
 import { findJobs } from "./jobs.ts";
-import { dismiss } from "./ledger-file.ts";
-import { type LoopFlags, runLoop } from "./loop.ts";
-import { type Flags, FORMATS, runReview } from "./review.ts";
-import { type ReviseFlags, runRevise } from "./revise.ts";
+import type { LoopFlags } from "./loop.ts";
+import { type Flags, runReview } from "./review.ts";
+import type { ReviseFlags } from "./revise.ts";
 import { say } from "./say.ts";
-import { findImplementations, type VerifyFlags } from "./verify.ts";
+import type { VerifyFlags } from "./verify.ts";
 
 const BAD_INPUT = 2;
 const MAX_MINUTES = 10_000;
 
-const collect = (value: string, earlier: string[] = []) => [...earlier, value];
-const formatOption = (formats: string[]) =>
-  new Option("--format <format>", "how to print the result").choices(formats).default("text");
-
-const numberIn = (isValid: (value: number) => boolean, advice: string) => (text: string) => {
-  if (!isValid(Number(text))) throw new InvalidArgumentError(advice);
-  return Number(text);
-};
-
-function withSettings(command: Command): Command {
-  return command
-    .option("--fail-on <verdict>", "no-go, changes or never (default: no-go)")
-    .option("--config <file>", "the config file (default: .github/plangate.yml)")
-    .option(
-      "--model <provider/name>",
-      "the reviewer, or command/CMD for a local agent; repeat for a panel",
-      collect,
-    )
-    .option("--base-url <url>", "the address of a compatible server")
-    .option("--depth <depth>", "standard, or thorough for every role (default: standard)")
-    .option("--author-model <name>", "the model that wrote the plan")
-    .option(
-      "--dependencies <dir>",
-      "a folder of installed dependencies, or off; repeat for several",
-      collect,
-    );
-}
-
-function onChange(command: Command): Command {
-  command
-    .option("--repo <dir>", "a work tree or a bare repository", ".")
-    .option("--base <rev>", "treat base..head as a pull request")
-    .option("--head <rev>", "the commit to read (default: the working tree)")
-    .addOption(formatOption(Object.keys(FORMATS)));
-  return withSettings(command).option(
-    "--ledger <file>",
-    "remember findings and dismissals in this file, and reuse unchanged work",
-  );
-}
-
-/** Returns the exit code. */
+/** Returns the exit code. Each command but `check` and `review` is loaded on use, so that those start quickly. */
 export async function main(args: string[]): Promise<number> {
   let exitCode = 0;
   const program = new Command("plangate")
@@ -93,6 +55,7 @@ export async function main(args: string[]): Promise<number> {
     .option("--steps <list>", "the steps that the change carries out, such as 1-3,5 (default: all)")
     .option("--test <command>", "run the tests first; if they fail, that blocks and no model is asked")
     .action(async (plans: string[], flags: VerifyFlags) => {
+      const { findImplementations } = await import("./verify.ts");
       exitCode = await runReview(flags, true, (scope, { settings }) =>
         findImplementations(plans, flags, scope, settings),
       );
@@ -103,7 +66,7 @@ export async function main(args: string[]): Promise<number> {
     .argument("<plan>", "the plan file")
     .option("--write", "apply the diff to the file")
     .action(async (plan: string, flags: ReviseFlags) => {
-      exitCode = await runRevise(plan, flags);
+      exitCode = await (await import("./revise.ts")).runRevise(plan, flags);
     });
 
   const loop = program
@@ -129,7 +92,7 @@ export async function main(args: string[]): Promise<number> {
     .option("--repo <dir>", "a work tree", ".")
     .addOption(formatOption(["text", "json"]));
   withSettings(loop).action(async (written: string[], flags: LoopFlags) => {
-    exitCode = await runLoop(written, flags);
+    exitCode = await (await import("./loop.ts")).runLoop(written, flags);
   });
 
   program
@@ -138,7 +101,9 @@ export async function main(args: string[]): Promise<number> {
     .argument("<id...>", "the findings' ids")
     .requiredOption("--ledger <file>", "the ledger that a review wrote")
     .requiredOption("--reason <text>", "why they do not matter")
-    .action(dismiss);
+    .action(async (ids: string[], flags: { ledger: string; reason: string }) =>
+      (await import("./ledger-file.ts")).dismiss(ids, flags),
+    );
 
   program
     .command("init")
@@ -150,11 +115,28 @@ export async function main(args: string[]): Promise<number> {
       collect,
     )
     .option("--base-url <url>", "the address of a compatible server")
-    .option("--uses <owner/repo@ref>", "where the workflow finds plangate", PLACEHOLDER)
+    .option(
+      "--uses <owner/repo@ref>",
+      "the GitHub repository that holds your copy of plangate, and a tag or commit",
+      PLACEHOLDER,
+    )
     .option("--forks", "also write the follow-up workflow for forks and Dependabot")
     .option("--agent", "write a plan-reviewer agent definition in place of the workflow")
     .option("--force", "replace a file that differs")
-    .action(runInit);
+    .action(async (flags: InitFlags) => (await import("./init.ts")).runInit(flags));
+
+  const doctor = program
+    .command("doctor")
+    .description("Check the config, the plans, the workflow, the models and their keys.")
+    .option("--repo <dir>", "a work tree or a bare repository", ".")
+    .option("--offline", "send no request to a model")
+    .addOption(formatOption(["text", "json"]));
+  withSettings(doctor).action(async (flags: DoctorFlags) => {
+    exitCode = (await (await import("./doctor.ts")).runDoctor(flags)) ? 0 : BAD_INPUT;
+  });
+
+  for (const command of [program, ...program.commands])
+    command.addHelpText("after", examplesFor(command.name()));
 
   try {
     await program.parseAsync(args, { from: "user" });

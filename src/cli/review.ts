@@ -3,18 +3,21 @@ import { type Jobs, runJobs } from "../pipeline.ts";
 import { forLog } from "../report/escape.ts";
 import { renderJson } from "../report/json.ts";
 import { renderMarkdown } from "../report/markdown.ts";
+import { renderSarif } from "../report/sarif.ts";
 import { renderText } from "../report/terminal.ts";
 import { gateOf } from "../verdict/decide.ts";
+import { asked } from "../verdict/ledger.ts";
 import type { Result } from "../verdict/result.ts";
-import { openLedger, saveLedger } from "./ledger-file.ts";
+import type { Format } from "./flags.ts";
 import { optionsFor, type SettingFlags } from "./options.ts";
-import { say } from "./say.ts";
+import { paint, say } from "./say.ts";
 import { openScope, type Scope } from "./scope.ts";
 
-export const FORMATS = {
-  text: renderText,
+const RENDERERS: Record<Format, (result: Result) => string> = {
+  text: (result) => renderText(result, paint),
   json: renderJson,
-  markdown: (result: Result) => forLog(renderMarkdown(result)),
+  sarif: renderSarif,
+  markdown: (result) => forLog(renderMarkdown(result)),
 };
 export const EXIT_CODES = { open: 0, closed: 1, incomplete: 2, waiting: 2 };
 const FACTS_ONLY =
@@ -23,7 +26,7 @@ const FACTS_ONLY =
 export interface Flags extends SettingFlags {
   base?: string;
   head?: string;
-  format: keyof typeof FORMATS;
+  format: Format;
   brief?: boolean;
   ledger?: string;
   full?: boolean;
@@ -37,21 +40,21 @@ export async function runReview(
   useModels: boolean,
   find: (scope: Scope, options: Options) => Promise<Found>,
 ): Promise<number> {
-  const stored = flags.ledger === undefined ? undefined : openLedger(flags.ledger);
+  const file =
+    flags.ledger === undefined ? undefined : (await import("./ledger-file.ts")).openLedger(flags.ledger);
   const scope = await openScope(flags);
   const options = await optionsFor(scope, flags, useModels);
   const { tests, notices, ...jobs } = await find(scope, options);
   if (useModels && !options.casting) say(FACTS_ONLY);
 
-  // A command line is a person's request, so the cap on rounds does not hold it.
-  const requests = [{ plans: [], focus: "", full: flags.full ?? false }];
   const { result, ledger } = await runJobs(jobs, {
     ...options,
     tests,
-    ledger: stored && { ...stored, requests },
+    // A command line is a person's request, so the cap on rounds does not hold it.
+    ledger: file && asked(file.load(), flags.full),
     withBrief: flags.brief,
   });
-  process.stdout.write(FORMATS[flags.format]({ ...result, notices }));
-  if (flags.ledger && ledger) saveLedger(flags.ledger, ledger);
+  process.stdout.write(RENDERERS[flags.format]({ ...result, notices }));
+  if (ledger) file?.save(ledger);
   return EXIT_CODES[gateOf(result, options.settings["fail-on"])];
 }

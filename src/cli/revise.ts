@@ -5,12 +5,13 @@ import { replaceFile } from "../replace-file.ts";
 import { forLog } from "../report/escape.ts";
 import { renderJson } from "../report/json.ts";
 import { renderRevisionMarkdown, renderRevisionText } from "../report/revision.ts";
+import { renderSarif } from "../report/sarif.ts";
 import { gateOf, resultOf } from "../verdict/decide.ts";
 import { fileOf, findJobs } from "./jobs.ts";
-import { openLedger, saveLedger } from "./ledger-file.ts";
+import { openLedger } from "./ledger-file.ts";
 import { optionsFor } from "./options.ts";
 import { EXIT_CODES, type Flags } from "./review.ts";
-import { say } from "./say.ts";
+import { paint, say } from "./say.ts";
 import { openScope } from "./scope.ts";
 
 export interface ReviseFlags extends Flags {
@@ -18,9 +19,9 @@ export interface ReviseFlags extends Flags {
 }
 
 export async function runRevise(argument: string, flags: ReviseFlags): Promise<number> {
-  const stored = flags.ledger === undefined ? undefined : openLedger(flags.ledger);
+  const ledgerFile = flags.ledger === undefined ? undefined : openLedger(flags.ledger);
   const scope = await openScope(flags);
-  const options = { ...(await optionsFor(scope, flags, true)), ledger: stored };
+  const options = { ...(await optionsFor(scope, flags, true)), ledger: ledgerFile?.load() };
   const [found] = await findJobs([argument], scope, options.settings);
   const onDisk = flags.head === undefined ? fileOf(argument, scope) : undefined;
   const file = onDisk && statSync(onDisk).isFile() ? realpathSync(onDisk) : undefined;
@@ -38,7 +39,8 @@ export async function runRevise(argument: string, flags: ReviseFlags): Promise<n
   const { revision, review } = revised;
   const result = { ...resultOf([review]), revision };
   const formats = {
-    text: () => renderRevisionText(result, revision, review),
+    text: () => renderRevisionText(result, revision, review, paint),
+    sarif: () => renderSarif(result),
     json: () => renderJson(result),
     markdown: () => forLog(`${renderRevisionMarkdown(revision, review, Number.POSITIVE_INFINITY)}\n`),
   };
@@ -50,7 +52,7 @@ export async function runRevise(argument: string, flags: ReviseFlags): Promise<n
       flags.write ? `wrote ${job.path}.` : "the plan is unchanged on disk. Give --write to apply the diff.",
     );
   const { ledger } = flags.write || !revision.patch ? revised : first;
-  if (flags.ledger && ledger) saveLedger(flags.ledger, { ...ledger, requests: [] });
+  if (ledger) ledgerFile?.save({ ...ledger, requests: [] });
   return EXIT_CODES[gateOf(result, options.settings["fail-on"])];
 }
 

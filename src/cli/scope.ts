@@ -16,6 +16,8 @@ export async function openScope(flags: { repo: string; base?: string; head?: str
     if (revision === undefined) return undefined;
     const commit = await checkout.commitOf(revision);
     if (commit) return commit;
+    // The pre-commit hook compares with HEAD, which a repository lacks until its first commit.
+    if (flag === "--base" && revision === "HEAD") return undefined;
     throw new InputError(
       `${flag} "${revision}" is not a commit of this repository. Check the name, or fetch it first.`,
     );
@@ -24,6 +26,13 @@ export async function openScope(flags: { repo: string; base?: string; head?: str
     Store.create(checkout),
     commitOf("--base", flags.base),
     commitOf("--head", flags.head ?? (checkout.workTree ? undefined : "HEAD")),
+    // Asked for now, it shares their process.
+    checkout.commitOf("HEAD"),
   ]);
   return { checkout, store, base, head: head ?? (await checkout.snapshot(store)) };
+}
+
+/** As in a pull request, a change cannot rewrite the rules that it is judged by. */
+export function rulesTree({ store, base, head }: Scope) {
+  return store.tree(base ?? head);
 }

@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import type { Change } from "../change/change.ts";
 import type { ImplementationJob, Stated } from "../change/implementation/job.ts";
 import { implementedPlans, jobOf, namedImplementation } from "../change/implementation/links.ts";
@@ -6,7 +5,7 @@ import { unique } from "../collections.ts";
 import type { Settings } from "../config/schema.ts";
 import { InputError } from "../errors.ts";
 import { runTests } from "../loop/tests.ts";
-import { changeIn, jobForArgument } from "./jobs.ts";
+import { asGitPath, changeIn, jobForArgument } from "./jobs.ts";
 import type { Flags, Found } from "./review.ts";
 import { say } from "./say.ts";
 import type { Scope } from "./scope.ts";
@@ -66,7 +65,7 @@ async function jobFor(
   const named = (path: string) => namedImplementation(change, path, stated, settings);
   const found = await jobForArgument(argument, scope, undefined).catch(async (error: unknown) => {
     // The change may have moved or deleted it.
-    const job = await named(posix.normalize(argument.replaceAll("\\", "/")));
+    const job = await named(asGitPath(argument));
     if (!job) throw error;
     return job;
   });

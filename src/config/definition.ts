@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import { parseDocument, stringify } from "yaml";
 import { InputError } from "../errors.ts";
-import { type ModelName, modelName } from "./schema.ts";
-import { type ConfigFile, textOf } from "./settings.ts";
+import { type ConfigFile, textOf } from "./file.ts";
+import type { ModelName } from "./schema.ts";
+import { modelName, vendorOf } from "./values.ts";
 
 /** A reviewer definition: a critic with more to its prompt, and perhaps its own model and fewer tools. */
 export interface Definition {
@@ -76,11 +77,7 @@ function modelOf(written: string): Definition["model"] {
   const full = modelName.safeParse(written).data;
   if (full) return { written, name: full, isFull: true };
   const name = ALIASES[written.toLowerCase()] ?? written;
-  const provider = /^claude-[a-z\d-]+$/.test(name)
-    ? "anthropic"
-    : /^gpt-\S+$/.test(name)
-      ? "openai"
-      : undefined;
+  const provider = vendorOf(name);
   return { written, name: provider && { provider, name }, isFull: false };
 }
 

@@ -1,50 +1,20 @@
 import * as z from "zod";
-import { DIFF_RULE_IDS, RULE_IDS } from "../facts/rule.ts";
 import { FAIL_ON } from "../verdict/decide.ts";
-import { DEFAULT_PLANS } from "./globs.ts";
-
-export const DEFAULT_SKIP_LABEL = "skip-plan-review";
-
-export const PROVIDERS = ["anthropic", "openai", "compatible"] as const;
-export type Provider = (typeof PROVIDERS)[number];
-
-/** A YAML list, or a string with one item a line or commas between; commas inside a glob's braces stay. */
-const list = <Item extends z.ZodType>(item: Item) =>
-  z.preprocess(
-    (value) =>
-      typeof value === "string"
-        ? value
-            .split(/\n|,(?![^{]*\})/)
-            .map((part) => part.trim())
-            .filter(Boolean)
-        : value,
-    z.array(item, "Give a list or a string"),
-  );
-
-const oneOf = <const Values extends readonly string[]>(values: Values) =>
-  z.preprocess(
-    (value) => (value === false ? "off" : typeof value === "string" ? value.trim().toLowerCase() : value),
-    z.enum(values, `Use one of ${values.join(", ")}`),
-  );
-
-const positive = z.coerce.number("Give a number").positive("Give a number above 0");
-const glob = z.string("Give a path or a glob, in quotes").transform((text) => text.replaceAll("\\", "/"));
-
-const MODEL_FORM = `Write PROVIDER/NAME, where PROVIDER is one of ${PROVIDERS.join(", ")}`;
-export const modelName = z
-  .string(MODEL_FORM)
-  .regex(/^(?!command\/)/i, "A command can be a reviewer only on the command line, with --model")
-  .regex(new RegExp(`^(?:${PROVIDERS.join("|")})/\\S+$`, "i"), MODEL_FORM)
-  .transform((text) => {
-    const slash = text.indexOf("/");
-    return { provider: text.slice(0, slash).toLowerCase() as Provider, name: text.slice(slash + 1) };
-  });
+import { DIFF_RULES, PLAN_RULES } from "../verdict/rules.ts";
+import { DEFAULTS } from "./defaults.ts";
+import {
+  glob,
+  list,
+  MODEL_FORM,
+  modelName,
+  number,
+  oneOf,
+  type Provider,
+  positive,
+  section,
+} from "./values.ts";
 
 const dollars = z.coerce.number("Give dollars for a million tokens").nonnegative("Give 0 or more");
-
-const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
-  z.strictObject(shape, `Use the keys ${Object.keys(shape).join(", ")}`);
-
 const price = section({
   input: dollars,
   output: dollars,
@@ -52,12 +22,13 @@ const price = section({
   "cache-write": dollars.optional(),
 });
 
-/** One schema for the config file, the Action's inputs and the CLI's flags. */
-export const settingsSchema = section({
-  plans: list(glob).default(DEFAULT_PLANS),
-  model: list(modelName).default([]),
-  "base-url": z.url({ protocol: /^https?$/, error: "Give an http or https URL" }).optional(),
-  depth: oneOf(["standard", "thorough"]).default("standard"),
+function weights<const Values extends readonly string[]>(rules: Record<string, string>, values: Values) {
+  const weight = oneOf(values).optional();
+  return Object.entries(rules).map(([id, reports]) => [id, weight.describe(reports)] as const);
+}
+
+/** The keys that hold further keys. */
+export const SECTIONS = {
   roles: section({
     explorer: modelName.optional(),
     critic: list(modelName).optional(),
@@ -65,35 +36,76 @@ export const settingsSchema = section({
     simplifier: modelName.optional(),
     refuter: modelName.optional(),
     lead: modelName.optional(),
-  }).default({}),
-  reviewers: list(glob).optional(),
-  "author-model": z.string("Give a model's name").optional(),
-  dependencies: z.preprocess(
-    (value) => (value === false || /^(?:off|none)$/i.test(String(value)) ? [] : value),
-    list(glob).optional(),
-  ),
-  prices: z
-    .record(z.string().regex(/\//, MODEL_FORM), price, "Give a price for each PROVIDER/NAME")
-    .default({}),
-  "fail-on": oneOf(FAIL_ON).default("no-go"),
-  implementation: oneOf(["gate", "advisory", "off"]).default("gate"),
-  "require-all-steps": z.union([z.boolean(), z.stringbool()], "Use true or false").default(false),
-  "max-rounds": positive.default(3),
-  "skip-label": z.string("Give a label's name").trim().default(DEFAULT_SKIP_LABEL),
+  }),
   rules: section(
     Object.fromEntries([
-      ...RULE_IDS.map((id) => [id, oneOf(["off", "minor", "major", "blocker"]).optional()] as const),
-      ...DIFF_RULE_IDS.map((id) => [id, oneOf(["off", "minor", "major"]).optional()] as const),
+      ...weights(PLAN_RULES, ["off", "minor", "major", "blocker"]),
+      ...weights(DIFF_RULES, ["off", "minor", "major"]),
     ]),
-  ).default({}),
-  ignore: list(glob).default([]),
+  ),
   budget: section({
-    turns: positive.default(30),
-    tokens: positive.default(2_000_000),
-    minutes: positive.max(360, "Give at most 360").default(15),
-    "brief-tokens": z.coerce.number("Give a number").nonnegative("Give 0 or more").default(12_000),
-    "diff-tokens": z.coerce.number("Give a number").min(500, "Give 500 or more").default(30_000),
-  }).prefault({}),
+    turns: positive
+      .default(DEFAULTS.budget.turns)
+      .describe("Requests to a model, for each role on each plan"),
+    tokens: positive.default(DEFAULTS.budget.tokens).describe("Input and output tokens over those turns"),
+    minutes: positive
+      .max(360, "Give at most 360")
+      .default(DEFAULTS.budget.minutes)
+      .describe("Time for those turns"),
+    "brief-tokens": number
+      .nonnegative("Give 0 or more")
+      .default(DEFAULTS.budget["brief-tokens"])
+      .describe("The length of the brief; 0 for none"),
+    "diff-tokens": number
+      .min(500, "Give 500 or more")
+      .default(DEFAULTS.budget["diff-tokens"])
+      .describe("How much of a diff goes into one part"),
+  }),
+  prices: price,
+};
+
+/** One schema for the config file, the Action's inputs and the CLI's flags. Editors show the descriptions. */
+export const settingsSchema = section({
+  plans: list(glob).default(DEFAULTS.plans).describe("Globs or folders of plans; a leading ! excludes"),
+  model: list(modelName).default([]).describe("The reviewers, each as PROVIDER/NAME"),
+  "base-url": z
+    .url({ protocol: /^https?$/, error: "Give an http or https URL" })
+    .optional()
+    .describe("A compatible server's address"),
+  depth: oneOf(["standard", "thorough"])
+    .default(DEFAULTS.depth)
+    .describe("thorough adds an explorer, a red team and a simplifier"),
+  roles: SECTIONS.roles.default({}).describe("A model for each role"),
+  reviewers: list(glob).optional().describe("Paths of reviewer definitions, from the repository's root"),
+  "author-model": z.string("Give a model's name").optional().describe("The model that writes the plans"),
+  dependencies: z
+    .preprocess(
+      (value) => (value === false || /^(?:off|none)$/i.test(String(value)) ? [] : value),
+      list(glob).optional(),
+    )
+    .meta({ alsoTakes: [{ type: "string" }, { const: false }] })
+    .describe("Folders of installed dependencies that a model may read, or off"),
+  prices: z
+    .record(z.string().regex(/\//, MODEL_FORM), price, "Give a price for each PROVIDER/NAME")
+    .default({})
+    .describe("US dollars for a million tokens, by PROVIDER/NAME"),
+  "fail-on": oneOf(FAIL_ON).default(DEFAULTS["fail-on"]).describe("What closes the gate"),
+  implementation: oneOf(["gate", "advisory", "off"])
+    .default(DEFAULTS.implementation)
+    .describe("The review of code against its plan"),
+  "require-all-steps": z
+    .union([z.boolean(), z.stringbool()], "Use true or false")
+    .default(DEFAULTS["require-all-steps"])
+    .describe("Every change that implements a plan claims all its steps"),
+  "max-rounds": positive.default(DEFAULTS["max-rounds"]).describe("NO-GO rounds before a person must decide"),
+  "skip-label": z
+    .string("Give a label's name")
+    .trim()
+    .default(DEFAULTS["skip-label"])
+    .describe("The label that waives the review"),
+  rules: SECTIONS.rules.default({}).describe("The severity of each rule that needs no model, or off"),
+  ignore: list(glob).default([]).describe("Globs, folders or symbol names that the fact check skips"),
+  budget: SECTIONS.budget.prefault({}).describe("Limits on the models' work"),
 });
 
 export type Settings = Omit<z.output<typeof settingsSchema>, "model"> & {

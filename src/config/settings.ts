@@ -1,24 +1,13 @@
 import { parseDocument } from "yaml";
+import { didYouMean, meantAmong } from "../did-you-mean.ts";
 import { InputError, messageOf } from "../errors.ts";
-import type { Tree } from "../repo/tree.ts";
-import { clip, decode, looksBinary } from "../text.ts";
-import { type Settings, settingsSchema } from "./schema.ts";
-
-export const DEFAULT_CONFIG_PATH = ".github/plangate.yml";
-
-export interface ConfigFile {
-  path: string;
-  bytes: Uint8Array;
-}
+import { clip } from "../text.ts";
+import { type ConfigFile, textOf } from "./file.ts";
+import { SECTIONS, type Settings, settingsSchema } from "./schema.ts";
 
 export type Overrides = Partial<Record<keyof Settings, string | string[]>>;
 
-export async function configIn(tree: Tree, path: string): Promise<ConfigFile | undefined> {
-  if (!(await tree.entries()).has(path)) return undefined;
-  const content = await tree.bytes(path);
-  if ("unreadable" in content) throw new InputError(`${path} ${content.unreadable}. Make it a plain file.`);
-  return { path, bytes: content.bytes };
-}
+const ONLY_INPUTS = /^(?:name|tests|config|.*token|.*api.?key)$/i;
 
 /** Overrides beat the file, which beats the defaults. `describe` names an override in a message. */
 export function resolveSettings(
@@ -33,8 +22,9 @@ export function resolveSettings(
   const [issue] = parsed.error.issues;
   const keys = issue?.path.filter((key) => typeof key === "string") ?? [];
   if (issue?.code === "unrecognized_keys") {
+    const [unknown = ""] = issue.keys;
     throw new InputError(
-      `${file?.path} has the unknown key "${[...keys, issue.keys[0]].join(".")}". ${issue.message}.`,
+      `${file?.path} has the unknown key "${clip([...keys, unknown].join("."), 80)}". ${adviceOn(unknown, keys)}${issue.message}.`,
     );
   }
   const key = keys.join(".");
@@ -44,9 +34,16 @@ export function resolveSettings(
   );
 }
 
-export function textOf({ path, bytes }: ConfigFile): string {
-  if (looksBinary(bytes)) throw new InputError(`${path} is not UTF-8 text. Save it as UTF-8.`);
-  return decode(bytes).replaceAll("\r", "\n");
+/** Another spelling of a key of the section that it stands in, or a key of another section. */
+function adviceOn(unknown: string, within: string[]): string {
+  if (within.length === 0 && ONLY_INPUTS.test(unknown)) return "It belongs among the workflow's inputs. ";
+  const sections = new Map(Object.entries(SECTIONS).map(([name, { shape }]) => [name, Object.keys(shape)]));
+  const topKeys = Object.keys(settingsSchema.shape);
+  const bare = unknown.replace(/^\w+\./, "");
+  const [home] = [...sections].find(([, keys]) => keys.includes(bare)) ?? [];
+  if (home) return `Did you mean "${bare}", indented under "${home}"? `;
+  if (topKeys.includes(bare)) return `Did you mean "${bare}", not indented? `;
+  return didYouMean(meantAmong(unknown, sections.get(within[0] ?? "") ?? topKeys));
 }
 
 function valuesOf(file: ConfigFile): Record<string, unknown> {
@@ -61,13 +58,13 @@ function valuesOf(file: ConfigFile): Record<string, unknown> {
 
   let values: unknown;
   try {
-    values = document.toJS() ?? {};
+    // A key whose value is commented out is not set.
+    values = document.toJS({ reviver: (_, value) => value ?? undefined }) ?? {};
   } catch (error) {
     throw invalid(messageOf(error));
   }
   if (typeof values !== "object" || Array.isArray(values)) {
     throw new InputError(`${path} holds no settings. Write one "key: value" a line.`);
   }
-  // A key whose items are all commented out has no value.
-  return Object.fromEntries(Object.entries(values as object).filter(([, value]) => value !== null));
+  return values as Record<string, unknown>;
 }

@@ -1,5 +1,5 @@
 import { memoize, unique } from "../collections.ts";
-import { holdsCommands, type Range, stepAt } from "../plan/plan.ts";
+import { pastedIn, type Range, stepAt } from "../plan/plan.ts";
 import { QuotationFinder } from "../quotation.ts";
 import type { Scene } from "./scene.ts";
 
@@ -20,12 +20,9 @@ export async function isCarriedOut(line: number, scene: Scene): Promise<boolean>
 const pastedCodeIsPresent = memoize((scene: Scene) =>
   memoize(async (step: Range | undefined) => {
     const { plan } = scene;
-    const isWithin = (line: number) => !step || (step.start <= line && line <= step.end);
-    const references = plan.references.filter(({ line }) => isWithin(line));
-    const quoted = new Set(references.filter(({ kind }) => kind === "quote").map(({ line }) => line));
-    const pasted = plan.fences
-      .filter((fence) => isWithin(fence.start) && !quoted.has(fence.start) && !holdsCommands(fence))
-      .flatMap(({ code }) => code.filter((text) => text.trim().length >= 12));
+    const range = step ?? { start: 1, end: plan.lines.length };
+    const references = plan.references.filter(({ line }) => range.start <= line && line <= range.end);
+    const pasted = pastedIn(plan, range).filter((text) => text.trim().length >= 12);
     if (pasted.length < FEWEST_LINES) return false;
 
     const paths = unique(

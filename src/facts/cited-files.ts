@@ -1,6 +1,5 @@
 import { unique } from "../collections.ts";
 import type { LinesReference, QuoteReference, Step } from "../plan/plan.ts";
-
 import type { Scene } from "./scene.ts";
 
 const MOST_FILES = 40;

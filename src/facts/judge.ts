@@ -1,5 +1,6 @@
 import type { PlanJob } from "../change/job.ts";
 import type { Reference } from "../plan/plan.ts";
+import { changesBetween } from "../repo/history.ts";
 import type { Tree } from "../repo/tree.ts";
 import type { Judgement, Rule } from "./rule.ts";
 import { deletedEarlier } from "./rules/deleted-earlier.ts";
@@ -39,11 +40,11 @@ export async function judgeAll(job: PlanJob, subject: Subject, references: Refer
     return judgement ? [{ ...question, judgement }] : [];
   });
 
-  for (const tree of job.witnesses) await hear(tree, subject, rulings);
+  for (const tree of job.witnesses) await hear(tree, scene, rulings);
   // What a merged plan already named may since have been changed by that plan's own steps.
   const { origin, text = "" } = job.merged ?? {};
   const wasNamed = ({ reference }: Ruling) => text.includes(spellingOf(reference));
-  if (origin) await hear(origin, subject, rulings.filter(wasNamed));
+  if (origin) await hear(origin, scene, rulings.filter(wasNamed));
   else if (job.merged) {
     for (const { judgement } of rulings.filter(wasNamed))
       if (judgement.state === "refuted") judgement.severity = "MINOR";
@@ -51,11 +52,12 @@ export async function judgeAll(job: PlanJob, subject: Subject, references: Refer
   return { scene, rulings };
 }
 
-async function hear(witness: Tree, subject: Subject, rulings: Ruling[]): Promise<void> {
+async function hear(witness: Tree, baseline: Scene, rulings: Ruling[]): Promise<void> {
   const contested = rulings.filter(({ judgement }) => judgement.state === "refuted");
   if (contested.length === 0) return;
-  const scene = await Scene.open(
-    subject,
+  const changes = await changesBetween(witness.store, baseline.tree.commit, witness.commit);
+  if (changes.every(({ path }) => path === baseline.planPath)) return;
+  const scene = await baseline.at(
     witness,
     contested.map(({ reference }) => reference),
   );

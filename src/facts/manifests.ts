@@ -1,4 +1,3 @@
-import * as z from "zod";
 import { memoize } from "../collections.ts";
 import type { Tree } from "../repo/tree.ts";
 
@@ -9,8 +8,6 @@ export interface Manifest {
   /** Some names come from elsewhere, or the file could not be read. */
   isOpen: boolean;
 }
-
-const packageSchema = z.object({ scripts: z.optional(z.record(z.string(), z.unknown())) });
 
 function manifests(isManifest: RegExp, parse: (lines: string[]) => Omit<Manifest, "path">) {
   return memoize(async (tree: Tree): Promise<Manifest[]> => {
@@ -29,7 +26,7 @@ function manifests(isManifest: RegExp, parse: (lines: string[]) => Omit<Manifest
 export const packageScripts = manifests(/(?:^|\/)package\.json$/, (lines) => {
   try {
     return {
-      names: Object.keys(packageSchema.parse(JSON.parse(lines.join("\n"))).scripts ?? {}),
+      names: Object.keys(JSON.parse(lines.join("\n")).scripts ?? {}),
       isOpen: false,
     };
   } catch {

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { groupBy, memoize, once } from "../collections.ts";
 import { extensionOf } from "../file-kinds.ts";
-import { endsWithPath, folded, nameOf, stemOf } from "../paths.ts";
+import { endsWithPath, folded, folderOf, nameOf, stemOf } from "../paths.ts";
 import type { Entry, Tree } from "../repo/tree.ts";
 
 /** Finds files and folders by the partial paths that plans give. */
@@ -17,18 +17,17 @@ export class PathIndex {
     for (const [path, { kind }] of files) {
       if (kind !== "file") this.opaque.push(path);
       for (
-        let folder = posix.dirname(path);
+        let folder = folderOf(path);
         folder !== "." && !this.folders.has(folder);
-        folder = posix.dirname(folder)
-      ) {
+        folder = folderOf(folder)
+      )
         this.folders.add(folder);
-      }
     }
     this.byName = groupBy([...files.keys(), ...this.folders], (path) => nameOf(path).normalize("NFKC"));
   }
 
   private readonly byStem = once(() => groupBy(this.files.keys(), (path) => folded(stemOf(path))));
-  private readonly byFolder = once(() => groupBy([...this.files.keys(), ...this.folders], posix.dirname));
+  private readonly byFolder = once(() => groupBy([...this.files.keys(), ...this.folders], folderOf));
 
   readonly extensions = once(() => new Set([...this.files.keys()].map(extensionOf)));
 

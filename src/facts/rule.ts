@@ -1,29 +1,8 @@
 import type { Reference } from "../plan/plan.ts";
+import { clip } from "../text.ts";
 import type { Evidence, Severity } from "../verdict/finding.ts";
+import type { RuleId } from "../verdict/rules.ts";
 import type { Scene } from "./scene.ts";
-
-export const RULE_IDS = [
-  "missing-file",
-  "file-exists",
-  "deleted-earlier",
-  "line-out-of-range",
-  "stale-quote",
-  "missing-symbol",
-  "misplaced-symbol",
-  "missing-script",
-  "vague-step",
-] as const;
-export type RuleId = (typeof RULE_IDS)[number];
-
-/** The rules that hold a diff against a plan. None of them can block. */
-export const DIFF_RULE_IDS = [
-  "file-not-created",
-  "symbol-not-created",
-  "not-deleted",
-  "test-not-written",
-  "no-trace",
-] as const;
-export type DiffRuleId = (typeof DIFF_RULE_IDS)[number];
 
 export interface Refutation {
   severity: Severity;
@@ -43,6 +22,16 @@ export const MADE_BY_PLAN = "the plan creates it";
 export const unchecked = (why: string): Judgement => ({ state: "unchecked", why });
 export const refuted = (refutation: Refutation): Judgement => ({ state: "refuted", ...refutation });
 export const searched = (text: string): Evidence => ({ kind: "search", text });
+
+/** Lines of code; nothing if the file has no such lines. */
+export function quoted(
+  { path, lines }: { path: string; lines: string[] },
+  line: number,
+  last = line,
+): Evidence[] {
+  const text = line > 0 ? lines.slice(line - 1, last).join("\n") : "";
+  return text ? [{ kind: "quote", path, line, text: clip(text, 300) }] : [];
+}
 
 export interface Rule {
   id: RuleId;

@@ -4,6 +4,7 @@ import { groupBy, memoize, once, unique } from "../collections.ts";
 import { isProse } from "../file-kinds.ts";
 import { eitherEndsWith, nameOf } from "../paths.ts";
 import { type Plan, type Reference, stepAt } from "../plan/plan.ts";
+import { changesBetween } from "../repo/history.ts";
 import { ignoredAmong } from "../repo/ignored.ts";
 import type { Hit } from "../repo/search.ts";
 import type { Tree } from "../repo/tree.ts";
@@ -27,28 +28,38 @@ export class Scene {
   readonly planPath: string;
   readonly siblings: Siblings;
   readonly products: Products;
-  readonly words: Words;
 
   private constructor(
     { plan, planPath, siblings }: Subject,
     readonly tree: Tree,
     readonly index: PathIndex,
+    readonly words: Words,
   ) {
     this.plan = plan;
     this.planPath = planPath;
     this.siblings = siblings;
     this.products = Products.of(plan);
-    this.words = new Words(tree);
   }
 
   /** Looks up the symbols among `references` in one search, before the rules ask for them one by one. */
-  static async open(subject: Subject, tree: Tree, references: Reference[]): Promise<Scene> {
-    const scene = new Scene(subject, tree, await PathIndex.of(tree));
+  static async open(
+    subject: Subject,
+    tree: Tree,
+    references: Reference[],
+    words = new Words(tree),
+  ): Promise<Scene> {
     const names = references.flatMap((reference) =>
       reference.kind === "symbol" && reference.intent !== "creates" ? [reference.name] : [],
     );
-    await Promise.all(names.map((name) => scene.words.occurrences(name)));
-    return scene;
+    // Git searches while the paths are judged. A failure shows when a rule asks.
+    for (const name of names) words.occurrences(name).catch(() => {});
+    return new Scene(subject, tree, await PathIndex.of(tree), words);
+  }
+
+  /** The same plan against another tree, of which only what differs is searched. */
+  async at(tree: Tree, references: Reference[]): Promise<Scene> {
+    const changes = await changesBetween(tree.store, this.tree.commit, tree.commit);
+    return Scene.open(this, tree, references, new Words(tree, { words: this.words, changes }));
   }
 
   readonly resolve = memoize((written: string) => {

@@ -1,6 +1,5 @@
 import { posix } from "node:path";
 import { closest, distance } from "fastest-levenshtein";
-
 import { extensionOf, isProse, isTest } from "../file-kinds.ts";
 import { COMMON_STEMS, folded, nameOf, stemOf } from "../paths.ts";
 import type { PathIndex } from "./path-index.ts";
@@ -20,19 +19,21 @@ function similarity(a: string, b: string): number {
 /** A slip of the keyboard. A different number is no slip: `part2` follows `part1`. */
 export function isTypoOf(written: string, real: string): boolean {
   const [a, b] = [folded(written), folded(real)];
-  if (a.replace(/\D/g, "") !== b.replace(/\D/g, "")) return false;
-  const isSwap = a.length === b.length && [...a].sort().join() === [...b].sort().join();
-  return a === b || (Math.min(a.length, b.length) >= 4 && distance(a, b) <= (isSwap ? 2 : 1));
+  if (a === b) return true;
+  const edits = Math.min(a.length, b.length) < 4 ? Number.POSITIVE_INFINITY : distance(a, b);
+  const sorted = (name: string) => [...name].sort().join();
+  const digits = (name: string) => name.replace(/\D/g, "");
+  return (edits === 1 || (edits === 2 && sorted(a) === sorted(b))) && digits(a) === digits(b);
 }
 
 /** Nearly the real name, or the real name with a short word added or left off. */
 function isVariantOf(written: string, real: string): boolean {
-  const [short = "", long = ""] = [folded(written), folded(real)].sort((a, b) => a.length - b.length);
+  const [a, b] = [folded(written), folded(real)];
+  const [short, long] = a.length <= b.length ? [a, b] : [b, a];
   const isPart = long.startsWith(short) || long.endsWith(short);
-  const isClose = short.length >= 8 && distance(short, long) <= 2;
-  return (
-    isTypoOf(written, real) || isClose || (isPart && short.length >= 4 && short.length / long.length >= 0.65)
-  );
+  if (isPart && short.length >= 4 && short.length / long.length >= 0.65) return true;
+  // A large tree has thousands of candidates, and their lengths rule most of them out.
+  return long.length - short.length <= 2 && distance(a, b) <= 2 && (short.length >= 8 || isTypoOf(a, b));
 }
 
 function nearestOf(written: string, candidates: string[]): string | undefined {

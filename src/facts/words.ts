@@ -1,23 +1,53 @@
 import DataLoader from "dataloader";
 import { groupBy, unique } from "../collections.ts";
 import { isSource } from "../file-kinds.ts";
-import { type Hit, search, wordsMatching } from "../repo/search.ts";
+import { literal } from "../repo/git.ts";
+import type { FileChange } from "../repo/history.ts";
+import { type Hit, search, wordsWithEnds } from "../repo/search.ts";
 import type { Tree } from "../repo/tree.ts";
+
+/** More would not fit on a command line. */
+const MOST_CHANGES = 200;
+
+/** The words of another tree, and the files in which it differs. */
+export interface Neighbour {
+  words: Words;
+  changes: FileChange[];
+}
 
 /** Looks identifiers up in a tree. Lookups made together share one search. */
 export class Words {
+  private lacksSource = false;
+  /** With a neighbour, only the changed files are searched. */
+  private readonly near: { words: Words; changed: Set<string>; pathspecs: string[] } | undefined;
+
+  constructor(
+    private readonly tree: Tree,
+    neighbour?: Neighbour,
+  ) {
+    const paths = neighbour?.changes.map(({ path }) => path) ?? [];
+    if (neighbour && paths.length > 0 && paths.length <= MOST_CHANGES)
+      this.near = { words: neighbour.words, changed: new Set(paths), pathspecs: paths.map(literal) };
+  }
+
   /** Whether some source file is missing from a partial clone, so that absence proves nothing. */
-  isPartial = false;
+  get isPartial(): boolean {
+    return this.lacksSource || (this.near?.words.isPartial ?? false);
+  }
 
-  constructor(private readonly tree: Tree) {}
-
-  occurrences(word: string): Promise<Hit[]> {
-    return this.exact.load(word);
+  async occurrences(word: string): Promise<Hit[]> {
+    const { near } = this;
+    if (!near) return this.exact.load(word);
+    const [own, theirs] = await Promise.all([this.exact.load(word), near.words.occurrences(word)]);
+    return [...own, ...theirs.filter(({ path }) => !near.changed.has(path))].sort(
+      (a, b) => Number(a.path > b.path) - Number(a.path < b.path),
+    );
   }
 
   /** Identifiers in code that start or end as `word` does. One slip leaves one of its ends whole. */
-  resembling(word: string): Promise<string[]> {
-    return this.alike.load(word);
+  async resembling(word: string): Promise<string[]> {
+    const found = await Promise.all([this.alike.load(word), this.near?.words.resembling(word) ?? []]);
+    return unique(found.flat());
   }
 
   /** Where a piece of text occurs. */
@@ -33,13 +63,14 @@ export class Words {
 
   private readonly exact = new DataLoader(async (words: readonly string[]) => {
     const { hits, unread, failure } = await search(this.tree, {
-      patterns: [words.join("|")],
-      syntax: "extended",
+      patterns: words,
+      syntax: "literal",
       wholeWord: true,
       onlyMatch: true,
+      within: this.near?.pathspecs,
     });
     if (failure) throw new Error(`the search of ${this.tree.label} failed (${failure})`);
-    if (unread.some(isSource)) this.isPartial = true;
+    if (unread.some(isSource)) this.lacksSource = true;
     const byWord = groupBy(hits, ({ text }) => text);
     return words.map((word) => byWord.get(word) ?? []);
   });
@@ -49,9 +80,8 @@ export class Words {
       const length = Math.min(8, Math.max(3, Math.floor(word.length / 2) - 1));
       return { head: word.slice(0, length), tail: word.slice(-length) };
     });
-    const any = (parts: string[]) => `(${unique(parts).join("|")})`;
-    const pattern = `${any(ends.map(({ head }) => head))}[A-Za-z0-9_]*|[A-Za-z0-9_]*${any(ends.map(({ tail }) => tail))}`;
-    const names = await wordsMatching(this.tree, pattern);
+    const [heads, tails] = [ends.map(({ head }) => head), ends.map(({ tail }) => tail)];
+    const names = await wordsWithEnds(this.tree, { heads, tails }, this.near?.pathspecs);
     return ends.map(({ head, tail }) => names.filter((name) => name.startsWith(head) || name.endsWith(tail)));
   });
 }

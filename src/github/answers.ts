@@ -3,7 +3,6 @@ import { unique } from "../collections.ts";
 import { code } from "../report/escape.ts";
 import { clip } from "../text.ts";
 import { isOpen } from "../verdict/finding.ts";
-
 import type { Command } from "./commands.ts";
 import type { Order } from "./orders.ts";
 import type { Outcome } from "./reconcile.ts";

@@ -1,6 +1,6 @@
 import { memoize } from "../collections.ts";
 import type { FailOn } from "../verdict/decide.ts";
-import { type Client, createClient } from "./client.ts";
+import { type Client, createClients } from "./client.ts";
 import type { Inputs } from "./inputs.ts";
 import { type PullRequest, readPullRequest } from "./pull-request.ts";
 import { GateStatus } from "./status.ts";
@@ -16,10 +16,11 @@ export interface Snapshot {
 /** One run of the Action, and its connection to GitHub. */
 export class Bot {
   readonly client: Client;
+  readonly hasty: Client;
   readonly trust: Trust;
 
   constructor(readonly inputs: Inputs) {
-    this.client = createClient(inputs.token);
+    ({ client: this.client, hasty: this.hasty } = createClients(inputs.token));
     this.trust = new Trust(this.client);
   }
 
@@ -28,14 +29,17 @@ export class Bot {
     return String(this.inputs.overrides["fail-on"]).toLowerCase() === "never" ? "never" : "no-go";
   }
 
-  readonly statusOn = memoize((sha: string) => new GateStatus(this.client, sha, this.inputs.name));
+  readonly statusOn = memoize((sha: string) => new GateStatus(this, sha, this.inputs.name));
 
   readThread(number: number): Promise<Thread> {
     return Thread.read(this.client, number, this.inputs.name);
   }
 
-  async snapshot(number: number): Promise<Snapshot> {
-    const [pull, thread] = await Promise.all([readPullRequest(this.client, number), this.readThread(number)]);
+  async snapshot(number: number, client = this.client): Promise<Snapshot> {
+    const [pull, thread] = await Promise.all([
+      readPullRequest(client, number),
+      Thread.read(client, number, this.inputs.name),
+    ]);
     return { pull, thread };
   }
 }

@@ -1,26 +1,49 @@
-import { defaults } from "@actions/github/lib/utils";
+import { context } from "@actions/github";
 import { retry } from "@octokit/plugin-retry";
 import { throttling } from "@octokit/plugin-throttling";
 import { Octokit } from "@octokit/rest";
 import { InputError, messageOf } from "../errors.ts";
+import { createFetch } from "./transport.ts";
 
 const LONGEST_WAIT_SECONDS = 120;
 const RATE_LIMIT_RETRIES = 2;
 
 export type Client = Octokit;
 
-export function createClient(token: string): Client {
+/** `hasty` neither retries nor queues. The queue's timers alone are a fifth of a run with no plan. */
+export interface Clients {
+  client: Client;
+  hasty: Client;
+}
+
+export function createClients(token: string): Clients {
   const worthWaiting = (seconds: number, _options: unknown, _client: unknown, retries: number) =>
     seconds <= LONGEST_WAIT_SECONDS && retries < RATE_LIMIT_RETRIES;
   const silent = () => {};
-  return new (Octokit.plugin(retry, throttling))({
-    // The runner's API address and proxy.
-    ...defaults,
+  const options = {
+    baseUrl: context.apiUrl,
+    request: { fetch: createFetch() },
     auth: token,
     userAgent: "plangate",
-    throttle: { onRateLimit: worthWaiting, onSecondaryRateLimit: worthWaiting },
     log: { debug: silent, info: silent, warn: silent, error: silent },
+  };
+  const throttle = { onRateLimit: worthWaiting, onSecondaryRateLimit: worthWaiting };
+  return {
+    client: new (Octokit.plugin(retry, throttling))({ ...options, throttle }),
+    hasty: new Octokit(options),
+  };
+}
+
+/** For a call that is safe to repeat. If it fails, and not for want of a permission, it is made again with retries. */
+export function inHaste<T>({ hasty, client }: Clients, call: (client: Client) => Promise<T>): Promise<T> {
+  return call(hasty).catch((error: unknown) => {
+    if (isDenied(error)) throw error;
+    return call(client);
   });
+}
+
+function isDenied(error: unknown): boolean {
+  return (statusOf(error) === 403 || statusOf(error) === 404) && !/rate limit/i.test(messageOf(error));
 }
 
 export function statusOf(error: unknown): number | undefined {
@@ -31,11 +54,9 @@ export function statusOf(error: unknown): number | undefined {
 
 /** One line on a failed call, naming the permission where that is the likely cause. */
 export function explainFailure(doing: string, permission: string, error: unknown): string {
-  const message = messageOf(error);
-  const isDenied = (statusOf(error) === 403 || statusOf(error) === 404) && !/rate limit/i.test(message);
-  return isDenied
+  return isDenied(error)
     ? `The token cannot ${doing}. Add "${permission}" to the workflow's permissions. A fork's run is always read-only.`
-    : `Could not ${doing}: ${message}. Run the job again.`;
+    : `Could not ${doing}: ${messageOf(error)}. Run the job again.`;
 }
 
 /** For `catch`, where the run cannot go on without the call. */

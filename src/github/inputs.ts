@@ -1,5 +1,8 @@
 import { getInput, setSecret } from "@actions/core";
-import { DEFAULT_CONFIG_PATH, type Overrides } from "../config/settings.ts";
+import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
+import type { ConfigFile } from "../config/file.ts";
+import { INPUT_KEYS, loadSettings } from "../config/load.ts";
+import type { Overrides } from "../config/settings.ts";
 import type { Credentials } from "../models/providers.ts";
 
 export interface Inputs {
@@ -20,13 +23,13 @@ export function readInputs(): Inputs {
     if (value) setSecret(value);
     return value || undefined;
   };
-  const settings = ["plans", "model", "base-url", "depth", "author-model", "fail-on"];
+
   return {
     token: secret("github-token", "GITHUB_TOKEN") ?? "",
     name: getInput("name") || "plangate",
     configPath: getInput("config").replace(/^\.\//, "") || DEFAULT_CONFIG_PATH,
     tests: getInput("tests"),
-    overrides: Object.fromEntries(settings.map((key) => [key, getInput(key)])),
+    overrides: Object.fromEntries(INPUT_KEYS.map((key) => [key, getInput(key)])),
     credentials: {
       anthropic: secret("anthropic-api-key", "ANTHROPIC_API_KEY"),
       openai: secret("openai-api-key", "OPENAI_API_KEY"),
@@ -34,4 +37,8 @@ export function readInputs(): Inputs {
       trustBaseUrl: true,
     },
   };
+}
+
+export function settingsFrom(file: ConfigFile | undefined, { overrides }: Inputs) {
+  return loadSettings(file, overrides, (key) => `The input "${key}"`);
 }

@@ -1,7 +1,4 @@
 import { context } from "@actions/github";
-import { Change } from "../change/change.ts";
-
-import { fetchChange } from "../repo/fetch.ts";
 import { type Client, explained, isApp } from "./client.ts";
 
 export interface PullRequest {
@@ -16,11 +13,14 @@ export interface PullRequest {
   labels: string[];
   /** It is searched for `Plan:` lines, and goes nowhere else. */
   description: string;
+  size: { files: number; commits: number };
 }
 
 export const repositoryUrl = () => `${context.serverUrl}/${context.repo.owner}/${context.repo.repo}`;
 export const workspace = () => process.env.GITHUB_WORKSPACE ?? process.cwd();
 export const runUrl = () => `${repositoryUrl()}/actions/runs/${context.runId}`;
+
+export const linksOn = (head: string) => ({ repository: repositoryUrl(), head, run: runUrl() });
 
 /** As it is now: the event may be old, or a re-run's. */
 export async function readPullRequest(client: Client, number: number): Promise<PullRequest> {
@@ -40,17 +40,6 @@ export async function readPullRequest(client: Client, number: number): Promise<P
         : (data.head.repo?.full_name?.split("/")[0] ?? ""),
     labels: (data.labels ?? []).map(({ name }) => name),
     description: data.body ?? "",
+    size: { files: data.changed_files ?? 0, commits: data.commits ?? 0 },
   };
-}
-
-export async function changeOf({ head, baseBranch }: PullRequest, token: string): Promise<Change> {
-  const basic = Buffer.from(`x-access-token:${token}`).toString("base64");
-  const { store, base } = await fetchChange({
-    workspace: workspace(),
-    url: `${repositoryUrl()}.git`,
-    credential: { origin: context.serverUrl, header: `AUTHORIZATION: basic ${basic}` },
-    baseBranch,
-    head,
-  });
-  return Change.between(store, base, head);
 }

@@ -1,19 +1,19 @@
 import { context } from "@actions/github";
-import { DEFAULT_SKIP_LABEL } from "../config/schema.ts";
+import { DEFAULTS } from "../config/defaults.ts";
 import { messageOf } from "../errors.ts";
 import type { Options } from "../jobs/job.ts";
 import { runJobs } from "../pipeline.ts";
 import { castingFor } from "../review/cast.ts";
-import { type FailOn, failedResult, resultOf } from "../verdict/decide.ts";
+import { failedResult, resultOf } from "../verdict/decide.ts";
 import { EMPTY_LEDGER, type Ledger } from "../verdict/ledger.ts";
 import { decodeLedger } from "../verdict/ledger-format.ts";
-import type { Result } from "../verdict/result.ts";
 import type { Bot, Snapshot } from "./bot.ts";
+import { changeOf } from "./change.ts";
 import { overrideOf, waiverOf, withDecisions } from "./decisions.ts";
 import { type Order, takeOrders } from "./orders.ts";
 import { plansToReview } from "./plans.ts";
-import { changeOf, type PullRequest, workspace } from "./pull-request.ts";
-
+import type { Decision } from "./publish.ts";
+import { type PullRequest, workspace } from "./pull-request.ts";
 import { type Offer, offerRevisions } from "./revise.ts";
 import { log } from "./runner.ts";
 import { reviewersFor, settingsFor } from "./settings.ts";
@@ -21,9 +21,7 @@ import { testsOn, withTestResult } from "./tests.ts";
 
 const LEDGER_LOST = "The record of earlier reviews is missing or unreadable, so this review starts afresh.";
 
-export interface Outcome {
-  result: Result;
-  failOn: FailOn;
+export interface Outcome extends Decision {
   /** Absent if the stored one could not be opened, and so must not be overwritten. */
   ledger?: Ledger;
   orders: Order[];
@@ -38,7 +36,7 @@ export async function reconcile(snapshot: Snapshot, bot: Bot, earlier?: Outcome)
   const { pull } = snapshot;
   const outcome: Outcome = { orders: [], failOn: bot.failOn, ...earlier, result: resultOf([]) };
   const notices: string[] = [];
-  let skipLabel = DEFAULT_SKIP_LABEL;
+  let skipLabel: string = DEFAULTS["skip-label"];
   const isSkipped = async () => {
     const skipped = await waiverOf(skipLabel, pull, bot, notices);
     if (skipped) outcome.result = { ...resultOf([]), skipped };

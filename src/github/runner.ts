@@ -6,6 +6,7 @@ import { forLog, oneLine } from "../report/escape.ts";
 import type { Links } from "../report/finding-blocks.ts";
 import { renderJson } from "../report/json.ts";
 import { renderMarkdown } from "../report/markdown.ts";
+import { renderSarif } from "../report/sarif.ts";
 import { renderText } from "../report/terminal.ts";
 import { placeOf } from "../report/wording.ts";
 import { clip } from "../text.ts";
@@ -24,13 +25,14 @@ export const fail = (message: string) => core.setFailed(safe(message));
 
 /** Everything that needs no permission: outputs, the log, annotations and the job summary. */
 export async function reportToRunner(result: Result, links: Links | undefined): Promise<void> {
-  const report = join(
-    mkdtempSync(join(process.env.RUNNER_TEMP || tmpdir(), "plangate-report-")),
-    "report.json",
-  );
-  writeFileSync(report, renderJson(result));
+  const folder = mkdtempSync(join(process.env.RUNNER_TEMP || tmpdir(), "plangate-report-"));
+  const saved = (name: string, text: string) => {
+    writeFileSync(join(folder, name), text);
+    return join(folder, name);
+  };
   core.setOutput("verdict", result.verdict);
-  core.setOutput("report", report);
+  core.setOutput("report", saved("report.json", renderJson(result)));
+  core.setOutput("sarif", saved("report.sarif", renderSarif(result)));
   core.info(renderText(result));
 
   const findings = result.reviews.flatMap((review) =>

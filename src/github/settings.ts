@@ -1,17 +1,18 @@
 import type { Change } from "../change/change.ts";
+import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
+import { type ConfigFile, configIn } from "../config/file.ts";
 import { definitionPaths, type Reviewers, reviewersIn } from "../config/reviewers.ts";
 import type { Settings } from "../config/schema.ts";
-import { type ConfigFile, configIn, DEFAULT_CONFIG_PATH, resolveSettings } from "../config/settings.ts";
 import { InputError } from "../errors.ts";
-import type { Inputs } from "./inputs.ts";
+import { type Inputs, settingsFrom } from "./inputs.ts";
 
 /** The base branch's settings, so that a change cannot rewrite the rules that it is judged by. */
 export async function settingsFor(
   change: Change,
-  { configPath, overrides }: Inputs,
+  inputs: Inputs,
 ): Promise<{ settings: Settings; notes: string[] }> {
-  const resolve = (file: ConfigFile | undefined) =>
-    resolveSettings(file, overrides, (key) => `The input "${key}"`);
+  const { configPath } = inputs;
+  const resolve = (file: ConfigFile | undefined) => settingsFrom(file, inputs);
   const configAt = (commit: string) => configIn(change.store.tree(commit), configPath);
   const config = await configAt(change.base);
 
@@ -21,19 +22,19 @@ export async function settingsFor(
         `The config ${configPath} is not on the base branch. Add it, or correct the "config" input.`,
       );
     }
-    return { settings: resolve(config), notes: [] };
+    return { settings: await resolve(config), notes: [] };
   }
   // Once merged, a broken config would stop every pull request, the one that mends it included.
-  resolve(await configAt(change.head));
+  await resolve(await configAt(change.head));
   try {
     return {
-      settings: resolve(config),
+      settings: await resolve(config),
       notes: [`This pull request edits ${configPath}. The base branch's settings were used.`],
     };
   } catch (error) {
     if (change.files.length > 1) throw error;
     // The defaults stand in. The proposed config never does: it could send the keys anywhere.
-    return { settings: resolve(undefined), notes: [] };
+    return { settings: await resolve(undefined), notes: [] };
   }
 }
 

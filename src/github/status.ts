@@ -1,7 +1,7 @@
 import { context } from "@actions/github";
 import { once } from "../collections.ts";
 import type { Gate } from "../verdict/decide.ts";
-import { type Client, explainFailure } from "./client.ts";
+import { type Client, type Clients, explainFailure, inHaste } from "./client.ts";
 import { runUrl } from "./pull-request.ts";
 import { warn } from "./runner.ts";
 
@@ -14,7 +14,7 @@ export class GateStatus {
   isUnsettled = false;
 
   constructor(
-    private readonly client: Client,
+    private readonly clients: Clients,
     private readonly sha: string,
     private readonly name: string,
   ) {}
@@ -45,7 +45,7 @@ export class GateStatus {
   /** The verdicts that earlier runs left on the commit, as far as they can be read. */
   readonly verdicts = once(async () => {
     const request = { ...context.repo, ref: this.sha, per_page: 100 };
-    const listed = await this.client.repos.listCommitStatusesForRef(request).catch(() => undefined);
+    const listed = await this.clients.client.repos.listCommitStatusesForRef(request).catch(() => undefined);
     return (listed?.data ?? []).filter(
       (status) => status.context === this.name && status.state !== "pending",
     );
@@ -59,6 +59,10 @@ export class GateStatus {
 
   private post(gate: Gate, description: string, url: string) {
     const status = { sha: this.sha, context: this.name, state: STATES[gate], description, target_url: url };
-    return this.client.repos.createCommitStatus({ ...context.repo, ...status });
+    const create = (client: Client) => client.repos.createCommitStatus({ ...context.repo, ...status });
+    // A run that writes more than once has its writes spaced out, as GitHub asks.
+    return gate === "waiting" || this.isUnsettled
+      ? create(this.clients.client)
+      : inHaste(this.clients, create);
   }
 }

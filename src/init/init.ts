@@ -7,11 +7,11 @@ import { InputError } from "../errors.ts";
 import { DEFAULT_MODELS, type Keys, keyNameOf } from "../models/providers.ts";
 import { count, decode } from "../text.ts";
 import { findLayout } from "./layouts.ts";
-import { expression, forkWorkflow, forkWorkflowFor, mainWorkflow, type Step } from "./workflows.ts";
+import { PLACEHOLDER, REPLACE_PLACEHOLDER } from "./reference.ts";
+import { MAIN_WORKFLOW, type Step } from "./step.ts";
+import { expression, forkWorkflow, forkWorkflowFor, mainWorkflow } from "./workflows.ts";
 import { writeAll } from "./write.ts";
 
-export const PLACEHOLDER = "OWNER/plangate@main";
-const MAIN = ".github/workflows/plangate.yml";
 const FORKS = ".github/workflows/plangate-forks.yml";
 
 export interface Setup {
@@ -30,12 +30,12 @@ export interface Setup {
 /** Writes the workflows, and returns what to tell the user. */
 export function init(setup: Setup): string[] {
   const { paths, settings, uses, forks } = setup;
-  const main = join(setup.root, MAIN);
+  const main = join(setup.root, MAIN_WORKFLOW);
   const followUp = forks && !setup.force && existsSync(main) && forkWorkflowFor(decode(readFileSync(main)));
   if (followUp)
     return [
       ...writeAll({ [FORKS]: followUp }, setup),
-      `It takes its settings from ${MAIN}, which is unchanged.`,
+      `It takes its settings from ${MAIN_WORKFLOW}, which is unchanged.`,
     ];
 
   const hasOwnPlans = settings.plans.join() !== DEFAULT_PLANS.join();
@@ -48,7 +48,7 @@ export function init(setup: Setup): string[] {
     with: { ...models.inputs, ...(layout.globs && { plans: `${layout.globs.join("\n")}\n` }) },
   };
   const written = writeAll(
-    { [MAIN]: mainWorkflow(step), ...(forks && { [FORKS]: forkWorkflow(step) }) },
+    { [MAIN_WORKFLOW]: mainWorkflow(step), ...(forks && { [FORKS]: forkWorkflow(step) }) },
     setup,
   );
 
@@ -56,9 +56,7 @@ export function init(setup: Setup): string[] {
     ? "where the config says"
     : `in ${layout.globs ? `${layout.globs.filter((glob) => !DEFAULT_PLANS.includes(glob)).join(", ")} and ` : ""}folders named plans/`;
   const todo = [
-    ...(uses === PLACEHOLDER
-      ? [`Replace ${PLACEHOLDER} with the repository that holds plangate, and a commit of it.`]
-      : []),
+    ...(uses === PLACEHOLDER ? [REPLACE_PLACEHOLDER] : []),
     ...models.secrets.map(
       (name) =>
         `Add the secret: gh secret set ${name}. Until then a plan is INCOMPLETE; --model none checks the facts alone.`,

@@ -1,10 +1,5 @@
-import { parseDocument, stringify } from "yaml";
-import * as z from "zod";
-
-export interface Step {
-  uses: string;
-  with?: Record<string, unknown>;
-}
+import { stringify } from "yaml";
+import { plangateStepIn, type Step } from "./step.ts";
 
 const NAME = "Plan review";
 const PERMISSIONS = `permissions:
@@ -83,29 +78,10 @@ ${steps(step)}
 `;
 }
 
-const workflowSchema = z.object({
-  name: z.string(),
-  jobs: z.record(
-    z.string(),
-    z.object({
-      steps: z
-        .array(z.object({ uses: z.string().optional(), with: z.record(z.string(), z.unknown()).optional() }))
-        .default([]),
-    }),
-  ),
-});
-
 /** The follow-up to a main workflow as its owner has edited it; nothing if plangate's step cannot be told. */
 export function forkWorkflowFor(main: string): string | undefined {
-  const document = parseDocument(main);
-  const workflow = document.errors.length === 0 ? workflowSchema.safeParse(document.toJS()).data : undefined;
-  const candidates = Object.values(workflow?.jobs ?? {})
-    .flatMap((job) => job.steps)
-    .filter(({ uses }) => uses && !uses.startsWith("actions/"));
-  const [step] = candidates;
+  const found = plangateStepIn(main);
   // The follow-up has no job that runs the tests.
-  const { tests: _, ...inputs } = step?.with ?? {};
-  return workflow && step?.uses && candidates.length === 1
-    ? forkWorkflow({ uses: step.uses, with: inputs }, workflow.name)
-    : undefined;
+  const { tests: _, ...inputs } = found?.step.with ?? {};
+  return found?.workflow ? forkWorkflow({ uses: found.step.uses, with: inputs }, found.workflow) : undefined;
 }

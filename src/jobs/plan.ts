@@ -3,12 +3,11 @@ import type { PlanJob } from "../change/job.ts";
 import { lineDigests } from "../change/lines.ts";
 import { outlineOf } from "../change/outline.ts";
 import { placer } from "../change/place.ts";
+import { recordFor } from "../change/record.ts";
 import { once } from "../collections.ts";
-import { writeBrief } from "../facts/brief/brief.ts";
 import { checkFacts } from "../facts/check.ts";
 import { planIn, readPlan } from "../plan/read.ts";
-import { consult } from "../review/consult.ts";
-import { recordFor } from "../review/recall.ts";
+import type { Consultation } from "../review/consult.ts";
 import { digest } from "../text.ts";
 import { decide } from "../verdict/decide.ts";
 import { distinct } from "../verdict/finding.ts";
@@ -18,6 +17,8 @@ import { type Options, type Reviewed, unreviewed } from "./job.ts";
 
 const MERGED_NOTE =
   "The base branch already has this plan, so findings on its unchanged lines are at most MINOR.";
+
+const NO_OPINION: Consultation = { coverage: [], findings: [], dropped: [], refuted: [], notes: [] };
 
 export async function reviewPlan(job: PlanJob, options: Options, isWithinCap: boolean): Promise<Reviewed> {
   const { settings, ledger } = options;
@@ -31,11 +32,15 @@ export async function reviewPlan(job: PlanJob, options: Options, isWithinCap: bo
   const checked = await checkFacts(job, plan, settings);
   const place = placer(plan, job);
   const facts = checked.findings.map(place);
-  const brief = once(() => writeBrief(checked, settings.budget["brief-tokens"]));
-  const { work, ...opinion } = await consult(
-    { job, plan, text, brief, facts, place, record, isWithinCap },
-    options,
+  const brief = once(async () =>
+    (await import("../facts/brief/brief.ts")).writeBrief(checked, settings.budget["brief-tokens"]),
   );
+  const subject = { job, plan, text, brief, facts, place, record, isWithinCap };
+  // The facts alone do not wait for the models' code to load.
+  const { work, ...opinion } =
+    options.casting || record
+      ? await (await import("../review/consult.ts")).consult(subject, options)
+      : NO_OPINION;
 
   const found = distinct([...facts, ...opinion.findings]);
   const review = reviewOf(job, {

@@ -12,7 +12,7 @@ import { answerFindings } from "../review/roles/lead.ts";
 import { toolsFor } from "../review/tools/toolbox.ts";
 import { decide } from "../verdict/decide.ts";
 import { type Finding, isOpen, isSerious } from "../verdict/finding.ts";
-import { EMPTY_LEDGER } from "../verdict/ledger.ts";
+import { asked, EMPTY_LEDGER } from "../verdict/ledger.ts";
 import { type Answer, type Coverage, FACTS, type Revision } from "../verdict/result.ts";
 import { totalUsage } from "../verdict/usage.ts";
 import type { Options, Reviewed } from "./job.ts";
@@ -42,8 +42,7 @@ export function savedTextOf({ path, source }: PlanJob): string {
 
 /** A person asked for it, so nothing holds the models back. */
 export function reviewAsked(job: PlanJob, options: Options): Promise<Reviewed> {
-  const requests = [{ plans: [], focus: "", full: false }];
-  return reviewPlan(job, { ...options, ledger: { ...(options.ledger ?? EMPTY_LEDGER), requests } }, true);
+  return reviewPlan(job, { ...options, ledger: asked(options.ledger ?? EMPTY_LEDGER) }, true);
 }
 
 /** Revises a reviewed plan and has it reviewed again, until nothing serious is left that has not been answered. */

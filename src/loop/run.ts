@@ -5,15 +5,13 @@ import { agentPrompt } from "../report/agent-prompt.ts";
 import { renderJson } from "../report/json.ts";
 import { describeGap, headlineOf } from "../report/wording.ts";
 import { gateOf, resultOf } from "../verdict/decide.ts";
-import type { Ledger } from "../verdict/ledger.ts";
+import { asked, type Ledger } from "../verdict/ledger.ts";
 import type { Review } from "../verdict/result.ts";
+import { DEFAULT_MINUTES, DEFAULT_ROUNDS } from "./defaults.ts";
 import type { RunFolder } from "./run-folder.ts";
 import { endOf, runShell, type ShellOptions } from "./shell.ts";
 import type { State } from "./state.ts";
 import type { Worktree } from "./worktree.ts";
-
-export const DEFAULT_ROUNDS = 3;
-export const DEFAULT_MINUTES = 60;
 
 /** Ends a run short of a pass. It can be resumed. */
 export class Stop extends Error {
@@ -28,7 +26,8 @@ export class Stop extends Error {
 export interface Surroundings {
   store: Store;
   options: Options;
-  ledger: { load(): Ledger; save(ledger: Ledger): void };
+  /** Opened on use, once the run has its folder. */
+  ledger: () => { load(): Ledger; save(ledger: Ledger): void };
   /** Nothing if nobody is there to answer. */
   ask: (question: string) => Promise<boolean | undefined>;
 }
@@ -72,13 +71,12 @@ export class Run {
   /** `author` is the command or model whose work is reviewed, so that another family can do it. */
   optionsFor(author: string | undefined): Options {
     const { options, ledger } = this.around;
-    const requests = [{ plans: [], focus: "", full: false }];
     const settings = {
       ...options.settings,
       implementation: "gate" as const,
       "author-model": options.settings["author-model"] ?? author,
     };
-    return { ...options, settings, ledger: { ...ledger.load(), requests } };
+    return { ...options, settings, ledger: asked(ledger().load()) };
   }
 
   /** A command's output goes to a file of the run, and to no other role. */
@@ -109,7 +107,7 @@ export class Run {
   /** Files a review, and says whether its gate is open. One that did not finish stops the run, and uses no round. */
   record(review: Review, ledger: Ledger | undefined): boolean {
     const { state, around } = this;
-    if (ledger) around.ledger.save({ ...ledger, requests: [] });
+    if (ledger) around.ledger().save({ ...ledger, requests: [] });
     const result = resultOf([review]);
     this.folder.keep(`${review.kind}-review.json`, renderJson(result));
     state.reviews = [

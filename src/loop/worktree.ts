@@ -2,16 +2,14 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { InputError } from "../errors.ts";
-import { inheritedEnvironment } from "../repo/git.ts";
+import { inheritedEnvironment, literal, STAND_IN_IDENTITY } from "../repo/git.ts";
 
 /** A hook may fail in a fresh worktree, and a signature may ask for a passphrase. Neither may cost the work. */
 const SETTINGS = ["core.hooksPath=/dev/null", "commit.gpgSign=false", "core.safecrlf=false"].flatMap(
   (setting) => ["-c", setting],
 );
-const STAND_IN = ["-c", "user.name=plangate", "-c", "user.email=plangate@localhost"];
 const FROM_INPUT = ["--pathspec-from-file=-", "--pathspec-file-nul"];
 
-const literal = (paths: string[]) => paths.map((path) => `:(literal)${path}`);
 const listed = (output: string) => output.split("\0").filter(Boolean);
 
 /** It waits for git, so that it also works while the process exits. */
@@ -64,7 +62,7 @@ export class Worktree {
   /** Has the next commit take these, even if git ignores them. */
   add(paths: string[]): void {
     const present = paths.filter((path) => this.read(path));
-    if (present.length > 0) git(this.folder, ["add", "--force", ...FROM_INPUT], literal(present));
+    if (present.length > 0) git(this.folder, ["add", "--force", ...FROM_INPUT], present.map(literal));
   }
 
   /** Commits all that has changed. */
@@ -133,7 +131,7 @@ export class Worktree {
   patchSince(commit: string, paths: string[]): Buffer {
     this.stage();
     // Past a few hundred, the names would not fit on a command line, and the whole diff holds them too.
-    const scope = paths.length > 200 ? [] : literal(paths);
+    const scope = paths.length > 200 ? [] : paths.map(literal);
     return attempt(this.folder, [
       "diff",
       "--cached",
@@ -173,7 +171,7 @@ export class Worktree {
     git(
       this.folder,
       ["restore", `--source=${commit}`, "--staged", "--worktree", ...FROM_INPUT],
-      literal(paths),
+      paths.map(literal),
     );
   }
 
@@ -203,7 +201,7 @@ export class Worktree {
   }
 
   private get identity(): string[] {
-    return this.succeeds("var", "GIT_COMMITTER_IDENT") ? [] : STAND_IN;
+    return this.succeeds("var", "GIT_COMMITTER_IDENT") ? [] : STAND_IN_IDENTITY;
   }
 
   private succeeds(...args: string[]): boolean {

@@ -1,4 +1,4 @@
-import Anthropic from "@anthropic-ai/sdk";
+import { Anthropic } from "@anthropic-ai/sdk";
 import { type Adapter, CUT_SHORT, MAX_OUTPUT_TOKENS, REFUSED } from "./model.ts";
 
 const LONGEST_RETRY_WAIT_SECONDS = 60;

@@ -1,4 +1,4 @@
-import OpenAI, { type ClientOptions } from "openai";
+import { type ClientOptions, OpenAI } from "openai";
 import { Agent, fetch } from "undici";
 import { type Adapter, CUT_SHORT, REFUSED } from "./model.ts";
 

@@ -1,4 +1,5 @@
-import type { ModelName, Provider, Settings } from "../config/schema.ts";
+import type { ModelName, Settings } from "../config/schema.ts";
+import type { Provider } from "../config/values.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { familyOf } from "./family.ts";
 import type { Adapter, Endpoint, Model } from "./model.ts";
@@ -10,7 +11,7 @@ export interface Keys {
 }
 
 /** A compatible server takes OpenAI's key. */
-export const keyNameOf = (provider: ModelName["provider"]): keyof Keys =>
+export const keyNameOf = (provider: string | undefined): keyof Keys =>
   provider === "anthropic" ? "anthropic" : "openai";
 
 export interface Credentials extends Keys {

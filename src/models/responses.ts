@@ -1,4 +1,4 @@
-import OpenAI from "openai";
+import { OpenAI } from "openai";
 import { toResponseInputItems } from "openai/lib/responses/ResponseInputItems";
 import { type Adapter, CUT_SHORT, MAX_OUTPUT_TOKENS, REFUSED } from "./model.ts";
 

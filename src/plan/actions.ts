@@ -1,7 +1,8 @@
 import { type Passage, SLOT } from "./passage.ts";
+import { pattern, patternWith } from "./pattern.ts";
 import { fromPosition } from "./position.ts";
 import { type Surroundings, surroundingsOf } from "./surroundings.ts";
-import { type Action, actionNamed, BETWEEN, governingVerb, pattern } from "./verbs.ts";
+import { type Action, actionNamed, BETWEEN, governingVerb } from "./verbs.ts";
 import { ADJECTIVES, FUNCTION_WORD, NOUNS, VERBS } from "./vocabulary.ts";
 
 const NOUN = `(?:${NOUNS.code}|${NOUNS.file})`;
@@ -9,15 +10,18 @@ const MAKE = `(?:${VERBS.create}|${VERBS.add})`;
 const CHANGE = `(?:${VERBS.edit}|${VERBS.replace}|${VERBS.delete})`;
 
 const note = (adjective: string) =>
-  pattern(
+  patternWith(
+    `^.{0,24}${adjective}`,
     String.raw`^ ?${NOUN}? ?(?:[([]|[—–:-]+|is|,)? ?(?:an? )?${adjective}(?: ?(?:file|module|test file|文件)(?![a-z]).*|(?: ?(?:folder|directory|package|script|目录))? ?(?:[),\].:—–]|-(?!\w)|$))`,
   );
 const NEW_NOTE = note(`(?:${ADJECTIVES.new}|create|to create)`);
 const EXISTING_NOTE = note(ADJECTIVES.existing);
-const ALREADY = pattern(
+const ALREADY = patternWith(
+  "already",
   `^ ?${NOUN}? ?,? ?(?:which |that )?(?:already exists|is already (?:defined|implemented))`,
 );
-const MADE_ELSEWHERE = pattern(
+const MADE_ELSEWHERE = patternWith(
+  String.raw`^.{0,40}(?:created|added|written|generated|introduced)|^ ?\(.{0,5}(?:task|plan|phase|step) `,
   String.raw`^ ?${NOUN}? ?[(,]? ?(?:which |that )?(?:(?:is|are|will be|to be|gets?) )?(?:created|added|written|generated|introduced)\b|^ ?\((?:from |see )?(?:task|plan|phase|step) [\w.-]+\)`,
 );
 
@@ -27,7 +31,8 @@ const NEW_FILE = described(ADJECTIVES.new, "(?:files?|modules?|folders?|director
 const NEW_THING = described(ADJECTIVES.new, ANY_WORD);
 export const CALLED_EXISTING = described(`(?<!\\b(?:no|any) )${ADJECTIVES.existing}`, ANY_WORD);
 
-const EITHER_WAY = pattern(
+const EITHER_WAY = patternWith(
+  `(?:or|/|或) ?(?:${MAKE}|${VERBS.edit})`,
   `(?:${MAKE} ?(?:or|/|或) ?${VERBS.edit}|${VERBS.edit} ?(?:or|/|或) ?${MAKE})${BETWEEN} ?:? ?$`,
 );
 const DESTINATION = pattern(
@@ -45,7 +50,7 @@ const ITS_USES =
 const ITS_PARTS = /^ (?!as\b|is\b|has\b)[a-z]+s\b/;
 const TAKEN_OFF_A_LIST = new RegExp(`^ from (?!${SLOT})`);
 
-const ORDER = String.raw`^(?:[\s\d.()*+•-]|\[\w+\]|T\d+|step \d+:?|then|also)*`;
+const ORDER = String.raw`^(?:[\s\d.()*+•-]|\[\w+\]|t\d+|step \d+:?|then|also)*`;
 /** "Fix the bug in X", "Remove the loop from X", but not "Remove dead code (X)" */
 const CHANGED_WITHIN = pattern(
   String.raw`${ORDER}${CHANGE} (?:(?!${MAKE}|\b(?:to|with|so|like|as|and|for)\b)[^,:—(]){1,60}(?:\b(?:in|from)|(?<!${VERBS.delete}.*)\() ?$`,

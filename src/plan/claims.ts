@@ -1,3 +1,4 @@
+import { pattern } from "./pattern.ts";
 import type { Claim } from "./plan.ts";
 import type { Surroundings } from "./surroundings.ts";
 import type { Action } from "./verbs.ts";
@@ -32,7 +33,7 @@ export function claimFor(action: Action): Claim | undefined {
   return CLAIMS[action];
 }
 
-const MAKING = new RegExp(`${VERBS.create}|${VERBS.add}`, "i");
+const MAKING = pattern(`${VERBS.create}|${VERBS.add}`);
 const ADDED_TO = /(?:\b(?:to|from|of|with|by|on|for) (?:the )?|\bexisting \w+ in )$/i;
 
 /** "Add tests in X" may make X. "Add a field to X" does not, nor does a verb that ended with its brackets. */
@@ -45,8 +46,8 @@ export function isAddedTo({ before }: Surroundings): boolean {
 }
 
 const CHANGING = `(?:${VERBS.create}|${VERBS.add}|${VERBS.edit}|${VERBS.replace}|${VERBS.delete})`;
-const CHANGE_BEFORE = new RegExp(`${CHANGING}.*\\b(?:to|in|into|inside) (?:the )?$`, "i");
-const CHANGE_AFTER = new RegExp(`^[,:] ${CHANGING}`, "i");
+const CHANGE_BEFORE = pattern(`${CHANGING}.*\\b(?:to|in|into|inside) (?:the )?$`);
+const CHANGE_AFTER = pattern(`^[,:] ${CHANGING}`);
 
 /** "Add rounding to X", "Update `total()` in X", "In X, remove the retry". */
 export function isChangedWithin({ before, after }: Surroundings): boolean {

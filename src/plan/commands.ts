@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import { citation } from "./citations.ts";
 import { DELETED, MAY_BE_NEW, SEEMS_NEW, UNCLEAR } from "./claims.ts";
-
 import type { PlacedFence } from "./passage.ts";
 import type { Claim, PathReference, Reference } from "./plan.ts";
 import { pathTarget } from "./targets.ts";

@@ -1,6 +1,7 @@
 import { CALLED_EXISTING } from "./actions.ts";
 import { MAY_EXIST, UNCLEAR } from "./claims.ts";
 import type { Passage } from "./passage.ts";
+import { pattern } from "./pattern.ts";
 import type { Claim } from "./plan.ts";
 import { isExcluded } from "./prose.ts";
 import type { Surroundings } from "./surroundings.ts";
@@ -10,7 +11,7 @@ const ASIDE = /\([^()]*\)/g;
 const REST_OF_LIST = /^(?:,? (?:and |or )?\ufffc)+/;
 const CLAUSE_END = /[:—–,]\s(?!and\b|n?or\b|\ufffc)|[—–]|\b(?:but|so|then|because)\b/i;
 /** "Do not edit `a.ts`" still takes the file for granted. */
-const LEFT_ALONE = new RegExp(`(?:${VERBS.edit}|${VERBS.delete}) (?:the )?$`, "i");
+const LEFT_ALONE = pattern(`(?:${VERBS.edit}|${VERBS.delete}) (?:the )?$`);
 
 /** Weakens a claim that is negated, an example, out of scope or a guess. */
 export function withDoubts(claim: Claim, passage: Passage, around: Surroundings): Claim {

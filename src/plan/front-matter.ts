@@ -11,6 +11,7 @@ export function frontMatterLength(lines: string[]): number {
 
 /** Each string in the front matter, under the name of its key. Broken YAML gives what can be read of it. */
 export function frontMatterPassages(lines: string[]): Passage[] {
+  if (lines.length === 0) return [];
   const lineCounter = new LineCounter();
   const yaml = parseDocument(lines.slice(1, -1).join("\n"), { lineCounter, uniqueKeys: false });
   const passages: Passage[] = [];

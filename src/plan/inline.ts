@@ -24,7 +24,7 @@ const NEW_STATEMENT =
   /^\s*(?:<\/?[a-z_]+[ >]|@\S|\*\*[^*\n]{1,60}(?::\*\*|\*\*:)|[A-Z][a-z]+(?: [a-z]+)?:\s|(?:[-*]|\d+[.)])\s)/;
 
 /** Full-width punctuation and no-break spaces become their plain forms. */
-export function plain(text: string): string {
+function plain(text: string): string {
   return text
     .normalize("NFKC")
     .replace(RESERVED, " ")

@@ -109,6 +109,21 @@ export function holdsCommands({ language }: Fence): boolean {
   return language === "sh" || language === "bash";
 }
 
+export function isInFence({ fences }: Plan, line: number): boolean {
+  return fences.some(({ start, end }) => start <= line && line <= end);
+}
+
+/** The new code that a part of the plan pastes: neither commands, nor quotations of today's. */
+export function pastedIn({ fences, references }: Plan, { start, end }: Range): string[] {
+  const quoted = new Set(references.filter(({ kind }) => kind === "quote").map(({ line }) => line));
+  return fences
+    .filter(
+      (fence) =>
+        start <= fence.start && fence.start <= end && !quoted.has(fence.start) && !holdsCommands(fence),
+    )
+    .flatMap(({ code }) => code);
+}
+
 /** A line of the plan, as a finding shows it. */
 export function planTextAt(lines: string[], line: number): string {
   return clip(lines[line - 1]?.trim() ?? "", 300);

@@ -1,3 +1,4 @@
+import { memoize } from "../collections.ts";
 import { count, decode, looksBinary, splitLines } from "../text.ts";
 import { readDocument } from "./document.ts";
 import type { Plan } from "./plan.ts";
@@ -9,13 +10,13 @@ import { GENERATOR } from "./vocabulary.ts";
 export const MAX_PLAN_BYTES = 2 ** 20;
 const MAX_REFERENCES = 5000;
 const MAX_MENTIONS = 20_000;
-const TOO_MANY_MENTIONS = {
+const tooManyMentions = () => ({
   refusal: `the plan is over the limit of ${count(MAX_MENTIONS, "reference")}, repeats included. Split it`,
-};
+});
 export const MARKER = /<!--\s*plangate[-: ]+ignore\b/i;
 
 /** A plan, or why the bytes cannot be reviewed as one. */
-export function readPlan(bytes: Uint8Array): { plan: Plan } | { refusal: string } {
+export const readPlan = memoize((bytes: Uint8Array): { plan: Plan } | { refusal: string } => {
   if (bytes.length > MAX_PLAN_BYTES) return { refusal: "the plan is over the limit of 1 MiB. Split it" };
   if (looksBinary(bytes))
     return { refusal: "the plan has a NUL byte, like a binary or UTF-16 file. Save it as UTF-8 text" };
@@ -29,8 +30,8 @@ export function readPlan(bytes: Uint8Array): { plan: Plan } | { refusal: string 
       refusal: `the plan is over the limit of ${count(MAX_REFERENCES, "distinct reference")}. Split it`,
     };
   }
-  return plan.references.length > MAX_MENTIONS ? TOO_MANY_MENTIONS : { plan };
-}
+  return plan.references.length > MAX_MENTIONS ? tooManyMentions() : { plan };
+});
 
 /** For callers that do not need to know why there is no plan. */
 export function planIn(bytes: Uint8Array | undefined): Plan | undefined {
@@ -44,7 +45,7 @@ function parsePlan(text: string): Plan | { refusal: string } {
   const document = readDocument(lines.map((line) => line.replaceAll("\u00a0", " ")));
   if ("refusal" in document) return document;
   if (document.passages.reduce((sum, { mentions }) => sum + mentions.length, 0) > MAX_MENTIONS)
-    return TOO_MANY_MENTIONS;
+    return tooManyMentions();
   const steps = stepsIn(document.passages, lines.length);
   return {
     lines,

@@ -1,5 +1,6 @@
 import { clip } from "../text.ts";
 import { type Passage, wordsOf } from "./passage.ts";
+import type { Pattern } from "./pattern.ts";
 import type { Step } from "./plan.ts";
 import { STEP_NAMES, TOPICS } from "./vocabulary.ts";
 
@@ -79,7 +80,7 @@ function isNumberedItem({ ordinal, listDepth }: Passage): boolean {
   return ordinal !== undefined && listDepth === 1;
 }
 
-function under({ headings }: Passage, topic: RegExp): boolean {
+function under({ headings }: Passage, topic: Pattern): boolean {
   return headings.some(({ prose, headingLevel }) => headingLevel !== 1 && topic.test(prose));
 }
 

@@ -1,3 +1,4 @@
+import { memoize } from "../collections.ts";
 import { CELL, type Passage } from "./passage.ts";
 
 /** A mention's sentence, up to it and after it. */
@@ -10,9 +11,19 @@ export interface Surroundings {
 const REACH = 240;
 const SENTENCE_END = new RegExp(String.raw`(?<!\b(?:e\.g|i\.e|vs|etc|cf))[.!?](?=\s)|[;。${CELL}]`, "gi");
 
-export function surroundingsOf({ prose }: Passage, offset: number): Surroundings {
+/** Several readers ask for the same mention's, one after the other. */
+export function surroundingsOf(passage: Passage, offset: number): Surroundings {
+  return inPassage(passage)(offset);
+}
+
+const inPassage = memoize(({ prose }: Passage) => memoize((offset: number) => around(prose, offset)));
+
+function around(prose: string, offset: number): Surroundings {
   const sentences = (from: number, to: number) =>
-    prose.slice(Math.max(0, from), to).replace(/\s+/g, " ").split(SENTENCE_END);
+    prose
+      .slice(Math.max(0, from), to)
+      .replace(/\s{2,}|[^\S ]/g, " ")
+      .split(SENTENCE_END);
   return {
     before: sentences(offset - REACH, offset).at(-1) ?? "",
     after: sentences(offset + 1, offset + 1 + REACH)[0] ?? "",

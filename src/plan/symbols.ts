@@ -2,6 +2,7 @@ import { CALLED_EXISTING } from "./actions.ts";
 import { claimFor, EITHER, EXISTS, isBeingMade, MAY_BE_NEW, SEEMS_TO_EXIST, UNCLEAR } from "./claims.ts";
 import { withDoubts } from "./doubts.ts";
 import { type Mention, type Passage, SLOT } from "./passage.ts";
+import { pattern } from "./pattern.ts";
 import type { Claim, SymbolReference } from "./plan.ts";
 import { type Surroundings, surroundingsOf } from "./surroundings.ts";
 import type { SymbolTarget } from "./targets.ts";
@@ -10,19 +11,18 @@ import { FUNCTION_WORD, NOUNS } from "./vocabulary.ts";
 
 const ATTRIBUTE = new RegExp(`^ (?!${FUNCTION_WORD})[a-z]`);
 /** "In `cart.ts`, update `total()`" */
-const OPENED_BEFORE = new RegExp(String.raw`\bin ${SLOT}[,:] [a-z ]{1,30}$`, "i");
+const OPENED_BEFORE = pattern(String.raw`\bin ${SLOT}[,:] [a-z ]{1,30}$`);
 const CALLED = /\b(?:calls?|invokes?) (?:the )?(?:existing )?$/i;
 const USED = /\b(?:re-?use|use|call|invoke) (?:the )?(?:existing )?$/i;
-const CODE_NOUN_AFTER = new RegExp(`^ ?${NOUNS.code}`, "i");
-const CODE_NOUN_BEFORE = new RegExp(`${NOUNS.code} ?$`, "i");
+const CODE_NOUN_AFTER = pattern(`^ ?${NOUNS.code}`);
+const CODE_NOUN_BEFORE = pattern(`${NOUNS.code} ?$`);
 /** From a symbol to the file said to hold it: "`total` in `cart.ts`", "`total()` (`cart.ts:4`)". */
 const HOME = new RegExp(
   String.raw`^ ?(?:${NOUNS.code} ?)?[,(]? ?((?:which |that )?(?:is |already )*(?:defined|declared|exported|located|lives) )?(in|from|at|\() ?${SLOT}`,
   "i",
 );
-const AT_LINE = new RegExp(
+const AT_LINE = pattern(
   String.raw`^ ?(?:${NOUNS.code} ?)?(?:\(|at |on )(?:around |currently )?~?lines? ~?\d`,
-  "i",
 );
 /** "React's `useId`", "`parse` from zod": the plan says that the symbol is someone else's. */
 const FOREIGN_BEFORE =

@@ -1,4 +1,6 @@
-/** The words that plans use, in English and Chinese. A new language or template adds words here, not rules. */
+import { pattern } from "./pattern.ts";
+
+/** The words that plans use, in English and Chinese, and in lower case. A new language or template adds words here, not rules. */
 
 /** Words parted by spaces or commas as one alternation. `_` is a space; Latin words match whole. */
 function anyOf(list: string): string {
@@ -11,7 +13,7 @@ function anyOf(list: string): string {
   return `(?:${[`(?<![a-z])(?:${latin.join("|")})(?![a-z])`, ...others].join("|")})`;
 }
 
-const matcher = (list: string) => new RegExp(anyOf(list), "i");
+const matcher = (list: string) => pattern(anyOf(list));
 
 export const VERBS = {
   create: anyOf("create new scaffold introduce 创建 新建"),
@@ -76,11 +78,10 @@ export const DOUBT = {
   elsewhere: matcher(String.raw`
     ^\W*upstream (?:in|from)_(?:the_)?(?!(?:this|the|our)\b)[\w\ufffc/-]+_repo(?:sitory)? (?:users?['’]s?|their(?:_own)?|consumer['’]?s?)_(?:project|repo|app|home)s?`),
   /** Right after a name: it is not there, or not yet. */
-  absence: new RegExp(
+  absence: pattern(
     String.raw`^[\s(,—–-]*(?:${NOUNS.code} |${NOUNS.file} )?(?:which |that )?(?:(?:is|are|was|were|has|have|been|be|will|currently|still) )*${anyOf(`
     (?:does|do|did)_?n(?:o|['’])t_(?:yet_)?exist not_(?:yet_)?(?:found|defined|exist|created|implemented|present|committed|tracked)
     (?:undefined|missing|absent|gone|deleted|removed|renamed|moved)(?!_[a-z]{5}) no_longer_exists? git_?ignored gitignored untracked 不存在`)}`,
-    "i",
   ),
 };
 
@@ -88,9 +89,8 @@ export const DOUBT = {
 export const TOPICS = {
   excluded: matcher("out_of_scope non_goals? not_doing not_in_scope open_questions? 不做 非目标 范围外"),
   /** The same, but only as a whole title: "Deferred capture" is a feature. */
-  postponed: new RegExp(
+  postponed: pattern(
     String.raw`^[\W\d]*${anyOf("future follow_?ups? followups? deferred alternatives? rejected")}(?:[\s/&]+${anyOf("work items? ideas? options? alternatives? approaches considered considerations enhancements? improvements? follow_?ups? to later")})*\s*(?:\(.*)?\W*$`,
-    "i",
   ),
   checks: matcher(
     "acceptance success_criteria verification definition_of_done checklist questions? risks? 验收",
@@ -116,19 +116,16 @@ export const FIELDS = {
 
 export const QUOTATION = {
   /** The whole of a lead-in to code as it is now. "Replace:" alone is none: what follows may be the new code. */
-  current: new RegExp(
+  current: pattern(
     String.raw`^${anyOf("current currently existing before old original find 当前 现有 原来 修改前 原代码")}(?:\s*${anyOf("code text content implementation version signature this 代码")})?$`,
-    "i",
   ),
   /** The end of a longer one. */
-  currentEnding: new RegExp(
+  currentEnding: pattern(
     `${anyOf("currently_(?:reads|is|contains|says) current_code_(?:is|looks_like(?:_this)?) currently_looks_like(?:_this)? (?:change|update)_(?:.{0,60}_)?from")}$`,
-    "i",
   ),
   /** Follows it, before the code that replaces it. */
-  replacement: new RegExp(
+  replacement: pattern(
     `^${anyOf("(?:with|to)(?:_this)? becomes replace_(?:it_)?with change_(?:it_)?to 改为 改成 替换为")}$`,
-    "i",
   ),
   /** What must come first for the pair to be a replacement. */
   replacing: matcher("replace change update find from modify edit swap 把 将 修改 替换"),

@@ -1,6 +1,8 @@
 import { cpSync, existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import DataLoader from "dataloader";
 import { InputError } from "../errors.ts";
+import { splitLines } from "../text.ts";
 import { complaintOf, Git } from "./git.ts";
 import type { Store } from "./store.ts";
 
@@ -24,30 +26,32 @@ export class Checkout {
     }
     const git = new Git(folder);
     const paths = ["objects", "shallow", "index"].flatMap((name) => ["--git-path", name]);
-    const [layout, workTree] = await Promise.all([
-      git.attempt(["rev-parse", "--show-object-format", ...paths]),
-      git.ask(["rev-parse", "--show-toplevel"]),
-    ]);
-    if (layout.end !== 0) {
+    // In a bare repository the last question fails, after the others are answered.
+    const layout = await git.attempt(["rev-parse", "--show-object-format", ...paths, "--show-toplevel"]);
+    const [format, objects = "", shallow = "", index, workTree] = splitLines(layout.stdout.toString());
+    if (!format || !index) {
       throw new InputError(
         `Cannot open ${resolve(folder)}: ${complaintOf(layout)}. Run inside a git repository, or name one with --repo.`,
       );
     }
-    const [format = "", ...files] = layout.stdout.toString().split("\n");
-    const [objects = "", shallow = "", index = ""] = files.map((file) => resolve(folder, file));
-    return new Checkout(new Git(workTree ?? folder), format, objects, shallow, index, workTree);
+    const at = (file: string) => resolve(folder, file);
+    return new Checkout(new Git(workTree ?? folder), format, at(objects), at(shallow), at(index), workTree);
   }
 
-  commitOf(revision: string): Promise<string | undefined> {
-    return this.git.ask(["rev-parse", "--verify", "--quiet", "--end-of-options", `${revision}^{commit}`]);
+  /** Lookups made together share one git process. */
+  async commitOf(revision: string): Promise<string | undefined> {
+    return /[\r\n]/.test(revision) ? undefined : this.commits.load(revision);
   }
+
+  private readonly commits = new DataLoader(async (revisions: readonly string[]) => {
+    const input = revisions.map((revision) => `${revision}^{commit}\n`).join("");
+    const { stdout } = await this.git.attempt(["cat-file", "--batch-check=%(objectname)"], { input });
+    const answers = splitLines(stdout.toString());
+    return revisions.map((_, index) => /^[\da-f]+$/.exec(answers[index] ?? "")?.[0]);
+  });
 
   async defaultBranchCommit(): Promise<string | undefined> {
-    for (const name of DEFAULT_BRANCHES) {
-      const commit = await this.commitOf(name);
-      if (commit) return commit;
-    }
-    return undefined;
+    return (await Promise.all(DEFAULT_BRANCHES.map((name) => this.commitOf(name)))).find(Boolean);
   }
 
   originUrl(): Promise<string | undefined> {

@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { once } from "../collections.ts";
 import { InputError } from "../errors.ts";
 
 export interface GitOptions {
@@ -20,9 +21,15 @@ export interface GitOutcome {
 const LOCATION_VARIABLES =
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|\w+_PATHSPECS)$/;
 
-export function inheritedEnvironment(): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !LOCATION_VARIABLES.test(name)));
-}
+export const inheritedEnvironment = once(
+  (): NodeJS.ProcessEnv =>
+    Object.fromEntries(Object.entries(process.env).filter(([name]) => !LOCATION_VARIABLES.test(name))),
+);
+
+export const STAND_IN_IDENTITY = ["-c", "user.name=plangate", "-c", "user.email=plangate@localhost"];
+
+/** As a pathspec: `app/[id].ts` would otherwise match `app/i.ts` too. */
+export const literal = (path: string) => `:(literal)${path}`;
 
 export class Git {
   constructor(

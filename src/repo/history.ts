@@ -1,4 +1,6 @@
+import { memoize } from "../collections.ts";
 import { decode, escapeRegExp, splitLines } from "../text.ts";
+import { literal } from "./git.ts";
 import type { Store } from "./store.ts";
 
 export interface FileChange {
@@ -24,10 +26,18 @@ export function mergeBase(store: Store, a: string, b: string): Promise<string | 
   return store.git.ask(["merge-base", a, b]);
 }
 
-/** A move shows as a deletion and an addition. */
-export async function changesBetween(store: Store, from: string, to: string): Promise<FileChange[]> {
-  return parseChanges(await store.git.text(["diff-tree", ...RAW, "--no-renames", from, to]));
+/** A move shows as a deletion and an addition. Both ends are commit ids. */
+export function changesBetween(store: Store, from: string, to: string): Promise<FileChange[]> {
+  return comparisonsIn(store)(from)(to);
 }
+
+const comparisonsIn = memoize((store: Store) =>
+  memoize((from: string) =>
+    memoize(async (to: string) =>
+      parseChanges(await store.git.text(["diff-tree", ...RAW, "--no-renames", from, to])),
+    ),
+  ),
+);
 
 export async function movesBetween(store: Store, from: string, to: string, pathspecs: string[]) {
   const args = ["diff-tree", ...RAW, ...PAIR_MOVES, "--diff-filter=R", from, to, "--", ...pathspecs];
@@ -87,40 +97,25 @@ export async function commitsTouching(
   );
 }
 
+/** The arguments that print the last commit which added or deleted `path`, and its parents. */
+function lastCommitThat(did: "A" | "D", tip: string, path: string): string[] {
+  return ["log", "-1", "--no-renames", `--diff-filter=${did}`, "--format=%H %P", tip, "--", literal(path)];
+}
+
 /** The commit just before `path` was last added, in the history of `tip`; nothing if a shallow history ends first. */
 export async function commitBeforeAdding(
   store: Store,
   tip: string,
   path: string,
 ): Promise<string | undefined> {
-  const args = [
-    "log",
-    "-1",
-    "--no-renames",
-    "--diff-filter=A",
-    "--format=%H %P",
-    tip,
-    "--",
-    `:(literal)${path}`,
-  ];
-  const [commit = "", parent] = (await store.git.text(args)).split(" ");
+  const [commit = "", parent] = (await store.git.text(lastCommitThat("A", tip, path))).split(" ");
   return store.cutOffCommits().has(commit) ? undefined : parent || commit || undefined;
 }
 
 /** Where the last commit that removed `path` moved it to, if git can tell. */
 export async function lastMoveOf(store: Store, tip: string, path: string): Promise<string | undefined> {
-  const args = [
-    "log",
-    "-1",
-    "--no-renames",
-    "--diff-filter=D",
-    "--format=%H",
-    tip,
-    "--",
-    `:(literal)${path}`,
-  ];
-  const commit = await store.git.ask(args);
-  const changes = commit ? await netChanges(store, `${commit}^`, commit) : [];
+  const [commit, parent] = (await store.git.ask(lastCommitThat("D", tip, path)))?.split(" ") ?? [];
+  const changes = commit && parent ? await netChanges(store, parent, commit) : [];
   return changes.find((file) => file.from === path && file.after)?.path;
 }
 
@@ -131,7 +126,7 @@ export async function trailersOf(store: Store, revisions: string[], path?: strin
     "--format=%(trailers:only,unfold)",
     ...revisions,
     "--",
-    ...(path ? [`:(literal)${path}`] : []),
+    ...(path ? [literal(path)] : []),
   ]);
   return (log ?? "").split("\n").filter(Boolean);
 }
@@ -161,7 +156,7 @@ export async function revisionsOf(
     "--format=%x00%H %as %s",
     `-G${escapeRegExp(text) || "."}`,
   ];
-  const { stdout, end } = await store.git.attempt([...args, tip, "--", `:(literal)${path}`], {
+  const { stdout, end } = await store.git.attempt([...args, tip, "--", literal(path)], {
     timeoutMs: 20_000,
     maxBytes: 2 ** 25,
   });

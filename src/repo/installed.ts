@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { isAbsolute, join, posix, relative, resolve } from "node:path";
+import { basename, isAbsolute, join, posix, relative, resolve } from "node:path";
 import { glob } from "tinyglobby";
+import { literal } from "./git.ts";
 import { type Query, type SearchResult, searchFolder } from "./search.ts";
 import type { Store } from "./store.ts";
 import { contentOf, type FileContent, MAX_FILE_BYTES, TOO_LARGE } from "./tree.ts";
@@ -53,7 +54,7 @@ export class Installed {
     const result = isFile
       ? await searchFolder(this.store, join(real, ".."), {
           ...query,
-          within: [`:(literal)${relative(join(real, ".."), real)}`],
+          within: [literal(basename(real))],
         })
       : await searchFolder(this.store, real, query);
     const hits = result.hits

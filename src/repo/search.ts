@@ -1,5 +1,9 @@
+import { availableParallelism } from "node:os";
+import { unique } from "../collections.ts";
 import { BINARY_EXTENSIONS, PROSE_EXTENSIONS } from "../file-kinds.ts";
-import { complaintOf } from "./git.ts";
+import { escapeRegExp } from "../text.ts";
+import { anyOf } from "./any-of.ts";
+import { complaintOf, Git, type GitOutcome } from "./git.ts";
 import type { Store } from "./store.ts";
 import type { Tree } from "./tree.ts";
 
@@ -31,25 +35,75 @@ export interface SearchResult {
 }
 
 const SYNTAX_FLAGS = { literal: "-F", extended: "-E", perl: "-P" };
-const excluding = (extensions: string[]) => extensions.map((extension) => `:(exclude,icase)*.${extension}`);
+/** Git's threads wait for each other's reads, so on a small machine more of them than cores is a fifth faster. */
+const THREADS = `--threads=${Math.max(4, availableParallelism())}`;
+const LOCATED = ["-n", "-z"];
+const LONGEST_JOINED = 1000;
+
+// In lower case only: ignoring case would make each search a fifth slower, to spare it the odd `.PNG`.
+const excluding = (extensions: string[]) => extensions.map((extension) => `:!*.${extension}`);
 const NOT_BINARY = excluding(BINARY_EXTENSIONS);
 const NOT_PROSE = excluding(PROSE_EXTENSIONS);
 
-export function search(tree: Tree, query: Query): Promise<SearchResult> {
-  return grep(tree.store, query, { commit: tree.commit });
+export async function search({ store, commit }: Tree, query: Query): Promise<SearchResult> {
+  return resultOf(await grep(store.git, query, [...LOCATED, commit]), `${commit}:`);
 }
 
 /** Searches files on disk, following no link. Paths are given from `folder`. */
-export function searchFolder(store: Store, folder: string, query: Query): Promise<SearchResult> {
-  return grep(store, query, { folder });
+export async function searchFolder(store: Store, folder: string, query: Query): Promise<SearchResult> {
+  return resultOf(await grep(store.git, query, [...LOCATED, "--no-index"], folder));
 }
 
-async function grep(
-  store: Store,
-  query: Query,
-  { commit, folder }: { commit?: string; folder?: string },
-): Promise<SearchResult> {
-  if (query.patterns.length === 0) return { hits: [], unread: [] };
+/** Searches a checkout's tracked files as they lie on disk, under its own config. Finding nothing proves nothing. */
+export async function searchCheckout(root: string, query: Query): Promise<SearchResult> {
+  const plain = ["--no-color", "--no-column", "--no-recurse-submodules"];
+  return resultOf(await grep(new Git(root), query, [...LOCATED, ...plain]));
+}
+
+/** The distinct words of code that start or end in one of these ways; those seen so far, if there are too many. */
+export async function wordsWithEnds(
+  { store, commit }: Tree,
+  { heads, tails }: { heads: string[]; tails: string[] },
+  within: string[] = [],
+): Promise<string[]> {
+  // Whole lines are asked for: a pattern that spells out the rest of the word is three times as slow.
+  const query: Query = {
+    patterns: [...heads, ...tails],
+    syntax: "literal",
+    within: [...within, ...NOT_PROSE],
+    timeoutMs: 60_000,
+    maxBytes: 2 ** 26,
+  };
+  const { stdout } = await grep(store.git, query, ["-h", commit]);
+  const word = new RegExp(`\\b(?:${anyOf(heads)}\\w*|\\w+\\b(?<=${anyOf(tails)}))`, "g");
+  return unique(stdout.toString("latin1").match(word) ?? []);
+}
+
+/** Git passes over a file once for each pattern, so several literal ones are made one. */
+async function grep(git: Git, query: Query, args: string[], cwd?: string): Promise<GitOutcome> {
+  const { patterns, syntax, wholeWord } = query;
+  if (patterns.length === 0) return { stdout: Buffer.alloc(0), stderr: "", end: 1 };
+  if (syntax !== "literal" || patterns.length === 1 || patterns.some(({ length }) => length > LONGEST_JOINED))
+    return grepOnce(git, query, args, cwd);
+  const joined = wholeWord ? `(?<!\\w)${anyOf(patterns)}(?!\\w)` : anyOf(patterns);
+  const outcome = await grepOnce(
+    git,
+    { ...query, patterns: [joined], syntax: "perl", wholeWord: false },
+    args,
+    cwd,
+  );
+  // Git refuses that at once if it is built without Perl's syntax, or if there are thousands of words.
+  return outcome.end === 128
+    ? grepOnce(
+        git,
+        { ...query, patterns: [patterns.map(escapeRegExp).join("|")], syntax: "extended" },
+        args,
+        cwd,
+      )
+    : outcome;
+}
+
+function grepOnce(git: Git, query: Query, args: string[], cwd: string | undefined): Promise<GitOutcome> {
   const flags = [
     SYNTAX_FLAGS[query.syntax],
     ...(query.ignoreCase ? ["-i"] : []),
@@ -57,50 +111,27 @@ async function grep(
     // One stray NUL byte makes git call a source file binary. Bare matches are safe to print from those.
     ...(query.onlyMatch ? ["-o", "--text"] : ["-I"]),
   ];
-  const outcome = await store.git.attempt(
-    [
-      "grep",
-      "-n",
-      "-z",
-      ...flags,
-      "-f",
-      "-",
-      commit ?? "--no-index",
-      "--",
-      ...(query.within ?? []),
-      ...NOT_BINARY,
-    ],
+  return git.attempt(
+    ["grep", THREADS, ...flags, "-f", "-", ...args, "--", ...(query.within ?? []), ...NOT_BINARY],
     {
-      cwd: folder,
+      cwd,
       input: `${query.patterns.join("\n")}\n`,
       timeoutMs: query.timeoutMs ?? 120_000,
       maxBytes: query.maxBytes ?? 2 ** 28,
     },
   );
+}
+
+/** `prefix` is what git puts before each path. */
+function resultOf(outcome: GitOutcome, prefix = ""): SearchResult {
   const hits: Hit[] = [];
   for (const [, path = "", line, text = ""] of outcome.stdout
     .toString()
-    .matchAll(/([^\0]*)\0(\d+)\0([^\n]*)\n/gy)) {
-    hits.push({
-      path: commit ? path.slice(commit.length + 1) : path,
-      line: Number(line),
-      text: text.trimEnd(),
-    });
-  }
+    .matchAll(/([^\0]*)\0(\d+)\0([^\n]*)\n/gy))
+    hits.push({ path: path.slice(prefix.length), line: Number(line), text: text.trimEnd() });
   const unread = [...outcome.stderr.matchAll(/^error: '\w+:(.*)': unable to read/gm)].map(
     ([, path = ""]) => path,
   );
   const finished = outcome.end === 0 || outcome.end === 1;
   return { hits, unread, failure: finished ? undefined : complaintOf(outcome) };
-}
-
-/** The distinct words of code that match an extended regular expression; those seen so far, if there are too many. */
-export async function wordsMatching(tree: Tree, pattern: string): Promise<string[]> {
-  const { stdout } = await tree.store.git.attempt(
-    ["grep", "-h", "-o", "-w", "-I", "-E", "-f", "-", tree.commit, "--", ...NOT_BINARY, ...NOT_PROSE],
-    { input: `${pattern}\n`, timeoutMs: 60_000, maxBytes: 2 ** 26 },
-  );
-  const words = new Set<string>();
-  for (const [, word = ""] of stdout.toString("latin1").matchAll(/(\w+)\n/g)) words.add(word);
-  return [...words];
 }

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import DataLoader from "dataloader";
 import { memoize } from "../collections.ts";
-import { Git } from "./git.ts";
+import { Git, STAND_IN_IDENTITY } from "./git.ts";
 import { Tree } from "./tree.ts";
 
 interface Lender {
@@ -58,9 +58,15 @@ export class Store {
   });
 
   async commitWorkingTree(tree: string, parent: string | undefined, folder: string | undefined) {
-    const identity = ["-c", "user.name=plangate", "-c", "user.email=plangate@localhost"];
     const parents = parent ? ["-p", parent] : [];
-    const commit = await this.git.text([...identity, "commit-tree", ...parents, "-m", "Working tree", tree]);
+    const commit = await this.git.text([
+      ...STAND_IN_IDENTITY,
+      "commit-tree",
+      ...parents,
+      "-m",
+      "Working tree",
+      tree,
+    ]);
     this.workingTree = { commit, folder };
     return commit;
   }

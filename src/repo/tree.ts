@@ -1,15 +1,22 @@
-import { once } from "../collections.ts";
+import { memoize } from "../collections.ts";
 import { decode, looksBinary, splitLines } from "../text.ts";
+import { literal } from "./git.ts";
 import type { Store } from "./store.ts";
 
 export const MAX_FILE_BYTES = 8 * 2 ** 20;
 export const TOO_LARGE = { unreadable: "is larger than 8 MiB" };
+const MOST_SINGLE_LOOKUPS = 2;
+/** Git refuses a path that leaves the tree. */
+const PLAIN_PATH = /^(?!\/|.*\.\.)[\w ./-]{1,500}$/;
 const LFS_POINTER = "version https://git-lfs";
 
 export interface Entry {
   kind: "file" | "symlink" | "submodule";
   id: string;
 }
+
+/** By the start of git's mode. */
+const KINDS: Record<string, Entry["kind"]> = { 10: "file", 12: "symlink", 16: "submodule" };
 
 export type FileContent = { lines: string[] } | { unreadable: string };
 
@@ -26,16 +33,21 @@ export class Tree {
     return this.workTree ? "the working tree" : this.commit.slice(0, 7);
   }
 
-  readonly entries = once(async (): Promise<Map<string, Entry>> => {
-    const listing = await this.store.git.text(["ls-tree", "-r", "-z", this.commit]);
-    const entries = new Map<string, Entry>();
-    for (const [, mode, id = "", path = ""] of listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g)) {
-      entries.set(path, {
-        kind: mode === "160000" ? "submodule" : mode === "120000" ? "symlink" : "file",
-        id,
-      });
-    }
-    return entries;
+  private listed: Promise<Map<string, Entry>> | undefined;
+  private singleLookups = 0;
+
+  entries(): Promise<Map<string, Entry>> {
+    this.listed ??= this.store.git.text(["ls-tree", "-r", "-z", this.commit]).then(entriesIn);
+    return this.listed;
+  }
+
+  /** The first few files are looked up singly, which spares a large tree its listing. */
+  readonly entry = memoize(async (path: string): Promise<Entry | undefined> => {
+    const isSingle = !this.listed && this.singleLookups++ < MOST_SINGLE_LOOKUPS && PLAIN_PATH.test(path);
+    const entries = isSingle
+      ? entriesIn(await this.store.git.text(["ls-tree", "-z", this.commit, "--", literal(path)]))
+      : await this.entries();
+    return entries.get(path);
   });
 
   async paths(): Promise<string[]> {
@@ -43,7 +55,7 @@ export class Tree {
   }
 
   async bytes(path: string): Promise<{ bytes: Buffer } | { unreadable: string }> {
-    const entry = (await this.entries()).get(path);
+    const entry = await this.entry(path);
     if (!entry) return { unreadable: "is not a file of the repository" };
     if (entry.kind !== "file") return { unreadable: `is a ${entry.kind}` };
     const bytes = await this.store.blob(entry.id);
@@ -75,6 +87,17 @@ export class Tree {
     const content = await this.read(path);
     return "lines" in content ? content.lines : undefined;
   }
+}
+
+function entriesIn(listing: string): Map<string, Entry> {
+  const entries = new Map<string, Entry>();
+  // Each row is "MODE TYPE ID\tPATH".
+  for (const row of listing.split("\0").slice(0, -1)) {
+    const tab = row.indexOf("\t");
+    const kind = KINDS[row.slice(0, 2)];
+    if (kind) entries.set(row.slice(tab + 1), { kind, id: row.slice(row.lastIndexOf(" ", tab) + 1, tab) });
+  }
+  return entries;
 }
 
 export function contentOf(bytes: Uint8Array): FileContent {

@@ -11,11 +11,13 @@ export function oneLine(text: string): string {
   return printable(text).replace(/\s+/g, " ").trim();
 }
 
-/** The runner obeys `::` at the start of a line, and `##[` anywhere. */
 export function forLog(text: string): string {
-  return printable(text)
-    .replace(/^([^\S\n]*):(?=:)/gm, `$1:${JOINER}`)
-    .replaceAll("##[", `##${JOINER}[`);
+  return withoutCommands(printable(text));
+}
+
+/** The runner obeys `::` at the start of a line, and `##[` anywhere. */
+export function withoutCommands(text: string): string {
+  return text.replace(/^([^\S\n]*):(?=:)/gm, `$1:${JOINER}`).replaceAll("##[", `##${JOINER}[`);
 }
 
 /** Keeps the text's code spans, and escapes all else. Backslashes do not stop mentions or bare links. */
@@ -37,6 +39,11 @@ export function code(text: string): string {
 export function fenced(text: string, language = ""): string {
   const ticks = backticksAround(text, 3);
   return `${ticks}${language}\n${printable(text)}\n${ticks}`;
+}
+
+/** A bracket would end a Markdown link. */
+export function inUrl(path: string): string {
+  return path.split("/").map(encodeURIComponent).join("/").replaceAll("(", "%28").replaceAll(")", "%29");
 }
 
 function backticksAround(text: string, least: number): string {

@@ -1,7 +1,13 @@
 import { type Evidence, type Finding, type Grounds, TESTS_FAILED } from "../verdict/finding.ts";
 import type { Review } from "../verdict/result.ts";
-import { code, fenced, inline } from "./escape.ts";
-import { describeAgreement, describeClosure, describeMarks, describeRefutation } from "./wording.ts";
+import { code, fenced, inline, inUrl } from "./escape.ts";
+import {
+  describeAgreement,
+  describeClosure,
+  describeMarks,
+  describeRefutation,
+  shownEvidenceOf,
+} from "./wording.ts";
 
 export interface Links {
   repository: string;
@@ -18,25 +24,9 @@ export class FindingBlocks {
 
   /** The plan's words, what contradicts them, the consequence, and new wording. */
   open(finding: Finding): string {
-    const {
-      severity,
-      step,
-      line,
-      planText,
-      title,
-      consequence,
-      wanted,
-      evidence,
-      refutation,
-      recheck,
-      fix,
-      rule,
-      id,
-    } = finding;
+    const { severity, step, line, title, consequence, wanted, refutation, recheck, fix, rule, id } = finding;
     const lead = this.review.kind === "plan" ? "If followed: " : "";
-    const quotesPlan = evidence.some(({ kind }) => kind === "plan");
-    const shown: Evidence[] =
-      quotesPlan || !planText ? evidence : [{ kind: "plan", line, text: planText }, ...evidence];
+    const shown = shownEvidenceOf(finding);
     const where =
       rule === TESTS_FAILED || shown.some((item) => item.kind === "plan" && item.line === line)
         ? ""
@@ -99,13 +89,7 @@ export class FindingBlocks {
     label = code(`${path}:${line}`),
   ): string {
     if (!this.links || !commit) return label;
-    const encoded = path
-      .split("/")
-      .map(encodeURIComponent)
-      .join("/")
-      .replaceAll("(", "%28")
-      .replaceAll(")", "%29");
     // Without "plain", GitHub renders Markdown and ignores the line.
-    return `[${label}](${this.links.repository}/blob/${commit}/${encoded}?plain=1#L${line})`;
+    return `[${label}](${this.links.repository}/blob/${commit}/${inUrl(path)}?plain=1#L${line})`;
   }
 }

@@ -1,6 +1,4 @@
-import type { Result } from "../verdict/result.ts";
-
-export function renderJson(result: Result): string {
+export function renderJson(report: object): string {
   // The same JSON, spelled so that a workflow's log finds no command in it.
-  return `${JSON.stringify(result, null, 2).replaceAll("##[", "##\\u005b")}\n`;
+  return `${JSON.stringify(report, null, 2).replaceAll("##[", "##\\u005b")}\n`;
 }

@@ -1,8 +1,9 @@
-import { clip, count } from "../text.ts";
+import { capped, clip, count } from "../text.ts";
 import { isOpen } from "../verdict/finding.ts";
 import { type Answer, FACTS, type Result, type Review, type Revision } from "../verdict/result.ts";
 import { code, fenced, forLog, inline, oneLine, printable } from "./escape.ts";
 import { FindingBlocks } from "./finding-blocks.ts";
+import type { Paint } from "./paint.ts";
 import { renderText } from "./terminal.ts";
 import { describeGap, describeReview, describeReviewers } from "./wording.ts";
 
@@ -24,22 +25,21 @@ function describeOutcome({ patch, rounds, was }: Revision, review: Review): stri
 }
 
 /** The patch comes last, and `git apply` skips what is above it. */
-export function renderRevisionText(result: Result, revision: Revision, review: Review): string {
+export function renderRevisionText(result: Result, revision: Revision, review: Review, paint: Paint): string {
   const answers = revision.answers.map((answer) => `  ${oneLine(`${answer.id} ${describeAnswer(answer)}`)}`);
   // A carriage return at the end of a line is part of the patch. Only what a runner could obey is spoilt for git.
   const patch = revision.patch.replace(/[^\r\n]+|\r(?!\n)/g, (line) =>
     (/^\s*::.*::|##\[/.test(line) ? forLog : printable)(line),
   );
-  return `${renderText(result)}\n${forLog([`${describeOutcome(revision, review)}.`, ...answers].join("\n"))}\n${patch ? `\n${patch}` : ""}`;
+  return `${renderText(result, paint)}\n${forLog([`${describeOutcome(revision, review)}.`, ...answers].join("\n"))}\n${patch ? `\n${patch}` : ""}`;
 }
 
 export function renderRevisionMarkdown(revision: Revision, review: Review, room: number): string {
   const blocks = new FindingBlocks(review, undefined);
-  const capped = (rows: string[]) =>
-    rows
-      .slice(0, MOST_LISTED)
+  const listed = (rows: string[]) =>
+    capped(rows, MOST_LISTED, (amount) => `and ${amount} more`)
       .map((row) => `- ${row}`)
-      .join("\n") + (rows.length > MOST_LISTED ? `\n- and ${rows.length - MOST_LISTED} more` : "");
+      .join("\n");
   const answers = revision.answers.map(
     (answer) =>
       `${code(answer.id)} ${inline(describeAnswer(answer))}${blocks.sources({ ...answer, evidence: answer.evidence.filter(({ kind }) => kind === "quote").slice(0, 1) })}`,
@@ -53,8 +53,8 @@ export function renderRevisionMarkdown(revision: Revision, review: Review, room:
   const head = [
     `**${code(clip(revision.plan, 200))}: ${inline(describeOutcome(revision, review))}.**`,
     ...gaps.slice(0, 2),
-    capped(answers),
-    open.length > 0 ? `Still open:\n\n${capped(open)}` : "",
+    listed(answers),
+    open.length > 0 ? `Still open:\n\n${listed(open)}` : "",
     `<sub>${inline(clip(describeReviewers(review).join("; "), 1000))}</sub>`,
   ]
     .filter(Boolean)

@@ -1,4 +1,4 @@
-import { clip, count } from "../text.ts";
+import { capped, clip, count } from "../text.ts";
 import { FACTS, type Review, type StepReport } from "../verdict/result.ts";
 import { code, inline } from "./escape.ts";
 import type { FindingBlocks } from "./finding-blocks.ts";
@@ -9,12 +9,8 @@ const MOST_ROWS = 150;
 /** A longer table would not fit in a comment with its links. */
 const MOST_LINKED = 30;
 
-function capped(rows: string[], most: number, noun: string): string[] {
-  return rows.length > most
-    ? [...rows.slice(0, most), `and ${count(rows.length - most, `more ${noun}`)}`]
-    : rows;
-}
-
+const atMost = (rows: string[], most: number, noun: string) =>
+  capped(rows, most, (amount) => `and ${count(amount, `more ${noun}`)}`);
 const bullets = (rows: string[]) => rows.map((row) => `- ${row}`).join("\n");
 
 /** An implementation's progress, then its exceptions. */
@@ -31,18 +27,18 @@ export function progressBlocks(review: Review, blocks: FindingBlocks): string[] 
   return [
     [
       `**The code for ${code(plan)}: ${describeProgress(steps)}**${advisory ? " (advisory)" : ""}${isByName ? ", going by file and symbol names alone" : ""}`,
-      bullets(capped(exceptions, MOST_LISTED, "step")),
+      bullets(atMost(exceptions, MOST_LISTED, "step")),
     ]
       .join("\n\n")
       .trim(),
     ...(changes.length > 0
       ? [
-          `The plan has changed since its first version${planCommit ? ", which is still the one that counts" : ""}:\n\n${bullets(capped(changes, 2 * MOST_LISTED, "step"))}`,
+          `The plan has changed since its first version${planCommit ? ", which is still the one that counts" : ""}:\n\n${bullets(atMost(changes, 2 * MOST_LISTED, "step"))}`,
         ]
       : []),
     ...(unplanned.length > 0
       ? [
-          `Changed, but not in the plan: ${capped(
+          `Changed, but not in the plan: ${atMost(
             unplanned.map((path) => code(clip(path, 200))),
             MOST_LISTED,
             "file",
@@ -70,7 +66,7 @@ export function stepTable({ plan, steps = [] }: Review, blocks: FindingBlocks): 
     return `| ${cells.map(cell).join(" | ")} |`;
   });
   return [
-    [`| ${cell(code(plan))} | Status | Why |`, "|---|---|---|", ...capped(rows, MOST_ROWS, "step")].join(
+    [`| ${cell(code(plan))} | Status | Why |`, "|---|---|---|", ...atMost(rows, MOST_ROWS, "step")].join(
       "\n",
     ),
   ];

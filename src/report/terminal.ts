@@ -1,6 +1,7 @@
 import { type Evidence, type Finding, isOpen } from "../verdict/finding.ts";
 import type { Result, Review } from "../verdict/result.ts";
-import { forLog, oneLine } from "./escape.ts";
+import { oneLine, printable, withoutCommands } from "./escape.ts";
+import { type Paint, PLAIN, type Style } from "./paint.ts";
 import { describeProgress } from "./progress.ts";
 import {
   describeAgreement,
@@ -13,18 +14,42 @@ import {
   describeReviewers,
   headlineOf,
   placeOf,
+  shownEvidenceOf,
 } from "./wording.ts";
 
-export function renderText(result: Result): string {
+/** For verdicts, severities and the statuses of steps. */
+const STYLES: Record<string, Style> = {
+  GO: "green",
+  "GO-WITH-CHANGES": "yellow",
+  "NO-GO": "red",
+  INCOMPLETE: "red",
+  BLOCKER: "red",
+  MAJOR: "yellow",
+  MINOR: "cyan",
+  done: "green",
+  deviated: "cyan",
+  partial: "yellow",
+  missing: "red",
+};
+const styleOf = (word: string) => STYLES[word] ?? "dim";
+
+// Each piece of untrusted text is made printable before it is painted, so the only escape codes are ours.
+
+export function renderText(result: Result, paint = PLAIN): string {
   const { label, reason } = headlineOf(result);
-  const headline = [`${label}: ${reason}`, ...(result.notices ?? [])].map(oneLine).join("\n");
+  const headline = [
+    `${paint(styleOf(result.verdict), `${label}:`)} ${paint("bold", oneLine(reason))}`,
+    ...(result.notices ?? []).map(oneLine),
+  ];
   // The CLI often runs inside a workflow, where its output is a log.
-  return forLog(`${[headline, ...renderReviews(result.reviews)].join("\n\n")}\n`);
+  return withoutCommands(`${[headline.join("\n"), ...renderReviews(result.reviews, paint)].join("\n\n")}\n`);
 }
 
-export const renderReviews = (reviews: Review[]) => reviews.flatMap(reviewBlocks);
+export function renderReviews(reviews: Review[], paint: Paint): string[] {
+  return reviews.flatMap((review) => reviewBlocks(review, paint));
+}
 
-function reviewBlocks(review: Review): string[] {
+function reviewBlocks(review: Review, paint: Paint): string[] {
   const plan = oneLine(review.plan);
   const footer = [
     ...review.coverage.filter(({ finished }) => !finished).map(describeGap),
@@ -38,22 +63,22 @@ function reviewBlocks(review: Review): string[] {
     ...describeReviewers(review).map((row, index) => (index === 0 ? `Reviewed by: ${row}` : `- ${row}`)),
   ];
   return [
-    ...stepBlocks(review),
-    ...review.findings.filter(isOpen).map((finding) => findingBlock(finding, review)),
+    ...stepBlocks(review, paint),
+    ...review.findings.filter(isOpen).map((finding) => findingBlock(finding, review, paint)),
     [
-      `${review.kind === "plan" ? "" : "The code for "}${plan}: ${describeReview(review)}`,
+      `${review.kind === "plan" ? "" : "The code for "}${plan}: ${paint(styleOf(review.verdict), describeReview(review))}`,
       ...footer.map((line) => `  ${oneLine(line)}`),
     ].join("\n"),
-    ...(review.brief ? [`# Brief for ${plan}`, review.brief] : []),
+    ...(review.brief ? [`# Brief for ${plan}`, printable(review.brief)] : []),
   ];
 }
 
-function stepBlocks({ plan, steps = [], planChanges = [], unplanned = [] }: Review): string[] {
+function stepBlocks({ plan, steps = [], planChanges = [], unplanned = [] }: Review, paint: Paint): string[] {
   if (steps.length === 0) return [];
   const rows = [
     ...steps.map(({ id, title, status, reason }) => {
       const why = status === "done" || reason === "" ? "" : ` (${reason})`;
-      return `${status.padEnd(12)} ${oneLine(`${id}. ${title}${why}`)}`;
+      return `${paint(styleOf(status), status.padEnd(12))} ${oneLine(`${id}. ${title}${why}`)}`;
     }),
     ...planChanges.map(({ change, id, title }) =>
       oneLine(`The plan has changed: step ${id} was ${change} (${title})`),
@@ -63,25 +88,34 @@ function stepBlocks({ plan, steps = [], planChanges = [], unplanned = [] }: Revi
   return [[`${oneLine(plan)}: ${describeProgress(steps)}`, ...rows.map((row) => `  ${row}`)].join("\n")];
 }
 
-function findingBlock(finding: Finding, review: Review): string {
-  const { severity, rule, id, title, consequence, wanted, evidence, output, refutation, fix } = finding;
+function findingBlock(finding: Finding, review: Review, paint: Paint): string {
+  const { severity, rule, id, title, consequence, wanted, output, refutation, fix } = finding;
   const { path, line } = placeOf(finding, review);
   const indented = (text: string) => `  ${oneLine(text)}`;
+  const quoted = (evidence: Evidence[]) => evidence.flatMap((item) => evidenceLines(item, paint));
   return [
-    `${oneLine(path)}:${line}: ${severity}${describeMarks(finding)} ${oneLine(title)} [${rule} ${id}]`,
+    [
+      paint("bold", `${oneLine(path)}:${line}:`),
+      paint(styleOf(severity), severity + describeMarks(finding)),
+      oneLine(title),
+      paint("dim", oneLine(`[${rule} ${id}]`)),
+    ].join(" "),
     ...(consequence ? [indented(consequence)] : []),
-    ...evidence.flatMap(evidenceLines),
-    ...(output ? [output.replace(/^/gm, "    | ")] : []),
+    ...quoted(shownEvidenceOf(finding)),
+    ...(output ? [printable(output).replace(/^/gm, "    | ")] : []),
     ...[...describeAgreement(finding), ...describeRefutation(finding)].map(indented),
-    ...(refutation?.ruling === "lowered" ? refutation.evidence.flatMap(evidenceLines) : []),
+    ...(refutation?.ruling === "lowered" ? quoted(refutation.evidence) : []),
     ...(finding.recheck?.reason ? [indented(`Still open: ${finding.recheck.reason}`)] : []),
     ...(wanted ? [indented(`Evidence wanted: ${wanted}`)] : []),
-    indented(`Fix: ${fix}`),
+    `  ${paint("green", "Fix:")} ${oneLine(fix)}`,
   ].join("\n");
 }
 
-function evidenceLines(evidence: Evidence): string[] {
-  if (evidence.kind === "search") return [`  Searched: ${oneLine(evidence.text)}`];
-  const rows = evidence.text.split("\n").map((text, index) => `    ${evidence.line + index} | ${text}`);
-  return [evidence.kind === "plan" ? "  The plan says:" : `  ${oneLine(evidence.path)} says:`, ...rows];
+function evidenceLines(evidence: Evidence, paint: Paint): string[] {
+  if (evidence.kind === "search") return [`  ${paint("dim", "Searched:")} ${oneLine(evidence.text)}`];
+  const rows = printable(evidence.text)
+    .split("\n")
+    .map((text, index) => `    ${paint("dim", `${evidence.line + index} |`)} ${text}`);
+  const source = evidence.kind === "plan" ? "The plan" : oneLine(evidence.path);
+  return [`  ${paint("dim", `${source} says:`)}`, ...rows];
 }

@@ -1,6 +1,13 @@
-import { count } from "../text.ts";
+import { count, figure } from "../text.ts";
 import { binding, resultOf } from "../verdict/decide.ts";
-import { type Finding, isOpen, SEVERITIES, type Voice, worstFirst } from "../verdict/finding.ts";
+import {
+  type Evidence,
+  type Finding,
+  isOpen,
+  SEVERITIES,
+  type Voice,
+  worstFirst,
+} from "../verdict/finding.ts";
 import { type Coverage, FACTS, type Result, type Review } from "../verdict/result.ts";
 import { totalUsage, type Usage } from "../verdict/usage.ts";
 import { describeProgress } from "./progress.ts";
@@ -65,6 +72,12 @@ export function placeOf(
   return kind === "implementation" && reviewer !== FACTS && quote && !quote.from
     ? quote
     : { path: plan, line };
+}
+
+/** A finding's evidence, with the plan's own words first if it quotes none. */
+export function shownEvidenceOf({ evidence, line, planText }: Finding): Evidence[] {
+  const quotesPlan = evidence.some(({ kind }) => kind === "plan");
+  return quotesPlan || !planText ? evidence : [{ kind: "plan", line, text: planText }, ...evidence];
 }
 
 export function describeReview(review: Review): string {
@@ -134,7 +147,6 @@ export function describeReviewers({ coverage, spent }: Review): string[] {
 
 function describeUsage({ turns, inputTokens, cachedTokens, outputTokens, cost }: Usage): string {
   if (inputTokens + outputTokens === 0) return count(turns, "turn");
-  const figure = (amount: number) => amount.toLocaleString("en-US");
   return [
     count(turns, "turn"),
     `${count(inputTokens, "token")} in`,
@@ -169,7 +181,7 @@ export function describeReferences({ references: { confirmed, refuted, unchecked
   return `${confirmed} confirmed, ${refuted} refuted, ${unchecked} unchecked`;
 }
 
-export function describeCounts(findings: Finding[]): string {
+function describeCounts(findings: Finding[]): string {
   const kinds = findings.map((finding) => (isOpen(finding) ? finding.severity : finding.status));
   const counts = [...SEVERITIES, "fixed", "dismissed"].flatMap((kind) => {
     const amount = kinds.filter((other) => other === kind).length;

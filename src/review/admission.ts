@@ -6,9 +6,6 @@ import type { DependencyAccess } from "./dependencies.ts";
 
 /** Whether models may run, and what is reported when they do not. */
 
-export const MAX_MODEL_REVIEWS = 20;
-export const OVER_CAP = `a run has a model review at most ${MAX_MODEL_REVIEWS} plans. Split the change`;
-
 export const HOLDS: Record<Hold, string> = {
   outsider: "it is an outsider's, so a maintainer must comment `/review-plan`",
   rounds: "automatic reviews have stopped. Comment `/review-plan` for another",
@@ -30,6 +27,9 @@ export interface ModelOptions {
 }
 
 export const isFinished = (coverage: Coverage[]) => coverage.every(({ finished }) => finished);
+export const isRechecked = (coverage: Coverage[]) =>
+  isFinished(coverage.filter(({ role }) => role === "rechecker"));
+
 export const asReused = (entry: Coverage): Coverage => ({ ...entry, usage: undefined, reused: true });
 
 export function gapsOf(seats: Seat[], reason: string, held?: Hold): Coverage[] {

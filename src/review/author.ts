@@ -9,13 +9,16 @@ const AUTHOR_KEY =
   /^(?:(?:author|ai|planner)[_-]?model|model|authors?|planner|agent|(?:co-?authored|assisted|generated|made|created|written)[_-]?(?:by|with))$/i;
 const MOST_COMMITS = 100;
 
+/** Those that the `author-model` setting names. */
+export const statedFamilies = (stated = "") => familiesAmong(stated.split(/[,\n]/));
+
 /** The model families that wrote a plan, from the first source that tells: the setting, the front matter, the commits. */
 export async function authorFamilies(
   stated: string | undefined,
   job: PlanJob,
   planLines: string[],
 ): Promise<string[]> {
-  if (stated) return familiesAmong(stated.split(/[,\n]/));
+  if (stated) return statedFamilies(stated);
   const inPlan = familiesAmong(
     frontMatterPassages(planLines.slice(0, frontMatterLength(planLines)))
       .filter(({ field = "" }) => AUTHOR_KEY.test(field.replace(/^metadata\./, "")))
@@ -31,7 +34,7 @@ export async function authorFamilies(
 
 /** The same for a change's code. */
 export async function coderFamilies(stated: string | undefined, { store, range }: Change): Promise<string[]> {
-  if (stated) return familiesAmong(stated.split(/[,\n]/));
+  if (stated) return statedFamilies(stated);
   return familiesIn(await trailersOf(store, [`-${MOST_COMMITS}`, range]));
 }
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { pathMatcher } from "../config/globs.ts";
+import { literal } from "../repo/git.ts";
 import type { Installed } from "../repo/installed.ts";
 import { type Query, type SearchResult, search } from "../repo/search.ts";
 import type { FileContent, Tree } from "../repo/tree.ts";
@@ -110,7 +111,7 @@ export class Codebase {
 
   private async searchTree(query: Query, glob: string): Promise<SearchResult> {
     const scope = await this.scopeOf(glob);
-    const within = scope.length <= MOST_PATHSPECS ? scope.map((path) => `:(literal)${path}`) : undefined;
+    const within = scope.length <= MOST_PATHSPECS ? scope.map(literal) : undefined;
     return scope.length > 0 ? search(this.tree, { ...query, within }) : { hits: [], unread: [] };
   }
 

@@ -6,8 +6,17 @@ import { type Finding, isBlocking } from "../verdict/finding.ts";
 import { type Basis, type PlanRecord, withDismissals } from "../verdict/ledger.ts";
 import type { Hold } from "../verdict/result.ts";
 import { totalUsage } from "../verdict/usage.ts";
-import { asReused, gapsOf, HOLDS, isFinished, type ModelOptions, OVER_CAP, requestFor } from "./admission.ts";
+import {
+  asReused,
+  gapsOf,
+  HOLDS,
+  isFinished,
+  isRechecked,
+  type ModelOptions,
+  requestFor,
+} from "./admission.ts";
 import { authorFamilies } from "./author.ts";
+import { OVER_CAP } from "./cap.ts";
 import { Codebase } from "./codebase.ts";
 import { openDependencies } from "./dependencies.ts";
 import { changesSince } from "./lateness.ts";
@@ -89,7 +98,7 @@ export async function consult(subject: Subject, options: ModelOptions): Promise<
 
   const changes = await changesSince(record, job, sources, request?.full ?? false);
   // With nothing changed, nothing can have been fixed.
-  const isRecheckDue = !repeated || !isFinished(repeated.coverage.filter(({ role }) => role === "rechecker"));
+  const isRecheckDue = !repeated || !isRechecked(repeated.coverage);
   const opinion = await convene(cast, assignment, {
     place: subject.place,
     past: { ...standing, inDoubt, ...changes },
@@ -105,19 +114,15 @@ export async function consult(subject: Subject, options: ModelOptions): Promise<
 }
 
 /** What a model may read and quote while it works on a plan. */
-export async function sourcesFor(
-  job: PlanJob,
-  planLines: string[],
-  { casting, dependencies: access }: ModelOptions,
-) {
-  const dependencies = casting && access && (await openDependencies(access, job.baseline));
-  const codebase = new Codebase(job.baseline, dependencies?.installed, {
+export async function sourcesFor(job: PlanJob, planLines: string[], options: ModelOptions) {
+  const dependencies = await openDependencies(options, job.baseline);
+  const codebase = new Codebase(job.baseline, dependencies.installed, {
     tree: job.head,
     paths: job.companions ?? [],
   });
   return {
     sources: { codebase, witnesses: job.witnesses, planPath: job.path, planLines },
-    notes: dependencies?.notes ?? [],
+    notes: dependencies.notes,
   };
 }
 

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { unique } from "../collections.ts";
 import { findFolders, Installed } from "../repo/installed.ts";
 import type { Tree } from "../repo/tree.ts";
+import type { Casting } from "./cast.ts";
 
 const MOST_PACKAGES = 100;
 const VIRTUAL_ENVS = ["{.venv,venv}/lib/*/site-packages", "{.venv,venv}/Lib/site-packages"];
@@ -26,10 +27,13 @@ export interface DependencyAccess {
   mayLeaveRoot: boolean;
 }
 
+/** Only a model reads them. */
 export async function openDependencies(
-  { root, folders, mayLeaveRoot }: DependencyAccess,
+  { casting, dependencies }: { casting?: Casting; dependencies?: DependencyAccess },
   tree: Tree,
-): Promise<{ installed: Installed; notes: string[] }> {
+): Promise<{ installed?: Installed; notes: string[] }> {
+  if (!casting || !dependencies) return { notes: [] };
+  const { root, folders, mayLeaveRoot } = dependencies;
   const paths = await tree.paths();
   const found = await findFolders(root, folders ?? usualFolders(paths), mayLeaveRoot);
   // What git tracks is read from the baseline, like any other code.

@@ -3,6 +3,7 @@ import type { Review } from "../verdict/result.ts";
 import type { Cast } from "./cast.ts";
 import { carryOver, describePast, type Past } from "./continuity.ts";
 import { mergeFindings } from "./merge.ts";
+import { isInQuestion } from "./recall.ts";
 import { explore } from "./roles/explorer.ts";
 import { findDefects } from "./roles/finder.ts";
 import type { Assignment } from "./roles/play.ts";
@@ -26,11 +27,7 @@ export async function convene(
   const explored = cast.explorer && (await explore(cast.explorer, assignment));
   const handed = { "explorer's map": explored?.map ?? "", ...describePast(past) };
   const earlierIds = new Set([...past.findings, ...past.refuted].map(({ id }) => id));
-  const open = isRecheckDue
-    ? past.findings.filter(
-        ({ id, status }) => status === "open" || (status === "fixed" && past.inDoubt.has(id)),
-      )
-    : [];
+  const open = isRecheckDue ? past.findings.filter((finding) => isInQuestion(finding, past.inDoubt)) : [];
   const [critiques, rechecked] = await Promise.all([
     Promise.all(cast.finders.map((seat) => findDefects("plan", seat, assignment, handed, earlierIds))),
     open.length > 0 ? recheck({ ...cast.refuter, role: "rechecker" }, open, assignment) : undefined,

@@ -1,7 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import { compareLines, type LineChanges } from "../change/lines.ts";
 import { type Plan, planTextAt, stepAt } from "../plan/plan.ts";
-import type { Tree } from "../repo/tree.ts";
 import type { Evidence, Finding } from "../verdict/finding.ts";
 import { type Dismissal, type ReviewRecord, withDismissals } from "../verdict/ledger.ts";
 import { FACTS } from "../verdict/result.ts";
@@ -16,20 +15,9 @@ export interface Recalled {
   inDoubt: Set<string>;
 }
 
-/** A plan's record, also after the change renamed the plan. Without `head`, the plan is in no change. */
-export async function recordFor<Kept extends ReviewRecord>(
-  records: Kept[],
-  path: string,
-  lines: string[],
-  head: Tree | undefined,
-): Promise<Kept | undefined> {
-  const own = records.find((record) => record.path === path);
-  if (own || records.length === 0 || !head) return own;
-  const present = await head.entries();
-  return records.find((record) => {
-    const changes = present.has(record.path) ? undefined : compareLines(record.lines, lines);
-    return changes && changes.kept.size >= changes.hunks.flatMap(({ removed }) => removed).length;
-  });
+/** Open, or fixed on grounds that no longer hold. */
+export function isInQuestion({ id, status }: Finding, inDoubt: Set<string>): boolean {
+  return status === "open" || (status === "fixed" && inDoubt.has(id));
 }
 
 export async function recall(

@@ -140,6 +140,11 @@ export const EMPTY_LEDGER: Ledger = {
   lastCommand: 0,
 };
 
+/** With a person's request for a review of every plan, which nothing holds back. */
+export function asked(ledger: Ledger, full = false): Ledger {
+  return { ...ledger, requests: [{ plans: [], focus: "", full }] };
+}
+
 export function withRecord(ledger: Ledger, earlier: PlanRecord | undefined, record: PlanRecord): Ledger {
   return { ...ledger, plans: [...ledger.plans.filter((other) => other !== earlier), record] };
 }

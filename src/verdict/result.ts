@@ -74,8 +74,9 @@ export interface Review {
   brief?: string;
   /** The commit whose version of the plan is meant, if not the head's. */
   planCommit?: string;
-  /** These three are an implementation's. */
+  /** Of an implementation, as are `unplanned` and `planChanges`. */
   steps?: StepReport[];
+  /** Changed files that no step names. */
   unplanned?: string[];
   planChanges?: PlanChange[];
   /** It is shown, and counts for nothing. */
@@ -112,4 +113,15 @@ export interface Result {
   notices?: string[];
   /** From `plangate revise`, whose review is of the revised plan. */
   revision?: Revision;
+  /** From `plangate loop`, whose verdict is NO-GO if it failed, and INCOMPLETE if it paused or stopped. */
+  loop?: {
+    outcome: "passed" | "failed" | "paused" | "stopped";
+    reason?: string;
+    id: string;
+    branch: string;
+    /** Where the work is checked out, unless it passed. */
+    worktree?: string;
+    /** Where the prompts, outputs and reviews are. */
+    folder: string;
+  };
 }

@@ -4,14 +4,16 @@ import type { Settings } from "../../config/schema.ts";
 import { isByProduct, isProse } from "../../file-kinds.ts";
 import { readPlan } from "../../plan/read.ts";
 import type { FileChange } from "../../repo/history.ts";
+import { type Query, search } from "../../repo/search.ts";
 import { count } from "../../text.ts";
 import type { Change } from "../change.ts";
 import { tickCount } from "../edits.ts";
+import { codeAmong } from "./code.ts";
 import { hintFor } from "./hint.ts";
 import type { ImplementationJob, Stated, Versions } from "./job.ts";
 import { namedPlans } from "./named.ts";
 import { type Moves, versionsOf } from "./versions.ts";
-import { codeIn, documentsPromisedBy, filesNamedBy } from "./work.ts";
+import { documentsPromisedBy, filesNamedBy } from "./work.ts";
 
 /** Ticking or archiving more merged plans than this at once is tidying up. */
 const MOST_FINISHED_AT_ONCE = 5;
@@ -38,7 +40,11 @@ export async function implementedPlans(change: Change, options: LinkOptions): Pr
   const documents = await documentsAround(change, isPlan);
   const moves = movesAmong(documents);
   const { named, broken } = await namedPlans(change, options, isPlan);
-  const code = await codeIn(change, isPlan);
+  const code = await codeAmong(
+    change.files.map(({ path }) => path),
+    change.store.tree(change.base),
+    isPlan,
+  );
 
   const touched = await addedOrFinished(documents, change, isPlan);
   const finished = touched.filter(({ before }) => before);
@@ -63,18 +69,22 @@ export async function implementedPlans(change: Change, options: LinkOptions): Pr
       if (!(before && isTidying)) await link(path, isAsked ? "all" : undefined);
 
   // Deleting a reviewed plan, or moving it out of sight, must not shed its review while its code stays.
-  const present = await change.store.tree(change.head).entries();
   const others = [...jobs.values()];
-  for (const path of unique(options.remembered ?? []).filter(
-    (other) => !present.has(other) || !isPlan(other),
-  )) {
+  for (const path of unique(options.remembered ?? [])) {
+    if (isPlan(path) && (await change.store.tree(change.head).entry(path))) continue;
     const job = jobOf(change, path, await versionsOf(change, path, moves));
     if (!job.merged && !jobs.has(job.path) && keepsCode(job, others, code)) jobs.set(job.path, job);
   }
 
   const tidying = `${count(finished.length, "merged plan")} are ticked or archived at once, so none is taken as implemented here. Name one in a \`Plan:\` line to have the code reviewed against it.`;
   const implementations = [...broken, ...jobs.values()];
-  const hint = implementations.length === 0 ? await hintFor(change, code, isPlan) : undefined;
+  const added = change.files.filter(({ before }) => !before).map(({ path }) => path);
+  const fork = change.store.tree(change.mergeBase);
+  const merged = {
+    search: (query: Query) => search(fork, query),
+    read: (path: string) => fork.bytesIfAny(path),
+  };
+  const hint = implementations.length === 0 ? await hintFor(merged, { code, added }, isPlan) : undefined;
   return {
     implementations,
     notices: [...(isTidying && code.length > 0 ? [tidying] : []), ...(hint ? [hint] : [])],

@@ -1,3 +1,5 @@
+import querystring from "node:querystring";
+import { isProse } from "../../file-kinds.ts";
 import { spokenLines } from "../../markdown-lines.ts";
 import { namesSteps } from "./step-list.ts";
 
@@ -19,6 +21,8 @@ const LEAD_IN =
 const TARGET =
   /^[*_]*(?:\[[^\]]*\]\(<?([^)>]+)>?\)|[`"'“‘<([]+([^`"'”’>)\]]+)[`"'”’>)\]]+|([^\s(]*\/[^(,`]*?\.md(?![^\s(),;.*])|[^\s(,;]+))[*_]*/i;
 const NEXT_TARGET = /^\s*(?:[,;&]|,?\s*and)\s*(?=[`"'[]|\S+\.md\b)/i;
+/** What people answer to a template's question. */
+const NO_PLAN = /^(?:n\/?a|no(?:ne)?|tbd|[-–—]+)$/i;
 const MAX_LINE_LENGTH = 2000;
 
 /** `repositoryUrl` lets a link to a file of this repository stand for its path. */
@@ -35,10 +39,9 @@ export function planLinesIn(text: string, repositoryUrl?: string): PlanLine[] {
     // A label may stand alone, above its path.
     const rest = own || (/^(?:[-*+] )?(.*\.md\b.*)/.exec(cleaned(lines[index + 1]))?.[1] ?? "");
     const [leadIn = "", steps] = LEAD_IN.exec(rest) ?? [];
-    return targetsIn(rest.slice(leadIn.length), repositoryUrl).map((line) => ({
-      ...line,
-      steps: line.steps ?? steps,
-    }));
+    return targetsIn(rest.slice(leadIn.length), repositoryUrl)
+      .filter(({ path, isInSentence }) => isProse(path) || !(isInSentence || NO_PLAN.test(path)))
+      .map((line) => ({ ...line, steps: line.steps ?? steps }));
   });
 }
 
@@ -63,7 +66,7 @@ function pathOf(written: string, repositoryUrl: string | undefined): string | un
   if (/^\w+:\/\//.test(written) && !isOwn) return undefined;
   const path = (isOwn ? written.slice(ownPrefix.length) : written)
     .replace(/(?<=\.\w+)[?#:].*|[.*_]+$/g, "")
-    .replace(/(?:%[\da-f]{2})+/gi, (escapes) => Buffer.from(escapes.replaceAll("%", ""), "hex").toString())
+    .replace(/(?:%[\da-f]{2})+/gi, (escapes) => querystring.unescape(escapes))
     .replace(/\\+/g, "/")
     .replace(/^@?(?:\.{0,2}\/)*|\/$/g, "");
   return /[<>{}*…]|\.\.\.|\/$|(?:^|\/)path\/to\//.test(path) || /\.\.\.$/.test(written) ? undefined : path;

@@ -8,7 +8,7 @@ import type { PlanLine } from "./plan-lines.ts";
 
 export type Resolution = { path: string } | { nearest: string | undefined };
 
-/** The document that a `Plan:` line means. Nothing if the line does not look like a path, as "Plan: N/A" does not. */
+/** The document that a `Plan:` line means. Nothing if the line does not look like a path, as "Plan: caching" does not. */
 export async function resolvePlanLine(
   { path: written, isInSentence }: PlanLine,
   change: Change,
@@ -30,7 +30,7 @@ export async function resolvePlanLine(
     isPlan(`${written}.md`) ||
     among(plans, (path) => path.startsWith(`${posix.dirname(folded)}/`)).length > 0;
   const byStem = among(plans, (path) => path.endsWith(`/${folded}.md`));
-  if (!isFile && (isInSentence || (!written.includes("/") && byStem.length !== 1))) return undefined;
+  if (!isFile && !written.includes("/") && byStem.length !== 1) return undefined;
   // "Plan: README.md gets a new section" is a sentence.
   if (isInSentence && !isInPlansFolder && among(plans, (path) => endsWithPath(path, folded)).length === 0)
     return undefined;

@@ -1,4 +1,4 @@
-import { type Plan, type Step, unitsOfWork } from "../../plan/plan.ts";
+import { isInFence, type Plan, type Step, unitsOfWork } from "../../plan/plan.ts";
 import { clip, escapeRegExp } from "../../text.ts";
 
 const UNIT = String.raw`(?:\b(?:steps?|tasks?|units?|(phase|milestone|stage)s?)\b|步骤|任务)[\s:#]*`;
@@ -55,9 +55,7 @@ function inSection(unit: string, id: string, plan: Plan): Step[] | undefined {
   const headings = plan.lines.flatMap((text, index) => {
     const level = /^#+(?=\s)/.exec(text)?.[0].length;
     const line = index + 1;
-    return level && !plan.fences.some(({ start, end }) => start <= line && line <= end)
-      ? [{ text, level, line }]
-      : [];
+    return level && !isInFence(plan, line) ? [{ text, level, line }] : [];
   });
   const titled = (number: string) =>
     headings.find(({ text }) => new RegExp(String.raw`^#+\W+${unit}\s*${number}`, "i").test(text));

@@ -1,41 +1,8 @@
-import { posix } from "node:path";
-import { groupBy, memoize } from "../../collections.ts";
-import { pathMatcher } from "../../config/globs.ts";
-import { isBinary, isByProduct, isProse, isSource } from "../../file-kinds.ts";
+import { groupBy, memoize, unique } from "../../collections.ts";
 import { COMMON_STEMS, eitherEndsWith, folded, nameOf, stemOf } from "../../paths.ts";
 import { type PathReference, type Plan, stepAt, unitsOfWork } from "../../plan/plan.ts";
 import { DOUBT } from "../../plan/vocabulary.ts";
-import type { Change } from "../change.ts";
 import type { ImplementationJob } from "./job.ts";
-
-const OWN_SETUP = /^\.github\/(?:workflows\/)?plangate[^/]*\.ya?ml$/;
-const PLANNING_FOLDER = /^(?:\.planning|\.specify|\.kiro|\.beads|openspec|thoughts)\//;
-
-/** Tells the files that come with work without being it: lockfiles, generated files, mocks and planning sidecars. */
-export async function asideMatcher(change: Change, isPlan: (path: string) => boolean) {
-  // The base branch's attributes, so that a change cannot declare its own code generated.
-  const attributes = (await change.store.tree(change.base).lines(".gitattributes")) ?? [];
-  const isDeclared = pathMatcher(
-    attributes
-      .flatMap(
-        (line) =>
-          /^([^\s#]+)\s.*(?<!-)\blinguist-(?:generated|vendored)(?:=true)?(?!\S)/.exec(line)?.[1] ?? [],
-      )
-      .map((glob) => (glob.includes("/") ? glob : `**/${glob}`)),
-  );
-  const liesWithPlans = memoize((folder: string) => isPlan(`${folder}/plan.md`) && folder !== ".");
-  const isSidecar = (path: string) =>
-    !isSource(path) && (PLANNING_FOLDER.test(path) || liesWithPlans(posix.dirname(path)));
-  return (path: string) => isByProduct(path) || isDeclared(path) || isSidecar(path) || OWN_SETUP.test(path);
-}
-
-/** The changed files that are code, in the wide sense: config and data count. */
-export async function codeIn(change: Change, isPlan: (path: string) => boolean): Promise<string[]> {
-  const candidates = change.files.map(({ path }) => path).filter((path) => !isProse(path) && !isBinary(path));
-  if (candidates.length === 0) return [];
-  const isAside = await asideMatcher(change, isPlan);
-  return candidates.filter((path) => !isAside(path));
-}
 
 /** Those of `paths` that a step says it creates, changes or deletes. */
 export function documentsPromisedBy(plan: Plan, paths: string[]): string[] {
@@ -98,4 +65,17 @@ const namingOf = memoize((plan: Plan) => {
 
 function pathsIn({ references }: Plan): PathReference[] {
   return references.filter((reference) => reference.kind === "path");
+}
+
+/** Old plans name the busiest files too. So the change must add a file of the plan's, or most of a plan that adds none. */
+export function seemsUnderWay({ references, steps }: Plan, shared: string[], added: string[]): boolean {
+  if (shared.some((path) => added.includes(path))) return true;
+  const files = references
+    .filter((reference) => reference.kind === "path")
+    .filter(({ shape }) => shape === "file");
+  if (steps.some(({ isTicked }) => isTicked) && steps.every(({ isTicked }) => isTicked)) return false;
+  if (files.some(({ intent, certainty }) => intent === "creates" && certainty === "stated")) return false;
+  const edited = unique(files.filter(({ edits }) => edits).map(({ subject }) => subject));
+  const touched = edited.filter((subject) => shared.some((path) => eitherEndsWith(path, subject)));
+  return touched.length > edited.length / 2;
 }

@@ -30,12 +30,11 @@ export class Diff {
       planPath: path,
       siblings: new Siblings(change.store.tree(change.head), path, isPlan),
     };
-    const sceneAt = (commit: string) => Scene.open(subject, change.store.tree(commit), []);
-    const [files, before, after] = await Promise.all([
+    const [files, before] = await Promise.all([
       change.netFiles(),
-      sceneAt(change.mergeBase),
-      sceneAt(change.head),
+      Scene.open(subject, change.store.tree(change.mergeBase), []),
     ]);
+    const after = await before.at(change.store.tree(change.head), []);
     const own = [path, job.latest?.path];
     return new Diff(
       job,
@@ -45,14 +44,17 @@ export class Diff {
     );
   }
 
+  /** At either end. */
+  readonly exists = (path: string) => this.before.index.has(path) || this.after.index.has(path);
+
   /** What a path that the plan gives can mean at one end. The root's own file hides its namesakes. */
   meant(written: string, end: Scene): string[] {
     const found = end.resolve(written);
-    const exists = (path: string) => this.before.index.has(path) || this.after.index.has(path);
+
     if (!written.includes("/")) return found;
-    if (exists(written)) return found.filter((path) => path === written);
+    if (this.exists(written)) return found.filter((path) => path === written);
     // Where the root has the folder, only a changed file can show that the plan counts from somewhere else.
-    return exists(posix.dirname(written)) ? found.filter((path) => this.byPath.has(path)) : found;
+    return this.exists(posix.dirname(written)) ? found.filter((path) => this.byPath.has(path)) : found;
   }
 
   /** The changed files that a path means or, as a folder, holds. */

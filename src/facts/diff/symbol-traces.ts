@@ -1,5 +1,5 @@
 import { groupBy, unique } from "../../collections.ts";
-import { holdsCommands, type Step, type SymbolReference } from "../../plan/plan.ts";
+import { pastedIn, type Step, type SymbolReference } from "../../plan/plan.ts";
 import { DISTINCTIVE } from "../../plan/symbols.ts";
 import { namesDefinedIn } from "../definitions.ts";
 import type { Diff } from "./diff.ts";
@@ -69,13 +69,10 @@ async function judge(promise: SymbolReference, diff: Diff): Promise<Trace | unde
 /** Steps often share a file, and then only their pasted code tells them apart. Some of its names may have been changed. */
 export async function pastedCodeTrace({ start, end }: Step, diff: Diff): Promise<Trace[]> {
   const { plan, products } = diff.after;
-  const quoted = new Set(plan.references.filter(({ kind }) => kind === "quote").map(({ line }) => line));
-  const fences = plan.fences.filter(
-    (fence) =>
-      fence.start >= start && fence.start <= end && !quoted.has(fence.start) && !holdsCommands(fence),
-  );
   const defined = unique(
-    fences.flatMap(({ code }) => code.filter((text) => ROUTINE.test(text)).flatMap(namesDefinedIn)),
+    pastedIn(plan, { start, end })
+      .filter((text) => ROUTINE.test(text))
+      .flatMap(namesDefinedIn),
   )
     .filter((name) => DISTINCTIVE.test(name) && (products.defined.get(name) ?? 0) >= start)
     .slice(0, MOST_PASTED_NAMES);

@@ -1,5 +1,5 @@
 import { isSource, isTest } from "../../file-kinds.ts";
-import type { Step } from "../../plan/plan.ts";
+import { isInFence, type Step } from "../../plan/plan.ts";
 import { DOUBT } from "../../plan/vocabulary.ts";
 import type { Diff } from "./diff.ts";
 import { OR_EDIT_PLAN, type Trace } from "./trace.ts";
@@ -23,11 +23,11 @@ export async function testTrace(step: Step, diff: Diff, isOwn: boolean): Promise
         !DOUBT.hedge.test(text),
     );
   const line = step.start + offset;
-  if (offset < 0 || plan.fences.some(({ start, end }) => start <= line && line <= end)) return [];
+  if (offset < 0 || isInFence(plan, line)) return [];
   if (diff.files.some(({ path }) => isTest(path) || /(?<![a-z])(?:test|spec)|Test|Spec/.test(path)))
     return [];
-  const tests = [...diff.before.index.files.keys()].filter(isTest);
-  if (!isOwn && (await diff.wereChangedEarlier(tests)) !== false) return [];
+  const tests = () => [...diff.before.index.files.keys()].filter(isTest);
+  if (!isOwn && (await diff.wereChangedEarlier(tests())) !== false) return [];
   const sources = diff.files.filter(({ path, after }) => after && isSource(path)).slice(0, MOST_FILES_READ);
   const contents = await Promise.all(sources.map(({ path }) => diff.after.lines(path)));
   if (contents.some((lines) => lines?.some((text) => INLINE_TEST.test(text)))) return [];

@@ -1,5 +1,5 @@
 import type { FileChange } from "../../repo/history.ts";
-import type { DiffRuleId } from "../rule.ts";
+import type { DiffRuleId } from "../../verdict/rules.ts";
 
 /** What a diff shows of one thing that a step promises. Where it proves nothing, there is no trace. */
 export interface Trace {

@@ -1,5 +1,6 @@
+import { asideMatcher } from "../../change/implementation/code.ts";
 import type { ImplementationJob } from "../../change/implementation/job.ts";
-import { asideMatcher, filesNamedBy } from "../../change/implementation/work.ts";
+import { filesNamedBy } from "../../change/implementation/work.ts";
 import { isProse, isTest } from "../../file-kinds.ts";
 import { folded, stemOf } from "../../paths.ts";
 import type { FileChange } from "../../repo/history.ts";
@@ -26,9 +27,9 @@ export async function sortFiles(
   { diff, steps }: DiffFacts,
   isPlan: (path: string) => boolean,
 ): Promise<Sorted> {
-  const isAside = await asideMatcher(job.change, isPlan);
+  const isAside = await asideMatcher(job.change.store.tree(job.change.base), isPlan);
   const names = diff.files.flatMap(({ path, from }) => [path, from ?? path]);
-  const exists = (path: string) => diff.before.index.has(path) || diff.after.index.has(path);
+  const { exists } = diff;
   // Each plan's review reads the files that it names, and the first one those that none does.
   const isFirst = job === all.find(({ yardstick }) => yardstick && "plan" in yardstick);
   const named = new Set((isFirst ? all : []).flatMap((other) => filesNamedBy(other, names, exists)));

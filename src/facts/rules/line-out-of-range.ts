@@ -3,7 +3,7 @@ import { type Fence, holdsCommands, type Step, stepAt } from "../../plan/plan.ts
 import { count } from "../../text.ts";
 import { isCarriedOut } from "../carried-out.ts";
 import { type CitedFile, citedFiles, earlierStepsOn } from "../cited-files.ts";
-import { CONFIRMED, type Rule, refuted, searched, unchecked } from "../rule.ts";
+import { CONFIRMED, quoted, type Rule, refuted, searched, unchecked } from "../rule.ts";
 import type { Scene } from "../scene.ts";
 
 /** Editors show one more line than a file has, and "1-100" often means "all of it". */
@@ -38,9 +38,12 @@ export const lineOutOfRange: Rule = {
       subject: file.path,
       title: `\`${file.path}\` has ${count(file.lines.length, "line")}, but the plan cites ${/\D/.test(cited) ? "lines" : "line"} ${cited}`,
       fix: "Read the file again and cite its real lines, or name the function that is meant.",
-      evidence: files
-        .slice(0, 3)
-        .map(({ path, lines }) => searched(`${path} ends at line ${lines.length} in ${scene.tree.label}.`)),
+      evidence: [
+        ...files
+          .slice(0, 3)
+          .map(({ path, lines }) => searched(`${path} ends at line ${lines.length} in ${scene.tree.label}.`)),
+        ...quoted(file, Math.max(1, file.lines.length - 2), file.lines.length),
+      ],
     });
   },
 };

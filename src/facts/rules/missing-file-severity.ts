@@ -1,4 +1,4 @@
-import { BINARY_EXTENSIONS, extensionOf, isProse, isSource } from "../../file-kinds.ts";
+import { extensionOf, isBinary, isProse, isSource } from "../../file-kinds.ts";
 import { nameOf } from "../../paths.ts";
 import type { PathReference } from "../../plan/plan.ts";
 import type { Severity } from "../../verdict/finding.ts";
@@ -22,7 +22,7 @@ export function severityOfMissing(
   scene: Scene,
 ): Severity | undefined {
   const clues = cluesTo(reference.subject, nearest, scene);
-  if (clues.isBareName && BINARY_EXTENSIONS.includes(extensionOf(reference.subject))) return undefined;
+  if (clues.isBareName && isBinary(reference.subject)) return undefined;
   if (reference.certainty === "stated") return severityOfClaim(reference, clues, scene);
   return isWorthARemark(reference, clues, scene) ? "MINOR" : undefined;
 }

@@ -1,12 +1,16 @@
-import { isProse } from "../../file-kinds.ts";
+import { unique } from "../../collections.ts";
+import { isProse, isSource } from "../../file-kinds.ts";
 import { folded } from "../../paths.ts";
 import type { SymbolReference } from "../../plan/plan.ts";
-import { atMost, type Severity } from "../../verdict/finding.ts";
+import { atMost, type Evidence, type Severity } from "../../verdict/finding.ts";
+import { namesDefinedIn } from "../definitions.ts";
 import { siblingMakingName } from "../excuses/sibling.ts";
 import { capOnSymbol, excuseForSymbol } from "../excuses/symbol.ts";
-import { CONFIRMED, MADE_BY_PLAN, type Rule, refuted, searched, unchecked } from "../rule.ts";
+import { CONFIRMED, MADE_BY_PLAN, quoted, type Rule, refuted, searched, unchecked } from "../rule.ts";
+import type { Scene } from "../scene.ts";
 import { isTypoOf, nearestName, type Suggestion } from "../similar.ts";
 
+const MOST_FILES_READ = 30;
 const IN_DOUBT = unchecked("not found; it may be new, or a dependency's");
 
 /** The plan builds on a function, class or constant that no code has. */
@@ -42,6 +46,7 @@ export const missingSymbol: Rule = {
         searched(
           `The word ${name} is in no code in ${scene.tree.label}${inDocuments}, and no earlier step of the plan defines it.`,
         ),
+        ...(nearest ? await definitionNearby(nearest.name, scene) : []),
       ],
     });
   },
@@ -65,4 +70,14 @@ function severityOf(
   if (nearest?.name.replace(/^_+/, "") === name) return "MINOR";
   if (nearest?.isObvious || intent === "deletes") return "MAJOR";
   return existing || (isCode && home) ? "BLOCKER" : "MAJOR";
+}
+
+/** Only among the files that the plan names: a further search of the tree would cost more than it shows. */
+async function definitionNearby(name: string, scene: Scene): Promise<Evidence[]> {
+  const paths = unique(scene.namedPaths().flatMap(({ subject }) => scene.filesAt(subject))).filter(isSource);
+  const files = await Promise.all(
+    paths.slice(0, MOST_FILES_READ).map(async (path) => ({ path, lines: (await scene.lines(path)) ?? [] })),
+  );
+  const defines = (text: string) => text.includes(name) && namesDefinedIn(text).includes(name);
+  return files.flatMap((file) => quoted(file, file.lines.findIndex(defines) + 1)).slice(0, 1);
 }

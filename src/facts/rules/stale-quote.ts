@@ -3,7 +3,6 @@ import { groupBy, memoize } from "../../collections.ts";
 import { isProse, isSource } from "../../file-kinds.ts";
 import type { QuoteReference } from "../../plan/plan.ts";
 import { QuotationFinder } from "../../quotation.ts";
-
 import { clip } from "../../text.ts";
 import { isCarriedOut } from "../carried-out.ts";
 import { type CitedFile, citedFiles, earlierStepsOn } from "../cited-files.ts";

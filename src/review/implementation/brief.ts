@@ -1,17 +1,19 @@
 import { isClaimed } from "../../change/implementation/claims.ts";
 import type { TracedStep } from "../../facts/diff/step.ts";
 import type { FileChange } from "../../repo/history.ts";
-import { clip } from "../../text.ts";
+import { capped, clip } from "../../text.ts";
 import { describeChange } from "./patches.ts";
 import type { Subject } from "./subject.ts";
 
 const MOST_LISTED = 150;
 
 function section(title: string, rows: string[]): string[] {
-  const rest = rows.length > MOST_LISTED ? [`(and ${rows.length - MOST_LISTED} more)`] : [];
-  return rows.length > 0
-    ? [[`## ${title}`, ...rows.slice(0, MOST_LISTED).map((row) => `- ${row}`), ...rest].join("\n")]
-    : [];
+  const items = capped(
+    rows.map((row) => `- ${row}`),
+    MOST_LISTED,
+    (amount) => `(and ${amount} more)`,
+  );
+  return rows.length > 0 ? [[`## ${title}`, ...items].join("\n")] : [];
 }
 
 /** What every role is told of the change. Of a `Plan:` line, only which steps it claims is passed on. */

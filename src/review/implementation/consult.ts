@@ -9,11 +9,12 @@ import {
   gapsOf,
   HOLDS,
   isFinished,
+  isRechecked,
   type ModelOptions,
-  OVER_CAP,
   requestFor,
 } from "../admission.ts";
 import { coderFamilies } from "../author.ts";
+import { OVER_CAP } from "../cap.ts";
 import { readersOfDiff, voiceOf } from "../cast.ts";
 import { Codebase } from "../codebase.ts";
 import { openDependencies } from "../dependencies.ts";
@@ -44,9 +45,8 @@ export async function consultOnDiff(subject: Subject, options: ModelOptions): Pr
   const { job, plan, text, facts, record } = subject;
   const { settings, casting, ledger } = options;
   const head = facts.diff.after.tree;
-  const dependencies =
-    casting && options.dependencies && (await openDependencies(options.dependencies, head));
-  const codebase = new Codebase(head, dependencies?.installed);
+  const dependencies = await openDependencies(options, head);
+  const codebase = new Codebase(head, dependencies.installed);
   const sources = { codebase, witnesses: [], planPath: job.path, planLines: plan.lines };
   const recalled = await recall(record, plan, ledger?.dismissals ?? [], sources);
   const past = { ...recalled, findings: withoutWithdrawn(recalled.findings, subject) };
@@ -70,7 +70,7 @@ export async function consultOnDiff(subject: Subject, options: ModelOptions): Pr
 
   const cast = casting(await coderFamilies(settings["author-model"], job.change));
   const seats = { readers: readersOfDiff(cast), refuter: cast.refuter };
-  const notes = [...cast.kinship, ...(dependencies?.notes ?? [])];
+  const notes = [...cast.kinship, ...dependencies.notes];
   const notRun = (reason: string, held?: Hold) => ({
     ...standing,
     coverage: gapsOf(seats.readers, reason, held),
@@ -139,7 +139,7 @@ export async function consultOnDiff(subject: Subject, options: ModelOptions): Pr
     ...standing.planRechecks.filter(({ id }) => !rechecks?.has(id)),
     ...[...(rechecks ?? [])].map(([id, recheck]) => ({ id, ...recheck })),
   ];
-  const isRechecked = isFinished(round.coverage.filter(({ role }) => role === "rechecker"));
+
   const next: Reading = {
     setup,
     // Later findings are late only against a reading that was done in full.
@@ -148,7 +148,9 @@ export async function consultOnDiff(subject: Subject, options: ModelOptions): Pr
     loose: memory.loose,
     steps: [...round.rulings].map(([traced, ruling]) => memory.toStore(traced, ruling)),
     planFindings: planRechecks,
-    rechecked: isRechecked ? { of: version, ids: subject.planFindings.map(({ id }) => id) } : undefined,
+    rechecked: isRechecked(round.coverage)
+      ? { of: version, ids: subject.planFindings.map(({ id }) => id) }
+      : undefined,
     last: { key, coverage: round.coverage, dropped: round.dropped },
   };
   const spent = totalUsage([record?.spent, ...round.coverage.map(({ usage }) => usage)]);

@@ -8,7 +8,7 @@ import { type Finding, isGap, isOpen } from "../../verdict/finding.ts";
 import type { Reading } from "../../verdict/ledger.ts";
 import type { StepRuling } from "../../verdict/result.ts";
 import { type Seat, voiceOf } from "../cast.ts";
-import type { Recalled } from "../recall.ts";
+import { isInQuestion, type Recalled } from "../recall.ts";
 import type { Memory } from "./memory.ts";
 import { DIFF_PROMPTS, PLAN_FINDING_PROMPTS } from "./prompts.ts";
 import type { Subject } from "./subject.ts";
@@ -46,14 +46,14 @@ export function owedOn(
   { findings, inDoubt }: Recalled,
   rechecked: Reading["rechecked"],
 ): Owed {
-  const isInQuestion = (finding: Finding) =>
-    isOpen(finding) || (finding.status === "fixed" && inDoubt.has(finding.id));
   return {
     steps: subject.facts.steps.filter(
       (traced) => traced.status !== "not-in-this-change" && !kept.has(traced),
     ),
     files: subject.files.filter((file) => !memory.hasRead(file)),
-    ownFindings: rechecked ? [] : findings.filter((finding) => !isGap(finding) && isInQuestion(finding)),
+    ownFindings: rechecked
+      ? []
+      : findings.filter((finding) => !isGap(finding) && isInQuestion(finding, inDoubt)),
     planFindings: subject.planFindings.filter(({ id }) => !rechecked?.ids.includes(id)),
     untested: findings.filter((finding) => isOpen(finding) && finding.refutation?.ruling === "untested"),
   };

@@ -2,7 +2,6 @@ import * as z from "zod";
 import { clip } from "../../text.ts";
 import { type Finding, isBlocking, type Refutation, type Severity } from "../../verdict/finding.ts";
 import type { Coverage } from "../../verdict/result.ts";
-
 import { type Seat, voiceOf } from "../cast.ts";
 import { checkCitations, citationSchema } from "../evidence.ts";
 import { quoteFinding } from "../handover.ts";

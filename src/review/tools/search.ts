@@ -4,7 +4,7 @@ import { type Site, sitesOf } from "../../facts/brief/sites.ts";
 import { namesDefinedIn } from "../../facts/definitions.ts";
 import { isProse } from "../../file-kinds.ts";
 import type { Hit, Query } from "../../repo/search.ts";
-import { clip, count, numbered } from "../../text.ts";
+import { capped, clip, count, numbered } from "../../text.ts";
 import { type Codebase, globMatcher } from "../codebase.ts";
 import { defineTool, type Tool, ToolError } from "./tool.ts";
 
@@ -132,6 +132,5 @@ function inContext(hits: Hit[], context: number, codebase: Codebase): Promise<st
 
 function listed(rows: string[], most: number): string {
   if (rows.length === 0) return "No matches.";
-  const rest = rows.length > most ? `\n(${rows.length - most} more; narrow the search)` : "";
-  return rows.slice(0, most).join("\n") + rest;
+  return capped(rows, most, (amount) => `(${amount} more; narrow the search)`).join("\n");
 }

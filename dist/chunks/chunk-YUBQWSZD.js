@@ -1,2 +1,0 @@
-import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url);
-import*as r from"node:buffer";import*as o from"node:child_process";import*as m from"node:crypto";import t from"node:events";import*as s from"node:fs";import*as e from"node:os";import*as i from"node:path";import*as p from"node:readline";import*as a from"node:stream";import*as f from"node:util";import*as l from"node:worker_threads";import*as c from"node:zlib";export{r as a,o as b,m as c,t as d,s as e,e as f,i as g,p as h,a as i,f as j,l as k,c as l};

@@ -1,0 +1,38 @@
+import { posix } from "node:path";
+import { memoize } from "../../collections.ts";
+import { pathMatcher } from "../../config/globs.ts";
+import { isBinary, isByProduct, isProse, isSource } from "../../file-kinds.ts";
+import type { Tree } from "../../repo/tree.ts";
+
+const OWN_SETUP = /^\.github\/(?:workflows\/)?plangate[^/]*\.ya?ml$/;
+const PLANNING_FOLDER = /^(?:\.planning|\.specify|\.kiro|\.beads|openspec|thoughts)\//;
+
+/** Tells the files that come with work without being it: lockfiles, generated files, mocks and planning sidecars. */
+export async function asideMatcher(base: Tree | undefined, isPlan: (path: string) => boolean) {
+  // The base branch's attributes, so that a change cannot declare its own code generated.
+  const attributes = (await base?.lines(".gitattributes")) ?? [];
+  const isDeclared = pathMatcher(
+    attributes
+      .flatMap(
+        (line) =>
+          /^([^\s#]+)\s.*(?<!-)\blinguist-(?:generated|vendored)(?:=true)?(?!\S)/.exec(line)?.[1] ?? [],
+      )
+      .map((glob) => (glob.includes("/") ? glob : `**/${glob}`)),
+  );
+  const liesWithPlans = memoize((folder: string) => isPlan(`${folder}/plan.md`) && folder !== ".");
+  const isSidecar = (path: string) =>
+    !isSource(path) && (PLANNING_FOLDER.test(path) || liesWithPlans(posix.dirname(path)));
+  return (path: string) => isByProduct(path) || isDeclared(path) || isSidecar(path) || OWN_SETUP.test(path);
+}
+
+/** The changed files that are code, in the wide sense: config and data count. */
+export async function codeAmong(
+  paths: string[],
+  base: Tree | undefined,
+  isPlan: (path: string) => boolean,
+): Promise<string[]> {
+  const candidates = paths.filter((path) => !isProse(path) && !isBinary(path));
+  if (candidates.length === 0) return [];
+  const isAside = await asideMatcher(base, isPlan);
+  return candidates.filter((path) => !isAside(path));
+}

@@ -1,0 +1,47 @@
+/** For `--help`, by command: the arguments, and what they do. */
+const EXAMPLES: Record<string, [string, string][]> = {
+  plangate: [
+    ["review plans/tax.md", "review one plan"],
+    ["verify plans/tax.md", "hold this branch's code against it"],
+    ["init", "add the GitHub workflow"],
+    ["doctor", "check the set-up"],
+  ],
+  check: [
+    ["check", "the plans that this branch adds or edits"],
+    ["check plans/tax.md --brief", "also show the cited code and its callers"],
+    ["check --base main --head HEAD --format sarif", "as in a pull request, for code scanning"],
+  ],
+  review: [
+    ["review plans/tax.md", "with the model of the key that is set"],
+    ["review --model openai/gpt-6.2-sol --depth thorough", "with every role"],
+    ["review --model compatible/qwen3 --base-url http://localhost:11434/v1", "with a local model"],
+  ],
+  verify: [
+    ["verify plans/tax.md", "all its steps, since the default branch"],
+    ['verify plans/tax.md --steps 1-3 --test "npm test"', "some steps, after the tests"],
+  ],
+  revise: [
+    ["revise plans/tax.md", "print the diff"],
+    ["revise plans/tax.md --write", "and apply it"],
+  ],
+  loop: [
+    ['loop "Add tax" --coder "my-agent" --test "npm test"', "from a task to reviewed code"],
+    ["loop --resume", "carry on with the last run"],
+  ],
+  dismiss: [['dismiss 3fa9c1 --ledger .git/ledger --reason "It is generated"', "set one finding aside"]],
+  init: [
+    ["init --uses my-org/plangate@v0", "with your copy of plangate on GitHub"],
+    ["init --model none --forks", "with no key, and for forks too"],
+  ],
+  doctor: [
+    ["doctor", "each model gets one short request"],
+    ["doctor --offline", "send nothing"],
+  ],
+};
+
+const EXIT_CODES = "Exit codes: 0 the gate is open, 1 findings close it, 2 INCOMPLETE or bad input.";
+
+export function examplesFor(command: string): string {
+  const rows = (EXAMPLES[command] ?? []).map(([args, meaning]) => `  # ${meaning}\n  plangate ${args}`);
+  return ["", "Examples:", ...rows, ...(command === "plangate" ? ["", EXIT_CODES] : [])].join("\n");
+}

@@ -1,0 +1,14 @@
+import { DEFAULT_PLANS } from "./globs.ts";
+
+export const DEFAULT_CONFIG_PATH = ".github/plangate.yml";
+
+export const DEFAULTS = {
+  plans: DEFAULT_PLANS,
+  depth: "standard",
+  "fail-on": "no-go",
+  implementation: "gate",
+  "require-all-steps": false,
+  "max-rounds": 3,
+  "skip-label": "skip-plan-review",
+  budget: { turns: 30, tokens: 2_000_000, minutes: 15, "brief-tokens": 12_000, "diff-tokens": 30_000 },
+} as const;

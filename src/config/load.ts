@@ -1,0 +1,18 @@
+import { DEFAULTS } from "./defaults.ts";
+import type { ConfigFile } from "./file.ts";
+import type { Settings } from "./schema.ts";
+import type { Overrides } from "./settings.ts";
+
+/** The settings that are also inputs of the Action. */
+export const INPUT_KEYS = ["plans", "model", "base-url", "depth", "author-model", "fail-on"];
+
+/** `resolveSettings`, which is not even loaded where nothing is set. */
+export async function loadSettings(
+  file: ConfigFile | undefined,
+  overrides: Overrides,
+  describe: (key: string) => string,
+): Promise<Settings> {
+  if (file || Object.values(overrides).some((value) => value?.length))
+    return (await import("./settings.ts")).resolveSettings(file, overrides, describe);
+  return { ...DEFAULTS, model: [], roles: {}, prices: {}, rules: {}, ignore: [], overridden: [] };
+}

@@ -1,0 +1,78 @@
+import * as z from "zod";
+import { didYouMean, meantAmong } from "../did-you-mean.ts";
+
+// Values as people type them. `alsoTakes` tells the JSON Schema what is accepted besides the plain form.
+
+export const PROVIDERS = ["anthropic", "openai", "compatible"] as const;
+export type Provider = (typeof PROVIDERS)[number];
+
+/** A YAML list, or a string with one item a line or commas between; commas inside a glob's braces stay. */
+export const list = <Item extends z.ZodType>(item: Item) =>
+  z
+    .preprocess(
+      (value) =>
+        typeof value === "string"
+          ? value
+              .split(/\n|,(?![^{]*\})/)
+              .map((part) => part.trim())
+              .filter(Boolean)
+          : value,
+      z.array(item, "Give a list or a string"),
+    )
+    .meta({ alsoTakes: [{ type: "string" }, { type: "null" }] });
+
+/** A JSON Schema's patterns have no flags. */
+const inAnyCase = (words: readonly string[]) =>
+  `(?:${words.join("|").replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`)})`;
+
+export const oneOf = <const Values extends readonly string[]>(values: Values) =>
+  z
+    .preprocess(
+      (value) => (value === false ? "off" : typeof value === "string" ? value.trim().toLowerCase() : value),
+      z.enum(values, {
+        error: ({ input }) =>
+          `${didYouMean(meantAmong(String(input), values))}Use one of ${values.join(", ")}`,
+      }),
+    )
+    .meta({
+      alsoTakes: [
+        { type: "string", pattern: `^${inAnyCase(values)}$` },
+        ...(values.includes("off") ? [{ const: false }] : []),
+      ],
+    });
+
+export const number = z.coerce.number("Give a number");
+export const positive = number.positive("Give a number above 0");
+export const glob = z
+  .string("Give a path or a glob, in quotes")
+  .transform((text) => text.replaceAll("\\", "/"));
+
+export const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  z.strictObject(shape, `Use the keys ${Object.keys(shape).join(", ")}`);
+
+/** The vendor of a model that is named without one. */
+export function vendorOf(name: string): Provider | undefined {
+  return /^claude-[a-z\d-]+$/.test(name) ? "anthropic" : /^gpt-\S+$/.test(name) ? "openai" : undefined;
+}
+
+export const MODEL_FORM = `Write PROVIDER/NAME, where PROVIDER is one of ${PROVIDERS.join(", ")}`;
+
+function modelMeantBy(written: string): string | undefined {
+  const [, prefix = "", name = written] = /^([^/:]*)[/:]\s*(\S+)$/.exec(written) ?? [];
+  const provider = meantAmong(prefix, PROVIDERS) ?? vendorOf(name);
+  return provider && `${provider}/${name}`;
+}
+
+export const modelName = z
+  .string(MODEL_FORM)
+  .refine(
+    (text) => !/^command\//i.test(text),
+    "A command can be a reviewer only on the command line, with --model",
+  )
+  .regex(new RegExp(`^${inAnyCase(PROVIDERS)}/\\S+$`), {
+    error: ({ input }) => didYouMean(modelMeantBy(String(input))) + MODEL_FORM,
+  })
+  .transform((text) => {
+    const slash = text.indexOf("/");
+    return { provider: text.slice(0, slash).toLowerCase() as Provider, name: text.slice(slash + 1) };
+  });

@@ -1,0 +1,19 @@
+import { closest, distance } from "fastest-levenshtein";
+import { folded } from "./paths.ts";
+
+/** The choice that was probably meant: in another spelling, mistyped, cut short or run on. */
+export function meantAmong(written: string, choices: readonly string[]): string | undefined {
+  const given = folded(written.slice(0, 100)).replaceAll(" ", "");
+  const byFolded = new Map(choices.map((choice) => [folded(choice), choice]));
+  const spellings = [...byFolded.keys()];
+  if (given.length < 2 || spellings.length === 0) return undefined;
+  const nearest = closest(given, spellings);
+  const isSlip = distance(given, nearest) <= Math.min(3, Math.floor((nearest.length + 2) / 3));
+  const isPart = (other: string) => given.length > 3 && (other.includes(given) || given.includes(other));
+  return byFolded.get(isSlip ? nearest : (spellings.find(isPart) ?? ""));
+}
+
+/** A sentence with a space after it, or nothing. */
+export function didYouMean(meant: string | undefined): string {
+  return meant ? `Did you mean "${meant}"? ` : "";
+}

@@ -1,0 +1,51 @@
+import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
+import type { ConfigFile } from "../config/file.ts";
+import { DEFAULT_PLANS, planMatcher } from "../config/globs.ts";
+import { reviewersIn } from "../config/reviewers.ts";
+import type { Settings } from "../config/schema.ts";
+import { findLayout } from "../init/layouts.ts";
+import type { Tree } from "../repo/tree.ts";
+import { capped, count } from "../text.ts";
+import type { Check } from "./check.ts";
+
+const MOST_LISTED = 10;
+const LIKE_THE_CONFIG = /^(?:\.github\/)?\.?plangate(?:\.config|rc)?\.(?:ya?ml|json)$/i;
+
+/** For a config that has been read without fault, or is not there. */
+export function checkConfig(file: ConfigFile | undefined, paths: string[]): Check {
+  if (file) return { topic: "config", state: "ok", message: `${file.path} is valid` };
+  const stray = paths.find((path) => LIKE_THE_CONFIG.test(path));
+  return stray
+    ? {
+        topic: "config",
+        state: "warning",
+        message: `${stray} is not read. Did you mean "${DEFAULT_CONFIG_PATH}"?`,
+      }
+    : { topic: "config", state: "ok", message: `there is no ${DEFAULT_CONFIG_PATH}, so the defaults hold` };
+}
+
+export function checkPlans({ plans: globs }: Settings, paths: string[]): Check {
+  const plans = paths.filter(planMatcher(globs));
+  const where =
+    globs.join() === DEFAULT_PLANS.join()
+      ? "the default, Markdown under plans/"
+      : `"plans" (${globs.join(", ")})`;
+  if (plans.length > 0) {
+    const details = capped(plans, MOST_LISTED, (more) => `and ${more} more`);
+    return { topic: "plans", state: "ok", message: `${count(plans.length, "file")}, by ${where}`, details };
+  }
+  const likely = paths.find(planMatcher(findLayout(paths).globs ?? DEFAULT_PLANS));
+  const advice = likely ? ` If ${likely} is one, add it to "plans" in the config.` : "";
+  return { topic: "plans", state: "warning", message: `none, by ${where}.${advice}` };
+}
+
+export async function checkDefinitions(tree: Tree, settings: Settings): Promise<Check> {
+  const { definitions, notes } = await reviewersIn(tree, settings);
+  const names = definitions.map(({ path, name }) => `${path} (${name})`);
+  return {
+    topic: "definitions",
+    state: notes.length > 0 ? "warning" : "ok",
+    message: names.join(", ") || "none, so the critic has its own prompt alone",
+    details: notes,
+  };
+}

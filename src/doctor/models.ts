@@ -1,0 +1,96 @@
+import { unique } from "../collections.ts";
+import { messageOf } from "../errors.ts";
+import type { Model, ToolSpec } from "../models/model.ts";
+import { DEFAULT_MODELS, type Keys, keyNameOf } from "../models/providers.ts";
+import { describeVoice } from "../report/wording.ts";
+import { type Cast, type Casting, type Seat, voiceOf } from "../review/cast.ts";
+import { clip } from "../text.ts";
+import type { Check } from "./check.ts";
+
+const SECONDS_TO_ANSWER = 60;
+const SUBMIT: ToolSpec = {
+  name: "submit_check",
+  description: "Ends the test of the connection.",
+  schema: { type: "object", properties: {}, required: [], additionalProperties: false },
+};
+
+const seatsOf = ({ explorer, finders, refuter, lead }: Cast): Seat[] => [
+  ...(explorer ? [explorer] : []),
+  ...finders,
+  refuter,
+  lead,
+];
+const describe = (seats: Seat[]) => seats.map((seat) => describeVoice(voiceOf(seat)));
+
+/** Who would review, and whether each of them answers. */
+export async function checkModels(
+  casting: Casting | undefined,
+  authors: string[],
+  keys: Keys,
+  isOffline: boolean,
+): Promise<Check[]> {
+  if (!casting) {
+    const message = "none is named and no key is set here, so only the facts are checked";
+    return [{ topic: "models", state: "warning", message }];
+  }
+  const cast = casting(authors);
+  const seats = seatsOf(cast);
+  // A plan that the first choice's own family wrote may go to another.
+  const { family } = cast.lead.model;
+  const standIns = seatsOf(casting(authors.length > 0 || !family ? authors : [family])).filter(
+    ({ model }) => !seats.some((seat) => seat.model.label === model.label),
+  );
+  const models = new Map([...seats, ...standIns].map(({ model }) => [model.label, model]));
+  const details = [
+    ...describe(seats),
+    ...describe(standIns).map((voice) => `${voice}, for a plan that ${family} wrote`),
+    ...cast.kinship,
+    ...cast.notes,
+  ];
+  const tried = await Promise.all([...models.values()].map((model) => tryModel(model, isOffline)));
+  return [
+    { topic: "models", state: "ok", message: [...models.keys()].join(", "), details },
+    ...tried,
+    ...unusedKeys(keys, [...models.keys()]),
+  ];
+}
+
+/** A real request, since only that shows a retired name, an empty balance or a server without tools. */
+async function tryModel(model: Model, isOffline: boolean): Promise<Check> {
+  const check = (state: Check["state"], says: string): Check => ({
+    topic: "key",
+    state,
+    message: `${model.label} ${says}`,
+  });
+  if (model.label.startsWith("command/")) return check("warning", "is a command, and was not run");
+  const signal = AbortSignal.timeout(SECONDS_TO_ANSWER * 1000);
+  try {
+    const send = await model.start("This is a test of the connection.", [SUBMIT], undefined);
+    if (isOffline) return check("warning", "was not tried");
+    const { calls, failure } = await send({ results: [], text: `Call ${SUBMIT.name} now.` }, signal);
+    return calls.length > 0
+      ? check("ok", "answers")
+      : check(
+          "warning",
+          `answers, but called no tool, which a review needs${failure ? ` (${failure})` : ""}`,
+        );
+  } catch (error) {
+    return check(
+      "problem",
+      `fails: ${signal.aborted ? `no answer in ${SECONDS_TO_ANSWER} seconds` : clip(messageOf(error), 500)}`,
+    );
+  }
+}
+
+function unusedKeys(keys: Keys, labels: string[]): Check[] {
+  const providers = unique(labels.map((label) => label.split("/")[0])).filter(
+    (provider) => provider !== "command",
+  );
+  return DEFAULT_MODELS.map(({ provider }) => provider)
+    .filter((vendor) => keys[vendor] && !providers.some((provider) => keyNameOf(provider) === vendor))
+    .map((vendor) => ({
+      topic: "key",
+      state: "warning",
+      message: `${vendor.toUpperCase()}_API_KEY is set, but no role uses it, so it was not tried`,
+    }));
+}

@@ -1,0 +1,28 @@
+import { text } from "node:stream/consumers";
+import { HttpClient } from "@actions/http-client";
+
+interface Request {
+  method: string;
+  headers: Record<string, string>;
+  body?: string;
+}
+
+/**
+ * As much of `fetch` as Octokit uses, on the toolkit's client, which knows the runner's proxy. Loading the real
+ * `fetch` takes longer than all else in a run with no plan.
+ */
+export function createFetch() {
+  const client = new HttpClient("plangate", [], { keepAlive: true });
+  return async (url: string, { method, headers, body }: Request) => {
+    const { message } = await client.request(method, url, body ?? null, headers);
+    const content = await text(message);
+    return {
+      url,
+      status: message.statusCode,
+      statusText: message.statusMessage,
+      headers: new Map(Object.entries(message.headers).map(([name, value]) => [name, String(value)])),
+      text: async () => content,
+      arrayBuffer: async () => new TextEncoder().encode(content).buffer,
+    };
+  };
+}

@@ -1,0 +1,90 @@
+import { isAbsolute } from "node:path";
+import { pathToFileURL } from "node:url";
+import type * as Sarif from "sarif";
+import { version } from "../../package.json";
+import { unique } from "../collections.ts";
+import { type Finding, isOpen, STEP_NOT_DONE, TESTS_FAILED } from "../verdict/finding.ts";
+import type { Result, Review } from "../verdict/result.ts";
+import { DIFF_RULES, PLAN_RULES } from "../verdict/rules.ts";
+import { inUrl, oneLine } from "./escape.ts";
+import { renderJson } from "./json.ts";
+import { describeGap, placeOf } from "./wording.ts";
+
+const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const LEVELS = { BLOCKER: "error", MAJOR: "warning", MINOR: "note" } as const;
+const DESCRIPTIONS: Record<string, string> = {
+  ...PLAN_RULES,
+  ...DIFF_RULES,
+  [TESTS_FAILED]: "The tests failed",
+  [STEP_NOT_DONE]: "A step lacks its behaviour",
+};
+
+/** SARIF 2.1.0. Closed findings are left out, since that is how code scanning closes an alert. */
+export function renderSarif({ verdict, reviews, error }: Result): string {
+  const open = reviews.flatMap((review) =>
+    review.findings.filter(isOpen).map((finding) => ({ finding, review })),
+  );
+  const ruleIds = unique(open.map(({ finding }) => finding.rule));
+  const gaps = [
+    ...(error ? [error] : []),
+    ...reviews.flatMap(({ plan, coverage }) =>
+      coverage.filter(({ finished }) => !finished).map((gap) => `${plan}: ${describeGap(gap)}`),
+    ),
+  ];
+  const run: Sarif.Run = {
+    tool: { driver: { name: "plangate", version, rules: ruleIds.map(ruleOf) } },
+    // No results from a run that did not finish must not read as a pass.
+    invocations: [
+      {
+        executionSuccessful: gaps.length === 0,
+        toolExecutionNotifications: gaps.map((gap) => ({ level: "error", message: messageOf(gap) })),
+      },
+    ],
+    results: open.map(({ finding, review }) => resultOf(finding, review, ruleIds.indexOf(finding.rule))),
+    properties: { verdict },
+  };
+  return renderJson({ $schema: SCHEMA, version: "2.1.0", runs: [run] } satisfies Sarif.Log);
+}
+
+function ruleOf(id: string): Sarif.ReportingDescriptor {
+  const text = DESCRIPTIONS[id] ?? `A model's finding: ${id.replaceAll("-", " ")}`;
+  const help = `${text}. Correct it, or have a maintainer comment: /review-plan dismiss ID REASON`;
+  return { id, shortDescription: { text }, fullDescription: { text: `${text}.` }, help: { text: help } };
+}
+
+function resultOf(finding: Finding, review: Review, ruleIndex: number): Sarif.Result {
+  const { id, rule, severity, title, consequence, fix, evidence, reviewer } = finding;
+  const { path, line } = placeOf(finding, review);
+  const sentences = [title.replace(/\.?$/, "."), consequence, fix && `Fix: ${fix}`, `(${severity} ${id})`];
+  return {
+    ruleId: rule,
+    ruleIndex,
+    level: LEVELS[review.advisory ? "MINOR" : severity],
+    message: messageOf(sentences.filter(Boolean).join(" ")),
+    locations: [{ physicalLocation: locationOf(path, line) }],
+    relatedLocations: evidence
+      .filter((item) => item.kind === "quote")
+      .map((quote, index) => ({
+        id: index + 1,
+        physicalLocation: locationOf(quote.path, quote.line, quote.text),
+      })),
+    partialFingerprints: { "plangateFinding/v1": `${review.kind}:${review.plan}:${id}` },
+    properties: { id, severity, reviewer, plan: review.plan },
+  };
+}
+
+function locationOf(path: string, line: number, snippet?: string): Sarif.PhysicalLocation {
+  return {
+    artifactLocation: { uri: isAbsolute(path) ? pathToFileURL(path).href : inUrl(path) },
+    region: { startLine: Math.max(1, line), snippet: snippet === undefined ? undefined : { text: snippet } },
+  };
+}
+
+/** In a message, square brackets make a link and braces a placeholder. */
+function messageOf(text: string): Sarif.Message {
+  return {
+    text: oneLine(text)
+      .replace(/[\\[\]]/g, "\\$&")
+      .replace(/[{}]/g, "$&$&"),
+  };
+}
