@@ -1,0 +1,41 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { text } from "node:stream/consumers";
+import { fileURLToPath } from "node:url";
+
+export const DIST = fileURLToPath(new URL("../../dist/", import.meta.url));
+const PEAK = fileURLToPath(new URL("peak.cjs", import.meta.url));
+
+export const BARE_NODE = { args: ["-e", "0"] };
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** Runs a program, Node by default. Variables such as NODE_EXTRA_CA_CERTS would triple a bare start, so none is passed on. */
+export async function run({ program = process.execPath, args, cwd, env }) {
+  const { PATH, SystemRoot, TEMP } = process.env;
+  const start = performance.now();
+  const child = spawn(program, args, {
+    cwd,
+    env: { PATH, SystemRoot, TEMP, ...env },
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  const [stdout, stderr, [code]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, "close"),
+  ]);
+  return { ms: performance.now() - start, stdout, stderr, code };
+}
+
+/** The median time of each command. They take turns, so that a slow moment hits them all. */
+export async function timesOf(commands, rounds) {
+  const samples = Object.entries(commands).map(([name, command]) => ({ name, command, times: [] }));
+  for (let round = 0; round < rounds; round++)
+    for (const { command, times } of samples) times.push((await run(command)).ms);
+  return Object.fromEntries(samples.map(({ name, times }) => [name, median(times)]));
+}
+
+/** One untimed run, for its output and the peak memory of its Node process. */
+export async function inspect(command) {
+  const outcome = await run({ ...command, args: ["--require", PEAK, ...command.args] });
+  return { ...outcome, megabytes: Number(/peak (\d+)$/.exec(outcome.stderr)?.[1]) / 1024 };
+}
