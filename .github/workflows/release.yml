@@ -1,0 +1,31 @@
+name: Release
+
+on:
+  push:
+    tags: ["v[0-9]+.[0-9]+.[0-9]+"]
+
+permissions: {}
+
+jobs:
+  ci:
+    uses: ./.github/workflows/ci.yml
+    permissions:
+      contents: read
+
+  release:
+    needs: ci
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    concurrency: release
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          # The other tags tell whether this one is the latest.
+          fetch-depth: 0
+      - name: Move the major tag
+        run: node scripts/move-major-tag.mjs "$GITHUB_REF_NAME"
+      - name: Publish the release, with its tarball
+        run: gh release create "$GITHUB_REF_NAME" "$(npm pack --silent)" --verify-tag --generate-notes
+        env:
+          GH_TOKEN: ${{ github.token }}
