@@ -1,8 +1,12 @@
-import { cpSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { posix } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
+import { DEFAULT_CONFIG_PATH } from "../src/config/defaults.ts";
+import { INPUT_KEYS } from "../src/config/load.ts";
 import { settingsSchema } from "../src/config/schema.ts";
-import { RULE_IDS } from "../src/facts/rule.ts";
+import { DIFF_RULES, PLAN_RULES } from "../src/verdict/rules.ts";
+import { openPullRequest, runAction } from "./support/action.ts";
 import { checkerFor } from "./support/facts.ts";
 import { createRepo } from "./support/repo.ts";
 import { cli, PROJECT } from "./support/run.ts";
@@ -21,10 +25,12 @@ test("the README's command shows a NO-GO with its evidence", async () => {
     .split(" ");
   const run = await cli({ dir: PROJECT }, args);
   expect(run.code).toBe(1);
-  expect(run.stdout).toMatch(/^NO-GO: `\w+` does not exist.*The plan says:.*Searched: .*is in no code/s);
+  expect(run.stdout).toMatch(
+    /^NO-GO: `\w+` does not exist.*The plan says:.*Searched: .*is in no code.*MAJOR.*retry\.js says:/s,
+  );
 });
 
-describe.each(RULE_IDS)("the examples of %s", (rule) => {
+describe.each(Object.keys(PLAN_RULES))("the examples of %s", (rule) => {
   const section = read("docs/rules.md")
     .split(/^## /m)
     .find((part) => part.startsWith(`${rule}\n`));
@@ -36,24 +42,101 @@ describe.each(RULE_IDS)("the examples of %s", (rule) => {
   });
 });
 
-test("the Action's page lists its inputs and outputs", () => {
-  const { inputs, outputs } = parse(read("action.yml"));
-  expect(firstColumn(read("docs/action.md").match(/## Inputs.*## Commands/s)[0])).toEqual(
-    Object.keys({ ...inputs, ...outputs }),
+test("the page on implementations lists their rules", () => {
+  const page = read("docs/implementation.md").match(/## With no key.*?^#/ms)[0];
+  expect(firstColumn(page)).toEqual(Object.keys(DIFF_RULES));
+});
+
+/** A plain default stands in the second column, in backticks or as a figure. */
+function expectDefaults(page, defaults) {
+  const plain = Object.entries(defaults).filter(
+    ([key, value]) => typeof value !== "object" && firstColumn(page).includes(key),
   );
+  const stated = plain.map(([key]) => [
+    key,
+    page.match(new RegExp(`^\\| \`${key}\` \\| (.*?) \\|`, "m"))[1].replace(/[`,]/g, ""),
+  ]);
+  expect(stated.length).toBeGreaterThan(1);
+  expect(stated).toEqual(plain.map(([key, value]) => [key, String(value)]));
+}
+
+test("the Action's page lists its inputs, their defaults and its outputs", () => {
+  const { inputs, outputs } = parse(read("action.yml"));
+  const page = read("docs/action.md").match(/## Inputs.*## Commands/s)[0];
+  expect(firstColumn(page)).toEqual(Object.keys({ ...inputs, ...outputs }));
+  expect(
+    Object.keys(inputs)
+      .filter((key) => key in settingsSchema.shape)
+      .sort(),
+  ).toEqual(INPUT_KEYS.toSorted());
+  expectDefaults(page, { ...settingsSchema.parse({}), config: DEFAULT_CONFIG_PATH });
+});
+
+test("the README's picture is drawn from the Action's own comment", async () => {
+  const example = (path) => [path, read(`examples/shop/${path}`)];
+  const code = ["src/cart.js", "src/checkout.js", "src/retry.js", "package.json"].map(example);
+  const hub = await openPullRequest(Object.fromEntries([example("plans/tax.md")]), Object.fromEntries(code));
+  await runAction(hub);
+  // Addresses and commit ids differ from run to run.
+  const comment = hub
+    .report()
+    .replace(/^<!-- plangate.*\n?/gm, "")
+    .replaceAll(/\(http:[^)]*\)/g, "(#)")
+    .replaceAll(hub.head().slice(0, 7), "4e1c9a7");
+  await expect(comment).toMatchFileSnapshot("../docs/images/comment.md");
+});
+
+test("each link between the pages leads to a file and a heading", () => {
+  const pages = [
+    "README.md",
+    ...readdirSync(`${PROJECT}docs`)
+      .filter((name) => name.endsWith(".md"))
+      .map((name) => `docs/${name}`),
+  ];
+  const anchorsOf = (path) =>
+    read(path)
+      .match(/(?<=^#+ ).*/gm)
+      .map((title) =>
+        title
+          .toLowerCase()
+          .replace(/[^\w -]/g, "")
+          .replaceAll(" ", "-"),
+      );
+  const broken = pages.flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]*))?\)/g)].flatMap(([link, file, anchor]) => {
+      const target = file ? posix.join(posix.dirname(page), file) : page;
+      return existsSync(PROJECT + target) && (!anchor || anchorsOf(target).includes(anchor))
+        ? []
+        : `${page}: ${link}`;
+    }),
+  );
+  expect(broken).toEqual([]);
+  expect(pages.slice(1).filter((page) => !read("README.md").includes(`](${page})`))).toEqual([]);
+});
+
+test("each command's help has examples, which use only its flags", async () => {
+  const { stdout } = await cli(shop, ["--help"]);
+  const commands = stdout.match(/(?<=^ {2})[a-z]+(?= \[options\])/gm);
+  expect(commands).toEqual(read("docs/cli.md").match(/(?<=^\| `plangate )\w+/gm));
+  for (const command of commands) {
+    const [usage, examples] = (await cli(shop, [command, "--help"])).stdout.split("Examples:");
+    expect(examples).toContain(`\n  plangate ${command}`);
+    expect(examples.match(/--[\w-]+/g).filter((flag) => !usage.includes(`  ${flag} `))).toEqual([]);
+  }
 });
 
 test("the CLI's page lists its flags", async () => {
   const flagsOf = async (command) =>
     (await cli(shop, [command, "--help"])).stdout.match(/(?<=^ {2})--[\w-]+/gm);
-  const [review, verify, revise, loop, init] = await Promise.all(
-    ["review", "verify", "revise", "loop", "init"].map(flagsOf),
+  const [review, verify, revise, loop, init, doctor] = await Promise.all(
+    ["review", "verify", "revise", "loop", "init", "doctor"].map(flagsOf),
   );
   const own = [verify, revise, loop].flat().filter((flag) => !review.includes(flag));
   expect(firstColumn(read("docs/cli.md")).filter((name) => name.startsWith("--"))).toEqual([
     ...review,
     ...own,
     ...init,
+    ...doctor.filter((flag) => !review.includes(flag)),
   ]);
 });
 
@@ -70,5 +153,10 @@ test("the config's page lists its keys, and its example is valid", () => {
   const { budget, ...keys } = settingsSchema.shape;
   const budgetKeys = Object.keys(budget.parse(undefined)).map((key) => `budget.${key}`);
   expect(firstColumn(page)).toEqual([...Object.keys(keys), ...budgetKeys]);
+  const defaults = settingsSchema.parse({});
+  expectDefaults(page, {
+    ...defaults,
+    ...Object.fromEntries(budgetKeys.map((key) => [key, defaults.budget[key.split(".")[1]]])),
+  });
   expect(settingsSchema.safeParse(parse(page.match(/```yaml\n(.*?)```/s)[1])).error).toBeUndefined();
 });

@@ -177,7 +177,10 @@ describe.concurrent("bad input gets one line and exit 2", () => {
     [["chek"], /unknown command 'chek'/],
     [["check", "--format", "xml"], /text, json, markdown/],
     [["check", "--fail-on", "always"], /--fail-on cannot be "always". Use one of/],
-    [["review", "--model", "gpt-6"], /--model cannot be "gpt-6". Write PROVIDER\/NAME/],
+    [
+      ["review", "--model", "gpt-6"],
+      /--model cannot be "gpt-6". Did you mean "openai\/gpt-6"\? Write PROVIDER\/NAME/,
+    ],
     [["review", "--model", "compatible/x"], /Set base-url/],
     [["review", "--base-url", "localhost:11434"], /http or https URL/],
     [["check", "--base", "mian"], /--base "mian" is not a commit/],

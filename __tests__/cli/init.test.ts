@@ -34,7 +34,7 @@ describe.concurrent("init", () => {
       concurrency: { "cancel-in-progress": false },
     });
     expect(stdout).toMatch(
-      /Plans: 1 file.*claude-sonnet-5-6.*Replace OWNER.*ANTHROPIC_API_KEY.*require the status "plangate".*--forks/s,
+      /Plans: 1 file.*claude-sonnet-5-6.*Replace "uses: OWNER.*not on the Marketplace.*ANTHROPIC_API_KEY.*require the status "plangate".*--forks/s,
     );
   });
 

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { DEFAULT_PLANS, planMatcher } from "../../src/config/globs.ts";
+import { loadSettings } from "../../src/config/load.ts";
 import { resolveSettings } from "../../src/config/settings.ts";
 
 const read = (yaml, overrides = {}) =>
@@ -10,13 +11,17 @@ test("a config as people type it reads like a clean one", () => {
     "plans: ['docs/**/*.{md,mdx}', rfcs]\nfail-on: changes\nmodel: [openai/GPT]\nrules: { vague-step: 'off' }",
   );
   const typed = read(
-    "\ufeffplans: docs/**/*.{md,mdx}, rfcs\r\nfail-on: Changes\r\nmodel: OpenAI/GPT\r\nignore:\r\nrules:\r\n  vague-step: OFF\r\n",
+    "\ufeffplans: docs/**/*.{md,mdx}, rfcs\r\nfail-on: Changes\r\nmodel: OpenAI/GPT\r\nignore:\r\nrules:\r\n  vague-step: OFF\r\n  stale-quote:\r\nbudget:\r\n  turns:\r\n",
   );
   expect(typed).toEqual(clean);
   expect(clean).toMatchObject({
     plans: ["docs/**/*.{md,mdx}", "rfcs"],
     model: [{ provider: "openai", name: "GPT" }],
   });
+});
+
+test("the settings that need no schema are the schema's defaults", async () => {
+  expect(await loadSettings(undefined, { model: "" }, String)).toEqual(read(""));
 });
 
 test("a number may be quoted", () => {
@@ -29,8 +34,21 @@ test("an override beats the file, and an empty one is unset", () => {
 });
 
 test.each([
-  ["failon: never", 'unknown key "failon". Use the keys plans, model'],
-  ["rules: { missing-flie: off }", 'unknown key "rules.missing-flie"'],
+  ["failon: never", 'unknown key "failon". Did you mean "fail-on"? Use the keys plans, model'],
+  ["Max_Rounds: 2", 'Did you mean "max-rounds"?'],
+  ["models: openai/a", 'Did you mean "model"?'],
+  ["colour: red", 'unknown key "colour". Use the keys'],
+  ["rules: { missing-flie: off }", 'unknown key "rules.missing-flie". Did you mean "missing-file"?'],
+  ["prices: { a/b: { input: 1, output: 1, cacheRead: 1 } }", 'Did you mean "cache-read"?'],
+  ["turns: 3", 'Did you mean "turns", indented under "budget"?'],
+  ["budget.turns: 3", 'Did you mean "turns", indented under "budget"?'],
+  ["rules: { fail-on: never }", 'Did you mean "fail-on", not indented?'],
+  ["anthropic-api-key: sk-1", 'unknown key "anthropic-api-key". It belongs among the workflow\'s inputs.'],
+  ["fail-on: nogo", 'cannot be "nogo". Did you mean "no-go"?'],
+  ["depth: through", 'Did you mean "thorough"?'],
+  ["model: antropic/claude-x", 'Did you mean "anthropic/claude-x"?'],
+  ["model: claude-x", 'Did you mean "anthropic/claude-x"?'],
+  ["model: openai:gpt-6", 'Did you mean "openai/gpt-6"?'],
   ["rules: { missing-file: loud }", '"rules.missing-file" in c.yml cannot be "loud"'],
   ["plans: **/plan.md", "quote globs"],
   ["plans:\n  - !drafts", "quote globs"],

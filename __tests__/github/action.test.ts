@@ -5,6 +5,7 @@ import { checkOut, openPullRequest, runAction } from "../support/action.ts";
 import { TOKEN } from "../support/fake-github.ts";
 import { KEY, startModelServer } from "../support/model-server.ts";
 import { PHANTOM_PLAN, SOUND_PLAN, tempFolder } from "../support/repo.ts";
+import { HAS_NO_SIGNALS } from "../support/run.ts";
 
 const PHANTOM = { "plans/tax.md": PHANTOM_PLAN };
 const SOUND = { "plans/tax.md": SOUND_PLAN };
@@ -251,7 +252,7 @@ describe.concurrent("failures", () => {
     expect(hub.states()).toEqual(["error"]);
   });
 
-  test("a cancelled run does not stay pending", async () => {
+  test.skipIf(HAS_NO_SIGNALS)("a cancelled run does not stay pending", async () => {
     const hub = await openPullRequest(SOUND);
     const running = [];
     const model = await startModelServer([() => ({ hang: running[0].kill("SIGINT") })]);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { forcePush, openPullRequest, runAction, say } from "../support/action.ts";
+import { checkOut, forcePush, openPullRequest, runAction, say } from "../support/action.ts";
 import { reviewedPullRequest } from "../support/bot.ts";
 import { startGitHub } from "../support/fake-github.ts";
 import {
@@ -187,8 +187,8 @@ describe.concurrent("with no key", () => {
 
   test("code that looks like a merged plan's gets a hint, and no comment", async () => {
     const hub = await pullRequestOnMerged(ALL_WORK, {}, "See plans/tax.md.");
-    const run = await runAction(hub);
-    expect([run.report.reviews, hub.states(), hub.comments]).toEqual([[], ["success"], []]);
+    const run = await runAction(hub, { workspace: checkOut(hub) });
+    expect([run.report.reviews, hub.states(), hub.comments, hub.fetches]).toEqual([[], ["success"], [], 0]);
     expect(run.summary).toContain("add the line `Plan: plans/tax.md`");
   });
 

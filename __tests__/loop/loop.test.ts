@@ -1,6 +1,6 @@
 // Agents and models are scripted: this proves the wiring, and nothing of the quality of their work.
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { agent, survivorsAmong, until } from "../support/agent.ts";
 import { recheckAll } from "../support/bot.ts";
@@ -8,7 +8,7 @@ import { ALL_WORK, DONE, PLAN, RETRY_MISSING, TAX_PLAN, ticked, WORK } from "../
 import { answerAll, call, judge, rule, startModelServer, submit } from "../support/model-server.ts";
 import { createRepo, PHANTOM_PLAN, SHOP, tempFolder } from "../support/repo.ts";
 import { ACCEPT, BLOCKER } from "../support/review.ts";
-import { cli, PROJECT, runBundle } from "../support/run.ts";
+import { cli, HAS_NO_SIGNALS, PROJECT, runBundle } from "../support/run.ts";
 
 const HAS_TAX = `node -e "require('fs').readFileSync('src/tax.js')"`;
 const SHORT_PLAN = TAX_PLAN.replace(/.*retry.*\n/, "");
@@ -256,58 +256,64 @@ describe.concurrent("from a plan, with no key", () => {
   });
 });
 
-describe.concurrent("however it ends, the work is kept, no process is left, and --resume carries on", () => {
-  const signalled = (signal, coder) => (child) =>
-    until(() => coder.calls().length > 0).then(() => child.kill(signal));
-  test.each([
-    ["Ctrl-C", { hang: "detached" }, [], "SIGINT", 130],
-    ["a hung command", { hang: "detached" }, ["--timeout", "0.1"], undefined, 2],
-    ["a crashed command", { exit: 9, leave: true }, [], undefined, 2],
-  ])("%s", async (_, turn, args, signal, code) => {
-    const [coder, repo] = [agent({ write: WORK[0], ...turn }, { write: { ...WORK[1], ...WORK[2] } }), shop()];
-    const run = await loop(repo, [PLAN, "--coder", coder.command, "--test", HAS_TAX, ...args], {
-      onStart: signal && signalled(signal, coder),
+describe.concurrent.skipIf(HAS_NO_SIGNALS)(
+  "however it ends, the work is kept, no process is left, and --resume carries on",
+  () => {
+    const signalled = (signal, coder) => (child) =>
+      until(() => coder.calls().length > 0).then(() => child.kill(signal));
+    test.each([
+      ["Ctrl-C", { hang: "detached" }, [], "SIGINT", 130],
+      ["a hung command", { hang: "detached" }, ["--timeout", "0.1"], undefined, 2],
+      ["a crashed command", { exit: 9, leave: true }, [], undefined, 2],
+    ])("%s", async (_, turn, args, signal, code) => {
+      const [coder, repo] = [
+        agent({ write: WORK[0], ...turn }, { write: { ...WORK[1], ...WORK[2] } }),
+        shop(),
+      ];
+      const run = await loop(repo, [PLAN, "--coder", coder.command, "--test", HAS_TAX, ...args], {
+        onStart: signal && signalled(signal, coder),
+      });
+      const [{ pids, cwd }] = coder.calls();
+      expect([run.code, repo.onBranch("src/tax.js"), await survivorsAmong(pids)]).toEqual([
+        code,
+        WORK[0]["src/tax.js"],
+        [],
+      ]);
+      repo.expectUntouched();
+
+      // As after a restart, which empties the temporary folder.
+      rmSync(cwd, { recursive: true });
+      expect((await loop(repo, [PLAN, "--resume", "--timeout", "5"])).ending).toEqual([0, "passed"]);
+      expect([coder.calls().length, repo.onBranch("src/retry.js")]).toEqual([2, WORK[2]["src/retry.js"]]);
     });
-    const [{ pids, cwd }] = coder.calls();
-    expect([run.code, repo.onBranch("src/tax.js"), await survivorsAmong(pids)]).toEqual([
-      code,
-      WORK[0]["src/tax.js"],
-      [],
-    ]);
-    repo.expectUntouched();
 
-    // As after a restart, which empties the temporary folder.
-    rmSync(cwd, { recursive: true });
-    expect((await loop(repo, [PLAN, "--resume", "--timeout", "5"])).ending).toEqual([0, "passed"]);
-    expect([coder.calls().length, repo.onBranch("src/retry.js")]).toEqual([2, WORK[2]["src/retry.js"]]);
-  });
+    test("SIGKILL, before which a second run is refused", async () => {
+      const [coder, repo] = [agent({ write: ALL_WORK, hang: true }, {}), shop()];
+      let second = {};
+      const onStart = async (child) => {
+        await until(() => coder.calls().length > 0);
+        second = await loop(repo, ["--resume"]);
+        child.kill("SIGKILL");
+      };
+      await loop(repo, [PLAN, "--coder", coder.command], { onStart });
+      expect([second.stderr, await survivorsAmong(coder.calls()[0].pids)]).toEqual([
+        expect.stringContaining("is still going"),
+        [],
+      ]);
+      expect((await loop(repo, ["--resume", repo.loopBranch()])).ending).toEqual([0, "passed"]);
+    });
 
-  test("SIGKILL, before which a second run is refused", async () => {
-    const [coder, repo] = [agent({ write: ALL_WORK, hang: true }, {}), shop()];
-    let second = {};
-    const onStart = async (child) => {
-      await until(() => coder.calls().length > 0);
-      second = await loop(repo, ["--resume"]);
-      child.kill("SIGKILL");
-    };
-    await loop(repo, [PLAN, "--coder", coder.command], { onStart });
-    expect([second.stderr, await survivorsAmong(coder.calls()[0].pids)]).toEqual([
-      expect.stringContaining("is still going"),
-      [],
-    ]);
-    expect((await loop(repo, ["--resume", repo.loopBranch()])).ending).toEqual([0, "passed"]);
-  });
-
-  test("a model that fails", async () => {
-    const scripts = { critic: [submit()], verifier: [{ status: 400, message: "no credit" }] };
-    const { setups } = await startModelServer(scripts);
-    const [coder, repo] = [agent({ write: ALL_WORK }), shop()];
-    const run = await loop(repo, [PLAN, "--coder", coder.command, ...setups.compatible.args]);
-    expect([run.ending, run.report.verdict]).toEqual([[2, "stopped"], "INCOMPLETE"]);
-    scripts.verifier = [judge(DONE)];
-    expect([(await loop(repo, ["--resume"])).ending, coder.calls().length]).toEqual([[0, "passed"], 1]);
-  });
-});
+    test("a model that fails", async () => {
+      const scripts = { critic: [submit()], verifier: [{ status: 400, message: "no credit" }] };
+      const { setups } = await startModelServer(scripts);
+      const [coder, repo] = [agent({ write: ALL_WORK }), shop()];
+      const run = await loop(repo, [PLAN, "--coder", coder.command, ...setups.compatible.args]);
+      expect([run.ending, run.report.verdict]).toEqual([[2, "stopped"], "INCOMPLETE"]);
+      scripts.verifier = [judge(DONE)];
+      expect([(await loop(repo, ["--resume"])).ending, coder.calls().length]).toEqual([[0, "passed"], 1]);
+    });
+  },
+);
 
 describe.concurrent("a command that oversteps", () => {
   const GOOD = () => agent({ write: ALL_WORK }).command;
@@ -335,7 +341,7 @@ describe.concurrent("a command that oversteps", () => {
     expect([run.ending, reviewer.calls().length, filesOn(repo)]).toEqual([[0, "passed"], 2, PLANNED]);
   });
 
-  test("nor do tests that were killed with the run", async () => {
+  test.skipIf(HAS_NO_SIGNALS)("nor do tests that were killed with the run", async () => {
     const [tests, repo] = [agent({ write: { "junk.js": "1\n" }, hang: true }, {}), shop()];
     const onStart = (child) => until(() => tests.calls().length > 0).then(() => child.kill("SIGKILL"));
     await loop(repo, [PLAN, "--coder", GOOD(), "--test", tests.command], { onStart });
@@ -498,13 +504,7 @@ test("a run that was stored in format 1 is resumed", async () => {
 });
 
 test("the Action's bundle holds none of the loop's code", () => {
-  const bundleOf = (entry) => {
-    const files = new Set([join(PROJECT, "dist", entry)]);
-    for (const file of files)
-      for (const [, path] of readFileSync(file, "utf8").matchAll(/(?:from|import\(?)"(\.\/[\w/-]+\.js)"/g))
-        files.add(join(dirname(file), path));
-    return [...files].map((file) => readFileSync(file, "utf8")).join("");
-  };
+  const bundleOf = (entry) => readFileSync(join(PROJECT, "dist", entry), "utf8");
   const marks = [
     "PLANGATE_ROLE",
     "do not re-plan",

@@ -4,8 +4,11 @@ import { expect, test } from "vitest";
 import { inline } from "../../src/report/escape.ts";
 import { renderJson } from "../../src/report/json.ts";
 import { renderMarkdown } from "../../src/report/markdown.ts";
+import { paintFor } from "../../src/report/paint.ts";
+import { renderSarif } from "../../src/report/sarif.ts";
 import { renderStatus } from "../../src/report/status.ts";
 import { renderText } from "../../src/report/terminal.ts";
+import { faultsInSarif } from "../support/schemas.ts";
 
 const PIECES = [
   "@team",
@@ -110,9 +113,40 @@ test("no mix of backticks lets a tag out of its code span", () => {
 test("in a log, it makes no workflow command and no terminal escape", () => {
   holds((text) => {
     const result = resultWith(text);
-    for (const output of [renderText(result), renderJson(result)])
+    for (const output of [renderText(result), renderJson(result), renderSarif(result)])
       expect(output).not.toMatch(/^\s*::|##\[|(?![\n\t])\p{Cc}/mu);
     expect(JSON.parse(renderJson(result))).toEqual(result);
+  });
+});
+
+test("in colour, the terminal shows the same words, and no escape code of theirs", () => {
+  const paint = paintFor({ isTTY: true }, {});
+  holds((text) => {
+    const result = resultWith(text);
+    const words = (output) => output.replaceAll("\u2060", "");
+    const painted = renderText(result, paint);
+    expect(painted).not.toMatch(/^\s*::|##\[/m);
+    expect(words(painted.replace(/\p{Cc}\[\d+m/gu, ""))).toBe(words(renderText(result)));
+  });
+});
+
+test.each([
+  [true, {}, true],
+  [false, {}, false],
+  [true, { NO_COLOR: "1" }, false],
+  [true, { NO_COLOR: "" }, true],
+  [true, { TERM: "dumb" }, false],
+  [true, { FORCE_COLOR: "0" }, false],
+  [false, { CI: "true" }, false],
+  [false, { FORCE_COLOR: "1" }, true],
+  [false, { FORCE_COLOR: "1", NO_COLOR: "1" }, false],
+])("a terminal: %s, with %j, has colour: %s", (isTTY, env, hasColour) => {
+  expect(paintFor({ isTTY }, env)("red", "a")).toBe(hasColour ? "\u001b[31ma\u001b[39m" : "a");
+});
+
+test("SARIF is valid, whatever the text", () => {
+  holds((text) => {
+    expect(faultsInSarif(JSON.parse(renderSarif(resultWith(text))))).toBeNull();
   });
 });
 

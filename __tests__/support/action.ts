@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { startGitHub, TOKEN } from "./fake-github.ts";
 import { createRepo, git, SHOP, tempFolder } from "./repo.ts";
 import { runBundle } from "./run.ts";
+import { parseReport } from "./schemas.ts";
 
 export async function openPullRequest(changes, base = {}, more = {}) {
   const repo = createRepo({ ...SHOP, ...base }).branch();
@@ -98,7 +99,7 @@ export async function runAction(
   return {
     ...run,
     outputs,
-    report: outputs.report && JSON.parse(readFileSync(outputs.report, "utf8")),
+    report: outputs.report && parseReport(readFileSync(outputs.report, "utf8")),
     summary: readFileSync(join(temp, "summary"), "utf8"),
   };
 }

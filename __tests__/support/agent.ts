@@ -51,9 +51,12 @@ export async function until(isSo) {
 
 /** Waits for them to go. A killed process that nobody has reaped is gone too. */
 export async function survivorsAmong(pids) {
+  const printed = (program, ...args) => spawnSync(program, args, { encoding: "utf8" }).stdout.trim();
   const alive = () =>
     pids.filter((pid) =>
-      /^[^Z]/.test(spawnSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).stdout.trim()),
+      process.platform === "win32"
+        ? printed("tasklist", "/nh", "/fi", `pid eq ${pid}`).includes(` ${pid} `)
+        : /^[^Z]/.test(printed("ps", "-o", "stat=", "-p", String(pid))),
     );
   for (let tries = 0; tries < 100 && alive().length > 0; tries++) await sleep(50);
   return alive();

@@ -3,6 +3,7 @@ import { listen, sendJson } from "./server.ts";
 
 export const TOKEN = "ghs_test0123456789";
 const REACTIONS = ["+1", "-1", "laugh", "confused", "heart", "hooray", "rocket", "eyes"];
+const FILE_STATUSES = { A: "added", M: "modified", D: "removed", R: "renamed", T: "changed" };
 const STATES = ["error", "failure", "pending", "success"];
 
 /** One repository, `o/r`, with pull request 1 from `feature` to `main`. It keeps state and GitHub's limits. */
@@ -23,7 +24,8 @@ export async function startGitHub(repo) {
     comments: [],
     statuses: [],
     calls: [],
-    /** `{ route, status, message, headers, afterWrite }`: each fails one request whose "METHOD path" matches. */
+    fetches: 0,
+    /** `{ route, status, message, body, headers, afterWrite }`: each fails one request whose "METHOD path" matches. */
     faults: [],
     head: () => repo.git("rev-parse", "feature"),
     states: (sha = hub.head()) =>
@@ -54,6 +56,20 @@ export async function startGitHub(repo) {
     report: () => hub.ownComments("<!-- plangate:")[0]?.body,
     replies: () => hub.ownComments("<!-- plangate-reply:").map(({ body }) => body.replace(/.*\n/, "")),
   };
+  const files = () =>
+    [
+      ...repo
+        .git("diff", "--name-status", "-z", "-M", "main...feature")
+        .matchAll(/(?:R\d+\0([^\0]+)|(\w))\0([^\0]+)\0/g),
+    ].map(([, previous_filename, letter = "R", filename]) => ({
+      filename,
+      previous_filename,
+      status: FILE_STATUSES[letter],
+    }));
+  const commits = () =>
+    [
+      ...repo.git("log", "-z", "--reverse", "--format=%H %B", "main..feature").matchAll(/(\w+) ([^\0]*)/g),
+    ].map(([, sha, message]) => ({ sha, commit: { message } }));
   const pull = () => ({
     number: 1,
     state: hub.state,
@@ -62,6 +78,8 @@ export async function startGitHub(repo) {
     body: hub.description,
     head: { sha: hub.head(), ref: "feature", repo: { full_name: hub.headRepository } },
     base: { ref: "main", repo: { full_name: "o/r" } },
+    changed_files: files().length,
+    commits: commits().length,
   });
   const withComment = (id, handle) => {
     const comment = hub.comments.find((other) => other.id === Number(id));
@@ -87,12 +105,14 @@ export async function startGitHub(repo) {
       200,
       hub.statuses.filter((status) => status.sha === sha).toReversed(),
     ],
-    "GET /repos/o/r/issues/1/comments": (_, __, url) => {
-      const size = Math.min(100, Number(url.searchParams.get("per_page") ?? 30));
-      const page = Number(url.searchParams.get("page") ?? 1);
-      url.searchParams.set("page", page + 1);
-      const link = hub.comments.length > page * size ? { link: `<${url}>; rel="next"` } : {};
-      return [200, hub.comments.slice((page - 1) * size, page * size), link];
+    "GET /repos/o/r/issues/1/comments": (_, __, url) => pageOf(hub.comments, url),
+    "GET /repos/o/r/pulls/1/files": (_, __, url) => pageOf(files().slice(0, 3000), url),
+    "GET /repos/o/r/pulls/1/commits": (_, __, url) => pageOf(commits().slice(0, 250), url),
+    "GET /repos/o/r/contents/(.+)": (_, path, url) => {
+      const name = `${url.searchParams.get("ref")}:${decodeURIComponent(path)}`;
+      const { status, stdout } = spawnSync("git", ["cat-file", "blob", name], { cwd: repo.dir });
+      const file = { type: "file", encoding: "base64", content: stdout.toString("base64") };
+      return status === 0 ? [200, file] : [404, { message: "Not Found" }];
     },
     "POST /repos/o/r/issues/1/comments": ({ body }) =>
       checked(body, () => [201, hub.addComment(hub.login, body)]),
@@ -126,7 +146,11 @@ export async function startGitHub(repo) {
       return [403, { message: "Resource not accessible by integration" }];
     const fault = hub.faults.find((candidate) => route.includes(candidate.route));
     hub.faults = hub.faults.filter((candidate) => candidate !== fault);
-    const failure = fault && [fault.status, { message: fault.message ?? "Server Error" }, fault.headers];
+    const failure = fault && [
+      fault.status,
+      fault.body ?? { message: fault.message ?? "Server Error" },
+      fault.headers,
+    ];
     if (fault && !fault.afterWrite) return failure;
     for (const [pattern, handle] of Object.entries(routes)) {
       const match = route.match(`^${pattern}$`);
@@ -139,10 +163,19 @@ export async function startGitHub(repo) {
 
   hub.url = await listen((request, bytes, response) => {
     const url = new URL(request.url, hub.url);
-    if (/^\/o\/r(?:\.git)?\//.test(url.pathname)) serveGit(repo, request, bytes, url, response);
-    else sendJson(response, ...answer(request, bytes, url));
+    if (!/^\/o\/r(?:\.git)?\//.test(url.pathname)) return sendJson(response, ...answer(request, bytes, url));
+    hub.fetches++;
+    serveGit(repo, request, bytes, url, response);
   });
   return hub;
+}
+
+function pageOf(items, url) {
+  const size = Math.min(100, Number(url.searchParams.get("per_page") ?? 30));
+  const page = Number(url.searchParams.get("page") ?? 1);
+  url.searchParams.set("page", page + 1);
+  const link = items.length > page * size ? { link: `<${url}>; rel="next"` } : {};
+  return [200, items.slice((page - 1) * size, page * size), link];
 }
 
 /** Git's own HTTP server, for a private repository. */

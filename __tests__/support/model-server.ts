@@ -36,6 +36,7 @@ const OPENINGS = {
   verifier: "You verify",
   lead: "You lead",
   planner: "You write",
+  doctor: "This is a test",
   "code red-team": "You attack",
   "code simplifier": "You look through",
   "code refuter": "A reviewer of a change",

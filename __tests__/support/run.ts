@@ -1,13 +1,19 @@
 import { execFile } from "node:child_process";
 import { fileURLToPath } from "node:url";
+import { parseReport } from "./schemas.ts";
 
 export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
+
+/** On Windows, a signal ends a process at once. */
+export const HAS_NO_SIGNALS = process.platform === "win32";
 
 const PASSED_ON = [
   "PATH",
   "TMPDIR",
   "TEMP",
   "SystemRoot",
+  "ComSpec",
+  "PATHEXT",
   "GIT_CONFIG_GLOBAL",
   "GIT_CONFIG_NOSYSTEM",
   "XDG_CONFIG_HOME",
@@ -33,7 +39,7 @@ export const cli = (repo, args, env) => runBundle("cli.js", args, repo.dir, env)
 export async function cliJson(repo, args, env) {
   const run = await cli(repo, [...args, "--format", "json"], env);
   if (!run.stdout) throw new Error(run.stderr);
-  const report = JSON.parse(run.stdout);
+  const report = parseReport(run.stdout);
   return {
     ...run,
     report,

@@ -5,7 +5,7 @@ import { join } from "node:path";
 
 /** Gives the run one temporary folder, and keeps the developer's git config out of it. */
 export default function setup() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "plangate-tests-")));
+  const folder = realpathSync.native(mkdtempSync(join(tmpdir(), "plangate-tests-")));
   Object.assign(process.env, {
     TMPDIR: folder,
     TEMP: folder,

@@ -1,0 +1,117 @@
+import { describe, expect, test } from "vitest";
+import { call, KEY, PROVIDERS, startModelServer } from "../support/model-server.ts";
+import { createRepo, SHOP, SOUND_PLAN } from "../support/repo.ts";
+import { cli } from "../support/run.ts";
+
+const CONFIG = ".github/plangate.yml";
+const ANSWERS = { doctor: [call("submit_check", {})] };
+
+async function doctor(files = {}, { args = [], env, repo = createRepo({ ...SHOP, ...files }) } = {}) {
+  const run = await cli(repo, ["doctor", "--format", "json", ...args], env);
+  const { ok, checks } = JSON.parse(run.stdout);
+  expect(run.code).toBe(ok ? 0 : 2);
+  const on = (wanted) =>
+    checks
+      .filter(({ topic }) => topic === wanted)
+      .map(({ state, message, details = [] }) => [`${state}: ${message}`, ...details].join("\n"))
+      .join("\n");
+  return { ...run, ok, on };
+}
+
+describe.concurrent("doctor", () => {
+  test("with nothing set up, says what is lacking and does not fail", async () => {
+    const { stdout, code } = await cli(createRepo({ "specs/1/plan.md": "a" }), ["doctor"]);
+    expect(code).toBe(0);
+    expect(stdout).toMatch(
+      /^ok +config.*^warning +plans.*specs\/1\/plan\.md.*plangate init.*only the facts/ms,
+    );
+  });
+
+  test("lists the plans, the definitions and who plays each role", async () => {
+    const { env } = await startModelServer(ANSWERS);
+    const files = {
+      [CONFIG]: "plans: rfcs\nmodel: openai/a\nroles: { refuter: openai/b }\nreviewers: pay.md\n",
+      "pay.md": "---\nname: payments\ntools: Bash\n---\nMind the cents.",
+      "rfcs/tax.md": SOUND_PLAN,
+      "plans/other.md": SOUND_PLAN,
+    };
+    const { ok, on } = await doctor(files, { env: { ...env, OPENAI_API_KEY: KEY, ANTHROPIC_API_KEY: KEY } });
+    expect([ok, on("plans"), on("definitions")]).toEqual([
+      true,
+      'ok: 1 file, by "plans" (rfcs)\nrfcs/tax.md',
+      "ok: pay.md (payments)",
+    ]);
+    expect(on("models")).toMatch(/openai\/a as payments\nopenai\/b as refuter.*ignored: Bash/s);
+    expect(on("key")).toMatch(
+      /^ok: openai\/a answers\nok: openai\/b answers\nwarning: ANTHROPIC_API_KEY is set, but no role uses it/,
+    );
+  });
+
+  test.each(PROVIDERS)("tries %s with one request that holds nothing of the repository", async (provider) => {
+    const { setups, requests } = await startModelServer(ANSWERS);
+    const { on } = await doctor({ "plans/tax.md": SOUND_PLAN }, setups[provider]);
+    expect([on("key"), requests.length]).toEqual([expect.stringMatching(`^ok: ${provider}/.* answers$`), 1]);
+    expect(requests[0].raw).not.toContain("tax");
+  });
+
+  test("tries both keys, fails on the one that is refused, and shows neither", async () => {
+    const refuseOpenAi = ({ path }) =>
+      path.includes("responses") ? { status: 401, message: `Wrong key ${KEY}` } : ANSWERS.doctor[0];
+    const { setups } = await startModelServer({ doctor: [refuseOpenAi] });
+    const { ok, on, stdout } = await doctor({}, setups.both);
+    expect([ok, on("key")]).toEqual([
+      false,
+      expect.stringMatching(/^ok: anthropic.*\nproblem: openai.*401.*Wrong key/),
+    ]);
+    expect(stdout).not.toContain(KEY);
+  });
+
+  test("warns of a server whose model calls no tool", async () => {
+    const { setups } = await startModelServer({ doctor: [{ text: "Hello" }] });
+    expect((await doctor({}, setups.compatible)).on("key")).toMatch(/^warning: .*called no tool/);
+  });
+
+  test("sends nothing with --offline, and still misses a key", async () => {
+    const { setups, requests } = await startModelServer(ANSWERS);
+    const args = ["--offline", "--model", "anthropic/a", "--model", "openai/b"];
+    const { on } = await doctor({}, { args, env: setups.anthropic.env });
+    expect([on("key"), requests]).toEqual([
+      expect.stringMatching(/^warning: .*not tried\nproblem: .*OPENAI_API_KEY/),
+      [],
+    ]);
+  });
+
+  test("sends no key to an address that only the repository names", async () => {
+    const { url, requests } = await startModelServer(ANSWERS);
+    const { on } = await doctor({ [CONFIG]: `base-url: ${url}\n` }, { env: { ANTHROPIC_API_KEY: KEY } });
+    expect([on("key"), requests]).toEqual([expect.stringContaining("Pass --base-url"), []]);
+  });
+
+  test.each([
+    [{ [CONFIG]: "fail_on: never" }, "config", /^problem: .*Did you mean "fail-on"/],
+    [{ ".github/plangate.yaml": "fail-on: never" }, "config", /^warning: .github\/plangate.yaml is not read/],
+    [{ [CONFIG]: "reviewers: gone.md" }, "definitions", /^problem: The reviewer gone.md/],
+    [{ [CONFIG]: "model: compatible/a" }, "models", /^problem: .*needs its server's address/],
+    [{ ".github/workflows/plangate.yml": "jobs: [" }, "workflow", /^problem: .*not a valid workflow/],
+    [
+      {
+        ".github/workflows/ci.yml":
+          "jobs: { a: { steps: [{ uses: o/plangate@v0, with: { depth: thorogh } }] } }",
+      },
+      "workflow",
+      /^problem: .*ci.yml: The input "depth".*Did you mean "thorough"/,
+    ],
+  ])("finds the fault in %j", async (files, topic, message) => {
+    expect((await doctor(files)).on(topic)).toMatch(message);
+  });
+
+  test("fails on the workflow of init until it says where plangate is", async () => {
+    const repo = createRepo({ "specs/1/plan.md": "a" });
+    await cli(repo, ["init"]);
+    expect((await doctor({}, { repo })).on("workflow")).toMatch(/^problem: .*Replace "uses: OWNER/);
+    await cli(repo, ["init", "--force", "--uses", "my-org/gate@v0"]);
+    expect((await doctor({}, { repo })).on("workflow")).toMatch(
+      /^ok: .*my-org\/gate@v0\nit finds 1 plan, and names anthropic/,
+    );
+  });
+});
