@@ -5,6 +5,7 @@ import { parse } from "yaml";
 import { DEFAULT_CONFIG_PATH } from "../src/config/defaults.ts";
 import { INPUT_KEYS } from "../src/config/load.ts";
 import { settingsSchema } from "../src/config/schema.ts";
+import { INPUTS } from "../src/doctor/workflows.ts";
 import { DIFF_RULES, PLAN_RULES } from "../src/verdict/rules.ts";
 import { openPullRequest, runAction } from "./support/action.ts";
 import { checkerFor } from "./support/facts.ts";
@@ -69,6 +70,7 @@ test("the Action's page lists its inputs, their defaults and its outputs", () =>
       .filter((key) => key in settingsSchema.shape)
       .sort(),
   ).toEqual(INPUT_KEYS.toSorted());
+  expect(Object.keys(inputs).sort()).toEqual(INPUTS.toSorted());
   expectDefaults(page, { ...settingsSchema.parse({}), config: DEFAULT_CONFIG_PATH });
 });
 

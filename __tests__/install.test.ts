@@ -4,7 +4,7 @@ import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { DEFAULT_PLANS, planMatcher } from "../src/config/globs.ts";
+import { PROSE_EXTENSIONS } from "../src/file-kinds.ts";
 import { createRepo, git, PHANTOM_PLAN, SHOP, tempFolder } from "./support/repo.ts";
 import { cli, PROJECT } from "./support/run.ts";
 
@@ -51,47 +51,62 @@ test.each(Object.keys(SOURCES))("installed globally from a %s, review and init w
 
 describe("the pre-commit hook", () => {
   const [hook] = parse(readFileSync(`${PROJECT}.pre-commit-hooks.yaml`, "utf8"));
-  const exitCodeIn = async (repo) =>
-    (await cli(repo, [...hook.entry.split(" ").slice(1), "plans/tax.md"])).code;
+  const exitCodeIn = async (repo, env) =>
+    (await cli(repo, [...hook.entry.split(" ").slice(1), "README.md", "plans/tax.md"], env)).code;
+  const PHANTOM = { "plans/tax.md": PHANTOM_PLAN, "README.md": "Read me." };
 
   test("stops a phantom, also in a repository's first commit", async () => {
-    const repo = createRepo().write({ "plans/tax.md": PHANTOM_PLAN });
+    const repo = createRepo().write(PHANTOM);
     expect(await exitCodeIn(repo)).toBe(1);
     repo.git("checkout", "--orphan", "first");
     expect(await exitCodeIn(repo)).toBe(1);
   });
 
+  test("stops one that is committed, on a branch or since --from-ref", async () => {
+    const repo = createRepo().branch();
+    repo.commit(PHANTOM);
+    expect(await exitCodeIn(repo)).toBe(1);
+    repo.git("branch", "--force", "main");
+    expect([await exitCodeIn(repo), await exitCodeIn(repo, { PRE_COMMIT_FROM_REF: "HEAD~1" })]).toEqual([
+      0, 1,
+    ]);
+  });
+
   test("lets a step be ticked as it is carried out", async () => {
     const plan = "- [ ] Delete `src/retry.js`.\n- [ ] Modify `src/cart.js`.\n";
-    const repo = createRepo({ ...SHOP, "plans/tax.md": plan });
+    const repo = createRepo().branch();
+    repo.commit({ "plans/tax.md": plan });
     repo.write({ "plans/tax.md": plan.replace("[ ]", "[x]"), "src/retry.js": null, "src/cart.js": null });
     expect(await exitCodeIn(repo)).toBe(0);
   });
 
-  test.each(
-    "plans/a.md a/Plans/b/A.MD plans/email-template.md archive/plans/a.md plans/README.md plans/_template.md plans/PLAN_TEMPLATE.md plans/a.template.md plans/templates/a.md plans/a/done/a.md plans/a.ts myplans/a.md".split(
-      " ",
-    ),
-  )("takes %s as the Action does", (path) => {
-    const matches = (pattern) => new RegExp(pattern.replace("(?i)", ""), "i").test(path);
-    expect(matches(hook.files) && !matches(hook.exclude)).toBe(planMatcher(DEFAULT_PLANS)(path));
+  test("takes the plans from the config that is being committed", async () => {
+    const repo = createRepo({ ...SHOP, ".github/plangate.yml": "fail_on: never" });
+    expect(
+      await exitCodeIn(repo.write({ ...PHANTOM, ".github/plangate.yml": "plans: '!plans/tax.md'" })),
+    ).toBe(0);
+  });
+
+  test("is given every kind of document", () => {
+    const files = new RegExp(hook.files.replace("(?i)", ""));
+    expect(PROSE_EXTENSIONS.filter((extension) => !files.test(`a.${extension}`))).toEqual([]);
   });
 });
 
-test("a release moves its major tag, unless a later one is out or its version is wrong", () => {
+test("a release moves its major tag, unless a later one is out", () => {
   const origin = tempFolder();
   git(origin, "init", "--bare");
   const repo = createRepo();
   repo.git("remote", "add", "origin", origin);
-  const release = (version, tag = `v${version}`) => {
-    const commit = repo.commit({ "package.json": JSON.stringify({ version }) });
+  const release = (tag) => {
+    const commit = repo.commit();
     repo.git("tag", "--annotate", "--message", tag, tag);
     const { status } = spawnSync(process.execPath, [`${PROJECT}scripts/move-major-tag.mjs`, tag], {
       cwd: repo.dir,
     });
     return [status, git(origin, "rev-parse", "v1") === commit];
   };
-  expect([release("1.9.0"), release("1.10.0"), release("1.9.1"), release("1.10.0", "v1.11.0")]).toEqual([
+  expect([release("v1.9.0"), release("v1.10.0"), release("v1.9.1"), release("v1.11.0-rc.1")]).toEqual([
     [0, true],
     [0, true],
     [0, false],

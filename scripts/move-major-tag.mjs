@@ -7,9 +7,6 @@ const RELEASE = /^(v\d+)\.\d+\.\d+$/;
 const tag = process.argv[2] ?? "";
 const major = RELEASE.exec(tag)?.[1];
 if (!major) throw new Error(`"${tag}" is not a release's tag, such as v1.2.3.`);
-const { version } = JSON.parse(git("show", `refs/tags/${tag}:package.json`));
-if (tag !== `v${version}`)
-  throw new Error(`${tag} has version ${version} in its package.json. Tag the right commit.`);
 
 const latest = git("tag", "--list", `${major}.*`, "--sort=-version:refname")
   .split("\n")

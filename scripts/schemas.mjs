@@ -1,12 +1,13 @@
 // Writes schemas/ from the config's Zod schema and from the report's type.
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { resolve } from "node:path";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
 import { build } from "esbuild";
 import { createGenerator } from "ts-json-schema-generator";
 
 // Node 20 cannot import TypeScript.
-const compiled = resolve("node_modules/.cache/plangate-schema.cjs");
+const compiled = join(mkdtempSync(join(tmpdir(), "plangate-schemas-")), "schema.cjs");
 await build({
   stdin: {
     contents: 'export { settingsSchema } from "./src/config/schema.ts"; export { toJSONSchema } from "zod";',
@@ -17,12 +18,13 @@ await build({
   platform: "node",
 });
 const { settingsSchema, toJSONSchema } = createRequire(import.meta.url)(compiled);
+rmSync(dirname(compiled), { recursive: true });
 
 /** Turns each `alsoTakes` of config/values.ts into alternatives. */
 function withOtherForms(_key, value) {
   if (!value?.alsoTakes) return value;
   const { alsoTakes, description, default: initial, ...plain } = value;
-  return { description, default: initial, anyOf: [plain, ...alsoTakes] };
+  return { description, default: initial, anyOf: [plain, ...alsoTakes, { type: "null" }] };
 }
 
 const config = toJSONSchema(settingsSchema, { io: "input", target: "draft-7" });

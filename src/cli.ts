@@ -10,6 +10,8 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });
 
+// This stands if a promise never settles, where Node would end with 0.
+process.exitCode = 2;
 void main(process.argv.slice(2)).then((code) => {
   process.exitCode = code;
 });

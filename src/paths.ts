@@ -14,6 +14,10 @@ export function folderOf(path: string): string {
   return path.includes("/") ? path.slice(0, path.lastIndexOf("/")) : ".";
 }
 
+export function withoutLeadingParents(path: string): string {
+  return path.replace(/^(?:\.\.\/|\/)+/, "");
+}
+
 /** Whether `tail` is `path`, or its last segments. */
 export function endsWithPath(path: string, tail: string): boolean {
   return path === tail || path.endsWith(`/${tail}`);

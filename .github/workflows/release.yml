@@ -17,15 +17,16 @@ jobs:
     runs-on: ubuntu-latest
     permissions:
       contents: write
-    concurrency: release
     steps:
       - uses: actions/checkout@v7
         with:
           # The other tags tell whether this one is the latest.
           fetch-depth: 0
-      - name: Move the major tag
-        run: node scripts/move-major-tag.mjs "$GITHUB_REF_NAME"
       - name: Publish the release, with its tarball
-        run: gh release create "$GITHUB_REF_NAME" "$(npm pack --silent)" --verify-tag --generate-notes
+        run: |
+          test "v$(npm pkg get version | tr -d '"')" = "$GITHUB_REF_NAME" || { echo "The tag is not the version in package.json."; exit 1; }
+          gh release create "$GITHUB_REF_NAME" "$(npm pack --silent)" --verify-tag --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}
+      - name: Move the major tag
+        run: node scripts/move-major-tag.mjs "$GITHUB_REF_NAME"

@@ -100,9 +100,9 @@ describe.concurrent("where the plan and the code are", () => {
     const state = () => [repo.git("status", "--porcelain"), repo.git("count-objects")];
     const before = state();
     const scratch = tempFolder();
-    expect((await cliJson(repo, ["check", "plans/tax.md"], { TMPDIR: scratch })).findings).toEqual([
-      "BLOCKER missing-file src/retry.js",
-    ]);
+    expect(
+      (await cliJson(repo, ["check", "plans/tax.md"], { TMPDIR: scratch, TEMP: scratch })).findings,
+    ).toEqual(["BLOCKER missing-file src/retry.js"]);
     expect([state(), readdirSync(scratch)]).toEqual([before, []]);
   });
 

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { call, KEY, PROVIDERS, startModelServer } from "../support/model-server.ts";
 import { createRepo, SHOP, SOUND_PLAN } from "../support/repo.ts";
@@ -105,11 +106,27 @@ describe.concurrent("doctor", () => {
     expect((await doctor(files)).on(topic)).toMatch(message);
   });
 
+  test.each([
+    ["model:", "modle:", 'There is no input "modle". Did you mean "model"?'],
+    ["anthropic-api-key", "anthropic_api_key", 'Did you mean "anthropic-api-key"?'],
+    ["anthropic/claude-sonnet-5-6", "openai/a", "the input openai-api-key is not given"],
+    ["o/plangate@v0", "o/plangate", "must be OWNER/REPOSITORY@REF"],
+    ["statuses: write", "statuses: read", 'lack "statuses: write"'],
+    ["  pull_request:", "  push:", "does not run on pull_request"],
+  ])("fails on a workflow whose %j has become %j", async (before, after, message) => {
+    const repo = createRepo();
+    await cli(repo, ["init", "--uses", "o/plangate@v0"]);
+    const path = ".github/workflows/plangate.yml";
+    repo.write({ [path]: readFileSync(`${repo.dir}/${path}`, "utf8").replace(before, after) });
+    const { ok, on } = await doctor({}, { repo });
+    expect([ok, on("workflow")]).toEqual([false, expect.stringContaining(message)]);
+  });
+
   test("fails on the workflow of init until it says where plangate is", async () => {
     const repo = createRepo({ "specs/1/plan.md": "a" });
     await cli(repo, ["init"]);
     expect((await doctor({}, { repo })).on("workflow")).toMatch(/^problem: .*Replace "uses: OWNER/);
-    await cli(repo, ["init", "--force", "--uses", "my-org/gate@v0"]);
+    await cli(repo, ["init", "--uses", "my-org/gate@v0"]);
     expect((await doctor({}, { repo })).on("workflow")).toMatch(
       /^ok: .*my-org\/gate@v0\nit finds 1 plan, and names anthropic/,
     );

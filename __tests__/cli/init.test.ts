@@ -20,6 +20,17 @@ async function init(files = {}, args = [], env = {}) {
 }
 
 describe.concurrent("init", () => {
+  test("fills its placeholder in without --force, and keeps that reference from then on", async () => {
+    const { repo, jobIn } = await init();
+    const usesAfter = async (...args) => [
+      (await cli(repo, ["init", ...args])).code,
+      jobIn(MAIN).steps[1].uses,
+    ];
+    expect(await usesAfter("--uses", "o/gate@v0")).toEqual([0, "o/gate@v0"]);
+    expect(await usesAfter("--uses", "o/gate@v1")).toEqual([2, "o/gate@v0"]);
+    expect(await usesAfter("--model", "none", "--force")).toEqual([0, "o/gate@v0"]);
+  });
+
   test("writes a workflow of least privilege, and says what is left to do", async () => {
     const { code, stdout, text, jobIn } = await init({ "docs/plans/a.md": "" });
     expect([code, text(FORKS)]).toEqual([0, undefined]);

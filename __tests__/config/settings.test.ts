@@ -24,7 +24,11 @@ test("the settings that need no schema are the schema's defaults", async () => {
   expect(await loadSettings(undefined, { model: "" }, String)).toEqual(read(""));
 });
 
-test("a number may be quoted", () => {
+test("a number may be quoted, or have its thousands marked", () => {
+  expect(read("budget:\n  tokens: 1,500,000\n  diff-tokens: 20_000").budget).toMatchObject({
+    tokens: 1_500_000,
+    "diff-tokens": 20_000,
+  });
   expect(read('budget:\r  turns: "40"').budget.turns).toBe(40);
 });
 
@@ -40,6 +44,7 @@ test.each([
   ["colour: red", 'unknown key "colour". Use the keys'],
   ["rules: { missing-flie: off }", 'unknown key "rules.missing-flie". Did you mean "missing-file"?'],
   ["prices: { a/b: { input: 1, output: 1, cacheRead: 1 } }", 'Did you mean "cache-read"?'],
+  ["budget:\n  minutes: 1,5", 'cannot be "1,5". Give a number'],
   ["turns: 3", 'Did you mean "turns", indented under "budget"?'],
   ["budget.turns: 3", 'Did you mean "turns", indented under "budget"?'],
   ["rules: { fail-on: never }", 'Did you mean "fail-on", not indented?'],

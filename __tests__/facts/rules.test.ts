@@ -236,6 +236,7 @@ describe("file-exists", () => {
     "Create tests in `src/cart.js`. Add `src/cart.js` to the index.",
     "Create `src/cart.js` if it is not there.",
     "Touches `src/cart.js` (new test cases).",
+    `Modify \`src/tax.js\` ${"-".repeat(40)} new file`,
     `## Task 1\nCreate \`src/checkout.js\`:${fence(SHOP["src/checkout.js"])}`,
     "New test: `src/cart.js`. The new `src/retry.js` will look like this.",
     "- Create: `src/cart.js`\n- Create: `src/retry.js`",

@@ -1,10 +1,13 @@
+import { writeFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Words } from "../../src/facts/words.ts";
 import { anyOf } from "../../src/repo/any-of.ts";
 import { changesBetween } from "../../src/repo/history.ts";
 import { treeOf } from "../support/facts.ts";
-import { createRepo, SHOP } from "../support/repo.ts";
+import { createRepo, git, PHANTOM_PLAN, SHOP, tempFolder } from "../support/repo.ts";
+import { cliJson } from "../support/run.ts";
 
 test("texts joined into one pattern match where the longest of them does", () => {
   const text = fc.string({
@@ -58,4 +61,55 @@ test("a tree's words are the same whether it is searched whole, or where it diff
   const expected = await lookUp(whole);
   expect(expected.map(({ length }) => length)).toEqual([4, 0, 1, 1]);
   expect(await lookUp(near)).toEqual(expected);
+});
+
+const findingsIn = async (repo, ...args) => (await cliJson(repo, ["check", ...args])).findings;
+
+test("a near name is found behind more minified text than is read whole", async () => {
+  const data = `{"$schema":1,"a":"${"x ".repeat(2 ** 22)}"}\n`;
+  const repo = createRepo({
+    "a.json": data,
+    "b.json": data,
+    "c.json": data,
+    "src/cart.js": "function _migrate_schema() {}\n",
+  });
+  expect(await findingsIn(repo.write({ "plans/tax.md": PHANTOM_PLAN }))).toEqual([
+    "MINOR missing-symbol migrate_schema",
+  ]);
+});
+
+test("a document in capitals is no code", async () => {
+  const repo = createRepo({ ...SHOP, "NOTES.MD": "migrate_schema and migrate_schemas\n" });
+  expect(await findingsIn(repo.write({ "plans/tax.md": PHANTOM_PLAN }))).toEqual([
+    "BLOCKER missing-symbol migrate_schema",
+  ]);
+});
+
+test("the working tree's own ignore rules vouch for a plan that is being edited", async () => {
+  const repo = createRepo().branch();
+  repo.commit({ "plans/tax.md": "Modify `src/local.js`.\n" });
+  repo.write({ ".git/info/exclude": "local.js\n", "plans/tax.md": "Modify `src/local.js` soon.\n" });
+  expect(await findingsIn(repo)).toEqual([]);
+});
+
+test.runIf(process.platform === "linux")(
+  "the base branch vouches from a file whose name is not UTF-8",
+  async () => {
+    const repo = createRepo().branch();
+    repo.commit({ "plans/tax.md": PHANTOM_PLAN });
+    repo.git("checkout", "main");
+    writeFileSync(Buffer.from(`${repo.dir}/src/caf\xe9.js`, "latin1"), "function migrate_schema() {}\n");
+    repo.commit();
+    expect(await findingsIn(repo, "--base", "main", "--head", "feature")).toEqual([]);
+  },
+);
+
+test("a blobless clone that lacks only the old version of a file still shows what is absent", async () => {
+  const repo = createRepo({ ...SHOP, "plans/tax.md": "1. Create `taxOf()` in `src/cart.js`.\n" }).branch();
+  repo.commit({ "src/cart.js": "export {};\n" });
+  repo.git("config", "uploadpack.allowFilter", "true");
+  const dir = tempFolder();
+  git(dir, "clone", "--filter=blob:none", pathToFileURL(repo.dir).href, ".");
+  const { findings } = await cliJson({ dir }, ["verify", "plans/tax.md", "--base", "origin/main"]);
+  expect(findings).toEqual(["MAJOR symbol-not-created taxOf"]);
 });

@@ -306,6 +306,7 @@ describe.concurrent("the Action", () => {
       GITHUB_API_URL: `${hub.url}/api/v3`,
       GITHUB_GRAPHQL_URL: `${hub.url}/api/graphql`,
       TMPDIR: temp,
+      TEMP: temp,
     };
     await runAction(hub, { env });
     await runAction(hub, { env });

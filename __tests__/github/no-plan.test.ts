@@ -68,6 +68,22 @@ describe.concurrent("a pull request with no plan", () => {
     expect([(await runAction(hub)).code, hub.faults, hub.states()]).toEqual([0, [], ["success"]]);
   });
 
+  test("is not sent again into a rate limit that lasts an hour", async () => {
+    const hub = await openPullRequest(CODE);
+    hub.faults = [
+      {
+        route: "/statuses/",
+        status: 403,
+        message: "secondary rate limit",
+        headers: { "retry-after": "3600" },
+      },
+    ];
+    expect([(await runAction(hub)).stdout, writesOf(hub).length]).toEqual([
+      expect.stringContaining("Could not set the commit status"),
+      1,
+    ]);
+  });
+
   test("gets its status through the runner's proxy", async () => {
     const hub = await openPullRequest(CODE);
     const asked = [];

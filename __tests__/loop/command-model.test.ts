@@ -10,8 +10,9 @@ import { cli, cliJson } from "../support/run.ts";
 
 const json = (...findings) => JSON.stringify({ findings }, null, 2);
 const shop = (config = "") => createRepo().write({ [PLAN]: SOUND_PLAN, ".github/plangate.yml": config });
+const SET_VARIABLE = process.platform === "win32" ? "" : "SECRET=a,b";
 const reviewBy = (reviewer, config) =>
-  cliJson(shop(config), ["review", PLAN, "--model", `command/SECRET=a,b ${reviewer.command}`]);
+  cliJson(shop(config), ["review", PLAN, "--model", `command/${SET_VARIABLE} ${reviewer.command}`]);
 
 describe.concurrent("a command as the reviewer", () => {
   test.each([

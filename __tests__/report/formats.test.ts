@@ -114,7 +114,7 @@ describe.concurrent("the terminal", () => {
 describe("the JSON Schemas", () => {
   test.each([
     [
-      "plans: rfcs\nfail-on: Changes\nmodel: [OpenAI/a]\nignore:\nrules: { vague-step: OFF }\ndependencies: off",
+      "plans: rfcs\nfail-on: Changes\nmodel: [OpenAI/a]\nignore:\nrules: { vague-step: OFF }\ndependencies: off\ndepth:\nmax-rounds: '3'",
       true,
     ],
     ["failon: never", false],

@@ -13,5 +13,5 @@ export default function setup() {
     GIT_CONFIG_NOSYSTEM: "1",
     XDG_CONFIG_HOME: folder,
   });
-  return () => rm(folder, { recursive: true, force: true });
+  return () => rm(folder, { recursive: true, force: true, maxRetries: 5 });
 }

@@ -4,6 +4,7 @@ import { resolveSettings } from "../config/settings.ts";
 import { InputError } from "../errors.ts";
 import { initAgent } from "../init/agent.ts";
 import { init } from "../init/init.ts";
+import { isReference } from "../init/reference.ts";
 import { forLog } from "../report/escape.ts";
 import { keysInEnvironment } from "./keys.ts";
 import { openScope } from "./scope.ts";
@@ -19,7 +20,7 @@ export interface InitFlags {
 }
 
 export async function runInit(flags: InitFlags): Promise<void> {
-  if (!/^(?:[\w.-]+\/[\w./-]+@[\w./-]+|\.\/[\w./-]*)$/.test(flags.uses))
+  if (!isReference(flags.uses))
     throw new InputError(`--uses cannot be "${flags.uses}". Write OWNER/REPOSITORY@REF.`);
   if (flags.agent && (flags.forks || flags.model || flags.baseUrl))
     throw new InputError(

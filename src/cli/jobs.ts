@@ -23,7 +23,11 @@ export async function findJobs(plans: string[], scope: Scope, settings: Settings
 export async function changeIn({ store, checkout, base, head }: Scope): Promise<Change> {
   const start = base ?? (await checkout.defaultBranchCommit());
   if (!start)
-    throw new InputError("There is no default branch to compare with. Name a plan file, or give --base.");
+    throw new InputError(
+      (await checkout.commitOf("HEAD"))
+        ? "There is no default branch to compare with. Name a plan file, or give --base."
+        : "The repository has no commit to compare with. Name a plan file.",
+    );
   return Change.between(store, start, head);
 }
 
@@ -75,7 +79,9 @@ export function fileOf(argument: string, { checkout }: Scope): string | undefine
 }
 
 export function pathInside(folder: string, file: string): string | undefined {
-  const path = statSync(file).isFile() ? relative(folder, realpathSync(file)).replaceAll("\\", "/") : "../";
+  const path = statSync(file).isFile()
+    ? relative(folder, realpathSync.native(file)).replaceAll("\\", "/")
+    : "../";
   return path.startsWith("../") || isAbsolute(path) ? undefined : path;
 }
 

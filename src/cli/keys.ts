@@ -1,9 +1,6 @@
-import type { Keys } from "../models/providers.ts";
+import { type Keys, keysFrom, keyVariableOf } from "../models/keys.ts";
 
 /** An empty variable is unset. */
 export function keysInEnvironment(): Keys {
-  return {
-    anthropic: process.env.ANTHROPIC_API_KEY?.trim() || undefined,
-    openai: process.env.OPENAI_API_KEY?.trim() || undefined,
-  };
+  return keysFrom((vendor) => process.env[keyVariableOf(vendor)]?.trim() || undefined);
 }

@@ -9,6 +9,7 @@ import { collect, formatOption, numberIn, onChange, withSettings } from "./flags
 import type { InitFlags } from "./init.ts";
 import { findJobs } from "./jobs.ts";
 import type { LoopFlags } from "./loop.ts";
+import { jobsForHook } from "./pre-commit.ts";
 import { type Flags, runReview } from "./review.ts";
 import type { ReviseFlags } from "./revise.ts";
 import { say } from "./say.ts";
@@ -40,17 +41,21 @@ export async function main(args: string[]): Promise<number> {
       .argument("[plan...]", `plan files (default: those that the change ${plans})`)
       .option("--full", "with a ledger, review afresh")
       .option("--brief", "also print the brief: cited code, definitions and callers");
-  const commands = {
-    check: "Check the plan's files, lines, symbols and scripts. Never calls a model.",
-    review: "Check the facts, then have a model attack the plan.",
+  const onPlans = (useModels: boolean) => async (plans: string[], flags: Flags & { preCommit?: boolean }) => {
+    exitCode = await runReview(flags, useModels, async (scope, { settings }) => ({
+      plans: await (flags.preCommit ? jobsForHook : findJobs)(plans, scope, settings),
+    }));
   };
-  for (const [name, description] of Object.entries(commands)) {
-    reviewing(name, description, "adds or edits").action(async (plans: string[], flags: Flags) => {
-      exitCode = await runReview(flags, name === "review", async (scope, { settings }) => ({
-        plans: await findJobs(plans, scope, settings),
-      }));
-    });
-  }
+  reviewing(
+    "check",
+    "Check the plan's files, lines, symbols and scripts. Never calls a model.",
+    "adds or edits",
+  )
+    .option("--pre-commit", "of the files given, check the plans as their pull request would")
+    .action(onPlans(false));
+  reviewing("review", "Check the facts, then have a model attack the plan.", "adds or edits").action(
+    onPlans(true),
+  );
   reviewing("verify", "Review the change against the plan that it implements.", "implements")
     .option("--steps <list>", "the steps that the change carries out, such as 1-3,5 (default: all)")
     .option("--test <command>", "run the tests first; if they fail, that blocks and no model is asked")

@@ -16,8 +16,7 @@ export async function openScope(flags: { repo: string; base?: string; head?: str
     if (revision === undefined) return undefined;
     const commit = await checkout.commitOf(revision);
     if (commit) return commit;
-    // The pre-commit hook compares with HEAD, which a repository lacks until its first commit.
-    if (flag === "--base" && revision === "HEAD") return undefined;
+
     throw new InputError(
       `${flag} "${revision}" is not a commit of this repository. Check the name, or fetch it first.`,
     );

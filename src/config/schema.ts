@@ -2,19 +2,11 @@ import * as z from "zod";
 import { FAIL_ON } from "../verdict/decide.ts";
 import { DIFF_RULES, PLAN_RULES } from "../verdict/rules.ts";
 import { DEFAULTS } from "./defaults.ts";
-import {
-  glob,
-  list,
-  MODEL_FORM,
-  modelName,
-  number,
-  oneOf,
-  type Provider,
-  positive,
-  section,
-} from "./values.ts";
+import { figure, glob, list, MODEL_FORM, modelName, oneOf, type Provider, section } from "./values.ts";
 
-const dollars = z.coerce.number("Give dollars for a million tokens").nonnegative("Give 0 or more");
+const number = z.number("Give a number");
+const positive = number.positive("Give a number above 0");
+const dollars = figure(z.number("Give dollars for a million tokens").nonnegative("Give 0 or more"));
 const price = section({
   input: dollars,
   output: dollars,
@@ -44,20 +36,19 @@ export const SECTIONS = {
     ]),
   ),
   budget: section({
-    turns: positive
+    turns: figure(positive)
       .default(DEFAULTS.budget.turns)
       .describe("Requests to a model, for each role on each plan"),
-    tokens: positive.default(DEFAULTS.budget.tokens).describe("Input and output tokens over those turns"),
-    minutes: positive
-      .max(360, "Give at most 360")
+    tokens: figure(positive)
+      .default(DEFAULTS.budget.tokens)
+      .describe("Input and output tokens over those turns"),
+    minutes: figure(positive.max(360, "Give at most 360"))
       .default(DEFAULTS.budget.minutes)
       .describe("Time for those turns"),
-    "brief-tokens": number
-      .nonnegative("Give 0 or more")
+    "brief-tokens": figure(number.nonnegative("Give 0 or more"))
       .default(DEFAULTS.budget["brief-tokens"])
       .describe("The length of the brief; 0 for none"),
-    "diff-tokens": number
-      .min(500, "Give 500 or more")
+    "diff-tokens": figure(number.min(500, "Give 500 or more"))
       .default(DEFAULTS.budget["diff-tokens"])
       .describe("How much of a diff goes into one part"),
   }),
@@ -97,7 +88,9 @@ export const settingsSchema = section({
     .union([z.boolean(), z.stringbool()], "Use true or false")
     .default(DEFAULTS["require-all-steps"])
     .describe("Every change that implements a plan claims all its steps"),
-  "max-rounds": positive.default(DEFAULTS["max-rounds"]).describe("NO-GO rounds before a person must decide"),
+  "max-rounds": figure(positive)
+    .default(DEFAULTS["max-rounds"])
+    .describe("NO-GO rounds before a person must decide"),
   "skip-label": z
     .string("Give a label's name")
     .trim()

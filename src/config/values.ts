@@ -19,7 +19,7 @@ export const list = <Item extends z.ZodType>(item: Item) =>
           : value,
       z.array(item, "Give a list or a string"),
     )
-    .meta({ alsoTakes: [{ type: "string" }, { type: "null" }] });
+    .meta({ alsoTakes: [{ type: "string" }] });
 
 /** A JSON Schema's patterns have no flags. */
 const inAnyCase = (words: readonly string[]) =>
@@ -41,8 +41,18 @@ export const oneOf = <const Values extends readonly string[]>(values: Values) =>
       ],
     });
 
-export const number = z.coerce.number("Give a number");
-export const positive = number.positive("Give a number above 0");
+/** A figure may be quoted, or written as 2,000,000 or 2_000_000. */
+const FIGURE = /^\s*(?:[1-9]\d{0,2}(?:[,_]\d{3})+|-?[\d.]+(?:e\d+)?)\s*$/;
+
+export const figure = (schema: z.ZodNumber) =>
+  z
+    .preprocess((value) => {
+      const parsed =
+        typeof value === "string" && FIGURE.test(value) ? Number(value.replace(/[,_]/g, "")) : Number.NaN;
+      return Number.isNaN(parsed) ? value : parsed;
+    }, schema)
+    .meta({ alsoTakes: [{ type: "string", pattern: FIGURE.source }] });
+
 export const glob = z
   .string("Give a path or a glob, in quotes")
   .transform((text) => text.replaceAll("\\", "/"));

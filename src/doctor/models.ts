@@ -1,7 +1,8 @@
 import { unique } from "../collections.ts";
 import { messageOf } from "../errors.ts";
+import { type Keys, keyNameOf, keyVariableOf } from "../models/keys.ts";
 import type { Model, ToolSpec } from "../models/model.ts";
-import { DEFAULT_MODELS, type Keys, keyNameOf } from "../models/providers.ts";
+import { DEFAULT_MODELS } from "../models/providers.ts";
 import { describeVoice } from "../report/wording.ts";
 import { type Cast, type Casting, type Seat, voiceOf } from "../review/cast.ts";
 import { clip } from "../text.ts";
@@ -91,6 +92,6 @@ function unusedKeys(keys: Keys, labels: string[]): Check[] {
     .map((vendor) => ({
       topic: "key",
       state: "warning",
-      message: `${vendor.toUpperCase()}_API_KEY is set, but no role uses it, so it was not tried`,
+      message: `${keyVariableOf(vendor)} is set, but no role uses it, so it was not tried`,
     }));
 }

@@ -2,14 +2,27 @@ import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
 import { configIn } from "../config/file.ts";
 import { planMatcher } from "../config/globs.ts";
 import { INPUT_KEYS } from "../config/load.ts";
+import type { Settings } from "../config/schema.ts";
 import { resolveSettings } from "../config/settings.ts";
+import { didYouMean, meantAmong } from "../did-you-mean.ts";
 import { InputError, messageOf } from "../errors.ts";
-import { PLACEHOLDER, REPLACE_PLACEHOLDER } from "../init/reference.ts";
-import { actionsIn, MAIN_WORKFLOW, namesPlangate, plangateStepIn, type Step } from "../init/step.ts";
+import { isReference, PLACEHOLDER, REPLACE_PLACEHOLDER } from "../init/reference.ts";
+import { actionsIn, MAIN_WORKFLOW, namesPlangate, type PlacedStep, plangateStepIn } from "../init/step.ts";
+import { keyInputOf, keyVariableOf } from "../models/keys.ts";
 import type { Tree } from "../repo/tree.ts";
 import { count } from "../text.ts";
 import type { Check } from "./check.ts";
 
+export const INPUTS = [
+  ...INPUT_KEYS,
+  "github-token",
+  "anthropic-api-key",
+  "openai-api-key",
+  "tests",
+  "config",
+  "name",
+];
+const EVENTS = ["pull_request", "pull_request_target", "workflow_run", "workflow_call"];
 const WORKFLOW = /^\.github\/workflows\/[^/]+\.ya?ml$/;
 
 /** Each use of the Action, with what its inputs make of the config. Its secrets cannot be seen from here. */
@@ -17,8 +30,8 @@ export async function checkWorkflows(tree: Tree): Promise<Check[]> {
   const checks: Check[] = [];
   for (const path of (await tree.paths()).filter((other) => WORKFLOW.test(other))) {
     const text = (await tree.lines(path))?.join("\n") ?? "";
-    const named = actionsIn(text).steps.filter(namesPlangate);
-    const steps = named.length === 0 && path === MAIN_WORKFLOW ? [plangateStepIn(text)?.step] : named;
+    const named = actionsIn(text).filter(namesPlangate);
+    const steps = named.length === 0 && path === MAIN_WORKFLOW ? [plangateStepIn(text)] : named;
     for (const step of steps)
       checks.push(
         await checkStep(path, step, tree).catch((error: unknown) => ({
@@ -33,12 +46,12 @@ export async function checkWorkflows(tree: Tree): Promise<Check[]> {
     : [{ topic: "workflow", state: "warning", message: "none runs plangate. To add one: plangate init" }];
 }
 
-async function checkStep(path: string, step: Step | undefined, tree: Tree): Promise<Check> {
+async function checkStep(path: string, step: PlacedStep | undefined, tree: Tree): Promise<Check> {
   if (!step)
     throw new InputError(
       "It is not a valid workflow with a step of plangate's. Compare it with the one that plangate init writes.",
     );
-  if (step.uses === PLACEHOLDER) throw new InputError(REPLACE_PLACEHOLDER);
+
   const written = (key: string) => String(step.with?.[key] ?? "").trim();
   // Only a run can tell what an expression stands for.
   const input = (key: string) => (written(key).includes("${{") ? "" : written(key));
@@ -48,6 +61,8 @@ async function checkStep(path: string, step: Step | undefined, tree: Tree): Prom
     throw new InputError(`Its config ${configPath} is not there.`);
   const overrides = Object.fromEntries(INPUT_KEYS.map((key) => [key, input(key)]));
   const settings = resolveSettings(config, overrides, (key) => `The input "${key}"`);
+  const faults = faultsOf(step, settings);
+  if (faults.length > 0) throw new InputError(faults.join(" "));
   const plans = (await tree.paths()).filter(planMatcher(settings.plans));
   const keys = Object.keys(step.with ?? {}).filter((key) => key.endsWith("-api-key"));
   const models = settings.model.map(({ provider, name }) => `${provider}/${name}`).join(", ");
@@ -60,4 +75,30 @@ async function checkStep(path: string, step: Step | undefined, tree: Tree): Prom
       ...keys.map((key) => `its ${key} is a secret, which cannot be tried from here`),
     ],
   };
+}
+
+function faultsOf(
+  { uses, with: inputs = {}, events, permissions, variables }: PlacedStep,
+  settings: Settings,
+): string[] {
+  // GitHub reads an input's name in any letter case, and only warns of one that it does not know.
+  const given = Object.keys(inputs).map((name) => name.toLowerCase());
+  const keyless = [...settings.model, ...Object.values(settings.roles).flat()]
+    .filter(({ provider }) => provider !== "compatible")
+    .map(({ provider }) => provider)
+    .find((vendor) => !given.includes(keyInputOf(vendor)) && !variables.includes(keyVariableOf(vendor)));
+  const lacking =
+    permissions && !given.includes("github-token")
+      ? ["pull-requests", "statuses"].filter((name) => permissions[name] !== "write")
+      : [];
+  return [
+    uses === PLACEHOLDER && REPLACE_PLACEHOLDER,
+    !isReference(uses) && `"uses: ${uses}" must be OWNER/REPOSITORY@REF.`,
+    ...given
+      .filter((name) => !INPUTS.includes(name))
+      .map((name) => `There is no input "${name}". ${didYouMean(meantAmong(name, INPUTS))}`.trim()),
+    keyless && `A model of ${keyless} is named, but the input ${keyInputOf(keyless)} is not given.`,
+    ...lacking.map((name) => `Its permissions lack "${name}: write".`),
+    !events.some((event) => EVENTS.includes(event)) && "It does not run on pull_request.",
+  ].filter((fault) => typeof fault === "string");
 }

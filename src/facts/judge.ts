@@ -56,7 +56,8 @@ async function hear(witness: Tree, baseline: Scene, rulings: Ruling[]): Promise<
   const contested = rulings.filter(({ judgement }) => judgement.state === "refuted");
   if (contested.length === 0) return;
   const changes = await changesBetween(witness.store, baseline.tree.commit, witness.commit);
-  if (changes.every(({ path }) => path === baseline.planPath)) return;
+  // The working tree has ignore rules of its own, even with the same files.
+  if (!witness.workTree && changes.every(({ path }) => path === baseline.planPath)) return;
   const scene = await baseline.at(
     witness,
     contested.map(({ reference }) => reference),

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { groupBy, memoize, once } from "../collections.ts";
+import { groupBy, memoize, once, unique } from "../collections.ts";
 import { extensionOf } from "../file-kinds.ts";
-import { endsWithPath, folded, folderOf, nameOf, stemOf } from "../paths.ts";
+import { endsWithPath, folded, folderOf, nameOf, stemOf, withoutLeadingParents } from "../paths.ts";
 import type { Entry, Tree } from "../repo/tree.ts";
 
 /** Finds files and folders by the partial paths that plans give. */
@@ -57,12 +57,12 @@ export class PathIndex {
 
   /** Everything that `written`, in a plan that lies in `planFolder`, can mean. The likeliest comes first. */
   resolve(written: string, planFolder: string): string[] {
-    const path = posix.normalize(written).replace(/^(?:\.\.\/|\/)+/, "");
+    const path = withoutLeadingParents(posix.normalize(written));
     const beside = posix.join(planFolder, written);
     const exact = (written.startsWith("../") ? [beside, path] : [path, beside]).filter((place) =>
       this.has(place),
     );
-    const found = [...new Set([...exact, ...this.endingIn(path)])];
+    const found = unique([...exact, ...this.endingIn(path)]);
     if (found.length > 0) return found;
     // TypeScript imports `../cart.ts` as `../cart.js`.
     if (/^\.\.\/.*\.js$/.test(written)) return this.resolve(written.replace(/js$/, "ts"), planFolder);

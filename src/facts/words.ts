@@ -6,8 +6,8 @@ import type { FileChange } from "../repo/history.ts";
 import { type Hit, search, wordsWithEnds } from "../repo/search.ts";
 import type { Tree } from "../repo/tree.ts";
 
-/** More would not fit on a command line. */
-const MOST_CHANGES = 200;
+/** More would not fit on a command line of Windows. */
+const MOST_CHARACTERS = 24_000;
 
 /** The words of another tree, and the files in which it differs. */
 export interface Neighbour {
@@ -17,7 +17,7 @@ export interface Neighbour {
 
 /** Looks identifiers up in a tree. Lookups made together share one search. */
 export class Words {
-  private lacksSource = false;
+  private readonly unread = new Set<string>();
   /** With a neighbour, only the changed files are searched. */
   private readonly near: { words: Words; changed: Set<string>; pathspecs: string[] } | undefined;
 
@@ -26,13 +26,20 @@ export class Words {
     neighbour?: Neighbour,
   ) {
     const paths = neighbour?.changes.map(({ path }) => path) ?? [];
-    if (neighbour && paths.length > 0 && paths.length <= MOST_CHANGES)
-      this.near = { words: neighbour.words, changed: new Set(paths), pathspecs: paths.map(literal) };
+    const pathspecs = paths.map(literal);
+    const spelled = pathspecs.join(" ");
+    // A name that is not UTF-8 cannot be given back to git.
+    if (neighbour && spelled !== "" && spelled.length <= MOST_CHARACTERS && !spelled.includes("\ufffd"))
+      this.near = { words: neighbour.words, changed: new Set(paths), pathspecs };
   }
 
   /** Whether some source file is missing from a partial clone, so that absence proves nothing. */
   get isPartial(): boolean {
-    return this.lacksSource || (this.near?.words.isPartial ?? false);
+    const { near } = this;
+    return (
+      this.unread.size > 0 ||
+      (near !== undefined && [...near.words.unread].some((path) => !near.changed.has(path)))
+    );
   }
 
   async occurrences(word: string): Promise<Hit[]> {
@@ -47,7 +54,7 @@ export class Words {
   /** Identifiers in code that start or end as `word` does. One slip leaves one of its ends whole. */
   async resembling(word: string): Promise<string[]> {
     const found = await Promise.all([this.alike.load(word), this.near?.words.resembling(word) ?? []]);
-    return unique(found.flat());
+    return unique(found.flat()).filter((other) => other !== word);
   }
 
   /** Where a piece of text occurs. */
@@ -70,7 +77,7 @@ export class Words {
       within: this.near?.pathspecs,
     });
     if (failure) throw new Error(`the search of ${this.tree.label} failed (${failure})`);
-    if (unread.some(isSource)) this.lacksSource = true;
+    for (const path of unread.filter(isSource)) this.unread.add(path);
     const byWord = groupBy(hits, ({ text }) => text);
     return words.map((word) => byWord.get(word) ?? []);
   });

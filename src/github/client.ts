@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { context } from "@actions/github";
 import { retry } from "@octokit/plugin-retry";
 import { throttling } from "@octokit/plugin-throttling";
@@ -36,8 +37,10 @@ export function createClients(token: string): Clients {
 
 /** For a call that is safe to repeat. If it fails, and not for want of a permission, it is made again with retries. */
 export function inHaste<T>({ hasty, client }: Clients, call: (client: Client) => Promise<T>): Promise<T> {
-  return call(hasty).catch((error: unknown) => {
-    if (isDenied(error)) throw error;
+  return call(hasty).catch(async (error: { response?: { headers: Record<string, string> } }) => {
+    const seconds = Number(error.response?.headers["retry-after"]) || 0;
+    if (isDenied(error) || seconds > LONGEST_WAIT_SECONDS) throw error;
+    await sleep(1000 * seconds);
     return call(client);
   });
 }

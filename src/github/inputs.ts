@@ -3,6 +3,7 @@ import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
 import type { ConfigFile } from "../config/file.ts";
 import { INPUT_KEYS, loadSettings } from "../config/load.ts";
 import type { Overrides } from "../config/settings.ts";
+import { keyInputOf, keysFrom, keyVariableOf } from "../models/keys.ts";
 import type { Credentials } from "../models/providers.ts";
 
 export interface Inputs {
@@ -31,8 +32,7 @@ export function readInputs(): Inputs {
     tests: getInput("tests"),
     overrides: Object.fromEntries(INPUT_KEYS.map((key) => [key, getInput(key)])),
     credentials: {
-      anthropic: secret("anthropic-api-key", "ANTHROPIC_API_KEY"),
-      openai: secret("openai-api-key", "OPENAI_API_KEY"),
+      ...keysFrom((vendor) => secret(keyInputOf(vendor), keyVariableOf(vendor))),
       // The config comes from the base branch, which only maintainers can change.
       trustBaseUrl: true,
     },

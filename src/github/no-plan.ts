@@ -87,7 +87,7 @@ async function configOnBase(
       throw new Error(`${path} is no plain file`);
     return { path, bytes: Buffer.from(data.content, "base64") };
   } catch (error) {
-    // A token that may not read the file is told the same, so the checkout must agree.
+    // A token that may not read it gets 403. A proxy may say 404 of anything, so a checkout that has the file wins.
     if (statusOf(error) === 404 && path === DEFAULT_CONFIG_PATH && !existsSync(join(workspace(), path)))
       return undefined;
     throw error;

@@ -8,9 +8,8 @@ import { renderJson } from "../report/json.ts";
 import { renderMarkdown } from "../report/markdown.ts";
 import { renderSarif } from "../report/sarif.ts";
 import { renderText } from "../report/terminal.ts";
-import { placeOf } from "../report/wording.ts";
+import { annotationsOf } from "../report/wording.ts";
 import { clip } from "../text.ts";
-import { isOpen, worstFirst } from "../verdict/finding.ts";
 import type { Result } from "../verdict/result.ts";
 
 /** The limit is 1 MiB, and a character takes up to three bytes. */
@@ -35,19 +34,10 @@ export async function reportToRunner(result: Result, links: Links | undefined): 
   core.setOutput("sarif", saved("report.sarif", renderSarif(result)));
   core.info(renderText(result));
 
-  const findings = result.reviews.flatMap((review) =>
-    review.findings.filter(isOpen).map((finding) => ({ finding, review })),
-  );
-  for (const { finding, review } of findings
-    .sort((a, b) => worstFirst(a.finding, b.finding))
-    .slice(0, MAX_ANNOTATIONS)) {
+  for (const { finding, path, line, weight } of annotationsOf(result.reviews).slice(0, MAX_ANNOTATIONS)) {
     const { severity, rule, title, fix } = finding;
-    const { path, line } = placeOf(finding, review);
     const properties = { file: forLog(path), startLine: line, title: `plangate ${severity} (${rule})` };
-    ANNOTATE[review.advisory ? "MINOR" : severity](
-      clip(`${safe(title)}\nFix: ${safe(fix)}`, 4000),
-      properties,
-    );
+    ANNOTATE[weight](clip(`${safe(title)}\nFix: ${safe(fix)}`, 4000), properties);
   }
   for (const notice of result.reviews.length === 0 ? (result.notices ?? []) : []) core.notice(safe(notice));
   if (process.env.GITHUB_STEP_SUMMARY) {

@@ -1,14 +1,15 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { unique } from "../collections.ts";
 import { DEFAULT_PLANS, planMatcher } from "../config/globs.ts";
-import type { ModelName, Settings } from "../config/schema.ts";
+import type { Settings } from "../config/schema.ts";
 import { InputError } from "../errors.ts";
-import { DEFAULT_MODELS, type Keys, keyNameOf } from "../models/providers.ts";
+import { type Keys, keyInputOf, keyVariableOf } from "../models/keys.ts";
+import { DEFAULT_MODELS } from "../models/providers.ts";
 import { count, decode } from "../text.ts";
 import { findLayout } from "./layouts.ts";
 import { PLACEHOLDER, REPLACE_PLACEHOLDER } from "./reference.ts";
-import { MAIN_WORKFLOW, type Step } from "./step.ts";
+import { MAIN_WORKFLOW, plangateStepIn, type Step } from "./step.ts";
 import { expression, forkWorkflow, forkWorkflowFor, mainWorkflow } from "./workflows.ts";
 import { writeAll } from "./write.ts";
 
@@ -29,9 +30,11 @@ export interface Setup {
 
 /** Writes the workflows, and returns what to tell the user. */
 export function init(setup: Setup): string[] {
-  const { paths, settings, uses, forks } = setup;
+  const { paths, settings, forks } = setup;
   const main = join(setup.root, MAIN_WORKFLOW);
-  const followUp = forks && !setup.force && existsSync(main) && forkWorkflowFor(decode(readFileSync(main)));
+  const existing = statSync(main, { throwIfNoEntry: false })?.isFile() ? decode(readFileSync(main)) : "";
+  const uses = setup.uses === PLACEHOLDER ? (plangateStepIn(existing)?.uses ?? PLACEHOLDER) : setup.uses;
+  const followUp = forks && !setup.force && forkWorkflowFor(existing);
   if (followUp)
     return [
       ...writeAll({ [FORKS]: followUp }, setup),
@@ -96,11 +99,10 @@ function modelInputs({ settings, factsOnly, keys }: Setup) {
   if (!factsOnly && (isDefault || settings.overridden.includes("model")))
     inputs.model = labelsOf(critics).join(", ");
   if (baseUrl && settings.overridden.includes("base-url")) inputs["base-url"] = baseUrl;
-  const secretOf = (provider: ModelName["provider"]) => `${keyNameOf(provider).toUpperCase()}_API_KEY`;
   for (const { provider } of all)
-    inputs[`${keyNameOf(provider)}-api-key`] = expression(`secrets.${secretOf(provider)}`);
+    inputs[keyInputOf(provider)] = expression(`secrets.${keyVariableOf(provider)}`);
   const secrets = unique(
-    all.filter(({ provider }) => provider !== "compatible").map(({ provider }) => secretOf(provider)),
+    all.filter(({ provider }) => provider !== "compatible").map(({ provider }) => keyVariableOf(provider)),
   );
   return { inputs, secrets, labels: labelsOf(all) };
 }

@@ -8,36 +8,60 @@ export interface Step {
   with?: Record<string, unknown>;
 }
 
+/** A step, with what its job and its workflow give it. */
+export interface PlacedStep extends Step {
+  workflow: string | undefined;
+  events: string[];
+  /** Absent where they are not listed one by one. */
+  permissions: Record<string, unknown> | undefined;
+  variables: string[];
+}
+
+const map = z.record(z.string(), z.unknown()).optional().catch(undefined);
 const workflowSchema = z.object({
   name: z.string().optional(),
+  on: z.unknown().optional(),
+  permissions: z.unknown().optional(),
+  env: map,
   jobs: z.record(
     z.string(),
     z.object({
-      steps: z
-        .array(z.object({ uses: z.string().optional(), with: z.record(z.string(), z.unknown()).optional() }))
-        .default([]),
+      permissions: z.unknown().optional(),
+      env: map,
+      steps: z.array(z.object({ uses: z.string().optional(), with: map, env: map })).default([]),
     }),
   ),
 });
 
-/** The steps that use an action, in a workflow that may not be valid. */
-export function actionsIn(text: string): { workflow?: string; steps: Step[] } {
+/** The steps that use an action; none if the workflow is not valid. */
+export function actionsIn(text: string): PlacedStep[] {
   const document = parseDocument(text);
   const workflow = document.errors.length === 0 ? workflowSchema.safeParse(document.toJS()).data : undefined;
-  const steps = Object.values(workflow?.jobs ?? {}).flatMap((job) => job.steps);
-  return {
-    workflow: workflow?.name,
-    steps: steps.flatMap(({ uses, with: inputs }) => (uses ? [{ uses, with: inputs }] : [])),
-  };
+  if (!workflow) return [];
+  const events = Object.keys(map.parse(workflow.on) ?? {});
+  return Object.values(workflow.jobs).flatMap((job) =>
+    job.steps.flatMap(({ uses, with: inputs, env }) =>
+      uses
+        ? {
+            uses,
+            with: inputs,
+            workflow: workflow.name,
+            events: events.length > 0 ? events : [workflow.on].flat().map(String),
+            permissions: map.parse(job.permissions ?? workflow.permissions),
+            variables: Object.keys({ ...workflow.env, ...job.env, ...env }),
+          }
+        : [],
+    ),
+  );
 }
 
 export const namesPlangate = ({ uses }: Step) => /plangate/i.test(uses);
 
 /** In a workflow of plangate's own. A copy may have any name, and is then the one action that is not GitHub's. */
-export function plangateStepIn(text: string): { workflow?: string; step: Step } | undefined {
-  const { workflow, steps } = actionsIn(text);
+export function plangateStepIn(text: string): PlacedStep | undefined {
+  const steps = actionsIn(text);
   const named = steps.filter(namesPlangate);
   const [step, other] =
     named.length > 0 ? named : steps.filter(({ uses }) => !/^(?:actions|github)\//.test(uses));
-  return step && !other ? { workflow, step } : undefined;
+  return other ? undefined : step;
 }

@@ -82,6 +82,6 @@ ${steps(step)}
 export function forkWorkflowFor(main: string): string | undefined {
   const found = plangateStepIn(main);
   // The follow-up has no job that runs the tests.
-  const { tests: _, ...inputs } = found?.step.with ?? {};
-  return found?.workflow ? forkWorkflow({ uses: found.step.uses, with: inputs }, found.workflow) : undefined;
+  const { tests: _, ...inputs } = found?.with ?? {};
+  return found?.workflow ? forkWorkflow({ uses: found.uses, with: inputs }, found.workflow) : undefined;
 }

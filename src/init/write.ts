@@ -2,6 +2,7 @@ import { lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { InputError } from "../errors.ts";
 import { decode } from "../text.ts";
+import { PLACEHOLDER } from "./reference.ts";
 
 /** All or nothing: no file is written if another is in the way. */
 export function writeAll(
@@ -12,8 +13,11 @@ export function writeAll(
     const file = join(root, path);
     const stats = lstatSync(file, { throwIfNoEntry: false });
     if (stats && !stats.isFile()) throw new InputError(`${path} is a link or a folder. Move it away first.`);
-    const isSame = stats !== undefined && decode(readFileSync(file)) === text;
-    return { path, text, file, isSame, isInTheWay: stats !== undefined && !isSame && !force };
+    const old = stats && decode(readFileSync(file));
+    // Filling in the placeholder loses nothing.
+    const isOurs =
+      old === undefined || old === text || old === text.replace(/(?<=- uses: )(?!actions\/)\S+/, PLACEHOLDER);
+    return { path, text, file, isSame: old === text, isInTheWay: !isOurs && !force };
   });
   const obstacle = plans.find(({ isInTheWay }) => isInTheWay);
   if (obstacle)

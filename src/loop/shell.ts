@@ -29,7 +29,7 @@ export interface ShellOutcome {
   output: string;
 }
 
-/** Runs a user's command. However it or this process ends, what it started is killed. */
+/** Runs a user's command. However it or this process ends, what it started is killed; on Windows, only while it runs. */
 export function runShell(
   command: string,
   { folder, input = "", env, signal, onOutput }: ShellOptions,

@@ -2,17 +2,9 @@ import type { ModelName, Settings } from "../config/schema.ts";
 import type { Provider } from "../config/values.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { familyOf } from "./family.ts";
+import { type Keys, keyInputOf, keyNameOf, keyVariableOf } from "./keys.ts";
 import type { Adapter, Endpoint, Model } from "./model.ts";
 import { costOf } from "./price.ts";
-
-export interface Keys {
-  anthropic: string | undefined;
-  openai: string | undefined;
-}
-
-/** A compatible server takes OpenAI's key. */
-export const keyNameOf = (provider: string | undefined): keyof Keys =>
-  provider === "anthropic" ? "anthropic" : "openai";
 
 export interface Credentials extends Keys {
   /** False where the base URL comes from a repository that the key's owner may not trust. */
@@ -99,7 +91,7 @@ export class Providers {
 function whyNoKey(provider: Provider, withheldKey: string | undefined): string {
   return withheldKey
     ? "no key is sent to a base-url that only the repository's config names. Pass --base-url to confirm it"
-    : `its key is empty. Set ${provider.toUpperCase()}_API_KEY, or the Action's ${provider}-api-key input`;
+    : `its key is empty. Set ${keyVariableOf(provider)}, or the Action's ${keyInputOf(provider)} input`;
 }
 
 function explain(error: unknown, { apiKey }: Endpoint): string {

@@ -11,7 +11,7 @@ const CHANGE = `(?:${VERBS.edit}|${VERBS.replace}|${VERBS.delete})`;
 
 const note = (adjective: string) =>
   patternWith(
-    `^.{0,24}${adjective}`,
+    adjective,
     String.raw`^ ?${NOUN}? ?(?:[([]|[—–:-]+|is|,)? ?(?:an? )?${adjective}(?: ?(?:file|module|test file|文件)(?![a-z]).*|(?: ?(?:folder|directory|package|script|目录))? ?(?:[),\].:—–]|-(?!\w)|$))`,
   );
 const NEW_NOTE = note(`(?:${ADJECTIVES.new}|create|to create)`);
@@ -67,7 +67,7 @@ export function actionsIn(passage: Passage, isFile: (index: number) => boolean):
     const around = surroundingsOf(passage, mention.offset);
     const previous = passage.mentions[index - 1];
     if (!previous || !LIST_GAP.test(passage.prose.slice(previous.offset + 1, mention.offset))) {
-      const isEdited = isFile(index) && isChangedWithin(around);
+      const isEdited = isFile(index) && isSaidEdited(around);
       shared = isEdited
         ? "edit"
         : (fromWordsBefore(around.before) ?? fromPosition(passage, mention, around) ?? "mention");
@@ -76,7 +76,7 @@ export function actionsIn(passage: Passage, isFile: (index: number) => boolean):
   });
 }
 
-function isChangedWithin({ before, after }: Surroundings): boolean {
+function isSaidEdited({ before, after }: Surroundings): boolean {
   return CHANGED_WITHIN.test(before) || (OPENED.test(before) && THEN_CHANGED.test(after));
 }
 

@@ -1,3 +1,4 @@
+import { unique } from "../collections.ts";
 import type { Passage } from "./passage.ts";
 
 const MOST_FILES = 12;
@@ -35,6 +36,6 @@ export class Focus {
   /** Every file in view, the likeliest first; none if the text works on no file. */
   get candidates(): string[] {
     const topics = this.files.filter(({ isTopic }) => isTopic);
-    return topics.length > 0 ? [...new Set([...topics, ...this.files])].map(({ path }) => path) : [];
+    return topics.length > 0 ? unique([...topics, ...this.files]).map(({ path }) => path) : [];
   }
 }

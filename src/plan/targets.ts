@@ -1,4 +1,5 @@
 import { hasKnownExtension } from "../file-kinds.ts";
+import { nameOf } from "../paths.ts";
 import type { PathReference, Range } from "./plan.ts";
 
 export interface PathTarget {
@@ -86,7 +87,7 @@ export function pathTarget(text: string): PathTarget | undefined {
 function shapeOf(path: string): PathTarget["shape"] | undefined {
   if (!/\p{L}/u.test(path) || path.endsWith(")")) return undefined;
   if (path.endsWith("/")) return "folder";
-  const name = path.slice(path.lastIndexOf("/") + 1);
+  const name = nameOf(path);
   // A bare ending, such as `.d.ts` or `_test.go`, names a kind of file.
   if (/^(?:\.(?:d|test|spec|module)|[_-](?:test|spec))\.\w+$/.test(path)) return undefined;
   if (hasKnownExtension(name) || PLAIN_NAMES.test(name)) return "file";

@@ -41,9 +41,8 @@ const LOCATED = ["-n", "-z"];
 const LONGEST_JOINED = 1000;
 
 // In lower case only: ignoring case would make each search a fifth slower, to spare it the odd `.PNG`.
-const excluding = (extensions: string[]) => extensions.map((extension) => `:!*.${extension}`);
-const NOT_BINARY = excluding(BINARY_EXTENSIONS);
-const NOT_PROSE = excluding(PROSE_EXTENSIONS);
+const NOT_BINARY = BINARY_EXTENSIONS.map((extension) => `:!*.${extension}`);
+const NOT_PROSE = PROSE_EXTENSIONS.map((extension) => `:(exclude,icase)*.${extension}`);
 
 export async function search({ store, commit }: Tree, query: Query): Promise<SearchResult> {
   return resultOf(await grep(store.git, query, [...LOCATED, commit]), `${commit}:`);
@@ -66,15 +65,21 @@ export async function wordsWithEnds(
   { heads, tails }: { heads: string[]; tails: string[] },
   within: string[] = [],
 ): Promise<string[]> {
-  // Whole lines are asked for: a pattern that spells out the rest of the word is three times as slow.
-  const query: Query = {
-    patterns: [...heads, ...tails],
-    syntax: "literal",
-    within: [...within, ...NOT_PROSE],
-    timeoutMs: 60_000,
-    maxBytes: 2 ** 26,
-  };
-  const { stdout } = await grep(store.git, query, ["-h", commit]);
+  const find = (query: Query) =>
+    grep(store.git, { within: [...within, ...NOT_PROSE], timeoutMs: 60_000, ...query }, ["-h", commit]);
+  // Whole lines come three times as fast as the words alone, but minified files have too long ones.
+  const lines = await find({ patterns: [...heads, ...tails], syntax: "literal", maxBytes: 2 ** 24 });
+  const pattern = `(${heads.join("|")})[A-Za-z0-9_]*|[A-Za-z0-9_]*(${tails.join("|")})`;
+  const { stdout } =
+    lines.end === "too-much-output"
+      ? await find({
+          patterns: [pattern],
+          syntax: "extended",
+          wholeWord: true,
+          onlyMatch: true,
+          maxBytes: 2 ** 26,
+        })
+      : lines;
   const word = new RegExp(`\\b(?:${anyOf(heads)}\\w*|\\w+\\b(?<=${anyOf(tails)}))`, "g");
   return unique(stdout.toString("latin1").match(word) ?? []);
 }

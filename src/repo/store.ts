@@ -38,7 +38,7 @@ export class Store {
   /** The store is removed when the process exits. */
   static async create(lender?: Lender): Promise<Store> {
     const store = new Store(mkdtempSync(join(tmpdir(), "plangate-")));
-    process.once("exit", () => rmSync(store.folder, { recursive: true, force: true }));
+    process.once("exit", () => rmSync(store.folder, { recursive: true, force: true, maxRetries: 5 }));
     await store.git.text([
       "init",
       "--bare",

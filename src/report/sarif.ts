@@ -3,12 +3,12 @@ import { pathToFileURL } from "node:url";
 import type * as Sarif from "sarif";
 import { version } from "../../package.json";
 import { unique } from "../collections.ts";
-import { type Finding, isOpen, STEP_NOT_DONE, TESTS_FAILED } from "../verdict/finding.ts";
-import type { Result, Review } from "../verdict/result.ts";
+import { STEP_NOT_DONE, TESTS_FAILED } from "../verdict/finding.ts";
+import type { Result } from "../verdict/result.ts";
 import { DIFF_RULES, PLAN_RULES } from "../verdict/rules.ts";
 import { inUrl, oneLine } from "./escape.ts";
 import { renderJson } from "./json.ts";
-import { describeGap, placeOf } from "./wording.ts";
+import { annotationsOf, describeGap } from "./wording.ts";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const LEVELS = { BLOCKER: "error", MAJOR: "warning", MINOR: "note" } as const;
@@ -21,9 +21,7 @@ const DESCRIPTIONS: Record<string, string> = {
 
 /** SARIF 2.1.0. Closed findings are left out, since that is how code scanning closes an alert. */
 export function renderSarif({ verdict, reviews, error }: Result): string {
-  const open = reviews.flatMap((review) =>
-    review.findings.filter(isOpen).map((finding) => ({ finding, review })),
-  );
+  const open = annotationsOf(reviews);
   const ruleIds = unique(open.map(({ finding }) => finding.rule));
   const gaps = [
     ...(error ? [error] : []),
@@ -40,7 +38,7 @@ export function renderSarif({ verdict, reviews, error }: Result): string {
         toolExecutionNotifications: gaps.map((gap) => ({ level: "error", message: messageOf(gap) })),
       },
     ],
-    results: open.map(({ finding, review }) => resultOf(finding, review, ruleIds.indexOf(finding.rule))),
+    results: open.map((annotation) => resultOf(annotation, ruleIds.indexOf(annotation.finding.rule))),
     properties: { verdict },
   };
   return renderJson({ $schema: SCHEMA, version: "2.1.0", runs: [run] } satisfies Sarif.Log);
@@ -52,14 +50,16 @@ function ruleOf(id: string): Sarif.ReportingDescriptor {
   return { id, shortDescription: { text }, fullDescription: { text: `${text}.` }, help: { text: help } };
 }
 
-function resultOf(finding: Finding, review: Review, ruleIndex: number): Sarif.Result {
+function resultOf(
+  { finding, review, path, line, weight }: ReturnType<typeof annotationsOf>[number],
+  ruleIndex: number,
+): Sarif.Result {
   const { id, rule, severity, title, consequence, fix, evidence, reviewer } = finding;
-  const { path, line } = placeOf(finding, review);
   const sentences = [title.replace(/\.?$/, "."), consequence, fix && `Fix: ${fix}`, `(${severity} ${id})`];
   return {
     ruleId: rule,
     ruleIndex,
-    level: LEVELS[review.advisory ? "MINOR" : severity],
+    level: LEVELS[weight],
     message: messageOf(sentences.filter(Boolean).join(" ")),
     locations: [{ physicalLocation: locationOf(path, line) }],
     relatedLocations: evidence

@@ -74,6 +74,18 @@ export function placeOf(
     : { path: plan, line };
 }
 
+/** Each open finding, worst first, for a tool that pins it to a line. One that cannot close the gate is a remark. */
+export function annotationsOf(reviews: Review[]) {
+  return reviews
+    .flatMap((review) =>
+      review.findings.filter(isOpen).map((finding) => {
+        const { path, line } = placeOf(finding, review);
+        return { finding, review, path, line, weight: review.advisory ? "MINOR" : finding.severity };
+      }),
+    )
+    .sort((a, b) => worstFirst(a.finding, b.finding));
+}
+
 /** A finding's evidence, with the plan's own words first if it quotes none. */
 export function shownEvidenceOf({ evidence, line, planText }: Finding): Evidence[] {
   const quotesPlan = evidence.some(({ kind }) => kind === "plan");

@@ -80,7 +80,7 @@ export interface Finding extends Voice {
   /** The end of what a failed test command printed. */
   output?: string;
   /** The other reviewers that raised it, in their own words. */
-  agreed?: (Voice & Pick<Finding, "severity" | "title" | "consequence">)[];
+  agreed?: (Voice & { severity: Severity; title: string; consequence?: string })[];
   refutation?: Refutation;
   /** Why it is fixed, or still open. */
   recheck?: Grounds;

@@ -1,5 +1,5 @@
 import { extensionOf, isBinary, isProse, isSource } from "../../file-kinds.ts";
-import { nameOf } from "../../paths.ts";
+import { nameOf, withoutLeadingParents } from "../../paths.ts";
 import type { PathReference } from "../../plan/plan.ts";
 import type { Severity } from "../../verdict/finding.ts";
 import { isAmongNewFiles } from "../excuses/path.ts";
@@ -28,7 +28,7 @@ export function severityOfMissing(
 }
 
 function cluesTo(path: string, nearest: Suggestion | undefined, { index }: Scene): Clues {
-  const [first = "", ...rest] = path.replace(/^(?:\.\.\/|\/)+/, "").split("/");
+  const [first = "", ...rest] = withoutLeadingParents(path).split("/");
   const [written, real] = [nameOf(path), nameOf(nearest?.name ?? "")];
   const isRespelled =
     extensionOf(written) === extensionOf(real) && written.toLowerCase() !== real.toLowerCase();
