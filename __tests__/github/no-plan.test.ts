@@ -121,8 +121,13 @@ describe.concurrent("the short way never passes", () => {
     expect(await verdictOf(hub, { workspace })).toBe("NO-GO");
   });
 
-  test.each([403, 404, 500])("a plan of a config that gets a %i", async (status) => {
-    const hub = await openPullRequest(RFC, { [CONFIG]: "plans: rfcs\n" });
+  test.each([
+    [403, false],
+    [404, false],
+    [404, true],
+    [500, false],
+  ])("a plan of a config that gets a %i (with no checkout: %s)", async (status, hasNoCheckout) => {
+    const hub = await openPullRequest(RFC, { [CONFIG]: "plans: rfcs\n" }, { hasNoCheckout });
     hub.faults = [{ route: "/contents/", status }];
     expect(await verdictOf(hub)).toBe("NO-GO");
   });

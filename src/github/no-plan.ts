@@ -8,6 +8,7 @@ import { hintFor } from "../change/implementation/hint.ts";
 import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
 import type { ConfigFile } from "../config/file.ts";
 import { planMatcher, unarchived } from "../config/globs.ts";
+import { isProse } from "../file-kinds.ts";
 import { type Query, searchCheckout } from "../repo/search.ts";
 import { resultOf } from "../verdict/decide.ts";
 import { EMPTY_LEDGER } from "../verdict/ledger.ts";
@@ -43,11 +44,12 @@ export function resultWithoutPlan(pull: PullRequest, bot: Bot): Promise<Result |
 async function examine(pull: PullRequest, bot: Bot): Promise<Result | undefined> {
   const { hasty: client, inputs } = bot;
   const request = { ...context.repo, pull_number: pull.number, per_page: PAGE };
-  const [files, { data: commits }, settings] = await Promise.all([
+  const [files, { data: commits }, config] = await Promise.all([
     client.paginate(client.pulls.listFiles, request),
     client.pulls.listCommits(request),
-    configOnBase(pull, bot).then((config) => settingsFrom(config, inputs)),
+    configOnBase(pull, bot),
   ]);
+  const settings = await settingsFrom(config, inputs);
   // It throws on an input that the full run must report.
   withTestResult(EMPTY_LEDGER, inputs.tests, pull);
   // GitHub works the lists out a moment after a push.
@@ -56,8 +58,10 @@ async function examine(pull: PullRequest, bot: Bot): Promise<Result | undefined>
     commits.length <= MOST_COMMITS &&
     commits.some(({ sha }) => sha === pull.head);
   const isPlan = planMatcher(settings.plans);
+  // A config that was not seen could make any document a plan.
+  const mayBePlan = config || checkoutLacks(inputs.configPath) ? isPlan : isProse;
   const matters = (path: string) =>
-    path === inputs.configPath || isPlan(path) || isPlan(unarchived(path) ?? path);
+    path === inputs.configPath || mayBePlan(path) || mayBePlan(unarchived(path) ?? path);
   if (
     !isWhole ||
     files.some((file) => matters(file.filename) || matters(file.previous_filename ?? file.filename))
@@ -87,11 +91,15 @@ async function configOnBase(
       throw new Error(`${path} is no plain file`);
     return { path, bytes: Buffer.from(data.content, "base64") };
   } catch (error) {
-    // A token that may not read it gets 403. A proxy may say 404 of anything, so a checkout that has the file wins.
-    if (statusOf(error) === 404 && path === DEFAULT_CONFIG_PATH && !existsSync(join(workspace(), path)))
-      return undefined;
+    if (statusOf(error) === 404 && path === DEFAULT_CONFIG_PATH) return undefined;
     throw error;
   }
+}
+
+/** GitHub also says 404 of what it will not show, so that alone does not prove a file absent. */
+function checkoutLacks(path: string): boolean {
+  const has = (name: string) => existsSync(join(workspace(), name));
+  return has(".git") && !has(".git/info/sparse-checkout") && !has(path);
 }
 
 async function namesPlan(texts: string[]): Promise<boolean> {

@@ -1,4 +1,4 @@
-// Compiling the long expressions of this folder takes ten times as long as reading a plan with them.
+// Compiling the long expressions of this folder takes several times as long as reading a plan with them.
 
 export interface Pattern {
   test(text: string): boolean;
