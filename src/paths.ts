@@ -9,7 +9,7 @@ export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 
-/** For a path as git gives it. Over a whole tree, `posix.dirname` is several times as slow. */
+/** For a path as git gives it. This runs over whole trees, so it skips the general cases of `posix.dirname`. */
 export function folderOf(path: string): string {
   return path.includes("/") ? path.slice(0, path.lastIndexOf("/")) : ".";
 }

@@ -31,6 +31,15 @@ describe.concurrent("init", () => {
     expect(await usesAfter("--model", "none", "--force")).toEqual([0, "o/gate@v0"]);
   });
 
+  test.each([
+    ["o/gate@v0", "o/gate@v0", "Action: o/gate@v0, as the workflow had it"],
+    ["o/gate", "OWNER/plangate@main", 'Replace "uses: OWNER/plangate@main"'],
+  ])("over a workflow that uses %s, writes %s and says so", async (before, after, message) => {
+    const workflow = `jobs: { review: { steps: [{ uses: ${before} }] } }`;
+    const { stdout, jobIn } = await init({ [MAIN]: workflow }, ["--force"]);
+    expect([jobIn(MAIN).steps[1].uses, stdout]).toEqual([after, expect.stringContaining(message)]);
+  });
+
   test("writes a workflow of least privilege, and says what is left to do", async () => {
     const { code, stdout, text, jobIn } = await init({ "docs/plans/a.md": "" });
     expect([code, text(FORKS)]).toEqual([0, undefined]);

@@ -55,6 +55,7 @@ test.each([
   ["model: claude-x", 'Did you mean "anthropic/claude-x"?'],
   ["model: openai:gpt-6", 'Did you mean "openai/gpt-6"?'],
   ["rules: { missing-file: loud }", '"rules.missing-file" in c.yml cannot be "loud"'],
+  ["plans:\n  - specs\n  - # drafts", '"plans" in c.yml has a dash with no item after it'],
   ["plans: **/plan.md", "quote globs"],
   ["plans:\n  - !drafts", "quote globs"],
   ["fail-on: never\nfail-on: changes", "not valid YAML"],

@@ -16,7 +16,6 @@ export async function openScope(flags: { repo: string; base?: string; head?: str
     if (revision === undefined) return undefined;
     const commit = await checkout.commitOf(revision);
     if (commit) return commit;
-
     throw new InputError(
       `${flag} "${revision}" is not a commit of this repository. Check the name, or fetch it first.`,
     );

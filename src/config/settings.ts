@@ -29,9 +29,11 @@ export function resolveSettings(
   }
   const key = keys.join(".");
   const place = key in given ? describe(key) : `"${key}" in ${file?.path}`;
-  throw new InputError(
-    `${place} cannot be ${clip(JSON.stringify(issue?.input) ?? "empty", 80)}. ${issue?.message}.`,
-  );
+  const written = JSON.stringify(issue?.input);
+  const isItem = typeof issue?.path.at(-1) === "number";
+  const fault =
+    isItem && !written ? "has a dash with no item after it" : `cannot be ${clip(written ?? "empty", 80)}`;
+  throw new InputError(`${place} ${fault}. ${issue?.message}.`);
 }
 
 /** Another spelling of a key of the section that it stands in, or a key of another section. */

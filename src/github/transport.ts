@@ -9,7 +9,7 @@ interface Request {
 
 /**
  * As much of `fetch` as Octokit uses, on the toolkit's client, which knows the runner's proxy. Loading the real
- * `fetch` takes longer than all else in a run with no plan.
+ * `fetch` would be about a quarter of a run with no plan.
  */
 export function createFetch() {
   const client = new HttpClient("plangate", [], { keepAlive: true });

@@ -8,7 +8,7 @@ import { type Keys, keyInputOf, keyVariableOf } from "../models/keys.ts";
 import { DEFAULT_MODELS } from "../models/providers.ts";
 import { count, decode } from "../text.ts";
 import { findLayout } from "./layouts.ts";
-import { PLACEHOLDER, REPLACE_PLACEHOLDER } from "./reference.ts";
+import { isReference, PLACEHOLDER, REPLACE_PLACEHOLDER } from "./reference.ts";
 import { MAIN_WORKFLOW, plangateStepIn, type Step } from "./step.ts";
 import { expression, forkWorkflow, forkWorkflowFor, mainWorkflow } from "./workflows.ts";
 import { writeAll } from "./write.ts";
@@ -33,7 +33,8 @@ export function init(setup: Setup): string[] {
   const { paths, settings, forks } = setup;
   const main = join(setup.root, MAIN_WORKFLOW);
   const existing = statSync(main, { throwIfNoEntry: false })?.isFile() ? decode(readFileSync(main)) : "";
-  const uses = setup.uses === PLACEHOLDER ? (plangateStepIn(existing)?.uses ?? PLACEHOLDER) : setup.uses;
+  const kept = plangateStepIn(existing)?.uses ?? "";
+  const uses = setup.uses === PLACEHOLDER && isReference(kept) ? kept : setup.uses;
   const followUp = forks && !setup.force && forkWorkflowFor(existing);
   if (followUp)
     return [
@@ -69,6 +70,9 @@ export function init(setup: Setup): string[] {
   ];
   return [
     ...written,
+    ...(uses === setup.uses
+      ? []
+      : [`Action: ${uses}, as the workflow had it. To name another, give --uses.`]),
     `Plans: ${layout.amount > 0 ? count(layout.amount, "file") : "none yet"}, ${where}.`,
     `Model: ${models.labels.join(", ") || "none, so only the facts are checked"}.`,
     "",

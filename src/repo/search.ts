@@ -67,7 +67,7 @@ export async function wordsWithEnds(
 ): Promise<string[]> {
   const find = (query: Query) =>
     grep(store.git, { within: [...within, ...NOT_PROSE], timeoutMs: 60_000, ...query }, ["-h", commit]);
-  // Whole lines come three times as fast as the words alone, but minified files have too long ones.
+  // Whole lines come faster than the words alone, but minified files have too long ones.
   const lines = await find({ patterns: [...heads, ...tails], syntax: "literal", maxBytes: 2 ** 24 });
   const pattern = `(${heads.join("|")})[A-Za-z0-9_]*|[A-Za-z0-9_]*(${tails.join("|")})`;
   const { stdout } =

@@ -74,7 +74,7 @@ export function placeOf(
     : { path: plan, line };
 }
 
-/** Each open finding, worst first, for a tool that pins it to a line. One that cannot close the gate is a remark. */
+/** Each open finding, worst first, for a tool that pins it to a line. An advisory review's are remarks. */
 export function annotationsOf(reviews: Review[]) {
   return reviews
     .flatMap((review) =>
