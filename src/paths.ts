@@ -32,7 +32,11 @@ export function folded(name: string): string {
   return name.toLowerCase().replace(/[-_]/g, "");
 }
 
-/** Names that many folders share, so that another file of the name says nothing. */
-export const COMMON_STEMS = new Set(
+const COMMON_STEMS = new Set(
   "index mod main lib init page route layout readme types utils skill spec".split(" "),
 );
+
+/** Whether many folders have a file of this name, so that a namesake says nothing. */
+export function hasCommonName(path: string): boolean {
+  return COMMON_STEMS.has(folded(stemOf(path)));
+}

@@ -20,7 +20,7 @@ export function symbolOf(file, index = 0) {
   return `${VERBS[number % VERBS.length]}X${middle}${NOUNS[number % NOUNS.length]}`;
 }
 
-/** About 1.8 KB, with calls into an earlier file. */
+/** About 1.7 KB, with calls into an earlier file. */
 export function sourceOf(file) {
   const other = Math.floor(file / 2);
   const functions = Array.from(

@@ -34,6 +34,8 @@ export const DEFAULT_PLANS = [
   `!**/plans/**/?([_.]){template,templates,${FINISHED.join()}}/**`,
 ];
 
+export const areDefaultPlans = (globs: string[]) => globs.join() === DEFAULT_PLANS.join();
+
 export function planMatcher(globs: string[]): (path: string) => boolean {
   // Exclusions alone narrow the default; taken literally they would match nothing and pass every change.
   const onlyExclusions = globs.every((glob) => glob.startsWith("!"));

@@ -3,9 +3,6 @@ import type { ConfigFile } from "./file.ts";
 import type { Settings } from "./schema.ts";
 import type { Overrides } from "./settings.ts";
 
-/** The settings that are also inputs of the Action. */
-export const INPUT_KEYS = ["plans", "model", "base-url", "depth", "author-model", "fail-on"];
-
 /** `resolveSettings`, which is not even loaded where nothing is set. */
 export async function loadSettings(
   file: ConfigFile | undefined,

@@ -1,6 +1,6 @@
 import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
 import type { ConfigFile } from "../config/file.ts";
-import { DEFAULT_PLANS, planMatcher } from "../config/globs.ts";
+import { areDefaultPlans, DEFAULT_PLANS, planMatcher } from "../config/globs.ts";
 import { reviewersIn } from "../config/reviewers.ts";
 import type { Settings } from "../config/schema.ts";
 import { findLayout } from "../init/layouts.ts";
@@ -26,10 +26,9 @@ export function checkConfig(file: ConfigFile | undefined, paths: string[]): Chec
 
 export function checkPlans({ plans: globs }: Settings, paths: string[]): Check {
   const plans = paths.filter(planMatcher(globs));
-  const where =
-    globs.join() === DEFAULT_PLANS.join()
-      ? "the default, Markdown under plans/"
-      : `"plans" (${globs.join(", ")})`;
+  const where = areDefaultPlans(globs)
+    ? "the default, Markdown under plans/"
+    : `"plans" (${globs.join(", ")})`;
   if (plans.length > 0) {
     const details = capped(plans, MOST_LISTED, (more) => `and ${more} more`);
     return { topic: "plans", state: "ok", message: `${count(plans.length, "file")}, by ${where}`, details };

@@ -1,9 +1,8 @@
 import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
 import { configIn } from "../config/file.ts";
 import { planMatcher } from "../config/globs.ts";
-import { INPUT_KEYS } from "../config/load.ts";
+import { configInputsOf, INPUT_KEYS, settingsFrom } from "../config/inputs.ts";
 import type { Settings } from "../config/schema.ts";
-import { resolveSettings } from "../config/settings.ts";
 import { didYouMean, meantAmong } from "../did-you-mean.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { isReference, PLACEHOLDER, REPLACE_PLACEHOLDER } from "../init/reference.ts";
@@ -54,13 +53,12 @@ async function checkStep(path: string, step: PlacedStep | undefined, tree: Tree)
 
   const written = (key: string) => String(step.with?.[key] ?? "").trim();
   // Only a run can tell what an expression stands for.
-  const input = (key: string) => (written(key).includes("${{") ? "" : written(key));
-  const configPath = input("config").replace(/^\.\//, "") || DEFAULT_CONFIG_PATH;
+  const inputs = configInputsOf((key) => (written(key).includes("${{") ? "" : written(key)));
+  const { configPath } = inputs;
   const config = await configIn(tree, configPath);
   if (!config && configPath !== DEFAULT_CONFIG_PATH)
     throw new InputError(`Its config ${configPath} is not there.`);
-  const overrides = Object.fromEntries(INPUT_KEYS.map((key) => [key, input(key)]));
-  const settings = resolveSettings(config, overrides, (key) => `The input "${key}"`);
+  const settings = await settingsFrom(config, inputs);
   const faults = faultsOf(step, settings);
   if (faults.length > 0) throw new InputError(faults.join(" "));
   const plans = (await tree.paths()).filter(planMatcher(settings.plans));

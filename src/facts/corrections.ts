@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { unique } from "../collections.ts";
 import { isSource, isTest } from "../file-kinds.ts";
-import { COMMON_STEMS, folded, nameOf, stemOf } from "../paths.ts";
+import { hasCommonName, nameOf } from "../paths.ts";
 import { type LinesReference, type QuoteReference, type Range, stepAt } from "../plan/plan.ts";
 import { QuotationFinder } from "../quotation.ts";
 import { lastMoveOf } from "../repo/history.ts";
@@ -67,7 +67,7 @@ async function placeOf(written: string, scene: Scene): Promise<string | undefine
     if (path && index.files.has(path)) return path;
   }
   const [only, other] = index.withName(nameOf(written));
-  if (!only || other || !index.files.has(only) || COMMON_STEMS.has(folded(stemOf(written)))) return undefined;
+  if (!only || other || !index.files.has(only) || hasCommonName(written)) return undefined;
   // A namesake among the tests or in another package is another file, and a wrong guess must never be deleted.
   const isDeleted = scene.mentionsOf(written).some(({ intent }) => intent === "deletes");
   const isAlike = isSource(only) && isTest(only) === isTest(written);

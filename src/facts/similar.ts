@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { closest, distance } from "fastest-levenshtein";
 import { extensionOf, isProse, isTest } from "../file-kinds.ts";
-import { COMMON_STEMS, folded, nameOf, stemOf } from "../paths.ts";
+import { folded, hasCommonName, nameOf, stemOf } from "../paths.ts";
 import type { PathIndex } from "./path-index.ts";
 
 /** The nearest real thing, and whether it is plainly the one that was meant. */
@@ -61,7 +61,7 @@ export function nearestPath(written: string, index: PathIndex): Suggestion | und
   const neighbours = (folder === "." ? ["."] : index.endingIn(folder))
     .flatMap((place) => index.childrenOf(place))
     .filter(isSameKind);
-  const isCommon = COMMON_STEMS.has(folded(stemOf(written)));
+  const isCommon = hasCommonName(written);
   const sameStem = index.withStem(stemOf(written)).filter(isSameKind);
 
   const inOtherFolder = [...index.withName(nameOf(written)), ...sameStem].filter(

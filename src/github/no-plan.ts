@@ -8,6 +8,7 @@ import { hintFor } from "../change/implementation/hint.ts";
 import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
 import type { ConfigFile } from "../config/file.ts";
 import { planMatcher, unarchived } from "../config/globs.ts";
+import { settingsFrom } from "../config/inputs.ts";
 import { isProse } from "../file-kinds.ts";
 import { type Query, searchCheckout } from "../repo/search.ts";
 import { resultOf } from "../verdict/decide.ts";
@@ -15,7 +16,6 @@ import { EMPTY_LEDGER } from "../verdict/ledger.ts";
 import type { Result } from "../verdict/result.ts";
 import type { Bot } from "./bot.ts";
 import { statusOf } from "./client.ts";
-import { settingsFrom } from "./inputs.ts";
 import { type PullRequest, repositoryUrl, workspace } from "./pull-request.ts";
 import { withTestResult } from "./tests.ts";
 

@@ -1,10 +1,11 @@
 import type { Change } from "../change/change.ts";
 import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
 import { type ConfigFile, configIn } from "../config/file.ts";
+import { settingsFrom } from "../config/inputs.ts";
 import { definitionPaths, type Reviewers, reviewersIn } from "../config/reviewers.ts";
 import type { Settings } from "../config/schema.ts";
 import { InputError } from "../errors.ts";
-import { type Inputs, settingsFrom } from "./inputs.ts";
+import type { Inputs } from "./inputs.ts";
 
 /** The base branch's settings, so that a change cannot rewrite the rules that it is judged by. */
 export async function settingsFor(

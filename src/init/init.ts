@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { unique } from "../collections.ts";
-import { DEFAULT_PLANS, planMatcher } from "../config/globs.ts";
+import { areDefaultPlans, DEFAULT_PLANS, planMatcher } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
 import { InputError } from "../errors.ts";
 import { type Keys, keyInputOf, keyVariableOf } from "../models/keys.ts";
@@ -42,7 +42,7 @@ export function init(setup: Setup): string[] {
       `It takes its settings from ${MAIN_WORKFLOW}, which is unchanged.`,
     ];
 
-  const hasOwnPlans = settings.plans.join() !== DEFAULT_PLANS.join();
+  const hasOwnPlans = !areDefaultPlans(settings.plans);
   const layout = hasOwnPlans
     ? { amount: paths.filter(planMatcher(settings.plans)).length }
     : findLayout(paths);

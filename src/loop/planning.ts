@@ -4,7 +4,7 @@ import { isProse } from "../file-kinds.ts";
 import { reviewPlan } from "../jobs/plan.ts";
 import { reviseOnce, savedTextOf } from "../jobs/revision.ts";
 import { planIn } from "../plan/read.ts";
-import { describeGap } from "../report/wording.ts";
+import { describeGaps } from "../report/wording.ts";
 import { count } from "../text.ts";
 import { isOpen, isSerious } from "../verdict/finding.ts";
 import { afterPerson } from "./by-hand.ts";
@@ -99,8 +99,8 @@ export async function reviseThePlan(run: Run): Promise<Stage> {
   );
   if (answers.length > 0) run.folder.keep("answers.json", JSON.stringify(answers, null, 2));
   if (text !== before) worktree.write(run.plan, text);
-  const gap = coverage.find(({ finished }) => !finished);
-  if (gap) throw new Stop("stopped", describeGap(gap));
+  const [gap] = describeGaps(coverage);
+  if (gap) throw new Stop("stopped", gap);
 
   if (
     state.flags.planner &&

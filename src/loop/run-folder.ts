@@ -1,13 +1,15 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { memoize } from "../collections.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { replaceFile } from "../replace-file.ts";
 import { type State, stateSchema } from "./state.ts";
 import { git } from "./worktree.ts";
 
 /** Inside git's own folder, so that neither a checkout nor a model's tools show it. */
-const runsOf = (repository: string) =>
-  join(git(repository, ["rev-parse", "--path-format=absolute", "--git-common-dir"]), "plangate", "runs");
+const runsOf = memoize((repository: string) =>
+  join(git(repository, ["rev-parse", "--path-format=absolute", "--git-common-dir"]), "plangate", "runs"),
+);
 
 /** A run's state, and all that its roles were told and have written. */
 export class RunFolder {

@@ -3,7 +3,7 @@ import type { Options } from "../jobs/job.ts";
 import type { Store } from "../repo/store.ts";
 import { agentPrompt } from "../report/agent-prompt.ts";
 import { renderJson } from "../report/json.ts";
-import { describeGap, headlineOf } from "../report/wording.ts";
+import { describeGaps, headlineOf } from "../report/wording.ts";
 import { gateOf, resultOf } from "../verdict/decide.ts";
 import { asked, type Ledger } from "../verdict/ledger.ts";
 import type { Review } from "../verdict/result.ts";
@@ -114,8 +114,8 @@ export class Run {
       ...state.reviews.filter(({ kind, plan }) => kind !== review.kind || plan !== review.plan),
       review,
     ];
-    const gap = review.coverage.find(({ finished }) => !finished);
-    if (gap) throw new Stop("stopped", describeGap(gap));
+    const [gap] = describeGaps(review.coverage);
+    if (gap) throw new Stop("stopped", gap);
 
     if (!state.isFreeRound) state.round++;
     state.isFreeRound = false;

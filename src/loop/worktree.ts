@@ -117,10 +117,7 @@ export class Worktree {
     ]);
     const links = [...added.matchAll(/ 160000 [^\0]*\0([^\0]+)/g)].map(([, path = ""]) => path);
     const modules = String(this.read(".gitmodules") ?? "");
-    return [
-      ...this.untracked().filter((path) => path.endsWith("/")),
-      ...links.filter((path) => !modules.includes(path)),
-    ];
+    return [...this.untrackedRepositories(), ...links.filter((path) => !modules.includes(path))];
   }
 
   ignoredAmong(paths: string[]): string[] {
@@ -188,7 +185,7 @@ export class Worktree {
 
   /** A nested repository is left out: git would record a link to it, and none of its files. */
   private stage(): void {
-    const nested = this.untracked().filter((path) => path.endsWith("/"));
+    const nested = this.untrackedRepositories();
     git(
       this.folder,
       ["add", "--all", ...FROM_INPUT],
@@ -198,6 +195,11 @@ export class Worktree {
 
   private untracked(): string[] {
     return listed(git(this.folder, ["ls-files", "--others", "--exclude-standard", "-z"]));
+  }
+
+  /** Git lists one as a folder, and everything else file by file. */
+  private untrackedRepositories(): string[] {
+    return this.untracked().filter((path) => path.endsWith("/"));
   }
 
   private get identity(): string[] {

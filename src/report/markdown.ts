@@ -8,7 +8,7 @@ import { FindingBlocks, type Links } from "./finding-blocks.ts";
 import { progressBlocks, stepTable } from "./step-blocks.ts";
 import {
   describeDecisions,
-  describeGap,
+  describeGaps,
   describeReferences,
   describeReview,
   describeReviewers,
@@ -114,7 +114,7 @@ function collapsed(summary: string, blocks: string[]): string[] {
 }
 
 function gapBlocks({ kind, plan, coverage }: Review): string[] {
-  const gaps = coverage.filter(({ finished }) => !finished).map(describeGap);
+  const gaps = describeGaps(coverage);
   return unique(gaps).map(
     (gap) => `**Not reviewed:** ${kind === "plan" ? "" : "the code for "}${code(plan)}, ${inline(gap)}`,
   );

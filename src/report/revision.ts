@@ -5,7 +5,7 @@ import { code, fenced, forLog, inline, oneLine, printable } from "./escape.ts";
 import { FindingBlocks } from "./finding-blocks.ts";
 import type { Paint } from "./paint.ts";
 import { renderText } from "./terminal.ts";
-import { describeGap, describeReview, describeReviewers } from "./wording.ts";
+import { describeGaps, describeReview, describeReviewers } from "./wording.ts";
 
 const MOST_LISTED = 15;
 
@@ -47,9 +47,7 @@ export function renderRevisionMarkdown(revision: Revision, review: Review, room:
   const open = review.findings
     .filter(isOpen)
     .map(({ severity, title }) => `${severity}: ${inline(clip(title, 160))}`);
-  const gaps = review.coverage
-    .filter(({ finished }) => !finished)
-    .map((gap) => `**Not finished:** ${inline(describeGap(gap))}`);
+  const gaps = describeGaps(review.coverage).map((gap) => `**Not finished:** ${inline(gap)}`);
   const head = [
     `**${code(clip(revision.plan, 200))}: ${inline(describeOutcome(revision, review))}.**`,
     ...gaps.slice(0, 2),

@@ -8,7 +8,7 @@ import type { Result } from "../verdict/result.ts";
 import { DIFF_RULES, PLAN_RULES } from "../verdict/rules.ts";
 import { inUrl, oneLine } from "./escape.ts";
 import { renderJson } from "./json.ts";
-import { annotationsOf, describeGap } from "./wording.ts";
+import { annotationsOf, describeGaps } from "./wording.ts";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const LEVELS = { BLOCKER: "error", MAJOR: "warning", MINOR: "note" } as const;
@@ -25,9 +25,7 @@ export function renderSarif({ verdict, reviews, error }: Result): string {
   const ruleIds = unique(open.map(({ finding }) => finding.rule));
   const gaps = [
     ...(error ? [error] : []),
-    ...reviews.flatMap(({ plan, coverage }) =>
-      coverage.filter(({ finished }) => !finished).map((gap) => `${plan}: ${describeGap(gap)}`),
-    ),
+    ...reviews.flatMap(({ plan, coverage }) => describeGaps(coverage).map((gap) => `${plan}: ${gap}`)),
   ];
   const run: Sarif.Run = {
     tool: { driver: { name: "plangate", version, rules: ruleIds.map(ruleOf) } },

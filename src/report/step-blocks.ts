@@ -52,16 +52,15 @@ export function stepTable({ plan, steps = [] }: Review, blocks: FindingBlocks): 
   if (steps.length === 0) return [];
   // A table is split at each bar, in a code span too.
   const cell = (markdown: string) => markdown.replace(/\\?\|/g, "\\|");
+  const isLong = steps.length > MOST_LINKED;
   const rows = steps.map((step) => {
     const grounds =
-      inline(clip(step.reason, steps.length > MOST_LINKED ? 60 : 400)) +
+      inline(clip(step.reason, isLong ? 60 : 400)) +
       blocks.sources({
         ...step,
-        evidence: step.evidence
-          .filter(({ kind }) => kind === "quote")
-          .slice(0, steps.length > MOST_LINKED ? 0 : 2),
+        evidence: step.evidence.filter(({ kind }) => kind === "quote").slice(0, isLong ? 0 : 2),
       });
-    const name = steps.length > MOST_LINKED ? inline(step.id) : nameOf(step, blocks);
+    const name = isLong ? inline(step.id) : nameOf(step, blocks);
     const cells = [`${name}: ${inline(step.title)}`, step.status.replaceAll("-", " "), grounds];
     return `| ${cells.map(cell).join(" | ")} |`;
   });

@@ -6,7 +6,7 @@ import { describeProgress } from "./progress.ts";
 import {
   describeAgreement,
   describeClosure,
-  describeGap,
+  describeGaps,
   describeMarks,
   describeReferences,
   describeRefutation,
@@ -52,7 +52,7 @@ export function renderReviews(reviews: Review[], paint: Paint): string[] {
 function reviewBlocks(review: Review, paint: Paint): string[] {
   const plan = oneLine(review.plan);
   const footer = [
-    ...review.coverage.filter(({ finished }) => !finished).map(describeGap),
+    ...describeGaps(review.coverage),
     ...review.findings
       .filter((finding) => !isOpen(finding))
       .map((finding) => `${finding.title} [${finding.id}] is ${describeClosure(finding)}`),

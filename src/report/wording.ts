@@ -131,6 +131,11 @@ export function describeGap(gap: Coverage): string {
     : `${describeVoice(gap)} did not finish: ${gap.reason}`;
 }
 
+/** A sentence for each reviewer that did not finish. */
+export function describeGaps(coverage: Coverage[]): string[] {
+  return coverage.filter(({ finished }) => !finished).map(describeGap);
+}
+
 /** A line for each reviewer, then their total. */
 export function describeReviewers({ coverage, spent }: Review): string[] {
   const rows = coverage.map((entry) => {

@@ -1,5 +1,5 @@
 import { groupBy, memoize, unique } from "../../collections.ts";
-import { COMMON_STEMS, eitherEndsWith, folded, nameOf, stemOf } from "../../paths.ts";
+import { eitherEndsWith, folded, hasCommonName, nameOf, stemOf } from "../../paths.ts";
 import { type PathReference, type Plan, stepAt, unitsOfWork } from "../../plan/plan.ts";
 import { DOUBT } from "../../plan/vocabulary.ts";
 import type { ImplementationJob } from "./job.ts";
@@ -53,9 +53,7 @@ const namingOf = memoize((plan: Plan) => {
   const pasted = plan.fences.flatMap(({ code }) => code).join("\n");
   const means = ({ subject }: PathReference, path: string, exists: (path: string) => boolean) =>
     subject === path ||
-    (eitherEndsWith(path, subject) &&
-      !exists(subject) &&
-      (subject.includes("/") || !COMMON_STEMS.has(folded(stemOf(subject)))));
+    (eitherEndsWith(path, subject) && !exists(subject) && (subject.includes("/") || !hasCommonName(subject)));
   return (path: string, exists: (path: string) => boolean) =>
     (byName.get(nameOf(path)) ?? []).some((reference) => means(reference, path, exists)) ||
     modules.has(folded(stemOf(path))) ||
@@ -68,11 +66,10 @@ function pathsIn({ references }: Plan): PathReference[] {
 }
 
 /** Old plans name the busiest files too. So the change must add a file of the plan's, or most of a plan that adds none. */
-export function seemsUnderWay({ references, steps }: Plan, shared: string[], added: string[]): boolean {
+export function seemsUnderWay(plan: Plan, shared: string[], added: string[]): boolean {
   if (shared.some((path) => added.includes(path))) return true;
-  const files = references
-    .filter((reference) => reference.kind === "path")
-    .filter(({ shape }) => shape === "file");
+  const { steps } = plan;
+  const files = pathsIn(plan).filter(({ shape }) => shape === "file");
   if (steps.some(({ isTicked }) => isTicked) && steps.every(({ isTicked }) => isTicked)) return false;
   if (files.some(({ intent, certainty }) => intent === "creates" && certainty === "stated")) return false;
   const edited = unique(files.filter(({ edits }) => edits).map(({ subject }) => subject));

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { groupBy } from "../../collections.ts";
 import { isSource, isTest } from "../../file-kinds.ts";
-import { COMMON_STEMS, eitherEndsWith, folded, stemOf } from "../../paths.ts";
+import { eitherEndsWith, folded, hasCommonName } from "../../paths.ts";
 import type { PathReference } from "../../plan/plan.ts";
 import { nearestName, withoutExtension } from "../similar.ts";
 import type { Diff } from "./diff.ts";
@@ -117,7 +117,7 @@ function substituteFor(subject: string, diff: Diff) {
   const telling = (path: string) =>
     path
       .split("/")
-      .slice(COMMON_STEMS.has(folded(stemOf(path))) ? -2 : -1)
+      .slice(hasCommonName(path) ? -2 : -1)
       .join("/");
   const neighbours = added.filter(({ path }) => eitherEndsWith(posix.dirname(path), posix.dirname(subject)));
   const nearest = nearestName(

@@ -1,0 +1,24 @@
+import { DEFAULT_CONFIG_PATH } from "./defaults.ts";
+import type { ConfigFile } from "./file.ts";
+import { loadSettings } from "./load.ts";
+import type { Overrides } from "./settings.ts";
+
+/** The settings that are also inputs of the Action. */
+export const INPUT_KEYS = ["plans", "model", "base-url", "depth", "author-model", "fail-on"];
+
+export interface ConfigInputs {
+  configPath: string;
+  overrides: Overrides;
+}
+
+/** What the Action's inputs say of the config, whether a run reads them or `doctor` does. */
+export function configInputsOf(input: (name: string) => string): ConfigInputs {
+  return {
+    configPath: input("config").replace(/^\.\//, "") || DEFAULT_CONFIG_PATH,
+    overrides: Object.fromEntries(INPUT_KEYS.map((key) => [key, input(key)])),
+  };
+}
+
+export function settingsFrom(file: ConfigFile | undefined, { overrides }: ConfigInputs) {
+  return loadSettings(file, overrides, (key) => `The input "${key}"`);
+}
