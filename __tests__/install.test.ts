@@ -4,7 +4,7 @@ import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { PROSE_EXTENSIONS } from "../src/file-kinds.ts";
+import { PROSE_EXTENSIONS } from "../src/util/file-kinds.ts";
 import { createRepo, git, PHANTOM_PLAN, SHOP, tempFolder } from "./support/repo.ts";
 import { cli, PROJECT } from "./support/run.ts";
 

@@ -1,12 +1,12 @@
 import type { ImplementationJob } from "./change/implementation/job.ts";
 import type { PlanJob } from "./change/job.ts";
-import { messageOf } from "./errors.ts";
+import { messageOf } from "./util/errors.ts";
 import type { Options } from "./jobs/job.ts";
 import { planNotReviewed, reviewPlan } from "./jobs/plan.ts";
 import { againstCode, withFindings } from "./jobs/plan-findings.ts";
 import { MAX_MODEL_REVIEWS } from "./review/cap.ts";
 import { resultOf } from "./verdict/decide.ts";
-import type { Ledger } from "./verdict/ledger.ts";
+import type { Ledger } from "./ledger/ledger.ts";
 import type { Result, Review } from "./verdict/result.ts";
 
 export interface Jobs {

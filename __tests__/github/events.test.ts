@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { decodeLedger } from "../../src/verdict/ledger-format.ts";
+import { decodeLedger } from "../../src/ledger/encoding.ts";
 import { openPullRequest, runAction, say } from "../support/action.ts";
 import { idsOf, PLAN, reviewedPullRequest } from "../support/bot.ts";
 import { TOKEN } from "../support/fake-github.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { Meter } from "../../src/review/meter.ts";
+import { Meter } from "../../src/review/session/budget.ts";
 import { call, startModelServer, submit } from "../support/model-server.ts";
 import { createRepo, SOUND_PLAN } from "../support/repo.ts";
 import { INVENTED, READ, review, TRUE } from "../support/review.ts";

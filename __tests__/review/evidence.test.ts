@@ -1,8 +1,8 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Codebase } from "../../src/review/codebase.ts";
-import { checkCitation } from "../../src/review/evidence.ts";
+import { Codebase } from "../../src/review/evidence/codebase.ts";
+import { checkCitation } from "../../src/review/evidence/citations.ts";
 import { treeOf } from "../support/facts.ts";
 import { createRepo, SHOP } from "../support/repo.ts";
 

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { describe, expect, test } from "vitest";
-import { mergeFindings } from "../../src/review/merge.ts";
+import { mergeFindings } from "../../src/ledger/matching.ts";
 import { call, rule, startModelServer, submit } from "../support/model-server.ts";
 import { createRepo, SOUND_PLAN } from "../support/repo.ts";
 import { ACCEPT, BLOCKER, finding, NOWHERE, quote, READ, RETRY, review, TRUE } from "../support/review.ts";

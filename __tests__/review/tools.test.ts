@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Codebase } from "../../src/review/codebase.ts";
+import { Codebase } from "../../src/review/evidence/codebase.ts";
 import { toolsFor } from "../../src/review/tools/toolbox.ts";
 import { treeOf } from "../support/facts.ts";
 import { createRepo, SHOP } from "../support/repo.ts";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import Ajv from "ajv";
 import AjvDraft4 from "ajv-draft-04";
 import addFormats from "ajv-formats";
-import { once } from "../../src/collections.ts";
+import { once } from "../../src/util/collections.ts";
 
 /** Gives a value's faults, or null. `reviver` may alter the schema. */
 function validator(ajv, path, reviver) {

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { decodeLedger, encodeLedger } from "../../src/verdict/ledger-format.ts";
+import { decodeLedger, encodeLedger } from "../../src/ledger/encoding.ts";
 import { openPullRequest, runAction } from "../support/action.ts";
 import { statesOf } from "../support/bot.ts";
 import { implementationIn, openIn, ticked, WORK } from "../support/implementation.ts";

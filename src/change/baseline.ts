@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import { unique } from "../collections.ts";
-import { isProse } from "../file-kinds.ts";
+import { unique } from "../util/collections.ts";
+import { isProse } from "../util/file-kinds.ts";
 import { type CommitChanges, changesBetween, commitBeforeAdding, type FileChange } from "../repo/history.ts";
-import { decode } from "../text.ts";
+import { decode } from "../util/text.ts";
 import type { Change } from "./change.ts";
 import type { PlanJob } from "./job.ts";
 

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { memoize, once, unique } from "../collections.ts";
-import { InputError } from "../errors.ts";
+import { memoize, once, unique } from "../util/collections.ts";
+import { InputError } from "../util/errors.ts";
 import {
   type CommitChanges,
   changesBetween,
@@ -11,7 +11,7 @@ import {
   netChanges,
 } from "../repo/history.ts";
 import type { Store } from "../repo/store.ts";
-import { fingerprint } from "./edits.ts";
+import { fingerprint } from "../plan/edits.ts";
 
 /** `base..head`, seen as a pull request. */
 export class Change {

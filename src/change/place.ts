@@ -1,6 +1,6 @@
 import { type Plan, stepAt } from "../plan/plan.ts";
 import type { Finding } from "../verdict/finding.ts";
-import { unchangedLines } from "./edits.ts";
+import { unchangedLines } from "../plan/edits.ts";
 import type { PlanJob } from "./job.ts";
 
 /** Names a finding's step, and lowers one on lines that the base branch already has. */

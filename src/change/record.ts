@@ -1,6 +1,6 @@
 import type { Tree } from "../repo/tree.ts";
-import type { ReviewRecord } from "../verdict/ledger.ts";
-import { compareLines } from "./lines.ts";
+import type { ReviewRecord } from "../ledger/ledger.ts";
+import { compareLines } from "../ledger/lines.ts";
 
 /** A plan's record, also after the change renamed the plan. Without `head`, the plan is in no change. */
 export async function recordFor<Kept extends ReviewRecord>(

@@ -1,7 +1,7 @@
 import { reviewersIn } from "../config/reviewers.ts";
 import type { Settings } from "../config/schema.ts";
 import { commandModel } from "../loop/command-model.ts";
-import { type Casting, castingFor } from "../review/cast.ts";
+import { type Casting, castingFor } from "../review/team.ts";
 import { keysInEnvironment } from "./keys.ts";
 import { rulesTree, type Scope } from "./scope.ts";
 

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { didYouMean, meantAmong } from "../did-you-mean.ts";
+import { didYouMean, meantAmong } from "../util/did-you-mean.ts";
 
 const FORMATS = ["text", "json", "markdown", "sarif"] as const;
 export type Format = (typeof FORMATS)[number];

@@ -1,7 +1,7 @@
 import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
 import { configIn } from "../config/file.ts";
 import { resolveSettings } from "../config/settings.ts";
-import { InputError } from "../errors.ts";
+import { InputError } from "../util/errors.ts";
 import { initAgent } from "../init/agent.ts";
 import { init } from "../init/init.ts";
 import { isReference } from "../init/reference.ts";

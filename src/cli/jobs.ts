@@ -4,10 +4,10 @@ import { buffer } from "node:stream/consumers";
 import { Change } from "../change/change.ts";
 import { changedPlans, namedPlan } from "../change/discover.ts";
 import type { PlanJob } from "../change/job.ts";
-import { unique } from "../collections.ts";
+import { unique } from "../util/collections.ts";
 import { planMatcher } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
-import { InputError } from "../errors.ts";
+import { InputError } from "../util/errors.ts";
 import { MAX_PLAN_BYTES } from "../plan/read.ts";
 import type { Scope } from "./scope.ts";
 

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
-import { InputError, messageOf } from "../errors.ts";
-import { replaceFile } from "../replace-file.ts";
+import { InputError, messageOf } from "../util/errors.ts";
+import { replaceFile } from "../util/replace-file.ts";
 import { Git } from "../repo/git.ts";
-import { decode } from "../text.ts";
-import { dismissing, EMPTY_LEDGER, knownIds, type Ledger } from "../verdict/ledger.ts";
-import { decodeLedger, encodeLedger } from "../verdict/ledger-format.ts";
+import { decode } from "../util/text.ts";
+import { dismissing, EMPTY_LEDGER, knownIds, type Ledger } from "../ledger/ledger.ts";
+import { decodeLedger, encodeLedger } from "../ledger/encoding.ts";
 
 /** A missing file is created at once, so that a path which cannot be written costs no tokens. */
 export function openLedger(path: string): { load(): Ledger; save(ledger: Ledger): void } {

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { unique } from "../collections.ts";
-import { InputError } from "../errors.ts";
-import { isProse } from "../file-kinds.ts";
+import { unique } from "../util/collections.ts";
+import { InputError } from "../util/errors.ts";
+import { isProse } from "../util/file-kinds.ts";
 import { inOrder } from "../loop/names.ts";
 import { readPlan } from "../plan/read.ts";
 import { fileOf, pathInside } from "./jobs.ts";

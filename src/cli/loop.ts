@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { createInterface } from "node:readline";
-import { once } from "../collections.ts";
-import { InputError } from "../errors.ts";
+import { once } from "../util/collections.ts";
+import { InputError } from "../util/errors.ts";
 import { drive } from "../loop/loop.ts";
 import { Run, type Stop } from "../loop/run.ts";
 import { RunFolder } from "../loop/run-folder.ts";

@@ -3,9 +3,9 @@ import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
 import { type ConfigFile, configIn } from "../config/file.ts";
 import { loadSettings } from "../config/load.ts";
 import type { ModelName, Settings } from "../config/schema.ts";
-import { InputError, messageOf } from "../errors.ts";
+import { InputError, messageOf } from "../util/errors.ts";
 import type { Options } from "../jobs/job.ts";
-import type { DependencyAccess } from "../review/dependencies.ts";
+import type { DependencyAccess } from "../review/evidence/sources.ts";
 import { say } from "./say.ts";
 import { rulesTree, type Scope } from "./scope.ts";
 

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
-import { InputError, messageOf } from "../errors.ts";
+import { InputError, messageOf } from "../util/errors.ts";
 import { PLACEHOLDER } from "../init/reference.ts";
 import { DEFAULT_MINUTES, DEFAULT_ROUNDS } from "../loop/defaults.ts";
 import type { DoctorFlags } from "./doctor.ts";

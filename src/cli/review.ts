@@ -6,7 +6,7 @@ import { renderMarkdown } from "../report/markdown.ts";
 import { renderSarif } from "../report/sarif.ts";
 import { renderText } from "../report/terminal.ts";
 import { gateOf } from "../verdict/decide.ts";
-import { asked } from "../verdict/ledger.ts";
+import { asked } from "../ledger/ledger.ts";
 import type { Result } from "../verdict/result.ts";
 import type { Format } from "./flags.ts";
 import { optionsFor, type SettingFlags } from "./options.ts";

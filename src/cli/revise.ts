@@ -1,7 +1,7 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
-import { InputError, messageOf } from "../errors.ts";
+import { InputError, messageOf } from "../util/errors.ts";
 import { type Revised, reviewAsked, revise } from "../jobs/revision.ts";
-import { replaceFile } from "../replace-file.ts";
+import { replaceFile } from "../util/replace-file.ts";
 import { forLog } from "../report/escape.ts";
 import { renderJson } from "../report/json.ts";
 import { renderRevisionMarkdown, renderRevisionText } from "../report/revision.ts";

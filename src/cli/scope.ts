@@ -1,4 +1,4 @@
-import { InputError } from "../errors.ts";
+import { InputError } from "../util/errors.ts";
 import { Checkout } from "../repo/checkout.ts";
 import { Store } from "../repo/store.ts";
 

@@ -1,9 +1,9 @@
 import type { Change } from "../change/change.ts";
 import type { ImplementationJob, Stated } from "../change/implementation/job.ts";
 import { implementedPlans, jobOf, namedImplementation } from "../change/implementation/links.ts";
-import { unique } from "../collections.ts";
+import { unique } from "../util/collections.ts";
 import type { Settings } from "../config/schema.ts";
-import { InputError } from "../errors.ts";
+import { InputError } from "../util/errors.ts";
 import { runTests } from "../loop/tests.ts";
 import { asGitPath, changeIn, jobForArgument } from "./jobs.ts";
 import type { Flags, Found } from "./review.ts";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { parseDocument, stringify } from "yaml";
-import { InputError } from "../errors.ts";
+import { InputError } from "../util/errors.ts";
 import { type ConfigFile, textOf } from "./file.ts";
 import type { ModelName } from "./schema.ts";
 import { modelName, vendorOf } from "./values.ts";

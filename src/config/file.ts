@@ -1,6 +1,6 @@
-import { InputError } from "../errors.ts";
+import { InputError } from "../util/errors.ts";
 import type { Tree } from "../repo/tree.ts";
-import { decode, looksBinary } from "../text.ts";
+import { decode, looksBinary } from "../util/text.ts";
 
 export interface ConfigFile {
   path: string;

@@ -1,5 +1,5 @@
 import picomatch from "picomatch";
-import { isProse } from "../file-kinds.ts";
+import { isProse } from "../util/file-kinds.ts";
 
 /** Matches paths against globs, of which those that start with `!` exclude. A folder covers what it holds. */
 export function pathMatcher(globs: string[]): (path: string) => boolean {

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { unique } from "../collections.ts";
-import { InputError, messageOf } from "../errors.ts";
+import { unique } from "../util/collections.ts";
+import { InputError, messageOf } from "../util/errors.ts";
 import type { Tree } from "../repo/tree.ts";
 import { type Definition, parseDefinition } from "./definition.ts";
 import type { Settings } from "./schema.ts";

@@ -1,7 +1,7 @@
 import { parseDocument } from "yaml";
-import { didYouMean, meantAmong } from "../did-you-mean.ts";
-import { InputError, messageOf } from "../errors.ts";
-import { clip } from "../text.ts";
+import { didYouMean, meantAmong } from "../util/did-you-mean.ts";
+import { InputError, messageOf } from "../util/errors.ts";
+import { clip } from "../util/text.ts";
 import { type ConfigFile, textOf } from "./file.ts";
 import { SECTIONS, type Settings, settingsSchema } from "./schema.ts";
 

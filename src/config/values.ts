@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { didYouMean, meantAmong } from "../did-you-mean.ts";
+import { didYouMean, meantAmong } from "../util/did-you-mean.ts";
 
 // Values as people type them. `alsoTakes` tells the JSON Schema what is accepted besides the plain form.
 

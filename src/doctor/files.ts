@@ -5,7 +5,7 @@ import { reviewersIn } from "../config/reviewers.ts";
 import type { Settings } from "../config/schema.ts";
 import { findLayout } from "../init/layouts.ts";
 import type { Tree } from "../repo/tree.ts";
-import { capped, count } from "../text.ts";
+import { capped, count } from "../util/text.ts";
 import type { Check } from "./check.ts";
 
 const MOST_LISTED = 10;

@@ -1,11 +1,11 @@
-import { unique } from "../collections.ts";
-import { messageOf } from "../errors.ts";
+import { unique } from "../util/collections.ts";
+import { messageOf } from "../util/errors.ts";
 import { type Keys, keyNameOf, keyVariableOf } from "../models/keys.ts";
 import type { Model, ToolSpec } from "../models/model.ts";
 import { DEFAULT_MODELS } from "../models/providers.ts";
 import { describeVoice } from "../report/wording.ts";
-import { type Cast, type Casting, type Seat, voiceOf } from "../review/cast.ts";
-import { clip } from "../text.ts";
+import { type Cast, type Casting, type Seat, voiceOf } from "../review/team.ts";
+import { clip } from "../util/text.ts";
 import type { Check } from "./check.ts";
 
 const SECONDS_TO_ANSWER = 60;

@@ -1,6 +1,6 @@
-import { memoize, unique } from "../collections.ts";
+import { memoize, unique } from "../util/collections.ts";
 import { pastedIn, type Range, stepAt } from "../plan/plan.ts";
-import { QuotationFinder } from "../quotation.ts";
+import { QuotationFinder } from "../util/quotation.ts";
 import type { Scene } from "./scene.ts";
 
 const FEWEST_LINES = 3;

@@ -1,5 +1,5 @@
 import type { PlanJob } from "../change/job.ts";
-import { groupBy } from "../collections.ts";
+import { groupBy } from "../util/collections.ts";
 import { pathMatcher, planMatcher } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
 import { type Plan, planTextAt, type Reference } from "../plan/plan.ts";

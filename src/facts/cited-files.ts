@@ -1,4 +1,4 @@
-import { unique } from "../collections.ts";
+import { unique } from "../util/collections.ts";
 import type { LinesReference, QuoteReference, Step } from "../plan/plan.ts";
 import type { Scene } from "./scene.ts";
 

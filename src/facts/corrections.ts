@@ -1,11 +1,11 @@
 import { posix } from "node:path";
-import { unique } from "../collections.ts";
-import { isSource, isTest } from "../file-kinds.ts";
-import { hasCommonName, nameOf } from "../paths.ts";
+import { unique } from "../util/collections.ts";
+import { isSource, isTest } from "../util/file-kinds.ts";
+import { hasCommonName, nameOf } from "../util/paths.ts";
 import { type LinesReference, type QuoteReference, type Range, stepAt } from "../plan/plan.ts";
-import { QuotationFinder } from "../quotation.ts";
+import { QuotationFinder } from "../util/quotation.ts";
 import { lastMoveOf } from "../repo/history.ts";
-import { escapeRegExp } from "../text.ts";
+import { escapeRegExp } from "../util/text.ts";
 import type { Finding } from "../verdict/finding.ts";
 import { citedFiles, earlierStepsOn } from "./cited-files.ts";
 import type { PathIndex } from "./path-index.ts";

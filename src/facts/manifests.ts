@@ -1,4 +1,4 @@
-import { memoize } from "../collections.ts";
+import { memoize } from "../util/collections.ts";
 import type { Tree } from "../repo/tree.ts";
 
 export interface Manifest {

@@ -1,7 +1,7 @@
-import { groupBy, memoize, once } from "../collections.ts";
-import { eitherEndsWith, folded, nameOf, stemOf } from "../paths.ts";
+import { groupBy, memoize, once } from "../util/collections.ts";
+import { eitherEndsWith, folded, nameOf, stemOf } from "../util/paths.ts";
 import { type PathReference, type Plan, type Reference, stepAt } from "../plan/plan.ts";
-import { QuotationFinder } from "../quotation.ts";
+import { QuotationFinder } from "../util/quotation.ts";
 import { namesDefinedIn } from "./definitions.ts";
 
 /** What a plan brings into being: files, folders, and the names in the code that it pastes. */

@@ -1,5 +1,5 @@
 import type { Reference } from "../plan/plan.ts";
-import { clip } from "../text.ts";
+import { clip } from "../util/text.ts";
 import type { Evidence, Severity } from "../verdict/finding.ts";
 import type { RuleId } from "../verdict/rules.ts";
 import type { Scene } from "./scene.ts";

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import DataLoader from "dataloader";
-import { groupBy, memoize, once, unique } from "../collections.ts";
-import { isProse } from "../file-kinds.ts";
-import { eitherEndsWith, nameOf } from "../paths.ts";
+import { groupBy, memoize, once, unique } from "../util/collections.ts";
+import { isProse } from "../util/file-kinds.ts";
+import { eitherEndsWith, nameOf } from "../util/paths.ts";
 import { type Plan, type Reference, stepAt } from "../plan/plan.ts";
 import { changesBetween } from "../repo/history.ts";
 import { ignoredAmong } from "../repo/ignored.ts";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import DataLoader from "dataloader";
-import { groupBy, memoize, unique } from "../collections.ts";
-import { isProse } from "../file-kinds.ts";
+import { groupBy, memoize, unique } from "../util/collections.ts";
+import { isProse } from "../util/file-kinds.ts";
 import type { Plan } from "../plan/plan.ts";
 import { planIn } from "../plan/read.ts";
 import { search } from "../repo/search.ts";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { closest, distance } from "fastest-levenshtein";
-import { extensionOf, isProse, isTest } from "../file-kinds.ts";
-import { folded, hasCommonName, nameOf, stemOf } from "../paths.ts";
+import { extensionOf, isProse, isTest } from "../util/file-kinds.ts";
+import { folded, hasCommonName, nameOf, stemOf } from "../util/paths.ts";
 import type { PathIndex } from "./path-index.ts";
 
 /** The nearest real thing, and whether it is plainly the one that was meant. */

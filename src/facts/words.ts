@@ -1,6 +1,6 @@
 import DataLoader from "dataloader";
-import { groupBy, unique } from "../collections.ts";
-import { isSource } from "../file-kinds.ts";
+import { groupBy, unique } from "../util/collections.ts";
+import { isSource } from "../util/file-kinds.ts";
 import { literal } from "../repo/git.ts";
 import type { FileChange } from "../repo/history.ts";
 import { type Hit, search, wordsWithEnds } from "../repo/search.ts";

@@ -1,7 +1,7 @@
 import { distance } from "fastest-levenshtein";
-import { unique } from "../collections.ts";
+import { unique } from "../util/collections.ts";
 import { code } from "../report/escape.ts";
-import { clip } from "../text.ts";
+import { clip } from "../util/text.ts";
 import { isOpen } from "../verdict/finding.ts";
 import type { Command } from "./commands.ts";
 import type { Order } from "./orders.ts";

@@ -1,4 +1,4 @@
-import { memoize } from "../collections.ts";
+import { memoize } from "../util/collections.ts";
 import type { FailOn } from "../verdict/decide.ts";
 import { type Client, createClients } from "./client.ts";
 import type { Inputs } from "./inputs.ts";

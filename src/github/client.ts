@@ -3,7 +3,7 @@ import { context } from "@actions/github";
 import { retry } from "@octokit/plugin-retry";
 import { throttling } from "@octokit/plugin-throttling";
 import { Octokit } from "@octokit/rest";
-import { InputError, messageOf } from "../errors.ts";
+import { InputError, messageOf } from "../util/errors.ts";
 import { createFetch } from "./transport.ts";
 
 const LONGEST_WAIT_SECONDS = 120;

@@ -1,9 +1,9 @@
 import { distance } from "fastest-levenshtein";
-import { isProse } from "../file-kinds.ts";
-import { spokenLines } from "../markdown-lines.ts";
+import { isProse } from "../util/file-kinds.ts";
+import { spokenLines } from "../util/markdown-lines.ts";
 import { code } from "../report/escape.ts";
-import { clip } from "../text.ts";
-import type { ReviewRequest } from "../verdict/ledger.ts";
+import { clip } from "../util/text.ts";
+import type { ReviewRequest } from "../ledger/ledger.ts";
 
 export type Command =
   | ({ kind: "review" } & ReviewRequest)

@@ -1,5 +1,5 @@
 import { renderMarkdown } from "../report/markdown.ts";
-import { encodeLedger } from "../verdict/ledger-format.ts";
+import { encodeLedger } from "../ledger/encoding.ts";
 import { answerTo } from "./answers.ts";
 import { explainFailure } from "./client.ts";
 import type { Posts } from "./publish.ts";

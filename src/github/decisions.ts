@@ -1,5 +1,5 @@
-import { unique } from "../collections.ts";
-import type { Ledger } from "../verdict/ledger.ts";
+import { unique } from "../util/collections.ts";
+import type { Ledger } from "../ledger/ledger.ts";
 import type { Result } from "../verdict/result.ts";
 import type { Bot } from "./bot.ts";
 import type { PullRequest } from "./pull-request.ts";

@@ -1,6 +1,6 @@
 import { context } from "@actions/github";
 import * as z from "zod";
-import { InputError } from "../errors.ts";
+import { InputError } from "../util/errors.ts";
 import { type Client, explained } from "./client.ts";
 
 const runSchema = z.object({

@@ -1,4 +1,4 @@
-import { dismissing, knownIds, type Ledger } from "../verdict/ledger.ts";
+import { dismissing, knownIds, type Ledger } from "../ledger/ledger.ts";
 import type { Bot, Snapshot } from "./bot.ts";
 import { type Command, commandsIn } from "./commands.ts";
 import { log } from "./runner.ts";

@@ -4,14 +4,14 @@ import type { ImplementationJob } from "../change/implementation/job.ts";
 import { implementedPlans } from "../change/implementation/links.ts";
 import type { PlanJob } from "../change/job.ts";
 import { recordFor } from "../change/record.ts";
-import { unique } from "../collections.ts";
+import { unique } from "../util/collections.ts";
 import { planMatcher } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
-import { endsWithPath } from "../paths.ts";
+import { endsWithPath } from "../util/paths.ts";
 import type { Jobs } from "../pipeline.ts";
-import { count } from "../text.ts";
+import { count } from "../util/text.ts";
 import { isSerious } from "../verdict/finding.ts";
-import { type Ledger, recordsIn, withDismissals } from "../verdict/ledger.ts";
+import { type Ledger, recordsIn, withDismissals } from "../ledger/ledger.ts";
 import { type PullRequest, repositoryUrl } from "./pull-request.ts";
 
 export interface Plans {

@@ -1,4 +1,4 @@
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../util/errors.ts";
 import { renderStatus } from "../report/status.ts";
 import { type FailOn, gateOf } from "../verdict/decide.ts";
 import type { Result } from "../verdict/result.ts";

@@ -1,12 +1,12 @@
 import { context } from "@actions/github";
 import { DEFAULTS } from "../config/defaults.ts";
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../util/errors.ts";
 import type { Options } from "../jobs/job.ts";
 import { runJobs } from "../pipeline.ts";
-import { castingFor } from "../review/cast.ts";
+import { castingFor } from "../review/team.ts";
 import { failedResult, resultOf } from "../verdict/decide.ts";
-import { EMPTY_LEDGER, type Ledger } from "../verdict/ledger.ts";
-import { decodeLedger } from "../verdict/ledger-format.ts";
+import { EMPTY_LEDGER, type Ledger } from "../ledger/ledger.ts";
+import { decodeLedger } from "../ledger/encoding.ts";
 import type { Bot, Snapshot } from "./bot.ts";
 import { changeOf } from "./change.ts";
 import { overrideOf, waiverOf, withDecisions } from "./decisions.ts";

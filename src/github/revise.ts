@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import type { PlanJob } from "../change/job.ts";
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../util/errors.ts";
 import type { Options } from "../jobs/job.ts";
 import { revise } from "../jobs/revision.ts";
-import { endsWithPath } from "../paths.ts";
+import { endsWithPath } from "../util/paths.ts";
 import { inline } from "../report/escape.ts";
 import { renderRevisionMarkdown } from "../report/revision.ts";
-import { clip } from "../text.ts";
+import { clip } from "../util/text.ts";
 import { isOpen } from "../verdict/finding.ts";
-import type { ReviewRequest } from "../verdict/ledger.ts";
+import type { ReviewRequest } from "../ledger/ledger.ts";
 import type { Outcome } from "./reconcile.ts";
 
 const MOST_PLANS = 3;

@@ -1,4 +1,4 @@
-import { InputError, messageOf } from "../errors.ts";
+import { InputError, messageOf } from "../util/errors.ts";
 import { failedResult, resultOf } from "../verdict/decide.ts";
 import type { Result } from "../verdict/result.ts";
 import { Bot } from "./bot.ts";

@@ -9,7 +9,7 @@ import { renderMarkdown } from "../report/markdown.ts";
 import { renderSarif } from "../report/sarif.ts";
 import { renderText } from "../report/terminal.ts";
 import { annotationsOf } from "../report/wording.ts";
-import { clip } from "../text.ts";
+import { clip } from "../util/text.ts";
 import type { Result } from "../verdict/result.ts";
 
 /** The limit is 1 MiB, and a character takes up to three bytes. */

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../util/errors.ts";
 import { failedResult } from "../verdict/decide.ts";
-import { decodeLedger } from "../verdict/ledger-format.ts";
+import { decodeLedger } from "../ledger/encoding.ts";
 import type { Bot, Snapshot } from "./bot.ts";
 import { commandsIn } from "./commands.ts";
 import { postsFor } from "./comment.ts";

@@ -4,7 +4,7 @@ import { type ConfigFile, configIn } from "../config/file.ts";
 import { settingsFrom } from "../config/inputs.ts";
 import { definitionPaths, type Reviewers, reviewersIn } from "../config/reviewers.ts";
 import type { Settings } from "../config/schema.ts";
-import { InputError } from "../errors.ts";
+import { InputError } from "../util/errors.ts";
 import type { Inputs } from "./inputs.ts";
 
 /** The base branch's settings, so that a change cannot rewrite the rules that it is judged by. */

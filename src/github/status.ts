@@ -1,5 +1,5 @@
 import { context } from "@actions/github";
-import { once } from "../collections.ts";
+import { once } from "../util/collections.ts";
 import type { Gate } from "../verdict/decide.ts";
 import { type Client, type Clients, explainFailure, inHaste } from "./client.ts";
 import { runUrl } from "./pull-request.ts";

@@ -1,8 +1,8 @@
 import type { Change } from "../change/change.ts";
-import { InputError } from "../errors.ts";
+import { InputError } from "../util/errors.ts";
 import type { TestResult } from "../jobs/job.ts";
-import { clip } from "../text.ts";
-import { type Ledger, TEST_OUTCOMES, type TestOutcome } from "../verdict/ledger.ts";
+import { clip } from "../util/text.ts";
+import { type Ledger, TEST_OUTCOMES, type TestOutcome } from "../ledger/ledger.ts";
 import { testedCommit } from "./events.ts";
 import type { PullRequest } from "./pull-request.ts";
 

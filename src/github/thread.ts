@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { context } from "@actions/github";
 import * as z from "zod";
-import { memoize } from "../collections.ts";
+import { memoize } from "../util/collections.ts";
 import { type Client, explained, isApp, statusOf } from "./client.ts";
 
 const MAX_COMMENT_LENGTH = 65_536;

@@ -1,5 +1,5 @@
 import { context } from "@actions/github";
-import { memoize } from "../collections.ts";
+import { memoize } from "../util/collections.ts";
 import { type Client, explained, statusOf } from "./client.ts";
 import type { PullRequest } from "./pull-request.ts";
 

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { unique } from "../collections.ts";
+import { unique } from "../util/collections.ts";
 import { DEFAULT_PLANS, planMatcher } from "../config/globs.ts";
-import { isProse } from "../file-kinds.ts";
+import { isProse } from "../util/file-kinds.ts";
 
 /** Where planning tools keep their plans. */
 const LAYOUTS = [

@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { InputError } from "../errors.ts";
-import { decode } from "../text.ts";
+import { InputError } from "../util/errors.ts";
+import { decode } from "../util/text.ts";
 import { PLACEHOLDER } from "./reference.ts";
 
 /** All or nothing: no file is written if another is in the way. */

@@ -1,7 +1,7 @@
-import { fingerprint } from "../change/edits.ts";
+import { fingerprint } from "../plan/edits.ts";
 import { claimsOf, isClaimed } from "../change/implementation/claims.ts";
 import type { ImplementationJob } from "../change/implementation/job.ts";
-import { lineDigests } from "../change/lines.ts";
+import { lineDigests } from "../ledger/lines.ts";
 import { changesBetweenOutlines, outlineOf } from "../change/outline.ts";
 import { recordFor } from "../change/record.ts";
 import { planMatcher } from "../config/globs.ts";
@@ -9,10 +9,10 @@ import { checkDiff } from "../facts/diff/check.ts";
 import { sortFiles } from "../facts/diff/unplanned.ts";
 import type { Plan } from "../plan/plan.ts";
 import { planIn } from "../plan/read.ts";
-import { isFinished } from "../review/admission.ts";
-import { briefOn } from "../review/implementation/brief.ts";
-import { consultOnDiff } from "../review/implementation/consult.ts";
-import { count, digest } from "../text.ts";
+import { isFinished } from "../review/options.ts";
+import { briefOn } from "../review/targets/diff/brief.ts";
+import { consultOnDiff } from "../review/targets/diff/target.ts";
+import { count, digest } from "../util/text.ts";
 import { decide } from "../verdict/decide.ts";
 import { distinct, isOpen, TESTS_FAILED } from "../verdict/finding.ts";
 import {
@@ -22,7 +22,7 @@ import {
   settle,
   withDismissals,
   withImplementation,
-} from "../verdict/ledger.ts";
+} from "../ledger/ledger.ts";
 import { FACTS, type PlanChange, type Review, type StepReport } from "../verdict/result.ts";
 import { NO_REFERENCES, type Options, type Reviewed, unreviewed } from "./job.ts";
 import { againstCode } from "./plan-findings.ts";

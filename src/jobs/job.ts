@@ -1,5 +1,5 @@
-import type { ModelOptions } from "../review/admission.ts";
-import type { Ledger, TestOutcome } from "../verdict/ledger.ts";
+import type { ModelOptions } from "../review/options.ts";
+import type { Ledger, TestOutcome } from "../ledger/ledger.ts";
 import { FACTS, type Review } from "../verdict/result.ts";
 
 export interface TestResult {

@@ -1,6 +1,6 @@
 import { decide } from "../verdict/decide.ts";
 import { type Evidence, type Finding, isOpen, openFirst } from "../verdict/finding.ts";
-import type { Reading } from "../verdict/ledger.ts";
+import type { Reading } from "../ledger/ledger.ts";
 import type { Review, StepReport } from "../verdict/result.ts";
 
 /** Closes the findings of a plan that its code avoids. Work that is not built avoids nothing, whatever a model says. */

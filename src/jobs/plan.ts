@@ -1,17 +1,17 @@
-import { fingerprint } from "../change/edits.ts";
+import { fingerprint } from "../plan/edits.ts";
 import type { PlanJob } from "../change/job.ts";
-import { lineDigests } from "../change/lines.ts";
+import { lineDigests } from "../ledger/lines.ts";
 import { outlineOf } from "../change/outline.ts";
 import { placer } from "../change/place.ts";
 import { recordFor } from "../change/record.ts";
-import { once } from "../collections.ts";
+import { once } from "../util/collections.ts";
 import { checkFacts } from "../facts/check.ts";
 import { planIn, readPlan } from "../plan/read.ts";
-import type { Consultation } from "../review/consult.ts";
-import { digest } from "../text.ts";
+import type { Consultation } from "../review/targets/plan.ts";
+import { digest } from "../util/text.ts";
 import { decide } from "../verdict/decide.ts";
 import { distinct } from "../verdict/finding.ts";
-import { settle, withRecord } from "../verdict/ledger.ts";
+import { settle, withRecord } from "../ledger/ledger.ts";
 import { FACTS, type Review } from "../verdict/result.ts";
 import { type Options, type Reviewed, unreviewed } from "./job.ts";
 
@@ -39,7 +39,7 @@ export async function reviewPlan(job: PlanJob, options: Options, isWithinCap: bo
   // The facts alone do not wait for the models' code to load.
   const { work, ...opinion } =
     options.casting || record
-      ? await (await import("../review/consult.ts")).consult(subject, options)
+      ? await (await import("../review/targets/plan.ts")).consult(subject, options)
       : NO_OPINION;
 
   const found = distinct([...facts, ...opinion.findings]);

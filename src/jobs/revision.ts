@@ -1,20 +1,20 @@
 import { isUtf8 } from "node:buffer";
 import type { PlanJob } from "../change/job.ts";
-import { InputError } from "../errors.ts";
+import { InputError } from "../util/errors.ts";
 import { writeBrief } from "../facts/brief/brief.ts";
 import { checkFacts } from "../facts/check.ts";
 import { correct } from "../facts/corrections.ts";
 import { planIn } from "../plan/read.ts";
 import { patchOf, withLines } from "../plan/rewrite.ts";
-import { isFinished } from "../review/admission.ts";
-import { sourcesFor } from "../review/consult.ts";
+import { isFinished } from "../review/options.ts";
+import { sourcesFor } from "../review/targets/plan.ts";
 import { answerFindings } from "../review/roles/lead.ts";
 import { toolsFor } from "../review/tools/toolbox.ts";
 import { decide } from "../verdict/decide.ts";
 import { type Finding, isOpen, isSerious } from "../verdict/finding.ts";
-import { asked, EMPTY_LEDGER } from "../verdict/ledger.ts";
+import { asked, EMPTY_LEDGER } from "../ledger/ledger.ts";
 import { type Answer, type Coverage, FACTS, type Revision } from "../verdict/result.ts";
-import { totalUsage } from "../verdict/usage.ts";
+import { totalUsage } from "../verdict/coverage.ts";
 import type { Options, Reviewed } from "./job.ts";
 import { reviewPlan } from "./plan.ts";
 

@@ -1,5 +1,5 @@
 import type { Tree } from "../repo/tree.ts";
-import { clip } from "../text.ts";
+import { clip } from "../util/text.ts";
 import { type Finding, findingId, TESTS_FAILED } from "../verdict/finding.ts";
 import { type Coverage, FACTS } from "../verdict/result.ts";
 import type { TestResult } from "./job.ts";

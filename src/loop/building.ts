@@ -1,7 +1,7 @@
 import { Change } from "../change/change.ts";
 import { jobOf } from "../change/implementation/links.ts";
 import { runJobs } from "../pipeline.ts";
-import { count } from "../text.ts";
+import { count } from "../util/text.ts";
 import { isGap, isSerious } from "../verdict/finding.ts";
 import { FACTS, type Review } from "../verdict/result.ts";
 import { afterPerson } from "./by-hand.ts";

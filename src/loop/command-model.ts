@@ -1,6 +1,6 @@
 import { familyOf } from "../models/family.ts";
 import type { Model, ToolSpec } from "../models/model.ts";
-import { digest } from "../text.ts";
+import { digest } from "../util/text.ts";
 import { answerIn } from "./answer.ts";
 import { endOf, runShell } from "./shell.ts";
 

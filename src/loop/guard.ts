@@ -1,5 +1,5 @@
-import { fingerprint } from "../change/edits.ts";
-import { isByProduct, isProse, isSource } from "../file-kinds.ts";
+import { fingerprint } from "../plan/edits.ts";
+import { isByProduct, isProse, isSource } from "../util/file-kinds.ts";
 import { planIn } from "../plan/read.ts";
 import { type Run, Stop } from "./run.ts";
 

@@ -1,4 +1,4 @@
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../util/errors.ts";
 import { checkCode, finish, writeCode, writeTests } from "./building.ts";
 import { afterPerson } from "./by-hand.ts";
 import { commitDocuments, commitWork, ignoredWork, setAside } from "./guard.ts";

@@ -1,4 +1,4 @@
-import { unique } from "../collections.ts";
+import { unique } from "../util/collections.ts";
 
 const MOST_WORDS = 5;
 

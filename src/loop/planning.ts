@@ -1,11 +1,11 @@
 import type { PlanJob } from "../change/job.ts";
 import { planMatcher } from "../config/globs.ts";
-import { isProse } from "../file-kinds.ts";
+import { isProse } from "../util/file-kinds.ts";
 import { reviewPlan } from "../jobs/plan.ts";
 import { reviseOnce, savedTextOf } from "../jobs/revision.ts";
 import { planIn } from "../plan/read.ts";
 import { describeGaps } from "../report/wording.ts";
-import { count } from "../text.ts";
+import { count } from "../util/text.ts";
 import { isOpen, isSerious } from "../verdict/finding.ts";
 import { afterPerson } from "./by-hand.ts";
 import { commitDocuments, leavingNoTrace } from "./guard.ts";

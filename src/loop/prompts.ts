@@ -1,4 +1,4 @@
-import { decode, digest } from "../text.ts";
+import { decode, digest } from "../util/text.ts";
 import coder from "./prompts/coder.md";
 import plan from "./prompts/plan.md";
 import tester from "./prompts/tester.md";

@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { memoize } from "../collections.ts";
-import { InputError, messageOf } from "../errors.ts";
-import { replaceFile } from "../replace-file.ts";
+import { memoize } from "../util/collections.ts";
+import { InputError, messageOf } from "../util/errors.ts";
+import { replaceFile } from "../util/replace-file.ts";
 import { type State, stateSchema } from "./state.ts";
 import { git } from "./worktree.ts";
 

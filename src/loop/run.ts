@@ -5,7 +5,7 @@ import { agentPrompt } from "../report/agent-prompt.ts";
 import { renderJson } from "../report/json.ts";
 import { describeGaps, headlineOf } from "../report/wording.ts";
 import { gateOf, resultOf } from "../verdict/decide.ts";
-import { asked, type Ledger } from "../verdict/ledger.ts";
+import { asked, type Ledger } from "../ledger/ledger.ts";
 import type { Review } from "../verdict/result.ts";
 import { DEFAULT_MINUTES, DEFAULT_ROUNDS } from "./defaults.ts";
 import type { RunFolder } from "./run-folder.ts";

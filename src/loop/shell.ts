@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { stripVTControlCharacters } from "node:util";
-import { groupBy } from "../collections.ts";
+import { groupBy } from "../util/collections.ts";
 import { inheritedEnvironment } from "../repo/git.ts";
 
 const IS_WINDOWS = process.platform === "win32";

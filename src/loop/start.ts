@@ -3,7 +3,7 @@ import { realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { InputError } from "../errors.ts";
+import { InputError } from "../util/errors.ts";
 import { slugOf } from "./names.ts";
 import { RunFolder } from "./run-folder.ts";
 import type { State } from "./state.ts";

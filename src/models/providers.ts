@@ -1,6 +1,6 @@
 import type { ModelName, Settings } from "../config/schema.ts";
 import type { Provider } from "../config/values.ts";
-import { InputError, messageOf } from "../errors.ts";
+import { InputError, messageOf } from "../util/errors.ts";
 import { familyOf } from "./family.ts";
 import { type Keys, keyInputOf, keyNameOf, keyVariableOf } from "./keys.ts";
 import type { Adapter, Endpoint, Model } from "./model.ts";

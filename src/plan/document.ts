@@ -1,5 +1,5 @@
 import type { Token } from "markdown-it";
-import { splitLines } from "../text.ts";
+import { splitLines } from "../util/text.ts";
 import { frontMatterLength, frontMatterPassages } from "./front-matter.ts";
 import { markdown, textsOf } from "./inline.ts";
 import { CELL, type Passage, type PlacedFence, type PlanDocument, type Text } from "./passage.ts";

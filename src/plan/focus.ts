@@ -1,4 +1,4 @@
-import { unique } from "../collections.ts";
+import { unique } from "../util/collections.ts";
 import type { Passage } from "./passage.ts";
 
 const MOST_FILES = 12;

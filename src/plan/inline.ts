@@ -1,5 +1,5 @@
 import MarkdownIt, { type Token } from "markdown-it";
-import { hasKnownExtension } from "../file-kinds.ts";
+import { hasKnownExtension } from "../util/file-kinds.ts";
 import { CELL, SLOT, type Text } from "./passage.ts";
 
 // With HTML and indented code off, the text inside XML task tags is read as ordinary Markdown.

@@ -1,4 +1,4 @@
-import { clip } from "../text.ts";
+import { clip } from "../util/text.ts";
 
 export type Intent = "exists" | "creates" | "deletes" | "unclear";
 

@@ -1,4 +1,4 @@
-import { clip } from "../text.ts";
+import { clip } from "../util/text.ts";
 import { lineAt, type Passage, SLOT, wordsOf } from "./passage.ts";
 import { type Plan, type Step, stepAt } from "./plan.ts";
 import { namedNumber } from "./steps.ts";

@@ -1,5 +1,5 @@
-import { memoize } from "../collections.ts";
-import { count, decode, looksBinary, splitLines } from "../text.ts";
+import { memoize } from "../util/collections.ts";
+import { count, decode, looksBinary, splitLines } from "../util/text.ts";
 import { readDocument } from "./document.ts";
 import type { Plan } from "./plan.ts";
 import { nonGoalsIn, vaguenessIn } from "./prose.ts";

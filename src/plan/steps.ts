@@ -1,4 +1,4 @@
-import { clip } from "../text.ts";
+import { clip } from "../util/text.ts";
 import { type Passage, wordsOf } from "./passage.ts";
 import type { Pattern } from "./pattern.ts";
 import type { Step } from "./plan.ts";

@@ -1,4 +1,4 @@
-import { memoize } from "../collections.ts";
+import { memoize } from "../util/collections.ts";
 import { CELL, type Passage } from "./passage.ts";
 
 /** A mention's sentence, up to it and after it. */

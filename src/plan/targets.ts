@@ -1,5 +1,5 @@
-import { hasKnownExtension } from "../file-kinds.ts";
-import { nameOf } from "../paths.ts";
+import { hasKnownExtension } from "../util/file-kinds.ts";
+import { nameOf } from "../util/paths.ts";
 import type { PathReference, Range } from "./plan.ts";
 
 export interface PathTarget {

@@ -1,5 +1,5 @@
-import { groupBy, unique } from "../collections.ts";
-import { escapeRegExp } from "../text.ts";
+import { groupBy, unique } from "../util/collections.ts";
+import { escapeRegExp } from "../util/text.ts";
 
 /** A Perl-style pattern for the longest of these texts. They share their starts, so a thousand match as fast as ten. */
 export function anyOf(texts: readonly string[]): string {

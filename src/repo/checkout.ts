@@ -1,8 +1,8 @@
 import { cpSync, existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import DataLoader from "dataloader";
-import { InputError } from "../errors.ts";
-import { splitLines } from "../text.ts";
+import { InputError } from "../util/errors.ts";
+import { splitLines } from "../util/text.ts";
 import { complaintOf, Git } from "./git.ts";
 import type { Store } from "./store.ts";
 

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "../errors.ts";
+import { InputError } from "../util/errors.ts";
 import { Checkout } from "./checkout.ts";
 import { complaintOf, Git } from "./git.ts";
 import { mergeBase } from "./history.ts";

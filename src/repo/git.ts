@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
-import { once } from "../collections.ts";
-import { InputError } from "../errors.ts";
+import { once } from "../util/collections.ts";
+import { InputError } from "../util/errors.ts";
 
 export interface GitOptions {
   cwd?: string;

@@ -1,5 +1,5 @@
-import { memoize } from "../collections.ts";
-import { decode, escapeRegExp, splitLines } from "../text.ts";
+import { memoize } from "../util/collections.ts";
+import { decode, escapeRegExp, splitLines } from "../util/text.ts";
 import { literal } from "./git.ts";
 import type { Store } from "./store.ts";
 

@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
-import { unique } from "../collections.ts";
-import { BINARY_EXTENSIONS, PROSE_EXTENSIONS } from "../file-kinds.ts";
-import { escapeRegExp } from "../text.ts";
+import { unique } from "../util/collections.ts";
+import { BINARY_EXTENSIONS, PROSE_EXTENSIONS } from "../util/file-kinds.ts";
+import { escapeRegExp } from "../util/text.ts";
 import { anyOf } from "./any-of.ts";
 import { complaintOf, Git, type GitOutcome } from "./git.ts";
 import type { Store } from "./store.ts";

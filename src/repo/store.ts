@@ -2,7 +2,7 @@ import { copyFileSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileS
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import DataLoader from "dataloader";
-import { memoize } from "../collections.ts";
+import { memoize } from "../util/collections.ts";
 import { Git, STAND_IN_IDENTITY } from "./git.ts";
 import { Tree } from "./tree.ts";
 

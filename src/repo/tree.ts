@@ -1,5 +1,5 @@
-import { memoize } from "../collections.ts";
-import { decode, looksBinary, splitLines } from "../text.ts";
+import { memoize } from "../util/collections.ts";
+import { decode, looksBinary, splitLines } from "../util/text.ts";
 import { literal } from "./git.ts";
 import type { Store } from "./store.ts";
 

@@ -1,5 +1,5 @@
-import { unique } from "../collections.ts";
-import { clip, count } from "../text.ts";
+import { unique } from "../util/collections.ts";
+import { clip, count } from "../util/text.ts";
 import { type Finding, worstFirst } from "../verdict/finding.ts";
 import type { Result, Review } from "../verdict/result.ts";
 import { agentPrompt } from "./agent-prompt.ts";

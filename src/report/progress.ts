@@ -1,4 +1,4 @@
-import { count } from "../text.ts";
+import { count } from "../util/text.ts";
 import type { StepReport, StepStatus } from "../verdict/result.ts";
 
 /** A step that is done in another way is done. */

@@ -1,4 +1,4 @@
-import { capped, clip, count } from "../text.ts";
+import { capped, clip, count } from "../util/text.ts";
 import { isOpen } from "../verdict/finding.ts";
 import { type Answer, FACTS, type Result, type Review, type Revision } from "../verdict/result.ts";
 import { code, fenced, forLog, inline, oneLine, printable } from "./escape.ts";

@@ -2,7 +2,7 @@ import { isAbsolute } from "node:path";
 import { pathToFileURL } from "node:url";
 import type * as Sarif from "sarif";
 import { version } from "../../package.json";
-import { unique } from "../collections.ts";
+import { unique } from "../util/collections.ts";
 import { STEP_NOT_DONE, TESTS_FAILED } from "../verdict/finding.ts";
 import type { Result } from "../verdict/result.ts";
 import { DIFF_RULES, PLAN_RULES } from "../verdict/rules.ts";

@@ -1,4 +1,4 @@
-import { clip } from "../text.ts";
+import { clip } from "../util/text.ts";
 import type { Result } from "../verdict/result.ts";
 import { oneLine } from "./escape.ts";
 import { headlineOf } from "./wording.ts";

@@ -1,4 +1,4 @@
-import { capped, clip, count } from "../text.ts";
+import { capped, clip, count } from "../util/text.ts";
 import { FACTS, type Review, type StepReport } from "../verdict/result.ts";
 import { code, inline } from "./escape.ts";
 import type { FindingBlocks } from "./finding-blocks.ts";

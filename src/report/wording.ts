@@ -1,4 +1,4 @@
-import { count, figure } from "../text.ts";
+import { count, figure } from "../util/text.ts";
 import { binding, resultOf } from "../verdict/decide.ts";
 import {
   type Evidence,
@@ -9,7 +9,7 @@ import {
   worstFirst,
 } from "../verdict/finding.ts";
 import { type Coverage, FACTS, type Result, type Review } from "../verdict/result.ts";
-import { totalUsage, type Usage } from "../verdict/usage.ts";
+import { totalUsage, type Usage } from "../verdict/coverage.ts";
 import { describeProgress } from "./progress.ts";
 
 /** Sentences that every format shares. They may hold untrusted text; each format escapes them. */

@@ -1,6 +1,6 @@
 import { atMost, type Finding, findingId, isWorse } from "../verdict/finding.ts";
 import type { Changes } from "./lateness.ts";
-import { counterpartOf, wordingOf } from "./merge.ts";
+import { counterpartOf, wordingOf } from "../ledger/matching.ts";
 import type { Recalled } from "./recall.ts";
 import type { Recheck } from "./roles/rechecker.ts";
 

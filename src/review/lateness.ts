@@ -1,10 +1,10 @@
 import type { PlanJob } from "../change/job.ts";
-import { compareLines } from "../change/lines.ts";
+import { compareLines } from "../ledger/lines.ts";
 import type { Tree } from "../repo/tree.ts";
 import type { Evidence, Finding } from "../verdict/finding.ts";
-import type { PlanRecord } from "../verdict/ledger.ts";
-import { Codebase } from "./codebase.ts";
-import { recheckEvidence, type Sources } from "./evidence.ts";
+import type { PlanRecord } from "../ledger/ledger.ts";
+import { Codebase } from "./evidence/codebase.ts";
+import { recheckEvidence, type Sources } from "./evidence/citations.ts";
 
 /** What has changed since the last finished review. */
 export interface Changes {

@@ -1,10 +1,10 @@
 import { distance } from "fastest-levenshtein";
-import { compareLines, type LineChanges } from "../change/lines.ts";
+import { compareLines, type LineChanges } from "../ledger/lines.ts";
 import { type Plan, planTextAt, stepAt } from "../plan/plan.ts";
 import type { Evidence, Finding } from "../verdict/finding.ts";
-import { type Dismissal, type ReviewRecord, withDismissals } from "../verdict/ledger.ts";
+import { type Dismissal, type ReviewRecord, withDismissals } from "../ledger/ledger.ts";
 import { FACTS } from "../verdict/result.ts";
-import { type Sources, stillHolding } from "./evidence.ts";
+import { type Sources, stillHolding } from "./evidence/citations.ts";
 
 /** The models' earlier findings, pointed at today's lines. */
 export interface Recalled {

@@ -1,10 +1,10 @@
 import pLimit from "p-limit";
-import { digest } from "../text.ts";
-import type { Attempt } from "../verdict/ledger.ts";
-import type { Cast } from "./cast.ts";
-import type { Opinion } from "./panel.ts";
-import { PROMPTS } from "./prompts.ts";
-import type { Assignment } from "./roles/play.ts";
+import { digest } from "../util/text.ts";
+import type { Attempt } from "../ledger/ledger.ts";
+import type { Cast } from "./team.ts";
+import type { Opinion } from "./run.ts";
+import { PROMPTS } from "./roles/prompts.ts";
+import type { Assignment } from "./session/run-role.ts";
 
 const LOOKUPS_AT_ONCE = 8;
 

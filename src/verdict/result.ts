@@ -1,5 +1,5 @@
 import type { DroppedFinding, Finding, Grounds, Voice } from "./finding.ts";
-import type { Usage } from "./usage.ts";
+import type { Usage } from "./coverage.ts";
 
 /** Worst first. */
 export const VERDICTS = ["NO-GO", "INCOMPLETE", "GO-WITH-CHANGES", "GO"] as const;

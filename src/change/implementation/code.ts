@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { memoize } from "../../collections.ts";
+import { memoize } from "../../util/collections.ts";
 import { pathMatcher } from "../../config/globs.ts";
-import { isBinary, isByProduct, isProse, isSource } from "../../file-kinds.ts";
+import { isBinary, isByProduct, isProse, isSource } from "../../util/file-kinds.ts";
 import type { Tree } from "../../repo/tree.ts";
 
 const OWN_SETUP = /^\.github\/(?:workflows\/)?plangate[^/]*\.ya?ml$/;

@@ -1,5 +1,5 @@
-import { groupBy, unique } from "../../collections.ts";
-import { nameOf } from "../../paths.ts";
+import { groupBy, unique } from "../../util/collections.ts";
+import { nameOf } from "../../util/paths.ts";
 import type { Query, SearchResult } from "../../repo/search.ts";
 
 const MOST_FILES = 300;

@@ -1,13 +1,13 @@
-import { unique } from "../../collections.ts";
+import { unique } from "../../util/collections.ts";
 import { planMatcher, unarchived } from "../../config/globs.ts";
 import type { Settings } from "../../config/schema.ts";
-import { isByProduct, isProse } from "../../file-kinds.ts";
+import { isByProduct, isProse } from "../../util/file-kinds.ts";
 import { readPlan } from "../../plan/read.ts";
 import type { FileChange } from "../../repo/history.ts";
 import { type Query, search } from "../../repo/search.ts";
-import { count } from "../../text.ts";
+import { count } from "../../util/text.ts";
 import type { Change } from "../change.ts";
-import { tickCount } from "../edits.ts";
+import { tickCount } from "../../plan/edits.ts";
 import { codeAmong } from "./code.ts";
 import { hintFor } from "./hint.ts";
 import type { ImplementationJob, Stated, Versions } from "./job.ts";

@@ -1,4 +1,4 @@
-import { groupBy } from "../../collections.ts";
+import { groupBy } from "../../util/collections.ts";
 import { messagesIn } from "../../repo/history.ts";
 import type { Change } from "../change.ts";
 import type { ImplementationJob, Stated } from "./job.ts";

@@ -1,6 +1,6 @@
 import querystring from "node:querystring";
-import { isProse } from "../../file-kinds.ts";
-import { spokenLines } from "../../markdown-lines.ts";
+import { isProse } from "../../util/file-kinds.ts";
+import { spokenLines } from "../../util/markdown-lines.ts";
 import { namesSteps } from "./step-list.ts";
 
 /** One `Plan:` line of a description or a commit message. */

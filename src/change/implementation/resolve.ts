@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { closest } from "fastest-levenshtein";
-import { unique } from "../../collections.ts";
-import { isProse } from "../../file-kinds.ts";
-import { endsWithPath } from "../../paths.ts";
+import { unique } from "../../util/collections.ts";
+import { isProse } from "../../util/file-kinds.ts";
+import { endsWithPath } from "../../util/paths.ts";
 import type { Change } from "../change.ts";
 import type { PlanLine } from "./plan-lines.ts";
 

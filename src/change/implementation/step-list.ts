@@ -1,5 +1,5 @@
 import { isInFence, type Plan, type Step, unitsOfWork } from "../../plan/plan.ts";
-import { clip, escapeRegExp } from "../../text.ts";
+import { clip, escapeRegExp } from "../../util/text.ts";
 
 const UNIT = String.raw`(?:\b(?:steps?|tasks?|units?|(phase|milestone|stage)s?)\b|步骤|任务)[\s:#]*`;
 const ID = String.raw`(?:[a-z]?\d+(?:\.\d+)*[a-z]?|[a-z](?!\s*[a-z]))(?![a-z\d])`;

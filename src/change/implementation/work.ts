@@ -1,5 +1,5 @@
-import { groupBy, memoize, unique } from "../../collections.ts";
-import { eitherEndsWith, folded, hasCommonName, nameOf, stemOf } from "../../paths.ts";
+import { groupBy, memoize, unique } from "../../util/collections.ts";
+import { eitherEndsWith, folded, hasCommonName, nameOf, stemOf } from "../../util/paths.ts";
 import { type PathReference, type Plan, stepAt, unitsOfWork } from "../../plan/plan.ts";
 import { DOUBT } from "../../plan/vocabulary.ts";
 import type { ImplementationJob } from "./job.ts";

@@ -1,4 +1,4 @@
-import { clip } from "../../text.ts";
+import { clip } from "../../util/text.ts";
 import { distinct } from "../../verdict/finding.ts";
 import type { Facts } from "../check.ts";
 import { citedCode } from "./cited-code.ts";

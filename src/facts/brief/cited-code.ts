@@ -1,7 +1,7 @@
-import { groupBy } from "../../collections.ts";
+import { groupBy } from "../../util/collections.ts";
 import type { Range } from "../../plan/plan.ts";
-import { QuotationFinder } from "../../quotation.ts";
-import { clip, numbered } from "../../text.ts";
+import { QuotationFinder } from "../../util/quotation.ts";
+import { clip, numbered } from "../../util/text.ts";
 import { citedFiles } from "../cited-files.ts";
 import type { Scene } from "../scene.ts";
 import { widened } from "./enclosing.ts";

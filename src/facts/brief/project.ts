@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import { unique } from "../../collections.ts";
-import { isProse } from "../../file-kinds.ts";
-import { stemOf } from "../../paths.ts";
-import { clip } from "../../text.ts";
+import { unique } from "../../util/collections.ts";
+import { isProse } from "../../util/file-kinds.ts";
+import { stemOf } from "../../util/paths.ts";
+import { clip } from "../../util/text.ts";
 import { makeTargets, packageScripts } from "../manifests.ts";
 import type { Scene } from "../scene.ts";
 

@@ -1,7 +1,7 @@
-import { groupBy, unique } from "../../collections.ts";
-import { isProse, isSource, isTest } from "../../file-kinds.ts";
+import { groupBy, unique } from "../../util/collections.ts";
+import { isProse, isSource, isTest } from "../../util/file-kinds.ts";
 import type { Hit } from "../../repo/search.ts";
-import { clip, count } from "../../text.ts";
+import { clip, count } from "../../util/text.ts";
 import { namesDefinedIn } from "../definitions.ts";
 import type { Scene } from "../scene.ts";
 import { functionStart } from "./enclosing.ts";

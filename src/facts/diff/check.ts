@@ -1,10 +1,10 @@
 import { type Claim, isClaimed } from "../../change/implementation/claims.ts";
 import type { ImplementationJob } from "../../change/implementation/job.ts";
-import { groupBy } from "../../collections.ts";
+import { groupBy } from "../../util/collections.ts";
 import { planMatcher } from "../../config/globs.ts";
 import type { Settings } from "../../config/schema.ts";
 import { type Plan, planTextAt, type Step, stepAt } from "../../plan/plan.ts";
-import { clip } from "../../text.ts";
+import { clip } from "../../util/text.ts";
 import { type Finding, findingId, type Severity } from "../../verdict/finding.ts";
 import { FACTS, type Review } from "../../verdict/result.ts";
 import { referencesToCheck } from "../check.ts";

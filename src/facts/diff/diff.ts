@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { ImplementationJob } from "../../change/implementation/job.ts";
-import { once, unique } from "../../collections.ts";
-import { isProse } from "../../file-kinds.ts";
+import { once, unique } from "../../util/collections.ts";
+import { isProse } from "../../util/file-kinds.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { commitBeforeAdding, type FileChange } from "../../repo/history.ts";
 import { Scene } from "../scene.ts";

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "../../collections.ts";
+import { groupBy, unique } from "../../util/collections.ts";
 import { pastedIn, type Step, type SymbolReference } from "../../plan/plan.ts";
 import { DISTINCTIVE } from "../../plan/symbols.ts";
 import { namesDefinedIn } from "../definitions.ts";

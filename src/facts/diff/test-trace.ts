@@ -1,4 +1,4 @@
-import { isSource, isTest } from "../../file-kinds.ts";
+import { isSource, isTest } from "../../util/file-kinds.ts";
 import { isInFence, type Step } from "../../plan/plan.ts";
 import { DOUBT } from "../../plan/vocabulary.ts";
 import type { Diff } from "./diff.ts";

@@ -1,8 +1,8 @@
 import { asideMatcher } from "../../change/implementation/code.ts";
 import type { ImplementationJob } from "../../change/implementation/job.ts";
 import { filesNamedBy } from "../../change/implementation/work.ts";
-import { isProse, isTest } from "../../file-kinds.ts";
-import { folded, stemOf } from "../../paths.ts";
+import { isProse, isTest } from "../../util/file-kinds.ts";
+import { folded, stemOf } from "../../util/paths.ts";
 import type { FileChange } from "../../repo/history.ts";
 import type { DiffFacts } from "./check.ts";
 

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { memoize } from "../../collections.ts";
-import { isTest } from "../../file-kinds.ts";
-import { endsWithPath, folded, nameOf, stemOf } from "../../paths.ts";
+import { memoize } from "../../util/collections.ts";
+import { isTest } from "../../util/file-kinds.ts";
+import { endsWithPath, folded, nameOf, stemOf } from "../../util/paths.ts";
 import { type PathReference, stepAt } from "../../plan/plan.ts";
 import { MADE_BY_PLAN } from "../rule.ts";
 import type { Scene } from "../scene.ts";

@@ -1,4 +1,4 @@
-import { nameOf } from "../../paths.ts";
+import { nameOf } from "../../util/paths.ts";
 import type { Reference } from "../../plan/plan.ts";
 import type { Severity } from "../../verdict/finding.ts";
 import { Products } from "../products.ts";

@@ -1,5 +1,5 @@
-import { memoize } from "../../collections.ts";
-import { isSource } from "../../file-kinds.ts";
+import { memoize } from "../../util/collections.ts";
+import { isSource } from "../../util/file-kinds.ts";
 import type { SymbolReference } from "../../plan/plan.ts";
 import type { Severity } from "../../verdict/finding.ts";
 import { MADE_BY_PLAN } from "../rule.ts";

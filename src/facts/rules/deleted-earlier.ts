@@ -1,4 +1,4 @@
-import { eitherEndsWith } from "../../paths.ts";
+import { eitherEndsWith } from "../../util/paths.ts";
 import { type Reference, stepAt } from "../../plan/plan.ts";
 import { type Rule, refuted } from "../rule.ts";
 import type { Scene } from "../scene.ts";

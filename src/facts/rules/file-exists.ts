@@ -1,4 +1,4 @@
-import { count } from "../../text.ts";
+import { count } from "../../util/text.ts";
 import { isCarriedOut } from "../carried-out.ts";
 import { CONFIRMED, type Rule, refuted, searched, unchecked } from "../rule.ts";
 

@@ -1,6 +1,6 @@
-import { isTest } from "../../file-kinds.ts";
+import { isTest } from "../../util/file-kinds.ts";
 import { type Fence, holdsCommands, type Step, stepAt } from "../../plan/plan.ts";
-import { count } from "../../text.ts";
+import { count } from "../../util/text.ts";
 import { isCarriedOut } from "../carried-out.ts";
 import { type CitedFile, citedFiles, earlierStepsOn } from "../cited-files.ts";
 import { CONFIRMED, quoted, type Rule, refuted, searched, unchecked } from "../rule.ts";

@@ -1,5 +1,5 @@
-import { isProse } from "../../file-kinds.ts";
-import { folded, stemOf } from "../../paths.ts";
+import { isProse } from "../../util/file-kinds.ts";
+import { folded, stemOf } from "../../util/paths.ts";
 import { earlierStepsOn } from "../cited-files.ts";
 import { CONFIRMED, type Rule, refuted, searched, unchecked } from "../rule.ts";
 

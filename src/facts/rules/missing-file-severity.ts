@@ -1,5 +1,5 @@
-import { extensionOf, isBinary, isProse, isSource } from "../../file-kinds.ts";
-import { nameOf, withoutLeadingParents } from "../../paths.ts";
+import { extensionOf, isBinary, isProse, isSource } from "../../util/file-kinds.ts";
+import { nameOf, withoutLeadingParents } from "../../util/paths.ts";
 import type { PathReference } from "../../plan/plan.ts";
 import type { Severity } from "../../verdict/finding.ts";
 import { isAmongNewFiles } from "../excuses/path.ts";

@@ -1,6 +1,6 @@
-import { nameOf } from "../../paths.ts";
+import { nameOf } from "../../util/paths.ts";
 import type { Plan, ScriptReference } from "../../plan/plan.ts";
-import { count, escapeRegExp } from "../../text.ts";
+import { count, escapeRegExp } from "../../util/text.ts";
 import { makeTargets, packageScripts } from "../manifests.ts";
 import { CONFIRMED, type Rule, refuted, searched, unchecked } from "../rule.ts";
 import { nearestName } from "../similar.ts";

@@ -1,6 +1,6 @@
-import { unique } from "../../collections.ts";
-import { isProse, isSource } from "../../file-kinds.ts";
-import { folded } from "../../paths.ts";
+import { unique } from "../../util/collections.ts";
+import { isProse, isSource } from "../../util/file-kinds.ts";
+import { folded } from "../../util/paths.ts";
 import type { SymbolReference } from "../../plan/plan.ts";
 import { atMost, type Evidence, type Severity } from "../../verdict/finding.ts";
 import { namesDefinedIn } from "../definitions.ts";

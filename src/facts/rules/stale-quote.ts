@@ -1,9 +1,9 @@
 import { closest } from "fastest-levenshtein";
-import { groupBy, memoize } from "../../collections.ts";
-import { isProse, isSource } from "../../file-kinds.ts";
+import { groupBy, memoize } from "../../util/collections.ts";
+import { isProse, isSource } from "../../util/file-kinds.ts";
 import type { QuoteReference } from "../../plan/plan.ts";
-import { QuotationFinder } from "../../quotation.ts";
-import { clip } from "../../text.ts";
+import { QuotationFinder } from "../../util/quotation.ts";
+import { clip } from "../../util/text.ts";
 import { isCarriedOut } from "../carried-out.ts";
 import { type CitedFile, citedFiles, earlierStepsOn } from "../cited-files.ts";
 import { CONFIRMED, type Judgement, type Rule, refuted, searched, unchecked } from "../rule.ts";

@@ -1,17 +1,17 @@
-import { meaningfulLines } from "../../change/edits.ts";
+import { meaningfulLines } from "../../plan/edits.ts";
 import type { Budget } from "../../config/schema.ts";
 import type { TracedStep } from "../../facts/diff/step.ts";
 import { stepAt } from "../../plan/plan.ts";
 import type { FileChange } from "../../repo/history.ts";
-import { digest, withoutSpace } from "../../text.ts";
+import { digest, withoutSpace } from "../../util/text.ts";
 import { type Finding, isGap, isOpen } from "../../verdict/finding.ts";
-import type { Reading } from "../../verdict/ledger.ts";
+import type { Reading } from "../../ledger/ledger.ts";
 import type { StepRuling } from "../../verdict/result.ts";
-import { type Seat, voiceOf } from "../cast.ts";
+import { type Seat, voiceOf } from "../team.ts";
 import { isInQuestion, type Recalled } from "../recall.ts";
-import type { Memory } from "./memory.ts";
+import type { Memory } from "../targets/diff/progress.ts";
 import { DIFF_PROMPTS, PLAN_FINDING_PROMPTS } from "./prompts.ts";
-import type { Subject } from "./subject.ts";
+import type { Subject } from "../targets/diff/input.ts";
 
 /** What the models have yet to do. Each list may be empty. */
 export interface Owed {

@@ -1,14 +1,14 @@
-import evidence from "../prompts/evidence.md";
-import earlier from "../prompts/implementation/earlier.md";
-import ground from "../prompts/implementation/ground.md";
-import planFindings from "../prompts/implementation/plan-findings.md";
-import rechecker from "../prompts/implementation/rechecker.md";
-import redTeam from "../prompts/implementation/red-team.md";
-import refuter from "../prompts/implementation/refuter.md";
-import severity from "../prompts/implementation/severity.md";
-import simplifier from "../prompts/implementation/simplifier.md";
-import verifier from "../prompts/implementation/verifier.md";
-import type { Prompts } from "../prompts.ts";
+import evidence from "../roles/shared/evidence.md";
+import earlier from "../roles/shared/earlier.diff.md";
+import ground from "../roles/shared/rules.diff.md";
+import planFindings from "../roles/rechecker.plan-findings.md";
+import rechecker from "../roles/rechecker.diff.md";
+import redTeam from "../roles/red-team.diff.md";
+import refuter from "../roles/refuter.diff.md";
+import severity from "../roles/shared/severity.diff.md";
+import simplifier from "../roles/simplifier.diff.md";
+import verifier from "../roles/verifier.diff.md";
+import type { Prompts } from "../roles/prompts.ts";
 
 export const DIFF_PROMPTS: Prompts = {
   verifier: [verifier, ground, severity, earlier, evidence],

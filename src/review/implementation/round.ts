@@ -3,19 +3,19 @@ import { stepAt } from "../../plan/plan.ts";
 import type { FileChange } from "../../repo/history.ts";
 import { distinct, type Finding, isGap, isOpen } from "../../verdict/finding.ts";
 import type { StepRuling } from "../../verdict/result.ts";
-import type { Seat } from "../cast.ts";
+import type { Seat } from "../team.ts";
 import { carryOver, describePast, type Past, rechecked } from "../continuity.ts";
-import { mergeFindings } from "../merge.ts";
-import type { Opinion } from "../panel.ts";
-import type { Assignment } from "../roles/play.ts";
+import { mergeFindings } from "../../ledger/matching.ts";
+import type { Opinion } from "../run.ts";
+import type { Assignment } from "../session/run-role.ts";
 import { type Recheck, recheck } from "../roles/rechecker.ts";
 import { refuteBlockers } from "../roles/refuter.ts";
-import { gapIdOf, gapsAfter } from "./gaps.ts";
+import { gapIdOf, gapsAfter } from "../targets/diff/steps.ts";
 import type { Owed } from "./owed.ts";
-import type { Division } from "./parts.ts";
+import type { Division } from "../targets/diff/parts.ts";
 import { PLAN_FINDING_PROMPTS } from "./prompts.ts";
-import { readParts } from "./read.ts";
-import type { Subject } from "./subject.ts";
+import { readParts } from "../targets/diff/read.ts";
+import type { Subject } from "../targets/diff/input.ts";
 
 export interface Work extends Owed {
   division: Division;

@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { clip } from "../../text.ts";
+import { clip } from "../../util/text.ts";
 import type { Coverage } from "../../verdict/result.ts";
-import type { Seat } from "../cast.ts";
-import { checkCitation, citationSchema } from "../evidence.ts";
-import { quoteEvidence } from "../handover.ts";
+import type { Seat } from "../team.ts";
+import { checkCitation, citationSchema } from "../evidence/citations.ts";
+import { quoteEvidence } from "./describe.ts";
 import { anyCase, defineTool } from "../tools/tool.ts";
-import { type Assignment, play } from "./play.ts";
+import { type Assignment, play } from "../session/run-role.ts";
 
 const MAX_ENTRIES = 40;
 

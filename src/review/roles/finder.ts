@@ -1,9 +1,9 @@
 import * as z from "zod";
 import type { DroppedFinding, Finding } from "../../verdict/finding.ts";
 import type { Coverage } from "../../verdict/result.ts";
-import type { Seat } from "../cast.ts";
+import type { Seat } from "../team.ts";
 import { defineTool } from "../tools/tool.ts";
-import { type Assignment, play } from "./play.ts";
+import { type Assignment, play } from "../session/run-role.ts";
 import { codeProposal, Proposals, planProposal } from "./proposals.ts";
 
 const SCHEMAS = { plan: planProposal, diff: codeProposal };

@@ -1,17 +1,17 @@
 import * as z from "zod";
-import { clip } from "../../text.ts";
+import { clip } from "../../util/text.ts";
 import type { Finding } from "../../verdict/finding.ts";
 import type { Answer, Coverage } from "../../verdict/result.ts";
-import type { Seat } from "../cast.ts";
-import { applyEdits, editSchema } from "../edits.ts";
-import { checkCitations, citationSchema } from "../evidence.ts";
-import { quoteFindings } from "../handover.ts";
-import evidence from "../prompts/evidence.md";
-import ground from "../prompts/ground.md";
-import lead from "../prompts/lead.md";
+import type { Seat } from "../team.ts";
+import { applyEdits, editSchema } from "./lead-edits.ts";
+import { checkCitations, citationSchema } from "../evidence/citations.ts";
+import { quoteFindings } from "./describe.ts";
+import evidence from "./shared/evidence.md";
+import ground from "./shared/rules.plan.md";
+import lead from "./lead.plan.md";
 import { anyCase, defineTool } from "../tools/tool.ts";
 import { focused } from "./finder.ts";
-import { type Assignment, play } from "./play.ts";
+import { type Assignment, play } from "../session/run-role.ts";
 
 const answerSchema = z.object({
   id: z.string().trim(),

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { planTextAt } from "../../plan/plan.ts";
-import { clip } from "../../text.ts";
+import { clip } from "../../util/text.ts";
 import {
   atMost,
   type DroppedFinding,
@@ -10,8 +10,8 @@ import {
   SEVERITIES,
   type Severity,
 } from "../../verdict/finding.ts";
-import { type Seat, voiceOf } from "../cast.ts";
-import { checkCitations, citationSchema, type Sources } from "../evidence.ts";
+import { type Seat, voiceOf } from "../team.ts";
+import { checkCitations, citationSchema, type Sources } from "../evidence/citations.ts";
 import { anyCase } from "../tools/tool.ts";
 
 const FAILURES = [

@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { clip } from "../../text.ts";
+import { clip } from "../../util/text.ts";
 import type { Finding, Grounds } from "../../verdict/finding.ts";
 import type { Coverage } from "../../verdict/result.ts";
-import type { Seat } from "../cast.ts";
-import { checkCitations, citationSchema } from "../evidence.ts";
-import { quoteFindings } from "../handover.ts";
+import type { Seat } from "../team.ts";
+import { checkCitations, citationSchema } from "../evidence/citations.ts";
+import { quoteFindings } from "./describe.ts";
 import { anyCase, defineTool } from "../tools/tool.ts";
-import { type Assignment, play } from "./play.ts";
+import { type Assignment, play } from "../session/run-role.ts";
 
 const recheckSchema = z.object({
   id: z.string().trim(),

@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { clip } from "../../text.ts";
+import { clip } from "../../util/text.ts";
 import { type Finding, isBlocking, type Refutation, type Severity } from "../../verdict/finding.ts";
 import type { Coverage } from "../../verdict/result.ts";
-import { type Seat, voiceOf } from "../cast.ts";
-import { checkCitations, citationSchema } from "../evidence.ts";
-import { quoteFinding } from "../handover.ts";
+import { type Seat, voiceOf } from "../team.ts";
+import { checkCitations, citationSchema } from "../evidence/citations.ts";
+import { quoteFinding } from "./describe.ts";
 import { anyCase, defineTool } from "../tools/tool.ts";
-import { type Assignment, play, together } from "./play.ts";
+import { type Assignment, play, together } from "../session/run-role.ts";
 
 /** Each takes a context and a budget of its own, and one that stands already closes the gate. */
 const MAX_TESTED = 8;

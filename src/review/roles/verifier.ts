@@ -1,13 +1,13 @@
 import * as z from "zod";
 import type { TracedStep } from "../../facts/diff/step.ts";
-import { clip, count } from "../../text.ts";
+import { clip, count } from "../../util/text.ts";
 import { type DroppedFinding, SEVERITIES, type Severity } from "../../verdict/finding.ts";
 import type { StepRuling } from "../../verdict/result.ts";
-import { type Seat, voiceOf } from "../cast.ts";
-import { checkCitations, citationSchema } from "../evidence.ts";
+import { type Seat, voiceOf } from "../team.ts";
+import { checkCitations, citationSchema } from "../evidence/citations.ts";
 import { anyCase, defineTool } from "../tools/tool.ts";
 import { type Critique, focused } from "./finder.ts";
-import { type Assignment, play } from "./play.ts";
+import { type Assignment, play } from "../session/run-role.ts";
 import { codeProposal, Proposals } from "./proposals.ts";
 
 const rulingSchema = z.object({

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { cleanPath } from "../codebase.ts";
-import type { Patches } from "../implementation/patches.ts";
+import { cleanPath } from "../evidence/codebase.ts";
+import type { Patches } from "./patches.ts";
 import { defineTool, type Tool, ToolError } from "./tool.ts";
 
 const PAGE_CHARACTERS = 60_000;

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { revisionsOf } from "../../repo/history.ts";
-import { clip } from "../../text.ts";
-import { type Codebase, cleanPath } from "../codebase.ts";
+import { clip } from "../../util/text.ts";
+import { type Codebase, cleanPath } from "../evidence/codebase.ts";
 import { defineTool, type Tool, ToolError } from "./tool.ts";
 
 const MAX_COMMITS = 8;

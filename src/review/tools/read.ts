@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { clip, count, numbered } from "../../text.ts";
-import type { Codebase } from "../codebase.ts";
+import { clip, count, numbered } from "../../util/text.ts";
+import type { Codebase } from "../evidence/codebase.ts";
 import { defineTool, type Tool, ToolError } from "./tool.ts";
 
 const MAX_RANGES = 10;

@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { groupBy, memoize } from "../../collections.ts";
+import { groupBy, memoize } from "../../util/collections.ts";
 import { type Site, sitesOf } from "../../facts/brief/sites.ts";
 import { namesDefinedIn } from "../../facts/definitions.ts";
-import { isProse } from "../../file-kinds.ts";
+import { isProse } from "../../util/file-kinds.ts";
 import type { Hit, Query } from "../../repo/search.ts";
-import { capped, clip, count, numbered } from "../../text.ts";
-import { type Codebase, globMatcher } from "../codebase.ts";
+import { capped, clip, count, numbered } from "../../util/text.ts";
+import { type Codebase, globMatcher } from "../evidence/codebase.ts";
 import { defineTool, type Tool, ToolError } from "./tool.ts";
 
 const MAX_HITS = 80;

@@ -1,6 +1,6 @@
 import type { Definition } from "../../config/definition.ts";
-import type { Codebase } from "../codebase.ts";
-import type { Patches } from "../implementation/patches.ts";
+import type { Codebase } from "../evidence/codebase.ts";
+import type { Patches } from "./patches.ts";
 import { diffTool } from "./diff.ts";
 import { historyTool } from "./history.ts";
 import { readTool } from "./read.ts";

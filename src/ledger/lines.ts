@@ -1,0 +1,63 @@
+import { diffArrays } from "diff";
+import { digest } from "../util/text.ts";
+import { meaningfulLines } from "../plan/edits.ts";
+
+const DIGEST_LENGTH = 4;
+/** A plan with more edits than this is a new plan, and comparing it would be slow. */
+const MOST_EDITS = 2000;
+
+/** Inserting a step renumbers those after it, which is no edit of them. */
+const digestOf = (line: string) => digest(line.replace(/^(\s*)\d+[.)]/, "$1#"), DIGEST_LENGTH);
+
+/** Enough of a plan to tell later which of its lines have changed. */
+export function lineDigests(lines: string[]): string {
+  return meaningfulLines(lines.join("\n")).map(digestOf).join("");
+}
+
+/** One edit, as line numbers before and after. Blank lines are left out. */
+export interface Hunk {
+  removed: number[];
+  added: number[];
+}
+
+export interface LineChanges {
+  /** The number now of each line that is as it was, by its old number. */
+  kept: Map<number, number>;
+  hunks: Hunk[];
+}
+
+export function compareLines(earlierDigests: string | undefined, lines: string[]): LineChanges | undefined {
+  if (earlierDigests === undefined) return undefined;
+  const blank = digestOf("");
+  // Blank lines would match across an edit, and split it in two.
+  const written = (digests: string) =>
+    (digests.match(new RegExp(`.{${DIGEST_LENGTH}}`, "g")) ?? []).flatMap((line, index) =>
+      line === blank ? [] : [{ line, number: index + 1 }],
+    );
+  const [before, after] = [written(earlierDigests), written(lineDigests(lines))];
+  const parts = diffArrays(
+    before.map(({ line }) => line),
+    after.map(({ line }) => line),
+    { maxEditLength: MOST_EDITS },
+  );
+  if (!parts) return undefined;
+
+  const take = (side: typeof before, amount: number) => side.splice(0, amount).map(({ number }) => number);
+  const changes: LineChanges = { kept: new Map(), hunks: [] };
+  let hunk: Hunk | undefined;
+  for (const { added, removed, count } of parts) {
+    const [old, now] = [added ? [] : take(before, count), removed ? [] : take(after, count)];
+    if (added || removed) {
+      if (!hunk) {
+        hunk = { removed: [], added: [] };
+        changes.hunks.push(hunk);
+      }
+      hunk.removed.push(...old);
+      hunk.added.push(...now);
+    } else {
+      hunk = undefined;
+      for (const [index, number] of old.entries()) changes.kept.set(number, now[index] ?? number);
+    }
+  }
+  return changes;
+}

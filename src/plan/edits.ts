@@ -1,0 +1,36 @@
+import { decode } from "../util/text.ts";
+
+const TICK = /^([\s>]*(?:[-*+]|\d+[.)]|#+)\s+)\[[xX]\]/;
+
+export function tickCount(bytes: Uint8Array | undefined): number {
+  const lines = decode(bytes ?? new Uint8Array()).split("\n");
+  return lines.filter((line) => TICK.test(line) || /^\s+status: completed\s*$/.test(line)).length;
+}
+
+/** A plan's lines without what changes while its meaning does not: ticks, line ends, trailing space. */
+export function meaningfulLines(text: string): string[] {
+  return text.split("\n").map((line) =>
+    line
+      .replace(TICK, "$1[ ]")
+      .replace(/^(\s+status:) (?:pending|in[_-]progress|completed)\s*$/, "$1")
+      .trimEnd(),
+  );
+}
+
+/** Equal for two versions of a plan that differ by no edit. */
+export function fingerprint(bytes: Uint8Array): string {
+  return meaningfulLines(decode(bytes)).join("\n").trim();
+}
+
+/** The numbers of the lines of `text` that `earlier` already has. A further copy of a line is new. */
+export function unchangedLines(text: string, earlier: string): Set<number> {
+  const copies = new Map<string, number>();
+  for (const line of meaningfulLines(earlier)) copies.set(line, (copies.get(line) ?? 0) + 1);
+  const unchanged = new Set<number>();
+  meaningfulLines(text).forEach((line, index) => {
+    const left = copies.get(line) ?? 0;
+    if (left > 0) unchanged.add(index + 1);
+    copies.set(line, left - 1);
+  });
+  return unchanged;
+}

@@ -1,0 +1,49 @@
+import type { Change } from "../change/change.ts";
+import type { PlanJob } from "../change/job.ts";
+import { unique } from "../util/collections.ts";
+import { familyOf } from "../models/family.ts";
+import { frontMatterLength, frontMatterPassages } from "../plan/front-matter.ts";
+import { trailersOf } from "../repo/history.ts";
+
+const AUTHOR_KEY =
+  /^(?:(?:author|ai|planner)[_-]?model|model|authors?|planner|agent|(?:co-?authored|assisted|generated|made|created|written)[_-]?(?:by|with))$/i;
+const MOST_COMMITS = 100;
+
+/** Those that the `author-model` setting names. */
+export const statedFamilies = (stated = "") => familiesAmong(stated.split(/[,\n]/));
+
+/** The model families that wrote a plan, from the first source that tells: the setting, the front matter, the commits. */
+export async function authorFamilies(
+  stated: string | undefined,
+  job: PlanJob,
+  planLines: string[],
+): Promise<string[]> {
+  if (stated) return statedFamilies(stated);
+  const inPlan = familiesAmong(
+    frontMatterPassages(planLines.slice(0, frontMatterLength(planLines)))
+      .filter(({ field = "" }) => AUTHOR_KEY.test(field.replace(/^metadata\./, "")))
+      .map(({ line }) => planLines[line - 1]?.replace(/^[\s-]*(?:[\w-]+:)?/, "") ?? ""),
+  );
+  if (inPlan.length > 0 || job.commits?.length === 0) return inPlan;
+
+  const revisions = job.commits
+    ? ["--no-walk", ...job.commits.slice(0, MOST_COMMITS)]
+    : ["-1", job.head.commit];
+  return familiesIn(await trailersOf(job.head.store, revisions, job.commits ? undefined : job.path));
+}
+
+/** The same for a change's code. */
+export async function coderFamilies(stated: string | undefined, { store, range }: Change): Promise<string[]> {
+  if (stated) return statedFamilies(stated);
+  return familiesIn(await trailersOf(store, [`-${MOST_COMMITS}`, range]));
+}
+
+function familiesIn(trailers: string[]): string[] {
+  const pairs = trailers.map((line) => line.split(/:(.*)/));
+  return familiesAmong(pairs.filter(([key = ""]) => AUTHOR_KEY.test(key)).map(([, value = ""]) => value));
+}
+
+/** An address is left out: people work at model makers too. */
+function familiesAmong(names: string[]): string[] {
+  return unique(names.flatMap((name) => familyOf(name.replace(/[^\s@]*@\S*/g, "").trim()) ?? []));
+}

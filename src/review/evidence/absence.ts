@@ -1,0 +1,89 @@
+import { isProse } from "../../util/file-kinds.ts";
+import { QuotationFinder } from "../../util/quotation.ts";
+import { ignoredAmong } from "../../repo/ignored.ts";
+import { clip } from "../../util/text.ts";
+import { Codebase, fixedPartOf } from "./codebase.ts";
+import type { Sources } from "./citations.ts";
+
+/** A search that finds nothing proves something only if it could have found it. */
+type Absence = { said: string } | { fault: string };
+
+export function checkAbsenceInPlan(text: string, { planLines }: Sources): Absence {
+  const quoted = `"${clip(text.trim(), 300)}"`;
+  return new QuotationFinder(planLines.map((line) => line.toLowerCase())).has(text.toLowerCase())
+    ? { fault: `the plan does say ${quoted}` }
+    : { said: `The plan does not say ${quoted}.` };
+}
+
+export async function checkAbsence(
+  text: string,
+  glob: string,
+  { codebase, witnesses, planPath }: Sources,
+): Promise<Absence> {
+  if (text.includes("\n")) return { fault: "a search covers one line at a time" };
+  if (text === "" && glob === "") return { fault: "it names nothing that is absent" };
+  const counts = (path: string) => path !== planPath && (glob !== "" || !isProse(path));
+  const scope = (await codebase.scopeOf(glob)).filter(counts);
+  const isEmpty = scope.length === 0;
+  if (isEmpty && /\s|,(?![^{]*\})/.test(glob)) return { fault: `${glob} is not one path or glob` };
+  const unseen = glob !== "" && (await whyUnseen(glob, scope, codebase));
+  if (unseen) return { fault: `${unseen}, so what it holds cannot be seen` };
+  if (isEmpty && text !== "") return { fault: `no file matches ${glob}, so a search there proves nothing` };
+
+  const later = codebase.originOf(glob) === "installed" ? [] : witnesses.map((tree) => new Codebase(tree));
+  for (const place of [codebase, ...later]) {
+    const fault = await objectionToAbsence(text, glob, counts, place);
+    if (fault)
+      return {
+        fault: place === codebase ? fault : `${fault} in ${place.tree.label}, on which the plan may build`,
+      };
+  }
+  return {
+    said: text === "" ? `No file matches ${glob}.` : `"${text}" occurs nowhere in ${glob || "the code"}.`,
+  };
+}
+
+/** A place may look empty only because it is out of sight. */
+async function whyUnseen(glob: string, scope: string[], codebase: Codebase): Promise<string | undefined> {
+  const place = fixedPartOf(glob);
+  // What is installed here need not be all that the project depends on.
+  if (codebase.originOf(glob) === "installed")
+    return scope.length === 0 ? `${place} is not installed here` : undefined;
+  const { tree } = codebase;
+  const entries = await tree.entries();
+  const opaque =
+    scope.find((path) => entries.get(path)?.kind === "submodule") ??
+    [...entries].find(([path, { kind }]) => kind !== "file" && glob.startsWith(`${path}/`))?.[0];
+  if (opaque) return `${opaque} is a ${entries.get(opaque)?.kind}`;
+  if (scope.length > 0) return undefined;
+  if (/^(?:\.\.|\/|~)/.test(place)) return `${place} is outside the repository`;
+  const example = glob
+    .replaceAll("**/", "")
+    .replace(/\{([^,}]*)[^}]*\}/g, "$1")
+    .replace(/[*?]+/g, "x")
+    .replace(/\/$/, "");
+  return (await ignoredAmong(tree, [example])).has(example) ? `git ignores ${glob}` : undefined;
+}
+
+async function objectionToAbsence(
+  text: string,
+  glob: string,
+  counts: (path: string) => boolean,
+  place: Codebase,
+) {
+  if (text === "") {
+    const file = (await place.paths(glob)).find(counts);
+    return file && `${file} exists`;
+  }
+  const { hits, unread, failure } = await place.search(
+    { patterns: [text], syntax: "literal", onlyMatch: true },
+    glob,
+  );
+  // A model may pass on the pattern that it gave to grep, which no file holds literally.
+  const asPattern = /[\\|^$]|\.[*+]/.test(text)
+    ? (await place.search({ patterns: [text], syntax: "perl", onlyMatch: true }, glob)).hits
+    : [];
+  const hit = [...hits, ...asPattern].find(({ path }) => counts(path));
+  if (hit) return `"${text}" does occur, at ${hit.path}:${hit.line}`;
+  return failure || unread.some(counts) ? `the search for "${text}" could not cover every file` : undefined;
+}

@@ -1,0 +1,103 @@
+import * as z from "zod";
+import { QuotationFinder } from "../../util/quotation.ts";
+import type { Tree } from "../../repo/tree.ts";
+import { clip, withoutSpace } from "../../util/text.ts";
+import type { Evidence } from "../../verdict/finding.ts";
+import { checkAbsence, checkAbsenceInPlan } from "./absence.ts";
+import { type Codebase, cleanPath } from "./codebase.ts";
+import { anyCase } from "../tools/tool.ts";
+
+/** Anything shorter, such as a brace, is found in every file and proves nothing. */
+const SHORTEST_QUOTATION = 5;
+const LONGEST_SHOWN = 1200;
+const MAX_CITATIONS = 8;
+
+export const citationSchema = z.object({
+  kind: anyCase(["quote", "plan", "absent"]),
+  path: z.string().default("").describe("quote: the file. absent: a glob, or empty. plan: empty"),
+  line: z.number().default(0).describe("Where the quotation starts; 0 for absent"),
+  text: z.string().default(""),
+});
+type Citation = z.output<typeof citationSchema>;
+
+export interface Sources {
+  codebase: Codebase;
+  /** Later trees, in which something said to be absent must be absent too. */
+  witnesses: Tree[];
+  planPath: string;
+  planLines: string[];
+}
+
+type Checked = { evidence: Evidence } | { fault: string };
+
+export async function checkCitations(
+  citations: Citation[],
+  sources: Sources,
+): Promise<{ evidence: Evidence[]; faults: string[] }> {
+  const checked = await Promise.all(
+    citations.slice(0, MAX_CITATIONS).map((citation) => checkCitation(citation, sources)),
+  );
+  return {
+    evidence: checked.flatMap((item) => ("evidence" in item ? [item.evidence] : [])),
+    faults:
+      checked.length === 0
+        ? ["it gives no evidence"]
+        : checked.flatMap((item) => ("fault" in item ? [item.fault] : [])),
+  };
+}
+
+/** Stored evidence at its present place; nothing if it no longer holds. */
+export async function recheckEvidence(item: Evidence, sources: Sources): Promise<Evidence | undefined> {
+  // A run may have no dependencies installed, which says nothing against it.
+  if (item.kind === "quote" && item.from === "installed" && !sources.codebase.originOf(item.path))
+    return item;
+  const citation: Citation | undefined =
+    item.kind === "search"
+      ? item.absent && { kind: "absent", line: 0, ...item.absent }
+      : { path: "", ...item, text: item.text.replace(/…$/, "") };
+  const checked = citation ? await checkCitation(citation, sources) : { evidence: item };
+  return "evidence" in checked ? checked.evidence : undefined;
+}
+
+export async function stillHolding(evidence: Evidence[], sources: Sources): Promise<Evidence[]> {
+  const checked = await Promise.all(evidence.map((item) => recheckEvidence(item, sources)));
+  return checked.filter((item) => item !== undefined);
+}
+
+/** Re-reads a quotation or re-runs a search. What is reported is the source's text, not the model's copy. */
+export async function checkCitation(citation: Citation, sources: Sources): Promise<Checked> {
+  const path = cleanPath(citation.path);
+  if (citation.kind === "absent") {
+    const text = citation.text.trim();
+    const found =
+      path === sources.planPath ? checkAbsenceInPlan(text, sources) : await checkAbsence(text, path, sources);
+    return "fault" in found
+      ? found
+      : { evidence: { kind: "search", text: clip(found.said, LONGEST_SHOWN), absent: { path, text } } };
+  }
+  if (citation.kind === "plan" || path === sources.planPath) {
+    const found = findQuotation(citation, sources.planLines, "the plan");
+    return "fault" in found ? found : { evidence: { kind: "plan", ...found } };
+  }
+  const content = await sources.codebase.read(path);
+  if ("unreadable" in content) return { fault: `${path} ${content.unreadable}` };
+  const found = findQuotation(citation, content.lines, path);
+  const from = sources.codebase.originOf(path);
+  return "fault" in found ? found : { evidence: { kind: "quote", path, ...found, from } };
+}
+
+function findQuotation(
+  citation: Citation,
+  lines: string[],
+  place: string,
+): { line: number; text: string } | { fault: string } {
+  const quotation = citation.text.replace(/^[ +]*\d+\| ?/gm, "");
+  if (withoutSpace(quotation).length < SHORTEST_QUOTATION) {
+    return { fault: `the quotation from ${place} is too short to prove anything` };
+  }
+  const range = new QuotationFinder(lines).locate(quotation, Math.floor(citation.line));
+  if (!range) return { fault: `${place} does not contain "${clip(quotation.trim(), 120)}"` };
+  const whole = lines.slice(range.start - 1, range.end).join("\n");
+  // The start of a minified line would not show what was quoted.
+  return { line: range.start, text: clip(whole.length > LONGEST_SHOWN ? quotation : whole, LONGEST_SHOWN) };
+}

@@ -1,0 +1,121 @@
+import * as z from "zod";
+import { pathMatcher } from "../../config/globs.ts";
+import { literal } from "../../repo/git.ts";
+import type { Installed } from "../../repo/installed.ts";
+import { type Query, type SearchResult, search } from "../../repo/search.ts";
+import type { FileContent, Tree } from "../../repo/tree.ts";
+
+/** Up to this many files are named to git, which then reads no others. */
+const MOST_PATHSPECS = 200;
+const SEARCH_LIMITS = { timeoutMs: 30_000, maxBytes: 2 ** 25 };
+
+export const cleanPath = (path: string) => path.trim().replaceAll("\\", "/").replace(/^\.\//, "");
+const cleanGlob = (glob: string) => cleanPath(glob).replace(/(?:^\.|\/)$/, "");
+
+/** As in ripgrep, a glob with no slash matches at any depth. The path itself matches even with brackets. */
+export function globMatcher(glob: string): (path: string) => boolean {
+  const clean = cleanGlob(glob);
+  if (clean === "") return () => true;
+  const matches = pathMatcher([clean.includes("/") ? clean : `**/${clean}`]);
+  return (path) => path === clean || path.startsWith(`${clean}/`) || matches(path);
+}
+
+/** The part of a glob before its first wildcard's folder. */
+export const fixedPartOf = (glob: string) => cleanGlob(glob).replace(/(?:^|\/)[^/]*[*?{].*/s, "");
+
+const lookupSchema = z.union([
+  z.tuple([z.enum(["read", "paths"]), z.string()]),
+  z.tuple([
+    z.literal("search"),
+    z.string(),
+    z.object({
+      patterns: z.array(z.string()).readonly(),
+      syntax: z.enum(["literal", "extended", "perl"]),
+      ignoreCase: z.boolean().optional(),
+      wholeWord: z.boolean().optional(),
+      onlyMatch: z.boolean().optional(),
+    }),
+  ]),
+]);
+type Lookup = z.output<typeof lookupSchema>;
+
+/** All that a model can see: one tree, and the installed dependencies where a path or glob starts in them. */
+export class Codebase {
+  /** Each read, listing and search so far, in a form that `replay` takes. */
+  readonly lookups = new Set<string>();
+
+  constructor(
+    readonly tree: Tree,
+    readonly installed?: Installed,
+    /** Documents that came with the plan. They are no implementation, so they are read as they now stand. */
+    readonly companions?: { tree: Tree; paths: string[] },
+  ) {}
+
+  /** Where a path is read, if not in the tree. */
+  originOf(path: string): "installed" | "head" | undefined {
+    if (this.installedFor(path)) return "installed";
+    return this.companions?.paths.includes(cleanPath(path)) ? "head" : undefined;
+  }
+
+  async read(path: string): Promise<FileContent> {
+    this.note(["read", path]);
+    const tree = (this.originOf(path) === "head" && this.companions?.tree) || this.tree;
+    return this.installedFor(path)?.read(cleanPath(path)) ?? tree.read(cleanPath(path));
+  }
+
+  async lines(path: string): Promise<string[] | undefined> {
+    const content = await this.read(path);
+    return "lines" in content ? content.lines : undefined;
+  }
+
+  paths(glob: string): Promise<string[]> {
+    this.note(["paths", glob]);
+    return this.scopeOf(glob);
+  }
+
+  /** The same, for a caller that shows the model none of them. A new file then changes no answer. */
+  async scopeOf(glob: string): Promise<string[]> {
+    const paths = await (this.installedFor(glob)?.paths(fixedPartOf(glob)) ?? this.tree.paths());
+    return paths.filter(globMatcher(glob));
+  }
+
+  async search(query: Query, glob: string): Promise<SearchResult> {
+    this.note(["search", glob, query]);
+    const limited = { ...query, ...SEARCH_LIMITS };
+    const { hits, unread, failure } = await (this.installedFor(glob)?.search(fixedPartOf(glob), limited) ??
+      this.searchTree(limited, glob));
+    const inScope = globMatcher(glob);
+    return {
+      hits: hits.filter(({ path }) => inScope(path)),
+      unread: this.installedFor(glob) ? unread : unread.filter(inScope),
+      failure,
+    };
+  }
+
+  /** Today's answer to an earlier lookup. The plan's own file is left out: the tree holds some old draft of it. */
+  async replay(lookup: string, planPath: string): Promise<unknown> {
+    const parsed = lookupSchema.safeParse(JSON.parse(lookup)).data;
+    if (!parsed) return "unknown";
+    const unrecorded = new Codebase(this.tree, this.installed, this.companions);
+    if (parsed[0] === "search") {
+      const { hits, failure } = await unrecorded.search(parsed[2], parsed[1]);
+      return failure ? "failed" : hits.filter(({ path }) => path !== planPath);
+    }
+    if (parsed[0] === "paths") return (await this.scopeOf(parsed[1])).filter((path) => path !== planPath);
+    return cleanPath(parsed[1]) === planPath ? "the plan" : unrecorded.read(parsed[1]);
+  }
+
+  private note(lookup: Lookup): void {
+    this.lookups.add(JSON.stringify(lookup));
+  }
+
+  private async searchTree(query: Query, glob: string): Promise<SearchResult> {
+    const scope = await this.scopeOf(glob);
+    const within = scope.length <= MOST_PATHSPECS ? scope.map(literal) : undefined;
+    return scope.length > 0 ? search(this.tree, { ...query, within }) : { hits: [], unread: [] };
+  }
+
+  private installedFor(pathOrGlob: string): Installed | undefined {
+    return this.installed?.covers(cleanPath(pathOrGlob)) ? this.installed : undefined;
+  }
+}

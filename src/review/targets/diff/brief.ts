@@ -1,0 +1,65 @@
+import { isClaimed } from "../../../change/implementation/claims.ts";
+import type { TracedStep } from "../../../facts/diff/step.ts";
+import type { FileChange } from "../../../repo/history.ts";
+import { capped, clip } from "../../../util/text.ts";
+import { describeChange } from "../../tools/patches.ts";
+import type { Subject } from "./input.ts";
+
+const MOST_LISTED = 150;
+
+function section(title: string, rows: string[]): string[] {
+  const items = capped(
+    rows.map((row) => `- ${row}`),
+    MOST_LISTED,
+    (amount) => `(and ${amount} more)`,
+  );
+  return rows.length > 0 ? [[`## ${title}`, ...items].join("\n")] : [];
+}
+
+/** What every role is told of the change. Of a `Plan:` line, only which steps it claims is passed on. */
+export function briefOn({ facts, unplanned, plan, files }: Subject): string {
+  const unnamed = new Set(unplanned);
+  const toRead = new Set(files);
+  const remarkOn = (file: FileChange) =>
+    unnamed.has(file.path)
+      ? ", which the plan does not name"
+      : toRead.has(file)
+        ? ""
+        : ", which you need not read";
+  const ids = (isWanted: (step: TracedStep) => boolean) =>
+    facts.steps
+      .filter(isWanted)
+      .map(({ step }) => step.id)
+      .join(", ") || "none";
+  const isOutside = ({ status }: TracedStep) => status === "not-in-this-change";
+  return [
+    ...section("The change's share of the plan", [
+      `Steps that it claims to carry out: ${ids(({ claim }) => isClaimed(claim))}`,
+      `Steps that it may carry out, but does not claim: ${ids((step) => !isClaimed(step.claim) && !isOutside(step))}`,
+      `Steps that belong to other changes, earlier or later: ${ids(isOutside)}`,
+    ]),
+    ...section(
+      "Changed files",
+      facts.diff.files.map((file) => `${describeChange(file)}${remarkOn(file)}`),
+    ),
+    ...section("The plan's non-goals", plan.nonGoals),
+    ...section(
+      "Already reported by code",
+      facts.findings.map(({ title }) => title),
+    ),
+  ].join("\n\n");
+}
+
+export function listSteps(steps: TracedStep[]): string {
+  return steps
+    .map(({ step, files, traces, reason }) =>
+      [
+        `- id "${step.id}", lines ${step.start}-${step.end}: ${step.title}`,
+        ...(files.length > 0
+          ? [`  Its changed files: ${clip(files.map(({ path }) => path).join(", "), 1000)}`]
+          : []),
+        ...(traces.some(({ state }) => state !== "kept") ? [`  By name alone: ${reason}`] : []),
+      ].join("\n"),
+    )
+    .join("\n");
+}

@@ -1,0 +1,101 @@
+import pLimit from "p-limit";
+import { unique } from "../../../util/collections.ts";
+import type { TracedStep } from "../../../facts/diff/step.ts";
+import { isSource } from "../../../util/file-kinds.ts";
+import type { FileChange } from "../../../repo/history.ts";
+import { describeChange, type Patches } from "../../tools/patches.ts";
+
+export const MAX_PARTS = 16;
+/** A ruling on each, with its evidence, must fit in one answer. */
+const MOST_STEPS_A_PART = 12;
+const CHARACTERS_A_TOKEN = 4;
+const DIFFS_AT_ONCE = 32;
+const TOO_LONG =
+  "has too long a diff for one run. Split it, raise budget.diff-tokens, or mark it linguist-generated on the base branch";
+
+/** What one context reads. */
+export interface Part {
+  steps: TracedStep[];
+  files: FileChange[];
+  pages: string[];
+}
+
+export interface Division {
+  parts: Part[];
+  /** What did not fit, in whole or in part. */
+  over: { files: FileChange[]; steps: TracedStep[] };
+  /** What should be read and cannot be shown, with the cause. */
+  unreadable: Map<FileChange, string>;
+}
+
+/** Divides the work by step. `others` are further files to read; each file is shown once. */
+export async function divide(
+  steps: TracedStep[],
+  others: FileChange[],
+  patches: Patches,
+  tokens: number,
+): Promise<Division> {
+  const room = tokens * CHARACTERS_A_TOKEN;
+  const files = unique([...steps.flatMap((step) => step.files), ...others]);
+  const unreadable = new Map<FileChange, string>();
+  const pending = new Map<FileChange, string[]>();
+  // In batches, so that no more of a huge change is read than can be shown.
+  for (let size = 0, next = 0; next < files.length && size <= MAX_PARTS * room; next += DIFFS_AT_ONCE) {
+    const batch = files.slice(next, next + DIFFS_AT_ONCE);
+    const read = await pLimit(8).map(batch, async (file) => ({
+      file,
+      pages: await patches.pagesOf(file, room),
+    }));
+    for (const { file, pages } of read) {
+      const cause =
+        "unreadable" in pages ? pages.unreadable : pages.length >= MAX_PARTS ? TOO_LONG : undefined;
+      if (cause && file.after && (isSource(file.path) || cause === TOO_LONG)) unreadable.set(file, cause);
+      const shown = unreadable.has(file)
+        ? []
+        : cause || "unreadable" in pages
+          ? [`=== ${describeChange(file)} ${cause}`]
+          : pages;
+      pending.set(file, shown);
+      size += lengthOf(shown);
+    }
+  }
+  const unread = files.filter((file) => !pending.has(file));
+
+  const parts: Part[] = [];
+  const partWith = (length: number, isForStep = false): Part => {
+    const last = parts.at(-1);
+    const fits = last && (last.pages.length === 0 || lengthOf(last.pages) + length <= room);
+    if (fits && !(isForStep && last.steps.length >= MOST_STEPS_A_PART)) return last;
+    const part = { steps: [], files: [], pages: [] };
+    parts.push(part);
+    return part;
+  };
+  const place = (file: FileChange) => {
+    for (const page of pending.get(file) ?? []) {
+      const part = partWith(page.length);
+      part.pages.push(page);
+      part.files = unique([...part.files, file]);
+    }
+    pending.delete(file);
+  };
+  for (const step of steps) {
+    const length = lengthOf(step.files.flatMap((file) => pending.get(file) ?? []));
+    const home = parts.find(
+      (part) =>
+        length === 0 &&
+        part.steps.length < MOST_STEPS_A_PART &&
+        step.files.some((file) => part.files.includes(file)),
+    );
+    (home ?? partWith(length, true)).steps.push(step);
+    step.files.forEach(place);
+  }
+  others.forEach(place);
+  const cut = parts.slice(MAX_PARTS);
+  const over = {
+    files: unique([...cut.flatMap((part) => part.files), ...unread]),
+    steps: cut.flatMap((part) => part.steps),
+  };
+  return { parts: parts.slice(0, MAX_PARTS), over, unreadable };
+}
+
+const lengthOf = (pages: string[]) => pages.reduce((sum, page) => sum + page.length, 0);
