@@ -1,23 +1,24 @@
-// Writes schemas/ from the config's Zod schema and from the report's type.
+// Writes schemas/ from the Zod schemas of the config and the report.
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { build } from "esbuild";
-import { createGenerator } from "ts-json-schema-generator";
 
 // Node 20 cannot import TypeScript.
 const compiled = join(mkdtempSync(join(tmpdir(), "plangate-schemas-")), "schema.cjs");
 await build({
   stdin: {
-    contents: 'export { settingsSchema } from "./src/config/schema.ts"; export { toJSONSchema } from "zod";',
+    contents: `export { settingsSchema } from "./src/config/schema.ts";
+      export { resultSchema } from "./src/verdict/schema.ts";
+      export { toJSONSchema } from "zod";`,
     resolveDir: ".",
   },
   outfile: compiled,
   bundle: true,
   platform: "node",
 });
-const { settingsSchema, toJSONSchema } = createRequire(import.meta.url)(compiled);
+const { resultSchema, settingsSchema, toJSONSchema } = createRequire(import.meta.url)(compiled);
 rmSync(dirname(compiled), { recursive: true });
 
 /** Turns each `alsoTakes` of config/values.ts into alternatives. */
@@ -27,14 +28,10 @@ function withOtherForms(_key, value) {
   return { description, default: initial, anyOf: [plain, ...alsoTakes, { type: "null" }] };
 }
 
-const config = toJSONSchema(settingsSchema, { io: "input", target: "draft-7" });
-const report = createGenerator({
-  path: "src/verdict/result.ts",
-  skipTypeCheck: true,
-  topRef: false,
-  // Later releases may add fields.
-  additionalProperties: true,
-}).createSchema("Result");
+// As input, an object allows further fields, which later releases may add to the report.
+const [config, report] = [settingsSchema, resultSchema].map((schema) =>
+  toJSONSchema(schema, { io: "input", target: "draft-7" }),
+);
 
 mkdirSync("schemas", { recursive: true });
 for (const [name, schema] of Object.entries({ config, report })) {

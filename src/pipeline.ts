@@ -1,13 +1,15 @@
 import type { ImplementationJob } from "./change/implementation/job.ts";
 import type { PlanJob } from "./change/job.ts";
-import { messageOf } from "./util/errors.ts";
-import type { Options } from "./jobs/job.ts";
+import type { Verified } from "./jobs/implementation.ts";
 import { planNotReviewed, reviewPlan } from "./jobs/plan.ts";
-import { againstCode, withFindings } from "./jobs/plan-findings.ts";
-import { MAX_MODEL_REVIEWS } from "./review/cap.ts";
-import { resultOf } from "./verdict/decide.ts";
-import type { Ledger } from "./ledger/ledger.ts";
-import type { Result, Review } from "./verdict/result.ts";
+import { closeAvoidedByCode } from "./ledger/lifecycle.ts";
+import type { Ledger } from "./ledger/schema.ts";
+import type { ReviewOptions } from "./review/options.ts";
+import { MAX_MODEL_REVIEWS } from "./review/options.ts";
+import { messageOf } from "./util/errors.ts";
+import { decide, resultOf } from "./verdict/decide.ts";
+import { openFirst } from "./verdict/finding.ts";
+import type { Result, Review } from "./verdict/schema.ts";
 
 export interface Jobs {
   plans?: PlanJob[];
@@ -20,34 +22,36 @@ export interface Jobs {
  */
 export async function runJobs(
   { plans = [], implementations = [] }: Jobs,
-  options: Options,
+  options: ReviewOptions,
 ): Promise<{ result: Result; ledger?: Ledger }> {
   const reviews: Review[] = [];
   let { ledger } = options;
+  const optionsAt = (index: number) => ({ ...options, ledger, isOverLimit: index >= MAX_MODEL_REVIEWS });
   for (const [index, job] of plans.entries()) {
-    const done = await reviewPlan(job, { ...options, ledger }, index < MAX_MODEL_REVIEWS).catch(
-      (error: unknown) => planNotReviewed(job, messageOf(error)),
+    const done = await reviewPlan(job, optionsAt(index)).catch((error) =>
+      planNotReviewed(job, messageOf(error)),
     );
     reviews.push(done.review);
     ledger = done.ledger ?? ledger;
   }
   for (const [index, job] of implementations.entries()) {
     const { implementationNotReviewed, reviewImplementation } = await import("./jobs/implementation.ts");
-    const place = plans.findIndex(({ path }) => path === job.latest?.path);
-    const ofPlan = reviews[place];
-    const company = {
-      all: implementations,
-      hasPlanReview: ofPlan !== undefined,
-      isWithinCap: index < MAX_MODEL_REVIEWS,
-    };
-    const done = await reviewImplementation(job, { ...options, ledger }, company).catch((error: unknown) =>
+    const position = plans.findIndex(({ path }) => path === job.latest?.path);
+    const ofPlan = reviews[position];
+    const others = { implementations, hasPlanReview: ofPlan !== undefined };
+    const done = await reviewImplementation(job, optionsAt(index), others).catch((error) =>
       implementationNotReviewed(job, options, messageOf(error)),
     );
-    const { steps = [], advisory } = done.review;
-    if (ofPlan && !advisory)
-      reviews[place] = withFindings(ofPlan, againstCode(ofPlan.findings, done.planRechecks ?? [], steps));
+    if (ofPlan && !done.review.advisory) reviews[position] = afterImplementation(ofPlan, done);
     reviews.push(done.review);
     ledger = done.ledger ?? ledger;
   }
-  return { result: resultOf(reviews), ledger: ledger && { ...ledger, requests: [] } };
+  return { result: resultOf(reviews), ledger };
+}
+
+/** A plan's review, without the findings that its implementation avoids. */
+function afterImplementation(ofPlan: Review, { review, planRechecks = [] }: Verified): Review {
+  const findings = closeAvoidedByCode(ofPlan.findings, planRechecks, review.steps ?? []).sort(openFirst);
+  const verdict = decide({ ...ofPlan, findings });
+  return { ...ofPlan, verdict, findings, stuckAfter: verdict === "NO-GO" ? ofPlan.stuckAfter : undefined };
 }

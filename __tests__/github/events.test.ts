@@ -235,7 +235,7 @@ describe.concurrent("the ledger", () => {
     const { hub, called } = await reviewedPullRequest([submit(...findings)]);
     const ids = idsOf(await runAction(hub));
     expect(hub.report()).toMatch(/did not fit here\. See \[the run\]/);
-    expect(decodeLedger(hub.report()).plans[0].findings.map(({ id }) => id)).toEqual(ids);
+    expect(decodeLedger(hub.report()).ledger.plans[0].findings.map(({ id }) => id)).toEqual(ids);
     called();
     expect([idsOf(await runAction(hub)), called(), ids.length]).toEqual([ids, [], 60]);
   });

@@ -17,7 +17,7 @@ async function linkerFor(repo) {
   };
   return async (description) =>
     (await implementedPlans(change, { ...options, description })).implementations.map(
-      ({ path, stated, yardstick }) => yardstick.refusal ?? [path, stated ?? []].flat().join(" "),
+      ({ path, stated, planToVerify }) => planToVerify.refusal ?? [path, stated ?? []].flat().join(" "),
     );
 }
 

@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { Meter } from "../../src/review/session/budget.ts";
+import { BudgetTracker } from "../../src/review/session/budget.ts";
 import { call, startModelServer, submit } from "../support/model-server.ts";
 import { createRepo, SOUND_PLAN } from "../support/repo.ts";
 import { INVENTED, READ, review, TRUE } from "../support/review.ts";
@@ -113,7 +113,11 @@ test.each([
 ])("the time budget warns %s", (_, minutes, turn) => {
   const clock = vi.spyOn(Date, "now").mockReturnValue(0);
   onTestFinished(() => clock.mockRestore());
-  const meter = new Meter({ minutes: 10, turns: 99, tokens: 1e9 }, { costOf: () => undefined });
+  const meter = new BudgetTracker(
+    { minutes: 10, turns: 99, tokens: 1e9 },
+    { costOf: () => undefined },
+    { now: () => Date.now(), timeout: () => {} },
+  );
   const warnings = minutes.map((taken) => {
     clock.mockReturnValue(Date.now() + taken * 60_000);
     meter.record({ input: 1, cacheRead: 0, cacheWrite: 0, output: 1 });

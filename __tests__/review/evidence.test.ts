@@ -1,8 +1,8 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Codebase } from "../../src/review/evidence/codebase.ts";
 import { checkCitation } from "../../src/review/evidence/citations.ts";
+import { Codebase } from "../../src/review/evidence/codebase.ts";
 import { treeOf } from "../support/facts.ts";
 import { createRepo, SHOP } from "../support/repo.ts";
 
@@ -18,13 +18,13 @@ repo.git("update-index", "--add", "--cacheinfo", `160000,${repo.git("rev-parse",
 repo.git("commit", "-m", "Add a submodule");
 mkdirSync(join(repo.dir, "libs/core"), { recursive: true });
 const tree = await treeOf(repo);
-const witnesses = [await treeOf(createRepo({ "src/rates.js": "taxRate();\n" }))];
+const laterTrees = [await treeOf(createRepo({ "src/rates.js": "taxRate();\n" }))];
 const check = (citation) =>
   checkCitation(
     { path: "", line: 0, text: "", ...citation },
     {
       codebase: new Codebase(tree),
-      witnesses,
+      laterTrees,
       planPath: "plans/tax.md",
       planLines: ["# Tax", "Retries are", "idempotent."],
     },

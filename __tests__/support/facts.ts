@@ -22,7 +22,7 @@ export async function checkerFor(repo) {
   const facts = (text, config = "") => {
     const settings = resolveSettings({ path: "config.yml", bytes: Buffer.from(config) }, {}, String);
     return checkFacts(
-      { path: "plans/plan.md", baseline: tree, witnesses: [], head: tree },
+      { path: "plans/plan.md", baseline: tree, laterTrees: [], head: tree },
       parse(text),
       settings,
     );

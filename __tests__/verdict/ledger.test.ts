@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { inflateRawSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { decodeLedger, encodeLedger } from "../../src/ledger/encoding.ts";
 import { openPullRequest, runAction } from "../support/action.ts";
@@ -8,14 +9,16 @@ import { implementationIn, openIn, ticked, WORK } from "../support/implementatio
 import { SOUND_PLAN } from "../support/repo.ts";
 
 const sample = (name) => readFileSync(new URL(`samples/${name}`, import.meta.url), "utf8");
-const LEDGER = JSON.parse(sample("ledger-1.json"));
+const storedIn = (block) => JSON.parse(inflateRawSync(Buffer.from(/:1:(\S+) -->/.exec(block)[1], "base64")));
+const { ledger: LEDGER, queue } = decodeLedger(sample("ledger-1.txt"));
 
 test.each(["ledger-1", "ledger-1-implementation"])(
   "%s is read whole, also after an editor has changed its line end",
   (name) => {
     const ledger = JSON.parse(sample(`${name}.json`));
-    expect(decodeLedger(`Text\r\n${sample(`${name}.txt`).trim()}\r\n`)).toEqual(ledger);
-    expect(decodeLedger(encodeLedger(ledger))).toEqual(ledger);
+    const state = decodeLedger(`Text\r\n${sample(`${name}.txt`).trim()}\r\n`);
+    expect(storedIn(encodeLedger(state))).toEqual(ledger);
+    expect(decodeLedger(encodeLedger(state))).toEqual(state);
   },
 );
 
@@ -50,11 +53,12 @@ test.each([45_000, 20_000, 9_000])(
       title: noise(`title${n}`).slice(0, 200),
       fix: noise(`fix${n}`),
     }));
-    const block = encodeLedger({ ...LEDGER, plans: [{ ...record, findings }] }, room);
-    const { plans, ...decisions } = decodeLedger(block);
+    const block = encodeLedger({ ledger: { ...LEDGER, plans: [{ ...record, findings }] }, queue }, room);
+    const { plans, ...decisions } = decodeLedger(block).ledger;
     const essence = ({ id, severity, status, refutation }) => [id, severity, status, refutation?.ruling];
     expect(block.length).toBeLessThanOrEqual(room);
     expect(plans[0].findings.map(essence)).toEqual(findings.map(essence));
     expect({ ...decisions, plans: LEDGER.plans }).toEqual(LEDGER);
+    expect(decodeLedger(block).queue).toEqual(queue);
   },
 );

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
+import { type CommitChanges, changesBetween, commitBeforeAdding, type FileChange } from "../repo/history.ts";
 import { unique } from "../util/collections.ts";
 import { isProse } from "../util/file-kinds.ts";
-import { type CommitChanges, changesBetween, commitBeforeAdding, type FileChange } from "../repo/history.ts";
 import { decode } from "../util/text.ts";
 import type { Change } from "./change.ts";
 import type { PlanJob } from "./job.ts";
@@ -23,14 +23,14 @@ export async function jobFor(change: Change, file: FileChange): Promise<PlanJob>
     path: file.path,
     source,
     baseline: store.tree(baseline),
-    witnesses: unique([lastEdit, change.base])
+    laterTrees: unique([lastEdit, change.base])
       .filter((commit) => commit !== baseline)
       .map(store.tree),
     head,
     commits: edits.map(({ commit }) => commit),
     firstVersion: first?.file.after ? await store.blob(first.file.after) : undefined,
     fork: change.mergeBase,
-    companions: change.files.filter(({ path, before }) => !before && isProse(path)).map(({ path }) => path),
+    newDocuments: change.files.filter(({ path, before }) => !before && isProse(path)).map(({ path }) => path),
     merged: await mergedVersion(change, file),
   };
 }

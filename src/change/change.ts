@@ -1,6 +1,5 @@
 import { posix } from "node:path";
-import { memoize, once, unique } from "../util/collections.ts";
-import { InputError } from "../util/errors.ts";
+import { fingerprint } from "../plan/edits.ts";
 import {
   type CommitChanges,
   changesBetween,
@@ -11,7 +10,8 @@ import {
   netChanges,
 } from "../repo/history.ts";
 import type { Store } from "../repo/store.ts";
-import { fingerprint } from "../plan/edits.ts";
+import { memoize, once, unique } from "../util/collections.ts";
+import { InputError } from "../util/errors.ts";
 
 /** `base..head`, seen as a pull request. */
 export class Change {

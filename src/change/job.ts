@@ -7,7 +7,7 @@ export interface PlanJob {
   /** The code that the plan describes. Evidence is quoted from here. */
   baseline: Tree;
   /** A claim is refuted only if it is false in these as well. */
-  witnesses: Tree[];
+  laterTrees: Tree[];
   /** Where sibling plans are read. */
   head: Tree;
   /** The commits that wrote the plan. Absent where it is not read as part of a change. */
@@ -17,7 +17,7 @@ export interface PlanJob {
   /** Where the change left its base, or the commit under the working tree. */
   fork?: string;
   /** The documents that the change adds, such as a spec or the next phase's plan. */
-  companions?: string[];
+  newDocuments?: string[];
   /** Set if the change has since deleted the plan. `head` is then the last commit that had it. */
   isDeleted?: boolean;
   /** Set if the base branch already has the plan. */

@@ -1,9 +1,9 @@
 import { distance } from "fastest-levenshtein";
+import type { StepOutline } from "../ledger/schema.ts";
+import { meaningfulLines } from "../plan/edits.ts";
 import type { Plan, Step } from "../plan/plan.ts";
 import { digest, withoutSpace } from "../util/text.ts";
-import type { StepOutline } from "../ledger/ledger.ts";
-import type { PlanChange } from "../verdict/result.ts";
-import { meaningfulLines } from "../plan/edits.ts";
+import type { PlanChange } from "../verdict/schema.ts";
 
 /** Past this many pairs, steps are matched by their exact words alone. */
 const MOST_COMPARISONS = 250_000;

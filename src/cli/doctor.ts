@@ -2,11 +2,11 @@ import type { Check } from "../doctor/check.ts";
 import { checkConfig, checkDefinitions, checkPlans } from "../doctor/files.ts";
 import { checkModels } from "../doctor/models.ts";
 import { checkWorkflows } from "../doctor/workflows.ts";
-import { InputError } from "../util/errors.ts";
 import { oneLine, withoutCommands } from "../report/escape.ts";
 import { renderJson } from "../report/json.ts";
 import { statedFamilies } from "../review/authors.ts";
-import { castingIn } from "./casting.ts";
+import { InputError } from "../util/errors.ts";
+import { teamFactoryIn } from "./casting.ts";
 import { keysInEnvironment } from "./keys.ts";
 import { configFor, type SettingFlags, settingsFrom } from "./options.ts";
 import { paint } from "./say.ts";
@@ -41,9 +41,9 @@ async function examine(flags: DoctorFlags): Promise<Check[]> {
     topic = "definitions";
     checks.push(await checkDefinitions(tree, settings));
     topic = "models";
-    const casting = await castingIn(scope, settings, flags);
+    const teamFor = await teamFactoryIn(scope, settings, flags);
     const authors = statedFamilies(settings["author-model"]);
-    checks.push(...(await checkModels(casting, authors, keysInEnvironment(), flags.offline ?? false)));
+    checks.push(...(await checkModels(teamFor, authors, keysInEnvironment(), flags.offline ?? false)));
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     checks.push({ topic, state: "problem", message: error.message });

@@ -1,11 +1,11 @@
 import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
 import { configIn } from "../config/file.ts";
 import { resolveSettings } from "../config/settings.ts";
-import { InputError } from "../util/errors.ts";
 import { initAgent } from "../init/agent.ts";
 import { init } from "../init/init.ts";
 import { isReference } from "../init/reference.ts";
 import { forLog } from "../report/escape.ts";
+import { InputError } from "../util/errors.ts";
 import { keysInEnvironment } from "./keys.ts";
 import { openScope } from "./scope.ts";
 

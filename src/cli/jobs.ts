@@ -4,11 +4,11 @@ import { buffer } from "node:stream/consumers";
 import { Change } from "../change/change.ts";
 import { changedPlans, namedPlan } from "../change/discover.ts";
 import type { PlanJob } from "../change/job.ts";
-import { unique } from "../util/collections.ts";
 import { planMatcher } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
-import { InputError } from "../util/errors.ts";
 import { MAX_PLAN_BYTES } from "../plan/read.ts";
+import { unique } from "../util/collections.ts";
+import { InputError } from "../util/errors.ts";
 import type { Scope } from "./scope.ts";
 
 /** The plans named on the command line, or else those that the change adds or edits. */
@@ -46,7 +46,7 @@ export async function jobForArgument(
     );
   }
   const inside = file && workTree && pathInside(workTree, file);
-  const whole = { baseline: head, witnesses: [], head, fork: await scope.checkout.commitOf("HEAD") };
+  const whole = { baseline: head, laterTrees: [], head, fork: await scope.checkout.commitOf("HEAD") };
 
   for (const path of head.workTree ? [inside] : [inside, fromRoot]) {
     if (!path) continue;
@@ -66,7 +66,7 @@ export async function jobForArgument(
   return {
     ...job,
     baseline: scope.store.tree(change.mergeBase),
-    witnesses: [head, scope.store.tree(change.base)],
+    laterTrees: [head, scope.store.tree(change.base)],
   };
 }
 

@@ -1,35 +1,38 @@
 import { existsSync, readFileSync } from "node:fs";
+import { decodeLedger, encodeLedger } from "../ledger/encoding.ts";
+import { EMPTY_STATE, knownIds } from "../ledger/ledger.ts";
+import { addDismissal } from "../ledger/lifecycle.ts";
+import type { Ledger, StoredState } from "../ledger/schema.ts";
+import { Git } from "../repo/git.ts";
 import { InputError, messageOf } from "../util/errors.ts";
 import { replaceFile } from "../util/replace-file.ts";
-import { Git } from "../repo/git.ts";
 import { decode } from "../util/text.ts";
-import { dismissing, EMPTY_LEDGER, knownIds, type Ledger } from "../ledger/ledger.ts";
-import { decodeLedger, encodeLedger } from "../ledger/encoding.ts";
 
 /** A missing file is created at once, so that a path which cannot be written costs no tokens. */
 export function openLedger(path: string): { load(): Ledger; save(ledger: Ledger): void } {
-  if (existsSync(path)) readLedger(path);
-  else saveLedger(path, EMPTY_LEDGER);
-  return { load: () => readLedger(path), save: (ledger) => saveLedger(path, ledger) };
+  const isNew = !existsSync(path);
+  if (isNew) saveLedger(path, EMPTY_STATE);
+  const { queue } = isNew ? EMPTY_STATE : readLedger(path);
+  return { load: () => readLedger(path).ledger, save: (ledger) => saveLedger(path, { ledger, queue }) };
 }
 
-function readLedger(path: string): Ledger {
+function readLedger(path: string): StoredState {
   const text = attempt(`read the ledger ${path}`, () => decode(readFileSync(path)));
-  const ledger = text.trim() === "" ? EMPTY_LEDGER : decodeLedger(text);
-  if (!ledger)
+  const stored = text.trim() === "" ? EMPTY_STATE : decodeLedger(text);
+  if (!stored)
     throw new InputError(`${path} is not a plangate ledger, or is damaged. Name another file, or delete it.`);
-  return ledger;
+  return stored;
 }
 
-function saveLedger(path: string, ledger: Ledger): void {
-  attempt(`write the ledger ${path}`, () => replaceFile(path, `${encodeLedger(ledger)}\n`));
+function saveLedger(path: string, stored: StoredState): void {
+  attempt(`write the ledger ${path}`, () => replaceFile(path, `${encodeLedger(stored)}\n`));
 }
 
 export async function dismiss(
   written: string[],
   { ledger: path, reason }: { ledger: string; reason: string },
 ): Promise<void> {
-  const ledger = readLedger(path);
+  const { ledger, queue } = readLedger(path);
   const ids = written.map((id) => id.toLowerCase());
   const known = knownIds(ledger);
   const unknown = ids.filter((id) => !known.has(id));
@@ -39,7 +42,7 @@ export async function dismiss(
     );
   if (reason.trim() === "") throw new InputError("--reason is empty. Say why the finding does not matter.");
   const by = (await new Git(".").ask(["config", "user.name"])) || "the command line";
-  saveLedger(path, dismissing(ledger, { ids, by, reason }));
+  saveLedger(path, { ledger: addDismissal(ledger, { ids, by, reason }), queue });
 }
 
 function attempt<T>(doing: string, action: () => T): T {

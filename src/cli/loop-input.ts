@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
+import { inOrder } from "../loop/names.ts";
+import { readPlan } from "../plan/read.ts";
 import { unique } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
 import { isProse } from "../util/file-kinds.ts";
-import { inOrder } from "../loop/names.ts";
-import { readPlan } from "../plan/read.ts";
 import { fileOf, pathInside } from "./jobs.ts";
 import type { Scope } from "./scope.ts";
 

@@ -1,7 +1,5 @@
 import { resolve } from "node:path";
 import { createInterface } from "node:readline";
-import { once } from "../util/collections.ts";
-import { InputError } from "../util/errors.ts";
 import { drive } from "../loop/loop.ts";
 import { Run, type Stop } from "../loop/run.ts";
 import { RunFolder } from "../loop/run-folder.ts";
@@ -13,8 +11,10 @@ import { changesBetween } from "../repo/history.ts";
 import { oneLine, withoutCommands } from "../report/escape.ts";
 import { renderJson } from "../report/json.ts";
 import { renderReviews } from "../report/terminal.ts";
+import { once } from "../util/collections.ts";
+import { InputError } from "../util/errors.ts";
 import { resultOf } from "../verdict/decide.ts";
-import type { Result } from "../verdict/result.ts";
+import type { Result } from "../verdict/schema.ts";
 import { openLedger } from "./ledger-file.ts";
 import { loopInputOf } from "./loop-input.ts";
 import { optionsFor } from "./options.ts";
@@ -48,7 +48,7 @@ export async function runLoop(written: string[], flags: LoopFlags): Promise<numb
       "--coder is needed. Give it the command of your coding agent, which gets its prompt on stdin.",
     );
   const options = await optionsFor(scope, { ...state.flags, repo: root }, true, () => state.worktree);
-  if (state.stage === "plan" && !planner && !options.casting)
+  if (state.stage === "plan" && !planner && !options.teamFor)
     throw new InputError(
       "A task needs someone to plan it. Give --planner CMD or a model, or name a plan file.",
     );
@@ -74,7 +74,7 @@ export async function runLoop(written: string[], flags: LoopFlags): Promise<numb
     },
   });
   say(`working on the branch ${state.branch}, in ${state.worktree}`);
-  if (!options.casting)
+  if (!options.teamFor)
     run.notice(
       `No model is named and no key is set, so the loop works from facts${test ? " and tests" : ""} alone: no model has read the plan or the code.`,
     );

@@ -3,9 +3,10 @@ import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
 import { type ConfigFile, configIn } from "../config/file.ts";
 import { loadSettings } from "../config/load.ts";
 import type { ModelName, Settings } from "../config/schema.ts";
-import { InputError, messageOf } from "../util/errors.ts";
-import type { Options } from "../jobs/job.ts";
 import type { DependencyAccess } from "../review/evidence/sources.ts";
+import type { ReviewOptions } from "../review/options.ts";
+import { SYSTEM_CLOCK } from "../util/clock.ts";
+import { InputError, messageOf } from "../util/errors.ts";
 import { say } from "./say.ts";
 import { rulesTree, type Scope } from "./scope.ts";
 
@@ -28,12 +29,18 @@ export async function optionsFor(
   flags: SettingFlags,
   useModels: boolean,
   folder?: () => string,
-): Promise<Options> {
+): Promise<ReviewOptions> {
   const settings = await settingsFrom(await configFor(scope, flags), flags);
-  const casting = useModels
-    ? await (await import("./casting.ts")).castingIn(scope, settings, flags, folder)
+  const teamFor = useModels
+    ? await (await import("./casting.ts")).teamFactoryIn(scope, settings, flags, folder)
     : undefined;
-  return { settings, casting, dependencies: dependencyAccess(scope, settings, flags), progress: say };
+  return {
+    settings,
+    teamFor,
+    dependencies: dependencyAccess(scope, settings, flags),
+    clock: SYSTEM_CLOCK,
+    progress: say,
+  };
 }
 
 export async function configFor(scope: Scope, flags: SettingFlags): Promise<ConfigFile | undefined> {

@@ -1,8 +1,8 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
-import { InputError, messageOf } from "../util/errors.ts";
 import { PLACEHOLDER } from "../init/reference.ts";
 import { DEFAULT_MINUTES, DEFAULT_ROUNDS } from "../loop/defaults.ts";
+import { InputError, messageOf } from "../util/errors.ts";
 import type { DoctorFlags } from "./doctor.ts";
 import { examplesFor } from "./examples.ts";
 import { collect, formatOption, numberIn, onChange, withSettings } from "./flags.ts";
@@ -10,7 +10,7 @@ import type { InitFlags } from "./init.ts";
 import { findJobs } from "./jobs.ts";
 import type { LoopFlags } from "./loop.ts";
 import { jobsForHook } from "./pre-commit.ts";
-import { type Flags, runReview } from "./review.ts";
+import { type Flags, runCommand } from "./review.ts";
 import type { ReviseFlags } from "./revise.ts";
 import { say } from "./say.ts";
 import type { VerifyFlags } from "./verify.ts";
@@ -42,7 +42,7 @@ export async function main(args: string[]): Promise<number> {
       .option("--full", "with a ledger, review afresh")
       .option("--brief", "also print the brief: cited code, definitions and callers");
   const onPlans = (useModels: boolean) => async (plans: string[], flags: Flags & { preCommit?: boolean }) => {
-    exitCode = await runReview(flags, useModels, async (scope, { settings }) => ({
+    exitCode = await runCommand(flags, useModels, async (scope, { settings }) => ({
       plans: await (flags.preCommit ? jobsForHook : findJobs)(plans, scope, settings),
     }));
   };
@@ -61,7 +61,7 @@ export async function main(args: string[]): Promise<number> {
     .option("--test <command>", "run the tests first; if they fail, that blocks and no model is asked")
     .action(async (plans: string[], flags: VerifyFlags) => {
       const { findImplementations } = await import("./verify.ts");
-      exitCode = await runReview(flags, true, (scope, { settings }) =>
+      exitCode = await runCommand(flags, true, (scope, { settings }) =>
         findImplementations(plans, flags, scope, settings),
       );
     });

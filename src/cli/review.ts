@@ -1,13 +1,13 @@
-import type { Options } from "../jobs/job.ts";
 import { type Jobs, runJobs } from "../pipeline.ts";
 import { forLog } from "../report/escape.ts";
 import { renderJson } from "../report/json.ts";
 import { renderMarkdown } from "../report/markdown.ts";
 import { renderSarif } from "../report/sarif.ts";
 import { renderText } from "../report/terminal.ts";
+import type { ReviewOptions } from "../review/options.ts";
+import { requestForAll } from "../review/options.ts";
 import { gateOf } from "../verdict/decide.ts";
-import { asked } from "../ledger/ledger.ts";
-import type { Result } from "../verdict/result.ts";
+import type { Result } from "../verdict/schema.ts";
 import type { Format } from "./flags.ts";
 import { optionsFor, type SettingFlags } from "./options.ts";
 import { paint, say } from "./say.ts";
@@ -32,26 +32,27 @@ export interface Flags extends SettingFlags {
   full?: boolean;
 }
 
-export type Found = Jobs & Pick<Options, "tests"> & Pick<Result, "notices">;
+export type Found = Jobs & Pick<ReviewOptions, "tests"> & Pick<Result, "notices">;
 
 /** What `check`, `review` and `verify` share. They differ in the jobs that they find. */
-export async function runReview(
+export async function runCommand(
   flags: Flags,
   useModels: boolean,
-  find: (scope: Scope, options: Options) => Promise<Found>,
+  find: (scope: Scope, options: ReviewOptions) => Promise<Found>,
 ): Promise<number> {
   const file =
     flags.ledger === undefined ? undefined : (await import("./ledger-file.ts")).openLedger(flags.ledger);
   const scope = await openScope(flags);
   const options = await optionsFor(scope, flags, useModels);
   const { tests, notices, ...jobs } = await find(scope, options);
-  if (useModels && !options.casting) say(FACTS_ONLY);
+  if (useModels && !options.teamFor) say(FACTS_ONLY);
 
   const { result, ledger } = await runJobs(jobs, {
     ...options,
     tests,
     // A command line is a person's request, so the cap on rounds does not hold it.
-    ledger: file && asked(file.load(), flags.full),
+    requests: requestForAll(flags.full),
+    ledger: file?.load(),
     withBrief: flags.brief,
   });
   process.stdout.write(RENDERERS[flags.format]({ ...result, notices }));

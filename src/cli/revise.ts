@@ -1,11 +1,11 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
-import { InputError, messageOf } from "../util/errors.ts";
-import { type Revised, reviewAsked, revise } from "../jobs/revision.ts";
-import { replaceFile } from "../util/replace-file.ts";
+import { type Revised, reviewOnRequest, revise } from "../jobs/revision.ts";
 import { forLog } from "../report/escape.ts";
 import { renderJson } from "../report/json.ts";
 import { renderRevisionMarkdown, renderRevisionText } from "../report/revision.ts";
 import { renderSarif } from "../report/sarif.ts";
+import { InputError, messageOf } from "../util/errors.ts";
+import { replaceFile } from "../util/replace-file.ts";
 import { gateOf, resultOf } from "../verdict/decide.ts";
 import { fileOf, findJobs } from "./jobs.ts";
 import { openLedger } from "./ledger-file.ts";
@@ -29,12 +29,12 @@ export async function runRevise(argument: string, flags: ReviseFlags): Promise<n
     throw new InputError("--write needs a plan that is a file on disk. Leave out --head.");
   // Git may have changed the line ends of its own copy.
   const job = file ? { ...found, source: { bytes: readFileSync(file) } } : found;
-  if (!options.casting)
+  if (!options.teamFor)
     say(
       "no model is named and no key is set, so only moved paths and drifted lines are corrected. Set ANTHROPIC_API_KEY or OPENAI_API_KEY to have every finding answered.",
     );
 
-  const first = await reviewAsked(job, options);
+  const first = await reviewOnRequest(job, options);
   const revised = await revise(job, first, options);
   const { revision, review } = revised;
   const result = { ...resultOf([review]), revision };
@@ -52,7 +52,7 @@ export async function runRevise(argument: string, flags: ReviseFlags): Promise<n
       flags.write ? `wrote ${job.path}.` : "the plan is unchanged on disk. Give --write to apply the diff.",
     );
   const { ledger } = flags.write || !revision.patch ? revised : first;
-  if (ledger) ledgerFile?.save({ ...ledger, requests: [] });
+  if (ledger) ledgerFile?.save(ledger);
   return EXIT_CODES[gateOf(result, options.settings["fail-on"])];
 }
 

@@ -1,6 +1,6 @@
-import { InputError } from "../util/errors.ts";
 import { Checkout } from "../repo/checkout.ts";
 import { Store } from "../repo/store.ts";
+import { InputError } from "../util/errors.ts";
 
 /** The repository and the commits that a command is about. */
 export interface Scope {

@@ -1,10 +1,10 @@
 import type { Change } from "../change/change.ts";
 import type { ImplementationJob, Stated } from "../change/implementation/job.ts";
 import { implementedPlans, jobOf, namedImplementation } from "../change/implementation/links.ts";
-import { unique } from "../util/collections.ts";
 import type { Settings } from "../config/schema.ts";
-import { InputError } from "../util/errors.ts";
 import { runTests } from "../loop/tests.ts";
+import { unique } from "../util/collections.ts";
+import { InputError } from "../util/errors.ts";
 import { asGitPath, changeIn, jobForArgument } from "./jobs.ts";
 import type { Flags, Found } from "./review.ts";
 import { say } from "./say.ts";
@@ -69,12 +69,12 @@ async function jobFor(
     if (!job) throw error;
     return job;
   });
-  if ("yardstick" in found) return found;
+  if ("planToVerify" in found) return found;
   const { path, source } = found;
   const loose = jobOf(change, path, { latest: "bytes" in source ? { path, ...source } : undefined }, stated);
   return (
     (await named(path)) ??
-    ("bytes" in source ? loose : { ...loose, yardstick: { refusal: `the plan ${source.unreadable}` } })
+    ("bytes" in source ? loose : { ...loose, planToVerify: { refusal: `the plan ${source.unreadable}` } })
   );
 }
 

@@ -1,5 +1,5 @@
-import { InputError } from "../util/errors.ts";
 import type { Tree } from "../repo/tree.ts";
+import { InputError } from "../util/errors.ts";
 import { decode, looksBinary } from "../util/text.ts";
 
 export interface ConfigFile {

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
+import type { Tree } from "../repo/tree.ts";
 import { unique } from "../util/collections.ts";
 import { InputError, messageOf } from "../util/errors.ts";
-import type { Tree } from "../repo/tree.ts";
 import { type Definition, parseDefinition } from "./definition.ts";
 import type { Settings } from "./schema.ts";
 
@@ -12,13 +12,13 @@ export function definitionPaths({ reviewers }: Settings): string[] {
   return unique((reviewers ?? [DEFAULT_DEFINITION]).map((path) => posix.join(".", path)));
 }
 
-export interface Reviewers {
+export interface Definitions {
   definitions: Definition[];
   notes: string[];
 }
 
-export async function reviewersIn(tree: Tree, settings: Settings): Promise<Reviewers> {
-  const reviewers: Reviewers = { definitions: [], notes: [] };
+export async function definitionsIn(tree: Tree, settings: Settings): Promise<Definitions> {
+  const found: Definitions = { definitions: [], notes: [] };
   for (const path of definitionPaths(settings)) {
     // One file is often linked into the folders of several agent tools.
     const bytes = await tree.bytesThroughLinks(path);
@@ -29,12 +29,12 @@ export async function reviewersIn(tree: Tree, settings: Settings): Promise<Revie
     }
     try {
       const definition = bytes && parseDefinition({ path, bytes });
-      if (definition && !definition.isCaller) reviewers.definitions.push(definition);
+      if (definition && !definition.isCaller) found.definitions.push(definition);
     } catch (error) {
       // A file that nobody listed may be another tool's, and must not stop the review.
       if (settings.reviewers) throw error;
-      reviewers.notes.push(`${messageOf(error)} It was not used.`);
+      found.notes.push(`${messageOf(error)} It was not used.`);
     }
   }
-  return reviewers;
+  return found;
 }

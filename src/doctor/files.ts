@@ -1,7 +1,7 @@
 import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
 import type { ConfigFile } from "../config/file.ts";
 import { areDefaultPlans, DEFAULT_PLANS, planMatcher } from "../config/globs.ts";
-import { reviewersIn } from "../config/reviewers.ts";
+import { definitionsIn } from "../config/reviewers.ts";
 import type { Settings } from "../config/schema.ts";
 import { findLayout } from "../init/layouts.ts";
 import type { Tree } from "../repo/tree.ts";
@@ -39,7 +39,7 @@ export function checkPlans({ plans: globs }: Settings, paths: string[]): Check {
 }
 
 export async function checkDefinitions(tree: Tree, settings: Settings): Promise<Check> {
-  const { definitions, notes } = await reviewersIn(tree, settings);
+  const { definitions, notes } = await definitionsIn(tree, settings);
   const names = definitions.map(({ path, name }) => `${path} (${name})`);
   return {
     topic: "definitions",

@@ -1,10 +1,10 @@
-import { unique } from "../util/collections.ts";
-import { messageOf } from "../util/errors.ts";
 import { type Keys, keyNameOf, keyVariableOf } from "../models/keys.ts";
 import type { Model, ToolSpec } from "../models/model.ts";
 import { DEFAULT_MODELS } from "../models/providers.ts";
-import { describeVoice } from "../report/wording.ts";
-import { type Cast, type Casting, type Seat, voiceOf } from "../review/team.ts";
+import { describeAttribution } from "../report/wording.ts";
+import { attributionOf, type Reviewer, type Team, type TeamFactory } from "../review/team.ts";
+import { unique } from "../util/collections.ts";
+import { messageOf } from "../util/errors.ts";
 import { clip } from "../util/text.ts";
 import type { Check } from "./check.ts";
 
@@ -15,38 +15,39 @@ const SUBMIT: ToolSpec = {
   schema: { type: "object", properties: {}, required: [], additionalProperties: false },
 };
 
-const seatsOf = ({ explorer, finders, refuter, lead }: Cast): Seat[] => [
+const reviewersOf = ({ explorer, finders, refuter, lead }: Team): Reviewer[] => [
   ...(explorer ? [explorer] : []),
   ...finders,
   refuter,
   lead,
 ];
-const describe = (seats: Seat[]) => seats.map((seat) => describeVoice(voiceOf(seat)));
+const describe = (reviewers: Reviewer[]) =>
+  reviewers.map((reviewer) => describeAttribution(attributionOf(reviewer)));
 
 /** Who would review, and whether each of them answers. */
 export async function checkModels(
-  casting: Casting | undefined,
+  teamFor: TeamFactory | undefined,
   authors: string[],
   keys: Keys,
   isOffline: boolean,
 ): Promise<Check[]> {
-  if (!casting) {
+  if (!teamFor) {
     const message = "none is named and no key is set here, so only the facts are checked";
     return [{ topic: "models", state: "warning", message }];
   }
-  const cast = casting(authors);
-  const seats = seatsOf(cast);
+  const team = teamFor(authors);
+  const reviewers = reviewersOf(team);
   // A plan that the first choice's own family wrote may go to another.
-  const { family } = cast.lead.model;
-  const standIns = seatsOf(casting(authors.length > 0 || !family ? authors : [family])).filter(
-    ({ model }) => !seats.some((seat) => seat.model.label === model.label),
+  const { family } = team.lead.model;
+  const standIns = reviewersOf(teamFor(authors.length > 0 || !family ? authors : [family])).filter(
+    ({ model }) => !reviewers.some((reviewer) => reviewer.model.label === model.label),
   );
-  const models = new Map([...seats, ...standIns].map(({ model }) => [model.label, model]));
+  const models = new Map([...reviewers, ...standIns].map(({ model }) => [model.label, model]));
   const details = [
-    ...describe(seats),
+    ...describe(reviewers),
     ...describe(standIns).map((voice) => `${voice}, for a plan that ${family} wrote`),
-    ...cast.kinship,
-    ...cast.notes,
+    ...team.familyNotes,
+    ...team.definitionNotes,
   ];
   const tried = await Promise.all([...models.values()].map((model) => tryModel(model, isOffline)));
   return [

@@ -3,12 +3,12 @@ import { configIn } from "../config/file.ts";
 import { planMatcher } from "../config/globs.ts";
 import { configInputsOf, INPUT_KEYS, settingsFrom } from "../config/inputs.ts";
 import type { Settings } from "../config/schema.ts";
-import { didYouMean, meantAmong } from "../util/did-you-mean.ts";
-import { InputError, messageOf } from "../util/errors.ts";
 import { isReference, PLACEHOLDER, REPLACE_PLACEHOLDER } from "../init/reference.ts";
 import { actionsIn, MAIN_WORKFLOW, namesPlangate, type PlacedStep, plangateStepIn } from "../init/step.ts";
 import { keyInputOf, keyVariableOf } from "../models/keys.ts";
 import type { Tree } from "../repo/tree.ts";
+import { didYouMean, meantAmong } from "../util/did-you-mean.ts";
+import { InputError, messageOf } from "../util/errors.ts";
 import { count } from "../util/text.ts";
 import type { Check } from "./check.ts";
 

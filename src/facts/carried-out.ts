@@ -1,5 +1,5 @@
-import { memoize, unique } from "../util/collections.ts";
 import { pastedIn, type Range, stepAt } from "../plan/plan.ts";
+import { memoize, unique } from "../util/collections.ts";
 import { QuotationFinder } from "../util/quotation.ts";
 import type { Scene } from "./scene.ts";
 

@@ -1,11 +1,14 @@
 import type { PlanJob } from "../change/job.ts";
-import { groupBy } from "../util/collections.ts";
 import { pathMatcher, planMatcher } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
 import { type Plan, planTextAt, type Reference } from "../plan/plan.ts";
-import { atMost, type Finding, findingId, type Severity } from "../verdict/finding.ts";
-import { FACTS, type Review } from "../verdict/result.ts";
+import { groupBy } from "../util/collections.ts";
+import { FACTS } from "../verdict/constants.ts";
+import { findingId } from "../verdict/finding.ts";
 import type { RuleId } from "../verdict/rules.ts";
+import type { Finding, Review } from "../verdict/schema.ts";
+import type { CapReasons } from "../verdict/severity.ts";
+import { capSeverity, configuredSeverity } from "../verdict/severity.ts";
 import { judgeAll, RULES, type Ruling } from "./judge.ts";
 import { MADE_BY_PLAN, type Refutation } from "./rule.ts";
 import { vagueSteps } from "./rules/vague-step.ts";
@@ -32,12 +35,11 @@ export async function checkFacts(job: PlanJob, plan: Plan, settings: Settings): 
     line: number,
     subject: string,
     refutation: Refutation,
-    cap: Severity,
+    caps: CapReasons = {},
   ): Finding => {
-    const configured = settings.rules[rule]?.toUpperCase() as Severity | undefined;
     return {
       id: findingId(rule, subject),
-      severity: atMost(configured ?? refutation.severity, cap),
+      severity: capSeverity(configuredSeverity(refutation.severity, settings.rules[rule]), caps),
       status: "open",
       rule,
       line,
@@ -48,14 +50,18 @@ export async function checkFacts(job: PlanJob, plan: Plan, settings: Settings): 
       reviewer: FACTS,
     };
   };
+  const capsOn = ({ certainty, line }: Reference) => ({
+    hedged: certainty === "hedged",
+    ticked: plan.ticked.has(line),
+  });
   const refutations = rulings.flatMap(({ rule, reference, judgement }) =>
     judgement.state === "refuted"
-      ? [finding(rule.id, reference.line, reference.subject, judgement, capOn(reference, plan))]
+      ? [finding(rule.id, reference.line, reference.subject, judgement, capsOn(reference))]
       : [],
   );
   const vague = (settings.rules["vague-step"] === "off" ? [] : vagueSteps(plan))
     .filter(({ line }) => !plan.exempt.has(line))
-    .map((step) => finding("vague-step", step.line, step.subject, step, "BLOCKER"));
+    .map((step) => finding("vague-step", step.line, step.subject, step));
   return { findings: [...refutations, ...vague], ...tally(references, rulings), scene };
 }
 
@@ -71,12 +77,6 @@ function namesOf(reference: Reference): string[] {
   return reference.kind === "symbol" && reference.home
     ? [reference.subject, reference.home]
     : [reference.subject];
-}
-
-/** A guess is never more than a remark, and work that is ticked off can no longer be stopped. */
-function capOn({ certainty, line }: Reference, plan: Plan): Severity {
-  if (certainty === "hedged") return "MINOR";
-  return plan.ticked.has(line) ? "MAJOR" : "BLOCKER";
 }
 
 /** Counts each thing named once, by the most telling judgement on any mention of it. */

@@ -1,5 +1,5 @@
-import { unique } from "../util/collections.ts";
 import type { LinesReference, QuoteReference, Step } from "../plan/plan.ts";
+import { unique } from "../util/collections.ts";
 import type { Scene } from "./scene.ts";
 
 const MOST_FILES = 40;

@@ -1,12 +1,12 @@
 import { posix } from "node:path";
+import { type LinesReference, type QuoteReference, type Range, stepAt } from "../plan/plan.ts";
+import { lastMoveOf } from "../repo/history.ts";
 import { unique } from "../util/collections.ts";
 import { isSource, isTest } from "../util/file-kinds.ts";
 import { hasCommonName, nameOf } from "../util/paths.ts";
-import { type LinesReference, type QuoteReference, type Range, stepAt } from "../plan/plan.ts";
 import { QuotationFinder } from "../util/quotation.ts";
-import { lastMoveOf } from "../repo/history.ts";
 import { escapeRegExp } from "../util/text.ts";
-import type { Finding } from "../verdict/finding.ts";
+import type { Finding } from "../verdict/schema.ts";
 import { citedFiles, earlierStepsOn } from "./cited-files.ts";
 import type { PathIndex } from "./path-index.ts";
 import type { Scene } from "./scene.ts";

@@ -2,6 +2,7 @@ import type { PlanJob } from "../change/job.ts";
 import type { Reference } from "../plan/plan.ts";
 import { changesBetween } from "../repo/history.ts";
 import type { Tree } from "../repo/tree.ts";
+import { capSeverity } from "../verdict/severity.ts";
 import type { Judgement, Rule } from "./rule.ts";
 import { deletedEarlier } from "./rules/deleted-earlier.ts";
 import { fileExists } from "./rules/file-exists.ts";
@@ -40,14 +41,15 @@ export async function judgeAll(job: PlanJob, subject: Subject, references: Refer
     return judgement ? [{ ...question, judgement }] : [];
   });
 
-  for (const tree of job.witnesses) await hear(tree, scene, rulings);
+  for (const tree of job.laterTrees) await hear(tree, scene, rulings);
   // What a merged plan already named may since have been changed by that plan's own steps.
   const { origin, text = "" } = job.merged ?? {};
   const wasNamed = ({ reference }: Ruling) => text.includes(spellingOf(reference));
   if (origin) await hear(origin, scene, rulings.filter(wasNamed));
   else if (job.merged) {
     for (const { judgement } of rulings.filter(wasNamed))
-      if (judgement.state === "refuted") judgement.severity = "MINOR";
+      if (judgement.state === "refuted")
+        judgement.severity = capSeverity(judgement.severity, { alreadyMerged: true });
   }
   return { scene, rulings };
 }

@@ -1,5 +1,5 @@
-import { memoize } from "../util/collections.ts";
 import type { Tree } from "../repo/tree.ts";
+import { memoize } from "../util/collections.ts";
 
 export interface Manifest {
   path: string;

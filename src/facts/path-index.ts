@@ -1,8 +1,8 @@
 import { posix } from "node:path";
+import type { Entry, Tree } from "../repo/tree.ts";
 import { groupBy, memoize, once, unique } from "../util/collections.ts";
 import { extensionOf } from "../util/file-kinds.ts";
 import { endsWithPath, folded, folderOf, nameOf, stemOf, withoutLeadingParents } from "../util/paths.ts";
-import type { Entry, Tree } from "../repo/tree.ts";
 
 /** Finds files and folders by the partial paths that plans give. */
 export class PathIndex {

@@ -1,6 +1,6 @@
+import { type PathReference, type Plan, type Reference, stepAt } from "../plan/plan.ts";
 import { groupBy, memoize, once } from "../util/collections.ts";
 import { eitherEndsWith, folded, nameOf, stemOf } from "../util/paths.ts";
-import { type PathReference, type Plan, type Reference, stepAt } from "../plan/plan.ts";
 import { QuotationFinder } from "../util/quotation.ts";
 import { namesDefinedIn } from "./definitions.ts";
 

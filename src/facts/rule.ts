@@ -1,7 +1,7 @@
 import type { Reference } from "../plan/plan.ts";
 import { clip } from "../util/text.ts";
-import type { Evidence, Severity } from "../verdict/finding.ts";
 import type { RuleId } from "../verdict/rules.ts";
+import type { Evidence, Severity } from "../verdict/schema.ts";
 import type { Scene } from "./scene.ts";
 
 export interface Refutation {

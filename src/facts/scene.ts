@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import DataLoader from "dataloader";
-import { groupBy, memoize, once, unique } from "../util/collections.ts";
-import { isProse } from "../util/file-kinds.ts";
-import { eitherEndsWith, nameOf } from "../util/paths.ts";
 import { type Plan, type Reference, stepAt } from "../plan/plan.ts";
 import { changesBetween } from "../repo/history.ts";
 import { ignoredAmong } from "../repo/ignored.ts";
 import type { Hit } from "../repo/search.ts";
 import type { Tree } from "../repo/tree.ts";
+import { groupBy, memoize, once, unique } from "../util/collections.ts";
+import { isProse } from "../util/file-kinds.ts";
+import { eitherEndsWith, nameOf } from "../util/paths.ts";
 import { namesDefinedIn } from "./definitions.ts";
 import { PathIndex } from "./path-index.ts";
 import { Products } from "./products.ts";

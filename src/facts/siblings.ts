@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import DataLoader from "dataloader";
-import { groupBy, memoize, unique } from "../util/collections.ts";
-import { isProse } from "../util/file-kinds.ts";
 import type { Plan } from "../plan/plan.ts";
 import { planIn } from "../plan/read.ts";
 import { search } from "../repo/search.ts";
 import type { Tree } from "../repo/tree.ts";
+import { groupBy, memoize, unique } from "../util/collections.ts";
+import { isProse } from "../util/file-kinds.ts";
 
 export interface Sibling {
   path: string;

@@ -1,10 +1,10 @@
 import DataLoader from "dataloader";
-import { groupBy, unique } from "../util/collections.ts";
-import { isSource } from "../util/file-kinds.ts";
 import { literal } from "../repo/git.ts";
 import type { FileChange } from "../repo/history.ts";
 import { type Hit, search, wordsWithEnds } from "../repo/search.ts";
 import type { Tree } from "../repo/tree.ts";
+import { groupBy, unique } from "../util/collections.ts";
+import { isSource } from "../util/file-kinds.ts";
 
 /** More would not fit on a command line of Windows. */
 const MOST_CHARACTERS = 24_000;

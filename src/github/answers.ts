@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
-import { unique } from "../util/collections.ts";
 import { code } from "../report/escape.ts";
+import { unique } from "../util/collections.ts";
 import { clip } from "../util/text.ts";
 import { isOpen } from "../verdict/finding.ts";
 import type { Command } from "./commands.ts";
@@ -11,13 +11,13 @@ import type { Reaction, Thread } from "./thread.ts";
 
 const MOST_LISTED = 10;
 
-export interface Answer {
+export interface CommandAnswer {
   reaction: Reaction;
   /** Markdown, for a command that did not do what was asked, or that asked for a reply. */
   reply?: string;
 }
 
-export function answerTo({ commands }: Order, outcome: Outcome, thread: Thread): Answer {
+export function answerTo({ commands }: Order, outcome: Outcome, thread: Thread): CommandAnswer {
   const reply = unique(commands.flatMap((command) => replyTo(command, outcome, thread) ?? [])).join("\n\n");
   if (!reply) return { reaction: commands.every(({ kind }) => kind === "review") ? "eyes" : "+1" };
   return {

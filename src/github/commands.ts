@@ -1,9 +1,9 @@
 import { distance } from "fastest-levenshtein";
+import type { ReviewRequest } from "../ledger/schema.ts";
+import { code } from "../report/escape.ts";
 import { isProse } from "../util/file-kinds.ts";
 import { spokenLines } from "../util/markdown-lines.ts";
-import { code } from "../report/escape.ts";
 import { clip } from "../util/text.ts";
-import type { ReviewRequest } from "../ledger/ledger.ts";
 
 export type Command =
   | ({ kind: "review" } & ReviewRequest)

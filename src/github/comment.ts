@@ -1,5 +1,5 @@
-import { renderMarkdown } from "../report/markdown.ts";
 import { encodeLedger } from "../ledger/encoding.ts";
+import { renderMarkdown } from "../report/markdown.ts";
 import { answerTo } from "./answers.ts";
 import { explainFailure } from "./client.ts";
 import type { Posts } from "./publish.ts";
@@ -34,7 +34,7 @@ export function postsFor(outcome: Outcome, thread: Thread, head: string): Posts 
 }
 
 async function writeComment(
-  { result, ledger, orders }: Outcome,
+  { result, ledger, queue, orders }: Outcome,
   thread: Thread,
   head: string,
 ): Promise<string | undefined> {
@@ -42,7 +42,7 @@ async function writeComment(
   const isNews = result.reviews.length > 0 || result.skipped || (result.error && orders.length > 0);
   if (!ledger || !(isNews || thread.sticky)) return undefined;
   const reported = ledger.reported?.head === head ? ledger.reported : { head, lastComment: thread.lastId };
-  const block = encodeLedger({ ...ledger, reported }, MAX_LEDGER_LENGTH);
+  const block = encodeLedger({ ledger: { ...ledger, reported }, queue }, MAX_LEDGER_LENGTH);
   const maxLength = thread.room - block.length - 1;
   return thread.write(`${renderMarkdown(result, { maxLength, links: linksOn(head) })}\n${block}`);
 }

@@ -1,6 +1,6 @@
+import type { Ledger } from "../ledger/schema.ts";
 import { unique } from "../util/collections.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import type { Result } from "../verdict/result.ts";
+import type { Result } from "../verdict/schema.ts";
 import type { Bot } from "./bot.ts";
 import type { PullRequest } from "./pull-request.ts";
 

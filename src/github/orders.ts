@@ -1,4 +1,6 @@
-import { dismissing, knownIds, type Ledger } from "../ledger/ledger.ts";
+import { knownIds } from "../ledger/ledger.ts";
+import { addDismissal } from "../ledger/lifecycle.ts";
+import type { Ledger, StoredState } from "../ledger/schema.ts";
 import type { Bot, Snapshot } from "./bot.ts";
 import { type Command, commandsIn } from "./commands.ts";
 import { log } from "./runner.ts";
@@ -17,15 +19,15 @@ export interface Order {
  * one whose run was dropped, or whose entry was lost, is entered by the next run.
  */
 export async function takeOrders(
-  stored: Ledger,
+  stored: StoredState,
   snapshot: Snapshot,
   bot: Bot,
-): Promise<{ ledger: Ledger; orders: Order[] }> {
+): Promise<StoredState & { orders: Order[] }> {
   const { thread } = snapshot;
   const orders: Order[] = [];
-  const ids = knownIds(stored);
-  let ledger = stored;
-  for (const comment of thread.byPeople.filter(({ id }) => id > stored.lastCommand)) {
+  const ids = knownIds(stored.ledger);
+  let state = stored;
+  for (const comment of thread.byPeople.filter(({ id }) => id > stored.queue.lastCommand)) {
     const commands = commandsIn(comment.body, ids);
     if (commands.length === 0) continue;
     if (await bot.trust.isMaintainer(comment.author)) {
@@ -33,21 +35,21 @@ export async function takeOrders(
       const isAnswered = thread.isAnswered(comment);
       for (const command of commands)
         if (!isAnswered || command.kind === "dismiss")
-          ledger = await entered(command, comment, ledger, snapshot, bot);
+          state = await entered(command, comment, state, snapshot, bot);
       if (!isAnswered) orders.push({ comment, commands });
     } else log(`${comment.author} has no write access, so their command is ignored.`);
-    ledger = { ...ledger, lastCommand: comment.id };
+    state = { ...state, queue: { ...state.queue, lastCommand: comment.id } };
   }
-  return { ledger, orders };
+  return { ...state, orders };
 }
 
 async function entered(
   command: Command,
   comment: Comment,
-  ledger: Ledger,
+  { ledger, queue }: StoredState,
   { pull, thread }: Snapshot,
   bot: Bot,
-): Promise<Ledger> {
+): Promise<StoredState> {
   const by = comment.author;
   switch (command.kind) {
     case "review":
@@ -55,22 +57,21 @@ async function entered(
       // A review takes minutes, so this is said at once.
       await thread.react(comment, "eyes").catch(() => {});
       return {
-        ...ledger,
-        requests: [...ledger.requests, command.kind === "revise" ? { ...command, focus: "" } : command],
+        ledger,
+        queue: {
+          ...queue,
+          requests: [...queue.requests, command.kind === "revise" ? { ...command, focus: "" } : command],
+        },
       };
     case "dismiss":
-      return dismissing(ledger, { ids: command.ids, by, reason: command.reason });
+      return { ledger: addDismissal(ledger, { ids: command.ids, by, reason: command.reason }), queue };
     case "override": {
-      if (!(await wasReportedBefore(comment, pull.head, ledger, bot))) return ledger;
-      return {
-        ...ledger,
-        overrides: [...ledger.overrides, { head: pull.head, by, reason: command.reason }].slice(
-          -OVERRIDES_KEPT,
-        ),
-      };
+      if (!(await wasReportedBefore(comment, pull.head, ledger, bot))) return { ledger, queue };
+      const overrides = [...ledger.overrides, { head: pull.head, by, reason: command.reason }];
+      return { ledger: { ...ledger, overrides: overrides.slice(-OVERRIDES_KEPT) }, queue };
     }
     default:
-      return ledger;
+      return { ledger, queue };
   }
 }
 

@@ -3,22 +3,24 @@ import { changedPlans, namedPlan } from "../change/discover.ts";
 import type { ImplementationJob } from "../change/implementation/job.ts";
 import { implementedPlans } from "../change/implementation/links.ts";
 import type { PlanJob } from "../change/job.ts";
-import { recordFor } from "../change/record.ts";
-import { unique } from "../util/collections.ts";
 import { planMatcher } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
-import { endsWithPath } from "../util/paths.ts";
+import { recordFor, recordsIn } from "../ledger/ledger.ts";
+import { withDismissals } from "../ledger/lifecycle.ts";
+import type { Ledger, ReviewRequest } from "../ledger/schema.ts";
 import type { Jobs } from "../pipeline.ts";
+import { unique } from "../util/collections.ts";
+import { endsWithPath } from "../util/paths.ts";
 import { count } from "../util/text.ts";
 import { isSerious } from "../verdict/finding.ts";
-import { type Ledger, recordsIn, withDismissals } from "../ledger/ledger.ts";
 import { type PullRequest, repositoryUrl } from "./pull-request.ts";
 
 export interface Plans {
   jobs: Required<Jobs>;
   notices: string[];
-  /** With each requested plan under its full path. */
   ledger: Ledger;
+  /** With each plan under its full path. */
+  requests: ReviewRequest[];
   /** Names that lead to no file. */
   missing: string[];
 }
@@ -29,10 +31,11 @@ export async function plansToReview(
   pull: PullRequest,
   settings: Settings,
   ledger: Ledger,
+  pending: ReviewRequest[],
 ): Promise<Plans> {
   const isPlan = planMatcher(settings.plans);
   const jobs = await changedPlans(change, isPlan);
-  const requests = ledger.requests.map((request) => {
+  const requests = pending.map((request) => {
     // A plan that the change edits may be named by the end of its path.
     const plans = request.plans.map(
       (name) => jobs.find(({ path }) => endsWithPath(path, name))?.path ?? name,
@@ -70,7 +73,8 @@ export async function plansToReview(
       ...notices,
       ...(settings.implementation === "off" ? [] : await unlinked(change, implementations, ledger)),
     ],
-    ledger: { ...ledger, requests, named },
+    ledger: { ...ledger, named },
+    requests,
     missing,
   };
 }
@@ -82,16 +86,18 @@ async function withdrawnPlans(
   ledger: Ledger,
 ): Promise<PlanJob[]> {
   const jobs: PlanJob[] = [];
-  for (const { change, merged, latest, isDeleted, yardstick } of implementations) {
+  for (const { change, merged, latest, isDeleted, planToVerify } of implementations) {
     if (
       merged ||
       !latest?.commit ||
-      !yardstick ||
-      "refusal" in yardstick ||
+      !planToVerify ||
+      "refusal" in planToVerify ||
       due.some(({ path }) => path === latest.path)
     )
       continue;
-    if (!(await recordFor(ledger.plans, latest.path, yardstick.plan.lines, change.store.tree(change.head))))
+    if (
+      !(await recordFor(ledger.plans, latest.path, planToVerify.plan.lines, change.store.tree(change.head)))
+    )
       continue;
     const job = await namedPlan(
       isDeleted ? await Change.between(change.store, change.base, latest.commit) : change,

@@ -1,7 +1,7 @@
-import { messageOf } from "../util/errors.ts";
 import { renderStatus } from "../report/status.ts";
+import { messageOf } from "../util/errors.ts";
 import { type FailOn, gateOf } from "../verdict/decide.ts";
-import type { Result } from "../verdict/result.ts";
+import type { Result } from "../verdict/schema.ts";
 import type { Bot } from "./bot.ts";
 import { linksOn } from "./pull-request.ts";
 import { fail, reportToRunner, setCommentUrl, warn } from "./runner.ts";

@@ -1,12 +1,14 @@
 import { context } from "@actions/github";
 import { DEFAULTS } from "../config/defaults.ts";
-import { messageOf } from "../util/errors.ts";
-import type { Options } from "../jobs/job.ts";
-import { runJobs } from "../pipeline.ts";
-import { castingFor } from "../review/team.ts";
-import { failedResult, resultOf } from "../verdict/decide.ts";
-import { EMPTY_LEDGER, type Ledger } from "../ledger/ledger.ts";
 import { decodeLedger } from "../ledger/encoding.ts";
+import { EMPTY_LEDGER, EMPTY_STATE } from "../ledger/ledger.ts";
+import type { CommandQueue, Ledger } from "../ledger/schema.ts";
+import { runJobs } from "../pipeline.ts";
+import type { ReviewOptions } from "../review/options.ts";
+import { teamFactoryFor } from "../review/team.ts";
+import { SYSTEM_CLOCK } from "../util/clock.ts";
+import { messageOf } from "../util/errors.ts";
+import { failedResult, resultOf } from "../verdict/decide.ts";
 import type { Bot, Snapshot } from "./bot.ts";
 import { changeOf } from "./change.ts";
 import { overrideOf, waiverOf, withDecisions } from "./decisions.ts";
@@ -24,6 +26,7 @@ const LEDGER_LOST = "The record of earlier reviews is missing or unreadable, so 
 export interface Outcome extends Decision {
   /** Absent if the stored one could not be opened, and so must not be overwritten. */
   ledger?: Ledger;
+  queue: CommandQueue;
   orders: Order[];
   isLedgerLost?: boolean;
   missingPlans?: string[];
@@ -34,7 +37,13 @@ export interface Outcome extends Decision {
 /** Works out what is owed to a pull request as it stands. `earlier` is work of this run that is not yet stored. */
 export async function reconcile(snapshot: Snapshot, bot: Bot, earlier?: Outcome): Promise<Outcome> {
   const { pull } = snapshot;
-  const outcome: Outcome = { orders: [], failOn: bot.failOn, ...earlier, result: resultOf([]) };
+  const outcome: Outcome = {
+    orders: [],
+    queue: EMPTY_STATE.queue,
+    failOn: bot.failOn,
+    ...earlier,
+    result: resultOf([]),
+  };
   const notices: string[] = [];
   let skipLabel: string = DEFAULTS["skip-label"];
   const isSkipped = async () => {
@@ -46,10 +55,13 @@ export async function reconcile(snapshot: Snapshot, bot: Bot, earlier?: Outcome)
   // A failure is a result too, and is published with whatever had been learnt before it.
   try {
     const { sticky } = snapshot.thread;
-    const stored = earlier?.ledger ?? decodeLedger(sticky?.body ?? "");
-    outcome.ledger = stored ?? EMPTY_LEDGER;
-    const taken = await takeOrders(outcome.ledger, snapshot, bot);
+    const stored = earlier?.ledger
+      ? { ledger: earlier.ledger, queue: earlier.queue }
+      : decodeLedger(sticky?.body ?? "");
+    Object.assign(outcome, stored ?? EMPTY_STATE);
+    const taken = await takeOrders(stored ?? EMPTY_STATE, snapshot, bot);
     outcome.ledger = taken.ledger;
+    outcome.queue = taken.queue;
     outcome.orders = [...outcome.orders, ...taken.orders];
     // Apart, so that a wrong "tests" input loses no command.
     outcome.ledger = withTestResult(taken.ledger, bot.inputs.tests, pull);
@@ -59,19 +71,27 @@ export async function reconcile(snapshot: Snapshot, bot: Bot, earlier?: Outcome)
     outcome.failOn = settings["fail-on"];
     skipLabel = settings["skip-label"];
     const tested = await testsOn(change, outcome.ledger, bot.inputs.tests);
-    const { jobs, ledger, missing, ...found } = await plansToReview(change, pull, settings, tested.ledger);
+    const { jobs, ledger, requests, missing, ...found } = await plansToReview(
+      change,
+      pull,
+      settings,
+      tested.ledger,
+      taken.queue.requests,
+    );
     notices.push(...found.notices);
     outcome.missingPlans = [...(outcome.missingPlans ?? []), ...missing];
     if (jobs.plans.length + jobs.implementations.length === 0 || (await isSkipped()))
-      outcome.ledger = { ...ledger, requests: [] };
+      Object.assign(outcome, { ledger, queue: { ...taken.queue, requests: [] } });
     else {
       outcome.isLedgerLost ||= !stored && (sticky !== undefined || (await hadComment(pull, bot)));
-      const casting = castingFor(settings, bot.inputs.credentials, await reviewersFor(change, settings));
+      const teamFor = teamFactoryFor(settings, bot.inputs.credentials, await reviewersFor(change, settings));
       await bot.statusOn(pull.head).begin();
-      const options: Options = {
+      const options: ReviewOptions = {
         settings,
-        casting,
+        teamFor,
         ledger,
+        requests,
+        clock: SYSTEM_CLOCK,
         tests: tested.tests,
         dependencies: { root: workspace(), folders: settings.dependencies ?? [], mayLeaveRoot: true },
         hold: async () =>
@@ -82,7 +102,7 @@ export async function reconcile(snapshot: Snapshot, bot: Bot, earlier?: Outcome)
       };
       const reviewed = await runJobs(jobs, options);
       for (const review of reviewed.result.reviews) review.notes.push(...notes);
-      Object.assign(outcome, reviewed);
+      Object.assign(outcome, reviewed, { queue: { ...taken.queue, requests: [] } });
       outcome.offers = await offerRevisions(jobs.plans, outcome, options);
     }
   } catch (error) {

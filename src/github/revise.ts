@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import type { PlanJob } from "../change/job.ts";
-import { messageOf } from "../util/errors.ts";
-import type { Options } from "../jobs/job.ts";
 import { revise } from "../jobs/revision.ts";
-import { endsWithPath } from "../util/paths.ts";
+import type { ReviewRequest } from "../ledger/schema.ts";
 import { inline } from "../report/escape.ts";
 import { renderRevisionMarkdown } from "../report/revision.ts";
+import type { ReviewOptions } from "../review/options.ts";
+import { messageOf } from "../util/errors.ts";
+import { endsWithPath } from "../util/paths.ts";
 import { clip } from "../util/text.ts";
 import { isOpen } from "../verdict/finding.ts";
-import type { ReviewRequest } from "../ledger/ledger.ts";
 import type { Outcome } from "./reconcile.ts";
 
 const MOST_PLANS = 3;
@@ -29,7 +29,7 @@ const isFor = ({ plans }: ReviewRequest, path: string) =>
 export async function offerRevisions(
   jobs: PlanJob[],
   { orders, result, ledger, offers: earlier = [] }: Outcome,
-  options: Options,
+  options: ReviewOptions,
 ): Promise<Offer[]> {
   const requests = orders.flatMap(({ commands }) => commands.filter((command) => command.kind === "revise"));
   const due = jobs.flatMap((job) => {

@@ -1,6 +1,6 @@
 import { InputError, messageOf } from "../util/errors.ts";
 import { failedResult, resultOf } from "../verdict/decide.ts";
-import type { Result } from "../verdict/result.ts";
+import type { Result } from "../verdict/schema.ts";
 import { Bot } from "./bot.ts";
 import { inHaste } from "./client.ts";
 import { eventHead, pullNumbers } from "./events.ts";

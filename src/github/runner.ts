@@ -10,7 +10,7 @@ import { renderSarif } from "../report/sarif.ts";
 import { renderText } from "../report/terminal.ts";
 import { annotationsOf } from "../report/wording.ts";
 import { clip } from "../util/text.ts";
-import type { Result } from "../verdict/result.ts";
+import type { Result } from "../verdict/schema.ts";
 
 /** The limit is 1 MiB, and a character takes up to three bytes. */
 const MAX_SUMMARY_LENGTH = 340_000;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
+import { decodeLedger } from "../ledger/encoding.ts";
 import { messageOf } from "../util/errors.ts";
 import { failedResult } from "../verdict/decide.ts";
-import { decodeLedger } from "../ledger/encoding.ts";
 import type { Bot, Snapshot } from "./bot.ts";
 import { commandsIn } from "./commands.ts";
 import { postsFor } from "./comment.ts";
@@ -26,7 +26,8 @@ export async function serve(pull: PullRequest, bot: Bot): Promise<void> {
 /** Where a verdict was given but its ledger could not be stored, a visitor's comment would buy a second opinion. */
 async function wouldRedoForVisitor({ pull, thread }: Snapshot, bot: Bot): Promise<boolean> {
   const commenter = eventCommenter();
-  if (!commenter || decodeLedger(thread.sticky?.body ?? "")?.reported?.head === pull.head) return false;
+  if (!commenter || decodeLedger(thread.sticky?.body ?? "")?.ledger.reported?.head === pull.head)
+    return false;
   return (await bot.statusOn(pull.head).verdicts()).length > 0 && !(await bot.trust.isMaintainer(commenter));
 }
 

@@ -2,7 +2,7 @@ import type { Change } from "../change/change.ts";
 import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
 import { type ConfigFile, configIn } from "../config/file.ts";
 import { settingsFrom } from "../config/inputs.ts";
-import { definitionPaths, type Reviewers, reviewersIn } from "../config/reviewers.ts";
+import { type Definitions, definitionPaths, definitionsIn } from "../config/reviewers.ts";
 import type { Settings } from "../config/schema.ts";
 import { InputError } from "../util/errors.ts";
 import type { Inputs } from "./inputs.ts";
@@ -43,8 +43,8 @@ export async function settingsFor(
 export async function reviewersFor(
   { store, base, head, mergeBase }: Change,
   settings: Settings,
-): Promise<Reviewers> {
-  const { definitions, notes } = await reviewersIn(store.tree(base), settings);
+): Promise<Definitions> {
+  const { definitions, notes } = await definitionsIn(store.tree(base), settings);
   for (const path of definitionPaths(settings)) {
     const [before, after] = await Promise.all(
       [mergeBase, head].map((commit) => store.tree(commit).bytesThroughLinks(path)),

@@ -1,8 +1,9 @@
 import type { Change } from "../change/change.ts";
+import type { Ledger, TestOutcome } from "../ledger/schema.ts";
+import type { TestResult } from "../review/options.ts";
 import { InputError } from "../util/errors.ts";
-import type { TestResult } from "../jobs/job.ts";
 import { clip } from "../util/text.ts";
-import { type Ledger, TEST_OUTCOMES, type TestOutcome } from "../ledger/ledger.ts";
+import { TEST_OUTCOMES } from "../verdict/constants.ts";
 import { testedCommit } from "./events.ts";
 import type { PullRequest } from "./pull-request.ts";
 

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { unique } from "../util/collections.ts";
 import { areDefaultPlans, DEFAULT_PLANS, planMatcher } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
-import { InputError } from "../util/errors.ts";
 import { type Keys, keyInputOf, keyVariableOf } from "../models/keys.ts";
 import { DEFAULT_MODELS } from "../models/providers.ts";
+import { unique } from "../util/collections.ts";
+import { InputError } from "../util/errors.ts";
 import { count, decode } from "../util/text.ts";
 import { findLayout } from "./layouts.ts";
 import { isReference, PLACEHOLDER, REPLACE_PLACEHOLDER } from "./reference.ts";

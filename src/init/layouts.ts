@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { unique } from "../util/collections.ts";
 import { DEFAULT_PLANS, planMatcher } from "../config/globs.ts";
+import { unique } from "../util/collections.ts";
 import { isProse } from "../util/file-kinds.ts";
 
 /** Where planning tools keep their plans. */

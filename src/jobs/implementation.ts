@@ -1,68 +1,64 @@
-import { fingerprint } from "../plan/edits.ts";
 import { claimsOf, isClaimed } from "../change/implementation/claims.ts";
 import type { ImplementationJob } from "../change/implementation/job.ts";
-import { lineDigests } from "../ledger/lines.ts";
 import { changesBetweenOutlines, outlineOf } from "../change/outline.ts";
-import { recordFor } from "../change/record.ts";
 import { planMatcher } from "../config/globs.ts";
 import { checkDiff } from "../facts/diff/check.ts";
 import { sortFiles } from "../facts/diff/unplanned.ts";
+import { recordFor, replaceRecord } from "../ledger/ledger.ts";
+import { closeAvoidedByCode, withDismissals, withHistory } from "../ledger/lifecycle.ts";
+import type { PlanRecord, Recheck, ReviewRecord } from "../ledger/schema.ts";
+import { planDigestOf } from "../plan/edits.ts";
 import type { Plan } from "../plan/plan.ts";
 import { planIn } from "../plan/read.ts";
-import { isFinished } from "../review/options.ts";
-import { briefOn } from "../review/targets/diff/brief.ts";
-import { consultOnDiff } from "../review/targets/diff/target.ts";
-import { count, digest } from "../util/text.ts";
+import type { ReviewOptions } from "../review/options.ts";
+import { runReview } from "../review/run.ts";
+import { diffBrief } from "../review/targets/diff/brief.ts";
+import { diffTarget } from "../review/targets/diff/target.ts";
+import { count } from "../util/text.ts";
+import { FACTS, TESTS_FAILED } from "../verdict/constants.ts";
+import { isFinished } from "../verdict/coverage.ts";
 import { decide } from "../verdict/decide.ts";
-import { distinct, isOpen, TESTS_FAILED } from "../verdict/finding.ts";
-import {
-  type PlanRecord,
-  type Reading,
-  type ReviewRecord,
-  settle,
-  withDismissals,
-  withImplementation,
-} from "../ledger/ledger.ts";
-import { FACTS, type PlanChange, type Review, type StepReport } from "../verdict/result.ts";
-import { NO_REFERENCES, type Options, type Reviewed, unreviewed } from "./job.ts";
-import { againstCode } from "./plan-findings.ts";
+import { distinct, isByModel, isOpen } from "../verdict/finding.ts";
+import type { PlanChange, Review, StepReport } from "../verdict/schema.ts";
+import type { Reviewed } from "./reviewed.ts";
+import { EMPTY_REVIEW, recordOf, unreviewed } from "./reviewed.ts";
 import { testGate } from "./test-gate.ts";
 
 const GONE_NOTE =
   "The plan is gone from this change but its code is not, so what was found in it still counts. To correct it, restore it.";
 const GONE_FIX = "Restore the plan and correct it, or have a maintainer dismiss this.";
 
-export interface Company {
+/** What else the run covers. */
+export interface OtherJobs {
   /** All the plans that the change implements. */
-  all: ImplementationJob[];
+  implementations: ImplementationJob[];
   /** Whether this run has reviewed the plan itself, so that its findings are shown there. */
   hasPlanReview: boolean;
-  isWithinCap: boolean;
 }
 
 export interface Verified extends Reviewed {
-  planRechecks?: Reading["planFindings"];
+  planRechecks?: Recheck[];
 }
 
 export async function reviewImplementation(
   job: ImplementationJob,
-  options: Options,
-  company: Company,
+  options: ReviewOptions,
+  { implementations, hasPlanReview }: OtherJobs,
 ): Promise<Verified> {
   const { settings, ledger } = options;
-  const { yardstick } = job;
-  if (!yardstick) return withoutPlan(job, options);
-  if ("refusal" in yardstick) return implementationNotReviewed(job, options, yardstick.refusal);
-  const { plan } = yardstick;
+  const { planToVerify } = job;
+  if (!planToVerify) return withoutPlan(job, options);
+  if ("refusal" in planToVerify) return implementationNotReviewed(job, options, planToVerify.refusal);
+  const { plan } = planToVerify;
   const claims = claimsOf(job, plan, settings["require-all-steps"]);
   if ("refusal" in claims) return implementationNotReviewed(job, options, claims.refusal);
 
   const head = job.change.store.tree(job.change.head);
-  const text = digest(fingerprint(yardstick.bytes));
+  const planDigest = planDigestOf(planToVerify.bytes);
   const dismissals = ledger?.dismissals ?? [];
   // A merged plan keeps its name on the base branch, and no plan takes over the record of another in this change.
   const isFree = ({ path }: ReviewRecord) =>
-    !company.all.some((other) => other !== job && other.path === path);
+    !implementations.some((other) => other !== job && other.path === path);
   const record = await recordFor(
     (ledger?.implementations ?? []).filter(isFree),
     job.path,
@@ -70,20 +66,26 @@ export async function reviewImplementation(
     job.merged ? undefined : head,
   );
   const planRecord = ledger?.plans.find(({ path }) => path === (job.latest?.path ?? job.path));
-  const isCurrent = company.hasPlanReview || planRecord?.text === text;
-  const ofPlan = withDismissals(isCurrent ? (planRecord?.findings ?? []) : [], dismissals).filter(
-    (finding) => isOpen(finding) && finding.reviewer !== FACTS,
+  const isCurrent = hasPlanReview || planRecord?.planDigest === planDigest;
+  const planFindings = withDismissals(isCurrent ? (planRecord?.findings ?? []) : [], dismissals).filter(
+    (finding) => isOpen(finding) && isByModel(finding),
   );
 
   const facts = await checkDiff(job, plan, claims, settings);
-  const { unplanned, toRead, aside } = await sortFiles(job, company.all, facts, planMatcher(settings.plans));
+  const { unplanned, toRead, aside } = await sortFiles(
+    job,
+    implementations,
+    facts,
+    planMatcher(settings.plans),
+  );
   const gate = await testGate(options.tests, head);
-  const subject = {
-    ...{ job, plan, text, facts, unplanned, record, files: toRead, isWithinCap: company.isWithinCap },
-    planFindings: ofPlan,
-    isBarred: !isFinished(gate.coverage) || withDismissals(gate.findings, dismissals).some(isOpen),
-  };
-  const { work, rulings, planRechecks, ...opinion } = await consultOnDiff(subject, options);
+  const input = { job, plan, planDigest, record, facts, unplanned, files: toRead, planFindings };
+  // No tokens are spent on code whose tests failed or were cancelled. The test gate reports that itself.
+  const mayRunModels = isFinished(gate.coverage) && !withDismissals(gate.findings, dismissals).some(isOpen);
+  const { rulings, planRechecks, progress, ...byModels } = await runReview(
+    await diffTarget(input, options),
+    mayRunModels ? options : { ...options, teamFor: undefined },
+  );
 
   const steps = facts.steps.map((traced): StepReport => {
     const { step, claim, status, reason } = traced;
@@ -91,7 +93,7 @@ export async function reviewImplementation(
     const ruling = (status !== "not-in-this-change" && rulings.get(traced)) || byFacts;
     return { id: step.id, title: step.title, line: step.start, claimed: isClaimed(claim), ...ruling };
   });
-  const found = distinct([...gate.findings, ...facts.findings, ...opinion.findings]);
+  const found = distinct([...gate.findings, ...facts.findings, ...byModels.findings]);
   // Only a run that passes has fixed one that failed.
   const earlier = record && {
     ...record,
@@ -99,11 +101,12 @@ export async function reviewImplementation(
       ({ rule }) => rule !== TESTS_FAILED || options.tests?.outcome === "passed",
     ),
   };
-  const findings = ledger ? settle(found, earlier, text, dismissals) : found;
+  const findings = ledger ? withHistory(found, earlier, planDigest, dismissals) : found;
+  const next = { ...recordOf({ ...byModels, plan: job.path, findings }, input), progress };
   const review = reviewOf(job, options, {
-    ...opinion,
-    coverage: [...gate.coverage, ...opinion.coverage],
-    findings: [...(company.hasPlanReview ? [] : againstCode(ofPlan, planRechecks, steps)), ...findings],
+    ...byModels,
+    coverage: [...gate.coverage, ...byModels.coverage],
+    findings: [...(hasPlanReview ? [] : closeAvoidedByCode(planFindings, planRechecks, steps)), ...findings],
     references: facts.references,
     notes: [
       ...(job.isDeleted ? [GONE_NOTE] : []),
@@ -111,49 +114,34 @@ export async function reviewImplementation(
       ...(aside > 0
         ? [`Set aside unread: ${count(aside, "file")}, such as lockfiles, generated files and plans.`]
         : []),
-      ...opinion.notes,
+      ...byModels.notes,
     ],
     steps,
     unplanned,
     planChanges: planChangesOf(job, plan, planRecord),
-    brief: options.withBrief ? briefOn(subject) : undefined,
-    spent: ledger && work.spent,
+    brief: options.withBrief ? diffBrief(input) : undefined,
+    spent: ledger && next.spent,
   });
-  const kept = {
-    ...work,
-    path: job.path,
-    text,
-    lines: lineDigests(plan.lines),
-    findings,
-    refuted: review.refuted,
+  return {
+    review,
+    planRechecks,
+    ledger: ledger && { ...ledger, implementations: replaceRecord(ledger.implementations, record, next) },
   };
-  return { review, planRechecks, ledger: ledger && withImplementation(ledger, record, kept) };
 }
 
 /** A force-push has taken the plan out of the history too. What was found stands until a person decides. */
-async function withoutPlan(job: ImplementationJob, options: Options): Promise<Verified> {
+async function withoutPlan(job: ImplementationJob, options: ReviewOptions): Promise<Verified> {
   const gate = await testGate(options.tests, job.change.store.tree(job.change.head));
   const { plans = [], implementations = [], dismissals = [] } = options.ledger ?? {};
   const storedIn = (records: ReviewRecord[]) => records.find(({ path }) => path === job.path)?.findings ?? [];
-  const stored = [
-    ...storedIn(plans),
-    ...storedIn(implementations).filter(({ reviewer }) => reviewer !== FACTS),
-  ];
+  const stored = [...storedIn(plans), ...storedIn(implementations).filter(isByModel)];
   const findings = withDismissals(
     [...gate.findings, ...stored.map((finding) => ({ ...finding, new: undefined, fix: GONE_FIX }))],
     dismissals,
   );
 
-  return {
-    review: reviewOf(job, options, {
-      coverage: gate.coverage,
-      findings,
-      dropped: [],
-      refuted: [],
-      references: NO_REFERENCES,
-      notes: [GONE_NOTE, "Without it, the code is no longer reviewed."],
-    }),
-  };
+  const notes = [GONE_NOTE, "Without it, the code is no longer reviewed."];
+  return { review: reviewOf(job, options, { ...EMPTY_REVIEW, coverage: gate.coverage, findings, notes }) };
 }
 
 function planChangesOf(
@@ -171,18 +159,18 @@ function planChangesOf(
 
 export function implementationNotReviewed(
   job: ImplementationJob,
-  options: Options,
+  options: ReviewOptions,
   reason: string,
 ): Verified {
   return { review: reviewOf(job, options, unreviewed(reason)) };
 }
 
 function reviewOf(
-  { path, change, yardstick }: ImplementationJob,
-  { settings }: Options,
+  { path, change, planToVerify }: ImplementationJob,
+  { settings }: ReviewOptions,
   parts: Omit<Review, "kind" | "plan" | "verdict">,
 ): Review {
-  const commit = yardstick && "commit" in yardstick ? yardstick.commit : undefined;
+  const commit = planToVerify && "commit" in planToVerify ? planToVerify.commit : undefined;
   return {
     kind: "implementation",
     plan: path,

@@ -1,81 +1,94 @@
-import { fingerprint } from "../plan/edits.ts";
 import type { PlanJob } from "../change/job.ts";
-import { lineDigests } from "../ledger/lines.ts";
 import { outlineOf } from "../change/outline.ts";
-import { placer } from "../change/place.ts";
-import { recordFor } from "../change/record.ts";
-import { once } from "../util/collections.ts";
 import { checkFacts } from "../facts/check.ts";
+import { recordFor, replaceRecord } from "../ledger/ledger.ts";
+import { withHistory } from "../ledger/lifecycle.ts";
+import { planDigestOf, unchangedLines } from "../plan/edits.ts";
+import type { Plan } from "../plan/plan.ts";
+import { stepAt } from "../plan/plan.ts";
 import { planIn, readPlan } from "../plan/read.ts";
-import type { Consultation } from "../review/targets/plan.ts";
-import { digest } from "../util/text.ts";
+import type { ReviewOptions } from "../review/options.ts";
+import type { PlanInput } from "../review/targets/plan.ts";
+import { once } from "../util/collections.ts";
+import { FACTS } from "../verdict/constants.ts";
 import { decide } from "../verdict/decide.ts";
 import { distinct } from "../verdict/finding.ts";
-import { settle, withRecord } from "../ledger/ledger.ts";
-import { FACTS, type Review } from "../verdict/result.ts";
-import { type Options, type Reviewed, unreviewed } from "./job.ts";
+import type { Finding, Review } from "../verdict/schema.ts";
+import { capSeverity } from "../verdict/severity.ts";
+import type { Reviewed } from "./reviewed.ts";
+import { EMPTY_REVIEW, recordOf, unreviewed } from "./reviewed.ts";
 
 const MERGED_NOTE =
   "The base branch already has this plan, so findings on its unchanged lines are at most MINOR.";
 
-const NO_OPINION: Consultation = { coverage: [], findings: [], dropped: [], refuted: [], notes: [] };
+const NOT_RUN = { ...EMPTY_REVIEW, lastRun: undefined, lastReviewed: undefined };
 
-export async function reviewPlan(job: PlanJob, options: Options, isWithinCap: boolean): Promise<Reviewed> {
+export async function reviewPlan(job: PlanJob, options: ReviewOptions): Promise<Reviewed> {
   const { settings, ledger } = options;
   if ("unreadable" in job.source) return planNotReviewed(job, `the plan ${job.source.unreadable}`);
   const read = readPlan(job.source.bytes);
   if ("refusal" in read) return planNotReviewed(job, read.refusal);
   const { plan } = read;
-  const text = digest(fingerprint(job.source.bytes));
+  const planDigest = planDigestOf(job.source.bytes);
   const record = ledger && (await recordFor(ledger.plans, job.path, plan.lines, job.commits && job.head));
 
   const checked = await checkFacts(job, plan, settings);
-  const place = placer(plan, job);
-  const facts = checked.findings.map(place);
+  const locate = locator(plan, job);
+  const facts = checked.findings.map(locate);
   const brief = once(async () =>
     (await import("../facts/brief/brief.ts")).writeBrief(checked, settings.budget["brief-tokens"]),
   );
-  const subject = { job, plan, text, brief, facts, place, record, isWithinCap };
-  // The facts alone do not wait for the models' code to load.
-  const { work, ...opinion } =
-    options.casting || record
-      ? await (await import("../review/targets/plan.ts")).consult(subject, options)
-      : NO_OPINION;
+  const input = { job, plan, planDigest, record, facts, brief, locate };
+  const { lastRun, lastReviewed, ...byModels } =
+    options.teamFor || record ? await reviewWithModels(input, options) : NOT_RUN;
 
-  const found = distinct([...facts, ...opinion.findings]);
+  const found = distinct([...facts, ...byModels.findings]);
   const review = reviewOf(job, {
-    ...opinion,
-    coverage: [{ reviewer: FACTS, finished: true }, ...opinion.coverage],
-    findings: ledger ? settle(found, record, text, ledger.dismissals) : found,
+    ...byModels,
+    coverage: [{ reviewer: FACTS, finished: true }, ...byModels.coverage],
+    findings: ledger ? withHistory(found, record, planDigest, ledger.dismissals) : found,
+    notes: [...(job.merged && !job.merged.wasDraft ? [MERGED_NOTE] : []), ...byModels.notes],
     references: checked.references,
-    notes: [...(job.merged && !job.merged.wasDraft ? [MERGED_NOTE] : []), ...opinion.notes],
     brief: options.withBrief ? await brief() : undefined,
   });
   if (!ledger) return { review };
 
   // A round is a finished model review of changed text.
-  const isRound = work?.basis?.text === text && record?.basis?.text !== text;
+  const isRound = lastReviewed?.planDigest === planDigest && record?.lastReviewed?.planDigest !== planDigest;
   const isBlocked = review.verdict === "NO-GO";
   const rounds = review.verdict.startsWith("GO") ? 0 : (record?.rounds ?? 0) + Number(isRound && isBlocked);
-  const kept = {
-    ...record,
-    ...work,
-    path: job.path,
-    text,
-    lines: lineDigests(plan.lines),
-    findings: review.findings,
-    refuted: review.refuted,
+  const next = {
+    ...recordOf(review, input),
+    lastRun,
+    lastReviewed,
     rounds,
     outline: record?.outline ?? outlineOf(planIn(job.firstVersion) ?? plan),
   };
+  const stuckAfter = isBlocked && rounds >= settings["max-rounds"] ? rounds : undefined;
   return {
-    review: {
-      ...review,
-      spent: kept.spent,
-      stuckAfter: isBlocked && rounds >= settings["max-rounds"] ? rounds : undefined,
-    },
-    ledger: withRecord(ledger, record, kept),
+    review: { ...review, spent: next.spent, stuckAfter },
+    ledger: { ...ledger, plans: replaceRecord(ledger.plans, record, next) },
   };
+}
+
+/** Loaded on use, so that a fact check alone starts quickly. */
+async function reviewWithModels(input: PlanInput, options: ReviewOptions) {
+  const { runReview } = await import("../review/run.ts");
+  const { planTarget } = await import("../review/targets/plan.ts");
+  return runReview(await planTarget(input, options), options);
+}
+
+function locator(plan: Plan, { merged }: PlanJob): PlanInput["locate"] {
+  const unchanged =
+    merged && !merged.wasDraft ? unchangedLines(plan.lines.join("\n"), merged.text) : undefined;
+  // A model's line number is not checked, but its quotations are.
+  const isMerged = ({ line, evidence }: Finding) =>
+    unchanged?.has(line) && evidence.every((item) => item.kind !== "plan" || unchanged.has(item.line));
+  return (finding) => ({
+    ...finding,
+    step: stepAt(plan, finding.line)?.id,
+    severity: capSeverity(finding.severity, { alreadyMerged: isMerged(finding) }),
+  });
 }
 
 export function planNotReviewed(job: PlanJob, reason: string): Reviewed {

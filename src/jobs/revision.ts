@@ -1,22 +1,24 @@
 import { isUtf8 } from "node:buffer";
 import type { PlanJob } from "../change/job.ts";
-import { InputError } from "../util/errors.ts";
 import { writeBrief } from "../facts/brief/brief.ts";
 import { checkFacts } from "../facts/check.ts";
 import { correct } from "../facts/corrections.ts";
+import { EMPTY_LEDGER } from "../ledger/ledger.ts";
 import { planIn } from "../plan/read.ts";
 import { patchOf, withLines } from "../plan/rewrite.ts";
-import { isFinished } from "../review/options.ts";
-import { sourcesFor } from "../review/targets/plan.ts";
+import { openSources } from "../review/evidence/sources.ts";
+import type { ReviewOptions } from "../review/options.ts";
+import { requestForAll } from "../review/options.ts";
 import { answerFindings } from "../review/roles/lead.ts";
-import { toolsFor } from "../review/tools/toolbox.ts";
+import { contextFor } from "../review/session/context.ts";
+import { InputError } from "../util/errors.ts";
+import { FACTS } from "../verdict/constants.ts";
+import { isFinished, totalUsage } from "../verdict/coverage.ts";
 import { decide } from "../verdict/decide.ts";
-import { type Finding, isOpen, isSerious } from "../verdict/finding.ts";
-import { asked, EMPTY_LEDGER } from "../ledger/ledger.ts";
-import { type Answer, type Coverage, FACTS, type Revision } from "../verdict/result.ts";
-import { totalUsage } from "../verdict/coverage.ts";
-import type { Options, Reviewed } from "./job.ts";
+import { isOpen, isSerious } from "../verdict/finding.ts";
+import type { Answer, Coverage, Finding, Revision } from "../verdict/schema.ts";
 import { reviewPlan } from "./plan.ts";
+import type { Reviewed } from "./reviewed.ts";
 
 const MAX_REVISIONS = 3;
 
@@ -40,13 +42,18 @@ export function savedTextOf({ path, source }: PlanJob): string {
   return Buffer.from(source.bytes).toString();
 }
 
-/** A person asked for it, so nothing holds the models back. */
-export function reviewAsked(job: PlanJob, options: Options): Promise<Reviewed> {
-  return reviewPlan(job, { ...options, ledger: asked(options.ledger ?? EMPTY_LEDGER) }, true);
+/** A review that a person asked for, which no hold stops. */
+export function reviewOnRequest(job: PlanJob, options: ReviewOptions): Promise<Reviewed> {
+  return reviewPlan(job, { ...options, ledger: options.ledger ?? EMPTY_LEDGER, requests: requestForAll() });
 }
 
 /** Revises a reviewed plan and has it reviewed again, until nothing serious is left that has not been answered. */
-export async function revise(job: PlanJob, first: Reviewed, options: Options, focus = ""): Promise<Revised> {
+export async function revise(
+  job: PlanJob,
+  first: Reviewed,
+  options: ReviewOptions,
+  focus = "",
+): Promise<Revised> {
   const original = savedTextOf(job);
   const answers = new Map<string, Answer>();
   const leads: Coverage[] = [];
@@ -55,8 +62,8 @@ export async function revise(job: PlanJob, first: Reviewed, options: Options, fo
     const open = reviewed.review.findings.filter(
       (finding) => isOpen(finding) && answers.get(finding.id)?.decision !== "rejected",
     );
-    // Remarks on a revision are not worth a further round, unless it is free.
-    const isWorthIt = rounds === 0 || !options.casting || open.some(isSerious);
+    // MINOR findings on a revision are not worth another round of model calls.
+    const isWorthIt = rounds === 0 || !options.teamFor || open.some(isSerious);
     if (open.length === 0 || !isWorthIt) break;
     const round = await reviseOnce(withText(job, text), open, options, focus);
     for (const answer of round.answers) answers.set(answer.id, answer);
@@ -64,7 +71,7 @@ export async function revise(job: PlanJob, first: Reviewed, options: Options, fo
     if (round.text === text) break;
     text = round.text;
     rounds++;
-    reviewed = await reviewAsked(withText(job, text), { ...options, ledger: reviewed.ledger });
+    reviewed = await reviewOnRequest(withText(job, text), { ...options, ledger: reviewed.ledger });
     if (!isFinished(round.coverage)) break;
   }
 
@@ -93,8 +100,8 @@ export async function revise(job: PlanJob, first: Reviewed, options: Options, fo
 }
 
 /** Code corrects what it is sure of, and the lead, if there is a model, answers the rest. */
-export async function reviseOnce(job: PlanJob, findings: Finding[], options: Options, focus = "") {
-  const { settings, casting } = options;
+export async function reviseOnce(job: PlanJob, findings: Finding[], options: ReviewOptions, focus = "") {
+  const { settings, teamFor } = options;
   const saved = savedTextOf(job);
   const plan = planIn(Buffer.from(saved));
   if (!plan) return { text: saved, answers: [], coverage: [] };
@@ -110,21 +117,15 @@ export async function reviseOnce(job: PlanJob, findings: Finding[], options: Opt
       : [];
   });
   const rest = findings.filter(({ id }) => !corrected.done.has(id));
-  if (!casting || rest.length === 0)
+  if (!teamFor || rest.length === 0)
     return { text: withLines(saved, corrected.lines), answers: byCode, coverage: [] };
 
-  const { sources } = await sourcesFor(job, corrected.lines, options);
-  const led = await answerFindings(casting([]).lead, rest, {
-    ...sources,
-    tools: () => toolsFor(sources.codebase),
-    brief: await writeBrief(facts, settings.budget["brief-tokens"]),
-    budget: settings.budget,
-    focus,
-    progress: (message) => options.progress(`${job.path}, ${message}`),
-  });
+  const { sources } = await openSources(job, corrected.lines, options);
+  const brief = await writeBrief(facts, settings.budget["brief-tokens"]);
+  const byLead = await answerFindings(teamFor([]).lead, rest, contextFor(sources, options, { brief, focus }));
   return {
-    text: withLines(saved, led.lines),
-    answers: [...byCode, ...led.answers],
-    coverage: [led.coverage],
+    text: withLines(saved, byLead.lines),
+    answers: [...byCode, ...byLead.answers],
+    coverage: [byLead.coverage],
   };
 }

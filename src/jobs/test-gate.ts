@@ -1,10 +1,11 @@
 import type { Tree } from "../repo/tree.ts";
+import type { TestResult } from "../review/options.ts";
 import { clip } from "../util/text.ts";
-import { type Finding, findingId, TESTS_FAILED } from "../verdict/finding.ts";
-import { type Coverage, FACTS } from "../verdict/result.ts";
-import type { TestResult } from "./job.ts";
+import { FACTS, TESTS_FAILED } from "../verdict/constants.ts";
+import { findingId } from "../verdict/finding.ts";
+import type { Coverage, Finding } from "../verdict/schema.ts";
 
-export interface TestGate {
+interface TestGate {
   findings: Finding[];
   /** Of the checks that need no model. */
   coverage: Coverage[];
@@ -22,7 +23,7 @@ export async function testGate(tests: TestResult | undefined, head: Tree): Promi
   if (tests?.outcome === "failed") {
     const ran = tests.command ? `\`${clip(tests.command, 200)}\` failed` : "The job of the tests failed";
     gate.findings.push({
-      // By content, so that setting a flaky run aside excuses no later failure.
+      // By content, so that dismissing a flaky run does not cover a later failure.
       id: findingId(TESTS_FAILED, (await head.store.treeIdOf(head.commit)) ?? head.commit),
       severity: "BLOCKER",
       status: "open",

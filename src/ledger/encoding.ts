@@ -1,56 +1,45 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { InputError } from "../util/errors.ts";
 import { clip } from "../util/text.ts";
-import { type Finding, isBlocking } from "../verdict/finding.ts";
-import type { ImplementationRecord, Ledger, PlanRecord, ReviewRecord } from "./ledger.ts";
-import { ledgerSchema } from "./schema.ts";
-import { FACTS } from "../verdict/result.ts";
+import { isBlocking, isByModel } from "../verdict/finding.ts";
+import type { Finding } from "../verdict/schema.ts";
+import type { ImplementationRecord, PlanRecord, ReviewRecord, StoredState } from "./schema.ts";
+import { commandQueueSchema, ledgerSchema } from "./schema.ts";
 
 const FORMAT = 1;
 const MAX_INFLATED_BYTES = 2 ** 25;
 /** Only at the very end: a quotation further up can look the same. */
 const BLOCK = /<!-- plangate-ledger:(\d+):([\w+/=]*) -->\s*$/;
 
-type AnyRecord = ReviewRecord & Partial<PlanRecord & ImplementationRecord>;
-type Economy = (record: AnyRecord) => AnyRecord;
+type Trim = <Kept extends ReviewRecord & Partial<PlanRecord & ImplementationRecord>>(record: Kept) => Kept;
 const mapFindings =
-  (change: (finding: Finding) => Finding): Economy =>
+  (change: (finding: Finding) => Finding): Trim =>
   (record) => ({ ...record, findings: record.findings.map(change) });
 const keepFindings =
-  (isKept: (finding: Finding) => boolean): Economy =>
+  (isKept: (finding: Finding) => boolean): Trim =>
   (record) => ({ ...record, findings: record.findings.filter(isKept) });
 
-const outline = ({
-  id,
-  severity,
-  status,
-  rule,
-  line,
-  subject,
-  title,
-  reviewer,
-  role,
-  late,
-  refutation,
-  new: isNew,
-}: Finding): Finding => ({
-  ...{ id, severity, status, rule, line, subject, title, reviewer, role, late, new: isNew },
-  refutation: refutation && { ...refutation, reason: "", evidence: [] },
-  fix: "",
-  evidence: [],
-});
+function withoutDetail(finding: Finding): Finding {
+  const { id, severity, status, rule, line, subject, title, reviewer, role, late, refutation } = finding;
+  return {
+    ...{ id, severity, status, rule, line, subject, title, reviewer, role, late, new: finding.new },
+    refutation: refutation && { ...refutation, reason: "", evidence: [] },
+    fix: "",
+    evidence: [],
+  };
+}
 
-/** What goes, in order, until the ledger fits. A model's open findings and all decisions stay. */
-const ECONOMIES: Economy[] = [
-  mapFindings((finding) => (finding.reviewer === FACTS ? outline(finding) : finding)),
-  (record) => ({ ...record, refuted: [], attempt: record.attempt && { ...record.attempt, dropped: [] } }),
-  (record) => ({ ...record, attempt: record.attempt && { ...record.attempt, lookups: undefined } }),
+/** What is left out, in order, until the ledger fits. A model's open findings and all decisions stay. */
+const TRIMS: Trim[] = [
+  mapFindings((finding) => (isByModel(finding) ? finding : withoutDetail(finding))),
+  (record) => ({ ...record, refuted: [], lastRun: record.lastRun && { ...record.lastRun, dropped: [] } }),
+  (record) => ({ ...record, lastRun: record.lastRun && { ...record.lastRun, lookups: undefined } }),
   (record) => ({
     ...record,
     // Of a step's evidence, only which files it quotes is needed to tell when it is due again.
-    reading: record.reading && {
-      ...record.reading,
-      steps: record.reading.steps.map((step) => ({
+    progress: record.progress && {
+      ...record.progress,
+      steps: record.progress.steps.map((step) => ({
         ...step,
         reason: clip(step.reason, 80),
         evidence: step.evidence.map((item) => ({ ...item, text: clip(item.text, 40) })),
@@ -58,34 +47,42 @@ const ECONOMIES: Economy[] = [
     },
   }),
   mapFindings((finding) =>
-    isBlocking(finding) ? finding : { ...outline(finding), fix: clip(finding.fix, 200) },
+    isBlocking(finding) ? finding : { ...withoutDetail(finding), fix: clip(finding.fix, 200) },
   ),
-  keepFindings(({ reviewer, status }) => (reviewer === FACTS ? status === "dismissed" : status !== "fixed")),
-  mapFindings((finding) => ({ ...outline(finding), title: clip(finding.title, 80) })),
-  (record) => ({ ...record, lines: undefined, basis: record.basis && { ...record.basis, lines: undefined } }),
-  (record) => ({ ...record, outline: undefined, reading: undefined }),
-  keepFindings(({ reviewer }) => reviewer !== FACTS),
+  keepFindings((finding) =>
+    isByModel(finding) ? finding.status !== "fixed" : finding.status === "dismissed",
+  ),
+  mapFindings((finding) => ({ ...withoutDetail(finding), title: clip(finding.title, 80) })),
+  (record) => ({
+    ...record,
+    lineDigests: undefined,
+    lastReviewed: record.lastReviewed && { ...record.lastReviewed, lineDigests: undefined },
+  }),
+  (record) => ({ ...record, outline: undefined, progress: undefined }),
+  keepFindings(isByModel),
   mapFindings((finding) => ({ ...finding, title: clip(finding.title, 20) })),
 ];
 
 /**
- * One line that Markdown hides. It is compressed in a file too, where its words would otherwise be taken
- * for the repository's own.
+ * One line that Markdown hides. It is compressed in a file too, or a search of the repository would find the
+ * names that its findings say are missing.
  */
-export function encodeLedger(ledger: Ledger, maxLength = Number.POSITIVE_INFINITY): string {
-  let { plans, implementations }: { plans: AnyRecord[]; implementations?: AnyRecord[] } = ledger;
-  for (const economy of ECONOMIES) {
-    plans = plans.map(economy);
-    implementations = implementations?.map(economy);
-    const json = JSON.stringify(ledgerSchema.parse({ ...ledger, plans, implementations }));
+export function encodeLedger({ ledger, queue }: StoredState, maxLength = Number.POSITIVE_INFINITY): string {
+  let { plans, implementations } = ledger;
+  for (const trim of TRIMS) {
+    plans = plans.map(trim);
+    implementations = implementations?.map(trim);
+    // The schemas also strip what is not stored, such as each run's own token counts.
+    const stored = ledgerSchema.encode({ ...ledger, plans, implementations });
+    const json = JSON.stringify({ ...stored, ...commandQueueSchema.encode(queue) });
     const block = `<!-- plangate-ledger:${FORMAT}:${deflateRawSync(json).toString("base64")} -->`;
     if (block.length <= maxLength) return block;
   }
   throw new Error("there are too many findings and decisions to store in a comment. Split the change");
 }
 
-/** The ledger that `text` ends with; nothing if there is none, or it is damaged. */
-export function decodeLedger(text: string): Ledger | undefined {
+/** What `text` ends with; nothing if there is no ledger, or it is damaged. */
+export function decodeLedger(text: string): StoredState | undefined {
   const [, format, data = ""] = BLOCK.exec(text) ?? [];
   if (Number(format) > FORMAT) {
     throw new InputError(
@@ -94,7 +91,8 @@ export function decodeLedger(text: string): Ledger | undefined {
   }
   try {
     const json = inflateRawSync(Buffer.from(data, "base64"), { maxOutputLength: MAX_INFLATED_BYTES });
-    return ledgerSchema.parse(JSON.parse(json.toString()));
+    const stored: unknown = JSON.parse(json.toString());
+    return { ledger: ledgerSchema.parse(stored), queue: commandQueueSchema.parse(stored) };
   } catch {
     return undefined;
   }

@@ -1,6 +1,9 @@
 import { diffArrays } from "diff";
-import { digest } from "../util/text.ts";
+import { distance } from "fastest-levenshtein";
 import { meaningfulLines } from "../plan/edits.ts";
+import { planTextAt } from "../plan/plan.ts";
+import { digest } from "../util/text.ts";
+import type { Finding } from "../verdict/schema.ts";
 
 const DIGEST_LENGTH = 4;
 /** A plan with more edits than this is a new plan, and comparing it would be slow. */
@@ -10,7 +13,7 @@ const MOST_EDITS = 2000;
 const digestOf = (line: string) => digest(line.replace(/^(\s*)\d+[.)]/, "$1#"), DIGEST_LENGTH);
 
 /** Enough of a plan to tell later which of its lines have changed. */
-export function lineDigests(lines: string[]): string {
+export function digestsOfLines(lines: string[]): string {
   return meaningfulLines(lines.join("\n")).map(digestOf).join("");
 }
 
@@ -34,7 +37,7 @@ export function compareLines(earlierDigests: string | undefined, lines: string[]
     (digests.match(new RegExp(`.{${DIGEST_LENGTH}}`, "g")) ?? []).flatMap((line, index) =>
       line === blank ? [] : [{ line, number: index + 1 }],
     );
-  const [before, after] = [written(earlierDigests), written(lineDigests(lines))];
+  const [before, after] = [written(earlierDigests), written(digestsOfLines(lines))];
   const parts = diffArrays(
     before.map(({ line }) => line),
     after.map(({ line }) => line),
@@ -60,4 +63,18 @@ export function compareLines(earlierDigests: string | undefined, lines: string[]
     }
   }
   return changes;
+}
+
+/** Where a finding's line has gone. It has no `planText` once that line is rewritten past recognition. */
+export function followLine({ line, planText }: Finding, changes: LineChanges | undefined, lines: string[]) {
+  const kept = changes?.kept.get(line);
+  const replacements = changes?.hunks.find(({ removed }) => removed.includes(line))?.added ?? [];
+  const candidates = kept ? [kept] : replacements.length > 0 ? replacements : [Math.min(line, lines.length)];
+  const [nearest = { line, text: "", edits: 0 }] = candidates
+    .map((number) => ({ line: number, text: planTextAt(lines, number) }))
+    .map((place) => ({ ...place, edits: distance(place.text, planText ?? "") }))
+    .sort((a, b) => a.edits - b.edits);
+  const isSame =
+    planText !== undefined && nearest.edits <= Math.max(planText.length, nearest.text.length) / 2;
+  return { line: nearest.line, planText: isSame ? nearest.text : undefined };
 }

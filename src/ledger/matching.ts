@@ -1,7 +1,8 @@
-import { type Evidence, type Finding, worstFirst } from "../verdict/finding.ts";
+import { worstFirst } from "../verdict/finding.ts";
+import type { Evidence, Finding } from "../verdict/schema.ts";
 
 const NEARBY_LINES = 3;
-const FILLER = new Set(
+const STOP_WORDS = new Set(
   "the and that with for not but its are has from when plan step does never only still".split(" "),
 );
 
@@ -21,9 +22,9 @@ export function mergeFindings(byReviewer: Finding[][]): Finding[] {
           group[0].id === finding.id ||
           group.every((member) => reviewerOf.get(member) !== reviewerOf.get(finding)),
       )
-      .map((group) => ({ group, likeness: likenessOf(group[0], finding) }))
-      .filter(({ likeness }) => likeness >= 1)
-      .sort((a, b) => b.likeness - a.likeness);
+      .map((group) => ({ group, similarity: similarityOf(group[0], finding) }))
+      .filter(({ similarity }) => similarity >= 1)
+      .sort((a, b) => b.similarity - a.similarity);
     if (closest) closest.group.push(finding);
     else groups.push([finding]);
   }
@@ -37,21 +38,21 @@ export function wordingOf({ reviewer, role, definition, severity, title, consequ
   return { reviewer, role, definition, severity, title, consequence };
 }
 
-/** The earlier finding that this one repeats. On a line that is not rewritten, the same kind and proof are the same finding in any words. */
-export function counterpartOf(finding: Finding, earlier: Finding[]): Finding | undefined {
+/** The earlier finding that this one repeats. On a line that is not rewritten, the same rule and evidence suffice. */
+export function findSame(finding: Finding, earlier: Finding[]): Finding | undefined {
   const isRestated = (other: Finding) =>
     other.planText !== undefined &&
     other.line === finding.line &&
     other.rule === finding.rule &&
     sharesEvidence(other, finding);
   return earlier
-    .map((other) => ({ other, likeness: likenessOf(other, finding) + Number(isRestated(other)) }))
-    .filter(({ likeness }) => likeness >= 1)
-    .sort((a, b) => b.likeness - a.likeness)[0]?.other;
+    .map((other) => ({ other, similarity: similarityOf(other, finding) + Number(isRestated(other)) }))
+    .filter(({ similarity }) => similarity >= 1)
+    .sort((a, b) => b.similarity - a.similarity)[0]?.other;
 }
 
-/** 1 or more for the same defect. The more that place, proof and kind agree, the less the words need to. */
-function likenessOf(a: Finding, b: Finding): number {
+/** 1 or more for the same defect. The more that line, evidence and rule agree, the less the words need to. */
+function similarityOf(a: Finding, b: Finding): number {
   if (a.id === b.id) return Number.MAX_SAFE_INTEGER;
   const signs = [
     Math.abs(a.line - b.line) <= NEARBY_LINES || (a.step !== undefined && a.step === b.step),
@@ -59,7 +60,7 @@ function likenessOf(a: Finding, b: Finding): number {
     a.rule === b.rule,
   ].filter(Boolean).length;
   const wordsNeeded = [0.8, 0.6, 0.4, 0.35][signs] ?? 1;
-  return sharedShare(wordsOf(a), wordsOf(b)) / wordsNeeded;
+  return diceCoefficient(wordsOf(a), wordsOf(b)) / wordsNeeded;
 }
 
 function sharesEvidence(a: Finding, b: Finding): boolean {
@@ -78,11 +79,11 @@ function wordsOf({ title, consequence = "" }: Finding): Set<string> {
   const words = `${title} ${consequence}`.toLowerCase().match(/[\p{L}\d]{3,}/gu) ?? [];
   return new Set(
     words
-      .filter((word) => !FILLER.has(word))
+      .filter((word) => !STOP_WORDS.has(word))
       .map((word) => word.replace(/(?<=...)(?:ie[sd]|ing|e[sd]|[sye])$/, "")),
   );
 }
 
-function sharedShare(a: Set<string>, b: Set<string>): number {
+function diceCoefficient(a: Set<string>, b: Set<string>): number {
   return (2 * [...a].filter((word) => b.has(word)).length) / (a.size + b.size || 1);
 }

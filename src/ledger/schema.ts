@@ -1,115 +1,155 @@
 import * as z from "zod";
-import { ROLES, RULINGS, SEVERITIES } from "../verdict/finding.ts";
-import { type Ledger, TEST_OUTCOMES } from "./ledger.ts";
-import { STEP_STATUSES } from "../verdict/result.ts";
+import { TEST_OUTCOMES } from "../verdict/constants.ts";
+import * as report from "../verdict/schema.ts";
 
 // Format 1. Every later release must read it: add only optional fields, or add a format and a migration.
 
 const text = z.string();
-const amount = z.number();
+const number = z.number();
 const commit = text.regex(/^[0-9a-f]+$/);
-const severity = z.enum(SEVERITIES);
-const voice = { reviewer: text, role: z.enum(ROLES).optional(), definition: text.optional() };
 
-const evidence = z.array(
-  z.discriminatedUnion("kind", [
-    z.object({
-      kind: z.literal("quote"),
-      path: text,
-      line: amount,
-      text,
-      from: z.enum(["installed", "head"]).optional(),
-    }),
-    z.object({ kind: z.literal("plan"), line: amount, text }),
-    z.object({ kind: z.literal("search"), text, absent: z.object({ path: text, text }).optional() }),
-  ]),
-);
-const grounds = { reviewer: text, reason: text, evidence };
+/** An object whose stored keys differ from those in the code. `storedAs` gives the stored key for each of ours. */
+function renamed<Shape extends z.ZodRawShape>(shape: Shape, storedAs: { [Key in keyof Shape]?: string }) {
+  const rename = (pairs: unknown[][]) => (value: object) => {
+    const keyFor = (key: string) => pairs.find(([from]) => from === key)?.[1] ?? key;
+    return Object.fromEntries(Object.entries(value).map(([key, field]) => [keyFor(key), field]));
+  };
+  const pairs = Object.entries(storedAs);
+  const decode = rename(pairs.map(([ours, stored]) => [stored, ours]));
+  return z.codec(z.looseObject({}), z.object(shape), { decode, encode: rename(pairs) });
+}
 
-const finding = z.object({
-  id: text,
-  severity,
-  status: z.enum(["open", "fixed", "dismissed"]),
-  new: z.boolean().optional(),
-  late: z.literal(true).optional(),
-  rule: text,
-  line: amount,
-  planText: text.optional(),
-  step: text.optional(),
-  subject: text.optional(),
-  title: text,
-  consequence: text.optional(),
-  wanted: text.optional(),
-  fix: text,
-  evidence,
-  ...voice,
-  agreed: z.array(z.object({ ...voice, severity, title: text, consequence: text.optional() })).optional(),
-  refutation: z.object({ ruling: z.enum(RULINGS), ...grounds }).optional(),
-  recheck: z.object(grounds).optional(),
-});
+const finding = report.finding.omit({ output: true, dismissal: true });
 
-const record = {
+const reviewRecord = z.object({
   path: text,
-  text,
-  lines: text.optional(),
+  /** Of the plan as it was last reported on. */
+  planDigest: text,
+  lineDigests: text.optional(),
+  /** Fact findings are recomputed, and are here only to tell which are new or fixed. */
   findings: z.array(finding),
   refuted: z.array(finding),
-  spent: z
-    .object({
-      turns: amount,
-      inputTokens: amount,
-      cachedTokens: amount,
-      outputTokens: amount,
-      cost: amount.optional(),
-    })
-    .optional(),
-};
+  spent: report.usage.optional(),
+});
+const DIGEST_KEYS = { planDigest: "text", lineDigests: "lines" };
 
+/** How a model review ended, finished or not. */
 const run = {
-  key: text,
-  coverage: z.array(
-    z.object({
-      ...voice,
-      finished: z.boolean(),
-      reason: text.optional(),
-      hurried: z.literal(true).optional(),
-    }),
-  ),
-  dropped: z.array(z.object({ ...voice, severity, title: text, reason: text })),
+  /** Of all that the models were given. */
+  inputDigest: text,
+  coverage: z.array(report.coverage.omit({ held: true, reused: true, usage: true })),
+  dropped: z.array(report.droppedFinding),
 };
 
-const planRecord = z.object({
-  ...record,
-  rounds: amount,
-  outline: z.array(z.object({ id: text, title: text, digest: text })).optional(),
-  attempt: z.object({ ...run, lookups: z.array(text).optional(), answers: text, tree: text }).optional(),
-  basis: z.object({ text, lines: text.optional(), commits: z.array(commit) }).optional(),
+/** Without the models' `lookups`, their reads and searches, the run is reused only on the same tree. */
+const planRun = renamed(
+  { ...run, lookups: z.array(text).optional(), answersDigest: text, treeId: text },
+  { inputDigest: "key", answersDigest: "answers", treeId: "tree" },
+);
+
+/** The `commits` are the baseline, then one that outlives a force-push. Without `lineDigests`, nothing is late. */
+const reviewedVersion = renamed(
+  { planDigest: text, lineDigests: text.optional(), commits: z.array(commit) },
+  DIGEST_KEYS,
+);
+
+const stepOutline = z.object({ id: text, title: text, digest: text });
+
+const planRecord = renamed(
+  {
+    ...reviewRecord.shape,
+    /** NO-GO rounds in a row. */
+    rounds: number,
+    /** The steps of the plan's first version. */
+    outline: z.array(stepOutline).optional(),
+    lastRun: planRun.optional(),
+    /** What the last finished model review saw. */
+    lastReviewed: reviewedVersion.optional(),
+  },
+  { ...DIGEST_KEYS, lastRun: "attempt", lastReviewed: "basis" },
+);
+
+/** Digests of the step and its claim, of the files that the ruling rests on, and of others that could overturn it. */
+const judgedStep = renamed(
+  { stepDigest: text, filesDigest: text, otherFilesDigest: text, ...report.stepRuling.shape },
+  { stepDigest: "key", filesDigest: "state", otherFilesDigest: "beyond" },
+);
+const recheck = z.object({ id: text, isFixed: z.boolean(), ...report.justification.shape });
+
+/** What the models have read of a diff, and how they ruled. */
+const diffProgress = renamed(
+  {
+    setupDigest: text,
+    planDigest: text,
+    /** A digest of each changed file that was read to its end. */
+    filesRead: z.array(text),
+    /** A digest of the path of each that belonged to no step. */
+    filesOfNoStep: z.array(text),
+    steps: z.array(judgedStep),
+    /** Whether the code avoids each open finding of the plan's review. */
+    planRechecks: z.array(recheck),
+    /** The last finished recheck: a digest `of` the code and the plan, and the plan's findings that it covered. */
+    rechecked: z.object({ of: text, ids: z.array(text) }).optional(),
+    lastRun: renamed(run, { inputDigest: "key" }),
+  },
+  {
+    setupDigest: "setup",
+    planDigest: "text",
+    filesRead: "files",
+    filesOfNoStep: "loose",
+    planRechecks: "planFindings",
+    lastRun: "last",
+  },
+);
+
+const implementationRecord = renamed(
+  { ...reviewRecord.shape, progress: diffProgress.optional() },
+  { ...DIGEST_KEYS, progress: "reading" },
+);
+
+/** `severity` is how severe the findings were, where the ledger knew them. */
+const dismissal = z.object({
+  ids: z.array(text),
+  severity: report.severity.optional(),
+  by: text,
+  reason: text,
 });
 
-const reading = z.object({
-  setup: text,
-  text,
-  files: z.array(text),
-  loose: z.array(text),
-  steps: z.array(
-    z.object({ key: text, state: text, beyond: text, status: z.enum(STEP_STATUSES), ...grounds }),
-  ),
-  planFindings: z.array(z.object({ id: text, isFixed: z.boolean(), ...grounds })),
-  rechecked: z.object({ of: text, ids: z.array(text) }).optional(),
-  last: z.object(run),
-});
-
-/** It also strips what is not stored, such as each run's own token counts. */
-export const ledgerSchema: z.ZodType<Ledger> = z.object({
+/** What is remembered of a change between runs. */
+export const ledgerSchema = z.object({
   plans: z.array(planRecord),
-  implementations: z.array(z.object({ ...record, reading: reading.optional() })).optional(),
+  implementations: z.array(implementationRecord).optional(),
+  /** How the tests ended on a head, for the runs that a comment starts, which get no test result. */
   tests: z.object({ head: commit, tree: text.optional(), outcome: z.enum(TEST_OUTCOMES) }).optional(),
-  dismissals: z.array(
-    z.object({ ids: z.array(text), severity: severity.optional(), by: text, reason: text }),
-  ),
+  dismissals: z.array(dismissal),
   overrides: z.array(z.object({ head: commit, by: text, reason: text })),
-  requests: z.array(z.object({ plans: z.array(text), focus: text, full: z.boolean() })),
+  /** Plans that a person asked to have reviewed, and that the change does not edit. */
   named: z.array(text),
-  lastCommand: amount,
-  reported: z.object({ head: commit, lastComment: amount }).optional(),
+  /** The head that the comment last reported on, and the newest comment at that time. */
+  reported: z.object({ head: commit, lastComment: number }).optional(),
 });
+
+/** With no `plans`, it is for all of them. */
+const reviewRequest = z.object({ plans: z.array(text), focus: text, full: z.boolean() });
+
+/** Stored beside the ledger: the reviews that people asked for and no run has done, and the last comment read. */
+export const commandQueueSchema = z.object({ requests: z.array(reviewRequest), lastCommand: number });
+
+/** What one comment or file holds. */
+export interface StoredState {
+  ledger: Ledger;
+  queue: CommandQueue;
+}
+
+export type CommandQueue = z.output<typeof commandQueueSchema>;
+export type DiffProgress = z.output<typeof diffProgress>;
+export type Dismissal = z.output<typeof dismissal>;
+export type ImplementationRecord = z.output<typeof implementationRecord>;
+export type JudgedStep = z.output<typeof judgedStep>;
+export type Ledger = z.output<typeof ledgerSchema>;
+export type PlanRecord = z.output<typeof planRecord>;
+export type Recheck = z.output<typeof recheck>;
+export type ReviewRecord = z.output<typeof reviewRecord>;
+export type ReviewRequest = z.output<typeof reviewRequest>;
+export type StepOutline = z.output<typeof stepOutline>;
+export type TestOutcome = (typeof TEST_OUTCOMES)[number];

@@ -2,8 +2,9 @@ import { Change } from "../change/change.ts";
 import { jobOf } from "../change/implementation/links.ts";
 import { runJobs } from "../pipeline.ts";
 import { count } from "../util/text.ts";
-import { isGap, isSerious } from "../verdict/finding.ts";
-import { FACTS, type Review } from "../verdict/result.ts";
+import { FACTS } from "../verdict/constants.ts";
+import { isSerious, isStepFinding } from "../verdict/finding.ts";
+import type { Review } from "../verdict/schema.ts";
 import { afterPerson } from "./by-hand.ts";
 import { commitWork, leavingNoTrace } from "./guard.ts";
 import { coderPrompt, testerPrompt } from "./prompts.ts";
@@ -63,7 +64,9 @@ export async function checkCode(run: Run): Promise<Stage> {
   const serious = review.findings.filter(isSerious);
   // A merge gate lets a lacking step through on names alone. The loop was asked for the whole plan.
   const passes =
-    isOpen && faults.length === 0 && !serious.some((finding) => finding.reviewer === FACTS || isGap(finding));
+    isOpen &&
+    faults.length === 0 &&
+    !serious.some((finding) => finding.reviewer === FACTS || isStepFinding(finding));
   Object.assign(state, { faults: [], feedback: [...faults, state.feedback].join("\n\n") });
   if (passes && (serious.length === 0 || run.isOutOfRounds)) return nextPhase(run);
   if (!run.isOutOfRounds) return "code";

@@ -1,6 +1,6 @@
 import { fingerprint } from "../plan/edits.ts";
-import { isByProduct, isProse, isSource } from "../util/file-kinds.ts";
 import { planIn } from "../plan/read.ts";
+import { isByProduct, isProse, isSource } from "../util/file-kinds.ts";
 import { type Run, Stop } from "./run.ts";
 
 /** What is done with the worktree after each command, so that no role does another's work and none is lost. */

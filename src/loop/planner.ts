@@ -1,13 +1,13 @@
 import * as z from "zod";
-import type { Options } from "../jobs/job.ts";
 import { planIn } from "../plan/read.ts";
 import type { Tree } from "../repo/tree.ts";
-import { describeGap } from "../report/wording.ts";
-import type { Seat } from "../review/team.ts";
-import { sourcesFor } from "../review/targets/plan.ts";
-import { play } from "../review/session/run-role.ts";
+import { describeUnfinished } from "../report/wording.ts";
+import { openSources } from "../review/evidence/sources.ts";
+import type { ReviewOptions } from "../review/options.ts";
+import { contextFor } from "../review/session/context.ts";
+import { runRole } from "../review/session/run-role.ts";
+import type { Reviewer } from "../review/team.ts";
 import { defineTool } from "../review/tools/tool.ts";
-import { toolsFor } from "../review/tools/toolbox.ts";
 import { PLANNING } from "./prompts.ts";
 import { Stop } from "./run.ts";
 
@@ -18,10 +18,10 @@ const GROUND =
 
 /** Has a model write the plans for a task, with the read-only tools. */
 export async function planWithModel(
-  seat: Seat,
+  reviewer: Reviewer,
   task: string,
   tree: Tree,
-  options: Options,
+  options: ReviewOptions,
 ): Promise<string[]> {
   let written: string[] = [];
   let faults: string[] = [];
@@ -40,25 +40,21 @@ export async function planWithModel(
       return undefined;
     },
   );
-  const { sources } = await sourcesFor(
-    { path: "", source: { bytes: new Uint8Array() }, baseline: tree, head: tree, witnesses: [] },
+  const { sources } = await openSources(
+    { path: "", baseline: tree, head: tree, laterTrees: [] },
     [],
     options,
   );
-  const coverage = await play(
-    { ...seat, role: "planner" },
-    { task: "Write the plan for the task.", handed: { task }, submit },
-    {
-      ...sources,
-      prompts: { planner: [PLANNING, GROUND] },
-      tools: () => toolsFor(sources.codebase),
-      brief: "",
-      budget: options.settings.budget,
-      progress: options.progress,
-    },
+  const coverage = await runRole(
+    { ...reviewer, role: "planner" },
+    { task: "Write the plan for the task.", sections: { task }, submit },
+    contextFor(sources, options, { prompts: { planner: [PLANNING, GROUND] }, progress: options.progress }),
   );
   if (written.length > 0) return written;
-  throw new Stop("stopped", describeGap({ ...coverage, reason: coverage.reason ?? faults.join("; ") }));
+  throw new Stop(
+    "stopped",
+    describeUnfinished({ ...coverage, reason: coverage.reason ?? faults.join("; ") }),
+  );
 }
 
 function faultsOf(text: string, index: number): string[] {

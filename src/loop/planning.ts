@@ -1,10 +1,10 @@
 import type { PlanJob } from "../change/job.ts";
 import { planMatcher } from "../config/globs.ts";
-import { isProse } from "../util/file-kinds.ts";
 import { reviewPlan } from "../jobs/plan.ts";
 import { reviseOnce, savedTextOf } from "../jobs/revision.ts";
 import { planIn } from "../plan/read.ts";
-import { describeGaps } from "../report/wording.ts";
+import { describeAllUnfinished } from "../report/wording.ts";
+import { isProse } from "../util/file-kinds.ts";
 import { count } from "../util/text.ts";
 import { isOpen, isSerious } from "../verdict/finding.ts";
 import { afterPerson } from "./by-hand.ts";
@@ -24,7 +24,7 @@ export async function writePlans(run: Run): Promise<Stage> {
   const stem = `plans/${slugOf(state.task ?? "")}`;
   const isTaken = [...taken.keys()].some((path) => path.startsWith(stem));
   const pathOf = (suffix = "") => `${stem}${isTaken ? state.id.slice(-5) : ""}${suffix}.md`;
-  const lead = state.flags.planner ? undefined : around.options.casting?.([]).lead;
+  const lead = state.flags.planner ? undefined : around.options.teamFor?.([]).lead;
 
   if (lead) {
     const texts = await planWithModel(lead, state.task ?? "", tree, around.options);
@@ -69,7 +69,7 @@ function jobOf(run: Run): PlanJob {
     source: bytes ? { bytes } : { unreadable: "is not in the worktree" },
     baseline: tree,
     head: tree,
-    witnesses: [],
+    laterTrees: [],
   };
 }
 
@@ -78,7 +78,7 @@ const optionsOf = (run: Run) => run.optionsFor(run.state.author ?? run.state.fla
 
 export async function reviewThePlan(run: Run): Promise<Stage> {
   const { state } = run;
-  const { review, ledger } = await leavingNoTrace(run, () => reviewPlan(jobOf(run), optionsOf(run), true));
+  const { review, ledger } = await leavingNoTrace(run, () => reviewPlan(jobOf(run), optionsOf(run)));
   const passes = run.record({ ...review, stuckAfter: undefined }, ledger);
   state.passes = passes;
   if (review.findings.some(isSerious) && !run.isOutOfRounds) return "revise";
@@ -95,11 +95,11 @@ export async function reviseThePlan(run: Run): Promise<Stage> {
   const { text, answers, coverage } = await reviseOnce(
     job,
     open,
-    state.flags.planner ? { ...options, casting: undefined } : options,
+    state.flags.planner ? { ...options, teamFor: undefined } : options,
   );
   if (answers.length > 0) run.folder.keep("answers.json", JSON.stringify(answers, null, 2));
   if (text !== before) worktree.write(run.plan, text);
-  const [gap] = describeGaps(coverage);
+  const [gap] = describeAllUnfinished(coverage);
   if (gap) throw new Stop("stopped", gap);
 
   if (
@@ -119,7 +119,7 @@ export async function reviseThePlan(run: Run): Promise<Stage> {
   state.stage = "review";
   throw new Stop(
     "failed",
-    options.casting
+    options.teamFor
       ? "the plan has not passed, and the lead rejects what is open"
       : "the plan has not passed, and there is no planner or model to revise it",
   );

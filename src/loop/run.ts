@@ -1,12 +1,13 @@
 import { appendFileSync } from "node:fs";
-import type { Options } from "../jobs/job.ts";
+import type { Ledger } from "../ledger/schema.ts";
 import type { Store } from "../repo/store.ts";
 import { agentPrompt } from "../report/agent-prompt.ts";
 import { renderJson } from "../report/json.ts";
-import { describeGaps, headlineOf } from "../report/wording.ts";
+import { describeAllUnfinished, headlineOf } from "../report/wording.ts";
+import type { ReviewOptions } from "../review/options.ts";
+import { requestForAll } from "../review/options.ts";
 import { gateOf, resultOf } from "../verdict/decide.ts";
-import { asked, type Ledger } from "../ledger/ledger.ts";
-import type { Review } from "../verdict/result.ts";
+import type { Review } from "../verdict/schema.ts";
 import { DEFAULT_MINUTES, DEFAULT_ROUNDS } from "./defaults.ts";
 import type { RunFolder } from "./run-folder.ts";
 import { endOf, runShell, type ShellOptions } from "./shell.ts";
@@ -25,7 +26,7 @@ export class Stop extends Error {
 
 export interface Surroundings {
   store: Store;
-  options: Options;
+  options: ReviewOptions;
   /** Opened on use, once the run has its folder. */
   ledger: () => { load(): Ledger; save(ledger: Ledger): void };
   /** Nothing if nobody is there to answer. */
@@ -69,14 +70,14 @@ export class Run {
   }
 
   /** `author` is the command or model whose work is reviewed, so that another family can do it. */
-  optionsFor(author: string | undefined): Options {
+  optionsFor(author: string | undefined): ReviewOptions {
     const { options, ledger } = this.around;
     const settings = {
       ...options.settings,
       implementation: "gate" as const,
       "author-model": options.settings["author-model"] ?? author,
     };
-    return { ...options, settings, ledger: asked(ledger().load()) };
+    return { ...options, settings, ledger: ledger().load(), requests: requestForAll() };
   }
 
   /** A command's output goes to a file of the run, and to no other role. */
@@ -107,14 +108,14 @@ export class Run {
   /** Files a review, and says whether its gate is open. One that did not finish stops the run, and uses no round. */
   record(review: Review, ledger: Ledger | undefined): boolean {
     const { state, around } = this;
-    if (ledger) around.ledger().save({ ...ledger, requests: [] });
+    if (ledger) around.ledger().save(ledger);
     const result = resultOf([review]);
     this.folder.keep(`${review.kind}-review.json`, renderJson(result));
     state.reviews = [
       ...state.reviews.filter(({ kind, plan }) => kind !== review.kind || plan !== review.plan),
       review,
     ];
-    const [gap] = describeGaps(review.coverage);
+    const [gap] = describeAllUnfinished(review.coverage);
     if (gap) throw new Stop("stopped", gap);
 
     if (!state.isFreeRound) state.round++;

@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { stripVTControlCharacters } from "node:util";
-import { groupBy } from "../util/collections.ts";
 import { inheritedEnvironment } from "../repo/git.ts";
+import { groupBy } from "../util/collections.ts";
 
 const IS_WINDOWS = process.platform === "win32";
 const MAX_KEPT_CHARACTERS = 2 ** 23;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Review } from "../verdict/result.ts";
+import type { Review } from "../verdict/schema.ts";
 
 // Format 1. Every later release must resume it: add only optional fields, or add a format and a migration.
 

@@ -1,4 +1,4 @@
-import type { TestResult } from "../jobs/job.ts";
+import type { TestResult } from "../review/options.ts";
 import { endOf, runShell, type ShellOptions } from "./shell.ts";
 
 const LINES_KEPT = 60;

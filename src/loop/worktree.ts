@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
-import { InputError } from "../util/errors.ts";
 import { inheritedEnvironment, literal, STAND_IN_IDENTITY } from "../repo/git.ts";
+import { InputError } from "../util/errors.ts";
 
 /** A hook may fail in a fresh worktree, and a signature may ask for a passphrase. Neither may cost the work. */
 const SETTINGS = ["core.hooksPath=/dev/null", "commit.gpgSign=false", "core.safecrlf=false"].flatMap(

@@ -1,4 +1,4 @@
-import { decode } from "../util/text.ts";
+import { decode, digest } from "../util/text.ts";
 
 const TICK = /^([\s>]*(?:[-*+]|\d+[.)]|#+)\s+)\[[xX]\]/;
 
@@ -34,3 +34,5 @@ export function unchangedLines(text: string, earlier: string): Set<number> {
   });
   return unchanged;
 }
+
+export const planDigestOf = (bytes: Uint8Array) => digest(fingerprint(bytes));

@@ -131,7 +131,7 @@ export async function trailersOf(store: Store, revisions: string[], path?: strin
   return (log ?? "").split("\n").filter(Boolean);
 }
 
-export interface Revision {
+export interface CommitSummary {
   commit: string;
   date: string;
   subject: string;
@@ -146,7 +146,7 @@ export async function revisionsOf(
   path: string,
   text: string,
   most: number,
-): Promise<Revision[] | undefined> {
+): Promise<CommitSummary[] | undefined> {
   const args = [
     "log",
     `-${most}`,

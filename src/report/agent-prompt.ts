@@ -1,5 +1,5 @@
-import { type Evidence, type Finding, isOpen } from "../verdict/finding.ts";
-import type { Review } from "../verdict/result.ts";
+import { isOpen } from "../verdict/finding.ts";
+import type { Evidence, Finding, Review } from "../verdict/schema.ts";
 import { oneLine } from "./escape.ts";
 
 const INSTRUCTIONS = {

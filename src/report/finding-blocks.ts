@@ -1,5 +1,5 @@
-import { type Evidence, type Finding, type Grounds, TESTS_FAILED } from "../verdict/finding.ts";
-import type { Review } from "../verdict/result.ts";
+import { TESTS_FAILED } from "../verdict/constants.ts";
+import type { Evidence, Finding, Justification, Review } from "../verdict/schema.ts";
 import { code, fenced, inline, inUrl } from "./escape.ts";
 import {
   describeAgreement,
@@ -65,7 +65,7 @@ export class FindingBlocks {
     return item.kind === "search" ? this.source(item) : `${this.source(item)}\n${fenced(item.text)}`;
   }
 
-  sources(grounds: Grounds | undefined): string {
+  sources(grounds: Justification | undefined): string {
     return grounds?.evidence.length
       ? ` (${grounds.evidence.map((item) => this.source(item)).join(", ")})`
       : "";

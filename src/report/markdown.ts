@@ -1,14 +1,14 @@
 import { unique } from "../util/collections.ts";
 import { clip, count } from "../util/text.ts";
-import { type Finding, worstFirst } from "../verdict/finding.ts";
-import type { Result, Review } from "../verdict/result.ts";
+import { worstFirst } from "../verdict/finding.ts";
+import type { Finding, Result, Review } from "../verdict/schema.ts";
 import { agentPrompt } from "./agent-prompt.ts";
 import { code, fenced, inline } from "./escape.ts";
 import { FindingBlocks, type Links } from "./finding-blocks.ts";
 import { progressBlocks, stepTable } from "./step-blocks.ts";
 import {
+  describeAllUnfinished,
   describeDecisions,
-  describeGaps,
   describeReferences,
   describeReview,
   describeReviewers,
@@ -114,7 +114,7 @@ function collapsed(summary: string, blocks: string[]): string[] {
 }
 
 function gapBlocks({ kind, plan, coverage }: Review): string[] {
-  const gaps = describeGaps(coverage);
+  const gaps = describeAllUnfinished(coverage);
   return unique(gaps).map(
     (gap) => `**Not reviewed:** ${kind === "plan" ? "" : "the code for "}${code(plan)}, ${inline(gap)}`,
   );

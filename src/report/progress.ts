@@ -1,5 +1,5 @@
 import { count } from "../util/text.ts";
-import type { StepReport, StepStatus } from "../verdict/result.ts";
+import type { StepReport, StepStatus } from "../verdict/schema.ts";
 
 /** A step that is done in another way is done. */
 export function describeProgress(steps: StepReport[]): string {

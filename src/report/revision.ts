@@ -1,11 +1,12 @@
 import { capped, clip, count } from "../util/text.ts";
+import { FACTS } from "../verdict/constants.ts";
 import { isOpen } from "../verdict/finding.ts";
-import { type Answer, FACTS, type Result, type Review, type Revision } from "../verdict/result.ts";
+import type { Answer, Result, Review, Revision } from "../verdict/schema.ts";
 import { code, fenced, forLog, inline, oneLine, printable } from "./escape.ts";
 import { FindingBlocks } from "./finding-blocks.ts";
 import type { Paint } from "./paint.ts";
 import { renderText } from "./terminal.ts";
-import { describeGaps, describeReview, describeReviewers } from "./wording.ts";
+import { describeAllUnfinished, describeReview, describeReviewers } from "./wording.ts";
 
 const MOST_LISTED = 15;
 
@@ -47,7 +48,7 @@ export function renderRevisionMarkdown(revision: Revision, review: Review, room:
   const open = review.findings
     .filter(isOpen)
     .map(({ severity, title }) => `${severity}: ${inline(clip(title, 160))}`);
-  const gaps = describeGaps(review.coverage).map((gap) => `**Not finished:** ${inline(gap)}`);
+  const gaps = describeAllUnfinished(review.coverage).map((gap) => `**Not finished:** ${inline(gap)}`);
   const head = [
     `**${code(clip(revision.plan, 200))}: ${inline(describeOutcome(revision, review))}.**`,
     ...gaps.slice(0, 2),

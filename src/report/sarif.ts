@@ -3,12 +3,12 @@ import { pathToFileURL } from "node:url";
 import type * as Sarif from "sarif";
 import { version } from "../../package.json";
 import { unique } from "../util/collections.ts";
-import { STEP_NOT_DONE, TESTS_FAILED } from "../verdict/finding.ts";
-import type { Result } from "../verdict/result.ts";
+import { STEP_NOT_DONE, TESTS_FAILED } from "../verdict/constants.ts";
 import { DIFF_RULES, PLAN_RULES } from "../verdict/rules.ts";
+import type { Result } from "../verdict/schema.ts";
 import { inUrl, oneLine } from "./escape.ts";
 import { renderJson } from "./json.ts";
-import { annotationsOf, describeGaps } from "./wording.ts";
+import { annotationsOf, describeAllUnfinished } from "./wording.ts";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const LEVELS = { BLOCKER: "error", MAJOR: "warning", MINOR: "note" } as const;
@@ -25,7 +25,9 @@ export function renderSarif({ verdict, reviews, error }: Result): string {
   const ruleIds = unique(open.map(({ finding }) => finding.rule));
   const gaps = [
     ...(error ? [error] : []),
-    ...reviews.flatMap(({ plan, coverage }) => describeGaps(coverage).map((gap) => `${plan}: ${gap}`)),
+    ...reviews.flatMap(({ plan, coverage }) =>
+      describeAllUnfinished(coverage).map((gap) => `${plan}: ${gap}`),
+    ),
   ];
   const run: Sarif.Run = {
     tool: { driver: { name: "plangate", version, rules: ruleIds.map(ruleOf) } },

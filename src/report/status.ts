@@ -1,5 +1,5 @@
 import { clip } from "../util/text.ts";
-import type { Result } from "../verdict/result.ts";
+import type { Result } from "../verdict/schema.ts";
 import { oneLine } from "./escape.ts";
 import { headlineOf } from "./wording.ts";
 

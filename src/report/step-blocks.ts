@@ -1,5 +1,6 @@
 import { capped, clip, count } from "../util/text.ts";
-import { FACTS, type Review, type StepReport } from "../verdict/result.ts";
+import { FACTS } from "../verdict/constants.ts";
+import type { Review, StepReport } from "../verdict/schema.ts";
 import { code, inline } from "./escape.ts";
 import type { FindingBlocks } from "./finding-blocks.ts";
 import { describeProgress, exceptionsAmong } from "./progress.ts";

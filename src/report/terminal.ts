@@ -1,12 +1,12 @@
-import { type Evidence, type Finding, isOpen } from "../verdict/finding.ts";
-import type { Result, Review } from "../verdict/result.ts";
+import { isOpen } from "../verdict/finding.ts";
+import type { Evidence, Finding, Result, Review } from "../verdict/schema.ts";
 import { oneLine, printable, withoutCommands } from "./escape.ts";
 import { type Paint, PLAIN, type Style } from "./paint.ts";
 import { describeProgress } from "./progress.ts";
 import {
   describeAgreement,
+  describeAllUnfinished,
   describeClosure,
-  describeGaps,
   describeMarks,
   describeReferences,
   describeRefutation,
@@ -52,7 +52,7 @@ export function renderReviews(reviews: Review[], paint: Paint): string[] {
 function reviewBlocks(review: Review, paint: Paint): string[] {
   const plan = oneLine(review.plan);
   const footer = [
-    ...describeGaps(review.coverage),
+    ...describeAllUnfinished(review.coverage),
     ...review.findings
       .filter((finding) => !isOpen(finding))
       .map((finding) => `${finding.title} [${finding.id}] is ${describeClosure(finding)}`),

@@ -1,15 +1,10 @@
 import { count, figure } from "../util/text.ts";
-import { binding, resultOf } from "../verdict/decide.ts";
-import {
-  type Evidence,
-  type Finding,
-  isOpen,
-  SEVERITIES,
-  type Voice,
-  worstFirst,
-} from "../verdict/finding.ts";
-import { type Coverage, FACTS, type Result, type Review } from "../verdict/result.ts";
-import { totalUsage, type Usage } from "../verdict/coverage.ts";
+import { FACTS, SEVERITIES } from "../verdict/constants.ts";
+import { totalUsage, wasCutShort } from "../verdict/coverage.ts";
+import { gating, resultOf } from "../verdict/decide.ts";
+import { isOpen, worstFirst } from "../verdict/finding.ts";
+import type { Attribution, Coverage, Evidence, Finding, Result, Review, Usage } from "../verdict/schema.ts";
+import { capSeverity } from "../verdict/severity.ts";
 import { describeProgress } from "./progress.ts";
 
 /** Sentences that every format shares. They may hold untrusted text; each format escapes them. */
@@ -38,10 +33,10 @@ export function headlineOf(result: Result): { label: string; reason: string } {
 function reasonFor({ verdict, reviews: all, error }: Result): string {
   if (error) return error;
   if (all.length === 0) return "no plan is added or edited";
-  const reviews = binding(all);
+  const reviews = gating(all);
   const gaps = reviews.flatMap(({ coverage }) => coverage).filter(({ finished }) => !finished);
   const gap = gaps.find(({ held }) => !held) ?? gaps[0];
-  if (verdict === "INCOMPLETE" && gap) return describeGap(gap);
+  if (verdict === "INCOMPLETE" && gap) return describeUnfinished(gap);
   const findings = reviews.flatMap((review) => review.findings);
   const [worst, ...others] = findings.filter(isOpen).sort(worstFirst);
   if (worst && verdict !== "GO")
@@ -80,7 +75,13 @@ export function annotationsOf(reviews: Review[]) {
     .flatMap((review) =>
       review.findings.filter(isOpen).map((finding) => {
         const { path, line } = placeOf(finding, review);
-        return { finding, review, path, line, weight: review.advisory ? "MINOR" : finding.severity };
+        return {
+          finding,
+          review,
+          path,
+          line,
+          weight: capSeverity(finding.severity, { advisory: review.advisory }),
+        };
       }),
     )
     .sort((a, b) => worstFirst(a.finding, b.finding));
@@ -120,20 +121,20 @@ export function describeClosure({ dismissal, recheck }: Finding): string {
   return recheck?.reason ? `fixed: ${recheck.reason}` : "fixed";
 }
 
-export function describeVoice({ reviewer, role, definition }: Voice): string {
+export function describeAttribution({ reviewer, role, definition }: Attribution): string {
   return role ? `${reviewer} as ${definition ?? role.replace("-", " ")}` : reviewer;
 }
 
-export function describeGap(gap: Coverage): string {
+export function describeUnfinished(gap: Coverage): string {
   if (gap.held) return `no model has read this version: ${gap.reason}`;
   return gap.reviewer === FACTS
     ? `not checked: ${gap.reason}`
-    : `${describeVoice(gap)} did not finish: ${gap.reason}`;
+    : `${describeAttribution(gap)} did not finish: ${gap.reason}`;
 }
 
 /** A sentence for each reviewer that did not finish. */
-export function describeGaps(coverage: Coverage[]): string[] {
-  return coverage.filter(({ finished }) => !finished).map(describeGap);
+export function describeAllUnfinished(coverage: Coverage[]): string[] {
+  return coverage.filter(({ finished }) => !finished).map(describeUnfinished);
 }
 
 /** A line for each reviewer, then their total. */
@@ -143,12 +144,12 @@ export function describeReviewers({ coverage, spent }: Review): string[] {
       ? ["not run"]
       : !entry.finished
         ? ["unfinished"]
-        : entry.hurried
+        : wasCutShort(entry)
           ? ["cut short by its budget"]
           : [];
     const usage = entry.usage?.turns ? ` (${describeUsage(entry.usage)})` : "";
     return [
-      describeVoice(entry) + usage,
+      describeAttribution(entry) + usage,
       ...state,
       ...(entry.reused ? ["reused from an earlier run"] : []),
     ].join(", ");
@@ -178,9 +179,11 @@ export function describeAgreement(finding: Finding): string[] {
   if (!finding.agreed) return [];
   const others = finding.agreed.map((other) => {
     const isSame = other.title === finding.title && other.severity === finding.severity;
-    return `${describeVoice(other)}${isSame ? "" : ` (${other.severity}: ${other.title})`}`;
+    return `${describeAttribution(other)}${isSame ? "" : ` (${other.severity}: ${other.title})`}`;
   });
-  return [`Raised by ${others.length + 1} reviewers: ${[describeVoice(finding), ...others].join("; ")}`];
+  return [
+    `Raised by ${others.length + 1} reviewers: ${[describeAttribution(finding), ...others].join("; ")}`,
+  ];
 }
 
 const RULINGS = {

@@ -1,15 +1,15 @@
 import type { Change } from "../change/change.ts";
 import type { PlanJob } from "../change/job.ts";
-import { unique } from "../util/collections.ts";
 import { familyOf } from "../models/family.ts";
 import { frontMatterLength, frontMatterPassages } from "../plan/front-matter.ts";
 import { trailersOf } from "../repo/history.ts";
+import { unique } from "../util/collections.ts";
 
 const AUTHOR_KEY =
   /^(?:(?:author|ai|planner)[_-]?model|model|authors?|planner|agent|(?:co-?authored|assisted|generated|made|created|written)[_-]?(?:by|with))$/i;
 const MOST_COMMITS = 100;
 
-/** Those that the `author-model` setting names. */
+/** The model families that the `author-model` setting names. */
 export const statedFamilies = (stated = "") => familiesAmong(stated.split(/[,\n]/));
 
 /** The model families that wrote a plan, from the first source that tells: the setting, the front matter, the commits. */
@@ -32,7 +32,7 @@ export async function authorFamilies(
   return familiesIn(await trailersOf(job.head.store, revisions, job.commits ? undefined : job.path));
 }
 
-/** The same for a change's code. */
+/** The model families that wrote a change's code. */
 export async function coderFamilies(stated: string | undefined, { store, range }: Change): Promise<string[]> {
   if (stated) return statedFamilies(stated);
   return familiesIn(await trailersOf(store, [`-${MOST_COMMITS}`, range]));
@@ -43,7 +43,7 @@ function familiesIn(trailers: string[]): string[] {
   return familiesAmong(pairs.filter(([key = ""]) => AUTHOR_KEY.test(key)).map(([, value = ""]) => value));
 }
 
-/** An address is left out: people work at model makers too. */
+/** Email addresses are ignored: a person at a model vendor is not a model. */
 function familiesAmong(names: string[]): string[] {
   return unique(names.flatMap((name) => familyOf(name.replace(/[^\s@]*@\S*/g, "").trim()) ?? []));
 }

@@ -1,52 +1,50 @@
 import type { Settings } from "../config/schema.ts";
-import type { Ledger, ReviewRequest } from "../ledger/ledger.ts";
-import type { Coverage, Hold } from "../verdict/result.ts";
-import { type Casting, type Seat, voiceOf } from "./team.ts";
+import type { Ledger, ReviewRequest, TestOutcome } from "../ledger/schema.ts";
+import type { Clock } from "../util/clock.ts";
+import type { Hold } from "../verdict/schema.ts";
 import type { DependencyAccess } from "./evidence/sources.ts";
+import type { TeamFactory } from "./team.ts";
 
-/** Whether models may run, and what is reported when they do not. */
+export interface TestResult {
+  outcome: TestOutcome;
+  /** What ran, and the end of its output. */
+  command?: string;
+  output?: string;
+}
 
-export const HOLDS: Record<Hold, string> = {
-  outsider: "it is an outsider's, so a maintainer must comment `/review-plan`",
-  rounds: "automatic reviews have stopped. Comment `/review-plan` for another",
-  override: "the gate is overridden. Comment `/review-plan` for a review",
-};
-
-export interface ModelOptions {
+/** What the Action, the CLI and the loop give to a review. */
+export interface ReviewOptions {
   settings: Settings;
-  /** Absent for the facts alone. */
-  casting?: Casting;
+  /** Absent where no model is configured. */
+  teamFor?: TeamFactory;
   dependencies?: DependencyAccess;
   /** Absent where nothing is remembered. */
   ledger?: Ledger;
+  /** Reviews that a person asked for. Neither `hold` nor the cap on rounds stops them. */
+  requests?: ReviewRequest[];
   /** Why no model may run unless a person asked for it. It is called only when one would. */
   hold?: () => Promise<Hold | undefined>;
   /** Whether a review that failed on the same input is left as it is, unless a person asked for another. */
   noRetry?: boolean;
+  /** Set for a plan past `MAX_MODEL_REVIEWS`. */
+  isOverLimit?: boolean;
+  /** How the tests ended on the head. */
+  tests?: TestResult;
+  /** Put each brief in the result. */
+  withBrief?: boolean;
+  clock: Clock;
   progress: (message: string) => void;
 }
 
-export const isFinished = (coverage: Coverage[]) => coverage.every(({ finished }) => finished);
-export const isRechecked = (coverage: Coverage[]) =>
-  isFinished(coverage.filter(({ role }) => role === "rechecker"));
+export const MAX_MODEL_REVIEWS = 20;
 
-export const asReused = (entry: Coverage): Coverage => ({ ...entry, usage: undefined, reused: true });
+export const requestForAll = (full = false): ReviewRequest[] => [{ plans: [], focus: "", full }];
 
-export function gapsOf(seats: Seat[], reason: string, held?: Hold): Coverage[] {
-  return seats.map((seat) => ({ ...voiceOf(seat), finished: false, reason, held }));
-}
-
-export function requestFor(
-  path: string,
-  requests: ReviewRequest[],
-): Omit<ReviewRequest, "plans"> | undefined {
+/** The requests that cover one plan, as one. */
+export function requestFor(path: string, { requests = [] }: ReviewOptions): ReviewRequest | undefined {
   const own = requests.filter(({ plans }) => plans.length === 0 || plans.includes(path));
-  if (own.length === 0) return undefined;
-  return {
-    full: own.some(({ full }) => full),
-    focus: own
-      .map(({ focus }) => focus)
-      .join("\n")
-      .trim(),
-  };
+  const focus = own.map((request) => request.focus).join("\n");
+  return own.length > 0
+    ? { plans: [path], focus: focus.trim(), full: own.some(({ full }) => full) }
+    : undefined;
 }

@@ -1,54 +1,50 @@
-import pLimit from "p-limit";
+import type { Budget } from "../config/schema.ts";
+import type { EarlierFindings } from "../ledger/lifecycle.ts";
+import { dueForRecheck } from "../ledger/lifecycle.ts";
+import type { ReviewRequest } from "../ledger/schema.ts";
 import { digest } from "../util/text.ts";
-import type { Attempt } from "../ledger/ledger.ts";
-import type { Cast } from "./team.ts";
-import type { Opinion } from "./run.ts";
-import { PROMPTS } from "./roles/prompts.ts";
-import type { Assignment } from "./session/run-role.ts";
+import { isFinished } from "../verdict/coverage.ts";
+import { isOpen } from "../verdict/finding.ts";
+import type { Coverage, Review } from "../verdict/schema.ts";
+import type { Prompts } from "./roles/prompts.ts";
+import type { Team } from "./team.ts";
 
-const LOOKUPS_AT_ONCE = 8;
+// Work is reused by content, never by commit id, so a force-push costs nothing.
 
-/** A digest of all that the models are given at the start. No commit id is part of it, so a force-push costs nothing. */
-export function keyOf(text: string, cast: Cast, { brief, budget, codebase }: Assignment): string {
-  const seats = [cast.explorer, ...cast.finders, cast.refuter].map(
-    (seat) => seat && [seat.role, seat.model.label, seat.definition],
-  );
-  const { "diff-tokens": _, ...limits } = budget;
-  const folders = codebase.installed?.folders.map(({ name }) => name) ?? [];
-  return digest(JSON.stringify([text, brief, limits, folders, seats, PROMPTS]));
+export type RunSummary = Pick<Review, "coverage" | "dropped">;
+
+/** How far earlier runs got with today's content. Each target works this out by its own rule. */
+export interface StoredWork {
+  /** Set if the finders have nothing left to read: what to report of them. */
+  allRead?: RunSummary;
+  /** The last run, if it was given this very input. */
+  lastRun?: RunSummary;
+  /** Whether the earlier findings were rechecked against this very content. */
+  isRechecked: boolean;
 }
 
-export async function attemptOf(
-  key: string,
-  { coverage, dropped }: Opinion,
-  assignment: Assignment,
-): Promise<Attempt> {
-  const lookups = [...assignment.codebase.lookups].sort();
+/** A digest of the models, prompts and budget, and of `more`. What was read under another is read again. */
+export function setupDigest(team: Team, prompts: Prompts[], budget: Partial<Budget>, more: unknown): string {
+  const reviewers = [team.explorer, ...team.finders, team.refuter].map(
+    (reviewer) => reviewer && [reviewer.role, reviewer.model.label, reviewer.definition],
+  );
+  return digest(JSON.stringify([reviewers, prompts, budget, more]));
+}
+
+/** `full` discards all stored work. A focus has the finders read again, but cannot have fixed a finding. */
+export function reuseAllowedBy(request: ReviewRequest | undefined) {
+  return { reading: !request?.full && !request?.focus, rechecks: !request?.full };
+}
+
+/** The earlier run that can stand for this one: `done` if it left nothing to do, `failed` if it did not finish. */
+export function reusableRun({ allRead, lastRun, isRechecked }: StoredWork, earlier: EarlierFindings) {
+  const isRecheckDue = !isRechecked && dueForRecheck(earlier).length > 0;
+  const isRefuterDue = earlier.findings.some((old) => isOpen(old) && old.refutation?.ruling === "untested");
   return {
-    key,
-    lookups,
-    answers: await answersTo(lookups, assignment),
-    tree: await treeIdOf(assignment),
-    coverage,
-    dropped,
+    done: isRecheckDue || isRefuterDue ? undefined : allRead,
+    failed: lastRun && !isFinished(lastRun.coverage) ? lastRun : undefined,
   };
 }
 
-/** Whether the models would be given the same, and get the same answers to what they looked up. */
-export async function isRepeatOf(attempt: Attempt, key: string, assignment: Assignment): Promise<boolean> {
-  if (attempt.key !== key) return false;
-  return attempt.lookups
-    ? attempt.answers === (await answersTo(attempt.lookups, assignment))
-    : attempt.tree === (await treeIdOf(assignment));
-}
-
-async function answersTo(lookups: string[], { codebase, planPath }: Assignment): Promise<string> {
-  const answers = await pLimit(LOOKUPS_AT_ONCE).map(lookups, async (lookup) =>
-    digest(JSON.stringify(await codebase.replay(lookup, planPath))),
-  );
-  return digest(answers.join());
-}
-
-async function treeIdOf({ codebase: { tree } }: Assignment): Promise<string> {
-  return (await tree.store.treeIdOf(tree.commit)) ?? tree.commit;
-}
+export const hasFinishedRechecks = (coverage: Coverage[]) =>
+  isFinished(coverage.filter(({ role }) => role === "rechecker"));

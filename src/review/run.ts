@@ -1,49 +1,85 @@
-import { distinct, type Finding } from "../verdict/finding.ts";
-import type { Review } from "../verdict/result.ts";
-import type { Cast } from "./team.ts";
-import { carryOver, describePast, type Past } from "./continuity.ts";
+import type { EarlierFindings } from "../ledger/lifecycle.ts";
+import { applyRound, dueForRecheck, separateRefuted, withoutSteps } from "../ledger/lifecycle.ts";
 import { mergeFindings } from "../ledger/matching.ts";
-import { isInQuestion } from "./recall.ts";
+import type { Coverage, Hold } from "../verdict/schema.ts";
+import type { ReviewOptions } from "./options.ts";
+import { MAX_MODEL_REVIEWS, requestFor } from "./options.ts";
+import type { RunSummary } from "./reuse.ts";
+import { reusableRun } from "./reuse.ts";
+import { describeEarlier } from "./roles/describe.ts";
 import { explore } from "./roles/explorer.ts";
-import { findDefects } from "./roles/finder.ts";
-import type { Assignment } from "./session/run-role.ts";
 import { recheck } from "./roles/rechecker.ts";
 import { refuteBlockers } from "./roles/refuter.ts";
+import type { ModelReview, ReviewTarget, Work } from "./targets/target.ts";
+import type { Team } from "./team.ts";
+import { attributionOf } from "./team.ts";
 
-export type Opinion = Pick<Review, "coverage" | "findings" | "dropped" | "refuted">;
+const OVER_LIMIT = `a run has a model review at most ${MAX_MODEL_REVIEWS} plans. Split the change`;
+const HOLDS: Record<Hold, string> = {
+  outsider: "it is an outsider's, so a maintainer must comment `/review-plan`",
+  rounds: "automatic reviews have stopped. Comment `/review-plan` for another",
+  override: "the gate is overridden. Comment `/review-plan` for a review",
+};
 
-export interface Round {
-  place: (finding: Finding) => Finding;
-  past: Past;
-  isRecheckDue: boolean;
+/** The models' review of a plan or a diff: a new one if that is needed and allowed, and otherwise the stored one. */
+export async function runReview<Kept>(
+  target: ReviewTarget<Kept>,
+  options: ReviewOptions,
+): Promise<ModelReview & Kept> {
+  const { findings, refuted } = target.earlier;
+  const stored = { ...target.kept, findings, refuted, dropped: [], coverage: [], notes: [] };
+  // Earlier findings count even in a run that has no key.
+  if (!options.teamFor) return stored;
+
+  const { team, notes } = await target.team(options.teamFor);
+  const notRun = (reason: string, held?: Hold) => {
+    const coverage = team.finders.map((finder) => ({
+      ...attributionOf(finder),
+      finished: false,
+      reason,
+      held,
+    }));
+    return { ...stored, coverage, notes };
+  };
+  const reused = (run: RunSummary) => {
+    const coverage = run.coverage.map((entry): Coverage => ({ ...entry, usage: undefined, reused: true }));
+    return { ...stored, dropped: run.dropped, coverage, notes };
+  };
+  if (options.isOverLimit) return notRun(OVER_LIMIT);
+
+  const request = requestFor(target.sources.planPath, options);
+  const work = await target.work(team, request);
+  const { done, failed } = reusableRun(work, target.earlier);
+  if (done) return reused(done);
+  if (!request) {
+    if (failed && options.noRetry) return reused(failed);
+    const hold = target.hold ?? (await options.hold?.());
+    if (hold) return failed ? reused(failed) : notRun(HOLDS[hold], hold);
+  }
+  return runRoles(team, work, target.earlier, request?.full ?? false, notes);
 }
 
-/** Runs the roles. The refuter comes last, so that it tests only what could still block. */
-export async function convene(
-  cast: Cast,
-  assignment: Assignment,
-  { place, past, isRecheckDue }: Round,
-): Promise<Opinion> {
-  const explored = cast.explorer && (await explore(cast.explorer, assignment));
-  const handed = { "explorer's map": explored?.map ?? "", ...describePast(past) };
-  const earlierIds = new Set([...past.findings, ...past.refuted].map(({ id }) => id));
-  const open = isRecheckDue ? past.findings.filter((finding) => isInQuestion(finding, past.inDoubt)) : [];
-  const [critiques, rechecked] = await Promise.all([
-    Promise.all(cast.finders.map((seat) => findDefects("plan", seat, assignment, handed, earlierIds))),
-    open.length > 0 ? recheck({ ...cast.refuter, role: "rechecker" }, open, assignment) : undefined,
-  ]);
-  const proposed = mergeFindings(critiques.map(({ findings }) => findings.map(place)));
-  const { findings, refuted, coverage } = await refuteBlockers(
-    cast.refuter,
-    await carryOver(proposed, past, rechecked?.rechecks ?? new Map()),
-    assignment,
-  );
-  return {
-    coverage: [...[explored, ...critiques, rechecked].flatMap((work) => work?.coverage ?? []), ...coverage],
-    findings,
-    dropped: critiques.flatMap(({ dropped }) => dropped),
-    refuted: distinct([...refuted, ...past.refuted.filter(({ id }) => !past.inDoubt.has(id))]).filter(
-      ({ id }) => !findings.some((finding) => finding.id === id),
+/** Finds and rechecks, merges, then refutes. The refuter comes last, so that it tests only what could still block. */
+async function runRoles<Kept>(
+  team: Team,
+  work: Work<Kept>,
+  earlier: EarlierFindings,
+  isFull: boolean,
+  notes: string[],
+): Promise<ModelReview & Kept> {
+  const { context, changeStateOf } = work;
+  const explored = team.explorer && (await explore(team.explorer, context));
+  const shown = withoutSteps(earlier);
+  const [found, rechecked] = await Promise.all([
+    work.find(
+      { "explorer's map": explored?.map ?? "", ...describeEarlier(shown, work.editedLines) },
+      new Set([...shown.findings, ...shown.refuted].map(({ id }) => id)),
     ),
-  };
+    recheck(team, work.isRechecked ? [] : dueForRecheck(earlier), context),
+  ]);
+  const { steps = [], dropped } = found;
+  const round = { proposed: mergeFindings(found.proposals), steps, ...rechecked, changeStateOf, isFull };
+  const tested = await refuteBlockers(team.refuter, await applyRound(earlier, round), context);
+  const coverage = [explored, found, rechecked, tested].flatMap((part) => part?.coverage ?? []);
+  return found.conclude({ coverage, dropped, ...separateRefuted(tested.findings, earlier, steps), notes });
 }

@@ -1,66 +1,65 @@
-import { unique } from "../util/collections.ts";
 import type { Definition } from "../config/definition.ts";
-import type { Reviewers } from "../config/reviewers.ts";
+import type { Definitions } from "../config/reviewers.ts";
 import type { ModelName, Settings } from "../config/schema.ts";
 import type { Model } from "../models/model.ts";
 import { type Credentials, Providers } from "../models/providers.ts";
-import type { Role, Voice } from "../verdict/finding.ts";
+import { unique } from "../util/collections.ts";
+import type { Attribution, Role } from "../verdict/schema.ts";
 import { toolsNotOffered } from "./tools/toolbox.ts";
 
-export type FinderRole = Extract<Role, "critic" | "red-team" | "simplifier">;
-
-export interface Seat<Plays extends Role = Role> {
-  role: Plays;
+/** A model in a role. */
+export interface Reviewer {
+  role: Role;
   model: Model;
   definition?: Definition;
 }
 
-/** Who reviews one plan. */
-export interface Cast {
-  explorer?: Seat;
-  finders: Seat<FinderRole>[];
-  refuter: Seat;
+/** Who reviews one plan or diff. */
+export interface Team {
+  explorer?: Reviewer;
+  /** Those that propose findings. */
+  finders: Reviewer[];
+  /** Its model also rechecks earlier findings. */
+  refuter: Reviewer;
   /** Revises a plan, and in the loop writes one. */
-  lead: Seat;
-  /** Notes on models of the author's family, and on the definitions. */
-  kinship: string[];
-  notes: string[];
+  lead: Reviewer;
+  /** On models of the author's own family. */
+  familyNotes: string[];
+  definitionNotes: string[];
 }
 
-/** Casts a plan's review, given the model families that wrote it. */
-export type Casting = (authors: string[]) => Cast;
+/** Gives each role a model, avoiding where it can the model families that wrote the plan or the code. */
+export type TeamFactory = (authors: string[]) => Team;
 
-export const voiceOf = ({ model, role, definition }: Seat): Voice => ({
+export const attributionOf = ({ model, role, definition }: Reviewer): Attribution => ({
   reviewer: model.label,
   role,
   definition: definition?.name,
 });
 
 /** A reviewer definition is about plans, so each critic's model reads a diff once, and without one. */
-export function readersOfDiff({ finders }: Cast): Seat<FinderRole | "verifier">[] {
-  const critics = new Map(
-    finders.filter(({ role }) => role === "critic").map(({ model }) => [model.label, model]),
-  );
-  return [
-    ...[...critics.values()].map((model) => ({ role: "verifier" as const, model })),
-    ...finders.filter(({ role }) => role !== "critic"),
-  ];
+export function teamForDiff(team: Team): Team {
+  const critics = team.finders.filter(({ role }) => role === "critic");
+  const models = new Map(critics.map(({ model }) => [model.label, model]));
+  const verifiers = [...models.values()].map((model): Reviewer => ({ role: "verifier", model }));
+  const others = team.finders.filter(({ role }) => role !== "critic");
+  return { ...team, explorer: undefined, finders: [...verifiers, ...others] };
 }
 
 /** Nothing if no model is named and no key is set. */
-export function castingFor(
+export function teamFactoryFor(
   settings: Settings,
   credentials: Credentials,
-  reviewers: Reviewers,
-): Casting | undefined {
-  const { definitions } = reviewers;
+  { definitions, notes }: Definitions,
+): TeamFactory | undefined {
   const { critic: panel = [], ...others } = settings.roles;
-  const isFixed = settings.overridden.includes("model");
-  // A short name, or a file that the config does not list, may be meant for another tool. It is only a wish.
-  const demandOf = ({ model }: Definition) => (model?.isFull && settings.reviewers ? model.name : undefined);
-  const namedCritics = isFixed
+  const hasModelOverride = settings.overridden.includes("model");
+  // A short name, or a file that the config does not list, may be meant for another tool, so it is only a preference.
+  const requiredModelOf = ({ model }: Definition) =>
+    model?.isFull && settings.reviewers ? model.name : undefined;
+  const namedCritics = hasModelOverride
     ? []
-    : [...panel, ...definitions.flatMap((definition) => demandOf(definition) ?? [])];
+    : [...panel, ...definitions.flatMap((definition) => requiredModelOf(definition) ?? [])];
   const named = [...settings.model, ...namedCritics, ...Object.values(others)];
   const providers = new Providers(settings, credentials, named);
   const candidates = [settings.model, panel, providers.defaults(), named].find((names) => names.length > 0);
@@ -68,25 +67,26 @@ export function castingFor(
 
   const connect = (name: ModelName) => providers.connect(name);
   const ownModelOf = (definition: Definition) => {
-    const wish = definition.model?.name;
-    const yields = isFixed || (!settings.reviewers && settings.model.length + panel.length > 0);
-    if (yields || !wish) return undefined;
-    return demandOf(definition) ?? (providers.offers(wish.provider) ? wish : undefined);
+    const preferred = definition.model?.name;
+    const isOverridden =
+      hasModelOverride || (!settings.reviewers && settings.model.length + panel.length > 0);
+    if (isOverridden || !preferred) return undefined;
+    return requiredModelOf(definition) ?? (providers.offers(preferred.provider) ? preferred : undefined);
   };
-  const notes = [
-    ...reviewers.notes,
+  const definitionNotes = [
+    ...notes,
     ...definitions.flatMap((definition) => notesOn(definition, ownModelOf(definition) !== undefined)),
   ];
 
   return (authors) => {
-    const isKin = ({ family }: Model) => family !== undefined && authors.includes(family);
+    const isAuthorFamily = ({ family }: Model) => family !== undefined && authors.includes(family);
     const [first, ...rest] = candidates.map(connect) as [Model, ...Model[]];
-    const lead = [first, ...rest].find((model) => !isKin(model)) ?? first;
-    const seat = <Plays extends keyof typeof others>(role: Plays): Seat<Plays> => {
+    const lead = [first, ...rest].find((model) => !isAuthorFamily(model)) ?? first;
+    const reviewerFor = (role: keyof typeof others): Reviewer => {
       const name = others[role];
       return { role, model: name ? connect(name) : lead };
     };
-    const chosen = panel.length > 0 && !isFixed ? panel : settings.model;
+    const chosen = panel.length > 0 && !hasModelOverride ? panel : settings.model;
     const critics = (definitions.length > 0 ? definitions : [undefined]).flatMap((definition) => {
       const own = definition && ownModelOf(definition);
       const models = own ? [connect(own)] : chosen.length > 0 ? chosen.map(connect) : [lead];
@@ -94,21 +94,21 @@ export function castingFor(
     });
 
     const isThorough = settings.depth === "thorough";
-    const finders = [...critics, ...(isThorough ? [seat("red-team"), seat("simplifier")] : [])];
-    const refuter = seat("refuter");
-    const kin = [...finders, refuter].map(({ model }) => model).filter(isKin);
+    const finders = [...critics, ...(isThorough ? [reviewerFor("red-team"), reviewerFor("simplifier")] : [])];
+    const refuter = reviewerFor("refuter");
+    const related = [...finders, refuter].map(({ model }) => model).filter(isAuthorFamily);
     return {
-      explorer: isThorough ? seat("explorer") : undefined,
+      explorer: isThorough ? reviewerFor("explorer") : undefined,
       finders,
       refuter,
-      lead: seat("lead"),
-      kinship: unique(kin.map(kinNote)),
-      notes,
+      lead: reviewerFor("lead"),
+      familyNotes: unique(related.map(familyNote)),
+      definitionNotes,
     };
   };
 }
 
-function kinNote({ label, family }: Model): string {
+function familyNote({ label, family }: Model): string {
   return `${label} is of the same model family as the author (${family}), so they may share blind spots.`;
 }
 

@@ -1,12 +1,9 @@
-export interface Usage {
-  turns: number;
-  inputTokens: number;
-  /** The part of the input that was read from the provider's cache. */
-  cachedTokens: number;
-  outputTokens: number;
-  /** In US dollars; absent unless the price of every turn is known. */
-  cost?: number;
-}
+import type { Coverage, Usage } from "./schema.ts";
+
+export const isFinished = (coverage: Coverage[]) => coverage.every(({ finished }) => finished);
+
+/** Whether a reviewer was told to stop exploring and submit. The report calls that `hurried`. */
+export const wasCutShort = ({ hurried }: Coverage) => hurried === true;
 
 export const NO_USAGE: Usage = { turns: 0, inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
 

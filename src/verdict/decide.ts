@@ -1,5 +1,6 @@
-import { isOpen, type Severity } from "./finding.ts";
-import { type Result, type Review, VERDICTS, type Verdict } from "./result.ts";
+import { VERDICTS } from "./constants.ts";
+import { isOpen } from "./finding.ts";
+import type { Result, Review, Severity, Verdict } from "./schema.ts";
 
 export const FAIL_ON = ["no-go", "changes", "never"] as const;
 export type FailOn = (typeof FAIL_ON)[number];
@@ -15,10 +16,10 @@ export function decide({ findings, coverage }: Pick<Review, "findings" | "covera
 }
 
 /** The reviews that decide the verdict. */
-export const binding = (reviews: Review[]) => reviews.filter(({ advisory }) => !advisory);
+export const gating = (reviews: Review[]) => reviews.filter(({ advisory }) => !advisory);
 
 export function resultOf(reviews: Review[]): Result {
-  const worst = VERDICTS.find((verdict) => binding(reviews).some((review) => review.verdict === verdict));
+  const worst = VERDICTS.find((verdict) => gating(reviews).some((review) => review.verdict === verdict));
   return { schema: 1, verdict: worst ?? "GO", reviews };
 }
 
@@ -31,6 +32,6 @@ export function gateOf({ verdict, reviews, override, error }: Result, failOn: Fa
   if (verdict !== "INCOMPLETE") return verdict === "NO-GO" || failOn === "changes" ? "closed" : "open";
   const isWaiting =
     !error &&
-    binding(reviews).every(({ coverage }) => coverage.every(({ finished, held }) => finished || held));
+    gating(reviews).every(({ coverage }) => coverage.every(({ finished, held }) => finished || held));
   return isWaiting ? "waiting" : "incomplete";
 }

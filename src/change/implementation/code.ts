@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import { memoize } from "../../util/collections.ts";
 import { pathMatcher } from "../../config/globs.ts";
-import { isBinary, isByProduct, isProse, isSource } from "../../util/file-kinds.ts";
 import type { Tree } from "../../repo/tree.ts";
+import { memoize } from "../../util/collections.ts";
+import { isBinary, isByProduct, isProse, isSource } from "../../util/file-kinds.ts";
 
 const OWN_SETUP = /^\.github\/(?:workflows\/)?plangate[^/]*\.ya?ml$/;
 const PLANNING_FOLDER = /^(?:\.planning|\.specify|\.kiro|\.beads|openspec|thoughts)\//;

@@ -1,6 +1,6 @@
+import type { Query, SearchResult } from "../../repo/search.ts";
 import { groupBy, unique } from "../../util/collections.ts";
 import { nameOf } from "../../util/paths.ts";
-import type { Query, SearchResult } from "../../repo/search.ts";
 
 const MOST_FILES = 300;
 const MOST_PLANS_READ = 5;
@@ -50,7 +50,7 @@ export async function hintFor(
     const bytes = await documents.read(path);
     const plan = planIn(bytes);
     if (!bytes || !plan) continue;
-    const shared = filesNamedBy({ yardstick: { path, bytes, plan } }, code);
+    const shared = filesNamedBy({ planToVerify: { path, bytes, plan } }, code);
     if (
       shared.length >= Math.max(FEWEST_SHARED, LEAST_SHARE * code.length) &&
       seemsUnderWay(plan, shared, added)

@@ -32,6 +32,6 @@ export interface ImplementationJob extends Versions {
   change: Change;
   path: string;
   /** The merged plan if there is one, so that a change cannot rewrite what it is measured by. */
-  yardstick: (PlanVersion & { plan: Plan }) | { refusal: string } | undefined;
+  planToVerify: (PlanVersion & { plan: Plan }) | { refusal: string } | undefined;
   stated?: Stated;
 }

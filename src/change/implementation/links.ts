@@ -1,13 +1,13 @@
-import { unique } from "../../util/collections.ts";
 import { planMatcher, unarchived } from "../../config/globs.ts";
 import type { Settings } from "../../config/schema.ts";
-import { isByProduct, isProse } from "../../util/file-kinds.ts";
+import { tickCount } from "../../plan/edits.ts";
 import { readPlan } from "../../plan/read.ts";
 import type { FileChange } from "../../repo/history.ts";
 import { type Query, search } from "../../repo/search.ts";
+import { unique } from "../../util/collections.ts";
+import { isByProduct, isProse } from "../../util/file-kinds.ts";
 import { count } from "../../util/text.ts";
 import type { Change } from "../change.ts";
-import { tickCount } from "../../plan/edits.ts";
 import { codeAmong } from "./code.ts";
 import { hintFor } from "./hint.ts";
 import type { ImplementationJob, Stated, Versions } from "./job.ts";
@@ -60,7 +60,7 @@ export async function implementedPlans(change: Change, options: LinkOptions): Pr
     )
       jobs.set(job.path, {
         ...job,
-        yardstick: job.yardstick ?? { refusal: "the plan is not a plain file. Name the file itself" },
+        planToVerify: job.planToVerify ?? { refusal: "the plan is not a plain file. Name the file itself" },
       });
   };
   for (const [path, stated] of named) await link(path, stated);
@@ -100,14 +100,14 @@ export async function namedImplementation(
 ): Promise<ImplementationJob | undefined> {
   const moves = movesAmong(await documentsAround(change, planMatcher([...plans, path])));
   const job = jobOf(change, path, await versionsOf(change, path, moves), stated);
-  return job.yardstick && job;
+  return job.planToVerify && job;
 }
 
 export function jobOf(change: Change, path: string, versions: Versions, stated?: Stated): ImplementationJob {
   const version = versions.merged ?? versions.latest;
   const read = version && readPlan(version.bytes);
-  const yardstick = version && read && ("plan" in read ? { ...version, ...read } : read);
-  return { ...versions, change, path: version?.path ?? path, yardstick, stated };
+  const planToVerify = version && read && ("plan" in read ? { ...version, ...read } : read);
+  return { ...versions, change, path: version?.path ?? path, planToVerify, stated };
 }
 
 /** The plans that the change leaves, and the documents that a plan may have become. */
@@ -134,12 +134,15 @@ async function addedOrFinished(files: FileChange[], { store }: Change, isPlan: (
 }
 
 /** Some plans are carried out in documents alone, such as prompts or a manual. */
-async function changesDocuments({ change, yardstick }: ImplementationJob, isPlan: (path: string) => boolean) {
-  if (!yardstick || "refusal" in yardstick) return false;
+async function changesDocuments(
+  { change, planToVerify }: ImplementationJob,
+  isPlan: (path: string) => boolean,
+) {
+  if (!planToVerify || "refusal" in planToVerify) return false;
   const documents = change.files
     .map(({ path }) => path)
-    .filter((path) => path !== yardstick.path && !isPlan(path));
-  return documentsPromisedBy(yardstick.plan, documents).length > 0;
+    .filter((path) => path !== planToVerify.path && !isPlan(path));
+  return documentsPromisedBy(planToVerify.plan, documents).length > 0;
 }
 
 /** Beside other plans, such as its replacement, a deleted plan answers only for the code that it alone named. */

@@ -1,5 +1,5 @@
-import { groupBy } from "../../util/collections.ts";
 import { messagesIn } from "../../repo/history.ts";
+import { groupBy } from "../../util/collections.ts";
 import type { Change } from "../change.ts";
 import type { ImplementationJob, Stated } from "./job.ts";
 import { type PlanLine, planLinesIn } from "./plan-lines.ts";
@@ -37,7 +37,7 @@ export async function namedPlans(
     if (found) named.set(found, !Array.isArray(earlier) || !steps ? "all" : [...earlier, steps]);
     else {
       const refusal = `the line \`Plan: ${path}\` names no plan.${nearest ? ` Did you mean \`${nearest}\`?` : ""} Correct it in the description, or add the right line to a commit`;
-      broken.set(path, { change, path, yardstick: { refusal } });
+      broken.set(path, { change, path, planToVerify: { refusal } });
     }
   }
   return { named, broken: [...broken.values()] };

@@ -1,7 +1,7 @@
-import { groupBy, memoize, unique } from "../../util/collections.ts";
-import { eitherEndsWith, folded, hasCommonName, nameOf, stemOf } from "../../util/paths.ts";
 import { type PathReference, type Plan, stepAt, unitsOfWork } from "../../plan/plan.ts";
 import { DOUBT } from "../../plan/vocabulary.ts";
+import { groupBy, memoize, unique } from "../../util/collections.ts";
+import { eitherEndsWith, folded, hasCommonName, nameOf, stemOf } from "../../util/paths.ts";
 import type { ImplementationJob } from "./job.ts";
 
 /** Those of `paths` that a step says it creates, changes or deletes. */
@@ -16,12 +16,12 @@ export function documentsPromisedBy(plan: Plan, paths: string[]): string[] {
 
 /** Those of `paths` that a plan names anywhere, other than to rule them out. A name that `exists` from the root means no namesake. */
 export function filesNamedBy(
-  { yardstick }: Pick<ImplementationJob, "yardstick">,
+  { planToVerify }: Pick<ImplementationJob, "planToVerify">,
   paths: string[],
   exists: (path: string) => boolean = () => false,
 ): string[] {
-  return yardstick && "plan" in yardstick
-    ? paths.filter((path) => namingOf(yardstick.plan)(path, exists))
+  return planToVerify && "plan" in planToVerify
+    ? paths.filter((path) => namingOf(planToVerify.plan)(path, exists))
     : [];
 }
 

@@ -1,5 +1,5 @@
-import { groupBy } from "../../util/collections.ts";
 import type { Range } from "../../plan/plan.ts";
+import { groupBy } from "../../util/collections.ts";
 import { QuotationFinder } from "../../util/quotation.ts";
 import { clip, numbered } from "../../util/text.ts";
 import { citedFiles } from "../cited-files.ts";

@@ -31,10 +31,10 @@ const topicOf = (path: string) => stemOf(path).replace(/[-_](?:plan|design|spec|
 export function linkedDocuments(scene: Scene): string[] {
   const { planPath, index } = scene;
   const named = scene.namedPaths().flatMap(({ subject }) => scene.filesAt(subject).slice(0, 1));
-  const companions = GENERIC_NAME.test(stemOf(planPath))
+  const neighbours = GENERIC_NAME.test(stemOf(planPath))
     ? index.childrenOf(posix.dirname(planPath))
     : [...index.files.keys()].filter((path) => isProse(path) && topicOf(path) === topicOf(planPath));
-  return unique([...companions, ...named])
+  return unique([...neighbours, ...named])
     .filter((path) => isProse(path) && path !== planPath)
     .map((path) => `- ${path}`);
 }

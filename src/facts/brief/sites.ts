@@ -1,6 +1,6 @@
+import type { Hit } from "../../repo/search.ts";
 import { groupBy, unique } from "../../util/collections.ts";
 import { isProse, isSource, isTest } from "../../util/file-kinds.ts";
-import type { Hit } from "../../repo/search.ts";
 import { clip, count } from "../../util/text.ts";
 import { namesDefinedIn } from "../definitions.ts";
 import type { Scene } from "../scene.ts";

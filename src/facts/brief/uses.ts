@@ -1,8 +1,8 @@
+import type { SymbolReference } from "../../plan/plan.ts";
+import { search } from "../../repo/search.ts";
 import { groupBy, unique } from "../../util/collections.ts";
 import { isProse } from "../../util/file-kinds.ts";
 import { nameOf } from "../../util/paths.ts";
-import type { SymbolReference } from "../../plan/plan.ts";
-import { search } from "../../repo/search.ts";
 import { clip } from "../../util/text.ts";
 import { namesDefinedIn } from "../definitions.ts";
 import type { Scene } from "../scene.ts";

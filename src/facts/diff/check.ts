@@ -1,12 +1,14 @@
 import { type Claim, isClaimed } from "../../change/implementation/claims.ts";
 import type { ImplementationJob } from "../../change/implementation/job.ts";
-import { groupBy } from "../../util/collections.ts";
 import { planMatcher } from "../../config/globs.ts";
 import type { Settings } from "../../config/schema.ts";
 import { type Plan, planTextAt, type Step, stepAt } from "../../plan/plan.ts";
+import { groupBy } from "../../util/collections.ts";
 import { clip } from "../../util/text.ts";
-import { type Finding, findingId, type Severity } from "../../verdict/finding.ts";
-import { FACTS, type Review } from "../../verdict/result.ts";
+import { FACTS } from "../../verdict/constants.ts";
+import { findingId } from "../../verdict/finding.ts";
+import type { Finding, Review } from "../../verdict/schema.ts";
+import { capSeverity, configuredSeverity } from "../../verdict/severity.ts";
 import { referencesToCheck } from "../check.ts";
 import { searched } from "../rule.ts";
 import { Diff } from "./diff.ts";
@@ -54,11 +56,11 @@ export async function checkDiff(
     found.flatMap(({ fault, subject, line, says, isFirm }): Finding[] => {
       const configured = fault && settings.rules[fault.rule];
       if (!fault || configured === "off" || plan.exempt.has(line)) return [];
-      const severity = (configured?.toUpperCase() as Severity | undefined) ?? "MAJOR";
+      const severity = configuredSeverity("MAJOR", configured);
       return [
         {
           id: findingId(fault.rule, subject),
-          severity: isOwed && isFirm ? severity : "MINOR",
+          severity: capSeverity(severity, { unclaimedStep: !isOwed, uncertainInDiff: !isFirm }),
           status: "open",
           rule: fault.rule,
           line,

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import type { ImplementationJob } from "../../change/implementation/job.ts";
-import { once, unique } from "../../util/collections.ts";
-import { isProse } from "../../util/file-kinds.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { commitBeforeAdding, type FileChange } from "../../repo/history.ts";
+import { once, unique } from "../../util/collections.ts";
+import { isProse } from "../../util/file-kinds.ts";
 import { Scene } from "../scene.ts";
 import { Siblings } from "../siblings.ts";
 

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
+import type { PathReference } from "../../plan/plan.ts";
 import { groupBy } from "../../util/collections.ts";
 import { isSource, isTest } from "../../util/file-kinds.ts";
 import { eitherEndsWith, folded, hasCommonName } from "../../util/paths.ts";
-import type { PathReference } from "../../plan/plan.ts";
 import { nearestName, withoutExtension } from "../similar.ts";
 import type { Diff } from "./diff.ts";
 import { isDoubtful } from "./doubt.ts";

@@ -1,10 +1,10 @@
 import type { Claim } from "../../change/implementation/claims.ts";
-import { unique } from "../../util/collections.ts";
-import { isLockfile } from "../../util/file-kinds.ts";
 import type { Reference, Step } from "../../plan/plan.ts";
 import type { FileChange } from "../../repo/history.ts";
+import { unique } from "../../util/collections.ts";
+import { isLockfile } from "../../util/file-kinds.ts";
 import { clip } from "../../util/text.ts";
-import type { StepStatus } from "../../verdict/result.ts";
+import type { StepStatus } from "../../verdict/schema.ts";
 import type { Diff } from "./diff.ts";
 import { fileTraces } from "./file-traces.ts";
 import { pastedCodeTrace, symbolTraces } from "./symbol-traces.ts";

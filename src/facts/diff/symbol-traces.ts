@@ -1,6 +1,6 @@
-import { groupBy, unique } from "../../util/collections.ts";
 import { pastedIn, type Step, type SymbolReference } from "../../plan/plan.ts";
 import { DISTINCTIVE } from "../../plan/symbols.ts";
+import { groupBy, unique } from "../../util/collections.ts";
 import { namesDefinedIn } from "../definitions.ts";
 import type { Diff } from "./diff.ts";
 import { OR_EDIT_PLAN, type Trace } from "./trace.ts";

@@ -1,6 +1,6 @@
-import { isSource, isTest } from "../../util/file-kinds.ts";
 import { isInFence, type Step } from "../../plan/plan.ts";
 import { DOUBT } from "../../plan/vocabulary.ts";
+import { isSource, isTest } from "../../util/file-kinds.ts";
 import type { Diff } from "./diff.ts";
 import { OR_EDIT_PLAN, type Trace } from "./trace.ts";
 

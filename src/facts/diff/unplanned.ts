@@ -1,9 +1,9 @@
 import { asideMatcher } from "../../change/implementation/code.ts";
 import type { ImplementationJob } from "../../change/implementation/job.ts";
 import { filesNamedBy } from "../../change/implementation/work.ts";
+import type { FileChange } from "../../repo/history.ts";
 import { isProse, isTest } from "../../util/file-kinds.ts";
 import { folded, stemOf } from "../../util/paths.ts";
-import type { FileChange } from "../../repo/history.ts";
 import type { DiffFacts } from "./check.ts";
 
 const GENERATED_HEADER =
@@ -31,7 +31,7 @@ export async function sortFiles(
   const names = diff.files.flatMap(({ path, from }) => [path, from ?? path]);
   const { exists } = diff;
   // Each plan's review reads the files that it names, and the first one those that none does.
-  const isFirst = job === all.find(({ yardstick }) => yardstick && "plan" in yardstick);
+  const isFirst = job === all.find(({ planToVerify }) => planToVerify && "plan" in planToVerify);
   const named = new Set((isFirst ? all : []).flatMap((other) => filesNamedBy(other, names, exists)));
   const traced = new Set(steps.flatMap(({ files }) => files));
   const isNamed = (file: FileChange) =>

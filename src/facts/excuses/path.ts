@@ -1,8 +1,8 @@
 import { posix } from "node:path";
+import { type PathReference, stepAt } from "../../plan/plan.ts";
 import { memoize } from "../../util/collections.ts";
 import { isTest } from "../../util/file-kinds.ts";
 import { endsWithPath, folded, nameOf, stemOf } from "../../util/paths.ts";
-import { type PathReference, stepAt } from "../../plan/plan.ts";
 import { MADE_BY_PLAN } from "../rule.ts";
 import type { Scene } from "../scene.ts";
 

@@ -1,13 +1,13 @@
-import { nameOf } from "../../util/paths.ts";
 import type { Reference } from "../../plan/plan.ts";
-import type { Severity } from "../../verdict/finding.ts";
+import { nameOf } from "../../util/paths.ts";
+import type { CapReason } from "../../verdict/severity.ts";
 import { Products } from "../products.ts";
 import type { Scene } from "../scene.ts";
 
 export interface SiblingExcuse {
   path: string;
   /** Set where the sibling only softens the finding. */
-  cap?: Severity;
+  cap?: Extract<CapReason, "listedBySibling" | "createdByFinishedSibling">;
 }
 
 type Making = "makes" | "lists" | undefined;
@@ -37,8 +37,10 @@ async function bestExcuse(name: string, judge: (products: Products) => Making, s
     if (!verdict) return [];
     const { promised, present } = scene.progressOf(plan);
     // If its other files are there, it has been carried out, and what it made was probably removed since.
-    if (present > promised / 2) return [{ path, cap: "MAJOR" }];
-    return [{ path, cap: verdict === "lists" ? "MINOR" : undefined }];
+    if (present > promised / 2) return [{ path, cap: "createdByFinishedSibling" }];
+    return [{ path, cap: verdict === "lists" ? "listedBySibling" : undefined }];
   });
-  return excuses.find(({ cap }) => !cap) ?? excuses.find(({ cap }) => cap === "MINOR") ?? excuses[0];
+  return (
+    excuses.find(({ cap }) => !cap) ?? excuses.find(({ cap }) => cap === "listedBySibling") ?? excuses[0]
+  );
 }

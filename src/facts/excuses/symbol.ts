@@ -1,7 +1,7 @@
+import type { SymbolReference } from "../../plan/plan.ts";
 import { memoize } from "../../util/collections.ts";
 import { isSource } from "../../util/file-kinds.ts";
-import type { SymbolReference } from "../../plan/plan.ts";
-import type { Severity } from "../../verdict/finding.ts";
+import type { CapReasons } from "../../verdict/severity.ts";
 import { MADE_BY_PLAN } from "../rule.ts";
 import type { Scene } from "../scene.ts";
 import { BUILTINS } from "./builtins.ts";
@@ -51,12 +51,12 @@ function isMadeByPlan(reference: SymbolReference, { products }: Scene): boolean 
   return pastedAt !== undefined && (pastedAt < line || (certainty !== "stated" && !existing));
 }
 
-/** The most that a missing symbol can weigh, given what else may explain it. */
-export async function capOnSymbol(
+/** What else may explain a missing symbol. */
+export async function capsOnSymbol(
   { name, owner, home, existing }: SymbolReference,
   scene: Scene,
-): Promise<Severity> {
+): Promise<CapReasons> {
   // An overview may speak of changing what a later step writes.
-  if (!existing && scene.products.defined.has(name)) return "MINOR";
-  return !home && (await mayInherit(owner, scene)) ? "MAJOR" : "BLOCKER";
+  if (!existing && scene.products.defined.has(name)) return { explainedByPlan: true };
+  return { mayBeInherited: !home && (await mayInherit(owner, scene)) };
 }

@@ -1,5 +1,5 @@
-import { eitherEndsWith } from "../../util/paths.ts";
 import { type Reference, stepAt } from "../../plan/plan.ts";
+import { eitherEndsWith } from "../../util/paths.ts";
 import { type Rule, refuted } from "../rule.ts";
 import type { Scene } from "../scene.ts";
 

@@ -1,5 +1,5 @@
-import { isTest } from "../../util/file-kinds.ts";
 import { type Fence, holdsCommands, type Step, stepAt } from "../../plan/plan.ts";
+import { isTest } from "../../util/file-kinds.ts";
 import { count } from "../../util/text.ts";
 import { isCarriedOut } from "../carried-out.ts";
 import { type CitedFile, citedFiles, earlierStepsOn } from "../cited-files.ts";

@@ -1,7 +1,7 @@
+import type { PathReference } from "../../plan/plan.ts";
 import { extensionOf, isBinary, isProse, isSource } from "../../util/file-kinds.ts";
 import { nameOf, withoutLeadingParents } from "../../util/paths.ts";
-import type { PathReference } from "../../plan/plan.ts";
-import type { Severity } from "../../verdict/finding.ts";
+import type { Severity } from "../../verdict/schema.ts";
 import { isAmongNewFiles } from "../excuses/path.ts";
 import type { Scene } from "../scene.ts";
 import { isTypoOf, type Suggestion, withoutExtension } from "../similar.ts";

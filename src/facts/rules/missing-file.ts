@@ -1,5 +1,5 @@
 import type { PathReference } from "../../plan/plan.ts";
-import { atMost } from "../../verdict/finding.ts";
+import { capSeverity } from "../../verdict/severity.ts";
 import { isCarriedOut } from "../carried-out.ts";
 import { excuseForPath, mayBeMadeEarlier } from "../excuses/path.ts";
 import { siblingMakingPath } from "../excuses/sibling.ts";
@@ -27,7 +27,7 @@ export const missingFile: Rule = {
     const severity = severityOfMissing(reference, nearest, scene);
     if (!severity) return unchecked("not found, but it may not be a path of this repository");
     const sibling = await siblingMakingPath(path, scene);
-    if (sibling && (!sibling.cap || (sibling.cap === "MINOR" && certainty !== "stated")))
+    if (sibling && (!sibling.cap || (sibling.cap === "listedBySibling" && certainty !== "stated")))
       return unchecked(`${sibling.path} creates it`);
 
     const isDone = intent === "deletes" && (await isCarriedOut(reference.line, scene));
@@ -35,8 +35,10 @@ export const missingFile: Rule = {
       ? `${sibling.path} names it too, but is not about to create it`
       : "no step or sibling plan creates it";
     return refuted({
-      severity:
-        isDone || mayBeMadeEarlier(reference, scene) ? "MINOR" : atMost(severity, sibling?.cap ?? "BLOCKER"),
+      severity: capSeverity(severity, {
+        explainedByPlan: isDone || mayBeMadeEarlier(reference, scene),
+        ...(sibling?.cap && { [sibling.cap]: true }),
+      }),
       title: `\`${path}\` does not exist`,
       fix: nearest
         ? `${nearest.isObvious ? "Use" : "The nearest is"} \`${nearest.name}\`. If the ${noun(reference)} is new, say that the plan creates it.`

@@ -1,5 +1,5 @@
-import { nameOf } from "../../util/paths.ts";
 import type { Plan, ScriptReference } from "../../plan/plan.ts";
+import { nameOf } from "../../util/paths.ts";
 import { count, escapeRegExp } from "../../util/text.ts";
 import { makeTargets, packageScripts } from "../manifests.ts";
 import { CONFIRMED, type Rule, refuted, searched, unchecked } from "../rule.ts";

@@ -1,11 +1,12 @@
+import type { SymbolReference } from "../../plan/plan.ts";
 import { unique } from "../../util/collections.ts";
 import { isProse, isSource } from "../../util/file-kinds.ts";
 import { folded } from "../../util/paths.ts";
-import type { SymbolReference } from "../../plan/plan.ts";
-import { atMost, type Evidence, type Severity } from "../../verdict/finding.ts";
+import type { Evidence, Severity } from "../../verdict/schema.ts";
+import { capSeverity } from "../../verdict/severity.ts";
 import { namesDefinedIn } from "../definitions.ts";
 import { siblingMakingName } from "../excuses/sibling.ts";
-import { capOnSymbol, excuseForSymbol } from "../excuses/symbol.ts";
+import { capsOnSymbol, excuseForSymbol } from "../excuses/symbol.ts";
 import { CONFIRMED, MADE_BY_PLAN, quoted, type Rule, refuted, searched, unchecked } from "../rule.ts";
 import type { Scene } from "../scene.ts";
 import { isTypoOf, nearestName, type Suggestion } from "../similar.ts";
@@ -37,7 +38,10 @@ export const missingSymbol: Rule = {
     if (!severity) return IN_DOUBT;
     const inDocuments = document ? ` (only in documents, such as ${document})` : "";
     return refuted({
-      severity: atMost(atMost(severity, sibling?.cap ?? "BLOCKER"), await capOnSymbol(reference, scene)),
+      severity: capSeverity(severity, {
+        ...(await capsOnSymbol(reference, scene)),
+        ...(sibling?.cap && { [sibling.cap]: true }),
+      }),
       title: `\`${subject}\` does not exist`,
       fix: nearest
         ? `${nearest.isObvious ? "Use" : "The nearest is"} \`${nearest.name}\`. If \`${name}\` is new, add a step that writes it.`

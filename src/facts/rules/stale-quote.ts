@@ -1,7 +1,7 @@
 import { closest } from "fastest-levenshtein";
+import type { QuoteReference } from "../../plan/plan.ts";
 import { groupBy, memoize } from "../../util/collections.ts";
 import { isProse, isSource } from "../../util/file-kinds.ts";
-import type { QuoteReference } from "../../plan/plan.ts";
 import { QuotationFinder } from "../../util/quotation.ts";
 import { clip } from "../../util/text.ts";
 import { isCarriedOut } from "../carried-out.ts";

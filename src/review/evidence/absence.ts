@@ -1,24 +1,24 @@
+import { ignoredAmong } from "../../repo/ignored.ts";
 import { isProse } from "../../util/file-kinds.ts";
 import { QuotationFinder } from "../../util/quotation.ts";
-import { ignoredAmong } from "../../repo/ignored.ts";
 import { clip } from "../../util/text.ts";
 import { Codebase, fixedPartOf } from "./codebase.ts";
-import type { Sources } from "./citations.ts";
+import type { Sources } from "./sources.ts";
 
 /** A search that finds nothing proves something only if it could have found it. */
-type Absence = { said: string } | { fault: string };
+type Absence = { summary: string } | { fault: string };
 
 export function checkAbsenceInPlan(text: string, { planLines }: Sources): Absence {
   const quoted = `"${clip(text.trim(), 300)}"`;
   return new QuotationFinder(planLines.map((line) => line.toLowerCase())).has(text.toLowerCase())
     ? { fault: `the plan does say ${quoted}` }
-    : { said: `The plan does not say ${quoted}.` };
+    : { summary: `The plan does not say ${quoted}.` };
 }
 
 export async function checkAbsence(
   text: string,
   glob: string,
-  { codebase, witnesses, planPath }: Sources,
+  { codebase, laterTrees, planPath }: Sources,
 ): Promise<Absence> {
   if (text.includes("\n")) return { fault: "a search covers one line at a time" };
   if (text === "" && glob === "") return { fault: "it names nothing that is absent" };
@@ -26,25 +26,25 @@ export async function checkAbsence(
   const scope = (await codebase.scopeOf(glob)).filter(counts);
   const isEmpty = scope.length === 0;
   if (isEmpty && /\s|,(?![^{]*\})/.test(glob)) return { fault: `${glob} is not one path or glob` };
-  const unseen = glob !== "" && (await whyUnseen(glob, scope, codebase));
-  if (unseen) return { fault: `${unseen}, so what it holds cannot be seen` };
+  const unreadable = glob !== "" && (await whyUnreadable(glob, scope, codebase));
+  if (unreadable) return { fault: `${unreadable}, so what it holds cannot be seen` };
   if (isEmpty && text !== "") return { fault: `no file matches ${glob}, so a search there proves nothing` };
 
-  const later = codebase.originOf(glob) === "installed" ? [] : witnesses.map((tree) => new Codebase(tree));
+  const later = codebase.originOf(glob) === "installed" ? [] : laterTrees.map((tree) => new Codebase(tree));
   for (const place of [codebase, ...later]) {
-    const fault = await objectionToAbsence(text, glob, counts, place);
+    const fault = await counterexample(text, glob, counts, place);
     if (fault)
       return {
         fault: place === codebase ? fault : `${fault} in ${place.tree.label}, on which the plan may build`,
       };
   }
   return {
-    said: text === "" ? `No file matches ${glob}.` : `"${text}" occurs nowhere in ${glob || "the code"}.`,
+    summary: text === "" ? `No file matches ${glob}.` : `"${text}" occurs nowhere in ${glob || "the code"}.`,
   };
 }
 
-/** A place may look empty only because it is out of sight. */
-async function whyUnseen(glob: string, scope: string[], codebase: Codebase): Promise<string | undefined> {
+/** A place may look empty only because it cannot be read: a submodule, or a path that git ignores. */
+async function whyUnreadable(glob: string, scope: string[], codebase: Codebase): Promise<string | undefined> {
   const place = fixedPartOf(glob);
   // What is installed here need not be all that the project depends on.
   if (codebase.originOf(glob) === "installed")
@@ -65,7 +65,7 @@ async function whyUnseen(glob: string, scope: string[], codebase: Codebase): Pro
   return (await ignoredAmong(tree, [example])).has(example) ? `git ignores ${glob}` : undefined;
 }
 
-async function objectionToAbsence(
+async function counterexample(
   text: string,
   glob: string,
   counts: (path: string) => boolean,

@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { QuotationFinder } from "../../util/quotation.ts";
-import type { Tree } from "../../repo/tree.ts";
 import { clip, withoutSpace } from "../../util/text.ts";
-import type { Evidence } from "../../verdict/finding.ts";
-import { checkAbsence, checkAbsenceInPlan } from "./absence.ts";
-import { type Codebase, cleanPath } from "./codebase.ts";
+import type { Evidence, Justification } from "../../verdict/schema.ts";
 import { anyCase } from "../tools/tool.ts";
+import { checkAbsence, checkAbsenceInPlan } from "./absence.ts";
+import { cleanPath } from "./codebase.ts";
+import type { Sources } from "./sources.ts";
 
 /** Anything shorter, such as a brace, is found in every file and proves nothing. */
 const SHORTEST_QUOTATION = 5;
@@ -19,14 +19,6 @@ export const citationSchema = z.object({
   text: z.string().default(""),
 });
 type Citation = z.output<typeof citationSchema>;
-
-export interface Sources {
-  codebase: Codebase;
-  /** Later trees, in which something said to be absent must be absent too. */
-  witnesses: Tree[];
-  planPath: string;
-  planLines: string[];
-}
 
 type Checked = { evidence: Evidence } | { fault: string };
 
@@ -47,8 +39,8 @@ export async function checkCitations(
 }
 
 /** Stored evidence at its present place; nothing if it no longer holds. */
-export async function recheckEvidence(item: Evidence, sources: Sources): Promise<Evidence | undefined> {
-  // A run may have no dependencies installed, which says nothing against it.
+async function recheckEvidence(item: Evidence, sources: Sources): Promise<Evidence | undefined> {
+  // A run with no dependencies installed cannot check a quotation from one, so it keeps it.
   if (item.kind === "quote" && item.from === "installed" && !sources.codebase.originOf(item.path))
     return item;
   const citation: Citation | undefined =
@@ -64,6 +56,12 @@ export async function stillHolding(evidence: Evidence[], sources: Sources): Prom
   return checked.filter((item) => item !== undefined);
 }
 
+/** A stored ruling with its evidence at its present place; nothing if any of that no longer holds. */
+export async function ifStillHolding<Ruling extends Justification>(ruling: Ruling, sources: Sources) {
+  const evidence = await stillHolding(ruling.evidence, sources);
+  return evidence.length === ruling.evidence.length ? { ...ruling, evidence } : undefined;
+}
+
 /** Re-reads a quotation or re-runs a search. What is reported is the source's text, not the model's copy. */
 export async function checkCitation(citation: Citation, sources: Sources): Promise<Checked> {
   const path = cleanPath(citation.path);
@@ -73,7 +71,7 @@ export async function checkCitation(citation: Citation, sources: Sources): Promi
       path === sources.planPath ? checkAbsenceInPlan(text, sources) : await checkAbsence(text, path, sources);
     return "fault" in found
       ? found
-      : { evidence: { kind: "search", text: clip(found.said, LONGEST_SHOWN), absent: { path, text } } };
+      : { evidence: { kind: "search", text: clip(found.summary, LONGEST_SHOWN), absent: { path, text } } };
   }
   if (citation.kind === "plan" || path === sources.planPath) {
     const found = findQuotation(citation, sources.planLines, "the plan");

@@ -47,19 +47,19 @@ export class Codebase {
   constructor(
     readonly tree: Tree,
     readonly installed?: Installed,
-    /** Documents that came with the plan. They are no implementation, so they are read as they now stand. */
-    readonly companions?: { tree: Tree; paths: string[] },
+    /** Documents that came with the plan. They are not its implementation, so they are read at the head. */
+    readonly newDocuments?: { tree: Tree; paths: string[] },
   ) {}
 
   /** Where a path is read, if not in the tree. */
   originOf(path: string): "installed" | "head" | undefined {
     if (this.installedFor(path)) return "installed";
-    return this.companions?.paths.includes(cleanPath(path)) ? "head" : undefined;
+    return this.newDocuments?.paths.includes(cleanPath(path)) ? "head" : undefined;
   }
 
   async read(path: string): Promise<FileContent> {
-    this.note(["read", path]);
-    const tree = (this.originOf(path) === "head" && this.companions?.tree) || this.tree;
+    this.record(["read", path]);
+    const tree = (this.originOf(path) === "head" && this.newDocuments?.tree) || this.tree;
     return this.installedFor(path)?.read(cleanPath(path)) ?? tree.read(cleanPath(path));
   }
 
@@ -69,18 +69,18 @@ export class Codebase {
   }
 
   paths(glob: string): Promise<string[]> {
-    this.note(["paths", glob]);
+    this.record(["paths", glob]);
     return this.scopeOf(glob);
   }
 
-  /** The same, for a caller that shows the model none of them. A new file then changes no answer. */
+  /** Like `paths`, for a listing that the model never sees. It is not recorded, so a new file does not end the reuse. */
   async scopeOf(glob: string): Promise<string[]> {
     const paths = await (this.installedFor(glob)?.paths(fixedPartOf(glob)) ?? this.tree.paths());
     return paths.filter(globMatcher(glob));
   }
 
   async search(query: Query, glob: string): Promise<SearchResult> {
-    this.note(["search", glob, query]);
+    this.record(["search", glob, query]);
     const limited = { ...query, ...SEARCH_LIMITS };
     const { hits, unread, failure } = await (this.installedFor(glob)?.search(fixedPartOf(glob), limited) ??
       this.searchTree(limited, glob));
@@ -96,7 +96,7 @@ export class Codebase {
   async replay(lookup: string, planPath: string): Promise<unknown> {
     const parsed = lookupSchema.safeParse(JSON.parse(lookup)).data;
     if (!parsed) return "unknown";
-    const unrecorded = new Codebase(this.tree, this.installed, this.companions);
+    const unrecorded = new Codebase(this.tree, this.installed, this.newDocuments);
     if (parsed[0] === "search") {
       const { hits, failure } = await unrecorded.search(parsed[2], parsed[1]);
       return failure ? "failed" : hits.filter(({ path }) => path !== planPath);
@@ -105,7 +105,7 @@ export class Codebase {
     return cleanPath(parsed[1]) === planPath ? "the plan" : unrecorded.read(parsed[1]);
   }
 
-  private note(lookup: Lookup): void {
+  private record(lookup: Lookup): void {
     this.lookups.add(JSON.stringify(lookup));
   }
 

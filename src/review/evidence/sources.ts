@@ -1,8 +1,9 @@
 import { posix } from "node:path";
-import { unique } from "../../util/collections.ts";
+import type { PlanJob } from "../../change/job.ts";
 import { findFolders, Installed } from "../../repo/installed.ts";
 import type { Tree } from "../../repo/tree.ts";
-import type { Casting } from "../team.ts";
+import { unique } from "../../util/collections.ts";
+import { Codebase } from "./codebase.ts";
 
 const MOST_PACKAGES = 100;
 const VIRTUAL_ENVS = ["{.venv,venv}/lib/*/site-packages", "{.venv,venv}/Lib/site-packages"];
@@ -27,13 +28,28 @@ export interface DependencyAccess {
   mayLeaveRoot: boolean;
 }
 
-/** Only a model reads them. */
-export async function openDependencies(
-  { casting, dependencies }: { casting?: Casting; dependencies?: DependencyAccess },
-  tree: Tree,
-): Promise<{ installed?: Installed; notes: string[] }> {
-  if (!casting || !dependencies) return { notes: [] };
-  const { root, folders, mayLeaveRoot } = dependencies;
+/** What a model may read and quote. */
+export interface Sources {
+  codebase: Codebase;
+  /** Something said to be absent must be absent in these too. */
+  laterTrees: Tree[];
+  planPath: string;
+  planLines: string[];
+}
+
+export async function openSources(
+  job: Pick<PlanJob, "path" | "baseline" | "head" | "laterTrees" | "newDocuments">,
+  planLines: string[],
+  options: { teamFor?: unknown; dependencies?: DependencyAccess },
+): Promise<{ sources: Sources; notes: string[] }> {
+  // Only a model reads dependencies.
+  const access = options.teamFor ? options.dependencies : undefined;
+  const { installed, notes = [] } = access ? await openDependencies(access, job.baseline) : {};
+  const codebase = new Codebase(job.baseline, installed, { tree: job.head, paths: job.newDocuments ?? [] });
+  return { sources: { codebase, laterTrees: job.laterTrees, planPath: job.path, planLines }, notes };
+}
+
+async function openDependencies({ root, folders, mayLeaveRoot }: DependencyAccess, tree: Tree) {
   const paths = await tree.paths();
   const found = await findFolders(root, folders ?? usualFolders(paths), mayLeaveRoot);
   // What git tracks is read from the baseline, like any other code.

@@ -1,14 +1,16 @@
+import type { EarlierFindings } from "../../ledger/lifecycle.ts";
 import { numbered } from "../../util/text.ts";
-import type { Evidence, Finding } from "../../verdict/finding.ts";
+import type { Evidence, Finding } from "../../verdict/schema.ts";
+import type { Sections } from "../session/run-role.ts";
 
 /** Checked evidence, as the next role reads it. */
-export function quoteEvidence(evidence: Evidence): string {
+export function describeEvidence(evidence: Evidence): string {
   if (evidence.kind === "search") return evidence.text;
   return `${evidence.kind === "plan" ? "The plan" : evidence.path}:\n${numbered(evidence.text.split("\n"), evidence.line)}`;
 }
 
 /** Who raised it, and how many agree, is left out: neither makes it true. */
-export function quoteFinding({
+export function describeFinding({
   severity,
   line,
   title,
@@ -21,13 +23,38 @@ export function quoteFinding({
   return [
     `${severity} on line ${line} of the plan: ${title}`,
     `If followed: ${consequence ?? "(not said)"}`,
-    `Evidence:\n${evidence.map(quoteEvidence).join("\n")}`,
+    `Evidence:\n${evidence.map(describeEvidence).join("\n")}`,
     ...(wanted ? [`Evidence wanted: ${wanted}`] : []),
     `Proposed fix: ${fix}`,
     ...agreed.map((other) => `Also put as a ${other.severity}: ${other.title} ${other.consequence ?? ""}`),
   ].join("\n");
 }
 
-export function quoteFindings(findings: Finding[]): string {
-  return findings.map((finding) => `Finding ${finding.id}, a ${quoteFinding(finding)}`).join("\n\n");
+export function describeFindings(findings: Finding[]): string {
+  return findings.map((finding) => `Finding ${finding.id}, a ${describeFinding(finding)}`).join("\n\n");
+}
+
+/** What a finder is told of earlier rounds. A refutation that no longer holds is left out. */
+export function describeEarlier(
+  { findings, refuted, inDoubt }: EarlierFindings,
+  editedLines?: Set<number>,
+): Sections {
+  const row = (state: string, { id, severity, line, title, dismissal }: Finding) =>
+    `- ${id}, ${state}, ${severity}, near line ${line} of the plan: ${title}${dismissal ? ` (a maintainer said: ${dismissal.reason})` : ""}`;
+  const rows = [
+    ...findings.map((finding) => row(finding.status, finding)),
+    ...refuted.filter(({ id }) => !inDoubt.has(id)).map((finding) => row("refuted", finding)),
+  ];
+  return {
+    "earlier findings": rows.join("\n"),
+    "lines changed since the last review": editedLines ? rangesOf(editedLines) || "None." : "",
+  };
+}
+
+function rangesOf(lines: Set<number>): string {
+  const ends = [...lines].filter((line) => !lines.has(line + 1));
+  return [...lines]
+    .filter((line) => !lines.has(line - 1))
+    .map((start, index) => (start === ends[index] ? start : `${start}-${ends[index]}`))
+    .join(", ");
 }

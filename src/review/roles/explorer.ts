@@ -1,11 +1,12 @@
 import * as z from "zod";
 import { clip } from "../../util/text.ts";
-import type { Coverage } from "../../verdict/result.ts";
-import type { Seat } from "../team.ts";
+import type { Coverage } from "../../verdict/schema.ts";
 import { checkCitation, citationSchema } from "../evidence/citations.ts";
-import { quoteEvidence } from "./describe.ts";
+import type { ReviewContext } from "../session/context.ts";
+import { runRole } from "../session/run-role.ts";
+import type { Reviewer } from "../team.ts";
 import { anyCase, defineTool } from "../tools/tool.ts";
-import { type Assignment, play } from "../session/run-role.ts";
+import { describeEvidence } from "./describe.ts";
 
 const MAX_ENTRIES = 40;
 
@@ -17,8 +18,8 @@ const entrySchema = z.object({
 
 /** Maps the code around the plan. Only entries whose evidence holds are passed on. */
 export async function explore(
-  seat: Seat,
-  assignment: Assignment,
+  reviewer: Reviewer,
+  context: ReviewContext,
 ): Promise<{ map: string; coverage: Coverage }> {
   const rows = new Set<string>();
   const submit = defineTool(
@@ -28,9 +29,9 @@ export async function explore(
     async ({ entries }) => {
       const faults: string[] = [];
       for (const { relation, note, evidence: citation } of entries.slice(0, MAX_ENTRIES)) {
-        const checked = await checkCitation(citation, assignment);
+        const checked = await checkCitation(citation, context);
         if ("fault" in checked) faults.push(`- ${JSON.stringify(clip(note, 80))}: ${checked.fault}`);
-        else rows.add(`- ${relation}: ${clip(note, 400)}\n${clip(quoteEvidence(checked.evidence), 600)}`);
+        else rows.add(`- ${relation}: ${clip(note, 400)}\n${clip(describeEvidence(checked.evidence), 600)}`);
       }
       if (faults.length === 0) return undefined;
       return [
@@ -40,6 +41,6 @@ export async function explore(
       ].join("\n");
     },
   );
-  const coverage = await play(seat, { task: "Map the code that the plan touches.", submit }, assignment);
+  const coverage = await runRole(reviewer, { task: "Map the code that the plan touches.", submit }, context);
   return { map: [...rows].join("\n"), coverage };
 }

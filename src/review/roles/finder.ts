@@ -1,45 +1,46 @@
 import * as z from "zod";
-import type { DroppedFinding, Finding } from "../../verdict/finding.ts";
-import type { Coverage } from "../../verdict/result.ts";
-import type { Seat } from "../team.ts";
+import type { Coverage, DroppedFinding, Finding } from "../../verdict/schema.ts";
+import type { ReviewContext } from "../session/context.ts";
+import type { Sections } from "../session/run-role.ts";
+import { runRole } from "../session/run-role.ts";
+import type { Reviewer } from "../team.ts";
 import { defineTool } from "../tools/tool.ts";
-import { type Assignment, play } from "../session/run-role.ts";
 import { codeProposal, Proposals, planProposal } from "./proposals.ts";
 
 const SCHEMAS = { plan: planProposal, diff: codeProposal };
 
-export interface Critique {
+export interface FinderResult {
   findings: Finding[];
   dropped: DroppedFinding[];
   coverage: Coverage;
 }
 
-/** The roles that only propose findings, on a plan or on a diff. */
+/** Runs the critic, the red team or the simplifier. They differ only in their prompts. */
 export async function findDefects(
-  subject: keyof typeof SCHEMAS,
-  seat: Seat,
-  assignment: Assignment,
-  handed: Record<string, string>,
+  target: keyof typeof SCHEMAS,
+  reviewer: Reviewer,
+  context: ReviewContext,
+  sections: Sections,
   earlierIds: Set<string>,
-): Promise<Critique> {
-  const proposals = new Proposals(seat, assignment, earlierIds);
+): Promise<FinderResult> {
+  const proposals = new Proposals(reviewer, context, earlierIds);
   const submit = defineTool(
     "submit_review",
     "Ends the review, with all its findings. An empty list says that you found nothing.",
-    z.object({ findings: z.array(SCHEMAS[subject]) }),
+    z.object({ findings: z.array(SCHEMAS[target]) }),
     ({ findings }) => proposals.take(findings),
   );
-  const coverage = await play(
-    seat,
-    { ...focused(`Review the ${subject}`, handed, assignment), submit },
-    assignment,
+  const coverage = await runRole(
+    reviewer,
+    { ...withFocus(`Review the ${target}`, sections, context), submit },
+    context,
   );
   return { ...proposals.outcome, coverage };
 }
 
-export function focused(task: string, handed: Record<string, string>, { focus = "" }: Assignment) {
+export function withFocus(task: string, sections: Sections, { focus = "" }: ReviewContext) {
   return {
     task: `${task}${focus ? ", with extra care for what the focus names" : ""}.`,
-    handed: { ...handed, focus },
+    sections: { ...sections, focus },
   };
 }

@@ -1,17 +1,15 @@
 import * as z from "zod";
 import { clip } from "../../util/text.ts";
-import type { Finding } from "../../verdict/finding.ts";
-import type { Answer, Coverage } from "../../verdict/result.ts";
-import type { Seat } from "../team.ts";
-import { applyEdits, editSchema } from "./lead-edits.ts";
+import type { Answer, Coverage, Finding } from "../../verdict/schema.ts";
 import { checkCitations, citationSchema } from "../evidence/citations.ts";
-import { quoteFindings } from "./describe.ts";
-import evidence from "./shared/evidence.md";
-import ground from "./shared/rules.plan.md";
-import lead from "./lead.plan.md";
+import type { Sources } from "../evidence/sources.ts";
+import type { ReviewContext } from "../session/context.ts";
+import { runRole } from "../session/run-role.ts";
+import type { Reviewer } from "../team.ts";
 import { anyCase, defineTool } from "../tools/tool.ts";
-import { focused } from "./finder.ts";
-import { type Assignment, play } from "../session/run-role.ts";
+import { describeFindings } from "./describe.ts";
+import { withFocus } from "./finder.ts";
+import { applyEdits, editSchema } from "./lead-edits.ts";
 
 const answerSchema = z.object({
   id: z.string().trim(),
@@ -21,7 +19,7 @@ const answerSchema = z.object({
 });
 const revisionSchema = z.object({ answers: z.array(answerSchema), edits: z.array(editSchema).default([]) });
 
-export interface Led {
+export interface LeadResult {
   lines: string[];
   answers: Answer[];
   coverage: Coverage;
@@ -29,19 +27,19 @@ export interface Led {
 
 /** Answers each finding and edits the plan. Nothing that it says closes a finding. */
 export async function answerFindings(
-  seat: Seat,
+  reviewer: Reviewer,
   findings: Finding[],
-  assignment: Omit<Assignment, "prompts">,
-): Promise<Led> {
-  let led: Omit<Led, "coverage"> | undefined;
+  context: ReviewContext,
+): Promise<LeadResult> {
+  let result: Omit<LeadResult, "coverage"> | undefined;
   let faults: string[] = [];
   const submit = defineTool(
     "submit_revision",
     "Ends the work, with an answer to each finding and all the edits.",
     revisionSchema,
     async (input) => {
-      const answers = await answersIn(input.answers, findings, seat, assignment);
-      const edited = applyEdits(assignment.planLines, input.edits);
+      const answers = await answersIn(input.answers, findings, reviewer, context);
+      const edited = applyEdits(context.planLines, input.edits);
       const accepted = answers.filter(({ decision }) => decision === "accepted").map(({ id }) => id);
       faults = [
         ...findings
@@ -60,30 +58,27 @@ export async function answerFindings(
           "Nothing was kept. Mend these, and submit all of it again:",
           ...faults.map((fault) => `- ${fault}`),
         ].join("\n");
-      led = { ...edited, answers };
+      result = { ...edited, answers };
       return undefined;
     },
   );
-  const own = { ...assignment, prompts: { lead: [lead, ground, evidence] } };
-  const coverage = await play(
-    seat,
-    {
-      ...focused("Answer each finding, and revise the plan", { findings: quoteFindings(findings) }, own),
-      submit,
-    },
-    own,
+  const task = withFocus(
+    "Answer each finding, and revise the plan",
+    { findings: describeFindings(findings) },
+    context,
   );
-  if (led) return { ...led, coverage };
+  const coverage = await runRole(reviewer, { ...task, submit }, context);
+  if (result) return { ...result, coverage };
   const reason = coverage.reason ?? `its revision failed the check (${clip(faults.join("; "), 400)})`;
-  return { lines: assignment.planLines, answers: [], coverage: { ...coverage, finished: false, reason } };
+  return { lines: context.planLines, answers: [], coverage: { ...coverage, finished: false, reason } };
 }
 
 /** A rejection is only advice, so evidence that fails is left out and the advice stands without it. */
 async function answersIn(
   given: z.output<typeof answerSchema>[],
   findings: Finding[],
-  seat: Seat,
-  sources: Omit<Assignment, "prompts">,
+  reviewer: Reviewer,
+  sources: Sources,
 ) {
   const answers: Answer[] = [];
   for (const { id, severity, title } of findings) {
@@ -92,7 +87,7 @@ async function answersIn(
     answers.push({
       ...{ id, severity, title },
       decision: answer.decision === "accept" ? "accepted" : "rejected",
-      reviewer: seat.model.label,
+      reviewer: reviewer.model.label,
       reason: clip(answer.reason, 600),
       evidence: (await checkCitations(answer.evidence, sources)).evidence,
     });

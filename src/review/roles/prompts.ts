@@ -1,24 +1,46 @@
-import type { Role } from "../../verdict/finding.ts";
+import type { Role } from "../../verdict/schema.ts";
 import critic from "./critic.plan.md";
+import explorer from "./explorer.plan.md";
+import lead from "./lead.plan.md";
+import diffRechecker from "./rechecker.diff.md";
+import rechecker from "./rechecker.plan.md";
+import planFindingRechecker from "./rechecker.plan-findings.md";
+import diffRedTeam from "./red-team.diff.md";
+import redTeam from "./red-team.plan.md";
+import diffRefuter from "./refuter.diff.md";
+import refuter from "./refuter.plan.md";
+import diffEarlier from "./shared/earlier.diff.md";
 import earlier from "./shared/earlier.plan.md";
 import evidence from "./shared/evidence.md";
-import explorer from "./explorer.plan.md";
-import ground from "./shared/rules.plan.md";
-import rechecker from "./rechecker.plan.md";
-import redTeam from "./red-team.plan.md";
-import refuter from "./refuter.plan.md";
 import reporting from "./shared/reporting.plan.md";
+import diffRules from "./shared/rules.diff.md";
+import rules from "./shared/rules.plan.md";
+import diffSeverity from "./shared/severity.diff.md";
 import severity from "./shared/severity.plan.md";
+import diffSimplifier from "./simplifier.diff.md";
 import simplifier from "./simplifier.plan.md";
+import verifier from "./verifier.diff.md";
 
-/** Each role's prompt, with the parts that it shares. */
+/** Each role's prompt, with the parts that it shares. To add a role, see docs/architecture.md#adding-a-role. */
 export type Prompts = Partial<Record<Role, string[]>>;
 
-export const PROMPTS: Prompts = {
-  explorer: [explorer, ground, evidence],
-  critic: [critic, ground, severity, reporting, earlier, evidence],
-  "red-team": [redTeam, ground, severity, reporting, earlier, evidence],
-  simplifier: [simplifier, ground, earlier, evidence],
-  rechecker: [rechecker, ground, evidence],
-  refuter: [refuter, ground, severity, evidence],
+export const PLAN_PROMPTS: Prompts = {
+  explorer: [explorer, rules, evidence],
+  critic: [critic, rules, severity, reporting, earlier, evidence],
+  "red-team": [redTeam, rules, severity, reporting, earlier, evidence],
+  simplifier: [simplifier, rules, earlier, evidence],
+  rechecker: [rechecker, rules, evidence],
+  refuter: [refuter, rules, severity, evidence],
+  lead: [lead, rules, evidence],
 };
+
+export const DIFF_PROMPTS: Prompts = {
+  verifier: [verifier, diffRules, diffSeverity, diffEarlier, evidence],
+  "red-team": [diffRedTeam, diffRules, diffSeverity, diffEarlier, evidence],
+  simplifier: [diffSimplifier, diffRules, diffEarlier, evidence],
+  rechecker: [diffRechecker, diffRules, evidence],
+  refuter: [diffRefuter, diffRules, diffSeverity, evidence],
+};
+
+/** For asking whether the code avoids what was found in its plan. */
+export const PLAN_FINDING_PROMPTS: Prompts = { rechecker: [planFindingRechecker, diffRules, evidence] };

@@ -1,17 +1,13 @@
 import * as z from "zod";
 import { planTextAt } from "../../plan/plan.ts";
 import { clip } from "../../util/text.ts";
-import {
-  atMost,
-  type DroppedFinding,
-  type Finding,
-  findingId,
-  isWorse,
-  SEVERITIES,
-  type Severity,
-} from "../../verdict/finding.ts";
-import { type Seat, voiceOf } from "../team.ts";
-import { checkCitations, citationSchema, type Sources } from "../evidence/citations.ts";
+import { SEVERITIES } from "../../verdict/constants.ts";
+import { findingId } from "../../verdict/finding.ts";
+import type { DroppedFinding, Finding } from "../../verdict/schema.ts";
+import { capByRule, isWorse } from "../../verdict/severity.ts";
+import { checkCitations, citationSchema } from "../evidence/citations.ts";
+import type { Sources } from "../evidence/sources.ts";
+import { attributionOf, type Reviewer } from "../team.ts";
 import { anyCase } from "../tools/tool.ts";
 
 const FAILURES = [
@@ -48,13 +44,6 @@ const CODE_KINDS = [
   "simplification",
 ] as const;
 
-const CAPS: Record<string, Severity> = {
-  simplification: "MINOR",
-  "needs-evidence": "MAJOR",
-  "scope-creep": "MAJOR",
-  "untested-risk": "MAJOR",
-};
-
 export const planProposal = z.object({
   title: z.string().describe("The defect, in one short sentence"),
   rule: anyCase(PLAN_KINDS).catch("other"),
@@ -85,7 +74,7 @@ export class Proposals {
   private readonly failed = new Map<string, DroppedFinding>();
 
   constructor(
-    private readonly seat: Seat,
+    private readonly reviewer: Reviewer,
     private readonly sources: Sources,
     private readonly earlierIds: Set<string>,
   ) {}
@@ -93,7 +82,7 @@ export class Proposals {
   /** Returns what needs repair, if anything. */
   async take(proposals: Proposal[]): Promise<string | undefined> {
     const checked = await Promise.all(
-      proposals.map((proposal) => check(proposal, this.seat, this.sources, this.earlierIds)),
+      proposals.map((proposal) => check(proposal, this.reviewer, this.sources, this.earlierIds)),
     );
     for (const { title } of checked) this.failed.delete(title);
     for (const item of checked) {
@@ -110,26 +99,27 @@ export class Proposals {
 
 /** Two findings may share a title. On one line they are the same, and the worse counts. */
 function keep(finding: Finding, findings: Map<string, Finding>): void {
-  const namesake = findings.get(finding.id);
-  if (namesake && namesake.line !== finding.line)
+  const sameTitle = findings.get(finding.id);
+  if (sameTitle && sameTitle.line !== finding.line)
     keep({ ...finding, id: findingId(finding.id, String(finding.line)) }, findings);
-  else if (!namesake || !isWorse(namesake.severity, finding.severity)) findings.set(finding.id, finding);
+  else if (!sameTitle || !isWorse(sameTitle.severity, finding.severity)) findings.set(finding.id, finding);
 }
 
 async function check(
   proposal: Proposal,
-  seat: Seat,
+  reviewer: Reviewer,
   sources: Sources,
   earlierIds: Set<string>,
 ): Promise<Finding | DroppedFinding> {
   const { evidence, faults } = await checkCitations(proposal.evidence, sources);
-  const rule = seat.role === "simplifier" ? "simplification" : proposal.rule;
+  const rule = reviewer.role === "simplifier" ? "simplification" : proposal.rule;
   const wanted = rule === "needs-evidence" ? clip((proposal.wanted ?? "").trim(), 600) : undefined;
   if (wanted === "") faults.push('it names no log or measurement in "wanted"');
 
-  const severity = atMost(proposal.severity, CAPS[rule] ?? "BLOCKER");
+  const severity = capByRule(proposal.severity, rule);
   const title = clip(proposal.title, 300);
-  if (faults.length > 0) return { severity, title, ...voiceOf(seat), reason: clip(faults.join("; "), 600) };
+  if (faults.length > 0)
+    return { severity, title, ...attributionOf(reviewer), reason: clip(faults.join("; "), 600) };
   const line = Math.min(Math.max(1, Math.floor(proposal.plan_line)), sources.planLines.length);
   return {
     id: earlierIds.has(proposal.same_as) ? proposal.same_as : findingId(rule, title.toLowerCase()),
@@ -143,7 +133,7 @@ async function check(
     wanted,
     fix: clip(proposal.fix, 1500),
     evidence,
-    ...voiceOf(seat),
+    ...attributionOf(reviewer),
   };
 }
 

@@ -1,12 +1,13 @@
 import * as z from "zod";
+import type { Recheck } from "../../ledger/schema.ts";
 import { clip } from "../../util/text.ts";
-import type { Finding, Grounds } from "../../verdict/finding.ts";
-import type { Coverage } from "../../verdict/result.ts";
-import type { Seat } from "../team.ts";
+import type { Coverage, Finding } from "../../verdict/schema.ts";
 import { checkCitations, citationSchema } from "../evidence/citations.ts";
-import { quoteFindings } from "./describe.ts";
+import type { ReviewContext } from "../session/context.ts";
+import { runRole } from "../session/run-role.ts";
+import type { Reviewer, Team } from "../team.ts";
 import { anyCase, defineTool } from "../tools/tool.ts";
-import { type Assignment, play } from "../session/run-role.ts";
+import { describeFindings } from "./describe.ts";
 
 const recheckSchema = z.object({
   id: z.string().trim(),
@@ -15,16 +16,14 @@ const recheckSchema = z.object({
   state: anyCase(["open", "fixed"]),
 });
 
-export interface Recheck extends Grounds {
-  isFixed: boolean;
-}
-
-/** A finding closes only here, with evidence. One that is left out stays open. */
+/** Asks whether each finding is fixed, which needs evidence. One that is left out stays as it was. */
 export async function recheck(
-  seat: Seat,
+  { refuter }: Team,
   findings: Finding[],
-  assignment: Assignment,
-): Promise<{ rechecks: Map<string, Recheck>; coverage: Coverage }> {
+  context: ReviewContext,
+): Promise<{ rechecks: Recheck[]; coverage: Coverage[] }> {
+  if (findings.length === 0) return { rechecks: [], coverage: [] };
+  const reviewer: Reviewer = { ...refuter, role: "rechecker" };
   const rechecks = new Map<string, Recheck>();
   const submit = defineTool(
     "submit_rechecks",
@@ -34,30 +33,31 @@ export async function recheck(
       const faults = new Map<string, string>();
       for (const { id, state, reason, evidence: citations } of input.rechecks) {
         if (!findings.some((finding) => finding.id === id)) continue;
-        const checked = await checkCitations(citations, assignment);
+        const checked = await checkCitations(citations, context);
         if (state === "fixed" && checked.faults.length > 0)
           faults.set(id, clip(checked.faults.join("; "), 400));
         else
           rechecks.set(id, {
+            id,
             isFixed: state === "fixed",
-            reviewer: seat.model.label,
+            reviewer: reviewer.model.label,
             reason: clip(reason, 600),
             evidence: checked.evidence,
           });
       }
-      const owed = findings
+      const missing = findings
         .filter(({ id }) => !rechecks.has(id))
         .map(({ id }) => `- ${id}: ${faults.get(id) ?? "it was left out"}`);
-      return owed.length > 0
-        ? ["These stay as they were unless you submit them once more:", ...owed].join("\n")
+      return missing.length > 0
+        ? ["These stay as they were unless you submit them once more:", ...missing].join("\n")
         : undefined;
     },
   );
 
-  const coverage = await play(
-    seat,
-    { task: "Recheck each open finding.", handed: { "open findings": quoteFindings(findings) }, submit },
-    assignment,
+  const coverage = await runRole(
+    reviewer,
+    { task: "Recheck each open finding.", sections: { "open findings": describeFindings(findings) }, submit },
+    context,
   );
-  return { rechecks, coverage };
+  return { rechecks: [...rechecks.values()], coverage: [coverage] };
 }

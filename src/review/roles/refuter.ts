@@ -1,22 +1,25 @@
 import * as z from "zod";
 import { clip } from "../../util/text.ts";
-import { type Finding, isBlocking, type Refutation, type Severity } from "../../verdict/finding.ts";
-import type { Coverage } from "../../verdict/result.ts";
-import { type Seat, voiceOf } from "../team.ts";
+import { isBlocking } from "../../verdict/finding.ts";
+import type { Coverage, Finding } from "../../verdict/schema.ts";
+import { capSeverity } from "../../verdict/severity.ts";
 import { checkCitations, citationSchema } from "../evidence/citations.ts";
-import { quoteFinding } from "./describe.ts";
+import type { ReviewContext } from "../session/context.ts";
+import { combineCoverage, runRole } from "../session/run-role.ts";
+import { attributionOf, type Reviewer } from "../team.ts";
 import { anyCase, defineTool } from "../tools/tool.ts";
-import { type Assignment, play, together } from "../session/run-role.ts";
+import { describeFinding } from "./describe.ts";
 
-/** Each takes a context and a budget of its own, and one that stands already closes the gate. */
+/** Each takes a conversation and a budget of its own, and one that is upheld already closes the gate. */
 const MAX_TESTED = 8;
 
+/** The ruling that each of the model's answers is stored as. */
 const RULINGS = {
-  accept: { ruling: "accepted", severity: "BLOCKER" },
-  "lower-to-major": { ruling: "lowered", severity: "MAJOR" },
-  "lower-to-minor": { ruling: "lowered", severity: "MINOR" },
-  reject: { ruling: "rejected", severity: "BLOCKER" },
-} satisfies Record<string, { ruling: Refutation["ruling"]; severity: Severity }>;
+  accept: "accepted",
+  "lower-to-major": "lowered",
+  "lower-to-minor": "lowered",
+  reject: "rejected",
+} as const;
 
 const rulingSchema = z.object({
   evidence: z.array(citationSchema),
@@ -24,49 +27,33 @@ const rulingSchema = z.object({
   ruling: anyCase(Object.keys(RULINGS) as (keyof typeof RULINGS)[]),
 });
 
-export interface Tested {
-  findings: Finding[];
-  refuted: Finding[];
-  coverage: Coverage[];
-}
-
-/** A model's BLOCKER stands only once a fresh context has tried to refute it. Until then it is a MAJOR, and the review is unfinished. */
+/** A model's BLOCKER stands only once a fresh conversation has failed to refute it. Until then the review is unfinished. */
 export async function refuteBlockers(
-  seat: Seat,
+  reviewer: Reviewer,
   findings: Finding[],
-  assignment: Assignment,
-): Promise<Tested> {
+  context: ReviewContext,
+): Promise<{ findings: Finding[]; coverage: Coverage[] }> {
   const blockers = findings.filter((finding) => isBlocking(finding) && !finding.refutation);
-  if (blockers.length === 0) return { findings, refuted: [], coverage: [] };
-  const trials = await Promise.all(
+  if (blockers.length === 0) return { findings, coverage: [] };
+  const notRun = { ...attributionOf(reviewer), finished: false };
+  const results = await Promise.all(
     blockers.map((finding, index) =>
       index < MAX_TESTED
-        ? test(finding, seat, assignment)
-        : untested(
-            finding,
-            { ...voiceOf(seat), finished: false },
-            `it tests at most ${MAX_TESTED} blockers a plan`,
-          ),
+        ? refute(finding, reviewer, context)
+        : untested(finding, notRun, `it tests at most ${MAX_TESTED} blockers a plan`),
     ),
   );
-  const ruled = trials.map(({ finding }) => finding);
-  const isRejected = ({ refutation }: Finding) => refutation?.ruling === "rejected";
+  const runs = results.map(({ coverage }) => coverage);
   return {
     findings: [
-      ...ruled.filter((finding) => !isRejected(finding)),
-      ...findings.filter((finding) => !blockers.includes(finding)),
+      ...results.map(({ finding }) => finding),
+      ...findings.filter((other) => !blockers.includes(other)),
     ],
-    refuted: ruled.filter(isRejected),
-    coverage: [
-      together(
-        seat,
-        trials.map(({ coverage }) => coverage),
-      ),
-    ],
+    coverage: [combineCoverage(reviewer, runs)],
   };
 }
 
-async function test(finding: Finding, seat: Seat, assignment: Assignment) {
+async function refute(finding: Finding, reviewer: Reviewer, context: ReviewContext) {
   let ruled: Finding | undefined;
   let fault = "";
   const submit = defineTool(
@@ -74,28 +61,28 @@ async function test(finding: Finding, seat: Seat, assignment: Assignment) {
     "Ends the work, with your ruling on the finding.",
     rulingSchema,
     async (input) => {
-      const { evidence, faults } = await checkCitations(input.evidence, assignment);
+      const { evidence, faults } = await checkCitations(input.evidence, context);
       if (input.reason.trim() === "") faults.push("it gives no reason");
       fault = clip(faults.join("; "), 400);
       if (fault) return `Your ruling failed its check: ${fault}. Submit once more, with correct evidence.`;
-      const { ruling, severity } = RULINGS[input.ruling];
-      ruled = {
-        ...finding,
-        severity,
-        refutation: { ruling, reviewer: seat.model.label, reason: clip(input.reason, 1000), evidence },
+      const ruling = RULINGS[input.ruling];
+      const caps = { notUpheld: ruling === "lowered", loweredToMinor: input.ruling === "lower-to-minor" };
+      const refutation = {
+        ruling,
+        reviewer: reviewer.model.label,
+        reason: clip(input.reason, 1000),
+        evidence,
       };
+      ruled = { ...finding, severity: capSeverity(finding.severity, caps), refutation };
       return undefined;
     },
   );
-  const coverage = await play(
-    seat,
-    {
-      task: "Try to refute the finding.",
-      handed: { finding: quoteFinding(finding) },
-      submit,
-    },
-    assignment,
-  );
+  const task = {
+    task: "Try to refute the finding.",
+    sections: { finding: describeFinding(finding) },
+    submit,
+  };
+  const coverage = await runRole(reviewer, task, context);
   if (ruled && coverage.finished) return { finding: ruled, coverage };
   return untested(
     finding,
@@ -104,14 +91,10 @@ async function test(finding: Finding, seat: Seat, assignment: Assignment) {
   );
 }
 
-function untested(
-  finding: Finding,
-  coverage: Coverage,
-  reason: string,
-): { finding: Finding; coverage: Coverage } {
-  const refutation: Refutation = { ruling: "untested", reviewer: coverage.reviewer, reason, evidence: [] };
+function untested(finding: Finding, coverage: Coverage, reason: string) {
+  const refutation = { ruling: "untested" as const, reviewer: coverage.reviewer, reason, evidence: [] };
   return {
-    finding: { ...finding, severity: "MAJOR", refutation },
+    finding: { ...finding, severity: capSeverity(finding.severity, { notUpheld: true }), refutation },
     coverage: { ...coverage, finished: false, reason },
   };
 }

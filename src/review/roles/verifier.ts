@@ -1,13 +1,15 @@
 import * as z from "zod";
 import type { TracedStep } from "../../facts/diff/step.ts";
 import { clip, count } from "../../util/text.ts";
-import { type DroppedFinding, SEVERITIES, type Severity } from "../../verdict/finding.ts";
-import type { StepRuling } from "../../verdict/result.ts";
-import { type Seat, voiceOf } from "../team.ts";
+import { SEVERITIES } from "../../verdict/constants.ts";
+import type { DroppedFinding, Severity, StepRuling } from "../../verdict/schema.ts";
 import { checkCitations, citationSchema } from "../evidence/citations.ts";
+import type { ReviewContext } from "../session/context.ts";
+import type { Sections } from "../session/run-role.ts";
+import { runRole } from "../session/run-role.ts";
+import { attributionOf, type Reviewer } from "../team.ts";
 import { anyCase, defineTool } from "../tools/tool.ts";
-import { type Critique, focused } from "./finder.ts";
-import { type Assignment, play } from "../session/run-role.ts";
+import { type FinderResult, withFocus } from "./finder.ts";
 import { codeProposal, Proposals } from "./proposals.ts";
 
 const rulingSchema = z.object({
@@ -20,29 +22,29 @@ const rulingSchema = z.object({
     .describe("Of what a partial or missing step lacks; else none"),
 });
 
-export interface Ruled extends StepRuling {
+export interface VerifierRuling extends StepRuling {
   /** Of what the step lacks. */
   severity?: Severity;
 }
 
-export interface Verification extends Critique {
-  rulings: Map<TracedStep, Ruled>;
+export interface Verification extends FinderResult {
+  rulings: Map<TracedStep, VerifierRuling>;
 }
 
 /** Says what became of each step, and proposes findings on the diff. A step that is left out leaves the review unfinished. */
 export async function verify(
-  seat: Seat,
+  reviewer: Reviewer,
   steps: TracedStep[],
-  assignment: Assignment,
-  handed: Record<string, string>,
+  context: ReviewContext,
+  sections: Sections,
   earlierIds: Set<string>,
 ): Promise<Verification> {
-  const proposals = new Proposals(seat, assignment, earlierIds);
-  const rulings = new Map<TracedStep, Ruled>();
+  const proposals = new Proposals(reviewer, context, earlierIds);
+  const rulings = new Map<TracedStep, VerifierRuling>();
   const unproven = new Map<TracedStep, DroppedFinding>();
-  const reviewer = seat.model.label;
+  const { label } = reviewer.model;
 
-  const take = async ({
+  const takeRuling = async ({
     id,
     status,
     severity,
@@ -52,22 +54,28 @@ export async function verify(
     const traced =
       steps.find(({ step }) => step.id === id) ?? steps.find(({ step }) => id.endsWith(` ${step.id}`));
     if (!traced) return;
-    const checked = await checkCitations(citations, assignment);
+    const checked = await checkCitations(citations, context);
     const evidence = checked.evidence.filter(({ kind }) => kind !== "plan");
     const [fault = evidence.length === 0 ? "it has no evidence from the code" : undefined] = checked.faults;
-    const lacks = status === "missing" ? "BLOCKER" : status === "partial" ? "MAJOR" : undefined;
-    const weight = lacks && (severity === "none" ? lacks : severity);
+    const usual = status === "missing" ? "BLOCKER" : status === "partial" ? "MAJOR" : undefined;
+    const proposed = usual && (severity === "none" ? usual : severity);
     if (fault && status !== "unverifiable") {
       const title = `Step ${traced.step.id} is ${status}: ${clip(reason, 200)}`;
       unproven.set(traced, {
-        severity: weight ?? "MINOR",
+        severity: proposed ?? "MINOR",
         title,
         reason: clip(fault, 400),
-        ...voiceOf(seat),
+        ...attributionOf(reviewer),
       });
     } else {
       unproven.delete(traced);
-      rulings.set(traced, { status, severity: weight, reviewer, reason: clip(reason, 400), evidence });
+      rulings.set(traced, {
+        status,
+        severity: proposed,
+        reviewer: label,
+        reason: clip(reason, 400),
+        evidence,
+      });
     }
   };
   const submit = defineTool(
@@ -75,11 +83,12 @@ export async function verify(
     "Ends the review, with a status for each listed step, and all findings.",
     z.object({ steps: z.array(rulingSchema).default([]), findings: z.array(codeProposal).default([]) }),
     async (input) => {
-      const [repair] = await Promise.all([proposals.take(input.findings), ...input.steps.map(take)]);
-      const owed = steps
+      const [repair] = await Promise.all([proposals.take(input.findings), ...input.steps.map(takeRuling)]);
+      const missing = steps
         .filter((traced) => !rulings.has(traced))
         .map((traced) => `- ${traced.step.id}: ${unproven.get(traced)?.reason ?? "it was left out"}`);
-      const request = owed.length > 0 ? ["Submit these steps once more. The others are kept.", ...owed] : [];
+      const request =
+        missing.length > 0 ? ["Submit these steps once more. The others are kept.", ...missing] : [];
       return [...request, ...(repair ? [repair] : [])].join("\n") || undefined;
     },
   );
@@ -87,26 +96,26 @@ export async function verify(
     steps.length > 0
       ? "Judge each listed step, and review the diff"
       : "Review the diff. This part has no step to judge";
-  const played = await play(seat, { ...focused(task, handed, assignment), submit }, assignment);
+  const coverage = await runRole(reviewer, { ...withFocus(task, sections, context), submit }, context);
 
   const dropped = [...unproven].filter(([traced]) => !rulings.has(traced));
   for (const [traced] of dropped)
     rulings.set(traced, {
       status: "unverifiable",
-      reviewer,
+      reviewer: label,
       reason: "The reviewer's evidence failed its check",
       evidence: [],
     });
   const left = steps.filter((traced) => !rulings.has(traced)).map(({ step }) => step.id);
-  const isWhole = !played.finished || left.length === 0;
+  const isWhole = !coverage.finished || left.length === 0;
   return {
     rulings,
     findings: proposals.outcome.findings,
     dropped: [...dropped.map(([, ruling]) => ruling), ...proposals.outcome.dropped],
     coverage: isWhole
-      ? played
+      ? coverage
       : {
-          ...played,
+          ...coverage,
           finished: false,
           reason: `it gave no status to ${count(left.length, "step")} (${clip(left.join(", "), 100)})`,
         },

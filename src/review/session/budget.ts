@@ -1,7 +1,9 @@
 import type { Budget } from "../../config/schema.ts";
 import type { Model, Tokens } from "../../models/model.ts";
+import type { Clock } from "../../util/clock.ts";
 import { count } from "../../util/text.ts";
-import { NO_USAGE, totalUsage, type Usage } from "../../verdict/coverage.ts";
+import { NO_USAGE, totalUsage } from "../../verdict/coverage.ts";
+import type { Usage } from "../../verdict/schema.ts";
 
 /** On the low side, so that the warning comes early rather than late. */
 const CHARACTERS_A_TOKEN = 3;
@@ -9,21 +11,23 @@ const CHARACTERS_A_TOKEN = 3;
 export class BudgetSpent extends Error {}
 
 /** What one role has used of its budget. */
-export class Meter {
+export class BudgetTracker {
   usage: Usage = NO_USAGE;
   readonly signal: AbortSignal;
   private readonly deadline: number;
-  private turnStart = Date.now();
+  private turnStart: number;
   private slowestTurn = 0;
   private lastTurnTokens = 0;
 
   constructor(
     private readonly budget: Budget,
     private readonly model: Model,
+    private readonly clock: Clock,
   ) {
     const milliseconds = Math.ceil(budget.minutes * 60_000);
-    this.deadline = Date.now() + milliseconds;
-    this.signal = AbortSignal.timeout(milliseconds);
+    this.turnStart = clock.now();
+    this.deadline = this.turnStart + milliseconds;
+    this.signal = clock.timeout(milliseconds);
   }
 
   record(tokens: Tokens): void {
@@ -36,8 +40,8 @@ export class Meter {
     };
     this.usage = totalUsage([this.usage, turn]);
     this.lastTurnTokens = tokens.input + tokens.output;
-    this.slowestTurn = Math.max(this.slowestTurn, Date.now() - this.turnStart);
-    this.turnStart = Date.now();
+    this.slowestTurn = Math.max(this.slowestTurn, this.clock.now() - this.turnStart);
+    this.turnStart = this.clock.now();
   }
 
   /** Whether only about two more turns fit, given the characters that the next one adds. */
@@ -45,11 +49,11 @@ export class Meter {
     return (
       this.budget.turns - this.usage.turns <= 2 ||
       this.tokensLeft < 3 * (this.lastTurnTokens + characters / CHARACTERS_A_TOKEN) ||
-      this.deadline - Date.now() < Math.max(0.25 * this.budget.minutes * 60_000, 2 * this.slowestTurn)
+      this.deadline - this.clock.now() < Math.max(0.25 * this.budget.minutes * 60_000, 2 * this.slowestTurn)
     );
   }
 
-  /** One large turn can spend the tokens unannounced. The model then gets a turn in which to submit. */
+  /** One large turn can use up the tokens before any warning. The model then still gets a turn in which to submit. */
   assertNotSpent(wasWarned: boolean): void {
     if (this.usage.turns >= this.budget.turns) throw spent(count(this.budget.turns, "turn"));
     if (wasWarned && this.tokensLeft <= 0) throw spent(count(this.budget.tokens, "token"));

@@ -1,7 +1,7 @@
 import type { Conversation, Message, ToolCall, ToolResult } from "../../models/model.ts";
 import { clip, count } from "../../util/text.ts";
-import { BudgetSpent, type Meter } from "./budget.ts";
 import { type Tool, ToolError } from "../tools/tool.ts";
+import { BudgetSpent, type BudgetTracker } from "./budget.ts";
 
 /** How many turns in a row may achieve nothing before the model is given up on. */
 const REMINDERS = 2;
@@ -15,18 +15,18 @@ export type SubmitTool = Tool<string | undefined>;
 /** A model's conversation with its tools, within a budget. */
 export class Session {
   /** Whether it was told to stop exploring. */
-  isHurried = false;
+  isCutShort = false;
   private hasSubmitted = false;
 
   constructor(
     private readonly conversation: Conversation,
     private readonly tools: Tool[],
     private readonly submitTool: SubmitTool,
-    private readonly meter: Meter,
+    private readonly budget: BudgetTracker,
     private readonly progress: (message: string) => void,
   ) {}
 
-  /** Serves tool calls until the model has submitted and had one chance at repair. Throws if it never submits. */
+  /** Runs tool calls until the model has submitted and had one chance at repair. Throws if it never submits. */
   async run(opening: string): Promise<void> {
     await this.converse(opening).catch((error: unknown) => {
       // What was submitted stands, even with no budget left to repair it.
@@ -40,17 +40,17 @@ export class Session {
       const calls = await this.send(message);
       // Asked for a repair, a model may withdraw its point in prose.
       if (calls.length === 0 && this.hasSubmitted) return;
-      const { results, submission } = await this.serve(calls);
-      if (submission === "sound" || (submission === "faulty" && this.hasSubmitted)) return;
-      if (submission === "faulty") {
-        // The repair is owed even past the budget.
+      const { results, submission } = await this.runCalls(calls);
+      if (submission === "valid" || (submission === "needs-repair" && this.hasSubmitted)) return;
+      if (submission === "needs-repair") {
+        // It gets its turn for the repair even if the budget is spent.
         this.hasSubmitted = true;
         message = { results };
         continue;
       }
-      // A missing file is an answer; prose and malformed calls are not.
-      idleTurns = calls.some((call) => this.isExploring(call)) ? 0 : idleTurns + 1;
-      this.meter.assertNotSpent(this.isHurried);
+      // A well-formed call is progress even if it fails. Prose and malformed calls are not.
+      idleTurns = calls.some((call) => this.isWellFormed(call)) ? 0 : idleTurns + 1;
+      this.budget.assertNotSpent(this.isCutShort);
       message = { results, text: this.reminder(results) };
     }
     throw new Error(
@@ -59,62 +59,62 @@ export class Session {
   }
 
   private async send(message: Message): Promise<ToolCall[]> {
-    const { signal } = this.meter;
+    const { signal } = this.budget;
     const turn = await this.conversation(message, signal).catch((error: unknown) => {
-      throw signal.aborted ? this.meter.outOfTime() : error;
+      throw signal.aborted ? this.budget.outOfTime() : error;
     });
-    this.meter.record(turn.tokens);
+    this.budget.record(turn.tokens);
     if (turn.failure) throw new Error(turn.failure);
     const names = turn.calls.map(({ name }) => name).join(", ");
-    this.progress(`turn ${this.meter.usage.turns}: ${clip(names, 100) || "no tool call"}`);
+    this.progress(`turn ${this.budget.usage.turns}: ${clip(names, 100) || "no tool call"}`);
     return turn.calls;
   }
 
-  private async serve(
+  private async runCalls(
     calls: ToolCall[],
-  ): Promise<{ results: ToolResult[]; submission?: "sound" | "faulty" }> {
+  ): Promise<{ results: ToolResult[]; submission?: "valid" | "needs-repair" }> {
     const results: ToolResult[] = [];
-    const complaints: (string | undefined)[] = [];
+    const repairs: (string | undefined)[] = [];
     for (const call of calls) {
       try {
         if (call.name === this.submitTool.name) {
-          const complaint = await this.submitTool.run(call.arguments);
-          complaints.push(complaint);
-          results.push({ callId: call.id, text: complaint ?? "Received.", isError: complaint !== undefined });
-        } else results.push({ callId: call.id, text: await this.explore(call, results), isError: false });
+          const repair = await this.submitTool.run(call.arguments);
+          repairs.push(repair);
+          results.push({ callId: call.id, text: repair ?? "Received.", isError: repair !== undefined });
+        } else results.push({ callId: call.id, text: await this.runTool(call, results), isError: false });
       } catch (error) {
         if (!(error instanceof ToolError)) throw error;
         results.push({ callId: call.id, text: `Error: ${error.message}`, isError: true });
       }
     }
-    // A malformed part beside a valid one gets its chance to be sent again.
+    // A submission may come in several calls. If one is malformed, the model may send that again.
     const parts = calls.filter(({ name }) => name === this.submitTool.name).length;
-    if (parts === 0 || complaints.length < parts) return { results };
-    return { results, submission: complaints.some(Boolean) ? "faulty" : "sound" };
+    if (parts === 0 || repairs.length < parts) return { results };
+    return { results, submission: repairs.some(Boolean) ? "needs-repair" : "valid" };
   }
 
-  private explore(call: ToolCall, served: ToolResult[]): Promise<string> {
+  private runTool(call: ToolCall, results: ToolResult[]): Promise<string> {
     const tool = this.tools.find(({ name }) => name === call.name);
     if (!tool) throw new ToolError(`There is no tool named ${call.name}.`);
-    if (this.isHurried || this.meter.signal.aborted) throw new ToolError(this.lastCall);
-    if (served.length >= MAX_CALLS_A_TURN || lengthOf(served) > MAX_CHARACTERS_A_TURN)
+    if (this.isCutShort || this.budget.signal.aborted) throw new ToolError(this.budgetWarning);
+    if (results.length >= MAX_CALLS_A_TURN || lengthOf(results) > MAX_CHARACTERS_A_TURN)
       throw new ToolError("This turn has had all that one turn may. Ask again in the next.");
     return tool.run(call.arguments);
   }
 
-  private isExploring(call: ToolCall): boolean {
+  private isWellFormed(call: ToolCall): boolean {
     return this.tools.some((tool) => tool.name === call.name && tool.accepts(call.arguments));
   }
 
   private reminder(results: ToolResult[]): string | undefined {
-    this.isHurried ||= this.meter.isNearlySpent(lengthOf(results));
-    if (this.isHurried) return this.lastCall;
+    this.isCutShort ||= this.budget.isNearlySpent(lengthOf(results));
+    if (this.isCutShort) return this.budgetWarning;
     return results.length === 0
       ? `Only tool calls are read. Go on, or call ${this.submitTool.name}.`
       : undefined;
   }
 
-  private get lastCall(): string {
+  private get budgetWarning(): string {
     return `Your budget is nearly spent. Call ${this.submitTool.name} now, with all that you can already prove.`;
   }
 }

@@ -1,139 +1,180 @@
+import pLimit from "p-limit";
 import type { PlanJob } from "../../change/job.ts";
-import { lineDigests } from "../../ledger/lines.ts";
-import type { Definition } from "../../config/definition.ts";
+import { withDismissals } from "../../ledger/lifecycle.ts";
+import { compareLines, digestsOfLines } from "../../ledger/lines.ts";
+import type { PlanRecord, ReviewRequest } from "../../ledger/schema.ts";
 import type { Plan } from "../../plan/plan.ts";
-import { type Finding, isBlocking } from "../../verdict/finding.ts";
-import { type Basis, type PlanRecord, withDismissals } from "../../ledger/ledger.ts";
-import type { Hold } from "../../verdict/result.ts";
-import { totalUsage } from "../../verdict/coverage.ts";
-import {
-  asReused,
-  gapsOf,
-  HOLDS,
-  isFinished,
-  isRechecked,
-  type ModelOptions,
-  requestFor,
-} from "../options.ts";
+import { once } from "../../util/collections.ts";
+import { digest } from "../../util/text.ts";
+import { isFinished, wasCutShort } from "../../verdict/coverage.ts";
+import { isBlocking } from "../../verdict/finding.ts";
+import type { Coverage, Evidence, Finding } from "../../verdict/schema.ts";
 import { authorFamilies } from "../authors.ts";
-import { OVER_CAP } from "../cap.ts";
+import { stillHolding } from "../evidence/citations.ts";
 import { Codebase } from "../evidence/codebase.ts";
-import { openDependencies } from "../evidence/sources.ts";
-import { changesSince } from "../lateness.ts";
-import { convene, type Opinion } from "../run.ts";
-import { PROMPTS } from "../roles/prompts.ts";
-import { recall } from "../recall.ts";
-import { attemptOf, isRepeatOf, keyOf } from "../reuse.ts";
-import { toolsFor } from "../tools/toolbox.ts";
+import type { Sources } from "../evidence/sources.ts";
+import { openSources } from "../evidence/sources.ts";
+import type { ReviewOptions } from "../options.ts";
+import { hasFinishedRechecks, reuseAllowedBy, setupDigest } from "../reuse.ts";
+import { findDefects } from "../roles/finder.ts";
+import type { ReviewContext } from "../session/context.ts";
+import { contextFor } from "../session/context.ts";
+import type { Team } from "../team.ts";
+import type { ModelReview, ReviewTarget, Work } from "./target.ts";
+import { earlierFindings } from "./target.ts";
 
-export interface Subject {
+const LOOKUPS_AT_ONCE = 8;
+
+/** A plan, as the fact check hands it to the models. */
+export interface PlanInput {
   job: PlanJob;
   plan: Plan;
-  /** A digest of the plan. */
-  text: string;
-  brief: () => Promise<string>;
-  facts: Finding[];
-  place: (finding: Finding) => Finding;
+  planDigest: string;
   record: PlanRecord | undefined;
-  isWithinCap: boolean;
+  facts: Finding[];
+  brief: () => Promise<string>;
+  /** Names a finding's step, and caps it on a line that is already merged. */
+  locate: (finding: Finding) => Finding;
 }
 
-export interface Consultation extends Opinion {
-  notes: string[];
-  /** What to remember, if models ran. */
-  work?: Pick<PlanRecord, "attempt" | "basis" | "spent">;
-}
+type Kept = Pick<PlanRecord, "lastRun" | "lastReviewed">;
 
-/** The models' opinion of a plan: a new one if that is owed and allowed, and otherwise the one on record. */
-export async function consult(subject: Subject, options: ModelOptions): Promise<Consultation> {
-  const { job, plan, text, record } = subject;
-  const { settings, casting, ledger } = options;
-  const { sources, notes: onDependencies } = await sourcesFor(job, plan.lines, options);
-  const dismissals = ledger?.dismissals ?? [];
-  // Through the models' own codebase, so that a change to an earlier finding's evidence ends the reuse too.
-  const { inDoubt, ...standing } = await recall(record, plan, dismissals, sources);
-  // Earlier findings stand even in a run that has no key.
-  if (!casting) return { ...standing, dropped: [], coverage: [], notes: [] };
-
-  const cast = casting(await authorFamilies(settings["author-model"], job, plan.lines));
-  const notes = [...cast.kinship, ...cast.notes, ...onDependencies];
-  const notRun = (reason: string, held?: Hold) => ({
-    ...standing,
-    dropped: [],
-    coverage: gapsOf(cast.finders, reason, held),
-    notes,
-  });
-  if (!subject.isWithinCap) return notRun(OVER_CAP);
-
-  const request = requestFor(job.path, ledger?.requests ?? []);
-  const progress = (message: string) => options.progress(`${job.path}, ${message}`);
-  const assignment = {
-    ...sources,
-    prompts: PROMPTS,
-    tools: (definition?: Definition) => toolsFor(sources.codebase, definition),
-    brief: await subject.brief(),
-    budget: settings.budget,
-    focus: request?.focus,
-    progress,
-  };
-  const key = keyOf(text, cast, assignment);
-  const repeated =
-    record?.attempt && !request?.full && (await isRepeatOf(record.attempt, key, assignment))
-      ? record.attempt
-      : undefined;
-  const reused = repeated && {
-    ...standing,
-    dropped: repeated.dropped,
-    coverage: repeated.coverage.map(asReused),
-    notes,
-  };
-  if (reused && !request?.focus && (isFinished(reused.coverage) || (!request && options.noRetry)))
-    return reused;
-
+export async function planTarget(input: PlanInput, options: ReviewOptions): Promise<ReviewTarget<Kept>> {
+  const { job, plan, record } = input;
+  const { settings, ledger } = options;
+  const { sources, notes } = await openSources(job, plan.lines, options);
+  // Through the models' own sources, so that a change to an earlier finding's evidence ends the reuse too.
+  const earlier = await earlierFindings(record, plan, sources, options);
   const isStuck =
     (record?.rounds ?? 0) >= settings["max-rounds"] &&
-    [...withDismissals(subject.facts, dismissals), ...standing.findings].some(isBlocking);
-  const hold = request ? undefined : isStuck ? "rounds" : await options.hold?.();
-  if (hold) return reused ?? notRun(HOLDS[hold], hold);
-
-  const changes = await changesSince(record, job, sources, request?.full ?? false);
-  // With nothing changed, nothing can have been fixed.
-  const isRecheckDue = !repeated || !isRechecked(repeated.coverage);
-  const opinion = await convene(cast, assignment, {
-    place: subject.place,
-    past: { ...standing, inDoubt, ...changes },
-    isRecheckDue,
-  });
-  if (!ledger) return { ...opinion, notes };
-  const work = {
-    attempt: await attemptOf(key, opinion, assignment),
-    basis: basisAfter(opinion, subject, request?.full ?? false),
-    spent: totalUsage([record?.spent, ...opinion.coverage.map(({ usage }) => usage)]),
-  };
-  return { ...opinion, notes, work };
-}
-
-/** What a model may read and quote while it works on a plan. */
-export async function sourcesFor(job: PlanJob, planLines: string[], options: ModelOptions) {
-  const dependencies = await openDependencies(options, job.baseline);
-  const codebase = new Codebase(job.baseline, dependencies.installed, {
-    tree: job.head,
-    paths: job.companions ?? [],
-  });
+    [...withDismissals(input.facts, ledger?.dismissals ?? []), ...earlier.findings].some(isBlocking);
   return {
-    sources: { codebase, witnesses: job.witnesses, planPath: job.path, planLines },
-    notes: dependencies.notes,
+    sources,
+    earlier,
+    kept: { lastRun: record?.lastRun, lastReviewed: record?.lastReviewed },
+    hold: isStuck ? "rounds" : undefined,
+    async team(teamFor) {
+      const team = teamFor(await authorFamilies(settings["author-model"], job, plan.lines));
+      return { team, notes: [...team.familyNotes, ...team.definitionNotes, ...notes] };
+    },
+    async work(team, request) {
+      const context = contextFor(sources, options, { brief: await input.brief(), focus: request?.focus });
+      return workOn(input, team, context, request, ledger !== undefined);
+    },
   };
 }
 
-/** Later findings are late only against a review that was done in full. */
-function basisAfter(
-  { coverage }: Opinion,
-  { job, plan, text, record }: Subject,
-  wasAfresh: boolean,
-): Basis | undefined {
-  if (!isFinished(coverage))
-    return record?.basis && (wasAfresh ? { ...record.basis, lines: undefined } : record.basis);
-  const lines = coverage.some(({ hurried }) => hurried) ? undefined : lineDigests(plan.lines);
-  return { text, lines, commits: [job.baseline.commit, ...(job.fork ? [job.fork] : [])] };
+/** A plan is read whole or not at all: again if the plan, the brief or the answer to any lookup has changed. */
+async function workOn(
+  input: PlanInput,
+  team: Team,
+  context: ReviewContext,
+  request: ReviewRequest | undefined,
+  isRemembered: boolean,
+): Promise<Work<Kept>> {
+  const { job, record, planDigest, locate } = input;
+  const { codebase, brief, prompts } = context;
+  const { "diff-tokens": _, ...budget } = context.budget;
+  const folders = codebase.installed?.folders.map(({ name }) => name) ?? [];
+  const inputDigest = setupDigest(team, [prompts], budget, [planDigest, brief, folders]);
+  const treeId = async () => (await job.baseline.store.treeIdOf(job.baseline.commit)) ?? job.baseline.commit;
+
+  const allowed = reuseAllowedBy(request);
+  const last = record?.lastRun;
+  const isRepeat =
+    allowed.rechecks &&
+    last?.inputDigest === inputDigest &&
+    (last.lookups
+      ? last.answersDigest === (await digestOfAnswers(last.lookups, context))
+      : last.treeId === (await treeId()));
+  const lastRun = isRepeat ? last : undefined;
+
+  const conclude = async (review: ModelReview) => {
+    if (!isRemembered) return review;
+    const { coverage, dropped } = review;
+    const lookups = [...codebase.lookups].sort();
+    const answersDigest = await digestOfAnswers(lookups, context);
+    const run = { inputDigest, coverage, dropped, lookups, answersDigest, treeId: await treeId() };
+    return { ...review, lastRun: run, lastReviewed: reviewedVersion(input, coverage, request) };
+  };
+  return {
+    context,
+    lastRun,
+    allRead: lastRun && allowed.reading && isFinished(lastRun.coverage) ? lastRun : undefined,
+    isRechecked: lastRun !== undefined && hasFinishedRechecks(lastRun.coverage),
+    ...changesSince(record, context),
+    async find(sections, earlierIds) {
+      const results = await Promise.all(
+        team.finders.map((finder) => findDefects("plan", finder, context, sections, earlierIds)),
+      );
+      return {
+        proposals: results.map(({ findings }) => findings.map(locate)),
+        dropped: results.flatMap(({ dropped }) => dropped),
+        coverage: results.map(({ coverage }) => coverage),
+        conclude,
+      };
+    },
+  };
+}
+
+async function digestOfAnswers(lookups: string[], { codebase, planPath }: Sources): Promise<string> {
+  const answers = await pLimit(LOOKUPS_AT_ONCE).map(lookups, async (lookup) =>
+    digest(JSON.stringify(await codebase.replay(lookup, planPath))),
+  );
+  return digest(answers.join());
+}
+
+/** Line digests are kept only of a review that read the whole plan, since they are what makes a finding late. */
+function reviewedVersion(
+  { job, plan, planDigest, record }: PlanInput,
+  coverage: Coverage[],
+  request: ReviewRequest | undefined,
+): PlanRecord["lastReviewed"] {
+  const before = record?.lastReviewed;
+  if (!isFinished(coverage)) return before && request?.full ? { ...before, lineDigests: undefined } : before;
+  return {
+    planDigest,
+    lineDigests: coverage.some(wasCutShort) ? undefined : digestsOfLines(plan.lines),
+    commits: [job.baseline.commit, ...(job.fork ? [job.fork] : [])],
+  };
+}
+
+/** A finding is on unchanged content if its line and all its evidence were there for the last review to see. */
+function changesSince(
+  record: PlanRecord | undefined,
+  sources: Sources,
+): Pick<Work<Kept>, "editedLines" | "changeStateOf"> {
+  const hunks = compareLines(record?.lastReviewed?.lineDigests, sources.planLines)?.hunks;
+  if (!record?.lastReviewed || !hunks) return { changeStateOf: async () => "unknown" };
+  const editedLines = new Set(hunks.flatMap(({ added }) => added));
+  // Cutting a passage can break any other step, unless it was cut to answer a finding.
+  const hasCut = hunks.some(
+    ({ removed, added }) =>
+      removed.length > added.length && !record.findings.some(({ line }) => removed.includes(line)),
+  );
+  const { tree, installed } = sources.codebase;
+  const { commits } = record.lastReviewed;
+  const reviewedTree = once(async () => {
+    for (const commit of commits) if (await tree.store.treeIdOf(commit)) return tree.store.tree(commit);
+    return undefined;
+  });
+
+  const wasThere = async (item: Evidence): Promise<boolean> => {
+    if (item.kind === "plan")
+      return item.text.split("\n").every((_, offset) => !editedLines.has(item.line + offset));
+    if (item.kind === "quote" && item.from) return item.from === "installed";
+    const before = await reviewedTree();
+    if (!before) return false;
+    if (item.kind === "quote")
+      return (await before.entries()).get(item.path)?.id === (await tree.entries()).get(item.path)?.id;
+    const then = { ...sources, codebase: new Codebase(before, installed), laterTrees: [] };
+    return (await stillHolding([item], then)).length > 0;
+  };
+  return {
+    editedLines,
+    async changeStateOf({ line, evidence }) {
+      if (editedLines.has(line)) return "edited";
+      return !hasCut && (await Promise.all(evidence.map(wasThere))).every(Boolean) ? "unchanged" : "unknown";
+    },
+  };
 }

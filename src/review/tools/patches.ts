@@ -1,7 +1,7 @@
-import { memoize } from "../../util/collections.ts";
 import type { Diff } from "../../facts/diff/diff.ts";
 import { type FileChange, hunksBetween } from "../../repo/history.ts";
 import { contentOf, type FileContent } from "../../repo/tree.ts";
+import { memoize } from "../../util/collections.ts";
 import { clip } from "../../util/text.ts";
 
 const MAX_LINE_LENGTH = 1000;

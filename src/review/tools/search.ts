@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { groupBy, memoize } from "../../util/collections.ts";
 import { type Site, sitesOf } from "../../facts/brief/sites.ts";
 import { namesDefinedIn } from "../../facts/definitions.ts";
-import { isProse } from "../../util/file-kinds.ts";
 import type { Hit, Query } from "../../repo/search.ts";
+import { groupBy, memoize } from "../../util/collections.ts";
+import { isProse } from "../../util/file-kinds.ts";
 import { capped, clip, count, numbered } from "../../util/text.ts";
 import { type Codebase, globMatcher } from "../evidence/codebase.ts";
 import { defineTool, type Tool, ToolError } from "./tool.ts";

@@ -1,8 +1,8 @@
 import type { Definition } from "../../config/definition.ts";
 import type { Codebase } from "../evidence/codebase.ts";
-import type { Patches } from "./patches.ts";
 import { diffTool } from "./diff.ts";
 import { historyTool } from "./history.ts";
+import type { Patches } from "./patches.ts";
 import { readTool } from "./read.ts";
 import { globTool, grepTool, referencesTool } from "./search.ts";
 import type { Tool } from "./tool.ts";
@@ -24,7 +24,7 @@ const TOOLS = [
 
 const isOffered = (name: string) => TOOLS.some(({ names }) => names.test(name));
 
-/** All are read-only. A definition that lists only tools which we lack narrows nothing: it would leave its reviewer blind. */
+/** All are read-only. A definition that lists only tools which we lack narrows nothing, or its reviewer would have none. */
 export function toolsFor(codebase: Codebase, definition?: Definition): Tool[] {
   const { tools, withoutTools = [] } = definition ?? {};
   const wanted = tools?.length === 0 || tools?.some(isOffered) ? tools : undefined;

@@ -3,7 +3,7 @@ import type { TracedStep } from "../../../facts/diff/step.ts";
 import type { FileChange } from "../../../repo/history.ts";
 import { capped, clip } from "../../../util/text.ts";
 import { describeChange } from "../../tools/patches.ts";
-import type { Subject } from "./input.ts";
+import type { DiffInput } from "./input.ts";
 
 const MOST_LISTED = 150;
 
@@ -17,7 +17,7 @@ function section(title: string, rows: string[]): string[] {
 }
 
 /** What every role is told of the change. Of a `Plan:` line, only which steps it claims is passed on. */
-export function briefOn({ facts, unplanned, plan, files }: Subject): string {
+export function diffBrief({ facts, unplanned, plan, files }: DiffInput): string {
   const unnamed = new Set(unplanned);
   const toRead = new Set(files);
   const remarkOn = (file: FileChange) =>

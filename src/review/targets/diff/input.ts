@@ -1,24 +1,24 @@
 import type { ImplementationJob } from "../../../change/implementation/job.ts";
 import type { DiffFacts } from "../../../facts/diff/check.ts";
+import type { ImplementationRecord } from "../../../ledger/schema.ts";
 import type { Plan } from "../../../plan/plan.ts";
 import type { FileChange } from "../../../repo/history.ts";
-import type { Finding } from "../../../verdict/finding.ts";
-import type { ImplementationRecord } from "../../../ledger/ledger.ts";
+import type { Finding } from "../../../verdict/schema.ts";
 
 /** An implementation, as the fact check hands it to the models. */
-export interface Subject {
+export interface DiffInput {
   job: ImplementationJob;
   plan: Plan;
-  /** A digest of the plan. */
-  text: string;
+  planDigest: string;
+  record: ImplementationRecord | undefined;
   facts: DiffFacts;
   unplanned: string[];
   /** The changed files that this review must read. */
   files: FileChange[];
   /** What models found in the plan, and is still open. */
   planFindings: Finding[];
-  record: ImplementationRecord | undefined;
-  /** The tests stand in the way, and say so themselves. */
-  isBarred: boolean;
-  isWithinCap: boolean;
 }
+
+/** The steps that this change may carry out. */
+export const stepsInChange = ({ facts }: DiffInput) =>
+  facts.steps.filter(({ status }) => status !== "not-in-this-change");

@@ -1,8 +1,8 @@
 import pLimit from "p-limit";
-import { unique } from "../../../util/collections.ts";
 import type { TracedStep } from "../../../facts/diff/step.ts";
-import { isSource } from "../../../util/file-kinds.ts";
 import type { FileChange } from "../../../repo/history.ts";
+import { unique } from "../../../util/collections.ts";
+import { isSource } from "../../../util/file-kinds.ts";
 import { describeChange, type Patches } from "../../tools/patches.ts";
 
 export const MAX_PARTS = 16;
@@ -13,7 +13,7 @@ const DIFFS_AT_ONCE = 32;
 const TOO_LONG =
   "has too long a diff for one run. Split it, raise budget.diff-tokens, or mark it linguist-generated on the base branch";
 
-/** What one context reads. */
+/** What one conversation reads. */
 export interface Part {
   steps: TracedStep[];
   files: FileChange[];

@@ -1,79 +1,84 @@
 import { isClaimed } from "../../../change/implementation/claims.ts";
 import type { TracedStep } from "../../../facts/diff/step.ts";
+import type { StepOutcome } from "../../../ledger/lifecycle.ts";
 import { planTextAt } from "../../../plan/plan.ts";
 import { clip } from "../../../util/text.ts";
-import { type Finding, findingId, isGap, isOpen, isWorse, STEP_NOT_DONE } from "../../../verdict/finding.ts";
-import { FACTS } from "../../../verdict/result.ts";
-import type { Ruled } from "../../roles/verifier.ts";
-import type { Subject } from "./input.ts";
+import { STEP_NOT_DONE } from "../../../verdict/constants.ts";
+import { findingId, isOpen } from "../../../verdict/finding.ts";
+import type { Finding, StepRuling, StepStatus } from "../../../verdict/schema.ts";
+import { capSeverity } from "../../../verdict/severity.ts";
+import type { VerifierRuling } from "../../roles/verifier.ts";
+import type { ModelReview } from "../target.ts";
+import type { DiffInput } from "./input.ts";
 
-/** Findings of steps that lack their behaviour. They follow the rulings on the steps, not the rechecker. */
+// A step that the verifier rules missing or partial becomes a finding, which the refuter tests like any other.
 
-/** The claim is part of it, so that dismissing the remark on an unclaimed step clears no later blocker. */
-export function gapIdOf(traced: TracedStep, { job, facts }: Subject): string {
-  const namesakes = facts.steps.filter(({ step }) => step.title === traced.step.title);
-  return findingId(
-    STEP_NOT_DONE,
-    `${job.path} ${traced.step.title} ${namesakes.indexOf(traced)} ${isClaimed(traced.claim)}`,
-  );
+export const isLacking = (status: StepStatus) => status === "missing" || status === "partial";
+
+/** The claim is part of it, so that dismissing the MINOR on an unclaimed step clears no later BLOCKER. */
+export function stepFindingId(traced: TracedStep, { job, facts }: DiffInput): string {
+  const { step, claim } = traced;
+  const position = facts.steps.filter((other) => other.step.title === step.title).indexOf(traced);
+  return findingId(STEP_NOT_DONE, `${job.path} ${step.title} ${position} ${isClaimed(claim)}`);
 }
 
-/** Closes those whose step has been withdrawn, which needs no model. */
-export function withoutWithdrawn(findings: Finding[], subject: Subject): Finding[] {
-  const current = subject.facts.steps.filter(({ status }) => status !== "not-in-this-change");
-  const ids = new Set(current.map((traced) => gapIdOf(traced, subject)));
-  const recheck = {
-    reviewer: FACTS,
-    reason: "The step, or what the change claims of it, is no longer the same",
-    evidence: [],
+export function outcomeOf(
+  traced: TracedStep,
+  { status, severity, ...justification }: VerifierRuling,
+  hasChanged: boolean,
+  input: DiffInput,
+): StepOutcome {
+  const outcome = { findingId: stepFindingId(traced, input), hasChanged };
+  if (status === "unverifiable") return outcome;
+  if (!severity) return { ...outcome, done: justification };
+  const { step, claim } = traced;
+  const finding: Finding = {
+    id: outcome.findingId,
+    severity: capSeverity(severity, { unclaimedStep: !isClaimed(claim) }),
+    status: "open",
+    rule: STEP_NOT_DONE,
+    line: step.start,
+    planText: planTextAt(input.plan.lines, step.start),
+    step: step.id,
+    title: `Step ${step.id} is ${status === "missing" ? "not done" : "only partly done"}: ${clip(step.title, 100)}`,
+    consequence: justification.reason || undefined,
+    fix:
+      claim === "ticked"
+        ? "Finish the step, or untick it."
+        : `Finish the step. If it belongs to a later change, claim only the others, as in \`Plan: ${input.job.path} (steps 1-2)\`.`,
+    evidence: justification.evidence,
+    reviewer: justification.reviewer,
+    role: "verifier",
   };
-  return findings.map((finding) =>
-    isGap(finding) && isOpen(finding) && !ids.has(finding.id)
-      ? { ...finding, status: "fixed", recheck }
-      : finding,
-  );
+  return { ...outcome, finding };
 }
 
-/** A gap closes only on a ruling with evidence that the step is done. */
-export function gapsAfter(
-  rulings: Map<TracedStep, Ruled>,
-  earlier: Finding[],
-  subject: Subject,
-  hasChanged: (step: TracedStep) => boolean,
-): Finding[] {
-  const gaps = new Map(earlier.map((finding) => [finding.id, finding]));
-  for (const [traced, { status, severity, ...grounds }] of rulings) {
-    const id = gapIdOf(traced, subject);
-    const old = gaps.get(id);
-    if (status === "unverifiable") continue;
-    if (!severity) {
-      if (old && isOpen(old)) gaps.set(id, { ...old, status: "fixed", recheck: grounds });
-      continue;
-    }
-    const { step, claim } = traced;
-    const title = `Step ${step.id} is ${status === "missing" ? "not done" : "only partly done"}: ${clip(step.title, 100)}`;
-    const weight = isClaimed(claim) ? severity : "MINOR";
-    // What a maintainer or the refuter has settled is opened again only by a change to the step's own files.
-    if (old?.status === "dismissed" && !(hasChanged(traced) && isWorse(weight, old.severity))) continue;
-    if (old?.status === "open" && old.refutation?.ruling === "lowered" && !hasChanged(traced)) continue;
-    gaps.set(id, {
-      id,
-      severity: weight,
-      status: "open",
-      rule: STEP_NOT_DONE,
-      line: step.start,
-      planText: planTextAt(subject.plan.lines, step.start),
-      step: step.id,
-      title,
-      consequence: grounds.reason || undefined,
-      fix:
-        claim === "ticked"
-          ? "Finish the step, or untick it."
-          : `Finish the step. If it belongs to a later change, claim only the others, as in \`Plan: ${subject.job.path} (steps 1-2)\`.`,
-      evidence: grounds.evidence,
-      reviewer: grounds.reviewer,
-      role: "verifier",
-    });
+/**
+ * The rulings to report and store, once the refuter has spoken. A step whose open finding was neither confirmed nor
+ * closed gets none, and leaves the verifier unfinished, so that the next run asks again.
+ */
+export function finalRulings(given: Map<TracedStep, StepRuling>, review: ModelReview, input: DiffInput) {
+  const rulings = new Map<TracedStep, StepRuling>();
+  const undecided: string[] = [];
+  for (const [traced, { status, reviewer, reason, evidence }] of given) {
+    const id = stepFindingId(traced, input);
+    const denial = isLacking(status) && review.refuted.find((finding) => finding.id === id)?.refutation;
+    if (status === "unverifiable" && review.findings.some((finding) => finding.id === id && isOpen(finding)))
+      undecided.push(traced.step.id);
+    else if (!denial) rulings.set(traced, { status, reviewer, reason, evidence });
+    else
+      rulings.set(traced, {
+        status: "unverifiable",
+        reviewer: denial.reviewer,
+        reason: `The refuter denies that it is ${status}: ${denial.reason}`,
+        evidence: denial.evidence.filter(({ kind }) => kind !== "plan"),
+      });
   }
-  return [...gaps.values()];
+  const reason = `it did not show whether step ${undecided.join(", ")} is still lacking. Run it again`;
+  const coverage = review.coverage.map((entry) =>
+    undecided.length > 0 && entry.role === "verifier" && entry.finished
+      ? { ...entry, finished: false, reason }
+      : entry,
+  );
+  return { rulings, coverage };
 }

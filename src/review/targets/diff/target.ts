@@ -1,173 +1,189 @@
 import type { TracedStep } from "../../../facts/diff/step.ts";
-import { count, digest } from "../../../util/text.ts";
-import type { Finding } from "../../../verdict/finding.ts";
-import type { ImplementationRecord, Reading } from "../../../ledger/ledger.ts";
-import type { Coverage, Hold, StepRuling } from "../../../verdict/result.ts";
-import { totalUsage } from "../../../verdict/coverage.ts";
-import {
-  asReused,
-  gapsOf,
-  HOLDS,
-  isFinished,
-  isRechecked,
-  type ModelOptions,
-  requestFor,
-} from "../../options.ts";
+import type { EarlierFindings } from "../../../ledger/lifecycle.ts";
+import { closeWithdrawnSteps } from "../../../ledger/lifecycle.ts";
+import type { ImplementationRecord, Recheck, ReviewRequest } from "../../../ledger/schema.ts";
+import { meaningfulLines } from "../../../plan/edits.ts";
+import { stepAt } from "../../../plan/plan.ts";
+import type { FileChange } from "../../../repo/history.ts";
+import { count, digest, withoutSpace } from "../../../util/text.ts";
+import { wasCutShort } from "../../../verdict/coverage.ts";
+import { isOpen } from "../../../verdict/finding.ts";
+import type { Finding, StepRuling } from "../../../verdict/schema.ts";
 import { coderFamilies } from "../../authors.ts";
-import { OVER_CAP } from "../../cap.ts";
-import { readersOfDiff, voiceOf } from "../../team.ts";
-import { Codebase } from "../../evidence/codebase.ts";
-import { openDependencies } from "../../evidence/sources.ts";
-import { type Sources, stillHolding } from "../../evidence/citations.ts";
-import type { Opinion } from "../../run.ts";
-import { recall } from "../../recall.ts";
-import { toolsForDiff } from "../../tools/toolbox.ts";
-import { briefOn } from "./brief.ts";
-import { withoutWithdrawn } from "./steps.ts";
-import { fileDigest, Memory } from "./progress.ts";
-import { isShaken, owedOn, setupOf } from "../../implementation/owed.ts";
-import { divide } from "./parts.ts";
+import { ifStillHolding } from "../../evidence/citations.ts";
+import { openSources } from "../../evidence/sources.ts";
+import type { ReviewOptions } from "../../options.ts";
+import { hasFinishedRechecks, reuseAllowedBy, setupDigest } from "../../reuse.ts";
+import { DIFF_PROMPTS, PLAN_FINDING_PROMPTS } from "../../roles/prompts.ts";
+import { recheck } from "../../roles/rechecker.ts";
+import type { ReviewContext } from "../../session/context.ts";
+import { contextFor } from "../../session/context.ts";
+import type { Team } from "../../team.ts";
+import { attributionOf, teamForDiff } from "../../team.ts";
 import { Patches } from "../../tools/patches.ts";
-import { DIFF_PROMPTS } from "../../implementation/prompts.ts";
-import { runRound } from "../../implementation/round.ts";
-import type { Subject } from "./input.ts";
+import { toolsForDiff } from "../../tools/toolbox.ts";
+import type { ModelReview, ReviewTarget, Work } from "../target.ts";
+import { earlierFindings } from "../target.ts";
+import { diffBrief } from "./brief.ts";
+import { DiffChanges, fileDigest } from "./changes.ts";
+import type { DiffInput } from "./input.ts";
+import { stepsInChange } from "./input.ts";
+import { divide } from "./parts.ts";
+import { readParts } from "./read.ts";
+import { finalRulings, outcomeOf, stepFindingId } from "./steps.ts";
 
-export interface DiffConsultation extends Opinion {
+interface Kept extends Pick<ImplementationRecord, "progress"> {
   rulings: Map<TracedStep, StepRuling>;
-  planRechecks: Reading["planFindings"];
-  notes: string[];
-  /** What to remember. */
-  work: Pick<ImplementationRecord, "reading" | "spent">;
+  /** Whether the code avoids each open finding of the plan's review. */
+  planRechecks: Recheck[];
 }
 
-/** The models' opinion of a diff. They read only what no earlier run has. */
-export async function consultOnDiff(subject: Subject, options: ModelOptions): Promise<DiffConsultation> {
-  const { job, plan, text, facts, record } = subject;
-  const { settings, casting, ledger } = options;
+export async function diffTarget(input: DiffInput, options: ReviewOptions): Promise<ReviewTarget<Kept>> {
+  const { job, plan, facts, record } = input;
   const head = facts.diff.after.tree;
-  const dependencies = await openDependencies(options, head);
-  const codebase = new Codebase(head, dependencies.installed);
-  const sources = { codebase, witnesses: [], planPath: job.path, planLines: plan.lines };
-  const recalled = await recall(record, plan, ledger?.dismissals ?? [], sources);
-  const past = { ...recalled, findings: withoutWithdrawn(recalled.findings, subject) };
-  const stored = new Memory(subject, record?.reading);
-  const earlier =
-    record?.reading && isShaken(past, subject)
-      ? { ...record.reading, rechecked: undefined }
-      : record?.reading;
-  const standing = {
-    findings: past.findings,
-    refuted: past.refuted,
-    rulings: await stored.standingRulings(past.findings, sources),
-    planRechecks: await standingRechecks(subject, sources),
-    dropped: [],
-    coverage: [],
-    notes: [],
-    work: { reading: earlier, spent: record?.spent },
-  };
-  // Earlier findings stand even in a run that has no key.
-  if (!casting || subject.isBarred) return standing;
-
-  const cast = casting(await coderFamilies(settings["author-model"], job.change));
-  const seats = { readers: readersOfDiff(cast), refuter: cast.refuter };
-  const notes = [...cast.kinship, ...dependencies.notes];
-  const notRun = (reason: string, held?: Hold) => ({
-    ...standing,
-    coverage: gapsOf(seats.readers, reason, held),
-    notes,
-  });
-  if (!subject.isWithinCap) return notRun(OVER_CAP);
-
-  const request = requestFor(job.path, ledger?.requests ?? []);
-  const setup = setupOf([...seats.readers, seats.refuter], subject, settings.budget);
-  const reading =
-    earlier?.setup === setup && !stored.hasShrunk && !request?.full && !request?.focus ? earlier : undefined;
-  const memory = new Memory(subject, reading);
-  const kept = reading ? standing.rulings : new Map<TracedStep, StepRuling>();
-  const version = digest(memory.diff + text);
-  const owed = owedOn(
-    subject,
-    memory,
-    kept,
-    past,
-    earlier?.rechecked?.of === version && !request?.full ? earlier.rechecked : undefined,
+  const trees = { path: job.path, baseline: head, head, laterTrees: [] };
+  const { sources, notes } = await openSources(trees, plan.lines, options);
+  const earlier = closeWithdrawnSteps(
+    await earlierFindings(record, plan, sources, options),
+    stepsInChange(input).map((traced) => stepFindingId(traced, input)),
   );
-
-  const key = digest(
-    JSON.stringify([version, subject.files.map(fileDigest), facts.steps.map(({ claim }) => claim)]),
+  const stored = record?.progress;
+  // A finding of the plan stays closed only while the code that avoids it is there.
+  const planRechecks = await Promise.all(
+    (stored?.planRechecks ?? []).map((old) => ifStillHolding(old, sources)),
   );
-  const reused = (coverage: Coverage[]) => ({
-    ...standing,
-    dropped: reading?.last.dropped ?? [],
-    coverage: coverage.map(asReused),
-    notes,
-  });
-  if (Object.values(owed).every((list) => list.length === 0))
-    return reused(seats.readers.map((seat) => ({ ...voiceOf(seat), finished: true })));
-  const failure =
-    reading?.last.key === key && !isFinished(reading.last.coverage)
-      ? reused(reading.last.coverage)
-      : undefined;
-  if (failure && !request && options.noRetry) return failure;
-  const hold = request ? undefined : await options.hold?.();
-  if (hold) return failure ?? notRun(HOLDS[hold], hold);
-
-  const patches = new Patches(facts.diff);
-  const assignment = {
-    ...sources,
-    prompts: DIFF_PROMPTS,
-    tools: () => toolsForDiff(codebase, patches),
-    brief: briefOn(subject),
-    budget: settings.budget,
-    focus: request?.focus,
-    progress: (message: string) => options.progress(`${job.path}, ${message}`),
+  const kept = {
+    progress: stored && hasLostEvidence(earlier, input) ? { ...stored, rechecked: undefined } : stored,
+    rulings: await new DiffChanges(input, stored).validRulings(earlier.findings, sources),
+    planRechecks: planRechecks.filter((old) => old !== undefined),
   };
-  const isOnEdit = async (finding: Finding) => !(await stored.isLate(finding));
-  const {
-    unread,
-    planRechecks: rechecks,
-    ...round
-  } = await runRound(subject, seats, assignment, {
-    ...owed,
-    division: await divide(owed.steps, owed.files, patches, settings.budget["diff-tokens"]),
-    past: { ...past, isOnEdit, isLate: async (finding) => !request?.full && stored.isLate(finding) },
+  return {
+    sources,
+    earlier,
     kept,
-    hasChanged: (traced) => stored.hasChanged(traced),
-  });
-
-  const planRechecks = [
-    ...standing.planRechecks.filter(({ id }) => !rechecks?.has(id)),
-    ...[...(rechecks ?? [])].map(([id, recheck]) => ({ id, ...recheck })),
-  ];
-
-  const next: Reading = {
-    setup,
-    // Later findings are late only against a reading that was done in full.
-    text: round.coverage.some(({ hurried }) => hurried) ? "" : text,
-    files: subject.files.filter((file) => memory.hasRead(file) || !unread.has(file)).map(fileDigest),
-    loose: memory.loose,
-    steps: [...round.rulings].map(([traced, ruling]) => memory.toStore(traced, ruling)),
-    planFindings: planRechecks,
-    rechecked: isRechecked(round.coverage)
-      ? { of: version, ids: subject.planFindings.map(({ id }) => id) }
-      : undefined,
-    last: { key, coverage: round.coverage, dropped: round.dropped },
+    async team(teamFor) {
+      const team = teamFor(await coderFamilies(options.settings["author-model"], job.change));
+      return { team: teamForDiff(team), notes: [...team.familyNotes, ...notes] };
+    },
+    async work(team, request) {
+      const patches = new Patches(facts.diff);
+      const context = contextFor(sources, options, {
+        prompts: DIFF_PROMPTS,
+        tools: () => toolsForDiff(sources.codebase, patches),
+        brief: diffBrief(input),
+        focus: request?.focus,
+      });
+      return workOn(input, team, context, request, { kept, patches });
+    },
   };
-  const spent = totalUsage([record?.spent, ...round.coverage.map(({ usage }) => usage)]);
-  const spared =
-    kept.size > 0
-      ? [`The rulings on ${count(kept.size, "step")} are from an earlier run on the same files.`]
-      : [];
-  return { ...round, planRechecks, notes: [...notes, ...spared], work: { reading: next, spent } };
 }
 
-/** A finding of the plan stays closed only while the code that avoids it is there. */
-async function standingRechecks({ record }: Subject, sources: Sources): Promise<Reading["planFindings"]> {
-  const rechecks = await Promise.all(
-    (record?.reading?.planFindings ?? []).map(async (recheck) => {
-      const evidence = await stillHolding(recheck.evidence, sources);
-      return evidence.length < recheck.evidence.length ? [] : [{ ...recheck, evidence }];
-    }),
+/** A diff is read step by step and file by file: only what no earlier run has read as it is now. */
+function workOn(
+  input: DiffInput,
+  team: Team,
+  context: ReviewContext,
+  request: ReviewRequest | undefined,
+  { kept, patches }: { kept: Kept; patches: Patches },
+): Work<Kept> {
+  const { plan, planDigest, facts, planFindings } = input;
+  const setup = setupDigest(
+    team,
+    [DIFF_PROMPTS, PLAN_FINDING_PROMPTS],
+    context.budget,
+    textOutsideSteps(input),
   );
-  return rechecks.flat();
+  const changes = new DiffChanges(input, kept.progress);
+  const allowed = reuseAllowedBy(request);
+  const reused =
+    allowed.reading && kept.progress?.setupDigest === setup && !changes.hasShrunk ? kept.progress : undefined;
+  const keptRulings = reused ? kept.rulings : new Map<TracedStep, StepRuling>();
+  const version = digest(changes.codeDigest + planDigest);
+  const rechecked =
+    allowed.rechecks && kept.progress?.rechecked?.of === version ? kept.progress.rechecked : undefined;
+  const claims = facts.steps.map(({ claim }) => claim);
+  const inputDigest = digest(JSON.stringify([version, input.files.map(fileDigest), claims]));
+
+  const steps = stepsInChange(input).filter((traced) => !keptRulings.has(traced));
+  const wasRead = (file: FileChange) => reused !== undefined && changes.wasRead(file);
+  const files = input.files.filter((file) => !wasRead(file));
+  const toRecheck = planFindings.filter(({ id }) => !rechecked?.ids.includes(id));
+  const allRead = {
+    coverage: team.finders.map((finder) => ({ ...attributionOf(finder), finished: true })),
+    dropped: reused?.lastRun.dropped ?? [],
+  };
+
+  const find: Work<Kept>["find"] = async (sections, earlierIds) => {
+    const division = await divide(steps, files, patches, context.budget["diff-tokens"]);
+    const onPlan = planFindings.map(({ line, title }) => `- line ${line}: ${title}`).join("\n");
+    const [read, ofPlan] = await Promise.all([
+      readParts(
+        team.finders,
+        division,
+        context,
+        { ...sections, "open findings on the plan": onPlan },
+        earlierIds,
+      ),
+      recheck(team, toRecheck, { ...context, prompts: PLAN_FINDING_PROMPTS }),
+    ]);
+    const planRechecks = [
+      ...kept.planRechecks.filter(({ id }) => !ofPlan.rechecks.some((newer) => newer.id === id)),
+      ...ofPlan.rechecks,
+    ];
+
+    const conclude = async (review: ModelReview) => {
+      const { rulings, coverage } = finalRulings(new Map([...keptRulings, ...read.rulings]), review, input);
+      const progress = {
+        setupDigest: setup,
+        // Left empty if a finder was cut short, since a matching digest is what makes a finding late.
+        planDigest: coverage.some(wasCutShort) ? "" : planDigest,
+        filesRead: input.files.filter((file) => wasRead(file) || !read.unread.has(file)).map(fileDigest),
+        filesOfNoStep: changes.filesOfNoStep,
+        steps: [...rulings].map(([traced, ruling]) => changes.toStore(traced, ruling)),
+        planRechecks,
+        rechecked: hasFinishedRechecks(coverage)
+          ? { of: version, ids: planFindings.map(({ id }) => id) }
+          : undefined,
+        lastRun: { inputDigest, coverage, dropped: review.dropped },
+      };
+      const note = `The rulings on ${count(keptRulings.size, "step")} are from an earlier run on the same files.`;
+      const notes = [...review.notes, ...(keptRulings.size > 0 ? [note] : [])];
+      return { ...review, coverage, notes, rulings, planRechecks, progress };
+    };
+    const locate = (finding: Finding): Finding => ({
+      ...finding,
+      step: stepAt(plan, finding.line)?.id,
+      subject: finding.evidence.find((item) => item.kind === "quote")?.path,
+    });
+    return {
+      proposals: read.proposals.map((findings) => findings.map(locate)),
+      steps: [...read.rulings].map(([traced, ruling]) =>
+        outcomeOf(traced, ruling, changes.hasChanged(traced), input),
+      ),
+      dropped: read.dropped,
+      coverage: [...read.coverage, ...ofPlan.coverage],
+      conclude,
+    };
+  };
+  return {
+    context,
+    allRead: steps.length + files.length + toRecheck.length === 0 ? allRead : undefined,
+    lastRun: reused?.lastRun.inputDigest === inputDigest ? reused.lastRun : undefined,
+    isRechecked: rechecked !== undefined,
+    changeStateOf: async (finding) => ((await changes.couldHaveSeen(finding)) ? "unchanged" : "edited"),
+    find,
+  };
+}
+
+/** The plan's goals and constraints, which bear on every step. */
+function textOutsideSteps({ plan, facts }: DiffInput): string {
+  const steps = facts.steps.map(({ step }) => step);
+  const lines = meaningfulLines(plan.lines.join("\n")).filter((_, index) => !stepAt({ steps }, index + 1));
+  return withoutSpace(lines.join(""));
+}
+
+/** An open finding can lose evidence by a change outside the diff, and is then rechecked. */
+function hasLostEvidence({ findings }: EarlierFindings, { record }: DiffInput): boolean {
+  const amountBefore = (id: string) => record?.findings.find((old) => old.id === id)?.evidence.length ?? 0;
+  return findings.some((finding) => isOpen(finding) && finding.evidence.length < amountBefore(finding.id));
 }

@@ -1,0 +1,29 @@
+import { digestsOfLines } from "../ledger/lines.ts";
+import type { Ledger, ReviewRecord } from "../ledger/schema.ts";
+import type { Plan } from "../plan/plan.ts";
+import { FACTS } from "../verdict/constants.ts";
+import { totalUsage } from "../verdict/coverage.ts";
+import type { Review } from "../verdict/schema.ts";
+
+/** A job's outcome: its review, and the ledger with its new record. */
+export interface Reviewed {
+  review: Review;
+  ledger?: Ledger;
+}
+
+const references = { confirmed: 0, refuted: 0, unchecked: 0 };
+export const EMPTY_REVIEW = { coverage: [], findings: [], dropped: [], refuted: [], notes: [], references };
+
+export function unreviewed(reason: string) {
+  return { ...EMPTY_REVIEW, coverage: [{ reviewer: FACTS, finished: false, reason }] };
+}
+
+/** What the ledger keeps of any review. `record` is the one that this replaces. */
+export function recordOf(
+  { plan: path, findings, refuted, coverage }: Pick<Review, "plan" | "findings" | "refuted" | "coverage">,
+  { plan, planDigest, record }: { plan: Plan; planDigest: string; record: ReviewRecord | undefined },
+): ReviewRecord {
+  const usages = coverage.flatMap(({ usage }) => usage ?? []);
+  const spent = usages.length > 0 ? totalUsage([record?.spent, ...usages]) : record?.spent;
+  return { path, planDigest, lineDigests: digestsOfLines(plan.lines), findings, refuted, spent };
+}

@@ -1,0 +1,36 @@
+import type { Definition } from "../../config/definition.ts";
+import type { Budget } from "../../config/schema.ts";
+import type { Sources } from "../evidence/sources.ts";
+import type { ReviewOptions } from "../options.ts";
+import type { Prompts } from "../roles/prompts.ts";
+import { PLAN_PROMPTS } from "../roles/prompts.ts";
+import type { Tool } from "../tools/tool.ts";
+import { toolsFor } from "../tools/toolbox.ts";
+
+/** What every role of one review is given. */
+export interface ReviewContext extends Sources, Pick<ReviewOptions, "clock" | "progress"> {
+  prompts: Prompts;
+  tools: (definition?: Definition) => Tool[];
+  brief: string;
+  budget: Budget;
+  /** What a maintainer asked the reviewers to look at. */
+  focus?: string;
+}
+
+/** The context for work on a plan, unless `overrides` say otherwise. */
+export function contextFor(
+  sources: Sources,
+  options: ReviewOptions,
+  overrides: Partial<ReviewContext>,
+): ReviewContext {
+  return {
+    ...sources,
+    prompts: PLAN_PROMPTS,
+    tools: (definition) => toolsFor(sources.codebase, definition),
+    brief: "",
+    budget: options.settings.budget,
+    clock: options.clock,
+    progress: (message) => options.progress(`${sources.planPath}, ${message}`),
+    ...overrides,
+  };
+}

@@ -1,0 +1,117 @@
+import { isClaimed } from "../../../change/implementation/claims.ts";
+import { stepDigest } from "../../../change/outline.ts";
+import { namesDefinedIn } from "../../../facts/definitions.ts";
+import type { TracedStep } from "../../../facts/diff/step.ts";
+import type { DiffProgress, JudgedStep } from "../../../ledger/schema.ts";
+import type { FileChange } from "../../../repo/history.ts";
+import { unique } from "../../../util/collections.ts";
+import { isProse } from "../../../util/file-kinds.ts";
+import { stemOf } from "../../../util/paths.ts";
+import { digest } from "../../../util/text.ts";
+import type { Finding, StepRuling } from "../../../verdict/schema.ts";
+import { ifStillHolding } from "../../evidence/citations.ts";
+import type { Sources } from "../../evidence/sources.ts";
+import type { DiffInput } from "./input.ts";
+import { isLacking, stepFindingId } from "./steps.ts";
+
+export const fileDigest = ({ path, before, after }: FileChange) => digest(`${path} ${before} ${after}`, 10);
+const digestOfAll = (files: FileChange[]) => digest(files.map(fileDigest).join());
+
+/** Compares a diff with what earlier runs have read of it. */
+export class DiffChanges {
+  /** Of all the changed code, whether or not it is read. */
+  readonly codeDigest: string;
+  readonly filesOfNoStep: string[];
+  /** Whether a file of no step has left the diff. Which steps relied on it cannot be told. */
+  readonly hasShrunk: boolean;
+  private readonly noStepDigest: string;
+  private readonly read: Set<string>;
+  private readonly judged: Map<string, JudgedStep>;
+
+  constructor(
+    private readonly input: DiffInput,
+    private readonly stored: DiffProgress | undefined,
+  ) {
+    const ofSteps = new Set(input.facts.steps.flatMap(({ files }) => files));
+    const { files: all } = input.facts.diff;
+    const ofNoStep = input.files.filter((file) => !ofSteps.has(file) && !isProse(file.path));
+    const pathDigest = ({ path }: FileChange) => digest(path, 6);
+    const present = new Set(all.map(pathDigest));
+    this.codeDigest = digestOfAll(all.filter(({ path }) => !isProse(path)));
+    this.filesOfNoStep = ofNoStep.map(pathDigest);
+    this.hasShrunk = stored?.filesOfNoStep.some((path) => !present.has(path)) ?? false;
+    this.noStepDigest = digestOfAll(ofNoStep);
+    this.read = new Set(stored?.filesRead);
+    this.judged = new Map(stored?.steps.map((step) => [step.stepDigest, step]));
+  }
+
+  wasRead(file: FileChange): boolean {
+    return this.read.has(fileDigest(file));
+  }
+
+  /** Whether a step, its files or those that were quoted for it differ from when it was last judged. */
+  hasChanged(traced: TracedStep): boolean {
+    const judged = this.judged.get(this.stepDigest(traced));
+    return !judged || judged.filesDigest !== this.filesDigest(traced, judged);
+  }
+
+  /** The stored rulings whose step, files and evidence are as they were. */
+  async validRulings(findings: Finding[], sources: Sources): Promise<Map<TracedStep, StepRuling>> {
+    const valid = await Promise.all(
+      this.input.facts.steps.map(async (traced) => {
+        const judged = this.judged.get(this.stepDigest(traced));
+        if (!judged || this.hasChanged(traced) || judged.otherFilesDigest !== this.otherFilesDigest(judged))
+          return [];
+        const { status, reviewer, reason, evidence } = judged;
+        // A step that was withdrawn and is claimed again has lost its finding.
+        const id = stepFindingId(traced, this.input);
+        if (isLacking(status) && !findings.some((old) => old.id === id && old.status !== "fixed")) return [];
+        const ruling = await ifStillHolding({ status, reviewer, reason, evidence }, sources);
+        return ruling ? [[traced, ruling] as const] : [];
+      }),
+    );
+    return new Map(valid.flat());
+  }
+
+  toStore(traced: TracedStep, ruling: StepRuling): JudgedStep {
+    return {
+      ...ruling,
+      stepDigest: this.stepDigest(traced),
+      filesDigest: this.filesDigest(traced, ruling),
+      otherFilesDigest: this.otherFilesDigest(ruling),
+    };
+  }
+
+  /** Whether an earlier run read all that a finding rests on. In doubt, it did not. */
+  async couldHaveSeen({ evidence }: Finding): Promise<boolean> {
+    if (this.stored?.planDigest !== this.input.planDigest || this.hasShrunk) return false;
+    const { after } = this.input.facts.diff;
+    const pushed = this.input.files.filter((file) => !this.wasRead(file));
+    const quotes = evidence.filter((item) => item.kind === "quote");
+    if (pushed.length === 0) return true;
+    if (quotes.length === 0 || evidence.some(({ kind }) => kind === "search")) return false;
+    if (pushed.some((file) => !file.after || quotes.some(({ path }) => path === file.path))) return false;
+    // A push breaks old code through a name that it defines, or by way of an import.
+    const linesOf = async (files: { path: string }[]) =>
+      (await Promise.all(files.map(({ path }) => after.lines(path)))).flatMap((lines) => lines ?? []);
+    const defined = (await linesOf(pushed)).flatMap(namesDefinedIn);
+    const quoted = new Set(quotes.flatMap(({ text }) => text.match(/\w{4,}/g) ?? []));
+    const words = new Set((await linesOf(quotes)).join("\n").match(/[\w-]+/g));
+    return !defined.some((name) => quoted.has(name)) && !pushed.some(({ path }) => words.has(stemOf(path)));
+  }
+
+  private stepDigest({ step, claim }: TracedStep): string {
+    return digest(`${step.id} ${stepDigest(step, this.input.plan)} ${isClaimed(claim)}`, 10);
+  }
+
+  private filesDigest({ files }: TracedStep, { evidence }: StepRuling): string {
+    const head = this.input.facts.diff.after.index.files;
+    const quoted = unique(evidence.flatMap((item) => (item.kind === "quote" ? item.path : [])));
+    return digest(JSON.stringify([digestOfAll(files), quoted.map((path) => head.get(path)?.id)]), 10);
+  }
+
+  /** What a step lacks may turn up in any file, and an unverifiable one in any that belongs to no step. */
+  private otherFilesDigest({ status }: StepRuling): string {
+    return isLacking(status) ? this.codeDigest : status === "unverifiable" ? this.noStepDigest : "";
+  }
+}

@@ -1,0 +1,22 @@
+// Kept out of schema.ts so that a run which parses nothing does not load Zod. Each list is worst first.
+
+export const VERDICTS = ["NO-GO", "INCOMPLETE", "GO-WITH-CHANGES", "GO"] as const;
+export const SEVERITIES = ["BLOCKER", "MAJOR", "MINOR"] as const;
+export const TEST_OUTCOMES = ["failed", "cancelled", "skipped", "passed"] as const;
+export const STEP_STATUSES = [
+  "missing",
+  "partial",
+  "deviated",
+  "done",
+  "unverifiable",
+  "not-in-this-change",
+] as const;
+
+/** The name under which the fact check appears among the reviewers. */
+export const FACTS = "facts";
+
+/** The rule of the one blocker of an implementation that needs no model. */
+export const TESTS_FAILED = "tests-failed";
+
+/** The rule of a step that a model finds missing or only partly done. */
+export const STEP_NOT_DONE = "step-not-done";

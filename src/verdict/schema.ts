@@ -1,0 +1,195 @@
+import * as z from "zod";
+import { SEVERITIES, STEP_STATUSES, VERDICTS } from "./constants.ts";
+
+// The JSON report. Its fields, and the ids that name them in schemas/report.schema.json, are published: only add.
+
+const text = z.string();
+const number = z.number();
+const flag = z.literal(true).optional();
+const maybeText = text.optional();
+const decision = z.object({ by: text, reason: text });
+
+const verdict = z.enum(VERDICTS).meta({ id: "Verdict" });
+export const severity = z.enum(SEVERITIES).meta({ id: "Severity" });
+const hold = z.enum(["outsider", "rounds", "override"]).meta({ id: "Hold" });
+const role = z
+  .enum([
+    "explorer",
+    "critic",
+    "verifier",
+    "red-team",
+    "simplifier",
+    "rechecker",
+    "refuter",
+    "lead",
+    "planner",
+  ])
+  .meta({ id: "Role" });
+
+export const usage = z
+  .object({
+    turns: number,
+    inputTokens: number,
+    cachedTokens: number.describe("The part of the input that was read from the provider's cache."),
+    outputTokens: number,
+    cost: number.optional().describe("In US dollars; absent unless the price of every turn is known."),
+  })
+  .meta({ id: "Usage" });
+
+const attribution = z.object({
+  reviewer: text.describe("`facts`, or a model's name."),
+  role: role.optional(),
+  definition: maybeText.describe("The name of the reviewer definition that a critic followed."),
+});
+
+const quote = z.object({
+  kind: z.literal("quote"),
+  path: text,
+  line: number,
+  text,
+  from: z.enum(["installed", "head"]).optional().describe("Where the text is from, if not the baseline."),
+});
+const search = z.object({
+  kind: z.literal("search"),
+  text: text.describe("What code looked for, and what it found."),
+  absent: z.object({ path: text, text }).optional().describe("A model's search, kept to be run again."),
+});
+const evidence = z
+  .discriminatedUnion("kind", [quote, z.object({ kind: z.literal("plan"), line: number, text }), search])
+  .meta({ id: "Evidence" });
+
+export const justification = z
+  .object({ reviewer: text, reason: text, evidence: z.array(evidence) })
+  .meta({ id: "Grounds", description: "Why a reviewer ruled as it did." });
+const refutation = z
+  .object({ ruling: z.enum(["accepted", "lowered", "rejected", "untested"]), ...justification.shape })
+  .meta({ id: "Refutation", description: "The refuter's ruling on a BLOCKER." });
+const agreement = attribution.extend({ severity, title: text, consequence: maybeText });
+
+export const finding = z
+  .object({
+    id: text,
+    severity,
+    status: z.enum(["open", "fixed", "dismissed"]),
+    new: z.boolean().optional().describe("Whether it came with the plan's last edit. It needs a ledger."),
+    late: flag.describe("Raised after the first round, on text and code that had not changed."),
+    rule: text,
+    line: number.describe("In the plan, from 1."),
+    planText: maybeText.describe("What that line says, for a model's finding."),
+    step: maybeText.describe("The id of the step that holds the line."),
+    subject: maybeText,
+    title: text,
+    consequence: maybeText.describe("What goes wrong if the plan is followed."),
+    wanted: maybeText.describe("The log or measurement that would settle what the repository cannot."),
+    fix: text,
+    evidence: z.array(evidence),
+    output: maybeText.describe("The end of what a failed test command printed."),
+    ...attribution.shape,
+    agreed: z.array(agreement).optional().describe("The other reviewers that raised it, in their own words."),
+    refutation: refutation.optional(),
+    recheck: justification.optional().describe("Why it is fixed, or still open."),
+    dismissal: decision.optional(),
+  })
+  .meta({ id: "Finding" });
+
+export const droppedFinding = attribution
+  .extend({ severity, title: text, reason: text })
+  .meta({ id: "DroppedFinding", description: "A model's finding whose evidence did not hold." });
+
+export const coverage = attribution
+  .extend({
+    finished: z.boolean(),
+    reason: maybeText.describe("Why it did not finish."),
+    hurried: flag.describe("It was told to submit because its budget ran low."),
+    held: hold.optional().describe("Why the model waits for a person's request."),
+    reused: flag.describe("From an earlier run on the same content."),
+    usage: usage.optional(),
+  })
+  .meta({ id: "Coverage" });
+
+const stepStatus = z.enum(STEP_STATUSES).meta({ id: "StepStatus" });
+export const stepRuling = z.object({ status: stepStatus, ...justification.shape });
+const claimed = z.boolean().describe("The change says that it carries the step out.");
+const stepReport = stepRuling
+  .extend({ id: text, title: text, line: number, claimed })
+  .meta({ id: "StepReport" });
+const planChange = z
+  .object({ change: z.enum(["dropped", "reworded", "added"]), id: text, title: text })
+  .meta({ id: "PlanChange", description: "How a step differs from the plan's first version." });
+
+const review = z
+  .object({
+    kind: z.enum(["plan", "implementation"]),
+    plan: text,
+    verdict,
+    baseline: maybeText.describe("The commit that evidence is quoted from; absent for the working tree."),
+    coverage: z.array(coverage),
+    findings: z.array(finding),
+    dropped: z.array(droppedFinding),
+    refuted: z.array(finding).describe("Blockers that the refuter rejected. They count for nothing."),
+    references: z.object({ confirmed: number, refuted: number, unchecked: number }),
+    notes: z.array(text),
+    spent: usage.optional().describe("By all the runs that the ledger covers."),
+    stuckAfter: number.optional().describe("The NO-GO rounds so far, once a person must decide."),
+    brief: maybeText,
+    planCommit: maybeText.describe("The commit whose version of the plan is meant, if not the head's."),
+    steps: z.array(stepReport).optional().describe("Of an implementation, as are the next two."),
+    unplanned: z.array(text).optional().describe("Changed files that no step names."),
+    planChanges: z.array(planChange).optional(),
+    advisory: flag.describe("It is shown, and counts for nothing."),
+  })
+  .meta({ id: "Review" });
+
+const answer = justification
+  .extend({ id: text, severity, title: text, decision: z.enum(["corrected", "accepted", "rejected"]) })
+  .meta({ id: "Answer", description: "Code corrects a finding, or the lead accepts or rejects it." });
+const revision = z
+  .object({
+    plan: text,
+    was: verdict.describe("The verdict before it."),
+    rounds: number,
+    answers: z.array(answer),
+    patch: text.describe("A unified diff; empty if nothing changed."),
+  })
+  .meta({ id: "Revision" });
+
+const loop = z.object({
+  outcome: z.enum(["passed", "failed", "paused", "stopped"]),
+  reason: maybeText,
+  id: text,
+  branch: text,
+  worktree: maybeText.describe("Where the work is checked out, unless it passed."),
+  folder: text.describe("Where the prompts, outputs and reviews are."),
+});
+
+export const resultSchema = z.object({
+  schema: z.literal(1),
+  verdict: verdict.describe("Of a loop: NO-GO if it failed, and INCOMPLETE if it paused or stopped."),
+  reviews: z.array(review),
+  error: maybeText.describe("Why the run stopped before it could review."),
+  override: decision.optional().describe("A maintainer opened the gate for this head, whatever the verdict."),
+  skipped: z.object({ by: text, label: text }).optional().describe("A maintainer's label waived the review."),
+  notices: z.array(text).optional().describe("What a reader must know of the run as a whole."),
+  revision: revision.optional().describe("From `plangate revise`, whose review is of the revised plan."),
+  loop: loop.optional().describe("From `plangate loop`."),
+});
+
+export type Answer = z.output<typeof answer>;
+export type Attribution = z.output<typeof attribution>;
+export type Coverage = z.output<typeof coverage>;
+export type DroppedFinding = z.output<typeof droppedFinding>;
+export type Evidence = z.output<typeof evidence>;
+export type Finding = z.output<typeof finding>;
+export type Hold = z.output<typeof hold>;
+export type Justification = z.output<typeof justification>;
+export type PlanChange = z.output<typeof planChange>;
+export type Result = z.output<typeof resultSchema>;
+export type Review = z.output<typeof review>;
+export type Revision = z.output<typeof revision>;
+export type Role = z.output<typeof role>;
+export type Severity = z.output<typeof severity>;
+export type StepReport = z.output<typeof stepReport>;
+export type StepRuling = z.output<typeof stepRuling>;
+export type StepStatus = z.output<typeof stepStatus>;
+export type Usage = z.output<typeof usage>;
+export type Verdict = z.output<typeof verdict>;

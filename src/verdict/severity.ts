@@ -1,0 +1,72 @@
+import { SEVERITIES } from "./constants.ts";
+import type { Finding, Severity } from "./schema.ts";
+
+// A rule or a model proposes a severity. Whatever lowers or raises it afterwards is in this file.
+
+/** Each reason to lower a finding, and the worst that the finding can then be. */
+const CAPS = {
+  /** The plan only guesses at the reference. */
+  hedged: "MINOR",
+  /** The step is ticked off, so its work can no longer be stopped. */
+  ticked: "MAJOR",
+  /** The plan itself may explain it: another step may create the name, or this one is carried out. */
+  explainedByPlan: "MINOR",
+  /** Another plan lists the name, without saying that it creates it. */
+  listedBySibling: "MINOR",
+  /** Another plan created the name, and it has probably been removed since. */
+  createdByFinishedSibling: "MAJOR",
+  /** The method's class has a parent, which may be a dependency's. */
+  mayBeInherited: "MAJOR",
+  /** The base branch already has that part of the plan, so this change did not write it. */
+  alreadyMerged: "MINOR",
+  /** The change does not claim to carry the step out. */
+  unclaimedStep: "MINOR",
+  /** The diff only suggests that the step is lacking. */
+  uncertainInDiff: "MINOR",
+  /** An earlier review could have raised it, and did not. */
+  late: "MAJOR",
+  /** The refuter lowered it, or could not rule on it. */
+  notUpheld: "MAJOR",
+  loweredToMinor: "MINOR",
+  /** The review does not count towards the verdict. */
+  advisory: "MINOR",
+} satisfies Record<string, Severity>;
+
+/** Kinds of a model's finding that never block. */
+const CAPS_BY_RULE: Record<string, Severity> = {
+  simplification: "MINOR",
+  "needs-evidence": "MAJOR",
+  "scope-creep": "MAJOR",
+  "untested-risk": "MAJOR",
+};
+
+export type CapReason = keyof typeof CAPS;
+export type CapReasons = Partial<Record<CapReason, boolean>>;
+
+export function capSeverity(severity: Severity, reasons: CapReasons): Severity {
+  const applying = (Object.keys(reasons) as CapReason[]).filter((reason) => reasons[reason]);
+  return applying.map((reason): Severity => CAPS[reason]).reduce(atMost, severity);
+}
+
+export function capByRule(severity: Severity, rule: string): Severity {
+  return atMost(severity, CAPS_BY_RULE[rule] ?? "BLOCKER");
+}
+
+/** The config's `rules` may raise or lower a fact finding. The caps for guesses and ticks still apply after it. */
+export function configuredSeverity(severity: Severity, setting: string | undefined): Severity {
+  return SEVERITIES.find((name) => name === setting?.toUpperCase()) ?? severity;
+}
+
+/** A BLOCKER that the refuter could not rule on was shown as MAJOR. The next round raises it again, to be tested. */
+export function restoreUntested(finding: Finding): Finding {
+  const isUntested = finding.status !== "dismissed" && finding.refutation?.ruling === "untested";
+  return isUntested ? { ...finding, severity: "BLOCKER", refutation: undefined } : finding;
+}
+
+export function isWorse(severity: Severity, than: Severity): boolean {
+  return SEVERITIES.indexOf(severity) < SEVERITIES.indexOf(than);
+}
+
+function atMost(severity: Severity, cap: Severity): Severity {
+  return isWorse(severity, cap) ? cap : severity;
+}
