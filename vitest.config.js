@@ -1,6 +1,13 @@
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
+  // As the bundler does, this imports prompts as text.
+  plugins: [
+    {
+      name: "markdown",
+      transform: (text, id) => (id.endsWith(".md") ? `export default ${JSON.stringify(text)};` : undefined),
+    },
+  ],
   test: {
     include: ["__tests__/**/*.test.ts"],
     globalSetup: "__tests__/support/setup.ts",

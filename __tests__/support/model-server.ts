@@ -1,4 +1,6 @@
 // A scripted server proves the wiring of each adapter. It says nothing of the quality of a review.
+import { once } from "node:events";
+import { CUT_SHORT, REFUSED } from "../../src/models/model.ts";
 import { PROTOCOLS } from "./model-protocols.ts";
 import { listen, sendJson } from "./server.ts";
 
@@ -87,6 +89,55 @@ function objectionTo(request, protocol, requests) {
   );
 }
 
+const roleOf = (system) => Object.keys(OPENINGS).find((role) => system.startsWith(OPENINGS[role]));
+
+function stepFor(request, scripts) {
+  const script = (Array.isArray(scripts) ? { critic: scripts } : scripts)[request.role] ?? [
+    { status: 400, message: `no script for the ${request.role}` },
+  ];
+  const turn = JSON.stringify(request.history).match(/"state-\d+"/g)?.length ?? 0;
+  const next = script[turn] ?? script.at(-1);
+  return typeof next === "function" ? next(request) : next;
+}
+
+const callsOf = ({ calls = [] }, number) =>
+  calls.map(({ name, input }, index) => ({
+    id: `call_${number}_${index}`,
+    name,
+    json: typeof input === "string" ? input : JSON.stringify(input),
+  }));
+
+/** The same scripts with no SDK and no server. `adapter` is passed to the run in their place. */
+export function scriptedModel(scripts) {
+  const requests = [];
+  const adapter = (endpoint, system, tools) => {
+    const messages = [];
+    return async ({ results, text }, signal) => {
+      messages.push(...results.map((result) => ({ role: "tool", content: result.text })));
+      if (text) messages.push({ role: "user", content: text });
+      const history = [...messages];
+      const body = { model: endpoint.model, system, tools, history };
+      const request = {
+        ...{ endpoint, body, system, history, raw: JSON.stringify(body), role: roleOf(system) },
+        tools: tools.map(({ name }) => name),
+        results: history.filter(({ role }) => role === "tool").map(({ content }) => content),
+        last: JSON.stringify(history.slice(-2)),
+      };
+      const number = requests.push(request);
+      const objection = tools.map(({ schema }) => objectionToSchema(schema)).find(Boolean);
+      const step = objection ? { status: 400, message: objection } : await stepFor(request, scripts);
+      if (step.hang && !signal.aborted) await once(signal, "abort");
+      signal.throwIfAborted();
+      if (step.status) throw new Error(`${step.status} ${step.message}`);
+      const calls = callsOf(step, number).map(({ json, ...call }) => ({ ...call, arguments: json }));
+      messages.push({ role: "assistant", content: step.text, calls, state: `state-${number}` });
+      const tokens = { input: step.tokens ?? 100, cacheRead: 30, cacheWrite: 20, output: 10 };
+      return { calls, tokens, failure: { refusal: REFUSED, length: CUT_SHORT }[step.stop] };
+    };
+  };
+  return { adapter, requests };
+}
+
 /**
  * `scripts` has the steps of each role, or is the critic's alone. A conversation gets them in turn, and the last
  * for ever. A step is `{ calls, text, stop, tokens }`, an HTTP error `{ status, message, headers }`,
@@ -106,19 +157,14 @@ export async function startModelServer(scripts) {
       body,
       system,
       history,
-      role: Object.keys(OPENINGS).find((role) => system.startsWith(OPENINGS[role])),
+      role: roleOf(system),
       tools: protocol.tools(body).map(({ name }) => name),
       results: protocol.results(history),
       last: JSON.stringify(history.slice(-2)),
     };
     const objection = objectionTo(request, protocol, requests);
     const number = requests.push(request);
-    const script = (Array.isArray(scripts) ? { critic: scripts } : scripts)[request.role] ?? [
-      { status: 400, message: `no script for the ${request.role}` },
-    ];
-    const turn = JSON.stringify(history).match(/"state-\d+"/g)?.length ?? 0;
-    const next = objection ? { status: 400, message: objection } : (script[turn] ?? script.at(-1));
-    const step = typeof next === "function" ? await next(request) : next;
+    const step = objection ? { status: 400, message: objection } : await stepFor(request, scripts);
 
     if (step.hang) return;
     if (step.status)
@@ -128,11 +174,7 @@ export async function startModelServer(scripts) {
         { error: { type: "error", message: step.message } },
         step.headers,
       );
-    const calls = (step.calls ?? []).map(({ name, input }, index) => ({
-      id: `call_${number}_${index}`,
-      name,
-      json: typeof input === "string" ? input : JSON.stringify(input),
-    }));
+    const calls = callsOf(step, number);
     protocol.reply(response, { tokens: 100, ...step, calls, state: `state-${number}` });
   });
 

@@ -9,6 +9,8 @@ import { costOf } from "./price.ts";
 export interface Credentials extends Keys {
   /** False where the base URL comes from a repository that the key's owner may not trust. */
   trustBaseUrl: boolean;
+  /** Takes the place of every provider's SDK. Tests pass a scripted model. */
+  adapter?: Adapter;
   /** Makes a model of a shell command. Only the CLI can. */
   fromCommand?: (command: string) => Model;
 }
@@ -70,6 +72,7 @@ export class Providers {
     const key = this.credentials[keyNameOf(provider)];
     const apiKey = baseUrl && !this.credentials.trustBaseUrl ? undefined : key;
     const label = `${provider}/${name}`;
+    const { adapter } = this.credentials;
     return {
       label,
       family: familyOf(name) ?? familyOf(provider),
@@ -78,7 +81,7 @@ export class Providers {
         // A missing key is found here, not earlier, so that it fails only a run that has a plan.
         if (provider !== "compatible" && !apiKey) throw new Error(whyNoKey(provider, key));
         const endpoint = { model: name, apiKey, baseUrl };
-        const send = (await ADAPTERS[provider]()).converse(endpoint, system, tools);
+        const send = (adapter ?? (await ADAPTERS[provider]()).converse)(endpoint, system, tools);
         return (message, signal) =>
           send(message, signal).catch((error: unknown) => {
             throw new Error(explain(error, endpoint));

@@ -1,0 +1,23 @@
+/** A clock on which waiting takes no time. `slept` lists the waits, and `advance` lets time pass. */
+export function fakeClock() {
+  let time = 0;
+  const deadlines = new Map();
+  const clock = {
+    slept: [],
+    now: () => time,
+    advance(milliseconds) {
+      time += milliseconds;
+      for (const [controller, deadline] of deadlines) if (deadline <= time) controller.abort();
+    },
+    async sleep(milliseconds) {
+      clock.slept.push(milliseconds);
+      clock.advance(milliseconds);
+    },
+    timeout(milliseconds) {
+      const controller = new AbortController();
+      deadlines.set(controller, time + milliseconds);
+      return controller.signal;
+    },
+  };
+  return clock;
+}
