@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { posix } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
@@ -9,7 +9,7 @@ import { INPUTS } from "../src/doctor/workflows.ts";
 import { DIFF_RULES, PLAN_RULES } from "../src/verdict/rules.ts";
 import { openPullRequest, runAction } from "./support/action.ts";
 import { checkerFor } from "./support/facts.ts";
-import { createRepo } from "./support/repo.ts";
+import { createRepo, git, tempFolder } from "./support/repo.ts";
 import { cli, PROJECT } from "./support/run.ts";
 
 const read = (path) => readFileSync(PROJECT + path, "utf8");
@@ -29,6 +29,59 @@ test("the README's command shows a NO-GO with its evidence", async () => {
   expect(run.stdout).toMatch(
     /^NO-GO: `\w+` does not exist.*The plan says:.*Searched: .*is in no code.*MAJOR.*retry\.js says:/s,
   );
+});
+
+/** Each added line takes the place of the removed line above it. One that replaces nothing goes first. */
+function applyDiff(text, diff) {
+  let edited = text;
+  for (const [, removed, added] of diff.matchAll(/^(?:-(.*\n))?\+(.*\n)/gm)) {
+    if (removed) expect(edited).toContain(removed);
+    edited = removed ? edited.replace(removed, () => added) : added + edited;
+  }
+  return edited;
+}
+
+/** Matches the whole of an output. A line with only "…" stands for lines that the page leaves out. */
+function outputPattern(shown) {
+  const parts = shown.split(/^…\n/m).map((part) => part.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  return new RegExp(`^${parts.join("(?:.*\\n)+")}$`);
+}
+
+test("the walk-through's commands print what it shows", async () => {
+  const repo = { dir: tempFolder() };
+  const codes = [];
+  async function run(command) {
+    const [program, ...args] = command.match(/"[^"]*"|\S+/g).map((word) => word.replaceAll('"', ""));
+    if (program === "git") return git(repo.dir, ...args);
+    expect(program).toBe("plangate");
+    const { code, stdout } = await cli(repo, args);
+    codes.push(code);
+    return stdout;
+  }
+
+  const [[, , , setup], ...blocks] = read("docs/walkthrough.md").matchAll(
+    /^```(\w+) ?(.*)\n([\s\S]*?)^```$/gm,
+  );
+  const [copy, enter, ...commands] = setup.trim().split("\n");
+  expect([copy, enter]).toEqual(["cp -r examples/shop ../shop", "cd ../shop"]);
+  cpSync(`${PROJECT}examples/shop`, repo.dir, { recursive: true });
+  for (const command of commands) await run(command);
+
+  // A block is a terminal session, a diff of the file that its fence names, or that whole file.
+  for (const [, language, path, body] of blocks) {
+    const file = `${repo.dir}/${path}`;
+    if (language === "console") {
+      for (const [, command, shown] of body.matchAll(/^\$ (.*)\n((?:(?!\$ ).*\n)*)/gm)) {
+        expect(await run(command), command).toMatch(outputPattern(shown));
+      }
+    } else {
+      writeFileSync(file, language === "diff" ? applyDiff(readFileSync(file, "utf8"), body) : body);
+    }
+  }
+
+  expect(codes).toEqual([1, 0, 0, 0]);
+  expect(git(repo.dir, "status", "--porcelain")).toBe("");
+  expect(git(repo.dir, "show", "main:src/retry.js")).toContain("addSalesTax(");
 });
 
 describe.each(Object.keys(PLAN_RULES))("the examples of %s", (rule) => {
