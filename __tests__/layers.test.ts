@@ -8,11 +8,10 @@ const files = readdirSync(`${PROJECT}src`, { recursive: true })
   .map((path) => path.replaceAll("\\", "/"))
   .filter((path) => path.endsWith(".ts"));
 const imports = files.flatMap((from) =>
-  [...read(`src/${from}`).matchAll(/(?:^import (type )?[^;]*?from |import\()"([^"]+)"/gm)].map(
-    ([, isType, name]) => ({
+  [...read(`src/${from}`).matchAll(/(?:^(?:import|export) [^;]*?from |import\()"([^"]+)"/gm)].map(
+    ([, name]) => ({
       from,
       to: name.startsWith(".") ? posix.join(posix.dirname(from), name) : name,
-      isType,
     }),
   ),
 );
@@ -23,19 +22,20 @@ test("a folder imports only those that the architecture page lists above it", ()
       .match(/## The folders.*?^#/ms)[0]
       .matchAll(/^\| `([\w.]+)\/?`/gm),
   ].map(([, name]) => name);
-  // The helpers in the root of src/ lie below all layers, and the two entry points above.
+  // The two entry points lie above all layers.
   const layerOf = (path) =>
     /^(?:action|cli)\.ts$/.test(path) ? layers.length : layers.indexOf(path.split("/")[0]);
-  expect(files.filter((path) => path.includes("/") && layerOf(path) < 0)).toEqual([]);
+  expect(files.filter((path) => layerOf(path) < 0)).toEqual([]);
   expect(imports.filter(({ from, to }) => files.includes(to) && layerOf(to) > layerOf(from))).toEqual([]);
 });
 
-test("no file's code depends on itself", () => {
-  let left = imports.filter(({ to, isType }) => !isType && files.includes(to));
+test("no file imports itself by way of others, even for a type", () => {
+  let left = imports.filter(({ to }) => files.includes(to));
   for (let before = -1; before !== left.length; ) {
     before = left.length;
     const importers = new Set(left.map(({ from }) => from));
-    left = left.filter(({ to }) => importers.has(to));
+    const imported = new Set(left.map(({ to }) => to));
+    left = left.filter(({ from, to }) => importers.has(to) && imported.has(from));
   }
   expect(left).toEqual([]);
 });
@@ -49,4 +49,20 @@ test.each([
   const uses = imports.filter(({ to }) => imported.test(to));
   expect(uses.length).toBeGreaterThan(0);
   expect(uses.filter(({ from }) => !importer.test(from))).toEqual([]);
+});
+
+test.each([
+  [
+    "marks a finding late, fixed or dismissed",
+    /\blate: true\b|\bstatus: [^,;}]*"(?:fixed|dismissed)"[ ,]/,
+    "ledger/lifecycle.ts",
+  ],
+  [
+    "replaces a finding's severity with a fixed one",
+    /\.\.\.finding, severity: "|\.severity = "/,
+    "verdict/severity.ts",
+  ],
+  ["runs the refuter", /await refuteBlockers\(/, "review/run.ts"],
+])("only one file %s", (_, pattern, owner) => {
+  expect(files.filter((path) => pattern.test(read(`src/${path}`)))).toEqual([owner]);
 });

@@ -1,15 +1,14 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { inflateRawSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { decodeLedger, encodeLedger } from "../../src/ledger/encoding.ts";
 import { openPullRequest, runAction } from "../support/action.ts";
 import { statesOf } from "../support/bot.ts";
 import { implementationIn, openIn, ticked, WORK } from "../support/implementation.ts";
+import { storedIn } from "../support/ledger.ts";
 import { SOUND_PLAN } from "../support/repo.ts";
 
 const sample = (name) => readFileSync(new URL(`samples/${name}`, import.meta.url), "utf8");
-const storedIn = (block) => JSON.parse(inflateRawSync(Buffer.from(/:1:(\S+) -->/.exec(block)[1], "base64")));
 const { ledger: LEDGER, queue } = decodeLedger(sample("ledger-1.txt"));
 
 test.each(["ledger-1", "ledger-1-implementation"])(
