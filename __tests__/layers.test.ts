@@ -30,14 +30,16 @@ test("a folder imports only those that the architecture page lists above it", ()
 });
 
 test("no file imports itself by way of others, even for a type", () => {
-  let left = imports.filter(({ to }) => files.includes(to));
-  for (let before = -1; before !== left.length; ) {
-    before = left.length;
-    const importers = new Set(left.map(({ from }) => from));
-    const imported = new Set(left.map(({ to }) => to));
-    left = left.filter(({ from, to }) => importers.has(to) && imported.has(from));
-  }
-  expect(left).toEqual([]);
+  const circles = [];
+  const seen = new Set();
+  const visit = (file, path) => {
+    if (path.includes(file)) circles.push([...path.slice(path.indexOf(file)), file].join(" -> "));
+    if (seen.has(file)) return;
+    seen.add(file);
+    for (const { from, to } of imports) if (from === file) visit(to, [...path, file]);
+  };
+  for (const file of files) visit(file, []);
+  expect(circles).toEqual([]);
 });
 
 test.each([
