@@ -8,8 +8,8 @@ import type { PlanJob } from "./job.ts";
 
 /**
  * A plan describes the code before its implementation, so its baseline is the tree just before its first
- * commit. The tree of its last edit and the base branch can still vouch for a claim, so that an author who
- * rebases or commits late is not blamed.
+ * commit. The tree of its last edit and the base branch can still confirm a reference, so that an author
+ * who rebases or commits late is not blamed.
  */
 export async function jobFor(change: Change, file: FileChange): Promise<PlanJob> {
   const { store } = change;
@@ -50,7 +50,7 @@ export async function editsOf(change: Change, path: string): Promise<Edit[]> {
   return edits;
 }
 
-/** A commit of documents alone is its own baseline: it may bring the spec that the plan cites. */
+/** A commit with only documents is its own baseline: it may add the spec that the plan cites. */
 async function treeBefore({ store }: Change, { commit, parent }: CommitChanges): Promise<string> {
   if (!parent) return commit;
   const files = await changesBetween(store, parent, commit);

@@ -34,7 +34,7 @@ export class Change {
     return new Change(store, base, head, fork, await changesBetween(store, fork, head));
   }
 
-  /** The files that the change leaves at a wanted path, each paired with where it came from. */
+  /** The changed files at wanted paths, each with the path that it was moved from, if any. */
   async withMoves(isWanted: (path: string) => boolean): Promise<FileChange[]> {
     const wanted = this.files.filter((file) => file.after && isWanted(file.path));
     const kinds = unique(wanted.filter((file) => !file.before).map((file) => posix.extname(file.path)));

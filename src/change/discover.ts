@@ -4,7 +4,7 @@ import { jobFor } from "./baseline.ts";
 import type { Change } from "./change.ts";
 import type { PlanJob } from "./job.ts";
 
-/** The plans that a change adds or edits. Moving, ticking and deleting are not edits, but a move can add one. */
+/** The plans that a change adds, edits or moves into a plan folder. Other moves, ticks and deletions do not count. */
 export async function changedPlans(change: Change, isPlan: (path: string) => boolean): Promise<PlanJob[]> {
   const files = await change.withMoves(isPlan);
   const wasDraft = ({ from }: FileChange) => from !== undefined && !isPlan(from);

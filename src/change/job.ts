@@ -1,6 +1,6 @@
 import type { Tree } from "../repo/tree.ts";
 
-/** One plan to review, and the trees that it is judged by. */
+/** One plan to review, and the trees that it is checked against. */
 export interface PlanJob {
   path: string;
   source: { bytes: Uint8Array } | { unreadable: string };
@@ -12,9 +12,9 @@ export interface PlanJob {
   head: Tree;
   /** The commits that wrote the plan. Absent where it is not read as part of a change. */
   commits?: string[];
-  /** The plan in the first of them. */
+  /** The plan as the oldest of those commits has it. */
   firstVersion?: Uint8Array;
-  /** Where the change left its base, or the commit under the working tree. */
+  /** The merge base, or the commit under the working tree. */
   fork?: string;
   /** The documents that the change adds, such as a spec or the next phase's plan. */
   newDocuments?: string[];
@@ -25,7 +25,7 @@ export interface PlanJob {
     text: string;
     /** The code as it was when the plan first landed, if the history reaches that far. */
     origin?: Tree;
-    /** It was not a plan there, so no line of it has been reviewed. */
+    /** It was not at a plan's path there, so none of it has been reviewed. */
     wasDraft?: boolean;
   };
 }

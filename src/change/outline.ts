@@ -18,7 +18,7 @@ export function outlineOf(plan: Plan): StepOutline[] {
   return plan.steps.map((step) => ({ id: step.id, title: step.title, digest: stepDigest(step, plan) }));
 }
 
-/** For each earlier step that is still there in some form, its index now. */
+/** Maps the index of each earlier step that survives, perhaps reworded, to its current index. */
 export function counterparts(earlier: StepOutline[], now: StepOutline[]): Map<number, number> {
   const isAlike = (a: string, b: string, share: number) =>
     distance(a, b) <= share * Math.max(a.length, b.length);

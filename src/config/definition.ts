@@ -5,17 +5,17 @@ import { type ConfigFile, textOf } from "./file.ts";
 import type { ModelName } from "./schema.ts";
 import { modelName, vendorOf } from "./values.ts";
 
-/** A reviewer definition: a critic with more to its prompt, and perhaps its own model and fewer tools. */
+/** A reviewer definition: extra prompt text for a critic, and perhaps its own model and fewer tools. */
 export interface Definition {
   path: string;
   name: string;
   prompt: string;
-  /** Absent for `inherit`. `name` is absent where the spelling is not one that we know. */
+  /** Absent for `inherit`. `name` is absent if the spelling is not recognised. */
   model?: { written: string; name: ModelName | undefined; isFull: boolean };
   /** As written; absent for all. */
   tools?: string[];
   withoutTools: string[];
-  /** It has a coding agent run plangate, and so is no prompt for plangate's own reviewers. */
+  /** The file tells a coding agent to run plangate, so it is not a prompt for plangate's reviewers. */
   isCaller: boolean;
 }
 
@@ -25,7 +25,7 @@ const ALIASES: Record<string, string> = {
   haiku: "claude-haiku-5-5",
 };
 
-/** Reads the agent files of other tools too, which hold keys and even YAML that we cannot use. */
+/** Also reads other tools' agent files, which may hold unknown keys and invalid YAML. */
 export function parseDefinition(file: ConfigFile): Definition {
   const { path } = file;
   const { frontMatter, body } = split(path, textOf(file));
@@ -65,7 +65,7 @@ function fieldOf(frontMatter: string, key: string, path: string): unknown {
     const document = parseDocument(entry);
     if (document.errors.length === 0) return document.toJS()[key];
   } catch {
-    // A bare "*" is an alias to nothing.
+    // YAML reads a bare "*" as an unresolved alias, and throws.
   }
   const line = entry.replace(/^[^:]*:/, "").trim();
   if (/^[^\n[{"']+$/.test(line)) return line;

@@ -1,7 +1,7 @@
 import picomatch from "picomatch";
 import { isProse } from "../util/file-kinds.ts";
 
-/** Matches paths against globs, of which those that start with `!` exclude. A folder covers what it holds. */
+/** Matches paths against globs. A leading `!` excludes, and a folder matches everything in it. */
 export function pathMatcher(globs: string[]): (path: string) => boolean {
   const matcher = (patterns: string[]) => picomatch(patterns.flatMap(expanded), { dot: true, nocase: true });
   const included = matcher(globs.filter((glob) => !glob.startsWith("!")));
@@ -12,7 +12,7 @@ export function pathMatcher(globs: string[]): (path: string) => boolean {
 function expanded(written: string): string[] {
   const glob = written
     .replace(/^!?(?:\.?\/)?|\/$/g, "")
-    // Picomatch would read a route group, `(auth)`, as a regular expression's.
+    // Picomatch would read a folder such as `(auth)` as a regex group.
     .replace(/(?<![?*+@!])\(([^()]*)\)/g, "\\($1\\)");
   if (glob === "") return [];
   return /\*[^/]*$/.test(glob) ? [glob] : [glob, `${glob}/**`];
@@ -21,7 +21,7 @@ function expanded(written: string): string[] {
 const FINISHED = ["archive", "archived", "completed", "done"];
 const FINISHED_FOLDER = new RegExp(`(?<=^|/)[_.]?(?:${FINISHED.join("|")})/`, "i");
 
-/** Where a finished plan lay before it was filed away; nothing if the path is in no such folder. */
+/** A plan's path before it was archived; undefined if it is not in an archive folder. */
 export function unarchived(path: string): string | undefined {
   return FINISHED_FOLDER.test(path) ? path.replace(FINISHED_FOLDER, "") : undefined;
 }

@@ -11,7 +11,7 @@ export interface ConfigInputs {
   overrides: Overrides;
 }
 
-/** What the Action's inputs say of the config, whether a run reads them or `doctor` does. */
+/** The Action's inputs that affect the config. Both a run and `doctor` read them. */
 export function configInputsOf(input: (name: string) => string): ConfigInputs {
   return {
     configPath: input("config").replace(/^\.\//, "") || DEFAULT_CONFIG_PATH,

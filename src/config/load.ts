@@ -3,7 +3,7 @@ import type { ConfigFile } from "./file.ts";
 import type { Settings } from "./schema.ts";
 import type { Overrides } from "./settings.ts";
 
-/** `resolveSettings`, which is not even loaded where nothing is set. */
+/** Like `resolveSettings`, but avoids loading Zod and YAML if nothing is set. */
 export async function loadSettings(
   file: ConfigFile | undefined,
   overrides: Overrides,

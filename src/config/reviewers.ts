@@ -31,7 +31,7 @@ export async function definitionsIn(tree: Tree, settings: Settings): Promise<Def
       const definition = bytes && parseDefinition({ path, bytes });
       if (definition && !definition.isCaller) found.definitions.push(definition);
     } catch (error) {
-      // A file that nobody listed may be another tool's, and must not stop the review.
+      // A file that the config does not list may be another tool's, and must not stop the review.
       if (settings.reviewers) throw error;
       found.notes.push(`${messageOf(error)} It was not used.`);
     }

@@ -36,7 +36,7 @@ export function resolveSettings(
   throw new InputError(`${place} ${fault}. ${issue?.message}.`);
 }
 
-/** Another spelling of a key of the section that it stands in, or a key of another section. */
+/** Suggests what an unknown key was meant to be: an input, a key of another section, or a respelling. */
 function adviceOn(unknown: string, within: string[]): string {
   if (within.length === 0 && ONLY_INPUTS.test(unknown)) return "It belongs among the workflow's inputs. ";
   const sections = new Map(Object.entries(SECTIONS).map(([name, { shape }]) => [name, Object.keys(shape)]));

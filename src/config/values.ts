@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { didYouMean, meantAmong } from "../util/did-you-mean.ts";
 
-// Values as people type them. `alsoTakes` tells the JSON Schema what is accepted besides the plain form.
+// Lenient schemas for values as people type them. `alsoTakes` adds the other forms to the JSON Schema.
 
 export const PROVIDERS = ["anthropic", "openai", "compatible"] as const;
 export type Provider = (typeof PROVIDERS)[number];
@@ -41,7 +41,7 @@ export const oneOf = <const Values extends readonly string[]>(values: Values) =>
       ],
     });
 
-/** A figure may be quoted, or written as 2,000,000 or 2_000_000. */
+/** A number may be quoted, or written as 2,000,000 or 2_000_000. */
 const FIGURE = /^\s*(?:[1-9]\d{0,2}(?:[,_]\d{3})+|-?[\d.]+(?:e\d+)?)\s*$/;
 
 export const figure = (schema: z.ZodNumber) =>

@@ -8,7 +8,7 @@ const SHARE_PRESENT = 0.8;
 const MOST_FILES = 30;
 
 /**
- * Whether the tree seems to hold the work of the step at `line` already, as when a plan is committed late.
+ * Whether the step at `line` seems to be carried out already, as when a plan is committed late.
  * Its line numbers, quotations and deletions are then out of date through no fault of the plan.
  */
 export async function isCarriedOut(line: number, scene: Scene): Promise<boolean> {

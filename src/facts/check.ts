@@ -18,7 +18,7 @@ import { Siblings } from "./siblings.ts";
 export interface Facts {
   findings: Finding[];
   references: Review["references"];
-  /** What could not be settled, for the reviewer to follow up. */
+  /** References that could not be settled. The brief lists them for the model. */
   leads: { reference: Reference; why: string }[];
   scene: Scene;
 }
@@ -79,7 +79,7 @@ function namesOf(reference: Reference): string[] {
     : [reference.subject];
 }
 
-/** Counts each thing named once, by the most telling judgement on any mention of it. */
+/** Counts each subject once: refuted if any mention of it is, else confirmed if any is, else unchecked. */
 function tally(references: Reference[], rulings: Ruling[]): Pick<Facts, "references" | "leads"> {
   const keyOf = ({ kind, subject }: Reference) => `${kind} ${subject}`;
   const judged = groupBy(rulings, ({ reference }) => keyOf(reference));

@@ -9,13 +9,13 @@ export interface CitedFile {
   lines: string[];
 }
 
-/** Every file that a citation can mean, the likeliest first; nothing if one of them cannot be read. */
+/** Every file that a citation can mean, likeliest first; undefined if any cannot be read. */
 export async function citedFiles(
   { paths, line }: LinesReference | QuoteReference,
   scene: Scene,
 ): Promise<CitedFile[] | undefined> {
   if (scene.filesAt(paths[0] ?? "").length === 0) return undefined;
-  // A file that an earlier step makes has lines that no tree shows.
+  // A file that an earlier step creates has lines that no tree shows.
   const isMadeEarlier = (path: string) =>
     scene.filesAt(path).length === 0 && scene.products.makersOfPath(path).some((maker) => maker.line < line);
   const real = unique(paths.flatMap(scene.filesAt));
@@ -25,7 +25,7 @@ export async function citedFiles(
   return files.length === real.length ? files : undefined;
 }
 
-/** The earlier steps that work on the file: after them its lines are no longer those of the tree. */
+/** The steps before `line` that edit the file. After them, the tree's line numbers do not apply. */
 export function earlierStepsOn(path: string, line: number, scene: Scene): Step[] {
   return scene.stepsEditing(path).filter(({ end }) => end < line);
 }

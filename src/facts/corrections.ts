@@ -16,13 +16,13 @@ const MANIFEST =
   /\/(?:package\.json|Cargo\.toml|go\.mod|pyproject\.toml|pom\.xml|build\.gradle(?:\.kts)?|Package\.swift|Gemfile|composer\.json|[^/]+\.csproj)$/;
 
 export interface Corrected {
-  /** As many as before, so that every finding keeps its line. */
+  /** The plan's lines. None is added or removed, so every finding keeps its line. */
   lines: string[];
   /** What was done, by the finding's id. */
   done: Map<string, string>;
 }
 
-/** Makes the corrections that code is sure of. A near miss is left alone: it may be a file that the plan means to create. */
+/** Makes the corrections that need no model. A merely similar path is left: the plan may mean to create it. */
 export async function correct(findings: Finding[], scene: Scene): Promise<Corrected> {
   const corrected = { lines: [...scene.plan.lines], done: new Map<string, string>() };
   for (const finding of findings) {
@@ -58,7 +58,7 @@ async function correctPath(
   return lines.join("\n") === before ? undefined : `The file is at \`${moved}\`.`;
 }
 
-/** Where git saw the file go, or else the only file of that name. */
+/** Where git saw the file move, or else the only file of that name. */
 async function placeOf(written: string, scene: Scene): Promise<string | undefined> {
   const { tree, index } = scene;
   let path: string | undefined = written;
@@ -68,7 +68,8 @@ async function placeOf(written: string, scene: Scene): Promise<string | undefine
   }
   const [only, other] = index.withName(nameOf(written));
   if (!only || other || !index.files.has(only) || hasCommonName(written)) return undefined;
-  // A namesake among the tests or in another package is another file, and a wrong guess must never be deleted.
+  // A file of the same name among the tests or in another package is a different file.
+  // A path that the plan deletes is never guessed, lest the wrong file be deleted.
   const isDeleted = scene.mentionsOf(written).some(({ intent }) => intent === "deletes");
   const isAlike = isSource(only) && isTest(only) === isTest(written);
   const home = packageOf(written, index);
@@ -81,7 +82,7 @@ function packageOf(path: string, index: PathIndex): string {
   return isPackage || folder === posix.dirname(folder) ? folder : packageOf(folder, index);
 }
 
-/** Lines are corrected only by a quotation that follows their citation, and that the file holds just once. */
+/** Corrects cited lines only if a quotation follows the citation and occurs just once in the file. */
 async function correctLines(
   { rule, subject, line }: Finding,
   lines: string[],
@@ -95,7 +96,7 @@ async function correctLines(
   for (const [index, quote] of places.entries()) {
     const citation = places[index - 1];
     if (quote.kind !== "quote" || citation?.kind !== "lines" || citation.ranges.length !== 1) continue;
-    // Line findings on one file can be alike but for their place, and this one answers only for its own.
+    // Several findings on one file may differ only in their line, so each corrects only its own citation.
     if (
       ![quote.line, citation.line].includes(line) ||
       stepAt(scene.plan, citation.line) !== stepAt(scene.plan, quote.line)
@@ -112,7 +113,7 @@ async function correctLines(
   return unique(said).join(" ") || undefined;
 }
 
-/** Where a line cites the same numbers twice, only those right after the file's name are meant. */
+/** If a line cites the same numbers twice, only those right after the file's name are replaced. */
 function withRange(text: string, cited: Range, found: Range, name: string): string {
   const after = (lead: string) =>
     new RegExp(

@@ -31,7 +31,7 @@ export interface Ruling {
   judgement: Judgement;
 }
 
-/** Judges references at the baseline. A refutation stands only if no other tree of the job speaks against it. */
+/** Runs the rules at the baseline. A reference stays refuted only if no other tree of the job clears it. */
 export async function judgeAll(job: PlanJob, subject: Subject, references: Reference[], rules: Rule[]) {
   const scene = await Scene.open(subject, job.baseline, references);
   const asked = references.flatMap((reference) => rules.map((rule) => ({ rule, reference })));
@@ -42,7 +42,7 @@ export async function judgeAll(job: PlanJob, subject: Subject, references: Refer
   });
 
   for (const tree of job.laterTrees) await hear(tree, scene, rulings);
-  // What a merged plan already named may since have been changed by that plan's own steps.
+  // A merged plan's own steps may have changed what it names, so check that against the tree it was written for.
   const { origin, text = "" } = job.merged ?? {};
   const wasNamed = ({ reference }: Ruling) => text.includes(spellingOf(reference));
   if (origin) await hear(origin, scene, rulings.filter(wasNamed));

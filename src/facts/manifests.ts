@@ -5,7 +5,7 @@ export interface Manifest {
   path: string;
   /** Script names or make targets. */
   names: string[];
-  /** Some names come from elsewhere, or the file could not be read. */
+  /** There may be more names: some come from elsewhere, or the file could not be read. */
   isOpen: boolean;
 }
 

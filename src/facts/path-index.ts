@@ -55,7 +55,7 @@ export class PathIndex {
     return this.files.has(path) || this.folders.has(path);
   }
 
-  /** Everything that `written`, in a plan that lies in `planFolder`, can mean. The likeliest comes first. */
+  /** Every path that `written` can mean in a plan that lies in `planFolder`, likeliest first. */
   resolve(written: string, planFolder: string): string[] {
     const path = withoutLeadingParents(posix.normalize(written));
     const beside = posix.join(planFolder, written);

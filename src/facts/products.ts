@@ -4,7 +4,7 @@ import { eitherEndsWith, folded, nameOf, stemOf } from "../util/paths.ts";
 import { QuotationFinder } from "../util/quotation.ts";
 import { namesDefinedIn } from "./definitions.ts";
 
-/** What a plan brings into being: files, folders, and the names in the code that it pastes. */
+/** What a plan creates: files, folders, and the names in the code that it pastes. */
 export class Products {
   static readonly of = memoize((plan: Plan) => new Products(plan));
 
@@ -12,7 +12,7 @@ export class Products {
   /** The first line of the plan at which pasted code uses, and defines, each name. */
   readonly pasted = new Map<string, number>();
   readonly defined = new Map<string, number>();
-  /** The names of what it makes, without extensions and folded. */
+  /** The names of what it creates, folded and without extensions. */
   readonly stems: Set<string>;
   private readonly byName: Map<string, Reference[]>;
   private readonly fates: Map<string, Reference[]>;
@@ -39,7 +39,7 @@ export class Products {
     }
   }
 
-  /** Whether the plan makes what `use` needs. A mere listing outweighs a plain "Modify" only from an earlier step. */
+  /** Whether the plan creates what `use` needs. Against a plain "Modify", a mere listing must be in an earlier step. */
   makesFor(use: Reference): boolean {
     const makers = use.kind === "symbol" ? this.makersOfName(use.name) : this.makersOfPath(use.subject);
     return makers.some((maker) => {
@@ -63,14 +63,14 @@ export class Products {
     return new QuotationFinder(lines);
   });
 
-  /** The places where the plan makes, or may make, this path. */
+  /** The references that create, or may create, this path. */
   makersOfPath(path: string): Reference[] {
     return this.makersOfName(nameOf(path)).filter(
       ({ kind, subject }) => kind === "path" && eitherEndsWith(subject, path),
     );
   }
 
-  /** The places where the plan makes or removes something of this name. */
+  /** The references that create or delete something of the same name. */
   fatesOf(reference: Reference): Reference[] {
     return this.fates.get(keyOf(reference)) ?? [];
   }

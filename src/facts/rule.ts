@@ -13,7 +13,7 @@ export interface Refutation {
   evidence: Evidence[];
 }
 
-/** Doubt has its own case, so that it reads neither as success nor as a defect. */
+/** `unchecked` is a state of its own, so that doubt reads neither as success nor as a defect. */
 export type Judgement =
   { state: "confirmed" } | { state: "unchecked"; why: string } | ({ state: "refuted" } & Refutation);
 
@@ -23,7 +23,7 @@ export const unchecked = (why: string): Judgement => ({ state: "unchecked", why 
 export const refuted = (refutation: Refutation): Judgement => ({ state: "refuted", ...refutation });
 export const searched = (text: string): Evidence => ({ kind: "search", text });
 
-/** Lines of code; nothing if the file has no such lines. */
+/** Lines of a file as evidence; empty if it has no such lines. */
 export function quoted(
   { path, lines }: { path: string; lines: string[] },
   line: number,
@@ -35,6 +35,6 @@ export function quoted(
 
 export interface Rule {
   id: RuleId;
-  /** Nothing if the rule has no opinion on this reference. */
+  /** Undefined if the rule does not apply to this reference. */
   judge(reference: Reference, scene: Scene): Promise<Judgement | undefined>;
 }

@@ -22,7 +22,7 @@ export interface Subject {
   siblings: Siblings;
 }
 
-/** A plan held against one tree: all that a rule may ask about. */
+/** A plan and one tree: everything that a rule can look up. */
 export class Scene {
   readonly plan: Plan;
   readonly planPath: string;
@@ -51,12 +51,12 @@ export class Scene {
     const names = references.flatMap((reference) =>
       reference.kind === "symbol" && reference.intent !== "creates" ? [reference.name] : [],
     );
-    // Git searches while the paths are judged. A failure shows when a rule asks.
+    // Started early, so that git searches while paths are checked. A failure surfaces when a rule awaits it.
     for (const name of names) words.occurrences(name).catch(() => {});
     return new Scene(subject, tree, await PathIndex.of(tree), words);
   }
 
-  /** The same plan against another tree, of which only what differs is searched. */
+  /** The same plan against another tree. Only the files that differ are searched again. */
   async at(tree: Tree, references: Reference[]): Promise<Scene> {
     const changes = await changesBetween(tree.store, this.tree.commit, tree.commit);
     return Scene.open(this, tree, references, new Words(tree, { words: this.words, changes }));
@@ -64,7 +64,7 @@ export class Scene {
 
   readonly resolve = memoize((written: string) => {
     const found = this.index.resolve(written, posix.dirname(this.planPath));
-    // With a first folder that the plan makes, `evals/README.md` is not the root's README.
+    // If the plan creates `evals/`, then `evals/README.md` is not the root's README.
     const [first = "", ...rest] = written.split("/");
     return found[0] === rest.join("/") && this.products.makersOfPath(first).length > 0 ? [] : found;
   });
@@ -82,7 +82,7 @@ export class Scene {
     ),
   );
 
-  /** A plan gives a path in full once, and from then on by its last part. */
+  /** The longer spellings of a path: plans often give one in full once, and then only its last part. */
   readonly fullerSpellings = memoize((written: string) =>
     unique(this.mentionsOf(written).map(({ subject }) => subject)).filter(
       (other) => other.length > written.length,
@@ -99,7 +99,7 @@ export class Scene {
     unique(this.mentionsOf(path).flatMap(({ edits, line }) => (edits && stepAt(this.plan, line)) || [])),
   );
 
-  /** The files whose content a path can mean; none if it can mean one that the tree does not have. */
+  /** The files that a path can mean; none if it may also mean one that the tree lacks. */
   readonly filesAt = memoize((written: string): string[] => {
     const fuller = this.fullerSpellings(written).map(this.resolve);
     const own = this.resolve(written);

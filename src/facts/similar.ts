@@ -4,7 +4,7 @@ import { extensionOf, isProse, isTest } from "../util/file-kinds.ts";
 import { folded, hasCommonName, nameOf, stemOf } from "../util/paths.ts";
 import type { PathIndex } from "./path-index.ts";
 
-/** The nearest real thing, and whether it is plainly the one that was meant. */
+/** The nearest real name, and whether it is clearly the one that was meant. */
 export interface Suggestion {
   name: string;
   isObvious: boolean;
@@ -16,7 +16,7 @@ function similarity(a: string, b: string): number {
   return 1 - distance(a, b) / Math.max(a.length, b.length, 1);
 }
 
-/** A slip of the keyboard. A different number is no slip: `part2` follows `part1`. */
+/** A different number is not a typo: `part2` follows `part1`. */
 export function isTypoOf(written: string, real: string): boolean {
   const [a, b] = [folded(written), folded(real)];
   if (a === b) return true;

@@ -6,10 +6,10 @@ import type { Tree } from "../repo/tree.ts";
 import { groupBy, unique } from "../util/collections.ts";
 import { isSource } from "../util/file-kinds.ts";
 
-/** More would not fit on a command line of Windows. */
+/** A longer list of paths would not fit on a Windows command line. */
 const MOST_CHARACTERS = 24_000;
 
-/** The words of another tree, and the files in which it differs. */
+/** The search of another tree, and the files in which that tree differs. */
 export interface Neighbour {
   words: Words;
   changes: FileChange[];
@@ -18,7 +18,7 @@ export interface Neighbour {
 /** Looks identifiers up in a tree. Lookups made together share one search. */
 export class Words {
   private readonly unread = new Set<string>();
-  /** With a neighbour, only the changed files are searched. */
+  /** If set, only the changed files are searched, and the other results are reused. */
   private readonly near: { words: Words; changed: Set<string>; pathspecs: string[] } | undefined;
 
   constructor(
@@ -51,7 +51,7 @@ export class Words {
     );
   }
 
-  /** Identifiers in code that start or end as `word` does. One slip leaves one of its ends whole. */
+  /** Identifiers in code that start or end as `word` does. One typo leaves one of the ends intact. */
   async resembling(word: string): Promise<string[]> {
     const found = await Promise.all([this.alike.load(word), this.near?.words.resembling(word) ?? []]);
     return unique(found.flat()).filter((other) => other !== word);

@@ -44,7 +44,7 @@ const TOUCH_LABEL = pattern(
 const PLACE = /\b(?:in|of) (?:the )?$/i;
 const LIST_GAP = /^\s*(?:\([^()]{0,80}\))?\s*(?:[,、/+&]|,?\s*(?:and|or|和|与|及|或))\s*$/i;
 
-/** "Remove `a.ts` imports", "The new `a.ts` will…": the verb's object is not the thing itself. */
+/** "Remove `a.ts` imports", "The new `a.ts` will…": the verb is not about the file itself. */
 const ITS_USES =
   /^(?:['’]s\b| (?:will|should|imports?|importers|calls?|callers|call sites?|references?|usages?|uses)\b)/i;
 const ITS_PARTS = /^ (?!as\b|is\b|has\b)[a-z]+s\b/;
@@ -59,9 +59,9 @@ const CHANGED_WITHIN = pattern(
 const OPENED = pattern(`${ORDER}(?:in|open|在) ?$`);
 const THEN_CHANGED = pattern(String.raw`^ ?(?:\([^()]*\))?(?:[,:]| and|中|里) ?${CHANGE}`);
 
-/** The action on each mention of a passage. `isFile` tells which mentions are files. */
+/** The action on each mention of a passage. */
 export function actionsIn(passage: Passage, isFile: (index: number) => boolean): Action[] {
-  /** What a list passes on: "(new)" binds to one path, "Modify:" to all. */
+  /** Carries over a list: "Modify:" applies to every path in it, "(new)" only to one. */
   let shared: Action = "mention";
   return passage.mentions.map((mention, index) => {
     const around = surroundingsOf(passage, mention.offset);
@@ -97,7 +97,7 @@ function fromWordsAfter(after: string): Action | undefined {
   if (NEW_NOTE.test(after)) return "create";
   if (MADE_ELSEWHERE.test(after)) return "add";
   if (EXISTING_NOTE.test(after) || ALREADY.test(after)) return "existing";
-  // "(delete)" tells of the file, "(add tests)" of the edit.
+  // "(delete)" is about the file, but "(add tests)" describes an edit.
   return actionNamed(/^ ?\(([^() ]{2,12})\)/.exec(after)?.[1] ?? "");
 }
 

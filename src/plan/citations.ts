@@ -22,7 +22,7 @@ export function citation(
   ];
 }
 
-/** "Lines 20-31", of the file next to the words or else of those in focus. `files` are by offset in the prose. */
+/** Finds "lines 20-31", of the adjacent file or else of those in focus. `files` is keyed by offset. */
 export function citationsInProse(
   passage: Passage,
   files: Map<number, string>,
@@ -53,7 +53,7 @@ export function citationsInProse(
 /** A table with a column for the file and one for its lines. */
 function citationInColumn({ prose, columns, line }: Passage, files: Map<number, string>): LinesReference[] {
   const cell = prose.split(CELL)[columns?.findIndex((title) => /^\s*lines?\s*$/i.test(title)) ?? -1] ?? "";
-  // A lone number under "Lines" is as likely the file's length.
+  // A lone number under "Lines" may be the file's length.
   const isRange = /^\s*\d+[-–]\d+\s*$/.test(cell);
   return isRange && files.size === 1 ? citation([...files.values()], rangesIn(cell), line, "hedged") : [];
 }

@@ -36,7 +36,7 @@ export function claimFor(action: Action): Claim | undefined {
 const MAKING = pattern(`${VERBS.create}|${VERBS.add}`);
 const ADDED_TO = /(?:\b(?:to|from|of|with|by|on|for) (?:the )?|\bexisting \w+ in )$/i;
 
-/** "Add tests in X" may make X. "Add a field to X" does not, nor does a verb that ended with its brackets. */
+/** "Add tests in X" may create X. "Add a field to X" does not, and a verb in parentheses is ignored. */
 export function isBeingMade({ before }: Surroundings): boolean {
   return MAKING.test(before.replace(/\([^()]*\)/g, "")) && !ADDED_TO.test(before);
 }

@@ -9,14 +9,14 @@ const SHELLS = new Set(["", "bash", "sh", "shell", "zsh", "console", "powershell
 const SCRIPT =
   /^(?:(npm|pnpm|yarn|bun)\s+(?:(?:--filter|--prefix|--cwd|-C|-F|-w)\s+\S+\s+|-\S+\s+){0,5}(?:run(?:-script)?\s+(?:-s\s+|--silent\s+)?|(?=\w+:))|(make)\s+(?:-C\s+\S+\s+|-j\S*\s+|\w+=\S+\s+){0,5})([A-Za-z][\w:.-]*)(?=\s|$)/;
 const OUTPUT = /(?:>>?|\s-o|\s--out(?:put)?|\btee)[\s=]+([^\s;&|]+)/g;
-/** Commands whose arguments they bring into being. */
+/** Commands that create the paths given as their arguments. */
 const MAKERS =
   /^(?:mkdir|touch|(?:git )?(?:clone|init|worktree add|submodule add)|cargo (?:new|init)|(?:npm|pnpm|yarn) create|npx create-\S+)\s/;
 const MOVERS = /^(?:git )?(?:mv|cp|rsync|ln)\s/;
 const LEAVES_REPOSITORY = /\bcd (?:\.\.\/|\/tmp|~)/;
 const TREE_BRANCH = /^(.*?)[├└+|`][─-]{1,3} ?(\S+)(.*)$/;
 
-/** The scripts that a command line runs, and the paths that it makes or enters. */
+/** The scripts that a command line runs, and the paths that it creates, deletes or enters. */
 export function referencesInCommand(text: string, line: number, scriptClaim: Claim): Reference[] {
   if (text.length > 2000) return [];
   const claimOnScript = LEAVES_REPOSITORY.test(text) ? UNCLEAR : scriptClaim;
@@ -64,7 +64,7 @@ function destinationsOf(words: string[]): string[] {
   ];
 }
 
-/** Code in a fence is mostly future code. Only commands, file trees and a path comment on top are read. */
+/** A fence mostly holds future code, so only commands, file trees and a leading path comment are read. */
 export function referencesInFence({ code, language, start }: PlacedFence, scriptClaim: Claim): Reference[] {
   const header = /^\s*(?:\/\/|#|--|\/\*|<!--)\s*(?:[Ff]ile:\s*)?(\S+)/.exec(code[0] ?? "")?.[1];
   const references: Reference[] = header ? pathReference(header, start + 1, MAY_BE_NEW) : [];
@@ -74,7 +74,7 @@ export function referencesInFence({ code, language, start }: PlacedFence, script
     const [, , entry, note = ""] = (text.length < 300 && TREE_BRANCH.exec(text)) || [];
     if (entry)
       references.push(...pathReference(entry, line, /\bnew\b|新/i.test(note) ? SEEMS_NEW : MAY_BE_NEW));
-    // In a block with no language, "make sure…" is as likely prose.
+    // In a block with no language, "make sure…" may be prose.
     else if (SHELLS.has(language) && (language || !/^\s*make(?: \S+){2}/.test(text))) {
       // A line number in a block is usually in pasted output.
       references.push(...referencesInCommand(text, line, claim).filter(({ kind }) => kind !== "lines"));

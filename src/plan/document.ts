@@ -10,7 +10,7 @@ const DEEPEST_LEVEL = 98;
 const TAG = /<(\/?)([a-z][a-z_]*)(?: [^<>]{0,200})?>/g;
 const CHECKBOX = /^\s*\[([ xX])\]/;
 
-/** Reads Markdown as passages, each knowing the headings, list lead-in and tag that it stands under. */
+/** Splits Markdown into passages, each with its enclosing headings, list lead-in and XML tag. */
 export function readDocument(lines: string[]): PlanDocument | { refusal: string } {
   const head = frontMatterLength(lines);
   const body = repairMarkdown(lines.map((line, index) => (index < head ? "" : line)));
@@ -90,7 +90,7 @@ class DocumentReader {
     this.previous = passage;
   }
 
-  /** Notes a checkbox and XML tags, and blanks them so that the words start the prose. */
+  /** Records a checkbox and XML tags, and blanks them so that the prose starts with its words. */
   private takeMarkup(passage: Passage): void {
     passage.field = this.field;
     const opensWithTag = /^\s*</.test(passage.prose);
@@ -142,7 +142,7 @@ class DocumentReader {
   }
 }
 
-/** Offsets into the prose must survive. */
+/** Keeps the length, so that offsets into the prose stay valid. */
 function blank(text: string): string {
   return " ".repeat(text.length);
 }

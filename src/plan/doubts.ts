@@ -10,7 +10,7 @@ import { DOUBT, FIELDS, TOPICS, VERBS } from "./vocabulary.ts";
 const ASIDE = /\([^()]*\)/g;
 const REST_OF_LIST = /^(?:,? (?:and |or )?\ufffc)+/;
 const CLAUSE_END = /[:—–,]\s(?!and\b|n?or\b|\ufffc)|[—–]|\b(?:but|so|then|because)\b/i;
-/** "Do not edit `a.ts`" still takes the file for granted. */
+/** "Do not edit `a.ts`" still assumes that the file exists. */
 const LEFT_ALONE = pattern(`(?:${VERBS.edit}|${VERBS.delete}) (?:the )?$`);
 
 /** Weakens a claim that is negated, an example, out of scope or a guess. */
@@ -47,7 +47,7 @@ function isSetAside(passage: Passage, { before }: Surroundings): boolean {
 }
 
 function isHedged(clause: string, { before, after }: Surroundings): boolean {
-  // Further on, "optional" or "might" is about the edit, not about the name.
+  // Only the next two words count: further on, "optional" or "might" is about the edit, not the name.
   const remark =
     /^ ?[(,—–-]? ?(?:optional(?= ?[),.:—]|$)|(?!optional)(?:\w+ ?){1,2})/i.exec(after)?.[0] ?? "";
   return (

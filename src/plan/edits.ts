@@ -7,7 +7,7 @@ export function tickCount(bytes: Uint8Array | undefined): number {
   return lines.filter((line) => TICK.test(line) || /^\s+status: completed\s*$/.test(line)).length;
 }
 
-/** A plan's lines without what changes while its meaning does not: ticks, line ends, trailing space. */
+/** A plan's lines, without the differences that are not edits: ticks, line ends and trailing space. */
 export function meaningfulLines(text: string): string[] {
   return text.split("\n").map((line) =>
     line
@@ -22,7 +22,7 @@ export function fingerprint(bytes: Uint8Array): string {
   return meaningfulLines(decode(bytes)).join("\n").trim();
 }
 
-/** The numbers of the lines of `text` that `earlier` already has. A further copy of a line is new. */
+/** The numbers of the lines of `text` that `earlier` already has. An extra copy of a line counts as new. */
 export function unchangedLines(text: string, earlier: string): Set<number> {
   const copies = new Map<string, number>();
   for (const line of meaningfulLines(earlier)) copies.set(line, (copies.get(line) ?? 0) + 1);

@@ -10,14 +10,14 @@ interface NamedFile {
   isTopic: boolean;
 }
 
-/** Tracks which files the text is about, for line numbers and quotations that name none. */
+/** Tracks which files the text is about, for line numbers and quotations that name no file. */
 export class Focus {
   /** The latest first. */
   private files: NamedFile[] = [];
 
   enter(passage: Passage): void {
     if (!passage.headingLevel) return;
-    // A file named under an enclosing heading stays in view; one from a finished section does not.
+    // A new heading drops the files of finished sections, and keeps those of enclosing ones.
     this.files = this.files.filter((file) => {
       const section = file.passage.headingLevel ? file.passage : file.passage.headings.at(-1);
       return section && section.headingLevel !== 1 && passage.headings.includes(section);
@@ -33,7 +33,7 @@ export class Focus {
     );
   }
 
-  /** Every file in view, the likeliest first; none if the text works on no file. */
+  /** The files in focus, likeliest first; none if all were only mentioned in passing. */
   get candidates(): string[] {
     const topics = this.files.filter(({ isTopic }) => isTopic);
     return topics.length > 0 ? unique([...topics, ...this.files]).map(({ path }) => path) : [];

@@ -2,14 +2,14 @@ import { isPair, LineCounter, parseDocument, visit } from "yaml";
 import { markdown, textsOf } from "./inline.ts";
 import type { Passage } from "./passage.ts";
 
-/** How many lines the front matter takes, both rules included. */
+/** How many lines the front matter takes, including both `---` lines. */
 export function frontMatterLength(lines: string[]): number {
   // Without the test for a key, a plan that opens with a horizontal rule would lose its first section.
   if (lines[0]?.trim() !== "---" || !/^[\w-]+:/.test(lines[1] ?? "")) return 0;
   return lines.findIndex((line, index) => index > 0 && line.trim() === "---") + 1;
 }
 
-/** Each string in the front matter, under the name of its key. Broken YAML gives what can be read of it. */
+/** A passage for each string in the front matter. Broken YAML is read as far as possible. */
 export function frontMatterPassages(lines: string[]): Passage[] {
   if (lines.length === 0) return [];
   const lineCounter = new LineCounter();

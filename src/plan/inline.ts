@@ -19,7 +19,7 @@ markdown.inline.State = class extends markdown.inline.State {
 
 const WORD = /[\w@~./\\[(-][\w@~./\\[\]()*{}<>$+:#,–-]{2,300}/g;
 const RESERVED = new RegExp(`[${SLOT}${CELL}]`, "g");
-/** A line that opens with a tag, a label or a list marker is a statement of its own, blank line or not. */
+/** A line that opens with a tag, label or list marker starts a passage, even with no blank line above. */
 const NEW_STATEMENT =
   /^\s*(?:<\/?[a-z_]+[ >]|@\S|\*\*[^*\n]{1,60}(?::\*\*|\*\*:)|[A-Z][a-z]+(?: [a-z]+)?:\s|(?:[-*]|\d+[.)])\s)/;
 
@@ -31,7 +31,7 @@ function plain(text: string): string {
     .replace(/[\u200b\u2060\ufeff]/g, "");
 }
 
-/** The statements of an inline token that starts at line `firstLine`, with emphasis and struck text gone. */
+/** Splits an inline token into the texts of passages, dropping emphasis and struck text. */
 export function textsOf({ content, children }: Token, firstLine: number): Text[] {
   const tokens = children ?? [];
   const sourceLines = content.split("\n");
@@ -68,7 +68,7 @@ export function textsOf({ content, children }: Token, firstLine: number): Text[]
         .slice(index, end)
         .map((part) => part.content || (part.markup === "__" ? "__" : ""))
         .join("");
-      // Readers go by the label, so one that spells another path is a mention too.
+      // Readers see the label, so a label that spells a different path is a mention too.
       if (/^\S+\/\S+\.\w+$/.test(label) && !target.includes(label)) {
         builder.mention(label);
         builder.write(", ");

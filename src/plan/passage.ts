@@ -1,15 +1,15 @@
 import type { Fence } from "./plan.ts";
 
-/** Stands for a mention in a passage's prose, so that words inside code are never read as the plan's own. */
+/** Replaces a mention in a passage's prose, so that words in code are not read as the plan's own. */
 export const SLOT = "\ufffc";
-/** Parts the cells of a table row. */
+/** Separates the cells of a table row. */
 export const CELL = "\u241f";
 
 /** A code span, a link, or a path or call written bare. */
 export interface Mention {
   text: string;
   line: number;
-  /** Of its slot in the prose. */
+  /** The position of its `SLOT` in the prose. */
   offset: number;
   isBare: boolean;
 }
@@ -39,7 +39,7 @@ export interface Passage extends Text {
 }
 
 export interface PlacedFence extends Fence {
-  /** The passage just above it, unless another fence lies between. */
+  /** The passage just above, unless another fence lies between. */
   lead?: Passage;
   next?: Passage;
 }

@@ -22,7 +22,7 @@ import { FIELDS } from "./vocabulary.ts";
 
 const EDITS = new Set<Action>(["edit", "replace", "touch", "delete", "move"]);
 
-/** A path, and the lines or the member that are written onto it. */
+/** The references of a path and of its suffix, as in `a.ts:12` or `a.py::test_total`. */
 export function pathReferences(
   passage: Passage,
   { line, offset, isBare }: Mention,
@@ -68,7 +68,7 @@ function claimOn({ ranges, member }: PathTarget, action: Action, around: Surroun
   if (action === "move" && /^ ?(?:to|→|->) ?\ufffc/.test(around.after)) return DELETED;
   const claim = claimFor(action) ?? (isBeingMade(around) ? MAY_BE_NEW : SEEMS_TO_EXIST);
   const citesLines = ranges.length > 0 || /^ ?[(,]? ?(?:around |at )?~?lines? ~?\d/i.test(around.after);
-  // Only a file that is there has lines, and deleting some leaves it there.
+  // Citing lines implies that the file exists, and deleting lines does not delete the file.
   const isOpen = claim === MAY_BE_NEW || claim === SEEMS_TO_EXIST || claim.intent === "deletes";
   return citesLines && isOpen ? EXISTS : claim;
 }

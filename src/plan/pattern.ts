@@ -4,13 +4,13 @@ export interface Pattern {
   test(text: string): boolean;
 }
 
-/** In any letter case. `source` is in lower case, which compiles much faster than the `i` flag. */
+/** Ignores case by lowering the text, as the `i` flag is slow to compile. `source` must be in lower case. */
 export function pattern(source: string): Pattern {
   const expression = new RegExp(source);
   return { test: (text) => expression.test(text.toLowerCase()) };
 }
 
-/** It is not compiled until some text has the `cue`, which every match must have. */
+/** Puts off compiling `source` until some text matches `cue`, which every match must contain. */
 export function patternWith(cue: string, source: string): Pattern {
   const [needed, whole] = [pattern(cue), pattern(source)];
   return { test: (text) => needed.test(text) && whole.test(text) };

@@ -2,7 +2,7 @@ import { clip } from "../util/text.ts";
 
 export type Intent = "exists" | "creates" | "deletes" | "unclear";
 
-/** How plainly the plan says it: by a label or verb, by the way it speaks, or with a doubt. */
+/** `stated` by a label or verb, `implied` by the wording, or `hedged` as a guess. */
 export type Certainty = "stated" | "implied" | "hedged";
 
 export interface Claim {
@@ -19,7 +19,7 @@ interface Base extends Claim {
   /** In the plan, from 1. */
   line: number;
   subject: string;
-  /** Called "existing" in so many words. */
+  /** The plan uses the word "existing" for it. */
   existing?: boolean;
 }
 
@@ -27,9 +27,9 @@ export interface PathReference extends Base {
   kind: "path";
   /** `unknown` has a slash but no ending that marks a file: it may be a branch, a route or an import. */
   shape: "file" | "folder" | "unknown";
-  /** The plan changes the file, rather than only speaking of it. */
+  /** The plan changes the file, rather than only mentioning it. */
   edits?: boolean;
-  /** Its sentence puts something into the file, or changes something there. */
+  /** The sentence adds or changes something in the file: "Add rounding to `a.ts`". */
   receives?: boolean;
   /**
    * `declared`: in a structured list of the plan's files, such as `files_modified`. `listed`: it opens its line,
@@ -48,13 +48,13 @@ export interface SymbolReference extends Base {
   /** The plan says to call it. */
   isCalled?: boolean;
 
-  /** The file that the plan says holds it. */
+  /** The file that the plan says it is in. */
   home?: string;
 }
 
 export interface LinesReference extends Base {
   kind: "lines";
-  /** Several where the plan leaves open which file it means. */
+  /** Several if the plan does not say which file it means. */
   paths: string[];
   ranges: Range[];
 }
@@ -78,7 +78,7 @@ export type Reference = PathReference | SymbolReference | LinesReference | Quote
 export interface Step extends Range {
   id: string;
   title: string;
-  /** Its own box is ticked or, if it has none, all those within it. */
+  /** Its own box is ticked or, if it has none, all the boxes within it are. */
   isTicked: boolean;
 }
 
@@ -100,7 +100,7 @@ export interface Plan {
   generatorLine?: number;
   /** Lines of items that are ticked off. */
   ticked: Set<number>;
-  /** Lines that the inline marker exempts from the fact check. */
+  /** Lines that a `plangate-ignore` comment excludes from the fact check. */
   exempt: Set<number>;
 }
 
@@ -113,7 +113,7 @@ export function isInFence({ fences }: Plan, line: number): boolean {
   return fences.some(({ start, end }) => start <= line && line <= end);
 }
 
-/** The new code that a part of the plan pastes: neither commands, nor quotations of today's. */
+/** The new code in a range of the plan. Commands and quotations of current code are left out. */
 export function pastedIn({ fences, references }: Plan, { start, end }: Range): string[] {
   const quoted = new Set(references.filter(({ kind }) => kind === "quote").map(({ line }) => line));
   return fences
@@ -140,7 +140,7 @@ export function stepAt({ steps }: Pick<Plan, "steps">, line: number): Step | und
   return step && line <= step.end ? step : undefined;
 }
 
-/** A plan of prose alone is one step. */
+/** A plan with no steps counts as one step. */
 export function unitsOfWork({ steps, lines }: Plan): Step[] {
   if (steps.length > 0) return steps;
   return [{ id: "1", title: "The whole plan", start: 1, end: lines.length, isTicked: false }];

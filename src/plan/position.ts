@@ -3,11 +3,11 @@ import type { Surroundings } from "./surroundings.ts";
 import { type Action, actionNamed, openingVerb, verbsIn } from "./verbs.ts";
 import { FIELDS } from "./vocabulary.ts";
 
-/** Numbering and tags, which leave a mention at the start of its line. */
+/** Numbering and tags: a mention after only these still counts as opening its line. */
 export const LEADING = /^(?:[\s\d.()*+•-]|\[\w+\]|T\d+|step\b:?)*$/i;
 const ABOUT_FILES = /\b(?:files?|paths?)\b|文件/i;
 
-/** For a mention that no word before it governs: the tag, table row, list lead-in or heading that does. */
+/** The action on a mention with no verb before it, from its tag, table row, list lead-in or heading. */
 export function fromPosition(
   passage: Passage,
   mention: Mention,
@@ -42,7 +42,7 @@ function fromRow(row: Passage, mention: Mention): Action | undefined {
   );
 }
 
-/** "Files to modify", "Add these stubs:". A title with two different verbs settles nothing. */
+/** "Files to modify", "Add these stubs:". A title with two different verbs fits old and new files. */
 function fromTitle(title: Passage | undefined): Action | undefined {
   if (!title || title.prose.length > 120) return undefined;
   const [action, other] = verbsIn(title.prose).filter((verb) =>
@@ -54,6 +54,6 @@ function fromTitle(title: Passage | undefined): Action | undefined {
     title.mentions.length === 0 && (actionNamed(title.prose) || ABOUT_FILES.test(title.prose));
   if (action === "create" || action === "add") return listsFiles ? action : "add";
   if (!listsFiles) return undefined;
-  // "Files changed" takes in new files; "Files to modify" does not.
+  // "Files changed" includes new files; "Files to modify" does not.
   return !action || /\b(?:changed?|changes|touch(?:ed)?)\b/i.test(title.prose) ? "touch" : action;
 }

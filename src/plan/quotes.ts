@@ -7,7 +7,7 @@ import { DOUBT, QUOTATION } from "./vocabulary.ts";
 const NO_LEAD: Passage = { line: 0, prose: "", mentions: [], breaks: [], headings: [] };
 const NOT_SOURCE = new Set(["mermaid", "console", "log"]);
 
-/** The fence as a quotation of one of `paths`, if the plan presents it as the code of today. */
+/** The fence as a quotation, if the plan presents it as a file's current code. */
 export function quoteIn(fence: PlacedFence, inFocus: string[]): QuoteReference | undefined {
   const { language, start } = fence;
   const lead = fence.lead ?? NO_LEAD;
@@ -55,7 +55,7 @@ function isCurrent({ lead, next, end }: PlacedFence): boolean {
   );
 }
 
-/** The words of a lead-in without its asides, places and colon. */
+/** A lead-in without its parentheses, locations and final colon. */
 function gist(prose: string): string {
   return prose
     .slice(-300)
@@ -69,7 +69,7 @@ function removedLines(diff: string[]): string[] {
   return diff.filter((line) => /^-(?!--)/.test(line)).map((line) => line.slice(1));
 }
 
-/** One block that holds both versions, under the comments "Before" and "After". */
+/** The old code of a block that holds both versions, under the comments "Before" and "After". */
 function beforePart(code: string[]): string[] {
   const marker = (word: string) =>
     code.findIndex((line) => new RegExp(String.raw`^\s*(?://|#) ${word}:?\s*$`, "i").test(line));

@@ -60,7 +60,7 @@ function parsePlan(text: string): Plan | { refusal: string } {
   };
 }
 
-/** The marker covers its own line or, where it stands alone, the next one with text. */
+/** The marker covers its own line and, if it stands alone, the next line with text. */
 function exemptLines(lines: string[]): Set<number> {
   const exempt = new Set<number>();
   let pending = false;

@@ -77,7 +77,7 @@ function isTopic(action: Action, { before, after }: Surroundings): boolean {
   );
 }
 
-/** A command that the plan tells someone to run must work; one that it talks about may be a proposal. */
+/** A command that the plan says to run must exist; one that it only mentions may be a proposal. */
 function commandClaim(passage: Passage, action: Action, around: Surroundings): Claim {
   if (FIELDS.commands.test(passage.field ?? "")) return EXISTS;
   if (action === "add" || action === "create") return SEEMS_NEW;

@@ -1,7 +1,7 @@
 const FENCE = /^(\s*)(`{3,})([^`]*)$/;
 const TAG_LINE = /^\s*<(\/?)([a-z][a-z_]*)(?: [^<>]*)?>/;
 
-/** Mends two habits of plan writers that make a Markdown parser swap code and prose. Lines keep their numbers. */
+/** Fixes two common mistakes that make a Markdown parser swap code and prose. Lines keep their numbers. */
 export function repairMarkdown(lines: string[]): string[] {
   return dedentTagged(widenNestingFences(lines));
 }

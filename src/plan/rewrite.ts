@@ -2,7 +2,7 @@ import { diffArrays, formatPatch, structuredPatch } from "diff";
 
 const BOM = "\ufeff";
 
-/** A file's text with other lines. The byte order mark, and the end of each line that stays, are as they were. */
+/** Replaces a file's lines, keeping its byte order mark and the line ends of unchanged lines. */
 export function withLines(original: string, lines: string[]): string {
   const mark = original.startsWith(BOM) ? BOM : "";
   const rows = [...original.slice(mark.length).matchAll(/([^\r\n]*)(\r\n|\r|\n)|([^\r\n]+)$/g)];
@@ -24,7 +24,7 @@ export function withLines(original: string, lines: string[]): string {
   return endsInBreak ? text : text.replace(/(?:\r\n|\r|\n)$/, "");
 }
 
-/** What `git apply` takes. */
+/** A patch for `git apply`. */
 export function patchOf(path: string, before: string, after: string): string {
   if (before === after) return "";
   return formatPatch(

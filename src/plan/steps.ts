@@ -14,7 +14,7 @@ const titled = (name: string) =>
 const NAMED_NUMBER = titled(STEP_NAMES.join("|"));
 const LEADING_NUMBER = new RegExp(String.raw`^(${NUMBER})[.):]?\s+`);
 
-/** Forms of step, finest unit of work first. A plan's steps are those of the first form that it uses. */
+/** Ways to write a step, finest first. A plan's steps are those of the first form that it uses. */
 const FORMS: ((passage: Passage) => boolean)[] = [
   ({ field }) => field === "name",
   ({ field }) => field === "todos.content",

@@ -1,7 +1,7 @@
 import { memoize } from "../util/collections.ts";
 import { CELL, type Passage } from "./passage.ts";
 
-/** A mention's sentence, up to it and after it. */
+/** A mention's sentence, split at the mention. */
 export interface Surroundings {
   before: string;
   after: string;
@@ -11,7 +11,7 @@ export interface Surroundings {
 const REACH = 240;
 const SENTENCE_END = new RegExp(String.raw`(?<!\b(?:e\.g|i\.e|vs|etc|cf))[.!?](?=\s)|[;。${CELL}]`, "gi");
 
-/** Several readers ask for the same mention's, one after the other. */
+/** Cached, because several functions ask for the same mention's sentence. */
 export function surroundingsOf(passage: Passage, offset: number): Surroundings {
   return inPassage(passage)(offset);
 }

@@ -24,12 +24,12 @@ const HOME = new RegExp(
 const AT_LINE = pattern(
   String.raw`^ ?(?:${NOUNS.code} ?)?(?:\(|at |on )(?:around |currently )?~?lines? ~?\d`,
 );
-/** "React's `useId`", "`parse` from zod": the plan says that the symbol is someone else's. */
+/** "React's `useId`", "`parse` from zod": the plan says that the symbol is a dependency's. */
 const FOREIGN_BEFORE =
   /(?:(?<!\b(?:the|this|our|each) )(?:\b[\w.]+|\ufffc)['’]s|built-?in|native|standard|stdlib|library|SDK|framework)(?: existing| own)? $/i;
 const FOREIGN_AFTER =
   /^ ?(?:\w+ )?\(?(?:(?:from|provided by) (?!the |an? )|(?:from|provided by|of|in) (?:the )?\S+ (?:library|package|crate|gem|SDK|framework))/i;
-/** A name with one hump or none, such as `status`, is as likely a value or a word. */
+/** Tells `cartTotal` or `cart_total` from a name such as `status`, which may be a value or a word. */
 export const DISTINCTIVE = /[a-z\d]_[a-z\d]|[a-z\d][A-Z]|[A-Z\d]_[A-Z\d]|[A-Z]{2}[a-z]/;
 
 /** `files` are the mentions next to this one, if they are files. */
@@ -47,7 +47,7 @@ export function symbolReference(
   const isNamedAsCode =
     (CODE_NOUN_AFTER.test(after) || CODE_NOUN_BEFORE.test(before)) && !/\bextends? (?:the )?$/i.test(before);
   const isCode = isCall || isCalled || isNamedAsCode || /^[A-Z]/.test(owner ?? "");
-  // "The existing `retry` pattern" speaks of a pattern.
+  // "The existing `retry` pattern" says that the pattern exists, not the symbol.
   const existing =
     (isCode || !ATTRIBUTE.test(after)) && (action === "existing" || CALLED_EXISTING.test(before));
   const home = homeOf(action, around, files);

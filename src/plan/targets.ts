@@ -36,7 +36,7 @@ const PLACEHOLDER =
   /\.\.\.|^\$|(?:^|\/)path\/to\/|YYYY|X{2,}|N{3,}|(?:^|[/_-])[NX][/_.-]|\[[^\]]*\][^/.\]]|[^/[]\[/;
 const SYMBOL = /^(?:([A-Za-z_][\w.:]*?)(?:\.|#|::|->))?([A-Za-z_]\w*)[?!]?(\(.*\))?$/;
 
-/** What a mention names, going by its spelling alone. */
+/** What a mention names, judged by its spelling alone. */
 export function targetOf(mention: string): Target | undefined {
   if (mention.length > LONGEST) return undefined;
   if (/^(?::|L)\d[\d,/:L–-]*$/.test(mention)) return { kind: "lines", ranges: rangesIn(mention) };
@@ -88,7 +88,7 @@ function shapeOf(path: string): PathTarget["shape"] | undefined {
   if (!/\p{L}/u.test(path) || path.endsWith(")")) return undefined;
   if (path.endsWith("/")) return "folder";
   const name = nameOf(path);
-  // A bare ending, such as `.d.ts` or `_test.go`, names a kind of file.
+  // A bare suffix, such as `.d.ts` or `_test.go`, names a kind of file.
   if (/^(?:\.(?:d|test|spec|module)|[_-](?:test|spec))\.\w+$/.test(path)) return undefined;
   if (hasKnownExtension(name) || PLAIN_NAMES.test(name)) return "file";
   return path.includes("/") ? "unknown" : undefined;

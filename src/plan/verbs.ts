@@ -4,7 +4,7 @@ import { ADJECTIVES, FILLER, NOUNS, VERBS } from "./vocabulary.ts";
 
 type Verb = Exclude<keyof typeof VERBS, "send">;
 
-/** What the words around a mention say is done with it. `touch` is a listing that fits old and new files alike. */
+/** What the plan does with a mention. `touch` is a listing that fits old and new files alike. */
 export type Action = Verb | "existing" | "touch" | "mention";
 
 /** What may stand between a verb and its object. */
@@ -18,7 +18,7 @@ const FORMS = (Object.entries(GOVERNING) as [Verb, string][]).map(([action, verb
 }));
 const ANY_VERB = `(?:${FORMS.map(({ verb }) => `(${verb})`).join("|")})`;
 
-// After an article it is a noun: "The fix: …".
+// After an article, the word is a noun: "The fix: …".
 const GOVERNS = new RegExp(
   String.raw`(?<!\b(?:the|this|our|an?) )${ANY_VERB}${BETWEEN} ?(?:\([^()]{0,30}\) ?)?[:—–\]-]? ?$`,
 );
@@ -35,7 +35,7 @@ export function governingVerb(before: string): Verb | undefined {
   return verbIn(GOVERNS, before.slice(-100));
 }
 
-/** For a note, cell or title that is just a verb. "Remove `x`" tells of an edit, not of the file. */
+/** The verb of a note, cell or title that has nothing else. "Remove `x`" is an edit, so it has none. */
 export function actionNamed(words: string): Verb | undefined {
   return words !== "" && words.length < 60 && !words.includes(SLOT) ? verbIn(ALONE, words) : undefined;
 }

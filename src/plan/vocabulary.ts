@@ -1,8 +1,8 @@
 import { pattern } from "./pattern.ts";
 
-/** The words that plans use, in English and Chinese, and in lower case. A new language or template adds words here, not rules. */
+/** The words that plans use, in English and Chinese, in lower case. Add a language or template here. */
 
-/** Words parted by spaces or commas as one alternation. `_` is a space; Latin words match whole. */
+/** Turns space-separated words into one alternation. `_` is a space; Latin words match whole. */
 function anyOf(list: string): string {
   const words = list
     .trim()
@@ -17,7 +17,7 @@ const matcher = (list: string) => pattern(anyOf(list));
 
 export const VERBS = {
   create: anyOf("create new scaffold introduce 创建 新建"),
-  /** May bring a thing about, or add to one that is there. */
+  /** May create a thing, or add to an existing one. */
   add: anyOf(`
     adds? added adding creates created creating writes? writing written implements? defines? generates? generated
     builds? extracts? exposes? declares? produces? emits? saves? outputs? provides? exports? introduces make ship
@@ -29,7 +29,7 @@ export const VERBS = {
   delete: anyOf("deleted? removed? drop 删除 移除"),
   move: anyOf("moved? moves renamed? renames git_mv split 移动 重命名 迁移"),
   copy: anyOf("copy copies port rsync cp 复制"),
-  /** Like moving and copying, these make whatever follows "to". */
+  /** Like `move` and `copy`, these create whatever follows "to". */
   send: anyOf("writes? saves? outputs? exports? extract(?:s|ed)? promote convert"),
   reuse: anyOf("re_?uses? reuses? re_?using reusing mirrors? 复用 沿用"),
   read: anyOf("read see open inspect reference consumes 参考 参见 查看"),
@@ -77,7 +77,7 @@ export const DOUBT = {
   /** The sentence is about another project's files. */
   elsewhere: matcher(String.raw`
     ^\W*upstream (?:in|from)_(?:the_)?(?!(?:this|the|our)\b)[\w\ufffc/-]+_repo(?:sitory)? (?:users?['’]s?|their(?:_own)?|consumer['’]?s?)_(?:project|repo|app|home)s?`),
-  /** Right after a name: it is not there, or not yet. */
+  /** Right after a name, says that it does not exist. */
   absence: pattern(
     String.raw`^[\s(,—–-]*(?:${NOUNS.code} |${NOUNS.file} )?(?:which |that )?(?:(?:is|are|was|were|has|have|been|be|will|currently|still) )*${anyOf(`
     (?:does|do|did)_?n(?:o|['’])t_(?:yet_)?exist not_(?:yet_)?(?:found|defined|exist|created|implemented|present|committed|tracked)
@@ -88,7 +88,7 @@ export const DOUBT = {
 /** What a section, column or label is about. */
 export const TOPICS = {
   excluded: matcher("out_of_scope non_goals? not_doing not_in_scope open_questions? 不做 非目标 范围外"),
-  /** The same, but only as a whole title: "Deferred capture" is a feature. */
+  /** Also out of scope, but only as a whole title: "Deferred capture" is a feature. */
   postponed: pattern(
     String.raw`^[\W\d]*${anyOf("future follow_?ups? followups? deferred alternatives? rejected")}(?:[\s/&]+${anyOf("work items? ideas? options? alternatives? approaches considered considerations enhancements? improvements? follow_?ups? to later")})*\s*(?:\(.*)?\W*$`,
   ),
@@ -96,16 +96,16 @@ export const TOPICS = {
     "acceptance success_criteria verification definition_of_done checklist questions? risks? 验收",
   ),
   work: matcher("steps? tasks? implementation changes? plan approach 步骤 任务 实现"),
-  /** Tells what a command will print, or what is true once the work is done. */
+  /** Introduces what a command will print, or what is true once the work is done. */
   outcome: matcher("expected expect output result done_when 预期"),
 };
 
-/** Names for a unit of work, in the order in which they are preferred as the plan's steps. */
+/** Words for a step. Where a plan uses several, the earliest in this list wins. */
 export const STEP_NAMES = ["task|任务", "unit|U(?=\\d)", "phase|milestone|stage|阶段", "step|步骤"];
 
 /** What an XML tag or front-matter key says of the paths in it. */
 export const FIELDS = {
-  /** Lists new files too, whatever its name. */
+  /** These list new files too, even `files_modified`. */
   touches: /^(?:files|files_modified|files_created|key.files.*|must_haves\..*)$/,
   reads: /^read_first$/,
   commands: /^(?:verify|automated)$/,
@@ -115,19 +115,19 @@ export const FIELDS = {
 };
 
 export const QUOTATION = {
-  /** The whole of a lead-in to code as it is now. "Replace:" alone is none: what follows may be the new code. */
+  /** A whole lead-in to current code. "Replace:" is not one, as the new code may follow it. */
   current: pattern(
     String.raw`^${anyOf("current currently existing before old original find 当前 现有 原来 修改前 原代码")}(?:\s*${anyOf("code text content implementation version signature this 代码")})?$`,
   ),
-  /** The end of a longer one. */
+  /** The end of a longer lead-in to current code. */
   currentEnding: pattern(
     `${anyOf("currently_(?:reads|is|contains|says) current_code_(?:is|looks_like(?:_this)?) currently_looks_like(?:_this)? (?:change|update)_(?:.{0,60}_)?from")}$`,
   ),
-  /** Follows it, before the code that replaces it. */
+  /** Stands between current code and its replacement. */
   replacement: pattern(
     `^${anyOf("(?:with|to)(?:_this)? becomes replace_(?:it_)?with change_(?:it_)?to 改为 改成 替换为")}$`,
   ),
-  /** What must come first for the pair to be a replacement. */
+  /** The lead-in must have one of these for two blocks to be a replacement. */
   replacing: matcher("replace change update find from modify edit swap 把 将 修改 替换"),
 };
 

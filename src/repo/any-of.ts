@@ -1,7 +1,7 @@
 import { groupBy, unique } from "../util/collections.ts";
 import { escapeRegExp } from "../util/text.ts";
 
-/** A Perl-style pattern for the longest of these texts. They share their starts, so a thousand match as fast as ten. */
+/** A regex for the longest of these texts. It is a prefix tree, so a thousand match as fast as ten. */
 export function anyOf(texts: readonly string[]): string {
   const [only = "", other] = unique(texts);
   if (other === undefined) return escapeRegExp(only);

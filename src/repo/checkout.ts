@@ -8,7 +8,7 @@ import type { Store } from "./store.ts";
 
 const DEFAULT_BRANCHES = ["origin/HEAD", "origin/main", "origin/master", "main", "master", "trunk"];
 
-/** The user's own repository. It is asked for names and lends its objects, and is never written to. */
+/** The user's own repository, which is only ever read. */
 export class Checkout {
   private constructor(
     private readonly git: Git,
@@ -26,7 +26,7 @@ export class Checkout {
     }
     const git = new Git(folder);
     const paths = ["objects", "shallow", "index"].flatMap((name) => ["--git-path", name]);
-    // In a bare repository the last question fails, after the others are answered.
+    // In a bare repository `--show-toplevel` fails, but only after the other values are printed.
     const layout = await git.attempt(["rev-parse", "--show-object-format", ...paths, "--show-toplevel"]);
     const [format, objects = "", shallow = "", index, workTree] = splitLines(layout.stdout.toString());
     if (!format || !index) {

@@ -9,7 +9,7 @@ import { Store } from "./store.ts";
 export interface FetchRequest {
   /** May or may not hold a checkout. */
   workspace: string;
-  /** The repository's address, for when no checkout names one. */
+  /** The repository's URL, used if no checkout has an origin. */
   url: string;
   /** An HTTP header, sent only to addresses under `origin`. */
   credential: { origin: string; header: string };
@@ -17,12 +17,12 @@ export interface FetchRequest {
   head: string;
 }
 
-/** The last is what git itself takes for "all of it". */
+/** The last is git's own value for unlimited depth. */
 const DEPTHS = [50, 1000, 2 ** 31 - 1];
 
 /** Brings a pull request's commits and its base branch into a scratch store. */
 export async function fetchChange(request: FetchRequest): Promise<{ store: Store; base: string }> {
-  // Git refuses a checkout that another user owns, as in a container job. Borrowing only saves time.
+  // Git refuses a checkout that another user owns, as in a container job. It only saves time, so go on without.
   const hasCheckout = existsSync(join(request.workspace, ".git"));
   const checkout = hasCheckout ? await Checkout.open(request.workspace).catch(() => undefined) : undefined;
   // A partial clone would claim objects that it does not have, and the server would not send them.
@@ -50,7 +50,7 @@ export async function fetchChange(request: FetchRequest): Promise<{ store: Store
   return { store, base: await store.git.text(["rev-parse", "refs/base"]) };
 }
 
-/** A merge base is not enough: a branch that merged its base can still be cut off on its own side. */
+/** Finding a merge base is not enough: a branch that merged its base may still lack its own older commits. */
 async function holdsWholeChange(store: Store): Promise<boolean> {
   const cutOff = store.cutOffCommits();
   if (cutOff.size === 0) return true;
@@ -59,7 +59,7 @@ async function holdsWholeChange(store: Store): Promise<boolean> {
   return !commits.split("\n").some((commit) => cutOff.has(commit));
 }
 
-/** Through the environment, so that the token is on no command line and in no file. */
+/** Passes the token through the environment, so that it is on no command line and in no file. */
 function credentialEnv({ credential }: FetchRequest): Record<string, string> {
   const taken = Number(process.env.GIT_CONFIG_COUNT ?? 0);
   const key = `http.${credential.origin}/.extraheader`;

@@ -72,7 +72,7 @@ export class Git {
     return (await this.bytes(args, options)).toString().replace(/\n$/, "");
   }
 
-  /** The output, or nothing if git says no. */
+  /** The output, or undefined if git fails. */
   async ask(args: string[]): Promise<string | undefined> {
     const { end, stdout } = await this.attempt(args);
     return end === 0 ? stdout.toString().replace(/\n$/, "") : undefined;

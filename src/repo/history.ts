@@ -19,7 +19,7 @@ export interface CommitChanges {
 }
 
 const RAW = ["-r", "-z", "--raw", "--no-abbrev"];
-/** Always used with a pathspec: on a whole tree it is slow, and aborts in a partial clone. */
+/** Use only with a pathspec: on a whole tree, finding moves is slow, and aborts in a partial clone. */
 const PAIR_MOVES = ["-M", "-l0"];
 
 export function mergeBase(store: Store, a: string, b: string): Promise<string | undefined> {
@@ -66,7 +66,6 @@ export async function hunksBetween(store: Store, before: string, after: string):
   return first < 0 ? [] : lines.slice(first);
 }
 
-/** The messages of a range's commits. */
 export async function messagesIn(store: Store, range: string): Promise<string[]> {
   return (await store.git.text(["log", "-z", "--format=%B", range, "--"])).split("\0");
 }
@@ -102,7 +101,7 @@ function lastCommitThat(did: "A" | "D", tip: string, path: string): string[] {
   return ["log", "-1", "--no-renames", `--diff-filter=${did}`, "--format=%H %P", tip, "--", literal(path)];
 }
 
-/** The commit just before `path` was last added, in the history of `tip`; nothing if a shallow history ends first. */
+/** The commit before `path` was last added in the history of `tip`; undefined if a shallow history ends first. */
 export async function commitBeforeAdding(
   store: Store,
   tip: string,
@@ -119,7 +118,7 @@ export async function lastMoveOf(store: Store, tip: string, path: string): Promi
   return changes.find((file) => file.from === path && file.after)?.path;
 }
 
-/** The trailers, such as "Co-authored-by: …", of the commits that `revisions` selects, and that touch `path` if it is given. */
+/** The trailers, such as "Co-authored-by: …", of `revisions`; with `path`, only of commits that touch it. */
 export async function trailersOf(store: Store, revisions: string[], path?: string): Promise<string[]> {
   const log = await store.git.ask([
     "log",
@@ -139,7 +138,7 @@ export interface CommitSummary {
   lines: string[];
 }
 
-/** The latest commits up to `tip` that added or removed a line of `path` with `text` in it; nothing if git cannot tell. */
+/** The latest commits up to `tip` that added or removed a line of `path` containing `text`. */
 export async function revisionsOf(
   store: Store,
   tip: string,

@@ -7,11 +7,11 @@ import { type Query, type SearchResult, searchFolder } from "./search.ts";
 import type { Store } from "./store.ts";
 import { contentOf, type FileContent, MAX_FILE_BYTES, TOO_LARGE } from "./tree.ts";
 
-/** Hidden files are where secrets and caches lie. These hidden folders hold packages. */
+/** Hidden files may hold secrets and caches. The exceptions are folders of packages. */
 const HIDDEN = /(?:^|\/)\.(?!(?:pnpm|bun|deno|store)(?:\/|$))/;
 
 export interface InstalledFolder {
-  /** As a model spells it. */
+  /** The path that a model uses for it. */
   name: string;
   real: string;
 }
@@ -60,7 +60,7 @@ export class Installed {
     const hits = result.hits
       .filter(({ path }) => !HIDDEN.test(path))
       .map((hit) => ({ ...hit, path: isFile ? under : `${under}/${hit.path}` }));
-    // Package managers link packages in, and generate hidden ones at the top.
+    // Report as unread the linked packages, and the hidden folders that package managers generate.
     const isTop = this.folders.some(({ name }) => name === under);
     const skipped = (isFile ? [] : readdirSync(real, { withFileTypes: true })).filter(
       (entry) => entry.isSymbolicLink() || (isTop && entry.isDirectory() && HIDDEN.test(entry.name)),
@@ -72,7 +72,7 @@ export class Installed {
     return this.folders.find(({ name }) => `${path}/`.startsWith(`${name}/`));
   }
 
-  /** Where a path really leads, if that is to something visible in one of the folders. */
+  /** The real path, if it is a visible file or folder inside one of the folders. */
   private resolve(path: string): string | undefined {
     const folder = this.folderOf(path);
     const real = folder && realPathOf(join(folder.real, path.slice(folder.name.length)));

@@ -35,12 +35,12 @@ export interface SearchResult {
 }
 
 const SYNTAX_FLAGS = { literal: "-F", extended: "-E", perl: "-P" };
-/** Git's threads wait for each other's reads, so on a small machine more of them than cores is a fifth faster. */
+/** Git's threads block on each other's reads, so even two cores search a fifth faster with four threads. */
 const THREADS = `--threads=${Math.max(4, availableParallelism())}`;
 const LOCATED = ["-n", "-z"];
 const LONGEST_JOINED = 1000;
 
-// In lower case only: ignoring case would make each search a fifth slower, to spare it the odd `.PNG`.
+// Lower case only: ignoring case makes each search a fifth slower, and would only skip the odd `.PNG`.
 const NOT_BINARY = BINARY_EXTENSIONS.map((extension) => `:!*.${extension}`);
 const NOT_PROSE = PROSE_EXTENSIONS.map((extension) => `:(exclude,icase)*.${extension}`);
 
@@ -53,13 +53,13 @@ export async function searchFolder(store: Store, folder: string, query: Query): 
   return resultOf(await grep(store.git, query, [...LOCATED, "--no-index"], folder));
 }
 
-/** Searches a checkout's tracked files as they lie on disk, under its own config. Finding nothing proves nothing. */
+/** Searches a checkout's tracked files on disk. Its own config applies, and may hide matches. */
 export async function searchCheckout(root: string, query: Query): Promise<SearchResult> {
   const plain = ["--no-color", "--no-column", "--no-recurse-submodules"];
   return resultOf(await grep(new Git(root), query, [...LOCATED, ...plain]));
 }
 
-/** The distinct words of code that start or end in one of these ways; those seen so far, if there are too many. */
+/** The distinct words in code with one of these prefixes or suffixes; only some, if there are too many. */
 export async function wordsWithEnds(
   { store, commit }: Tree,
   { heads, tails }: { heads: string[]; tails: string[] },
@@ -67,7 +67,7 @@ export async function wordsWithEnds(
 ): Promise<string[]> {
   const find = (query: Query) =>
     grep(store.git, { within: [...within, ...NOT_PROSE], timeoutMs: 60_000, ...query }, ["-h", commit]);
-  // Whole lines come faster than the words alone, but minified files have too long ones.
+  // Git prints whole lines faster than matches alone, but minified files can overflow the buffer.
   const lines = await find({ patterns: [...heads, ...tails], syntax: "literal", maxBytes: 2 ** 24 });
   const pattern = `(${heads.join("|")})[A-Za-z0-9_]*|[A-Za-z0-9_]*(${tails.join("|")})`;
   const { stdout } =
@@ -84,7 +84,7 @@ export async function wordsWithEnds(
   return unique(stdout.toString("latin1").match(word) ?? []);
 }
 
-/** Git passes over a file once for each pattern, so several literal ones are made one. */
+/** Git scans each file once per pattern, so several literal patterns are joined into one. */
 async function grep(git: Git, query: Query, args: string[], cwd?: string): Promise<GitOutcome> {
   const { patterns, syntax, wholeWord } = query;
   if (patterns.length === 0) return { stdout: Buffer.alloc(0), stderr: "", end: 1 };
@@ -97,7 +97,7 @@ async function grep(git: Git, query: Query, args: string[], cwd?: string): Promi
     args,
     cwd,
   );
-  // Git refuses that at once if it is built without Perl's syntax, or if there are thousands of words.
+  // Git rejects the joined pattern if it is built without PCRE, or if there are thousands of words.
   return outcome.end === 128
     ? grepOnce(
         git,

@@ -71,7 +71,7 @@ export class Store {
     return commit;
   }
 
-  /** Nothing if the store lacks the commit. */
+  /** Undefined if the store lacks the commit. */
   treeIdOf(commit: string): Promise<string | undefined> {
     return this.git.ask(["rev-parse", "--verify", "--quiet", `${commit}^{tree}`]);
   }
@@ -82,7 +82,7 @@ export class Store {
     return new Set(existsSync(file) ? readFileSync(file, "utf8").match(/\w+/g) : []);
   }
 
-  /** Nothing for an object that a partial clone lacks. Reads made together share one git process. */
+  /** Undefined for an object that a partial clone lacks. Reads made together share one git process. */
   blob(id: string): Promise<Buffer | undefined> {
     return this.blobs.load(id);
   }

@@ -15,7 +15,7 @@ export interface Entry {
   id: string;
 }
 
-/** By the start of git's mode. */
+/** Keyed by the first two digits of git's file mode. */
 const KINDS: Record<string, Entry["kind"]> = { 10: "file", 12: "symlink", 16: "submodule" };
 
 export type FileContent = { lines: string[] } | { unreadable: string };
@@ -41,7 +41,7 @@ export class Tree {
     return this.listed;
   }
 
-  /** The first few files are looked up singly, which spares a large tree its listing. */
+  /** The first few paths are looked up one by one, to avoid listing a large tree. */
   readonly entry = memoize(async (path: string): Promise<Entry | undefined> => {
     const isSingle = !this.listed && this.singleLookups++ < MOST_SINGLE_LOOKUPS && PLAIN_PATH.test(path);
     const entries = isSingle

@@ -1,4 +1,4 @@
-/** Untrusted text stays text. Each function here makes it safe for one place. */
+/** Each function here makes untrusted text safe for one kind of output. */
 
 const JOINER = "\u2060";
 
@@ -15,7 +15,7 @@ export function forLog(text: string): string {
   return withoutCommands(printable(text));
 }
 
-/** The runner obeys `::` at the start of a line, and `##[` anywhere. */
+/** Defuses workflow commands: the Actions runner obeys `::` at the start of a line, and `##[` anywhere. */
 export function withoutCommands(text: string): string {
   return text.replace(/^([^\S\n]*):(?=:)/gm, `$1:${JOINER}`).replaceAll("##[", `##${JOINER}[`);
 }
@@ -41,7 +41,7 @@ export function fenced(text: string, language = ""): string {
   return `${ticks}${language}\n${printable(text)}\n${ticks}`;
 }
 
-/** A bracket would end a Markdown link. */
+/** Also encodes parentheses, which would end a Markdown link. */
 export function inUrl(path: string): string {
   return path.split("/").map(encodeURIComponent).join("/").replaceAll("(", "%28").replaceAll(")", "%29");
 }

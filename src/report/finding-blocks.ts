@@ -15,7 +15,7 @@ export interface Links {
   run: string;
 }
 
-/** The findings of one review as Markdown. With `links`, places become links pinned to their commit. */
+/** The findings of one review as Markdown. With `links`, locations become links pinned to their commit. */
 export class FindingBlocks {
   constructor(
     private readonly review: Review,

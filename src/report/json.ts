@@ -1,4 +1,4 @@
 export function renderJson(report: object): string {
-  // The same JSON, spelled so that a workflow's log finds no command in it.
+  // Escapes `##[`, which the Actions runner would obey in a log. The JSON parses the same.
   return `${JSON.stringify(report, null, 2).replaceAll("##[", "##\\u005b")}\n`;
 }

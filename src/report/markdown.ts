@@ -25,7 +25,7 @@ export interface MarkdownOptions {
   links?: Links;
 }
 
-/** The verdict and its reason, then the worst findings. The rest is collapsed, and cut whole where it does not fit. */
+/** The verdict and its reason, then the worst findings. The rest is collapsed, or left out if it does not fit. */
 export function renderMarkdown(
   result: Result,
   { maxLength = Number.POSITIVE_INFINITY, links }: MarkdownOptions = {},
@@ -56,7 +56,7 @@ export function renderMarkdown(
   const open = withStatus("open");
   const openBlocks = open.map(({ finding, blocks }) => blocks.open(finding));
 
-  // In order of importance, which is not the order shown.
+  // Blocks take their room in order of importance, which is not the order shown.
   const decisions = fitting(describeDecisions(result).map((text) => `> ${inline(text)}`));
   const worst = fitting(openBlocks.slice(0, SHOWN_OPEN));
   const gaps = fitting(reviews.flatMap(gapBlocks));

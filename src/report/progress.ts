@@ -1,7 +1,7 @@
 import { count } from "../util/text.ts";
 import type { StepReport, StepStatus } from "../verdict/schema.ts";
 
-/** A step that is done in another way is done. */
+/** A step that was done in another way counts as done. */
 export function describeProgress(steps: StepReport[]): string {
   const amount = (...statuses: StepStatus[]) =>
     steps.filter(({ status }) => statuses.includes(status)).length;

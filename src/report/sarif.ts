@@ -31,7 +31,7 @@ export function renderSarif({ verdict, reviews, error }: Result): string {
   ];
   const run: Sarif.Run = {
     tool: { driver: { name: "plangate", version, rules: ruleIds.map(ruleOf) } },
-    // No results from a run that did not finish must not read as a pass.
+    // Without this, a run that did not finish and so has no results would read as a pass.
     invocations: [
       {
         executionSuccessful: gaps.length === 0,

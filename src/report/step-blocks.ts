@@ -14,7 +14,7 @@ const atMost = (rows: string[], most: number, noun: string) =>
   capped(rows, most, (amount) => `and ${count(amount, `more ${noun}`)}`);
 const bullets = (rows: string[]) => rows.map((row) => `- ${row}`).join("\n");
 
-/** An implementation's progress, then its exceptions. */
+/** An implementation's progress, then the steps, plan changes and files that need attention. */
 export function progressBlocks(review: Review, blocks: FindingBlocks): string[] {
   const { plan, steps = [], planChanges = [], unplanned = [], advisory, planCommit } = review;
   if (steps.length === 0) return [];

@@ -58,7 +58,7 @@ function reasonFor({ verdict, reviews: all, error }: Result): string {
   ].join("; ");
 }
 
-/** A finding on code lies where its first quotation does, and any other in the plan. */
+/** A model's finding on code is placed at its first quotation; any other finding is placed in the plan. */
 export function placeOf(
   { line, evidence, reviewer }: Finding,
   { kind, plan }: Review,
@@ -69,7 +69,7 @@ export function placeOf(
     : { path: plan, line };
 }
 
-/** Each open finding, worst first, for a tool that pins it to a line. An advisory review's are remarks. */
+/** Each open finding, worst first, for a tool that pins it to a line. Advisory ones are shown as MINOR. */
 export function annotationsOf(reviews: Review[]) {
   return reviews
     .flatMap((review) =>

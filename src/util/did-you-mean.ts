@@ -1,7 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import { folded } from "./paths.ts";
 
-/** The choice that was probably meant: in another spelling, mistyped, cut short or run on. */
+/** The choice that `written` probably means: a respelling, a typo, a part of it or a longer form. */
 export function meantAmong(written: string, choices: readonly string[]): string | undefined {
   const given = folded(written.slice(0, 100)).replaceAll(" ", "");
   const byFolded = new Map(choices.map((choice) => [folded(choice), choice]));
@@ -13,7 +13,7 @@ export function meantAmong(written: string, choices: readonly string[]): string 
   return byFolded.get(isSlip ? nearest : (spellings.find(isPart) ?? ""));
 }
 
-/** A sentence with a space after it, or nothing. */
+/** Ends in a space, so that another sentence can follow. */
 export function didYouMean(meant: string | undefined): string {
   return meant ? `Did you mean "${meant}"? ` : "";
 }

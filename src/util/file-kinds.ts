@@ -23,7 +23,7 @@ const TEST_PATH =
 const LOCKFILE =
   /\.lock(?:b|file|\.hcl)?$|(?:^|\/)(?:(?:packages?|pnpm)[.-]lock\.\w+|go(?:\.work)?\.sum|npm-shrinkwrap\.json|Package\.resolved)$/;
 
-/** What tools write beside the work. `build` is left out: many projects keep their own scripts there. */
+/** Generated and vendored files. `build/` is left out: many projects keep their own scripts there. */
 const BY_PRODUCT = new RegExp(
   [
     LOCKFILE.source,

@@ -2,7 +2,7 @@ import MarkdownIt from "markdown-it";
 
 const HIDDEN_HTML = /^\s*<(?:!--|pre|code|blockquote)/i;
 
-/** A comment's or description's lines, and the indexes of those that match and are not merely shown, as in a code block. */
+/** Splits Markdown into lines, and finds those that match outside code blocks, HTML comments and quotes. */
 export function spokenLines(text: string, pattern: RegExp): { lines: string[]; matching: number[] } {
   const lines = text.replace(/^\ufeff/, "").split(/\r\n?|\n/);
   const candidates = [...lines.keys()].filter((index) => pattern.test(lines[index] ?? ""));

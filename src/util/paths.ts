@@ -27,7 +27,7 @@ export function eitherEndsWith(a: string, b: string): boolean {
   return endsWithPath(a, b) || endsWithPath(b, a);
 }
 
-/** Folds case and separators, so that `RecipeCard` meets `recipe_card`. */
+/** Drops case and separators, so that `RecipeCard` equals `recipe_card`. */
 export function folded(name: string): string {
   return name.toLowerCase().replace(/[-_]/g, "");
 }
@@ -36,7 +36,7 @@ const COMMON_STEMS = new Set(
   "index mod main lib init page route layout readme types utils skill spec".split(" "),
 );
 
-/** Whether many folders have a file of this name, so that a namesake says nothing. */
+/** Whether many folders have a file of this name, so that two such files need not be related. */
 export function hasCommonName(path: string): boolean {
   return COMMON_STEMS.has(folded(stemOf(path)));
 }

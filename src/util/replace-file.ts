@@ -1,6 +1,6 @@
 import { renameSync, statSync, writeFileSync } from "node:fs";
 
-/** By way of a second file, so that an interruption leaves the old one whole. */
+/** Writes a temporary file and renames it, so that an interruption leaves the old file whole. */
 export function replaceFile(path: string, text: string): void {
   const draft = `${path}.${process.pid}.tmp`;
   writeFileSync(draft, text, { mode: statSync(path, { throwIfNoEntry: false })?.mode });

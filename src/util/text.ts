@@ -5,7 +5,7 @@ export function decode(bytes: Uint8Array): string {
   return new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
 }
 
-/** Git's own test. Further on, a NUL is a stray character, as in a pasted separator. */
+/** Git's own test: a NUL in the first 8000 bytes. A later one may be a stray pasted character. */
 export function looksBinary(bytes: Uint8Array): boolean {
   return bytes.subarray(0, 8000).includes(0);
 }
@@ -31,7 +31,7 @@ export function withoutSpace(text: string): string {
   return text.replace(/\s+/g, "");
 }
 
-/** The first use of a locale takes as long as half a start of Node, and most figures need none. */
+/** Avoids `toLocaleString` where it can: the first call costs half of Node's start-up time. */
 export function figure(amount: number): string {
   return amount < 1000 ? String(amount) : amount.toLocaleString("en-US");
 }

@@ -9,9 +9,9 @@ export type Claim =
   | "ticked"
   /** In a `Plan:` line's list. */
   | "listed"
-  /** Claimed with all the others, so an earlier change may have done it. */
+  /** Claimed as part of the whole plan, so an earlier change may have done it. */
   | "with-all"
-  /** Not claimed, but the plan came, or was archived, with the code. */
+  /** Not claimed, but the plan was added or archived along with the code. */
   | "expected"
   /** Optional, or not claimed while other steps are ticked. It counts only if the diff shows some of it. */
   | "if-begun"
@@ -39,7 +39,7 @@ export function claimsOf(
   const isNewlyTicked = (step: Step) => now.has(step) && !before.has(step);
   const steps = unitsOfWork(plan);
   const ticksSome = steps.some(isNewlyTicked);
-  // Ticks in a merged plan say which share of it is this change's. A new plan often comes with a few ticks.
+  // New ticks in a merged plan mark this change's steps. In a new plan they do not: it often starts with a few.
   const hasShare = stated !== undefined || (merged !== undefined && ticksSome && !isArchived);
   const unclaimed = hasShare ? "outside" : isArchived || !(merged || ticksSome) ? "expected" : "if-begun";
 

@@ -7,7 +7,7 @@ import { isBinary, isByProduct, isProse, isSource } from "../../util/file-kinds.
 const OWN_SETUP = /^\.github\/(?:workflows\/)?plangate[^/]*\.ya?ml$/;
 const PLANNING_FOLDER = /^(?:\.planning|\.specify|\.kiro|\.beads|openspec|thoughts)\//;
 
-/** Tells the files that come with work without being it: lockfiles, generated files, mocks and planning sidecars. */
+/** Matches files that accompany the real work: lockfiles, generated files, mocks and planning tools' data. */
 export async function asideMatcher(base: Tree | undefined, isPlan: (path: string) => boolean) {
   // The base branch's attributes, so that a change cannot declare its own code generated.
   const attributes = (await base?.lines(".gitattributes")) ?? [];

@@ -13,7 +13,7 @@ interface Documents {
   read(path: string): Promise<Uint8Array | undefined>;
 }
 
-/** Says so if a change that names no plan looks like the work of a merged one. */
+/** Suggests a `Plan:` line if a change names no plan but seems to implement a merged one. */
 export async function hintFor(
   documents: Documents,
   { code, added }: { code: string[]; added: string[] },

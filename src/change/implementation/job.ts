@@ -13,25 +13,25 @@ export interface PlanVersion {
 export interface Versions {
   /** On the base branch. */
   merged?: PlanVersion;
-  /** Where the change left its base. */
+  /** At the merge base. */
   forked?: PlanVersion;
   /** At the head or, if the change has deleted it, in the last commit that had it. */
   latest?: PlanVersion;
   /** In the change's first commit of it. */
   first?: PlanVersion;
-  /** The change added it, and then took it out. */
+  /** The change added it and then deleted it. */
   isDeleted?: boolean;
   isArchived?: boolean;
 }
 
-/** The steps that are claimed: `all`, of which earlier changes may have done some; `each`, by this very change; or those that each text lists. */
+/** The claimed steps. `all`: some may have been done earlier. `each`: all by this change. Else, step lists. */
 export type Stated = "all" | "each" | string[];
 
 /** A change, and one plan that it implements. */
 export interface ImplementationJob extends Versions {
   change: Change;
   path: string;
-  /** The merged plan if there is one, so that a change cannot rewrite what it is measured by. */
+  /** The merged plan if there is one, so that a change cannot rewrite the plan that it is checked against. */
   planToVerify: (PlanVersion & { plan: Plan }) | { refusal: string } | undefined;
   stated?: Stated;
 }

@@ -15,7 +15,7 @@ import { namedPlans } from "./named.ts";
 import { type Moves, versionsOf } from "./versions.ts";
 import { documentsPromisedBy, filesNamedBy } from "./work.ts";
 
-/** Ticking or archiving more merged plans than this at once is tidying up. */
+/** Ticking or archiving more merged plans than this at once is housekeeping, not implementation. */
 const MOST_FINISHED_AT_ONCE = 5;
 
 export interface LinkOptions {
@@ -24,7 +24,7 @@ export interface LinkOptions {
   repositoryUrl?: string;
   /** The plans that earlier runs reviewed. */
   remembered?: string[];
-  /** A person asked, so a plan counts even with no code beside it, and all its steps are claimed. */
+  /** A person asked for the review, so a plan counts even without code, and all its steps are claimed. */
   isAsked?: boolean;
 }
 
@@ -33,7 +33,7 @@ export interface Links {
   notices: string[];
 }
 
-/** The plans that a change implements: those that a `Plan:` line names, and those that it adds, ticks or archives beside code. */
+/** The plans that a `Plan:` line names, and those that the change adds, ticks or archives along with code. */
 export async function implementedPlans(change: Change, options: LinkOptions): Promise<Links> {
   const { settings, isAsked } = options;
   const isPlan = planMatcher(settings.plans);
@@ -52,7 +52,7 @@ export async function implementedPlans(change: Change, options: LinkOptions): Pr
   const jobs = new Map<string, ImplementationJob>();
   const link = async (path: string, stated?: Stated) => {
     const job = jobOf(change, path, await versionsOf(change, path, moves), stated);
-    // A merged plan's work may lie wholly in files that are otherwise set aside, as an upgrade's does.
+    // A merged plan's work may be wholly in lockfiles or generated files, as with a dependency upgrade.
     const isStatedWork = stated && job.merged && change.files.some((file) => isByProduct(file.path));
     if (
       !jobs.has(job.path) &&
@@ -68,7 +68,7 @@ export async function implementedPlans(change: Change, options: LinkOptions): Pr
     for (const { path, before } of touched)
       if (!(before && isTidying)) await link(path, isAsked ? "all" : undefined);
 
-  // Deleting a reviewed plan, or moving it out of sight, must not shed its review while its code stays.
+  // Deleting or moving a reviewed plan must not let its code escape review.
   const others = [...jobs.values()];
   for (const path of unique(options.remembered ?? [])) {
     if (isPlan(path) && (await change.store.tree(change.head).entry(path))) continue;
@@ -110,7 +110,7 @@ export function jobOf(change: Change, path: string, versions: Versions, stated?:
   return { ...versions, change, path: version?.path ?? path, planToVerify, stated };
 }
 
-/** The plans that the change leaves, and the documents that a plan may have become. */
+/** The changed plans, and the documents that a plan may have been moved to. */
 function documentsAround(change: Change, isPlan: (path: string) => boolean): Promise<FileChange[]> {
   const losesPlan = change.files.some(({ path, after }) => !after && isPlan(path));
   return change.withMoves((path) => isPlan(unarchived(path) ?? path) || (losesPlan && isProse(path)));
@@ -145,7 +145,7 @@ async function changesDocuments(
   return documentsPromisedBy(planToVerify.plan, documents).length > 0;
 }
 
-/** Beside other plans, such as its replacement, a deleted plan answers only for the code that it alone named. */
+/** If there are other plans, such as a replacement, a deleted plan counts only for code that it alone names. */
 function keepsCode(job: ImplementationJob, others: ImplementationJob[], code: string[]): boolean {
   if (others.length === 0) return code.length > 0;
   const theirs = new Set(others.flatMap((other) => filesNamedBy(other, code)));

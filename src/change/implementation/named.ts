@@ -5,7 +5,7 @@ import type { ImplementationJob, Stated } from "./job.ts";
 import { type PlanLine, planLinesIn } from "./plan-lines.ts";
 import { resolvePlanLine } from "./resolve.ts";
 
-/** The plans that `Plan:` lines name, and a job that reports each line which leads nowhere. */
+/** The plans that `Plan:` lines name, and a failing job for each line that names no plan. */
 export async function namedPlans(
   change: Change,
   options: { description?: string; repositoryUrl?: string },
@@ -23,7 +23,7 @@ export async function namedPlans(
   };
   const described = await resolved([options.description ?? ""]);
   const inCommits = await resolved(await messagesIn(change.store, change.range));
-  // A commit cannot be corrected, so the description has the last word on a plan, and a right path answers a slip.
+  // A commit message cannot be edited, so the description overrules it, and a correct line cancels a typo.
   const committed = inCommits.filter(({ found, nearest }) =>
     found
       ? !described.some((line) => line.found === found)

@@ -5,9 +5,9 @@ import { namesSteps } from "./step-list.ts";
 
 /** One `Plan:` line of a description or a commit message. */
 export interface PlanLine {
-  /** From the repository's root, as far as the spelling tells. It may lead nowhere. */
+  /** From the repository's root. The file may not exist. */
   path: string;
-  /** Whether more than a remark in brackets follows, as in a sentence. */
+  /** Whether more text follows than a note in parentheses. */
   isInSentence: boolean;
   /** What it says of steps, such as "steps 1-3". */
   steps?: string;
@@ -17,11 +17,11 @@ const LABEL = /^ {0,3}(?:(?:[-*+]|#{1,6})\s+)?[*_]{0,2}plan[*_]{0,2} ?[:：][*_]
 /** "See plans/tax.md", "Steps 1-2 of plans/tax.md" */
 const LEAD_IN =
   /^(?:see|implements|per|from|((?:steps?|tasks?|phases?) [\w ,.–-]{1,40}?) (?:of|in|from))\s+/i;
-/** A link, a name in quotes or brackets, a bare name that ends as a document does and may hold spaces, or one word. */
+/** A link, a name in quotes or brackets, a bare `.md` path that may hold spaces, or one word. */
 const TARGET =
   /^[*_]*(?:\[[^\]]*\]\(<?([^)>]+)>?\)|[`"'“‘<([]+([^`"'”’>)\]]+)[`"'”’>)\]]+|([^\s(]*\/[^(,`]*?\.md(?![^\s(),;.*])|[^\s(,;]+))[*_]*/i;
 const NEXT_TARGET = /^\s*(?:[,;&]|,?\s*and)\s*(?=[`"'[]|\S+\.md\b)/i;
-/** What people answer to a template's question. */
+/** What people write in a pull request template when there is no plan. */
 const NO_PLAN = /^(?:n\/?a|no(?:ne)?|tbd|[-–—]+)$/i;
 const MAX_LINE_LENGTH = 2000;
 

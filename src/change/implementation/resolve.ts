@@ -8,7 +8,7 @@ import type { PlanLine } from "./plan-lines.ts";
 
 export type Resolution = { path: string } | { nearest: string | undefined };
 
-/** The document that a `Plan:` line means. Nothing if the line does not look like a path, as "Plan: caching" does not. */
+/** The document that a `Plan:` line means; undefined if it is no path, as in "Plan: caching". */
 export async function resolvePlanLine(
   { path: written, isInSentence }: PlanLine,
   change: Change,

@@ -15,10 +15,10 @@ const DEFERRAL = /\b(?:later|next|follow\w*|earlier|already|previous\w*|pending|
 
 const listsIn = (text: string) => [...text.matchAll(NAMED_LIST), ...text.matchAll(BARE_LIST)];
 
-/** Whether a remark such as "(steps 1-3)" tries to say which steps. "(all tasks done)" does not. */
+/** Whether a note such as "(steps 1-3)" tries to list steps. "(all tasks done)" does not. */
 export const namesSteps = (text: string) => listsIn(text).length > 0 || IN_WORDS.test(text);
 
-/** The steps that a text lists, or why it lists none for certain. */
+/** The steps that a text lists, or a refusal if the list is unclear. */
 export function stepsListedIn(text: string, plan: Plan): Step[] | { refusal: string } {
   const steps = unitsOfWork(plan);
   const lists = listsIn(text);

@@ -5,7 +5,7 @@ import type { Change } from "../change.ts";
 import { lastNameOf } from "../discover.ts";
 import type { PlanVersion, Versions } from "./job.ts";
 
-/** A file's name at the head, by its name where the change left its base. */
+/** Maps a file's path at the merge base to its path at the head. */
 export type Moves = Map<string, string>;
 
 /** The versions of the plan that is, or was, at `path`. */

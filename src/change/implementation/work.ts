@@ -14,7 +14,7 @@ export function documentsPromisedBy(plan: Plan, paths: string[]): string[] {
   return paths.filter((path) => promised.some(({ subject }) => eitherEndsWith(path, subject)));
 }
 
-/** Those of `paths` that a plan names anywhere, other than to rule them out. A name that `exists` from the root means no namesake. */
+/** Those of `paths` that a plan names, except to rule them out. A name that `exists` as written means only that file. */
 export function filesNamedBy(
   { planToVerify }: Pick<ImplementationJob, "planToVerify">,
   paths: string[],
@@ -65,7 +65,10 @@ function pathsIn({ references }: Plan): PathReference[] {
   return references.filter((reference) => reference.kind === "path");
 }
 
-/** Old plans name the busiest files too. So the change must add a file of the plan's, or most of a plan that adds none. */
+/**
+ * Whether a change seems to implement a plan. Old plans also name often-edited files, so the change must
+ * add one of the plan's files or, if the plan creates none, edit most of them.
+ */
 export function seemsUnderWay(plan: Plan, shared: string[], added: string[]): boolean {
   if (shared.some((path) => added.includes(path))) return true;
   const { steps } = plan;

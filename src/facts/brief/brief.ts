@@ -17,7 +17,7 @@ interface Section {
   weight: number;
 }
 
-/** What a reviewer would otherwise spend its first turns finding out, in about `tokens` tokens at most. */
+/** Collects what a model would otherwise spend its first turns looking up, within about `tokens` tokens. */
 export async function writeBrief({ scene, findings, leads }: Facts, tokens: number): Promise<string> {
   const { plan } = scene;
   const [uses, deleted, cited, setup] = await Promise.all([
@@ -58,7 +58,7 @@ export async function writeBrief({ scene, findings, leads }: Facts, tokens: numb
   );
 }
 
-/** Sections that need less than their share pass the rest on. */
+/** Sections that need less than their share of the budget leave the rest to the others. */
 function withinBudget(sections: Section[], characters: number): string {
   const need = ({ entries, weight }: Section) => entries.join("\n").length / weight;
   const rendered = new Map<Section, string>();

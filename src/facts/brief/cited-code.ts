@@ -13,13 +13,13 @@ interface Excerpt extends Range {
   lines: string[];
 }
 
-/** Each cited or quoted range, widened to its function. Ranges that meet are joined. */
+/** Each cited or quoted range, widened to its function. Adjacent ranges are joined. */
 export async function citedCode(scene: Scene): Promise<string[]> {
   const excerpts = await Promise.all(
     scene.plan.references.map(async (reference): Promise<Excerpt[]> => {
       if (reference.kind !== "lines" && reference.kind !== "quote") return [];
       const [file, other] = (await citedFiles(reference, scene)) ?? [];
-      // The wrong file's lines would mislead.
+      // If it is unclear which file is cited, show none: the wrong one would mislead.
       if (!file || (other && reference.kind === "lines" && reference.certainty !== "stated")) return [];
       const ranges =
         reference.kind === "lines"

@@ -8,7 +8,7 @@ const FUNCTION =
 
 const indentOf = (line: string) => line.search(/\S/);
 
-/** The index of the line that opens the function around line index `at`. Indentation tells, in any language. */
+/** The index of the line that opens the function around index `at`, going by indentation. */
 export function functionStart(
   lines: string[],
   at: number,

@@ -39,7 +39,7 @@ export function linkedDocuments(scene: Scene): string[] {
     .map((path) => `- ${path}`);
 }
 
-/** Conventions, packages, scripts and what CI runs: enough to tell whether the plan's checks cover its work. */
+/** Conventions, packages, scripts and CI commands, so that a model can judge the plan's checks. */
 export async function projectSetup(scene: Scene): Promise<string[]> {
   const { index, tree } = scene;
   const manifests = [...(await packageScripts(tree)), ...(await makeTargets(tree))].sort(

@@ -18,7 +18,7 @@ const LABELS = [
   "named in a comment or data",
 ] as const;
 
-/** A line that has a name in it. */
+/** A line on which a name occurs. */
 export interface Site extends Hit {
   /** The function that it is in. */
   within?: string;
@@ -51,7 +51,7 @@ function isInTestModule(lines: string[], line: number): boolean {
   return start >= 0 && !lines.slice(start + 1, line - 1).some((text) => /^(?:\}|\w.*;)/.test(text));
 }
 
-/** Lists places, with those that the plan overlooks first, and tests and documents apart. */
+/** Lists where a name is used: first where the plan overlooks it, and last in tests and documents. */
 export class SiteLister {
   private readonly files: Set<string>;
   private readonly words: Set<string>;

@@ -15,7 +15,7 @@ const MOST_DEFINITIONS = 3;
 /** Also one name on a line of a long import or export list. */
 const IMPORT = /^(?:import|from|use|require)\b|^["']?\w+["']?,$/;
 
-/** For each symbol that the repository defines: where, and who uses it. Those that the plan leans on most come first. */
+/** Where each symbol is defined and used, starting with those that the plan depends on most. */
 export async function symbolUses(scene: Scene): Promise<string[]> {
   const symbols = scene.plan.references
     .filter((reference) => reference.kind === "symbol")

@@ -23,7 +23,7 @@ export interface DiffFacts {
   references: Review["references"];
 }
 
-/** Holds each step against the net diff. It says only what the diff proves, and never blocks. */
+/** Checks each step against the net diff. It reports only what the diff proves, and never a BLOCKER. */
 export async function checkDiff(
   job: ImplementationJob,
   plan: Plan,
@@ -41,7 +41,7 @@ export async function checkDiff(
     [...claims].map(([step, claim]) => traceStep(step, claim, byStep.get(step) ?? [], diff)),
   );
 
-  // A list of files above the steps belongs to them all, so it counts only where none is left to another change.
+  // Files listed outside any step belong to the whole plan, so check them only if all steps are in this change.
   const isWhole = steps.every(({ status }) => status !== "not-in-this-change");
   const unowned = (byStep.get(undefined) ?? [])
     .filter((reference) => reference.kind === "path")
@@ -90,7 +90,7 @@ export async function checkDiff(
   return { diff, steps, findings, references };
 }
 
-/** Faithful work leaves some named files alone, so only a step whose files are all untouched makes a finding. */
+/** Correct work may leave some named files alone, so `no-trace` needs all of a step's files to be untouched. */
 function withSilence({ step, claim, status, traces, reason }: TracedStep): Trace[] {
   const [first] = traces;
   if (!first || status !== "missing" || traces.some(({ fault }) => fault)) return traces;

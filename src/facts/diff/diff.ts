@@ -7,9 +7,9 @@ import { isProse } from "../../util/file-kinds.ts";
 import { Scene } from "../scene.ts";
 import { Siblings } from "../siblings.ts";
 
-/** A plan held against both ends of a change. */
+/** A change's files, and the plan's context before and after it. */
 export class Diff {
-  /** By their names at either end. */
+  /** Keyed by both the old and the new path. */
   private readonly byPath: Map<string, FileChange>;
 
   private constructor(
@@ -44,20 +44,20 @@ export class Diff {
     );
   }
 
-  /** At either end. */
+  /** Before or after the change. */
   readonly exists = (path: string) => this.before.index.has(path) || this.after.index.has(path);
 
-  /** What a path that the plan gives can mean at one end. The root's own file hides its namesakes. */
+  /** The paths that `written` can mean on one side of the change. An exact match hides partial ones. */
   meant(written: string, end: Scene): string[] {
     const found = end.resolve(written);
 
     if (!written.includes("/")) return found;
     if (this.exists(written)) return found.filter((path) => path === written);
-    // Where the root has the folder, only a changed file can show that the plan counts from somewhere else.
+    // If the folder exists from the root, a partial match counts only if that file changed.
     return this.exists(posix.dirname(written)) ? found.filter((path) => this.byPath.has(path)) : found;
   }
 
-  /** The changed files that a path means or, as a folder, holds. */
+  /** The changed files at or under a path. */
   changedAt(written: string): FileChange[] {
     const paths = unique([this.before, this.after].flatMap((end) => this.meant(written, end)));
     return unique(
@@ -71,7 +71,7 @@ export class Diff {
     );
   }
 
-  /** The files of code that have a word at one end. */
+  /** The code files that contain a word, on one side of the change. */
   async holdersOf(word: string, end: Scene): Promise<string[]> {
     return unique((await end.words.occurrences(word)).map(({ path }) => path)).filter(
       (path) => !isProse(path),
@@ -82,7 +82,7 @@ export class Diff {
     return this.byPath.get(path);
   }
 
-  /** Whether other changes have edited one of these files since the plan was merged; nothing if the history does not tell. */
+  /** Whether other changes edited any of these files since the plan was merged; undefined if history cannot tell. */
   async wereChangedEarlier(paths: string[]): Promise<boolean | undefined> {
     if (!this.job.forked) return false;
     const origin = await this.origin();

@@ -7,7 +7,7 @@ const OF_A_LIST = /\b(?:list|entry|entries|array|exclude|include|imports?|refere
 const LABELLED = /^\W*(?:delete|remove)d?\W*:/i;
 const LINES_ABOVE = 8;
 
-/** Whether what the plan says of a file falls short of a promise. */
+/** Whether the plan's words about a file are too tentative to hold the diff to. */
 export function isDoubtful(reference: PathReference, plan: Plan): boolean {
   const { subject, line, intent, certainty } = reference;
   const text = (plan.lines[line - 1] ?? "").slice(0, 500);

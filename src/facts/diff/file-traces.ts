@@ -10,7 +10,7 @@ import { OR_EDIT_PLAN, type Trace } from "./trace.ts";
 
 type Verdict = Omit<Trace, "subject" | "line">;
 
-/** A trace for each file that a step names, by the strongest thing that it says of it. */
+/** Checks each file that a step names against the strongest claim that the step makes about it. */
 export async function fileTraces(references: PathReference[], diff: Diff): Promise<Trace[]> {
   const inFull = ({ subject }: PathReference) => {
     const [fuller, other] = diff.after.fullerSpellings(subject).filter((path) => !path.startsWith("/"));
@@ -34,7 +34,7 @@ function strongest(mentions: PathReference[], { after: { plan } }: Diff): PathRe
     plain.find(({ edits, certainty }) => edits && certainty === "stated") ??
     plain.find(({ edits, receives }) => edits || receives) ??
     plain.find(({ intent }) => intent === "creates") ??
-    // What is only mentioned can show that a step was done, but never that it was not.
+    // A mere mention can show that a step was done, but never that it was not.
     (doubted && { ...doubted, intent: "exists", certainty: "hedged", edits: false, receives: false })
   );
 }
@@ -44,7 +44,7 @@ async function judge(promise: PathReference, diff: Diff): Promise<Verdict | unde
   const files = diff.changedAt(subject);
   const isThere = diff.meant(subject, diff.after).length > 0;
   if (intent === "deletes" && certainty === "stated") return deletion(promise, diff);
-  // Any change at all lies in some folder.
+  // A changed folder proves little, so a folder counts only if the plan creates it.
   if (shape !== "file" && !(intent === "creates" && certainty === "stated")) return undefined;
   const isGone = files.length > 0 && files.every(({ after }) => !after);
   if (isGone && edits && certainty === "stated" && intent === "exists" && !isUndoneLater(promise, diff))
@@ -77,7 +77,7 @@ async function absence(promise: PathReference, diff: Diff): Promise<Verdict | un
   const { subject, certainty, edits, shape } = promise;
   const { after } = diff;
   const isFirm = certainty === "stated" || (edits === true && subject.includes("/"));
-  // Outside the tree, or what a program writes when it runs.
+  // The path is outside the repository, or is written at run time.
   const isElsewhere = /^(?:\/|\.\.)/.test(subject) && after.resolve(posix.dirname(subject)).length === 0;
   // Git keeps no empty folder, so a missing one proves nothing.
   if (shape !== "file" || isElsewhere || !(isFirm || isSource(subject))) return undefined;
@@ -104,7 +104,7 @@ async function absence(promise: PathReference, diff: Diff): Promise<Verdict | un
       };
 }
 
-/** A new file of much the same name, which the plan does not name itself. */
+/** A new file with nearly the same name, which the plan does not mention. */
 function substituteFor(subject: string, diff: Diff) {
   const stem = (path: string) => withoutExtension(path).replace(/^\d{6,}[_-]/, "");
   const added = diff.files.filter(
@@ -138,7 +138,7 @@ function deletion(promise: PathReference, diff: Diff): Verdict | undefined {
     return { state: "kept", isFirm: true, says: `\`${subject}\` is gone`, files };
   if (is.length === 0)
     return { state: "kept-earlier", isFirm: true, says: `\`${subject}\` was gone before this change`, files };
-  // A bare name may mean any of its namesakes.
+  // A bare name may mean any file of that name.
   if (shape === "unknown" || was.length !== 1 || isUndoneLater(promise, diff)) return undefined;
   return {
     state: "broken",
@@ -153,7 +153,7 @@ function deletion(promise: PathReference, diff: Diff): Verdict | undefined {
   };
 }
 
-/** A file that the plan makes and then removes, or removes and makes anew. */
+/** Whether the plan creates a file and later deletes it, or the reverse. */
 function isUndoneLater(promise: PathReference, { after }: Diff): boolean {
   return after.products
     .fatesOf(promise)

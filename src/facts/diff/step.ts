@@ -15,7 +15,7 @@ const ONLY_RUNS =
   /^\W*(?:\[\w+\]\s*)*(?:(?:final|full|manual(?:ly)?)\s+)*(?:run|verif(?:y|ication)|check|confirm|validate|read|review|commit|push|smoke)\b/i;
 const MOST_SAID = 3;
 
-/** One step, as far as the diff shows. */
+/** What the diff shows of one step. */
 export interface TracedStep {
   step: Step;
   claim: Claim;
@@ -42,7 +42,7 @@ export async function traceStep(
   } satisfies TracedStep;
   if (claim === "outside") return outside;
   const isOwn = claim === "ticked" || claim === "listed";
-  // A step that runs a file, or commits it, has not changed it by that.
+  // Running or committing a file does not change it.
   const isMereMention = (reference: Reference) =>
     reference.kind === "path" &&
     !reference.edits &&
@@ -64,7 +64,7 @@ export async function traceStep(
     ]),
     Promise.all([pastedCodeTrace(step, diff), testTrace(step, diff, isOwn)]),
   ]);
-  // Where a file never appeared, it goes without saying that its code and its tests did not.
+  // If a file is missing, do not also report its code and tests as missing.
   const isExplained = named.flat().some(({ state }) => state === "broken");
   const traces = [
     ...named.flat(),
@@ -87,7 +87,7 @@ export async function traceStep(
   };
 }
 
-/** A name, or a file that is merely mentioned, leads to other steps' work too. So it counts only where nothing else does. */
+/** A step's files. Those found by a symbol or a mere mention may be another step's, so they are a fallback. */
 function filesOf(byPath: Trace[], all: Trace[]): FileChange[] {
   const promised = byPath.filter(({ state, isFirm }) => isFirm || state !== "kept");
   const traces = promised.some(({ files }) => files.length > 0) ? promised : all;
@@ -96,7 +96,7 @@ function filesOf(byPath: Trace[], all: Trace[]): FileChange[] {
 
 const isKept = ({ state }: Trace) => state === "kept" || state === "kept-earlier";
 
-/** `isOwn`: the change says that it carries out this very step, so earlier edits of its files are not that. */
+/** `isOwn`: the change claims this very step, so earlier edits to its files do not count. */
 function statusOf(traces: Trace[], isOwn: boolean): StepStatus {
   const has = (state: Trace["state"]) => traces.some((trace) => trace.state === state);
   const isUntouched = ({ state }: Trace) => state === "untouched" || (isOwn && state === "edited-earlier");

@@ -8,7 +8,7 @@ import { OR_EDIT_PLAN, type Trace } from "./trace.ts";
 const ROUTINE = /\b(?:def|fn|func|fun|function|class|struct|enum|trait|interface|protocol)\s/;
 const MOST_PASTED_NAMES = 20;
 
-/** A trace for each name that a step plainly adds or removes. */
+/** Checks each symbol that a step clearly adds or removes. */
 export async function symbolTraces(references: SymbolReference[], diff: Diff): Promise<Trace[]> {
   const promises = references.filter(
     ({ intent, certainty, isCode, name }) =>
@@ -32,7 +32,7 @@ async function judge(promise: SymbolReference, diff: Diff): Promise<Trace | unde
 
   if (intent === "creates") {
     if (is.length > 0 && was.length === 0) return { ...trace, state: "kept", says: `\`${name}\` is new` };
-    // A name that was there already may be another thing's.
+    // A name that was already there may belong to something else.
     if (is.length > 0 || after.hasModule(name)) return undefined;
     return {
       ...trace,
@@ -47,7 +47,8 @@ async function judge(promise: SymbolReference, diff: Diff): Promise<Trace | unde
     };
   }
   if (was.length > 0 && is.length === 0) return { ...trace, state: "kept", says: `\`${name}\` is gone` };
-  // A plan may remove one use of a name, or one of two namesakes. So the diff must never meet it, or the line must name its file.
+  // The plan may remove only one use, or one of two symbols of this name. So report it only if
+  // no changed file has the name, or the plan's line names the file that defines it.
   const found = isCode ? await after.definitionOf(name) : undefined;
   const isMeant =
     found && (files.length === 0 || after.mentionsOf(found.path).some((mention) => mention.line === line));
@@ -66,7 +67,10 @@ async function judge(promise: SymbolReference, diff: Diff): Promise<Trace | unde
   );
 }
 
-/** Steps often share a file, and then only their pasted code tells them apart. Some of its names may have been changed. */
+/**
+ * Checks the names that a step's pasted code defines, which tell apart steps that share a file.
+ * One new name is enough, since the others may have been renamed.
+ */
 export async function pastedCodeTrace({ start, end }: Step, diff: Diff): Promise<Trace[]> {
   const { plan, products } = diff.after;
   const defined = unique(
@@ -94,7 +98,7 @@ export async function pastedCodeTrace({ start, end }: Step, diff: Diff): Promise
     const files = unique(made.flatMap(({ is }) => is.flatMap((path) => diff.changeOf(path) ?? [])));
     return [{ ...trace, state: "kept", says: `\`${made[0]?.name}\` is new`, files }];
   }
-  // Its other names may have come with an earlier change, which only renamed this one.
+  // If its other names were already there, an earlier change may have done the step and renamed this one.
   if (fresh.length < names.length) return [];
   return [
     {

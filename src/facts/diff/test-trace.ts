@@ -10,7 +10,7 @@ const WRITES_TESTS =
 const INLINE_TEST = /#\[(?:\w+::)?test\b|^\s*(?:>>>|test\s+")|import\.meta\.vitest/;
 const MOST_FILES_READ = 200;
 
-/** For a step that says in words to write tests. Which test is whose, a diff does not tell: only that there is none. */
+/** Checks a step that says to write tests. A diff can show only that there are none, not whose they are. */
 export async function testTrace(step: Step, diff: Diff, isOwn: boolean): Promise<Trace[]> {
   const { plan } = diff.after;
   const offset = plan.lines

@@ -1,11 +1,11 @@
 import type { FileChange } from "../../repo/history.ts";
 import type { DiffRuleId } from "../../verdict/rules.ts";
 
-/** What a diff shows of one thing that a step promises. Where it proves nothing, there is no trace. */
+/** What a diff shows of one thing that a step promises. There is none if the diff proves nothing. */
 export interface Trace {
   state:
     | "kept"
-    /** So before this change began. */
+    /** Already so before this change. */
     | "kept-earlier"
     /** The file has been edited since the plan was merged, whether or not for this step. */
     | "edited-earlier"
@@ -15,7 +15,7 @@ export interface Trace {
     | "broken";
   subject: string;
   line: number;
-  /** The plan says so plainly. */
+  /** The plan states it clearly. */
   isFirm: boolean;
   /** A clause about the subject, such as "`a.ts` is unchanged". */
   says: string;

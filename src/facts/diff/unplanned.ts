@@ -16,11 +16,11 @@ export interface Sorted {
   unplanned: string[];
   /** What this plan's reviewers must read. */
   toRead: FileChange[];
-  /** How many lockfiles, generated files and the like no model reads unasked. */
+  /** How many lockfiles, generated files and the like are not shown to a model unless it asks. */
   aside: number;
 }
 
-/** `all` are the plans that the change implements: what one of them names is not unplanned. */
+/** `all` has every plan that the change implements: a file that any of them names is not unplanned. */
 export async function sortFiles(
   job: ImplementationJob,
   all: ImplementationJob[],
@@ -30,7 +30,7 @@ export async function sortFiles(
   const isAside = await asideMatcher(job.change.store.tree(job.change.base), isPlan);
   const names = diff.files.flatMap(({ path, from }) => [path, from ?? path]);
   const { exists } = diff;
-  // Each plan's review reads the files that it names, and the first one those that none does.
+  // Each plan's review reads the files that it names. The first also reads those that no plan names.
   const isFirst = job === all.find(({ planToVerify }) => planToVerify && "plan" in planToVerify);
   const named = new Set((isFirst ? all : []).flatMap((other) => filesNamedBy(other, names, exists)));
   const traced = new Set(steps.flatMap(({ files }) => files));
@@ -52,7 +52,7 @@ export async function sortFiles(
           .some((line) => GENERATED_HEADER.test(line.slice(0, 300))),
       ),
   );
-  // A header is the author's word, so it keeps a file off the list but not from the reviewer.
+  // Anyone can write a "generated" header, so such a file is not called unplanned but is still reviewed.
   const readable = diff.files.filter(
     (file) =>
       traced.has(file) || !(isPlan(file.from ?? file.path) || isPlan(file.path) || isAside(file.path)),

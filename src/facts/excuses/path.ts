@@ -7,7 +7,7 @@ import { MADE_BY_PLAN } from "../rule.ts";
 import type { Scene } from "../scene.ts";
 
 const MOST_PLACES = 20;
-/** Ignored everywhere and named often, but never a place to edit files in. */
+/** Often ignored and often named, but not a place where files are edited. */
 const OUTPUT_FOLDER =
   /(?:^|\/)\.?(?:dist|build|out|target|bin|node_modules|coverage|venv|next|cache|te?mp|logs?|data)(?:\/|$)/;
 
@@ -40,12 +40,12 @@ function isOutside({ subject: path, edits }: PathReference, scene: Scene): boole
   const folder = posix.dirname(path);
   if (path.startsWith("../"))
     return !scene.index.folders.has(posix.join(posix.dirname(scene.planPath), folder));
-  // A path on the author's machine is ours if it ends in a folder of ours, two levels deep or more.
+  // An absolute path is in this repository if it ends in one of its folders, two or more levels deep.
   if (path.startsWith("/")) return !edits || !scene.resolve(folder)[0]?.includes("/");
   return path.startsWith(".git/");
 }
 
-/** Whether the text above may bring the path about in a way that cannot be read for sure. */
+/** Whether earlier text may create the path, in words that cannot be read for certain. */
 export function mayBeMadeEarlier({ subject, line }: PathReference, scene: Scene): boolean {
   const { plan, products } = scene;
   if (plan.generatorLine !== undefined && plan.generatorLine <= line) return true;
@@ -60,7 +60,7 @@ export function mayBeMadeEarlier({ subject, line }: PathReference, scene: Scene)
   );
 }
 
-/** A bare list in which the next item is missing too is a list of deliverables, in whatever language it says so. */
+/** A bare list in which a nearby item is missing too probably lists new files, whatever its language. */
 export function isAmongNewFiles({ standing, line }: PathReference, scene: Scene): boolean {
   return (
     standing === "listed" && [-2, -1, 1, 2].some((offset) => linesListingMissing(scene).has(line + offset))
@@ -77,7 +77,7 @@ const linesListingMissing = memoize(
     ),
 );
 
-/** A folder that is copied, moved or generated brings files that the plan never lists. */
+/** A folder that is copied, moved or generated contains files that the plan never lists. */
 function isInNewFolder(path: string, { products, index }: Scene): boolean {
   const holds = (folder: string, inner: string) => `/${inner}`.includes(`/${folder}/`);
   return products.paths.some(

@@ -6,7 +6,7 @@ import type { Scene } from "../scene.ts";
 
 export interface SiblingExcuse {
   path: string;
-  /** Set where the sibling only softens the finding. */
+  /** Set if the sibling only lowers the finding's severity. */
   cap?: Extract<CapReason, "listedBySibling" | "createdByFinishedSibling">;
 }
 
@@ -36,7 +36,7 @@ async function bestExcuse(name: string, judge: (products: Products) => Making, s
     const verdict = judge(Products.of(plan));
     if (!verdict) return [];
     const { promised, present } = scene.progressOf(plan);
-    // If its other files are there, it has been carried out, and what it made was probably removed since.
+    // If most of its files exist, the sibling was carried out, and this one was probably removed since.
     if (present > promised / 2) return [{ path, cap: "createdByFinishedSibling" }];
     return [{ path, cap: verdict === "lists" ? "listedBySibling" : undefined }];
   });

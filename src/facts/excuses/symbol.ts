@@ -30,7 +30,7 @@ async function mayInherit(owner: string | undefined, scene: Scene): Promise<bool
   return /\bextends\b|\bclass \w+\s*(?:\(\w|[<:] \w)/.test(definition?.text ?? "");
 }
 
-/** Code that the plan edits in a submodule, or in another repository cloned into an ignored folder. */
+/** A file that the plan edits in a submodule, or in a repository cloned into an ignored folder. */
 const hiddenSourceOf = memoize(async (scene: Scene) => {
   const absent = scene
     .namedPaths()
@@ -47,11 +47,11 @@ function isMadeByPlan(reference: SymbolReference, { products }: Scene): boolean 
   if (products.makesFor(reference) || products.paths.some(({ subject }) => subject.includes(`/${name}.`)))
     return true;
   const pastedAt = products.pasted.get(name);
-  // Code pasted further down does not excuse "modify x": it may be the rewrite of a phantom.
+  // Code pasted further down does not exempt "modify x": it may rewrite a function that never existed.
   return pastedAt !== undefined && (pastedAt < line || (certainty !== "stated" && !existing));
 }
 
-/** What else may explain a missing symbol. */
+/** The reasons to lower a missing symbol's severity. */
 export async function capsOnSymbol(
   { name, owner, home, existing }: SymbolReference,
   scene: Scene,

@@ -46,7 +46,7 @@ function isSame(a: Reference, b: Reference, scene: Scene): boolean {
   );
 }
 
-/** "Remove `total()` from `header.ts`" may remove only a call, and what the plan pastes anew has only moved. */
+/** "Remove `total()` from `header.ts`" may remove only a call, and code that is pasted again has only moved. */
 async function removesDefinition(deletion: Reference, scene: Scene): Promise<boolean> {
   if (deletion.kind !== "symbol") return true;
   if (scene.products.defined.has(deletion.name)) return false;

@@ -11,11 +11,11 @@ interface Clues {
   /** Its first folder is one of the repository's. */
   isAnchored: boolean;
   hasCounterpart: boolean;
-  /** It is one slip of the keyboard away from a real path. */
+  /** One typo away from a real path. */
   isSlip: boolean;
 }
 
-/** How much it matters that a path is missing; nothing where it may not be meant to exist here at all. */
+/** The severity of a missing path; undefined if it may not be meant to exist in this repository. */
 export function severityOfMissing(
   reference: PathReference,
   nearest: Suggestion | undefined,
@@ -62,7 +62,7 @@ function severityOfClaim(reference: PathReference, clues: Clues, { index }: Scen
     if (!index.extensions().has(extensionOf(path))) return undefined;
     if (!existing || !isSource(path)) return "MINOR";
   }
-  // Deleting what is gone harms nothing, and a missing document is soon written.
+  // Deleting a missing file is harmless, and a missing document is easily written.
   if (clues.hasCounterpart || intent === "deletes" || isProse(path)) return "MAJOR";
   // An absolute path may be another checkout's, and a bare `state.json` may be written at run time.
   return path.startsWith("/") || (clues.isBareName && !isSource(path)) ? "MAJOR" : "BLOCKER";

@@ -18,7 +18,7 @@ export const missingFile: Rule = {
     if (intent === "creates" && certainty !== "hedged") return undefined;
     if (scene.resolve(path).length > 0 || isImportOfSource(reference, scene)) return CONFIRMED;
     if (intent === "unclear") return unchecked("the plan does not claim that it exists");
-    // The full path answers for its short form.
+    // Where the plan also gives the full path, only that is reported.
     if (certainty !== "stated" && scene.fullerSpellings(path).length > 0) return undefined;
 
     const excuse = intent === "creates" ? undefined : await excuseForPath(reference, scene);

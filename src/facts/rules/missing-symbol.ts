@@ -56,7 +56,7 @@ export const missingSymbol: Rule = {
   },
 };
 
-/** Nothing where a new name or a dependency's is as likely as a mistake. */
+/** Undefined if the name is as likely to be new, or a dependency's, as to be a mistake. */
 function severityOf(
   reference: SymbolReference,
   nearest: Suggestion | undefined,
@@ -76,7 +76,7 @@ function severityOf(
   return existing || (isCode && home) ? "BLOCKER" : "MAJOR";
 }
 
-/** Only among the files that the plan names: a further search of the tree would cost more than it shows. */
+/** Looks only in the files that the plan names: another search of the tree is not worth its time. */
 async function definitionNearby(name: string, scene: Scene): Promise<Evidence[]> {
   const paths = unique(scene.namedPaths().flatMap(({ subject }) => scene.filesAt(subject))).filter(isSource);
   const files = await Promise.all(

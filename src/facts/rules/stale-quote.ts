@@ -12,7 +12,7 @@ import type { Scene } from "../scene.ts";
 const DRIFT_ALLOWED = 10;
 const COMMENT = /^\s*(?:\/\/|#(?![[!#])|\/?\*|--\s|<!--)|\s(?:\/[/*]|#|<!--|←)\s/;
 
-/** Code that the plan shows as today's is not in the file, or not at the lines given. */
+/** Code that the plan shows as current is not in the file, or not at the lines given. */
 export const staleQuote: Rule = {
   id: "stale-quote",
   async judge(reference, scene) {
@@ -108,7 +108,7 @@ function judgeDrift(
   });
 }
 
-/** Which file a quotation belongs to is our guess, so the plan is not blamed when another file has it. */
+/** Which file a quotation belongs to is a guess, so there is no finding if another file has it. */
 async function isElsewhere(lines: string[], file: CitedFile, scene: Scene): Promise<boolean> {
   const hits = (await Promise.all(lines.map((line) => scene.words.literal(line)))).flat();
   const byFile = groupBy(

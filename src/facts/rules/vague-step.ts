@@ -1,7 +1,7 @@
 import type { Plan } from "../../plan/plan.ts";
 import type { Refutation } from "../rule.ts";
 
-/** A step leaves its work open. This rule reads the plan alone, so it judges no reference. */
+/** A step leaves its work open. It is not a `Rule`, because it checks no reference. */
 export function vagueSteps({ vagueness }: Plan): (Refutation & { line: number; subject: string })[] {
   return vagueness.map(({ line, phrase }) => ({
     line,
