@@ -19,14 +19,14 @@ export async function changedPlans(change: Change, isPlan: (path: string) => boo
 
 /** The plan that is at `path` in the head, or that the change moved away from there. */
 export async function namedPlan(change: Change, path: string): Promise<PlanJob | undefined> {
-  const entry = await change.store.tree(change.head).entry(path);
+  const head = change.store.tree(change.head);
+  const entry = await head.entry(path);
   if (entry) {
     const [changed] = await change.withMoves((candidate) => candidate === path);
     return jobFor(change, changed ?? { path, from: path, before: entry.id, after: entry.id });
   }
   const destination = await lastNameOf(change, path);
-  const isThere = await change.store.tree(change.head).entry(destination);
-  return isThere ? namedPlan(change, destination) : undefined;
+  return (await head.entry(destination)) ? namedPlan(change, destination) : undefined;
 }
 
 /** Where the change's commits have moved a file. */

@@ -50,22 +50,12 @@ export function counterparts(earlier: StepOutline[], now: StepOutline[]): Map<nu
 export function changesBetweenOutlines(earlier: StepOutline[], now: StepOutline[]): PlanChange[] {
   const pairs = counterparts(earlier, now);
   const kept = new Set(pairs.values());
+  const dropped = earlier.filter((_, index) => !pairs.has(index));
+  const reworded = earlier.filter(
+    (step, index) => pairs.has(index) && now[pairs.get(index) ?? -1]?.digest !== step.digest,
+  );
+  const added = now.filter((_, index) => !kept.has(index));
   const as = (change: PlanChange["change"], steps: StepOutline[]) =>
     steps.map(({ id, title }) => ({ change, id, title }));
-  return [
-    ...as(
-      "dropped",
-      earlier.filter((_, index) => !pairs.has(index)),
-    ),
-    ...as(
-      "reworded",
-      earlier.filter(
-        (step, index) => pairs.has(index) && now[pairs.get(index) ?? -1]?.digest !== step.digest,
-      ),
-    ),
-    ...as(
-      "added",
-      now.filter((_, index) => !kept.has(index)),
-    ),
-  ];
+  return [...as("dropped", dropped), ...as("reworded", reworded), ...as("added", added)];
 }

@@ -7,8 +7,7 @@ import { FACTS } from "../verdict/constants.ts";
 import { findingId } from "../verdict/finding.ts";
 import type { RuleId } from "../verdict/rules.ts";
 import type { Finding, Review } from "../verdict/schema.ts";
-import type { CapReasons } from "../verdict/severity.ts";
-import { capSeverity, configuredSeverity } from "../verdict/severity.ts";
+import { type CapReasons, capSeverity, configuredSeverity } from "../verdict/severity.ts";
 import { judgeAll, RULES, type Ruling } from "./judge.ts";
 import { MADE_BY_PLAN, type Refutation } from "./rule.ts";
 import { vagueSteps } from "./rules/vague-step.ts";
@@ -36,20 +35,18 @@ export async function checkFacts(job: PlanJob, plan: Plan, settings: Settings): 
     subject: string,
     refutation: Refutation,
     caps: CapReasons = {},
-  ): Finding => {
-    return {
-      id: findingId(rule, subject),
-      severity: capSeverity(configuredSeverity(refutation.severity, settings.rules[rule]), caps),
-      status: "open",
-      rule,
-      line,
-      subject: refutation.subject ?? subject,
-      title: refutation.title,
-      fix: refutation.fix,
-      evidence: [{ kind: "plan", line, text: planTextAt(plan.lines, line) }, ...refutation.evidence],
-      reviewer: FACTS,
-    };
-  };
+  ): Finding => ({
+    id: findingId(rule, subject),
+    severity: capSeverity(configuredSeverity(refutation.severity, settings.rules[rule]), caps),
+    status: "open",
+    rule,
+    line,
+    subject: refutation.subject ?? subject,
+    title: refutation.title,
+    fix: refutation.fix,
+    evidence: [{ kind: "plan", line, text: planTextAt(plan.lines, line) }, ...refutation.evidence],
+    reviewer: FACTS,
+  });
   const capsOn = ({ certainty, line }: Reference) => ({
     hedged: certainty === "hedged",
     ticked: plan.ticked.has(line),
@@ -87,9 +84,8 @@ function tally(references: Reference[], rulings: Ruling[]): Pick<Facts, "referen
   const leads: Facts["leads"] = [];
   for (const [key, mentions] of groupBy(references, keyOf)) {
     const judgements = (judged.get(key) ?? []).map(({ judgement }) => judgement);
-    const state = (["refuted", "confirmed"] as const).find((wanted) =>
-      judgements.some((judgement) => judgement.state === wanted),
-    );
+    const states = judgements.map(({ state }) => state);
+    const state = (["refuted", "confirmed"] as const).find((wanted) => states.includes(wanted));
     const doubts = judgements.filter((judgement) => judgement.state === "unchecked");
     const isOwnWork =
       mentions.some(({ intent }) => intent === "creates") || doubts.some(({ why }) => why === MADE_BY_PLAN);

@@ -15,25 +15,18 @@ const MOST_MOVES_FOLLOWED = 5;
 const MANIFEST =
   /\/(?:package\.json|Cargo\.toml|go\.mod|pyproject\.toml|pom\.xml|build\.gradle(?:\.kts)?|Package\.swift|Gemfile|composer\.json|[^/]+\.csproj)$/;
 
-export interface Corrected {
-  /** The plan's lines. None is added or removed, so every finding keeps its line. */
-  lines: string[];
-  /** What was done, by the finding's id. */
-  done: Map<string, string>;
-}
-
-/** Makes the corrections that need no model. A merely similar path is left: the plan may mean to create it. */
-export async function correct(findings: Finding[], scene: Scene): Promise<Corrected> {
-  const corrected = { lines: [...scene.plan.lines], done: new Map<string, string>() };
+/**
+ * Makes the corrections that need no model. A merely similar path is left: the plan may mean to create it.
+ * Returns the plan's lines, which keep their numbers, and what was done by finding id.
+ */
+export async function correct(findings: Finding[], scene: Scene) {
+  const lines = [...scene.plan.lines];
+  const done = new Map<string, string>();
   for (const finding of findings) {
-    const said = await (finding.rule === "missing-file" ? correctPath : correctLines)(
-      finding,
-      corrected.lines,
-      scene,
-    );
-    if (said) corrected.done.set(finding.id, said);
+    const said = await (finding.rule === "missing-file" ? correctPath : correctLines)(finding, lines, scene);
+    if (said) done.set(finding.id, said);
   }
-  return corrected;
+  return { lines, done };
 }
 
 async function correctPath(
@@ -43,9 +36,8 @@ async function correctPath(
 ): Promise<string | undefined> {
   const moved = await placeOf(subject, scene);
   // A plan that names both may be about the move itself.
-  const isAboutBoth = (line: string) =>
-    moved !== undefined && line.includes(moved) && line.replaceAll(moved, "").includes(subject);
-  if (!moved || lines.some(isAboutBoth)) return undefined;
+  if (!moved || lines.some((line) => line.includes(moved) && line.replaceAll(moved, "").includes(subject)))
+    return undefined;
   const spelling = new RegExp(
     String.raw`(?<![\w./\\-])(\.\/)?${escapeRegExp(subject).replaceAll("/", String.raw`[/\\]`)}(?![\w/-]|\.\w)`,
     "g",
@@ -67,6 +59,7 @@ async function placeOf(written: string, scene: Scene): Promise<string | undefine
     if (path && index.files.has(path)) return path;
   }
   const [only, other] = index.withName(nameOf(written));
+  // A common name such as `index.ts` is never corrected to a file elsewhere, unless git saw it move.
   if (!only || other || !index.files.has(only) || hasCommonName(written)) return undefined;
   // A file of the same name among the tests or in another package is a different file.
   // A path that the plan deletes is never guessed, lest the wrong file be deleted.

@@ -12,7 +12,7 @@ import { missingFile } from "./rules/missing-file.ts";
 import { missingScript } from "./rules/missing-script.ts";
 import { missingSymbol } from "./rules/missing-symbol.ts";
 import { staleQuote } from "./rules/stale-quote.ts";
-import { Scene, type Subject } from "./scene.ts";
+import { type PlanWithSiblings, Scene } from "./scene.ts";
 
 export const RULES: Rule[] = [
   missingFile,
@@ -32,8 +32,8 @@ export interface Ruling {
 }
 
 /** Runs the rules at the baseline. A reference stays refuted only if no other tree of the job clears it. */
-export async function judgeAll(job: PlanJob, subject: Subject, references: Reference[], rules: Rule[]) {
-  const scene = await Scene.open(subject, job.baseline, references);
+export async function judgeAll(job: PlanJob, plan: PlanWithSiblings, references: Reference[], rules: Rule[]) {
+  const scene = await Scene.open(plan, job.baseline, references);
   const asked = references.flatMap((reference) => rules.map((rule) => ({ rule, reference })));
   const judgements = await Promise.all(asked.map(({ rule, reference }) => rule.judge(reference, scene)));
   const rulings = asked.flatMap((question, index): Ruling[] => {
@@ -54,16 +54,15 @@ export async function judgeAll(job: PlanJob, subject: Subject, references: Refer
   return { scene, rulings };
 }
 
+/** Runs the refuted checks again in another tree, and takes its outcome wherever it is better. */
 async function hear(witness: Tree, baseline: Scene, rulings: Ruling[]): Promise<void> {
   const contested = rulings.filter(({ judgement }) => judgement.state === "refuted");
   if (contested.length === 0) return;
   const changes = await changesBetween(witness.store, baseline.tree.commit, witness.commit);
   // The working tree has ignore rules of its own, even with the same files.
   if (!witness.workTree && changes.every(({ path }) => path === baseline.planPath)) return;
-  const scene = await baseline.at(
-    witness,
-    contested.map(({ reference }) => reference),
-  );
+  const references = contested.map(({ reference }) => reference);
+  const scene = await baseline.at(witness, references);
   await Promise.all(
     contested.map(async (ruling) => {
       const judgement = await ruling.rule.judge(ruling.reference, scene);

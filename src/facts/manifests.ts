@@ -1,7 +1,7 @@
 import type { Tree } from "../repo/tree.ts";
 import { memoize } from "../util/collections.ts";
 
-export interface Manifest {
+interface Manifest {
   path: string;
   /** Script names or make targets. */
   names: string[];
@@ -25,10 +25,7 @@ function manifests(isManifest: RegExp, parse: (lines: string[]) => Omit<Manifest
 
 export const packageScripts = manifests(/(?:^|\/)package\.json$/, (lines) => {
   try {
-    return {
-      names: Object.keys(JSON.parse(lines.join("\n")).scripts ?? {}),
-      isOpen: false,
-    };
+    return { names: Object.keys(JSON.parse(lines.join("\n")).scripts ?? {}), isOpen: false };
   } catch {
     return { names: [], isOpen: true };
   }

@@ -16,12 +16,8 @@ export class PathIndex {
   private constructor(readonly files: Map<string, Entry>) {
     for (const [path, { kind }] of files) {
       if (kind !== "file") this.opaque.push(path);
-      for (
-        let folder = folderOf(path);
-        folder !== "." && !this.folders.has(folder);
-        folder = folderOf(folder)
-      )
-        this.folders.add(folder);
+      for (let at = folderOf(path); at !== "." && !this.folders.has(at); at = folderOf(at))
+        this.folders.add(at);
     }
     this.byName = groupBy([...files.keys(), ...this.folders], (path) => nameOf(path).normalize("NFKC"));
   }
@@ -69,11 +65,8 @@ export class PathIndex {
 
     // The author's home folder, or the name of their checkout, may come first.
     const segments = path.split("/");
-    const prefixes = written.startsWith("/")
-      ? segments.length - 1
-      : this.withName(segments[0] ?? "").length > 0
-        ? 0
-        : 1;
+    const isKnownStart = this.withName(segments[0] ?? "").length > 0;
+    const prefixes = written.startsWith("/") ? segments.length - 1 : isKnownStart ? 0 : 1;
     for (let dropped = 1; dropped <= prefixes; dropped++) {
       const rest = segments.slice(dropped).join("/");
       if (this.has(rest)) return [rest];

@@ -1,4 +1,4 @@
-import { type PathReference, type Plan, type Reference, stepAt } from "../plan/plan.ts";
+import { type PathReference, type Plan, quotationLines, type Reference, stepAt } from "../plan/plan.ts";
 import { groupBy, memoize, once } from "../util/collections.ts";
 import { eitherEndsWith, folded, nameOf, stemOf } from "../util/paths.ts";
 import { QuotationFinder } from "../util/quotation.ts";
@@ -25,13 +25,9 @@ export class Products {
       ({ intent, certainty }) => (intent === "creates" || intent === "deletes") && certainty !== "hedged",
     );
     this.fates = groupBy(fates, keyOf);
-    this.stems = new Set(
-      made
-        .filter(({ certainty }) => certainty !== "hedged")
-        .map((reference) => folded(stemOf(keyOf(reference)))),
-    );
-
-    const quoted = new Set(plan.references.filter(({ kind }) => kind === "quote").map(({ line }) => line));
+    const definite = made.filter(({ certainty }) => certainty !== "hedged");
+    this.stems = new Set(definite.map((reference) => folded(stemOf(keyOf(reference)))));
+    const quoted = quotationLines(plan);
     for (const { code, start, language } of plan.fences.toReversed()) {
       if (quoted.has(start) && language !== "diff") continue;
       for (const word of code.join("\n").match(/\w+/g) ?? []) this.pasted.set(word, start);

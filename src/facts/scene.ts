@@ -16,34 +16,26 @@ import { Words } from "./words.ts";
 
 const MOST_LINES_READ = 200;
 
-export interface Subject {
-  plan: Plan;
-  planPath: string;
-  siblings: Siblings;
-}
+export type PlanWithSiblings = Pick<Scene, "plan" | "planPath" | "siblings">;
 
 /** A plan and one tree: everything that a rule can look up. */
 export class Scene {
-  readonly plan: Plan;
-  readonly planPath: string;
-  readonly siblings: Siblings;
   readonly products: Products;
 
   private constructor(
-    { plan, planPath, siblings }: Subject,
+    readonly plan: Plan,
+    readonly planPath: string,
+    readonly siblings: Siblings,
     readonly tree: Tree,
     readonly index: PathIndex,
     readonly words: Words,
   ) {
-    this.plan = plan;
-    this.planPath = planPath;
-    this.siblings = siblings;
     this.products = Products.of(plan);
   }
 
   /** Looks up the symbols among `references` in one search, before the rules ask for them one by one. */
   static async open(
-    subject: Subject,
+    { plan, planPath, siblings }: PlanWithSiblings,
     tree: Tree,
     references: Reference[],
     words = new Words(tree),
@@ -53,7 +45,7 @@ export class Scene {
     );
     // Started early, so that git searches while paths are checked. A failure surfaces when a rule awaits it.
     for (const name of names) words.occurrences(name).catch(() => {});
-    return new Scene(subject, tree, await PathIndex.of(tree), words);
+    return new Scene(plan, planPath, siblings, tree, await PathIndex.of(tree), words);
   }
 
   /** The same plan against another tree. Only the files that differ are searched again. */
@@ -72,14 +64,12 @@ export class Scene {
   readonly lines = memoize((path: string) => this.tree.lines(path));
 
   readonly namedPaths = once(() => this.plan.references.filter((reference) => reference.kind === "path"));
+  readonly namedFiles = once(() => unique(this.namedPaths().flatMap(({ subject }) => this.filesAt(subject))));
+
   private readonly pathsByName = once(() => groupBy(this.namedPaths(), ({ subject }) => nameOf(subject)));
 
   readonly namedFolders = once(() =>
-    unique(
-      this.namedPaths()
-        .filter(({ shape }) => shape === "folder")
-        .map(({ subject }) => subject),
-    ),
+    unique(this.namedPaths().flatMap(({ shape, subject }) => (shape === "folder" ? subject : []))),
   );
 
   /** The longer spellings of a path: plans often give one in full once, and then only its last part. */

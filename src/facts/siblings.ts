@@ -7,7 +7,7 @@ import type { Tree } from "../repo/tree.ts";
 import { groupBy, memoize, unique } from "../util/collections.ts";
 import { isProse } from "../util/file-kinds.ts";
 
-export interface Sibling {
+interface Sibling {
   path: string;
   plan: Plan;
 }

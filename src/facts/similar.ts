@@ -42,11 +42,9 @@ function nearestOf(written: string, candidates: string[]): string | undefined {
 
 export function nearestName(written: string, candidates: string[]): Suggestion | undefined {
   const name = nearestOf(written, candidates);
-  const variant = nearestOf(
-    written,
-    candidates.filter((candidate) => isVariantOf(written, candidate)),
-  );
   if (!name) return undefined;
+  const variants = candidates.filter((candidate) => isVariantOf(written, candidate));
+  const variant = nearestOf(written, variants);
   if (variant)
     return { name: distance(written, name) < distance(written, variant) ? name : variant, isObvious: true };
   return similarity(folded(written), folded(name)) >= WORTH_SUGGESTING

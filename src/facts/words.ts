@@ -10,7 +10,7 @@ import { isSource } from "../util/file-kinds.ts";
 const MOST_CHARACTERS = 24_000;
 
 /** The search of another tree, and the files in which that tree differs. */
-export interface Neighbour {
+interface Neighbour {
   words: Words;
   changes: FileChange[];
 }
@@ -35,11 +35,8 @@ export class Words {
 
   /** Whether some source file is missing from a partial clone, so that absence proves nothing. */
   get isPartial(): boolean {
-    const { near } = this;
-    return (
-      this.unread.size > 0 ||
-      (near !== undefined && [...near.words.unread].some((path) => !near.changed.has(path)))
-    );
+    const { near, unread } = this;
+    return unread.size > 0 || (!!near && [...near.words.unread].some((path) => !near.changed.has(path)));
   }
 
   async occurrences(word: string): Promise<Hit[]> {

@@ -1,7 +1,6 @@
-import { type Passage, SLOT } from "./passage.ts";
+import { type Passage, SLOT, type Surroundings, surroundingsOf } from "./passage.ts";
 import { pattern, patternWith } from "./pattern.ts";
 import { fromPosition } from "./position.ts";
-import { type Surroundings, surroundingsOf } from "./surroundings.ts";
 import { type Action, actionNamed, BETWEEN, governingVerb } from "./verbs.ts";
 import { ADJECTIVES, FUNCTION_WORD, NOUNS, VERBS } from "./vocabulary.ts";
 

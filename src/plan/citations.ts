@@ -1,7 +1,6 @@
 import type { Focus } from "./focus.ts";
-import { CELL, lineAt, type Passage, SLOT } from "./passage.ts";
+import { CELL, lineAt, type Passage, SLOT, surroundingsOf } from "./passage.ts";
 import type { Certainty, LinesReference, Range } from "./plan.ts";
-import { surroundingsOf } from "./surroundings.ts";
 import { LINES_IN_PROSE, rangesIn } from "./targets.ts";
 
 const FILE_FOLLOWS = new RegExp(String.raw`^\)?\s*(?:of|in|from)\s+${SLOT}`);

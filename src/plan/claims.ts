@@ -1,6 +1,6 @@
+import type { Surroundings } from "./passage.ts";
 import { pattern } from "./pattern.ts";
 import type { Claim } from "./plan.ts";
-import type { Surroundings } from "./surroundings.ts";
 import type { Action } from "./verbs.ts";
 import { VERBS } from "./vocabulary.ts";
 
@@ -13,7 +13,7 @@ export const DELETED: Claim = { intent: "deletes", certainty: "stated" };
 export const UNCLEAR: Claim = { intent: "unclear", certainty: "hedged" };
 export const EITHER: Claim = { intent: "unclear", certainty: "implied" };
 
-const CLAIMS: Record<Action, Claim | undefined> = {
+export const CLAIMS: Record<Action, Claim | undefined> = {
   create: { intent: "creates", certainty: "stated" },
   add: SEEMS_NEW,
   touch: MAY_BE_NEW,
@@ -28,10 +28,6 @@ const CLAIMS: Record<Action, Claim | undefined> = {
   use: SEEMS_TO_EXIST,
   mention: undefined,
 };
-
-export function claimFor(action: Action): Claim | undefined {
-  return CLAIMS[action];
-}
 
 const MAKING = pattern(`${VERBS.create}|${VERBS.add}`);
 const ADDED_TO = /(?:\b(?:to|from|of|with|by|on|for) (?:the )?|\bexisting \w+ in )$/i;

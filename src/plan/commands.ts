@@ -43,23 +43,19 @@ export function referencesInCommand(text: string, line: number, scriptClaim: Cla
       return paths(destinationsOf(words.slice(command.startsWith("git") ? 1 : 0)), SEEMS_NEW);
     if (command.startsWith("git rm ") && !command.includes("--cached")) return paths(words.slice(1), DELETED);
     if (command.startsWith("git add ")) return paths(words, MAY_BE_NEW);
-    if (command.startsWith("cd "))
-      return paths(
-        words.map((word) => word.replace(/\/?$/, "/")),
-        UNCLEAR,
-      );
-    return paths(
-      [...command.matchAll(OUTPUT)].map(([, name = ""]) => name.replace(/["']/g, "")),
-      SEEMS_NEW,
-    );
+    if (command.startsWith("cd ")) return paths(words.map(asFolder), UNCLEAR);
+    const outputs = [...command.matchAll(OUTPUT)].map(([, name = ""]) => name.replace(/["']/g, ""));
+    return paths(outputs, SEEMS_NEW);
   });
 }
+
+const asFolder = (path: string) => path.replace(/\/?$/, "/");
 
 function destinationsOf(words: string[]): string[] {
   const target = words.at(-1) ?? "";
   if (pathTarget(target)?.shape === "file") return [target];
   return [
-    target.replace(/\/?$/, "/"),
+    asFolder(target),
     ...words.slice(0, -1).map((source) => posix.join(target, posix.basename(source))),
   ];
 }

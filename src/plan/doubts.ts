@@ -1,10 +1,9 @@
 import { CALLED_EXISTING } from "./actions.ts";
 import { MAY_EXIST, UNCLEAR } from "./claims.ts";
-import type { Passage } from "./passage.ts";
+import type { Passage, Surroundings } from "./passage.ts";
 import { pattern } from "./pattern.ts";
 import type { Claim } from "./plan.ts";
 import { isExcluded } from "./prose.ts";
-import type { Surroundings } from "./surroundings.ts";
 import { DOUBT, FIELDS, TOPICS, VERBS } from "./vocabulary.ts";
 
 const ASIDE = /\([^()]*\)/g;

@@ -27,10 +27,8 @@ export class Focus {
   add(path: string, passage: Passage, isTopic: boolean): void {
     const known = this.files.find((file) => file.path === path);
     const others = this.files.filter((file) => file !== known);
-    this.files = [{ path, passage, isTopic: isTopic || known?.isTopic === true }, ...others].slice(
-      0,
-      MOST_FILES,
-    );
+    const latest = { path, passage, isTopic: isTopic || known?.isTopic === true };
+    this.files = [latest, ...others].slice(0, MOST_FILES);
   }
 
   /** The files in focus, likeliest first; none if all were only mentioned in passing. */

@@ -1,3 +1,4 @@
+import { memoize } from "../util/collections.ts";
 import type { Fence } from "./plan.ts";
 
 /** Replaces a mention in a passage's prose, so that words in code are not read as the plan's own. */
@@ -59,4 +60,33 @@ export function wordsOf({ prose, mentions }: Text): string {
 
 export function lineAt({ line, breaks }: Text, offset: number): number {
   return line + 1 + breaks.findLastIndex((at) => at <= offset);
+}
+
+/** A mention's sentence, split at the mention. */
+export interface Surroundings {
+  before: string;
+  after: string;
+}
+
+/** Bounded, so that a plan of one endless sentence is still read in linear time. */
+const REACH = 240;
+const SENTENCE_END = new RegExp(String.raw`(?<!\b(?:e\.g|i\.e|vs|etc|cf))[.!?](?=\s)|[;。${CELL}]`, "gi");
+
+/** Cached, because several functions ask for the same mention's sentence. */
+export function surroundingsOf(passage: Passage, offset: number): Surroundings {
+  return inPassage(passage)(offset);
+}
+
+const inPassage = memoize(({ prose }: Passage) => memoize((offset: number) => splitAt(prose, offset)));
+
+function splitAt(prose: string, offset: number): Surroundings {
+  const sentences = (from: number, to: number) =>
+    prose
+      .slice(Math.max(0, from), to)
+      .replace(/\s{2,}|[^\S ]/g, " ")
+      .split(SENTENCE_END);
+  return {
+    before: sentences(offset - REACH, offset).at(-1) ?? "",
+    after: sentences(offset + 1, offset + 1 + REACH)[0] ?? "",
+  };
 }

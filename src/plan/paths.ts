@@ -1,7 +1,7 @@
 import { CALLED_EXISTING } from "./actions.ts";
 import { citation } from "./citations.ts";
 import {
-  claimFor,
+  CLAIMS,
   DELETED,
   EXISTS,
   isAddedTo,
@@ -13,9 +13,9 @@ import {
 } from "./claims.ts";
 import { withDoubts } from "./doubts.ts";
 import type { Mention, Passage } from "./passage.ts";
+import { type Surroundings, surroundingsOf } from "./passage.ts";
 import type { Claim, PathReference, Reference } from "./plan.ts";
 import { LEADING } from "./position.ts";
-import { type Surroundings, surroundingsOf } from "./surroundings.ts";
 import { type PathTarget, pathTarget } from "./targets.ts";
 import type { Action } from "./verbs.ts";
 import { FIELDS } from "./vocabulary.ts";
@@ -66,7 +66,7 @@ function claimOn({ ranges, member }: PathTarget, action: Action, around: Surroun
   if (action === "create" && member) return SEEMS_NEW;
   // Without a destination, "split" and "move" may leave the file where it is.
   if (action === "move" && /^ ?(?:to|→|->) ?\ufffc/.test(around.after)) return DELETED;
-  const claim = claimFor(action) ?? (isBeingMade(around) ? MAY_BE_NEW : SEEMS_TO_EXIST);
+  const claim = CLAIMS[action] ?? (isBeingMade(around) ? MAY_BE_NEW : SEEMS_TO_EXIST);
   const citesLines = ranges.length > 0 || /^ ?[(,]? ?(?:around |at )?~?lines? ~?\d/i.test(around.after);
   // Citing lines implies that the file exists, and deleting lines does not delete the file.
   const isOpen = claim === MAY_BE_NEW || claim === SEEMS_TO_EXIST || claim.intent === "deletes";

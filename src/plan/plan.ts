@@ -1,12 +1,10 @@
 import { clip } from "../util/text.ts";
 
-export type Intent = "exists" | "creates" | "deletes" | "unclear";
-
 /** `stated` by a label or verb, `implied` by the wording, or `hedged` as a guess. */
 export type Certainty = "stated" | "implied" | "hedged";
 
 export interface Claim {
-  intent: Intent;
+  intent: "exists" | "creates" | "deletes" | "unclear";
   certainty: Certainty;
 }
 
@@ -113,15 +111,17 @@ export function isInFence({ fences }: Plan, line: number): boolean {
   return fences.some(({ start, end }) => start <= line && line <= end);
 }
 
+/** The first lines of the fences that quote current code. */
+export function quotationLines({ references }: Plan): Set<number> {
+  return new Set(references.filter(({ kind }) => kind === "quote").map(({ line }) => line));
+}
+
 /** The new code in a range of the plan. Commands and quotations of current code are left out. */
-export function pastedIn({ fences, references }: Plan, { start, end }: Range): string[] {
-  const quoted = new Set(references.filter(({ kind }) => kind === "quote").map(({ line }) => line));
-  return fences
-    .filter(
-      (fence) =>
-        start <= fence.start && fence.start <= end && !quoted.has(fence.start) && !holdsCommands(fence),
-    )
-    .flatMap(({ code }) => code);
+export function pastedIn(plan: Plan, { start, end }: Range): string[] {
+  const quoted = quotationLines(plan);
+  return plan.fences
+    .filter((fence) => start <= fence.start && fence.start <= end)
+    .flatMap((fence) => (quoted.has(fence.start) || holdsCommands(fence) ? [] : fence.code));
 }
 
 /** A line of the plan, as a finding shows it. */

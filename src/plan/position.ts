@@ -1,5 +1,5 @@
+import type { Surroundings } from "./passage.ts";
 import { CELL, type Mention, type Passage, SLOT } from "./passage.ts";
-import type { Surroundings } from "./surroundings.ts";
 import { type Action, actionNamed, openingVerb, verbsIn } from "./verbs.ts";
 import { FIELDS } from "./vocabulary.ts";
 
@@ -19,12 +19,9 @@ export function fromPosition(
   if (passage.columns) return fromRow(passage, mention);
   if (mention !== passage.mentions[0]) return undefined;
   if (passage.headingLevel) return "touch";
+  if (!passage.listDepth) return undefined;
   // "Files to modify" often lists a new file too, and says so beside it.
-  return passage.listDepth
-    ? openingVerb(after) === "create"
-      ? "add"
-      : fromTitle(passage.lead ?? passage.headings.at(-1))
-    : undefined;
+  return openingVerb(after) === "create" ? "add" : fromTitle(passage.lead ?? passage.headings.at(-1));
 }
 
 function fromRow(row: Passage, mention: Mention): Action | undefined {

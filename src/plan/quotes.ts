@@ -5,6 +5,7 @@ import { LINES_IN_PROSE, rangesIn } from "./targets.ts";
 import { DOUBT, QUOTATION } from "./vocabulary.ts";
 
 const NO_LEAD: Passage = { line: 0, prose: "", mentions: [], breaks: [], headings: [] };
+const APPROXIMATE = /roughly|simplified|something like|approx|for each|e\.g\./i;
 const NOT_SOURCE = new Set(["mermaid", "console", "log"]);
 
 /** The fence as a quotation, if the plan presents it as a file's current code. */
@@ -33,21 +34,15 @@ export function quoteIn(fence: PlacedFence, inFocus: string[]): QuoteReference |
     language,
     citedLine: language === "diff" ? undefined : rangesIn(cited ?? "")[0]?.start,
     intent: "exists",
-    certainty:
-      DOUBT.hedge.test(lead.prose) ||
-      /roughly|simplified|something like|approx|for each|e\.g\./i.test(lead.prose)
-        ? "hedged"
-        : "stated",
+    certainty: DOUBT.hedge.test(lead.prose) || APPROXIMATE.test(lead.prose) ? "hedged" : "stated",
   };
 }
 
 function isCurrent({ lead, next, end }: PlacedFence): boolean {
   const isReplaced =
     next !== undefined && next.line <= end + 2 && QUOTATION.replacement.test(gist(next.prose));
-  const sentence =
-    gist(lead?.prose ?? "")
-      .split(/\.\s+/)
-      .at(-1) ?? "";
+  const sentences = gist(lead?.prose ?? "").split(/\.\s+/);
+  const sentence = sentences.at(-1) ?? "";
   return (
     (isReplaced && QUOTATION.replacing.test(sentence)) ||
     QUOTATION.current.test(sentence) ||

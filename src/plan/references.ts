@@ -4,12 +4,19 @@ import { EXISTS, isBeingMade, MAY_EXIST, SEEMS_NEW, UNCLEAR } from "./claims.ts"
 import { referencesInCommand, referencesInFence } from "./commands.ts";
 import { withDoubts } from "./doubts.ts";
 import { Focus } from "./focus.ts";
-import { lineAt, type Passage, type PlacedFence, type PlanDocument, wordsOf } from "./passage.ts";
+import {
+  lineAt,
+  type Passage,
+  type PlacedFence,
+  type PlanDocument,
+  type Surroundings,
+  surroundingsOf,
+  wordsOf,
+} from "./passage.ts";
 import { expandedPaths, pathReferences } from "./paths.ts";
 import type { Claim, Reference } from "./plan.ts";
 import { isExcluded } from "./prose.ts";
 import { quoteIn } from "./quotes.ts";
-import { type Surroundings, surroundingsOf } from "./surroundings.ts";
 import { symbolReference } from "./symbols.ts";
 import { targetOf } from "./targets.ts";
 import type { Action } from "./verbs.ts";

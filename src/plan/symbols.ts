@@ -1,10 +1,9 @@
 import { CALLED_EXISTING } from "./actions.ts";
-import { claimFor, EITHER, EXISTS, isBeingMade, MAY_BE_NEW, SEEMS_TO_EXIST, UNCLEAR } from "./claims.ts";
+import { CLAIMS, EITHER, EXISTS, isBeingMade, MAY_BE_NEW, SEEMS_TO_EXIST, UNCLEAR } from "./claims.ts";
 import { withDoubts } from "./doubts.ts";
-import { type Mention, type Passage, SLOT } from "./passage.ts";
+import { type Mention, type Passage, SLOT, type Surroundings, surroundingsOf } from "./passage.ts";
 import { pattern } from "./pattern.ts";
 import type { Claim, SymbolReference } from "./plan.ts";
-import { type Surroundings, surroundingsOf } from "./surroundings.ts";
 import type { SymbolTarget } from "./targets.ts";
 import type { Action } from "./verbs.ts";
 import { FUNCTION_WORD, NOUNS } from "./vocabulary.ts";
@@ -73,7 +72,7 @@ function homeOf(action: Action, { before, after }: Surroundings, files: { before
 
 function claimOn(action: Action, around: Surroundings, home: string | undefined): Claim {
   if (action === "touch") return EITHER;
-  const claim = claimFor(action);
+  const claim = CLAIMS[action];
   if (claim && claim !== SEEMS_TO_EXIST) return claim;
   if (!claim && isBeingMade(around)) return MAY_BE_NEW;
 

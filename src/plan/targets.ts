@@ -19,12 +19,7 @@ export interface SymbolTarget {
 }
 
 /** Line numbers with no file, such as `:19` or `L42`. */
-export interface LinesTarget {
-  kind: "lines";
-  ranges: Range[];
-}
-
-export type Target = PathTarget | SymbolTarget | LinesTarget;
+type ParsedLines = { kind: "lines"; ranges: Range[] };
 
 const LONGEST = 300;
 const RANGE = String.raw`~?L?(\d{1,7})(?:\s*(?:[-–—~]|\.\.|to|through|到|至)\s*~?L?(\d{1,7}))?`;
@@ -37,7 +32,7 @@ const PLACEHOLDER =
 const SYMBOL = /^(?:([A-Za-z_][\w.:]*?)(?:\.|#|::|->))?([A-Za-z_]\w*)[?!]?(\(.*\))?$/;
 
 /** What a mention names, judged by its spelling alone. */
-export function targetOf(mention: string): Target | undefined {
+export function targetOf(mention: string): PathTarget | SymbolTarget | ParsedLines | undefined {
   if (mention.length > LONGEST) return undefined;
   if (/^(?::|L)\d[\d,/:L–-]*$/.test(mention)) return { kind: "lines", ranges: rangesIn(mention) };
   const text = /^\[[^\]]*\]\((.+)\)$/.exec(mention)?.[1] ?? mention;
@@ -46,12 +41,11 @@ export function targetOf(mention: string): Target | undefined {
 
 export function rangesIn(text: string): Range[] {
   // In `cart.ts:42:7` the second number is a column.
-  return [...text.replace(/(\d):\d+/g, "$1").matchAll(new RegExp(RANGE, "g"))].map(
-    ([, start, end = start]) => ({
-      start: Number(start),
-      end: Math.max(Number(start), Number(end)),
-    }),
-  );
+  const matches = [...text.replace(/(\d):\d+/g, "$1").matchAll(new RegExp(RANGE, "g"))];
+  return matches.map(([, start, end = start]) => ({
+    start: Number(start),
+    end: Math.max(Number(start), Number(end)),
+  }));
 }
 
 /** A citation in prose: "lines 20-31", "around line 40", "L42", "第 5 行". */
@@ -75,13 +69,8 @@ export function pathTarget(text: string): PathTarget | undefined {
   const shape = shapeOf(path);
   if (!shape || (member && shape !== "file")) return undefined;
   const name = member && /^[\w:]+$/.test(member) ? member.split(":").at(-1) : undefined;
-  return {
-    kind: "path",
-    path: path.replace(/\/$/, ""),
-    shape,
-    ranges: rangesIn(lines?.[1] ?? ""),
-    member: name,
-  };
+  const ranges = rangesIn(lines?.[1] ?? "");
+  return { kind: "path", path: path.replace(/\/$/, ""), shape, ranges, member: name };
 }
 
 function shapeOf(path: string): PathTarget["shape"] | undefined {

@@ -1,13 +1,11 @@
+import { wordList } from "../util/text.ts";
 import { pattern } from "./pattern.ts";
 
 /** The words that plans use, in English and Chinese, in lower case. Add a language or template here. */
 
 /** Turns space-separated words into one alternation. `_` is a space; Latin words match whole. */
 function anyOf(list: string): string {
-  const words = list
-    .trim()
-    .split(/\s+/)
-    .map((word) => word.replaceAll("_", String.raw`[\s-]+`));
+  const words = wordList(list).map((word) => word.replaceAll("_", String.raw`[\s-]+`));
   const latin = words.filter((word) => /^[ -~’]+$/.test(word));
   const others = words.filter((word) => !latin.includes(word));
   return `(?:${[`(?<![a-z])(?:${latin.join("|")})(?![a-z])`, ...others].join("|")})`;

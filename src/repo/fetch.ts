@@ -6,7 +6,7 @@ import { complaintOf, Git } from "./git.ts";
 import { mergeBase } from "./history.ts";
 import { Store } from "./store.ts";
 
-export interface FetchRequest {
+interface FetchRequest {
   /** May or may not hold a checkout. */
   workspace: string;
   /** The repository's URL, used if no checkout has an origin. */

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { once } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
 
-export interface GitOptions {
+interface GitOptions {
   cwd?: string;
   input?: string;
   env?: Record<string, string>;

@@ -1,7 +1,7 @@
 import { memoize } from "../util/collections.ts";
 import { decode, escapeRegExp, splitLines } from "../util/text.ts";
 import { literal } from "./git.ts";
-import type { Store } from "./store.ts";
+import type { ObjectStore } from "./tree.ts";
 
 export interface FileChange {
   path: string;
@@ -22,16 +22,16 @@ const RAW = ["-r", "-z", "--raw", "--no-abbrev"];
 /** Use only with a pathspec: on a whole tree, finding moves is slow, and aborts in a partial clone. */
 const PAIR_MOVES = ["-M", "-l0"];
 
-export function mergeBase(store: Store, a: string, b: string): Promise<string | undefined> {
+export function mergeBase(store: ObjectStore, a: string, b: string): Promise<string | undefined> {
   return store.git.ask(["merge-base", a, b]);
 }
 
 /** A move shows as a deletion and an addition. Both ends are commit ids. */
-export function changesBetween(store: Store, from: string, to: string): Promise<FileChange[]> {
+export function changesBetween(store: ObjectStore, from: string, to: string): Promise<FileChange[]> {
   return comparisonsIn(store)(from)(to);
 }
 
-const comparisonsIn = memoize((store: Store) =>
+const comparisonsIn = memoize((store: ObjectStore) =>
   memoize((from: string) =>
     memoize(async (to: string) =>
       parseChanges(await store.git.text(["diff-tree", ...RAW, "--no-renames", from, to])),
@@ -39,54 +39,37 @@ const comparisonsIn = memoize((store: Store) =>
   ),
 );
 
-export async function movesBetween(store: Store, from: string, to: string, pathspecs: string[]) {
+export async function movesBetween(store: ObjectStore, from: string, to: string, pathspecs: string[]) {
   const args = ["diff-tree", ...RAW, ...PAIR_MOVES, "--diff-filter=R", from, to, "--", ...pathspecs];
   return parseChanges(await store.git.text(args));
 }
 
 /** With moves paired, unless git cannot: it gives up on thousands of candidates, and in a partial clone. */
-export async function netChanges(store: Store, from: string, to: string): Promise<FileChange[]> {
+export async function netChanges(store: ObjectStore, from: string, to: string): Promise<FileChange[]> {
   const paired = await store.git.ask(["diff-tree", ...RAW, "-M", from, to]);
   return paired === undefined ? changesBetween(store, from, to) : parseChanges(paired);
 }
 
 /** The hunks between two versions of a file, as a unified diff's lines. */
-export async function hunksBetween(store: Store, before: string, after: string): Promise<string[]> {
-  const patch = await store.git.bytes([
-    "diff",
-    "--text",
-    "--ignore-cr-at-eol",
-    "--histogram",
-    "-U6",
-    before,
-    after,
-  ]);
-  const lines = splitLines(decode(patch));
+export async function hunksBetween(store: ObjectStore, before: string, after: string): Promise<string[]> {
+  const options = ["--text", "--ignore-cr-at-eol", "--histogram", "-U6"];
+  const lines = splitLines(decode(await store.git.bytes(["diff", ...options, before, after])));
   const first = lines.findIndex((line) => line.startsWith("@@"));
   return first < 0 ? [] : lines.slice(first);
 }
 
-export async function messagesIn(store: Store, range: string): Promise<string[]> {
+export async function messagesIn(store: ObjectStore, range: string): Promise<string[]> {
   return (await store.git.text(["log", "-z", "--format=%B", range, "--"])).split("\0");
 }
 
 /** Newest first. */
 export async function commitsTouching(
-  store: Store,
+  store: ObjectStore,
   range: string,
   pathspecs: string[],
 ): Promise<CommitChanges[]> {
-  const order = ["--topo-order", "--full-history", "--no-merges"];
-  const log = await store.git.text([
-    "log",
-    ...RAW,
-    ...PAIR_MOVES,
-    ...order,
-    "--format=%x00%x00%H %P",
-    range,
-    "--",
-    ...pathspecs,
-  ]);
+  const options = [...RAW, ...PAIR_MOVES, "--topo-order", "--full-history", "--no-merges"];
+  const log = await store.git.text(["log", ...options, "--format=%x00%x00%H %P", range, "--", ...pathspecs]);
   return [...log.matchAll(/\0\0(\w+) (\w*)\0(.*?)(?=\0\0\w|$)/gs)].map(
     ([, commit = "", parent, raw = ""]) => ({
       commit,
@@ -103,7 +86,7 @@ function lastCommitThat(did: "A" | "D", tip: string, path: string): string[] {
 
 /** The commit before `path` was last added in the history of `tip`; undefined if a shallow history ends first. */
 export async function commitBeforeAdding(
-  store: Store,
+  store: ObjectStore,
   tip: string,
   path: string,
 ): Promise<string | undefined> {
@@ -112,25 +95,26 @@ export async function commitBeforeAdding(
 }
 
 /** Where the last commit that removed `path` moved it to, if git can tell. */
-export async function lastMoveOf(store: Store, tip: string, path: string): Promise<string | undefined> {
+export async function lastMoveOf(store: ObjectStore, tip: string, path: string): Promise<string | undefined> {
   const [commit, parent] = (await store.git.ask(lastCommitThat("D", tip, path)))?.split(" ") ?? [];
   const changes = commit && parent ? await netChanges(store, parent, commit) : [];
   return changes.find((file) => file.from === path && file.after)?.path;
 }
 
 /** The trailers, such as "Co-authored-by: …", of `revisions`; with `path`, only of commits that touch it. */
-export async function trailersOf(store: Store, revisions: string[], path?: string): Promise<string[]> {
+export async function trailersOf(store: ObjectStore, revisions: string[], path?: string): Promise<string[]> {
+  const pathspecs = path ? [literal(path)] : [];
   const log = await store.git.ask([
     "log",
     "--format=%(trailers:only,unfold)",
     ...revisions,
     "--",
-    ...(path ? [literal(path)] : []),
+    ...pathspecs,
   ]);
   return (log ?? "").split("\n").filter(Boolean);
 }
 
-export interface CommitSummary {
+interface CommitSummary {
   commit: string;
   date: string;
   subject: string;
@@ -140,25 +124,15 @@ export interface CommitSummary {
 
 /** The latest commits up to `tip` that added or removed a line of `path` containing `text`. */
 export async function revisionsOf(
-  store: Store,
+  store: ObjectStore,
   tip: string,
   path: string,
   text: string,
   most: number,
 ): Promise<CommitSummary[] | undefined> {
-  const args = [
-    "log",
-    `-${most}`,
-    "--follow",
-    "-p",
-    "-U0",
-    "--format=%x00%H %as %s",
-    `-G${escapeRegExp(text) || "."}`,
-  ];
-  const { stdout, end } = await store.git.attempt([...args, tip, "--", literal(path)], {
-    timeoutMs: 20_000,
-    maxBytes: 2 ** 25,
-  });
+  const options = [`-${most}`, "--follow", "-p", "-U0", "--format=%x00%H %as %s"];
+  const args = ["log", ...options, `-G${escapeRegExp(text) || "."}`, tip, "--", literal(path)];
+  const { stdout, end } = await store.git.attempt(args, { timeoutMs: 20_000, maxBytes: 2 ** 25 });
   if (end !== 0) return undefined;
   return [...stdout.toString().matchAll(/\0(\w+) (\S+) (.*)([^\0]*)/g)].map(
     ([, commit = "", date = "", subject = "", patch = ""]) => ({

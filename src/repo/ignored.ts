@@ -15,12 +15,8 @@ export async function ignoredAmong(tree: Tree, paths: string[]): Promise<Set<str
     : await tree.store.git.attempt(["-C", await writeIgnoreFiles(tree), "--work-tree=.", ...command], {
         input,
       });
-  return new Set(
-    stdout
-      .toString()
-      .split("\0")
-      .map((path) => path.replace(/^\.\/|\/$/g, "")),
-  );
+  const ignored = stdout.toString().split("\0");
+  return new Set(ignored.map((path) => path.replace(/^\.\/|\/$/g, "")));
 }
 
 async function writeIgnoreFiles(tree: Tree): Promise<string> {

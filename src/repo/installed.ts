@@ -4,13 +4,13 @@ import { basename, isAbsolute, join, posix, relative, resolve } from "node:path"
 import { glob } from "tinyglobby";
 import { literal } from "./git.ts";
 import { type Query, type SearchResult, searchFolder } from "./search.ts";
-import type { Store } from "./store.ts";
+import type { ObjectStore } from "./tree.ts";
 import { contentOf, type FileContent, MAX_FILE_BYTES, TOO_LARGE } from "./tree.ts";
 
 /** Hidden files may hold secrets and caches. The exceptions are folders of packages. */
 const HIDDEN = /(?:^|\/)\.(?!(?:pnpm|bun|deno|store)(?:\/|$))/;
 
-export interface InstalledFolder {
+interface InstalledFolder {
   /** The path that a model uses for it. */
   name: string;
   real: string;
@@ -19,7 +19,7 @@ export interface InstalledFolder {
 /** The source of installed dependencies: the only files that are read from disk, and only inside these folders. */
 export class Installed {
   constructor(
-    private readonly store: Store,
+    private readonly store: ObjectStore,
     readonly folders: InstalledFolder[],
   ) {}
 
@@ -52,10 +52,7 @@ export class Installed {
     if (!real) return { hits: [], unread: [] };
     const isFile = statSync(real).isFile();
     const result = isFile
-      ? await searchFolder(this.store, join(real, ".."), {
-          ...query,
-          within: [literal(basename(real))],
-        })
+      ? await searchFolder(this.store, join(real, ".."), { ...query, within: [literal(basename(real))] })
       : await searchFolder(this.store, real, query);
     const hits = result.hits
       .filter(({ path }) => !HIDDEN.test(path))
@@ -110,9 +107,8 @@ export async function findFolders(
       expandDirectories: false,
       followSymbolicLinks: false,
     };
-    const names = /[*?{]/.test(pattern)
-      ? await glob(pattern.replace(/^~\//, ""), options)
-      : [pattern.replace(/^~\//, "")];
+    const fromCwd = pattern.replace(/^~\//, "");
+    const names = /[*?{]/.test(pattern) ? await glob(fromCwd, options) : [fromCwd];
     for (const name of names.map((found) => found.replace(/\/$/, "")).sort()) {
       const real = realPathOf(resolve(cwd, name));
       if (!real || !statSync(real).isDirectory() || /(?:^|\/)\.git(?:\/|$)/i.test(name)) continue;

@@ -1,11 +1,9 @@
 import { availableParallelism } from "node:os";
-import { unique } from "../util/collections.ts";
+import { groupBy, unique } from "../util/collections.ts";
 import { BINARY_EXTENSIONS, PROSE_EXTENSIONS } from "../util/file-kinds.ts";
 import { escapeRegExp } from "../util/text.ts";
-import { anyOf } from "./any-of.ts";
 import { complaintOf, Git, type GitOutcome } from "./git.ts";
-import type { Store } from "./store.ts";
-import type { Tree } from "./tree.ts";
+import type { ObjectStore, Tree } from "./tree.ts";
 
 export interface Hit {
   path: string;
@@ -49,7 +47,7 @@ export async function search({ store, commit }: Tree, query: Query): Promise<Sea
 }
 
 /** Searches files on disk, following no link. Paths are given from `folder`. */
-export async function searchFolder(store: Store, folder: string, query: Query): Promise<SearchResult> {
+export async function searchFolder(store: ObjectStore, folder: string, query: Query): Promise<SearchResult> {
   return resultOf(await grep(store.git, query, [...LOCATED, "--no-index"], folder));
 }
 
@@ -88,24 +86,14 @@ export async function wordsWithEnds(
 async function grep(git: Git, query: Query, args: string[], cwd?: string): Promise<GitOutcome> {
   const { patterns, syntax, wholeWord } = query;
   if (patterns.length === 0) return { stdout: Buffer.alloc(0), stderr: "", end: 1 };
+  const run = (changed?: Partial<Query>) => grepOnce(git, { ...query, ...changed }, args, cwd);
   if (syntax !== "literal" || patterns.length === 1 || patterns.some(({ length }) => length > LONGEST_JOINED))
-    return grepOnce(git, query, args, cwd);
+    return run();
   const joined = wholeWord ? `(?<!\\w)${anyOf(patterns)}(?!\\w)` : anyOf(patterns);
-  const outcome = await grepOnce(
-    git,
-    { ...query, patterns: [joined], syntax: "perl", wholeWord: false },
-    args,
-    cwd,
-  );
+  const outcome = await run({ patterns: [joined], syntax: "perl", wholeWord: false });
   // Git rejects the joined pattern if it is built without PCRE, or if there are thousands of words.
-  return outcome.end === 128
-    ? grepOnce(
-        git,
-        { ...query, patterns: [patterns.map(escapeRegExp).join("|")], syntax: "extended" },
-        args,
-        cwd,
-      )
-    : outcome;
+  if (outcome.end !== 128) return outcome;
+  return run({ patterns: [patterns.map(escapeRegExp).join("|")], syntax: "extended" });
 }
 
 function grepOnce(git: Git, query: Query, args: string[], cwd: string | undefined): Promise<GitOutcome> {
@@ -139,4 +127,16 @@ function resultOf(outcome: GitOutcome, prefix = ""): SearchResult {
   );
   const finished = outcome.end === 0 || outcome.end === 1;
   return { hits, unread, failure: finished ? undefined : complaintOf(outcome) };
+}
+
+/** A regex for the longest of these texts. It is a prefix tree, so a thousand match as fast as ten. */
+export function anyOf(texts: readonly string[]): string {
+  const [only = "", other] = unique(texts);
+  if (other === undefined) return escapeRegExp(only);
+  const byFirst = groupBy(texts.filter(Boolean), ([first = ""]) => first);
+  const branches = [...byFirst].map(
+    ([first, same]) => escapeRegExp(first) + anyOf(same.map((text) => text.slice(first.length))),
+  );
+  if (texts.includes("")) branches.push("");
+  return branches.length > 1 ? `(?:${branches.join("|")})` : branches.join();
 }

@@ -4,19 +4,16 @@ import { join } from "node:path";
 import DataLoader from "dataloader";
 import { memoize } from "../util/collections.ts";
 import { Git, STAND_IN_IDENTITY } from "./git.ts";
-import { Tree } from "./tree.ts";
+import { type ObjectStore, Tree } from "./tree.ts";
 
-interface Lender {
-  objectFormat: string;
-  objects: string;
-  shallowFile: string;
-}
+/** The parts of a checkout that a store borrows. */
+type Lender = { objectFormat: string; objects: string; shallowFile: string };
 
 /**
  * A scratch bare repository that borrows a checkout's objects. Reading here keeps the checkout unaltered
  * and keeps its config and attributes, which can hide files from grep and diff, out of the results.
  */
-export class Store {
+export class Store implements ObjectStore {
   readonly git: Git;
   private workingTree: { commit: string; folder: string | undefined } | undefined;
 
@@ -39,12 +36,8 @@ export class Store {
   static async create(lender?: Lender): Promise<Store> {
     const store = new Store(mkdtempSync(join(tmpdir(), "plangate-")));
     process.once("exit", () => rmSync(store.folder, { recursive: true, force: true, maxRetries: 5 }));
-    await store.git.text([
-      "init",
-      "--bare",
-      "--template=",
-      `--object-format=${lender?.objectFormat ?? "sha1"}`,
-    ]);
+    const format = `--object-format=${lender?.objectFormat ?? "sha1"}`;
+    await store.git.text(["init", "--bare", "--template=", format]);
     if (lender) {
       writeFileSync(join(store.folder, "objects/info/alternates"), `${lender.objects}\n`);
       if (existsSync(lender.shallowFile)) copyFileSync(lender.shallowFile, join(store.folder, "shallow"));
@@ -59,30 +52,22 @@ export class Store {
 
   async commitWorkingTree(tree: string, parent: string | undefined, folder: string | undefined) {
     const parents = parent ? ["-p", parent] : [];
-    const commit = await this.git.text([
-      ...STAND_IN_IDENTITY,
-      "commit-tree",
-      ...parents,
-      "-m",
-      "Working tree",
-      tree,
-    ]);
+    const args = [...STAND_IN_IDENTITY, "commit-tree", ...parents, "-m", "Working tree", tree];
+    const commit = await this.git.text(args);
     this.workingTree = { commit, folder };
     return commit;
   }
 
-  /** Undefined if the store lacks the commit. */
   treeIdOf(commit: string): Promise<string | undefined> {
     return this.git.ask(["rev-parse", "--verify", "--quiet", `${commit}^{tree}`]);
   }
 
-  /** The commits whose parents a shallow history lacks. */
   cutOffCommits(): Set<string> {
     const file = join(this.folder, "shallow");
     return new Set(existsSync(file) ? readFileSync(file, "utf8").match(/\w+/g) : []);
   }
 
-  /** Undefined for an object that a partial clone lacks. Reads made together share one git process. */
+  /** Reads made together share one git process. */
   blob(id: string): Promise<Buffer | undefined> {
     return this.blobs.load(id);
   }

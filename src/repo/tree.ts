@@ -1,7 +1,6 @@
 import { memoize } from "../util/collections.ts";
 import { decode, looksBinary, splitLines } from "../util/text.ts";
-import { literal } from "./git.ts";
-import type { Store } from "./store.ts";
+import { type Git, literal } from "./git.ts";
 
 export const MAX_FILE_BYTES = 8 * 2 ** 20;
 export const TOO_LARGE = { unreadable: "is larger than 8 MiB" };
@@ -20,10 +19,23 @@ const KINDS: Record<string, Entry["kind"]> = { 10: "file", 12: "symlink", 16: "s
 
 export type FileContent = { lines: string[] } | { unreadable: string };
 
+/** The reading side of a `Store`. */
+export interface ObjectStore {
+  readonly folder: string;
+  readonly git: Git;
+  tree(commit: string): Tree;
+  /** Undefined if the store lacks the commit. */
+  treeIdOf(commit: string): Promise<string | undefined>;
+  /** Undefined for an object that a partial clone lacks. */
+  blob(id: string): Promise<Buffer | undefined>;
+  /** The commits whose parents a shallow history lacks. */
+  cutOffCommits(): Set<string>;
+}
+
 /** A read-only view of one commit. */
 export class Tree {
   constructor(
-    readonly store: Store,
+    readonly store: ObjectStore,
     readonly commit: string,
     /** Where the files lie, if this commit is a snapshot of the working tree. */
     readonly workTree: string | undefined,

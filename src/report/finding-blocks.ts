@@ -65,10 +65,13 @@ export class FindingBlocks {
     return item.kind === "search" ? this.source(item) : `${this.source(item)}\n${fenced(item.text)}`;
   }
 
-  sources(grounds: Justification | undefined): string {
-    return grounds?.evidence.length
-      ? ` (${grounds.evidence.map((item) => this.source(item)).join(", ")})`
-      : "";
+  /** Where the first `most` quotations of a justification are. */
+  quotedSources({ evidence }: Justification, most: number): string {
+    return this.sources({ evidence: evidence.filter(({ kind }) => kind === "quote").slice(0, most) });
+  }
+
+  private sources({ evidence = [] }: Partial<Justification> = {}): string {
+    return evidence.length > 0 ? ` (${evidence.map((item) => this.source(item)).join(", ")})` : "";
   }
 
   private source(item: Evidence): string {

@@ -20,7 +20,7 @@ const SHOWN_OPEN = 5;
 const RESERVE = 4000;
 const COMMANDS = "Maintainers can comment `/review-plan dismiss ID REASON`, or `/review-plan help`.";
 
-export interface MarkdownOptions {
+interface MarkdownOptions {
   maxLength?: number;
   links?: Links;
 }
@@ -41,15 +41,12 @@ export function renderMarkdown(
     });
 
   const { reviews } = result;
-  const all = reviews
-    .flatMap((review) =>
-      review.findings.map((finding) => ({
-        finding,
-        isAdvice: review.advisory === true,
-        blocks: new FindingBlocks(review, links),
-      })),
+  const rendered = reviews.map((review) => ({ review, blocks: new FindingBlocks(review, links) }));
+  const all = rendered
+    .flatMap(({ review, blocks }) =>
+      review.findings.map((finding) => ({ finding, blocks, isAdvisory: !!review.advisory })),
     )
-    .sort((a, b) => Number(a.isAdvice) - Number(b.isAdvice) || worstFirst(a.finding, b.finding));
+    .sort((a, b) => Number(a.isAdvisory) - Number(b.isAdvisory) || worstFirst(a.finding, b.finding));
   const withStatus = (status: Finding["status"]) => all.filter(({ finding }) => finding.status === status);
   const closed = (status: Finding["status"]) =>
     withStatus(status).map(({ finding, blocks }) => blocks.closed(finding));
@@ -60,18 +57,14 @@ export function renderMarkdown(
   const decisions = fitting(describeDecisions(result).map((text) => `> ${inline(text)}`));
   const worst = fitting(openBlocks.slice(0, SHOWN_OPEN));
   const gaps = fitting(reviews.flatMap(gapBlocks));
-  const progress = fitting(
-    reviews.flatMap((review) => progressBlocks(review, new FindingBlocks(review, links))),
-  );
+  const progress = fitting(rendered.flatMap(({ review, blocks }) => progressBlocks(review, blocks)));
   const dismissed = fitting(closed("dismissed"));
   const coverage = fitting(reviews.map(coverageBlock));
   const more = fitting(openBlocks.slice(SHOWN_OPEN));
-  const tables = fitting(reviews.flatMap((review) => stepTable(review, new FindingBlocks(review, links))));
+  const tables = fitting(rendered.flatMap(({ review, blocks }) => stepTable(review, blocks)));
   const fixed = fitting(closed("fixed"));
   const refuted = fitting(
-    reviews.flatMap((review) =>
-      review.refuted.map((finding) => new FindingBlocks(review, links).refuted(finding)),
-    ),
+    rendered.flatMap(({ review, blocks }) => review.refuted.map((finding) => blocks.refuted(finding))),
   );
   const dropped = fitting(reviews.flatMap(droppedBlocks));
   const briefs = fitting(
@@ -95,17 +88,15 @@ export function renderMarkdown(
     ...collapsed("Prompt for a coding agent", prompt),
     ...collapsed("What was checked", coverage),
     ...collapsed("Brief", briefs),
-    ...(omitted > 0
-      ? [
-          `${count(omitted, "item")} did not fit here.${links ? ` See [the run](${links.run}) for the rest.` : ""}`,
-        ]
-      : []),
-    ...(links
-      ? [
-          `<sub>For ${links.head.slice(0, 7)} · [run](${links.run})${open.length > 0 ? ` · ${COMMANDS}` : ""}</sub>`,
-        ]
-      : []),
   ];
+  if (omitted > 0) {
+    const rest = links ? ` See [the run](${links.run}) for the rest.` : "";
+    blocks.push(`${count(omitted, "item")} did not fit here.${rest}`);
+  }
+  if (links) {
+    const commands = open.length > 0 ? ` · ${COMMANDS}` : "";
+    blocks.push(`<sub>For ${links.head.slice(0, 7)} · [run](${links.run})${commands}</sub>`);
+  }
   return `${blocks.join("\n\n")}\n`;
 }
 
@@ -114,8 +105,7 @@ function collapsed(summary: string, blocks: string[]): string[] {
 }
 
 function gapBlocks({ kind, plan, coverage }: Review): string[] {
-  const gaps = describeAllUnfinished(coverage);
-  return unique(gaps).map(
+  return unique(describeAllUnfinished(coverage)).map(
     (gap) => `**Not reviewed:** ${kind === "plan" ? "" : "the code for "}${code(plan)}, ${inline(gap)}`,
   );
 }

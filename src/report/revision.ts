@@ -1,12 +1,11 @@
 import { capped, clip, count } from "../util/text.ts";
-import { FACTS } from "../verdict/constants.ts";
 import { isOpen } from "../verdict/finding.ts";
 import type { Answer, Result, Review, Revision } from "../verdict/schema.ts";
 import { code, fenced, forLog, inline, oneLine, printable } from "./escape.ts";
 import { FindingBlocks } from "./finding-blocks.ts";
 import type { Paint } from "./paint.ts";
 import { renderText } from "./terminal.ts";
-import { describeAllUnfinished, describeReview, describeReviewers } from "./wording.ts";
+import { describeAllUnfinished, describeReview, describeReviewers, isFactsOnly } from "./wording.ts";
 
 const MOST_LISTED = 15;
 
@@ -15,9 +14,8 @@ function describeAnswer({ decision, severity, title, reason }: Answer): string {
 }
 
 function describeOutcome({ patch, rounds, was }: Revision, review: Review): string {
-  const isKeyless = review.coverage.every(({ reviewer }) => reviewer === FACTS);
   const unchanged =
-    review.findings.some(isOpen) && isKeyless
+    review.findings.some(isOpen) && isFactsOnly(review)
       ? "With no model, only a moved path or drifted lines can be corrected"
       : "Nothing was changed";
   return patch
@@ -42,8 +40,7 @@ export function renderRevisionMarkdown(revision: Revision, review: Review, room:
       .map((row) => `- ${row}`)
       .join("\n");
   const answers = revision.answers.map(
-    (answer) =>
-      `${code(answer.id)} ${inline(describeAnswer(answer))}${blocks.sources({ ...answer, evidence: answer.evidence.filter(({ kind }) => kind === "quote").slice(0, 1) })}`,
+    (answer) => `${code(answer.id)} ${inline(describeAnswer(answer))}${blocks.quotedSources(answer, 1)}`,
   );
   const open = review.findings
     .filter(isOpen)

@@ -3,7 +3,7 @@ import { FACTS } from "../verdict/constants.ts";
 import type { Review, StepReport } from "../verdict/schema.ts";
 import { code, inline } from "./escape.ts";
 import type { FindingBlocks } from "./finding-blocks.ts";
-import { describeProgress, exceptionsAmong } from "./progress.ts";
+import { describeProgress } from "./wording.ts";
 
 const MOST_LISTED = 10;
 const MOST_ROWS = 150;
@@ -19,34 +19,24 @@ export function progressBlocks(review: Review, blocks: FindingBlocks): string[] 
   const { plan, steps = [], planChanges = [], unplanned = [], advisory, planCommit } = review;
   if (steps.length === 0) return [];
   const isByName = steps.every(({ reviewer }) => reviewer === FACTS);
-  const exceptions = exceptionsAmong(steps).map(
-    (step) => `**${step.status}**, ${nameOf(step, blocks)}: ${inline(step.title)} — ${inline(step.reason)}`,
-  );
+  const problems = ["missing", "partial", "deviated"]
+    .flatMap((status) => steps.filter((step) => step.status === status))
+    .map(
+      (step) => `**${step.status}**, ${nameOf(step, blocks)}: ${inline(step.title)} — ${inline(step.reason)}`,
+    );
   const changes = planChanges.map(
     ({ change, id, title }) => `**${change}**, step ${inline(id)}: ${inline(title)}`,
   );
-  return [
-    [
-      `**The code for ${code(plan)}: ${describeProgress(steps)}**${advisory ? " (advisory)" : ""}${isByName ? ", going by file and symbol names alone" : ""}`,
-      bullets(atMost(exceptions, MOST_LISTED, "step")),
-    ]
-      .join("\n\n")
-      .trim(),
-    ...(changes.length > 0
-      ? [
-          `The plan has changed since its first version${planCommit ? ", which is still the one that counts" : ""}:\n\n${bullets(atMost(changes, 2 * MOST_LISTED, "step"))}`,
-        ]
-      : []),
-    ...(unplanned.length > 0
-      ? [
-          `Changed, but not in the plan: ${atMost(
-            unplanned.map((path) => code(clip(path, 200))),
-            MOST_LISTED,
-            "file",
-          ).join(", ")}`,
-        ]
-      : []),
-  ];
+  const files = unplanned.map((path) => code(clip(path, 200)));
+  const heading = `**The code for ${code(plan)}: ${describeProgress(steps)}**${advisory ? " (advisory)" : ""}${isByName ? ", going by file and symbol names alone" : ""}`;
+  const result = [`${heading}\n\n${bullets(atMost(problems, MOST_LISTED, "step"))}`.trim()];
+  if (changes.length > 0)
+    result.push(
+      `The plan has changed since its first version${planCommit ? ", which is still the one that counts" : ""}:\n\n${bullets(atMost(changes, 2 * MOST_LISTED, "step"))}`,
+    );
+  if (files.length > 0)
+    result.push(`Changed, but not in the plan: ${atMost(files, MOST_LISTED, "file").join(", ")}`);
+  return result;
 }
 
 export function stepTable({ plan, steps = [] }: Review, blocks: FindingBlocks): string[] {
@@ -55,21 +45,13 @@ export function stepTable({ plan, steps = [] }: Review, blocks: FindingBlocks): 
   const cell = (markdown: string) => markdown.replace(/\\?\|/g, "\\|");
   const isLong = steps.length > MOST_LINKED;
   const rows = steps.map((step) => {
-    const grounds =
-      inline(clip(step.reason, isLong ? 60 : 400)) +
-      blocks.sources({
-        ...step,
-        evidence: step.evidence.filter(({ kind }) => kind === "quote").slice(0, isLong ? 0 : 2),
-      });
+    const grounds = inline(clip(step.reason, isLong ? 60 : 400)) + blocks.quotedSources(step, isLong ? 0 : 2);
     const name = isLong ? inline(step.id) : nameOf(step, blocks);
     const cells = [`${name}: ${inline(step.title)}`, step.status.replaceAll("-", " "), grounds];
     return `| ${cells.map(cell).join(" | ")} |`;
   });
-  return [
-    [`| ${cell(code(plan))} | Status | Why |`, "|---|---|---|", ...atMost(rows, MOST_ROWS, "step")].join(
-      "\n",
-    ),
-  ];
+  const header = `| ${cell(code(plan))} | Status | Why |\n|---|---|---|`;
+  return [[header, ...atMost(rows, MOST_ROWS, "step")].join("\n")];
 }
 
 function nameOf({ id, line }: StepReport, blocks: FindingBlocks): string {

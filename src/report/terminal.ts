@@ -2,12 +2,12 @@ import { isOpen } from "../verdict/finding.ts";
 import type { Evidence, Finding, Result, Review } from "../verdict/schema.ts";
 import { oneLine, printable, withoutCommands } from "./escape.ts";
 import { type Paint, PLAIN, type Style } from "./paint.ts";
-import { describeProgress } from "./progress.ts";
 import {
   describeAgreement,
   describeAllUnfinished,
   describeClosure,
   describeMarks,
+  describeProgress,
   describeReferences,
   describeRefutation,
   describeReview,

@@ -3,16 +3,25 @@ import { FACTS, SEVERITIES } from "../verdict/constants.ts";
 import { totalUsage, wasCutShort } from "../verdict/coverage.ts";
 import { gating, resultOf } from "../verdict/decide.ts";
 import { isOpen, worstFirst } from "../verdict/finding.ts";
-import type { Attribution, Coverage, Evidence, Finding, Result, Review, Usage } from "../verdict/schema.ts";
+import type {
+  Attribution,
+  Coverage,
+  Evidence,
+  Finding,
+  Result,
+  Review,
+  StepReport,
+  StepStatus,
+  Usage,
+} from "../verdict/schema.ts";
 import { capSeverity } from "../verdict/severity.ts";
-import { describeProgress } from "./progress.ts";
 
 /** Sentences that every format shares. They may hold untrusted text; each format escapes them. */
 
+export const isFactsOnly = ({ coverage }: Review) => coverage.every(({ reviewer }) => reviewer === FACTS);
+
 function verdictLabel(verdict: string, reviews: Review[]): string {
-  const factsOnly =
-    reviews.length > 0 &&
-    reviews.every(({ coverage }) => coverage.every(({ reviewer }) => reviewer === FACTS));
+  const factsOnly = reviews.length > 0 && reviews.every(isFactsOnly);
   return factsOnly && verdict.startsWith("GO") ? `${verdict} (facts only)` : verdict;
 }
 
@@ -75,13 +84,8 @@ export function annotationsOf(reviews: Review[]) {
     .flatMap((review) =>
       review.findings.filter(isOpen).map((finding) => {
         const { path, line } = placeOf(finding, review);
-        return {
-          finding,
-          review,
-          path,
-          line,
-          weight: capSeverity(finding.severity, { advisory: review.advisory }),
-        };
+        const weight = capSeverity(finding.severity, { advisory: review.advisory });
+        return { finding, review, path, line, weight };
       }),
     )
     .sort((a, b) => worstFirst(a.finding, b.finding));
@@ -140,19 +144,13 @@ export function describeAllUnfinished(coverage: Coverage[]): string[] {
 /** A line for each reviewer, then their total. */
 export function describeReviewers({ coverage, spent }: Review): string[] {
   const rows = coverage.map((entry) => {
-    const state = entry.held
-      ? ["not run"]
-      : !entry.finished
-        ? ["unfinished"]
-        : wasCutShort(entry)
-          ? ["cut short by its budget"]
-          : [];
     const usage = entry.usage?.turns ? ` (${describeUsage(entry.usage)})` : "";
-    return [
-      describeAttribution(entry) + usage,
-      ...state,
-      ...(entry.reused ? ["reused from an earlier run"] : []),
-    ].join(", ");
+    const parts = [describeAttribution(entry) + usage];
+    if (entry.held) parts.push("not run");
+    else if (!entry.finished) parts.push("unfinished");
+    else if (wasCutShort(entry)) parts.push("cut short by its budget");
+    if (entry.reused) parts.push("reused from an earlier run");
+    return parts.join(", ");
   });
   const usages = coverage.map(({ usage }) => usage).filter((usage) => usage?.turns);
   const total = totalUsage(usages);
@@ -208,4 +206,14 @@ function describeCounts(findings: Finding[]): string {
     return amount > 0 ? [`${amount} ${kind}`] : [];
   });
   return counts.join(", ") || "no findings";
+}
+
+/** A step that was done in another way counts as done. */
+export function describeProgress(steps: StepReport[]): string {
+  const amount = (...statuses: StepStatus[]) =>
+    steps.filter(({ status }) => statuses.includes(status)).length;
+  const rest = (["partial", "missing", "unverifiable", "not-in-this-change"] as const).flatMap((status) =>
+    amount(status) > 0 ? [`${amount(status)} ${status.replaceAll("-", " ")}`] : [],
+  );
+  return [`${amount("done", "deviated")} of ${count(steps.length, "step")} done`, ...rest].join(", ");
 }

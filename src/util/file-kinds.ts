@@ -1,18 +1,18 @@
-const words = (list: string) => list.trim().split(/\s+/);
+import { wordList } from "./text.ts";
 
-export const PROSE_EXTENSIONS = words("md mdx mdc markdown rst adoc txt");
+export const PROSE_EXTENSIONS = wordList("md mdx mdc markdown rst adoc txt");
 
-export const BINARY_EXTENSIONS = words(`
+export const BINARY_EXTENSIONS = wordList(`
   png jpg jpeg gif webp ico icns bmp tiff avif psd mp3 mp4 mov webm wav ogg pdf zip gz tgz bz2 xz zst 7z tar
   jar aar war apk dmg exe dll so dylib a o class wasm woff woff2 ttf otf eot sqlite db parquet pkl npy npz
   pt onnx h5 bin`);
 
-const SOURCE = words(`
+const SOURCE = wordList(`
   ts tsx mts cts js jsx mjs cjs vue svelte astro py pyi rb erb rake go rs swift m mm kt kts java scala groovy
   gradle c h cc cpp hpp cxx cs fs php ex exs erl hs ml clj lua pl r jl dart zig nim sh bash zsh fish ps1 bat
   cmd sql proto graphql gql prisma tf nix wgsl glsl cl cu  sol`);
 
-const DATA = words(`
+const DATA = wordList(`
   json jsonc jsonl yaml yml toml ini cfg conf xml plist properties lock csv tsv svg env example mod sum snap
   ipynb tmpl tpl j2 hbs mk cmake xcconfig pbxproj gemspec html css scss sass less`);
 

@@ -14,6 +14,10 @@ export function splitLines(text: string): string[] {
   return text === "" ? [] : text.replace(/\n$/, "").split("\n");
 }
 
+export function wordList(text: string): string[] {
+  return text.trim().split(/\s+/);
+}
+
 export function numbered(lines: string[], first = 1): string {
   return lines.map((line, index) => `${first + index}| ${line}`).join("\n");
 }

@@ -40,7 +40,7 @@ const CAPS_BY_RULE: Record<string, Severity> = {
   "untested-risk": "MAJOR",
 };
 
-export type CapReason = keyof typeof CAPS;
+type CapReason = keyof typeof CAPS;
 export type CapReasons = Partial<Record<CapReason, boolean>>;
 
 export function capSeverity(severity: Severity, reasons: CapReasons): Severity {

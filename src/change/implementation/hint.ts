@@ -27,17 +27,11 @@ export async function hintFor(
     onlyMatch: true,
     within: ["*.md", "*.markdown"],
   });
-  const likeliest = [
-    ...groupBy(
-      hits.filter(({ path }) => isPlan(path)),
-      ({ path }) => path,
-    ),
-  ]
+  const inPlans = hits.filter(({ path }) => isPlan(path));
+  const fewest = Math.min(patterns.length, Math.max(FEWEST_SHARED, (LEAST_SHARE * patterns.length) / 2));
+  const likeliest = [...groupBy(inPlans, ({ path }) => path)]
     .map(([path, own]) => ({ path, names: unique(own.map(({ text }) => text)).length }))
-    .filter(
-      ({ names }) =>
-        names >= Math.min(patterns.length, Math.max(FEWEST_SHARED, (LEAST_SHARE * patterns.length) / 2)),
-    )
+    .filter(({ names }) => names >= fewest)
     .reverse()
     .sort((a, b) => b.names - a.names)
     .slice(0, MOST_PLANS_READ);

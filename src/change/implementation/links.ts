@@ -18,7 +18,7 @@ import { documentsPromisedBy, filesNamedBy } from "./work.ts";
 /** Ticking or archiving more merged plans than this at once is housekeeping, not implementation. */
 const MOST_FINISHED_AT_ONCE = 5;
 
-export interface LinkOptions {
+interface LinkOptions {
   settings: Settings;
   description?: string;
   repositoryUrl?: string;
@@ -28,24 +28,15 @@ export interface LinkOptions {
   isAsked?: boolean;
 }
 
-export interface Links {
-  implementations: ImplementationJob[];
-  notices: string[];
-}
-
 /** The plans that a `Plan:` line names, and those that the change adds, ticks or archives along with code. */
-export async function implementedPlans(change: Change, options: LinkOptions): Promise<Links> {
+export async function implementedPlans(change: Change, options: LinkOptions) {
   const { settings, isAsked } = options;
   const isPlan = planMatcher(settings.plans);
   const documents = await documentsAround(change, isPlan);
   const moves = movesAmong(documents);
   const { named, broken } = await namedPlans(change, options, isPlan);
-  const code = await codeAmong(
-    change.files.map(({ path }) => path),
-    change.store.tree(change.base),
-    isPlan,
-  );
-
+  const paths = change.files.map(({ path }) => path);
+  const code = await codeAmong(paths, change.store.tree(change.base), isPlan);
   const touched = await addedOrFinished(documents, change, isPlan);
   const finished = touched.filter(({ before }) => before);
   const isTidying = finished.length > MOST_FINISHED_AT_ONCE;
@@ -53,7 +44,7 @@ export async function implementedPlans(change: Change, options: LinkOptions): Pr
   const link = async (path: string, stated?: Stated) => {
     const job = jobOf(change, path, await versionsOf(change, path, moves), stated);
     // A merged plan's work may be wholly in lockfiles or generated files, as with a dependency upgrade.
-    const isStatedWork = stated && job.merged && change.files.some((file) => isByProduct(file.path));
+    const isStatedWork = stated && job.merged && paths.some(isByProduct);
     if (
       !jobs.has(job.path) &&
       (isAsked || isStatedWork || code.length > 0 || (await changesDocuments(job, isPlan)))
@@ -64,7 +55,7 @@ export async function implementedPlans(change: Change, options: LinkOptions): Pr
       });
   };
   for (const [path, stated] of named) await link(path, stated);
-  if (isAsked || change.files.some(({ path }) => !isPlan(path)))
+  if (isAsked || !paths.every(isPlan))
     for (const { path, before } of touched)
       if (!(before && isTidying)) await link(path, isAsked ? "all" : undefined);
 

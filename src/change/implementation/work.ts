@@ -73,7 +73,7 @@ export function seemsUnderWay(plan: Plan, shared: string[], added: string[]): bo
   if (shared.some((path) => added.includes(path))) return true;
   const { steps } = plan;
   const files = pathsIn(plan).filter(({ shape }) => shape === "file");
-  if (steps.some(({ isTicked }) => isTicked) && steps.every(({ isTicked }) => isTicked)) return false;
+  if (steps.length > 0 && steps.every(({ isTicked }) => isTicked)) return false;
   if (files.some(({ intent, certainty }) => intent === "creates" && certainty === "stated")) return false;
   const edited = unique(files.filter(({ edits }) => edits).map(({ subject }) => subject));
   const touched = edited.filter((subject) => shared.some((path) => eitherEndsWith(path, subject)));

@@ -1,10 +1,10 @@
-import type { Range } from "../../plan/plan.ts";
+import type { LinesReference, QuoteReference, Range } from "../../plan/plan.ts";
 import { groupBy } from "../../util/collections.ts";
 import { QuotationFinder } from "../../util/quotation.ts";
 import { clip, numbered } from "../../util/text.ts";
 import { citedFiles } from "../cited-files.ts";
+import { widened } from "../definitions.ts";
 import type { Scene } from "../scene.ts";
-import { widened } from "./enclosing.ts";
 
 const LONGEST_EXCERPT = 90;
 
@@ -21,19 +21,18 @@ export async function citedCode(scene: Scene): Promise<string[]> {
       const [file, other] = (await citedFiles(reference, scene)) ?? [];
       // If it is unclear which file is cited, show none: the wrong one would mislead.
       if (!file || (other && reference.kind === "lines" && reference.certainty !== "stated")) return [];
-      const ranges =
-        reference.kind === "lines"
-          ? reference.ranges
-          : [
-              new QuotationFinder(file.lines).locate(reference.code.join("\n"), reference.citedLine ?? 1) ??
-                [],
-            ].flat();
-      return ranges
+      return rangesOf(reference, file.lines)
         .filter(({ start }) => start >= 1 && start <= file.lines.length)
         .map((range) => ({ ...file, ...widened(file.lines, range) }));
     }),
   );
   return [...groupBy(excerpts.flat(), ({ path }) => path).values()].flatMap(joined).map(render);
+}
+
+function rangesOf(reference: LinesReference | QuoteReference, lines: string[]): Range[] {
+  if (reference.kind === "lines") return reference.ranges;
+  const found = new QuotationFinder(lines).locate(reference.code.join("\n"), reference.citedLine ?? 1);
+  return found ? [found] : [];
 }
 
 function joined(excerpts: Excerpt[]): Excerpt[] {

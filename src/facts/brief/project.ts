@@ -48,22 +48,15 @@ export async function projectSetup(scene: Scene): Promise<string[]> {
   const workflows = await Promise.all(
     index.childrenOf(".github/workflows").map(async (path) => {
       const lines = (await scene.lines(path)) ?? [];
-      return row(
-        `CI, ${path}`,
-        lines.flatMap((line) => /^[\s-]*run:\s*([^|>\s].*)/.exec(line)?.[1] ?? []),
-        "; ",
-      );
+      const commands = lines.flatMap((line) => /^[\s-]*run:\s*([^|>\s].*)/.exec(line)?.[1] ?? []);
+      return row(`CI, ${path}`, commands, "; ");
     }),
   );
+  const conventions = CONVENTIONS.filter((path) => index.has(path));
+  const packages = PACKAGE_FILES.flatMap((name) => index.withName(name));
   return [
-    ...row(
-      "Conventions",
-      CONVENTIONS.filter((path) => index.has(path)),
-    ),
-    ...row(
-      "Packages",
-      PACKAGE_FILES.flatMap((name) => index.withName(name)),
-    ),
+    ...row("Conventions", conventions),
+    ...row("Packages", packages),
     ...manifests.slice(0, 5).flatMap(({ path, names }) => row(path, names)),
     ...workflows.flat(),
   ];

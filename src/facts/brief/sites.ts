@@ -2,9 +2,8 @@ import type { Hit } from "../../repo/search.ts";
 import { groupBy, unique } from "../../util/collections.ts";
 import { isProse, isSource, isTest } from "../../util/file-kinds.ts";
 import { clip, count } from "../../util/text.ts";
-import { namesDefinedIn } from "../definitions.ts";
+import { functionStart, namesDefinedIn } from "../definitions.ts";
 import type { Scene } from "../scene.ts";
-import { functionStart } from "./enclosing.ts";
 
 const MOST_LISTED = 14;
 const MOST_FILES = 3;
@@ -57,7 +56,7 @@ export class SiteLister {
   private readonly words: Set<string>;
 
   constructor(private readonly scene: Scene) {
-    this.files = new Set(scene.namedPaths().flatMap(({ subject }) => scene.filesAt(subject)));
+    this.files = new Set(scene.namedFiles());
     this.words = new Set(scene.plan.lines.join(" ").match(/\w+/g));
   }
 
@@ -74,28 +73,19 @@ export class SiteLister {
           .map((entry, turn) => ({ ...entry, turn })),
       )
       .sort((a, b) => a.turn - b.turn || a.rank - b.rank);
+    const listed = ranked.slice(0, MOST_LISTED).sort((a, b) => a.rank - b.rank);
+    const unlisted = ranked.slice(MOST_LISTED).map(({ site }) => site);
+    const tests = sites.filter(({ inTest, text }) => inTest && text !== "");
+    // Other plans record the past, and need no update.
+    const documents = hits.filter(({ path }) => isProse(path) && !this.scene.siblings.includes(path));
     const rows = [
-      ...ranked
-        .slice(0, MOST_LISTED)
-        .sort((a, b) => a.rank - b.rank)
-        .map(({ site, rank }) => {
-          const place = `${site.path}:${site.line}${site.within ? ` in ${site.within}` : ""}`;
-          return `- ${LABELS[rank]}: ${place}: ${clip(site.text, 140)}`;
-        }),
-      ...this.fileRow(
-        "also in",
-        ranked.slice(MOST_LISTED).map(({ site }) => site),
-        MOST_LISTED,
+      ...listed.map(
+        ({ site: { path, line, within, text }, rank }) =>
+          `- ${LABELS[rank]}: ${path}:${line}${within ? ` in ${within}` : ""}: ${clip(text, 140)}`,
       ),
-      ...this.fileRow(
-        "tests",
-        sites.filter(({ inTest, text }) => inTest && text !== ""),
-      ),
-      // Other plans record the past, and need no update.
-      ...this.fileRow(
-        "documents",
-        hits.filter(({ path }) => isProse(path) && !this.scene.siblings.includes(path)),
-      ),
+      ...this.fileRow("also in", unlisted, MOST_LISTED),
+      ...this.fileRow("tests", tests),
+      ...this.fileRow("documents", documents),
     ];
     return { rows, isOverlooked: ranked.some(({ rank }) => rank < 2) };
   }

@@ -73,12 +73,10 @@ export async function checkDiff(
         },
       ];
     });
+  const areAllClaimed = steps.every(({ claim }) => isClaimed(claim));
   const findings = [
     ...steps.flatMap((traced) => findingsOf(withSilence(traced), isClaimed(traced.claim))),
-    ...findingsOf(
-      ofPlan,
-      steps.every(({ claim }) => isClaimed(claim)),
-    ),
+    ...findingsOf(ofPlan, areAllClaimed),
   ];
   const traces = steps.flatMap((step) => step.traces);
   const amount = (...states: Trace["state"][]) => traces.filter(({ state }) => states.includes(state)).length;

@@ -25,23 +25,14 @@ export class Diff {
 
   static async open(job: ImplementationJob, plan: Plan, isPlan: (path: string) => boolean): Promise<Diff> {
     const { change, path } = job;
-    const subject = {
-      plan,
-      planPath: path,
-      siblings: new Siblings(change.store.tree(change.head), path, isPlan),
-    };
-    const [files, before] = await Promise.all([
+    const head = change.store.tree(change.head);
+    const siblings = new Siblings(head, path, isPlan);
+    const [changed, before] = await Promise.all([
       change.netFiles(),
-      Scene.open(subject, change.store.tree(change.mergeBase), []),
+      Scene.open({ plan, planPath: path, siblings }, change.store.tree(change.mergeBase), []),
     ]);
-    const after = await before.at(change.store.tree(change.head), []);
-    const own = [path, job.latest?.path];
-    return new Diff(
-      job,
-      files.filter((file) => !own.includes(file.path)),
-      before,
-      after,
-    );
+    const files = changed.filter((file) => file.path !== path && file.path !== job.latest?.path);
+    return new Diff(job, files, before, await before.at(head, []));
   }
 
   /** Before or after the change. */
@@ -71,11 +62,12 @@ export class Diff {
     );
   }
 
-  /** The code files that contain a word, on one side of the change. */
-  async holdersOf(word: string, end: Scene): Promise<string[]> {
-    return unique((await end.words.occurrences(word)).map(({ path }) => path)).filter(
-      (path) => !isProse(path),
-    );
+  /** The code files that contain a word, before the change and after it. */
+  async filesWith(word: string): Promise<{ was: string[]; is: string[] }> {
+    const filesIn = async ({ words }: Scene) =>
+      unique((await words.occurrences(word)).map(({ path }) => path)).filter((path) => !isProse(path));
+    const [was, is] = await Promise.all([filesIn(this.before), filesIn(this.after)]);
+    return { was, is };
   }
 
   changeOf(path: string): FileChange | undefined {

@@ -120,13 +120,11 @@ function substituteFor(subject: string, diff: Diff) {
       .slice(hasCommonName(path) ? -2 : -1)
       .join("/");
   const neighbours = added.filter(({ path }) => eitherEndsWith(posix.dirname(path), posix.dirname(subject)));
-  const nearest = nearestName(
-    stem(subject),
-    neighbours.map(({ path }) => stem(path)),
-  );
+  const stems = neighbours.map(({ path }) => stem(path));
+  const nearest = nearestName(stem(subject), stems);
   return (
     added.find(({ path }) => folded(telling(path)) === folded(telling(subject))) ??
-    (nearest?.isObvious ? neighbours.find(({ path }) => stem(path) === nearest.name) : undefined)
+    (nearest?.isObvious ? neighbours[stems.indexOf(nearest.name)] : undefined)
   );
 }
 

@@ -32,14 +32,14 @@ export async function traceStep(
   references: Reference[],
   diff: Diff,
 ): Promise<TracedStep> {
-  const outside = {
+  const outside: TracedStep = {
     step,
     claim,
     status: "not-in-this-change",
     reason: "",
     traces: [],
     files: [],
-  } satisfies TracedStep;
+  };
   if (claim === "outside") return outside;
   const isOwn = claim === "ticked" || claim === "listed";
   // Running or committing a file does not change it.
@@ -51,25 +51,18 @@ export async function traceStep(
   const promising = ONLY_RUNS.test(step.title)
     ? references.filter((reference) => !isMereMention(reference))
     : references;
-  const [named, guessed] = await Promise.all([
-    Promise.all([
-      fileTraces(
-        promising.filter((reference) => reference.kind === "path"),
-        diff,
-      ),
-      symbolTraces(
-        promising.filter((reference) => reference.kind === "symbol"),
-        diff,
-      ),
-    ]),
-    Promise.all([pastedCodeTrace(step, diff), testTrace(step, diff, isOwn)]),
+  const paths = promising.filter((reference) => reference.kind === "path");
+  const symbols = promising.filter((reference) => reference.kind === "symbol");
+  const [byPath, bySymbol, ...guessed] = await Promise.all([
+    fileTraces(paths, diff),
+    symbolTraces(symbols, diff),
+    pastedCodeTrace(step, diff),
+    testTrace(step, diff, isOwn),
   ]);
+  const named = [...byPath, ...bySymbol];
   // If a file is missing, do not also report its code and tests as missing.
-  const isExplained = named.flat().some(({ state }) => state === "broken");
-  const traces = [
-    ...named.flat(),
-    ...guessed.flat().filter(({ state }) => !isExplained || state !== "broken"),
-  ];
+  const isExplained = named.some(({ state }) => state === "broken");
+  const traces = [...named, ...guessed.flat().filter(({ state }) => !isExplained || state !== "broken")];
   const status = statusOf(traces, isOwn);
   if (claim === "if-begun" && !traces.some(({ state }) => state === "kept")) return outside;
 
@@ -83,7 +76,7 @@ export async function traceStep(
     status,
     reason: clip(reason, 400) || "Nothing that it names shows in a diff",
     traces,
-    files: filesOf(named[0], traces),
+    files: filesOf(byPath, traces),
   };
 }
 

@@ -16,15 +16,15 @@ export async function symbolTraces(references: SymbolReference[], diff: Diff): P
       certainty !== "hedged" &&
       (isCode || DISTINCTIVE.test(name)),
   );
-  const lastWords = [...groupBy(promises, ({ name }) => name).values()].flatMap((same) => same.slice(-1));
-  const traces = await Promise.all(lastWords.map((promise) => judge(promise, diff)));
+  const lastClaims = [...groupBy(promises, ({ name }) => name).values()].flatMap((same) => same.slice(-1));
+  const traces = await Promise.all(lastClaims.map((promise) => judge(promise, diff)));
   return traces.filter((trace) => trace !== undefined);
 }
 
 async function judge(promise: SymbolReference, diff: Diff): Promise<Trace | undefined> {
   const { name, subject, line, intent, isCode, certainty } = promise;
-  const { before, after } = diff;
-  const [was, is] = await Promise.all([diff.holdersOf(name, before), diff.holdersOf(name, after)]);
+  const { after } = diff;
+  const { was, is } = await diff.filesWith(name);
   const isUndone = after.products.fatesOf(promise).some((fate) => fate.line > line && fate.intent !== intent);
   const files = unique([...was, ...is].flatMap((path) => diff.changeOf(path) ?? []));
   const trace = { subject, line, isFirm: false, files };
@@ -49,22 +49,20 @@ async function judge(promise: SymbolReference, diff: Diff): Promise<Trace | unde
   if (was.length > 0 && is.length === 0) return { ...trace, state: "kept", says: `\`${name}\` is gone` };
   // The plan may remove only one use, or one of two symbols of this name. So report it only if
   // no changed file has the name, or the plan's line names the file that defines it.
-  const found = isCode ? await after.definitionOf(name) : undefined;
-  const isMeant =
-    found && (files.length === 0 || after.mentionsOf(found.path).some((mention) => mention.line === line));
-  const definition = isMeant ? found : undefined;
-  return (
-    definition && {
-      ...trace,
-      state: "broken",
-      says: `\`${subject}\` was not removed`,
-      fault: {
-        rule: "not-deleted",
-        searched: `${name} is still defined at ${definition.path}:${definition.line}.`,
-        fix: `Remove it, ${OR_EDIT_PLAN}`,
-      },
-    }
-  );
+  const definition = isCode && (await after.definitionOf(name));
+  if (!definition) return undefined;
+  if (files.length > 0 && !after.mentionsOf(definition.path).some((mention) => mention.line === line))
+    return undefined;
+  return {
+    ...trace,
+    state: "broken",
+    says: `\`${subject}\` was not removed`,
+    fault: {
+      rule: "not-deleted",
+      searched: `${name} is still defined at ${definition.path}:${definition.line}.`,
+      fix: `Remove it, ${OR_EDIT_PLAN}`,
+    },
+  };
 }
 
 /**
@@ -80,15 +78,7 @@ export async function pastedCodeTrace({ start, end }: Step, diff: Diff): Promise
   )
     .filter((name) => DISTINCTIVE.test(name) && (products.defined.get(name) ?? 0) >= start)
     .slice(0, MOST_PASTED_NAMES);
-  const names = await Promise.all(
-    defined.map(async (name) => {
-      const [was, is] = await Promise.all([
-        diff.holdersOf(name, diff.before),
-        diff.holdersOf(name, diff.after),
-      ]);
-      return { name, was, is };
-    }),
-  );
+  const names = await Promise.all(defined.map(async (name) => ({ name, ...(await diff.filesWith(name)) })));
   const fresh = names.filter(({ was }) => was.length === 0);
   const [first] = fresh;
   if (!first || diff.after.words.isPartial) return [];

@@ -11,7 +11,7 @@ const GENERATED_HEADER =
 const HEADER_LINES = 5;
 const MOST_HEADERS_READ = 500;
 
-export interface Sorted {
+interface Sorted {
   /** Code that no plan of the change names. */
   unplanned: string[];
   /** What this plan's reviewers must read. */
@@ -43,15 +43,11 @@ export async function sortFiles(
   const others = (isFirst ? diff.files : []).filter(
     (file) => !isNamed(file) && !isProse(file.path) && !isAside(file.path) && !testsNamedFile(file.path),
   );
-  const isGenerated = await Promise.all(
-    others
-      .slice(0, MOST_HEADERS_READ)
-      .map(async ({ path }) =>
-        (await diff.after.lines(path))
-          ?.slice(0, HEADER_LINES)
-          .some((line) => GENERATED_HEADER.test(line.slice(0, 300))),
-      ),
-  );
+  const hasGeneratedHeader = async ({ path }: FileChange) =>
+    (await diff.after.lines(path))
+      ?.slice(0, HEADER_LINES)
+      .some((line) => GENERATED_HEADER.test(line.slice(0, 300)));
+  const isGenerated = await Promise.all(others.slice(0, MOST_HEADERS_READ).map(hasGeneratedHeader));
   // Anyone can write a "generated" header, so such a file is not called unplanned but is still reviewed.
   const readable = diff.files.filter(
     (file) =>

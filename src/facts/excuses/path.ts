@@ -67,15 +67,10 @@ export function isAmongNewFiles({ standing, line }: PathReference, scene: Scene)
   );
 }
 
-const linesListingMissing = memoize(
-  (scene: Scene) =>
-    new Set(
-      scene
-        .namedPaths()
-        .filter(({ standing, subject }) => standing === "listed" && scene.resolve(subject).length === 0)
-        .map(({ line }) => line),
-    ),
-);
+const linesListingMissing = memoize((scene: Scene) => {
+  const listed = scene.namedPaths().filter(({ standing }) => standing === "listed");
+  return new Set(listed.filter(({ subject }) => scene.resolve(subject).length === 0).map(({ line }) => line));
+});
 
 /** A folder that is copied, moved or generated contains files that the plan never lists. */
 function isInNewFolder(path: string, { products, index }: Scene): boolean {

@@ -1,46 +1,46 @@
 import type { Reference } from "../../plan/plan.ts";
 import { nameOf } from "../../util/paths.ts";
-import type { CapReason } from "../../verdict/severity.ts";
+import type { CapReasons } from "../../verdict/severity.ts";
 import { Products } from "../products.ts";
 import type { Scene } from "../scene.ts";
 
-export interface SiblingExcuse {
+/** Another plan that creates, or may create, a missing path or name. */
+interface SiblingMatch {
   path: string;
-  /** Set if the sibling only lowers the finding's severity. */
-  cap?: Extract<CapReason, "listedBySibling" | "createdByFinishedSibling">;
+  /** Absent if the sibling is about to create it. Otherwise the finding stands, with these caps. */
+  caps?: CapReasons;
 }
 
-type Making = "makes" | "lists" | undefined;
-
-export function siblingMakingPath(path: string, scene: Scene): Promise<SiblingExcuse | undefined> {
-  return bestExcuse(nameOf(path), (products) => making(products.makersOfPath(path)), scene);
+export function siblingCreatingPath(path: string, scene: Scene) {
+  return bestMatch(nameOf(path), scene, (products) => {
+    const creations = products.makersOfPath(path);
+    return creations.some(isDefinite) ? "creates" : creations.length > 0 && "lists";
+  });
 }
 
-export function siblingMakingName(name: string, scene: Scene): Promise<SiblingExcuse | undefined> {
-  const makes = (products: Products) =>
-    products.defined.has(name) || making(products.makersOfName(name)) === "makes";
-  return bestExcuse(name, (products) => (makes(products) ? "makes" : undefined), scene);
+export function siblingCreatingName(name: string, scene: Scene) {
+  return bestMatch(
+    name,
+    scene,
+    (products) => (products.defined.has(name) || products.makersOfName(name).some(isDefinite)) && "creates",
+  );
 }
 
-function making(makers: Reference[]): Making {
-  if (makers.length === 0) return undefined;
-  return makers.some(
-    (maker) => maker.certainty !== "hedged" || (maker.kind === "path" && maker.standing === "declared"),
-  )
-    ? "makes"
-    : "lists";
-}
+const isDefinite = (creation: Reference) =>
+  creation.certainty !== "hedged" || (creation.kind === "path" && creation.standing === "declared");
 
-async function bestExcuse(name: string, judge: (products: Products) => Making, scene: Scene) {
-  const excuses = (await scene.siblings.mentioning(name)).flatMap(({ path, plan }): SiblingExcuse[] => {
-    const verdict = judge(Products.of(plan));
-    if (!verdict) return [];
+async function bestMatch(
+  name: string,
+  scene: Scene,
+  actionOf: (products: Products) => "creates" | "lists" | false,
+): Promise<SiblingMatch | undefined> {
+  const matches = (await scene.siblings.mentioning(name)).flatMap(({ path, plan }): SiblingMatch[] => {
+    const action = actionOf(Products.of(plan));
+    if (!action) return [];
     const { promised, present } = scene.progressOf(plan);
     // If most of its files exist, the sibling was carried out, and this one was probably removed since.
-    if (present > promised / 2) return [{ path, cap: "createdByFinishedSibling" }];
-    return [{ path, cap: verdict === "lists" ? "listedBySibling" : undefined }];
+    if (present > promised / 2) return [{ path, caps: { createdByFinishedSibling: true } }];
+    return [action === "lists" ? { path, caps: { listedBySibling: true } } : { path }];
   });
-  return (
-    excuses.find(({ cap }) => !cap) ?? excuses.find(({ cap }) => cap === "listedBySibling") ?? excuses[0]
-  );
+  return matches.find(({ caps }) => !caps) ?? matches.find(({ caps }) => caps?.listedBySibling) ?? matches[0];
 }

@@ -1,10 +1,10 @@
 import type { SymbolReference } from "../../plan/plan.ts";
 import { memoize } from "../../util/collections.ts";
 import { isSource } from "../../util/file-kinds.ts";
+import { wordList } from "../../util/text.ts";
 import type { CapReasons } from "../../verdict/severity.ts";
 import { MADE_BY_PLAN } from "../rule.ts";
 import type { Scene } from "../scene.ts";
-import { BUILTINS } from "./builtins.ts";
 import { whyHidden } from "./path.ts";
 
 /** Why a symbol may be absent from the tree although the plan is right. */
@@ -25,8 +25,8 @@ export async function excuseForSymbol(reference: SymbolReference, scene: Scene):
   return !reference.existing && (await mayInherit(owner, scene)) ? `${owner} may inherit it` : undefined;
 }
 
-async function mayInherit(owner: string | undefined, scene: Scene): Promise<boolean> {
-  const definition = owner ? await scene.definitionOf(owner) : undefined;
+async function mayInherit(owner: string, scene: Scene): Promise<boolean> {
+  const definition = await scene.definitionOf(owner);
   return /\bextends\b|\bclass \w+\s*(?:\(\w|[<:] \w)/.test(definition?.text ?? "");
 }
 
@@ -58,5 +58,17 @@ export async function capsOnSymbol(
 ): Promise<CapReasons> {
   // An overview may speak of changing what a later step writes.
   if (!existing && scene.products.defined.has(name)) return { explainedByPlan: true };
-  return { mayBeInherited: !home && (await mayInherit(owner, scene)) };
+  return { mayBeInherited: !home && !!owner && (await mayInherit(owner, scene)) };
 }
+
+/** Globals of common languages that a plan may call "existing" although no code here has used them yet. */
+export const BUILTINS = new Set(
+  wordList(`
+  structuredClone queueMicrotask setTimeout clearTimeout setInterval clearInterval setImmediate fetch parseInt
+  parseFloat encodeURIComponent decodeURIComponent requestAnimationFrame requestIdleCallback addEventListener
+  removeEventListener localStorage sessionStorage AbortController AbortSignal URLSearchParams FormData TextEncoder
+  TextDecoder WeakMap WeakRef Promise ResizeObserver IntersectionObserver MutationObserver BroadcastChannel
+  isinstance issubclass getattr setattr hasattr enumerate sorted reversed print len zip range open repr
+  ValueError TypeError KeyError RuntimeError NotImplementedError FileNotFoundError
+  append recover panic println HashMap HashSet BTreeMap VecDeque PathBuf ArrayList StringBuilder`),
+);

@@ -2,7 +2,7 @@ import type { PathReference } from "../../plan/plan.ts";
 import { capSeverity } from "../../verdict/severity.ts";
 import { isCarriedOut } from "../carried-out.ts";
 import { excuseForPath, mayBeMadeEarlier } from "../excuses/path.ts";
-import { siblingMakingPath } from "../excuses/sibling.ts";
+import { siblingCreatingPath } from "../excuses/sibling.ts";
 import { CONFIRMED, type Rule, refuted, searched, unchecked } from "../rule.ts";
 import type { Scene } from "../scene.ts";
 import { nearestPath, withoutExtension } from "../similar.ts";
@@ -13,8 +13,7 @@ export const missingFile: Rule = {
   id: "missing-file",
   async judge(reference, scene) {
     if (reference.kind !== "path") return undefined;
-    const path = reference.subject;
-    const { intent, certainty } = reference;
+    const { subject: path, intent, certainty } = reference;
     if (intent === "creates" && certainty !== "hedged") return undefined;
     if (scene.resolve(path).length > 0 || isImportOfSource(reference, scene)) return CONFIRMED;
     if (intent === "unclear") return unchecked("the plan does not claim that it exists");
@@ -26,10 +25,11 @@ export const missingFile: Rule = {
     const nearest = nearestPath(path, scene.index);
     const severity = severityOfMissing(reference, nearest, scene);
     if (!severity) return unchecked("not found, but it may not be a path of this repository");
-    const sibling = await siblingMakingPath(path, scene);
-    if (sibling && (!sibling.cap || (sibling.cap === "listedBySibling" && certainty !== "stated")))
+    const sibling = await siblingCreatingPath(path, scene);
+    if (sibling && (!sibling.caps || (sibling.caps.listedBySibling && certainty !== "stated")))
       return unchecked(`${sibling.path} creates it`);
 
+    const noun = reference.shape === "folder" ? "folder" : "file";
     const isDone = intent === "deletes" && (await isCarriedOut(reference.line, scene));
     const plans = sibling
       ? `${sibling.path} names it too, but is not about to create it`
@@ -37,12 +37,12 @@ export const missingFile: Rule = {
     return refuted({
       severity: capSeverity(severity, {
         explainedByPlan: isDone || mayBeMadeEarlier(reference, scene),
-        ...(sibling?.cap && { [sibling.cap]: true }),
+        ...sibling?.caps,
       }),
       title: `\`${path}\` does not exist`,
       fix: nearest
-        ? `${nearest.isObvious ? "Use" : "The nearest is"} \`${nearest.name}\`. If the ${noun(reference)} is new, say that the plan creates it.`
-        : `Name the real ${noun(reference)}, or add a step that creates it.`,
+        ? `${nearest.isObvious ? "Use" : "The nearest is"} \`${nearest.name}\`. If the ${noun} is new, say that the plan creates it.`
+        : `Name the real ${noun}, or add a step that creates it.`,
       evidence: [
         searched(
           `No path in ${scene.tree.label} is or ends in ${path}. Git does not ignore it, and ${plans}.`,
@@ -51,8 +51,6 @@ export const missingFile: Rule = {
     });
   },
 };
-
-const noun = ({ shape }: PathReference) => (shape === "folder" ? "folder" : "file");
 
 /** `lib/cart` and `lib/cart.js` are how code imports `lib/cart.ts`. */
 function isImportOfSource({ subject, shape, edits }: PathReference, scene: Scene): boolean {

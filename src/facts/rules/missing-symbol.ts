@@ -1,11 +1,10 @@
 import type { SymbolReference } from "../../plan/plan.ts";
-import { unique } from "../../util/collections.ts";
 import { isProse, isSource } from "../../util/file-kinds.ts";
 import { folded } from "../../util/paths.ts";
 import type { Evidence, Severity } from "../../verdict/schema.ts";
 import { capSeverity } from "../../verdict/severity.ts";
 import { namesDefinedIn } from "../definitions.ts";
-import { siblingMakingName } from "../excuses/sibling.ts";
+import { siblingCreatingName } from "../excuses/sibling.ts";
 import { capsOnSymbol, excuseForSymbol } from "../excuses/symbol.ts";
 import { CONFIRMED, MADE_BY_PLAN, quoted, type Rule, refuted, searched, unchecked } from "../rule.ts";
 import type { Scene } from "../scene.ts";
@@ -29,8 +28,8 @@ export const missingSymbol: Rule = {
 
     const excuse = await excuseForSymbol(reference, scene);
     if (excuse) return unchecked(excuse);
-    const sibling = await siblingMakingName(name, scene);
-    if (sibling && !sibling.cap) return unchecked(`${sibling.path} creates it`);
+    const sibling = await siblingCreatingName(name, scene);
+    if (sibling && !sibling.caps) return unchecked(`${sibling.path} creates it`);
 
     const nearest = nearestName(name, await scene.words.resembling(name));
     const document = hits.find(({ path }) => path !== scene.planPath)?.path;
@@ -38,10 +37,7 @@ export const missingSymbol: Rule = {
     if (!severity) return IN_DOUBT;
     const inDocuments = document ? ` (only in documents, such as ${document})` : "";
     return refuted({
-      severity: capSeverity(severity, {
-        ...(await capsOnSymbol(reference, scene)),
-        ...(sibling?.cap && { [sibling.cap]: true }),
-      }),
+      severity: capSeverity(severity, { ...(await capsOnSymbol(reference, scene)), ...sibling?.caps }),
       title: `\`${subject}\` does not exist`,
       fix: nearest
         ? `${nearest.isObvious ? "Use" : "The nearest is"} \`${nearest.name}\`. If \`${name}\` is new, add a step that writes it.`
@@ -78,9 +74,9 @@ function severityOf(
 
 /** Looks only in the files that the plan names: another search of the tree is not worth its time. */
 async function definitionNearby(name: string, scene: Scene): Promise<Evidence[]> {
-  const paths = unique(scene.namedPaths().flatMap(({ subject }) => scene.filesAt(subject))).filter(isSource);
+  const paths = scene.namedFiles().filter(isSource).slice(0, MOST_FILES_READ);
   const files = await Promise.all(
-    paths.slice(0, MOST_FILES_READ).map(async (path) => ({ path, lines: (await scene.lines(path)) ?? [] })),
+    paths.map(async (path) => ({ path, lines: (await scene.lines(path)) ?? [] })),
   );
   const defines = (text: string) => text.includes(name) && namesDefinedIn(text).includes(name);
   return files.flatMap((file) => quoted(file, file.lines.findIndex(defines) + 1)).slice(0, 1);

@@ -41,14 +41,9 @@ export const staleQuote: Rule = {
     if (await isElsewhere(unexplained, file, scene))
       return unchecked("the code is in another file than those named nearby");
 
-    const nearest =
-      file.lines.length > 0
-        ? closest(
-            example,
-            file.lines.map((line) => clip(line.trim(), 300)),
-          )
-        : "";
-    const nearestLine = file.lines.findIndex((line) => clip(line.trim(), 300) === nearest) + 1;
+    const trimmed = file.lines.map((line) => clip(line.trim(), 300));
+    const nearest = trimmed.length > 0 ? closest(example, trimmed) : "";
+    const nearestLine = trimmed.indexOf(nearest) + 1;
     return refuted({
       severity: unexplained.length >= lines.length / 2 && !isEditedEarlier ? "MAJOR" : "MINOR",
       subject: file.path,
@@ -75,13 +70,7 @@ function isSample({ language, code }: QuoteReference, { path }: CitedFile): bool
 /** Authors shorten and annotate what they quote, so comments, ellipses and bare punctuation are left out. */
 function tellingLines(code: string[]): string[] {
   return code
-    .map(
-      (line) =>
-        line
-          .split(COMMENT)[0]
-          ?.trim()
-          .replace(/[,;{]$/, "") ?? "",
-    )
+    .map((line) => (line.split(COMMENT)[0] ?? "").trim().replace(/[,;{]$/, ""))
     .filter((line) => /\w{2}.*\w/.test(line) && line.length >= 6 && !/\.\.\.(?!\w)|…/.test(line));
 }
 
@@ -90,12 +79,9 @@ function judgeDrift(
   file: CitedFile,
   finder: QuotationFinder,
 ): Judgement {
-  const found = citedLine === undefined ? undefined : finder.locate(code.join("\n"), citedLine);
-  if (
-    !found ||
-    !citedLine ||
-    (citedLine >= found.start - DRIFT_ALLOWED && citedLine <= found.end + DRIFT_ALLOWED)
-  )
+  if (!citedLine) return CONFIRMED;
+  const found = finder.locate(code.join("\n"), citedLine);
+  if (!found || (citedLine >= found.start - DRIFT_ALLOWED && citedLine <= found.end + DRIFT_ALLOWED))
     return CONFIRMED;
   return refuted({
     severity: "MINOR",
