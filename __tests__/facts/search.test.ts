@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Words } from "../../src/facts/words.ts";
+import { WordSearch } from "../../src/facts/word-search.ts";
 import { changesBetween } from "../../src/repo/history.ts";
 import { anyOf } from "../../src/repo/search.ts";
 import { treeOf } from "../support/facts.ts";
@@ -29,7 +29,9 @@ test("texts joined into one pattern match where the longest of them does", () =>
 test.each([0, 6000])(
   "whole words are found among %i others, more than one pattern can hold",
   async (amount) => {
-    const words = new Words(await treeOf(createRepo({ "a.js": "total totals(sub_total)\ncafé total;\n" })));
+    const words = new WordSearch(
+      await treeOf(createRepo({ "a.js": "total totals(sub_total)\ncafé total;\n" })),
+    );
     const others = Array.from(
       { length: amount },
       (_, n) => `w${(n * 7919).toString(36)}LongEnoughToFillThePattern`,
@@ -55,7 +57,10 @@ test("a tree's words are the same whether it is searched whole, or where it diff
   });
   const after = before.store.tree(commit);
   const changes = await changesBetween(before.store, before.commit, commit);
-  const [whole, near] = [new Words(after), new Words(after, { words: new Words(before), changes })];
+  const [whole, near] = [
+    new WordSearch(after),
+    new WordSearch(after, { words: new WordSearch(before), changes }),
+  ];
   const lookUp = (words) =>
     Promise.all(["cartTotal", "retryPayment", "fresh", "placeOrder"].map((word) => words.occurrences(word)));
   const expected = await lookUp(whole);
@@ -85,7 +90,7 @@ test("a document in capitals is no code", async () => {
   ]);
 });
 
-test("the working tree's own ignore rules vouch for a plan that is being edited", async () => {
+test("the working tree's own ignore rules apply to a plan that is being edited", async () => {
   const repo = createRepo().branch();
   repo.commit({ "plans/tax.md": "Modify `src/local.js`.\n" });
   repo.write({ ".git/info/exclude": "local.js\n", "plans/tax.md": "Modify `src/local.js` soon.\n" });
@@ -93,7 +98,7 @@ test("the working tree's own ignore rules vouch for a plan that is being edited"
 });
 
 test.runIf(process.platform === "linux")(
-  "the base branch vouches from a file whose name is not UTF-8",
+  "the base branch confirms a name from a file whose name is not UTF-8",
   async () => {
     const repo = createRepo().branch();
     repo.commit({ "plans/tax.md": PHANTOM_PLAN });

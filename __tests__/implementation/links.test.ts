@@ -84,7 +84,7 @@ describe("a Plan: line", async () => {
       ]),
   );
 
-  test("answers a commit's slip, and in the description overrules a commit's", async () => {
+  test("cancels a commit's typo, and in the description overrules a commit's", async () => {
     const repo = branchWith(WORK[0]);
     repo.git("commit", "--allow-empty", "-m", "Begin\n\nPlan: plans/txa.md\nPlan: plans/tax.md");
     const links = await linkerFor(repo);

@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import { fingerprint } from "../plan/edits.ts";
 import {
-  type CommitChanges,
   changesBetween,
   commitsTouching,
   type FileChange,
@@ -37,15 +36,16 @@ export class Change {
   /** The changed files at wanted paths, each with the path that it was moved from, if any. */
   async withMoves(isWanted: (path: string) => boolean): Promise<FileChange[]> {
     const wanted = this.files.filter((file) => file.after && isWanted(file.path));
-    const kinds = unique(wanted.filter((file) => !file.before).map((file) => posix.extname(file.path)));
-    const deleted = this.files.filter((file) => !file.after && kinds.includes(posix.extname(file.path)));
+    const extensions = unique(wanted.filter((file) => !file.before).map((file) => posix.extname(file.path)));
+    const deleted = this.files.filter((file) => !file.after && extensions.includes(posix.extname(file.path)));
     if (deleted.length === 0) return wanted;
 
     // Git misses a short checklist that was ticked as it moved, since every line differs.
     const byContent = new Map(
       await Promise.all(deleted.map(async (file) => [await this.fingerprintOf(file.before), file] as const)),
     );
-    const similar = await movesBetween(this.store, this.mergeBase, this.head, kinds.map(anyFileEndingIn));
+    const pathspecs = extensions.map((extension) => `*${extension}`);
+    const similar = await movesBetween(this.store, this.mergeBase, this.head, pathspecs);
     return Promise.all(
       wanted.map(async (file) => {
         if (file.before) return file;
@@ -70,9 +70,8 @@ export class Change {
   }
 
   /** The change's commits that touch files with this extension, newest first. */
-  readonly commitsFor = memoize(
-    (extension: string): Promise<CommitChanges[]> =>
-      commitsTouching(this.store, this.range, [anyFileEndingIn(extension)]),
+  readonly commitsFor = memoize((extension: string) =>
+    commitsTouching(this.store, this.range, [`*${extension}`]),
   );
 
   private async fingerprintOf(blob: string | undefined): Promise<string | undefined> {
@@ -83,8 +82,4 @@ export class Change {
       "This partial clone lacks an earlier version of a plan. Run `git log -p -- '*.md'` once to fetch it.",
     );
   }
-}
-
-function anyFileEndingIn(extension: string): string {
-  return `*${extension}`;
 }

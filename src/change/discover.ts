@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { FileChange } from "../repo/history.ts";
+import { flatMapAsync } from "../util/collections.ts";
 import { jobFor } from "./baseline.ts";
 import type { Change } from "./change.ts";
 import type { PlanJob } from "./job.ts";
@@ -8,9 +9,11 @@ import type { PlanJob } from "./job.ts";
 export async function changedPlans(change: Change, isPlan: (path: string) => boolean): Promise<PlanJob[]> {
   const files = await change.withMoves(isPlan);
   const wasDraft = ({ from }: FileChange) => from !== undefined && !isPlan(from);
-  const isDue = await Promise.all(files.map((file) => wasDraft(file) || change.isEdit(file)));
+  const due = await flatMapAsync(files, async (file) =>
+    wasDraft(file) || (await change.isEdit(file)) ? [file] : [],
+  );
   const jobs: PlanJob[] = [];
-  for (const file of files.filter((_, index) => isDue[index])) {
+  for (const file of due) {
     const job = await jobFor(change, file);
     jobs.push({ ...job, merged: job.merged && { ...job.merged, wasDraft: wasDraft(file) } });
   }

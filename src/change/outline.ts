@@ -6,7 +6,7 @@ import { digest, withoutSpace } from "../util/text.ts";
 import type { PlanChange } from "../verdict/schema.ts";
 
 /** Past this many pairs, steps are matched by their exact words alone. */
-const MOST_COMPARISONS = 250_000;
+const MAX_COMPARISONS = 250_000;
 
 /** A digest that survives renumbering, ticking and rewrapping. */
 export function stepDigest({ start, end }: Step, { lines }: Plan): string {
@@ -19,7 +19,7 @@ export function outlineOf(plan: Plan): StepOutline[] {
 }
 
 /** Maps the index of each earlier step that survives, perhaps reworded, to its current index. */
-export function counterparts(earlier: StepOutline[], now: StepOutline[]): Map<number, number> {
+export function matchSteps(earlier: StepOutline[], now: StepOutline[]): Map<number, number> {
   const isAlike = (a: string, b: string, share: number) =>
     distance(a, b) <= share * Math.max(a.length, b.length);
   const tests: ((a: StepOutline, b: StepOutline) => boolean)[] = [
@@ -33,7 +33,7 @@ export function counterparts(earlier: StepOutline[], now: StepOutline[]): Map<nu
   ];
   const pairs = new Map<number, number>();
   const taken = new Set<number>();
-  for (const isSame of earlier.length * now.length > MOST_COMPARISONS ? tests.slice(0, 2) : tests) {
+  for (const isSame of earlier.length * now.length > MAX_COMPARISONS ? tests.slice(0, 2) : tests) {
     earlier.forEach((step, index) => {
       const found = pairs.has(index)
         ? -1
@@ -48,7 +48,7 @@ export function counterparts(earlier: StepOutline[], now: StepOutline[]): Map<nu
 
 /** The dropped steps come first. A reworded one is given in its earlier words. */
 export function changesBetweenOutlines(earlier: StepOutline[], now: StepOutline[]): PlanChange[] {
-  const pairs = counterparts(earlier, now);
+  const pairs = matchSteps(earlier, now);
   const kept = new Set(pairs.values());
   const dropped = earlier.filter((_, index) => !pairs.has(index));
   const reworded = earlier.filter(

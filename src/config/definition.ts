@@ -84,9 +84,8 @@ function modelOf(written: string): Definition["model"] {
 function toolsOf(value: unknown): Pick<Definition, "tools" | "withoutTools"> {
   if (typeof value !== "string" && !Array.isArray(value)) {
     // A map switches single tools off, and leaves the rest on.
-    return {
-      withoutTools: Object.entries(value ?? {}).flatMap(([name, isOn]) => (isOn === false ? [name] : [])),
-    };
+    const entries = Object.entries(value ?? {});
+    return { withoutTools: entries.flatMap(([name, isOn]) => (isOn === false ? [name] : [])) };
   }
   // An entry such as Bash(git log, git diff) holds separators of its own.
   const names = [value].flat().flatMap((entry) => String(entry).match(/[^\s,()]+(?:\([^)]*\))?/g) ?? []);

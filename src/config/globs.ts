@@ -18,12 +18,12 @@ function expanded(written: string): string[] {
   return /\*[^/]*$/.test(glob) ? [glob] : [glob, `${glob}/**`];
 }
 
-const FINISHED = ["archive", "archived", "completed", "done"];
-const FINISHED_FOLDER = new RegExp(`(?<=^|/)[_.]?(?:${FINISHED.join("|")})/`, "i");
+const ARCHIVES = ["archive", "archived", "completed", "done"];
+const ARCHIVE_FOLDER = new RegExp(`(?<=^|/)[_.]?(?:${ARCHIVES.join("|")})/`, "i");
 
 /** A plan's path before it was archived; undefined if it is not in an archive folder. */
 export function unarchived(path: string): string | undefined {
-  return FINISHED_FOLDER.test(path) ? path.replace(FINISHED_FOLDER, "") : undefined;
+  return ARCHIVE_FOLDER.test(path) ? path.replace(ARCHIVE_FOLDER, "") : undefined;
 }
 
 export const DEFAULT_PLANS = [
@@ -31,7 +31,7 @@ export const DEFAULT_PLANS = [
   "!**/README?(.*).{md,markdown}",
   "!**/*([0_.-])?(plan[_.-])template?([_.-]plan).{md,markdown}",
   "!**/*.template.{md,markdown}",
-  `!**/plans/**/?([_.]){template,templates,${FINISHED.join()}}/**`,
+  `!**/plans/**/?([_.]){template,templates,${ARCHIVES.join()}}/**`,
 ];
 
 export const areDefaultPlans = (globs: string[]) => globs.join() === DEFAULT_PLANS.join();

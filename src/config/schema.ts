@@ -2,11 +2,11 @@ import * as z from "zod";
 import { FAIL_ON } from "../verdict/decide.ts";
 import { DIFF_RULES, PLAN_RULES } from "../verdict/rules.ts";
 import { DEFAULTS } from "./defaults.ts";
-import { figure, glob, list, MODEL_FORM, modelName, oneOf, type Provider, section } from "./values.ts";
+import { glob, list, MODEL_FORM, modelName, numeric, oneOf, type Provider, section } from "./values.ts";
 
 const number = z.number("Give a number");
 const positive = number.positive("Give a number above 0");
-const dollars = figure(z.number("Give dollars for a million tokens").nonnegative("Give 0 or more"));
+const dollars = numeric(z.number("Give dollars for a million tokens").nonnegative("Give 0 or more"));
 const price = section({
   input: dollars,
   output: dollars,
@@ -14,9 +14,9 @@ const price = section({
   "cache-write": dollars.optional(),
 });
 
-function weights<const Values extends readonly string[]>(rules: Record<string, string>, values: Values) {
-  const weight = oneOf(values).optional();
-  return Object.entries(rules).map(([id, reports]) => [id, weight.describe(reports)] as const);
+function severities<const Values extends readonly string[]>(rules: Record<string, string>, values: Values) {
+  const severity = oneOf(values).optional();
+  return Object.entries(rules).map(([id, reports]) => [id, severity.describe(reports)] as const);
 }
 
 /** The keys that hold further keys. */
@@ -31,24 +31,24 @@ export const SECTIONS = {
   }),
   rules: section(
     Object.fromEntries([
-      ...weights(PLAN_RULES, ["off", "minor", "major", "blocker"]),
-      ...weights(DIFF_RULES, ["off", "minor", "major"]),
+      ...severities(PLAN_RULES, ["off", "minor", "major", "blocker"]),
+      ...severities(DIFF_RULES, ["off", "minor", "major"]),
     ]),
   ),
   budget: section({
-    turns: figure(positive)
+    turns: numeric(positive)
       .default(DEFAULTS.budget.turns)
       .describe("Requests to a model, for each role on each plan"),
-    tokens: figure(positive)
+    tokens: numeric(positive)
       .default(DEFAULTS.budget.tokens)
       .describe("Input and output tokens over those turns"),
-    minutes: figure(positive.max(360, "Give at most 360"))
+    minutes: numeric(positive.max(360, "Give at most 360"))
       .default(DEFAULTS.budget.minutes)
       .describe("Time for those turns"),
-    "brief-tokens": figure(number.nonnegative("Give 0 or more"))
+    "brief-tokens": numeric(number.nonnegative("Give 0 or more"))
       .default(DEFAULTS.budget["brief-tokens"])
       .describe("The length of the brief; 0 for none"),
-    "diff-tokens": figure(number.min(500, "Give 500 or more"))
+    "diff-tokens": numeric(number.min(500, "Give 500 or more"))
       .default(DEFAULTS.budget["diff-tokens"])
       .describe("How much of a diff goes into one part"),
   }),
@@ -88,7 +88,7 @@ export const settingsSchema = section({
     .union([z.boolean(), z.stringbool()], "Use true or false")
     .default(DEFAULTS["require-all-steps"])
     .describe("Every change that implements a plan claims all its steps"),
-  "max-rounds": figure(positive)
+  "max-rounds": numeric(positive)
     .default(DEFAULTS["max-rounds"])
     .describe("NO-GO rounds before a person must decide"),
   "skip-label": z

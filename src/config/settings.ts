@@ -42,8 +42,8 @@ function adviceOn(unknown: string, within: string[]): string {
   const sections = new Map(Object.entries(SECTIONS).map(([name, { shape }]) => [name, Object.keys(shape)]));
   const topKeys = Object.keys(settingsSchema.shape);
   const bare = unknown.replace(/^\w+\./, "");
-  const [home] = [...sections].find(([, keys]) => keys.includes(bare)) ?? [];
-  if (home) return `Did you mean "${bare}", indented under "${home}"? `;
+  const [section] = [...sections].find(([, keys]) => keys.includes(bare)) ?? [];
+  if (section) return `Did you mean "${bare}", indented under "${section}"? `;
   if (topKeys.includes(bare)) return `Did you mean "${bare}", not indented? `;
   return didYouMean(meantAmong(unknown, sections.get(within[0] ?? "") ?? topKeys));
 }

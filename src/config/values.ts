@@ -42,16 +42,16 @@ export const oneOf = <const Values extends readonly string[]>(values: Values) =>
     });
 
 /** A number may be quoted, or written as 2,000,000 or 2_000_000. */
-const FIGURE = /^\s*(?:[1-9]\d{0,2}(?:[,_]\d{3})+|-?[\d.]+(?:e\d+)?)\s*$/;
+const NUMBER = /^\s*(?:[1-9]\d{0,2}(?:[,_]\d{3})+|-?[\d.]+(?:e\d+)?)\s*$/;
 
-export const figure = (schema: z.ZodNumber) =>
+export const numeric = (schema: z.ZodNumber) =>
   z
     .preprocess((value) => {
       const parsed =
-        typeof value === "string" && FIGURE.test(value) ? Number(value.replace(/[,_]/g, "")) : Number.NaN;
+        typeof value === "string" && NUMBER.test(value) ? Number(value.replace(/[,_]/g, "")) : Number.NaN;
       return Number.isNaN(parsed) ? value : parsed;
     }, schema)
-    .meta({ alsoTakes: [{ type: "string", pattern: FIGURE.source }] });
+    .meta({ alsoTakes: [{ type: "string", pattern: NUMBER.source }] });
 
 export const glob = z
   .string("Give a path or a glob, in quotes")

@@ -1,34 +1,34 @@
 import { pastedIn, type Range, stepAt } from "../plan/plan.ts";
 import { memoize, unique } from "../util/collections.ts";
 import { QuotationFinder } from "../util/quotation.ts";
-import type { Scene } from "./scene.ts";
+import type { RuleContext } from "./context.ts";
 
-const FEWEST_LINES = 3;
+const MIN_LINES = 3;
 const SHARE_PRESENT = 0.8;
-const MOST_FILES = 30;
+const MAX_FILES = 30;
 
 /**
  * Whether the step at `line` seems to be carried out already, as when a plan is committed late.
  * Its line numbers, quotations and deletions are then out of date through no fault of the plan.
  */
-export async function isCarriedOut(line: number, scene: Scene): Promise<boolean> {
-  const { promised, present } = scene.progressOf(scene.plan);
+export async function isCarriedOut(line: number, context: RuleContext): Promise<boolean> {
+  const { promised, present } = context.progressOf(context.plan);
   if (present >= 2 && present > promised / 2) return true;
-  return pastedCodeIsPresent(scene)(stepAt(scene.plan, line));
+  return pastedCodeIsPresent(context)(stepAt(context.plan, line));
 }
 
-const pastedCodeIsPresent = memoize((scene: Scene) =>
+const pastedCodeIsPresent = memoize((context: RuleContext) =>
   memoize(async (step: Range | undefined) => {
-    const { plan } = scene;
+    const { plan } = context;
     const range = step ?? { start: 1, end: plan.lines.length };
     const references = plan.references.filter(({ line }) => range.start <= line && line <= range.end);
     const pasted = pastedIn(plan, range).filter((text) => text.trim().length >= 12);
-    if (pasted.length < FEWEST_LINES) return false;
+    if (pasted.length < MIN_LINES) return false;
 
     const paths = unique(
-      references.flatMap(({ kind, subject }) => (kind === "path" ? scene.filesAt(subject) : [])),
+      references.flatMap(({ kind, subject }) => (kind === "path" ? context.filesAt(subject) : [])),
     );
-    const contents = await Promise.all(paths.slice(0, MOST_FILES).map(scene.lines));
+    const contents = await Promise.all(paths.slice(0, MAX_FILES).map(context.lines));
     const finder = new QuotationFinder(contents.flatMap((lines) => lines ?? []));
     return pasted.filter((text) => finder.has(text)).length >= SHARE_PRESENT * pasted.length;
   }),

@@ -2,97 +2,169 @@ import type { PlanJob } from "../change/job.ts";
 import { pathMatcher, planMatcher } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
 import { type Plan, planTextAt, type Reference } from "../plan/plan.ts";
-import { groupBy } from "../util/collections.ts";
+import { changesBetween } from "../repo/history.ts";
+import type { Tree } from "../repo/tree.ts";
+import { flatMapAsync, groupBy } from "../util/collections.ts";
 import { FACTS } from "../verdict/constants.ts";
 import { findingId } from "../verdict/finding.ts";
-import type { RuleId } from "../verdict/rules.ts";
+import type { DiffRuleId, RuleId } from "../verdict/rules.ts";
 import type { Finding, Review } from "../verdict/schema.ts";
 import { type CapReasons, capSeverity, configuredSeverity } from "../verdict/severity.ts";
-import { judgeAll, RULES, type Ruling } from "./judge.ts";
-import { MADE_BY_PLAN, type Refutation } from "./rule.ts";
-import { vagueSteps } from "./rules/vague-step.ts";
-import type { Scene } from "./scene.ts";
+import { RuleContext } from "./context.ts";
+import { CREATED_BY_PLAN, type Outcome, type Problem, type Rule } from "./rule.ts";
+import { deletedEarlier } from "./rules/deleted-earlier.ts";
+import { fileExists } from "./rules/file-exists.ts";
+import { lineOutOfRange } from "./rules/line-out-of-range.ts";
+import { misplacedSymbol } from "./rules/misplaced-symbol.ts";
+import { missingFile } from "./rules/missing-file.ts";
+import { missingScript } from "./rules/missing-script.ts";
+import { missingSymbol } from "./rules/missing-symbol.ts";
+import { staleQuote } from "./rules/stale-quote.ts";
+import { vagueStep } from "./rules/vague-step.ts";
 import { Siblings } from "./siblings.ts";
+
+const RULES: Rule[] = [
+  missingFile,
+  fileExists,
+  deletedEarlier,
+  lineOutOfRange,
+  staleQuote,
+  missingSymbol,
+  misplacedSymbol,
+  missingScript,
+];
+
+interface RuleResult {
+  rule: Rule;
+  reference: Reference;
+  outcome: Outcome;
+}
 
 export interface Facts {
   findings: Finding[];
   references: Review["references"];
   /** References that could not be settled. The brief lists them for the model. */
-  leads: { reference: Reference; why: string }[];
-  scene: Scene;
+  unsettled: { reference: Reference; why: string }[];
+  context: RuleContext;
 }
 
 /** Looks up everything that a plan names. */
 export async function checkFacts(job: PlanJob, plan: Plan, settings: Settings): Promise<Facts> {
   const references = referencesToCheck(plan, settings);
   const siblings = new Siblings(job.head, job.path, planMatcher(settings.plans));
+  const context = await RuleContext.open({ plan, planPath: job.path, siblings }, job.baseline, references);
   const rules = RULES.filter(({ id }) => settings.rules[id] !== "off");
-  const { scene, rulings } = await judgeAll(job, { plan, planPath: job.path, siblings }, references, rules);
-
-  const finding = (
-    rule: RuleId,
-    line: number,
-    subject: string,
-    refutation: Refutation,
-    caps: CapReasons = {},
-  ): Finding => ({
-    id: findingId(rule, subject),
-    severity: capSeverity(configuredSeverity(refutation.severity, settings.rules[rule]), caps),
-    status: "open",
-    rule,
-    line,
-    subject: refutation.subject ?? subject,
-    title: refutation.title,
-    fix: refutation.fix,
-    evidence: [{ kind: "plan", line, text: planTextAt(plan.lines, line) }, ...refutation.evidence],
-    reviewer: FACTS,
-  });
-  const capsOn = ({ certainty, line }: Reference) => ({
-    hedged: certainty === "hedged",
-    ticked: plan.ticked.has(line),
-  });
-  const refutations = rulings.flatMap(({ rule, reference, judgement }) =>
-    judgement.state === "refuted"
-      ? [finding(rule.id, reference.line, reference.subject, judgement, capsOn(reference))]
-      : [],
+  const results = await flatMapAsync(references, (reference) =>
+    flatMapAsync(rules, async (rule) => {
+      const outcome = await rule.check(reference, context);
+      return outcome ? [{ rule, reference, outcome }] : [];
+    }),
   );
-  const vague = (settings.rules["vague-step"] === "off" ? [] : vagueSteps(plan))
-    .filter(({ line }) => !plan.exempt.has(line))
-    .map((step) => finding("vague-step", step.line, step.subject, step));
-  return { findings: [...refutations, ...vague], ...tally(references, rulings), scene };
+  await recheck(job, context, results);
+
+  const findings = results.flatMap(({ rule, reference: { line, subject, certainty }, outcome }) => {
+    if (outcome.state !== "refuted") return [];
+    const caps = { hedged: certainty === "hedged", ticked: plan.ticked.has(line) };
+    return findingFor(outcome, { rule: rule.id, line, subject, caps }, plan, settings);
+  });
+  const vague = plan.vaguePhrases.flatMap(({ line, phrase }) =>
+    findingFor(vagueStep(phrase), { rule: "vague-step", line, subject: phrase }, plan, settings),
+  );
+  return { findings: [...findings, ...vague], ...tally(references, results), context };
+}
+
+/** A problem as a finding; none if its rule is off or its line is ignored. */
+export function findingFor(
+  problem: Problem,
+  at: { rule: RuleId | DiffRuleId; line: number; step?: string; subject: string; caps?: CapReasons },
+  plan: Plan,
+  { rules }: Settings,
+): Finding[] {
+  const { rule, line, step, subject, caps = {} } = at;
+  if (rules[rule] === "off" || plan.ignoredLines.has(line)) return [];
+  return [
+    {
+      id: findingId(rule, subject),
+      severity: capSeverity(configuredSeverity(problem.severity, rules[rule]), caps),
+      status: "open",
+      rule,
+      line,
+      ...(step !== undefined && { step }),
+      subject: problem.subject ?? subject,
+      title: problem.title,
+      fix: problem.fix,
+      evidence: [{ kind: "plan", line, text: planTextAt(plan.lines, line) }, ...problem.evidence],
+      reviewer: FACTS,
+    },
+  ];
 }
 
 export function referencesToCheck(plan: Plan, settings: Settings): Reference[] {
   const isIgnored = pathMatcher(settings.ignore);
   return plan.references.filter(
-    (reference) => !plan.exempt.has(reference.line) && !namesOf(reference).some(isIgnored),
+    (reference) => !plan.ignoredLines.has(reference.line) && !namesOf(reference).some(isIgnored),
   );
 }
 
 function namesOf(reference: Reference): string[] {
   if ("paths" in reference) return reference.paths.slice(0, 1);
-  return reference.kind === "symbol" && reference.home
-    ? [reference.subject, reference.home]
+  return reference.kind === "symbol" && reference.file
+    ? [reference.subject, reference.file]
     : [reference.subject];
 }
 
+/** A reference that is refuted at the baseline stays so only if no other tree of the job clears it. */
+async function recheck({ laterTrees, merged }: PlanJob, baseline: RuleContext, results: RuleResult[]) {
+  for (const tree of laterTrees) await recheckIn(tree, baseline, results);
+  if (!merged) return;
+  // A merged plan's own steps may have changed what it names, so check that against the tree it was written for.
+  const named = results.filter(({ reference }) => merged.text.includes(spellingOf(reference)));
+  if (merged.origin) return recheckIn(merged.origin, baseline, named);
+  for (const { outcome } of named)
+    if (outcome.state === "refuted")
+      outcome.severity = capSeverity(outcome.severity, { alreadyMerged: true });
+}
+
+/** Runs the refuted checks again in another tree, and takes its outcome wherever it is better. */
+async function recheckIn(tree: Tree, baseline: RuleContext, results: RuleResult[]): Promise<void> {
+  const refuted = results.filter(({ outcome }) => outcome.state === "refuted");
+  if (refuted.length === 0) return;
+  const changes = await changesBetween(tree.store, baseline.tree.commit, tree.commit);
+  // The working tree has ignore rules of its own, even with the same files.
+  if (!tree.workTree && changes.every(({ path }) => path === baseline.planPath)) return;
+  const references = refuted.map(({ reference }) => reference);
+  const context = await baseline.at(tree, references);
+  await Promise.all(
+    refuted.map(async (result) => {
+      const outcome = await result.rule.check(result.reference, context);
+      if (outcome && outcome.state !== "refuted") result.outcome = outcome;
+    }),
+  );
+}
+
+function spellingOf(reference: Reference): string {
+  if (reference.kind === "symbol") return reference.name;
+  return reference.kind === "lines" ? `${reference.ranges[0]?.start}` : reference.subject;
+}
+
 /** Counts each subject once: refuted if any mention of it is, else confirmed if any is, else unchecked. */
-function tally(references: Reference[], rulings: Ruling[]): Pick<Facts, "references" | "leads"> {
+function tally(references: Reference[], results: RuleResult[]): Pick<Facts, "references" | "unsettled"> {
   const keyOf = ({ kind, subject }: Reference) => `${kind} ${subject}`;
-  const judged = groupBy(rulings, ({ reference }) => keyOf(reference));
+  const byKey = groupBy(results, ({ reference }) => keyOf(reference));
   const counts = { confirmed: 0, refuted: 0, unchecked: 0 };
-  const leads: Facts["leads"] = [];
+  const unsettled: Facts["unsettled"] = [];
   for (const [key, mentions] of groupBy(references, keyOf)) {
-    const judgements = (judged.get(key) ?? []).map(({ judgement }) => judgement);
-    const states = judgements.map(({ state }) => state);
+    const outcomes = (byKey.get(key) ?? []).map(({ outcome }) => outcome);
+    const states = outcomes.map(({ state }) => state);
     const state = (["refuted", "confirmed"] as const).find((wanted) => states.includes(wanted));
-    const doubts = judgements.filter((judgement) => judgement.state === "unchecked");
-    const isOwnWork =
-      mentions.some(({ intent }) => intent === "creates") || doubts.some(({ why }) => why === MADE_BY_PLAN);
-    if (!state && isOwnWork) continue;
+    const unchecked = outcomes.filter((outcome) => outcome.state === "unchecked");
+    const isNew =
+      mentions.some(({ intent }) => intent === "creates") ||
+      unchecked.some(({ why }) => why === CREATED_BY_PLAN);
+    if (!state && isNew) continue;
     counts[state ?? "unchecked"]++;
     const [reference] = mentions;
-    if (!state && reference && doubts[0]) leads.push({ reference, why: doubts[0].why });
+    if (!state && reference && unchecked[0]) unsettled.push({ reference, why: unchecked[0].why });
   }
-  return { references: counts, leads };
+  return { references: counts, unsettled };
 }

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type LinesReference, type QuoteReference, type Range, stepAt } from "../plan/plan.ts";
+import { type Range, stepAt } from "../plan/plan.ts";
 import { lastMoveOf } from "../repo/history.ts";
 import { unique } from "../util/collections.ts";
 import { isSource, isTest } from "../util/file-kinds.ts";
@@ -8,10 +8,10 @@ import { QuotationFinder } from "../util/quotation.ts";
 import { escapeRegExp } from "../util/text.ts";
 import type { Finding } from "../verdict/schema.ts";
 import { citedFiles, earlierStepsOn } from "./cited-files.ts";
+import type { RuleContext } from "./context.ts";
 import type { PathIndex } from "./path-index.ts";
-import type { Scene } from "./scene.ts";
 
-const MOST_MOVES_FOLLOWED = 5;
+const MAX_MOVES_FOLLOWED = 5;
 const MANIFEST =
   /\/(?:package\.json|Cargo\.toml|go\.mod|pyproject\.toml|pom\.xml|build\.gradle(?:\.kts)?|Package\.swift|Gemfile|composer\.json|[^/]+\.csproj)$/;
 
@@ -19,12 +19,16 @@ const MANIFEST =
  * Makes the corrections that need no model. A merely similar path is left: the plan may mean to create it.
  * Returns the plan's lines, which keep their numbers, and what was done by finding id.
  */
-export async function correct(findings: Finding[], scene: Scene) {
-  const lines = [...scene.plan.lines];
+export async function correct(findings: Finding[], context: RuleContext) {
+  const lines = [...context.plan.lines];
   const done = new Map<string, string>();
   for (const finding of findings) {
-    const said = await (finding.rule === "missing-file" ? correctPath : correctLines)(finding, lines, scene);
-    if (said) done.set(finding.id, said);
+    const note = await (finding.rule === "missing-file" ? correctPath : correctLines)(
+      finding,
+      lines,
+      context,
+    );
+    if (note) done.set(finding.id, note);
   }
   return { lines, done };
 }
@@ -32,9 +36,9 @@ export async function correct(findings: Finding[], scene: Scene) {
 async function correctPath(
   { subject = "" }: Finding,
   lines: string[],
-  scene: Scene,
+  context: RuleContext,
 ): Promise<string | undefined> {
-  const moved = await placeOf(subject, scene);
+  const moved = await currentPathOf(subject, context);
   // A plan that names both may be about the move itself.
   if (!moved || lines.some((line) => line.includes(moved) && line.replaceAll(moved, "").includes(subject)))
     return undefined;
@@ -44,17 +48,17 @@ async function correctPath(
   );
   const before = lines.join("\n");
   lines.forEach((line, index) => {
-    if (!scene.plan.exempt.has(index + 1))
+    if (!context.plan.ignoredLines.has(index + 1))
       lines[index] = line.replace(spelling, (_, dot = "") => dot + moved);
   });
   return lines.join("\n") === before ? undefined : `The file is at \`${moved}\`.`;
 }
 
 /** Where git saw the file move, or else the only file of that name. */
-async function placeOf(written: string, scene: Scene): Promise<string | undefined> {
-  const { tree, index } = scene;
+async function currentPathOf(written: string, context: RuleContext): Promise<string | undefined> {
+  const { tree, index } = context;
   let path: string | undefined = written;
-  for (let moves = 0; path && moves < MOST_MOVES_FOLLOWED; moves++) {
+  for (let moves = 0; path && moves < MAX_MOVES_FOLLOWED; moves++) {
     path = await lastMoveOf(tree.store, tree.commit, path);
     if (path && index.files.has(path)) return path;
   }
@@ -63,10 +67,10 @@ async function placeOf(written: string, scene: Scene): Promise<string | undefine
   if (!only || other || !index.files.has(only) || hasCommonName(written)) return undefined;
   // A file of the same name among the tests or in another package is a different file.
   // A path that the plan deletes is never guessed, lest the wrong file be deleted.
-  const isDeleted = scene.mentionsOf(written).some(({ intent }) => intent === "deletes");
+  const isDeleted = context.mentionsOf(written).some(({ intent }) => intent === "deletes");
   const isAlike = isSource(only) && isTest(only) === isTest(written);
-  const home = packageOf(written, index);
-  return isAlike && !isDeleted && (home === "." || home === packageOf(only, index)) ? only : undefined;
+  const root = packageOf(written, index);
+  return isAlike && !isDeleted && (root === "." || root === packageOf(only, index)) ? only : undefined;
 }
 
 function packageOf(path: string, index: PathIndex): string {
@@ -79,31 +83,40 @@ function packageOf(path: string, index: PathIndex): string {
 async function correctLines(
   { rule, subject, line }: Finding,
   lines: string[],
-  scene: Scene,
+  context: RuleContext,
 ): Promise<string | undefined> {
   if (rule !== "stale-quote" && rule !== "line-out-of-range") return undefined;
-  const places = scene.plan.references.filter(
+  const places = context.plan.references.filter(
     (reference) => reference.kind === "lines" || reference.kind === "quote",
   );
-  const said: string[] = [];
+  const note: string[] = [];
   for (const [index, quote] of places.entries()) {
     const citation = places[index - 1];
     if (quote.kind !== "quote" || citation?.kind !== "lines" || citation.ranges.length !== 1) continue;
     // Several findings on one file may differ only in their line, so each corrects only its own citation.
     if (
       ![quote.line, citation.line].includes(line) ||
-      stepAt(scene.plan, citation.line) !== stepAt(scene.plan, quote.line)
+      stepAt(context.plan, citation.line) !== stepAt(context.plan, quote.line)
     )
       continue;
-    const found = await locate(quote, citation, subject, scene);
+    const [file, other] = (await citedFiles(citation, context)) ?? [];
+    if (!file || other || file.path !== subject) continue;
+    if (earlierStepsOn(file.path, quote.line, context).length > 0) continue;
+    const found = onlyPlaceOf(quote.code.join("\n"), file.lines);
     const [cited] = citation.ranges;
     if (!found || !cited || (cited.start <= found.end && found.start <= cited.end)) continue;
     const text = lines[citation.line - 1] ?? "";
-    const renumbered = withRange(text, cited, found, nameOf(subject ?? ""));
+    const renumbered = withRange(text, cited, found, nameOf(file.path));
     lines[citation.line - 1] = renumbered;
-    if (renumbered !== text) said.push(`The quoted code starts at line ${found.start}.`);
+    if (renumbered !== text) note.push(`The quoted code starts at line ${found.start}.`);
   }
-  return unique(said).join(" ") || undefined;
+  return unique(note).join(" ") || undefined;
+}
+
+function onlyPlaceOf(code: string, lines: string[]): Range | undefined {
+  const finder = new QuotationFinder(lines);
+  const first = finder.locate(code, 1);
+  return first?.start === finder.locate(code, lines.length)?.start ? first : undefined;
 }
 
 /** If a line cites the same numbers twice, only those right after the file's name are replaced. */
@@ -120,19 +133,4 @@ function withRange(text: string, cited: Range, found: Range, name: string): stri
   const renumber = (_: string, dash: string | undefined) =>
     dash && found.end > found.start ? `${found.start}${dash}${found.end}` : `${found.start}`;
   return spelling ? text.replace(spelling, renumber) : text;
-}
-
-async function locate(
-  quote: QuoteReference,
-  citation: LinesReference,
-  path: string | undefined,
-  scene: Scene,
-) {
-  const [file, other] = (await citedFiles(citation, scene)) ?? [];
-  if (!file || other || file.path !== path || earlierStepsOn(file.path, quote.line, scene).length > 0)
-    return undefined;
-  const finder = new QuotationFinder(file.lines);
-  const code = quote.code.join("\n");
-  const [first, last] = [finder.locate(code, 1), finder.locate(code, file.lines.length)];
-  return first?.start === last?.start ? first : undefined;
 }

@@ -6,7 +6,7 @@ interface Manifest {
   /** Script names or make targets. */
   names: string[];
   /** There may be more names: some come from elsewhere, or the file could not be read. */
-  isOpen: boolean;
+  isIncomplete: boolean;
 }
 
 function manifests(isManifest: RegExp, parse: (lines: string[]) => Omit<Manifest, "path">) {
@@ -17,7 +17,7 @@ function manifests(isManifest: RegExp, parse: (lines: string[]) => Omit<Manifest
     return Promise.all(
       paths.map(async (path) => {
         const lines = await tree.lines(path);
-        return { path, ...(lines ? parse(lines) : { names: [], isOpen: true }) };
+        return { path, ...(lines ? parse(lines) : { names: [], isIncomplete: true }) };
       }),
     );
   });
@@ -25,9 +25,9 @@ function manifests(isManifest: RegExp, parse: (lines: string[]) => Omit<Manifest
 
 export const packageScripts = manifests(/(?:^|\/)package\.json$/, (lines) => {
   try {
-    return { names: Object.keys(JSON.parse(lines.join("\n")).scripts ?? {}), isOpen: false };
+    return { names: Object.keys(JSON.parse(lines.join("\n")).scripts ?? {}), isIncomplete: false };
   } catch {
-    return { names: [], isOpen: true };
+    return { names: [], isIncomplete: true };
   }
 });
 
@@ -37,7 +37,7 @@ export const makeTargets = manifests(/(?:^|\/)(?:GNUm|[Mm])akefile$|\.mk$/, (lin
   );
   return {
     names: targets.filter((target) => /^\w[\w:./-]*$/.test(target)),
-    isOpen:
+    isIncomplete:
       targets.some((target) => /^\$|^[\w-]*%[\w-]*$/.test(target)) ||
       lines.some((line) => /^-?include\s(?!.*\.env)/.test(line)),
   };

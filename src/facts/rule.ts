@@ -2,9 +2,9 @@ import type { Reference } from "../plan/plan.ts";
 import { clip } from "../util/text.ts";
 import type { RuleId } from "../verdict/rules.ts";
 import type { Evidence, Severity } from "../verdict/schema.ts";
-import type { Scene } from "./scene.ts";
+import type { RuleContext } from "./context.ts";
 
-export interface Refutation {
+export interface Problem {
   severity: Severity;
   /** Defaults to the reference's. */
   subject?: string;
@@ -14,13 +14,13 @@ export interface Refutation {
 }
 
 /** `unchecked` is a state of its own, so that doubt reads neither as success nor as a defect. */
-export type Judgement =
-  { state: "confirmed" } | { state: "unchecked"; why: string } | ({ state: "refuted" } & Refutation);
+export type Outcome =
+  { state: "confirmed" } | { state: "unchecked"; why: string } | ({ state: "refuted" } & Problem);
 
-export const CONFIRMED: Judgement = { state: "confirmed" };
-export const MADE_BY_PLAN = "the plan creates it";
-export const unchecked = (why: string): Judgement => ({ state: "unchecked", why });
-export const refuted = (refutation: Refutation): Judgement => ({ state: "refuted", ...refutation });
+export const CONFIRMED: Outcome = { state: "confirmed" };
+export const CREATED_BY_PLAN = "the plan creates it";
+export const unchecked = (why: string): Outcome => ({ state: "unchecked", why });
+export const refuted = (problem: Problem): Outcome => ({ state: "refuted", ...problem });
 export const searched = (text: string): Evidence => ({ kind: "search", text });
 
 /** Lines of a file as evidence; empty if it has no such lines. */
@@ -36,5 +36,5 @@ export function quoted(
 export interface Rule {
   id: RuleId;
   /** Undefined if the rule does not apply to this reference. */
-  judge(reference: Reference, scene: Scene): Promise<Judgement | undefined>;
+  check(reference: Reference, context: RuleContext): Promise<Outcome | undefined>;
 }

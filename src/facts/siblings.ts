@@ -4,7 +4,7 @@ import type { Plan } from "../plan/plan.ts";
 import { planIn } from "../plan/read.ts";
 import { search } from "../repo/search.ts";
 import type { Tree } from "../repo/tree.ts";
-import { groupBy, memoize, unique } from "../util/collections.ts";
+import { flatMapAsync, groupBy, memoize, unique } from "../util/collections.ts";
 import { isProse } from "../util/file-kinds.ts";
 
 interface Sibling {
@@ -12,7 +12,7 @@ interface Sibling {
   plan: Plan;
 }
 
-const MOST_READ = 25;
+const MAX_READ = 25;
 
 const parsed = memoize((tree: Tree) =>
   memoize(async (path: string): Promise<Sibling[]> => {
@@ -33,20 +33,15 @@ export class Siblings {
   ) {
     const folder = posix.dirname(planPath);
     // Phases and changes usually have a folder each, side by side.
-    const family = posix.dirname(folder);
+    const parent = posix.dirname(folder);
     const isNear = (path: string) =>
-      posix.dirname(path) === folder || (family !== "." && posix.dirname(posix.dirname(path)) === family);
+      posix.dirname(path) === folder || (parent !== "." && posix.dirname(posix.dirname(path)) === parent);
     this.includes = (path) => path !== planPath && isProse(path) && (isNear(path) || isPlan(path));
     const closeness = (path: string) => Number(posix.dirname(path) === folder);
 
     this.mentions = new DataLoader(async (names) => {
       const within = ["*.md", "*.mdx", "*.markdown"];
-      const { hits } = await search(tree, {
-        patterns: [...names],
-        syntax: "literal",
-        onlyMatch: true,
-        within,
-      });
+      const { hits } = await search(tree, { patterns: names, syntax: "literal", onlyMatch: true, within });
       const byName = groupBy(
         hits.filter(({ path }) => this.includes(path)),
         ({ text }) => text,
@@ -64,7 +59,7 @@ export class Siblings {
   }
 
   async mentioning(name: string): Promise<Sibling[]> {
-    const paths = (await this.mentions.load(name)).slice(0, MOST_READ);
-    return (await Promise.all(paths.map(parsed(this.tree)))).flat();
+    const paths = (await this.mentions.load(name)).slice(0, MAX_READ);
+    return flatMapAsync(paths, parsed(this.tree));
   }
 }

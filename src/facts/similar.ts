@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { closest, distance } from "fastest-levenshtein";
 import { extensionOf, isProse, isTest } from "../util/file-kinds.ts";
-import { folded, hasCommonName, nameOf, stemOf } from "../util/paths.ts";
+import { folded, hasCommonName, nameOf, stemOf, withoutExtension } from "../util/paths.ts";
 import type { PathIndex } from "./path-index.ts";
 
 /** The nearest real name, and whether it is clearly the one that was meant. */
@@ -56,7 +56,7 @@ export function nearestPath(written: string, index: PathIndex): Suggestion | und
   const folder = posix.dirname(written);
   const isSameKind = (path: string) =>
     isProse(path) === isProse(written) && (folder === "." || isTest(path) === isTest(written));
-  const neighbours = (folder === "." ? ["."] : index.endingIn(folder))
+  const sameFolder = (folder === "." ? ["."] : index.endingIn(folder))
     .flatMap((place) => index.childrenOf(place))
     .filter(isSameKind);
   const isCommon = hasCommonName(written);
@@ -67,22 +67,18 @@ export function nearestPath(written: string, index: PathIndex): Suggestion | und
       folded(nameOf(path)) === folded(nameOf(written)) &&
       (!isCommon || isVariantOf(nameOf(folder), nameOf(posix.dirname(path)))),
   );
-  const ofOtherType = neighbours.filter((path) => withoutExtension(path) === withoutExtension(written));
+  const ofOtherType = sameFolder.filter((path) => withoutExtension(path) === withoutExtension(written));
   const byName = new Map(
-    neighbours
+    sameFolder
       .filter((path) => extensionOf(path) === extensionOf(written))
       .map((path) => [withoutExtension(path), path]),
   );
   const renamed = nearestName(withoutExtension(written), [...byName.keys()]);
-  const neighbour = renamed && byName.get(renamed.name);
+  const nearby = renamed && byName.get(renamed.name);
 
   const obvious =
-    nearestOf(written, [...inOtherFolder, ...ofOtherType]) ?? (renamed?.isObvious ? neighbour : undefined);
+    nearestOf(written, [...inOtherFolder, ...ofOtherType]) ?? (renamed?.isObvious ? nearby : undefined);
   if (obvious) return { name: obvious, isObvious: true };
-  const name = neighbour ?? nearestOf(written, isCommon ? [] : sameStem);
+  const name = nearby ?? nearestOf(written, isCommon ? [] : sameStem);
   return name ? { name, isObvious: false } : undefined;
-}
-
-export function withoutExtension(path: string): string {
-  return nameOf(path).replace(/(?<=.)\.\w+$/, "");
 }

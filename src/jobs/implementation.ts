@@ -3,7 +3,7 @@ import type { ImplementationJob } from "../change/implementation/job.ts";
 import { changesBetweenOutlines, outlineOf } from "../change/outline.ts";
 import { planMatcher } from "../config/globs.ts";
 import { checkDiff } from "../facts/diff/check.ts";
-import { sortFiles } from "../facts/diff/unplanned.ts";
+import { groupFiles } from "../facts/diff/unplanned.ts";
 import { recordFor, replaceRecord } from "../ledger/ledger.ts";
 import { closeAvoidedByCode, withDismissals, withHistory } from "../ledger/lifecycle.ts";
 import type { PlanRecord, Recheck, ReviewRecord } from "../ledger/schema.ts";
@@ -72,7 +72,7 @@ export async function reviewImplementation(
   );
 
   const facts = await checkDiff(job, plan, claims, settings);
-  const { unplanned, toRead, aside } = await sortFiles(
+  const { unplanned, toRead, skipped } = await groupFiles(
     job,
     implementations,
     facts,
@@ -87,10 +87,10 @@ export async function reviewImplementation(
     mayRunModels ? options : { ...options, teamFor: undefined },
   );
 
-  const steps = facts.steps.map((traced): StepReport => {
-    const { step, claim, status, reason } = traced;
+  const steps = facts.steps.map((checked): StepReport => {
+    const { step, claim, status, reason } = checked;
     const byFacts = { status, reviewer: FACTS, reason, evidence: [] };
-    const ruling = (status !== "not-in-this-change" && rulings.get(traced)) || byFacts;
+    const ruling = (status !== "not-in-this-change" && rulings.get(checked)) || byFacts;
     return { id: step.id, title: step.title, line: step.start, claimed: isClaimed(claim), ...ruling };
   });
   const found = distinct([...gate.findings, ...facts.findings, ...byModels.findings]);
@@ -111,8 +111,8 @@ export async function reviewImplementation(
     notes: [
       ...(job.isDeleted ? [GONE_NOTE] : []),
       ...gate.notes,
-      ...(aside > 0
-        ? [`Set aside unread: ${count(aside, "file")}, such as lockfiles, generated files and plans.`]
+      ...(skipped > 0
+        ? [`Set aside unread: ${count(skipped, "file")}, such as lockfiles, generated files and plans.`]
         : []),
       ...byModels.notes,
     ],

@@ -108,7 +108,7 @@ export async function reviseOnce(job: PlanJob, findings: Finding[], options: Rev
   const facts = await checkFacts(job, plan, settings);
   const corrected = await correct(
     facts.findings.filter(({ id }) => findings.some((open) => open.id === id)),
-    facts.scene,
+    facts.context,
   );
   const byCode = findings.flatMap(({ id, severity, title }): Answer[] => {
     const reason = corrected.done.get(id);

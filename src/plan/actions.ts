@@ -1,8 +1,6 @@
-import { type Passage, SLOT, type Surroundings, surroundingsOf } from "./passage.ts";
-import { pattern, patternWith } from "./pattern.ts";
-import { fromPosition } from "./position.ts";
-import { type Action, actionNamed, BETWEEN, governingVerb } from "./verbs.ts";
-import { ADJECTIVES, FUNCTION_WORD, NOUNS, VERBS } from "./vocabulary.ts";
+import { CELL, type Mention, type Passage, type Sentence, SLOT, sentenceAt } from "./passage.ts";
+import { type Action, actionNamed, BETWEEN, governingVerb, openingVerb, verbsIn } from "./verbs.ts";
+import { ADJECTIVES, FIELDS, FUNCTION_WORD, NOUNS, pattern, patternWith, VERBS } from "./vocabulary.ts";
 
 const NOUN = `(?:${NOUNS.code}|${NOUNS.file})`;
 const MAKE = `(?:${VERBS.create}|${VERBS.add})`;
@@ -49,13 +47,13 @@ const ITS_USES =
 const ITS_PARTS = /^ (?!as\b|is\b|has\b)[a-z]+s\b/;
 const TAKEN_OFF_A_LIST = new RegExp(`^ from (?!${SLOT})`);
 
-const ORDER = String.raw`^(?:[\s\d.()*+•-]|\[\w+\]|t\d+|step \d+:?|then|also)*`;
+const NUMBERING = String.raw`^(?:[\s\d.()*+•-]|\[\w+\]|t\d+|step \d+:?|then|also)*`;
 /** "Fix the bug in X", "Remove the loop from X", but not "Remove dead code (X)" */
 const CHANGED_WITHIN = pattern(
-  String.raw`${ORDER}${CHANGE} (?:(?!${MAKE}|\b(?:to|with|so|like|as|and|for)\b)[^,:—(]){1,60}(?:\b(?:in|from)|(?<!${VERBS.delete}.*)\() ?$`,
+  String.raw`${NUMBERING}${CHANGE} (?:(?!${MAKE}|\b(?:to|with|so|like|as|and|for)\b)[^,:—(]){1,60}(?:\b(?:in|from)|(?<!${VERBS.delete}.*)\() ?$`,
 );
 /** "In X, change…", "Open X and change…" */
-const OPENED = pattern(`${ORDER}(?:in|open|在) ?$`);
+const OPENED = pattern(`${NUMBERING}(?:in|open|在) ?$`);
 const THEN_CHANGED = pattern(String.raw`^ ?(?:\([^()]*\))?(?:[,:]| and|中|里) ?${CHANGE}`);
 
 /** The action on each mention of a passage. */
@@ -63,19 +61,19 @@ export function actionsIn(passage: Passage, isFile: (index: number) => boolean):
   /** Carries over a list: "Modify:" applies to every path in it, "(new)" only to one. */
   let shared: Action = "mention";
   return passage.mentions.map((mention, index) => {
-    const around = surroundingsOf(passage, mention.offset);
+    const sentence = sentenceAt(passage, mention.offset);
     const previous = passage.mentions[index - 1];
     if (!previous || !LIST_GAP.test(passage.prose.slice(previous.offset + 1, mention.offset))) {
-      const isEdited = isFile(index) && isSaidEdited(around);
+      const isEdited = isFile(index) && isSaidEdited(sentence);
       shared = isEdited
         ? "edit"
-        : (fromWordsBefore(around.before) ?? fromPosition(passage, mention, around) ?? "mention");
+        : (fromWordsBefore(sentence.before) ?? fromPosition(passage, mention, sentence) ?? "mention");
     }
-    return fromWordsAfter(around.after) ?? narrowed(shared, around.after);
+    return fromWordsAfter(sentence.after) ?? narrowed(shared, sentence.after);
   });
 }
 
-function isSaidEdited({ before, after }: Surroundings): boolean {
+function isSaidEdited({ before, after }: Sentence): boolean {
   return CHANGED_WITHIN.test(before) || (OPENED.test(before) && THEN_CHANGED.test(after));
 }
 
@@ -104,4 +102,52 @@ function narrowed(action: Action, after: string): Action {
   if (action === "create") return ITS_USES.test(after) || ITS_PARTS.test(after) ? "add" : action;
   if (action === "delete" && TAKEN_OFF_A_LIST.test(after)) return "use";
   return (action === "delete" || action === "edit") && ITS_USES.test(after) ? "use" : action;
+}
+
+/** Numbering and tags: a mention after only these still counts as opening its line. */
+export const LEADING = /^(?:[\s\d.()*+•-]|\[\w+\]|T\d+|step\b:?)*$/i;
+const ABOUT_FILES = /\b(?:files?|paths?)\b|文件/i;
+
+/** The action on a mention with no verb before it, from its tag, table row, list lead-in or heading. */
+function fromPosition(passage: Passage, mention: Mention, { before, after }: Sentence): Action | undefined {
+  if (FIELDS.touches.test(passage.field ?? "")) return "touch";
+  if (!LEADING.test(before)) return undefined;
+  if (FIELDS.reads.test(passage.field ?? "")) return "read";
+  if (passage.columns) return fromRow(passage, mention);
+  if (mention !== passage.mentions[0]) return undefined;
+  if (passage.headingLevel) return "touch";
+  if (!passage.listDepth) return undefined;
+  // "Files to modify" often lists a new file too, and says so beside it.
+  return openingVerb(after) === "create" ? "add" : fromTitle(passage.leadIn ?? passage.headings.at(-1));
+}
+
+function fromRow(row: Passage, mention: Mention): Action | undefined {
+  const cells = row.prose.split(CELL);
+  const column = row.prose.slice(0, mention.offset).split(CELL).length - 1;
+  const heading = row.columns?.[column] ?? "";
+  if (/^\s*(?:new|to|after|target|destination)\b/i.test(heading)) return "add";
+  if (cells.findIndex((cell) => cell.includes(SLOT)) !== column) return undefined;
+
+  const described = openingVerb(cells[column + 1] ?? "");
+  const named = cells.map(actionNamed).find(Boolean) ?? actionNamed(heading);
+  if (named || described === "create") return named ?? "add";
+  return (
+    fromTitle(row.headings.at(-1)) ?? (described === "edit" && ABOUT_FILES.test(heading) ? "edit" : undefined)
+  );
+}
+
+/** "Files to modify", "Add these stubs:". A title with two different verbs fits old and new files. */
+function fromTitle(title: Passage | undefined): Action | undefined {
+  if (!title || title.prose.length > 120) return undefined;
+  const [action, other] = verbsIn(title.prose).filter((verb) =>
+    ["create", "add", "edit", "delete"].includes(verb),
+  );
+  if (other) return "touch";
+  // Under "Update `a.ts`:" the items are the edits, not further files.
+  const listsFiles =
+    title.mentions.length === 0 && (actionNamed(title.prose) || ABOUT_FILES.test(title.prose));
+  if (action === "create" || action === "add") return listsFiles ? action : "add";
+  if (!listsFiles) return undefined;
+  // "Files changed" includes new files; "Files to modify" does not.
+  return !action || /\b(?:changed?|changes|touch(?:ed)?)\b/i.test(title.prose) ? "touch" : action;
 }

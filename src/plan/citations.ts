@@ -1,7 +1,7 @@
 import type { Focus } from "./focus.ts";
-import { CELL, lineAt, type Passage, SLOT, surroundingsOf } from "./passage.ts";
+import { LINES_IN_PROSE, rangesIn } from "./mentions.ts";
+import { CELL, lineAt, type Passage, SLOT, sentenceAt } from "./passage.ts";
 import type { Certainty, LinesReference, Range } from "./plan.ts";
-import { LINES_IN_PROSE, rangesIn } from "./targets.ts";
 
 const FILE_FOLLOWS = new RegExp(String.raw`^\)?\s*(?:of|in|from)\s+${SLOT}`);
 const FILE_PRECEDES = new RegExp(
@@ -43,7 +43,7 @@ export function citationsInProse(
     // A sentence about one file and no other probably means that file.
     const [only, other] = files;
     const isInSentence =
-      only && !other && only[0] < index && surroundingsOf(passage, index).before.includes(SLOT);
+      only && !other && only[0] < index && sentenceAt(passage, index).before.includes(SLOT);
     return isInSentence ? cite([only[1]], "hedged") : [];
   });
   return [...inProse, ...citationInColumn(passage, files)];

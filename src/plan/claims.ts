@@ -1,8 +1,7 @@
-import type { Surroundings } from "./passage.ts";
-import { pattern } from "./pattern.ts";
+import type { Sentence } from "./passage.ts";
 import type { Claim } from "./plan.ts";
 import type { Action } from "./verbs.ts";
-import { VERBS } from "./vocabulary.ts";
+import { pattern, VERBS } from "./vocabulary.ts";
 
 export const EXISTS: Claim = { intent: "exists", certainty: "stated" };
 export const SEEMS_TO_EXIST: Claim = { intent: "exists", certainty: "implied" };
@@ -33,11 +32,11 @@ const MAKING = pattern(`${VERBS.create}|${VERBS.add}`);
 const ADDED_TO = /(?:\b(?:to|from|of|with|by|on|for) (?:the )?|\bexisting \w+ in )$/i;
 
 /** "Add tests in X" may create X. "Add a field to X" does not, and a verb in parentheses is ignored. */
-export function isBeingMade({ before }: Surroundings): boolean {
+export function isBeingCreated({ before }: Sentence): boolean {
   return MAKING.test(before.replace(/\([^()]*\)/g, "")) && !ADDED_TO.test(before);
 }
 
-export function isAddedTo({ before }: Surroundings): boolean {
+export function isAddedTo({ before }: Sentence): boolean {
   return MAKING.test(before) && ADDED_TO.test(before);
 }
 
@@ -46,6 +45,6 @@ const CHANGE_BEFORE = pattern(`${CHANGING}.*\\b(?:to|in|into|inside) (?:the )?$`
 const CHANGE_AFTER = pattern(`^[,:] ${CHANGING}`);
 
 /** "Add rounding to X", "Update `total()` in X", "In X, remove the retry". */
-export function isChangedWithin({ before, after }: Surroundings): boolean {
+export function isChangedWithin({ before, after }: Sentence): boolean {
   return CHANGE_BEFORE.test(before) || (/^\W*in $/i.test(before) && CHANGE_AFTER.test(after));
 }

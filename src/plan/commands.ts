@@ -1,16 +1,16 @@
 import { posix } from "node:path";
 import { citation } from "./citations.ts";
 import { DELETED, MAY_BE_NEW, SEEMS_NEW, UNCLEAR } from "./claims.ts";
+import { parsePath } from "./mentions.ts";
 import type { PlacedFence } from "./passage.ts";
 import type { Claim, PathReference, Reference } from "./plan.ts";
-import { pathTarget } from "./targets.ts";
 
 const SHELLS = new Set(["", "bash", "sh", "shell", "zsh", "console", "powershell"]);
 const SCRIPT =
   /^(?:(npm|pnpm|yarn|bun)\s+(?:(?:--filter|--prefix|--cwd|-C|-F|-w)\s+\S+\s+|-\S+\s+){0,5}(?:run(?:-script)?\s+(?:-s\s+|--silent\s+)?|(?=\w+:))|(make)\s+(?:-C\s+\S+\s+|-j\S*\s+|\w+=\S+\s+){0,5})([A-Za-z][\w:.-]*)(?=\s|$)/;
 const OUTPUT = /(?:>>?|\s-o|\s--out(?:put)?|\btee)[\s=]+([^\s;&|]+)/g;
 /** Commands that create the paths given as their arguments. */
-const MAKERS =
+const CREATORS =
   /^(?:mkdir|touch|(?:git )?(?:clone|init|worktree add|submodule add)|cargo (?:new|init)|(?:npm|pnpm|yarn) create|npx create-\S+)\s/;
 const MOVERS = /^(?:git )?(?:mv|cp|rsync|ln)\s/;
 const LEAVES_REPOSITORY = /\bcd (?:\.\.\/|\/tmp|~)/;
@@ -36,9 +36,9 @@ export function referencesInCommand(text: string, line: number, scriptClaim: Cla
       .filter((word) => !word.startsWith("-"));
     const paths = (names: string[], claim: Claim) =>
       names.flatMap((name) => pathReference(name, line, claim));
-    const cited = words.map(pathTarget).find((target) => target && target.ranges.length > 0);
+    const cited = words.map(parsePath).find((target) => target && target.ranges.length > 0);
     if (cited && scriptClaim.intent === "exists") return citation([cited.path], cited.ranges, line, "hedged");
-    if (MAKERS.test(command)) return paths(words, SEEMS_NEW);
+    if (CREATORS.test(command)) return paths(words, SEEMS_NEW);
     if (MOVERS.test(command))
       return paths(destinationsOf(words.slice(command.startsWith("git") ? 1 : 0)), SEEMS_NEW);
     if (command.startsWith("git rm ") && !command.includes("--cached")) return paths(words.slice(1), DELETED);
@@ -53,7 +53,7 @@ const asFolder = (path: string) => path.replace(/\/?$/, "/");
 
 function destinationsOf(words: string[]): string[] {
   const target = words.at(-1) ?? "";
-  if (pathTarget(target)?.shape === "file") return [target];
+  if (parsePath(target)?.shape === "file") return [target];
   return [
     asFolder(target),
     ...words.slice(0, -1).map((source) => posix.join(target, posix.basename(source))),
@@ -80,6 +80,6 @@ export function referencesInFence({ code, language, start }: PlacedFence, script
 }
 
 function pathReference(text: string, line: number, claim: Claim): PathReference[] {
-  const target = text.length < 300 ? pathTarget(text) : undefined;
+  const target = text.length < 300 ? parsePath(text) : undefined;
   return target ? [{ kind: "path", subject: target.path, shape: target.shape, line, ...claim }] : [];
 }

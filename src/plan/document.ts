@@ -6,7 +6,7 @@ import { CELL, type Passage, type PlacedFence, type PlanDocument, type Text } fr
 import { repairMarkdown } from "./repair.ts";
 
 /** At this depth markdown-it silently drops the rest of the document. */
-const DEEPEST_LEVEL = 98;
+const MAX_DEPTH = 98;
 const TAG = /<(\/?)([a-z][a-z_]*)(?: [^<>]{0,200})?>/g;
 const CHECKBOX = /^\s*\[([ xX])\]/;
 
@@ -15,7 +15,7 @@ export function readDocument(lines: string[]): PlanDocument | { refusal: string 
   const head = frontMatterLength(lines);
   const body = repairMarkdown(lines.map((line, index) => (index < head ? "" : line)));
   const tokens = markdown.parse(body.join("\n"), {});
-  if (tokens.some(({ level }) => level >= DEEPEST_LEVEL)) {
+  if (tokens.some(({ level }) => level >= MAX_DEPTH)) {
     return { refusal: "the plan nests lists or quotations too deeply to be read. Flatten them" };
   }
   const reader = new DocumentReader();
@@ -31,7 +31,7 @@ class DocumentReader {
   readonly fences: PlacedFence[] = [];
   private headings: Passage[] = [];
   /** The open lists, innermost last. */
-  private readonly lists: { lead?: Passage }[] = [];
+  private readonly lists: { leadIn?: Passage }[] = [];
   private previous: Passage | undefined;
   private opening: Pick<Passage, "headingLevel" | "listDepth" | "ordinal"> = {};
   private row: { line: number; cells: Text[] } | undefined;
@@ -47,7 +47,7 @@ class DocumentReader {
         break;
       case "bullet_list_open":
       case "ordered_list_open":
-        this.lists.push({ lead: this.previous });
+        this.lists.push({ leadIn: this.previous });
         break;
       case "bullet_list_close":
       case "ordered_list_close":
@@ -82,7 +82,7 @@ class DocumentReader {
       passage.headings = this.headings.filter(({ headingLevel = 0 }) => headingLevel < level);
       this.headings = [...passage.headings, passage];
     }
-    if (passage.listDepth) passage.lead = this.lists.at(-1)?.lead;
+    if (passage.listDepth) passage.leadIn = this.lists.at(-1)?.leadIn;
     this.takeMarkup(passage);
     const fence = this.fences.at(-1);
     if (fence) fence.next ??= passage;
@@ -136,7 +136,7 @@ class DocumentReader {
     if (!this.inComment) {
       const language = token.info.trim().split(/\s/)[0]?.toLowerCase() ?? "";
       const end = token.map?.[1] ?? start;
-      this.fences.push({ start, end, language, code: splitLines(token.content), lead: this.previous });
+      this.fences.push({ start, end, language, code: splitLines(token.content), leadIn: this.previous });
     }
     this.previous = undefined;
   }

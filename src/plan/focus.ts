@@ -1,7 +1,7 @@
 import { unique } from "../util/collections.ts";
 import type { Passage } from "./passage.ts";
 
-const MOST_FILES = 12;
+const MAX_FILES = 12;
 
 interface NamedFile {
   path: string;
@@ -28,7 +28,7 @@ export class Focus {
     const known = this.files.find((file) => file.path === path);
     const others = this.files.filter((file) => file !== known);
     const latest = { path, passage, isTopic: isTopic || known?.isTopic === true };
-    this.files = [latest, ...others].slice(0, MOST_FILES);
+    this.files = [latest, ...others].slice(0, MAX_FILES);
   }
 
   /** The files in focus, likeliest first; none if all were only mentioned in passing. */

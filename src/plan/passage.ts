@@ -27,7 +27,7 @@ export interface Text {
 export interface Passage extends Text {
   headings: Passage[];
   /** The item or the line that introduces this one's list. */
-  lead?: Passage;
+  leadIn?: Passage;
   headingLevel?: number;
   listDepth?: number;
   /** The number of an item in a numbered list. */
@@ -41,7 +41,7 @@ export interface Passage extends Text {
 
 export interface PlacedFence extends Fence {
   /** The passage just above, unless another fence lies between. */
-  lead?: Passage;
+  leadIn?: Passage;
   next?: Passage;
 }
 
@@ -63,7 +63,7 @@ export function lineAt({ line, breaks }: Text, offset: number): number {
 }
 
 /** A mention's sentence, split at the mention. */
-export interface Surroundings {
+export interface Sentence {
   before: string;
   after: string;
 }
@@ -73,13 +73,13 @@ const REACH = 240;
 const SENTENCE_END = new RegExp(String.raw`(?<!\b(?:e\.g|i\.e|vs|etc|cf))[.!?](?=\s)|[;。${CELL}]`, "gi");
 
 /** Cached, because several functions ask for the same mention's sentence. */
-export function surroundingsOf(passage: Passage, offset: number): Surroundings {
+export function sentenceAt(passage: Passage, offset: number): Sentence {
   return inPassage(passage)(offset);
 }
 
 const inPassage = memoize(({ prose }: Passage) => memoize((offset: number) => splitAt(prose, offset)));
 
-function splitAt(prose: string, offset: number): Surroundings {
+function splitAt(prose: string, offset: number): Sentence {
   const sentences = (from: number, to: number) =>
     prose
       .slice(Math.max(0, from), to)

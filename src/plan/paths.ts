@@ -1,22 +1,20 @@
-import { CALLED_EXISTING } from "./actions.ts";
+import { CALLED_EXISTING, LEADING } from "./actions.ts";
 import { citation } from "./citations.ts";
 import {
   CLAIMS,
   DELETED,
   EXISTS,
   isAddedTo,
-  isBeingMade,
+  isBeingCreated,
   isChangedWithin,
   MAY_BE_NEW,
   SEEMS_NEW,
   SEEMS_TO_EXIST,
 } from "./claims.ts";
-import { withDoubts } from "./doubts.ts";
-import type { Mention, Passage } from "./passage.ts";
-import { type Surroundings, surroundingsOf } from "./passage.ts";
+import { type ParsedPath, parsePath } from "./mentions.ts";
+import { type Mention, type Passage, type Sentence, sentenceAt } from "./passage.ts";
 import type { Claim, PathReference, Reference } from "./plan.ts";
-import { LEADING } from "./position.ts";
-import { type PathTarget, pathTarget } from "./targets.ts";
+import { qualified } from "./qualifiers.ts";
 import type { Action } from "./verbs.ts";
 import { FIELDS } from "./vocabulary.ts";
 
@@ -26,14 +24,14 @@ const EDITS = new Set<Action>(["edit", "replace", "touch", "delete", "move"]);
 export function pathReferences(
   passage: Passage,
   { line, offset, isBare }: Mention,
-  target: PathTarget,
+  parsed: ParsedPath,
   action: Action,
 ): Reference[] {
-  const { path, shape, ranges, member } = target;
+  const { path, shape, ranges, member } = parsed;
   // Unquoted, "Node.js" looks just like a file.
   if (isBare && /^[A-Z]\w*\.js$/.test(path)) return [];
-  const around = surroundingsOf(passage, offset);
-  const claim = withDoubts(claimOn(target, action, around), passage, around);
+  const sentence = sentenceAt(passage, offset);
+  const claim = qualified(claimOn(parsed, action, sentence), passage, sentence);
   const references: Reference[] = [
     {
       kind: "path",
@@ -41,9 +39,9 @@ export function pathReferences(
       shape,
       line,
       edits: EDITS.has(action),
-      receives: action === "mention" && isChangedWithin(around),
-      existing: action === "existing" || CALLED_EXISTING.test(around.before),
-      standing: standingOf(passage, action, around),
+      editsInside: action === "mention" && isChangedWithin(sentence),
+      existing: action === "existing" || CALLED_EXISTING.test(sentence.before),
+      placement: placementOf(passage, action, sentence),
       ...claim,
     },
   ];
@@ -54,7 +52,7 @@ export function pathReferences(
       kind: "symbol",
       subject: member,
       name: member,
-      home: path,
+      file: path,
       isCode: true,
       line,
       ...claim,
@@ -62,32 +60,32 @@ export function pathReferences(
   return references;
 }
 
-function claimOn({ ranges, member }: PathTarget, action: Action, around: Surroundings): Claim {
+function claimOn({ ranges, member }: ParsedPath, action: Action, sentence: Sentence): Claim {
   if (action === "create" && member) return SEEMS_NEW;
   // Without a destination, "split" and "move" may leave the file where it is.
-  if (action === "move" && /^ ?(?:to|→|->) ?\ufffc/.test(around.after)) return DELETED;
-  const claim = CLAIMS[action] ?? (isBeingMade(around) ? MAY_BE_NEW : SEEMS_TO_EXIST);
-  const citesLines = ranges.length > 0 || /^ ?[(,]? ?(?:around |at )?~?lines? ~?\d/i.test(around.after);
+  if (action === "move" && /^ ?(?:to|→|->) ?\ufffc/.test(sentence.after)) return DELETED;
+  const claim = CLAIMS[action] ?? (isBeingCreated(sentence) ? MAY_BE_NEW : SEEMS_TO_EXIST);
+  const citesLines = ranges.length > 0 || /^ ?[(,]? ?(?:around |at )?~?lines? ~?\d/i.test(sentence.after);
   // Citing lines implies that the file exists, and deleting lines does not delete the file.
-  const isOpen = claim === MAY_BE_NEW || claim === SEEMS_TO_EXIST || claim.intent === "deletes";
-  return citesLines && isOpen ? EXISTS : claim;
+  const isOverruled = claim === MAY_BE_NEW || claim === SEEMS_TO_EXIST || claim.intent === "deletes";
+  return citesLines && isOverruled ? EXISTS : claim;
 }
 
-function standingOf(
+function placementOf(
   { field = "" }: Passage,
   action: Action,
-  around: Surroundings,
-): PathReference["standing"] {
+  sentence: Sentence,
+): PathReference["placement"] {
   if (FIELDS.touches.test(field)) return "declared";
-  if (action !== "mention" || isAddedTo(around)) return undefined;
-  return LEADING.test(around.before) ? "listed" : "unexplained";
+  if (action !== "mention" || isAddedTo(sentence)) return undefined;
+  return LEADING.test(sentence.before) ? "listed" : "unexplained";
 }
 
 /** "Create `src/{a,b}.ts`" */
 export function expandedPaths({ text, line }: Mention): Reference[] {
   const [, head, choices = "", tail] = /^([^{\s]*)\{([^{}]{1,200})\}(\S*)$/.exec(text) ?? [];
   return choices.split(",").flatMap((choice) => {
-    const target = choice && pathTarget(`${head}${choice.trim()}${tail}`);
-    return target ? [{ kind: "path", subject: target.path, shape: target.shape, line, ...SEEMS_NEW }] : [];
+    const parsed = choice && parsePath(`${head}${choice.trim()}${tail}`);
+    return parsed ? [{ kind: "path", subject: parsed.path, shape: parsed.shape, line, ...SEEMS_NEW }] : [];
   });
 }

@@ -28,12 +28,12 @@ export interface PathReference extends Base {
   /** The plan changes the file, rather than only mentioning it. */
   edits?: boolean;
   /** The sentence adds or changes something in the file: "Add rounding to `a.ts`". */
-  receives?: boolean;
+  editsInside?: boolean;
   /**
    * `declared`: in a structured list of the plan's files, such as `files_modified`. `listed`: it opens its line,
    * and no word says what becomes of it. `unexplained`: in a sentence whose verb is not known.
    */
-  standing?: "declared" | "listed" | "unexplained";
+  placement?: "declared" | "listed" | "unexplained";
 }
 
 export interface SymbolReference extends Base {
@@ -47,7 +47,7 @@ export interface SymbolReference extends Base {
   isCalled?: boolean;
 
   /** The file that the plan says it is in. */
-  home?: string;
+  file?: string;
 }
 
 export interface LinesReference extends Base {
@@ -92,14 +92,14 @@ export interface Plan {
   references: Reference[];
   fences: Fence[];
   /** Phrases that leave a step's work open, such as "update accordingly". */
-  vagueness: { line: number; phrase: string }[];
+  vaguePhrases: { line: number; phrase: string }[];
   nonGoals: string[];
   /** The first line that runs a code generator. */
   generatorLine?: number;
   /** Lines of items that are ticked off. */
   ticked: Set<number>;
   /** Lines that a `plangate-ignore` comment excludes from the fact check. */
-  exempt: Set<number>;
+  ignoredLines: Set<number>;
 }
 
 /** Commands to run, rather than code for a file. */

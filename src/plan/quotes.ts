@@ -1,21 +1,21 @@
+import { LINES_IN_PROSE, rangesIn } from "./mentions.ts";
 import { type Passage, type PlacedFence, SLOT } from "./passage.ts";
 import type { QuoteReference } from "./plan.ts";
-import { isExcluded } from "./prose.ts";
-import { LINES_IN_PROSE, rangesIn } from "./targets.ts";
-import { DOUBT, QUOTATION } from "./vocabulary.ts";
+import { isOutOfScope } from "./qualifiers.ts";
+import { QUALIFIERS, QUOTATION } from "./vocabulary.ts";
 
-const NO_LEAD: Passage = { line: 0, prose: "", mentions: [], breaks: [], headings: [] };
+const NO_LEAD_IN: Passage = { line: 0, prose: "", mentions: [], breaks: [], headings: [] };
 const APPROXIMATE = /roughly|simplified|something like|approx|for each|e\.g\./i;
 const NOT_SOURCE = new Set(["mermaid", "console", "log"]);
 
 /** The fence as a quotation, if the plan presents it as a file's current code. */
 export function quoteIn(fence: PlacedFence, inFocus: string[]): QuoteReference | undefined {
   const { language, start } = fence;
-  const lead = fence.lead ?? NO_LEAD;
+  const leadIn = fence.leadIn ?? NO_LEAD_IN;
   const patched =
     language === "diff" ? fence.code.flatMap((line) => /^--- a\/(\S+)/.exec(line)?.[1] ?? []) : [];
   const paths = patched.length > 0 ? patched : inFocus;
-  if (paths.length === 0 || patched.length > 1 || NOT_SOURCE.has(language) || isExcluded(lead))
+  if (paths.length === 0 || patched.length > 1 || NOT_SOURCE.has(language) || isOutOfScope(leadIn))
     return undefined;
   const code =
     language === "diff" ? removedLines(fence.code) : isCurrent(fence) ? fence.code : beforePart(fence.code);
@@ -23,8 +23,8 @@ export function quoteIn(fence: PlacedFence, inFocus: string[]): QuoteReference |
   if (!subject) return undefined;
 
   const cited =
-    lead.prose.match(LINES_IN_PROSE)?.[0] ??
-    lead.mentions.map(({ text }) => /:\d.*/.exec(text)?.[0]).findLast(Boolean);
+    leadIn.prose.match(LINES_IN_PROSE)?.[0] ??
+    leadIn.mentions.map(({ text }) => /:\d.*/.exec(text)?.[0]).findLast(Boolean);
   return {
     kind: "quote",
     subject,
@@ -34,14 +34,14 @@ export function quoteIn(fence: PlacedFence, inFocus: string[]): QuoteReference |
     language,
     citedLine: language === "diff" ? undefined : rangesIn(cited ?? "")[0]?.start,
     intent: "exists",
-    certainty: DOUBT.hedge.test(lead.prose) || APPROXIMATE.test(lead.prose) ? "hedged" : "stated",
+    certainty: QUALIFIERS.hedge.test(leadIn.prose) || APPROXIMATE.test(leadIn.prose) ? "hedged" : "stated",
   };
 }
 
-function isCurrent({ lead, next, end }: PlacedFence): boolean {
+function isCurrent({ leadIn, next, end }: PlacedFence): boolean {
   const isReplaced =
-    next !== undefined && next.line <= end + 2 && QUOTATION.replacement.test(gist(next.prose));
-  const sentences = gist(lead?.prose ?? "").split(/\.\s+/);
+    next !== undefined && next.line <= end + 2 && QUOTATION.replacement.test(bareWords(next.prose));
+  const sentences = bareWords(leadIn?.prose ?? "").split(/\.\s+/);
   const sentence = sentences.at(-1) ?? "";
   return (
     (isReplaced && QUOTATION.replacing.test(sentence)) ||
@@ -51,7 +51,7 @@ function isCurrent({ lead, next, end }: PlacedFence): boolean {
 }
 
 /** A lead-in without its parentheses, locations and final colon. */
-function gist(prose: string): string {
+function bareWords(prose: string): string {
   return prose
     .slice(-300)
     .replace(/\([^()]*\)/g, "")

@@ -2,7 +2,7 @@ import { memoize } from "../util/collections.ts";
 import { count, decode, looksBinary, splitLines } from "../util/text.ts";
 import { readDocument } from "./document.ts";
 import type { Plan } from "./plan.ts";
-import { nonGoalsIn, vaguenessIn } from "./prose.ts";
+import { nonGoalsIn, vaguePhrasesIn } from "./qualifiers.ts";
 import { referencesIn } from "./references.ts";
 import { stepsIn } from "./steps.ts";
 import { GENERATOR } from "./vocabulary.ts";
@@ -52,23 +52,23 @@ function parsePlan(text: string): Plan | { refusal: string } {
     steps,
     references: referencesIn(document),
     fences: document.fences,
-    vagueness: vaguenessIn(document.passages, steps),
+    vaguePhrases: vaguePhrasesIn(document.passages, steps),
     nonGoals: nonGoalsIn(document.passages),
     generatorLine: lines.findIndex((line) => GENERATOR.test(line)) + 1 || undefined,
     ticked: new Set(document.passages.filter(({ box }) => box === "ticked").map(({ line }) => line)),
-    exempt: exemptLines(lines),
+    ignoredLines: ignoredLinesIn(lines),
   };
 }
 
 /** The marker covers its own line and, if it stands alone, the next line with text. */
-function exemptLines(lines: string[]): Set<number> {
-  const exempt = new Set<number>();
+function ignoredLinesIn(lines: string[]): Set<number> {
+  const ignoredLines = new Set<number>();
   let pending = false;
   lines.forEach((line, index) => {
     if (line.trim() === "") return;
     const marked = MARKER.test(line);
-    if (marked || pending) exempt.add(index + 1);
+    if (marked || pending) ignoredLines.add(index + 1);
     pending = marked && /^\s*<!--[^>]*>\s*$/.test(line);
   });
-  return exempt;
+  return ignoredLines;
 }

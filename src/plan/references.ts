@@ -1,24 +1,23 @@
 import { actionsIn } from "./actions.ts";
 import { citation, citationsInProse } from "./citations.ts";
-import { EXISTS, isBeingMade, MAY_EXIST, SEEMS_NEW, UNCLEAR } from "./claims.ts";
+import { EXISTS, isBeingCreated, MAY_EXIST, SEEMS_NEW, UNCLEAR } from "./claims.ts";
 import { referencesInCommand, referencesInFence } from "./commands.ts";
-import { withDoubts } from "./doubts.ts";
 import { Focus } from "./focus.ts";
+import { parseMention } from "./mentions.ts";
 import {
   lineAt,
   type Passage,
   type PlacedFence,
   type PlanDocument,
-  type Surroundings,
-  surroundingsOf,
+  type Sentence,
+  sentenceAt,
   wordsOf,
 } from "./passage.ts";
 import { expandedPaths, pathReferences } from "./paths.ts";
 import type { Claim, Reference } from "./plan.ts";
-import { isExcluded } from "./prose.ts";
+import { isOutOfScope, qualified } from "./qualifiers.ts";
 import { quoteIn } from "./quotes.ts";
 import { symbolReference } from "./symbols.ts";
-import { targetOf } from "./targets.ts";
 import type { Action } from "./verbs.ts";
 import { FIELDS } from "./vocabulary.ts";
 
@@ -34,40 +33,42 @@ export function referencesIn({ passages, fences }: PlanDocument): Reference[] {
 
 function fenceReferences(fence: PlacedFence, focus: Focus): Reference[] {
   const quote = quoteIn(fence, focus.candidates);
-  return quote ? [quote] : referencesInFence(fence, fence.lead && isExcluded(fence.lead) ? UNCLEAR : EXISTS);
+  return quote
+    ? [quote]
+    : referencesInFence(fence, fence.leadIn && isOutOfScope(fence.leadIn) ? UNCLEAR : EXISTS);
 }
 
 function passageReferences(passage: Passage, focus: Focus): Reference[] {
   focus.enter(passage);
-  const targets = passage.mentions.map(({ text }) => targetOf(text));
+  const allParsed = passage.mentions.map(({ text }) => parseMention(text));
   const fileAt = (index: number) => {
-    const target = targets[index];
-    return target?.kind === "path" && target.shape === "file" ? target.path : undefined;
+    const parsed = allParsed[index];
+    return parsed?.kind === "path" && parsed.shape === "file" ? parsed.path : undefined;
   };
   const actions = actionsIn(passage, (index) => fileAt(index) !== undefined);
   const files = new Map<number, string>();
 
   const references = passage.mentions.flatMap((mention, index): Reference[] => {
-    const target = targets[index];
+    const parsed = allParsed[index];
     const action = actions[index] ?? "mention";
-    const around = surroundingsOf(passage, mention.offset);
-    switch (target?.kind) {
+    const sentence = sentenceAt(passage, mention.offset);
+    switch (parsed?.kind) {
       case "path":
-        if (target.shape === "file") {
-          files.set(mention.offset, target.path);
-          focus.add(target.path, passage, isTopic(action, around));
+        if (parsed.shape === "file") {
+          files.set(mention.offset, parsed.path);
+          focus.add(parsed.path, passage, isTopic(action, sentence));
         }
-        return pathReferences(passage, mention, target, action);
+        return pathReferences(passage, mention, parsed, action);
       case "symbol":
-        return symbolReference(passage, mention, target, action, {
+        return symbolReference(passage, mention, parsed, action, {
           before: fileAt(index - 1),
           after: fileAt(index + 1),
         });
       case "lines":
-        return citation(focus.candidates, target.ranges, mention.line, "hedged");
+        return citation(focus.candidates, parsed.ranges, mention.line, "hedged");
       default:
         return [
-          ...referencesInCommand(mention.text, mention.line, commandClaim(passage, action, around)),
+          ...referencesInCommand(mention.text, mention.line, commandClaim(passage, action, sentence)),
           ...(action === "create" || action === "add" || action === "touch" ? expandedPaths(mention) : []),
         ];
     }
@@ -76,7 +77,7 @@ function passageReferences(passage: Passage, focus: Focus): Reference[] {
 }
 
 /** "Modify: `a.ts`", "In `a.ts`, …", "`a.ts`:" */
-function isTopic(action: Action, { before, after }: Surroundings): boolean {
+function isTopic(action: Action, { before, after }: Sentence): boolean {
   return (
     (action !== "mention" && action !== "use") ||
     /(?:\bin|在) ?$/i.test(before) ||
@@ -85,12 +86,12 @@ function isTopic(action: Action, { before, after }: Surroundings): boolean {
 }
 
 /** A command that the plan says to run must exist; one that it only mentions may be a proposal. */
-function commandClaim(passage: Passage, action: Action, around: Surroundings): Claim {
+function commandClaim(passage: Passage, action: Action, sentence: Sentence): Claim {
   if (FIELDS.commands.test(passage.field ?? "")) return EXISTS;
   if (action === "add" || action === "create") return SEEMS_NEW;
-  const isOrder = /^\W*$|:\s*$|\b(?:run|runs|execute|verify|check)\b|运行|执行/i.test(around.before);
-  const claim: Claim = isOrder ? EXISTS : isBeingMade(around) ? SEEMS_NEW : MAY_EXIST;
-  return withDoubts(claim, passage, around);
+  const isInstruction = /^\W*$|:\s*$|\b(?:run|runs|execute|verify|check)\b|运行|执行/i.test(sentence.before);
+  const claim = isInstruction ? EXISTS : isBeingCreated(sentence) ? SEEMS_NEW : MAY_EXIST;
+  return qualified(claim, passage, sentence);
 }
 
 function unquotedCommands(passage: Passage): Reference[] {
@@ -103,7 +104,7 @@ function unquotedCommands(passage: Passage): Reference[] {
     referencesInCommand(
       command,
       lineAt(passage, index),
-      withDoubts(EXISTS, passage, surroundingsOf(passage, index)),
+      qualified(EXISTS, passage, sentenceAt(passage, index)),
     ),
   );
 }

@@ -1,8 +1,7 @@
 import { clip } from "../util/text.ts";
 import { type Passage, wordsOf } from "./passage.ts";
-import type { Pattern } from "./pattern.ts";
 import type { Step } from "./plan.ts";
-import { STEP_NAMES, TOPICS } from "./vocabulary.ts";
+import { type Pattern, STEP_NAMES, TOPICS } from "./vocabulary.ts";
 
 const NUMBER = String.raw`[A-Z]?\d+(?:[.-]\d+)*[a-z]?`;
 /** "Task 2", "Phase B", "阶段一"; not "Steps". */

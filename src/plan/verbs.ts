@@ -1,6 +1,5 @@
 import { SLOT } from "./passage.ts";
-import { pattern } from "./pattern.ts";
-import { ADJECTIVES, FILLER, NOUNS, VERBS } from "./vocabulary.ts";
+import { ADJECTIVES, FILLER, NOUNS, pattern, VERBS } from "./vocabulary.ts";
 
 type Verb = Exclude<keyof typeof VERBS, "send">;
 

@@ -1,7 +1,25 @@
 import { wordList } from "../util/text.ts";
-import { pattern } from "./pattern.ts";
 
-/** The words that plans use, in English and Chinese, in lower case. Add a language or template here. */
+// The words that plans use, in English and Chinese, in lower case. A new language or template adds words here.
+
+export interface Pattern {
+  test(text: string): boolean;
+}
+
+/** Ignores case by lowering the text, as the `i` flag is slow to compile. `source` must be in lower case. */
+export function pattern(source: string): Pattern {
+  const expression = new RegExp(source);
+  return { test: (text) => expression.test(text.toLowerCase()) };
+}
+
+/**
+ * Puts off compiling `source` until some text matches `cue`, which every match must contain.
+ * Compiling the long expressions takes several times as long as reading a plan with them.
+ */
+export function patternWith(cue: string, source: string): Pattern {
+  const [needed, whole] = [pattern(cue), pattern(source)];
+  return { test: (text) => needed.test(text) && whole.test(text) };
+}
 
 /** Turns space-separated words into one alternation. `_` is a space; Latin words match whole. */
 function anyOf(list: string): string {
@@ -58,7 +76,7 @@ export const FUNCTION_WORD = anyOf(`
   the an? and or but so to for from with without by via as at of in on into inside within behind through over under around
   before after is are has have uses? that which when if instead here first then already`);
 
-export const DOUBT = {
+export const QUALIFIERS = {
   hedge: matcher(`
     maybe perhaps possibly probably likely presumably optional optionally might either whichever wherever assuming
     if_(?:any|applicable|needed|available|present|missing|absent) 可能 也许`),

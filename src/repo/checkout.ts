@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import DataLoader from "dataloader";
 import { InputError } from "../util/errors.ts";
 import { splitLines } from "../util/text.ts";
-import { complaintOf, Git } from "./git.ts";
+import { errorOf, Git } from "./git.ts";
 import type { Store } from "./store.ts";
 
 const DEFAULT_BRANCHES = ["origin/HEAD", "origin/main", "origin/master", "main", "master", "trunk"];
@@ -31,7 +31,7 @@ export class Checkout {
     const [format, objects = "", shallow = "", index, workTree] = splitLines(layout.stdout.toString());
     if (!format || !index) {
       throw new InputError(
-        `Cannot open ${resolve(folder)}: ${complaintOf(layout)}. Run inside a git repository, or name one with --repo.`,
+        `Cannot open ${resolve(folder)}: ${errorOf(layout)}. Run inside a git repository, or name one with --repo.`,
       );
     }
     const at = (file: string) => resolve(folder, file);
@@ -77,7 +77,7 @@ export class Checkout {
     const added = await this.git.attempt([...config, "add", "--all", "--ignore-errors"], { env });
     // 1 means that some entry was skipped, such as a nested repository with no commit.
     if (added.end !== 0 && added.end !== 1) {
-      throw new InputError(`Cannot read the working tree: ${complaintOf(added)}. Try --head HEAD.`);
+      throw new InputError(`Cannot read the working tree: ${errorOf(added)}. Try --head HEAD.`);
     }
     const [tree, parent] = await Promise.all([
       this.git.text([...config, "write-tree", "--missing-ok"], { env }),

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../util/errors.ts";
 import { Checkout } from "./checkout.ts";
-import { complaintOf, Git } from "./git.ts";
+import { errorOf, Git } from "./git.ts";
 import { mergeBase } from "./history.ts";
 import { Store } from "./store.ts";
 
@@ -26,10 +26,10 @@ export async function fetchChange(request: FetchRequest): Promise<{ store: Store
   const hasCheckout = existsSync(join(request.workspace, ".git"));
   const checkout = hasCheckout ? await Checkout.open(request.workspace).catch(() => undefined) : undefined;
   // A partial clone would claim objects that it does not have, and the server would not send them.
-  const lender = checkout && !(await checkout.isPartialClone()) ? checkout : undefined;
-  const store = await Store.create(lender);
+  const borrowed = checkout && !(await checkout.isPartialClone()) ? checkout : undefined;
+  const store = await Store.create(borrowed);
   const url = (await checkout?.originUrl()) ?? request.url;
-  const hasFullHistory = lender && !existsSync(lender.shallowFile);
+  const hasFullHistory = borrowed && !existsSync(borrowed.shallowFile);
 
   // Unlike reading, fetching needs the user's config: proxies and certificates are set there.
   const git = new Git(checkout?.workTree ?? store.folder, {
@@ -42,7 +42,7 @@ export async function fetchChange(request: FetchRequest): Promise<{ store: Store
     const outcome = await git.attempt(["fetch", ...quiet, ...limit, "--", url, ...refspecs]);
     if (outcome.end !== 0) {
       throw new InputError(
-        `Cannot fetch the pull request: ${complaintOf(outcome)}. Check that the workflow's permissions have "contents: read".`,
+        `Cannot fetch the pull request: ${errorOf(outcome)}. Check that the workflow's permissions have "contents: read".`,
       );
     }
     if (await holdsWholeChange(store)) break;
@@ -52,7 +52,7 @@ export async function fetchChange(request: FetchRequest): Promise<{ store: Store
 
 /** Finding a merge base is not enough: a branch that merged its base may still lack its own older commits. */
 async function holdsWholeChange(store: Store): Promise<boolean> {
-  const cutOff = store.cutOffCommits();
+  const cutOff = store.shallowCommits();
   if (cutOff.size === 0) return true;
   if (!(await mergeBase(store, "refs/base", "refs/head"))) return false;
   const commits = await store.git.text(["rev-list", "refs/base..refs/head"]);

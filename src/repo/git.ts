@@ -64,7 +64,7 @@ export class Git {
 
   async bytes(args: string[], options?: GitOptions): Promise<Buffer> {
     const outcome = await this.attempt(args, options);
-    if (outcome.end !== 0) throw new Error(`git ${args[0]} failed: ${complaintOf(outcome)}`);
+    if (outcome.end !== 0) throw new Error(`git ${args[0]} failed: ${errorOf(outcome)}`);
     return outcome.stdout;
   }
 
@@ -79,7 +79,7 @@ export class Git {
   }
 }
 
-export function complaintOf({ stderr, end }: GitOutcome): string {
+export function errorOf({ stderr, end }: GitOutcome): string {
   const line = stderr.match(/^(?:fatal|error): (.*)/m)?.[1] ?? stderr.trim().split("\n")[0];
   return line || (typeof end === "number" ? `exit code ${end}` : end);
 }

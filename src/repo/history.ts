@@ -91,7 +91,7 @@ export async function commitBeforeAdding(
   path: string,
 ): Promise<string | undefined> {
   const [commit = "", parent] = (await store.git.text(lastCommitThat("A", tip, path))).split(" ");
-  return store.cutOffCommits().has(commit) ? undefined : parent || commit || undefined;
+  return store.shallowCommits().has(commit) ? undefined : parent || commit || undefined;
 }
 
 /** Where the last commit that removed `path` moved it to, if git can tell. */

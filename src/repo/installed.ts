@@ -4,8 +4,7 @@ import { basename, isAbsolute, join, posix, relative, resolve } from "node:path"
 import { glob } from "tinyglobby";
 import { literal } from "./git.ts";
 import { type Query, type SearchResult, searchFolder } from "./search.ts";
-import type { ObjectStore } from "./tree.ts";
-import { contentOf, type FileContent, MAX_FILE_BYTES, TOO_LARGE } from "./tree.ts";
+import { contentOf, type FileContent, MAX_FILE_BYTES, type ObjectStore, TOO_LARGE } from "./tree.ts";
 
 /** Hidden files may hold secrets and caches. The exceptions are folders of packages. */
 const HIDDEN = /(?:^|\/)\.(?!(?:pnpm|bun|deno|store)(?:\/|$))/;

@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import { groupBy, unique } from "../util/collections.ts";
 import { BINARY_EXTENSIONS, PROSE_EXTENSIONS } from "../util/file-kinds.ts";
 import { escapeRegExp } from "../util/text.ts";
-import { complaintOf, Git, type GitOutcome } from "./git.ts";
+import { errorOf, Git, type GitOutcome } from "./git.ts";
 import type { ObjectStore, Tree } from "./tree.ts";
 
 export interface Hit {
@@ -36,7 +36,7 @@ const SYNTAX_FLAGS = { literal: "-F", extended: "-E", perl: "-P" };
 /** Git's threads block on each other's reads, so even two cores search a fifth faster with four threads. */
 const THREADS = `--threads=${Math.max(4, availableParallelism())}`;
 const LOCATED = ["-n", "-z"];
-const LONGEST_JOINED = 1000;
+const MAX_JOINED_LENGTH = 1000;
 
 // Lower case only: ignoring case makes each search a fifth slower, and would only skip the odd `.PNG`.
 const NOT_BINARY = BINARY_EXTENSIONS.map((extension) => `:!*.${extension}`);
@@ -68,16 +68,9 @@ export async function wordsWithEnds(
   // Git prints whole lines faster than matches alone, but minified files can overflow the buffer.
   const lines = await find({ patterns: [...heads, ...tails], syntax: "literal", maxBytes: 2 ** 24 });
   const pattern = `(${heads.join("|")})[A-Za-z0-9_]*|[A-Za-z0-9_]*(${tails.join("|")})`;
+  const wordsAlone = { syntax: "extended", wholeWord: true, onlyMatch: true, maxBytes: 2 ** 26 } as const;
   const { stdout } =
-    lines.end === "too-much-output"
-      ? await find({
-          patterns: [pattern],
-          syntax: "extended",
-          wholeWord: true,
-          onlyMatch: true,
-          maxBytes: 2 ** 26,
-        })
-      : lines;
+    lines.end === "too-much-output" ? await find({ patterns: [pattern], ...wordsAlone }) : lines;
   const word = new RegExp(`\\b(?:${anyOf(heads)}\\w*|\\w+\\b(?<=${anyOf(tails)}))`, "g");
   return unique(stdout.toString("latin1").match(word) ?? []);
 }
@@ -87,7 +80,11 @@ async function grep(git: Git, query: Query, args: string[], cwd?: string): Promi
   const { patterns, syntax, wholeWord } = query;
   if (patterns.length === 0) return { stdout: Buffer.alloc(0), stderr: "", end: 1 };
   const run = (changed?: Partial<Query>) => grepOnce(git, { ...query, ...changed }, args, cwd);
-  if (syntax !== "literal" || patterns.length === 1 || patterns.some(({ length }) => length > LONGEST_JOINED))
+  if (
+    syntax !== "literal" ||
+    patterns.length === 1 ||
+    patterns.some(({ length }) => length > MAX_JOINED_LENGTH)
+  )
     return run();
   const joined = wholeWord ? `(?<!\\w)${anyOf(patterns)}(?!\\w)` : anyOf(patterns);
   const outcome = await run({ patterns: [joined], syntax: "perl", wholeWord: false });
@@ -104,15 +101,13 @@ function grepOnce(git: Git, query: Query, args: string[], cwd: string | undefine
     // One stray NUL byte makes git call a source file binary. Bare matches are safe to print from those.
     ...(query.onlyMatch ? ["-o", "--text"] : ["-I"]),
   ];
-  return git.attempt(
-    ["grep", THREADS, ...flags, "-f", "-", ...args, "--", ...(query.within ?? []), ...NOT_BINARY],
-    {
-      cwd,
-      input: `${query.patterns.join("\n")}\n`,
-      timeoutMs: query.timeoutMs ?? 120_000,
-      maxBytes: query.maxBytes ?? 2 ** 28,
-    },
-  );
+  const pathspecs = [...(query.within ?? []), ...NOT_BINARY];
+  return git.attempt(["grep", THREADS, ...flags, "-f", "-", ...args, "--", ...pathspecs], {
+    cwd,
+    input: `${query.patterns.join("\n")}\n`,
+    timeoutMs: query.timeoutMs ?? 120_000,
+    maxBytes: query.maxBytes ?? 2 ** 28,
+  });
 }
 
 /** `prefix` is what git puts before each path. */
@@ -126,7 +121,7 @@ function resultOf(outcome: GitOutcome, prefix = ""): SearchResult {
     ([, path = ""]) => path,
   );
   const finished = outcome.end === 0 || outcome.end === 1;
-  return { hits, unread, failure: finished ? undefined : complaintOf(outcome) };
+  return { hits, unread, failure: finished ? undefined : errorOf(outcome) };
 }
 
 /** A regex for the longest of these texts. It is a prefix tree, so a thousand match as fast as ten. */

@@ -7,7 +7,7 @@ import { Git, STAND_IN_IDENTITY } from "./git.ts";
 import { type ObjectStore, Tree } from "./tree.ts";
 
 /** The parts of a checkout that a store borrows. */
-type Lender = { objectFormat: string; objects: string; shallowFile: string };
+type Borrowed = { objectFormat: string; objects: string; shallowFile: string };
 
 /**
  * A scratch bare repository that borrows a checkout's objects. Reading here keeps the checkout unaltered
@@ -33,14 +33,14 @@ export class Store implements ObjectStore {
   }
 
   /** The store is removed when the process exits. */
-  static async create(lender?: Lender): Promise<Store> {
+  static async create(borrowed?: Borrowed): Promise<Store> {
     const store = new Store(mkdtempSync(join(tmpdir(), "plangate-")));
     process.once("exit", () => rmSync(store.folder, { recursive: true, force: true, maxRetries: 5 }));
-    const format = `--object-format=${lender?.objectFormat ?? "sha1"}`;
+    const format = `--object-format=${borrowed?.objectFormat ?? "sha1"}`;
     await store.git.text(["init", "--bare", "--template=", format]);
-    if (lender) {
-      writeFileSync(join(store.folder, "objects/info/alternates"), `${lender.objects}\n`);
-      if (existsSync(lender.shallowFile)) copyFileSync(lender.shallowFile, join(store.folder, "shallow"));
+    if (borrowed) {
+      writeFileSync(join(store.folder, "objects/info/alternates"), `${borrowed.objects}\n`);
+      if (existsSync(borrowed.shallowFile)) copyFileSync(borrowed.shallowFile, join(store.folder, "shallow"));
     }
     return store;
   }
@@ -62,7 +62,7 @@ export class Store implements ObjectStore {
     return this.git.ask(["rev-parse", "--verify", "--quiet", `${commit}^{tree}`]);
   }
 
-  cutOffCommits(): Set<string> {
+  shallowCommits(): Set<string> {
     const file = join(this.folder, "shallow");
     return new Set(existsSync(file) ? readFileSync(file, "utf8").match(/\w+/g) : []);
   }

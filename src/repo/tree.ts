@@ -4,7 +4,7 @@ import { type Git, literal } from "./git.ts";
 
 export const MAX_FILE_BYTES = 8 * 2 ** 20;
 export const TOO_LARGE = { unreadable: "is larger than 8 MiB" };
-const MOST_SINGLE_LOOKUPS = 2;
+const MAX_SINGLE_LOOKUPS = 2;
 /** Git refuses a path that leaves the tree. */
 const PLAIN_PATH = /^(?!\/|.*\.\.)[\w ./-]{1,500}$/;
 const LFS_POINTER = "version https://git-lfs";
@@ -29,7 +29,7 @@ export interface ObjectStore {
   /** Undefined for an object that a partial clone lacks. */
   blob(id: string): Promise<Buffer | undefined>;
   /** The commits whose parents a shallow history lacks. */
-  cutOffCommits(): Set<string>;
+  shallowCommits(): Set<string>;
 }
 
 /** A read-only view of one commit. */
@@ -55,7 +55,7 @@ export class Tree {
 
   /** The first few paths are looked up one by one, to avoid listing a large tree. */
   readonly entry = memoize(async (path: string): Promise<Entry | undefined> => {
-    const isSingle = !this.listed && this.singleLookups++ < MOST_SINGLE_LOOKUPS && PLAIN_PATH.test(path);
+    const isSingle = !this.listed && this.singleLookups++ < MAX_SINGLE_LOOKUPS && PLAIN_PATH.test(path);
     const entries = isSingle
       ? entriesIn(await this.store.git.text(["ls-tree", "-z", this.commit, "--", literal(path)]))
       : await this.entries();

@@ -1,4 +1,4 @@
-/** Each function here makes untrusted text safe for one kind of output. */
+// Each function here makes untrusted text safe for one kind of output.
 
 const JOINER = "\u2060";
 

@@ -56,7 +56,7 @@ export function renderMarkdown(
   // Blocks take their room in order of importance, which is not the order shown.
   const decisions = fitting(describeDecisions(result).map((text) => `> ${inline(text)}`));
   const worst = fitting(openBlocks.slice(0, SHOWN_OPEN));
-  const gaps = fitting(reviews.flatMap(gapBlocks));
+  const unfinished = fitting(reviews.flatMap(unfinishedBlocks));
   const progress = fitting(rendered.flatMap(({ review, blocks }) => progressBlocks(review, blocks)));
   const dismissed = fitting(closed("dismissed"));
   const coverage = fitting(reviews.map(coverageBlock));
@@ -76,7 +76,7 @@ export function renderMarkdown(
   const blocks = [
     `### plangate: ${label} — ${inline(clip(reason, 400))}`,
     ...decisions,
-    ...gaps,
+    ...unfinished,
     ...progress,
     ...worst,
     ...collapsed(count(more.length, "more finding"), more),
@@ -104,9 +104,9 @@ function collapsed(summary: string, blocks: string[]): string[] {
   return blocks.length > 0 ? [`<details><summary>${summary}</summary>`, ...blocks, "</details>"] : [];
 }
 
-function gapBlocks({ kind, plan, coverage }: Review): string[] {
+function unfinishedBlocks({ kind, plan, coverage }: Review): string[] {
   return unique(describeAllUnfinished(coverage)).map(
-    (gap) => `**Not reviewed:** ${kind === "plan" ? "" : "the code for "}${code(plan)}, ${inline(gap)}`,
+    (text) => `**Not reviewed:** ${kind === "plan" ? "" : "the code for "}${code(plan)}, ${inline(text)}`,
   );
 }
 

@@ -7,7 +7,7 @@ import type { Paint } from "./paint.ts";
 import { renderText } from "./terminal.ts";
 import { describeAllUnfinished, describeReview, describeReviewers, isFactsOnly } from "./wording.ts";
 
-const MOST_LISTED = 15;
+const MAX_LISTED = 15;
 
 function describeAnswer({ decision, severity, title, reason }: Answer): string {
   return `${decision === "rejected" ? "rejected, as advice only" : decision}: ${severity} ${clip(title, 160)} — ${clip(reason, 300)}`;
@@ -36,7 +36,7 @@ export function renderRevisionText(result: Result, revision: Revision, review: R
 export function renderRevisionMarkdown(revision: Revision, review: Review, room: number): string {
   const blocks = new FindingBlocks(review, undefined);
   const listed = (rows: string[]) =>
-    capped(rows, MOST_LISTED, (amount) => `and ${amount} more`)
+    capped(rows, MAX_LISTED, (amount) => `and ${amount} more`)
       .map((row) => `- ${row}`)
       .join("\n");
   const answers = revision.answers.map(
@@ -45,10 +45,12 @@ export function renderRevisionMarkdown(revision: Revision, review: Review, room:
   const open = review.findings
     .filter(isOpen)
     .map(({ severity, title }) => `${severity}: ${inline(clip(title, 160))}`);
-  const gaps = describeAllUnfinished(review.coverage).map((gap) => `**Not finished:** ${inline(gap)}`);
+  const unfinished = describeAllUnfinished(review.coverage).map(
+    (text) => `**Not finished:** ${inline(text)}`,
+  );
   const head = [
     `**${code(clip(revision.plan, 200))}: ${inline(describeOutcome(revision, review))}.**`,
-    ...gaps.slice(0, 2),
+    ...unfinished.slice(0, 2),
     listed(answers),
     open.length > 0 ? `Still open:\n\n${listed(open)}` : "",
     `<sub>${inline(clip(describeReviewers(review).join("; "), 1000))}</sub>`,

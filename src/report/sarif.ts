@@ -23,10 +23,10 @@ const DESCRIPTIONS: Record<string, string> = {
 export function renderSarif({ verdict, reviews, error }: Result): string {
   const open = annotationsOf(reviews);
   const ruleIds = unique(open.map(({ finding }) => finding.rule));
-  const gaps = [
+  const unfinished = [
     ...(error ? [error] : []),
     ...reviews.flatMap(({ plan, coverage }) =>
-      describeAllUnfinished(coverage).map((gap) => `${plan}: ${gap}`),
+      describeAllUnfinished(coverage).map((text) => `${plan}: ${text}`),
     ),
   ];
   const run: Sarif.Run = {
@@ -34,8 +34,8 @@ export function renderSarif({ verdict, reviews, error }: Result): string {
     // Without this, a run that did not finish and so has no results would read as a pass.
     invocations: [
       {
-        executionSuccessful: gaps.length === 0,
-        toolExecutionNotifications: gaps.map((gap) => ({ level: "error", message: messageOf(gap) })),
+        executionSuccessful: unfinished.length === 0,
+        toolExecutionNotifications: unfinished.map((text) => ({ level: "error", message: messageOf(text) })),
       },
     ],
     results: open.map((annotation) => resultOf(annotation, ruleIds.indexOf(annotation.finding.rule))),

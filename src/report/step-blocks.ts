@@ -5,10 +5,10 @@ import { code, inline } from "./escape.ts";
 import type { FindingBlocks } from "./finding-blocks.ts";
 import { describeProgress } from "./wording.ts";
 
-const MOST_LISTED = 10;
-const MOST_ROWS = 150;
+const MAX_LISTED = 10;
+const MAX_ROWS = 150;
 /** A longer table would not fit in a comment with its links. */
-const MOST_LINKED = 30;
+const MAX_LINKED = 30;
 
 const atMost = (rows: string[], most: number, noun: string) =>
   capped(rows, most, (amount) => `and ${count(amount, `more ${noun}`)}`);
@@ -29,13 +29,13 @@ export function progressBlocks(review: Review, blocks: FindingBlocks): string[] 
   );
   const files = unplanned.map((path) => code(clip(path, 200)));
   const heading = `**The code for ${code(plan)}: ${describeProgress(steps)}**${advisory ? " (advisory)" : ""}${isByName ? ", going by file and symbol names alone" : ""}`;
-  const result = [`${heading}\n\n${bullets(atMost(problems, MOST_LISTED, "step"))}`.trim()];
+  const result = [`${heading}\n\n${bullets(atMost(problems, MAX_LISTED, "step"))}`.trim()];
   if (changes.length > 0)
     result.push(
-      `The plan has changed since its first version${planCommit ? ", which is still the one that counts" : ""}:\n\n${bullets(atMost(changes, 2 * MOST_LISTED, "step"))}`,
+      `The plan has changed since its first version${planCommit ? ", which is still the one that counts" : ""}:\n\n${bullets(atMost(changes, 2 * MAX_LISTED, "step"))}`,
     );
   if (files.length > 0)
-    result.push(`Changed, but not in the plan: ${atMost(files, MOST_LISTED, "file").join(", ")}`);
+    result.push(`Changed, but not in the plan: ${atMost(files, MAX_LISTED, "file").join(", ")}`);
   return result;
 }
 
@@ -43,15 +43,15 @@ export function stepTable({ plan, steps = [] }: Review, blocks: FindingBlocks): 
   if (steps.length === 0) return [];
   // A table is split at each bar, in a code span too.
   const cell = (markdown: string) => markdown.replace(/\\?\|/g, "\\|");
-  const isLong = steps.length > MOST_LINKED;
+  const isLong = steps.length > MAX_LINKED;
   const rows = steps.map((step) => {
-    const grounds = inline(clip(step.reason, isLong ? 60 : 400)) + blocks.quotedSources(step, isLong ? 0 : 2);
+    const why = inline(clip(step.reason, isLong ? 60 : 400)) + blocks.quotedSources(step, isLong ? 0 : 2);
     const name = isLong ? inline(step.id) : nameOf(step, blocks);
-    const cells = [`${name}: ${inline(step.title)}`, step.status.replaceAll("-", " "), grounds];
+    const cells = [`${name}: ${inline(step.title)}`, step.status.replaceAll("-", " "), why];
     return `| ${cells.map(cell).join(" | ")} |`;
   });
   const header = `| ${cell(code(plan))} | Status | Why |\n|---|---|---|`;
-  return [[header, ...atMost(rows, MOST_ROWS, "step")].join("\n")];
+  return [[header, ...atMost(rows, MAX_ROWS, "step")].join("\n")];
 }
 
 function nameOf({ id, line }: StepReport, blocks: FindingBlocks): string {

@@ -1,4 +1,4 @@
-import { count, figure } from "../util/text.ts";
+import { count, formatNumber } from "../util/text.ts";
 import { FACTS, SEVERITIES } from "../verdict/constants.ts";
 import { totalUsage, wasCutShort } from "../verdict/coverage.ts";
 import { gating, resultOf } from "../verdict/decide.ts";
@@ -16,7 +16,7 @@ import type {
 } from "../verdict/schema.ts";
 import { capSeverity } from "../verdict/severity.ts";
 
-/** Sentences that every format shares. They may hold untrusted text; each format escapes them. */
+// Sentences that every format shares. They may hold untrusted text; each format escapes them.
 
 export const isFactsOnly = ({ coverage }: Review) => coverage.every(({ reviewer }) => reviewer === FACTS);
 
@@ -43,9 +43,9 @@ function reasonFor({ verdict, reviews: all, error }: Result): string {
   if (error) return error;
   if (all.length === 0) return "no plan is added or edited";
   const reviews = gating(all);
-  const gaps = reviews.flatMap(({ coverage }) => coverage).filter(({ finished }) => !finished);
-  const gap = gaps.find(({ held }) => !held) ?? gaps[0];
-  if (verdict === "INCOMPLETE" && gap) return describeUnfinished(gap);
+  const unfinished = reviews.flatMap(({ coverage }) => coverage).filter(({ finished }) => !finished);
+  const entry = unfinished.find(({ held }) => !held) ?? unfinished[0];
+  if (verdict === "INCOMPLETE" && entry) return describeUnfinished(entry);
   const findings = reviews.flatMap((review) => review.findings);
   const [worst, ...others] = findings.filter(isOpen).sort(worstFirst);
   if (worst && verdict !== "GO")
@@ -98,8 +98,8 @@ export function shownEvidenceOf({ evidence, line, planText }: Finding): Evidence
 }
 
 export function describeReview(review: Review): string {
-  const standing = review.advisory ? ", advisory" : "";
-  return `${verdictLabel(review.verdict, [review])}${standing}, ${describeCounts(review.findings)}`;
+  const advisory = review.advisory ? ", advisory" : "";
+  return `${verdictLabel(review.verdict, [review])}${advisory}, ${describeCounts(review.findings)}`;
 }
 
 /** What a reader must see before the findings. */
@@ -129,11 +129,11 @@ export function describeAttribution({ reviewer, role, definition }: Attribution)
   return role ? `${reviewer} as ${definition ?? role.replace("-", " ")}` : reviewer;
 }
 
-export function describeUnfinished(gap: Coverage): string {
-  if (gap.held) return `no model has read this version: ${gap.reason}`;
-  return gap.reviewer === FACTS
-    ? `not checked: ${gap.reason}`
-    : `${describeAttribution(gap)} did not finish: ${gap.reason}`;
+export function describeUnfinished(entry: Coverage): string {
+  if (entry.held) return `no model has read this version: ${entry.reason}`;
+  return entry.reviewer === FACTS
+    ? `not checked: ${entry.reason}`
+    : `${describeAttribution(entry)} did not finish: ${entry.reason}`;
 }
 
 /** A sentence for each reviewer that did not finish. */
@@ -166,8 +166,8 @@ function describeUsage({ turns, inputTokens, cachedTokens, outputTokens, cost }:
   return [
     count(turns, "turn"),
     `${count(inputTokens, "token")} in`,
-    ...(cachedTokens > 0 ? [`${figure(cachedTokens)} of them cached`] : []),
-    `${figure(outputTokens)} out`,
+    ...(cachedTokens > 0 ? [`${formatNumber(cachedTokens)} of them cached`] : []),
+    `${formatNumber(outputTokens)} out`,
     ...(cost === undefined ? [] : [cost > 0 && cost < 0.005 ? "under $0.01" : `about $${cost.toFixed(2)}`]),
   ].join(", ");
 }

@@ -14,6 +14,11 @@ export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Ma
   return groups;
 }
 
+/** Runs the calls concurrently, and keeps their order. */
+export async function flatMapAsync<T, Out>(items: Iterable<T>, map: (item: T) => Promise<Out[]>) {
+  return (await Promise.all([...items].map((item) => map(item)))).flat();
+}
+
 export function memoize<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
   const known = new Map<Key, Value>();
   return (key) => {

@@ -5,6 +5,10 @@ export function stemOf(path: string): string {
   return dot < 0 ? name : name.slice(0, dot);
 }
 
+export function withoutExtension(path: string): string {
+  return nameOf(path).replace(/(?<=.)\.\w+$/, "");
+}
+
 export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }

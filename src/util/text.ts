@@ -36,12 +36,12 @@ export function withoutSpace(text: string): string {
 }
 
 /** Avoids `toLocaleString` where it can: the first call costs half of Node's start-up time. */
-export function figure(amount: number): string {
+export function formatNumber(amount: number): string {
   return amount < 1000 ? String(amount) : amount.toLocaleString("en-US");
 }
 
 export function count(amount: number, noun: string): string {
-  return `${figure(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+  return `${formatNumber(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
 export function escapeRegExp(text: string): string {

@@ -1,11 +1,11 @@
 import { type Plan, type Step, unitsOfWork } from "../../plan/plan.ts";
 import { planIn } from "../../plan/read.ts";
-import { counterparts, outlineOf } from "../outline.ts";
+import { matchSteps, outlineOf } from "../outline.ts";
 import type { ImplementationJob, PlanVersion } from "./job.ts";
 import { stepsListedIn } from "./step-list.ts";
 
 /** What a change says of a step. */
-export type Claim =
+export type StepClaim =
   | "ticked"
   /** In a `Plan:` line's list. */
   | "listed"
@@ -21,13 +21,14 @@ export type Claim =
 const OPTIONAL =
   /^\W*(?:optional|future|later|stretch)\s*[):\]—–]|^\W*optionally\b|[([]\s*(?:optional|future|later|deferred|stretch|not in this)\b[^()]{0,30}[)\]]\W*$/i;
 
-export const isClaimed = (claim: Claim) => claim === "ticked" || claim === "listed" || claim === "with-all";
+export const isClaimed = (claim: StepClaim) =>
+  claim === "ticked" || claim === "listed" || claim === "with-all";
 
 export function claimsOf(
   job: ImplementationJob,
   plan: Plan,
   requireAll: boolean,
-): Map<Step, Claim> | { refusal: string } {
+): Map<Step, StepClaim> | { refusal: string } {
   const { stated, merged, isArchived } = job;
   const listed = new Set<Step>();
   for (const text of Array.isArray(stated) ? stated : []) {
@@ -40,10 +41,10 @@ export function claimsOf(
   const steps = unitsOfWork(plan);
   const ticksSome = steps.some(isNewlyTicked);
   // New ticks in a merged plan mark this change's steps. In a new plan they do not: it often starts with a few.
-  const hasShare = stated !== undefined || (merged !== undefined && ticksSome && !isArchived);
-  const unclaimed = hasShare ? "outside" : isArchived || !(merged || ticksSome) ? "expected" : "if-begun";
+  const hasOwnSteps = stated !== undefined || (merged !== undefined && ticksSome && !isArchived);
+  const unclaimed = hasOwnSteps ? "outside" : isArchived || !(merged || ticksSome) ? "expected" : "if-begun";
 
-  const claimOn = (step: Step): Claim => {
+  const claimOn = (step: Step): StepClaim => {
     if (isNewlyTicked(step)) return "ticked";
     if (listed.has(step)) return "listed";
     if (OPTIONAL.test(step.title)) return Array.isArray(stated) ? "outside" : "if-begun";
@@ -57,6 +58,6 @@ export function claimsOf(
 function tickedIn(version: PlanVersion | undefined, plan: Plan): Set<Step> {
   const other = planIn(version?.bytes);
   if (!other) return new Set();
-  const pairs = counterparts(outlineOf(plan), outlineOf(other));
+  const pairs = matchSteps(outlineOf(plan), outlineOf(other));
   return new Set(plan.steps.filter((_, index) => other.steps[pairs.get(index) ?? -1]?.isTicked));
 }

@@ -5,20 +5,15 @@ import { memoize } from "../../util/collections.ts";
 import { isBinary, isByProduct, isProse, isSource } from "../../util/file-kinds.ts";
 
 const OWN_SETUP = /^\.github\/(?:workflows\/)?plangate[^/]*\.ya?ml$/;
+const GENERATED = /^([^\s#]+)\s.*(?<!-)\blinguist-(?:generated|vendored)(?:=true)?(?!\S)/;
 const PLANNING_FOLDER = /^(?:\.planning|\.specify|\.kiro|\.beads|openspec|thoughts)\//;
 
 /** Matches files that accompany the real work: lockfiles, generated files, mocks and planning tools' data. */
-export async function asideMatcher(base: Tree | undefined, isPlan: (path: string) => boolean) {
+export async function auxiliaryMatcher(base: Tree | undefined, isPlan: (path: string) => boolean) {
   // The base branch's attributes, so that a change cannot declare its own code generated.
   const attributes = (await base?.lines(".gitattributes")) ?? [];
-  const isDeclared = pathMatcher(
-    attributes
-      .flatMap(
-        (line) =>
-          /^([^\s#]+)\s.*(?<!-)\blinguist-(?:generated|vendored)(?:=true)?(?!\S)/.exec(line)?.[1] ?? [],
-      )
-      .map((glob) => (glob.includes("/") ? glob : `**/${glob}`)),
-  );
+  const globs = attributes.flatMap((line) => GENERATED.exec(line)?.[1] ?? []);
+  const isDeclared = pathMatcher(globs.map((glob) => (glob.includes("/") ? glob : `**/${glob}`)));
   const liesWithPlans = memoize((folder: string) => isPlan(`${folder}/plan.md`) && folder !== ".");
   const isSidecar = (path: string) =>
     !isSource(path) && (PLANNING_FOLDER.test(path) || liesWithPlans(posix.dirname(path)));
@@ -33,6 +28,6 @@ export async function codeAmong(
 ): Promise<string[]> {
   const candidates = paths.filter((path) => !isProse(path) && !isBinary(path));
   if (candidates.length === 0) return [];
-  const isAside = await asideMatcher(base, isPlan);
-  return candidates.filter((path) => !isAside(path));
+  const isAuxiliary = await auxiliaryMatcher(base, isPlan);
+  return candidates.filter((path) => !isAuxiliary(path));
 }

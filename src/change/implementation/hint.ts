@@ -2,10 +2,10 @@ import type { Query, SearchResult } from "../../repo/search.ts";
 import { groupBy, unique } from "../../util/collections.ts";
 import { nameOf } from "../../util/paths.ts";
 
-const MOST_FILES = 300;
-const MOST_PLANS_READ = 5;
-const FEWEST_SHARED = 2;
-const LEAST_SHARE = 0.5;
+const MAX_FILES = 300;
+const MAX_PLANS_READ = 5;
+const MIN_SHARED = 2;
+const MIN_SHARE = 0.5;
 
 /** Where the merged plans are. */
 interface Documents {
@@ -19,7 +19,7 @@ export async function hintFor(
   { code, added }: { code: string[]; added: string[] },
   isPlan: (path: string) => boolean,
 ): Promise<string | undefined> {
-  if (code.length < FEWEST_SHARED || code.length > MOST_FILES) return undefined;
+  if (code.length < MIN_SHARED || code.length > MAX_FILES) return undefined;
   const patterns = unique(code.map(nameOf)).filter((name) => !name.includes("\n"));
   const { hits } = await documents.search({
     patterns,
@@ -28,26 +28,26 @@ export async function hintFor(
     within: ["*.md", "*.markdown"],
   });
   const inPlans = hits.filter(({ path }) => isPlan(path));
-  const fewest = Math.min(patterns.length, Math.max(FEWEST_SHARED, (LEAST_SHARE * patterns.length) / 2));
+  const fewest = Math.min(patterns.length, Math.max(MIN_SHARED, (MIN_SHARE * patterns.length) / 2));
   const likeliest = [...groupBy(inPlans, ({ path }) => path)]
     .map(([path, own]) => ({ path, names: unique(own.map(({ text }) => text)).length }))
     .filter(({ names }) => names >= fewest)
     .reverse()
     .sort((a, b) => b.names - a.names)
-    .slice(0, MOST_PLANS_READ);
+    .slice(0, MAX_PLANS_READ);
   for (const { path } of likeliest) {
     // Most pull requests have nothing to do with a plan, and never load its parser.
-    const [{ planIn }, { filesNamedBy, seemsUnderWay }] = await Promise.all([
+    const [{ planIn }, { filesNamedBy, seemsImplemented }] = await Promise.all([
       import("../../plan/read.ts"),
-      import("./work.ts"),
+      import("./plan-files.ts"),
     ]);
     const bytes = await documents.read(path);
     const plan = planIn(bytes);
     if (!bytes || !plan) continue;
     const shared = filesNamedBy({ planToVerify: { path, bytes, plan } }, code);
     if (
-      shared.length >= Math.max(FEWEST_SHARED, LEAST_SHARE * code.length) &&
-      seemsUnderWay(plan, shared, added)
+      shared.length >= Math.max(MIN_SHARED, MIN_SHARE * code.length) &&
+      seemsImplemented(plan, shared, added)
     )
       return `This change touches ${shared.length} files that \`${path}\` names. If it implements that plan, add the line \`Plan: ${path}\` to its description or a commit message.`;
   }

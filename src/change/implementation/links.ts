@@ -12,11 +12,11 @@ import { codeAmong } from "./code.ts";
 import { hintFor } from "./hint.ts";
 import type { ImplementationJob, Stated, Versions } from "./job.ts";
 import { namedPlans } from "./named.ts";
+import { documentsEditedBy, filesNamedBy } from "./plan-files.ts";
 import { type Moves, versionsOf } from "./versions.ts";
-import { documentsPromisedBy, filesNamedBy } from "./work.ts";
 
 /** Ticking or archiving more merged plans than this at once is housekeeping, not implementation. */
-const MOST_FINISHED_AT_ONCE = 5;
+const MAX_FINISHED_AT_ONCE = 5;
 
 interface LinkOptions {
   settings: Settings;
@@ -39,7 +39,7 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
   const code = await codeAmong(paths, change.store.tree(change.base), isPlan);
   const touched = await addedOrFinished(documents, change, isPlan);
   const finished = touched.filter(({ before }) => before);
-  const isTidying = finished.length > MOST_FINISHED_AT_ONCE;
+  const isHousekeeping = finished.length > MAX_FINISHED_AT_ONCE;
   const jobs = new Map<string, ImplementationJob>();
   const link = async (path: string, stated?: Stated) => {
     const job = jobOf(change, path, await versionsOf(change, path, moves), stated);
@@ -57,7 +57,7 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
   for (const [path, stated] of named) await link(path, stated);
   if (isAsked || !paths.every(isPlan))
     for (const { path, before } of touched)
-      if (!(before && isTidying)) await link(path, isAsked ? "all" : undefined);
+      if (!(before && isHousekeeping)) await link(path, isAsked ? "all" : undefined);
 
   // Deleting or moving a reviewed plan must not let its code escape review.
   const others = [...jobs.values()];
@@ -67,7 +67,7 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
     if (!job.merged && !jobs.has(job.path) && keepsCode(job, others, code)) jobs.set(job.path, job);
   }
 
-  const tidying = `${count(finished.length, "merged plan")} are ticked or archived at once, so none is taken as implemented here. Name one in a \`Plan:\` line to have the code reviewed against it.`;
+  const housekeeping = `${count(finished.length, "merged plan")} are ticked or archived at once, so none is taken as implemented here. Name one in a \`Plan:\` line to have the code reviewed against it.`;
   const implementations = [...broken, ...jobs.values()];
   const added = change.files.filter(({ before }) => !before).map(({ path }) => path);
   const fork = change.store.tree(change.mergeBase);
@@ -78,11 +78,11 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
   const hint = implementations.length === 0 ? await hintFor(merged, { code, added }, isPlan) : undefined;
   return {
     implementations,
-    notices: [...(isTidying && code.length > 0 ? [tidying] : []), ...(hint ? [hint] : [])],
+    notices: [...(isHousekeeping && code.length > 0 ? [housekeeping] : []), ...(hint ? [hint] : [])],
   };
 }
 
-/** The plan that is, or was, at `path`; nothing if the change knows no such file. */
+/** The plan that is, or was, at `path`; undefined if the change knows no such file. */
 export async function namedImplementation(
   change: Change,
   path: string,
@@ -117,8 +117,8 @@ async function addedOrFinished(files: FileChange[], { store }: Change, isPlan: (
     files.map(async ({ path, from, before, after }) => {
       if (from === undefined) return isPlan(unarchived(path) ?? path);
       if (!isPlan(from)) return isPlan(path);
-      const isFiledAway = unarchived(path) !== undefined && unarchived(from) === undefined;
-      return isFiledAway || (before !== after && (await ticksIn(after)) > (await ticksIn(before)));
+      const isArchived = unarchived(path) !== undefined && unarchived(from) === undefined;
+      return isArchived || (before !== after && (await ticksIn(after)) > (await ticksIn(before)));
     }),
   );
   return files.filter((_, index) => isLinked[index]);
@@ -133,7 +133,7 @@ async function changesDocuments(
   const documents = change.files
     .map(({ path }) => path)
     .filter((path) => path !== planToVerify.path && !isPlan(path));
-  return documentsPromisedBy(planToVerify.plan, documents).length > 0;
+  return documentsEditedBy(planToVerify.plan, documents).length > 0;
 }
 
 /** If there are other plans, such as a replacement, a deleted plan counts only for code that it alone names. */

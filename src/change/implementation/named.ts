@@ -6,8 +6,7 @@ import { isProse } from "../../util/file-kinds.ts";
 import { endsWithPath } from "../../util/paths.ts";
 import type { Change } from "../change.ts";
 import type { ImplementationJob, Stated } from "./job.ts";
-import type { PlanLine } from "./plan-lines.ts";
-import { planLinesIn } from "./plan-lines.ts";
+import { type PlanLine, planLinesIn } from "./plan-lines.ts";
 
 /** The plans that `Plan:` lines name, and a failing job for each line that names no plan. */
 export async function namedPlans(
@@ -58,8 +57,10 @@ async function resolvePlanLine(
     [change.head, change.base, change.mergeBase].map((commit) => change.store.tree(commit).paths()),
   );
   // A commit's line may name a plan that a later commit moved or deleted.
-  const passing = (await change.commitsFor(".md")).flatMap(({ changes }) => changes.map(({ path }) => path));
-  const documents = unique([...trees.flat(), ...passing].filter(isProse));
+  const committed = (await change.commitsFor(".md")).flatMap(({ changes }) =>
+    changes.map(({ path }) => path),
+  );
+  const documents = unique([...trees.flat(), ...committed].filter(isProse));
   const plans = documents.filter(isPlan);
   const folded = written.normalize().toLowerCase();
   const isFile = isProse(written);

@@ -52,14 +52,14 @@ function targetsIn(text: string, repositoryUrl: string | undefined): PlanLine[] 
   const after = text.slice(whole.length);
   const brackets = /^\s*\([^()]*\)/.exec(after)?.[0] ?? "";
   const next = NEXT_TARGET.exec(after.slice(brackets.length))?.[0];
-  const remark = (next ? brackets : after).trim();
-  const steps = [remark, brackets.trim()].find(namesSteps);
+  const note = (next ? brackets : after).trim();
+  const steps = [note, brackets.trim()].find(namesSteps);
   const isInSentence = !steps && !next && /\w/.test(after.slice(brackets.length));
   const others = next ? targetsIn(after.slice(brackets.length + next.length), repositoryUrl) : [];
   return [{ path, isInSentence, steps }, ...others];
 }
 
-/** Nothing for another site's address, or for a template's placeholder. */
+/** Undefined for another site's address, or for a template's placeholder. */
 function pathOf(written: string, repositoryUrl: string | undefined): string | undefined {
   const ownPrefix = `${repositoryUrl}/blob/`.toLowerCase();
   const isOwn = written.toLowerCase().startsWith(ownPrefix);

@@ -50,7 +50,7 @@ function hasId({ id }: Step, wanted: string): boolean {
   return wanted !== "" && `${plain(id)}.`.startsWith(`${plain(wanted)}.`);
 }
 
-/** The steps under a heading such as "Phase 2"; nothing if the plan has no heading of that kind. */
+/** The steps under a heading such as "Phase 2"; undefined if the plan has no heading of that kind. */
 function inSection(unit: string, id: string, plan: Plan): Step[] | undefined {
   const headings = plan.lines.flatMap((text, index) => {
     const level = /^#+(?=\s)/.exec(text)?.[0].length;

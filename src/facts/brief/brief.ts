@@ -18,13 +18,13 @@ interface Section {
 }
 
 /** Collects what a model would otherwise spend its first turns looking up, within about `tokens` tokens. */
-export async function writeBrief({ scene, findings, leads }: Facts, tokens: number): Promise<string> {
-  const { plan } = scene;
+export async function writeBrief({ context, findings, unsettled }: Facts, tokens: number): Promise<string> {
+  const { plan } = context;
   const [uses, deleted, cited, setup] = await Promise.all([
-    symbolUses(scene),
-    deletedFileUses(scene),
-    citedCode(scene),
-    projectSetup(scene),
+    symbolUses(context),
+    deletedFileUses(context),
+    citedCode(context),
+    projectSetup(context),
   ]);
   const reported = distinct(findings).map(({ line, title }) => `- line ${line}: ${title}`);
   const sections: Section[] = [
@@ -39,7 +39,7 @@ export async function writeBrief({ scene, findings, leads }: Facts, tokens: numb
       entries: plan.steps.map(({ id, title, start }) => `- ${id}, line ${start}: ${title}`),
     },
     { title: "Non-goals", weight: 1, entries: plan.nonGoals.map((text) => `- ${text}`) },
-    { title: "Linked documents", weight: 1, entries: linkedDocuments(scene) },
+    { title: "Linked documents", weight: 1, entries: linkedDocuments(context) },
     { title: "What still refers to deleted files", weight: 2, entries: deleted },
     { title: "Symbols: definitions and uses", weight: 8, entries: uses },
     { title: "Cited code", weight: 8, entries: cited },
@@ -47,7 +47,7 @@ export async function writeBrief({ scene, findings, leads }: Facts, tokens: numb
     {
       title: "References that could not be settled",
       weight: 1,
-      entries: leads.map(
+      entries: unsettled.map(
         ({ reference, why }) => `- line ${reference.line}: ${clip(reference.subject, 100)} (${why})`,
       ),
     },

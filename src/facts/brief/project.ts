@@ -1,10 +1,10 @@
 import { posix } from "node:path";
-import { unique } from "../../util/collections.ts";
+import { flatMapAsync, unique } from "../../util/collections.ts";
 import { isProse } from "../../util/file-kinds.ts";
 import { stemOf } from "../../util/paths.ts";
 import { clip } from "../../util/text.ts";
+import type { RuleContext } from "../context.ts";
 import { makeTargets, packageScripts } from "../manifests.ts";
-import type { Scene } from "../scene.ts";
 
 const CONVENTIONS = [
   "AGENTS.md",
@@ -28,37 +28,35 @@ const GENERIC_NAME = /^(?:[\d-]*plan|tasks)$/i;
 const topicOf = (path: string) => stemOf(path).replace(/[-_](?:plan|design|spec|implementation)/gi, "");
 
 /** The documents that the plan names, and those that go with it by name or by folder. */
-export function linkedDocuments(scene: Scene): string[] {
-  const { planPath, index } = scene;
-  const named = scene.namedPaths().flatMap(({ subject }) => scene.filesAt(subject).slice(0, 1));
-  const neighbours = GENERIC_NAME.test(stemOf(planPath))
+export function linkedDocuments(context: RuleContext): string[] {
+  const { planPath, index } = context;
+  const named = context.namedPaths().flatMap(({ subject }) => context.filesAt(subject).slice(0, 1));
+  const related = GENERIC_NAME.test(stemOf(planPath))
     ? index.childrenOf(posix.dirname(planPath))
     : [...index.files.keys()].filter((path) => isProse(path) && topicOf(path) === topicOf(planPath));
-  return unique([...neighbours, ...named])
+  return unique([...related, ...named])
     .filter((path) => isProse(path) && path !== planPath)
     .map((path) => `- ${path}`);
 }
 
 /** Conventions, packages, scripts and CI commands, so that a model can judge the plan's checks. */
-export async function projectSetup(scene: Scene): Promise<string[]> {
-  const { index, tree } = scene;
+export async function projectSetup(context: RuleContext): Promise<string[]> {
+  const { index, tree } = context;
   const manifests = [...(await packageScripts(tree)), ...(await makeTargets(tree))].sort(
     (a, b) => a.path.length - b.path.length,
   );
-  const workflows = await Promise.all(
-    index.childrenOf(".github/workflows").map(async (path) => {
-      const lines = (await scene.lines(path)) ?? [];
-      const commands = lines.flatMap((line) => /^[\s-]*run:\s*([^|>\s].*)/.exec(line)?.[1] ?? []);
-      return row(`CI, ${path}`, commands, "; ");
-    }),
-  );
+  const workflows = await flatMapAsync(index.childrenOf(".github/workflows"), async (path) => {
+    const lines = (await context.lines(path)) ?? [];
+    const commands = lines.flatMap((line) => /^[\s-]*run:\s*([^|>\s].*)/.exec(line)?.[1] ?? []);
+    return row(`CI, ${path}`, commands, "; ");
+  });
   const conventions = CONVENTIONS.filter((path) => index.has(path));
   const packages = PACKAGE_FILES.flatMap((name) => index.withName(name));
   return [
     ...row("Conventions", conventions),
     ...row("Packages", packages),
     ...manifests.slice(0, 5).flatMap(({ path, names }) => row(path, names)),
-    ...workflows.flat(),
+    ...workflows,
   ];
 }
 

@@ -2,11 +2,11 @@ import type { Hit } from "../../repo/search.ts";
 import { groupBy, unique } from "../../util/collections.ts";
 import { isProse, isSource, isTest } from "../../util/file-kinds.ts";
 import { clip, count } from "../../util/text.ts";
-import { functionStart, namesDefinedIn } from "../definitions.ts";
-import type { Scene } from "../scene.ts";
+import type { RuleContext } from "../context.ts";
+import { functionStart, namesDefinedIn } from "../syntax.ts";
 
-const MOST_LISTED = 14;
-const MOST_FILES = 3;
+const MAX_LISTED = 14;
+const MAX_FILES = 3;
 const COMMENT = /^(?:\/\/|#(?!\[)|\/?\*|<!--|--)/;
 
 /** In the order in which they are listed. */
@@ -25,13 +25,13 @@ export interface Site extends Hit {
 }
 
 /** The lines of code and tests among the hits. */
-export function sitesOf(hits: Hit[], scene: Pick<Scene, "lines">): Promise<Site[]> {
+export function sitesOf(hits: Hit[], context: Pick<RuleContext, "lines">): Promise<Site[]> {
   const byLine = new Map(
     hits.filter(({ path }) => !isProse(path)).map((hit) => [`${hit.path}:${hit.line}`, hit]),
   );
   return Promise.all(
     [...byLine.values()].map(async ({ path, line }) => {
-      const lines = (await scene.lines(path)) ?? [];
+      const lines = (await context.lines(path)) ?? [];
       const opening = lines[functionStart(lines, line - 1, 400) ?? -1];
       return {
         path,
@@ -55,9 +55,9 @@ export class SiteLister {
   private readonly files: Set<string>;
   private readonly words: Set<string>;
 
-  constructor(private readonly scene: Scene) {
-    this.files = new Set(scene.namedFiles());
-    this.words = new Set(scene.plan.lines.join(" ").match(/\w+/g));
+  constructor(private readonly context: RuleContext) {
+    this.files = new Set(context.namedFiles());
+    this.words = new Set(context.plan.lines.join(" ").match(/\w+/g));
   }
 
   list(sites: Site[], hits: Hit[]): { rows: string[]; isOverlooked: boolean } {
@@ -73,17 +73,17 @@ export class SiteLister {
           .map((entry, turn) => ({ ...entry, turn })),
       )
       .sort((a, b) => a.turn - b.turn || a.rank - b.rank);
-    const listed = ranked.slice(0, MOST_LISTED).sort((a, b) => a.rank - b.rank);
-    const unlisted = ranked.slice(MOST_LISTED).map(({ site }) => site);
+    const listed = ranked.slice(0, MAX_LISTED).sort((a, b) => a.rank - b.rank);
+    const unlisted = ranked.slice(MAX_LISTED).map(({ site }) => site);
     const tests = sites.filter(({ inTest, text }) => inTest && text !== "");
     // Other plans record the past, and need no update.
-    const documents = hits.filter(({ path }) => isProse(path) && !this.scene.siblings.includes(path));
+    const documents = hits.filter(({ path }) => isProse(path) && !this.context.siblings.includes(path));
     const rows = [
       ...listed.map(
         ({ site: { path, line, within, text }, rank }) =>
           `- ${LABELS[rank]}: ${path}:${line}${within ? ` in ${within}` : ""}: ${clip(text, 140)}`,
       ),
-      ...this.fileRow("also in", unlisted, MOST_LISTED),
+      ...this.fileRow("also in", unlisted, MAX_LISTED),
       ...this.fileRow("tests", tests),
       ...this.fileRow("documents", documents),
     ];
@@ -97,8 +97,8 @@ export class SiteLister {
     return hasOtherUsers && within && !this.words.has(within) ? 1 : 2;
   }
 
-  private fileRow(label: string, hits: Hit[], most = MOST_FILES): string[] {
-    const paths = unique(hits.map(({ path }) => path)).filter((path) => path !== this.scene.planPath);
+  private fileRow(label: string, hits: Hit[], most = MAX_FILES): string[] {
+    const paths = unique(hits.map(({ path }) => path)).filter((path) => path !== this.context.planPath);
     const more = paths.length > most ? ` and ${count(paths.length - most, "other")}` : "";
     return paths.length > 0 ? [`- ${label}: ${paths.slice(0, most).join(", ")}${more}`] : [];
   }

@@ -1,24 +1,21 @@
-import { type Claim, isClaimed } from "../../change/implementation/claims.ts";
+import { isClaimed, type StepClaim } from "../../change/implementation/claims.ts";
 import type { ImplementationJob } from "../../change/implementation/job.ts";
 import { planMatcher } from "../../config/globs.ts";
 import type { Settings } from "../../config/schema.ts";
-import { type Plan, planTextAt, type Step, stepAt } from "../../plan/plan.ts";
+import { type Plan, type Step, stepAt } from "../../plan/plan.ts";
 import { groupBy } from "../../util/collections.ts";
 import { clip } from "../../util/text.ts";
-import { FACTS } from "../../verdict/constants.ts";
-import { findingId } from "../../verdict/finding.ts";
 import type { Finding, Review } from "../../verdict/schema.ts";
-import { capSeverity, configuredSeverity } from "../../verdict/severity.ts";
-import { referencesToCheck } from "../check.ts";
-import { searched } from "../rule.ts";
+import { findingFor, referencesToCheck } from "../check.ts";
+import { type Problem, searched } from "../rule.ts";
 import { Diff } from "./diff.ts";
-import { fileTraces } from "./file-traces.ts";
-import { type TracedStep, traceStep } from "./step.ts";
-import { OR_EDIT_PLAN, type Trace } from "./trace.ts";
+import { observeFiles } from "./files.ts";
+import { type Observation, OR_EDIT_PLAN } from "./observation.ts";
+import { type CheckedStep, checkStep } from "./step.ts";
 
 export interface DiffFacts {
   diff: Diff;
-  steps: TracedStep[];
+  steps: CheckedStep[];
   findings: Finding[];
   references: Review["references"];
 }
@@ -27,7 +24,7 @@ export interface DiffFacts {
 export async function checkDiff(
   job: ImplementationJob,
   plan: Plan,
-  claims: Map<Step, Claim>,
+  claims: Map<Step, StepClaim>,
   settings: Settings,
 ): Promise<DiffFacts> {
   const diff = await Diff.open(job, plan, planMatcher(settings.plans));
@@ -38,69 +35,67 @@ export async function checkDiff(
     ({ line }) => stepAt(units, line),
   );
   const steps = await Promise.all(
-    [...claims].map(([step, claim]) => traceStep(step, claim, byStep.get(step) ?? [], diff)),
+    [...claims].map(([step, claim]) => checkStep(step, claim, byStep.get(step) ?? [], diff)),
   );
 
   // Files listed outside any step belong to the whole plan, so check them only if all steps are in this change.
   const isWhole = steps.every(({ status }) => status !== "not-in-this-change");
-  const unowned = (byStep.get(undefined) ?? [])
+  const outsideSteps = (byStep.get(undefined) ?? [])
     .filter((reference) => reference.kind === "path")
     .filter(
-      ({ subject, certainty, standing }) =>
-        (certainty === "stated" || standing === "declared") &&
+      ({ subject, certainty, placement }) =>
+        (certainty === "stated" || placement === "declared") &&
         !diff.after.mentionsOf(subject).some(({ line }) => stepAt(units, line)),
     );
-  const ofPlan = isWhole ? await fileTraces(unowned, diff) : [];
+  const ofPlan = isWhole ? await observeFiles(outsideSteps, diff) : [];
 
-  const findingsOf = (found: Trace[], isOwed: boolean) =>
-    found.flatMap(({ fault, subject, line, says, isFirm }): Finding[] => {
-      const configured = fault && settings.rules[fault.rule];
-      if (!fault || configured === "off" || plan.exempt.has(line)) return [];
-      const severity = configuredSeverity("MAJOR", configured);
-      return [
-        {
-          id: findingId(fault.rule, subject),
-          severity: capSeverity(severity, { unclaimedStep: !isOwed, uncertainInDiff: !isFirm }),
-          status: "open",
-          rule: fault.rule,
-          line,
-          step: stepAt(units, line)?.id,
-          subject,
-          title: says,
-          fix: fault.fix,
-          evidence: [{ kind: "plan", line, text: planTextAt(plan.lines, line) }, searched(fault.searched)],
-          reviewer: FACTS,
-        },
-      ];
+  const findingsOf = (found: Observation[], isStepClaimed: boolean) =>
+    found.flatMap(({ fault, subject, line, summary, isCertain }) => {
+      if (!fault) return [];
+      const { rule, fix } = fault;
+      const problem: Problem = {
+        severity: "MAJOR",
+        title: summary,
+        fix,
+        evidence: [searched(fault.searched)],
+      };
+      const caps = { unclaimedStep: !isStepClaimed, uncertainInDiff: !isCertain };
+      return findingFor(
+        problem,
+        { rule, line, step: stepAt(units, line)?.id, subject, caps },
+        plan,
+        settings,
+      );
     });
   const areAllClaimed = steps.every(({ claim }) => isClaimed(claim));
   const findings = [
-    ...steps.flatMap((traced) => findingsOf(withSilence(traced), isClaimed(traced.claim))),
+    ...steps.flatMap((checked) => findingsOf(withNoTrace(checked), isClaimed(checked.claim))),
     ...findingsOf(ofPlan, areAllClaimed),
   ];
-  const traces = steps.flatMap((step) => step.traces);
-  const amount = (...states: Trace["state"][]) => traces.filter(({ state }) => states.includes(state)).length;
+  const observations = steps.flatMap((step) => step.observations);
+  const amount = (...states: Observation["state"][]) =>
+    observations.filter(({ state }) => states.includes(state)).length;
   const references = {
-    confirmed: amount("kept", "kept-earlier"),
-    refuted: amount("broken", "elsewhere"),
+    confirmed: amount("done", "done-earlier"),
+    refuted: amount("not-done", "deviated"),
     unchecked: amount("untouched", "edited-earlier"),
   };
   return { diff, steps, findings, references };
 }
 
 /** Correct work may leave some named files alone, so `no-trace` needs all of a step's files to be untouched. */
-function withSilence({ step, claim, status, traces, reason }: TracedStep): Trace[] {
-  const [first] = traces;
-  if (!first || status !== "missing" || traces.some(({ fault }) => fault)) return traces;
-  const verb = claim === "ticked" ? "is ticked, but" : claim === "listed" ? "is claimed, but" : "";
+function withNoTrace({ step, claim, status, observations, reason }: CheckedStep): Observation[] {
+  const [first] = observations;
+  if (!first || status !== "missing" || observations.some(({ fault }) => fault)) return observations;
+  const verb = claim === "ticked" ? "is ticked, but " : claim === "listed" ? "is claimed, but " : "";
   return [
     {
       ...first,
-      isFirm: verb !== "" && traces.every(({ state }) => state === "untouched"),
-      says: `Step ${step.id} ${verb ? `${verb} ` : ""}has no trace in the diff: ${clip(reason, 160)}`,
+      isCertain: verb !== "" && observations.every(({ state }) => state === "untouched"),
+      summary: `Step ${step.id} ${verb}has no trace in the diff: ${clip(reason, 160)}`,
       fault: {
         rule: "no-trace",
-        searched: `The diff changes none of ${clip(traces.map(({ subject }) => subject).join(", "), 400)}.`,
+        searched: `The diff changes none of ${clip(observations.map(({ subject }) => subject).join(", "), 400)}.`,
         fix: `Carry it out, ${claim === "ticked" ? "untick it, " : ""}${OR_EDIT_PLAN}`,
       },
     },

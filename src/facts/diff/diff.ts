@@ -4,7 +4,7 @@ import type { Plan } from "../../plan/plan.ts";
 import { commitBeforeAdding, type FileChange } from "../../repo/history.ts";
 import { once, unique } from "../../util/collections.ts";
 import { isProse } from "../../util/file-kinds.ts";
-import { Scene } from "../scene.ts";
+import { RuleContext } from "../context.ts";
 import { Siblings } from "../siblings.ts";
 
 /** A change's files, and the plan's context before and after it. */
@@ -15,8 +15,8 @@ export class Diff {
   private constructor(
     private readonly job: ImplementationJob,
     readonly files: FileChange[],
-    readonly before: Scene,
-    readonly after: Scene,
+    readonly before: RuleContext,
+    readonly after: RuleContext,
   ) {
     this.byPath = new Map(
       files.flatMap((file) => unique([file.from ?? file.path, file.path]).map((path) => [path, file])),
@@ -29,7 +29,7 @@ export class Diff {
     const siblings = new Siblings(head, path, isPlan);
     const [changed, before] = await Promise.all([
       change.netFiles(),
-      Scene.open({ plan, planPath: path, siblings }, change.store.tree(change.mergeBase), []),
+      RuleContext.open({ plan, planPath: path, siblings }, change.store.tree(change.mergeBase), []),
     ]);
     const files = changed.filter((file) => file.path !== path && file.path !== job.latest?.path);
     return new Diff(job, files, before, await before.at(head, []));
@@ -39,8 +39,8 @@ export class Diff {
   readonly exists = (path: string) => this.before.index.has(path) || this.after.index.has(path);
 
   /** The paths that `written` can mean on one side of the change. An exact match hides partial ones. */
-  meant(written: string, end: Scene): string[] {
-    const found = end.resolve(written);
+  resolve(written: string, side: RuleContext): string[] {
+    const found = side.resolve(written);
 
     if (!written.includes("/")) return found;
     if (this.exists(written)) return found.filter((path) => path === written);
@@ -50,7 +50,7 @@ export class Diff {
 
   /** The changed files at or under a path. */
   changedAt(written: string): FileChange[] {
-    const paths = unique([this.before, this.after].flatMap((end) => this.meant(written, end)));
+    const paths = unique([this.before, this.after].flatMap((side) => this.resolve(written, side)));
     return unique(
       paths.flatMap((path) => {
         const file = this.byPath.get(path);
@@ -64,7 +64,7 @@ export class Diff {
 
   /** The code files that contain a word, before the change and after it. */
   async filesWith(word: string): Promise<{ was: string[]; is: string[] }> {
-    const filesIn = async ({ words }: Scene) =>
+    const filesIn = async ({ words }: RuleContext) =>
       unique((await words.occurrences(word)).map(({ path }) => path)).filter((path) => !isProse(path));
     const [was, is] = await Promise.all([filesIn(this.before), filesIn(this.after)]);
     return { was, is };
@@ -81,6 +81,7 @@ export class Diff {
     return origin && paths.some((path) => origin.get(path)?.id !== this.before.index.files.get(path)?.id);
   }
 
+  /** The files as they were just before the plan was merged. */
   private readonly origin = once(async () => {
     const { store, mergeBase } = this.job.change;
     const commit = await commitBeforeAdding(store, mergeBase, this.job.forked?.path ?? "");

@@ -1,21 +1,22 @@
 import { type Reference, stepAt } from "../../plan/plan.ts";
 import { eitherEndsWith } from "../../util/paths.ts";
+import type { RuleContext } from "../context.ts";
 import { type Rule, refuted } from "../rule.ts";
-import type { Scene } from "../scene.ts";
 
 /** A step works on a file, or calls a function, that an earlier step removed. */
 export const deletedEarlier: Rule = {
   id: "deleted-earlier",
-  async judge(use, scene) {
-    const { plan, products } = scene;
+  async check(use, context) {
+    const { plan, created } = context;
     const step = isUse(use) && stepAt(plan, use.line);
     if (!step) return undefined;
-    const latest = products
-      .fatesOf(use)
-      .findLast((other) => other.line < use.line && isSame(other, use, scene));
+    const latest = created
+      .lifecycleOf(use)
+      .findLast((other) => other.line < use.line && isSame(other, use, context));
     if (latest?.intent !== "deletes" || latest.certainty !== "stated") return undefined;
     const deletingStep = stepAt(plan, latest.line);
-    if (!deletingStep || deletingStep === step || !(await removesDefinition(latest, scene))) return undefined;
+    if (!deletingStep || deletingStep === step || !(await removesDefinition(latest, context)))
+      return undefined;
     return refuted({
       severity: "MAJOR",
       title: `\`${use.subject}\` is used after step ${deletingStep.id} removes it`,
@@ -35,9 +36,9 @@ function isUse(reference: Reference): boolean {
   );
 }
 
-function isSame(a: Reference, b: Reference, scene: Scene): boolean {
+function isSame(a: Reference, b: Reference, context: RuleContext): boolean {
   if (a.kind !== b.kind) return false;
-  const isOneFile = ({ subject }: Reference) => scene.filesAt(subject).length === 1;
+  const isOneFile = ({ subject }: Reference) => context.filesAt(subject).length === 1;
   return (
     a.subject === b.subject ||
     (a.kind === "path" &&
@@ -47,11 +48,11 @@ function isSame(a: Reference, b: Reference, scene: Scene): boolean {
 }
 
 /** "Remove `total()` from `header.ts`" may remove only a call, and code that is pasted again has only moved. */
-async function removesDefinition(deletion: Reference, scene: Scene): Promise<boolean> {
+async function removesDefinition(deletion: Reference, context: RuleContext): Promise<boolean> {
   if (deletion.kind !== "symbol") return true;
-  if (scene.products.defined.has(deletion.name)) return false;
-  const definition = await scene.definitionOf(deletion.name);
+  if (context.created.defined.has(deletion.name)) return false;
+  const definition = await context.definitionOf(deletion.name);
   return (
-    definition !== undefined && (!deletion.home || scene.filesAt(deletion.home).includes(definition.path))
+    definition !== undefined && (!deletion.file || context.filesAt(deletion.file).includes(definition.path))
   );
 }

@@ -5,32 +5,34 @@ import { CONFIRMED, type Rule, refuted, searched, unchecked } from "../rule.ts";
 /** The plan creates a file that is already there, and would overwrite it. */
 export const fileExists: Rule = {
   id: "file-exists",
-  async judge(reference, scene) {
+  async check(reference, context) {
     if (reference.kind !== "path" || reference.intent !== "creates") return undefined;
     if (reference.certainty !== "stated" || reference.shape !== "file") return undefined;
     const path = reference.subject;
-    if (!scene.index.files.has(path)) return CONFIRMED;
-    if (await isCarriedOut(reference.line, scene))
+    if (!context.index.files.has(path)) return CONFIRMED;
+    if (await isCarriedOut(reference.line, context))
       return unchecked("the step seems to be carried out already");
-    if (path === scene.planPath) return undefined;
+    if (path === context.planPath) return undefined;
 
-    const others = scene.plan.references.filter((other) => other !== reference && other.kind === "path");
+    const others = context.plan.references.filter((other) => other !== reference && other.kind === "path");
     // A bare `README.md` may be meant for some new folder.
     if (
       !path.includes("/") &&
-      (others.some(({ subject }) => subject.endsWith(`/${path}`)) || scene.index.withName(path).length > 1)
+      (others.some(({ subject }) => subject.endsWith(`/${path}`)) || context.index.withName(path).length > 1)
     )
       return undefined;
     if (others.some((other) => other.subject === path && other.intent === "deletes")) return undefined;
 
-    const lines = await scene.lines(path);
+    const lines = await context.lines(path);
     if (lines?.length === 0) return undefined;
     return refuted({
       severity: path.includes("/") ? "MAJOR" : "MINOR",
       title: `\`${path}\` already exists, but the plan creates it`,
       fix: "Read the file, and say that the plan modifies or replaces it, or choose another name.",
       evidence: [
-        searched(`${path} is in ${scene.tree.label}${lines ? `, with ${count(lines.length, "line")}` : ""}.`),
+        searched(
+          `${path} is in ${context.tree.label}${lines ? `, with ${count(lines.length, "line")}` : ""}.`,
+        ),
       ],
     });
   },

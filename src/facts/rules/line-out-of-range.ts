@@ -3,8 +3,8 @@ import { isTest } from "../../util/file-kinds.ts";
 import { count } from "../../util/text.ts";
 import { isCarriedOut } from "../carried-out.ts";
 import { type CitedFile, citedFiles, earlierStepsOn } from "../cited-files.ts";
+import type { RuleContext } from "../context.ts";
 import { CONFIRMED, quoted, type Rule, refuted, searched, unchecked } from "../rule.ts";
-import type { Scene } from "../scene.ts";
 
 /** Editors show one more line than a file has, and "1-100" often means "all of it". */
 const SLACK_LINES = 3;
@@ -16,9 +16,9 @@ const TEST_CODE = /^\s*(?:(?:async )?def test_|func [Tt]est|(?:it|test|describe)
 /** The plan cites lines past the end of a file. */
 export const lineOutOfRange: Rule = {
   id: "line-out-of-range",
-  async judge(reference, scene) {
+  async check(reference, context) {
     if (reference.kind !== "lines") return undefined;
-    const files = await citedFiles(reference, scene);
+    const files = await citedFiles(reference, context);
     const [file] = files ?? [];
     if (!files || !file) return undefined;
 
@@ -27,31 +27,33 @@ export const lineOutOfRange: Rule = {
     const fits = (length: number) =>
       lastStart <= length + 1 && lastEnd <= length * (1 + SLACK_SHARE) + SLACK_LINES;
     if (files.some(({ lines }) => fits(lines.length))) return CONFIRMED;
-    if (files.some((other) => fits(other.lines.length + growthOf(other, reference.line, scene)))) {
+    if (files.some((other) => fits(other.lines.length + growthOf(other, reference.line, context)))) {
       return unchecked("earlier steps may lengthen the file");
     }
 
     const cited = reference.subject.slice(reference.subject.lastIndexOf(":") + 1);
     const isNear = files.some(({ lines }) => lastStart <= lines.length && lastEnd < 2 * lines.length);
     return refuted({
-      severity: isNear || (await isCarriedOut(reference.line, scene)) ? "MINOR" : "MAJOR",
+      severity: isNear || (await isCarriedOut(reference.line, context)) ? "MINOR" : "MAJOR",
       subject: file.path,
       title: `\`${file.path}\` has ${count(file.lines.length, "line")}, but the plan cites ${/\D/.test(cited) ? "lines" : "line"} ${cited}`,
       fix: "Read the file again and cite its real lines, or name the function that is meant.",
       evidence: [
         ...files
           .slice(0, 3)
-          .map(({ path, lines }) => searched(`${path} ends at line ${lines.length} in ${scene.tree.label}.`)),
+          .map(({ path, lines }) =>
+            searched(`${path} ends at line ${lines.length} in ${context.tree.label}.`),
+          ),
         ...quoted(file, Math.max(1, file.lines.length - 2), file.lines.length),
       ],
     });
   },
 };
 
-function growthOf({ path }: CitedFile, line: number, scene: Scene): number {
-  const steps = earlierStepsOn(path, line, scene);
+function growthOf({ path }: CitedFile, line: number, context: RuleContext): number {
+  const steps = earlierStepsOn(path, line, context);
   const isEarlier = new Set<Step | undefined>(steps);
-  const pasted = scene.plan.fences.filter(({ start }) => isEarlier.has(stepAt(scene.plan, start)));
+  const pasted = context.plan.fences.filter(({ start }) => isEarlier.has(stepAt(context.plan, start)));
   const mayBelong = (fence: Fence) =>
     !holdsCommands(fence) && (isTest(path) || !fence.code.some((text) => TEST_CODE.test(text)));
   return pasted.filter(mayBelong).reduce((sum, { code }) => sum + code.length, steps.length * GROWTH_A_STEP);

@@ -1,42 +1,43 @@
 import type { PathReference } from "../../plan/plan.ts";
+import { withoutExtension } from "../../util/paths.ts";
 import { capSeverity } from "../../verdict/severity.ts";
 import { isCarriedOut } from "../carried-out.ts";
-import { excuseForPath, mayBeMadeEarlier } from "../excuses/path.ts";
-import { siblingCreatingPath } from "../excuses/sibling.ts";
+import type { RuleContext } from "../context.ts";
+import { mayBeCreatedEarlier, pathExemption } from "../exemptions/path.ts";
+import { siblingCreatingPath } from "../exemptions/sibling.ts";
 import { CONFIRMED, type Rule, refuted, searched, unchecked } from "../rule.ts";
-import type { Scene } from "../scene.ts";
-import { nearestPath, withoutExtension } from "../similar.ts";
+import { nearestPath } from "../similar.ts";
 import { severityOfMissing } from "./missing-file-severity.ts";
 
 /** The plan builds on a file or folder that is not there. */
 export const missingFile: Rule = {
   id: "missing-file",
-  async judge(reference, scene) {
+  async check(reference, context) {
     if (reference.kind !== "path") return undefined;
     const { subject: path, intent, certainty } = reference;
     if (intent === "creates" && certainty !== "hedged") return undefined;
-    if (scene.resolve(path).length > 0 || isImportOfSource(reference, scene)) return CONFIRMED;
+    if (context.resolve(path).length > 0 || isImportOfSource(reference, context)) return CONFIRMED;
     if (intent === "unclear") return unchecked("the plan does not claim that it exists");
     // Where the plan also gives the full path, only that is reported.
-    if (certainty !== "stated" && scene.fullerSpellings(path).length > 0) return undefined;
+    if (certainty !== "stated" && context.fullerSpellings(path).length > 0) return undefined;
 
-    const excuse = intent === "creates" ? undefined : await excuseForPath(reference, scene);
-    if (excuse) return unchecked(excuse);
-    const nearest = nearestPath(path, scene.index);
-    const severity = severityOfMissing(reference, nearest, scene);
+    const exemption = intent === "creates" ? undefined : await pathExemption(reference, context);
+    if (exemption) return unchecked(exemption);
+    const nearest = nearestPath(path, context.index);
+    const severity = severityOfMissing(reference, nearest, context);
     if (!severity) return unchecked("not found, but it may not be a path of this repository");
-    const sibling = await siblingCreatingPath(path, scene);
+    const sibling = await siblingCreatingPath(path, context);
     if (sibling && (!sibling.caps || (sibling.caps.listedBySibling && certainty !== "stated")))
       return unchecked(`${sibling.path} creates it`);
 
     const noun = reference.shape === "folder" ? "folder" : "file";
-    const isDone = intent === "deletes" && (await isCarriedOut(reference.line, scene));
+    const isDone = intent === "deletes" && (await isCarriedOut(reference.line, context));
     const plans = sibling
       ? `${sibling.path} names it too, but is not about to create it`
       : "no step or sibling plan creates it";
     return refuted({
       severity: capSeverity(severity, {
-        explainedByPlan: isDone || mayBeMadeEarlier(reference, scene),
+        explainedByPlan: isDone || mayBeCreatedEarlier(reference, context),
         ...sibling?.caps,
       }),
       title: `\`${path}\` does not exist`,
@@ -45,7 +46,7 @@ export const missingFile: Rule = {
         : `Name the real ${noun}, or add a step that creates it.`,
       evidence: [
         searched(
-          `No path in ${scene.tree.label} is or ends in ${path}. Git does not ignore it, and ${plans}.`,
+          `No path in ${context.tree.label} is or ends in ${path}. Git does not ignore it, and ${plans}.`,
         ),
       ],
     });
@@ -53,10 +54,10 @@ export const missingFile: Rule = {
 };
 
 /** `lib/cart` and `lib/cart.js` are how code imports `lib/cart.ts`. */
-function isImportOfSource({ subject, shape, edits }: PathReference, scene: Scene): boolean {
+function isImportOfSource({ subject, shape, edits }: PathReference, context: RuleContext): boolean {
   if (shape !== "unknown" && (edits || !subject.endsWith(".js"))) return false;
   // Go writes a package's symbol as `internal/cart.Total`.
-  if (scene.resolve(subject.replace(/\.[A-Z]\w*$/, "")).length > 0) return true;
+  if (context.resolve(subject.replace(/\.[A-Z]\w*$/, "")).length > 0) return true;
   const module = subject.replace(/\.js$/, "").replace(/^(?:\.\.\/)+/, "");
-  return scene.index.withStem(withoutExtension(subject)).some((path) => `/${path}`.includes(`/${module}.`));
+  return context.index.withStem(withoutExtension(subject)).some((path) => `/${path}`.includes(`/${module}.`));
 }

@@ -8,25 +8,25 @@ import { nearestName } from "../similar.ts";
 /** The plan runs a package script or a make target that is not defined. */
 export const missingScript: Rule = {
   id: "missing-script",
-  async judge(reference, scene) {
+  async check(reference, context) {
     if (reference.kind !== "script" || reference.intent !== "exists") return undefined;
     const { subject: name, runner } = reference;
     const isMake = runner === "make";
     const [file, noun] = isMake ? ["Makefile", "make target"] : ["package.json", "script"];
-    const manifests = await (isMake ? makeTargets : packageScripts)(scene.tree);
+    const manifests = await (isMake ? makeTargets : packageScripts)(context.tree);
     const names = manifests.flatMap((manifest) => manifest.names);
     if (names.includes(name)) return CONFIRMED;
 
-    if (manifests.length === 0 || manifests.some(({ isOpen }) => isOpen))
+    if (manifests.length === 0 || manifests.some(({ isIncomplete }) => isIncomplete))
       return unchecked(`no ${file} tells for sure`);
     // These two also run a dependency's program, or a file.
     if ((runner === "yarn" || runner === "bun") && !name.includes(":"))
       return unchecked(`${runner} may run a program`);
-    const makesManifest = scene.products.paths.some(
-      (path) => nameOf(path.subject) === file && scene.resolve(path.subject).length === 0,
+    const makesManifest = context.created.paths.some(
+      (path) => nameOf(path.subject) === file && context.resolve(path.subject).length === 0,
     );
-    if (makesManifest || defines(scene.plan, reference)) return unchecked("the plan adds it");
-    const sibling = (await scene.siblings.mentioning(name)).find(({ plan }) => defines(plan, reference));
+    if (makesManifest || defines(context.plan, reference)) return unchecked("the plan adds it");
+    const sibling = (await context.siblings.mentioning(name)).find(({ plan }) => defines(plan, reference));
     if (sibling) return unchecked(`${sibling.path} adds it`);
 
     const nearest = nearestName(name, names);
@@ -36,7 +36,7 @@ export const missingScript: Rule = {
       fix: `${nearest ? `The nearest is \`${nearest.name}\`. Use a` : "Use a"} ${noun} that exists, or add a step that defines \`${name}\`.`,
       evidence: [
         searched(
-          `${name} is not among the ${count(names.length, noun)} of ${count(manifests.length, `${file} file`)} in ${scene.tree.label}.`,
+          `${name} is not among the ${count(names.length, noun)} of ${count(manifests.length, `${file} file`)} in ${context.tree.label}.`,
         ),
       ],
     });

@@ -1,13 +1,13 @@
 import { closest } from "fastest-levenshtein";
 import type { QuoteReference } from "../../plan/plan.ts";
-import { groupBy, memoize } from "../../util/collections.ts";
+import { flatMapAsync, groupBy, memoize } from "../../util/collections.ts";
 import { isProse, isSource } from "../../util/file-kinds.ts";
 import { QuotationFinder } from "../../util/quotation.ts";
 import { clip } from "../../util/text.ts";
 import { isCarriedOut } from "../carried-out.ts";
 import { type CitedFile, citedFiles, earlierStepsOn } from "../cited-files.ts";
-import { CONFIRMED, type Judgement, type Rule, refuted, searched, unchecked } from "../rule.ts";
-import type { Scene } from "../scene.ts";
+import type { RuleContext } from "../context.ts";
+import { CONFIRMED, type Outcome, type Rule, refuted, searched, unchecked } from "../rule.ts";
 
 const DRIFT_ALLOWED = 10;
 const COMMENT = /^\s*(?:\/\/|#(?![[!#])|\/?\*|--\s|<!--)|\s(?:\/[/*]|#|<!--|←)\s/;
@@ -15,10 +15,10 @@ const COMMENT = /^\s*(?:\/\/|#(?![[!#])|\/?\*|--\s|<!--)|\s(?:\/[/*]|#|<!--|←)
 /** Code that the plan shows as current is not in the file, or not at the lines given. */
 export const staleQuote: Rule = {
   id: "stale-quote",
-  async judge(reference, scene) {
+  async check(reference, context) {
     if (reference.kind !== "quote") return undefined;
-    const files = await citedFiles(reference, scene);
-    const lines = tellingLines(reference.code);
+    const files = await citedFiles(reference, context);
+    const lines = significantLines(reference.code);
     if (!files || lines.length === 0) return undefined;
 
     const [best] = files
@@ -31,14 +31,14 @@ export const staleQuote: Rule = {
     const { file, finder, absent } = best;
     if (absent.length > 0 && isSample(reference, file))
       return unchecked("it may be output or data, not the file's text");
-    const isEditedEarlier = earlierStepsOn(file.path, reference.line, scene).length > 0;
-    if (absent.length === 0) return isEditedEarlier ? CONFIRMED : judgeDrift(reference, file, finder);
+    const isEditedEarlier = earlierStepsOn(file.path, reference.line, context).length > 0;
+    if (absent.length === 0) return isEditedEarlier ? CONFIRMED : checkDrift(reference, file, finder);
 
-    const unexplained = absent.filter((line) => !scene.products.pastesAbove(line, reference.line));
+    const unexplained = absent.filter((line) => !context.created.pastesAbove(line, reference.line));
     const [example] = unexplained;
-    if (!example || (await isCarriedOut(reference.line, scene)))
+    if (!example || (await isCarriedOut(reference.line, context)))
       return unchecked("the plan itself changes this code");
-    if (await isElsewhere(unexplained, file, scene))
+    if (await isElsewhere(unexplained, file, context))
       return unchecked("the code is in another file than those named nearby");
 
     const trimmed = file.lines.map((line) => clip(line.trim(), 300));
@@ -51,7 +51,7 @@ export const staleQuote: Rule = {
       fix: "Copy the code from the file again, and check that the change still fits it.",
       evidence: [
         searched(
-          `${unexplained.length} of ${lines.length} quoted lines are not in ${file.path} in ${scene.tree.label}, such as: ${clip(example, 160)}`,
+          `${unexplained.length} of ${lines.length} quoted lines are not in ${file.path} in ${context.tree.label}, such as: ${clip(example, 160)}`,
         ),
         ...(nearest ? [{ kind: "quote" as const, path: file.path, line: nearestLine, text: nearest }] : []),
       ],
@@ -68,17 +68,13 @@ function isSample({ language, code }: QuoteReference, { path }: CitedFile): bool
 }
 
 /** Authors shorten and annotate what they quote, so comments, ellipses and bare punctuation are left out. */
-function tellingLines(code: string[]): string[] {
+function significantLines(code: string[]): string[] {
   return code
     .map((line) => (line.split(COMMENT)[0] ?? "").trim().replace(/[,;{]$/, ""))
     .filter((line) => /\w{2}.*\w/.test(line) && line.length >= 6 && !/\.\.\.(?!\w)|…/.test(line));
 }
 
-function judgeDrift(
-  { code, citedLine }: QuoteReference,
-  file: CitedFile,
-  finder: QuotationFinder,
-): Judgement {
+function checkDrift({ code, citedLine }: QuoteReference, file: CitedFile, finder: QuotationFinder): Outcome {
   if (!citedLine) return CONFIRMED;
   const found = finder.locate(code.join("\n"), citedLine);
   if (!found || (citedLine >= found.start - DRIFT_ALLOWED && citedLine <= found.end + DRIFT_ALLOWED))
@@ -95,10 +91,10 @@ function judgeDrift(
 }
 
 /** Which file a quotation belongs to is a guess, so there is no finding if another file has it. */
-async function isElsewhere(lines: string[], file: CitedFile, scene: Scene): Promise<boolean> {
-  const hits = (await Promise.all(lines.map((line) => scene.words.literal(line)))).flat();
+async function isElsewhere(lines: string[], file: CitedFile, context: RuleContext): Promise<boolean> {
+  const hits = await flatMapAsync(lines, (line) => context.words.literal(line));
   const byFile = groupBy(
-    hits.filter(({ path }) => path !== scene.planPath && isProse(path) === isProse(file.path)),
+    hits.filter(({ path }) => path !== context.planPath && isProse(path) === isProse(file.path)),
     ({ path }) => path,
   );
   return [...byFile.values()].some(

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { TracedStep } from "../../facts/diff/step.ts";
+import type { CheckedStep } from "../../facts/diff/step.ts";
 import { clip, count } from "../../util/text.ts";
 import { SEVERITIES } from "../../verdict/constants.ts";
 import type { DroppedFinding, Severity, StepRuling } from "../../verdict/schema.ts";
@@ -28,20 +28,20 @@ export interface VerifierRuling extends StepRuling {
 }
 
 export interface Verification extends FinderResult {
-  rulings: Map<TracedStep, VerifierRuling>;
+  rulings: Map<CheckedStep, VerifierRuling>;
 }
 
 /** Says what became of each step, and proposes findings on the diff. A step that is left out leaves the review unfinished. */
 export async function verify(
   reviewer: Reviewer,
-  steps: TracedStep[],
+  steps: CheckedStep[],
   context: ReviewContext,
   sections: Sections,
   earlierIds: Set<string>,
 ): Promise<Verification> {
   const proposals = new Proposals(reviewer, context, earlierIds);
-  const rulings = new Map<TracedStep, VerifierRuling>();
-  const unproven = new Map<TracedStep, DroppedFinding>();
+  const rulings = new Map<CheckedStep, VerifierRuling>();
+  const unproven = new Map<CheckedStep, DroppedFinding>();
   const { label } = reviewer.model;
 
   const takeRuling = async ({
@@ -51,25 +51,25 @@ export async function verify(
     reason,
     evidence: citations,
   }: z.output<typeof rulingSchema>) => {
-    const traced =
+    const checked =
       steps.find(({ step }) => step.id === id) ?? steps.find(({ step }) => id.endsWith(` ${step.id}`));
-    if (!traced) return;
-    const checked = await checkCitations(citations, context);
-    const evidence = checked.evidence.filter(({ kind }) => kind !== "plan");
-    const [fault = evidence.length === 0 ? "it has no evidence from the code" : undefined] = checked.faults;
+    if (!checked) return;
+    const verified = await checkCitations(citations, context);
+    const evidence = verified.evidence.filter(({ kind }) => kind !== "plan");
+    const [fault = evidence.length === 0 ? "it has no evidence from the code" : undefined] = verified.faults;
     const usual = status === "missing" ? "BLOCKER" : status === "partial" ? "MAJOR" : undefined;
     const proposed = usual && (severity === "none" ? usual : severity);
     if (fault && status !== "unverifiable") {
-      const title = `Step ${traced.step.id} is ${status}: ${clip(reason, 200)}`;
-      unproven.set(traced, {
+      const title = `Step ${checked.step.id} is ${status}: ${clip(reason, 200)}`;
+      unproven.set(checked, {
         severity: proposed ?? "MINOR",
         title,
         reason: clip(fault, 400),
         ...attributionOf(reviewer),
       });
     } else {
-      unproven.delete(traced);
-      rulings.set(traced, {
+      unproven.delete(checked);
+      rulings.set(checked, {
         status,
         severity: proposed,
         reviewer: label,
@@ -85,8 +85,8 @@ export async function verify(
     async (input) => {
       const [repair] = await Promise.all([proposals.take(input.findings), ...input.steps.map(takeRuling)]);
       const missing = steps
-        .filter((traced) => !rulings.has(traced))
-        .map((traced) => `- ${traced.step.id}: ${unproven.get(traced)?.reason ?? "it was left out"}`);
+        .filter((checked) => !rulings.has(checked))
+        .map((checked) => `- ${checked.step.id}: ${unproven.get(checked)?.reason ?? "it was left out"}`);
       const request =
         missing.length > 0 ? ["Submit these steps once more. The others are kept.", ...missing] : [];
       return [...request, ...(repair ? [repair] : [])].join("\n") || undefined;
@@ -98,15 +98,15 @@ export async function verify(
       : "Review the diff. This part has no step to judge";
   const coverage = await runRole(reviewer, { ...withFocus(task, sections, context), submit }, context);
 
-  const dropped = [...unproven].filter(([traced]) => !rulings.has(traced));
-  for (const [traced] of dropped)
-    rulings.set(traced, {
+  const dropped = [...unproven].filter(([checked]) => !rulings.has(checked));
+  for (const [checked] of dropped)
+    rulings.set(checked, {
       status: "unverifiable",
       reviewer: label,
       reason: "The reviewer's evidence failed its check",
       evidence: [],
     });
-  const left = steps.filter((traced) => !rulings.has(traced)).map(({ step }) => step.id);
+  const left = steps.filter((checked) => !rulings.has(checked)).map(({ step }) => step.id);
   const isWhole = !coverage.finished || left.length === 0;
   return {
     rulings,

@@ -23,7 +23,7 @@ export function historyTool({ tree }: Codebase): Tool {
       if (/[\n\0]/.test(name)) throw new ToolError("The name must be one line.");
       const revisions = await revisionsOf(tree.store, tree.commit, path, name, MAX_COMMITS);
       if (!revisions) throw new ToolError("This clone cannot give that history.");
-      const cutOff = tree.store.cutOffCommits();
+      const cutOff = tree.store.shallowCommits();
       const entries = revisions.map(({ commit, date, subject, lines }) =>
         cutOff.has(commit)
           ? `(This clone's history ends on ${date}, when the name was already there.)`

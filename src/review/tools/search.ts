@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { type Site, sitesOf } from "../../facts/brief/sites.ts";
-import { namesDefinedIn } from "../../facts/definitions.ts";
+import { namesDefinedIn } from "../../facts/syntax.ts";
 import type { Hit, Query } from "../../repo/search.ts";
 import { groupBy, memoize } from "../../util/collections.ts";
 import { isProse } from "../../util/file-kinds.ts";

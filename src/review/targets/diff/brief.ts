@@ -1,5 +1,5 @@
 import { isClaimed } from "../../../change/implementation/claims.ts";
-import type { TracedStep } from "../../../facts/diff/step.ts";
+import type { CheckedStep } from "../../../facts/diff/step.ts";
 import type { FileChange } from "../../../repo/history.ts";
 import { capped, clip } from "../../../util/text.ts";
 import { describeChange } from "../../tools/patches.ts";
@@ -26,12 +26,12 @@ export function diffBrief({ facts, unplanned, plan, files }: DiffInput): string 
       : toRead.has(file)
         ? ""
         : ", which you need not read";
-  const ids = (isWanted: (step: TracedStep) => boolean) =>
+  const ids = (isWanted: (step: CheckedStep) => boolean) =>
     facts.steps
       .filter(isWanted)
       .map(({ step }) => step.id)
       .join(", ") || "none";
-  const isOutside = ({ status }: TracedStep) => status === "not-in-this-change";
+  const isOutside = ({ status }: CheckedStep) => status === "not-in-this-change";
   return [
     ...section("The change's share of the plan", [
       `Steps that it claims to carry out: ${ids(({ claim }) => isClaimed(claim))}`,
@@ -50,15 +50,15 @@ export function diffBrief({ facts, unplanned, plan, files }: DiffInput): string 
   ].join("\n\n");
 }
 
-export function listSteps(steps: TracedStep[]): string {
+export function listSteps(steps: CheckedStep[]): string {
   return steps
-    .map(({ step, files, traces, reason }) =>
+    .map(({ step, files, observations, reason }) =>
       [
         `- id "${step.id}", lines ${step.start}-${step.end}: ${step.title}`,
         ...(files.length > 0
           ? [`  Its changed files: ${clip(files.map(({ path }) => path).join(", "), 1000)}`]
           : []),
-        ...(traces.some(({ state }) => state !== "kept") ? [`  By name alone: ${reason}`] : []),
+        ...(observations.some(({ state }) => state !== "done") ? [`  By name alone: ${reason}`] : []),
       ].join("\n"),
     )
     .join("\n");

@@ -1,7 +1,7 @@
 import { isClaimed } from "../../../change/implementation/claims.ts";
 import { stepDigest } from "../../../change/outline.ts";
-import { namesDefinedIn } from "../../../facts/definitions.ts";
-import type { TracedStep } from "../../../facts/diff/step.ts";
+import type { CheckedStep } from "../../../facts/diff/step.ts";
+import { namesDefinedIn } from "../../../facts/syntax.ts";
 import type { DiffProgress, JudgedStep } from "../../../ledger/schema.ts";
 import type { FileChange } from "../../../repo/history.ts";
 import { unique } from "../../../util/collections.ts";
@@ -50,34 +50,34 @@ export class DiffChanges {
   }
 
   /** Whether a step, its files or those that were quoted for it differ from when it was last judged. */
-  hasChanged(traced: TracedStep): boolean {
-    const judged = this.judged.get(this.stepDigest(traced));
-    return !judged || judged.filesDigest !== this.filesDigest(traced, judged);
+  hasChanged(checked: CheckedStep): boolean {
+    const judged = this.judged.get(this.stepDigest(checked));
+    return !judged || judged.filesDigest !== this.filesDigest(checked, judged);
   }
 
   /** The stored rulings whose step, files and evidence are as they were. */
-  async validRulings(findings: Finding[], sources: Sources): Promise<Map<TracedStep, StepRuling>> {
+  async validRulings(findings: Finding[], sources: Sources): Promise<Map<CheckedStep, StepRuling>> {
     const valid = await Promise.all(
-      this.input.facts.steps.map(async (traced) => {
-        const judged = this.judged.get(this.stepDigest(traced));
-        if (!judged || this.hasChanged(traced) || judged.otherFilesDigest !== this.otherFilesDigest(judged))
+      this.input.facts.steps.map(async (checked) => {
+        const judged = this.judged.get(this.stepDigest(checked));
+        if (!judged || this.hasChanged(checked) || judged.otherFilesDigest !== this.otherFilesDigest(judged))
           return [];
         const { status, reviewer, reason, evidence } = judged;
         // A step that was withdrawn and is claimed again has lost its finding.
-        const id = stepFindingId(traced, this.input);
+        const id = stepFindingId(checked, this.input);
         if (isLacking(status) && !findings.some((old) => old.id === id && old.status !== "fixed")) return [];
         const ruling = await ifStillHolding({ status, reviewer, reason, evidence }, sources);
-        return ruling ? [[traced, ruling] as const] : [];
+        return ruling ? [[checked, ruling] as const] : [];
       }),
     );
     return new Map(valid.flat());
   }
 
-  toStore(traced: TracedStep, ruling: StepRuling): JudgedStep {
+  toStore(checked: CheckedStep, ruling: StepRuling): JudgedStep {
     return {
       ...ruling,
-      stepDigest: this.stepDigest(traced),
-      filesDigest: this.filesDigest(traced, ruling),
+      stepDigest: this.stepDigest(checked),
+      filesDigest: this.filesDigest(checked, ruling),
       otherFilesDigest: this.otherFilesDigest(ruling),
     };
   }
@@ -100,11 +100,11 @@ export class DiffChanges {
     return !defined.some((name) => quoted.has(name)) && !pushed.some(({ path }) => words.has(stemOf(path)));
   }
 
-  private stepDigest({ step, claim }: TracedStep): string {
+  private stepDigest({ step, claim }: CheckedStep): string {
     return digest(`${step.id} ${stepDigest(step, this.input.plan)} ${isClaimed(claim)}`, 10);
   }
 
-  private filesDigest({ files }: TracedStep, { evidence }: StepRuling): string {
+  private filesDigest({ files }: CheckedStep, { evidence }: StepRuling): string {
     const head = this.input.facts.diff.after.index.files;
     const quoted = unique(evidence.flatMap((item) => (item.kind === "quote" ? item.path : [])));
     return digest(JSON.stringify([digestOfAll(files), quoted.map((path) => head.get(path)?.id)]), 10);

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import type { TracedStep } from "../../../facts/diff/step.ts";
+import type { CheckedStep } from "../../../facts/diff/step.ts";
 import type { FileChange } from "../../../repo/history.ts";
 import { unique } from "../../../util/collections.ts";
 import { isSource } from "../../../util/file-kinds.ts";
@@ -15,7 +15,7 @@ const TOO_LONG =
 
 /** What one conversation reads. */
 export interface Part {
-  steps: TracedStep[];
+  steps: CheckedStep[];
   files: FileChange[];
   pages: string[];
 }
@@ -23,14 +23,14 @@ export interface Part {
 export interface Division {
   parts: Part[];
   /** What did not fit, in whole or in part. */
-  over: { files: FileChange[]; steps: TracedStep[] };
+  over: { files: FileChange[]; steps: CheckedStep[] };
   /** What should be read and cannot be shown, with the cause. */
   unreadable: Map<FileChange, string>;
 }
 
 /** Divides the work by step. `others` are further files to read; each file is shown once. */
 export async function divide(
-  steps: TracedStep[],
+  steps: CheckedStep[],
   others: FileChange[],
   patches: Patches,
   tokens: number,

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import type { TracedStep } from "../../../facts/diff/step.ts";
+import type { CheckedStep } from "../../../facts/diff/step.ts";
 import type { FileChange } from "../../../repo/history.ts";
 import { unique } from "../../../util/collections.ts";
 import { clip, count } from "../../../util/text.ts";
@@ -19,7 +19,7 @@ const MOST_NAMED = 8;
 
 interface PartsRead {
   /** Of the steps that every verifier has judged, the least favourable ruling. */
-  rulings: Map<TracedStep, VerifierRuling>;
+  rulings: Map<CheckedStep, VerifierRuling>;
   /** A list for each conversation. */
   proposals: Finding[][];
   dropped: DroppedFinding[];
@@ -62,7 +62,7 @@ export async function readParts(
     async ({ reviewer, part }) => ({ reviewer, part, ...(await readPart(reviewer, part)) }),
   );
 
-  const rulings = new Map<TracedStep, VerifierRuling>();
+  const rulings = new Map<CheckedStep, VerifierRuling>();
   for (const part of parts) {
     const verifications = runs.filter((run) => run.part === part && run.reviewer.role === "verifier");
     for (const step of part.steps) {

@@ -1,5 +1,5 @@
 import { isClaimed } from "../../../change/implementation/claims.ts";
-import type { TracedStep } from "../../../facts/diff/step.ts";
+import type { CheckedStep } from "../../../facts/diff/step.ts";
 import type { StepOutcome } from "../../../ledger/lifecycle.ts";
 import { planTextAt } from "../../../plan/plan.ts";
 import { clip } from "../../../util/text.ts";
@@ -16,22 +16,22 @@ import type { DiffInput } from "./input.ts";
 export const isLacking = (status: StepStatus) => status === "missing" || status === "partial";
 
 /** The claim is part of it, so that dismissing the MINOR on an unclaimed step clears no later BLOCKER. */
-export function stepFindingId(traced: TracedStep, { job, facts }: DiffInput): string {
-  const { step, claim } = traced;
-  const position = facts.steps.filter((other) => other.step.title === step.title).indexOf(traced);
+export function stepFindingId(checked: CheckedStep, { job, facts }: DiffInput): string {
+  const { step, claim } = checked;
+  const position = facts.steps.filter((other) => other.step.title === step.title).indexOf(checked);
   return findingId(STEP_NOT_DONE, `${job.path} ${step.title} ${position} ${isClaimed(claim)}`);
 }
 
 export function outcomeOf(
-  traced: TracedStep,
+  checked: CheckedStep,
   { status, severity, ...justification }: VerifierRuling,
   hasChanged: boolean,
   input: DiffInput,
 ): StepOutcome {
-  const outcome = { findingId: stepFindingId(traced, input), hasChanged };
+  const outcome = { findingId: stepFindingId(checked, input), hasChanged };
   if (status === "unverifiable") return outcome;
   if (!severity) return { ...outcome, done: justification };
-  const { step, claim } = traced;
+  const { step, claim } = checked;
   const finding: Finding = {
     id: outcome.findingId,
     severity: capSeverity(severity, { unclaimedStep: !isClaimed(claim) }),
@@ -57,17 +57,17 @@ export function outcomeOf(
  * The rulings to report and store, once the refuter has spoken. A step whose open finding was neither confirmed nor
  * closed gets none, and leaves the verifier unfinished, so that the next run asks again.
  */
-export function finalRulings(given: Map<TracedStep, StepRuling>, review: ModelReview, input: DiffInput) {
-  const rulings = new Map<TracedStep, StepRuling>();
+export function finalRulings(given: Map<CheckedStep, StepRuling>, review: ModelReview, input: DiffInput) {
+  const rulings = new Map<CheckedStep, StepRuling>();
   const undecided: string[] = [];
-  for (const [traced, { status, reviewer, reason, evidence }] of given) {
-    const id = stepFindingId(traced, input);
+  for (const [checked, { status, reviewer, reason, evidence }] of given) {
+    const id = stepFindingId(checked, input);
     const denial = isLacking(status) && review.refuted.find((finding) => finding.id === id)?.refutation;
     if (status === "unverifiable" && review.findings.some((finding) => finding.id === id && isOpen(finding)))
-      undecided.push(traced.step.id);
-    else if (!denial) rulings.set(traced, { status, reviewer, reason, evidence });
+      undecided.push(checked.step.id);
+    else if (!denial) rulings.set(checked, { status, reviewer, reason, evidence });
     else
-      rulings.set(traced, {
+      rulings.set(checked, {
         status: "unverifiable",
         reviewer: denial.reviewer,
         reason: `The refuter denies that it is ${status}: ${denial.reason}`,

@@ -1,4 +1,4 @@
-import type { TracedStep } from "../../../facts/diff/step.ts";
+import type { CheckedStep } from "../../../facts/diff/step.ts";
 import type { EarlierFindings } from "../../../ledger/lifecycle.ts";
 import { closeWithdrawnSteps } from "../../../ledger/lifecycle.ts";
 import type { ImplementationRecord, Recheck, ReviewRequest } from "../../../ledger/schema.ts";
@@ -33,7 +33,7 @@ import { readParts } from "./read.ts";
 import { finalRulings, outcomeOf, stepFindingId } from "./steps.ts";
 
 interface Kept extends Pick<ImplementationRecord, "progress"> {
-  rulings: Map<TracedStep, StepRuling>;
+  rulings: Map<CheckedStep, StepRuling>;
   /** Whether the code avoids each open finding of the plan's review. */
   planRechecks: Recheck[];
 }
@@ -45,7 +45,7 @@ export async function diffTarget(input: DiffInput, options: ReviewOptions): Prom
   const { sources, notes } = await openSources(trees, plan.lines, options);
   const earlier = closeWithdrawnSteps(
     await earlierFindings(record, plan, sources, options),
-    stepsInChange(input).map((traced) => stepFindingId(traced, input)),
+    stepsInChange(input).map((checked) => stepFindingId(checked, input)),
   );
   const stored = record?.progress;
   // A finding of the plan stays closed only while the code that avoids it is there.
@@ -97,14 +97,14 @@ function workOn(
   const allowed = reuseAllowedBy(request);
   const reused =
     allowed.reading && kept.progress?.setupDigest === setup && !changes.hasShrunk ? kept.progress : undefined;
-  const keptRulings = reused ? kept.rulings : new Map<TracedStep, StepRuling>();
+  const keptRulings = reused ? kept.rulings : new Map<CheckedStep, StepRuling>();
   const version = digest(changes.codeDigest + planDigest);
   const rechecked =
     allowed.rechecks && kept.progress?.rechecked?.of === version ? kept.progress.rechecked : undefined;
   const claims = facts.steps.map(({ claim }) => claim);
   const inputDigest = digest(JSON.stringify([version, input.files.map(fileDigest), claims]));
 
-  const steps = stepsInChange(input).filter((traced) => !keptRulings.has(traced));
+  const steps = stepsInChange(input).filter((checked) => !keptRulings.has(checked));
   const wasRead = (file: FileChange) => reused !== undefined && changes.wasRead(file);
   const files = input.files.filter((file) => !wasRead(file));
   const toRecheck = planFindings.filter(({ id }) => !rechecked?.ids.includes(id));
@@ -139,7 +139,7 @@ function workOn(
         planDigest: coverage.some(wasCutShort) ? "" : planDigest,
         filesRead: input.files.filter((file) => wasRead(file) || !read.unread.has(file)).map(fileDigest),
         filesOfNoStep: changes.filesOfNoStep,
-        steps: [...rulings].map(([traced, ruling]) => changes.toStore(traced, ruling)),
+        steps: [...rulings].map(([checked, ruling]) => changes.toStore(checked, ruling)),
         planRechecks,
         rechecked: hasFinishedRechecks(coverage)
           ? { of: version, ids: planFindings.map(({ id }) => id) }
@@ -157,8 +157,8 @@ function workOn(
     });
     return {
       proposals: read.proposals.map((findings) => findings.map(locate)),
-      steps: [...read.rulings].map(([traced, ruling]) =>
-        outcomeOf(traced, ruling, changes.hasChanged(traced), input),
+      steps: [...read.rulings].map(([checked, ruling]) =>
+        outcomeOf(checked, ruling, changes.hasChanged(checked), input),
       ),
       dropped: read.dropped,
       coverage: [...read.coverage, ...ofPlan.coverage],

@@ -2,7 +2,7 @@ import { hasKnownExtension } from "../util/file-kinds.ts";
 import { nameOf } from "../util/paths.ts";
 import type { PathReference, Range } from "./plan.ts";
 
-export interface PathTarget {
+export interface ParsedPath {
   kind: "path";
   path: string;
   shape: PathReference["shape"];
@@ -11,7 +11,7 @@ export interface PathTarget {
   member?: string;
 }
 
-export interface SymbolTarget {
+export interface ParsedSymbol {
   kind: "symbol";
   name: string;
   owner?: string;
@@ -21,7 +21,7 @@ export interface SymbolTarget {
 /** Line numbers with no file, such as `:19` or `L42`. */
 type ParsedLines = { kind: "lines"; ranges: Range[] };
 
-const LONGEST = 300;
+const MAX_LENGTH = 300;
 const RANGE = String.raw`~?L?(\d{1,7})(?:\s*(?:[-–—~]|\.\.|to|through|到|至)\s*~?L?(\d{1,7}))?`;
 const LINE_SUFFIX = /(?::\s?~?L?|#L)(\d[\d\s,/:L~–—-]*)\+?$/;
 const PATH = /^[\p{L}\p{N}_\-./@+()[\]$=]+$/u;
@@ -32,11 +32,11 @@ const PLACEHOLDER =
 const SYMBOL = /^(?:([A-Za-z_][\w.:]*?)(?:\.|#|::|->))?([A-Za-z_]\w*)[?!]?(\(.*\))?$/;
 
 /** What a mention names, judged by its spelling alone. */
-export function targetOf(mention: string): PathTarget | SymbolTarget | ParsedLines | undefined {
-  if (mention.length > LONGEST) return undefined;
+export function parseMention(mention: string): ParsedPath | ParsedSymbol | ParsedLines | undefined {
+  if (mention.length > MAX_LENGTH) return undefined;
   if (/^(?::|L)\d[\d,/:L–-]*$/.test(mention)) return { kind: "lines", ranges: rangesIn(mention) };
   const text = /^\[[^\]]*\]\((.+)\)$/.exec(mention)?.[1] ?? mention;
-  return pathTarget(text) ?? symbolTarget(text);
+  return parsePath(text) ?? parseSymbol(text);
 }
 
 export function rangesIn(text: string): Range[] {
@@ -54,7 +54,7 @@ export const LINES_IN_PROSE = new RegExp(
   "gi",
 );
 
-export function pathTarget(text: string): PathTarget | undefined {
+export function parsePath(text: string): ParsedPath | undefined {
   const lines = LINE_SUFFIX.exec(text);
   const [, written = "", member] =
     /^(.*?)(?:(?:::?|#)([A-Za-z_][\w:.-]*)(?:\(\))?)?$/s.exec(text.slice(0, lines?.index)) ?? [];
@@ -73,7 +73,7 @@ export function pathTarget(text: string): PathTarget | undefined {
   return { kind: "path", path: path.replace(/\/$/, ""), shape, ranges, member: name };
 }
 
-function shapeOf(path: string): PathTarget["shape"] | undefined {
+function shapeOf(path: string): ParsedPath["shape"] | undefined {
   if (!/\p{L}/u.test(path) || path.endsWith(")")) return undefined;
   if (path.endsWith("/")) return "folder";
   const name = nameOf(path);
@@ -83,7 +83,7 @@ function shapeOf(path: string): PathTarget["shape"] | undefined {
   return path.includes("/") ? "unknown" : undefined;
 }
 
-function symbolTarget(text: string): SymbolTarget | undefined {
+function parseSymbol(text: string): ParsedSymbol | undefined {
   const [, qualifier, name, call] = SYMBOL.exec(text.replace(/^\(\*?(\w+)\)\./, "$1.")) ?? [];
   if (!name || name.length < 3) return undefined;
   const owner = qualifier?.split(/[.:]+/).at(-1);

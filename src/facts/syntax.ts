@@ -1,5 +1,7 @@
 import type { Range } from "../plan/plan.ts";
 
+// Guesses at the structure of source code, in any language.
+
 const KEYWORD =
   "def|defp|fn|func|fun|function\\*?|class|struct|enum|trait|interface|protocol|type|typealias|module|mod|object|const|let|var|val|static|case|table|macro_rules!|#define";
 
@@ -15,14 +17,14 @@ const DEFINITION = new RegExp(
   "g",
 );
 
-/** The names that a line of code defines. A guess from keywords that most languages share. */
+/** The names that a line of code defines. */
 export function namesDefinedIn(line: string): string[] {
   if (line.length > 400) return [];
   return [...line.matchAll(DEFINITION)].flatMap(([, ...names]) => names.find(Boolean) ?? []);
 }
 
-const MOST_ABOVE = 40;
-const MOST_BELOW = 30;
+const MAX_ABOVE = 40;
+const MAX_BELOW = 30;
 const CONTEXT = 4;
 const FUNCTION =
   /\b(?:def|fn|func|fun|function)\b|^\s*(?!if\b|for\b|while\b|switch\b|catch\b|\})[^=]*\w\(.*\)[^=]*\{\s*$|^\S.*=>\s*\{\s*$/;
@@ -30,11 +32,7 @@ const FUNCTION =
 const indentOf = (line: string) => line.search(/\S/);
 
 /** The index of the line that opens the function around index `at`, going by indentation. */
-export function functionStart(
-  lines: string[],
-  at: number,
-  reach = Number.POSITIVE_INFINITY,
-): number | undefined {
+export function functionStart(lines: string[], at: number, reach: number): number | undefined {
   let indent = Number.POSITIVE_INFINITY;
   for (let index = at; index >= Math.max(0, at - reach); index--) {
     const line = (lines[index] ?? "").slice(0, 300);
@@ -49,11 +47,11 @@ export function functionStart(
 
 /** A range of lines, from 1, widened to the function that holds it, or else by a little context. */
 export function widened(lines: string[], { start, end }: Range): Range {
-  const first = functionStart(lines, start - 1, MOST_ABOVE);
+  const first = functionStart(lines, start - 1, MAX_ABOVE);
   if (first === undefined)
     return { start: Math.max(1, start - CONTEXT), end: Math.min(lines.length, end + CONTEXT) };
   const indent = indentOf(lines[first] ?? "");
-  const limit = Math.min(lines.length, end + MOST_BELOW);
+  const limit = Math.min(lines.length, end + MAX_BELOW);
   const after = Math.max(end - 1, first + 1);
   const closing = lines
     .slice(after, limit)

@@ -1,8 +1,8 @@
 import type { Reference } from "../../plan/plan.ts";
 import { nameOf } from "../../util/paths.ts";
 import type { CapReasons } from "../../verdict/severity.ts";
-import { Products } from "../products.ts";
-import type { Scene } from "../scene.ts";
+import type { RuleContext } from "../context.ts";
+import { CreatedByPlan } from "../created.ts";
 
 /** Another plan that creates, or may create, a missing path or name. */
 interface SiblingMatch {
@@ -11,33 +11,33 @@ interface SiblingMatch {
   caps?: CapReasons;
 }
 
-export function siblingCreatingPath(path: string, scene: Scene) {
-  return bestMatch(nameOf(path), scene, (products) => {
-    const creations = products.makersOfPath(path);
+export function siblingCreatingPath(path: string, context: RuleContext) {
+  return bestMatch(nameOf(path), context, (created) => {
+    const creations = created.creationsOfPath(path);
     return creations.some(isDefinite) ? "creates" : creations.length > 0 && "lists";
   });
 }
 
-export function siblingCreatingName(name: string, scene: Scene) {
+export function siblingCreatingName(name: string, context: RuleContext) {
   return bestMatch(
     name,
-    scene,
-    (products) => (products.defined.has(name) || products.makersOfName(name).some(isDefinite)) && "creates",
+    context,
+    (created) => (created.defined.has(name) || created.creationsOfName(name).some(isDefinite)) && "creates",
   );
 }
 
 const isDefinite = (creation: Reference) =>
-  creation.certainty !== "hedged" || (creation.kind === "path" && creation.standing === "declared");
+  creation.certainty !== "hedged" || (creation.kind === "path" && creation.placement === "declared");
 
 async function bestMatch(
   name: string,
-  scene: Scene,
-  actionOf: (products: Products) => "creates" | "lists" | false,
+  context: RuleContext,
+  actionOf: (created: CreatedByPlan) => "creates" | "lists" | false,
 ): Promise<SiblingMatch | undefined> {
-  const matches = (await scene.siblings.mentioning(name)).flatMap(({ path, plan }): SiblingMatch[] => {
-    const action = actionOf(Products.of(plan));
+  const matches = (await context.siblings.mentioning(name)).flatMap(({ path, plan }): SiblingMatch[] => {
+    const action = actionOf(CreatedByPlan.of(plan));
     if (!action) return [];
-    const { promised, present } = scene.progressOf(plan);
+    const { promised, present } = context.progressOf(plan);
     // If most of its files exist, the sibling was carried out, and this one was probably removed since.
     if (present > promised / 2) return [{ path, caps: { createdByFinishedSibling: true } }];
     return [action === "lists" ? { path, caps: { listedBySibling: true } } : { path }];

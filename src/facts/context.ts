@@ -8,19 +8,17 @@ import type { Tree } from "../repo/tree.ts";
 import { groupBy, memoize, once, unique } from "../util/collections.ts";
 import { isProse } from "../util/file-kinds.ts";
 import { eitherEndsWith, nameOf } from "../util/paths.ts";
-import { namesDefinedIn } from "./definitions.ts";
+import { CreatedByPlan } from "./created.ts";
 import { PathIndex } from "./path-index.ts";
-import { Products } from "./products.ts";
 import type { Siblings } from "./siblings.ts";
-import { Words } from "./words.ts";
+import { namesDefinedIn } from "./syntax.ts";
+import { WordSearch } from "./word-search.ts";
 
-const MOST_LINES_READ = 200;
-
-export type PlanWithSiblings = Pick<Scene, "plan" | "planPath" | "siblings">;
+const MAX_LINES_READ = 200;
 
 /** A plan and one tree: everything that a rule can look up. */
-export class Scene {
-  readonly products: Products;
+export class RuleContext {
+  readonly created: CreatedByPlan;
 
   private constructor(
     readonly plan: Plan,
@@ -28,37 +26,37 @@ export class Scene {
     readonly siblings: Siblings,
     readonly tree: Tree,
     readonly index: PathIndex,
-    readonly words: Words,
+    readonly words: WordSearch,
   ) {
-    this.products = Products.of(plan);
+    this.created = CreatedByPlan.of(plan);
   }
 
   /** Looks up the symbols among `references` in one search, before the rules ask for them one by one. */
   static async open(
-    { plan, planPath, siblings }: PlanWithSiblings,
+    { plan, planPath, siblings }: Pick<RuleContext, "plan" | "planPath" | "siblings">,
     tree: Tree,
     references: Reference[],
-    words = new Words(tree),
-  ): Promise<Scene> {
+    words = new WordSearch(tree),
+  ): Promise<RuleContext> {
     const names = references.flatMap((reference) =>
       reference.kind === "symbol" && reference.intent !== "creates" ? [reference.name] : [],
     );
     // Started early, so that git searches while paths are checked. A failure surfaces when a rule awaits it.
     for (const name of names) words.occurrences(name).catch(() => {});
-    return new Scene(plan, planPath, siblings, tree, await PathIndex.of(tree), words);
+    return new RuleContext(plan, planPath, siblings, tree, await PathIndex.of(tree), words);
   }
 
   /** The same plan against another tree. Only the files that differ are searched again. */
-  async at(tree: Tree, references: Reference[]): Promise<Scene> {
+  async at(tree: Tree, references: Reference[]): Promise<RuleContext> {
     const changes = await changesBetween(tree.store, this.tree.commit, tree.commit);
-    return Scene.open(this, tree, references, new Words(tree, { words: this.words, changes }));
+    return RuleContext.open(this, tree, references, new WordSearch(tree, { words: this.words, changes }));
   }
 
   readonly resolve = memoize((written: string) => {
     const found = this.index.resolve(written, posix.dirname(this.planPath));
     // If the plan creates `evals/`, then `evals/README.md` is not the root's README.
     const [first = "", ...rest] = written.split("/");
-    return found[0] === rest.join("/") && this.products.makersOfPath(first).length > 0 ? [] : found;
+    return found[0] === rest.join("/") && this.created.creationsOfPath(first).length > 0 ? [] : found;
   });
 
   readonly lines = memoize((path: string) => this.tree.lines(path));
@@ -109,7 +107,7 @@ export class Scene {
   readonly definitionOf = memoize(async (name: string): Promise<Hit | undefined> => {
     const hits = (await this.words.occurrences(name))
       .filter(({ path }) => !isProse(path))
-      .slice(0, MOST_LINES_READ);
+      .slice(0, MAX_LINES_READ);
     const lines = await Promise.all(
       hits.map(async (hit) => ({ ...hit, text: (await this.lines(hit.path))?.[hit.line - 1] ?? "" })),
     );
@@ -124,16 +122,16 @@ export class Scene {
 
   private readonly ignored = new DataLoader(async (paths: readonly string[]) => {
     // Git refuses the whole batch over one path that leaves the tree or enters a submodule.
-    const askable = paths.filter(
+    const inTree = paths.filter(
       (path) => !/^(?:\/|\.\.|$)/.test(posix.normalize(path)) && !this.index.opaqueParentOf(path),
     );
-    const ignored = await ignoredAmong(this.tree, askable);
+    const ignored = await ignoredAmong(this.tree, inTree);
     return paths.map((path) => ignored.has(path));
   });
 
   /** How many files `plan` says it creates, and how many of them are there already. */
   readonly progressOf = memoize((plan: Plan) => {
-    const files = Products.of(plan).paths.filter(
+    const files = CreatedByPlan.of(plan).paths.filter(
       ({ certainty, shape, subject }) => certainty === "stated" && shape === "file" && subject.includes("/"),
     );
     const promised = unique(files.map(({ subject }) => subject));

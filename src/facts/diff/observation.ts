@@ -2,23 +2,23 @@ import type { FileChange } from "../../repo/history.ts";
 import type { DiffRuleId } from "../../verdict/rules.ts";
 
 /** What a diff shows of one thing that a step promises. There is none if the diff proves nothing. */
-export interface Trace {
+export interface Observation {
   state:
-    | "kept"
+    | "done"
     /** Already so before this change. */
-    | "kept-earlier"
+    | "done-earlier"
     /** The file has been edited since the plan was merged, whether or not for this step. */
     | "edited-earlier"
-    /** Done under another name. */
-    | "elsewhere"
+    /** Done in another way, such as under another name. */
+    | "deviated"
     | "untouched"
-    | "broken";
+    | "not-done";
   subject: string;
   line: number;
   /** The plan states it clearly. */
-  isFirm: boolean;
+  isCertain: boolean;
   /** A clause about the subject, such as "`a.ts` is unchanged". */
-  says: string;
+  summary: string;
   files: FileChange[];
   fault?: { rule: DiffRuleId; fix: string; searched: string };
 }

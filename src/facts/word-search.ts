@@ -7,50 +7,50 @@ import { groupBy, unique } from "../util/collections.ts";
 import { isSource } from "../util/file-kinds.ts";
 
 /** A longer list of paths would not fit on a Windows command line. */
-const MOST_CHARACTERS = 24_000;
+const MAX_CHARACTERS = 24_000;
 
 /** The search of another tree, and the files in which that tree differs. */
-interface Neighbour {
-  words: Words;
+interface BaseSearch {
+  words: WordSearch;
   changes: FileChange[];
 }
 
 /** Looks identifiers up in a tree. Lookups made together share one search. */
-export class Words {
+export class WordSearch {
   private readonly unread = new Set<string>();
   /** If set, only the changed files are searched, and the other results are reused. */
-  private readonly near: { words: Words; changed: Set<string>; pathspecs: string[] } | undefined;
+  private readonly base: { words: WordSearch; changed: Set<string>; pathspecs: string[] } | undefined;
 
   constructor(
     private readonly tree: Tree,
-    neighbour?: Neighbour,
+    from?: BaseSearch,
   ) {
-    const paths = neighbour?.changes.map(({ path }) => path) ?? [];
+    const paths = from?.changes.map(({ path }) => path) ?? [];
     const pathspecs = paths.map(literal);
-    const spelled = pathspecs.join(" ");
+    const joined = pathspecs.join(" ");
     // A name that is not UTF-8 cannot be given back to git.
-    if (neighbour && spelled !== "" && spelled.length <= MOST_CHARACTERS && !spelled.includes("\ufffd"))
-      this.near = { words: neighbour.words, changed: new Set(paths), pathspecs };
+    if (from && joined !== "" && joined.length <= MAX_CHARACTERS && !joined.includes("\ufffd"))
+      this.base = { words: from.words, changed: new Set(paths), pathspecs };
   }
 
   /** Whether some source file is missing from a partial clone, so that absence proves nothing. */
   get isPartial(): boolean {
-    const { near, unread } = this;
-    return unread.size > 0 || (!!near && [...near.words.unread].some((path) => !near.changed.has(path)));
+    const { base, unread } = this;
+    return unread.size > 0 || (!!base && [...base.words.unread].some((path) => !base.changed.has(path)));
   }
 
   async occurrences(word: string): Promise<Hit[]> {
-    const { near } = this;
-    if (!near) return this.exact.load(word);
-    const [own, theirs] = await Promise.all([this.exact.load(word), near.words.occurrences(word)]);
-    return [...own, ...theirs.filter(({ path }) => !near.changed.has(path))].sort(
+    const { base } = this;
+    if (!base) return this.exact.load(word);
+    const [fresh, reused] = await Promise.all([this.exact.load(word), base.words.occurrences(word)]);
+    return [...fresh, ...reused.filter(({ path }) => !base.changed.has(path))].sort(
       (a, b) => Number(a.path > b.path) - Number(a.path < b.path),
     );
   }
 
   /** Identifiers in code that start or end as `word` does. One typo leaves one of the ends intact. */
   async resembling(word: string): Promise<string[]> {
-    const found = await Promise.all([this.alike.load(word), this.near?.words.resembling(word) ?? []]);
+    const found = await Promise.all([this.similar.load(word), this.base?.words.resembling(word) ?? []]);
     return unique(found.flat()).filter((other) => other !== word);
   }
 
@@ -71,7 +71,7 @@ export class Words {
       syntax: "literal",
       wholeWord: true,
       onlyMatch: true,
-      within: this.near?.pathspecs,
+      within: this.base?.pathspecs,
     });
     if (failure) throw new Error(`the search of ${this.tree.label} failed (${failure})`);
     for (const path of unread.filter(isSource)) this.unread.add(path);
@@ -79,13 +79,13 @@ export class Words {
     return words.map((word) => byWord.get(word) ?? []);
   });
 
-  private readonly alike = new DataLoader(async (words: readonly string[]) => {
+  private readonly similar = new DataLoader(async (words: readonly string[]) => {
     const ends = words.map((word) => {
       const length = Math.min(8, Math.max(3, Math.floor(word.length / 2) - 1));
       return { head: word.slice(0, length), tail: word.slice(-length) };
     });
     const [heads, tails] = [ends.map(({ head }) => head), ends.map(({ tail }) => tail)];
-    const names = await wordsWithEnds(this.tree, { heads, tails }, this.near?.pathspecs);
+    const names = await wordsWithEnds(this.tree, { heads, tails }, this.base?.pathspecs);
     return ends.map(({ head, tail }) => names.filter((name) => name.startsWith(head) || name.endsWith(tail)));
   });
 }

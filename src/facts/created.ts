@@ -2,11 +2,11 @@ import { type PathReference, type Plan, quotationLines, type Reference, stepAt }
 import { groupBy, memoize, once } from "../util/collections.ts";
 import { eitherEndsWith, folded, nameOf, stemOf } from "../util/paths.ts";
 import { QuotationFinder } from "../util/quotation.ts";
-import { namesDefinedIn } from "./definitions.ts";
+import { namesDefinedIn } from "./syntax.ts";
 
 /** What a plan creates: files, folders, and the names in the code that it pastes. */
-export class Products {
-  static readonly of = memoize((plan: Plan) => new Products(plan));
+export class CreatedByPlan {
+  static readonly of = memoize((plan: Plan) => new CreatedByPlan(plan));
 
   readonly paths: PathReference[];
   /** The first line of the plan at which pasted code uses, and defines, each name. */
@@ -15,18 +15,18 @@ export class Products {
   /** The names of what it creates, folded and without extensions. */
   readonly stems: Set<string>;
   private readonly byName: Map<string, Reference[]>;
-  private readonly fates: Map<string, Reference[]>;
+  private readonly lifecycles: Map<string, Reference[]>;
 
   private constructor(private readonly plan: Plan) {
     const made = plan.references.filter(({ intent }) => intent === "creates");
     this.paths = made.filter((reference) => reference.kind === "path");
     this.byName = groupBy(made, keyOf);
-    const fates = plan.references.filter(
+    const definite = plan.references.filter(
       ({ intent, certainty }) => (intent === "creates" || intent === "deletes") && certainty !== "hedged",
     );
-    this.fates = groupBy(fates, keyOf);
-    const definite = made.filter(({ certainty }) => certainty !== "hedged");
-    this.stems = new Set(definite.map((reference) => folded(stemOf(keyOf(reference)))));
+    this.lifecycles = groupBy(definite, keyOf);
+    const names = definite.filter(({ intent }) => intent === "creates").map(keyOf);
+    this.stems = new Set(names.map(stemOf).map(folded));
     const quoted = quotationLines(plan);
     for (const { code, start, language } of plan.fences.toReversed()) {
       if (quoted.has(start) && language !== "diff") continue;
@@ -36,12 +36,13 @@ export class Products {
   }
 
   /** Whether the plan creates what `use` needs. Against a plain "Modify", a mere listing must be in an earlier step. */
-  makesFor(use: Reference): boolean {
-    const makers = use.kind === "symbol" ? this.makersOfName(use.name) : this.makersOfPath(use.subject);
-    return makers.some((maker) => {
-      if (maker.certainty !== "hedged" || use.certainty !== "stated") return true;
-      const step = stepAt(this.plan, maker.line);
-      return maker.line < use.line && step !== undefined && step !== stepAt(this.plan, use.line);
+  provides(use: Reference): boolean {
+    const creations =
+      use.kind === "symbol" ? this.creationsOfName(use.name) : this.creationsOfPath(use.subject);
+    return creations.some((creation) => {
+      if (creation.certainty !== "hedged" || use.certainty !== "stated") return true;
+      const step = stepAt(this.plan, creation.line);
+      return creation.line < use.line && step !== undefined && step !== stepAt(this.plan, use.line);
     });
   }
 
@@ -53,25 +54,23 @@ export class Products {
   private readonly pastedText = once(() => {
     const lines = this.plan.lines.map(() => "");
     for (const { code, start } of this.plan.fences)
-      code.forEach((text, index) => {
-        lines[start + index] = text;
-      });
+      for (const [index, text] of code.entries()) lines[start + index] = text;
     return new QuotationFinder(lines);
   });
 
   /** The references that create, or may create, this path. */
-  makersOfPath(path: string): Reference[] {
-    return this.makersOfName(nameOf(path)).filter(
+  creationsOfPath(path: string): Reference[] {
+    return this.creationsOfName(nameOf(path)).filter(
       ({ kind, subject }) => kind === "path" && eitherEndsWith(subject, path),
     );
   }
 
   /** The references that create or delete something of the same name. */
-  fatesOf(reference: Reference): Reference[] {
-    return this.fates.get(keyOf(reference)) ?? [];
+  lifecycleOf(reference: Reference): Reference[] {
+    return this.lifecycles.get(keyOf(reference)) ?? [];
   }
 
-  makersOfName(name: string): Reference[] {
+  creationsOfName(name: string): Reference[] {
     return this.byName.get(name) ?? [];
   }
 }

@@ -1,17 +1,17 @@
 import { isInFence, type Step } from "../../plan/plan.ts";
-import { DOUBT } from "../../plan/vocabulary.ts";
+import { QUALIFIERS } from "../../plan/vocabulary.ts";
 import { isSource, isTest } from "../../util/file-kinds.ts";
 import type { Diff } from "./diff.ts";
-import { OR_EDIT_PLAN, type Trace } from "./trace.ts";
+import { type Observation, OR_EDIT_PLAN } from "./observation.ts";
 
 const WRITES_TESTS =
   /\b(?:add|write|create)s?\s+(?:(?!to\b|and\b|for\b|in\b)[\w-]+\s+){0,3}tests?\b(?!\s+(?:script|command|target|data|runner|job|plan|step)|[\w/.-]\w)/i;
 /** Some languages keep tests in the file that they test. */
 const INLINE_TEST = /#\[(?:\w+::)?test\b|^\s*(?:>>>|test\s+")|import\.meta\.vitest/;
-const MOST_FILES_READ = 200;
+const MAX_FILES_READ = 200;
 
 /** Checks a step that says to write tests. A diff can show only that there are none, not whose they are. */
-export async function testTrace(step: Step, diff: Diff, isOwn: boolean): Promise<Trace[]> {
+export async function observeTests(step: Step, diff: Diff, isOwn: boolean): Promise<Observation[]> {
   const { plan } = diff.after;
   const offset = plan.lines
     .slice(step.start - 1, step.end)
@@ -19,8 +19,8 @@ export async function testTrace(step: Step, diff: Diff, isOwn: boolean): Promise
     .findIndex(
       (text) =>
         WRITES_TESTS.test(text) &&
-        !DOUBT.negation.test(text.split(WRITES_TESTS)[0] ?? "") &&
-        !DOUBT.hedge.test(text),
+        !QUALIFIERS.negation.test(text.split(WRITES_TESTS)[0] ?? "") &&
+        !QUALIFIERS.hedge.test(text),
     );
   const line = step.start + offset;
   if (offset < 0 || isInFence(plan, line)) return [];
@@ -28,16 +28,16 @@ export async function testTrace(step: Step, diff: Diff, isOwn: boolean): Promise
     return [];
   const tests = () => [...diff.before.index.files.keys()].filter(isTest);
   if (!isOwn && (await diff.wereChangedEarlier(tests())) !== false) return [];
-  const sources = diff.files.filter(({ path, after }) => after && isSource(path)).slice(0, MOST_FILES_READ);
+  const sources = diff.files.filter(({ path, after }) => after && isSource(path)).slice(0, MAX_FILES_READ);
   const contents = await Promise.all(sources.map(({ path }) => diff.after.lines(path)));
   if (contents.some((lines) => lines?.some((text) => INLINE_TEST.test(text)))) return [];
   return [
     {
-      state: "broken",
+      state: "not-done",
       subject: step.title,
       line,
-      isFirm: false,
-      says: `The tests of step ${step.id} were not written`,
+      isCertain: false,
+      summary: `The tests of step ${step.id} were not written`,
       files: [],
       fault: {
         rule: "test-not-written",

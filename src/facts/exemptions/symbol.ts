@@ -1,0 +1,77 @@
+import type { SymbolReference } from "../../plan/plan.ts";
+import { memoize } from "../../util/collections.ts";
+import { isSource } from "../../util/file-kinds.ts";
+import { wordList } from "../../util/text.ts";
+import type { CapReasons } from "../../verdict/severity.ts";
+import type { RuleContext } from "../context.ts";
+import { CREATED_BY_PLAN } from "../rule.ts";
+import { whyHidden } from "./path.ts";
+
+/** Globals of common languages that a plan may call "existing" although no code here has used them yet. */
+const BUILTINS = new Set(
+  wordList(`
+  structuredClone queueMicrotask setTimeout clearTimeout setInterval clearInterval setImmediate fetch parseInt
+  parseFloat encodeURIComponent decodeURIComponent requestAnimationFrame requestIdleCallback addEventListener
+  removeEventListener localStorage sessionStorage AbortController AbortSignal URLSearchParams FormData TextEncoder
+  TextDecoder WeakMap WeakRef Promise ResizeObserver IntersectionObserver MutationObserver BroadcastChannel
+  isinstance issubclass getattr setattr hasattr enumerate sorted reversed print len zip range open repr
+  ValueError TypeError KeyError RuntimeError NotImplementedError FileNotFoundError
+  append recover panic println HashMap HashSet BTreeMap VecDeque PathBuf ArrayList StringBuilder`),
+);
+
+/** Why a symbol may be absent from the tree although the plan is right. */
+export async function symbolExemption(
+  reference: SymbolReference,
+  context: RuleContext,
+): Promise<string | undefined> {
+  const { name, owner, file } = reference;
+  if (BUILTINS.has(name)) return "the language provides it";
+  if (context.words.isPartial) return "this partial clone lacks some source files";
+  if (isCreatedByPlan(reference, context)) return CREATED_BY_PLAN;
+  if (file) {
+    const [path] = context.resolve(file);
+    return path && (await context.lines(path)) ? undefined : `${file} cannot be read`;
+  }
+  const hidden = await hiddenSourceOf(context);
+  if (hidden) return `the plan also works on ${hidden}, which the tree does not show`;
+  if (!owner) return undefined;
+  const isOurs = context.hasModule(owner) || (/^[A-Z]/.test(owner) && (await context.definitionOf(owner)));
+  if (!isOurs) return `${owner} may be a dependency's`;
+  return !reference.existing && (await mayInherit(owner, context)) ? `${owner} may inherit it` : undefined;
+}
+
+async function mayInherit(owner: string, context: RuleContext): Promise<boolean> {
+  const definition = await context.definitionOf(owner);
+  return /\bextends\b|\bclass \w+\s*(?:\(\w|[<:] \w)/.test(definition?.text ?? "");
+}
+
+/** A file that the plan edits in a submodule, or in a repository cloned into an ignored folder. */
+const hiddenSourceOf = memoize(async (context: RuleContext) => {
+  const absent = context
+    .namedPaths()
+    .filter(
+      ({ subject, intent, edits }) =>
+        edits && intent === "exists" && isSource(subject) && context.resolve(subject).length === 0,
+    );
+  const reasons = await Promise.all(absent.map(({ subject }) => whyHidden(subject, context)));
+  return absent.find((_, index) => reasons[index])?.subject;
+});
+
+function isCreatedByPlan(reference: SymbolReference, { created }: RuleContext): boolean {
+  const { name, line, existing, certainty } = reference;
+  if (created.provides(reference) || created.paths.some(({ subject }) => subject.includes(`/${name}.`)))
+    return true;
+  const pastedAt = created.pasted.get(name);
+  // Code pasted further down does not exempt "modify x": it may rewrite a function that never existed.
+  return pastedAt !== undefined && (pastedAt < line || (certainty !== "stated" && !existing));
+}
+
+/** The reasons to lower a missing symbol's severity. */
+export async function capsOnSymbol(
+  { name, owner, file, existing }: SymbolReference,
+  context: RuleContext,
+): Promise<CapReasons> {
+  // An overview may speak of changing what a later step writes.
+  if (!existing && context.created.defined.has(name)) return { explainedByPlan: true };
+  return { mayBeInherited: !file && !!owner && (await mayInherit(owner, context)) };
+}
