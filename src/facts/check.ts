@@ -11,7 +11,7 @@ import type { DiffRuleId, RuleId } from "../verdict/rules.ts";
 import type { Finding, Review } from "../verdict/schema.ts";
 import { type CapReasons, capSeverity, configuredSeverity } from "../verdict/severity.ts";
 import { RuleContext } from "./context.ts";
-import { CREATED_BY_PLAN, type Outcome, type Problem, type Rule } from "./rule.ts";
+import { CREATED_BY_PLAN, type Problem, type Rule, type RuleOutcome } from "./rule.ts";
 import { deletedEarlier } from "./rules/deleted-earlier.ts";
 import { fileExists } from "./rules/file-exists.ts";
 import { lineOutOfRange } from "./rules/line-out-of-range.ts";
@@ -37,7 +37,7 @@ const RULES: Rule[] = [
 interface RuleResult {
   rule: Rule;
   reference: Reference;
-  outcome: Outcome;
+  outcome: RuleOutcome;
 }
 
 export interface Facts {

@@ -14,13 +14,13 @@ export interface Problem {
 }
 
 /** `unchecked` is a state of its own, so that doubt reads neither as success nor as a defect. */
-export type Outcome =
+export type RuleOutcome =
   { state: "confirmed" } | { state: "unchecked"; why: string } | ({ state: "refuted" } & Problem);
 
-export const CONFIRMED: Outcome = { state: "confirmed" };
+export const CONFIRMED: RuleOutcome = { state: "confirmed" };
 export const CREATED_BY_PLAN = "the plan creates it";
-export const unchecked = (why: string): Outcome => ({ state: "unchecked", why });
-export const refuted = (problem: Problem): Outcome => ({ state: "refuted", ...problem });
+export const unchecked = (why: string): RuleOutcome => ({ state: "unchecked", why });
+export const refuted = (problem: Problem): RuleOutcome => ({ state: "refuted", ...problem });
 export const searched = (text: string): Evidence => ({ kind: "search", text });
 
 /** Lines of a file as evidence; empty if it has no such lines. */
@@ -36,5 +36,5 @@ export function quoted(
 export interface Rule {
   id: RuleId;
   /** Undefined if the rule does not apply to this reference. */
-  check(reference: Reference, context: RuleContext): Promise<Outcome | undefined>;
+  check(reference: Reference, context: RuleContext): Promise<RuleOutcome | undefined>;
 }

@@ -7,7 +7,7 @@ import { clip } from "../../util/text.ts";
 import { isCarriedOut } from "../carried-out.ts";
 import { type CitedFile, citedFiles, earlierStepsOn } from "../cited-files.ts";
 import type { RuleContext } from "../context.ts";
-import { CONFIRMED, type Outcome, type Rule, refuted, searched, unchecked } from "../rule.ts";
+import { CONFIRMED, type Rule, type RuleOutcome, refuted, searched, unchecked } from "../rule.ts";
 
 const DRIFT_ALLOWED = 10;
 const COMMENT = /^\s*(?:\/\/|#(?![[!#])|\/?\*|--\s|<!--)|\s(?:\/[/*]|#|<!--|←)\s/;
@@ -74,7 +74,11 @@ function significantLines(code: string[]): string[] {
     .filter((line) => /\w{2}.*\w/.test(line) && line.length >= 6 && !/\.\.\.(?!\w)|…/.test(line));
 }
 
-function checkDrift({ code, citedLine }: QuoteReference, file: CitedFile, finder: QuotationFinder): Outcome {
+function checkDrift(
+  { code, citedLine }: QuoteReference,
+  file: CitedFile,
+  finder: QuotationFinder,
+): RuleOutcome {
   if (!citedLine) return CONFIRMED;
   const found = finder.locate(code.join("\n"), citedLine);
   if (!found || (citedLine >= found.start - DRIFT_ALLOWED && citedLine <= found.end + DRIFT_ALLOWED))
