@@ -1,16 +1,19 @@
 import { posix } from "node:path";
 import type { FileChange } from "../repo/history.ts";
+import { flatMapAsync } from "../util/collections.ts";
 import { jobFor } from "./baseline.ts";
 import type { Change } from "./change.ts";
 import type { PlanJob } from "./job.ts";
 
-/** The plans that a change adds or edits. Moving, ticking and deleting are not edits, but a move can add one. */
+/** The plans that a change adds, edits or moves into a plan folder. Other moves, ticks and deletions do not count. */
 export async function changedPlans(change: Change, isPlan: (path: string) => boolean): Promise<PlanJob[]> {
   const files = await change.withMoves(isPlan);
   const wasDraft = ({ from }: FileChange) => from !== undefined && !isPlan(from);
-  const isDue = await Promise.all(files.map((file) => wasDraft(file) || change.isEdit(file)));
+  const due = await flatMapAsync(files, async (file) =>
+    wasDraft(file) || (await change.isEdit(file)) ? [file] : [],
+  );
   const jobs: PlanJob[] = [];
-  for (const file of files.filter((_, index) => isDue[index])) {
+  for (const file of due) {
     const job = await jobFor(change, file);
     jobs.push({ ...job, merged: job.merged && { ...job.merged, wasDraft: wasDraft(file) } });
   }
@@ -19,14 +22,14 @@ export async function changedPlans(change: Change, isPlan: (path: string) => boo
 
 /** The plan that is at `path` in the head, or that the change moved away from there. */
 export async function namedPlan(change: Change, path: string): Promise<PlanJob | undefined> {
-  const entry = await change.store.tree(change.head).entry(path);
+  const head = change.store.tree(change.head);
+  const entry = await head.entry(path);
   if (entry) {
     const [changed] = await change.withMoves((candidate) => candidate === path);
     return jobFor(change, changed ?? { path, from: path, before: entry.id, after: entry.id });
   }
   const destination = await lastNameOf(change, path);
-  const isThere = await change.store.tree(change.head).entry(destination);
-  return isThere ? namedPlan(change, destination) : undefined;
+  return (await head.entry(destination)) ? namedPlan(change, destination) : undefined;
 }
 
 /** Where the change's commits have moved a file. */

@@ -1,7 +1,7 @@
 import picomatch from "picomatch";
 import { isProse } from "../util/file-kinds.ts";
 
-/** Matches paths against globs, of which those that start with `!` exclude. A folder covers what it holds. */
+/** Matches paths against globs. A leading `!` excludes, and a folder matches everything in it. */
 export function pathMatcher(globs: string[]): (path: string) => boolean {
   const matcher = (patterns: string[]) => picomatch(patterns.flatMap(expanded), { dot: true, nocase: true });
   const included = matcher(globs.filter((glob) => !glob.startsWith("!")));
@@ -12,18 +12,18 @@ export function pathMatcher(globs: string[]): (path: string) => boolean {
 function expanded(written: string): string[] {
   const glob = written
     .replace(/^!?(?:\.?\/)?|\/$/g, "")
-    // Picomatch would read a route group, `(auth)`, as a regular expression's.
+    // Picomatch would read a folder such as `(auth)` as a regex group.
     .replace(/(?<![?*+@!])\(([^()]*)\)/g, "\\($1\\)");
   if (glob === "") return [];
   return /\*[^/]*$/.test(glob) ? [glob] : [glob, `${glob}/**`];
 }
 
-const FINISHED = ["archive", "archived", "completed", "done"];
-const FINISHED_FOLDER = new RegExp(`(?<=^|/)[_.]?(?:${FINISHED.join("|")})/`, "i");
+const ARCHIVES = ["archive", "archived", "completed", "done"];
+const ARCHIVE_FOLDER = new RegExp(`(?<=^|/)[_.]?(?:${ARCHIVES.join("|")})/`, "i");
 
-/** Where a finished plan lay before it was filed away; nothing if the path is in no such folder. */
+/** A plan's path before it was archived; undefined if it is not in an archive folder. */
 export function unarchived(path: string): string | undefined {
-  return FINISHED_FOLDER.test(path) ? path.replace(FINISHED_FOLDER, "") : undefined;
+  return ARCHIVE_FOLDER.test(path) ? path.replace(ARCHIVE_FOLDER, "") : undefined;
 }
 
 export const DEFAULT_PLANS = [
@@ -31,7 +31,7 @@ export const DEFAULT_PLANS = [
   "!**/README?(.*).{md,markdown}",
   "!**/*([0_.-])?(plan[_.-])template?([_.-]plan).{md,markdown}",
   "!**/*.template.{md,markdown}",
-  `!**/plans/**/?([_.]){template,templates,${FINISHED.join()}}/**`,
+  `!**/plans/**/?([_.]){template,templates,${ARCHIVES.join()}}/**`,
 ];
 
 export const areDefaultPlans = (globs: string[]) => globs.join() === DEFAULT_PLANS.join();

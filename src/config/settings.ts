@@ -36,14 +36,14 @@ export function resolveSettings(
   throw new InputError(`${place} ${fault}. ${issue?.message}.`);
 }
 
-/** Another spelling of a key of the section that it stands in, or a key of another section. */
+/** Suggests what an unknown key was meant to be: an input, a key of another section, or a respelling. */
 function adviceOn(unknown: string, within: string[]): string {
   if (within.length === 0 && ONLY_INPUTS.test(unknown)) return "It belongs among the workflow's inputs. ";
   const sections = new Map(Object.entries(SECTIONS).map(([name, { shape }]) => [name, Object.keys(shape)]));
   const topKeys = Object.keys(settingsSchema.shape);
   const bare = unknown.replace(/^\w+\./, "");
-  const [home] = [...sections].find(([, keys]) => keys.includes(bare)) ?? [];
-  if (home) return `Did you mean "${bare}", indented under "${home}"? `;
+  const [section] = [...sections].find(([, keys]) => keys.includes(bare)) ?? [];
+  if (section) return `Did you mean "${bare}", indented under "${section}"? `;
   if (topKeys.includes(bare)) return `Did you mean "${bare}", not indented? `;
   return didYouMean(meantAmong(unknown, sections.get(within[0] ?? "") ?? topKeys));
 }

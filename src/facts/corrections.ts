@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type LinesReference, type QuoteReference, type Range, stepAt } from "../plan/plan.ts";
+import { type Range, stepAt } from "../plan/plan.ts";
 import { lastMoveOf } from "../repo/history.ts";
 import { unique } from "../util/collections.ts";
 import { isSource, isTest } from "../util/file-kinds.ts";
@@ -8,71 +8,69 @@ import { QuotationFinder } from "../util/quotation.ts";
 import { escapeRegExp } from "../util/text.ts";
 import type { Finding } from "../verdict/schema.ts";
 import { citedFiles, earlierStepsOn } from "./cited-files.ts";
+import type { RuleContext } from "./context.ts";
 import type { PathIndex } from "./path-index.ts";
-import type { Scene } from "./scene.ts";
 
-const MOST_MOVES_FOLLOWED = 5;
+const MAX_MOVES_FOLLOWED = 5;
 const MANIFEST =
   /\/(?:package\.json|Cargo\.toml|go\.mod|pyproject\.toml|pom\.xml|build\.gradle(?:\.kts)?|Package\.swift|Gemfile|composer\.json|[^/]+\.csproj)$/;
 
-export interface Corrected {
-  /** As many as before, so that every finding keeps its line. */
-  lines: string[];
-  /** What was done, by the finding's id. */
-  done: Map<string, string>;
-}
-
-/** Makes the corrections that code is sure of. A near miss is left alone: it may be a file that the plan means to create. */
-export async function correct(findings: Finding[], scene: Scene): Promise<Corrected> {
-  const corrected = { lines: [...scene.plan.lines], done: new Map<string, string>() };
+/**
+ * Makes the corrections that need no model. A merely similar path is left: the plan may mean to create it.
+ * Returns the plan's lines, which keep their numbers, and what was done by finding id.
+ */
+export async function correct(findings: Finding[], context: RuleContext) {
+  const lines = [...context.plan.lines];
+  const done = new Map<string, string>();
   for (const finding of findings) {
-    const said = await (finding.rule === "missing-file" ? correctPath : correctLines)(
+    const note = await (finding.rule === "missing-file" ? correctPath : correctLines)(
       finding,
-      corrected.lines,
-      scene,
+      lines,
+      context,
     );
-    if (said) corrected.done.set(finding.id, said);
+    if (note) done.set(finding.id, note);
   }
-  return corrected;
+  return { lines, done };
 }
 
 async function correctPath(
   { subject = "" }: Finding,
   lines: string[],
-  scene: Scene,
+  context: RuleContext,
 ): Promise<string | undefined> {
-  const moved = await placeOf(subject, scene);
+  const moved = await currentPathOf(subject, context);
   // A plan that names both may be about the move itself.
-  const isAboutBoth = (line: string) =>
-    moved !== undefined && line.includes(moved) && line.replaceAll(moved, "").includes(subject);
-  if (!moved || lines.some(isAboutBoth)) return undefined;
+  if (!moved || lines.some((line) => line.includes(moved) && line.replaceAll(moved, "").includes(subject)))
+    return undefined;
   const spelling = new RegExp(
     String.raw`(?<![\w./\\-])(\.\/)?${escapeRegExp(subject).replaceAll("/", String.raw`[/\\]`)}(?![\w/-]|\.\w)`,
     "g",
   );
   const before = lines.join("\n");
   lines.forEach((line, index) => {
-    if (!scene.plan.exempt.has(index + 1))
+    if (!context.plan.ignoredLines.has(index + 1))
       lines[index] = line.replace(spelling, (_, dot = "") => dot + moved);
   });
   return lines.join("\n") === before ? undefined : `The file is at \`${moved}\`.`;
 }
 
-/** Where git saw the file go, or else the only file of that name. */
-async function placeOf(written: string, scene: Scene): Promise<string | undefined> {
-  const { tree, index } = scene;
+/** Where git saw the file move, or else the only file of that name. */
+async function currentPathOf(written: string, context: RuleContext): Promise<string | undefined> {
+  const { tree, index } = context;
   let path: string | undefined = written;
-  for (let moves = 0; path && moves < MOST_MOVES_FOLLOWED; moves++) {
+  for (let moves = 0; path && moves < MAX_MOVES_FOLLOWED; moves++) {
     path = await lastMoveOf(tree.store, tree.commit, path);
     if (path && index.files.has(path)) return path;
   }
   const [only, other] = index.withName(nameOf(written));
+  // A common name such as `index.ts` is never corrected to a file elsewhere, unless git saw it move.
   if (!only || other || !index.files.has(only) || hasCommonName(written)) return undefined;
-  // A namesake among the tests or in another package is another file, and a wrong guess must never be deleted.
-  const isDeleted = scene.mentionsOf(written).some(({ intent }) => intent === "deletes");
+  // A file of the same name among the tests or in another package is a different file.
+  // A path that the plan deletes is never guessed, lest the wrong file be deleted.
+  const isDeleted = context.mentionsOf(written).some(({ intent }) => intent === "deletes");
   const isAlike = isSource(only) && isTest(only) === isTest(written);
-  const home = packageOf(written, index);
-  return isAlike && !isDeleted && (home === "." || home === packageOf(only, index)) ? only : undefined;
+  const root = packageOf(written, index);
+  return isAlike && !isDeleted && (root === "." || root === packageOf(only, index)) ? only : undefined;
 }
 
 function packageOf(path: string, index: PathIndex): string {
@@ -81,38 +79,47 @@ function packageOf(path: string, index: PathIndex): string {
   return isPackage || folder === posix.dirname(folder) ? folder : packageOf(folder, index);
 }
 
-/** Lines are corrected only by a quotation that follows their citation, and that the file holds just once. */
+/** Corrects cited lines only if a quotation follows the citation and occurs just once in the file. */
 async function correctLines(
   { rule, subject, line }: Finding,
   lines: string[],
-  scene: Scene,
+  context: RuleContext,
 ): Promise<string | undefined> {
   if (rule !== "stale-quote" && rule !== "line-out-of-range") return undefined;
-  const places = scene.plan.references.filter(
+  const places = context.plan.references.filter(
     (reference) => reference.kind === "lines" || reference.kind === "quote",
   );
-  const said: string[] = [];
+  const note: string[] = [];
   for (const [index, quote] of places.entries()) {
     const citation = places[index - 1];
     if (quote.kind !== "quote" || citation?.kind !== "lines" || citation.ranges.length !== 1) continue;
-    // Line findings on one file can be alike but for their place, and this one answers only for its own.
+    // Several findings on one file may differ only in their line, so each corrects only its own citation.
     if (
       ![quote.line, citation.line].includes(line) ||
-      stepAt(scene.plan, citation.line) !== stepAt(scene.plan, quote.line)
+      stepAt(context.plan, citation.line) !== stepAt(context.plan, quote.line)
     )
       continue;
-    const found = await locate(quote, citation, subject, scene);
+    const [file, other] = (await citedFiles(citation, context)) ?? [];
+    if (!file || other || file.path !== subject) continue;
+    if (earlierStepsOn(file.path, quote.line, context).length > 0) continue;
+    const found = onlyPlaceOf(quote.code.join("\n"), file.lines);
     const [cited] = citation.ranges;
     if (!found || !cited || (cited.start <= found.end && found.start <= cited.end)) continue;
     const text = lines[citation.line - 1] ?? "";
-    const renumbered = withRange(text, cited, found, nameOf(subject ?? ""));
+    const renumbered = withRange(text, cited, found, nameOf(file.path));
     lines[citation.line - 1] = renumbered;
-    if (renumbered !== text) said.push(`The quoted code starts at line ${found.start}.`);
+    if (renumbered !== text) note.push(`The quoted code starts at line ${found.start}.`);
   }
-  return unique(said).join(" ") || undefined;
+  return unique(note).join(" ") || undefined;
 }
 
-/** Where a line cites the same numbers twice, only those right after the file's name are meant. */
+function onlyPlaceOf(code: string, lines: string[]): Range | undefined {
+  const finder = new QuotationFinder(lines);
+  const first = finder.locate(code, 1);
+  return first?.start === finder.locate(code, lines.length)?.start ? first : undefined;
+}
+
+/** If a line cites the same numbers twice, only those right after the file's name are replaced. */
 function withRange(text: string, cited: Range, found: Range, name: string): string {
   const after = (lead: string) =>
     new RegExp(
@@ -126,19 +133,4 @@ function withRange(text: string, cited: Range, found: Range, name: string): stri
   const renumber = (_: string, dash: string | undefined) =>
     dash && found.end > found.start ? `${found.start}${dash}${found.end}` : `${found.start}`;
   return spelling ? text.replace(spelling, renumber) : text;
-}
-
-async function locate(
-  quote: QuoteReference,
-  citation: LinesReference,
-  path: string | undefined,
-  scene: Scene,
-) {
-  const [file, other] = (await citedFiles(citation, scene)) ?? [];
-  if (!file || other || file.path !== path || earlierStepsOn(file.path, quote.line, scene).length > 0)
-    return undefined;
-  const finder = new QuotationFinder(file.lines);
-  const code = quote.code.join("\n");
-  const [first, last] = [finder.locate(code, 1), finder.locate(code, file.lines.length)];
-  return first?.start === last?.start ? first : undefined;
 }

@@ -1,8 +1,7 @@
 import type { Focus } from "./focus.ts";
-import { CELL, lineAt, type Passage, SLOT } from "./passage.ts";
+import { LINES_IN_PROSE, rangesIn } from "./mentions.ts";
+import { CELL, lineAt, type Passage, SLOT, sentenceAt } from "./passage.ts";
 import type { Certainty, LinesReference, Range } from "./plan.ts";
-import { surroundingsOf } from "./surroundings.ts";
-import { LINES_IN_PROSE, rangesIn } from "./targets.ts";
 
 const FILE_FOLLOWS = new RegExp(String.raw`^\)?\s*(?:of|in|from)\s+${SLOT}`);
 const FILE_PRECEDES = new RegExp(
@@ -22,7 +21,7 @@ export function citation(
   ];
 }
 
-/** "Lines 20-31", of the file next to the words or else of those in focus. `files` are by offset in the prose. */
+/** Finds "lines 20-31", of the adjacent file or else of those in focus. `files` is keyed by offset. */
 export function citationsInProse(
   passage: Passage,
   files: Map<number, string>,
@@ -44,7 +43,7 @@ export function citationsInProse(
     // A sentence about one file and no other probably means that file.
     const [only, other] = files;
     const isInSentence =
-      only && !other && only[0] < index && surroundingsOf(passage, index).before.includes(SLOT);
+      only && !other && only[0] < index && sentenceAt(passage, index).before.includes(SLOT);
     return isInSentence ? cite([only[1]], "hedged") : [];
   });
   return [...inProse, ...citationInColumn(passage, files)];
@@ -53,7 +52,7 @@ export function citationsInProse(
 /** A table with a column for the file and one for its lines. */
 function citationInColumn({ prose, columns, line }: Passage, files: Map<number, string>): LinesReference[] {
   const cell = prose.split(CELL)[columns?.findIndex((title) => /^\s*lines?\s*$/i.test(title)) ?? -1] ?? "";
-  // A lone number under "Lines" is as likely the file's length.
+  // A lone number under "Lines" may be the file's length.
   const isRange = /^\s*\d+[-–]\d+\s*$/.test(cell);
   return isRange && files.size === 1 ? citation([...files.values()], rangesIn(cell), line, "hedged") : [];
 }

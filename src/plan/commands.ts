@@ -1,22 +1,22 @@
 import { posix } from "node:path";
 import { citation } from "./citations.ts";
 import { DELETED, MAY_BE_NEW, SEEMS_NEW, UNCLEAR } from "./claims.ts";
+import { parsePath } from "./mentions.ts";
 import type { PlacedFence } from "./passage.ts";
 import type { Claim, PathReference, Reference } from "./plan.ts";
-import { pathTarget } from "./targets.ts";
 
 const SHELLS = new Set(["", "bash", "sh", "shell", "zsh", "console", "powershell"]);
 const SCRIPT =
   /^(?:(npm|pnpm|yarn|bun)\s+(?:(?:--filter|--prefix|--cwd|-C|-F|-w)\s+\S+\s+|-\S+\s+){0,5}(?:run(?:-script)?\s+(?:-s\s+|--silent\s+)?|(?=\w+:))|(make)\s+(?:-C\s+\S+\s+|-j\S*\s+|\w+=\S+\s+){0,5})([A-Za-z][\w:.-]*)(?=\s|$)/;
 const OUTPUT = /(?:>>?|\s-o|\s--out(?:put)?|\btee)[\s=]+([^\s;&|]+)/g;
-/** Commands whose arguments they bring into being. */
-const MAKERS =
+/** Commands that create the paths given as their arguments. */
+const CREATORS =
   /^(?:mkdir|touch|(?:git )?(?:clone|init|worktree add|submodule add)|cargo (?:new|init)|(?:npm|pnpm|yarn) create|npx create-\S+)\s/;
 const MOVERS = /^(?:git )?(?:mv|cp|rsync|ln)\s/;
 const LEAVES_REPOSITORY = /\bcd (?:\.\.\/|\/tmp|~)/;
 const TREE_BRANCH = /^(.*?)[├└+|`][─-]{1,3} ?(\S+)(.*)$/;
 
-/** The scripts that a command line runs, and the paths that it makes or enters. */
+/** The scripts that a command line runs, and the paths that it creates, deletes or enters. */
 export function referencesInCommand(text: string, line: number, scriptClaim: Claim): Reference[] {
   if (text.length > 2000) return [];
   const claimOnScript = LEAVES_REPOSITORY.test(text) ? UNCLEAR : scriptClaim;
@@ -36,35 +36,31 @@ export function referencesInCommand(text: string, line: number, scriptClaim: Cla
       .filter((word) => !word.startsWith("-"));
     const paths = (names: string[], claim: Claim) =>
       names.flatMap((name) => pathReference(name, line, claim));
-    const cited = words.map(pathTarget).find((target) => target && target.ranges.length > 0);
+    const cited = words.map(parsePath).find((target) => target && target.ranges.length > 0);
     if (cited && scriptClaim.intent === "exists") return citation([cited.path], cited.ranges, line, "hedged");
-    if (MAKERS.test(command)) return paths(words, SEEMS_NEW);
+    if (CREATORS.test(command)) return paths(words, SEEMS_NEW);
     if (MOVERS.test(command))
       return paths(destinationsOf(words.slice(command.startsWith("git") ? 1 : 0)), SEEMS_NEW);
     if (command.startsWith("git rm ") && !command.includes("--cached")) return paths(words.slice(1), DELETED);
     if (command.startsWith("git add ")) return paths(words, MAY_BE_NEW);
-    if (command.startsWith("cd "))
-      return paths(
-        words.map((word) => word.replace(/\/?$/, "/")),
-        UNCLEAR,
-      );
-    return paths(
-      [...command.matchAll(OUTPUT)].map(([, name = ""]) => name.replace(/["']/g, "")),
-      SEEMS_NEW,
-    );
+    if (command.startsWith("cd ")) return paths(words.map(asFolder), UNCLEAR);
+    const outputs = [...command.matchAll(OUTPUT)].map(([, name = ""]) => name.replace(/["']/g, ""));
+    return paths(outputs, SEEMS_NEW);
   });
 }
 
+const asFolder = (path: string) => path.replace(/\/?$/, "/");
+
 function destinationsOf(words: string[]): string[] {
   const target = words.at(-1) ?? "";
-  if (pathTarget(target)?.shape === "file") return [target];
+  if (parsePath(target)?.shape === "file") return [target];
   return [
-    target.replace(/\/?$/, "/"),
+    asFolder(target),
     ...words.slice(0, -1).map((source) => posix.join(target, posix.basename(source))),
   ];
 }
 
-/** Code in a fence is mostly future code. Only commands, file trees and a path comment on top are read. */
+/** A fence mostly holds future code, so only commands, file trees and a leading path comment are read. */
 export function referencesInFence({ code, language, start }: PlacedFence, scriptClaim: Claim): Reference[] {
   const header = /^\s*(?:\/\/|#|--|\/\*|<!--)\s*(?:[Ff]ile:\s*)?(\S+)/.exec(code[0] ?? "")?.[1];
   const references: Reference[] = header ? pathReference(header, start + 1, MAY_BE_NEW) : [];
@@ -74,7 +70,7 @@ export function referencesInFence({ code, language, start }: PlacedFence, script
     const [, , entry, note = ""] = (text.length < 300 && TREE_BRANCH.exec(text)) || [];
     if (entry)
       references.push(...pathReference(entry, line, /\bnew\b|新/i.test(note) ? SEEMS_NEW : MAY_BE_NEW));
-    // In a block with no language, "make sure…" is as likely prose.
+    // In a block with no language, "make sure…" may be prose.
     else if (SHELLS.has(language) && (language || !/^\s*make(?: \S+){2}/.test(text))) {
       // A line number in a block is usually in pasted output.
       references.push(...referencesInCommand(text, line, claim).filter(({ kind }) => kind !== "lines"));
@@ -84,6 +80,6 @@ export function referencesInFence({ code, language, start }: PlacedFence, script
 }
 
 function pathReference(text: string, line: number, claim: Claim): PathReference[] {
-  const target = text.length < 300 ? pathTarget(text) : undefined;
+  const target = text.length < 300 ? parsePath(text) : undefined;
   return target ? [{ kind: "path", subject: target.path, shape: target.shape, line, ...claim }] : [];
 }

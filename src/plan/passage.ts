@@ -1,15 +1,16 @@
+import { memoize } from "../util/collections.ts";
 import type { Fence } from "./plan.ts";
 
-/** Stands for a mention in a passage's prose, so that words inside code are never read as the plan's own. */
+/** Replaces a mention in a passage's prose, so that words in code are not read as the plan's own. */
 export const SLOT = "\ufffc";
-/** Parts the cells of a table row. */
+/** Separates the cells of a table row. */
 export const CELL = "\u241f";
 
 /** A code span, a link, or a path or call written bare. */
 export interface Mention {
   text: string;
   line: number;
-  /** Of its slot in the prose. */
+  /** The position of its `SLOT` in the prose. */
   offset: number;
   isBare: boolean;
 }
@@ -26,7 +27,7 @@ export interface Text {
 export interface Passage extends Text {
   headings: Passage[];
   /** The item or the line that introduces this one's list. */
-  lead?: Passage;
+  leadIn?: Passage;
   headingLevel?: number;
   listDepth?: number;
   /** The number of an item in a numbered list. */
@@ -39,8 +40,8 @@ export interface Passage extends Text {
 }
 
 export interface PlacedFence extends Fence {
-  /** The passage just above it, unless another fence lies between. */
-  lead?: Passage;
+  /** The passage just above, unless another fence lies between. */
+  leadIn?: Passage;
   next?: Passage;
 }
 
@@ -59,4 +60,33 @@ export function wordsOf({ prose, mentions }: Text): string {
 
 export function lineAt({ line, breaks }: Text, offset: number): number {
   return line + 1 + breaks.findLastIndex((at) => at <= offset);
+}
+
+/** A mention's sentence, split at the mention. */
+export interface Sentence {
+  before: string;
+  after: string;
+}
+
+/** Bounded, so that a plan of one endless sentence is still read in linear time. */
+const REACH = 240;
+const SENTENCE_END = new RegExp(String.raw`(?<!\b(?:e\.g|i\.e|vs|etc|cf))[.!?](?=\s)|[;。${CELL}]`, "gi");
+
+/** Cached, because several functions ask for the same mention's sentence. */
+export function sentenceAt(passage: Passage, offset: number): Sentence {
+  return inPassage(passage)(offset);
+}
+
+const inPassage = memoize(({ prose }: Passage) => memoize((offset: number) => splitAt(prose, offset)));
+
+function splitAt(prose: string, offset: number): Sentence {
+  const sentences = (from: number, to: number) =>
+    prose
+      .slice(Math.max(0, from), to)
+      .replace(/\s{2,}|[^\S ]/g, " ")
+      .split(SENTENCE_END);
+  return {
+    before: sentences(offset - REACH, offset).at(-1) ?? "",
+    after: sentences(offset + 1, offset + 1 + REACH)[0] ?? "",
+  };
 }

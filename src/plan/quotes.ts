@@ -1,20 +1,21 @@
+import { LINES_IN_PROSE, rangesIn } from "./mentions.ts";
 import { type Passage, type PlacedFence, SLOT } from "./passage.ts";
 import type { QuoteReference } from "./plan.ts";
-import { isExcluded } from "./prose.ts";
-import { LINES_IN_PROSE, rangesIn } from "./targets.ts";
-import { DOUBT, QUOTATION } from "./vocabulary.ts";
+import { isOutOfScope } from "./qualifiers.ts";
+import { QUALIFIERS, QUOTATION } from "./vocabulary.ts";
 
-const NO_LEAD: Passage = { line: 0, prose: "", mentions: [], breaks: [], headings: [] };
+const NO_LEAD_IN: Passage = { line: 0, prose: "", mentions: [], breaks: [], headings: [] };
+const APPROXIMATE = /roughly|simplified|something like|approx|for each|e\.g\./i;
 const NOT_SOURCE = new Set(["mermaid", "console", "log"]);
 
-/** The fence as a quotation of one of `paths`, if the plan presents it as the code of today. */
+/** The fence as a quotation, if the plan presents it as a file's current code. */
 export function quoteIn(fence: PlacedFence, inFocus: string[]): QuoteReference | undefined {
   const { language, start } = fence;
-  const lead = fence.lead ?? NO_LEAD;
+  const leadIn = fence.leadIn ?? NO_LEAD_IN;
   const patched =
     language === "diff" ? fence.code.flatMap((line) => /^--- a\/(\S+)/.exec(line)?.[1] ?? []) : [];
   const paths = patched.length > 0 ? patched : inFocus;
-  if (paths.length === 0 || patched.length > 1 || NOT_SOURCE.has(language) || isExcluded(lead))
+  if (paths.length === 0 || patched.length > 1 || NOT_SOURCE.has(language) || isOutOfScope(leadIn))
     return undefined;
   const code =
     language === "diff" ? removedLines(fence.code) : isCurrent(fence) ? fence.code : beforePart(fence.code);
@@ -22,8 +23,8 @@ export function quoteIn(fence: PlacedFence, inFocus: string[]): QuoteReference |
   if (!subject) return undefined;
 
   const cited =
-    lead.prose.match(LINES_IN_PROSE)?.[0] ??
-    lead.mentions.map(({ text }) => /:\d.*/.exec(text)?.[0]).findLast(Boolean);
+    leadIn.prose.match(LINES_IN_PROSE)?.[0] ??
+    leadIn.mentions.map(({ text }) => /:\d.*/.exec(text)?.[0]).findLast(Boolean);
   return {
     kind: "quote",
     subject,
@@ -33,21 +34,15 @@ export function quoteIn(fence: PlacedFence, inFocus: string[]): QuoteReference |
     language,
     citedLine: language === "diff" ? undefined : rangesIn(cited ?? "")[0]?.start,
     intent: "exists",
-    certainty:
-      DOUBT.hedge.test(lead.prose) ||
-      /roughly|simplified|something like|approx|for each|e\.g\./i.test(lead.prose)
-        ? "hedged"
-        : "stated",
+    certainty: QUALIFIERS.hedge.test(leadIn.prose) || APPROXIMATE.test(leadIn.prose) ? "hedged" : "stated",
   };
 }
 
-function isCurrent({ lead, next, end }: PlacedFence): boolean {
+function isCurrent({ leadIn, next, end }: PlacedFence): boolean {
   const isReplaced =
-    next !== undefined && next.line <= end + 2 && QUOTATION.replacement.test(gist(next.prose));
-  const sentence =
-    gist(lead?.prose ?? "")
-      .split(/\.\s+/)
-      .at(-1) ?? "";
+    next !== undefined && next.line <= end + 2 && QUOTATION.replacement.test(bareWords(next.prose));
+  const sentences = bareWords(leadIn?.prose ?? "").split(/\.\s+/);
+  const sentence = sentences.at(-1) ?? "";
   return (
     (isReplaced && QUOTATION.replacing.test(sentence)) ||
     QUOTATION.current.test(sentence) ||
@@ -55,8 +50,8 @@ function isCurrent({ lead, next, end }: PlacedFence): boolean {
   );
 }
 
-/** The words of a lead-in without its asides, places and colon. */
-function gist(prose: string): string {
+/** A lead-in without its parentheses, locations and final colon. */
+function bareWords(prose: string): string {
   return prose
     .slice(-300)
     .replace(/\([^()]*\)/g, "")
@@ -69,7 +64,7 @@ function removedLines(diff: string[]): string[] {
   return diff.filter((line) => /^-(?!--)/.test(line)).map((line) => line.slice(1));
 }
 
-/** One block that holds both versions, under the comments "Before" and "After". */
+/** The old code of a block that holds both versions, under the comments "Before" and "After". */
 function beforePart(code: string[]): string[] {
   const marker = (word: string) =>
     code.findIndex((line) => new RegExp(String.raw`^\s*(?://|#) ${word}:?\s*$`, "i").test(line));

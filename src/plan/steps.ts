@@ -1,8 +1,7 @@
 import { clip } from "../util/text.ts";
 import { type Passage, wordsOf } from "./passage.ts";
-import type { Pattern } from "./pattern.ts";
 import type { Step } from "./plan.ts";
-import { STEP_NAMES, TOPICS } from "./vocabulary.ts";
+import { type Pattern, STEP_NAMES, TOPICS } from "./vocabulary.ts";
 
 const NUMBER = String.raw`[A-Z]?\d+(?:[.-]\d+)*[a-z]?`;
 /** "Task 2", "Phase B", "阶段一"; not "Steps". */
@@ -14,7 +13,7 @@ const titled = (name: string) =>
 const NAMED_NUMBER = titled(STEP_NAMES.join("|"));
 const LEADING_NUMBER = new RegExp(String.raw`^(${NUMBER})[.):]?\s+`);
 
-/** Forms of step, finest unit of work first. A plan's steps are those of the first form that it uses. */
+/** Ways to write a step, finest first. A plan's steps are those of the first form that it uses. */
 const FORMS: ((passage: Passage) => boolean)[] = [
   ({ field }) => field === "name",
   ({ field }) => field === "todos.content",

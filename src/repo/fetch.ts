@@ -2,14 +2,14 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../util/errors.ts";
 import { Checkout } from "./checkout.ts";
-import { complaintOf, Git } from "./git.ts";
+import { errorOf, Git } from "./git.ts";
 import { mergeBase } from "./history.ts";
 import { Store } from "./store.ts";
 
-export interface FetchRequest {
+interface FetchRequest {
   /** May or may not hold a checkout. */
   workspace: string;
-  /** The repository's address, for when no checkout names one. */
+  /** The repository's URL, used if no checkout has an origin. */
   url: string;
   /** An HTTP header, sent only to addresses under `origin`. */
   credential: { origin: string; header: string };
@@ -17,19 +17,19 @@ export interface FetchRequest {
   head: string;
 }
 
-/** The last is what git itself takes for "all of it". */
+/** The last is git's own value for unlimited depth. */
 const DEPTHS = [50, 1000, 2 ** 31 - 1];
 
 /** Brings a pull request's commits and its base branch into a scratch store. */
 export async function fetchChange(request: FetchRequest): Promise<{ store: Store; base: string }> {
-  // Git refuses a checkout that another user owns, as in a container job. Borrowing only saves time.
+  // Git refuses a checkout that another user owns, as in a container job. It only saves time, so go on without.
   const hasCheckout = existsSync(join(request.workspace, ".git"));
   const checkout = hasCheckout ? await Checkout.open(request.workspace).catch(() => undefined) : undefined;
   // A partial clone would claim objects that it does not have, and the server would not send them.
-  const lender = checkout && !(await checkout.isPartialClone()) ? checkout : undefined;
-  const store = await Store.create(lender);
+  const borrowed = checkout && !(await checkout.isPartialClone()) ? checkout : undefined;
+  const store = await Store.create(borrowed);
   const url = (await checkout?.originUrl()) ?? request.url;
-  const hasFullHistory = lender && !existsSync(lender.shallowFile);
+  const hasFullHistory = borrowed && !existsSync(borrowed.shallowFile);
 
   // Unlike reading, fetching needs the user's config: proxies and certificates are set there.
   const git = new Git(checkout?.workTree ?? store.folder, {
@@ -42,7 +42,7 @@ export async function fetchChange(request: FetchRequest): Promise<{ store: Store
     const outcome = await git.attempt(["fetch", ...quiet, ...limit, "--", url, ...refspecs]);
     if (outcome.end !== 0) {
       throw new InputError(
-        `Cannot fetch the pull request: ${complaintOf(outcome)}. Check that the workflow's permissions have "contents: read".`,
+        `Cannot fetch the pull request: ${errorOf(outcome)}. Check that the workflow's permissions have "contents: read".`,
       );
     }
     if (await holdsWholeChange(store)) break;
@@ -50,16 +50,16 @@ export async function fetchChange(request: FetchRequest): Promise<{ store: Store
   return { store, base: await store.git.text(["rev-parse", "refs/base"]) };
 }
 
-/** A merge base is not enough: a branch that merged its base can still be cut off on its own side. */
+/** Finding a merge base is not enough: a branch that merged its base may still lack its own older commits. */
 async function holdsWholeChange(store: Store): Promise<boolean> {
-  const cutOff = store.cutOffCommits();
+  const cutOff = store.shallowCommits();
   if (cutOff.size === 0) return true;
   if (!(await mergeBase(store, "refs/base", "refs/head"))) return false;
   const commits = await store.git.text(["rev-list", "refs/base..refs/head"]);
   return !commits.split("\n").some((commit) => cutOff.has(commit));
 }
 
-/** Through the environment, so that the token is on no command line and in no file. */
+/** Passes the token through the environment, so that it is on no command line and in no file. */
 function credentialEnv({ credential }: FetchRequest): Record<string, string> {
   const taken = Number(process.env.GIT_CONFIG_COUNT ?? 0);
   const key = `http.${credential.origin}/.extraheader`;

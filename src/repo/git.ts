@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { once } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
 
-export interface GitOptions {
+interface GitOptions {
   cwd?: string;
   input?: string;
   env?: Record<string, string>;
@@ -64,7 +64,7 @@ export class Git {
 
   async bytes(args: string[], options?: GitOptions): Promise<Buffer> {
     const outcome = await this.attempt(args, options);
-    if (outcome.end !== 0) throw new Error(`git ${args[0]} failed: ${complaintOf(outcome)}`);
+    if (outcome.end !== 0) throw new Error(`git ${args[0]} failed: ${errorOf(outcome)}`);
     return outcome.stdout;
   }
 
@@ -72,14 +72,14 @@ export class Git {
     return (await this.bytes(args, options)).toString().replace(/\n$/, "");
   }
 
-  /** The output, or nothing if git says no. */
+  /** The output, or undefined if git fails. */
   async ask(args: string[]): Promise<string | undefined> {
     const { end, stdout } = await this.attempt(args);
     return end === 0 ? stdout.toString().replace(/\n$/, "") : undefined;
   }
 }
 
-export function complaintOf({ stderr, end }: GitOutcome): string {
+export function errorOf({ stderr, end }: GitOutcome): string {
   const line = stderr.match(/^(?:fatal|error): (.*)/m)?.[1] ?? stderr.trim().split("\n")[0];
   return line || (typeof end === "number" ? `exit code ${end}` : end);
 }

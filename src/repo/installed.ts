@@ -4,14 +4,13 @@ import { basename, isAbsolute, join, posix, relative, resolve } from "node:path"
 import { glob } from "tinyglobby";
 import { literal } from "./git.ts";
 import { type Query, type SearchResult, searchFolder } from "./search.ts";
-import type { Store } from "./store.ts";
-import { contentOf, type FileContent, MAX_FILE_BYTES, TOO_LARGE } from "./tree.ts";
+import { contentOf, type FileContent, MAX_FILE_BYTES, type ObjectStore, TOO_LARGE } from "./tree.ts";
 
-/** Hidden files are where secrets and caches lie. These hidden folders hold packages. */
+/** Hidden files may hold secrets and caches. The exceptions are folders of packages. */
 const HIDDEN = /(?:^|\/)\.(?!(?:pnpm|bun|deno|store)(?:\/|$))/;
 
-export interface InstalledFolder {
-  /** As a model spells it. */
+interface InstalledFolder {
+  /** The path that a model uses for it. */
   name: string;
   real: string;
 }
@@ -19,7 +18,7 @@ export interface InstalledFolder {
 /** The source of installed dependencies: the only files that are read from disk, and only inside these folders. */
 export class Installed {
   constructor(
-    private readonly store: Store,
+    private readonly store: ObjectStore,
     readonly folders: InstalledFolder[],
   ) {}
 
@@ -52,15 +51,12 @@ export class Installed {
     if (!real) return { hits: [], unread: [] };
     const isFile = statSync(real).isFile();
     const result = isFile
-      ? await searchFolder(this.store, join(real, ".."), {
-          ...query,
-          within: [literal(basename(real))],
-        })
+      ? await searchFolder(this.store, join(real, ".."), { ...query, within: [literal(basename(real))] })
       : await searchFolder(this.store, real, query);
     const hits = result.hits
       .filter(({ path }) => !HIDDEN.test(path))
       .map((hit) => ({ ...hit, path: isFile ? under : `${under}/${hit.path}` }));
-    // Package managers link packages in, and generate hidden ones at the top.
+    // Report as unread the linked packages, and the hidden folders that package managers generate.
     const isTop = this.folders.some(({ name }) => name === under);
     const skipped = (isFile ? [] : readdirSync(real, { withFileTypes: true })).filter(
       (entry) => entry.isSymbolicLink() || (isTop && entry.isDirectory() && HIDDEN.test(entry.name)),
@@ -72,7 +68,7 @@ export class Installed {
     return this.folders.find(({ name }) => `${path}/`.startsWith(`${name}/`));
   }
 
-  /** Where a path really leads, if that is to something visible in one of the folders. */
+  /** The real path, if it is a visible file or folder inside one of the folders. */
   private resolve(path: string): string | undefined {
     const folder = this.folderOf(path);
     const real = folder && realPathOf(join(folder.real, path.slice(folder.name.length)));
@@ -110,9 +106,8 @@ export async function findFolders(
       expandDirectories: false,
       followSymbolicLinks: false,
     };
-    const names = /[*?{]/.test(pattern)
-      ? await glob(pattern.replace(/^~\//, ""), options)
-      : [pattern.replace(/^~\//, "")];
+    const fromCwd = pattern.replace(/^~\//, "");
+    const names = /[*?{]/.test(pattern) ? await glob(fromCwd, options) : [fromCwd];
     for (const name of names.map((found) => found.replace(/\/$/, "")).sort()) {
       const real = realPathOf(resolve(cwd, name));
       if (!real || !statSync(real).isDirectory() || /(?:^|\/)\.git(?:\/|$)/i.test(name)) continue;

@@ -1,11 +1,9 @@
 import { availableParallelism } from "node:os";
-import { unique } from "../util/collections.ts";
+import { groupBy, unique } from "../util/collections.ts";
 import { BINARY_EXTENSIONS, PROSE_EXTENSIONS } from "../util/file-kinds.ts";
 import { escapeRegExp } from "../util/text.ts";
-import { anyOf } from "./any-of.ts";
-import { complaintOf, Git, type GitOutcome } from "./git.ts";
-import type { Store } from "./store.ts";
-import type { Tree } from "./tree.ts";
+import { errorOf, Git, type GitOutcome } from "./git.ts";
+import type { ObjectStore, Tree } from "./tree.ts";
 
 export interface Hit {
   path: string;
@@ -35,12 +33,12 @@ export interface SearchResult {
 }
 
 const SYNTAX_FLAGS = { literal: "-F", extended: "-E", perl: "-P" };
-/** Git's threads wait for each other's reads, so on a small machine more of them than cores is a fifth faster. */
+/** Git's threads block on each other's reads, so even two cores search a fifth faster with four threads. */
 const THREADS = `--threads=${Math.max(4, availableParallelism())}`;
 const LOCATED = ["-n", "-z"];
-const LONGEST_JOINED = 1000;
+const MAX_JOINED_LENGTH = 1000;
 
-// In lower case only: ignoring case would make each search a fifth slower, to spare it the odd `.PNG`.
+// Lower case only: ignoring case makes each search a fifth slower, and would only skip the odd `.PNG`.
 const NOT_BINARY = BINARY_EXTENSIONS.map((extension) => `:!*.${extension}`);
 const NOT_PROSE = PROSE_EXTENSIONS.map((extension) => `:(exclude,icase)*.${extension}`);
 
@@ -49,17 +47,17 @@ export async function search({ store, commit }: Tree, query: Query): Promise<Sea
 }
 
 /** Searches files on disk, following no link. Paths are given from `folder`. */
-export async function searchFolder(store: Store, folder: string, query: Query): Promise<SearchResult> {
+export async function searchFolder(store: ObjectStore, folder: string, query: Query): Promise<SearchResult> {
   return resultOf(await grep(store.git, query, [...LOCATED, "--no-index"], folder));
 }
 
-/** Searches a checkout's tracked files as they lie on disk, under its own config. Finding nothing proves nothing. */
+/** Searches a checkout's tracked files on disk. Its own config applies, and may hide matches. */
 export async function searchCheckout(root: string, query: Query): Promise<SearchResult> {
   const plain = ["--no-color", "--no-column", "--no-recurse-submodules"];
   return resultOf(await grep(new Git(root), query, [...LOCATED, ...plain]));
 }
 
-/** The distinct words of code that start or end in one of these ways; those seen so far, if there are too many. */
+/** The distinct words in code with one of these prefixes or suffixes; only some, if there are too many. */
 export async function wordsWithEnds(
   { store, commit }: Tree,
   { heads, tails }: { heads: string[]; tails: string[] },
@@ -67,45 +65,32 @@ export async function wordsWithEnds(
 ): Promise<string[]> {
   const find = (query: Query) =>
     grep(store.git, { within: [...within, ...NOT_PROSE], timeoutMs: 60_000, ...query }, ["-h", commit]);
-  // Whole lines come faster than the words alone, but minified files have too long ones.
+  // Git prints whole lines faster than matches alone, but minified files can overflow the buffer.
   const lines = await find({ patterns: [...heads, ...tails], syntax: "literal", maxBytes: 2 ** 24 });
   const pattern = `(${heads.join("|")})[A-Za-z0-9_]*|[A-Za-z0-9_]*(${tails.join("|")})`;
+  const wordsAlone = { syntax: "extended", wholeWord: true, onlyMatch: true, maxBytes: 2 ** 26 } as const;
   const { stdout } =
-    lines.end === "too-much-output"
-      ? await find({
-          patterns: [pattern],
-          syntax: "extended",
-          wholeWord: true,
-          onlyMatch: true,
-          maxBytes: 2 ** 26,
-        })
-      : lines;
+    lines.end === "too-much-output" ? await find({ patterns: [pattern], ...wordsAlone }) : lines;
   const word = new RegExp(`\\b(?:${anyOf(heads)}\\w*|\\w+\\b(?<=${anyOf(tails)}))`, "g");
   return unique(stdout.toString("latin1").match(word) ?? []);
 }
 
-/** Git passes over a file once for each pattern, so several literal ones are made one. */
+/** Git scans each file once per pattern, so several literal patterns are joined into one. */
 async function grep(git: Git, query: Query, args: string[], cwd?: string): Promise<GitOutcome> {
   const { patterns, syntax, wholeWord } = query;
   if (patterns.length === 0) return { stdout: Buffer.alloc(0), stderr: "", end: 1 };
-  if (syntax !== "literal" || patterns.length === 1 || patterns.some(({ length }) => length > LONGEST_JOINED))
-    return grepOnce(git, query, args, cwd);
+  const run = (changed?: Partial<Query>) => grepOnce(git, { ...query, ...changed }, args, cwd);
+  if (
+    syntax !== "literal" ||
+    patterns.length === 1 ||
+    patterns.some(({ length }) => length > MAX_JOINED_LENGTH)
+  )
+    return run();
   const joined = wholeWord ? `(?<!\\w)${anyOf(patterns)}(?!\\w)` : anyOf(patterns);
-  const outcome = await grepOnce(
-    git,
-    { ...query, patterns: [joined], syntax: "perl", wholeWord: false },
-    args,
-    cwd,
-  );
-  // Git refuses that at once if it is built without Perl's syntax, or if there are thousands of words.
-  return outcome.end === 128
-    ? grepOnce(
-        git,
-        { ...query, patterns: [patterns.map(escapeRegExp).join("|")], syntax: "extended" },
-        args,
-        cwd,
-      )
-    : outcome;
+  const outcome = await run({ patterns: [joined], syntax: "perl", wholeWord: false });
+  // Git rejects the joined pattern if it is built without PCRE, or if there are thousands of words.
+  if (outcome.end !== 128) return outcome;
+  return run({ patterns: [patterns.map(escapeRegExp).join("|")], syntax: "extended" });
 }
 
 function grepOnce(git: Git, query: Query, args: string[], cwd: string | undefined): Promise<GitOutcome> {
@@ -116,15 +101,13 @@ function grepOnce(git: Git, query: Query, args: string[], cwd: string | undefine
     // One stray NUL byte makes git call a source file binary. Bare matches are safe to print from those.
     ...(query.onlyMatch ? ["-o", "--text"] : ["-I"]),
   ];
-  return git.attempt(
-    ["grep", THREADS, ...flags, "-f", "-", ...args, "--", ...(query.within ?? []), ...NOT_BINARY],
-    {
-      cwd,
-      input: `${query.patterns.join("\n")}\n`,
-      timeoutMs: query.timeoutMs ?? 120_000,
-      maxBytes: query.maxBytes ?? 2 ** 28,
-    },
-  );
+  const pathspecs = [...(query.within ?? []), ...NOT_BINARY];
+  return git.attempt(["grep", THREADS, ...flags, "-f", "-", ...args, "--", ...pathspecs], {
+    cwd,
+    input: `${query.patterns.join("\n")}\n`,
+    timeoutMs: query.timeoutMs ?? 120_000,
+    maxBytes: query.maxBytes ?? 2 ** 28,
+  });
 }
 
 /** `prefix` is what git puts before each path. */
@@ -138,5 +121,17 @@ function resultOf(outcome: GitOutcome, prefix = ""): SearchResult {
     ([, path = ""]) => path,
   );
   const finished = outcome.end === 0 || outcome.end === 1;
-  return { hits, unread, failure: finished ? undefined : complaintOf(outcome) };
+  return { hits, unread, failure: finished ? undefined : errorOf(outcome) };
+}
+
+/** A regex for the longest of these texts. It is a prefix tree, so a thousand match as fast as ten. */
+export function anyOf(texts: readonly string[]): string {
+  const [only = "", other] = unique(texts);
+  if (other === undefined) return escapeRegExp(only);
+  const byFirst = groupBy(texts.filter(Boolean), ([first = ""]) => first);
+  const branches = [...byFirst].map(
+    ([first, same]) => escapeRegExp(first) + anyOf(same.map((text) => text.slice(first.length))),
+  );
+  if (texts.includes("")) branches.push("");
+  return branches.length > 1 ? `(?:${branches.join("|")})` : branches.join();
 }

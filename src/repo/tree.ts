@@ -1,11 +1,10 @@
 import { memoize } from "../util/collections.ts";
 import { decode, looksBinary, splitLines } from "../util/text.ts";
-import { literal } from "./git.ts";
-import type { Store } from "./store.ts";
+import { type Git, literal } from "./git.ts";
 
 export const MAX_FILE_BYTES = 8 * 2 ** 20;
 export const TOO_LARGE = { unreadable: "is larger than 8 MiB" };
-const MOST_SINGLE_LOOKUPS = 2;
+const MAX_SINGLE_LOOKUPS = 2;
 /** Git refuses a path that leaves the tree. */
 const PLAIN_PATH = /^(?!\/|.*\.\.)[\w ./-]{1,500}$/;
 const LFS_POINTER = "version https://git-lfs";
@@ -15,15 +14,28 @@ export interface Entry {
   id: string;
 }
 
-/** By the start of git's mode. */
+/** Keyed by the first two digits of git's file mode. */
 const KINDS: Record<string, Entry["kind"]> = { 10: "file", 12: "symlink", 16: "submodule" };
 
 export type FileContent = { lines: string[] } | { unreadable: string };
 
+/** The reading side of a `Store`. */
+export interface ObjectStore {
+  readonly folder: string;
+  readonly git: Git;
+  tree(commit: string): Tree;
+  /** Undefined if the store lacks the commit. */
+  treeIdOf(commit: string): Promise<string | undefined>;
+  /** Undefined for an object that a partial clone lacks. */
+  blob(id: string): Promise<Buffer | undefined>;
+  /** The commits whose parents a shallow history lacks. */
+  shallowCommits(): Set<string>;
+}
+
 /** A read-only view of one commit. */
 export class Tree {
   constructor(
-    readonly store: Store,
+    readonly store: ObjectStore,
     readonly commit: string,
     /** Where the files lie, if this commit is a snapshot of the working tree. */
     readonly workTree: string | undefined,
@@ -41,9 +53,9 @@ export class Tree {
     return this.listed;
   }
 
-  /** The first few files are looked up singly, which spares a large tree its listing. */
+  /** The first few paths are looked up one by one, to avoid listing a large tree. */
   readonly entry = memoize(async (path: string): Promise<Entry | undefined> => {
-    const isSingle = !this.listed && this.singleLookups++ < MOST_SINGLE_LOOKUPS && PLAIN_PATH.test(path);
+    const isSingle = !this.listed && this.singleLookups++ < MAX_SINGLE_LOOKUPS && PLAIN_PATH.test(path);
     const entries = isSingle
       ? entriesIn(await this.store.git.text(["ls-tree", "-z", this.commit, "--", literal(path)]))
       : await this.entries();

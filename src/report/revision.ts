@@ -1,23 +1,21 @@
 import { capped, clip, count } from "../util/text.ts";
-import { FACTS } from "../verdict/constants.ts";
 import { isOpen } from "../verdict/finding.ts";
 import type { Answer, Result, Review, Revision } from "../verdict/schema.ts";
 import { code, fenced, forLog, inline, oneLine, printable } from "./escape.ts";
 import { FindingBlocks } from "./finding-blocks.ts";
 import type { Paint } from "./paint.ts";
 import { renderText } from "./terminal.ts";
-import { describeAllUnfinished, describeReview, describeReviewers } from "./wording.ts";
+import { describeAllUnfinished, describeReview, describeReviewers, isFactsOnly } from "./wording.ts";
 
-const MOST_LISTED = 15;
+const MAX_LISTED = 15;
 
 function describeAnswer({ decision, severity, title, reason }: Answer): string {
   return `${decision === "rejected" ? "rejected, as advice only" : decision}: ${severity} ${clip(title, 160)} — ${clip(reason, 300)}`;
 }
 
 function describeOutcome({ patch, rounds, was }: Revision, review: Review): string {
-  const isKeyless = review.coverage.every(({ reviewer }) => reviewer === FACTS);
   const unchanged =
-    review.findings.some(isOpen) && isKeyless
+    review.findings.some(isOpen) && isFactsOnly(review)
       ? "With no model, only a moved path or drifted lines can be corrected"
       : "Nothing was changed";
   return patch
@@ -28,7 +26,7 @@ function describeOutcome({ patch, rounds, was }: Revision, review: Review): stri
 /** The patch comes last, and `git apply` skips what is above it. */
 export function renderRevisionText(result: Result, revision: Revision, review: Review, paint: Paint): string {
   const answers = revision.answers.map((answer) => `  ${oneLine(`${answer.id} ${describeAnswer(answer)}`)}`);
-  // A carriage return at the end of a line is part of the patch. Only what a runner could obey is spoilt for git.
+  // A carriage return at a line's end is part of the patch. Only lines that the runner could obey are defused.
   const patch = revision.patch.replace(/[^\r\n]+|\r(?!\n)/g, (line) =>
     (/^\s*::.*::|##\[/.test(line) ? forLog : printable)(line),
   );
@@ -38,20 +36,21 @@ export function renderRevisionText(result: Result, revision: Revision, review: R
 export function renderRevisionMarkdown(revision: Revision, review: Review, room: number): string {
   const blocks = new FindingBlocks(review, undefined);
   const listed = (rows: string[]) =>
-    capped(rows, MOST_LISTED, (amount) => `and ${amount} more`)
+    capped(rows, MAX_LISTED, (amount) => `and ${amount} more`)
       .map((row) => `- ${row}`)
       .join("\n");
   const answers = revision.answers.map(
-    (answer) =>
-      `${code(answer.id)} ${inline(describeAnswer(answer))}${blocks.sources({ ...answer, evidence: answer.evidence.filter(({ kind }) => kind === "quote").slice(0, 1) })}`,
+    (answer) => `${code(answer.id)} ${inline(describeAnswer(answer))}${blocks.quotedSources(answer, 1)}`,
   );
   const open = review.findings
     .filter(isOpen)
     .map(({ severity, title }) => `${severity}: ${inline(clip(title, 160))}`);
-  const gaps = describeAllUnfinished(review.coverage).map((gap) => `**Not finished:** ${inline(gap)}`);
+  const unfinished = describeAllUnfinished(review.coverage).map(
+    (text) => `**Not finished:** ${inline(text)}`,
+  );
   const head = [
     `**${code(clip(revision.plan, 200))}: ${inline(describeOutcome(revision, review))}.**`,
-    ...gaps.slice(0, 2),
+    ...unfinished.slice(0, 2),
     listed(answers),
     open.length > 0 ? `Still open:\n\n${listed(open)}` : "",
     `<sub>${inline(clip(describeReviewers(review).join("; "), 1000))}</sub>`,

@@ -3,73 +3,55 @@ import { FACTS } from "../verdict/constants.ts";
 import type { Review, StepReport } from "../verdict/schema.ts";
 import { code, inline } from "./escape.ts";
 import type { FindingBlocks } from "./finding-blocks.ts";
-import { describeProgress, exceptionsAmong } from "./progress.ts";
+import { describeProgress } from "./wording.ts";
 
-const MOST_LISTED = 10;
-const MOST_ROWS = 150;
+const MAX_LISTED = 10;
+const MAX_ROWS = 150;
 /** A longer table would not fit in a comment with its links. */
-const MOST_LINKED = 30;
+const MAX_LINKED = 30;
 
 const atMost = (rows: string[], most: number, noun: string) =>
   capped(rows, most, (amount) => `and ${count(amount, `more ${noun}`)}`);
 const bullets = (rows: string[]) => rows.map((row) => `- ${row}`).join("\n");
 
-/** An implementation's progress, then its exceptions. */
+/** An implementation's progress, then the steps, plan changes and files that need attention. */
 export function progressBlocks(review: Review, blocks: FindingBlocks): string[] {
   const { plan, steps = [], planChanges = [], unplanned = [], advisory, planCommit } = review;
   if (steps.length === 0) return [];
   const isByName = steps.every(({ reviewer }) => reviewer === FACTS);
-  const exceptions = exceptionsAmong(steps).map(
-    (step) => `**${step.status}**, ${nameOf(step, blocks)}: ${inline(step.title)} — ${inline(step.reason)}`,
-  );
+  const problems = ["missing", "partial", "deviated"]
+    .flatMap((status) => steps.filter((step) => step.status === status))
+    .map(
+      (step) => `**${step.status}**, ${nameOf(step, blocks)}: ${inline(step.title)} — ${inline(step.reason)}`,
+    );
   const changes = planChanges.map(
     ({ change, id, title }) => `**${change}**, step ${inline(id)}: ${inline(title)}`,
   );
-  return [
-    [
-      `**The code for ${code(plan)}: ${describeProgress(steps)}**${advisory ? " (advisory)" : ""}${isByName ? ", going by file and symbol names alone" : ""}`,
-      bullets(atMost(exceptions, MOST_LISTED, "step")),
-    ]
-      .join("\n\n")
-      .trim(),
-    ...(changes.length > 0
-      ? [
-          `The plan has changed since its first version${planCommit ? ", which is still the one that counts" : ""}:\n\n${bullets(atMost(changes, 2 * MOST_LISTED, "step"))}`,
-        ]
-      : []),
-    ...(unplanned.length > 0
-      ? [
-          `Changed, but not in the plan: ${atMost(
-            unplanned.map((path) => code(clip(path, 200))),
-            MOST_LISTED,
-            "file",
-          ).join(", ")}`,
-        ]
-      : []),
-  ];
+  const files = unplanned.map((path) => code(clip(path, 200)));
+  const heading = `**The code for ${code(plan)}: ${describeProgress(steps)}**${advisory ? " (advisory)" : ""}${isByName ? ", going by file and symbol names alone" : ""}`;
+  const result = [`${heading}\n\n${bullets(atMost(problems, MAX_LISTED, "step"))}`.trim()];
+  if (changes.length > 0)
+    result.push(
+      `The plan has changed since its first version${planCommit ? ", which is still the one that counts" : ""}:\n\n${bullets(atMost(changes, 2 * MAX_LISTED, "step"))}`,
+    );
+  if (files.length > 0)
+    result.push(`Changed, but not in the plan: ${atMost(files, MAX_LISTED, "file").join(", ")}`);
+  return result;
 }
 
 export function stepTable({ plan, steps = [] }: Review, blocks: FindingBlocks): string[] {
   if (steps.length === 0) return [];
   // A table is split at each bar, in a code span too.
   const cell = (markdown: string) => markdown.replace(/\\?\|/g, "\\|");
-  const isLong = steps.length > MOST_LINKED;
+  const isLong = steps.length > MAX_LINKED;
   const rows = steps.map((step) => {
-    const grounds =
-      inline(clip(step.reason, isLong ? 60 : 400)) +
-      blocks.sources({
-        ...step,
-        evidence: step.evidence.filter(({ kind }) => kind === "quote").slice(0, isLong ? 0 : 2),
-      });
+    const why = inline(clip(step.reason, isLong ? 60 : 400)) + blocks.quotedSources(step, isLong ? 0 : 2);
     const name = isLong ? inline(step.id) : nameOf(step, blocks);
-    const cells = [`${name}: ${inline(step.title)}`, step.status.replaceAll("-", " "), grounds];
+    const cells = [`${name}: ${inline(step.title)}`, step.status.replaceAll("-", " "), why];
     return `| ${cells.map(cell).join(" | ")} |`;
   });
-  return [
-    [`| ${cell(code(plan))} | Status | Why |`, "|---|---|---|", ...atMost(rows, MOST_ROWS, "step")].join(
-      "\n",
-    ),
-  ];
+  const header = `| ${cell(code(plan))} | Status | Why |\n|---|---|---|`;
+  return [[header, ...atMost(rows, MAX_ROWS, "step")].join("\n")];
 }
 
 function nameOf({ id, line }: StepReport, blocks: FindingBlocks): string {

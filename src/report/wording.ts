@@ -1,18 +1,27 @@
-import { count, figure } from "../util/text.ts";
+import { count, formatNumber } from "../util/text.ts";
 import { FACTS, SEVERITIES } from "../verdict/constants.ts";
 import { totalUsage, wasCutShort } from "../verdict/coverage.ts";
 import { gating, resultOf } from "../verdict/decide.ts";
 import { isOpen, worstFirst } from "../verdict/finding.ts";
-import type { Attribution, Coverage, Evidence, Finding, Result, Review, Usage } from "../verdict/schema.ts";
+import type {
+  Attribution,
+  Coverage,
+  Evidence,
+  Finding,
+  Result,
+  Review,
+  StepReport,
+  StepStatus,
+  Usage,
+} from "../verdict/schema.ts";
 import { capSeverity } from "../verdict/severity.ts";
-import { describeProgress } from "./progress.ts";
 
-/** Sentences that every format shares. They may hold untrusted text; each format escapes them. */
+// Sentences that every format shares. They may hold untrusted text; each format escapes them.
+
+export const isFactsOnly = ({ coverage }: Review) => coverage.every(({ reviewer }) => reviewer === FACTS);
 
 function verdictLabel(verdict: string, reviews: Review[]): string {
-  const factsOnly =
-    reviews.length > 0 &&
-    reviews.every(({ coverage }) => coverage.every(({ reviewer }) => reviewer === FACTS));
+  const factsOnly = reviews.length > 0 && reviews.every(isFactsOnly);
   return factsOnly && verdict.startsWith("GO") ? `${verdict} (facts only)` : verdict;
 }
 
@@ -34,9 +43,9 @@ function reasonFor({ verdict, reviews: all, error }: Result): string {
   if (error) return error;
   if (all.length === 0) return "no plan is added or edited";
   const reviews = gating(all);
-  const gaps = reviews.flatMap(({ coverage }) => coverage).filter(({ finished }) => !finished);
-  const gap = gaps.find(({ held }) => !held) ?? gaps[0];
-  if (verdict === "INCOMPLETE" && gap) return describeUnfinished(gap);
+  const unfinished = reviews.flatMap(({ coverage }) => coverage).filter(({ finished }) => !finished);
+  const entry = unfinished.find(({ held }) => !held) ?? unfinished[0];
+  if (verdict === "INCOMPLETE" && entry) return describeUnfinished(entry);
   const findings = reviews.flatMap((review) => review.findings);
   const [worst, ...others] = findings.filter(isOpen).sort(worstFirst);
   if (worst && verdict !== "GO")
@@ -58,7 +67,7 @@ function reasonFor({ verdict, reviews: all, error }: Result): string {
   ].join("; ");
 }
 
-/** A finding on code lies where its first quotation does, and any other in the plan. */
+/** A model's finding on code is placed at its first quotation; any other finding is placed in the plan. */
 export function placeOf(
   { line, evidence, reviewer }: Finding,
   { kind, plan }: Review,
@@ -69,19 +78,14 @@ export function placeOf(
     : { path: plan, line };
 }
 
-/** Each open finding, worst first, for a tool that pins it to a line. An advisory review's are remarks. */
+/** Each open finding, worst first, for a tool that pins it to a line. Advisory ones are shown as MINOR. */
 export function annotationsOf(reviews: Review[]) {
   return reviews
     .flatMap((review) =>
       review.findings.filter(isOpen).map((finding) => {
         const { path, line } = placeOf(finding, review);
-        return {
-          finding,
-          review,
-          path,
-          line,
-          weight: capSeverity(finding.severity, { advisory: review.advisory }),
-        };
+        const weight = capSeverity(finding.severity, { advisory: review.advisory });
+        return { finding, review, path, line, weight };
       }),
     )
     .sort((a, b) => worstFirst(a.finding, b.finding));
@@ -94,8 +98,8 @@ export function shownEvidenceOf({ evidence, line, planText }: Finding): Evidence
 }
 
 export function describeReview(review: Review): string {
-  const standing = review.advisory ? ", advisory" : "";
-  return `${verdictLabel(review.verdict, [review])}${standing}, ${describeCounts(review.findings)}`;
+  const advisory = review.advisory ? ", advisory" : "";
+  return `${verdictLabel(review.verdict, [review])}${advisory}, ${describeCounts(review.findings)}`;
 }
 
 /** What a reader must see before the findings. */
@@ -125,11 +129,11 @@ export function describeAttribution({ reviewer, role, definition }: Attribution)
   return role ? `${reviewer} as ${definition ?? role.replace("-", " ")}` : reviewer;
 }
 
-export function describeUnfinished(gap: Coverage): string {
-  if (gap.held) return `no model has read this version: ${gap.reason}`;
-  return gap.reviewer === FACTS
-    ? `not checked: ${gap.reason}`
-    : `${describeAttribution(gap)} did not finish: ${gap.reason}`;
+export function describeUnfinished(entry: Coverage): string {
+  if (entry.held) return `no model has read this version: ${entry.reason}`;
+  return entry.reviewer === FACTS
+    ? `not checked: ${entry.reason}`
+    : `${describeAttribution(entry)} did not finish: ${entry.reason}`;
 }
 
 /** A sentence for each reviewer that did not finish. */
@@ -140,19 +144,13 @@ export function describeAllUnfinished(coverage: Coverage[]): string[] {
 /** A line for each reviewer, then their total. */
 export function describeReviewers({ coverage, spent }: Review): string[] {
   const rows = coverage.map((entry) => {
-    const state = entry.held
-      ? ["not run"]
-      : !entry.finished
-        ? ["unfinished"]
-        : wasCutShort(entry)
-          ? ["cut short by its budget"]
-          : [];
     const usage = entry.usage?.turns ? ` (${describeUsage(entry.usage)})` : "";
-    return [
-      describeAttribution(entry) + usage,
-      ...state,
-      ...(entry.reused ? ["reused from an earlier run"] : []),
-    ].join(", ");
+    const parts = [describeAttribution(entry) + usage];
+    if (entry.held) parts.push("not run");
+    else if (!entry.finished) parts.push("unfinished");
+    else if (wasCutShort(entry)) parts.push("cut short by its budget");
+    if (entry.reused) parts.push("reused from an earlier run");
+    return parts.join(", ");
   });
   const usages = coverage.map(({ usage }) => usage).filter((usage) => usage?.turns);
   const total = totalUsage(usages);
@@ -168,8 +166,8 @@ function describeUsage({ turns, inputTokens, cachedTokens, outputTokens, cost }:
   return [
     count(turns, "turn"),
     `${count(inputTokens, "token")} in`,
-    ...(cachedTokens > 0 ? [`${figure(cachedTokens)} of them cached`] : []),
-    `${figure(outputTokens)} out`,
+    ...(cachedTokens > 0 ? [`${formatNumber(cachedTokens)} of them cached`] : []),
+    `${formatNumber(outputTokens)} out`,
     ...(cost === undefined ? [] : [cost > 0 && cost < 0.005 ? "under $0.01" : `about $${cost.toFixed(2)}`]),
   ].join(", ");
 }
@@ -208,4 +206,14 @@ function describeCounts(findings: Finding[]): string {
     return amount > 0 ? [`${amount} ${kind}`] : [];
   });
   return counts.join(", ") || "no findings";
+}
+
+/** A step that was done in another way counts as done. */
+export function describeProgress(steps: StepReport[]): string {
+  const amount = (...statuses: StepStatus[]) =>
+    steps.filter(({ status }) => statuses.includes(status)).length;
+  const rest = (["partial", "missing", "unverifiable", "not-in-this-change"] as const).flatMap((status) =>
+    amount(status) > 0 ? [`${amount(status)} ${status.replaceAll("-", " ")}`] : [],
+  );
+  return [`${amount("done", "deviated")} of ${count(steps.length, "step")} done`, ...rest].join(", ");
 }

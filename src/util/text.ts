@@ -5,13 +5,17 @@ export function decode(bytes: Uint8Array): string {
   return new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
 }
 
-/** Git's own test. Further on, a NUL is a stray character, as in a pasted separator. */
+/** Git's own test: a NUL in the first 8000 bytes. A later one may be a stray pasted character. */
 export function looksBinary(bytes: Uint8Array): boolean {
   return bytes.subarray(0, 8000).includes(0);
 }
 
 export function splitLines(text: string): string[] {
   return text === "" ? [] : text.replace(/\n$/, "").split("\n");
+}
+
+export function wordList(text: string): string[] {
+  return text.trim().split(/\s+/);
 }
 
 export function numbered(lines: string[], first = 1): string {
@@ -31,13 +35,13 @@ export function withoutSpace(text: string): string {
   return text.replace(/\s+/g, "");
 }
 
-/** The first use of a locale takes as long as half a start of Node, and most figures need none. */
-export function figure(amount: number): string {
+/** Avoids `toLocaleString` where it can: the first call costs half of Node's start-up time. */
+export function formatNumber(amount: number): string {
   return amount < 1000 ? String(amount) : amount.toLocaleString("en-US");
 }
 
 export function count(amount: number, noun: string): string {
-  return `${figure(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+  return `${formatNumber(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
 export function escapeRegExp(text: string): string {

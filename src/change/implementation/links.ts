@@ -12,48 +12,39 @@ import { codeAmong } from "./code.ts";
 import { hintFor } from "./hint.ts";
 import type { ImplementationJob, Stated, Versions } from "./job.ts";
 import { namedPlans } from "./named.ts";
+import { documentsEditedBy, filesNamedBy } from "./plan-files.ts";
 import { type Moves, versionsOf } from "./versions.ts";
-import { documentsPromisedBy, filesNamedBy } from "./work.ts";
 
-/** Ticking or archiving more merged plans than this at once is tidying up. */
-const MOST_FINISHED_AT_ONCE = 5;
+/** Ticking or archiving more merged plans than this at once is housekeeping, not implementation. */
+const MAX_FINISHED_AT_ONCE = 5;
 
-export interface LinkOptions {
+interface LinkOptions {
   settings: Settings;
   description?: string;
   repositoryUrl?: string;
   /** The plans that earlier runs reviewed. */
   remembered?: string[];
-  /** A person asked, so a plan counts even with no code beside it, and all its steps are claimed. */
+  /** A person asked for the review, so a plan counts even without code, and all its steps are claimed. */
   isAsked?: boolean;
 }
 
-export interface Links {
-  implementations: ImplementationJob[];
-  notices: string[];
-}
-
-/** The plans that a change implements: those that a `Plan:` line names, and those that it adds, ticks or archives beside code. */
-export async function implementedPlans(change: Change, options: LinkOptions): Promise<Links> {
+/** The plans that a `Plan:` line names, and those that the change adds, ticks or archives along with code. */
+export async function implementedPlans(change: Change, options: LinkOptions) {
   const { settings, isAsked } = options;
   const isPlan = planMatcher(settings.plans);
   const documents = await documentsAround(change, isPlan);
   const moves = movesAmong(documents);
   const { named, broken } = await namedPlans(change, options, isPlan);
-  const code = await codeAmong(
-    change.files.map(({ path }) => path),
-    change.store.tree(change.base),
-    isPlan,
-  );
-
+  const paths = change.files.map(({ path }) => path);
+  const code = await codeAmong(paths, change.store.tree(change.base), isPlan);
   const touched = await addedOrFinished(documents, change, isPlan);
   const finished = touched.filter(({ before }) => before);
-  const isTidying = finished.length > MOST_FINISHED_AT_ONCE;
+  const isHousekeeping = finished.length > MAX_FINISHED_AT_ONCE;
   const jobs = new Map<string, ImplementationJob>();
   const link = async (path: string, stated?: Stated) => {
     const job = jobOf(change, path, await versionsOf(change, path, moves), stated);
-    // A merged plan's work may lie wholly in files that are otherwise set aside, as an upgrade's does.
-    const isStatedWork = stated && job.merged && change.files.some((file) => isByProduct(file.path));
+    // A merged plan's work may be wholly in lockfiles or generated files, as with a dependency upgrade.
+    const isStatedWork = stated && job.merged && paths.some(isByProduct);
     if (
       !jobs.has(job.path) &&
       (isAsked || isStatedWork || code.length > 0 || (await changesDocuments(job, isPlan)))
@@ -64,11 +55,11 @@ export async function implementedPlans(change: Change, options: LinkOptions): Pr
       });
   };
   for (const [path, stated] of named) await link(path, stated);
-  if (isAsked || change.files.some(({ path }) => !isPlan(path)))
+  if (isAsked || !paths.every(isPlan))
     for (const { path, before } of touched)
-      if (!(before && isTidying)) await link(path, isAsked ? "all" : undefined);
+      if (!(before && isHousekeeping)) await link(path, isAsked ? "all" : undefined);
 
-  // Deleting a reviewed plan, or moving it out of sight, must not shed its review while its code stays.
+  // Deleting or moving a reviewed plan must not let its code escape review.
   const others = [...jobs.values()];
   for (const path of unique(options.remembered ?? [])) {
     if (isPlan(path) && (await change.store.tree(change.head).entry(path))) continue;
@@ -76,7 +67,7 @@ export async function implementedPlans(change: Change, options: LinkOptions): Pr
     if (!job.merged && !jobs.has(job.path) && keepsCode(job, others, code)) jobs.set(job.path, job);
   }
 
-  const tidying = `${count(finished.length, "merged plan")} are ticked or archived at once, so none is taken as implemented here. Name one in a \`Plan:\` line to have the code reviewed against it.`;
+  const housekeeping = `${count(finished.length, "merged plan")} are ticked or archived at once, so none is taken as implemented here. Name one in a \`Plan:\` line to have the code reviewed against it.`;
   const implementations = [...broken, ...jobs.values()];
   const added = change.files.filter(({ before }) => !before).map(({ path }) => path);
   const fork = change.store.tree(change.mergeBase);
@@ -87,11 +78,11 @@ export async function implementedPlans(change: Change, options: LinkOptions): Pr
   const hint = implementations.length === 0 ? await hintFor(merged, { code, added }, isPlan) : undefined;
   return {
     implementations,
-    notices: [...(isTidying && code.length > 0 ? [tidying] : []), ...(hint ? [hint] : [])],
+    notices: [...(isHousekeeping && code.length > 0 ? [housekeeping] : []), ...(hint ? [hint] : [])],
   };
 }
 
-/** The plan that is, or was, at `path`; nothing if the change knows no such file. */
+/** The plan that is, or was, at `path`; undefined if the change knows no such file. */
 export async function namedImplementation(
   change: Change,
   path: string,
@@ -110,7 +101,7 @@ export function jobOf(change: Change, path: string, versions: Versions, stated?:
   return { ...versions, change, path: version?.path ?? path, planToVerify, stated };
 }
 
-/** The plans that the change leaves, and the documents that a plan may have become. */
+/** The changed plans, and the documents that a plan may have been moved to. */
 function documentsAround(change: Change, isPlan: (path: string) => boolean): Promise<FileChange[]> {
   const losesPlan = change.files.some(({ path, after }) => !after && isPlan(path));
   return change.withMoves((path) => isPlan(unarchived(path) ?? path) || (losesPlan && isProse(path)));
@@ -126,8 +117,8 @@ async function addedOrFinished(files: FileChange[], { store }: Change, isPlan: (
     files.map(async ({ path, from, before, after }) => {
       if (from === undefined) return isPlan(unarchived(path) ?? path);
       if (!isPlan(from)) return isPlan(path);
-      const isFiledAway = unarchived(path) !== undefined && unarchived(from) === undefined;
-      return isFiledAway || (before !== after && (await ticksIn(after)) > (await ticksIn(before)));
+      const isArchived = unarchived(path) !== undefined && unarchived(from) === undefined;
+      return isArchived || (before !== after && (await ticksIn(after)) > (await ticksIn(before)));
     }),
   );
   return files.filter((_, index) => isLinked[index]);
@@ -142,10 +133,10 @@ async function changesDocuments(
   const documents = change.files
     .map(({ path }) => path)
     .filter((path) => path !== planToVerify.path && !isPlan(path));
-  return documentsPromisedBy(planToVerify.plan, documents).length > 0;
+  return documentsEditedBy(planToVerify.plan, documents).length > 0;
 }
 
-/** Beside other plans, such as its replacement, a deleted plan answers only for the code that it alone named. */
+/** If there are other plans, such as a replacement, a deleted plan counts only for code that it alone names. */
 function keepsCode(job: ImplementationJob, others: ImplementationJob[], code: string[]): boolean {
   if (others.length === 0) return code.length > 0;
   const theirs = new Set(others.flatMap((other) => filesNamedBy(other, code)));

@@ -4,19 +4,19 @@ import type { Plan } from "../../plan/plan.ts";
 import { commitBeforeAdding, type FileChange } from "../../repo/history.ts";
 import { once, unique } from "../../util/collections.ts";
 import { isProse } from "../../util/file-kinds.ts";
-import { Scene } from "../scene.ts";
+import { RuleContext } from "../context.ts";
 import { Siblings } from "../siblings.ts";
 
-/** A plan held against both ends of a change. */
+/** A change's files, and the plan's context before and after it. */
 export class Diff {
-  /** By their names at either end. */
+  /** Keyed by both the old and the new path. */
   private readonly byPath: Map<string, FileChange>;
 
   private constructor(
     private readonly job: ImplementationJob,
     readonly files: FileChange[],
-    readonly before: Scene,
-    readonly after: Scene,
+    readonly before: RuleContext,
+    readonly after: RuleContext,
   ) {
     this.byPath = new Map(
       files.flatMap((file) => unique([file.from ?? file.path, file.path]).map((path) => [path, file])),
@@ -25,41 +25,32 @@ export class Diff {
 
   static async open(job: ImplementationJob, plan: Plan, isPlan: (path: string) => boolean): Promise<Diff> {
     const { change, path } = job;
-    const subject = {
-      plan,
-      planPath: path,
-      siblings: new Siblings(change.store.tree(change.head), path, isPlan),
-    };
-    const [files, before] = await Promise.all([
+    const head = change.store.tree(change.head);
+    const siblings = new Siblings(head, path, isPlan);
+    const [changed, before] = await Promise.all([
       change.netFiles(),
-      Scene.open(subject, change.store.tree(change.mergeBase), []),
+      RuleContext.open({ plan, planPath: path, siblings }, change.store.tree(change.mergeBase), []),
     ]);
-    const after = await before.at(change.store.tree(change.head), []);
-    const own = [path, job.latest?.path];
-    return new Diff(
-      job,
-      files.filter((file) => !own.includes(file.path)),
-      before,
-      after,
-    );
+    const files = changed.filter((file) => file.path !== path && file.path !== job.latest?.path);
+    return new Diff(job, files, before, await before.at(head, []));
   }
 
-  /** At either end. */
+  /** Before or after the change. */
   readonly exists = (path: string) => this.before.index.has(path) || this.after.index.has(path);
 
-  /** What a path that the plan gives can mean at one end. The root's own file hides its namesakes. */
-  meant(written: string, end: Scene): string[] {
-    const found = end.resolve(written);
+  /** The paths that `written` can mean on one side of the change. An exact match hides partial ones. */
+  resolve(written: string, side: RuleContext): string[] {
+    const found = side.resolve(written);
 
     if (!written.includes("/")) return found;
     if (this.exists(written)) return found.filter((path) => path === written);
-    // Where the root has the folder, only a changed file can show that the plan counts from somewhere else.
+    // If the folder exists from the root, a partial match counts only if that file changed.
     return this.exists(posix.dirname(written)) ? found.filter((path) => this.byPath.has(path)) : found;
   }
 
-  /** The changed files that a path means or, as a folder, holds. */
+  /** The changed files at or under a path. */
   changedAt(written: string): FileChange[] {
-    const paths = unique([this.before, this.after].flatMap((end) => this.meant(written, end)));
+    const paths = unique([this.before, this.after].flatMap((side) => this.resolve(written, side)));
     return unique(
       paths.flatMap((path) => {
         const file = this.byPath.get(path);
@@ -71,24 +62,26 @@ export class Diff {
     );
   }
 
-  /** The files of code that have a word at one end. */
-  async holdersOf(word: string, end: Scene): Promise<string[]> {
-    return unique((await end.words.occurrences(word)).map(({ path }) => path)).filter(
-      (path) => !isProse(path),
-    );
+  /** The code files that contain a word, before the change and after it. */
+  async filesWith(word: string): Promise<{ was: string[]; is: string[] }> {
+    const filesIn = async ({ words }: RuleContext) =>
+      unique((await words.occurrences(word)).map(({ path }) => path)).filter((path) => !isProse(path));
+    const [was, is] = await Promise.all([filesIn(this.before), filesIn(this.after)]);
+    return { was, is };
   }
 
   changeOf(path: string): FileChange | undefined {
     return this.byPath.get(path);
   }
 
-  /** Whether other changes have edited one of these files since the plan was merged; nothing if the history does not tell. */
+  /** Whether other changes edited any of these files since the plan was merged; undefined if history cannot tell. */
   async wereChangedEarlier(paths: string[]): Promise<boolean | undefined> {
     if (!this.job.forked) return false;
     const origin = await this.origin();
     return origin && paths.some((path) => origin.get(path)?.id !== this.before.index.files.get(path)?.id);
   }
 
+  /** The files as they were just before the plan was merged. */
   private readonly origin = once(async () => {
     const { store, mergeBase } = this.job.change;
     const commit = await commitBeforeAdding(store, mergeBase, this.job.forked?.path ?? "");

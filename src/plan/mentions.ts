@@ -2,7 +2,7 @@ import { hasKnownExtension } from "../util/file-kinds.ts";
 import { nameOf } from "../util/paths.ts";
 import type { PathReference, Range } from "./plan.ts";
 
-export interface PathTarget {
+export interface ParsedPath {
   kind: "path";
   path: string;
   shape: PathReference["shape"];
@@ -11,7 +11,7 @@ export interface PathTarget {
   member?: string;
 }
 
-export interface SymbolTarget {
+export interface ParsedSymbol {
   kind: "symbol";
   name: string;
   owner?: string;
@@ -19,14 +19,9 @@ export interface SymbolTarget {
 }
 
 /** Line numbers with no file, such as `:19` or `L42`. */
-export interface LinesTarget {
-  kind: "lines";
-  ranges: Range[];
-}
+type ParsedLines = { kind: "lines"; ranges: Range[] };
 
-export type Target = PathTarget | SymbolTarget | LinesTarget;
-
-const LONGEST = 300;
+const MAX_LENGTH = 300;
 const RANGE = String.raw`~?L?(\d{1,7})(?:\s*(?:[-–—~]|\.\.|to|through|到|至)\s*~?L?(\d{1,7}))?`;
 const LINE_SUFFIX = /(?::\s?~?L?|#L)(\d[\d\s,/:L~–—-]*)\+?$/;
 const PATH = /^[\p{L}\p{N}_\-./@+()[\]$=]+$/u;
@@ -36,22 +31,21 @@ const PLACEHOLDER =
   /\.\.\.|^\$|(?:^|\/)path\/to\/|YYYY|X{2,}|N{3,}|(?:^|[/_-])[NX][/_.-]|\[[^\]]*\][^/.\]]|[^/[]\[/;
 const SYMBOL = /^(?:([A-Za-z_][\w.:]*?)(?:\.|#|::|->))?([A-Za-z_]\w*)[?!]?(\(.*\))?$/;
 
-/** What a mention names, going by its spelling alone. */
-export function targetOf(mention: string): Target | undefined {
-  if (mention.length > LONGEST) return undefined;
+/** What a mention names, judged by its spelling alone. */
+export function parseMention(mention: string): ParsedPath | ParsedSymbol | ParsedLines | undefined {
+  if (mention.length > MAX_LENGTH) return undefined;
   if (/^(?::|L)\d[\d,/:L–-]*$/.test(mention)) return { kind: "lines", ranges: rangesIn(mention) };
   const text = /^\[[^\]]*\]\((.+)\)$/.exec(mention)?.[1] ?? mention;
-  return pathTarget(text) ?? symbolTarget(text);
+  return parsePath(text) ?? parseSymbol(text);
 }
 
 export function rangesIn(text: string): Range[] {
   // In `cart.ts:42:7` the second number is a column.
-  return [...text.replace(/(\d):\d+/g, "$1").matchAll(new RegExp(RANGE, "g"))].map(
-    ([, start, end = start]) => ({
-      start: Number(start),
-      end: Math.max(Number(start), Number(end)),
-    }),
-  );
+  const matches = [...text.replace(/(\d):\d+/g, "$1").matchAll(new RegExp(RANGE, "g"))];
+  return matches.map(([, start, end = start]) => ({
+    start: Number(start),
+    end: Math.max(Number(start), Number(end)),
+  }));
 }
 
 /** A citation in prose: "lines 20-31", "around line 40", "L42", "第 5 行". */
@@ -60,7 +54,7 @@ export const LINES_IN_PROSE = new RegExp(
   "gi",
 );
 
-export function pathTarget(text: string): PathTarget | undefined {
+export function parsePath(text: string): ParsedPath | undefined {
   const lines = LINE_SUFFIX.exec(text);
   const [, written = "", member] =
     /^(.*?)(?:(?:::?|#)([A-Za-z_][\w:.-]*)(?:\(\))?)?$/s.exec(text.slice(0, lines?.index)) ?? [];
@@ -75,26 +69,21 @@ export function pathTarget(text: string): PathTarget | undefined {
   const shape = shapeOf(path);
   if (!shape || (member && shape !== "file")) return undefined;
   const name = member && /^[\w:]+$/.test(member) ? member.split(":").at(-1) : undefined;
-  return {
-    kind: "path",
-    path: path.replace(/\/$/, ""),
-    shape,
-    ranges: rangesIn(lines?.[1] ?? ""),
-    member: name,
-  };
+  const ranges = rangesIn(lines?.[1] ?? "");
+  return { kind: "path", path: path.replace(/\/$/, ""), shape, ranges, member: name };
 }
 
-function shapeOf(path: string): PathTarget["shape"] | undefined {
+function shapeOf(path: string): ParsedPath["shape"] | undefined {
   if (!/\p{L}/u.test(path) || path.endsWith(")")) return undefined;
   if (path.endsWith("/")) return "folder";
   const name = nameOf(path);
-  // A bare ending, such as `.d.ts` or `_test.go`, names a kind of file.
+  // A bare suffix, such as `.d.ts` or `_test.go`, names a kind of file.
   if (/^(?:\.(?:d|test|spec|module)|[_-](?:test|spec))\.\w+$/.test(path)) return undefined;
   if (hasKnownExtension(name) || PLAIN_NAMES.test(name)) return "file";
   return path.includes("/") ? "unknown" : undefined;
 }
 
-function symbolTarget(text: string): SymbolTarget | undefined {
+function parseSymbol(text: string): ParsedSymbol | undefined {
   const [, qualifier, name, call] = SYMBOL.exec(text.replace(/^\(\*?(\w+)\)\./, "$1.")) ?? [];
   if (!name || name.length < 3) return undefined;
   const owner = qualifier?.split(/[.:]+/).at(-1);

@@ -8,81 +8,69 @@ import type { Tree } from "../repo/tree.ts";
 import { groupBy, memoize, once, unique } from "../util/collections.ts";
 import { isProse } from "../util/file-kinds.ts";
 import { eitherEndsWith, nameOf } from "../util/paths.ts";
-import { namesDefinedIn } from "./definitions.ts";
+import { CreatedByPlan } from "./created.ts";
 import { PathIndex } from "./path-index.ts";
-import { Products } from "./products.ts";
 import type { Siblings } from "./siblings.ts";
-import { Words } from "./words.ts";
+import { namesDefinedIn } from "./syntax.ts";
+import { WordSearch } from "./word-search.ts";
 
-const MOST_LINES_READ = 200;
+const MAX_LINES_READ = 200;
 
-export interface Subject {
-  plan: Plan;
-  planPath: string;
-  siblings: Siblings;
-}
-
-/** A plan held against one tree: all that a rule may ask about. */
-export class Scene {
-  readonly plan: Plan;
-  readonly planPath: string;
-  readonly siblings: Siblings;
-  readonly products: Products;
+/** A plan and one tree: everything that a rule can look up. */
+export class RuleContext {
+  readonly created: CreatedByPlan;
 
   private constructor(
-    { plan, planPath, siblings }: Subject,
+    readonly plan: Plan,
+    readonly planPath: string,
+    readonly siblings: Siblings,
     readonly tree: Tree,
     readonly index: PathIndex,
-    readonly words: Words,
+    readonly words: WordSearch,
   ) {
-    this.plan = plan;
-    this.planPath = planPath;
-    this.siblings = siblings;
-    this.products = Products.of(plan);
+    this.created = CreatedByPlan.of(plan);
   }
 
   /** Looks up the symbols among `references` in one search, before the rules ask for them one by one. */
   static async open(
-    subject: Subject,
+    { plan, planPath, siblings }: Pick<RuleContext, "plan" | "planPath" | "siblings">,
     tree: Tree,
     references: Reference[],
-    words = new Words(tree),
-  ): Promise<Scene> {
+    words = new WordSearch(tree),
+  ): Promise<RuleContext> {
     const names = references.flatMap((reference) =>
       reference.kind === "symbol" && reference.intent !== "creates" ? [reference.name] : [],
     );
-    // Git searches while the paths are judged. A failure shows when a rule asks.
+    // Started early, so that git searches while paths are checked. A failure surfaces when a rule awaits it.
     for (const name of names) words.occurrences(name).catch(() => {});
-    return new Scene(subject, tree, await PathIndex.of(tree), words);
+    return new RuleContext(plan, planPath, siblings, tree, await PathIndex.of(tree), words);
   }
 
-  /** The same plan against another tree, of which only what differs is searched. */
-  async at(tree: Tree, references: Reference[]): Promise<Scene> {
+  /** The same plan against another tree. Only the files that differ are searched again. */
+  async at(tree: Tree, references: Reference[]): Promise<RuleContext> {
     const changes = await changesBetween(tree.store, this.tree.commit, tree.commit);
-    return Scene.open(this, tree, references, new Words(tree, { words: this.words, changes }));
+    return RuleContext.open(this, tree, references, new WordSearch(tree, { words: this.words, changes }));
   }
 
   readonly resolve = memoize((written: string) => {
     const found = this.index.resolve(written, posix.dirname(this.planPath));
-    // With a first folder that the plan makes, `evals/README.md` is not the root's README.
+    // If the plan creates `evals/`, then `evals/README.md` is not the root's README.
     const [first = "", ...rest] = written.split("/");
-    return found[0] === rest.join("/") && this.products.makersOfPath(first).length > 0 ? [] : found;
+    return found[0] === rest.join("/") && this.created.creationsOfPath(first).length > 0 ? [] : found;
   });
 
   readonly lines = memoize((path: string) => this.tree.lines(path));
 
   readonly namedPaths = once(() => this.plan.references.filter((reference) => reference.kind === "path"));
+  readonly namedFiles = once(() => unique(this.namedPaths().flatMap(({ subject }) => this.filesAt(subject))));
+
   private readonly pathsByName = once(() => groupBy(this.namedPaths(), ({ subject }) => nameOf(subject)));
 
   readonly namedFolders = once(() =>
-    unique(
-      this.namedPaths()
-        .filter(({ shape }) => shape === "folder")
-        .map(({ subject }) => subject),
-    ),
+    unique(this.namedPaths().flatMap(({ shape, subject }) => (shape === "folder" ? subject : []))),
   );
 
-  /** A plan gives a path in full once, and from then on by its last part. */
+  /** The longer spellings of a path: plans often give one in full once, and then only its last part. */
   readonly fullerSpellings = memoize((written: string) =>
     unique(this.mentionsOf(written).map(({ subject }) => subject)).filter(
       (other) => other.length > written.length,
@@ -99,7 +87,7 @@ export class Scene {
     unique(this.mentionsOf(path).flatMap(({ edits, line }) => (edits && stepAt(this.plan, line)) || [])),
   );
 
-  /** The files whose content a path can mean; none if it can mean one that the tree does not have. */
+  /** The files that a path can mean; none if it may also mean one that the tree lacks. */
   readonly filesAt = memoize((written: string): string[] => {
     const fuller = this.fullerSpellings(written).map(this.resolve);
     const own = this.resolve(written);
@@ -119,7 +107,7 @@ export class Scene {
   readonly definitionOf = memoize(async (name: string): Promise<Hit | undefined> => {
     const hits = (await this.words.occurrences(name))
       .filter(({ path }) => !isProse(path))
-      .slice(0, MOST_LINES_READ);
+      .slice(0, MAX_LINES_READ);
     const lines = await Promise.all(
       hits.map(async (hit) => ({ ...hit, text: (await this.lines(hit.path))?.[hit.line - 1] ?? "" })),
     );
@@ -134,16 +122,16 @@ export class Scene {
 
   private readonly ignored = new DataLoader(async (paths: readonly string[]) => {
     // Git refuses the whole batch over one path that leaves the tree or enters a submodule.
-    const askable = paths.filter(
+    const inTree = paths.filter(
       (path) => !/^(?:\/|\.\.|$)/.test(posix.normalize(path)) && !this.index.opaqueParentOf(path),
     );
-    const ignored = await ignoredAmong(this.tree, askable);
+    const ignored = await ignoredAmong(this.tree, inTree);
     return paths.map((path) => ignored.has(path));
   });
 
   /** How many files `plan` says it creates, and how many of them are there already. */
   readonly progressOf = memoize((plan: Plan) => {
-    const files = Products.of(plan).paths.filter(
+    const files = CreatedByPlan.of(plan).paths.filter(
       ({ certainty, shape, subject }) => certainty === "stated" && shape === "file" && subject.includes("/"),
     );
     const promised = unique(files.map(({ subject }) => subject));

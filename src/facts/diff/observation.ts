@@ -1,24 +1,24 @@
 import type { FileChange } from "../../repo/history.ts";
 import type { DiffRuleId } from "../../verdict/rules.ts";
 
-/** What a diff shows of one thing that a step promises. Where it proves nothing, there is no trace. */
-export interface Trace {
+/** What a diff shows of one thing that a step promises. There is none if the diff proves nothing. */
+export interface Observation {
   state:
-    | "kept"
-    /** So before this change began. */
-    | "kept-earlier"
+    | "done"
+    /** Already so before this change. */
+    | "done-earlier"
     /** The file has been edited since the plan was merged, whether or not for this step. */
     | "edited-earlier"
-    /** Done under another name. */
-    | "elsewhere"
+    /** Done in another way, such as under another name. */
+    | "deviated"
     | "untouched"
-    | "broken";
+    | "not-done";
   subject: string;
   line: number;
-  /** The plan says so plainly. */
-  isFirm: boolean;
+  /** The plan states it clearly. */
+  isCertain: boolean;
   /** A clause about the subject, such as "`a.ts` is unchanged". */
-  says: string;
+  summary: string;
   files: FileChange[];
   fault?: { rule: DiffRuleId; fix: string; searched: string };
 }
