@@ -20,8 +20,7 @@ import { isFinished } from "../verdict/coverage.ts";
 import { decide } from "../verdict/decide.ts";
 import { distinct, isByModel, isOpen } from "../verdict/finding.ts";
 import type { PlanChange, Review, StepReport } from "../verdict/schema.ts";
-import type { Reviewed } from "./reviewed.ts";
-import { EMPTY_REVIEW, recordOf, unreviewed } from "./reviewed.ts";
+import { EMPTY_REVIEW, type Reviewed, recordOf, unreviewed } from "./reviewed.ts";
 import { testGate } from "./test-gate.ts";
 
 const GONE_NOTE =

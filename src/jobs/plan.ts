@@ -4,8 +4,7 @@ import { checkFacts } from "../facts/check.ts";
 import { recordFor, replaceRecord } from "../ledger/ledger.ts";
 import { withHistory } from "../ledger/lifecycle.ts";
 import { planDigestOf, unchangedLines } from "../plan/edits.ts";
-import type { Plan } from "../plan/plan.ts";
-import { stepAt } from "../plan/plan.ts";
+import { type Plan, stepAt } from "../plan/plan.ts";
 import { planIn, readPlan } from "../plan/read.ts";
 import type { ReviewOptions } from "../review/options.ts";
 import type { PlanInput } from "../review/targets/plan.ts";
@@ -15,8 +14,7 @@ import { decide } from "../verdict/decide.ts";
 import { distinct } from "../verdict/finding.ts";
 import type { Finding, Review } from "../verdict/schema.ts";
 import { capSeverity } from "../verdict/severity.ts";
-import type { Reviewed } from "./reviewed.ts";
-import { EMPTY_REVIEW, recordOf, unreviewed } from "./reviewed.ts";
+import { EMPTY_REVIEW, type Reviewed, recordOf, unreviewed } from "./reviewed.ts";
 
 const MERGED_NOTE =
   "The base branch already has this plan, so findings on its unchanged lines are at most MINOR.";

@@ -3,8 +3,14 @@ import { InputError } from "../util/errors.ts";
 import { clip } from "../util/text.ts";
 import { isBlocking, isByModel } from "../verdict/finding.ts";
 import type { Finding } from "../verdict/schema.ts";
-import type { ImplementationRecord, PlanRecord, ReviewRecord, StoredState } from "./schema.ts";
-import { commandQueueSchema, ledgerSchema } from "./schema.ts";
+import {
+  commandQueueSchema,
+  type ImplementationRecord,
+  ledgerSchema,
+  type PlanRecord,
+  type ReviewRecord,
+  type StoredState,
+} from "./schema.ts";
 
 const FORMAT = 1;
 const MAX_INFLATED_BYTES = 2 ** 25;

@@ -1,5 +1,4 @@
-import type { Plan } from "../plan/plan.ts";
-import { stepAt } from "../plan/plan.ts";
+import { type Plan, stepAt } from "../plan/plan.ts";
 import { groupBy } from "../util/collections.ts";
 import { FACTS } from "../verdict/constants.ts";
 import {

@@ -1,6 +1,5 @@
 import type { Budget } from "../config/schema.ts";
-import type { EarlierFindings } from "../ledger/lifecycle.ts";
-import { dueForRecheck } from "../ledger/lifecycle.ts";
+import { dueForRecheck, type EarlierFindings } from "../ledger/lifecycle.ts";
 import type { ReviewRequest } from "../ledger/schema.ts";
 import { digest } from "../util/text.ts";
 import { isFinished } from "../verdict/coverage.ts";

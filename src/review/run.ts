@@ -1,18 +1,20 @@
-import type { EarlierFindings } from "../ledger/lifecycle.ts";
-import { applyRound, dueForRecheck, separateRefuted, withoutSteps } from "../ledger/lifecycle.ts";
+import {
+  applyRound,
+  dueForRecheck,
+  type EarlierFindings,
+  separateRefuted,
+  withoutSteps,
+} from "../ledger/lifecycle.ts";
 import { mergeFindings } from "../ledger/matching.ts";
 import type { Coverage, Hold } from "../verdict/schema.ts";
-import type { ReviewOptions } from "./options.ts";
-import { MAX_MODEL_REVIEWS, requestFor } from "./options.ts";
-import type { RunSummary } from "./reuse.ts";
-import { reusableRun } from "./reuse.ts";
+import { MAX_MODEL_REVIEWS, type ReviewOptions, requestFor } from "./options.ts";
+import { type RunSummary, reusableRun } from "./reuse.ts";
 import { describeEarlier } from "./roles/describe.ts";
 import { explore } from "./roles/explorer.ts";
 import { recheck } from "./roles/rechecker.ts";
 import { refuteBlockers } from "./roles/refuter.ts";
 import type { ModelReview, ReviewTarget, Work } from "./targets/target.ts";
-import type { Team } from "./team.ts";
-import { attributionOf } from "./team.ts";
+import { attributionOf, type Team } from "./team.ts";
 
 const OVER_LIMIT = `a run has a model review at most ${MAX_MODEL_REVIEWS} plans. Split the change`;
 const HOLDS: Record<Hold, string> = {

@@ -1,8 +1,7 @@
 import * as z from "zod";
 import type { Coverage, DroppedFinding, Finding } from "../../verdict/schema.ts";
 import type { ReviewContext } from "../session/context.ts";
-import type { Sections } from "../session/run-role.ts";
-import { runRole } from "../session/run-role.ts";
+import { runRole, type Sections } from "../session/run-role.ts";
 import type { Reviewer } from "../team.ts";
 import { defineTool } from "../tools/tool.ts";
 import { codeProposal, Proposals, planProposal } from "./proposals.ts";

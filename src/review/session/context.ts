@@ -2,8 +2,7 @@ import type { Definition } from "../../config/definition.ts";
 import type { Budget } from "../../config/schema.ts";
 import type { Sources } from "../evidence/sources.ts";
 import type { ReviewOptions } from "../options.ts";
-import type { Prompts } from "../roles/prompts.ts";
-import { PLAN_PROMPTS } from "../roles/prompts.ts";
+import { PLAN_PROMPTS, type Prompts } from "../roles/prompts.ts";
 import type { Tool } from "../tools/tool.ts";
 import { toolsFor } from "../tools/toolbox.ts";
 

@@ -12,16 +12,13 @@ import type { Coverage, Evidence, Finding } from "../../verdict/schema.ts";
 import { authorFamilies } from "../authors.ts";
 import { stillHolding } from "../evidence/citations.ts";
 import { Codebase } from "../evidence/codebase.ts";
-import type { Sources } from "../evidence/sources.ts";
-import { openSources } from "../evidence/sources.ts";
+import { openSources, type Sources } from "../evidence/sources.ts";
 import type { ReviewOptions } from "../options.ts";
 import { hasFinishedRechecks, reuseAllowedBy, setupDigest } from "../reuse.ts";
 import { findDefects } from "../roles/finder.ts";
-import type { ReviewContext } from "../session/context.ts";
-import { contextFor } from "../session/context.ts";
+import { contextFor, type ReviewContext } from "../session/context.ts";
 import type { Team } from "../team.ts";
-import type { ModelReview, ReviewTarget, Work } from "./target.ts";
-import { earlierFindings } from "./target.ts";
+import { earlierFindings, type ModelReview, type ReviewTarget, type Work } from "./target.ts";
 
 const LOOKUPS_AT_ONCE = 8;
 

@@ -1,5 +1,9 @@
-import type { ChangeState, EarlierFindings, StepOutcome } from "../../ledger/lifecycle.ts";
-import { loadFindings } from "../../ledger/lifecycle.ts";
+import {
+  type ChangeState,
+  type EarlierFindings,
+  loadFindings,
+  type StepOutcome,
+} from "../../ledger/lifecycle.ts";
 import type { ReviewRecord, ReviewRequest } from "../../ledger/schema.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { Finding, Hold, Review } from "../../verdict/schema.ts";

@@ -8,8 +8,7 @@ import type { Coverage, DroppedFinding, Finding } from "../../../verdict/schema.
 import { findDefects } from "../../roles/finder.ts";
 import { type Verification, type VerifierRuling, verify } from "../../roles/verifier.ts";
 import type { ReviewContext } from "../../session/context.ts";
-import type { Sections } from "../../session/run-role.ts";
-import { combineCoverage } from "../../session/run-role.ts";
+import { combineCoverage, type Sections } from "../../session/run-role.ts";
 import type { Reviewer } from "../../team.ts";
 import { listSteps } from "./brief.ts";
 import { type Division, MAX_PARTS, type Part } from "./parts.ts";
