@@ -55,16 +55,17 @@ export async function reviewImplementation(
   const head = job.change.store.tree(job.change.head);
   const planDigest = planDigestOf(planToVerify.bytes);
   const dismissals = ledger?.dismissals ?? [];
-  // A merged plan keeps its name on the base branch, and no plan takes over the record of another in this change.
-  const isFree = ({ path }: ReviewRecord) =>
+  // A renamed plan finds its record by content, but must not take the record of another plan in this change.
+  const isAvailable = ({ path }: ReviewRecord) =>
     !implementations.some((other) => other !== job && other.path === path);
   const record = await recordFor(
-    (ledger?.implementations ?? []).filter(isFree),
+    (ledger?.implementations ?? []).filter(isAvailable),
     job.path,
     plan.lines,
     job.merged ? undefined : head,
   );
   const planRecord = ledger?.plans.find(({ path }) => path === (job.latest?.path ?? job.path));
+  // Findings on another version of the plan say nothing of this code.
   const isCurrent = hasPlanReview || planRecord?.planDigest === planDigest;
   const planFindings = withDismissals(isCurrent ? (planRecord?.findings ?? []) : [], dismissals).filter(
     (finding) => isOpen(finding) && isByModel(finding),
@@ -93,7 +94,7 @@ export async function reviewImplementation(
     return { id: step.id, title: step.title, line: step.start, claimed: isClaimed(claim), ...ruling };
   });
   const found = distinct([...gate.findings, ...facts.findings, ...byModels.findings]);
-  // Only a run that passes has fixed one that failed.
+  // A failed test run counts as fixed only once the tests pass, not when they are skipped.
   const earlier = record && {
     ...record,
     findings: record.findings.filter(

@@ -32,8 +32,10 @@ export function setupDigest(team: Team, prompts: Prompts[], budget: Partial<Budg
 
 /** `full` discards all stored work. A focus has the finders read again, but cannot have fixed a finding. */
 export function reuseAllowedBy(request: ReviewRequest | undefined) {
-  return { reading: !request?.full && !request?.focus, rechecks: !request?.full };
+  const isFull = request?.full ?? false;
+  return { isFull, reading: !isFull && !request?.focus };
 }
+export type AllowedReuse = ReturnType<typeof reuseAllowedBy>;
 
 /** The earlier run that can stand for this one: `done` if it left nothing to do, `failed` if it did not finish. */
 export function reusableRun({ allRead, lastRun, isRechecked }: StoredWork, earlier: EarlierFindings) {

@@ -8,6 +8,16 @@ import { codeProposal, Proposals, planProposal } from "./proposals.ts";
 
 const SCHEMAS = { plan: planProposal, diff: codeProposal };
 
+/** `sections` is what earlier roles and rounds tell a finder, and `earlierIds` the findings that it may say it repeats. */
+export interface FinderContext extends ReviewContext {
+  sections: Sections;
+  earlierIds: Set<string>;
+}
+
+export function withSections(context: FinderContext, more: Sections): FinderContext {
+  return { ...context, sections: { ...context.sections, ...more } };
+}
+
 export interface FinderResult {
   findings: Finding[];
   dropped: DroppedFinding[];
@@ -18,22 +28,17 @@ export interface FinderResult {
 export async function findDefects(
   target: keyof typeof SCHEMAS,
   reviewer: Reviewer,
-  context: ReviewContext,
-  sections: Sections,
-  earlierIds: Set<string>,
+  context: FinderContext,
 ): Promise<FinderResult> {
-  const proposals = new Proposals(reviewer, context, earlierIds);
+  const proposals = new Proposals(reviewer, context, context.earlierIds);
   const submit = defineTool(
     "submit_review",
     "Ends the review, with all its findings. An empty list says that you found nothing.",
     z.object({ findings: z.array(SCHEMAS[target]) }),
     ({ findings }) => proposals.take(findings),
   );
-  const coverage = await runRole(
-    reviewer,
-    { ...withFocus(`Review the ${target}`, sections, context), submit },
-    context,
-  );
+  const task = withFocus(`Review the ${target}`, context.sections, context);
+  const coverage = await runRole(reviewer, { ...task, submit }, context);
   return { ...proposals.outcome, coverage };
 }
 

@@ -16,12 +16,17 @@ const recheckSchema = z.object({
   state: anyCase(["open", "fixed"]),
 });
 
+export interface Rechecked {
+  rechecks: Recheck[];
+  coverage: Coverage[];
+}
+
 /** Asks whether each finding is fixed, which needs evidence. One that is left out stays as it was. */
 export async function recheck(
   { refuter }: Team,
   findings: Finding[],
   context: ReviewContext,
-): Promise<{ rechecks: Recheck[]; coverage: Coverage[] }> {
+): Promise<Rechecked> {
   if (findings.length === 0) return { rechecks: [], coverage: [] };
   const reviewer: Reviewer = { ...refuter, role: "rechecker" };
   const rechecks = new Map<string, Recheck>();

@@ -4,11 +4,10 @@ import { clip, count } from "../../util/text.ts";
 import { SEVERITIES } from "../../verdict/constants.ts";
 import type { DroppedFinding, Severity, StepRuling } from "../../verdict/schema.ts";
 import { checkCitations, citationSchema } from "../evidence/citations.ts";
-import type { ReviewContext } from "../session/context.ts";
-import { runRole, type Sections } from "../session/run-role.ts";
+import { runRole } from "../session/run-role.ts";
 import { attributionOf, type Reviewer } from "../team.ts";
 import { anyCase, defineTool } from "../tools/tool.ts";
-import { type FinderResult, withFocus } from "./finder.ts";
+import { type FinderContext, type FinderResult, withFocus } from "./finder.ts";
 import { codeProposal, Proposals } from "./proposals.ts";
 
 const rulingSchema = z.object({
@@ -22,7 +21,7 @@ const rulingSchema = z.object({
 });
 
 export interface VerifierRuling extends StepRuling {
-  /** Of what the step lacks. */
+  /** How severe it is that the step is missing or partial. */
   severity?: Severity;
 }
 
@@ -34,26 +33,20 @@ export interface Verification extends FinderResult {
 export async function verify(
   reviewer: Reviewer,
   steps: CheckedStep[],
-  context: ReviewContext,
-  sections: Sections,
-  earlierIds: Set<string>,
+  context: FinderContext,
 ): Promise<Verification> {
+  const { sections, earlierIds } = context;
   const proposals = new Proposals(reviewer, context, earlierIds);
   const rulings = new Map<CheckedStep, VerifierRuling>();
   const unproven = new Map<CheckedStep, DroppedFinding>();
   const { label } = reviewer.model;
 
-  const takeRuling = async ({
-    id,
-    status,
-    severity,
-    reason,
-    evidence: citations,
-  }: z.output<typeof rulingSchema>) => {
+  const takeRuling = async (given: z.output<typeof rulingSchema>) => {
+    const { id, status, severity, reason } = given;
     const checked =
       steps.find(({ step }) => step.id === id) ?? steps.find(({ step }) => id.endsWith(` ${step.id}`));
     if (!checked) return;
-    const verified = await checkCitations(citations, context);
+    const verified = await checkCitations(given.evidence, context);
     const evidence = verified.evidence.filter(({ kind }) => kind !== "plan");
     const [fault = evidence.length === 0 ? "it has no evidence from the code" : undefined] = verified.faults;
     const usual = status === "missing" ? "BLOCKER" : status === "partial" ? "MAJOR" : undefined;
@@ -106,17 +99,11 @@ export async function verify(
       evidence: [],
     });
   const left = steps.filter((checked) => !rulings.has(checked)).map(({ step }) => step.id);
-  const isWhole = !coverage.finished || left.length === 0;
+  const reason = `it gave no status to ${count(left.length, "step")} (${clip(left.join(", "), 100)})`;
   return {
     rulings,
     findings: proposals.outcome.findings,
     dropped: [...dropped.map(([, ruling]) => ruling), ...proposals.outcome.dropped],
-    coverage: isWhole
-      ? coverage
-      : {
-          ...coverage,
-          finished: false,
-          reason: `it gave no status to ${count(left.length, "step")} (${clip(left.join(", "), 100)})`,
-        },
+    coverage: coverage.finished && left.length > 0 ? { ...coverage, finished: false, reason } : coverage,
   };
 }

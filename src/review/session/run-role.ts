@@ -1,6 +1,6 @@
 import { messageOf } from "../../util/errors.ts";
 import { clip, count, digest, numbered } from "../../util/text.ts";
-import { totalUsage } from "../../verdict/coverage.ts";
+import { totalUsage, wasCutShort } from "../../verdict/coverage.ts";
 import type { Coverage } from "../../verdict/schema.ts";
 import { attributionOf, type Reviewer } from "../team.ts";
 import { BudgetTracker } from "./budget.ts";
@@ -26,6 +26,7 @@ export async function runRole(reviewer: Reviewer, job: RoleTask, context: Review
   const budget = new BudgetTracker(context.budget, model, context.clock);
   const progress = (message: string) =>
     context.progress(`${model.label} as ${definition?.name ?? role}: ${message}`);
+  const who = attributionOf(reviewer);
   try {
     const conversation = await model.start(
       systemPrompt(reviewer, job, context),
@@ -34,31 +35,17 @@ export async function runRole(reviewer: Reviewer, job: RoleTask, context: Review
     );
     const session = new Session(conversation, tools, job.submit, budget, progress);
     await session.run(openingMessage(job, context));
-    return {
-      ...attributionOf(reviewer),
-      finished: true,
-      hurried: session.isCutShort || undefined,
-      usage: budget.usage,
-    };
+    return { ...who, finished: true, hurried: session.isCutShort || undefined, usage: budget.usage };
   } catch (error) {
-    return {
-      ...attributionOf(reviewer),
-      finished: false,
-      reason: clip(messageOf(error), 500),
-      usage: budget.usage,
-    };
+    return { ...who, finished: false, reason: clip(messageOf(error), 500), usage: budget.usage };
   }
 }
 
 /** Several runs of one reviewer as one. The worst ending counts. */
 export function combineCoverage(reviewer: Reviewer, runs: Coverage[]): Coverage {
-  const worst = runs.find(({ finished }) => !finished) ?? runs.find(({ hurried }) => hurried);
-  return {
-    ...attributionOf(reviewer),
-    finished: true,
-    ...worst,
-    usage: totalUsage(runs.map(({ usage }) => usage)),
-  };
+  const worst = runs.find(({ finished }) => !finished) ?? runs.find(wasCutShort);
+  const usage = totalUsage(runs.map((run) => run.usage));
+  return { ...attributionOf(reviewer), finished: true, ...worst, usage };
 }
 
 function systemPrompt(

@@ -3,7 +3,7 @@ import { clip, count } from "../../util/text.ts";
 import { type Tool, ToolError } from "../tools/tool.ts";
 import { BudgetSpent, type BudgetTracker } from "./budget.ts";
 
-/** How many turns in a row may achieve nothing before the model is given up on. */
+/** After this many reminders in a row with no valid tool call, the role is unfinished. */
 const REMINDERS = 2;
 const MAX_CALLS_A_TURN = 20;
 /** So that one turn cannot fill the model's context. */

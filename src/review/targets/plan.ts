@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import type { PlanJob } from "../../change/job.ts";
 import { withDismissals } from "../../ledger/lifecycle.ts";
 import { compareLines, digestsOfLines } from "../../ledger/lines.ts";
-import type { PlanRecord, ReviewRequest } from "../../ledger/schema.ts";
+import type { PlanRecord } from "../../ledger/schema.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { once } from "../../util/collections.ts";
 import { digest } from "../../util/text.ts";
@@ -14,11 +14,9 @@ import { stillHolding } from "../evidence/citations.ts";
 import { Codebase } from "../evidence/codebase.ts";
 import { openSources, type Sources } from "../evidence/sources.ts";
 import type { ReviewOptions } from "../options.ts";
-import { hasFinishedRechecks, reuseAllowedBy, setupDigest } from "../reuse.ts";
+import { hasFinishedRechecks, setupDigest } from "../reuse.ts";
 import { findDefects } from "../roles/finder.ts";
-import { contextFor, type ReviewContext } from "../session/context.ts";
-import type { Team } from "../team.ts";
-import { earlierFindings, type ModelReview, type ReviewTarget, type Work } from "./target.ts";
+import { earlierFindings, foundIn, type ReviewRun, type ReviewTarget, type Work } from "./target.ts";
 
 const LOOKUPS_AT_ONCE = 8;
 
@@ -54,19 +52,15 @@ export async function planTarget(input: PlanInput, options: ReviewOptions): Prom
       const team = teamFor(await authorFamilies(settings["author-model"], job, plan.lines));
       return { team, notes: [...team.familyNotes, ...team.definitionNotes, ...notes] };
     },
-    async work(team, request) {
-      const context = contextFor(sources, options, { brief: await input.brief(), focus: request?.focus });
-      return workOn(input, team, context, request, ledger !== undefined);
-    },
+    context: async () => ({ brief: await input.brief() }),
+    work: (run) => planWork(input, run, ledger !== undefined),
   };
 }
 
 /** A plan is read whole or not at all: again if the plan, the brief or the answer to any lookup has changed. */
-async function workOn(
+async function planWork(
   input: PlanInput,
-  team: Team,
-  context: ReviewContext,
-  request: ReviewRequest | undefined,
+  { team, context, reuse }: ReviewRun,
   isRemembered: boolean,
 ): Promise<Work<Kept>> {
   const { job, record, planDigest, locate } = input;
@@ -76,40 +70,35 @@ async function workOn(
   const inputDigest = setupDigest(team, [prompts], budget, [planDigest, brief, folders]);
   const treeId = async () => (await job.baseline.store.treeIdOf(job.baseline.commit)) ?? job.baseline.commit;
 
-  const allowed = reuseAllowedBy(request);
   const last = record?.lastRun;
   const isRepeat =
-    allowed.rechecks &&
+    !reuse.isFull &&
     last?.inputDigest === inputDigest &&
     (last.lookups
       ? last.answersDigest === (await digestOfAnswers(last.lookups, context))
       : last.treeId === (await treeId()));
   const lastRun = isRepeat ? last : undefined;
 
-  const conclude = async (review: ModelReview) => {
-    if (!isRemembered) return review;
-    const { coverage, dropped } = review;
-    const lookups = [...codebase.lookups].sort();
-    const answersDigest = await digestOfAnswers(lookups, context);
-    const run = { inputDigest, coverage, dropped, lookups, answersDigest, treeId: await treeId() };
-    return { ...review, lastRun: run, lastReviewed: reviewedVersion(input, coverage, request) };
-  };
   return {
-    context,
     lastRun,
-    allRead: lastRun && allowed.reading && isFinished(lastRun.coverage) ? lastRun : undefined,
+    allRead: lastRun && reuse.reading && isFinished(lastRun.coverage) ? lastRun : undefined,
     isRechecked: lastRun !== undefined && hasFinishedRechecks(lastRun.coverage),
     ...changesSince(record, context),
-    async find(sections, earlierIds) {
-      const results = await Promise.all(
-        team.finders.map((finder) => findDefects("plan", finder, context, sections, earlierIds)),
+
+    async find(given) {
+      const found = foundIn(
+        await Promise.all(team.finders.map((finder) => findDefects("plan", finder, given))),
       );
-      return {
-        proposals: results.map(({ findings }) => findings.map(locate)),
-        dropped: results.flatMap(({ dropped }) => dropped),
-        coverage: results.map(({ coverage }) => coverage),
-        conclude,
-      };
+      return { ...found, proposals: found.proposals.map((list) => list.map(locate)) };
+    },
+
+    async conclude(review) {
+      if (!isRemembered) return review;
+      const { coverage, dropped } = review;
+      const lookups = [...codebase.lookups].sort();
+      const answersDigest = await digestOfAnswers(lookups, context);
+      const run = { inputDigest, coverage, dropped, lookups, answersDigest, treeId: await treeId() };
+      return { ...review, lastRun: run, lastReviewed: reviewedVersion(input, coverage, reuse.isFull) };
     },
   };
 }
@@ -125,10 +114,10 @@ async function digestOfAnswers(lookups: string[], { codebase, planPath }: Source
 function reviewedVersion(
   { job, plan, planDigest, record }: PlanInput,
   coverage: Coverage[],
-  request: ReviewRequest | undefined,
+  isFull: boolean,
 ): PlanRecord["lastReviewed"] {
   const before = record?.lastReviewed;
-  if (!isFinished(coverage)) return before && request?.full ? { ...before, lineDigests: undefined } : before;
+  if (!isFinished(coverage)) return before && isFull ? { ...before, lineDigests: undefined } : before;
   return {
     planDigest,
     lineDigests: coverage.some(wasCutShort) ? undefined : digestsOfLines(plan.lines),

@@ -4,19 +4,23 @@ import {
   loadFindings,
   type StepOutcome,
 } from "../../ledger/lifecycle.ts";
-import type { ReviewRecord, ReviewRequest } from "../../ledger/schema.ts";
+import type { ReviewRecord } from "../../ledger/schema.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { Finding, Hold, Review } from "../../verdict/schema.ts";
 import { stillHolding } from "../evidence/citations.ts";
 import type { Sources } from "../evidence/sources.ts";
 import type { ReviewOptions } from "../options.ts";
-import type { StoredWork } from "../reuse.ts";
+import type { AllowedReuse, StoredWork } from "../reuse.ts";
+import type { FinderContext, FinderResult } from "../roles/finder.ts";
+import type { Rechecked } from "../roles/rechecker.ts";
 import type { ReviewContext } from "../session/context.ts";
-import type { Sections } from "../session/run-role.ts";
 import type { Team, TeamFactory } from "../team.ts";
 
-/** A plan or a diff, as `runReview` sees it. `Kept` is what the target remembers beside the findings. */
-export interface ReviewTarget<Kept> {
+/**
+ * A plan or a diff, as `runReview` sees it. `Kept` is what the target remembers beside the findings, and `Results`
+ * is what its finders return.
+ */
+export interface ReviewTarget<Kept, Results extends FindersOutput = FindersOutput> {
   sources: Sources;
   earlier: EarlierFindings;
   /** What earlier runs left, which stands if no model runs. */
@@ -25,25 +29,43 @@ export interface ReviewTarget<Kept> {
   hold?: Hold;
   /** Who reviews it, and what the report says of them. */
   team(teamFor: TeamFactory): Promise<{ team: Team; notes: string[] }>;
+  /** Its brief, and its prompts and tools if they are not a plan's. */
+  context(): Promise<Partial<ReviewContext>>;
   /** Compares today's content with what earlier runs read. */
-  work(team: Team, request: ReviewRequest | undefined): Promise<Work<Kept>>;
+  work(run: ReviewRun): Promise<Work<Kept, Results>>;
 }
 
-export interface Work<Kept> extends StoredWork {
+export interface ReviewRun {
+  team: Team;
   context: ReviewContext;
+  reuse: AllowedReuse;
+}
+
+export interface Work<Kept, Results extends FindersOutput = FindersOutput> extends StoredWork {
   /** The plan's new and altered lines, if the finders are to be shown them. */
   editedLines?: Set<number>;
+  /** The target's rule for what counts as unchanged. `applyRound` makes a new finding on that late. */
   changeStateOf(finding: Finding): Promise<ChangeState>;
-  /** Has the finders read what is unread. Each is given `sections` and may repeat one of `earlierIds`. */
-  find(sections: Sections, earlierIds: Set<string>): Promise<Found<Kept>>;
+  /** Has the finders read what is unread. */
+  find(context: FinderContext): Promise<Results>;
+  /** Takes the review once the refuter has ruled, and adds what to remember. */
+  conclude(review: ModelReview, found: Results): Promise<ModelReview & Kept>;
 }
 
-export interface Found<Kept> extends Pick<Review, "coverage" | "dropped"> {
+export interface FindersOutput extends Pick<Review, "coverage" | "dropped"> {
   /** A list for each conversation. Their evidence is checked. */
   proposals: Finding[][];
+  /** Of a diff: what became of each step, and whether the code avoids the findings on its plan. */
   steps?: StepOutcome[];
-  /** Takes the review once the refuter has ruled, and adds what to remember. */
-  conclude(review: ModelReview): Promise<ModelReview & Kept>;
+  planRecheck?: Rechecked;
+}
+
+export function foundIn(results: FinderResult[]): FindersOutput {
+  return {
+    proposals: results.map(({ findings }) => findings),
+    dropped: results.flatMap(({ dropped }) => dropped),
+    coverage: results.map(({ coverage }) => coverage),
+  };
 }
 
 /** The models' part of a review. */

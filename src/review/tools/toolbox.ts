@@ -1,8 +1,7 @@
 import type { Definition } from "../../config/definition.ts";
 import type { Codebase } from "../evidence/codebase.ts";
-import { diffTool } from "./diff.ts";
+import { diffTool, type Patches } from "./diff.ts";
 import { historyTool } from "./history.ts";
-import type { Patches } from "./patches.ts";
 import { readTool } from "./read.ts";
 import { globTool, grepTool, referencesTool } from "./search.ts";
 import type { Tool } from "./tool.ts";

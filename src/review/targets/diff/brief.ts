@@ -2,7 +2,7 @@ import { isClaimed } from "../../../change/implementation/claims.ts";
 import type { CheckedStep } from "../../../facts/diff/step.ts";
 import type { FileChange } from "../../../repo/history.ts";
 import { capped, clip } from "../../../util/text.ts";
-import { describeChange } from "../../tools/patches.ts";
+import { describeChange } from "../../tools/diff.ts";
 import type { DiffInput } from "./input.ts";
 
 const MOST_LISTED = 150;

@@ -19,11 +19,13 @@ const digestOfAll = (files: FileChange[]) => digest(files.map(fileDigest).join()
 
 /** Compares a diff with what earlier runs have read of it. */
 export class DiffChanges {
-  /** Of all the changed code, whether or not it is read. */
-  readonly codeDigest: string;
+  /** A digest of the plan and the changed code, and one that adds the files to read and the claimed steps. */
+  readonly version: string;
+  readonly inputDigest: string;
   readonly filesOfNoStep: string[];
   /** Whether a file of no step has left the diff. Which steps relied on it cannot be told. */
   readonly hasShrunk: boolean;
+  private readonly codeDigest: string;
   private readonly noStepDigest: string;
   private readonly read: Set<string>;
   private readonly judged: Map<string, JudgedStep>;
@@ -38,6 +40,9 @@ export class DiffChanges {
     const pathDigest = ({ path }: FileChange) => digest(path, 6);
     const present = new Set(all.map(pathDigest));
     this.codeDigest = digestOfAll(all.filter(({ path }) => !isProse(path)));
+    this.version = digest(this.codeDigest + input.planDigest);
+    const claims = input.facts.steps.map(({ claim }) => claim);
+    this.inputDigest = digest(JSON.stringify([this.version, input.files.map(fileDigest), claims]));
     this.filesOfNoStep = ofNoStep.map(pathDigest);
     this.hasShrunk = stored?.filesOfNoStep.some((path) => !present.has(path)) ?? false;
     this.noStepDigest = digestOfAll(ofNoStep);

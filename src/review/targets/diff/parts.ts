@@ -3,7 +3,7 @@ import type { CheckedStep } from "../../../facts/diff/step.ts";
 import type { FileChange } from "../../../repo/history.ts";
 import { unique } from "../../../util/collections.ts";
 import { isSource } from "../../../util/file-kinds.ts";
-import { describeChange, type Patches } from "../../tools/patches.ts";
+import { describeChange, type Patches } from "../../tools/diff.ts";
 
 export const MAX_PARTS = 16;
 /** A ruling on each, with its evidence, must fit in one answer. */

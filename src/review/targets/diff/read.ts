@@ -4,25 +4,20 @@ import type { FileChange } from "../../../repo/history.ts";
 import { unique } from "../../../util/collections.ts";
 import { clip, count } from "../../../util/text.ts";
 import { SEVERITIES, STEP_STATUSES } from "../../../verdict/constants.ts";
-import type { Coverage, DroppedFinding, Finding } from "../../../verdict/schema.ts";
-import { findDefects } from "../../roles/finder.ts";
+import { type FinderContext, findDefects, withSections } from "../../roles/finder.ts";
 import { type Verification, type VerifierRuling, verify } from "../../roles/verifier.ts";
-import type { ReviewContext } from "../../session/context.ts";
-import { combineCoverage, type Sections } from "../../session/run-role.ts";
+import { combineCoverage } from "../../session/run-role.ts";
 import type { Reviewer } from "../../team.ts";
+import { type FindersOutput, foundIn } from "../target.ts";
 import { listSteps } from "./brief.ts";
 import { type Division, MAX_PARTS, type Part } from "./parts.ts";
 
 const CONVERSATIONS_AT_ONCE = 4;
 const MOST_NAMED = 8;
 
-interface PartsRead {
+export interface PartsRead extends FindersOutput {
   /** Of the steps that every verifier has judged, the least favourable ruling. */
   rulings: Map<CheckedStep, VerifierRuling>;
-  /** A list for each conversation. */
-  proposals: Finding[][];
-  dropped: DroppedFinding[];
-  coverage: Coverage[];
   /** What some finder did not finish. */
   unread: Set<FileChange>;
 }
@@ -31,26 +26,17 @@ interface PartsRead {
 export async function readParts(
   finders: Reviewer[],
   { parts, over, unreadable }: Division,
-  context: ReviewContext,
-  shared: Sections,
-  earlierIds: Set<string>,
+  context: FinderContext,
 ): Promise<PartsRead> {
   const readPart = async (reviewer: Reviewer, part: Part): Promise<Verification> => {
     const place = parts.length > 1 ? `part ${parts.indexOf(part) + 1} of ${parts.length}` : "";
     const own = {
-      ...context,
+      ...withSections(context, { [place ? `diff, ${place}` : "diff"]: part.pages.join("\n\n") }),
       progress: (message: string) => context.progress(place ? `${place}, ${message}` : message),
     };
-    const sections = { ...shared, [place ? `diff, ${place}` : "diff"]: part.pages.join("\n\n") };
     return reviewer.role === "verifier"
-      ? verify(
-          reviewer,
-          part.steps,
-          own,
-          { ...sections, "steps to judge": listSteps(part.steps) },
-          earlierIds,
-        )
-      : { ...(await findDefects("diff", reviewer, own, sections, earlierIds)), rulings: new Map() };
+      ? verify(reviewer, part.steps, withSections(own, { "steps to judge": listSteps(part.steps) }))
+      : { ...(await findDefects("diff", reviewer, own)), rulings: new Map() };
   };
   const runs = await pLimit(CONVERSATIONS_AT_ONCE).map(
     finders.flatMap((reviewer) =>
@@ -90,19 +76,14 @@ export async function readParts(
       ? { ...whole, finished: false, reason: `${reason.replace(/\.$/, "")}${listUnread(unread)}` }
       : whole;
   });
-  return {
-    rulings,
-    proposals: runs.map(({ findings }) => findings),
-    dropped: runs.flatMap(({ dropped }) => dropped),
-    coverage,
-    unread: new Set([...failed.flatMap(({ part }) => part.files), ...unshown]),
-  };
+  const unread = new Set([...failed.flatMap(({ part }) => part.files), ...unshown]);
+  return { ...foundIn(runs), coverage, rulings, unread };
 }
 
 function leastFavourableFirst(a: VerifierRuling, b: VerifierRuling): number {
-  const weight = ({ severity }: VerifierRuling) =>
+  const rank = ({ severity }: VerifierRuling) =>
     severity ? SEVERITIES.indexOf(severity) : SEVERITIES.length;
-  return weight(a) - weight(b) || STEP_STATUSES.indexOf(a.status) - STEP_STATUSES.indexOf(b.status);
+  return rank(a) - rank(b) || STEP_STATUSES.indexOf(a.status) - STEP_STATUSES.indexOf(b.status);
 }
 
 function listUnread(files: FileChange[]): string {

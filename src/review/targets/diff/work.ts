@@ -1,0 +1,114 @@
+import type { CheckedStep } from "../../../facts/diff/step.ts";
+import type { ImplementationRecord, Recheck } from "../../../ledger/schema.ts";
+import { meaningfulLines } from "../../../plan/edits.ts";
+import { stepAt } from "../../../plan/plan.ts";
+import type { FileChange } from "../../../repo/history.ts";
+import { count, withoutSpace } from "../../../util/text.ts";
+import { wasCutShort } from "../../../verdict/coverage.ts";
+import type { Finding, StepRuling } from "../../../verdict/schema.ts";
+import { hasFinishedRechecks, setupDigest } from "../../reuse.ts";
+import { withSections } from "../../roles/finder.ts";
+import { DIFF_PROMPTS, PLAN_FINDING_PROMPTS } from "../../roles/prompts.ts";
+import { recheck } from "../../roles/rechecker.ts";
+import { attributionOf } from "../../team.ts";
+import type { Patches } from "../../tools/diff.ts";
+import type { FindersOutput, ReviewRun, Work } from "../target.ts";
+import { DiffChanges, fileDigest } from "./changes.ts";
+import { type DiffInput, stepsInChange } from "./input.ts";
+import { divide } from "./parts.ts";
+import { type PartsRead, readParts } from "./read.ts";
+import { finalRulings, outcomeOf } from "./steps.ts";
+
+export interface DiffKept extends Pick<ImplementationRecord, "progress"> {
+  rulings: Map<CheckedStep, StepRuling>;
+  /** Whether the code avoids each open finding of the plan's review. */
+  planRechecks: Recheck[];
+}
+
+export type DiffFound = FindersOutput & PartsRead;
+
+/** A diff is reused step by step and file by file. The finders get only what no earlier run has read as it is now. */
+export function diffWork(
+  input: DiffInput,
+  kept: DiffKept,
+  patches: Patches,
+  { team, context, reuse }: ReviewRun,
+): Work<DiffKept, DiffFound> {
+  const { plan, planDigest, planFindings } = input;
+  const stored = kept.progress;
+  const changes = new DiffChanges(input, stored);
+  const setup = setupDigest(team, [DIFF_PROMPTS, PLAN_FINDING_PROMPTS], context.budget, goalsOf(input));
+  const reused = reuse.reading && stored?.setupDigest === setup && !changes.hasShrunk ? stored : undefined;
+  const rechecked = !reuse.isFull && stored?.rechecked?.of === changes.version ? stored.rechecked : undefined;
+  const keptRulings = reused ? kept.rulings : new Map<CheckedStep, StepRuling>();
+  const wasRead = (file: FileChange) => reused !== undefined && changes.wasRead(file);
+
+  const steps = stepsInChange(input).filter((checked) => !keptRulings.has(checked));
+  const files = input.files.filter((file) => !wasRead(file));
+  const toRecheck = planFindings.filter(({ id }) => !rechecked?.ids.includes(id));
+  const allRead = {
+    coverage: team.finders.map((finder) => ({ ...attributionOf(finder), finished: true })),
+    dropped: reused?.lastRun.dropped ?? [],
+  };
+  const locate = (finding: Finding): Finding => ({
+    ...finding,
+    step: stepAt(plan, finding.line)?.id,
+    subject: finding.evidence.find((item) => item.kind === "quote")?.path,
+  });
+
+  return {
+    allRead: steps.length + files.length + toRecheck.length === 0 ? allRead : undefined,
+    lastRun: reused?.lastRun.inputDigest === changes.inputDigest ? reused.lastRun : undefined,
+    isRechecked: rechecked !== undefined,
+    changeStateOf: async (finding) => ((await changes.couldHaveSeen(finding)) ? "unchanged" : "edited"),
+
+    async find(given) {
+      const division = await divide(steps, files, patches, context.budget["diff-tokens"]);
+      const onPlan = planFindings.map(({ line, title }) => `- line ${line}: ${title}`).join("\n");
+      const [read, planRecheck] = await Promise.all([
+        readParts(team.finders, division, withSections(given, { "open findings on the plan": onPlan })),
+        recheck(team, toRecheck, { ...context, prompts: PLAN_FINDING_PROMPTS }),
+      ]);
+      const outcomes = [...read.rulings].map(([step, ruling]) =>
+        outcomeOf(step, ruling, changes.hasChanged(step), input),
+      );
+      return {
+        ...read,
+        proposals: read.proposals.map((list) => list.map(locate)),
+        steps: outcomes,
+        planRecheck,
+      };
+    },
+
+    async conclude(review, found) {
+      const { rulings, coverage } = finalRulings(new Map([...keptRulings, ...found.rulings]), review, input);
+      const newer = found.planRecheck?.rechecks ?? [];
+      const planRechecks = [
+        ...kept.planRechecks.filter((old) => !newer.some(({ id }) => id === old.id)),
+        ...newer,
+      ];
+      const ids = planFindings.map(({ id }) => id);
+      const progress = {
+        setupDigest: setup,
+        // Left empty if a finder was cut short, since a matching digest is what makes a finding late.
+        planDigest: coverage.some(wasCutShort) ? "" : planDigest,
+        filesRead: input.files.filter((file) => wasRead(file) || !found.unread.has(file)).map(fileDigest),
+        filesOfNoStep: changes.filesOfNoStep,
+        steps: [...rulings].map(([checked, ruling]) => changes.toStore(checked, ruling)),
+        planRechecks,
+        rechecked: hasFinishedRechecks(coverage) ? { of: changes.version, ids } : undefined,
+        lastRun: { inputDigest: changes.inputDigest, coverage, dropped: review.dropped },
+      };
+      const note = `The rulings on ${count(keptRulings.size, "step")} are from an earlier run on the same files.`;
+      const notes = [...review.notes, ...(keptRulings.size > 0 ? [note] : [])];
+      return { ...review, coverage, notes, rulings, planRechecks, progress };
+    },
+  };
+}
+
+/** The plan's text outside its steps: goals and constraints, which bear on every step. */
+function goalsOf({ plan, facts }: DiffInput): string {
+  const steps = facts.steps.map(({ step }) => step);
+  const lines = meaningfulLines(plan.lines.join("\n")).filter((_, index) => !stepAt({ steps }, index + 1));
+  return withoutSpace(lines.join(""));
+}
