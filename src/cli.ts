@@ -1,7 +1,8 @@
 #!/usr/bin/env node
 import { main } from "./cli/program.ts";
+import { SYSTEM_CLOCK } from "./util/clock.ts";
 
-// Exiting in the ordinary way removes the scratch repository, and ends the commands that are running.
+// process.exit runs the listeners that remove the scratch repository and kill running commands.
 process.once("SIGINT", () => process.exit(130));
 process.once("SIGTERM", () => process.exit(143));
 process.once("SIGHUP", () => process.exit(129));
@@ -10,8 +11,15 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });
 
-// This stands if a promise never settles, where Node would end with 0.
+// If a promise never settles, Node would otherwise exit with 0.
 process.exitCode = 2;
-void main(process.argv.slice(2)).then((code) => {
+void main(process.argv.slice(2), {
+  env: process.env,
+  fromCwd: (path) => path,
+  openStdin: () => process.stdin,
+  stdout: process.stdout,
+  stderr: process.stderr,
+  clock: SYSTEM_CLOCK,
+}).then((code) => {
   process.exitCode = code;
 });

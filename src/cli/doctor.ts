@@ -1,16 +1,14 @@
-import type { Check } from "../doctor/check.ts";
-import { checkConfig, checkDefinitions, checkPlans } from "../doctor/files.ts";
+import { type Check, checkConfig, checkDefinitions, checkPlans } from "../doctor/checks.ts";
 import { checkModels } from "../doctor/models.ts";
 import { checkWorkflows } from "../doctor/workflows.ts";
 import { oneLine, withoutCommands } from "../report/escape.ts";
 import { renderJson } from "../report/json.ts";
 import { statedFamilies } from "../review/authors.ts";
 import { InputError } from "../util/errors.ts";
-import { teamFactoryIn } from "./casting.ts";
-import { keysInEnvironment } from "./keys.ts";
-import { configFor, type SettingFlags, settingsFrom } from "./options.ts";
-import { paint } from "./say.ts";
-import { openScope, rulesTree } from "./scope.ts";
+import { configFor, type SettingFlags, settingsFor } from "./options.ts";
+import { keysOf, paintOf, type Runtime } from "./runtime.ts";
+import { openScope } from "./scope.ts";
+import { teamFactoryIn } from "./team.ts";
 
 const STYLES = { ok: "green", warning: "yellow", problem: "red" } as const;
 
@@ -19,31 +17,32 @@ export interface DoctorFlags extends SettingFlags {
   offline?: boolean;
 }
 
-/** Returns whether there is no problem. */
-export async function runDoctor(flags: DoctorFlags): Promise<boolean> {
-  const checks = await examine(flags);
+export async function runDoctor(flags: DoctorFlags, runtime: Runtime): Promise<number> {
+  const checks = await runChecks(flags, runtime);
   const ok = checks.every(({ state }) => state !== "problem");
-  process.stdout.write(flags.format === "json" ? renderJson({ schema: 1, ok, checks }) : render(checks));
-  return ok;
+  runtime.stdout.write(
+    flags.format === "json" ? renderJson({ schema: 1, ok, checks }) : render(checks, runtime),
+  );
+  return ok ? 0 : 2;
 }
 
-async function examine(flags: DoctorFlags): Promise<Check[]> {
-  const scope = await openScope(flags);
-  const tree = rulesTree(scope);
+async function runChecks(flags: DoctorFlags, runtime: Runtime): Promise<Check[]> {
+  const scope = await openScope(flags, runtime);
+  const tree = scope.configTree;
   const paths = await tree.paths();
   const checks: Check[] = [];
-  // Each of these rests on the one before, so the first problem ends them.
+  // Each check needs the one before, so the first error ends them.
   let topic: Check["topic"] = "config";
   try {
     const file = await configFor(scope, flags);
-    const settings = await settingsFrom(file, flags);
+    const settings = await settingsFor(file, flags);
     checks.push(checkConfig(file, paths), checkPlans(settings, paths), ...(await checkWorkflows(tree)));
     topic = "definitions";
     checks.push(await checkDefinitions(tree, settings));
     topic = "models";
     const teamFor = await teamFactoryIn(scope, settings, flags);
     const authors = statedFamilies(settings["author-model"]);
-    checks.push(...(await checkModels(teamFor, authors, keysInEnvironment(), flags.offline ?? false)));
+    checks.push(...(await checkModels(teamFor, authors, keysOf(runtime), runtime.clock, flags.offline)));
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     checks.push({ topic, state: "problem", message: error.message });
@@ -51,7 +50,8 @@ async function examine(flags: DoctorFlags): Promise<Check[]> {
   return checks;
 }
 
-function render(checks: Check[]): string {
+function render(checks: Check[], runtime: Runtime): string {
+  const paint = paintOf(runtime);
   const rows = checks.flatMap(({ topic, state, message, details = [] }) => [
     `${paint(STYLES[state], state.padEnd(7))}  ${topic.padEnd(11)}  ${oneLine(message)}`,
     ...details.map((detail) => `${" ".repeat(22)}- ${oneLine(detail)}`),

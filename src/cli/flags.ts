@@ -6,16 +6,16 @@ export type Format = (typeof FORMATS)[number];
 
 export const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 
-export const numberIn = (isValid: (value: number) => boolean, advice: string) => (text: string) => {
+export const numberParser = (isValid: (value: number) => boolean, advice: string) => (text: string) => {
   if (!isValid(Number(text))) throw new InvalidArgumentError(advice);
   return Number(text);
 };
 
 export function formatOption(formats: readonly string[]): Option {
-  const inAnyCase = (written: string) => {
-    if (formats.includes(written.toLowerCase())) return written.toLowerCase();
+  const inAnyCase = (typed: string) => {
+    if (formats.includes(typed.toLowerCase())) return typed.toLowerCase();
     throw new InvalidArgumentError(
-      `${didYouMean(meantAmong(written, formats))}Use one of ${formats.join(", ")}.`,
+      `${didYouMean(meantAmong(typed, formats))}Use one of ${formats.join(", ")}.`,
     );
   };
   return new Option("--format <format>", "how to print the result")
@@ -24,7 +24,7 @@ export function formatOption(formats: readonly string[]): Option {
     .default("text");
 }
 
-export function withSettings(command: Command): Command {
+export function withSettingOptions(command: Command): Command {
   return command
     .option("--fail-on <verdict>", "no-go, changes or never (default: no-go)")
     .option("--config <file>", "the config file (default: .github/plangate.yml)")
@@ -43,13 +43,13 @@ export function withSettings(command: Command): Command {
     );
 }
 
-export function onChange(command: Command): Command {
+export function withChangeOptions(command: Command): Command {
   command
     .option("--repo <dir>", "a work tree or a bare repository", ".")
     .option("--base <rev>", "treat base..head as a pull request")
     .option("--head <rev>", "the commit to read (default: the working tree)")
     .addOption(formatOption(FORMATS));
-  return withSettings(command).option(
+  return withSettingOptions(command).option(
     "--ledger <file>",
     "remember findings and dismissals in this file, and reuse unchanged work",
   );

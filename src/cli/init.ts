@@ -1,12 +1,11 @@
 import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
 import { configIn } from "../config/file.ts";
 import { resolveSettings } from "../config/settings.ts";
-import { initAgent } from "../init/agent.ts";
-import { init } from "../init/init.ts";
-import { isReference } from "../init/reference.ts";
+import { init, initAgent } from "../init/init.ts";
+import { isValidUses } from "../init/uses.ts";
 import { forLog } from "../report/escape.ts";
 import { InputError } from "../util/errors.ts";
-import { keysInEnvironment } from "./keys.ts";
+import { keysOf, type Runtime } from "./runtime.ts";
 import { openScope } from "./scope.ts";
 
 export interface InitFlags {
@@ -19,28 +18,25 @@ export interface InitFlags {
   force?: boolean;
 }
 
-export async function runInit(flags: InitFlags): Promise<void> {
-  if (!isReference(flags.uses))
+export async function runInit(flags: InitFlags, runtime: Runtime): Promise<void> {
+  if (!isValidUses(flags.uses))
     throw new InputError(`--uses cannot be "${flags.uses}". Write OWNER/REPOSITORY@REF.`);
   if (flags.agent && (flags.forks || flags.model || flags.baseUrl))
     throw new InputError(
       "--agent writes no workflow, so it takes no --forks, --model or --base-url. Run init twice.",
     );
-  const { checkout, store, head } = await openScope(flags);
+  const { checkout, configTree: tree } = await openScope(flags, runtime);
   if (!checkout.workTree)
     throw new InputError("A bare repository has nowhere to put a workflow. Run this in a clone.");
-  const tree = store.tree(head);
   const factsOnly = flags.model?.join().toLowerCase() === "none";
   const overrides = { model: factsOnly ? undefined : flags.model, "base-url": flags.baseUrl };
   const lines = (flags.agent ? initAgent : init)({
+    ...flags,
     root: checkout.workTree,
     paths: await tree.paths(),
     settings: resolveSettings(await configIn(tree, DEFAULT_CONFIG_PATH), overrides, (key) => `--${key}`),
     factsOnly,
-    keys: keysInEnvironment(),
-    uses: flags.uses,
-    forks: flags.forks ?? false,
-    force: flags.force ?? false,
+    keys: keysOf(runtime),
   });
-  process.stdout.write(forLog(`${lines.join("\n")}\n`));
+  runtime.stdout.write(forLog(`${lines.join("\n")}\n`));
 }

@@ -7,6 +7,7 @@ import type { PlanJob } from "../change/job.ts";
 import { planMatcher } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
 import { MAX_PLAN_BYTES } from "../plan/read.ts";
+import { mergeBase } from "../repo/history.ts";
 import { unique } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
 import type { Scope } from "./scope.ts";
@@ -19,7 +20,7 @@ export async function findJobs(plans: string[], scope: Scope, settings: Settings
   return Promise.all(unique(plans).map((plan) => jobForArgument(plan, scope, change)));
 }
 
-/** Since `--base`, or else since the default branch. */
+/** The change since `--base`, or else since the default branch. */
 export async function changeIn({ store, checkout, base, head }: Scope): Promise<Change> {
   const start = base ?? (await checkout.defaultBranchCommit());
   if (!start)
@@ -39,20 +40,20 @@ export async function jobForArgument(
   const head = scope.store.tree(scope.head);
   const { workTree } = scope.checkout;
   const fromRoot = asGitPath(argument);
-  const file = fileOf(argument, scope);
+  const file = findFile(argument, scope);
   if (file && statSync(file).isDirectory()) {
     throw new InputError(
       `${argument} is a folder. Name the plan files, such as ${posix.join(fromRoot, "*.md")}.`,
     );
   }
   const inside = file && workTree && pathInside(workTree, file);
-  const whole = { baseline: head, laterTrees: [], head, fork: await scope.checkout.commitOf("HEAD") };
+  const trees = { baseline: head, laterTrees: [], head, fork: await scope.checkout.commitOf("HEAD") };
 
   for (const path of head.workTree ? [inside] : [inside, fromRoot]) {
     if (!path) continue;
     const job = change && (await namedPlan(change, path));
     if (job) return job;
-    if (await head.entry(path)) return { path, source: await head.bytes(path), ...whole };
+    if (await head.entry(path)) return { path, source: await head.bytes(path), ...trees };
   }
   if (!file || (inside && !head.workTree)) {
     throw new InputError(
@@ -61,7 +62,7 @@ export async function jobForArgument(
   }
 
   // A file that git does not know: outside the repository, ignored, or a pipe.
-  const job = { path: inside || argument, source: { bytes: await readCapped(file) }, ...whole };
+  const job = { path: inside || argument, source: { bytes: await readCapped(file) }, ...trees };
   if (!change) return job;
   return {
     ...job,
@@ -72,10 +73,10 @@ export async function jobForArgument(
 
 export const asGitPath = (argument: string) => posix.normalize(argument.replaceAll("\\", "/"));
 
-/** As typed from the current folder, then from the repository's root. */
-export function fileOf(argument: string, { checkout }: Scope): string | undefined {
-  const fromRoot = join(checkout.workTree ?? ".", asGitPath(argument));
-  return [resolve(argument), fromRoot].find((path) => existsSync(path));
+/** Looks from the current folder, then from the repository's root. */
+export function findFile(argument: string, { checkout, runtime }: Scope): string | undefined {
+  const fromRoot = runtime.fromCwd(join(checkout.workTree ?? ".", asGitPath(argument)));
+  return [resolve(runtime.fromCwd(argument)), fromRoot].find((path) => existsSync(path));
 }
 
 export function pathInside(folder: string, file: string): string | undefined {
@@ -90,4 +91,29 @@ function readCapped(file: string): Promise<Buffer> {
   return buffer(createReadStream(file, { end: MAX_PLAN_BYTES })).catch((error: Error) => {
     throw new InputError(`Cannot read ${file} (${error.message}). Check its permissions.`);
   });
+}
+
+/** The plans among the files that pre-commit passes, as their pull request would see them. */
+export async function jobsForPreCommit(
+  files: string[],
+  scope: Scope,
+  settings: Settings,
+): Promise<PlanJob[]> {
+  const plans = files.map(asGitPath).filter(planMatcher(settings.plans));
+  return plans.length > 0
+    ? findJobs(plans, { ...scope, base: scope.base ?? (await preCommitBase(scope)) }, settings)
+    : [];
+}
+
+/** The first candidate that shares history with the head. A shallow clone may lack that, and a new repository has none. */
+async function preCommitBase({ runtime, checkout, store, head }: Scope): Promise<string | undefined> {
+  const from = runtime.env.PRE_COMMIT_FROM_REF;
+  const candidates = [
+    from && checkout.commitOf(from),
+    checkout.defaultBranchCommit(),
+    checkout.commitOf("HEAD"),
+  ];
+  for (const commit of await Promise.all(candidates))
+    if (commit && (await mergeBase(store, commit, head))) return commit;
+  return undefined;
 }

@@ -7,13 +7,16 @@ import { Git } from "../repo/git.ts";
 import { InputError, messageOf } from "../util/errors.ts";
 import { replaceFile } from "../util/replace-file.ts";
 import { decode } from "../util/text.ts";
+import type { Runtime } from "./runtime.ts";
 
 /** A missing file is created at once, so that a path which cannot be written costs no tokens. */
-export function openLedger(path: string): { load(): Ledger; save(ledger: Ledger): void } {
-  const isNew = !existsSync(path);
-  if (isNew) saveLedger(path, EMPTY_STATE);
-  const { queue } = isNew ? EMPTY_STATE : readLedger(path);
-  return { load: () => readLedger(path).ledger, save: (ledger) => saveLedger(path, { ledger, queue }) };
+export function openLedger(path: string) {
+  if (!existsSync(path)) saveLedger(path, EMPTY_STATE);
+  const { queue } = readLedger(path);
+  return {
+    load: () => readLedger(path).ledger,
+    save: (ledger: Ledger) => saveLedger(path, { ledger, queue }),
+  };
 }
 
 function readLedger(path: string): StoredState {
@@ -29,11 +32,13 @@ function saveLedger(path: string, stored: StoredState): void {
 }
 
 export async function dismiss(
-  written: string[],
-  { ledger: path, reason }: { ledger: string; reason: string },
+  typed: string[],
+  { ledger: file, reason }: { ledger: string; reason: string },
+  { fromCwd }: Runtime,
 ): Promise<void> {
+  const path = fromCwd(file);
   const { ledger, queue } = readLedger(path);
-  const ids = written.map((id) => id.toLowerCase());
+  const ids = typed.map((id) => id.toLowerCase());
   const known = knownIds(ledger);
   const unknown = ids.filter((id) => !known.has(id));
   if (unknown.length > 0)
@@ -41,7 +46,7 @@ export async function dismiss(
       `${path} has no finding ${unknown.join(", ")}. Take the id from a review with this ledger.`,
     );
   if (reason.trim() === "") throw new InputError("--reason is empty. Say why the finding does not matter.");
-  const by = (await new Git(".").ask(["config", "user.name"])) || "the command line";
+  const by = (await new Git(fromCwd(".")).ask(["config", "user.name"])) || "the command line";
   saveLedger(path, { ledger: addDismissal(ledger, { ids, by, reason }), queue });
 }
 

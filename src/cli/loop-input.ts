@@ -1,41 +1,39 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { inOrder } from "../loop/names.ts";
+import { inPhaseOrder } from "../loop/plan-stages.ts";
 import { readPlan } from "../plan/read.ts";
 import { unique } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
 import { isProse } from "../util/file-kinds.ts";
-import { fileOf, pathInside } from "./jobs.ts";
+import { findFile, pathInside } from "./jobs.ts";
 import type { Scope } from "./scope.ts";
 
 const LONGEST_PATH = 1000;
 
-export type LoopInput = { task: string } | { plans: Map<string, Buffer> };
-
 /** Plan files, or a folder of them, by the paths that they get on the branch. Anything else is a task. */
-export function loopInputOf(written: string[], scope: Scope, root: string): LoopInput {
-  const task = written.join(" ").trim();
+export function parseLoopInput(typed: string[], scope: Scope, root: string) {
+  const plans = new Map<string, Buffer>();
+  const task = typed.join(" ").trim();
   if (task === "")
     throw new InputError('Give a task in quotes, or a plan: plangate loop "Add tax" --coder CMD.');
-  const places = written.map((argument) =>
-    argument.length < LONGEST_PATH ? fileOf(argument, scope) : undefined,
+  const places = typed.map((argument) =>
+    argument.length < LONGEST_PATH ? findFile(argument, scope) : undefined,
   );
-  const missing = written.find((_, index) => !places[index]);
+  const missing = typed.find((_, index) => !places[index]);
   if (missing !== undefined) {
-    if (written.every((argument) => /^\S+$/.test(argument) && isProse(argument)))
+    if (typed.every((argument) => /^\S+$/.test(argument) && isProse(argument)))
       throw new InputError(`${missing} does not exist. Check the path, or give a task in words.`);
-    return { task };
+    return { task, plans };
   }
 
   const files = places.flatMap((place = "") =>
     statSync(place).isDirectory()
-      ? inOrder(
+      ? inPhaseOrder(
           readdirSync(place).filter((name) => /\.(?:md|markdown)$/i.test(name) && !/^readme\./i.test(name)),
         ).map((name) => join(place, name))
       : [place],
   );
   if (files.length === 0) throw new InputError(`${task} holds no plan. Name the plan files.`);
-  const plans = new Map<string, Buffer>();
   for (const file of unique(files)) {
     const bytes = readFileSync(file);
     const read = readPlan(bytes);

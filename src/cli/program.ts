@@ -1,77 +1,71 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
-import { PLACEHOLDER } from "../init/reference.ts";
+import { PLACEHOLDER } from "../init/uses.ts";
 import { DEFAULT_MINUTES, DEFAULT_ROUNDS } from "../loop/defaults.ts";
 import { InputError, messageOf } from "../util/errors.ts";
 import type { DoctorFlags } from "./doctor.ts";
 import { examplesFor } from "./examples.ts";
-import { collect, formatOption, numberIn, onChange, withSettings } from "./flags.ts";
+import { collect, formatOption, numberParser, withChangeOptions, withSettingOptions } from "./flags.ts";
 import type { InitFlags } from "./init.ts";
-import { findJobs } from "./jobs.ts";
+import { findJobs, jobsForPreCommit } from "./jobs.ts";
 import type { LoopFlags } from "./loop.ts";
-import { jobsForHook } from "./pre-commit.ts";
-import { type Flags, runCommand } from "./review.ts";
+import { type ReviewFlags, reviewAndPrint } from "./review.ts";
 import type { ReviseFlags } from "./revise.ts";
-import { say } from "./say.ts";
+import { log, type Runtime } from "./runtime.ts";
 import type { VerifyFlags } from "./verify.ts";
 
 const BAD_INPUT = 2;
 const MAX_MINUTES = 10_000;
 
 /** Returns the exit code. Each command but `check` and `review` is loaded on use, so that those start quickly. */
-export async function main(args: string[]): Promise<number> {
+export async function main(args: string[], runtime: Runtime): Promise<number> {
   let exitCode = 0;
   const program = new Command("plangate")
     .description("Checks an implementation plan against the repository, and the code against its plan.")
     .version(version)
     .exitOverride()
     .configureOutput({
-      outputError: (text) =>
-        say(
-          `${text
-            .replace(/^error: /, "")
-            .trim()
-            .replace(/\.$/, "")}. See plangate --help.`,
-        ),
+      writeOut: (text) => runtime.stdout.write(text),
+      writeErr: (text) => runtime.stderr.write(text),
+      getOutHelpWidth: () => runtime.stdout.columns,
+      getErrHelpWidth: () => runtime.stderr.columns,
+      outputError(text) {
+        const message = text.replace(/^error: /, "").trim();
+        log(runtime, `${message.replace(/\.$/, "")}. See plangate --help.`);
+      },
     });
 
-  const reviewing = (name: string, description: string, plans: string) =>
-    onChange(program.command(name))
+  const reviewCommand = (name: string, description: string, plans = "adds or edits") =>
+    withChangeOptions(program.command(name))
       .description(description)
       .argument("[plan...]", `plan files (default: those that the change ${plans})`)
       .option("--full", "with a ledger, review afresh")
       .option("--brief", "also print the brief: cited code, definitions and callers");
-  const onPlans = (useModels: boolean) => async (plans: string[], flags: Flags & { preCommit?: boolean }) => {
-    exitCode = await runCommand(flags, useModels, async (scope, { settings }) => ({
-      plans: await (flags.preCommit ? jobsForHook : findJobs)(plans, scope, settings),
+  const reviewPlans = (useModels: boolean) => async (plans: string[], flags: ReviewFlags) => {
+    exitCode = await reviewAndPrint(flags, runtime, useModels, async (scope, settings) => ({
+      plans: await (flags.preCommit ? jobsForPreCommit : findJobs)(plans, scope, settings),
     }));
   };
-  reviewing(
-    "check",
-    "Check the plan's files, lines, symbols and scripts. Never calls a model.",
-    "adds or edits",
-  )
+  reviewCommand("check", "Check the plan's files, lines, symbols and scripts. Never calls a model.")
     .option("--pre-commit", "of the files given, check the plans as their pull request would")
-    .action(onPlans(false));
-  reviewing("review", "Check the facts, then have a model attack the plan.", "adds or edits").action(
-    onPlans(true),
-  );
-  reviewing("verify", "Review the change against the plan that it implements.", "implements")
+    .action(reviewPlans(false));
+  reviewCommand("review", "Check the facts, then have a model attack the plan.").action(reviewPlans(true));
+  reviewCommand("verify", "Review the change against the plan that it implements.", "implements")
     .option("--steps <list>", "the steps that the change carries out, such as 1-3,5 (default: all)")
     .option("--test <command>", "run the tests first; if they fail, that blocks and no model is asked")
     .action(async (plans: string[], flags: VerifyFlags) => {
       const { findImplementations } = await import("./verify.ts");
-      exitCode = await runCommand(flags, true, (scope, { settings }) =>
+      exitCode = await reviewAndPrint(flags, runtime, true, (scope, settings) =>
         findImplementations(plans, flags, scope, settings),
       );
     });
 
-  onChange(program.command("revise"))
+  withChangeOptions(program.command("revise"))
     .description("Answer each finding, and print the revised plan as a diff.")
     .argument("<plan>", "the plan file")
     .option("--write", "apply the diff to the file")
     .action(async (plan: string, flags: ReviseFlags) => {
-      exitCode = await (await import("./revise.ts")).runRevise(plan, flags);
+      exitCode = await (await import("./revise.ts")).runRevise(plan, flags, runtime);
     });
 
   const loop = program
@@ -85,19 +79,19 @@ export async function main(args: string[]): Promise<number> {
     .option(
       "--rounds <n>",
       `reviews of each plan, and of its code (default: ${DEFAULT_ROUNDS})`,
-      numberIn((n) => Number.isInteger(n) && n > 0, "Give a whole number above 0."),
+      numberParser((n) => Number.isInteger(n) && n > 0, "Give a whole number above 0."),
     )
     .option(
       "--timeout <minutes>",
       `for each command (default: ${DEFAULT_MINUTES})`,
-      numberIn((n) => n > 0 && n <= MAX_MINUTES, `Give minutes above 0, at most ${MAX_MINUTES}.`),
+      numberParser((n) => n > 0 && n <= MAX_MINUTES, `Give minutes above 0, at most ${MAX_MINUTES}.`),
     )
     .option("--approve", "ask a person after the plan and before the end")
     .option("--resume", "carry on with the latest unfinished run, or with the branch given")
     .option("--repo <dir>", "a work tree", ".")
     .addOption(formatOption(["text", "json"]));
-  withSettings(loop).action(async (written: string[], flags: LoopFlags) => {
-    exitCode = await (await import("./loop.ts")).runLoop(written, flags);
+  withSettingOptions(loop).action(async (typed: string[], flags: LoopFlags) => {
+    exitCode = await (await import("./loop.ts")).runLoop(typed, flags, runtime);
   });
 
   program
@@ -107,7 +101,7 @@ export async function main(args: string[]): Promise<number> {
     .requiredOption("--ledger <file>", "the ledger that a review wrote")
     .requiredOption("--reason <text>", "why they do not matter")
     .action(async (ids: string[], flags: { ledger: string; reason: string }) =>
-      (await import("./ledger-file.ts")).dismiss(ids, flags),
+      (await import("./ledger-file.ts")).dismiss(ids, flags, runtime),
     );
 
   program
@@ -128,7 +122,7 @@ export async function main(args: string[]): Promise<number> {
     .option("--forks", "also write the follow-up workflow for forks and Dependabot")
     .option("--agent", "write a plan-reviewer agent definition in place of the workflow")
     .option("--force", "replace a file that differs")
-    .action(async (flags: InitFlags) => (await import("./init.ts")).runInit(flags));
+    .action(async (flags: InitFlags) => (await import("./init.ts")).runInit(flags, runtime));
 
   const doctor = program
     .command("doctor")
@@ -136,8 +130,8 @@ export async function main(args: string[]): Promise<number> {
     .option("--repo <dir>", "a work tree or a bare repository", ".")
     .option("--offline", "send no request to a model")
     .addOption(formatOption(["text", "json"]));
-  withSettings(doctor).action(async (flags: DoctorFlags) => {
-    exitCode = (await (await import("./doctor.ts")).runDoctor(flags)) ? 0 : BAD_INPUT;
+  withSettingOptions(doctor).action(async (flags: DoctorFlags) => {
+    exitCode = await (await import("./doctor.ts")).runDoctor(flags, runtime);
   });
 
   for (const command of [program, ...program.commands])
@@ -148,7 +142,7 @@ export async function main(args: string[]): Promise<number> {
     return exitCode;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_INPUT;
-    say(error instanceof InputError ? error.message : `unexpected error: ${messageOf(error)}`);
+    log(runtime, error instanceof InputError ? error.message : `unexpected error: ${messageOf(error)}`);
     return BAD_INPUT;
   }
 }

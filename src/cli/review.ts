@@ -1,20 +1,21 @@
+import type { Settings } from "../config/schema.ts";
 import { type Jobs, runJobs } from "../pipeline.ts";
 import { forLog } from "../report/escape.ts";
 import { renderJson } from "../report/json.ts";
 import { renderMarkdown } from "../report/markdown.ts";
+import type { Paint } from "../report/paint.ts";
 import { renderSarif } from "../report/sarif.ts";
 import { renderText } from "../report/terminal.ts";
-import type { ReviewOptions } from "../review/options.ts";
-import { requestForAll } from "../review/options.ts";
+import { type ReviewOptions, requestForAll } from "../review/options.ts";
 import { gateOf } from "../verdict/decide.ts";
 import type { Result } from "../verdict/schema.ts";
 import type { Format } from "./flags.ts";
-import { optionsFor, type SettingFlags } from "./options.ts";
-import { paint, say } from "./say.ts";
+import { reviewOptionsFor, type SettingFlags } from "./options.ts";
+import { log, paintOf, type Runtime } from "./runtime.ts";
 import { openScope, type Scope } from "./scope.ts";
 
-const RENDERERS: Record<Format, (result: Result) => string> = {
-  text: (result) => renderText(result, paint),
+export const RENDERERS: Record<Format, (result: Result, paint: Paint) => string> = {
+  text: renderText,
   json: renderJson,
   sarif: renderSarif,
   markdown: (result) => forLog(renderMarkdown(result)),
@@ -23,39 +24,47 @@ export const EXIT_CODES = { open: 0, closed: 1, incomplete: 2, waiting: 2 };
 const FACTS_ONLY =
   "no model is named and no key is set, so only the facts are checked. Set ANTHROPIC_API_KEY or OPENAI_API_KEY for a full review.";
 
-export interface Flags extends SettingFlags {
+export interface ReviewFlags extends SettingFlags {
   base?: string;
   head?: string;
   format: Format;
   brief?: boolean;
   ledger?: string;
   full?: boolean;
+  preCommit?: boolean;
 }
 
-export type Found = Jobs & Pick<ReviewOptions, "tests"> & Pick<Result, "notices">;
+export type FoundJobs = Jobs & Pick<ReviewOptions, "tests"> & Pick<Result, "notices">;
+
+export async function prepareReview(flags: ReviewFlags, runtime: Runtime, useModels: boolean) {
+  const ledgerFile =
+    flags.ledger === undefined
+      ? undefined
+      : (await import("./ledger-file.ts")).openLedger(runtime.fromCwd(flags.ledger));
+  const scope = await openScope(flags, runtime);
+  return { ledgerFile, scope, options: await reviewOptionsFor(scope, flags, useModels) };
+}
 
 /** What `check`, `review` and `verify` share. They differ in the jobs that they find. */
-export async function runCommand(
-  flags: Flags,
+export async function reviewAndPrint(
+  flags: ReviewFlags,
+  runtime: Runtime,
   useModels: boolean,
-  find: (scope: Scope, options: ReviewOptions) => Promise<Found>,
+  find: (scope: Scope, settings: Settings) => Promise<FoundJobs>,
 ): Promise<number> {
-  const file =
-    flags.ledger === undefined ? undefined : (await import("./ledger-file.ts")).openLedger(flags.ledger);
-  const scope = await openScope(flags);
-  const options = await optionsFor(scope, flags, useModels);
-  const { tests, notices, ...jobs } = await find(scope, options);
-  if (useModels && !options.teamFor) say(FACTS_ONLY);
+  const { ledgerFile, scope, options } = await prepareReview(flags, runtime, useModels);
+  const { tests, notices, ...jobs } = await find(scope, options.settings);
+  if (useModels && !options.teamFor) log(runtime, FACTS_ONLY);
 
   const { result, ledger } = await runJobs(jobs, {
     ...options,
     tests,
-    // A command line is a person's request, so the cap on rounds does not hold it.
+    // A person asked for this review, so the cap on automatic rounds does not apply.
     requests: requestForAll(flags.full),
-    ledger: file?.load(),
+    ledger: ledgerFile?.load(),
     withBrief: flags.brief,
   });
-  process.stdout.write(RENDERERS[flags.format]({ ...result, notices }));
-  if (ledger) file?.save(ledger);
+  runtime.stdout.write(RENDERERS[flags.format]({ ...result, notices }, paintOf(runtime)));
+  if (ledger) ledgerFile?.save(ledger);
   return EXIT_CODES[gateOf(result, options.settings["fail-on"])];
 }

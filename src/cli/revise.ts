@@ -1,36 +1,31 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { type Revised, reviewOnRequest, revise } from "../jobs/revision.ts";
 import { forLog } from "../report/escape.ts";
-import { renderJson } from "../report/json.ts";
 import { renderRevisionMarkdown, renderRevisionText } from "../report/revision.ts";
-import { renderSarif } from "../report/sarif.ts";
 import { InputError, messageOf } from "../util/errors.ts";
 import { replaceFile } from "../util/replace-file.ts";
 import { gateOf, resultOf } from "../verdict/decide.ts";
-import { fileOf, findJobs } from "./jobs.ts";
-import { openLedger } from "./ledger-file.ts";
-import { optionsFor } from "./options.ts";
-import { EXIT_CODES, type Flags } from "./review.ts";
-import { paint, say } from "./say.ts";
-import { openScope } from "./scope.ts";
+import { findFile, findJobs } from "./jobs.ts";
+import { EXIT_CODES, prepareReview, RENDERERS, type ReviewFlags } from "./review.ts";
+import { log, paintOf, type Runtime } from "./runtime.ts";
 
-export interface ReviseFlags extends Flags {
+export interface ReviseFlags extends ReviewFlags {
   write?: boolean;
 }
 
-export async function runRevise(argument: string, flags: ReviseFlags): Promise<number> {
-  const ledgerFile = flags.ledger === undefined ? undefined : openLedger(flags.ledger);
-  const scope = await openScope(flags);
-  const options = { ...(await optionsFor(scope, flags, true)), ledger: ledgerFile?.load() };
+export async function runRevise(argument: string, flags: ReviseFlags, runtime: Runtime): Promise<number> {
+  const { ledgerFile, scope, options } = await prepareReview(flags, runtime, true);
+  options.ledger = ledgerFile?.load();
   const [found] = await findJobs([argument], scope, options.settings);
-  const onDisk = flags.head === undefined ? fileOf(argument, scope) : undefined;
+  const onDisk = flags.head === undefined ? findFile(argument, scope) : undefined;
   const file = onDisk && statSync(onDisk).isFile() ? realpathSync(onDisk) : undefined;
   if (!found || (flags.write && !file))
     throw new InputError("--write needs a plan that is a file on disk. Leave out --head.");
   // Git may have changed the line ends of its own copy.
   const job = file ? { ...found, source: { bytes: readFileSync(file) } } : found;
   if (!options.teamFor)
-    say(
+    log(
+      runtime,
       "no model is named and no key is set, so only moved paths and drifted lines are corrected. Set ANTHROPIC_API_KEY or OPENAI_API_KEY to have every finding answered.",
     );
 
@@ -38,17 +33,18 @@ export async function runRevise(argument: string, flags: ReviseFlags): Promise<n
   const revised = await revise(job, first, options);
   const { revision, review } = revised;
   const result = { ...resultOf([review]), revision };
-  const formats = {
+  const paint = paintOf(runtime);
+  const renderers = {
+    ...RENDERERS,
     text: () => renderRevisionText(result, revision, review, paint),
-    sarif: () => renderSarif(result),
-    json: () => renderJson(result),
     markdown: () => forLog(`${renderRevisionMarkdown(revision, review, Number.POSITIVE_INFINITY)}\n`),
   };
-  // Printed first, so that a file which cannot be written costs no work.
-  process.stdout.write(formats[flags.format]());
+  // Printed first, so that the diff is not lost if the write fails.
+  runtime.stdout.write(renderers[flags.format](result, paint));
   if (revision.patch && flags.write && file) overwrite(file, revised);
   if (revision.patch)
-    say(
+    log(
+      runtime,
       flags.write ? `wrote ${job.path}.` : "the plan is unchanged on disk. Give --write to apply the diff.",
     );
   const { ledger } = flags.write || !revision.patch ? revised : first;

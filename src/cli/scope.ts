@@ -1,17 +1,25 @@
 import { Checkout } from "../repo/checkout.ts";
 import { Store } from "../repo/store.ts";
+import type { Tree } from "../repo/tree.ts";
 import { InputError } from "../util/errors.ts";
+import type { Runtime } from "./runtime.ts";
 
-/** The repository and the commits that a command is about. */
+/** The repository and the commits that a command works on. */
 export interface Scope {
+  runtime: Runtime;
   checkout: Checkout;
   store: Store;
   base: string | undefined;
   head: string;
+  /** Where the config is read. As in a pull request, a change cannot rewrite the rules that judge it. */
+  configTree: Tree;
 }
 
-export async function openScope(flags: { repo: string; base?: string; head?: string }): Promise<Scope> {
-  const checkout = await Checkout.open(flags.repo);
+export async function openScope(
+  flags: { repo: string; base?: string; head?: string },
+  runtime: Runtime,
+): Promise<Scope> {
+  const checkout = await Checkout.open(runtime.fromCwd(flags.repo));
   const commitOf = async (flag: string, revision: string | undefined) => {
     if (revision === undefined) return undefined;
     const commit = await checkout.commitOf(revision);
@@ -20,17 +28,13 @@ export async function openScope(flags: { repo: string; base?: string; head?: str
       `${flag} "${revision}" is not a commit of this repository. Check the name, or fetch it first.`,
     );
   };
-  const [store, base, head] = await Promise.all([
+  const [store, base, named] = await Promise.all([
     Store.create(checkout),
     commitOf("--base", flags.base),
     commitOf("--head", flags.head ?? (checkout.workTree ? undefined : "HEAD")),
-    // Asked for now, it shares their process.
+    // Needed later. Asked for here, it shares one git process with the two above.
     checkout.commitOf("HEAD"),
   ]);
-  return { checkout, store, base, head: head ?? (await checkout.snapshot(store)) };
-}
-
-/** As in a pull request, a change cannot rewrite the rules that it is judged by. */
-export function rulesTree({ store, base, head }: Scope) {
-  return store.tree(base ?? head);
+  const head = named ?? (await checkout.snapshot(store));
+  return { runtime, checkout, store, base, head, configTree: store.tree(base ?? head) };
 }

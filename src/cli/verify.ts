@@ -2,15 +2,15 @@ import type { Change } from "../change/change.ts";
 import type { ImplementationJob, Stated } from "../change/implementation/job.ts";
 import { implementedPlans, jobOf, namedImplementation } from "../change/implementation/links.ts";
 import type { Settings } from "../config/schema.ts";
-import { runTests } from "../loop/tests.ts";
+import { runTests } from "../loop/shell.ts";
 import { unique } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
 import { asGitPath, changeIn, jobForArgument } from "./jobs.ts";
-import type { Flags, Found } from "./review.ts";
-import { say } from "./say.ts";
+import type { FoundJobs, ReviewFlags } from "./review.ts";
+import { log } from "./runtime.ts";
 import type { Scope } from "./scope.ts";
 
-export interface VerifyFlags extends Flags {
+export interface VerifyFlags extends ReviewFlags {
   steps?: string;
   test?: string;
 }
@@ -20,7 +20,7 @@ export async function findImplementations(
   flags: VerifyFlags,
   scope: Scope,
   settings: Settings,
-): Promise<Found> {
+): Promise<FoundJobs> {
   if (flags.steps !== undefined && plans.length !== 1)
     throw new InputError("--steps needs one plan. Name it: plangate verify PLAN --steps 1-3.");
   const folder = flags.test === undefined ? undefined : await folderToTest(flags.test, scope);
@@ -37,22 +37,17 @@ export async function findImplementations(
           ),
           notices: [],
         };
-  const all = [
-    ...notices,
-    ...(implementations.length === 0
-      ? [
-          `No plan is named, and none is linked to this change, so nothing was verified${folder ? " or tested" : ""}.`,
-        ]
-      : []),
-    ...(change.files.length === 0
-      ? ["The change is empty. Give --base the commit at which the work began."]
-      : []),
-  ];
-  // After the snapshot, so that what the tests write is no part of the change.
+  if (implementations.length === 0)
+    notices.push(
+      `No plan is named, and none is linked to this change, so nothing was verified${folder ? " or tested" : ""}.`,
+    );
+  if (change.files.length === 0)
+    notices.push("The change is empty. Give --base the commit at which the work began.");
+  // The working tree is already snapshotted, so files that the tests write are not reviewed.
   const command = implementations.length > 0 ? flags.test : undefined;
-  if (command) say(`running the tests: ${command}`);
+  if (command) log(scope.runtime, `running the tests: ${command}`);
   const tests = command && folder ? await runTests(command, { folder }) : undefined;
-  return { implementations, tests, notices: all.length > 0 ? all : undefined };
+  return { implementations, tests, notices: notices.length > 0 ? notices : undefined };
 }
 
 async function jobFor(
@@ -71,10 +66,17 @@ async function jobFor(
   });
   if ("planToVerify" in found) return found;
   const { path, source } = found;
-  const loose = jobOf(change, path, { latest: "bytes" in source ? { path, ...source } : undefined }, stated);
+  const fromFile = jobOf(
+    change,
+    path,
+    { latest: "bytes" in source ? { path, ...source } : undefined },
+    stated,
+  );
   return (
     (await named(path)) ??
-    ("bytes" in source ? loose : { ...loose, planToVerify: { refusal: `the plan ${source.unreadable}` } })
+    ("bytes" in source
+      ? fromFile
+      : { ...fromFile, planToVerify: { refusal: `the plan ${source.unreadable}` } })
   );
 }
 

@@ -3,10 +3,10 @@ import type { Model, ToolSpec } from "../models/model.ts";
 import { DEFAULT_MODELS } from "../models/providers.ts";
 import { describeAttribution } from "../report/wording.ts";
 import { attributionOf, type Reviewer, type Team, type TeamFactory } from "../review/team.ts";
-import { unique } from "../util/collections.ts";
+import type { Clock } from "../util/clock.ts";
 import { messageOf } from "../util/errors.ts";
 import { clip } from "../util/text.ts";
-import type { Check } from "./check.ts";
+import type { Check } from "./checks.ts";
 
 const SECONDS_TO_ANSWER = 60;
 const SUBMIT: ToolSpec = {
@@ -29,7 +29,8 @@ export async function checkModels(
   teamFor: TeamFactory | undefined,
   authors: string[],
   keys: Keys,
-  isOffline: boolean,
+  clock: Clock,
+  isOffline = false,
 ): Promise<Check[]> {
   if (!teamFor) {
     const message = "none is named and no key is set here, so only the facts are checked";
@@ -37,19 +38,19 @@ export async function checkModels(
   }
   const team = teamFor(authors);
   const reviewers = reviewersOf(team);
-  // A plan that the first choice's own family wrote may go to another.
+  // Other models may review a plan that the lead's own family wrote.
   const { family } = team.lead.model;
-  const standIns = reviewersOf(teamFor(authors.length > 0 || !family ? authors : [family])).filter(
+  const alternates = reviewersOf(teamFor(authors.length > 0 || !family ? authors : [family])).filter(
     ({ model }) => !reviewers.some((reviewer) => reviewer.model.label === model.label),
   );
-  const models = new Map([...reviewers, ...standIns].map(({ model }) => [model.label, model]));
+  const models = new Map([...reviewers, ...alternates].map(({ model }) => [model.label, model]));
   const details = [
     ...describe(reviewers),
-    ...describe(standIns).map((voice) => `${voice}, for a plan that ${family} wrote`),
+    ...describe(alternates).map((line) => `${line}, for a plan that ${family} wrote`),
     ...team.familyNotes,
     ...team.definitionNotes,
   ];
-  const tried = await Promise.all([...models.values()].map((model) => tryModel(model, isOffline)));
+  const tried = await Promise.all([...models.values()].map((model) => tryModel(model, clock, isOffline)));
   return [
     { topic: "models", state: "ok", message: [...models.keys()].join(", "), details },
     ...tried,
@@ -58,38 +59,33 @@ export async function checkModels(
 }
 
 /** A real request, since only that shows a retired name, an empty balance or a server without tools. */
-async function tryModel(model: Model, isOffline: boolean): Promise<Check> {
+async function tryModel(model: Model, clock: Clock, isOffline: boolean): Promise<Check> {
   const check = (state: Check["state"], says: string): Check => ({
     topic: "key",
     state,
     message: `${model.label} ${says}`,
   });
   if (model.label.startsWith("command/")) return check("warning", "is a command, and was not run");
-  const signal = AbortSignal.timeout(SECONDS_TO_ANSWER * 1000);
+  const signal = clock.timeout(SECONDS_TO_ANSWER * 1000);
   try {
     const send = await model.start("This is a test of the connection.", [SUBMIT], undefined);
     if (isOffline) return check("warning", "was not tried");
     const { calls, failure } = await send({ results: [], text: `Call ${SUBMIT.name} now.` }, signal);
-    return calls.length > 0
-      ? check("ok", "answers")
-      : check(
-          "warning",
-          `answers, but called no tool, which a review needs${failure ? ` (${failure})` : ""}`,
-        );
+    if (calls.length > 0) return check("ok", "answers");
+    const cause = failure ? ` (${failure})` : "";
+    return check("warning", `answers, but called no tool, which a review needs${cause}`);
   } catch (error) {
-    return check(
-      "problem",
-      `fails: ${signal.aborted ? `no answer in ${SECONDS_TO_ANSWER} seconds` : clip(messageOf(error), 500)}`,
-    );
+    const cause = signal.aborted ? `no answer in ${SECONDS_TO_ANSWER} seconds` : clip(messageOf(error), 500);
+    return check("problem", `fails: ${cause}`);
   }
 }
 
 function unusedKeys(keys: Keys, labels: string[]): Check[] {
-  const providers = unique(labels.map((label) => label.split("/")[0])).filter(
-    (provider) => provider !== "command",
-  );
+  const used = labels
+    .filter((label) => !label.startsWith("command/"))
+    .map((label) => keyNameOf(label.split("/")[0]));
   return DEFAULT_MODELS.map(({ provider }) => provider)
-    .filter((vendor) => keys[vendor] && !providers.some((provider) => keyNameOf(provider) === vendor))
+    .filter((vendor) => keys[vendor] && !used.includes(vendor))
     .map((vendor) => ({
       topic: "key",
       state: "warning",

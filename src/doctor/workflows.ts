@@ -3,14 +3,20 @@ import { configIn } from "../config/file.ts";
 import { planMatcher } from "../config/globs.ts";
 import { configInputsOf, INPUT_KEYS, settingsFrom } from "../config/inputs.ts";
 import type { Settings } from "../config/schema.ts";
-import { isReference, PLACEHOLDER, REPLACE_PLACEHOLDER } from "../init/reference.ts";
-import { actionsIn, MAIN_WORKFLOW, namesPlangate, type PlacedStep, plangateStepIn } from "../init/step.ts";
+import {
+  actionsIn,
+  MAIN_WORKFLOW,
+  namesPlangate,
+  plangateStepIn,
+  type StepInWorkflow,
+} from "../init/step.ts";
+import { isValidUses, PLACEHOLDER, REPLACE_PLACEHOLDER } from "../init/uses.ts";
 import { keyInputOf, keyVariableOf } from "../models/keys.ts";
 import type { Tree } from "../repo/tree.ts";
 import { didYouMean, meantAmong } from "../util/did-you-mean.ts";
 import { InputError, messageOf } from "../util/errors.ts";
 import { count } from "../util/text.ts";
-import type { Check } from "./check.ts";
+import type { Check } from "./checks.ts";
 
 export const INPUTS = [
   ...INPUT_KEYS,
@@ -24,7 +30,7 @@ export const INPUTS = [
 const EVENTS = ["pull_request", "pull_request_target", "workflow_run", "workflow_call"];
 const WORKFLOW = /^\.github\/workflows\/[^/]+\.ya?ml$/;
 
-/** Each use of the Action, with what its inputs make of the config. Its secrets cannot be seen from here. */
+/** Checks each step that uses the Action, with its inputs applied to the config. Secrets cannot be checked. */
 export async function checkWorkflows(tree: Tree): Promise<Check[]> {
   const checks: Check[] = [];
   for (const path of (await tree.paths()).filter((other) => WORKFLOW.test(other))) {
@@ -45,7 +51,7 @@ export async function checkWorkflows(tree: Tree): Promise<Check[]> {
     : [{ topic: "workflow", state: "warning", message: "none runs plangate. To add one: plangate init" }];
 }
 
-async function checkStep(path: string, step: PlacedStep | undefined, tree: Tree): Promise<Check> {
+async function checkStep(path: string, step: StepInWorkflow | undefined, tree: Tree): Promise<Check> {
   if (!step)
     throw new InputError(
       "It is not a valid workflow with a step of plangate's. Compare it with the one that plangate init writes.",
@@ -59,8 +65,8 @@ async function checkStep(path: string, step: PlacedStep | undefined, tree: Tree)
   if (!config && configPath !== DEFAULT_CONFIG_PATH)
     throw new InputError(`Its config ${configPath} is not there.`);
   const settings = await settingsFrom(config, inputs);
-  const faults = faultsOf(step, settings);
-  if (faults.length > 0) throw new InputError(faults.join(" "));
+  const problems = problemsOf(step, settings);
+  if (problems.length > 0) throw new InputError(problems.join(" "));
   const plans = (await tree.paths()).filter(planMatcher(settings.plans));
   const keys = Object.keys(step.with ?? {}).filter((key) => key.endsWith("-api-key"));
   const models = settings.model.map(({ provider, name }) => `${provider}/${name}`).join(", ");
@@ -75,8 +81,8 @@ async function checkStep(path: string, step: PlacedStep | undefined, tree: Tree)
   };
 }
 
-function faultsOf(
-  { uses, with: inputs = {}, events, permissions, variables }: PlacedStep,
+function problemsOf(
+  { uses, with: inputs = {}, events, permissions, variables }: StepInWorkflow,
   settings: Settings,
 ): string[] {
   // GitHub reads an input's name in any letter case, and only warns of one that it does not know.
@@ -85,18 +91,18 @@ function faultsOf(
     .filter(({ provider }) => provider !== "compatible")
     .map(({ provider }) => provider)
     .find((vendor) => !given.includes(keyInputOf(vendor)) && !variables.includes(keyVariableOf(vendor)));
-  const lacking =
+  const missing =
     permissions && !given.includes("github-token")
       ? ["pull-requests", "statuses"].filter((name) => permissions[name] !== "write")
       : [];
   return [
     uses === PLACEHOLDER && REPLACE_PLACEHOLDER,
-    !isReference(uses) && `"uses: ${uses}" must be OWNER/REPOSITORY@REF.`,
+    !isValidUses(uses) && `"uses: ${uses}" must be OWNER/REPOSITORY@REF.`,
     ...given
       .filter((name) => !INPUTS.includes(name))
       .map((name) => `There is no input "${name}". ${didYouMean(meantAmong(name, INPUTS))}`.trim()),
     keyless && `A model of ${keyless} is named, but the input ${keyInputOf(keyless)} is not given.`,
-    ...lacking.map((name) => `Its permissions lack "${name}: write".`),
+    ...missing.map((name) => `Its permissions lack "${name}: write".`),
     !events.some((event) => EVENTS.includes(event)) && "It does not run on pull_request.",
-  ].filter((fault) => typeof fault === "string");
+  ].filter((problem) => typeof problem === "string");
 }

@@ -1,64 +1,66 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
-import { areDefaultPlans, DEFAULT_PLANS, planMatcher } from "../config/globs.ts";
+import { existsSync, lstatSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { areDefaultPlans, planMatcher } from "../config/globs.ts";
+import { DEFAULT_DEFINITION } from "../config/reviewers.ts";
 import type { Settings } from "../config/schema.ts";
 import { type Keys, keyInputOf, keyVariableOf } from "../models/keys.ts";
 import { DEFAULT_MODELS } from "../models/providers.ts";
 import { unique } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
 import { count, decode } from "../util/text.ts";
-import { findLayout } from "./layouts.ts";
-import { isReference, PLACEHOLDER, REPLACE_PLACEHOLDER } from "./reference.ts";
-import { MAIN_WORKFLOW, plangateStepIn, type Step } from "./step.ts";
+import { findExtraPlanGlobs } from "./layouts.ts";
+import definition from "./plan-reviewer.md";
+import { MAIN_WORKFLOW, plangateStepIn } from "./step.ts";
+import { isValidUses, PLACEHOLDER, REPLACE_PLACEHOLDER } from "./uses.ts";
 import { expression, forkWorkflow, forkWorkflowFor, mainWorkflow } from "./workflows.ts";
-import { writeAll } from "./write.ts";
 
 const FORKS = ".github/workflows/plangate-forks.yml";
 
-export interface Setup {
+export interface InitOptions {
   root: string;
   paths: string[];
-  /** The repository's config, under the flags. */
+  /** The repository's config, overridden by the flags. */
   settings: Settings;
   factsOnly: boolean;
-  /** The user's own, which choose the default vendor. They are never written. */
+  /** These only choose the default vendor, and are never written. */
   keys: Keys;
   uses: string;
-  forks: boolean;
-  force: boolean;
+  forks?: boolean;
+  force?: boolean;
 }
 
 /** Writes the workflows, and returns what to tell the user. */
-export function init(setup: Setup): string[] {
-  const { paths, settings, forks } = setup;
-  const main = join(setup.root, MAIN_WORKFLOW);
+export function init(options: InitOptions): string[] {
+  const { paths, settings, forks } = options;
+  const main = join(options.root, MAIN_WORKFLOW);
   const existing = statSync(main, { throwIfNoEntry: false })?.isFile() ? decode(readFileSync(main)) : "";
   const kept = plangateStepIn(existing)?.uses ?? "";
-  const uses = setup.uses === PLACEHOLDER && isReference(kept) ? kept : setup.uses;
-  const followUp = forks && !setup.force && forkWorkflowFor(existing);
+  const uses = options.uses === PLACEHOLDER && isValidUses(kept) ? kept : options.uses;
+  const followUp = forks && !options.force && forkWorkflowFor(existing);
   if (followUp)
     return [
-      ...writeAll({ [FORKS]: followUp }, setup),
+      ...writeAll({ [FORKS]: followUp }, options),
       `It takes its settings from ${MAIN_WORKFLOW}, which is unchanged.`,
     ];
 
   const hasOwnPlans = !areDefaultPlans(settings.plans);
-  const layout = hasOwnPlans
-    ? { amount: paths.filter(planMatcher(settings.plans)).length }
-    : findLayout(paths);
-  const models = modelInputs(setup);
-  const step: Step = {
+  const extra = hasOwnPlans ? [] : findExtraPlanGlobs(paths);
+  // The default stays, so that a plan put under plans/ later is not passed unreviewed.
+  const globs = [...extra, ...settings.plans];
+  const models = modelInputs(options);
+  const step = {
     uses,
-    with: { ...models.inputs, ...(layout.globs && { plans: `${layout.globs.join("\n")}\n` }) },
+    with: { ...models.inputs, ...(extra.length > 0 && { plans: `${globs.join("\n")}\n` }) },
   };
   const written = writeAll(
     { [MAIN_WORKFLOW]: mainWorkflow(step), ...(forks && { [FORKS]: forkWorkflow(step) }) },
-    setup,
+    options,
   );
 
+  const amount = paths.filter(planMatcher(globs)).length;
   const where = hasOwnPlans
     ? "where the config says"
-    : `in ${layout.globs ? `${layout.globs.filter((glob) => !DEFAULT_PLANS.includes(glob)).join(", ")} and ` : ""}folders named plans/`;
+    : `in ${extra.length > 0 ? `${extra.join(", ")} and ` : ""}folders named plans/`;
   const todo = [
     ...(uses === PLACEHOLDER ? [REPLACE_PLACEHOLDER] : []),
     ...models.secrets.map(
@@ -70,15 +72,15 @@ export function init(setup: Setup): string[] {
   ];
   return [
     ...written,
-    ...(uses === setup.uses
+    ...(uses === options.uses
       ? []
       : [`Action: ${uses}, as the workflow had it. To name another, give --uses.`]),
-    `Plans: ${layout.amount > 0 ? count(layout.amount, "file") : "none yet"}, ${where}.`,
+    `Plans: ${amount > 0 ? count(amount, "file") : "none yet"}, ${where}.`,
     `Model: ${models.labels.join(", ") || "none, so only the facts are checked"}.`,
     "",
     "Next:",
     ...todo.map((text, index) => `${index + 1}. ${text}`),
-    ...(forks || existsSync(join(setup.root, FORKS))
+    ...(forks || existsSync(join(options.root, FORKS))
       ? []
       : [
           "",
@@ -88,7 +90,7 @@ export function init(setup: Setup): string[] {
 }
 
 /** The model is named, so that a missing secret closes the gate rather than passing a plan on its facts. */
-function modelInputs({ settings, factsOnly, keys }: Setup) {
+function modelInputs({ settings, factsOnly, keys }: InitOptions) {
   const inRoles = Object.values(settings.roles).flat();
   const isDefault = settings.model.length === 0 && !settings.roles.critic?.length;
   const byKey = DEFAULT_MODELS.find(({ provider }) => keys[provider]) ?? DEFAULT_MODELS[0];
@@ -109,4 +111,45 @@ function modelInputs({ settings, factsOnly, keys }: Setup) {
     all.filter(({ provider }) => provider !== "compatible").map(({ provider }) => keyVariableOf(provider)),
   );
   return { inputs, secrets, labels: labelsOf(all) };
+}
+
+const FOR_CLAUDE = ".claude/agents/plan-reviewer.md";
+
+/** Like `init`, for the agent definition. */
+export function initAgent(options: InitOptions): string[] {
+  const usesClaude = [".claude", "CLAUDE.md"].some((name) => existsSync(join(options.root, name)));
+  const files = { [DEFAULT_DEFINITION]: definition, ...(usesClaude && { [FOR_CLAUDE]: definition }) };
+  return [
+    ...writeAll(files, options),
+    "",
+    "Next:",
+    "1. Put plangate on the agent's PATH.",
+    `2. If your agent does not read ${usesClaude ? "those folders" : `that folder (Claude Code reads ${FOR_CLAUDE})`}, copy the file to its own, or add this to AGENTS.md:`,
+    `   After writing or revising a plan, follow ${DEFAULT_DEFINITION}.`,
+  ];
+}
+
+/** All or nothing: no file is written if one would overwrite a file that differs. */
+function writeAll(files: Record<string, string>, { root, force }: InitOptions): string[] {
+  const targets = Object.entries(files).map(([path, text]) => {
+    const file = join(root, path);
+    const stats = lstatSync(file, { throwIfNoEntry: false });
+    if (stats && !stats.isFile()) throw new InputError(`${path} is a link or a folder. Move it away first.`);
+    const old = stats && decode(readFileSync(file));
+    // Filling in the placeholder loses nothing.
+    const isReplaceable =
+      old === undefined || old === text || old === text.replace(/(?<=- uses: )(?!actions\/)\S+/, PLACEHOLDER);
+    return { path, text, file, isSame: old === text, conflicts: !isReplaceable && !force };
+  });
+  const conflict = targets.find(({ conflicts }) => conflicts);
+  if (conflict)
+    throw new InputError(
+      `${conflict.path} exists and differs, so nothing was written. Give --force to replace it.`,
+    );
+  return targets.map(({ path, text, file, isSame }) => {
+    if (isSame) return `${path} is up to date.`;
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text);
+    return `Wrote ${path}.`;
+  });
 }

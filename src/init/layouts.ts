@@ -15,13 +15,8 @@ const NAMES = ["PLAN.md", "*.plan.md", "*-plan.md", "*_plan.md"];
 const FOLDER = /(?:^|\/)(?:plan|planning|implementation-plans|exec-plans\/active)$/i;
 const NOT_CURRENT = /(?:^|\/)(?:archived?|completed|done|templates?)\/|template|readme/i;
 
-export interface PlanLayout {
-  /** Absent if the default finds them all. */
-  globs?: string[];
-  amount: number;
-}
-
-export function findLayout(paths: string[]): PlanLayout {
+/** Globs for the plans that the default does not find. */
+export function findExtraPlanGlobs(paths: string[]): string[] {
   const isDefault = planMatcher(DEFAULT_PLANS);
   const documents = paths.filter((path) => isProse(path) && !isDefault(path) && !NOT_CURRENT.test(path));
   const layouts = LAYOUTS.filter((glob) => documents.some(planMatcher([glob])));
@@ -37,8 +32,5 @@ export function findLayout(paths: string[]): PlanLayout {
         : names.find(({ matches }) => matches(posix.basename(path)))?.glob;
       return name ? [posix.join(folder, name)] : [];
     });
-  const extra = unique([...layouts, ...inFolders]);
-  // The default stays, so that a plan put under plans/ later is not passed unreviewed.
-  const globs = extra.length > 0 ? [...extra, ...DEFAULT_PLANS] : undefined;
-  return { globs, amount: paths.filter(planMatcher(globs ?? DEFAULT_PLANS)).length };
+  return unique([...layouts, ...inFolders]);
 }

@@ -9,10 +9,10 @@ export interface Step {
 }
 
 /** A step, with what its job and its workflow give it. */
-export interface PlacedStep extends Step {
+export interface StepInWorkflow extends Step {
   workflow: string | undefined;
   events: string[];
-  /** Absent where they are not listed one by one. */
+  /** Absent unless they are listed one by one. */
   permissions: Record<string, unknown> | undefined;
   variables: string[];
 }
@@ -34,7 +34,7 @@ const workflowSchema = z.object({
 });
 
 /** The steps that use an action; none if the workflow is not valid. */
-export function actionsIn(text: string): PlacedStep[] {
+export function actionsIn(text: string): StepInWorkflow[] {
   const document = parseDocument(text);
   const workflow = document.errors.length === 0 ? workflowSchema.safeParse(document.toJS()).data : undefined;
   if (!workflow) return [];
@@ -57,8 +57,8 @@ export function actionsIn(text: string): PlacedStep[] {
 
 export const namesPlangate = ({ uses }: Step) => /plangate/i.test(uses);
 
-/** In a workflow of plangate's own. A copy may have any name, and is then the one action that is not GitHub's. */
-export function plangateStepIn(text: string): PlacedStep | undefined {
+/** For a workflow that init wrote. A copy of plangate may have any name: it is then the only action that is not GitHub's. */
+export function plangateStepIn(text: string): StepInWorkflow | undefined {
   const steps = actionsIn(text);
   const named = steps.filter(namesPlangate);
   const [step, other] =

@@ -9,7 +9,7 @@ const PERMISSIONS = `permissions:
 
 export const expression = (text: string) => `\${{ ${text} }}`;
 
-/** Neither workflow runs anything of the pull request's. */
+/** Neither workflow runs the pull request's code. */
 function steps(step: Step): string {
   const list = [
     { uses: "actions/checkout@v7", with: { "persist-credentials": false } },
@@ -78,7 +78,7 @@ ${steps(step)}
 `;
 }
 
-/** The follow-up to a main workflow as its owner has edited it; nothing if plangate's step cannot be told. */
+/** The fork workflow that matches an edited main workflow; undefined if plangate's step cannot be identified. */
 export function forkWorkflowFor(main: string): string | undefined {
   const found = plangateStepIn(main);
   // The follow-up has no job that runs the tests.

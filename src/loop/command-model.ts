@@ -1,11 +1,10 @@
 import { familyOf } from "../models/family.ts";
 import type { Model, ToolSpec } from "../models/model.ts";
 import { digest } from "../util/text.ts";
-import { answerIn } from "./answer.ts";
-import { endOf, runShell } from "./shell.ts";
+import { lastLines, runShell } from "./shell.ts";
 
 const NO_TOKENS = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
-const LONGEST_LABEL = 40;
+const MAX_LABEL_LENGTH = 40;
 
 /** A local agent as a reviewer. It reads with its own tools, and what it prints is taken as its submission. */
 export function commandModel(command: string, folder: () => string): Model {
@@ -17,7 +16,7 @@ export function commandModel(command: string, folder: () => string): Model {
       ?.split(/[/\\]/)
       .at(-1) ?? "";
   return {
-    label: `command/${program.slice(0, LONGEST_LABEL)}#${digest(command, 4)}`,
+    label: `command/${program.slice(0, MAX_LABEL_LENGTH)}#${digest(command, 4)}`,
     family: familyOf(program),
     costOf: () => undefined,
     async start(system, tools, commit) {
@@ -35,9 +34,9 @@ export function commandModel(command: string, folder: () => string): Model {
           input: `${transcript.join("\n\n")}\n`,
           signal,
         });
-        if (failure) throw new Error(`the command ${failure}: ${endOf(output, 3)}`);
+        if (failure) throw new Error(`the command ${failure}: ${lastLines(output, 3)}`);
         const json = answerIn(stdout, Object.keys(submit.schema.properties ?? {}));
-        transcript.push(`You printed:\n${json ?? endOf(stdout, 20)}`);
+        transcript.push(`You printed:\n${json ?? lastLines(stdout, 20)}`);
         return {
           calls: json ? [{ id: "answer", name: submit.name, arguments: json }] : [],
           tokens: NO_TOKENS,
@@ -56,4 +55,53 @@ function howToAnswer({ name, schema }: ToolSpec, commit: string | undefined): st
 This overrules what is said above of tools and tool calls. You lack those tools, so read and search with your own. ${place} Change no file, and read no commit message. In place of calling \`${name}\`, print its arguments as one JSON object of the schema below. If a repair is needed, you will be run again.
 
 ${JSON.stringify(schema)}`;
+}
+
+const MAX_FALSE_STARTS = 200;
+
+/**
+ * The one answer in what an agent printed: bare, among prose, in a code block, or as the `result` of an envelope.
+ * Two different answers, or a broken one, count as none: a draft must never pass for "no findings".
+ */
+export function answerIn(stdout: string, keys: string[]): string | undefined {
+  const whole = parseJson(stdout.trim().replace(/^```\w*\s|\s```$/g, ""));
+  if (Array.isArray(whole) && keys.length === 1) return JSON.stringify({ [keys[0] ?? ""]: whole });
+
+  const answers = new Set<string | undefined>();
+  const opening = /\{\s*"/g;
+  let falseStarts = 0;
+  for (let match = opening.exec(stdout); match; match = opening.exec(stdout)) {
+    const text = balancedFrom(stdout, match.index);
+    const value = parseJson(text);
+    if (!(value instanceof Object)) {
+      if (keys.some((key) => text.includes(`"${key}"`)) || ++falseStarts > MAX_FALSE_STARTS) return undefined;
+      continue;
+    }
+    opening.lastIndex = match.index + text.length;
+    if ("is_error" in value && value.is_error) return undefined;
+    if (keys.some((key) => key in value)) answers.add(JSON.stringify(value));
+    else if ("result" in value && typeof value.result === "string") answers.add(answerIn(value.result, keys));
+  }
+  return answers.size === 1 ? [...answers][0] : undefined;
+}
+
+/** Up to the brace that closes the one at `start`, or else to the end. */
+function balancedFrom(text: string, start: number): string {
+  const token = /\\.|["{}]/gs;
+  token.lastIndex = start;
+  let [depth, isInString] = [0, false];
+  for (let match = token.exec(text); match; match = token.exec(text)) {
+    if (match[0] === '"') isInString = !isInString;
+    else if (!isInString && match[0] === "{") depth++;
+    else if (!isInString && match[0] === "}" && --depth === 0) return text.slice(start, token.lastIndex);
+  }
+  return text.slice(start);
+}
+
+function parseJson(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return undefined;
+  }
 }

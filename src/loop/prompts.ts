@@ -4,8 +4,6 @@ import plan from "./prompts/plan.md";
 import tester from "./prompts/tester.md";
 import type { Run } from "./run.ts";
 
-export const PLANNING = plan;
-
 /** The tag is derived from the text, so that the text cannot close it. */
 function enclosed(name: string, text: string): string {
   const tag = `${name}-${digest(text, 8)}`;
@@ -17,13 +15,14 @@ const joined = (...parts: string[]) =>
     .map((part) => part.trim())
     .filter(Boolean)
     .join("\n\n")}\n`;
-const planOf = (run: Run) =>
+const planSection = (run: Run) =>
   `The plan, which is ${run.plan}:\n${enclosed("plan", decode(run.worktree.read(run.plan) ?? new Uint8Array()))}`;
-const testsOf = ({ state }: Run) => (state.flags.test ? `The tests are run with: ${state.flags.test}` : "");
+const testsSection = ({ state }: Run) =>
+  state.flags.test ? `The tests are run with: ${state.flags.test}` : "";
 
 export function plannerPrompt(run: Run, path: string): string {
   const delivery = `Save the plan as ${path}, or print it and nothing else. Save phases beside that path, under names that sort in their order.`;
-  return joined(plan, delivery, testsOf(run), `The task:\n${enclosed("task", run.state.task ?? "")}`);
+  return joined(plan, delivery, testsSection(run), `The task:\n${enclosed("task", run.state.task ?? "")}`);
 }
 
 export function revisionPrompt(run: Run): string {
@@ -31,7 +30,7 @@ export function revisionPrompt(run: Run): string {
   return joined(
     `Revise the plan below. Change only what the findings need, keep its goal, and write no code. Edit ${run.plan}, or print the whole revised plan and nothing else.`,
     task ? `It is for this task:\n${enclosed("task", task)}` : "",
-    planOf(run),
+    planSection(run),
     feedback,
   );
 }
@@ -43,7 +42,7 @@ export function coderPrompt(run: Run): string {
       ? `This is phase ${phase + 1} of ${plans.length}. The earlier ones are done, and the later ones are not yours.`
       : "";
   const again = "The folder holds an earlier attempt, which did not pass. Build on it.";
-  return joined(coder, phases, testsOf(run), planOf(run), run.hasCode ? again : "", feedback);
+  return joined(coder, phases, testsSection(run), planSection(run), run.hasCode ? again : "", feedback);
 }
 
-export const testerPrompt = (run: Run) => joined(tester, testsOf(run), planOf(run));
+export const testerPrompt = (run: Run) => joined(tester, testsSection(run), planSection(run));

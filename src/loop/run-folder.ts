@@ -1,33 +1,23 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { memoize } from "../util/collections.ts";
 import { InputError, messageOf } from "../util/errors.ts";
 import { replaceFile } from "../util/replace-file.ts";
 import { type State, stateSchema } from "./state.ts";
 import { git } from "./worktree.ts";
 
-/** Inside git's own folder, so that neither a checkout nor a model's tools show it. */
-const runsOf = memoize((repository: string) =>
+/** Inside .git, so that neither a checkout nor a model's tools show it. */
+const runsFolderOf = memoize((repository: string) =>
   join(git(repository, ["rev-parse", "--path-format=absolute", "--git-common-dir"]), "plangate", "runs"),
 );
 
-/** A run's state, and all that its roles were told and have written. */
+/** Holds a run's state, and its prompts, outputs and reviews. */
 export class RunFolder {
   readonly path: string;
 
   constructor(repository: string, id: string) {
-    this.path = join(runsOf(repository), id);
-  }
-
-  /** Newest first. */
-  static idsIn(repository: string): string[] {
-    const runs = runsOf(repository);
-    return existsSync(runs)
-      ? readdirSync(runs)
-          .filter((id) => existsSync(join(runs, id, "state.json")))
-          .sort()
-          .reverse()
-      : [];
+    this.path = join(runsFolderOf(repository), id);
   }
 
   get ledger(): string {
@@ -50,11 +40,42 @@ export class RunFolder {
     replaceFile(join(this.path, "state.json"), `${JSON.stringify(state, null, 2)}\n`);
   }
 
-  /** Starts the next numbered file, and returns its path. */
-  keep(name: string, content: string | Uint8Array = ""): string {
+  /** Creates the next numbered file, and returns its path. */
+  addFile(name: string, content: string | Uint8Array = ""): string {
     const number = readdirSync(this.path).filter((file) => /^\d+-/.test(file)).length + 1;
     const file = join(this.path, `${String(number).padStart(3, "0")}-${name}`);
     appendFileSync(file, content);
     return file;
+  }
+}
+
+/** The latest unfinished run: any, or the one with this id or branch, or that was started with these arguments. */
+export function stateToResume(repository: string, wanted: string[]): State {
+  const runs = runsFolderOf(repository);
+  const names = existsSync(runs) ? readdirSync(runs).sort().reverse() : [];
+  const ids = names.filter((id) => existsSync(join(runs, id, "state.json")));
+  for (const id of ids.includes(wanted.join()) ? wanted : ids) {
+    const state = new RunFolder(repository, id).load();
+    const isMeant =
+      wanted.length === 0 ||
+      [id, state.branch].includes(wanted.join()) ||
+      isDeepStrictEqual(state.arguments, wanted);
+    if (state.stage === "done" || !isMeant) continue;
+    if (state.pid !== undefined && isAlive(state.pid))
+      throw new InputError(
+        `The run on ${state.branch} is still going, as process ${state.pid}. Stop that first.`,
+      );
+    return state;
+  }
+  throw new InputError(
+    `There is no unfinished run${wanted.length > 0 ? " of that" : ""} to resume. Leave out --resume to start one.`,
+  );
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return pid !== process.pid && process.kill(pid, 0);
+  } catch {
+    return false;
   }
 }

@@ -4,17 +4,16 @@ import type { Store } from "../repo/store.ts";
 import { agentPrompt } from "../report/agent-prompt.ts";
 import { renderJson } from "../report/json.ts";
 import { describeAllUnfinished, headlineOf } from "../report/wording.ts";
-import type { ReviewOptions } from "../review/options.ts";
-import { requestForAll } from "../review/options.ts";
+import { type ReviewOptions, requestForAll } from "../review/options.ts";
 import { gateOf, resultOf } from "../verdict/decide.ts";
 import type { Review } from "../verdict/schema.ts";
 import { DEFAULT_MINUTES, DEFAULT_ROUNDS } from "./defaults.ts";
 import type { RunFolder } from "./run-folder.ts";
-import { endOf, runShell, type ShellOptions } from "./shell.ts";
+import { lastLines, runShell, type ShellOptions } from "./shell.ts";
 import type { State } from "./state.ts";
 import type { Worktree } from "./worktree.ts";
 
-/** Ends a run short of a pass. It can be resumed. */
+/** Ends a run that has not passed. It can be resumed. */
 export class Stop extends Error {
   constructor(
     readonly outcome: "failed" | "paused" | "stopped",
@@ -24,22 +23,18 @@ export class Stop extends Error {
   }
 }
 
-export interface Surroundings {
-  store: Store;
-  options: ReviewOptions;
-  /** Opened on use, once the run has its folder. */
-  ledger: () => { load(): Ledger; save(ledger: Ledger): void };
-  /** Nothing if nobody is there to answer. */
-  ask: (question: string) => Promise<boolean | undefined>;
-}
-
 /** What every stage of the loop works with. */
 export class Run {
   constructor(
     readonly state: State,
     readonly folder: RunFolder,
     readonly worktree: Worktree,
-    readonly around: Surroundings,
+    readonly store: Store,
+    readonly options: ReviewOptions,
+    /** Opened on use, once the run has its folder. */
+    private readonly ledger: () => { load(): Ledger; save(ledger: Ledger): void },
+    /** Gives undefined if nobody is there to answer. */
+    private readonly ask: (question: string) => Promise<boolean | undefined>,
   ) {}
 
   get plan(): string {
@@ -59,80 +54,80 @@ export class Run {
     this.folder.save(this.state);
   }
 
-  say(message: string): void {
-    this.around.options.progress(message);
+  log(message: string): void {
+    this.options.progress(message);
   }
 
-  /** Progress that the last report must repeat. */
+  /** Logs a message that the final report repeats. */
   notice(message: string): void {
-    this.say(message);
+    this.log(message);
     if (!this.state.notices.includes(message)) this.state.notices.push(message);
   }
 
-  /** `author` is the command or model whose work is reviewed, so that another family can do it. */
-  optionsFor(author: string | undefined): ReviewOptions {
-    const { options, ledger } = this.around;
+  /** `author` is the command or model whose work is reviewed, so that another model family can review it. */
+  reviewOptions(author: string | undefined): ReviewOptions {
+    const { options } = this;
     const settings = {
       ...options.settings,
       implementation: "gate" as const,
       "author-model": options.settings["author-model"] ?? author,
     };
-    return { ...options, settings, ledger: ledger().load(), requests: requestForAll() };
+    return { ...options, settings, ledger: this.ledger().load(), requests: requestForAll() };
   }
 
   /** A command's output goes to a file of the run, and to no other role. */
-  shellFor(role: string, plan = this.plan): ShellOptions {
-    const log = this.folder.keep(`${role}-output.txt`);
-    this.say(`the ${role} command is running. Its output goes to ${log}`);
+  shellOptions(role: string, plan = this.plan): ShellOptions {
+    const log = this.folder.addFile(`${role}-output.txt`);
+    this.log(`the ${role} command is running. Its output goes to ${log}`);
     return {
       folder: this.worktree.folder,
       env: { PLANGATE_ROLE: role, PLANGATE_PLAN: plan, PLANGATE_ROUND: String(this.state.round + 1) },
-      signal: AbortSignal.timeout(Math.ceil((this.state.flags.timeout ?? DEFAULT_MINUTES) * 60_000)),
+      signal: this.options.clock.timeout(Math.ceil((this.state.flags.timeout ?? DEFAULT_MINUTES) * 60_000)),
       onOutput: (text) => appendFileSync(log, text),
     };
   }
 
   /** Returns what the agent printed. */
-  async prompt(role: "planner" | "coder" | "tester", prompt: string, plan?: string): Promise<string> {
-    this.folder.keep(`${role}-prompt.md`, prompt);
+  async runAgent(role: "planner" | "coder" | "tester", prompt: string, plan?: string): Promise<string> {
+    this.folder.addFile(`${role}-prompt.md`, prompt);
     const { failure, stdout, output } = await runShell(this.state.flags[role] ?? "", {
-      ...this.shellFor(role, plan),
+      ...this.shellOptions(role, plan),
       input: prompt,
     });
     this.worktree.recover();
     if (failure)
-      throw new Stop("stopped", `the ${role} ${failure}${output.trim() ? `: ${endOf(output, 2)}` : ""}`);
+      throw new Stop("stopped", `the ${role} ${failure}${output.trim() ? `: ${lastLines(output, 2)}` : ""}`);
     return stdout;
   }
 
-  /** Files a review, and says whether its gate is open. One that did not finish stops the run, and uses no round. */
-  record(review: Review, ledger: Ledger | undefined): boolean {
-    const { state, around } = this;
-    if (ledger) around.ledger().save(ledger);
+  /** Stores a review, and returns whether its gate is open. An unfinished review stops the run, and uses no round. */
+  recordReview(review: Review, ledger: Ledger | undefined): boolean {
+    const { state } = this;
+    if (ledger) this.ledger().save(ledger);
     const result = resultOf([review]);
-    this.folder.keep(`${review.kind}-review.json`, renderJson(result));
+    this.folder.addFile(`${review.kind}-review.json`, renderJson(result));
     state.reviews = [
       ...state.reviews.filter(({ kind, plan }) => kind !== review.kind || plan !== review.plan),
       review,
     ];
-    const [gap] = describeAllUnfinished(review.coverage);
-    if (gap) throw new Stop("stopped", gap);
+    const [unfinished] = describeAllUnfinished(review.coverage);
+    if (unfinished) throw new Stop("stopped", unfinished);
 
     if (!state.isFreeRound) state.round++;
     state.isFreeRound = false;
     state.reviewed = this.worktree.head;
     state.feedback = agentPrompt([review]);
     const { label, reason } = headlineOf(result);
-    this.say(`the ${review.kind === "plan" ? "plan" : "code for"} ${review.plan} is ${label}: ${reason}`);
-    // The loop never approves what a review refuses.
-    return gateOf(result, around.options.settings["fail-on"] === "changes" ? "changes" : "no-go") === "open";
+    this.log(`the ${review.kind === "plan" ? "plan" : "code for"} ${review.plan} is ${label}: ${reason}`);
+    // `fail-on: never` is ignored: the loop must not approve a NO-GO.
+    return gateOf(result, this.options.settings["fail-on"] === "changes" ? "changes" : "no-go") === "open";
   }
 
   /** With `--approve`, waits for a person. Where nobody can answer, resuming the run is the approval. */
   async awaitApproval(what: string): Promise<void> {
     const { state, worktree } = this;
     if (!state.flags.approve || state.offered === worktree.head) return;
-    const answer = await this.around.ask(`Approve ${what}?`);
+    const answer = await this.ask(`Approve ${what}?`);
     if (answer) return;
     state.offered = answer === undefined ? worktree.head : undefined;
     throw new Stop(

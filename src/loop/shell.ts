@@ -1,14 +1,15 @@
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { stripVTControlCharacters } from "node:util";
 import { inheritedEnvironment } from "../repo/git.ts";
+import type { TestResult } from "../review/options.ts";
 import { groupBy } from "../util/collections.ts";
 
 const IS_WINDOWS = process.platform === "win32";
 const MAX_KEPT_CHARACTERS = 2 ** 23;
-/** A process that has got away may hold the pipes open for ever. */
+/** A process that escaped the kill may hold the pipes open for ever. */
 const DRAIN_MS = 2000;
-/** Its fourth stream closes when plangate dies, even of SIGKILL, and the watcher then kills the whole group. */
-const WATCHED = '(read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec /bin/sh -c "$1" 3<&-';
+/** Descriptor 3 closes when plangate dies, even of SIGKILL. The background `read` then kills the process group. */
+const WATCHDOG_SCRIPT = '(read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec /bin/sh -c "$1" 3<&-';
 
 export interface ShellOptions {
   folder: string;
@@ -21,7 +22,7 @@ export interface ShellOptions {
   onOutput?: (text: string) => void;
 }
 
-export interface ShellOutcome {
+interface ShellOutcome {
   /** Why it failed, such as "exited with 2"; nothing if it succeeded. */
   failure?: string;
   stdout: string;
@@ -29,7 +30,7 @@ export interface ShellOutcome {
   output: string;
 }
 
-/** Runs a user's command. However it or this process ends, what it started is killed; on Windows, only while it runs. */
+/** Runs a user's command. When it or plangate ends, its child processes are killed (on Windows, only if it still runs). */
 export function runShell(
   command: string,
   { folder, input = "", env, signal, onOutput }: ShellOptions,
@@ -37,21 +38,21 @@ export function runShell(
   const settings = { cwd: folder, env: { ...inheritedEnvironment(), ...env }, windowsHide: true };
   const child = IS_WINDOWS
     ? spawn(command, { ...settings, shell: true })
-    : spawn("/bin/sh", ["-c", WATCHED, "sh", command], {
+    : spawn("/bin/sh", ["-c", WATCHDOG_SCRIPT, "sh", command], {
         ...settings,
         detached: true,
         stdio: ["pipe", "pipe", "pipe", "pipe"],
       });
   const outcome: ShellOutcome = { stdout: "", output: "" };
-  const kill = () => killFamily(child);
-  const giveUp = () => {
+  const kill = () => killProcessTree(child);
+  const onTimeout = () => {
     outcome.failure ??= "ran out of time";
     kill();
   };
-  // First of all, so that nothing is still writing while the work is saved.
+  // Before other listeners, so that nothing is still writing while the work is saved.
   process.prependOnceListener("exit", kill);
-  signal?.addEventListener("abort", giveUp);
-  if (signal?.aborted) giveUp();
+  signal?.addEventListener("abort", onTimeout);
+  if (signal?.aborted) onTimeout();
 
   const tail = (text: string) =>
     text.length > 2 * MAX_KEPT_CHARACTERS ? text.slice(-MAX_KEPT_CHARACTERS) : text;
@@ -68,7 +69,7 @@ export function runShell(
   return new Promise((resolve) => {
     const finish = () => {
       process.off("exit", kill);
-      signal?.removeEventListener("abort", giveUp);
+      signal?.removeEventListener("abort", onTimeout);
       for (const stream of child.stdio) stream?.destroy();
       resolve(outcome);
     };
@@ -86,8 +87,8 @@ export function runShell(
   });
 }
 
-/** Agents start their own commands in further groups, which only the tree of parents leads to. */
-function killFamily({ pid, exitCode, signalCode }: ChildProcess): void {
+/** Agents start commands in process groups of their own, so descendants are found through `ps`. */
+function killProcessTree({ pid, exitCode, signalCode }: ChildProcess): void {
   if (pid === undefined) return;
   const isRunning = exitCode === null && signalCode === null;
   if (IS_WINDOWS) {
@@ -98,9 +99,9 @@ function killFamily({ pid, exitCode, signalCode }: ChildProcess): void {
     ? spawnSync("ps", ["-A", "-o", "pid=", "-o", "ppid="], { encoding: "utf8" }).stdout
     : "";
   const children = groupBy((table ?? "").matchAll(/(\d+) +(\d+)/g), ([, , parent]) => Number(parent));
-  const family = [pid];
-  for (const member of family) family.push(...(children.get(member) ?? []).map(([, own]) => Number(own)));
-  for (const target of [...family.map((member) => -member), ...family.slice(1)]) {
+  const pids = [pid];
+  for (const each of pids) pids.push(...(children.get(each) ?? []).map(([, own]) => Number(own)));
+  for (const target of [...pids.map((each) => -each), ...pids.slice(1)]) {
     try {
       process.kill(target, "SIGKILL");
     } catch {
@@ -109,7 +110,7 @@ function killFamily({ pid, exitCode, signalCode }: ChildProcess): void {
   }
 }
 
-export function endOf(output: string, lines: number): string {
+export function lastLines(output: string, lines: number): string {
   const most = 100 * lines;
   return stripVTControlCharacters(output.slice(-4 * most))
     .trimEnd()
@@ -117,4 +118,13 @@ export function endOf(output: string, lines: number): string {
     .slice(-lines)
     .join("\n")
     .slice(-most);
+}
+
+const LINES_KEPT = 60;
+
+export async function runTests(command: string, options: ShellOptions): Promise<TestResult> {
+  const { failure, output } = await runShell(command, options);
+  return failure
+    ? { outcome: "failed", command, output: `${lastLines(output, LINES_KEPT)}\n(It ${failure}.)`.trim() }
+    : { outcome: "passed", command };
 }

@@ -4,15 +4,14 @@ import { dirname, join, sep } from "node:path";
 import { inheritedEnvironment, literal, STAND_IN_IDENTITY } from "../repo/git.ts";
 import { InputError } from "../util/errors.ts";
 
-/** A hook may fail in a fresh worktree, and a signature may ask for a passphrase. Neither may cost the work. */
+/** Hooks may fail in a fresh worktree, and signing may ask for a passphrase. Neither may block a commit. */
 const SETTINGS = ["core.hooksPath=/dev/null", "commit.gpgSign=false", "core.safecrlf=false"].flatMap(
   (setting) => ["-c", setting],
 );
-const FROM_INPUT = ["--pathspec-from-file=-", "--pathspec-file-nul"];
 
-const listed = (output: string) => output.split("\0").filter(Boolean);
+const splitNul = (output: string) => output.split("\0").filter(Boolean);
 
-/** It waits for git, so that it also works while the process exits. */
+/** Synchronous, so that it also works in an exit listener. */
 function attempt(folder: string, args: string[], input: string[] = []) {
   return spawnSync("git", [...SETTINGS, ...args], {
     cwd: folder,
@@ -33,55 +32,46 @@ export function git(folder: string, args: string[], input?: string[]): string {
 
 /** Where a run's commands work: a second checkout, on a branch of its own. */
 export class Worktree {
-  private constructor(
+  constructor(
     private readonly repository: string,
     readonly folder: string,
     private readonly branch: string,
   ) {}
 
   /** Makes the worktree if it is not there, and with `start` the branch too. */
-  static open(repository: string, folder: string, branch: string, start?: string): Worktree {
-    const worktree = new Worktree(repository, folder, branch);
-    if (!existsSync(join(folder, ".git"))) {
-      // A restart may have emptied the temporary folder, while git still has it on record.
-      worktree.remove();
-      git(repository, [
-        "worktree",
-        "add",
-        "--quiet",
-        ...(start ? ["-b", branch, folder, start] : [folder, branch]),
-      ]);
-    }
-    return worktree;
+  create(start?: string): void {
+    const { repository, folder, branch } = this;
+    if (existsSync(join(folder, ".git"))) return;
+    // A restart may have emptied the temporary folder, while git still has it on record.
+    this.remove();
+    const target = start ? ["-b", branch, folder, start] : [folder, branch];
+    git(repository, ["worktree", "add", "--quiet", ...target]);
   }
 
   get head(): string {
-    return git(this.folder, ["rev-parse", "HEAD"]);
+    return this.git("rev-parse", "HEAD");
   }
 
-  /** Has the next commit take these, even if git ignores them. */
+  /** Stages these files, even if git ignores them. */
   add(paths: string[]): void {
     const present = paths.filter((path) => this.read(path));
-    if (present.length > 0) git(this.folder, ["add", "--force", ...FROM_INPUT], present.map(literal));
+    if (present.length > 0) this.gitOnPaths(["add", "--force"], present.map(literal));
   }
 
-  /** Commits all that has changed. */
-  commit(message: string): void {
+  commitAll(message: string): void {
     this.stage();
     if (!this.succeeds("diff", "--cached", "--quiet"))
-      git(this.folder, [...this.identity, "commit", "--quiet", "-m", message]);
+      this.git(...this.identity, "commit", "--quiet", "-m", message);
   }
 
   /** After a command: it may have left HEAD on another branch, or been killed inside git. Its files stay as they are. */
   recover(): void {
-    rmSync(git(this.folder, ["rev-parse", "--path-format=absolute", "--git-path", "index.lock"]), {
-      force: true,
-    });
-    git(this.folder, ["symbolic-ref", "HEAD", `refs/heads/${this.branch}`]);
+    rmSync(this.git("rev-parse", "--path-format=absolute", "--git-path", "index.lock"), { force: true });
+    this.git("symbolic-ref", "HEAD", `refs/heads/${this.branch}`);
   }
 
   /** Merges `commit` back if the branch has lost it, and says whether it had. */
-  regain(commit: string): boolean {
+  mergeBackIfLost(commit: string): boolean {
     if (this.succeeds("merge-base", "--is-ancestor", commit, "HEAD")) return false;
     if (this.succeeds(...this.identity, "merge", "--no-edit", "--ff", commit)) return true;
     this.succeeds("merge", "--abort");
@@ -92,29 +82,14 @@ export class Worktree {
 
   /** The files that are new or differ from `commit`, committed or not. */
   changedSince(commit: string): string[] {
-    const tracked = git(this.folder, [
-      "diff",
-      "--name-only",
-      "--no-renames",
-      "--ignore-submodules=dirty",
-      "-z",
-      commit,
-      "--",
-    ]);
-    return [...listed(tracked), ...this.untracked().filter((path) => !path.endsWith("/"))];
+    const flags = ["--name-only", "--no-renames", "--ignore-submodules=dirty", "-z"];
+    const tracked = this.git("diff", ...flags, commit, "--");
+    return [...splitNul(tracked), ...this.untracked().filter((path) => !path.endsWith("/"))];
   }
 
-  /** Those that have appeared since `commit`, and are no submodules. */
+  /** The repositories that have appeared in the worktree since `commit`, other than submodules. */
   nestedRepositories(commit: string): string[] {
-    const added = git(this.folder, [
-      "diff",
-      "--raw",
-      "-z",
-      "--no-renames",
-      "--diff-filter=A",
-      commit,
-      "HEAD",
-    ]);
+    const added = this.git("diff", "--raw", "-z", "--no-renames", "--diff-filter=A", commit, "HEAD");
     const links = [...added.matchAll(/ 160000 [^\0]*\0([^\0]+)/g)].map(([, path = ""]) => path);
     const modules = String(this.read(".gitmodules") ?? "");
     return [...this.untrackedRepositories(), ...links.filter((path) => !modules.includes(path))];
@@ -122,23 +97,15 @@ export class Worktree {
 
   ignoredAmong(paths: string[]): string[] {
     const present = paths.filter((path) => !/^\/|\.\./.test(path) && this.read(path));
-    return listed(String(attempt(this.folder, ["check-ignore", "-z", "--stdin"], present).stdout));
+    return splitNul(String(attempt(this.folder, ["check-ignore", "-z", "--stdin"], present).stdout));
   }
 
   patchSince(commit: string, paths: string[]): Buffer {
     this.stage();
     // Past a few hundred, the names would not fit on a command line, and the whole diff holds them too.
     const scope = paths.length > 200 ? [] : paths.map(literal);
-    return attempt(this.folder, [
-      "diff",
-      "--cached",
-      "--binary",
-      "--no-color",
-      "--no-ext-diff",
-      commit,
-      "--",
-      ...scope,
-    ]).stdout;
+    const flags = ["--cached", "--binary", "--no-color", "--no-ext-diff"];
+    return attempt(this.folder, ["diff", ...flags, commit, "--", ...scope]).stdout;
   }
 
   read(path: string): Buffer | undefined {
@@ -151,7 +118,7 @@ export class Worktree {
     return status === 0 ? stdout : undefined;
   }
 
-  /** No link that the repository holds may lead the write elsewhere. */
+  /** Refuses to follow a symlink out of the worktree. */
   write(path: string, content: string | Uint8Array): void {
     const file = join(this.folder, path);
     let parent = dirname(file);
@@ -165,18 +132,14 @@ export class Worktree {
 
   /** A file that `commit` lacks is removed. */
   restore(commit: string, paths: string[]): void {
-    git(
-      this.folder,
-      ["restore", `--source=${commit}`, "--staged", "--worktree", ...FROM_INPUT],
-      paths.map(literal),
-    );
+    this.gitOnPaths(["restore", `--source=${commit}`, "--staged", "--worktree"], paths.map(literal));
   }
 
   /** Takes away all that is not in `commit`. Ignored files, such as installed dependencies, stay. */
   resetTo(commit: string): void {
     this.recover();
-    git(this.folder, ["reset", "--hard", "--quiet", commit]);
-    git(this.folder, ["clean", "-d", "--force", "--force", "--quiet"]);
+    this.git("reset", "--hard", "--quiet", commit);
+    this.git("clean", "-d", "--force", "--force", "--quiet");
   }
 
   remove(): void {
@@ -185,25 +148,29 @@ export class Worktree {
 
   /** A nested repository is left out: git would record a link to it, and none of its files. */
   private stage(): void {
-    const nested = this.untrackedRepositories();
-    git(
-      this.folder,
-      ["add", "--all", ...FROM_INPUT],
-      [".", ...nested.map((path) => `:(exclude,literal)${path}`)],
-    );
+    const excluded = this.untrackedRepositories().map((path) => `:(exclude,literal)${path}`);
+    this.gitOnPaths(["add", "--all"], [".", ...excluded]);
   }
 
   private untracked(): string[] {
-    return listed(git(this.folder, ["ls-files", "--others", "--exclude-standard", "-z"]));
+    return splitNul(this.git("ls-files", "--others", "--exclude-standard", "-z"));
   }
 
-  /** Git lists one as a folder, and everything else file by file. */
+  /** Git lists a nested repository as a folder, and everything else file by file. */
   private untrackedRepositories(): string[] {
     return this.untracked().filter((path) => path.endsWith("/"));
   }
 
   private get identity(): string[] {
     return this.succeeds("var", "GIT_COMMITTER_IDENT") ? [] : STAND_IN_IDENTITY;
+  }
+
+  private git(...args: string[]): string {
+    return git(this.folder, args);
+  }
+
+  private gitOnPaths(args: string[], pathspecs: string[]): void {
+    git(this.folder, [...args, "--pathspec-from-file=-", "--pathspec-file-nul"], pathspecs);
   }
 
   private succeeds(...args: string[]): boolean {

@@ -9,8 +9,8 @@ export const converse: Adapter = ({ model, apiKey, baseUrl }, system, tools) => 
   const credentials = apiKey ? { apiKey } : { apiKey: "none", defaultHeaders: { Authorization: null } };
   // Streaming would lose the extra fields that some servers need back, so a slow server is waited for
   // instead. The time budget ends the wait.
-  const patient = { fetch, fetchOptions: { dispatcher: new Agent({ headersTimeout: 0 }) }, timeout: A_DAY };
-  const client = new OpenAI({ ...credentials, ...(patient as unknown as ClientOptions), baseURL: baseUrl });
+  const noTimeout = { fetch, fetchOptions: { dispatcher: new Agent({ headersTimeout: 0 }) }, timeout: A_DAY };
+  const client = new OpenAI({ ...credentials, ...(noTimeout as unknown as ClientOptions), baseURL: baseUrl });
   const messages: OpenAI.ChatCompletionMessageParam[] = [{ role: "system", content: system }];
 
   return async ({ results, text }, signal) => {

@@ -47,7 +47,7 @@ export interface Model {
   family: string | undefined;
   /** In US dollars, where the price is known. */
   costOf(tokens: Tokens): number | undefined;
-  /** Starts a fresh context. The last tool ends the work, and the others show `commit`, or else the working tree. */
+  /** Starts a conversation. The last tool submits the result. The others read `commit`, or else the working tree. */
   start(system: string, tools: ToolSpec[], commit: string | undefined): Promise<Conversation>;
 }
 

@@ -3,7 +3,7 @@ import type { Provider } from "../config/values.ts";
 import { InputError, messageOf } from "../util/errors.ts";
 import { familyOf } from "./family.ts";
 import { type Keys, keyInputOf, keyNameOf, keyVariableOf } from "./keys.ts";
-import type { Adapter, Endpoint, Model } from "./model.ts";
+import type { Adapter, Model } from "./model.ts";
 import { costOf } from "./price.ts";
 
 export interface Credentials extends Keys {
@@ -50,13 +50,13 @@ export class Providers {
     }
   }
 
-  /** The default model of each vendor that has a key. A proxy serves only the first, and beside a compatible server there is none. */
+  /** The default model of each vendor that has a key. Only the first behind a proxy, and none with a compatible server. */
   defaults(): ModelName[] {
     const keyed = DEFAULT_MODELS.filter(({ provider }) => this.credentials[provider]);
     return this.hasCompatible ? [] : this.baseUrl ? keyed.slice(0, 1) : keyed;
   }
 
-  /** Whether the run is set up for this provider. An address is meant only for the models that were named. */
+  /** Whether the run is set up for this provider. A base-url applies only to the models that were named. */
   offers(provider: ModelName["provider"]): boolean {
     const served = this.baseUrl && this.named.length > 0 ? this.named : this.defaults();
     return served.some((model) => model.provider === provider);
@@ -80,11 +80,11 @@ export class Providers {
       async start(system, tools) {
         // A missing key is found here, not earlier, so that it fails only a run that has a plan.
         if (provider !== "compatible" && !apiKey) throw new Error(whyNoKey(provider, key));
-        const endpoint = { model: name, apiKey, baseUrl };
-        const send = (adapter ?? (await ADAPTERS[provider]()).converse)(endpoint, system, tools);
+        const converse = adapter ?? (await ADAPTERS[provider]()).converse;
+        const send = converse({ model: name, apiKey, baseUrl }, system, tools);
         return (message, signal) =>
           send(message, signal).catch((error: unknown) => {
-            throw new Error(explain(error, endpoint));
+            throw new Error(describeError(error, apiKey));
           });
       },
     };
@@ -97,8 +97,8 @@ function whyNoKey(provider: Provider, withheldKey: string | undefined): string {
     : `its key is empty. Set ${keyVariableOf(provider)}, or the Action's ${keyInputOf(provider)} input`;
 }
 
-function explain(error: unknown, { apiKey }: Endpoint): string {
-  // The SDKs say only "Connection error."; the reason lies at the end of the chain.
+function describeError(error: unknown, apiKey: string | undefined): string {
+  // The SDKs say only "Connection error."; the reason is the last `cause`.
   let root = error;
   while (root instanceof Error && root.cause instanceof Error) root = root.cause;
   const detail = messageOf(root);

@@ -3,25 +3,29 @@ import type { ConfigFile } from "../config/file.ts";
 import { areDefaultPlans, DEFAULT_PLANS, planMatcher } from "../config/globs.ts";
 import { definitionsIn } from "../config/reviewers.ts";
 import type { Settings } from "../config/schema.ts";
-import { findLayout } from "../init/layouts.ts";
+import { findExtraPlanGlobs } from "../init/layouts.ts";
 import type { Tree } from "../repo/tree.ts";
 import { capped, count } from "../util/text.ts";
-import type { Check } from "./check.ts";
 
-const MOST_LISTED = 10;
-const LIKE_THE_CONFIG = /^(?:\.github\/)?\.?plangate(?:\.config|rc)?\.(?:ya?ml|json)$/i;
+/** One thing that `plangate doctor` looked at. Only a problem makes it fail. */
+export interface Check {
+  topic: "config" | "plans" | "workflow" | "definitions" | "models" | "key";
+  state: "ok" | "warning" | "problem";
+  message: string;
+  details?: string[];
+}
 
-/** For a config that has been read without fault, or is not there. */
+const MAX_LISTED = 10;
+const MISNAMED_CONFIG = /^(?:\.github\/)?\.?plangate(?:\.config|rc)?\.(?:ya?ml|json)$/i;
+
+/** `file` is valid or absent: an invalid config has already thrown. */
 export function checkConfig(file: ConfigFile | undefined, paths: string[]): Check {
   if (file) return { topic: "config", state: "ok", message: `${file.path} is valid` };
-  const stray = paths.find((path) => LIKE_THE_CONFIG.test(path));
-  return stray
-    ? {
-        topic: "config",
-        state: "warning",
-        message: `${stray} is not read. Did you mean "${DEFAULT_CONFIG_PATH}"?`,
-      }
-    : { topic: "config", state: "ok", message: `there is no ${DEFAULT_CONFIG_PATH}, so the defaults hold` };
+  const misnamed = paths.find((path) => MISNAMED_CONFIG.test(path));
+  const message = misnamed
+    ? `${misnamed} is not read. Did you mean "${DEFAULT_CONFIG_PATH}"?`
+    : `there is no ${DEFAULT_CONFIG_PATH}, so the defaults hold`;
+  return { topic: "config", state: misnamed ? "warning" : "ok", message };
 }
 
 export function checkPlans({ plans: globs }: Settings, paths: string[]): Check {
@@ -30,10 +34,10 @@ export function checkPlans({ plans: globs }: Settings, paths: string[]): Check {
     ? "the default, Markdown under plans/"
     : `"plans" (${globs.join(", ")})`;
   if (plans.length > 0) {
-    const details = capped(plans, MOST_LISTED, (more) => `and ${more} more`);
+    const details = capped(plans, MAX_LISTED, (more) => `and ${more} more`);
     return { topic: "plans", state: "ok", message: `${count(plans.length, "file")}, by ${where}`, details };
   }
-  const likely = paths.find(planMatcher(findLayout(paths).globs ?? DEFAULT_PLANS));
+  const likely = paths.find(planMatcher([...findExtraPlanGlobs(paths), ...DEFAULT_PLANS]));
   const advice = likely ? ` If ${likely} is one, add it to "plans" in the config.` : "";
   return { topic: "plans", state: "warning", message: `none, by ${where}.${advice}` };
 }

@@ -4,30 +4,29 @@ import { reviewPlan } from "../jobs/plan.ts";
 import { reviseOnce, savedTextOf } from "../jobs/revision.ts";
 import { planIn } from "../plan/read.ts";
 import { describeAllUnfinished } from "../report/wording.ts";
+import { unique } from "../util/collections.ts";
 import { isProse } from "../util/file-kinds.ts";
 import { count } from "../util/text.ts";
 import { isOpen, isSerious } from "../verdict/finding.ts";
-import { afterPerson } from "./by-hand.ts";
-import { commitDocuments, leavingNoTrace } from "./guard.ts";
-import { inOrder, slugOf } from "./names.ts";
-import { planWithModel } from "./planner.ts";
+import { commitDocuments, commitManualEdits, discardingChanges } from "./commits.ts";
+import { planWithModel } from "./model-planner.ts";
 import { plannerPrompt, revisionPrompt } from "./prompts.ts";
 import { type Run, Stop } from "./run.ts";
-import type { Stage } from "./state.ts";
+import { type Stage, slugOf } from "./state.ts";
 
-/** The stages from a task to a locked plan. Each returns the next. */
+// The stages from a task to a locked plan. Each returns the next stage.
 
 export async function writePlans(run: Run): Promise<Stage> {
-  const { state, worktree, around } = run;
-  const tree = around.store.tree(state.start);
+  const { state, worktree } = run;
+  const tree = run.store.tree(state.start);
   const taken = await tree.entries();
   const stem = `plans/${slugOf(state.task ?? "")}`;
   const isTaken = [...taken.keys()].some((path) => path.startsWith(stem));
   const pathOf = (suffix = "") => `${stem}${isTaken ? state.id.slice(-5) : ""}${suffix}.md`;
-  const lead = state.flags.planner ? undefined : around.options.teamFor?.([]).lead;
+  const lead = state.flags.planner ? undefined : run.options.teamFor?.([]).lead;
 
   if (lead) {
-    const texts = await planWithModel(lead, state.task ?? "", tree, around.options);
+    const texts = await planWithModel(lead, state.task ?? "", tree, run.options);
     state.author = lead.model.label;
     state.plans = texts.map((text, index) => {
       const path = pathOf(texts.length > 1 ? `-${index + 1}` : "");
@@ -35,18 +34,18 @@ export async function writePlans(run: Run): Promise<Stage> {
       return path;
     });
   } else {
-    const printed = await run.prompt("planner", plannerPrompt(run, pathOf()), pathOf());
+    const printed = await run.runAgent("planner", plannerPrompt(run, pathOf()), pathOf());
     const documents = [...worktree.changedSince(state.start), pathOf()].filter(
       (path) => isProse(path) && worktree.read(path),
     );
-    const isPlan = planMatcher(around.options.settings.plans);
+    const isPlan = planMatcher(run.options.settings.plans);
     const saved = documents.filter((path) => isPlan(path) || path.startsWith(stem));
     const elsewhere = documents.filter(
       (path) => !taken.has(path) && planIn(worktree.read(path))?.steps.length,
     );
-    const text = saved.length === 0 ? planAmong(printed) : undefined;
+    const text = saved.length === 0 ? planInOutput(printed) : undefined;
     if (text) worktree.write(pathOf(), text);
-    state.plans = text ? [pathOf()] : inOrder(saved.length > 0 ? saved : elsewhere);
+    state.plans = text ? [pathOf()] : inPhaseOrder(saved.length > 0 ? saved : elsewhere);
     if (state.plans.length === 0)
       throw new Stop("stopped", "the planner saved no plan, and printed none that has steps");
   }
@@ -54,16 +53,21 @@ export async function writePlans(run: Run): Promise<Stage> {
   return "review";
 }
 
+/** Phase 2 comes before phase 10. */
+export function inPhaseOrder(paths: string[]): string[] {
+  return unique(paths).sort(new Intl.Collator("en", { numeric: true }).compare);
+}
+
 /** An agent may print a plan in a code block, or print only what it has done. */
-function planAmong(printed: string): string | undefined {
+function planInOutput(printed: string): string | undefined {
   const text = (/^(`{3,})(?:markdown|md)\s*\n(.*)\n\1\s*$/ms.exec(printed)?.[2] ?? printed).trim();
   return planIn(Buffer.from(text))?.steps.length ? `${text}\n` : undefined;
 }
 
-/** Checked whole, against the branch before this phase's code: earlier phases are part of that. */
-function jobOf(run: Run): PlanJob {
+/** The whole plan, against the branch as it was before this phase's code. That includes earlier phases. */
+function planJobOf(run: Run): PlanJob {
   const bytes = run.worktree.read(run.plan);
-  const tree = run.around.store.tree(run.state.base ?? run.worktree.head);
+  const tree = run.store.tree(run.state.base ?? run.worktree.head);
   return {
     path: run.plan,
     source: bytes ? { bytes } : { unreadable: "is not in the worktree" },
@@ -73,40 +77,39 @@ function jobOf(run: Run): PlanJob {
   };
 }
 
-const findingsOn = ({ state }: Run) => state.reviews.at(-1)?.findings ?? [];
-const optionsOf = (run: Run) => run.optionsFor(run.state.author ?? run.state.flags.planner);
+const latestFindings = ({ state }: Run) => state.reviews.at(-1)?.findings ?? [];
+const optionsOf = (run: Run) => run.reviewOptions(run.state.author ?? run.state.flags.planner);
 
-export async function reviewThePlan(run: Run): Promise<Stage> {
+export async function reviewCurrentPlan(run: Run): Promise<Stage> {
   const { state } = run;
-  const { review, ledger } = await leavingNoTrace(run, () => reviewPlan(jobOf(run), optionsOf(run)));
-  const passes = run.record({ ...review, stuckAfter: undefined }, ledger);
-  state.passes = passes;
+  const { review, ledger } = await discardingChanges(run, () => reviewPlan(planJobOf(run), optionsOf(run)));
+  state.passes = run.recordReview({ ...review, stuckAfter: undefined }, ledger);
   if (review.findings.some(isSerious) && !run.isOutOfRounds) return "revise";
-  if (passes) return "lock";
+  if (state.passes) return "lock";
   throw new Stop("failed", `the plan has not passed after ${count(state.round, "round")}`);
 }
 
-export async function reviseThePlan(run: Run): Promise<Stage> {
+export async function revisePlan(run: Run): Promise<Stage> {
   const { state, worktree } = run;
-  const job = jobOf(run);
+  const job = planJobOf(run);
   const before = savedTextOf(job);
-  const open = findingsOn(run).filter(isOpen);
+  const open = latestFindings(run).filter(isOpen);
   const options = optionsOf(run);
   const { text, answers, coverage } = await reviseOnce(
     job,
     open,
     state.flags.planner ? { ...options, teamFor: undefined } : options,
   );
-  if (answers.length > 0) run.folder.keep("answers.json", JSON.stringify(answers, null, 2));
+  if (answers.length > 0) run.folder.addFile("answers.json", JSON.stringify(answers, null, 2));
   if (text !== before) worktree.write(run.plan, text);
-  const [gap] = describeAllUnfinished(coverage);
-  if (gap) throw new Stop("stopped", gap);
+  const [unfinished] = describeAllUnfinished(coverage);
+  if (unfinished) throw new Stop("stopped", unfinished);
 
   if (
     state.flags.planner &&
     open.some((finding) => isSerious(finding) && !answers.some(({ id }) => id === finding.id))
   ) {
-    const printed = planAmong(await run.prompt("planner", revisionPrompt(run)));
+    const printed = planInOutput(await run.runAgent("planner", revisionPrompt(run)));
     // A numbered list of reasons to leave the plan alone is not a new plan.
     const isWhole =
       printed !== undefined && (/^#/m.test(printed) || !/^#/m.test(text)) && printed.length > text.length / 4;
@@ -125,22 +128,17 @@ export async function reviseThePlan(run: Run): Promise<Stage> {
   );
 }
 
-export async function lockThePlan(run: Run): Promise<Stage> {
+export async function lockPlan(run: Run): Promise<Stage> {
   const { state, worktree } = run;
   await run.awaitApproval(`the plan ${worktree.folder}/${run.plan}`);
-  const earlier = afterPerson(run);
+  const earlier = commitManualEdits(run);
   if (earlier) return earlier;
 
-  const open = findingsOn(run).filter(isSerious);
+  const open = latestFindings(run).filter(isSerious);
   const warnings = open.map(({ line, title, fix }) => `- Line ${line}: ${title} Suggested: ${fix}`);
-  const feedback =
-    warnings.length > 0
-      ? [
-          "The plan's review left these open. Where one holds, keep its defect out of the code:",
-          ...warnings,
-        ].join("\n")
-      : "";
+  const heading = "The plan's review left these open. Where one holds, keep its defect out of the code:";
+  const feedback = warnings.length > 0 ? [heading, ...warnings].join("\n") : "";
   Object.assign(state, { base: state.base ?? worktree.head, lock: worktree.head, round: 0, feedback });
-  run.say(`${run.plan} is locked`);
+  run.log(`${run.plan} is locked`);
   return "code";
 }

@@ -5,19 +5,18 @@ import { count } from "../util/text.ts";
 import { FACTS } from "../verdict/constants.ts";
 import { isSerious, isStepFinding } from "../verdict/finding.ts";
 import type { Review } from "../verdict/schema.ts";
-import { afterPerson } from "./by-hand.ts";
-import { commitWork, leavingNoTrace } from "./guard.ts";
+import { commitManualEdits, commitWork, discardingChanges } from "./commits.ts";
 import { coderPrompt, testerPrompt } from "./prompts.ts";
 import { type Run, Stop } from "./run.ts";
+import { runTests } from "./shell.ts";
 import type { Stage } from "./state.ts";
-import { runTests } from "./tests.ts";
 
-/** The stages from a locked plan to code that has passed. Each returns the next. */
+// The stages from a locked plan to code that has passed. Each returns the next stage.
 
 export async function writeCode(run: Run): Promise<Stage> {
   const { state, worktree } = run;
   const before = worktree.head;
-  await run.prompt("coder", coderPrompt(run));
+  await run.runAgent("coder", coderPrompt(run));
   commitWork(run, "coder", run.hasCode ? "Answer the review" : "Implement the plan");
   const touched = worktree.changedSince(before).filter((path) => state.tests?.files.includes(path));
   if (touched.length > 0) run.notice(`The coder changed what the tester wrote: ${touched.join(", ")}.`);
@@ -27,7 +26,7 @@ export async function writeCode(run: Run): Promise<Stage> {
 export async function writeTests(run: Run): Promise<Stage> {
   const { state, worktree } = run;
   const before = worktree.head;
-  await run.prompt("tester", testerPrompt(run));
+  await run.runAgent("tester", testerPrompt(run));
   commitWork(run, "tester", "Test the plan");
   state.tests = {
     commit: worktree.head,
@@ -37,22 +36,24 @@ export async function writeTests(run: Run): Promise<Stage> {
 }
 
 export async function checkCode(run: Run): Promise<Stage> {
-  const { state, worktree, around } = run;
+  const { state, worktree } = run;
   const { test, coder } = state.flags;
-  const tests = test ? await leavingNoTrace(run, () => runTests(test, run.shellFor("test"))) : undefined;
+  const tests = test
+    ? await discardingChanges(run, () => runTests(test, run.shellOptions("test")))
+    : undefined;
 
-  const change = await Change.between(around.store, state.base ?? "", worktree.head);
+  const change = await Change.between(run.store, state.base ?? "", worktree.head);
   const locked = {
     path: run.plan,
     commit: state.lock,
     bytes: worktree.readAt(state.lock ?? "", run.plan) ?? new Uint8Array(),
   };
   const job = jobOf(change, run.plan, { merged: locked }, "each");
-  const { result, ledger } = await leavingNoTrace(run, () =>
-    runJobs({ implementations: [job] }, { ...run.optionsFor(coder), tests }),
+  const { result, ledger } = await discardingChanges(run, () =>
+    runJobs({ implementations: [job] }, { ...run.reviewOptions(coder), tests }),
   );
   const [review] = result.reviews as [Review];
-  const isOpen = run.record(review, ledger);
+  const isGateOpen = run.recordReview(review, ledger);
 
   const hasWork = change.files.some(
     ({ path }) => !state.tests?.files.includes(path) && !state.plans.includes(path),
@@ -62,9 +63,9 @@ export async function checkCode(run: Run): Promise<Stage> {
     ...(hasWork ? [] : ["Nothing was changed, so the plan is not implemented."]),
   ];
   const serious = review.findings.filter(isSerious);
-  // A merge gate lets a lacking step through on names alone. The loop was asked for the whole plan.
+  // An open gate is not enough: a missing step that only the fact check found does not close it.
   const passes =
-    isOpen &&
+    isGateOpen &&
     faults.length === 0 &&
     !serious.some((finding) => finding.reviewer === FACTS || isStepFinding(finding));
   Object.assign(state, { faults: [], feedback: [...faults, state.feedback].join("\n\n") });
@@ -91,5 +92,5 @@ function nextPhase({ state }: Run): Stage {
 
 export async function finish(run: Run): Promise<Stage> {
   await run.awaitApproval(`the work on ${run.state.branch}`);
-  return afterPerson(run) ?? "done";
+  return commitManualEdits(run) ?? "done";
 }

@@ -2,29 +2,30 @@ import { fingerprint } from "../plan/edits.ts";
 import { planIn } from "../plan/read.ts";
 import { isByProduct, isProse, isSource } from "../util/file-kinds.ts";
 import { type Run, Stop } from "./run.ts";
+import type { Stage } from "./state.ts";
 
-/** What is done with the worktree after each command, so that no role does another's work and none is lost. */
+// What is committed after each command, so that no role does another's work and no work is lost.
 
 const NOTHING = new Uint8Array();
 
-export function hasEdited({ worktree, state }: Run, path: string): boolean {
+export function isPlanEdited({ worktree, state }: Run, path: string): boolean {
   const locked = worktree.readAt(state.lock ?? "HEAD", path);
   return fingerprint(worktree.read(path) ?? NOTHING) !== fingerprint(locked ?? NOTHING);
 }
 
-/** Commits a coder's or a tester's work, without what it did to a plan. Ticking a box is no edit, but is undone too. */
+/** Commits a coder's or a tester's work, without its changes to plans. A ticked box is undone, but not reported. */
 export function commitWork(run: Run, who: "coder" | "tester", subject: string): void {
   const { state, worktree } = run;
   const { lock = "HEAD" } = state;
-  const blame = (notice: string, fault: string) => {
+  const report = (notice: string, fault: string) => {
     run.notice(notice);
     if (who === "coder") state.faults.push(fault);
   };
   const changed = worktree.changedSince(lock);
   for (const path of state.plans.filter((plan) => changed.includes(plan))) {
-    if (hasEdited(run, path)) {
-      const copy = run.folder.keep("edited-plan.md", worktree.read(path));
-      blame(
+    if (isPlanEdited(run, path)) {
+      const copy = run.folder.addFile("edited-plan.md", worktree.read(path));
+      report(
         `The ${who} edited the locked plan ${path}, which was put back. The edit is in ${copy}.`,
         `The locked plan ${path} was edited, and is put back. Build what it says.`,
       );
@@ -34,24 +35,24 @@ export function commitWork(run: Run, who: "coder" | "tester", subject: string): 
   const deleted = state.tests?.files.filter((path) => !worktree.read(path)) ?? [];
   if (state.tests && deleted.length > 0) {
     worktree.restore(state.tests.commit, deleted);
-    blame(
+    report(
       `The ${who} deleted what the tester wrote, which was put back: ${deleted.join(", ")}.`,
       `The tester's ${deleted.join(", ")} was deleted, and is put back. Make it pass.`,
     );
   }
-  const ignored = ignoredWork(run).filter((path) => isSource(path) && !isByProduct(path));
+  const ignored = ignoredPlannedFiles(run).filter((path) => isSource(path) && !isByProduct(path));
   if (ignored.length > 0)
     run.notice(`Git ignores ${ignored.join(", ")}, which the plan creates. It was committed all the same.`);
   worktree.add(ignored);
-  worktree.commit(`${subject}\n\nPlan: ${run.plan}`);
-  if (worktree.regain(lock))
+  worktree.commitAll(`${subject}\n\nPlan: ${run.plan}`);
+  if (worktree.mergeBackIfLost(lock))
     run.notice(`The ${who} threw earlier commits of the branch away, and they were merged back.`);
 }
 
-/** The files that a plan creates, and that lie in the worktree but not in git. */
-export function ignoredWork({ state, worktree }: Run): string[] {
-  const promised = state.plans.flatMap((path) => planIn(worktree.read(path))?.references ?? []);
-  const paths = promised.filter(
+/** The files that a plan creates and that exist in the worktree, but which git ignores. */
+export function ignoredPlannedFiles({ state, worktree }: Run): string[] {
+  const references = state.plans.flatMap((path) => planIn(worktree.read(path))?.references ?? []);
+  const paths = references.filter(
     ({ kind, intent, certainty }) => kind === "path" && intent === "creates" && certainty === "stated",
   );
   return worktree.ignoredAmong(paths.map(({ subject }) => subject));
@@ -62,13 +63,13 @@ export function commitDocuments(run: Run, since: string, subject: string): void 
   const code = run.worktree
     .changedSince(since)
     .filter((path) => !isProse(path) && !run.state.plans.includes(path));
-  if (code.length > 0) setAside(run, "The planner's changes outside documents", since, code);
+  if (code.length > 0) revertToPatch(run, "The planner's changes outside documents", since, code);
   run.worktree.add(run.state.plans);
-  run.worktree.commit(subject);
+  run.worktree.commitAll(subject);
 }
 
-/** Runs tests or reviewers on committed work. What they write is no part of it. */
-export async function leavingNoTrace<T>(run: Run, action: () => Promise<T>): Promise<T> {
+/** Runs tests or reviewers on the committed work, then discards whatever they wrote. */
+export async function discardingChanges<T>(run: Run, action: () => Promise<T>): Promise<T> {
   const { state, worktree } = run;
   const [nested] = worktree.nestedRepositories(state.start);
   if (nested)
@@ -85,10 +86,27 @@ export async function leavingNoTrace<T>(run: Run, action: () => Promise<T>): Pro
   return result;
 }
 
-/** Undoes changes, and keeps them with the run as a patch. */
-export function setAside(run: Run, what: string, since: string, paths: string[]): void {
-  run.notice(
-    `${what} were taken out, and are in ${run.folder.keep("set-aside.patch", run.worktree.patchSince(since, paths))}.`,
-  );
+/** Undoes changes, and saves them as a patch in the run's folder. */
+export function revertToPatch(run: Run, what: string, since: string, paths: string[]): void {
+  const patch = run.folder.addFile("set-aside.patch", run.worktree.patchSince(since, paths));
+  run.notice(`${what} were taken out, and are in ${patch}.`);
   run.worktree.restore(since, paths);
+}
+
+/** Commits a person's edits in the worktree. Returns the stage to go back to, if they need a review. */
+export function commitManualEdits(run: Run): Stage | undefined {
+  const { state, worktree } = run;
+  worktree.recover();
+  const editsPlan = state.lock !== undefined && isPlanEdited(run, run.plan);
+  worktree.commitAll("Add what was changed by hand");
+  if (state.lock) state.lock = worktree.head;
+
+  if (editsPlan) {
+    Object.assign(state, { lock: undefined, round: 0 });
+    return "review";
+  }
+  if (worktree.head === state.reviewed || (state.stage !== "lock" && state.stage !== "finish"))
+    return undefined;
+  state.isFreeRound = true;
+  return state.stage === "lock" ? "review" : "check";
 }

@@ -2,20 +2,21 @@ import { definitionsIn } from "../config/reviewers.ts";
 import type { Settings } from "../config/schema.ts";
 import { commandModel } from "../loop/command-model.ts";
 import { type TeamFactory, teamFactoryFor } from "../review/team.ts";
-import { keysInEnvironment } from "./keys.ts";
-import { rulesTree, type Scope } from "./scope.ts";
+import { keysOf } from "./runtime.ts";
+import type { Scope } from "./scope.ts";
 
-/** The reviewers that the settings, the environment's keys and the repository's definitions make. */
+/** The reviewers for these settings and keys. Kept out of options.ts so that `check` does not load their code. */
 export async function teamFactoryIn(
-  scope: Scope,
+  { runtime, checkout, configTree }: Scope,
   settings: Settings,
   flags: { repo: string; baseUrl?: string; config?: string },
-  folder = () => scope.checkout.workTree ?? flags.repo,
+  folder = () => checkout.workTree ?? runtime.fromCwd(flags.repo),
 ): Promise<TeamFactory | undefined> {
   const credentials = {
-    ...keysInEnvironment(),
+    ...keysOf(runtime),
+    adapter: runtime.adapter,
     trustBaseUrl: Boolean(flags.baseUrl || flags.config),
     fromCommand: (command: string) => commandModel(command, folder),
   };
-  return teamFactoryFor(settings, credentials, await definitionsIn(rulesTree(scope), settings));
+  return teamFactoryFor(settings, credentials, await definitionsIn(configTree, settings));
 }

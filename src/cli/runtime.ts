@@ -1,0 +1,31 @@
+import { type Keys, keysFrom, keyVariableOf } from "../models/keys.ts";
+import type { Adapter } from "../models/model.ts";
+import { forLog, oneLine } from "../report/escape.ts";
+import { paintFor } from "../report/paint.ts";
+import type { Clock } from "../util/clock.ts";
+
+type Output = Pick<NodeJS.WriteStream, "write" | "isTTY" | "columns">;
+
+/** What the CLI takes from the process that runs it. */
+export interface Runtime {
+  env: NodeJS.ProcessEnv;
+  /** Makes a typed path, which starts at the current folder, into one that can be opened. */
+  fromCwd(path: string): string;
+  openStdin(): NodeJS.ReadableStream & { destroy(): void };
+  stdout: Output;
+  stderr: Output;
+  clock: Clock;
+  /** Takes the place of the providers' SDKs. */
+  adapter?: Adapter;
+}
+
+/** For progress and errors. Only results go to stdout. */
+export function log({ stderr }: Runtime, message: string): void {
+  stderr.write(`${forLog(`plangate: ${oneLine(message)}`)}\n`);
+}
+
+export const paintOf = ({ stdout, env }: Runtime) => paintFor(stdout, env);
+
+/** An empty variable counts as unset. */
+export const keysOf = ({ env }: Runtime): Keys =>
+  keysFrom((vendor) => env[keyVariableOf(vendor)]?.trim() || undefined);

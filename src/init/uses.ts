@@ -1,0 +1,9 @@
+// A step's `uses`. `--help` shows the placeholder, so this file must not import yaml or zod.
+
+/** plangate has no published address, so the user must say where their copy is. */
+export const PLACEHOLDER = "OWNER/plangate@main";
+
+/** OWNER/REPOSITORY@REF, or the path of a local action. */
+export const isValidUses = (uses: string) => /^(?:[\w.-]+\/[\w./-]+@[\w./-]+|\.\/[\w./-]*)$/.test(uses);
+
+export const REPLACE_PLACEHOLDER = `Replace "uses: ${PLACEHOLDER}". plangate is not on the Marketplace, so put the GitHub repository that holds your copy of it, and a tag or commit there, as in my-org/plangate@v0.`;
