@@ -11,7 +11,9 @@ export default defineConfig({
   test: {
     include: ["__tests__/**/*.test.ts"],
     globalSetup: "__tests__/support/setup.ts",
-    // Tests start git, servers and the built bundles, and Octokit spaces its writes a second apart.
+    // Files share a worker, so that src/ is loaded once. A test must leave no global state behind.
+    isolate: false,
+    // Concurrent tests wait for each other's git commands and bundles.
     testTimeout: 240_000,
     // Much of that time is waiting, so no core is kept free.
     maxWorkers: "100%",

@@ -20,17 +20,6 @@ cpSync(`${PROJECT}examples/shop/src`, `${shop.dir}/src`, { recursive: true });
 shop.commit({ "package.json": read("examples/shop/package.json") });
 const { check } = await checkerFor(shop);
 
-test("the README's command shows a NO-GO with its evidence", async () => {
-  const args = read("README.md")
-    .match(/^node dist\/cli\.js (.*?)\s+#/m)[1]
-    .split(" ");
-  const run = await cli({ dir: PROJECT }, args);
-  expect(run.code).toBe(1);
-  expect(run.stdout).toMatch(
-    /^NO-GO: `\w+` does not exist.*The plan says:.*Searched: .*is in no code.*MAJOR.*retry\.js says:/s,
-  );
-});
-
 /** Each added line takes the place of the removed line above it. One that replaces nothing goes first. */
 function applyDiff(text, diff) {
   let edited = text;

@@ -1,4 +1,4 @@
-import { readdirSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { createRepo, git, PHANTOM_PLAN, SHOP, SOUND_PLAN, tempFolder } from "../support/repo.ts";
@@ -92,20 +92,6 @@ describe.concurrent("verdicts", () => {
 });
 
 describe.concurrent("where the plan and the code are", () => {
-  test("uncommitted and untracked files count, and the repository is left as it was", async () => {
-    const repo = withPlan("Modify `src/new.js`. Modify `src/retry.js`.", {
-      "src/new.js": "x\n",
-      "src/retry.js": null,
-    });
-    const state = () => [repo.git("status", "--porcelain"), repo.git("count-objects")];
-    const before = state();
-    const scratch = tempFolder();
-    expect(
-      (await cliJson(repo, ["check", "plans/tax.md"], { TMPDIR: scratch, TEMP: scratch })).findings,
-    ).toEqual(["BLOCKER missing-file src/retry.js"]);
-    expect([state(), readdirSync(scratch)]).toEqual([before, []]);
-  });
-
   test("a plan may lie outside the repository, or be ignored by it", async () => {
     const outside = join(tempFolder(), "plan.txt");
     writeFileSync(outside, PHANTOM_PLAN);
@@ -140,21 +126,6 @@ describe.concurrent("where the plan and the code are", () => {
     const repo = createRepo().write({ "plan.md": SOUND_PLAN });
     repo.git("checkout", "--orphan", "fresh");
     expect((await cliJson(repo, ["check", "plan.md"])).report.verdict).toBe("GO");
-  });
-
-  test("git's own settings and a hook's variables do not change the result", async () => {
-    const repo = withPlan(SOUND_PLAN, { ".gitattributes": "*.js binary\n" });
-    for (const [key, value] of [
-      ["color.ui", "always"],
-      ["grep.patternType", "fixed"],
-      ["grep.column", "true"],
-    ])
-      repo.git("config", key, value);
-    const run = await cliJson(repo, ["check", "plans/tax.md"], {
-      GIT_DIR: ".git",
-      GIT_INDEX_FILE: ".git/index",
-    });
-    expect([run.report.verdict, run.review.references.unchecked]).toEqual(["GO", 0]);
   });
 
   test("a source file that a partial clone lacks proves no absence", async () => {

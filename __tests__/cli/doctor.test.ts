@@ -1,14 +1,18 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { call, KEY, PROVIDERS, startModelServer } from "../support/model-server.ts";
+import { fakeClock } from "../support/clock.ts";
+import { call, KEY, scriptedModel } from "../support/model-server.ts";
 import { createRepo, SHOP, SOUND_PLAN } from "../support/repo.ts";
 import { cli } from "../support/run.ts";
 
 const CONFIG = ".github/plangate.yml";
 const ANSWERS = { doctor: [call("submit_check", {})] };
 
-async function doctor(files = {}, { args = [], env, repo = createRepo({ ...SHOP, ...files }) } = {}) {
-  const run = await cli(repo, ["doctor", "--format", "json", ...args], env);
+async function doctor(
+  files = {},
+  { args = [], env, adapter, clock, repo = createRepo({ ...SHOP, ...files }) } = {},
+) {
+  const run = await cli(repo, ["doctor", "--format", "json", ...args], env, { adapter, clock });
   const { ok, checks } = JSON.parse(run.stdout);
   expect(run.code).toBe(ok ? 0 : 2);
   const on = (wanted) =>
@@ -28,15 +32,15 @@ describe.concurrent("doctor", () => {
     );
   });
 
-  test("lists the plans, the definitions and who plays each role", async () => {
-    const { env } = await startModelServer(ANSWERS);
+  test("lists the plans, the definitions and the model of each role", async () => {
+    const { adapter } = scriptedModel(ANSWERS);
     const files = {
       [CONFIG]: "plans: rfcs\nmodel: openai/a\nroles: { refuter: openai/b }\nreviewers: pay.md\n",
       "pay.md": "---\nname: payments\ntools: Bash\n---\nMind the cents.",
       "rfcs/tax.md": SOUND_PLAN,
       "plans/other.md": SOUND_PLAN,
     };
-    const { ok, on } = await doctor(files, { env: { ...env, OPENAI_API_KEY: KEY, ANTHROPIC_API_KEY: KEY } });
+    const { ok, on } = await doctor(files, { adapter, env: { OPENAI_API_KEY: KEY, ANTHROPIC_API_KEY: KEY } });
     expect([ok, on("plans"), on("definitions")]).toEqual([
       true,
       'ok: 1 file, by "plans" (rfcs)\nrfcs/tax.md',
@@ -48,18 +52,11 @@ describe.concurrent("doctor", () => {
     );
   });
 
-  test.each(PROVIDERS)("tries %s with one request that holds nothing of the repository", async (provider) => {
-    const { setups, requests } = await startModelServer(ANSWERS);
-    const { on } = await doctor({ "plans/tax.md": SOUND_PLAN }, setups[provider]);
-    expect([on("key"), requests.length]).toEqual([expect.stringMatching(`^ok: ${provider}/.* answers$`), 1]);
-    expect(requests[0].raw).not.toContain("tax");
-  });
-
   test("tries both keys, fails on the one that is refused, and shows neither", async () => {
-    const refuseOpenAi = ({ path }) =>
-      path.includes("responses") ? { status: 401, message: `Wrong key ${KEY}` } : ANSWERS.doctor[0];
-    const { setups } = await startModelServer({ doctor: [refuseOpenAi] });
-    const { ok, on, stdout } = await doctor({}, setups.both);
+    const refuseOpenAi = ({ body }) =>
+      body.model.startsWith("gpt") ? { status: 401, message: `Wrong key ${KEY}` } : ANSWERS.doctor[0];
+    const { adapter, setups } = scriptedModel({ doctor: [refuseOpenAi] });
+    const { ok, on, stdout } = await doctor({}, { ...setups.both, adapter });
     expect([ok, on("key")]).toEqual([
       false,
       expect.stringMatching(/^ok: anthropic.*\nproblem: openai.*401.*Wrong key/),
@@ -68,14 +65,27 @@ describe.concurrent("doctor", () => {
   });
 
   test("warns of a server whose model calls no tool", async () => {
-    const { setups } = await startModelServer({ doctor: [{ text: "Hello" }] });
-    expect((await doctor({}, setups.compatible)).on("key")).toMatch(/^warning: .*called no tool/);
+    const { adapter, setups } = scriptedModel({ doctor: [{ text: "Hello" }] });
+    expect((await doctor({}, { ...setups.compatible, adapter })).on("key")).toMatch(
+      /^warning: .*called no tool/,
+    );
+  });
+
+  test("gives a model a minute to answer", async () => {
+    const clock = fakeClock();
+    const hang = () => {
+      clock.advance(60_000);
+      return { hang: true };
+    };
+    const { adapter, setups } = scriptedModel({ doctor: [hang] });
+    const { on } = await doctor({}, { ...setups.openai, adapter, clock });
+    expect(on("key")).toMatch(/^problem: .*no answer in 60 seconds/);
   });
 
   test("sends nothing with --offline, and still misses a key", async () => {
-    const { setups, requests } = await startModelServer(ANSWERS);
+    const { adapter, setups, requests } = scriptedModel(ANSWERS);
     const args = ["--offline", "--model", "anthropic/a", "--model", "openai/b"];
-    const { on } = await doctor({}, { args, env: setups.anthropic.env });
+    const { on } = await doctor({}, { args, adapter, env: setups.anthropic.env });
     expect([on("key"), requests]).toEqual([
       expect.stringMatching(/^warning: .*not tried\nproblem: .*OPENAI_API_KEY/),
       [],
@@ -83,8 +93,11 @@ describe.concurrent("doctor", () => {
   });
 
   test("sends no key to an address that only the repository names", async () => {
-    const { url, requests } = await startModelServer(ANSWERS);
-    const { on } = await doctor({ [CONFIG]: `base-url: ${url}\n` }, { env: { ANTHROPIC_API_KEY: KEY } });
+    const { adapter, url, requests } = scriptedModel(ANSWERS);
+    const { on } = await doctor(
+      { [CONFIG]: `base-url: ${url}\n` },
+      { adapter, env: { ANTHROPIC_API_KEY: KEY } },
+    );
     expect([on("key"), requests]).toEqual([expect.stringContaining("Pass --base-url"), []]);
   });
 

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { statesOf } from "../support/bot.ts";
-import { call, startModelServer, submit } from "../support/model-server.ts";
+import { call, scriptedModel, submit } from "../support/model-server.ts";
 import { createRepo, PHANTOM_PLAN, SOUND_PLAN } from "../support/repo.ts";
 import { TRUE } from "../support/review.ts";
 import { cli, cliJson } from "../support/run.ts";
@@ -11,8 +11,8 @@ const LEDGER = ["--ledger", "review.ledger"];
 
 test.concurrent("a ledger in the working tree saves the model call, and does not vouch for a phantom that it names", async () => {
   const repo = createRepo().write({ "plans/tax.md": PHANTOM_PLAN });
-  const { setups, requests } = await startModelServer([call("glob", { pattern: "**" }), submit(TRUE)]);
-  const review = () => cliJson(repo, ["review", ...LEDGER], setups.openai.env);
+  const { adapter, setups, requests } = scriptedModel([call("glob", { pattern: "**" }), submit(TRUE)]);
+  const review = () => cliJson(repo, ["review", ...LEDGER], setups.openai.env, { adapter });
   const [first, second] = [await review(), await review()];
   expect([second.review.findings, second.code, requests.length]).toEqual([first.review.findings, 1, 2]);
 

@@ -1,9 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { openPullRequest, runAction } from "../support/action.ts";
-import { agent, survivorsAmong } from "../support/agent.ts";
+import { agent, survivorsAmong, until } from "../support/agent.ts";
 import { PLAN } from "../support/bot.ts";
-import { startModelServer, submit } from "../support/model-server.ts";
+import { fakeClock } from "../support/clock.ts";
+import { scriptedModel, submit } from "../support/model-server.ts";
 import { createRepo, SOUND_PLAN } from "../support/repo.ts";
 import { BLOCKER, INVENTED, RETRY, TRUE } from "../support/review.ts";
 import { cli, cliJson } from "../support/run.ts";
@@ -11,8 +12,13 @@ import { cli, cliJson } from "../support/run.ts";
 const json = (...findings) => JSON.stringify({ findings }, null, 2);
 const shop = (config = "") => createRepo().write({ [PLAN]: SOUND_PLAN, ".github/plangate.yml": config });
 const SET_VARIABLE = process.platform === "win32" ? "" : "SECRET=a,b";
-const reviewBy = (reviewer, config) =>
-  cliJson(shop(config), ["review", PLAN, "--model", `command/${SET_VARIABLE} ${reviewer.command}`]);
+const reviewBy = (reviewer, config, clock) =>
+  cliJson(
+    shop(config),
+    ["review", PLAN, "--model", `command/${SET_VARIABLE} ${reviewer.command}`],
+    {},
+    { clock },
+  );
 
 describe.concurrent("a command as the reviewer", () => {
   test.each([
@@ -55,7 +61,9 @@ describe.concurrent("a command as the reviewer", () => {
     [{ hang: true }, "0.1 minutes ran out"],
   ])("that does %j is INCOMPLETE", async (turn, reason) => {
     const reviewer = agent(turn);
-    const run = await reviewBy(reviewer, turn.hang && "budget: { minutes: 0.1 }");
+    const clock = fakeClock();
+    if (turn.hang) until(() => reviewer.calls().length > 0).then(() => clock.advance(0.1 * 60_000));
+    const run = await reviewBy(reviewer, "budget: { minutes: 0.1 }", clock);
     expect([run.code, run.review.coverage[1].reason]).toEqual([2, expect.stringContaining(reason)]);
     expect(await survivorsAmong(reviewer.calls()[0].pids)).toEqual([]);
   });
@@ -88,17 +96,16 @@ describe.concurrent("init --agent", () => {
       existsSync(`${repo.dir}/.github/workflows`),
     ]).toEqual([definition, false]);
 
-    const { requests, setups } = await startModelServer([submit()]);
+    const { adapter, requests, setups } = scriptedModel([submit()]);
     const [, command, flag, name] = /plangate (\w+) 'PLAN' (\S+) "\$\(git rev-parse --git-path (\S+)\)"/.exec(
       definition,
     );
-    const run = await cli(repo, [
-      command,
-      PLAN,
-      flag,
-      repo.git("rev-parse", "--git-path", name),
-      ...setups.compatible.args,
-    ]);
+    const run = await cli(
+      repo,
+      [command, PLAN, flag, repo.git("rev-parse", "--git-path", name), ...setups.compatible.args],
+      {},
+      { adapter },
+    );
     expect([run.code, requests.map(({ system }) => system.includes("plangate review"))]).toEqual([
       0,
       [false],

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { openPullRequest, runAction } from "../support/action.ts";
-import { startModelServer, submit } from "../support/model-server.ts";
+import { scriptedModel, submit } from "../support/model-server.ts";
 import { createRepo, PHANTOM_PLAN, SOUND_PLAN, tempFolder } from "../support/repo.ts";
 import { TRUE } from "../support/review.ts";
 import { cli, cliJson } from "../support/run.ts";
@@ -13,8 +13,8 @@ const PLAN = "plans/tax (new).md";
 const SLIP = "1. Update the existing `retryPaymnt()` in `src/retry.js`.\n";
 const shopWith = (plan) => createRepo().write({ [PLAN]: plan });
 
-async function sarifOf(repo, args, env) {
-  const { stdout, code } = await cli(repo, [...args, "--format", "SARIF"], env);
+async function sarifOf(repo, args, env, options) {
+  const { stdout, code } = await cli(repo, [...args, "--format", "SARIF"], env, options);
   const log = JSON.parse(stdout);
   expect(faultsInSarif(log)).toBeNull();
   return { code, ...log.runs[0] };
@@ -73,8 +73,10 @@ describe.concurrent("SARIF", () => {
   });
 
   test("keeps a model's brackets and braces from becoming a link or a placeholder", async () => {
-    const { setups } = await startModelServer([submit({ ...TRUE, title: "See [this](1) and {0}" })]);
-    const { results } = await sarifOf(shopWith(SOUND_PLAN), ["review", PLAN], setups.anthropic.env);
+    const { adapter, setups } = scriptedModel([submit({ ...TRUE, title: "See [this](1) and {0}" })]);
+    const { results } = await sarifOf(shopWith(SOUND_PLAN), ["review", PLAN], setups.anthropic.env, {
+      adapter,
+    });
     expect(results[0].message.text).toContain("See \\[this\\](1) and {{0}}.");
   });
 
@@ -105,8 +107,8 @@ describe.concurrent("the terminal", () => {
   });
 
   test("shows the plan's line beside a model's finding", async () => {
-    const { setups } = await startModelServer([submit(TRUE)]);
-    const { stdout } = await cli(shopWith(SOUND_PLAN), ["review", PLAN], setups.anthropic.env);
+    const { adapter, setups } = scriptedModel([submit(TRUE)]);
+    const { stdout } = await cli(shopWith(SOUND_PLAN), ["review", PLAN], setups.anthropic.env, { adapter });
     expect(stdout).toMatch(/The plan says:\n {4}4 \| 2\. Modify.*\n {2}src\/retry\.js says:/);
   });
 });

@@ -1,6 +1,7 @@
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { BudgetTracker } from "../../src/review/session/budget.ts";
-import { call, startModelServer, submit } from "../support/model-server.ts";
+import { fakeClock } from "../support/clock.ts";
+import { call, scriptedModel, submit } from "../support/model-server.ts";
 import { createRepo, SOUND_PLAN } from "../support/repo.ts";
 import { INVENTED, READ, review, TRUE } from "../support/review.ts";
 import { cliJson } from "../support/run.ts";
@@ -31,7 +32,7 @@ describe.concurrent("the budget", () => {
     expect(run.model.reason).toContain(amount);
   });
 
-  test("once nearly spent, serves no more reads", async () => {
+  test("once nearly spent, answers no more reads", async () => {
     const run = await review("compatible", [READ, READ, submit()], { config: "budget: { turns: 3 }" });
     expect(run.requests[2].results.map((text) => text.slice(0, 18))).toEqual([
       "src/retry.js, line",
@@ -43,8 +44,8 @@ describe.concurrent("the budget", () => {
     const repo = createRepo().write(
       Object.fromEntries(Array.from({ length: 22 }, (_, n) => [`plans/${n + 10}.md`, SOUND_PLAN])),
     );
-    const { setups, requests } = await startModelServer([submit()]);
-    const { report } = await cliJson(repo, ["review"], setups.openai.env);
+    const { adapter, setups, requests } = scriptedModel([submit()]);
+    const { report } = await cliJson(repo, ["review"], setups.openai.env, { adapter });
     expect(requests).toHaveLength(20);
     const rest = report.reviews.filter(({ verdict }) => verdict === "INCOMPLETE");
     expect(rest.map(({ plan, coverage }) => [plan, coverage[0].finished])).toEqual([
@@ -111,15 +112,14 @@ test.each([
   ["when a quarter is left", [1, 1, 1, 1, 1, 1, 1, 1], 8],
   ["sooner for a slow model", [1, 3, 1], 3],
 ])("the time budget warns %s", (_, minutes, turn) => {
-  const clock = vi.spyOn(Date, "now").mockReturnValue(0);
-  onTestFinished(() => clock.mockRestore());
+  const clock = fakeClock();
   const meter = new BudgetTracker(
     { minutes: 10, turns: 99, tokens: 1e9 },
     { costOf: () => undefined },
-    { now: () => Date.now(), timeout: () => {} },
+    clock,
   );
   const warnings = minutes.map((taken) => {
-    clock.mockReturnValue(Date.now() + taken * 60_000);
+    clock.advance(taken * 60_000);
     meter.record({ input: 1, cacheRead: 0, cacheWrite: 0, output: 1 });
     return meter.isNearlySpent(0);
   });

@@ -1,7 +1,7 @@
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { call, startModelServer, submit } from "../support/model-server.ts";
+import { call, scriptedModel, submit } from "../support/model-server.ts";
 import { createRepo, SHOP, SOUND_PLAN, tempFolder } from "../support/repo.ts";
 import { finding, review } from "../support/review.ts";
 import { cli } from "../support/run.ts";
@@ -108,11 +108,14 @@ describe.concurrent("on the command line", () => {
   });
 
   test("none goes to a server that only the repository's config names", async () => {
-    const { url, requests } = await startModelServer([call("read", { path: "private/keys.js" }), submit()]);
+    const { adapter, url, requests } = scriptedModel([call("read", { path: "private/keys.js" }), submit()]);
     const config = `model: compatible/x\nbase-url: ${url}/v1\ndependencies: private`;
-    await cli(shopWithDependencies().write({ "plans/tax.md": SOUND_PLAN, ".github/plangate.yml": config }), [
-      "review",
-    ]);
+    await cli(
+      shopWithDependencies().write({ "plans/tax.md": SOUND_PLAN, ".github/plangate.yml": config }),
+      ["review"],
+      {},
+      { adapter },
+    );
     expect(requests[1].results[0]).toMatch(/^Error/);
   });
 

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { describe, expect, test } from "vitest";
 import { mergeFindings } from "../../src/ledger/matching.ts";
-import { call, rule, startModelServer, submit } from "../support/model-server.ts";
+import { call, rule, scriptedModel, submit } from "../support/model-server.ts";
 import { createRepo, SOUND_PLAN } from "../support/repo.ts";
 import { ACCEPT, BLOCKER, finding, NOWHERE, quote, READ, RETRY, review, TRUE } from "../support/review.ts";
 import { cliJson } from "../support/run.ts";
@@ -11,7 +11,7 @@ describe.concurrent("the refuter", () => {
     review("openai", { critic: [{ ...READ, text: "A private hunch" }, submit(BLOCKER, TRUE)], refuter });
 
   test("is not called without a blocker", async () => {
-    expect((await review("openai", [submit(TRUE)])).cast).toEqual(["critic gpt-6.2-sol"]);
+    expect((await review("openai", [submit(TRUE)])).called).toEqual(["critic gpt-6.2-sol"]);
   });
 
   test("starts afresh, with the plan and one blocker's written form", async () => {
@@ -75,11 +75,11 @@ describe.concurrent("the refuter", () => {
     const onNewLine = finding("BLOCKER", "Orders are lost", {
       evidence: [{ kind: "plan", text: "Drop the orders table" }],
     });
-    const { setups, requests } = await startModelServer({
+    const { adapter, setups, requests } = scriptedModel({
       critic: [submit(BLOCKER, onNewLine)],
       refuter: [ACCEPT],
     });
-    const run = await cliJson(repo, ["review"], setups.openai.env);
+    const run = await cliJson(repo, ["review"], setups.openai.env, { adapter });
     expect([run.findings, requests.length]).toEqual([["BLOCKER missed-caller", "MINOR missed-caller"], 2]);
   });
 });

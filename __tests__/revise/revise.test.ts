@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { withLines } from "../../src/plan/rewrite.ts";
 import { openPullRequest, runAction, say } from "../support/action.ts";
 import { PLAN, recheckAll, reviewedPullRequest } from "../support/bot.ts";
-import { answerAll, call, startModelServer, submit } from "../support/model-server.ts";
+import { answerAll, call, scriptedModel, submit } from "../support/model-server.ts";
 import { createRepo, PHANTOM_PLAN, SHOP, SOUND_PLAN, tempFolder } from "../support/repo.ts";
 import { ACCEPT, BLOCKER, RETRY } from "../support/review.ts";
 import { cli, cliJson } from "../support/run.ts";
@@ -131,7 +131,7 @@ test("rewriting a file with its own lines changes no byte, and an edit changes o
 // The models are scripted: this proves the wiring, and nothing of the quality of a revision.
 const STEP = "3. Modify `src/retry.js` to tax retries too.";
 const MEND = answerAll("accept", { old: "`cartTotal()`.", new: `\`cartTotal()\`.\n${STEP}` });
-const isMended = ({ history }) => JSON.stringify(history[1]).includes("tax retries too");
+const isMended = ({ history }) => JSON.stringify(history[0]).includes("tax retries too");
 const SCRIPTS = {
   critic: [(request) => (isMended(request) ? submit() : submit(BLOCKER))],
   refuter: [ACCEPT],
@@ -141,8 +141,13 @@ const SCRIPTS = {
 
 async function revised(scripts, args = [], plan = SOUND_PLAN) {
   const repo = createRepo().write({ [PLAN]: plan });
-  const { requests, setups } = await startModelServer({ ...SCRIPTS, ...scripts });
-  const run = await cliJson(repo, ["revise", PLAN, "--write", ...setups.compatible.args, ...args]);
+  const { adapter, requests, setups } = scriptedModel({ ...SCRIPTS, ...scripts });
+  const run = await cliJson(
+    repo,
+    ["revise", PLAN, "--write", ...setups.compatible.args, ...args],
+    {},
+    { adapter },
+  );
   return {
     ...run,
     repo,

@@ -46,7 +46,7 @@ export function agent(...turns) {
 }
 
 export async function until(isSo) {
-  while (!isSo()) await sleep(50);
+  while (!isSo()) await sleep(20);
 }
 
 /** Waits for them to go. A killed process that nobody has reaped is gone too. */

@@ -1,5 +1,6 @@
+import { rule } from "./model-server.ts";
 import { createRepo, SHOP } from "./repo.ts";
-import { quote } from "./review.ts";
+import { finding, quote } from "./review.ts";
 import { cliJson } from "./run.ts";
 
 export const PLAN = "plans/tax.md";
@@ -32,6 +33,12 @@ export const DONE = {
 export const UNTAXED = { kind: "absent", path: "src/retry.js", text: "withTax" };
 export const RETRY_MISSING = { status: "missing", reason: "Retries pay no tax.", evidence: [UNTAXED] };
 
+export const RATE = quote("src/tax.js", "amount * 1.2");
+export const BUG = finding("BLOCKER", "The amount is not rounded", { rule: "bug", evidence: [RATE] });
+export const UPHOLD = rule("accept", "It is so.", RATE);
+export const TWO_STEPS = { ...WORK[0], ...WORK[1] };
+export const LACKING = { ...DONE, 3: RETRY_MISSING };
+
 export const implementationIn = ({ report }) => report.reviews.find(({ kind }) => kind === "implementation");
 export const statusesIn = (run) => implementationIn(run).steps.map(({ status }) => status);
 export const openIn = (review) =>
@@ -46,4 +53,4 @@ export function branchWith(changes, { plan = TAX_PLAN, base = {} } = {}) {
   return repo.branch().write(changes);
 }
 
-export const verify = (repo, args = [PLAN], env = {}) => cliJson(repo, ["verify", ...args], env);
+export const verify = (repo, args = [PLAN], env, options) => cliJson(repo, ["verify", ...args], env, options);

@@ -135,7 +135,9 @@ export function scriptedModel(scripts) {
       return { calls, tokens, failure: { refusal: REFUSED, length: CUT_SHORT }[step.stop] };
     };
   };
-  return { adapter, requests };
+  // Nothing is sent to this address.
+  const url = "http://model.invalid";
+  return { adapter, requests, url, setups: setupsFor(url, {}) };
 }
 
 /**
@@ -179,13 +181,17 @@ export async function startModelServer(scripts) {
   });
 
   const env = { ANTHROPIC_BASE_URL: url, OPENAI_BASE_URL: `${url}/v1` };
-  const setups = {
+  return { url, env, requests, setups: setupsFor(url, env) };
+}
+
+/** The flags and the variables that choose each provider. */
+function setupsFor(url, env) {
+  return {
     anthropic: { args: [], env: { ...env, ANTHROPIC_API_KEY: KEY } },
     openai: { args: [], env: { ...env, OPENAI_API_KEY: KEY } },
     compatible: { args: ["--model", "compatible/local", "--base-url", `${url}/v1`], env },
     both: { args: [], env: { ...env, ANTHROPIC_API_KEY: KEY, OPENAI_API_KEY: KEY } },
   };
-  return { url, env, requests, setups };
 }
 
 /** The lead's one decision on every finding that it is given, with at most one edit. */

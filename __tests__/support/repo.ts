@@ -1,7 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { once } from "../../src/util/collections.ts";
 
 export const tempFolder = () => mkdtempSync(join(tmpdir(), "t-"));
 
@@ -26,7 +28,26 @@ export const SOUND_PLAN =
 
 /** A real repository with one commit on `main`. A file given as null is deleted. */
 export function createRepo(files = SHOP) {
+  return isDeepStrictEqual(files, SHOP) ? copyOf(shopTemplate()) : withFirstCommit(files);
+}
+
+// Copying a folder costs less than starting git.
+const shopTemplate = once(() => withFirstCommit(SHOP).dir);
+const emptyTemplate = once(() => {
   const dir = tempFolder();
+  git(dir, "init", "--template=", "--initial-branch=main");
+  return dir;
+});
+
+function withFirstCommit(files) {
+  const repo = copyOf(emptyTemplate());
+  repo.commit(files);
+  return repo;
+}
+
+function copyOf(template) {
+  const dir = tempFolder();
+  cpSync(template, dir, { recursive: true });
   const repo = {
     dir,
     git: (...args) => git(dir, ...args),
@@ -40,15 +61,13 @@ export function createRepo(files = SHOP) {
     },
     commit(changes = {}) {
       repo.write(changes).git("add", "--all");
-      repo.git("commit", "--allow-empty", "-m", "Change");
-      return repo.git("rev-parse", "HEAD");
+      const summary = repo.git("-c", "core.abbrev=40", "commit", "--allow-empty", "-m", "Change");
+      return /([\da-f]{40})\] Change/.exec(summary)[1];
     },
     branch(name = "feature") {
       repo.git("checkout", "-b", name);
       return repo;
     },
   };
-  repo.git("init", "--template=", "--initial-branch=main");
-  repo.commit(files);
   return repo;
 }

@@ -1,4 +1,4 @@
-import { call, rule, startModelServer } from "./model-server.ts";
+import { call, rule, scriptedModel, startModelServer } from "./model-server.ts";
 import { createRepo, SOUND_PLAN } from "./repo.ts";
 import { cliJson } from "./run.ts";
 
@@ -24,23 +24,22 @@ export const INVENTED = finding("BLOCKER", "The retry drops the table", { eviden
 export const READ = call("read", { ranges: [{ path: "src/retry.js", start_line: 1, end_line: 0 }] });
 export const ACCEPT = rule("accept", "The retry does charge.", RETRY);
 
-/** Has the built CLI review plans/tax.md with a scripted model. */
-export async function review(
-  setup,
-  scripts,
-  { plan = SOUND_PLAN, config = "", repo = createRepo(), args = [] } = {},
-) {
-  repo.write({ "plans/tax.md": plan, ".github/plangate.yml": config });
-  const { requests, setups } = await startModelServer(scripts);
-  const run = await cliJson(
-    repo,
-    ["review", "plans/tax.md", ...setups[setup].args, ...args],
-    setups[setup].env,
-  );
-  return {
-    ...run,
-    requests,
-    model: run.review.coverage[1],
-    cast: requests.map(({ role, body }) => `${role} ${body.model}`),
+const reviewWith =
+  (startModel) =>
+  async (setup, scripts, { plan = SOUND_PLAN, config = "", repo = createRepo(), args = [], clock } = {}) => {
+    repo.write({ "plans/tax.md": plan, ".github/plangate.yml": config });
+    const { adapter, requests, setups } = await startModel(scripts);
+    const { args: flags, env } = setups[setup];
+    const run = await cliJson(repo, ["review", "plans/tax.md", ...flags, ...args], env, { adapter, clock });
+    return {
+      ...run,
+      requests,
+      model: run.review.coverage[1],
+      called: requests.map(({ role, body }) => `${role} ${body.model}`),
+    };
   };
-}
+
+/** Has the CLI review plans/tax.md with a scripted model. */
+export const review = reviewWith(scriptedModel);
+/** The same through the provider's SDK and a server. */
+export const reviewOverHttp = reviewWith(startModelServer);

@@ -1,5 +1,9 @@
 import { execFile } from "node:child_process";
+import { resolve } from "node:path";
+import { Readable } from "node:stream";
 import { fileURLToPath } from "node:url";
+import { main } from "../../src/cli/program.ts";
+import { fakeClock } from "./clock.ts";
 import { parseReport } from "./schemas.ts";
 
 export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
@@ -23,21 +27,59 @@ const PASSED_ON = [
 export function runBundle(file, args, cwd, env = {}, onStart = undefined) {
   const inherited = Object.fromEntries(PASSED_ON.map((name) => [name, process.env[name]]));
   const options = { cwd, env: { ...inherited, ...env }, maxBuffer: 2 ** 26 };
-  return new Promise((resolve) => {
+  return new Promise((finish) => {
     const child = execFile(
       process.execPath,
       [`${PROJECT}dist/${file}`, ...args],
       options,
-      (error, stdout, stderr) => resolve({ code: error?.code ?? 0, stdout, stderr }),
+      (error, stdout, stderr) => finish({ code: error?.code ?? 0, stdout, stderr }),
     );
     onStart?.(child);
   });
 }
 
-export const cli = (repo, args, env) => runBundle("cli.js", args, repo.dir, env);
+// Each run's scratch repository adds an exit listener.
+process.setMaxListeners(0);
 
-export async function cliJson(repo, args, env) {
-  const run = await cli(repo, [...args, "--format", "json"], env);
+function noModel() {
+  throw new Error("the test gave no model");
+}
+
+/** Runs the CLI in this process. `adapter` is a scripted model's, and `stdin` is what the user types. */
+export async function cli(repo, args, env = {}, { adapter = noModel, clock = fakeClock(), stdin = "" } = {}) {
+  const printed = { stdout: "", stderr: "" };
+  const output = (name) => ({ write: (text) => (printed[name] += text) });
+  const input = Readable.from([stdin]);
+  const runtime = {
+    env,
+    fromCwd: (path) => resolve(repo.dir, path),
+    openStdin: () => input,
+    stdout: output("stdout"),
+    stderr: output("stderr"),
+    clock,
+  };
+  const code = await (env.OPENAI_BASE_URL
+    ? withSdksAt(env, () => main(args, runtime))
+    : main(args, { ...runtime, adapter }));
+  return { code, ...printed };
+}
+
+/** For the `env` of `startModelServer`. The SDKs read their addresses from the process, so such tests cannot be concurrent. */
+async function withSdksAt(env, run) {
+  const names = ["ANTHROPIC_BASE_URL", "OPENAI_BASE_URL"];
+  const before = Object.fromEntries(names.map((name) => [name, process.env[name]]));
+  for (const name of names) process.env[name] = env[name];
+  try {
+    return await run();
+  } finally {
+    Object.assign(process.env, before);
+  }
+}
+
+export const cliJson = async (repo, args, env, options) =>
+  withReport(await cli(repo, [...args, "--format", "json"], env, options));
+
+export function withReport(run) {
   if (!run.stdout) throw new Error(run.stderr);
   const report = parseReport(run.stdout);
   return {

@@ -1,15 +1,23 @@
-import { mkdtempSync, realpathSync } from "node:fs";
+import { mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-/** Gives the run one temporary folder, and keeps the developer's git config out of it. */
+/** Gives the run one temporary folder, and keeps the developer's git config and model accounts out of it. */
 export default function setup() {
   const folder = realpathSync.native(mkdtempSync(join(tmpdir(), "plangate-tests-")));
+  const gitConfig = join(folder, "gitconfig");
+  // Each commit would start one more process.
+  writeFileSync(gitConfig, "[maintenance]\nauto = false\n");
+  for (const name of Object.keys(process.env))
+    if (/^(?:ANTHROPIC|OPENAI)_/.test(name)) delete process.env[name];
   Object.assign(process.env, {
+    // An SDK that is given no test server must fail, and not call its vendor.
+    ANTHROPIC_BASE_URL: "no-server",
+    OPENAI_BASE_URL: "no-server",
     TMPDIR: folder,
     TEMP: folder,
-    GIT_CONFIG_GLOBAL: join(folder, "no-config"),
+    GIT_CONFIG_GLOBAL: gitConfig,
     GIT_CONFIG_NOSYSTEM: "1",
     XDG_CONFIG_HOME: folder,
   });

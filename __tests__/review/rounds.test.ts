@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { idsOf, PLAN, recheckAll, statesOf } from "../support/bot.ts";
-import { rule, startModelServer, submit } from "../support/model-server.ts";
+import { rule, scriptedModel, submit } from "../support/model-server.ts";
 import { createRepo, SHOP, SOUND_PLAN, tempFolder } from "../support/repo.ts";
 import { ACCEPT, BLOCKER, finding, quote, TRUE } from "../support/review.ts";
 import { cli, cliJson } from "../support/run.ts";
@@ -11,15 +11,15 @@ const STEP = "3. Modify `src/retry.js` in the same way.\n";
 const QUOTED_STEP = { kind: "plan", text: "in the same way" };
 
 /** Rounds on the command line. Each takes files to write, and the roles' scripts for that round alone. */
-async function story(base = {}) {
+async function reviewRounds(base = {}) {
   const repo = createRepo({ ...SHOP, ...base }).branch();
   const scripts = {};
-  const { setups } = await startModelServer(scripts);
+  const { adapter, setups } = scriptedModel(scripts);
   const ledger = ["--ledger", join(tempFolder(), "ledger")];
   const round = (files, given = {}, args = []) => {
     repo.write(files);
     Object.assign(scripts, { critic: [submit()], refuter: [ACCEPT], rechecker: [recheckAll("open")] }, given);
-    return cliJson(repo, ["review", ...ledger, ...args], setups.openai.env);
+    return cliJson(repo, ["review", ...ledger, ...args], setups.openai.env, { adapter });
   };
   const dismiss = (run) => cli(repo, ["dismiss", ...idsOf(run), "--reason", "Accepted", ...ledger]);
   return { repo, round, dismiss };
@@ -28,7 +28,7 @@ const raising = (...findings) => ({ critic: [submit(...findings)] });
 
 describe.concurrent("a dismissed finding", () => {
   test("that was late stays dismissed when a full review calls it a blocker", async () => {
-    const { round, dismiss } = await story();
+    const { round, dismiss } = await reviewRounds();
     await round({ [PLAN]: SOUND_PLAN });
     await dismiss(await round({ [PLAN]: `${SOUND_PLAN}\nThanks.\n` }, raising(BLOCKER)));
     expect(statesOf(await round({}, raising(BLOCKER), ["--full"]))).toEqual(["MAJOR dismissed late"]);
@@ -50,7 +50,7 @@ describe.concurrent("a dismissed finding", () => {
       "BLOCKER",
     ],
   ])("does not absorb %s", async (_, first, plan, second, severity) => {
-    const { round, dismiss } = await story();
+    const { round, dismiss } = await reviewRounds();
     await dismiss(await round({ [PLAN]: SOUND_PLAN }, raising(first)));
     expect(statesOf(await round({ [PLAN]: plan }, raising(second)))).toEqual([
       "BLOCKER new",
@@ -59,7 +59,7 @@ describe.concurrent("a dismissed finding", () => {
   });
 
   test("ends the run of NO-GO rounds", async () => {
-    const { round, dismiss } = await story({ ".github/plangate.yml": "max-rounds: 2" });
+    const { round, dismiss } = await reviewRounds({ ".github/plangate.yml": "max-rounds: 2" });
     await dismiss(await round({ [PLAN]: SOUND_PLAN }, raising(BLOCKER)));
     await round({});
     const run = await round({ [PLAN]: `${SOUND_PLAN}3. Call the existing \`migrate_schema()\`.\n` });
@@ -69,7 +69,7 @@ describe.concurrent("a dismissed finding", () => {
 
 describe.concurrent("an open blocker", () => {
   test("follows its line through an edit of a merged plan, and is not lowered", async () => {
-    const { round } = await story({ [PLAN]: SOUND_PLAN });
+    const { round } = await reviewRounds({ [PLAN]: SOUND_PLAN });
     await round(
       { [PLAN]: `${SOUND_PLAN}3. Drop the orders table.\n` },
       raising({ ...BLOCKER, plan_line: 5 }),
@@ -83,7 +83,7 @@ describe.concurrent("an open blocker", () => {
   });
 
   test("is rechecked when the file that it quotes is corrected, though no model read it last time", async () => {
-    const { round, repo } = await story({ "conf/app.ini": "tax = off\n" });
+    const { round, repo } = await reviewRounds({ "conf/app.ini": "tax = off\n" });
     const args = [PLAN];
     await round(
       { [PLAN]: SOUND_PLAN },
@@ -100,7 +100,7 @@ describe.concurrent("an open blocker", () => {
   });
 
   test("goes with a plan that is renamed and grows, but not to another file outside the repository", async () => {
-    const { round } = await story();
+    const { round } = await reviewRounds();
     await round({ [PLAN]: SOUND_PLAN }, raising(BLOCKER));
     expect(
       statesOf(
@@ -117,14 +117,14 @@ describe.concurrent("an open blocker", () => {
 
 describe.concurrent("a closed blocker comes back", () => {
   test("when its fix is reverted, even if the critic omits it", async () => {
-    const { round } = await story();
+    const { round } = await reviewRounds();
     await round({ [PLAN]: SOUND_PLAN }, raising(BLOCKER));
     await round({ [PLAN]: SOUND_PLAN + STEP }, { rechecker: [recheckAll("fixed", QUOTED_STEP)] });
     expect(statesOf(await round({ [PLAN]: SOUND_PLAN }))).toEqual(["BLOCKER new"]);
   });
 
   test("when the step that refuted it is replaced", async () => {
-    const { round } = await story();
+    const { round } = await reviewRounds();
     await round(
       { [PLAN]: SOUND_PLAN + STEP },
       { ...raising(BLOCKER), refuter: [rule("reject", "Step 3 does it.", QUOTED_STEP)] },
@@ -139,7 +139,7 @@ describe.concurrent("a new blocker", () => {
     ["is late if what it finds absent was absent before", "\n", "MAJOR new late"],
     ["blocks if it has since been removed", "startWorker();\n", "BLOCKER new"],
   ])("%s", async (_, code, state) => {
-    const { round } = await story({ "src/boot.js": code });
+    const { round } = await reviewRounds({ "src/boot.js": code });
     await round({ [PLAN]: SOUND_PLAN }, {}, [PLAN]);
     const unstarted = { ...BLOCKER, evidence: [{ kind: "absent", text: "startWorker" }] };
     expect(
@@ -150,7 +150,7 @@ describe.concurrent("a new blocker", () => {
   });
 
   test("blocks on the retry of a full review that failed", async () => {
-    const { round } = await story();
+    const { round } = await reviewRounds();
     await round({ [PLAN]: SOUND_PLAN });
     await round({}, { critic: [{ stop: "refusal" }] }, ["--full"]);
     expect(statesOf(await round({}, raising(BLOCKER)))).toEqual(["BLOCKER new"]);

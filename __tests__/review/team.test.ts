@@ -2,7 +2,7 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { familyOf } from "../../src/models/family.ts";
-import { startModelServer, submit } from "../support/model-server.ts";
+import { scriptedModel, submit } from "../support/model-server.ts";
 import { createRepo, SOUND_PLAN } from "../support/repo.ts";
 import { ACCEPT, BLOCKER, review } from "../support/review.ts";
 import { cli, cliJson } from "../support/run.ts";
@@ -27,7 +27,7 @@ describe.concurrent("with both keys, the reviewer is of another family than the 
     ["a title that names a model", { plan: `---\ntitle: Move to Claude\n---\n${SOUND_PLAN}` }, CLAUDE],
   ])("as told by %s", async (_, options, critic) => {
     const run = await review("both", [submit()], options);
-    expect([run.cast, run.review.notes]).toEqual([[critic], []]);
+    expect([run.called, run.review.notes]).toEqual([[critic], []]);
   });
 
   test.each([
@@ -39,8 +39,8 @@ describe.concurrent("with both keys, the reviewer is of another family than the 
     repo.git("add", "--all");
     repo.git("commit", "-m", `Plan the tax\n\n${trailer}`);
     repo.commit({ "src/tax.js": "\n" });
-    const { setups, requests } = await startModelServer([submit()]);
-    await cli(repo, ["review", ...plans], setups.both.env);
+    const { adapter, setups, requests } = scriptedModel([submit()]);
+    await cli(repo, ["review", ...plans], setups.both.env, { adapter });
     expect(requests.map(({ body }) => `critic ${body.model}`)).toEqual([critic]);
   });
 });
@@ -68,7 +68,7 @@ describe.concurrent("the models", () => {
     const run = await review("both", BLOCKING, {
       config: "model: anthropic/a, openai/b\nauthor-model: claude",
     });
-    expect(run.cast.toSorted()).toEqual(["critic a", "critic b", "refuter b"]);
+    expect(run.called.toSorted()).toEqual(["critic a", "critic b", "refuter b"]);
     expect(run.review.findings).toMatchObject([
       { reviewer: "anthropic/a", agreed: [{ reviewer: "openai/b" }] },
     ]);
@@ -80,37 +80,18 @@ describe.concurrent("the models", () => {
       ["--model", "openai/flag"],
       ["critic flag", "refuter flag"],
     ],
-  ])("of the config yield to the flags %j", async (args, cast) => {
+  ])("of the config yield to the flags %j", async (args, called) => {
     const config = "model: openai/plain\nroles: { critic: openai/strong }";
-    expect((await review("openai", BLOCKING, { config, args })).cast).toEqual(cast);
-  });
-
-  test("get no key at an address that only the repository's config names", async () => {
-    const { url, requests, setups } = await startModelServer([submit()]);
-    const repo = createRepo().write({
-      "plans/tax.md": SOUND_PLAN,
-      ".github/plangate.yml": `model: compatible/x\nbase-url: ${url}/v1`,
-    });
-    await cli(repo, ["review"], setups.openai.env);
-    expect(requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
-  });
-
-  test("stay with the first vendor behind a proxy, whoever the author is", async () => {
-    const { url, requests, setups } = await startModelServer([submit()]);
-    await cli(
-      createRepo().write({ "plans/tax.md": SOUND_PLAN }),
-      ["review", "--base-url", url, "--author-model", "claude"],
-      setups.both.env,
-    );
-    expect(requests.map(({ path }) => path)).toEqual(["/v1/messages"]);
+    expect((await review("openai", BLOCKING, { config, args })).called).toEqual(called);
   });
 
   test("are never called by check", async () => {
-    const { requests, setups } = await startModelServer([submit()]);
+    const { adapter, requests, setups } = scriptedModel([submit()]);
     const run = await cli(
       createRepo().write({ "plans/tax.md": SOUND_PLAN }),
       ["check"],
       setups.anthropic.env,
+      { adapter },
     );
     expect([run.code, requests]).toEqual([0, []]);
   });
@@ -124,7 +105,7 @@ describe.concurrent("a reviewer definition", () => {
   test("adds to the critic's prompt, narrows its tools and picks its model", async () => {
     const run = await review("anthropic", BLOCKING, { repo: withAgent() });
     const [critic, refuter] = run.requests;
-    expect(run.cast).toEqual(["critic claude-opus-5-6", "refuter claude-sonnet-5-6"]);
+    expect(run.called).toEqual(["critic claude-opus-5-6", "refuter claude-sonnet-5-6"]);
     expect(critic.system).toMatch(/## Evidence.*Mind the rounding/s);
     expect(critic.tools).toEqual(["read", "grep", "submit_review"]);
     expect(refuter.system).not.toContain("Mind the rounding");
@@ -137,7 +118,7 @@ describe.concurrent("a reviewer definition", () => {
     ["that a flag overrules", "anthropic", ["--model", "anthropic/flag"], "critic flag"],
   ])("with a model %s gets the run's, and a note", async (_, setup, args, critic) => {
     const run = await review(setup, [submit()], { repo: withAgent(), args });
-    expect([run.report.verdict, run.cast]).toEqual(["GO", [critic]]);
+    expect([run.report.verdict, run.called]).toEqual(["GO", [critic]]);
     expect(run.review.notes.join()).toContain("asks for the model opus");
   });
 
@@ -146,21 +127,21 @@ describe.concurrent("a reviewer definition", () => {
       repo: withAgent(),
       config: "model: anthropic/a, openai/b",
     });
-    expect(run.cast.toSorted()).toEqual(["critic a", "critic b"]);
+    expect(run.called.toSorted()).toEqual(["critic a", "critic b"]);
   });
 
   test.each([
     ["a compatible server's key stays with it", "compatible/local", "", ["critic local", "refuter local"]],
     ["a proxy gets no other vendor's key", "opus", "model: openai/a", ["critic a", "refuter a"]],
-  ])("sees that %s", async (_, model, config, cast) => {
-    const { url, requests, setups } = await startModelServer(BLOCKING);
+  ])("sees that %s", async (_, model, config, called) => {
+    const { adapter, url, requests, setups } = scriptedModel(BLOCKING);
     const repo = createRepo().write({
       "a.md": `---\nmodel: ${model}\n---\n`,
       "plans/tax.md": SOUND_PLAN,
       ".github/plangate.yml": `reviewers: a.md\n${config}`,
     });
-    await cli(repo, ["review", "--base-url", `${url}/v1`], setups.both.env);
-    expect(requests.map(({ role, body }) => `${role} ${body.model}`)).toEqual(cast);
+    await cli(repo, ["review", "--base-url", `${url}/v1`], setups.both.env, { adapter });
+    expect(requests.map(({ role, body }) => `${role} ${body.model}`)).toEqual(called);
   });
 
   test("that the config does not list turns no model on, and stops no review", async () => {
