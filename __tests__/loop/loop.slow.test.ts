@@ -2,9 +2,9 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { agent, until } from "../support/agent.ts";
+import { agent, survivorsAmong, until } from "../support/agent.ts";
 import { fakeClock } from "../support/clock.ts";
-import { ALL_WORK, DONE, PLAN, TAX_PLAN, WORK } from "../support/implementation.ts";
+import { ALL_WORK, DONE, PLAN, TAX_PLAN, ticked, WORK } from "../support/implementation.ts";
 import { expectResumable, filesOn, GOOD, HAS_TAX, loop, PLANNED, SHORT_PLAN, shop } from "../support/loop.ts";
 import { judge, scriptedModel, submit } from "../support/model-server.ts";
 import { PHANTOM_PLAN, tempFolder } from "../support/repo.ts";
@@ -48,6 +48,28 @@ describe.concurrent("from a task", () => {
 });
 
 describe.concurrent("from a plan, with no key", () => {
+  test("it works from facts and tests alone, and says so", async () => {
+    const coder = agent(
+      { write: { ...WORK[0], ...WORK[1] }, leave: true },
+      { write: { ...WORK[2], PLAN: ticked(1, 2, 3) } },
+    );
+    const repo = shop({ [PLAN]: TAX_PLAN.replace("src/retry", "lib/old/retry") });
+    const tests = agent({ write: { "coverage.out": "1\n" } });
+    const run = await cli(repo, ["loop", PLAN, "--coder", coder.command, "--test", tests.command]);
+    expect([run.code, repo.onBranch(PLAN)]).toEqual([0, TAX_PLAN]);
+    expect(run.stdout).toMatch(/^Passed\..*works from facts and tests alone/ms);
+    expect(coder.prompts()[1]).toContain("Step 3 is claimed, but has no trace");
+    expect(repo.git("diff", "--name-only", "main", repo.loopBranch()).split("\n")).toEqual([
+      PLAN,
+      "src/checkout.js",
+      "src/retry.js",
+      "src/tax.js",
+    ]);
+    expect(repo.git("log", "-1", "--format=%(trailers:key=Plan)", repo.loopBranch())).toBe(`Plan: ${PLAN}`);
+    expect(await survivorsAmong(coder.calls()[0].pids)).toEqual([]);
+    repo.expectUntouched();
+  });
+
   test.each([
     ["failing tests", { write: ALL_WORK }, ["--test", "exit 1", "--fail-on", "never"], "The tests failed"],
     ["a missed step", { write: { ...WORK[1], ...WORK[2] } }, [], "`src/tax.js` was not created"],

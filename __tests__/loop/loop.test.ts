@@ -2,14 +2,13 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { agent, survivorsAmong } from "../support/agent.ts";
+import { agent } from "../support/agent.ts";
 import { recheckAll } from "../support/bot.ts";
-import { ALL_WORK, DONE, PLAN, RETRY_MISSING, TAX_PLAN, ticked, WORK } from "../support/implementation.ts";
+import { ALL_WORK, DONE, PLAN, RETRY_MISSING, TAX_PLAN, WORK } from "../support/implementation.ts";
 import { HAS_TAX, loop, SHORT_PLAN, shop } from "../support/loop.ts";
 import { answerAll, call, judge, rule, scriptedModel, submit } from "../support/model-server.ts";
 import { createRepo, SHOP, tempFolder } from "../support/repo.ts";
 import { ACCEPT, BLOCKER } from "../support/review.ts";
-import { cli } from "../support/run.ts";
 
 describe.concurrent("from a task", () => {
   test("through a NO-GO plan, a revision, failing tests and a missed step, to a pass", async () => {
@@ -101,28 +100,6 @@ describe.concurrent("from a task", () => {
 });
 
 describe.concurrent("from a plan, with no key", () => {
-  test("it works from facts and tests alone, and says so", async () => {
-    const coder = agent(
-      { write: { ...WORK[0], ...WORK[1] }, leave: true },
-      { write: { ...WORK[2], PLAN: ticked(1, 2, 3) } },
-    );
-    const repo = shop({ [PLAN]: TAX_PLAN.replace("src/retry", "lib/old/retry") });
-    const tests = agent({ write: { "coverage.out": "1\n" } });
-    const run = await cli(repo, ["loop", PLAN, "--coder", coder.command, "--test", tests.command]);
-    expect([run.code, repo.onBranch(PLAN)]).toEqual([0, TAX_PLAN]);
-    expect(run.stdout).toMatch(/^Passed\..*works from facts and tests alone/ms);
-    expect(coder.prompts()[1]).toContain("Step 3 is claimed, but has no trace");
-    expect(repo.git("diff", "--name-only", "main", repo.loopBranch()).split("\n")).toEqual([
-      PLAN,
-      "src/checkout.js",
-      "src/retry.js",
-      "src/tax.js",
-    ]);
-    expect(repo.git("log", "-1", "--format=%(trailers:key=Plan)", repo.loopBranch())).toBe(`Plan: ${PLAN}`);
-    expect(await survivorsAmong(coder.calls()[0].pids)).toEqual([]);
-    repo.expectUntouched();
-  });
-
   test.each([
     [[PLAN], "--coder is needed"],
     [["plans/txa.md", "--coder", "x"], "plans/txa.md does not exist"],

@@ -1,4 +1,4 @@
-import { rule } from "./model-server.ts";
+import { rule, scriptedModel } from "./model-server.ts";
 import { createRepo, SHOP } from "./repo.ts";
 import { finding, quote } from "./review.ts";
 import { cliJson } from "./run.ts";
@@ -54,3 +54,12 @@ export function branchWith(changes, { plan = TAX_PLAN, base = {} } = {}) {
 }
 
 export const verify = (repo, args = [PLAN], env, options) => cliJson(repo, ["verify", ...args], env, options);
+
+/** Verifies with a scripted model. `again` repeats the run. */
+export async function verified(repo, scripts, args = []) {
+  const { adapter, requests, setups } = scriptedModel({ "code refuter": [UPHOLD], ...scripts });
+  const again = () =>
+    verify(repo, [PLAN, ...setups.compatible.args, ...args], setups.compatible.env, { adapter });
+  return { ...(await again()), again, requests, roles: requests.map(({ role }) => role) };
+}
+
