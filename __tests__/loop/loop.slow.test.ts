@@ -1,16 +1,77 @@
 // Agents and models are scripted: this proves the wiring, and nothing of the quality of their work.
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { agent, survivorsAmong, until } from "../support/agent.ts";
+import { recheckAll } from "../support/bot.ts";
 import { fakeClock } from "../support/clock.ts";
-import { ALL_WORK, DONE, PLAN, TAX_PLAN, ticked, WORK } from "../support/implementation.ts";
+import { ALL_WORK, DONE, PLAN, RETRY_MISSING, TAX_PLAN, ticked, WORK } from "../support/implementation.ts";
 import { expectResumable, filesOn, GOOD, HAS_TAX, loop, PLANNED, SHORT_PLAN, shop } from "../support/loop.ts";
-import { judge, scriptedModel, submit } from "../support/model-server.ts";
+import { judge, rule, scriptedModel, submit } from "../support/model-server.ts";
 import { PHANTOM_PLAN, tempFolder } from "../support/repo.ts";
+import { ACCEPT, BLOCKER } from "../support/review.ts";
 import { cli, HAS_NO_SIGNALS } from "../support/run.ts";
 
 describe.concurrent("from a task", () => {
+  test("through a NO-GO plan, a revision, failing tests and a missed step, to a pass", async () => {
+    const hasRetry = ({ history }) => history[0].content.split("</untrusted")[0].includes("src/retry.js");
+    const isTaxed = ({ raw }) => raw.includes("=== src/retry.js");
+    const { adapter, requests, setups } = scriptedModel({
+      critic: [(request) => (hasRetry(request) ? submit() : submit(BLOCKER))],
+      refuter: [ACCEPT],
+      rechecker: [recheckAll("fixed", { kind: "plan", text: "to add the tax too" })],
+      verifier: [(request) => judge(isTaxed(request) ? DONE : { ...DONE, 3: RETRY_MISSING })(request)],
+      "code refuter": [rule("accept", "It is so.", ...RETRY_MISSING.evidence)],
+    });
+    const planner = agent(
+      { print: SHORT_PLAN },
+      { write: { PLAN: TAX_PLAN }, print: "1. I added a step.\n" },
+    );
+    const commit = "git -c user.name=a -c user.email=a@localhost commit -am BOAST";
+    const coder = agent(
+      { write: WORK[1], run: commit, print: "BOAST" },
+      { write: WORK[0], print: "BOAST" },
+      { write: WORK[2] },
+    );
+    const tester = agent({ write: { "test/tax.test.js": "1\n" } });
+    const repo = shop({});
+    const agents = ["--planner", planner.command, "--coder", coder.command, "--tester", tester.command];
+    const run = await loop(repo, ["Add tax", ...agents, "--test", HAS_TAX, ...setups.compatible.args], {
+      adapter,
+    });
+
+    expect([run.ending, run.report.reviews.map(({ verdict }) => verdict)]).toEqual([
+      [0, "passed"],
+      ["GO", "GO"],
+    ]);
+    expect(planner.prompts()).toEqual([
+      expect.stringContaining("Add tax"),
+      expect.stringContaining(BLOCKER.title),
+    ]);
+    expect(coder.prompts()).toEqual([
+      expect.stringMatching(/do not re-plan.*to add the tax too/s),
+      expect.stringMatching(/The tests failed.*ENOENT/s),
+      expect.stringMatching(/Step 3 is not done.*Retries pay no tax/s),
+    ]);
+    expect([tester.calls().length, requests.filter(({ role }) => role === "verifier").length]).toEqual([
+      1, 2,
+    ]);
+    expect(requests.filter(({ raw }) => raw.includes("BOAST"))).toEqual([]);
+    expect(["plans/add-tax.md", "src/retry.js", "test/tax.test.js"].map(repo.onBranch)).toEqual([
+      TAX_PLAN,
+      WORK[2]["src/retry.js"],
+      "1\n",
+    ]);
+    expect(readdirSync(run.report.loop.folder).join(" ")).toMatch(
+      /planner-prompt.*plan-review.*coder-output.*test-output.*implementation-review/,
+    );
+    expect([existsSync(coder.calls()[0].cwd), repo.git("worktree", "list").split("\n").length]).toEqual([
+      false,
+      1,
+    ]);
+    repo.expectUntouched();
+  });
+
   test("that holds quotes and $(…) stays text", async () => {
     const trap = join(tempFolder(), "sprung");
     const task = `-x Say "it's" $(touch ${trap}) \`touch ${trap}\`; touch ${trap} ../../x\n::error::no`;

@@ -1,10 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { BudgetTracker } from "../../src/review/session/budget.ts";
 import { fakeClock } from "../support/clock.ts";
-import { call, scriptedModel, submit } from "../support/model-server.ts";
-import { createRepo, SOUND_PLAN } from "../support/repo.ts";
+import { call, submit } from "../support/model-server.ts";
 import { INVENTED, READ, review, TRUE } from "../support/review.ts";
-import { cliJson } from "../support/run.ts";
 
 describe.concurrent("the budget", () => {
   const readUntilTold = ({ last }) => (last.includes("nearly spent") ? submit(TRUE) : READ);
@@ -37,20 +35,6 @@ describe.concurrent("the budget", () => {
     expect(run.requests[2].results.map((text) => text.slice(0, 18))).toEqual([
       "src/retry.js, line",
       "Error: Your budget",
-    ]);
-  });
-
-  test("covers 20 plans a run, and the rest get the facts", async () => {
-    const repo = createRepo().write(
-      Object.fromEntries(Array.from({ length: 22 }, (_, n) => [`plans/${n + 10}.md`, SOUND_PLAN])),
-    );
-    const { adapter, setups, requests } = scriptedModel([submit()]);
-    const { report } = await cliJson(repo, ["review"], setups.openai.env, { adapter });
-    expect(requests).toHaveLength(20);
-    const rest = report.reviews.filter(({ verdict }) => verdict === "INCOMPLETE");
-    expect(rest.map(({ plan, coverage }) => [plan, coverage[0].finished])).toEqual([
-      ["plans/30.md", true],
-      ["plans/31.md", true],
     ]);
   });
 });

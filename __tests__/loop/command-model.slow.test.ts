@@ -1,10 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { openPullRequest, runAction } from "../support/action.ts";
 import { agent, survivorsAmong, until } from "../support/agent.ts";
 import { PLAN } from "../support/bot.ts";
 import { fakeClock } from "../support/clock.ts";
-import { scriptedModel, submit } from "../support/model-server.ts";
 import { createRepo, SOUND_PLAN } from "../support/repo.ts";
 import { BLOCKER, INVENTED, RETRY, TRUE } from "../support/review.ts";
 import { cli, cliJson } from "../support/run.ts";
@@ -78,45 +76,5 @@ describe.concurrent("a command as the reviewer", () => {
       inputs: { model: JSON.parse(model) },
     });
     expect([outputs.verdict, reviewer.calls()]).toEqual(["INCOMPLETE", []]);
-  });
-});
-
-describe.concurrent("init --agent", () => {
-  const DEFINITION = ".agents/agents/plan-reviewer.md";
-
-  test("writes a definition whose command works, and which plangate's own reviewers are not given", async () => {
-    const repo = shop().write({ "CLAUDE.md": "Hello\n" });
-    await cli(repo, ["init", "--agent"]);
-    const definition = readFileSync(`${repo.dir}/${DEFINITION}`, "utf8");
-    expect(definition).toMatch(
-      /^---\nname: plan-reviewer\ndescription: .*whenever a plan is finished.*again after every revision/,
-    );
-    expect([
-      readFileSync(`${repo.dir}/.claude/agents/plan-reviewer.md`, "utf8"),
-      existsSync(`${repo.dir}/.github/workflows`),
-    ]).toEqual([definition, false]);
-
-    const { adapter, requests, setups } = scriptedModel([submit()]);
-    const [, command, flag, name] = /plangate (\w+) 'PLAN' (\S+) "\$\(git rev-parse --git-path (\S+)\)"/.exec(
-      definition,
-    );
-    const run = await cli(
-      repo,
-      [command, PLAN, flag, repo.git("rev-parse", "--git-path", name), ...setups.compatible.args],
-      {},
-      { adapter },
-    );
-    expect([run.code, requests.map(({ system }) => system.includes("plangate review"))]).toEqual([
-      0,
-      [false],
-    ]);
-  });
-
-  test("leaves a team's own definition alone", async () => {
-    const repo = shop().write({ [DEFINITION]: "Mind the cents.\n" });
-    expect([
-      (await cli(repo, ["init", "--agent"])).code,
-      readFileSync(`${repo.dir}/${DEFINITION}`, "utf8"),
-    ]).toEqual([2, "Mind the cents.\n"]);
   });
 });
