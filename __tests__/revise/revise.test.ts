@@ -131,7 +131,8 @@ test("rewriting a file with its own lines changes no byte, and an edit changes o
 // The models are scripted: this proves the wiring, and nothing of the quality of a revision.
 const STEP = "3. Modify `src/retry.js` to tax retries too.";
 const MEND = answerAll("accept", { old: "`cartTotal()`.", new: `\`cartTotal()\`.\n${STEP}` });
-const isMended = ({ history }) => JSON.stringify(history[0]).includes("tax retries too");
+const isMended = ({ history }) =>
+  JSON.stringify(history.find(({ role }) => role === "user")).includes("tax retries too");
 const SCRIPTS = {
   critic: [(request) => (isMended(request) ? submit() : submit(BLOCKER))],
   refuter: [ACCEPT],
