@@ -7,18 +7,15 @@ import {
   branchWith,
   DONE,
   LACKING,
-  openIn,
   PLAN,
   RATE,
-  RETRY_MISSING,
-  statusesIn,
   TWO_STEPS,
   UPHOLD,
   verified,
   verify,
   WORK,
 } from "../support/implementation.ts";
-import { call, judge, rule, scriptedModel, stepsAskedIn, submit } from "../support/model-server.ts";
+import { judge, rule, scriptedModel, stepsAskedIn } from "../support/model-server.ts";
 import { tempFolder } from "../support/repo.ts";
 import { finding, NOWHERE } from "../support/review.ts";
 import { cli } from "../support/run.ts";

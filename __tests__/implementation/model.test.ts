@@ -1,27 +1,20 @@
 // The models are scripted: this proves the wiring, and nothing of the quality of a review.
 import { describe, expect, test } from "vitest";
-import { recheckAll } from "../support/bot.ts";
 import {
   ALL_WORK,
-  BUG,
   branchWith,
   DONE,
   LACKING,
   openIn,
-  PLAN,
   RATE,
   RETRY_MISSING,
   statusesIn,
   TWO_STEPS,
-  UPHOLD,
   verified,
-  verify,
   WORK,
 } from "../support/implementation.ts";
-import { call, judge, rule, scriptedModel, stepsAskedIn, submit } from "../support/model-server.ts";
-import { tempFolder } from "../support/repo.ts";
+import { call, judge, rule, submit } from "../support/model-server.ts";
 import { finding, NOWHERE } from "../support/review.ts";
-import { cli } from "../support/run.ts";
 
 describe.concurrent("a model's ruling on a step", () => {
   test("blocks once the refuter has upheld it", async () => {
@@ -124,4 +117,3 @@ test("source that cannot be shown is not passed", async () => {
     "src/hidden.js is not UTF-8 text. Not read: `src/hidden.js`",
   ]);
 });
-

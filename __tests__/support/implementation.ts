@@ -62,4 +62,3 @@ export async function verified(repo, scripts, args = []) {
     verify(repo, [PLAN, ...setups.compatible.args, ...args], setups.compatible.env, { adapter });
   return { ...(await again()), again, requests, roles: requests.map(({ role }) => role) };
 }
-
