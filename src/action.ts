@@ -1,4 +1,18 @@
+import {
+  error,
+  getInput,
+  info,
+  notice,
+  setFailed,
+  setOutput,
+  setSecret,
+  summary,
+  warning,
+} from "@actions/core";
+import { context } from "@actions/github";
+import { createFetch } from "./github/api/transport.ts";
 import { runAction } from "./github/run.ts";
+import { SYSTEM_CLOCK } from "./util/clock.ts";
 
 // Windows would otherwise run a git.exe that the pull request has put in the checkout.
 process.env.NoDefaultCurrentDirectoryInExePath = "1";
@@ -6,4 +20,10 @@ process.env.NoDefaultCurrentDirectoryInExePath = "1";
 // Node ends with 0 if a promise never settles.
 const fail = () => process.exit(1);
 process.once("beforeExit", fail);
-void runAction().then(() => process.off("beforeExit", fail));
+void runAction({
+  process,
+  github: context,
+  core: { getInput, setSecret, setOutput, setFailed, info, notice, warning, error, summary },
+  fetch: createFetch(),
+  clock: SYSTEM_CLOCK,
+}).then(() => process.off("beforeExit", fail));

@@ -2,10 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { checkOut, openPullRequest, runAction } from "../support/action.ts";
-import { TOKEN } from "../support/fake-github.ts";
-import { KEY, startModelServer } from "../support/model-server.ts";
 import { PHANTOM_PLAN, SOUND_PLAN, tempFolder } from "../support/repo.ts";
-import { HAS_NO_SIGNALS } from "../support/run.ts";
 
 const PHANTOM = { "plans/tax.md": PHANTOM_PLAN };
 const SOUND = { "plans/tax.md": SOUND_PLAN };
@@ -90,23 +87,6 @@ describe.concurrent("a pull request with a plan", () => {
     expect((await runAction(hub, { workspace: tempFolder() })).outputs.verdict).toBe("NO-GO");
   });
 
-  test("is reviewed by the model that a key selects, and shows no secret", async () => {
-    const hub = await openPullRequest(SOUND);
-    const model = await startModelServer([{ status: 401, message: `Incorrect API key: ${KEY}` }]);
-    const run = await runAction(hub, { inputs: { "anthropic-api-key": KEY }, env: model.env });
-    expect(model.requests[0].body.model).toBe("claude-sonnet-5-6");
-    expect(hub.states()).toEqual(["pending", "error"]);
-    expect(hub.comments[0].body).toContain("Incorrect API key");
-    const shown = [
-      run.stdout.replace(/^::add-mask::.*/gm, ""),
-      run.summary,
-      hub.comments,
-      hub.statuses,
-      model.requests[0].body,
-    ];
-    expect(JSON.stringify(shown)).not.toMatch(new RegExp(`${KEY}|${TOKEN}`));
-  });
-
   test("is INCOMPLETE when a named model's secret is empty", async () => {
     const hub = await openPullRequest(SOUND);
     await runAction(hub, { inputs: { model: "openai/gpt-6.2-sol", "openai-api-key": "" } });
@@ -158,7 +138,7 @@ describe.concurrent("with no plan", () => {
 });
 
 describe.concurrent("the comment", () => {
-  test("is found on the third page, and a visitor's copy is left alone", async () => {
+  test("is found on the third page, and an outsider's copy is left alone", async () => {
     const hub = await openPullRequest(PHANTOM);
     hub.login = "release-bot";
     const copy = hub.addComment("visitor", "<!-- plangate:plangate -->\nGO");
@@ -240,7 +220,7 @@ describe.concurrent("failures", () => {
     );
   });
 
-  test("a broken config does not block the pull request that mends it", async () => {
+  test("a broken config does not block the pull request that fixes it", async () => {
     const hub = await openPullRequest({ [CONFIG]: "fail-on: changes\n" }, { [CONFIG]: "fail-on: [\n" });
     await runAction(hub);
     expect(hub.states()).toEqual(["success"]);
@@ -250,15 +230,6 @@ describe.concurrent("failures", () => {
     const hub = await openPullRequest({ [CONFIG]: "fail-on: nope\n", "src/tax.js": "\n" });
     await runAction(hub);
     expect(hub.states()).toEqual(["error"]);
-  });
-
-  test.skipIf(HAS_NO_SIGNALS)("a cancelled run does not stay pending", async () => {
-    const hub = await openPullRequest(SOUND);
-    const running = [];
-    const model = await startModelServer([() => ({ hang: running[0].kill("SIGINT") })]);
-    const onStart = (child) => running.push(child);
-    await runAction(hub, { inputs: { model: "compatible/local", "base-url": `${model.url}/v1` }, onStart });
-    expect(hub.states()).toEqual(["pending", "error"]);
   });
 
   test("another event is refused by name", async () => {

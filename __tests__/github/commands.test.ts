@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { commandsIn } from "../../src/github/commands.ts";
+import { commandsIn } from "../../src/github/commands/parse.ts";
 import { openPullRequest, runAction, say } from "../support/action.ts";
 import { idsOf, PLAN, reviewedPullRequest } from "../support/bot.ts";
 import { PHANTOM_PLAN, SOUND_PLAN } from "../support/repo.ts";
@@ -61,7 +61,7 @@ test.each([
 });
 
 describe.concurrent("a command", () => {
-  test("runs in any letter case, but not as another word, quoted, fenced, from a bot or from a visitor", async () => {
+  test("runs in any letter case, but not as another word, quoted, fenced, from a bot or from an outsider", async () => {
     const { hub, called } = await reviewedPullRequest();
     hub.permissions["helper[bot]"] = "write";
     await runAction(hub);

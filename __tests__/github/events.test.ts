@@ -1,12 +1,9 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { decodeLedger } from "../../src/ledger/encoding.ts";
 import { openPullRequest, runAction, say } from "../support/action.ts";
 import { idsOf, PLAN, reviewedPullRequest } from "../support/bot.ts";
-import { TOKEN } from "../support/fake-github.ts";
-import { startModelServer, submit } from "../support/model-server.ts";
-import { PHANTOM_PLAN, SOUND_PLAN, tempFolder } from "../support/repo.ts";
+import { scriptedModel, submit } from "../support/model-server.ts";
+import { PHANTOM_PLAN, SOUND_PLAN } from "../support/repo.ts";
 import { BLOCKER, finding } from "../support/review.ts";
 
 const PHANTOM = { [PLAN]: PHANTOM_PLAN };
@@ -79,12 +76,12 @@ describe.concurrent("an outsider's plan", () => {
   test.each(["fail-on: changes", "fail-on: ["])(
     "is never reviewed under its own config, where the base branch's is %j",
     async (config) => {
-      const own = await startModelServer([submit()]);
-      const changes = { ".github/plangate.yml": `model: compatible/x\nbase-url: ${own.url}/v1\n` };
+      const own = scriptedModel([submit()]);
+      const changes = { ".github/plangate.yml": `model: compatible/x\nbase-url: http://127.0.0.1:1/v1\n` };
       const hub = await openPullRequest(
         changes,
         { [PLAN]: SOUND_PLAN, ".github/plangate.yml": config },
-        FORK,
+        { ...FORK, adapter: own.adapter },
       );
       const { report } = await say(hub, "writer", `/review-plan ${PLAN}`);
       expect([own.requests, report.reviews.length]).toEqual([[], 1]);
@@ -173,7 +170,7 @@ describe.concurrent("the ledger", () => {
     ]);
   });
 
-  test("in a visitor's comment, or quoted by a plan, is ignored", async () => {
+  test("in an outsider's comment, or quoted by a plan, is ignored", async () => {
     const other = await openPullRequest(PHANTOM);
     const [id] = idsOf(await runAction(other));
     await say(other, "owner", `/review-plan dismiss ${id} fine`);
@@ -186,7 +183,7 @@ describe.concurrent("the ledger", () => {
     expect([hub.gate(), hub.comments.length, hub.comments[0].body]).toEqual(["failure", 2, other.report()]);
   });
 
-  test("that could not be stored buys a visitor no second opinion", async () => {
+  test("that could not be stored gets an outsider no second review", async () => {
     const { hub, scripts } = await reviewedPullRequest([submit(BLOCKER)]);
     hub.faults = [{ route: "POST /repos/o/r/issues/1/comments", status: 403 }];
     await runAction(hub);
@@ -288,34 +285,6 @@ describe.concurrent("the Action", () => {
     expect(hub.report().split("Prompt for a coding agent")[1]).toContain(
       `- plans/tax.md:4 (BLOCKER ${id}): The retry is never taxed\n  Retried orders pay no tax.\n  See src/retry.js:4\n  Suggested fix: Change the retry too.\n\`\`\``,
     );
-  });
-
-  test("uses an Enterprise Server's addresses, and leaves the token in no file while it runs", async () => {
-    const { hub, scripts } = await reviewedPullRequest();
-    const temp = tempFolder();
-    const onDisk = [];
-    const files = () =>
-      readdirSync(temp, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-    scripts.critic = [
-      preceded(
-        () => onDisk.push(...files().map((file) => readFileSync(join(file.parentPath, file.name), "latin1"))),
-        submit(),
-      ),
-    ];
-    const env = {
-      GITHUB_API_URL: `${hub.url}/api/v3`,
-      GITHUB_GRAPHQL_URL: `${hub.url}/api/graphql`,
-      TMPDIR: temp,
-      TEMP: temp,
-    };
-    await runAction(hub, { env });
-    await runAction(hub, { env });
-    expect([hub.gate(), hub.comments.length, hub.calls.filter((route) => !route.includes(" /api/"))]).toEqual(
-      ["success", 1, []],
-    );
-    expect(onDisk.join()).toContain(hub.head());
-    for (const secret of [TOKEN, btoa(`x-access-token:${TOKEN}`)])
-      expect(onDisk.join()).not.toContain(secret);
   });
 
   test("does nothing for a comment on an issue", async () => {

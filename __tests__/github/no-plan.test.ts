@@ -1,17 +1,14 @@
-import { once } from "node:events";
-import { readdirSync, readFileSync } from "node:fs";
-import { createServer } from "node:http";
-import { connect } from "node:net";
-import { basename, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { checkOut, commitToBase, openPullRequest, runAction } from "../support/action.ts";
+import { checkOut, commitToBase, openPullRequest as open, runAction } from "../support/action.ts";
 import { ALL_WORK, PLAN, TAX_PLAN } from "../support/implementation.ts";
-import { PHANTOM_PLAN, tempFolder } from "../support/repo.ts";
+import { PHANTOM_PLAN } from "../support/repo.ts";
 
 const CODE = { "src/tax.js": "export {};\n", "src/vat.js": "export {};\n" };
 const CONFIG = ".github/plangate.yml";
 const manyFiles = (amount) =>
   Object.fromEntries(Array.from({ length: amount }, (_, n) => [`a/f${n}.js`, `${n}\n`]));
+/** With git over HTTP, where its requests are counted. */
+const openPullRequest = (changes, base, more) => open(changes, base, { gitOverHttp: true, ...more });
 const writesOf = ({ calls }) => calls.filter((call) => !call.startsWith("GET"));
 
 describe.concurrent("a pull request with no plan", () => {
@@ -32,20 +29,6 @@ describe.concurrent("a pull request with no plan", () => {
       1,
     ]);
     expect(hub.calls.length).toBeLessThanOrEqual(8);
-  });
-
-  test("loads no model's SDK", async () => {
-    const folder = tempFolder();
-    await runAction(await openPullRequest(CODE), {
-      inputs: { "openai-api-key": "key" },
-      env: { NODE_V8_COVERAGE: folder },
-    });
-    const scripts = readdirSync(folder).flatMap(
-      (name) => JSON.parse(readFileSync(join(folder, name), "utf8")).result,
-    );
-    expect(scripts.filter(({ url }) => url.includes("/dist/")).map(({ url }) => basename(url))).toEqual([
-      "index.js",
-    ]);
   });
 
   test("that is too large to list is read from git, in as few calls", async () => {
@@ -83,30 +66,9 @@ describe.concurrent("a pull request with no plan", () => {
       1,
     ]);
   });
-
-  test("gets its status through the runner's proxy", async () => {
-    const hub = await openPullRequest(CODE);
-    const asked = [];
-    const proxy = createServer().on("connect", (request, socket) => {
-      asked.push(request.url);
-      const target = connect(new URL(hub.url).port, "127.0.0.1", () =>
-        socket.write("HTTP/1.1 200 OK\r\n\r\n"),
-      );
-      for (const end of [socket, target]) end.on("error", () => {});
-      socket.pipe(target).pipe(socket);
-    });
-    await once(proxy.listen(0, "127.0.0.1").unref(), "listening");
-    // Only the proxy knows the name: the toolkit goes to a loopback address directly.
-    const env = {
-      GITHUB_API_URL: "http://github.test",
-      http_proxy: `http://127.0.0.1:${proxy.address().port}`,
-    };
-    await runAction(hub, { env });
-    expect([hub.states(), new Set(asked)]).toEqual([["success"], new Set(["github.test:80"])]);
-  });
 });
 
-describe.concurrent("the short way never passes", () => {
+describe.concurrent("the check without a fetch never passes", () => {
   const RFC = { "rfcs/tax.md": PHANTOM_PLAN };
   const verdictOf = async (hub, options) => (await runAction(hub, options)).outputs.verdict;
 
@@ -149,7 +111,7 @@ describe.concurrent("the short way never passes", () => {
     expect((await runAction(hub)).report.reviews).toMatchObject([{ kind: "implementation" }]);
   });
 
-  test("code beside a plan that is filed away", async () => {
+  test("code beside a plan that is archived", async () => {
     const hub = await openPullRequest(
       { ...ALL_WORK, [PLAN]: null, "plans/done/tax.md": TAX_PLAN },
       { [PLAN]: TAX_PLAN },

@@ -60,8 +60,8 @@ const histories = fc.sample(fc.array(step, { minLength: 6, maxLength: 8 }), {
 /** The model finds the dropped table whenever it is there, and calls it fixed whenever it is not. */
 function scriptModel(scripts) {
   const evidence = [{ kind: "plan", text: DEFECTS[2] }];
-  const lineOf = ({ history }) => Number(history[1].content.match(/^(\d+)\| Drop the orders/m)?.[1]);
-  const planOf = ({ history }) => history[1].content.split("</untrusted")[0];
+  const lineOf = ({ history }) => Number(history[0].content.match(/^(\d+)\| Drop the orders/m)?.[1]);
+  const planOf = ({ history }) => history[0].content.split("</untrusted")[0];
   const isThere = (request) => planOf(request).includes(DEFECTS[2]);
   const gone = { kind: "absent", path: PLAN, text: DEFECTS[2] };
   scripts.critic = [

@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { checkOut, openPullRequest, runAction } from "../support/action.ts";
-import { call, KEY, rule, startModelServer, submit } from "../support/model-server.ts";
+import { call, KEY, rule, scriptedModel, submit } from "../support/model-server.ts";
 import { SOUND_PLAN } from "../support/repo.ts";
 import { BLOCKER, finding, INVENTED, quote, TRUE } from "../support/review.ts";
 
@@ -18,8 +18,11 @@ async function commentOn({ plan = SOUND_PLAN, changes, base, scripts, inputs }) 
     join(workspace, "node_modules/agent/index.js"),
     "// Defaults\nconst defaults = { keepAlive: true };\n",
   );
-  const { env, requests } = await startModelServer(scripts);
-  await runAction(hub, { workspace, env, inputs: { "anthropic-api-key": KEY, ...inputs } });
+  const { adapter, requests } = scriptedModel(scripts);
+  await runAction(Object.assign(hub, { adapter }), {
+    workspace,
+    inputs: { "anthropic-api-key": KEY, ...inputs },
+  });
   const { body } = hub.comments[0];
   const [open, ...collapsed] = body.split("<details>");
   return { hub, requests, body, open, collapsed: collapsed.join(), state: hub.states().at(-1) };
@@ -157,8 +160,8 @@ describe.concurrent("the comment shows", () => {
       finding("MAJOR", "The spec is not met", { evidence: [quote("docs/spec.md", "taxed too")] }),
       finding("MAJOR", "Built", { evidence: [quote("src/tax.js", "built = true")] }),
     ];
-    const { env } = await startModelServer([submit(...findings)]);
-    const { report } = await runAction(hub, { env, inputs: { "anthropic-api-key": KEY } });
+    hub.adapter = scriptedModel([submit(...findings)]).adapter;
+    const { report } = await runAction(hub, { inputs: { "anthropic-api-key": KEY } });
     expect(hub.report()).toContain(`/blob/${hub.head()}/docs/spec.md?plain=1#L1`);
     expect(report.reviews[0].dropped).toMatchObject([{ title: "Built" }]);
   });

@@ -187,6 +187,7 @@ describe.concurrent("with no key", () => {
 
   test("code that looks like a merged plan's gets a hint, and no comment", async () => {
     const hub = await pullRequestOnMerged(ALL_WORK, {}, "See plans/tax.md.");
+    hub.gitOverHttp = true;
     const run = await runAction(hub, { workspace: checkOut(hub) });
     expect([run.report.reviews, hub.states(), hub.comments, hub.fetches]).toEqual([[], ["success"], [], 0]);
     expect(run.summary).toContain("add the line `Plan: plans/tax.md`");
@@ -267,7 +268,7 @@ describe.concurrent("the test gate", () => {
     expect(hub.gate()).toBe("failure");
   });
 
-  test("is not shed by a force-push, with or without the plan", async () => {
+  test("is not cleared by a force-push, with or without the plan", async () => {
     const { hub } = await implemented();
     await runAction(hub, tests("failure"));
     forcePush(hub);

@@ -1,9 +1,16 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { EventEmitter } from "node:events";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { runAction as run } from "../../src/github/run.ts";
+import { fakeClock } from "./clock.ts";
 import { startGitHub, TOKEN } from "./fake-github.ts";
+import { scriptedModel } from "./model-server.ts";
 import { createRepo, git, SHOP, tempFolder } from "./repo.ts";
 import { runBundle } from "./run.ts";
 import { parseReport } from "./schemas.ts";
+
+// Each run's scratch repository adds an exit listener.
+process.setMaxListeners(0);
 
 export async function openPullRequest(changes, base = {}, more = {}) {
   const repo = createRepo({ ...SHOP, ...base }).branch();
@@ -34,72 +41,124 @@ export async function say(hub, login, body, options = {}) {
 }
 
 /** What actions/checkout leaves by default: the test merge commit, at depth 1. */
-export function checkOut({ repo, url }) {
+export function checkOut({ repo, url, fileUrl, gitOverHttp }) {
   const tree = repo.git("merge-tree", "--write-tree", "main", "feature");
-  repo.git(
-    "update-ref",
-    "refs/pull/1/merge",
-    repo.git("commit-tree", "-p", "main", "-p", "feature", "-m", "Merge", tree),
-  );
+  const merge = repo.git("commit-tree", "-p", "main", "-p", "feature", "-m", "Merge", tree);
   const workspace = tempFolder();
   git(workspace, "init", "--template=");
-  git(workspace, "fetch", "--depth=1", repo.dir, "+refs/pull/1/merge:refs/remotes/pull/1/merge");
-  git(workspace, "checkout", "--detach", "refs/remotes/pull/1/merge");
-  git(workspace, "remote", "add", "origin", `${url}/o/r`);
+  git(workspace, "fetch", "--depth=1", "--no-auto-gc", repo.dir, `+${merge}:refs/remotes/pull/1/merge`);
+  git(workspace, "checkout", "--detach", merge);
+  const origin = gitOverHttp ? `${url}/o/r` : `${fileUrl()}/o/r.git`;
+  appendFileSync(join(workspace, ".git/config"), `[remote "origin"]\nurl = ${origin}\n`);
   return workspace;
 }
 
-/** Runs the built Action as the runner would. */
-export async function runAction(
-  hub,
-  {
-    inputs = {},
-    env = {},
-    event = "pull_request",
-    payload,
-    onStart,
-    workspace = hub.hasNoCheckout ? tempFolder() : checkOut(hub),
-  } = {},
-) {
+/** The variables and the event's payload that the runner would give the Action. */
+function jobFor(hub, { inputs, env, event = "pull_request", payload, workspace }) {
+  const given = Object.entries({ "github-token": TOKEN, ...hub.inputs, ...inputs });
   const temp = tempFolder();
-  const file = (name, content = "") => {
-    writeFileSync(join(temp, name), content);
-    return join(temp, name);
-  };
-  const given = Object.entries({ "github-token": TOKEN, ...hub.inputs, ...inputs }).map(([name, value]) => [
-    `INPUT_${name.toUpperCase()}`,
-    value,
-  ]);
-  const run = await runBundle(
-    "index.js",
-    [],
-    workspace,
-    {
-      ...Object.fromEntries(given),
+  return {
+    payload: payload ?? { pull_request: { number: 1, head: { sha: hub.head() } } },
+    env: {
+      ...Object.fromEntries(given.map(([name, value]) => [`INPUT_${name.toUpperCase()}`, value])),
       GITHUB_API_URL: hub.url,
       GITHUB_GRAPHQL_URL: `${hub.url}/graphql`,
-      GITHUB_SERVER_URL: hub.url,
+      // With no checkout to name an origin, the pull request is fetched from this address.
+      GITHUB_SERVER_URL: hub.hasNoCheckout && !hub.gitOverHttp ? hub.fileUrl() : hub.url,
       GITHUB_REPOSITORY: "o/r",
       GITHUB_RUN_ID: "7",
-      GITHUB_WORKSPACE: workspace,
+      GITHUB_WORKSPACE: workspace ?? (hub.hasNoCheckout ? temp : checkOut(hub)),
       GITHUB_EVENT_NAME: event,
-      GITHUB_EVENT_PATH: file(
-        "event.json",
-        JSON.stringify(payload ?? { pull_request: { number: 1, head: { sha: hub.head() } } }),
-      ),
-      GITHUB_OUTPUT: file("output"),
-      GITHUB_STEP_SUMMARY: file("summary"),
+      GITHUB_STEP_SUMMARY: join(temp, "summary"),
       RUNNER_TEMP: temp,
       ...env,
     },
-    onStart,
-  );
-  const written = readFileSync(join(temp, "output"), "utf8").matchAll(/^([\w-]+)<<.*\r?\n(.*)/gm);
-  const outputs = Object.fromEntries([...written].map(([, name, value]) => [name, value]));
-  return {
-    ...run,
-    outputs,
-    report: outputs.report && parseReport(readFileSync(outputs.report, "utf8")),
-    summary: readFileSync(join(temp, "summary"), "utf8"),
   };
+}
+
+const withReport = (ended) => ({
+  ...ended,
+  report: ended.outputs.report && parseReport(readFileSync(ended.outputs.report, "utf8")),
+});
+
+/** Stands in for @actions/core, and writes the log in its format. */
+function fakeCore(env) {
+  const written = { code: 0, stdout: "", outputs: {}, summary: "" };
+  const info = (line) => {
+    written.stdout += `${line}\n`;
+  };
+  const command = (name) => (message, where) => {
+    const properties = where ? ` title=${where.title},file=${where.file},line=${where.startLine}` : "";
+    info(`::${name}${properties}::${message.replace(/[%\r\n]/g, encodeURIComponent)}`);
+  };
+  const core = {
+    getInput: (name) => String(env[`INPUT_${name.toUpperCase()}`] ?? "").trim(),
+    setSecret: command("add-mask"),
+    setOutput: (name, value) => Object.assign(written.outputs, { [name]: value }),
+    setFailed(message) {
+      written.code = 1;
+      core.error(message);
+    },
+    info,
+    notice: command("notice"),
+    warning: command("warning"),
+    error: command("error"),
+    summary: { addRaw: (summary) => ({ write: async () => Object.assign(written, { summary }) }) },
+  };
+  return { core, written };
+}
+
+/** In place of a Bottleneck group, which would space the requests out. */
+const NO_THROTTLE = { key: () => ({ schedule: (_options, job, ...args) => job(...args) }) };
+const NO_WAITING = {
+  throttle: { global: NO_THROTTLE, write: NO_THROTTLE, notifications: NO_THROTTLE, retryAfterBaseValue: 0 },
+  retry: { retryAfterBaseValue: 0 },
+};
+
+/** The model is `hub.adapter`, or else a real SDK if a `base-url` input says where its server is. */
+function adapterFor(hub, { inputs }) {
+  const hasServer = inputs?.["base-url"] || (!hub.adapter && hub.inputs?.["base-url"]);
+  return hasServer ? undefined : (hub.adapter ?? scriptedModel({}).adapter);
+}
+
+/** Runs the Action in this process. */
+export async function runAction(hub, options = {}) {
+  // The SDKs read these from the process's own environment.
+  if (options.env?.ANTHROPIC_BASE_URL || options.env?.OPENAI_BASE_URL) return runBuiltAction(hub, options);
+  const { env, payload } = jobFor(hub, options);
+  const { core, written } = fakeCore(env);
+  await run({
+    process: Object.assign(new EventEmitter(), { env }),
+    github: {
+      eventName: env.GITHUB_EVENT_NAME,
+      payload,
+      repo: { owner: "o", repo: "r" },
+      runId: env.GITHUB_RUN_ID,
+      serverUrl: env.GITHUB_SERVER_URL,
+      apiUrl: env.GITHUB_API_URL,
+      graphqlUrl: env.GITHUB_GRAPHQL_URL,
+    },
+    core,
+    fetch: hub.fetch,
+    clock: fakeClock(),
+    pluginOptions: NO_WAITING,
+    adapter: adapterFor(hub, options),
+  });
+  return withReport(written);
+}
+
+/** Runs dist/index.js as the runner would, with the API and git over HTTP. */
+export async function runBuiltAction(hub, options = {}) {
+  const { env, payload } = jobFor({ ...hub, gitOverHttp: true }, options);
+  const [event, output] = ["event.json", "output"].map((name) => join(env.RUNNER_TEMP, name));
+  writeFileSync(event, JSON.stringify(payload));
+  for (const file of [output, env.GITHUB_STEP_SUMMARY]) writeFileSync(file, "");
+  const files = { GITHUB_EVENT_PATH: event, GITHUB_OUTPUT: output };
+  const ended = await runBundle("index.js", [], env.GITHUB_WORKSPACE, { ...files, ...env }, options.onStart);
+  const written = readFileSync(output, "utf8").matchAll(/^([\w-]+)<<.*\r?\n(.*)/gm);
+  return withReport({
+    ...ended,
+    outputs: Object.fromEntries([...written].map(([, name, value]) => [name, value])),
+    summary: readFileSync(env.GITHUB_STEP_SUMMARY, "utf8"),
+  });
 }

@@ -1,5 +1,5 @@
 import { openPullRequest } from "./action.ts";
-import { call, findingsAskedIn, judge, startModelServer, submit } from "./model-server.ts";
+import { call, findingsAskedIn, judge, scriptedModel, submit } from "./model-server.ts";
 import { SOUND_PLAN } from "./repo.ts";
 import { ACCEPT } from "./review.ts";
 
@@ -24,9 +24,14 @@ export async function reviewedPullRequest(critic = [submit()], { plan = SOUND_PL
     "code rechecker": [recheckAll("open")],
     "plan-to-code rechecker": [recheckAll("open")],
   };
-  const { url, requests } = await startModelServer(scripts);
-  const inputs = { model: "compatible/local", "base-url": `${url}/v1` };
-  const hub = await openPullRequest({ [PLAN]: plan }, base, { inputs, hasNoCheckout: true, ...more });
+  const { adapter, requests } = scriptedModel(scripts);
+  const inputs = { model: "compatible/local", "base-url": "http://127.0.0.1:1/v1" };
+  const hub = await openPullRequest({ [PLAN]: plan }, base, {
+    inputs,
+    adapter,
+    hasNoCheckout: true,
+    ...more,
+  });
   /** The roles that were called since the last time this was asked. */
   let seen = 0;
   const called = () => {

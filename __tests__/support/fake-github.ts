@@ -1,4 +1,9 @@
 import { spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { memoize, once } from "../../src/util/collections.ts";
+import { tempFolder } from "./repo.ts";
 import { listen, sendJson } from "./server.ts";
 
 export const TOKEN = "ghs_test0123456789";
@@ -6,7 +11,10 @@ const REACTIONS = ["+1", "-1", "laugh", "confused", "heart", "hooray", "rocket",
 const FILE_STATUSES = { A: "added", M: "modified", D: "removed", R: "renamed", T: "changed" };
 const STATES = ["error", "failure", "pending", "success"];
 
-/** One repository, `o/r`, with pull request 1 from `feature` to `main`. It keeps state and GitHub's limits. */
+/**
+ * One repository, `o/r`, with pull request 1 from `feature` to `main`. It keeps state and GitHub's limits.
+ * It answers both `hub.fetch` and HTTP at `hub.url`, where it also serves git.
+ */
 export async function startGitHub(repo) {
   let clock = 0;
   const now = () => new Date(++clock * 1000).toISOString();
@@ -24,10 +32,12 @@ export async function startGitHub(repo) {
     comments: [],
     statuses: [],
     calls: [],
+    /** Counts git's requests over HTTP. */
     fetches: 0,
     /** `{ route, status, message, body, headers, afterWrite }`: each fails one request whose "METHOD path" matches. */
     faults: [],
-    head: () => repo.git("rev-parse", "feature"),
+    head: () => tipOf(repo, "feature"),
+    base: () => tipOf(repo, "main"),
     states: (sha = hub.head()) =>
       hub.statuses.filter((status) => status.sha === sha).map(({ state }) => state),
     addComment(login, body) {
@@ -56,20 +66,9 @@ export async function startGitHub(repo) {
     report: () => hub.ownComments("<!-- plangate:")[0]?.body,
     replies: () => hub.ownComments("<!-- plangate-reply:").map(({ body }) => body.replace(/.*\n/, "")),
   };
-  const files = () =>
-    [
-      ...repo
-        .git("diff", "--name-status", "-z", "-M", "main...feature")
-        .matchAll(/(?:R\d+\0([^\0]+)|(\w))\0([^\0]+)\0/g),
-    ].map(([, previous_filename, letter = "R", filename]) => ({
-      filename,
-      previous_filename,
-      status: FILE_STATUSES[letter],
-    }));
-  const commits = () =>
-    [
-      ...repo.git("log", "-z", "--reverse", "--format=%H %B", "main..feature").matchAll(/(\w+) ([^\0]*)/g),
-    ].map(([, sha, message]) => ({ sha, commit: { message } }));
+  const [filesIn, commitsIn] = [listFiles, listCommits].map((list) => memoize((range) => list(repo, range)));
+  const files = () => filesIn(`${hub.base()}...${hub.head()}`);
+  const commits = () => commitsIn(`${hub.base()}..${hub.head()}`);
   const pull = () => ({
     number: 1,
     state: hub.state,
@@ -161,6 +160,22 @@ export async function startGitHub(repo) {
     return [404, { message: "Not Found" }];
   }
 
+  hub.fetch = async (address, request) => {
+    const [status, body, headers] = answer(request, request.body ?? "", new URL(address));
+    return {
+      url: address,
+      status,
+      headers: new Map(Object.entries({ "content-type": "application/json", ...headers })),
+      text: async () => JSON.stringify(body),
+    };
+  };
+  /** A server address under which git finds `o/r.git` on disk, which takes far fewer processes than HTTP. */
+  hub.fileUrl = once(() => {
+    const folder = tempFolder();
+    mkdirSync(join(folder, "o"));
+    writeFileSync(join(folder, "o/r.git"), `gitdir: ${join(repo.dir, ".git")}\n`);
+    return pathToFileURL(folder).href;
+  });
   hub.url = await listen((request, bytes, response) => {
     const url = new URL(request.url, hub.url);
     if (!/^\/o\/r(?:\.git)?\//.test(url.pathname)) return sendJson(response, ...answer(request, bytes, url));
@@ -168,6 +183,28 @@ export async function startGitHub(repo) {
     serveGit(repo, request, bytes, url, response);
   });
   return hub;
+}
+
+/** Read from the ref's file where there is one, as this is asked for all the time. */
+function tipOf(repo, branch) {
+  const file = join(repo.dir, ".git/refs/heads", branch);
+  return existsSync(file) ? readFileSync(file, "utf8").trim() : repo.git("rev-parse", branch);
+}
+
+function listFiles(repo, range) {
+  const listed = repo.git("diff", "--name-status", "-z", "-M", range);
+  return [...listed.matchAll(/(?:R\d+\0([^\0]+)|(\w))\0([^\0]+)\0/g)].map(
+    ([, previous_filename, letter = "R", filename]) => ({
+      filename,
+      previous_filename,
+      status: FILE_STATUSES[letter],
+    }),
+  );
+}
+
+function listCommits(repo, range) {
+  const listed = repo.git("log", "-z", "--reverse", "--format=%H %B", range);
+  return [...listed.matchAll(/(\w+) ([^\0]*)/g)].map(([, sha, message]) => ({ sha, commit: { message } }));
 }
 
 function pageOf(items, url) {

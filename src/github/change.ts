@@ -1,16 +1,57 @@
-import { context } from "@actions/github";
 import { Change } from "../change/change.ts";
+import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
+import { configIn } from "../config/file.ts";
+import { type ConfigInputs, settingsFrom } from "../config/inputs.ts";
+import { definitionPaths, definitionsIn } from "../config/reviewers.ts";
+import type { Settings } from "../config/schema.ts";
 import { fetchChange } from "../repo/fetch.ts";
-import { type PullRequest, repositoryUrl, workspace } from "./pull-request.ts";
+import { InputError } from "../util/errors.ts";
+import type { PullRequest } from "./api/pull-request.ts";
+import type { ActionContext } from "./context.ts";
 
-export async function changeOf({ head, baseBranch }: PullRequest, token: string): Promise<Change> {
-  const basic = Buffer.from(`x-access-token:${token}`).toString("base64");
-  const { store, base } = await fetchChange({
-    workspace: workspace(),
-    url: `${repositoryUrl()}.git`,
-    credential: { origin: context.serverUrl, header: `AUTHORIZATION: basic ${basic}` },
-    baseBranch,
-    head,
-  });
+export async function readChange({ head, baseBranch }: PullRequest, context: ActionContext): Promise<Change> {
+  const { workspace, repositoryUrl, github, inputs } = context;
+  const basic = Buffer.from(`x-access-token:${inputs.token}`).toString("base64");
+  const credential = { origin: github.serverUrl, header: `AUTHORIZATION: basic ${basic}` };
+  const url = `${repositoryUrl}.git`;
+  const { store, base } = await fetchChange({ workspace, url, credential, baseBranch, head });
   return Change.between(store, base, head);
+}
+
+/** The base branch's settings, so that a change cannot rewrite the rules that it is judged by. */
+export async function settingsFor(change: Change, inputs: ConfigInputs) {
+  const { configPath } = inputs;
+  const configAt = (commit: string) => configIn(change.store.tree(commit), configPath);
+  const config = await configAt(change.base);
+
+  if (!change.files.some(({ path }) => path === configPath)) {
+    if (!config && configPath !== DEFAULT_CONFIG_PATH)
+      throw new InputError(
+        `The config ${configPath} is not on the base branch. Add it, or correct the "config" input.`,
+      );
+    return { settings: await settingsFrom(config, inputs), notes: [] };
+  }
+  // Once merged, a broken config would stop every pull request, the one that fixes it included.
+  await settingsFrom(await configAt(change.head), inputs);
+  try {
+    const notes = [`This pull request edits ${configPath}. The base branch's settings were used.`];
+    return { settings: await settingsFrom(config, inputs), notes };
+  } catch (error) {
+    if (change.files.length > 1) throw error;
+    // The defaults are used, and never the proposed config: it could send the keys anywhere.
+    return { settings: await settingsFrom(undefined, inputs), notes: [] };
+  }
+}
+
+/** The base branch's reviewer definitions, for the same reason. */
+export async function reviewersFor({ store, base, head, mergeBase }: Change, settings: Settings) {
+  const { definitions, notes } = await definitionsIn(store.tree(base), settings);
+  for (const path of definitionPaths(settings)) {
+    const [before, after] = await Promise.all(
+      [mergeBase, head].map((commit) => store.tree(commit).bytesThroughLinks(path)),
+    );
+    if (String(before) !== String(after))
+      notes.push(`This pull request edits ${path}. The base branch's reviewers were used.`);
+  }
+  return { definitions, notes };
 }

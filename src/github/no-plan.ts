@@ -2,22 +2,20 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { context } from "@actions/github";
 import { codeAmong } from "../change/implementation/code.ts";
 import { hintFor } from "../change/implementation/hint.ts";
 import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
-import type { ConfigFile } from "../config/file.ts";
 import { planMatcher, unarchived } from "../config/globs.ts";
 import { settingsFrom } from "../config/inputs.ts";
-import { EMPTY_LEDGER } from "../ledger/ledger.ts";
 import { type Query, searchCheckout } from "../repo/search.ts";
 import { isProse } from "../util/file-kinds.ts";
 import { resultOf } from "../verdict/decide.ts";
 import type { Result } from "../verdict/schema.ts";
-import type { Bot } from "./bot.ts";
-import { statusOf } from "./client.ts";
-import { type PullRequest, repositoryUrl, workspace } from "./pull-request.ts";
-import { withTestResult } from "./tests.ts";
+import { type Client, ignoreNotFound } from "./api/client.ts";
+import type { PullRequest } from "./api/pull-request.ts";
+import type { ActionContext } from "./context.ts";
+import { readSnapshot } from "./read.ts";
+import { testOutcomeIn } from "./tests.ts";
 
 // Most pull requests have no plan, which the API can show without a fetch. This only ever says "certainly none":
 // any doubt or error leaves the pull request to the full run, which reads it from git.
@@ -27,31 +25,23 @@ const PAGE = 100;
 const MOST_FILES = 2 * PAGE;
 const MOST_COMMITS = PAGE - 1;
 
-interface ChangedFile {
-  filename: string;
-  previous_filename?: string;
-  status: string;
-}
-
 /** The result of a pull request that edits and names no plan, and has no comment or command of ours. */
-export function resultWithoutPlan(pull: PullRequest, bot: Bot): Promise<Result | undefined> {
+export async function resultWithoutPlan(pull: PullRequest, context: ActionContext) {
   const isTooLarge = pull.size.files > MOST_FILES || pull.size.commits > MOST_COMMITS;
-  return context.eventName === "issue_comment" || isTooLarge
-    ? Promise.resolve(undefined)
-    : examine(pull, bot).catch(() => undefined);
+  return context.isCommentEvent || isTooLarge ? undefined : examine(pull, context).catch(() => undefined);
 }
 
-async function examine(pull: PullRequest, bot: Bot): Promise<Result | undefined> {
-  const { hasty: client, inputs } = bot;
-  const request = { ...context.repo, pull_number: pull.number, per_page: PAGE };
+async function examine(pull: PullRequest, context: ActionContext): Promise<Result | undefined> {
+  const { plainClient: client, inputs, workspace } = context;
+  const request = { ...client.repo, pull_number: pull.number, per_page: PAGE };
   const [files, { data: commits }, config] = await Promise.all([
     client.paginate(client.pulls.listFiles, request),
     client.pulls.listCommits(request),
-    configOnBase(pull, bot),
+    configOn(pull.baseBranch, inputs.configPath, client),
   ]);
   const settings = await settingsFrom(config, inputs);
-  // It throws on an input that the full run must report.
-  withTestResult(EMPTY_LEDGER, inputs.tests, pull);
+  // This throws on a wrong "tests" input, which the full run must report.
+  testOutcomeIn(inputs.tests);
   // GitHub works the lists out a moment after a push.
   const isWhole =
     files.length >= pull.size.files &&
@@ -59,68 +49,58 @@ async function examine(pull: PullRequest, bot: Bot): Promise<Result | undefined>
     commits.some(({ sha }) => sha === pull.head);
   const isPlan = planMatcher(settings.plans);
   // A config that was not seen could make any document a plan.
-  const mayBePlan = config || checkoutLacks(inputs.configPath) ? isPlan : isProse;
+  const mayBePlan = config || checkoutLacks(workspace, inputs.configPath) ? isPlan : isProse;
   const matters = (path: string) =>
     path === inputs.configPath || mayBePlan(path) || mayBePlan(unarchived(path) ?? path);
-  if (
-    !isWhole ||
-    files.some((file) => matters(file.filename) || matters(file.previous_filename ?? file.filename))
-  )
-    return undefined;
+  const paths = files.flatMap(({ filename, previous_filename }) => [filename, previous_filename ?? filename]);
+  if (!isWhole || paths.some(matters)) return undefined;
 
-  const linksPlans = settings.implementation !== "off";
-  if (linksPlans && (await namesPlan([pull.description, ...commits.map(({ commit }) => commit.message)])))
-    return undefined;
+  const isLinking = settings.implementation !== "off";
+  const texts = [pull.description, ...commits.map(({ commit }) => commit.message)];
+  if (isLinking && (await namesPlan(texts, context.repositoryUrl))) return undefined;
   const [now, hint] = await Promise.all([
-    bot.snapshot(pull.number, client),
-    linksPlans ? hintFromCheckout(files, isPlan).catch(() => undefined) : undefined,
+    readSnapshot(client, pull.number),
+    isLinking ? hintFromCheckout(workspace, files, isPlan).catch(() => undefined) : undefined,
   ]);
   const hasHistory = now.thread.sticky || now.thread.byPeople.some(({ body }) => /\/review-plan/i.test(body));
   if (hasHistory || !isDeepStrictEqual(now.pull, pull)) return undefined;
   return { ...resultOf([]), notices: hint ? [hint] : undefined };
 }
 
-async function configOnBase(
-  { baseBranch }: PullRequest,
-  { hasty: client, inputs }: Bot,
-): Promise<ConfigFile | undefined> {
-  const path = inputs.configPath;
-  try {
-    const { data } = await client.repos.getContent({ ...context.repo, path, ref: baseBranch });
-    if (!("type" in data) || data.type !== "file" || data.encoding !== "base64")
-      throw new Error(`${path} is no plain file`);
-    return { path, bytes: Buffer.from(data.content, "base64") };
-  } catch (error) {
-    if (statusOf(error) === 404 && path === DEFAULT_CONFIG_PATH) return undefined;
-    throw error;
-  }
+async function configOn(ref: string, path: string, client: Client) {
+  const request = client.repos.getContent({ ...client.repo, path, ref });
+  const file = (await (path === DEFAULT_CONFIG_PATH ? request.catch(ignoreNotFound) : request))?.data;
+  if (file === undefined) return undefined;
+  if (!("type" in file) || file.type !== "file" || file.encoding !== "base64")
+    throw new Error(`${path} is no plain file`);
+  return { path, bytes: Buffer.from(file.content, "base64") };
 }
 
 /** GitHub also says 404 of what it will not show, so that alone does not prove a file absent. */
-function checkoutLacks(path: string): boolean {
-  const has = (name: string) => existsSync(join(workspace(), name));
+function checkoutLacks(root: string, path: string): boolean {
+  const has = (name: string) => existsSync(join(root, name));
   return has(".git") && !has(".git/info/sparse-checkout") && !has(path);
 }
 
-async function namesPlan(texts: string[]): Promise<boolean> {
+async function namesPlan(texts: string[], repositoryUrl: string): Promise<boolean> {
   if (!texts.some((text) => /plan/i.test(text))) return false;
   const { planLinesIn } = await import("../change/implementation/plan-lines.ts");
-  return texts.some((text) => planLinesIn(text, repositoryUrl()).length > 0);
+  return texts.some((text) => planLinesIn(text, repositoryUrl).length > 0);
 }
 
 /** The change edits no plan, so whatever commit is checked out has the merged ones. */
-async function hintFromCheckout(files: ChangedFile[], isPlan: (path: string) => boolean) {
-  const root = workspace();
+async function hintFromCheckout(
+  root: string,
+  files: { filename: string; status: string }[],
+  isPlan: (path: string) => boolean,
+) {
   if (!existsSync(join(root, ".git"))) return undefined;
-  const code = await codeAmong(
-    files.map(({ filename }) => filename),
-    undefined,
-    isPlan,
-  );
+  const paths = files.map(({ filename }) => filename);
+  const code = await codeAmong(paths, undefined, isPlan);
   const added = files
     .filter(({ status }) => status === "added" || status === "renamed")
     .map(({ filename }) => filename);
-  // Git finds nothing in a link, so only plain files are read.
+  // Git finds nothing in a symlink, so only plain files are read.
   const merged = {
     search: (query: Query) => searchCheckout(root, query),
     read: (path: string) => readFile(join(root, path)),

@@ -1,37 +1,68 @@
 import { InputError, messageOf } from "../util/errors.ts";
 import { failedResult, resultOf } from "../verdict/decide.ts";
 import type { Result } from "../verdict/schema.ts";
-import { Bot } from "./bot.ts";
-import { inHaste } from "./client.ts";
-import { eventHead, pullNumbers } from "./events.ts";
-import { readInputs } from "./inputs.ts";
+import { tryPlainFirst } from "./api/client.ts";
+import { Thread } from "./api/comments.ts";
+import { type PullRequest, readPullRequest } from "./api/pull-request.ts";
+import { type ActionContext, createContext } from "./context.ts";
+import type { Host } from "./host.ts";
 import { resultWithoutPlan } from "./no-plan.ts";
-import { publish } from "./publish.ts";
-import { readPullRequest } from "./pull-request.ts";
-import { log } from "./runner.ts";
+import { type Decision, publish, publishStatus } from "./publish.ts";
+import { changesBetween, pullNumbers, readSnapshot, type Snapshot } from "./read.ts";
 
-export async function runAction(): Promise<void> {
-  const bot = new Bot(readInputs());
-  let head = eventHead();
-  const report = (result: Result, commit?: string) => publish({ result, failOn: bot.failOn }, bot, commit);
+const MAX_PASSES = 3;
+const REFUSAL = "This commit has its status already, and only a maintainer can have it reviewed again.";
+
+export async function runAction(host: Host): Promise<void> {
+  const context = createContext(host);
+  const { token, failOn } = context.inputs;
+  const report = (result: Result, commit?: string) => publish({ result, failOn }, context, commit);
+  const { payload } = host.github;
+  // The event's commit gets the status if the pull request cannot be read.
+  let head: string | undefined = payload.pull_request?.head?.sha ?? payload.merge_group?.head_sha;
   try {
-    if (!bot.inputs.token)
+    if (!token)
       throw new InputError('The "github-token" input is empty. Remove it to use the workflow\'s own token.');
-    const numbers = await pullNumbers(bot.client);
+    const numbers = await pullNumbers(context);
     if (numbers.length === 0) await report(resultOf([]), head);
     for (const number of numbers) {
-      const pull = await inHaste(bot, (client) => readPullRequest(client, number));
+      const pull = await tryPlainFirst(context, (client) => readPullRequest(client, number));
       head = pull.head;
       if (pull.isClosed) {
-        log("the pull request is closed, so its comment and status stay as they are.");
+        context.log("the pull request is closed, so its comment and status stay as they are.");
         await report(resultOf([]));
         continue;
       }
-      const passed = await resultWithoutPlan(pull, bot);
-      if (passed) await report(passed, head);
-      else await (await import("./serve.ts")).serve(pull, bot);
+      const result = await resultWithoutPlan(pull, context);
+      await (result ? report(result, head) : fullRun(pull, context));
     }
   } catch (error) {
-    await report(failedResult(messageOf(error)), bot.inputs.token ? head : undefined);
+    await report(failedResult(messageOf(error)), token ? head : undefined);
+  }
+}
+
+/** Reads, decides and publishes. A decision that a later event has outdated is made again first. */
+async function fullRun(pull: PullRequest, context: ActionContext): Promise<void> {
+  const { client, inputs, log, warn } = context;
+  // Loaded on use: most runs have no plan, and never get here.
+  const { mayRun } = await import("./commands/authorize.ts");
+  const { decide } = await import("./decide.ts");
+  const first = { pull, thread: await Thread.read(client, pull.number) };
+  if (await mayRun(first, context)) await pass(1, first);
+  else await publish({ result: failedResult(REFUSAL), failOn: inputs.failOn }, context);
+
+  async function pass(count: number, before: Snapshot, earlier?: Decision): Promise<void> {
+    const { head } = before.pull;
+    const decision = await decide(before, context, earlier);
+    const now = await readSnapshot(client, pull.number).catch((error) => warn(messageOf(error)));
+    if (!now || now.pull.isClosed) return publish(decision, context, head);
+
+    const { hasChanged, hasNewHead, hasNewLedger } = await changesBetween(before, now);
+    if (!hasChanged || count === MAX_PASSES)
+      return publish(decision, context, head, hasNewHead || hasNewLedger ? undefined : now.thread);
+    log("the pull request changed during the review, so it is read again.");
+    if (hasNewHead) await publishStatus(decision, context, head);
+    // Another run's ledger may hold dismissals that ours lacks, whereas ours can be worked out again.
+    return pass(count + 1, now, hasNewLedger ? undefined : decision);
   }
 }

@@ -1,11 +1,9 @@
 import type { Change } from "../change/change.ts";
 import type { Ledger, TestOutcome } from "../ledger/schema.ts";
-import type { TestResult } from "../review/options.ts";
 import { InputError } from "../util/errors.ts";
 import { clip } from "../util/text.ts";
 import { TEST_OUTCOMES } from "../verdict/constants.ts";
-import { testedCommit } from "./events.ts";
-import type { PullRequest } from "./pull-request.ts";
+import type { ActionContext } from "./context.ts";
 
 /** A job's results, and the further conclusions of a whole workflow run. */
 const OUTCOMES = new Map<string, TestOutcome>([
@@ -20,8 +18,8 @@ const OUTCOMES = new Map<string, TestOutcome>([
   ["neutral", "skipped"],
 ]);
 
-/** Enters the `tests` input, if it is about the pull request's head. Of several results the worst counts. */
-export function withTestResult(ledger: Ledger, input: string, { head }: PullRequest): Ledger {
+/** The outcome that the `tests` input gives. Of several results the worst counts. */
+export function testOutcomeIn(input: string): TestOutcome | undefined {
   const given = (input.toLowerCase().match(/[^\s,"[\]]+/g) ?? []).map((word) => {
     const outcome = OUTCOMES.get(word);
     if (outcome) return outcome;
@@ -30,21 +28,23 @@ export function withTestResult(ledger: Ledger, input: string, { head }: PullRequ
     );
   });
   // A job that is skipped, as it may be for a label or an edit, says nothing new.
-  const outcome = TEST_OUTCOMES.find((candidate) => candidate !== "skipped" && given.includes(candidate));
-  if (!outcome || testedCommit() !== head) return ledger;
+  return TEST_OUTCOMES.find((outcome) => outcome !== "skipped" && given.includes(outcome));
+}
+
+export function withTestResult(ledger: Ledger, head: string, { inputs, github }: ActionContext): Ledger {
+  const outcome = testOutcomeIn(inputs.tests);
+  // The commit that the workflow's other jobs ran on. A comment's run has the default branch.
+  const tested = github.payload.pull_request?.head?.sha ?? github.payload.workflow_run?.head_sha;
+  if (!outcome || tested !== head) return ledger;
   const isKnown = outcome === "cancelled" && ledger.tests?.head === head;
   return isKnown ? ledger : { ...ledger, tests: { head, outcome } };
 }
 
-/** A result holds for the same content under another commit, so that a force-push does not shed a failure. */
-export async function testsOn(
-  { store, head }: Change,
-  ledger: Ledger,
-  input: string,
-): Promise<{ ledger: Ledger; tests?: TestResult }> {
+/** A result holds for the same content under another commit, so that a force-push does not clear a failure. */
+export async function testsOn({ store, head }: Change, ledger: Ledger, input: string) {
   const { tests } = ledger;
   const tree = tests && (await store.treeIdOf(head));
   if (tests && (tests.head === head || tests.tree === tree))
     return { ledger: { ...ledger, tests: { ...tests, tree } }, tests: { outcome: tests.outcome } };
-  return { ledger, tests: input === "" ? undefined : { outcome: "skipped" } };
+  return { ledger, tests: input ? { outcome: "skipped" as const } : undefined };
 }

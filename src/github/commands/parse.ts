@@ -1,9 +1,9 @@
 import { distance } from "fastest-levenshtein";
-import type { ReviewRequest } from "../ledger/schema.ts";
-import { code } from "../report/escape.ts";
-import { isProse } from "../util/file-kinds.ts";
-import { spokenLines } from "../util/markdown-lines.ts";
-import { clip } from "../util/text.ts";
+import type { ReviewRequest } from "../../ledger/schema.ts";
+import { code } from "../../report/escape.ts";
+import { isProse } from "../../util/file-kinds.ts";
+import { spokenLines } from "../../util/markdown-lines.ts";
+import { clip } from "../../util/text.ts";
 
 export type Command =
   | ({ kind: "review" } & ReviewRequest)
@@ -75,7 +75,7 @@ function commandOf(words: string[], below: string[], knownIds: Set<string>): Com
   return { kind: "review", ...requestOf(verb === "full" ? rest : words, verb === "full") };
 }
 
-/** Any other words are a focus, which costs a review. So what looks like a slip is questioned first. */
+/** Any other words are a focus, which costs a review. So what looks like a mistyped command is answered instead. */
 function meaningOf(verb: string, rest: string[], knownIds: Set<string>): string | undefined {
   const isAlone = rest.length === 0;
   if (
@@ -87,9 +87,9 @@ function meaningOf(verb: string, rest: string[], knownIds: Set<string>): string 
   if (distance(verb, "override") <= 2 || /^(?:approve|bypass|overrule|skip|lgtm)$/.test(verb))
     return OVERRIDE;
   if (isAlone && /^(?:stop|cancel|status|list)$/.test(verb)) return "`/review-plan help`";
-  const isSlipOf = (word: string) =>
+  const isTypoOf = (word: string) =>
     verb !== word && (distance(verb, word) === 1 || [...verb].sort().join() === [...word].sort().join());
-  const word = isAlone ? ["help", "full", "revise"].find(isSlipOf) : undefined;
+  const word = isAlone ? ["help", "full", "revise"].find(isTypoOf) : undefined;
   return word && `\`/review-plan ${word}\``;
 }
 
@@ -108,9 +108,6 @@ function requestOf(words: string[], full: boolean): ReviewRequest {
   const end = paths.findIndex((path) => !isProse(path));
   const plans = end < 0 ? paths : paths.slice(0, end);
   const focus = words.slice(plans.length).join(" ");
-  return {
-    plans,
-    focus: /^(?:please|thanks|now|again|\W)*$/i.test(focus) ? "" : clip(focus, MAX_FOCUS),
-    full,
-  };
+  const isFiller = /^(?:please|thanks|now|again|\W)*$/i.test(focus);
+  return { plans, focus: isFiller ? "" : clip(focus, MAX_FOCUS), full };
 }

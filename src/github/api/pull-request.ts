@@ -1,0 +1,37 @@
+import { type Client, explained, isApp } from "./client.ts";
+
+export type PullRequest = Awaited<ReturnType<typeof readPullRequest>>;
+
+export async function readPullRequest(client: Client, number: number) {
+  const { data } = await client.pulls
+    .get({ ...client.repo, pull_number: number })
+    .catch(explained("read the pull request"));
+  const source: string | undefined = data.head.repo?.full_name;
+  return {
+    number,
+    head: data.head.sha,
+    baseBranch: data.base.ref,
+    isClosed: data.state === "closed",
+    author: data.user?.login,
+    isByApp: isApp(data.user),
+    /** Set if the branch is in a fork. Empty if that fork has been deleted. */
+    forkOwner: source === data.base.repo?.full_name ? undefined : (source?.split("/")[0] ?? ""),
+    labels: (data.labels ?? []).map(({ name }) => name),
+    /** It is searched for `Plan:` lines, and goes nowhere else. */
+    description: data.body ?? "",
+    size: { files: data.changed_files ?? 0, commits: data.commits ?? 0 },
+  };
+}
+
+/** The open pull requests whose head is the commit `sha`, or the `branch` of the repository `source`. */
+export async function findPullRequests(client: Client, sha: string, source?: string, branch?: string | null) {
+  const label = source && branch ? `${source.split("/")[0]}:${branch}` : undefined;
+  const pulls = await client
+    .paginate(client.pulls.list, { ...client.repo, state: "open", head: label, per_page: 100 })
+    .catch(explained("list the pull requests"));
+  return pulls
+    .filter(
+      ({ head }) => head.sha === sha || (label && head.ref === branch && head.repo?.full_name === source),
+    )
+    .map(({ number }) => number);
+}

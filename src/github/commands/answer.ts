@@ -1,0 +1,81 @@
+import { distance } from "fastest-levenshtein";
+import { code } from "../../report/escape.ts";
+import { unique } from "../../util/collections.ts";
+import { clip } from "../../util/text.ts";
+import { isOpen } from "../../verdict/finding.ts";
+import type { Result } from "../../verdict/schema.ts";
+import type { Thread } from "../api/comments.ts";
+import type { Command } from "./parse.ts";
+import type { CommandComment } from "./queue.ts";
+import { isFor, type ProposedRevision, replyToRevise } from "./revise.ts";
+
+const MOST_LISTED = 10;
+
+export interface CommandResults {
+  result: Result;
+  /** The comments whose commands this run has applied. */
+  toAnswer?: CommandComment[];
+  /** The names in those commands that lead to no file. */
+  missingPlans?: string[];
+  revisions?: ProposedRevision[];
+}
+
+/** Each comment gets a reaction, and a reply in Markdown if a command asked for one or did not work. */
+export function answersTo(results: CommandResults, thread: Thread) {
+  const { result, toAnswer = [], revisions = [] } = results;
+  const wantsReply = (command: Command) =>
+    command.kind === "help" ||
+    (command.kind === "revise" && !result.error && revisions.some(({ path }) => isFor(command, path)));
+  return toAnswer.map((comment) => {
+    const { commands } = comment;
+    const reply = unique(commands.flatMap((command) => replyTo(command, results, thread) ?? [])).join("\n\n");
+    const success = commands.every(({ kind }) => kind === "review") ? "eyes" : "+1";
+    return { comment, reply, reaction: reply && !commands.every(wantsReply) ? "confused" : success } as const;
+  });
+}
+
+function replyTo(command: Command, { result, missingPlans, revisions = [] }: CommandResults, thread: Thread) {
+  const { reviews, error, skipped, override } = result;
+  if ("text" in command) return command.text;
+  if (reviews.length === 0 && !error && thread.ofOtherJobs.length > 0) return undefined;
+  if (skipped)
+    return command.kind === "dismiss"
+      ? undefined
+      : `The review is skipped, and the gate open, while the label ${code(skipped.label)} is set.`;
+  if (command.kind === "override") {
+    if (reviews.length === 0 && !error) return "There is no plan here, so the gate is already open.";
+    return override
+      ? undefined
+      : "The latest commit had no verdict yet when you wrote this, so the override does not cover it. Read the review, then comment again.";
+  }
+  if (command.kind === "revise") return replyToRevise(command, result, revisions);
+  // The command stays stored for a run that gets further.
+  if (error) return undefined;
+
+  if (command.kind === "review") {
+    const missing = command.plans.filter((name) => missingPlans?.includes(name));
+    const plans = choices("The plans here are", unique(reviews.map(({ plan }) => plan)));
+    if (missing.length > 0) return `No file at this commit is named ${listed(missing)}.${plans}`;
+    return reviews.length > 0
+      ? undefined
+      : "This pull request adds or edits no plan, and implements none. To review another file, write `/review-plan PATH`.";
+  }
+  const findings = reviews.flatMap((review) => review.findings);
+  const unknown = command.ids.filter(
+    (id) =>
+      !findings.some((finding) => finding.id === id) &&
+      !thread.ofOtherJobs.some(({ body }) => body.includes(`\`${id}\``)),
+  );
+  if (unknown.length === 0) return undefined;
+  const open = unique(findings.filter(isOpen).map(({ id }) => id));
+  const near = open.filter((id) => unknown.some((other) => distance(id, other) <= 2));
+  const hint = near.length > 0 ? ` Did you mean ${listed(near)}?` : choices("The open ones are", open);
+  return `No finding has the id ${listed(unknown)}.${hint}${unknown.length < command.ids.length ? " The others are dismissed." : ""}`;
+}
+
+const choices = (lead: string, names: string[]) => (names.length > 0 ? ` ${lead} ${listed(names)}.` : "");
+
+function listed(names: string[]): string {
+  const shown = names.slice(0, MOST_LISTED).map((name) => code(clip(name, 200)));
+  return shown.join(", ") + (names.length > MOST_LISTED ? ` and ${names.length - MOST_LISTED} more` : "");
+}

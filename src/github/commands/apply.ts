@@ -1,0 +1,74 @@
+// What each `/review-plan` command does. parse.ts reads it before this, and answer.ts replies to it afterwards.
+import { knownIds } from "../../ledger/ledger.ts";
+import { addDismissal } from "../../ledger/lifecycle.ts";
+import type { Ledger, StoredState } from "../../ledger/schema.ts";
+import { unique } from "../../util/collections.ts";
+import type { Result } from "../../verdict/schema.ts";
+import type { ActionContext } from "../context.ts";
+import type { Snapshot } from "../read.ts";
+import { mayOverride } from "./authorize.ts";
+import type { Command } from "./parse.ts";
+import { type CommandComment, commandsAfter, markRead, withRequest } from "./queue.ts";
+
+const OVERRIDES_KEPT = 10;
+
+/** Applies maintainers' new commands, oldest first. */
+export async function applyCommands(stored: StoredState, snapshot: Snapshot, context: ActionContext) {
+  const applied: CommandComment[] = [];
+  let state = stored;
+  for (const comment of commandsAfter(stored.queue.lastCommand, snapshot.thread, knownIds(stored.ledger))) {
+    if (await context.isMaintainer(comment.author)) {
+      // A reply says that the command failed, so it must not take effect later. But a dismissal can fail in part.
+      const hasReply = snapshot.thread.hasReplyTo(comment);
+      for (const command of comment.commands)
+        if (!hasReply || command.kind === "dismiss")
+          state = await apply(command, comment, state, snapshot, context);
+      if (!hasReply) applied.push(comment);
+    } else context.log(`${comment.author} has no write access, so their command is ignored.`);
+    state = { ...state, queue: markRead(state.queue, comment) };
+  }
+  return { state, applied };
+}
+
+async function apply(
+  command: Command,
+  comment: CommandComment,
+  { ledger, queue }: StoredState,
+  { pull, thread }: Snapshot,
+  context: ActionContext,
+): Promise<StoredState> {
+  const by = comment.author;
+  if (command.kind === "dismiss")
+    return { ledger: addDismissal(ledger, { ids: command.ids, by, reason: command.reason }), queue };
+  if (command.kind === "override" && (await mayOverride(comment, pull.head, ledger, context))) {
+    const overrides = [...ledger.overrides, { head: pull.head, by, reason: command.reason }];
+    return { ledger: { ...ledger, overrides: overrides.slice(-OVERRIDES_KEPT) }, queue };
+  }
+  if (command.kind === "review" || command.kind === "revise") {
+    // A review takes minutes, so the reaction comes at once.
+    await thread.react(comment, "eyes").catch(() => {});
+    // A revision starts from a plain review. Its focus is for revise.ts.
+    return {
+      ledger,
+      queue: withRequest(queue, command.kind === "revise" ? { ...command, focus: "" } : command),
+    };
+  }
+  return { ledger, queue };
+}
+
+export const overrideOn = (head: string, { overrides }: Ledger) =>
+  overrides.findLast((one) => one.head === head);
+
+/** Adds `notices`, and the override that covers this head or a notice that the last one does not. */
+export function withOverride(result: Result, ledger: Ledger, head: string, notices: string[]): Result {
+  const current = result.reviews.length > 0 || result.error ? overrideOn(head, ledger) : undefined;
+  const lapsed = current || result.verdict === "GO" ? [] : ledger.overrides.slice(-1);
+  const all = unique(notices).concat(
+    lapsed.map(
+      ({ by, head, reason }) =>
+        `${by} overrode the verdict on ${head.slice(0, 7)} (${reason}). That does not cover this commit.`,
+    ),
+  );
+  const override = current && { by: current.by, reason: current.reason };
+  return { ...result, override, notices: all.length > 0 ? all : undefined };
+}

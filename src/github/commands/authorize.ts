@@ -1,0 +1,29 @@
+import { decodeLedger } from "../../ledger/encoding.ts";
+import type { Ledger } from "../../ledger/schema.ts";
+import type { Comment } from "../api/comments.ts";
+import type { PullRequest } from "../api/pull-request.ts";
+import type { ActionContext } from "../context.ts";
+import type { Snapshot } from "../read.ts";
+
+/** An override covers only a commit whose verdict its writer could have seen. */
+export async function mayOverride(comment: Comment, head: string, ledger: Ledger, context: ActionContext) {
+  if (ledger.reported?.head === head && comment.id > ledger.reported.lastComment) return true;
+  const verdicts = await context.statusOn(head).verdicts();
+  return verdicts.some(({ created_at }) => Date.parse(created_at) < Date.parse(comment.createdAt));
+}
+
+/** Whether models may review a pull request with no command from a maintainer. */
+export async function mayUseModels({ author, isByApp, forkOwner }: PullRequest, context: ActionContext) {
+  // Whoever owns a fork can push to it, no matter who opened the pull request.
+  if (forkOwner !== undefined && forkOwner !== author) return false;
+  // An App has no permission level, but one that pushed a branch here was given write access.
+  if (author === undefined || isByApp) return author !== "dependabot[bot]";
+  return context.isMaintainer(author);
+}
+
+/** Where a verdict was given but its ledger could not be stored, an outsider's comment must not get a new review. */
+export async function mayRun({ pull, thread }: Snapshot, context: ActionContext): Promise<boolean> {
+  const commenter = context.isCommentEvent && context.github.payload.comment?.user?.login;
+  if (!commenter || decodeLedger(thread.sticky?.body ?? "")?.ledger.reported?.head === pull.head) return true;
+  return (await context.statusOn(pull.head).verdicts()).length === 0 || context.isMaintainer(commenter);
+}

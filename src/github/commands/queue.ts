@@ -1,0 +1,30 @@
+// Commands are read from the comments and not from the event, so one whose run was dropped, or whose effect was
+// not stored, is taken up by the next run. The queue holds how far they are read, and the reviews still to do.
+import type { CommandQueue, ReviewRequest } from "../../ledger/schema.ts";
+import type { Comment, Thread } from "../api/comments.ts";
+import { type Command, commandsIn } from "./parse.ts";
+
+export interface CommandComment extends Comment {
+  commands: Command[];
+}
+
+export function commandsAfter(
+  lastId: number,
+  thread: Thread,
+  knownIds = new Set<string>(),
+): CommandComment[] {
+  return thread.byPeople
+    .filter(({ id }) => id > lastId)
+    .map((comment) => ({ ...comment, commands: commandsIn(comment.body, knownIds) }))
+    .filter(({ commands }) => commands.length > 0);
+}
+
+export const markRead = (queue: CommandQueue, { id }: Comment) => ({ ...queue, lastCommand: id });
+
+export const withRequest = (queue: CommandQueue, request: ReviewRequest) => ({
+  ...queue,
+  requests: [...queue.requests, request],
+});
+
+/** For a run that got as far as the review. One that fails before it leaves the requests to the next. */
+export const withoutRequests = (queue: CommandQueue) => ({ ...queue, requests: [] });

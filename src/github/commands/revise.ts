@@ -1,0 +1,77 @@
+import { isDeepStrictEqual } from "node:util";
+import type { PlanJob } from "../../change/job.ts";
+import { revise } from "../../jobs/revision.ts";
+import type { ReviewRequest } from "../../ledger/schema.ts";
+import { inline } from "../../report/escape.ts";
+import { renderRevisionMarkdown } from "../../report/revision.ts";
+import type { ReviewOptions } from "../../review/options.ts";
+import { messageOf } from "../../util/errors.ts";
+import { endsWithPath } from "../../util/paths.ts";
+import { clip } from "../../util/text.ts";
+import { isOpen } from "../../verdict/finding.ts";
+import type { Result, Review } from "../../verdict/schema.ts";
+import type { CommandComment } from "./queue.ts";
+
+const MOST_PLANS = 3;
+const REPLY_LENGTH = 60_000;
+
+/** It is only shown in a reply, so it changes neither the ledger nor the verdict. */
+export interface ProposedRevision {
+  path: string;
+  /** The plan that it was made for. */
+  source: PlanJob["source"];
+  markdown: string;
+}
+
+export const isFor = ({ plans }: ReviewRequest, path: string) =>
+  plans.length === 0 || plans.some((name) => endsWithPath(path, name));
+
+/** Revises the plans that `/review-plan revise` asked for and that have open findings, unless `earlier` has them. */
+export async function proposeRevisions(
+  comments: CommandComment[],
+  jobs: PlanJob[],
+  reviews: Review[],
+  options: ReviewOptions,
+  earlier: ProposedRevision[] = [],
+): Promise<ProposedRevision[]> {
+  const requests = comments.flatMap(({ commands }) =>
+    commands.filter((command) => command.kind === "revise"),
+  );
+  const asked = jobs.flatMap((job) => {
+    const review = reviews.find(({ kind, plan }) => kind === "plan" && plan === job.path);
+    const request = requests.findLast((other) => isFor(other, job.path));
+    return request && review?.findings.some(isOpen) && !job.isDeleted ? [{ job, review, request }] : [];
+  });
+  const maxLength = REPLY_LENGTH / Math.min(asked.length, MOST_PLANS);
+  const revisions: ProposedRevision[] = [];
+  for (const { job, review, request } of asked.slice(0, MOST_PLANS)) {
+    const { path, source } = job;
+    const markdown =
+      earlier.find((other) => other.path === path && isDeepStrictEqual(other.source, source))?.markdown ??
+      (await revise(job, { review, ledger: options.ledger }, options, request.focus).then(
+        (revised) => renderRevisionMarkdown(revised.revision, revised.review, maxLength),
+        (error: unknown) => inline(clip(messageOf(error), 500)),
+      ));
+    revisions.push({ path, source, markdown });
+  }
+  return revisions;
+}
+
+export function replyToRevise(
+  request: ReviewRequest,
+  { error, reviews }: Result,
+  revisions: ProposedRevision[],
+) {
+  if (error) return `Nothing was revised: ${inline(clip(error, 500))}`;
+  const parts = revisions.filter(({ path }) => isFor(request, path)).map(({ markdown }) => markdown);
+  const plans = reviews.filter(({ kind, plan }) => kind === "plan" && isFor(request, plan));
+  if (parts.length === 0)
+    return plans.length > 0
+      ? "No finding on the plan is open, so there is nothing to revise."
+      : "This pull request adds or edits no such plan.";
+  if (plans.filter(({ findings }) => findings.some(isOpen)).length > MOST_PLANS)
+    parts.push(
+      `At most ${MOST_PLANS} plans are revised at once. Name another with \`/review-plan revise PLAN\`.`,
+    );
+  return parts.join("\n\n---\n\n");
+}

@@ -1,0 +1,137 @@
+import { DEFAULTS } from "../config/defaults.ts";
+import { decodeLedger } from "../ledger/encoding.ts";
+import { EMPTY_STATE } from "../ledger/ledger.ts";
+import { runJobs } from "../pipeline.ts";
+import type { ReviewOptions } from "../review/options.ts";
+import { teamFactoryFor } from "../review/team.ts";
+import { messageOf } from "../util/errors.ts";
+import { failedResult, resultOf } from "../verdict/decide.ts";
+import { whoSetLabel } from "./api/permissions.ts";
+import type { PullRequest } from "./api/pull-request.ts";
+import { readChange, reviewersFor, settingsFor } from "./change.ts";
+import { applyCommands, overrideOn, withOverride } from "./commands/apply.ts";
+import { mayUseModels } from "./commands/authorize.ts";
+import { withoutRequests } from "./commands/queue.ts";
+import { proposeRevisions } from "./commands/revise.ts";
+import type { ActionContext } from "./context.ts";
+import { plansToReview } from "./plans.ts";
+import type { Decision } from "./publish.ts";
+import type { Snapshot } from "./read.ts";
+import { testsOn, withTestResult } from "./tests.ts";
+
+const LEDGER_LOST = "The record of earlier reviews is missing or unreadable, so this review starts afresh.";
+
+interface Draft extends Decision {
+  skipLabel?: string;
+  notices?: string[];
+  labelNotice?: string;
+}
+
+/**
+ * Carries on from this run's `earlier` decision, if one was outdated before it could be published. It never
+ * throws: a failure is a result too, and is published with whatever had been learnt before it.
+ */
+export async function decide(
+  snapshot: Snapshot,
+  context: ActionContext,
+  earlier?: Decision,
+): Promise<Decision> {
+  const { pull } = snapshot;
+  let draft: Draft = { failOn: context.inputs.failOn, ...earlier, result: resultOf([]) };
+  try {
+    for await (const learnt of steps(snapshot, context, earlier)) draft = { ...draft, ...learnt };
+  } catch (error) {
+    // The label is for emergencies too, so it works when the review cannot.
+    const skip = await checkSkipLabel(draft.skipLabel ?? DEFAULTS["skip-label"], pull, context).catch(
+      () => ({}),
+    );
+    draft = { ...draft, result: failedResult(messageOf(error)), ...skip };
+  }
+  const { skipLabel, notices = [], labelNotice, ...decision } = draft;
+  const all = notices.concat(labelNotice ?? [], decision.isLedgerLost ? LEDGER_LOST : []);
+  const { ledger } = decision.state ?? EMPTY_STATE;
+  return { ...decision, result: withOverride(decision.result, ledger, pull.head, all) };
+}
+
+/** Each step yields what it has learnt, which is then kept even if a later step throws. */
+async function* steps(
+  snapshot: Snapshot,
+  context: ActionContext,
+  earlier?: Decision,
+): AsyncGenerator<Partial<Draft>> {
+  const { pull, thread } = snapshot;
+  const { inputs } = context;
+  const stored = earlier?.state ?? decodeLedger(thread.sticky?.body ?? "");
+  yield { state: stored ?? EMPTY_STATE };
+
+  const { state, applied } = await applyCommands(stored ?? EMPTY_STATE, snapshot, context);
+  const toAnswer = [...(earlier?.toAnswer ?? []), ...applied];
+  yield { state, toAnswer };
+
+  const withTests = withTestResult(state.ledger, pull.head, context);
+  yield { state: { ...state, ledger: withTests } };
+
+  const change = await readChange(pull, context);
+  const { settings, notes } = await settingsFor(change, inputs);
+  yield { failOn: settings["fail-on"], skipLabel: settings["skip-label"] };
+
+  const { ledger: tested, tests } = await testsOn(change, withTests, inputs.tests);
+  const scope = { settings, description: pull.description, repositoryUrl: context.repositoryUrl };
+  const { jobs, ledger, requests, notices, missing } = await plansToReview(change, scope, {
+    ...state,
+    ledger: tested,
+  });
+  yield { notices, missingPlans: [...(earlier?.missingPlans ?? []), ...missing] };
+
+  const queue = withoutRequests(state.queue);
+  const hasJobs = jobs.plans.length + jobs.implementations.length > 0;
+  const skip = hasJobs ? await checkSkipLabel(settings["skip-label"], pull, context) : {};
+  yield skip;
+  if (!hasJobs || skip.result) return yield { state: { ledger, queue } };
+  if (!stored && (thread.sticky || (await hadComment(pull, context)))) yield { isLedgerLost: true };
+
+  const options: ReviewOptions = {
+    settings,
+    teamFor: teamFactoryFor(settings, inputs.credentials, await reviewersFor(change, settings)),
+    ledger,
+    requests,
+    tests,
+    dependencies: { root: context.workspace, folders: settings.dependencies ?? [], mayLeaveRoot: true },
+    hold: async () =>
+      overrideOn(pull.head, ledger)
+        ? "override"
+        : (await mayUseModels(pull, context))
+          ? undefined
+          : "outsider",
+    // Anyone can start a run by commenting, and must not be able to repeat a costly failure that way.
+    noRetry: context.isCommentEvent || earlier !== undefined,
+    clock: context.clock,
+    progress: context.log,
+  };
+  await context.statusOn(pull.head).start();
+  const { result, ledger: reviewed = ledger } = await runJobs(jobs, options);
+  const reviews = result.reviews.map((review) => ({ ...review, notes: [...review.notes, ...notes] }));
+  yield { result: { ...result, reviews }, state: { ledger: reviewed, queue } };
+
+  const revising = { ...options, ledger: reviewed };
+  yield { revisions: await proposeRevisions(toAnswer, jobs.plans, reviews, revising, earlier?.revisions) };
+}
+
+/** The skip label gives the result if a maintainer set it, and a notice if anyone else did. */
+async function checkSkipLabel(name: string, pull: PullRequest, context: ActionContext) {
+  const label = pull.labels.find((other) => other.toLowerCase() === name.toLowerCase());
+  if (!label) return {};
+  const by = await whoSetLabel(context.client, pull.number, label);
+  if (by && (await context.isMaintainer(by))) return { result: { ...resultOf([]), skipped: { by, label } } };
+  return {
+    labelNotice: `The label \`${label}\` skips nothing, because ${by ?? "whoever set it"} has no write access.`,
+  };
+}
+
+/** A deleted comment leaves one trace: the statuses that link to it. */
+async function hadComment({ head }: PullRequest, { github, statusOn }: ActionContext): Promise<boolean> {
+  const { action, before } = github.payload;
+  const heads = action === "synchronize" && before ? [head, before] : [head];
+  const verdicts = await Promise.all(heads.map((sha) => statusOn(sha).verdicts()));
+  return verdicts.flat().some(({ target_url }) => target_url?.includes("#issuecomment-"));
+}

@@ -1,0 +1,22 @@
+import type * as core from "@actions/core";
+import type { context } from "@actions/github";
+import type { Adapter } from "../models/model.ts";
+import type { Clock } from "../util/clock.ts";
+import type { Fetch } from "./api/transport.ts";
+
+/** All that a run takes from outside. src/action.ts passes the real things, and tests pass fakes. */
+export interface Host {
+  process: Pick<NodeJS.Process, "env" | "cwd" | "once" | "off" | "exit">;
+  /** The event, the repository and GitHub's addresses. */
+  github: typeof context;
+  core: Pick<
+    typeof core,
+    "getInput" | "setSecret" | "setOutput" | "summary" | "setFailed" | "info" | "notice" | "warning" | "error"
+  >;
+  fetch: Fetch;
+  clock: Clock;
+  /** Octokit's plugins wait on timers of their own, and not on `clock`. */
+  pluginOptions?: { throttle: object; retry: object };
+  /** Takes the place of the models' SDKs. */
+  adapter?: Adapter;
+}
