@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { checkOut, openPullRequest, runAction } from "../support/action.ts";
+import { startModelServer, submit } from "../support/model-server.ts";
 import { PHANTOM_PLAN, SOUND_PLAN, tempFolder } from "../support/repo.ts";
 
 const PHANTOM = { "plans/tax.md": PHANTOM_PLAN };
@@ -85,6 +86,13 @@ describe.concurrent("a pull request with a plan", () => {
   test("works with no checkout", async () => {
     const hub = await openPullRequest(PHANTOM);
     expect((await runAction(hub, { workspace: tempFolder() })).outputs.verdict).toBe("NO-GO");
+  });
+
+  test("is reviewed by the server that base-url names", async () => {
+    const hub = await openPullRequest(SOUND, {}, { hasNoCheckout: true });
+    const { url, requests } = await startModelServer([submit()]);
+    await runAction(hub, { inputs: { model: "compatible/local", "base-url": `${url}/v1` } });
+    expect([requests.map(({ role }) => role), hub.gate()]).toEqual([["critic"], "success"]);
   });
 
   test("is INCOMPLETE when a named model's secret is empty", async () => {

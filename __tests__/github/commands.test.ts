@@ -1,13 +1,13 @@
 import { describe, expect, test } from "vitest";
 import { commandsIn } from "../../src/github/commands/parse.ts";
-import { openPullRequest, runAction, say } from "../support/action.ts";
+import { openPullRequest, openWithoutCheckout, runAction, say } from "../support/action.ts";
 import { idsOf, PLAN, reviewedPullRequest } from "../support/bot.ts";
 import { PHANTOM_PLAN, SOUND_PLAN } from "../support/repo.ts";
 
 const review = (more) => ({ kind: "review", plans: [], focus: "", full: false, ...more });
 const mistake = (text) => ({ kind: "mistake", text: expect.stringContaining(text) });
 const blocked = async (more) => {
-  const hub = await openPullRequest({ [PLAN]: PHANTOM_PLAN }, {}, { hasNoCheckout: true, ...more });
+  const hub = await openWithoutCheckout({ [PLAN]: PHANTOM_PLAN }, {}, more);
   return { hub, id: idsOf(await runAction(hub))[0] };
 };
 
@@ -105,7 +105,7 @@ describe.concurrent("a command", () => {
   });
 
   test("can name a file that is no plan by its path, which later runs go on reviewing", async () => {
-    const hub = await openPullRequest({ "docs/tax.md": PHANTOM_PLAN });
+    const hub = await openWithoutCheckout({ "docs/tax.md": PHANTOM_PLAN });
     await say(hub, "writer", "/review-plan");
     expect([hub.replies(), hub.report(), hub.gate()]).toEqual([
       [expect.stringContaining("edits no plan")],
@@ -121,7 +121,7 @@ describe.concurrent("a command", () => {
   });
 
   test("that dismisses a remark does not clear the blocker that it becomes", async () => {
-    const hub = await openPullRequest({
+    const hub = await openWithoutCheckout({
       [PLAN]: "1. Maybe call the existing `migrate_schema()`, if it exists.\n",
     });
     const [id] = idsOf(await runAction(hub));
@@ -149,6 +149,22 @@ describe.concurrent("a command", () => {
     hub.deleteComment(comment.id);
     await runAction(hub);
     expect([comment.reactions, hub.gate()]).toEqual([["+1"], "success"]);
+  });
+
+  test.each([
+    ["a wrong tests input", () => ({ inputs: { tests: "green" } })],
+    ["a failed fetch", (hub) => ({ env: { GITHUB_SERVER_URL: `${hub.fileUrl()}/gone` } })],
+  ])("is stored by a run that ends on %s", async (_, failing) => {
+    const { hub, id } = await blocked();
+    const { comment } = await say(
+      hub,
+      "writer",
+      `/review-plan dismiss ${id} a framework has it`,
+      failing(hub),
+    );
+    hub.deleteComment(comment.id);
+    await runAction(hub);
+    expect([comment.reactions, hub.states().slice(2)]).toEqual([["+1"], ["error", "pending", "success"]]);
   });
 
   test("does not count when its writer's access cannot be checked", async () => {
@@ -198,7 +214,7 @@ describe.concurrent("an override", () => {
   });
 
   test("opens a gate that a broken config has closed", async () => {
-    const hub = await openPullRequest({ "src/tax.js": "\n" }, { ".github/plangate.yml": "fail-on: [" });
+    const hub = await openWithoutCheckout({ "src/tax.js": "\n" }, { ".github/plangate.yml": "fail-on: [" });
     await runAction(hub);
     expect(hub.gate()).toBe("error");
     await say(hub, "owner", "/review-plan override the fix is on its way");
@@ -226,7 +242,7 @@ describe.concurrent("the skip label", () => {
   });
 
   test("does nothing when someone with triage access set it", async () => {
-    const hub = await openPullRequest({ [PLAN]: PHANTOM_PLAN });
+    const hub = await openWithoutCheckout({ [PLAN]: PHANTOM_PLAN });
     hub.addLabel("triager", "skip-plan-review");
     await runAction(hub);
     expect([hub.gate(), hub.report()]).toEqual([
@@ -236,7 +252,7 @@ describe.concurrent("the skip label", () => {
   });
 
   test("works when the config is broken", async () => {
-    const hub = await openPullRequest({ [PLAN]: SOUND_PLAN }, { ".github/plangate.yml": "fail-on: [" });
+    const hub = await openWithoutCheckout({ [PLAN]: SOUND_PLAN }, { ".github/plangate.yml": "fail-on: [" });
     hub.addLabel("writer", "skip-plan-review");
     expect([(await runAction(hub)).code, hub.gate()]).toEqual([0, "success"]);
   });

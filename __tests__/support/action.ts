@@ -18,6 +18,10 @@ export async function openPullRequest(changes, base = {}, more = {}) {
   return Object.assign(await startGitHub(repo), more);
 }
 
+/** Cheaper, for a test of several runs that is not about the checkout. */
+export const openWithoutCheckout = (changes, base, more) =>
+  openPullRequest(changes, base, { hasNoCheckout: true, ...more });
+
 /** Rewrites the branch as one new commit on top of `main`, with the same edits. */
 export function forcePush({ repo }) {
   const tree = repo.git("merge-tree", "--write-tree", "main", "feature");

@@ -67,6 +67,7 @@ export async function startGitHub(repo) {
     replies: () => hub.ownComments("<!-- plangate-reply:").map(({ body }) => body.replace(/.*\n/, "")),
   };
   const [filesIn, commitsIn] = [listFiles, listCommits].map((list) => memoize((range) => list(repo, range)));
+  const blobAt = memoize((name) => spawnSync("git", ["cat-file", "blob", name], { cwd: repo.dir }));
   const files = () => filesIn(`${hub.base()}...${hub.head()}`);
   const commits = () => commitsIn(`${hub.base()}..${hub.head()}`);
   const pull = () => ({
@@ -108,8 +109,9 @@ export async function startGitHub(repo) {
     "GET /repos/o/r/pulls/1/files": (_, __, url) => pageOf(files().slice(0, 3000), url),
     "GET /repos/o/r/pulls/1/commits": (_, __, url) => pageOf(commits().slice(0, 250), url),
     "GET /repos/o/r/contents/(.+)": (_, path, url) => {
-      const name = `${url.searchParams.get("ref")}:${decodeURIComponent(path)}`;
-      const { status, stdout } = spawnSync("git", ["cat-file", "blob", name], { cwd: repo.dir });
+      const { status, stdout } = blobAt(
+        `${tipOf(repo, url.searchParams.get("ref"))}:${decodeURIComponent(path)}`,
+      );
       const file = { type: "file", encoding: "base64", content: stdout.toString("base64") };
       return status === 0 ? [200, file] : [404, { message: "Not Found" }];
     },

@@ -1,30 +1,36 @@
 import { configInputsOf } from "../config/inputs.ts";
 import { keyInputOf, keysFrom, keyVariableOf } from "../models/keys.ts";
+import { forLog, oneLine } from "../report/escape.ts";
 import { memoize } from "../util/collections.ts";
-import type { FailOn } from "../verdict/decide.ts";
 import { createClients } from "./api/client.ts";
 import { hasWriteAccess } from "./api/permissions.ts";
 import { GateStatus } from "./api/statuses.ts";
 import type { Host } from "./host.ts";
-import { createLogger } from "./runner.ts";
+
+export const logLine = (message: string) => forLog(oneLine(message));
 
 export type ActionContext = ReturnType<typeof createContext>;
 
 /** What the steps of one run share. */
 export function createContext(host: Host) {
-  const { process, github } = host;
+  const { process, github, core } = host;
   const inputs = readInputs(host);
   const repositoryUrl = `${github.serverUrl}/${github.repo.owner}/${github.repo.repo}`;
   const runUrl = `${repositoryUrl}/actions/runs/${github.runId}`;
-  const shared = { ...host, ...createClients(host, inputs), ...createLogger(host), runUrl };
+  const clients = createClients(host, inputs);
+  const warn = (message: string): undefined => void core.warning(logLine(message));
   return {
-    ...shared,
+    ...host,
+    ...clients,
     inputs,
     repositoryUrl,
+    runUrl,
+    warn,
+    log: (message: string) => core.info(logLine(`plangate: ${message}`)),
     workspace: process.env.GITHUB_WORKSPACE ?? process.cwd(),
     isCommentEvent: github.eventName === "issue_comment",
-    isMaintainer: memoize((login: string) => hasWriteAccess(shared.client, login)),
-    statusOn: memoize((sha: string) => new GateStatus(sha, shared)),
+    isMaintainer: memoize((login: string) => hasWriteAccess(clients.client, login)),
+    statusOn: memoize((sha: string) => new GateStatus(sha, { ...clients, process, runUrl, warn })),
   };
 }
 
@@ -36,14 +42,14 @@ function readInputs({ core: { getInput, setSecret }, process, adapter }: Host) {
     return value || undefined;
   };
   const config = configInputsOf(getInput);
-  const failOn: FailOn = String(config.overrides["fail-on"]).toLowerCase() === "never" ? "never" : "no-go";
+  const neverFails = String(config.overrides["fail-on"]).toLowerCase() === "never";
   return {
     token: secret("github-token", "GITHUB_TOKEN") ?? "",
     /** The status context, and the key of the comment. */
     name: getInput("name") || "plangate",
     ...config,
     /** For failures that come before the config is read. */
-    failOn,
+    failOn: neverFails ? "never" : "no-go",
     /** The result of the job that ran the tests. */
     tests: getInput("tests"),
     credentials: {
@@ -52,5 +58,5 @@ function readInputs({ core: { getInput, setSecret }, process, adapter }: Host) {
       trustBaseUrl: true,
       adapter,
     },
-  };
+  } as const;
 }

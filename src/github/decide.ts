@@ -9,8 +9,8 @@ import { failedResult, resultOf } from "../verdict/decide.ts";
 import { whoSetLabel } from "./api/permissions.ts";
 import type { PullRequest } from "./api/pull-request.ts";
 import { readChange, reviewersFor, settingsFor } from "./change.ts";
-import { applyCommands, overrideOn, withOverride } from "./commands/apply.ts";
-import { mayUseModels } from "./commands/authorize.ts";
+import { applyCommands, withOverride } from "./commands/apply.ts";
+import { holdOn } from "./commands/authorize.ts";
 import { withoutRequests } from "./commands/queue.ts";
 import { proposeRevisions } from "./commands/revise.ts";
 import type { ActionContext } from "./context.ts";
@@ -21,11 +21,7 @@ import { testsOn, withTestResult } from "./tests.ts";
 
 const LEDGER_LOST = "The record of earlier reviews is missing or unreadable, so this review starts afresh.";
 
-interface Draft extends Decision {
-  skipLabel?: string;
-  notices?: string[];
-  labelNotice?: string;
-}
+type Draft = Decision & { skipLabel: string; notices: string[] };
 
 /**
  * Carries on from this run's `earlier` decision, if one was outdated before it could be published. It never
@@ -37,20 +33,17 @@ export async function decide(
   earlier?: Decision,
 ): Promise<Decision> {
   const { pull } = snapshot;
-  let draft: Draft = { failOn: context.inputs.failOn, ...earlier, result: resultOf([]) };
+  const blank = { result: resultOf([]), skipLabel: DEFAULTS["skip-label"], notices: [] };
+  let draft: Draft = { failOn: context.inputs.failOn, ...earlier, ...blank };
   try {
     for await (const learnt of steps(snapshot, context, earlier)) draft = { ...draft, ...learnt };
   } catch (error) {
     // The label is for emergencies too, so it works when the review cannot.
-    const skip = await checkSkipLabel(draft.skipLabel ?? DEFAULTS["skip-label"], pull, context).catch(
-      () => ({}),
-    );
+    const skip = await checkSkipLabel(pull, draft, context).catch(() => ({}));
     draft = { ...draft, result: failedResult(messageOf(error)), ...skip };
   }
-  const { skipLabel, notices = [], labelNotice, ...decision } = draft;
-  const all = notices.concat(labelNotice ?? [], decision.isLedgerLost ? LEDGER_LOST : []);
-  const { ledger } = decision.state ?? EMPTY_STATE;
-  return { ...decision, result: withOverride(decision.result, ledger, pull.head, all) };
+  const notices = draft.notices.concat(draft.isLedgerLost ? LEDGER_LOST : []);
+  return { ...draft, result: withOverride(draft.result, draft.state ?? EMPTY_STATE, pull.head, notices) };
 }
 
 /** Each step yields what it has learnt, which is then kept even if a later step throws. */
@@ -73,19 +66,18 @@ async function* steps(
 
   const change = await readChange(pull, context);
   const { settings, notes } = await settingsFor(change, inputs);
-  yield { failOn: settings["fail-on"], skipLabel: settings["skip-label"] };
+  const { "fail-on": failOn, "skip-label": skipLabel } = settings;
+  yield { failOn, skipLabel };
 
-  const { ledger: tested, tests } = await testsOn(change, withTests, inputs.tests);
+  const tested = await testsOn(change, withTests, inputs.tests);
   const scope = { settings, description: pull.description, repositoryUrl: context.repositoryUrl };
-  const { jobs, ledger, requests, notices, missing } = await plansToReview(change, scope, {
-    ...state,
-    ledger: tested,
-  });
+  const found = await plansToReview(change, scope, tested.ledger, state.queue);
+  const { jobs, ledger, requests, notices, missing } = found;
   yield { notices, missingPlans: [...(earlier?.missingPlans ?? []), ...missing] };
 
   const queue = withoutRequests(state.queue);
   const hasJobs = jobs.plans.length + jobs.implementations.length > 0;
-  const skip = hasJobs ? await checkSkipLabel(settings["skip-label"], pull, context) : {};
+  const skip = hasJobs ? await checkSkipLabel(pull, { skipLabel, notices }, context) : {};
   yield skip;
   if (!hasJobs || skip.result) return yield { state: { ledger, queue } };
   if (!stored && (thread.sticky || (await hadComment(pull, context)))) yield { isLedgerLost: true };
@@ -95,14 +87,9 @@ async function* steps(
     teamFor: teamFactoryFor(settings, inputs.credentials, await reviewersFor(change, settings)),
     ledger,
     requests,
-    tests,
+    tests: tested.tests,
     dependencies: { root: context.workspace, folders: settings.dependencies ?? [], mayLeaveRoot: true },
-    hold: async () =>
-      overrideOn(pull.head, ledger)
-        ? "override"
-        : (await mayUseModels(pull, context))
-          ? undefined
-          : "outsider",
+    hold: () => holdOn(pull, ledger, context),
     // Anyone can start a run by commenting, and must not be able to repeat a costly failure that way.
     noRetry: context.isCommentEvent || earlier !== undefined,
     clock: context.clock,
@@ -118,14 +105,13 @@ async function* steps(
 }
 
 /** The skip label gives the result if a maintainer set it, and a notice if anyone else did. */
-async function checkSkipLabel(name: string, pull: PullRequest, context: ActionContext) {
-  const label = pull.labels.find((other) => other.toLowerCase() === name.toLowerCase());
+async function checkSkipLabel(pull: PullRequest, draft: Omit<Draft, keyof Decision>, context: ActionContext) {
+  const label = pull.labels.find((name) => name.toLowerCase() === draft.skipLabel.toLowerCase());
   if (!label) return {};
   const by = await whoSetLabel(context.client, pull.number, label);
   if (by && (await context.isMaintainer(by))) return { result: { ...resultOf([]), skipped: { by, label } } };
-  return {
-    labelNotice: `The label \`${label}\` skips nothing, because ${by ?? "whoever set it"} has no write access.`,
-  };
+  const notice = `The label \`${label}\` skips nothing, because ${by ?? "whoever set it"} has no write access.`;
+  return { notices: [...draft.notices, notice] };
 }
 
 /** A deleted comment leaves one trace: the statuses that link to it. */

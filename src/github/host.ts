@@ -2,7 +2,7 @@ import type * as core from "@actions/core";
 import type { context } from "@actions/github";
 import type { Adapter } from "../models/model.ts";
 import type { Clock } from "../util/clock.ts";
-import type { Fetch } from "./api/transport.ts";
+import type { createFetch } from "./api/transport.ts";
 
 /** All that a run takes from outside. src/action.ts passes the real things, and tests pass fakes. */
 export interface Host {
@@ -13,7 +13,7 @@ export interface Host {
     typeof core,
     "getInput" | "setSecret" | "setOutput" | "summary" | "setFailed" | "info" | "notice" | "warning" | "error"
   >;
-  fetch: Fetch;
+  fetch: ReturnType<typeof createFetch>;
   clock: Clock;
   /** Octokit's plugins wait on timers of their own, and not on `clock`. */
   pluginOptions?: { throttle: object; retry: object };

@@ -10,7 +10,6 @@ import { settingsFrom } from "../config/inputs.ts";
 import { type Query, searchCheckout } from "../repo/search.ts";
 import { isProse } from "../util/file-kinds.ts";
 import { resultOf } from "../verdict/decide.ts";
-import type { Result } from "../verdict/schema.ts";
 import { type Client, ignoreNotFound } from "./api/client.ts";
 import type { PullRequest } from "./api/pull-request.ts";
 import type { ActionContext } from "./context.ts";
@@ -18,7 +17,7 @@ import { readSnapshot } from "./read.ts";
 import { testOutcomeIn } from "./tests.ts";
 
 // Most pull requests have no plan, which the API can show without a fetch. This only ever says "certainly none":
-// any doubt or error leaves the pull request to the full run, which reads it from git.
+// any doubt leaves the pull request to the full run, which reads it from git.
 
 const PAGE = 100;
 /** With these, a run makes at most eight calls. */
@@ -27,11 +26,8 @@ const MOST_COMMITS = PAGE - 1;
 
 /** The result of a pull request that edits and names no plan, and has no comment or command of ours. */
 export async function resultWithoutPlan(pull: PullRequest, context: ActionContext) {
-  const isTooLarge = pull.size.files > MOST_FILES || pull.size.commits > MOST_COMMITS;
-  return context.isCommentEvent || isTooLarge ? undefined : examine(pull, context).catch(() => undefined);
-}
-
-async function examine(pull: PullRequest, context: ActionContext): Promise<Result | undefined> {
+  if (context.isCommentEvent || pull.size.files > MOST_FILES || pull.size.commits > MOST_COMMITS)
+    return undefined;
   const { plainClient: client, inputs, workspace } = context;
   const request = { ...client.repo, pull_number: pull.number, per_page: PAGE };
   const [files, { data: commits }, config] = await Promise.all([

@@ -7,7 +7,7 @@ import { planMatcher } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
 import { recordFor, recordsIn } from "../ledger/ledger.ts";
 import { withDismissals } from "../ledger/lifecycle.ts";
-import type { Ledger, StoredState } from "../ledger/schema.ts";
+import type { CommandQueue, Ledger } from "../ledger/schema.ts";
 import { unique } from "../util/collections.ts";
 import { endsWithPath } from "../util/paths.ts";
 import { count } from "../util/text.ts";
@@ -17,7 +17,8 @@ import { isSerious } from "../verdict/finding.ts";
 export async function plansToReview(
   change: Change,
   scope: { settings: Settings; description: string; repositoryUrl: string },
-  { ledger, queue }: StoredState,
+  ledger: Ledger,
+  queue: CommandQueue,
 ) {
   const { settings } = scope;
   const isPlan = planMatcher(settings.plans);
@@ -77,11 +78,8 @@ async function withdrawnPlans(implementations: ImplementationJob[], others: Plan
 }
 
 /** Taking a `Plan:` line out is allowed, but is reported if it leaves findings open. */
-async function unlinkNotices(
-  change: Change,
-  linked: ImplementationJob[],
-  { implementations = [], dismissals }: Ledger,
-): Promise<string[]> {
+async function unlinkNotices(change: Change, linked: ImplementationJob[], ledger: Ledger) {
+  const { implementations = [], dismissals } = ledger;
   if (implementations.length === 0) return [];
   const merged = await change.store.tree(change.base).entries();
   return implementations.flatMap(({ path, findings }) => {

@@ -1,17 +1,29 @@
+import { mkdtempSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import type { StoredState } from "../ledger/schema.ts";
+import { forLog } from "../report/escape.ts";
 import type { Links } from "../report/finding-blocks.ts";
+import { renderJson } from "../report/json.ts";
 import { renderMarkdown } from "../report/markdown.ts";
+import { renderSarif } from "../report/sarif.ts";
 import { renderStatus } from "../report/status.ts";
+import { renderText } from "../report/terminal.ts";
+import { annotationsOf } from "../report/wording.ts";
 import { messageOf } from "../util/errors.ts";
+import { clip } from "../util/text.ts";
 import { type FailOn, gateOf } from "../verdict/decide.ts";
 import { explainFailure } from "./api/client.ts";
 import type { Thread } from "./api/comments.ts";
 import type { CommandResults } from "./commands/answer.ts";
-import type { ActionContext } from "./context.ts";
-import { reportToRunner } from "./runner.ts";
+import { type ActionContext, logLine } from "./context.ts";
 
 /** The ledger is given its room first. This leaves enough for the verdict and the worst findings. */
 const MAX_LEDGER_LENGTH = 45_000;
+/** The limit is 1 MiB, and a character takes up to three bytes. */
+const MAX_SUMMARY_LENGTH = 340_000;
+const MAX_ANNOTATIONS = 50;
+const LEVELS = { BLOCKER: "error", MAJOR: "warning", MINOR: "notice" } as const;
 
 export interface Decision extends CommandResults {
   failOn: FailOn;
@@ -23,10 +35,11 @@ export interface Decision extends CommandResults {
 /** Reports to the runner, and to the commit and the thread if they are given. It never throws. */
 export async function publish(decision: Decision, context: ActionContext, head?: string, thread?: Thread) {
   const { result, failOn } = decision;
-  const { warn, fail } = context;
+  const { core, warn } = context;
+  const fail = (message: string) => core.setFailed(logLine(message));
   const cannot = (doing: string) => (error: unknown) => warn(explainFailure(error, doing));
   const links = head ? { repository: context.repositoryUrl, head, run: context.runUrl } : undefined;
-  await reportToRunner(context, result, links).catch((error) =>
+  await reportToRunner(context, decision, links).catch((error) =>
     warn(`Could not write the job's report: ${messageOf(error)}`),
   );
 
@@ -36,7 +49,7 @@ export async function publish(decision: Decision, context: ActionContext, head?:
     if (reply) await thread?.reply(comment, reply).catch(cannot("answer a command"));
   const url =
     thread && links && (await writeSticky(decision, thread, links).catch(cannot("write the comment")));
-  if (url) context.core.setOutput("comment-url", url);
+  if (url) core.setOutput("comment-url", url);
   const hasStatus = head && (await publishStatus(decision, context, head, url));
   // A command that worked is acknowledged only once it is stored.
   for (const { comment, reaction, reply } of answers)
@@ -55,6 +68,33 @@ export function publishStatus(
   url?: string,
 ) {
   return context.statusOn(head).finish(gateOf(result, failOn), renderStatus(result), url);
+}
+
+/** Everything that needs no permission: outputs, the log, annotations and the job summary. */
+async function reportToRunner(
+  { core, process }: ActionContext,
+  { result }: Decision,
+  links?: Links,
+): Promise<void> {
+  const folder = mkdtempSync(join(process.env.RUNNER_TEMP || tmpdir(), "plangate-report-"));
+  core.setOutput("verdict", result.verdict);
+  const save = (output: string, name: string, text: string) => {
+    writeFileSync(join(folder, name), text);
+    core.setOutput(output, join(folder, name));
+  };
+  save("report", "report.json", renderJson(result));
+  save("sarif", "report.sarif", renderSarif(result));
+  core.info(renderText(result));
+
+  for (const { finding, path, line, weight } of annotationsOf(result.reviews).slice(0, MAX_ANNOTATIONS)) {
+    const { severity, rule, title, fix } = finding;
+    const properties = { file: forLog(path), startLine: line, title: `plangate ${severity} (${rule})` };
+    core[LEVELS[weight]](clip(`${logLine(title)}\nFix: ${logLine(fix)}`, 4000), properties);
+  }
+  for (const notice of result.reviews.length === 0 ? (result.notices ?? []) : [])
+    core.notice(logLine(notice));
+  if (process.env.GITHUB_STEP_SUMMARY)
+    await core.summary.addRaw(renderMarkdown(result, { maxLength: MAX_SUMMARY_LENGTH, links })).write();
 }
 
 async function writeSticky({ result, state, toAnswer }: Decision, thread: Thread, links: Links) {

@@ -33,7 +33,8 @@ export async function runAction(host: Host): Promise<void> {
         await report(resultOf([]));
         continue;
       }
-      const result = await resultWithoutPlan(pull, context);
+      // An error here leaves the pull request to the full run.
+      const result = await resultWithoutPlan(pull, context).catch(() => undefined);
       await (result ? report(result, head) : fullRun(pull, context));
     }
   } catch (error) {

@@ -42,12 +42,15 @@ export function tryPlainFirst<T>({ plainClient, client }: Clients, call: (client
 }
 
 function isDenied(error: unknown): boolean {
-  return (
-    (httpStatusOf(error) === 403 || httpStatusOf(error) === 404) && !/rate limit/i.test(messageOf(error))
-  );
+  const status = httpStatusOf(error);
+  return (status === 403 || status === 404) && !/rate limit/i.test(messageOf(error));
 }
 
-export const httpStatusOf = (error: unknown) => (error as { status?: number } | undefined)?.status;
+export function httpStatusOf(error: unknown) {
+  return error instanceof Error && "status" in error && typeof error.status === "number"
+    ? error.status
+    : undefined;
+}
 
 export function ignoreNotFound(error: unknown): undefined {
   if (httpStatusOf(error) !== 404) throw error;

@@ -7,13 +7,21 @@ const CREATE_ATTEMPTS = 3;
 /** All our comments start so. With a personal token, nothing else tells them from a maintainer's. */
 const MARKER_START = "<!-- plangate";
 
-export interface Comment {
-  id: number;
-  body: string;
-  author: string;
-  isBot: boolean;
-  createdAt: string;
-  url: string;
+export type Comment = Awaited<ReturnType<typeof listComments>>[number];
+
+/** Oldest first. */
+async function listComments(client: Client, pull: number) {
+  const listed = await client
+    .paginate(client.issues.listComments, { ...client.repo, issue_number: pull, per_page: 100 })
+    .catch(explained("read the comments"));
+  return listed.map(({ id, body, user, created_at, html_url }) => ({
+    id,
+    body: body ?? "",
+    author: user?.login ?? "",
+    isBot: isApp(user),
+    createdAt: created_at,
+    url: html_url,
+  }));
 }
 
 /** A pull request's comments as they were at one moment, and the ways to add to them. */
@@ -21,23 +29,12 @@ export class Thread {
   private constructor(
     private readonly client: Client,
     private readonly pull: number,
-    /** Oldest first. */
     private readonly all: Comment[],
     private readonly own: Comment[],
   ) {}
 
   static async read(client: Client, pull: number): Promise<Thread> {
-    const listed = await client
-      .paginate(client.issues.listComments, { ...client.repo, issue_number: pull, per_page: 100 })
-      .catch(explained("read the comments"));
-    const all = listed.map(({ id, body, user, created_at, html_url }) => ({
-      id,
-      body: body ?? "",
-      author: user?.login ?? "",
-      isBot: isApp(user),
-      createdAt: created_at,
-      url: html_url,
-    }));
+    const all = await listComments(client, pull);
     // Anyone can copy a marker, so the author must be us.
     const marked = all.filter(({ body }) => body.startsWith(MARKER_START));
     const login = marked.length > 0 ? await ownLogin(client) : "";

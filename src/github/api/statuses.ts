@@ -21,7 +21,7 @@ export class GateStatus {
     private readonly options: StatusOptions,
   ) {}
 
-  async start(): Promise<void> {
+  async start() {
     if (this.isPending) return;
     for (const signal of CANCEL_SIGNALS) this.options.process.once(signal, this.onCancel);
     this.isPending = await this.post("waiting", "Reviewing the plan").then(

@@ -1,8 +1,6 @@
 import { text } from "node:stream/consumers";
 import { HttpClient } from "@actions/http-client";
 
-export type Fetch = ReturnType<typeof createFetch>;
-
 interface Request {
   method: string;
   headers: Record<string, string>;

@@ -1,12 +1,12 @@
 // What each `/review-plan` command does. parse.ts reads it before this, and answer.ts replies to it afterwards.
 import { knownIds } from "../../ledger/ledger.ts";
 import { addDismissal } from "../../ledger/lifecycle.ts";
-import type { Ledger, StoredState } from "../../ledger/schema.ts";
+import type { StoredState } from "../../ledger/schema.ts";
 import { unique } from "../../util/collections.ts";
 import type { Result } from "../../verdict/schema.ts";
 import type { ActionContext } from "../context.ts";
 import type { Snapshot } from "../read.ts";
-import { mayOverride } from "./authorize.ts";
+import { mayOverride, overrideOn } from "./authorize.ts";
 import type { Command } from "./parse.ts";
 import { type CommandComment, commandsAfter, markRead, withRequest } from "./queue.ts";
 
@@ -47,28 +47,26 @@ async function apply(
   if (command.kind === "review" || command.kind === "revise") {
     // A review takes minutes, so the reaction comes at once.
     await thread.react(comment, "eyes").catch(() => {});
-    // A revision starts from a plain review. Its focus is for revise.ts.
-    return {
-      ledger,
-      queue: withRequest(queue, command.kind === "revise" ? { ...command, focus: "" } : command),
-    };
+    // A revision starts from a plain review, and its focus is for revise.ts.
+    const focus = command.kind === "revise" ? "" : command.focus;
+    return { ledger, queue: withRequest(queue, { ...command, focus }) };
   }
   return { ledger, queue };
 }
 
-export const overrideOn = (head: string, { overrides }: Ledger) =>
-  overrides.findLast((one) => one.head === head);
-
 /** Adds `notices`, and the override that covers this head or a notice that the last one does not. */
-export function withOverride(result: Result, ledger: Ledger, head: string, notices: string[]): Result {
+export function withOverride(
+  result: Result,
+  { ledger }: StoredState,
+  head: string,
+  notices: string[],
+): Result {
   const current = result.reviews.length > 0 || result.error ? overrideOn(head, ledger) : undefined;
-  const lapsed = current || result.verdict === "GO" ? [] : ledger.overrides.slice(-1);
-  const all = unique(notices).concat(
-    lapsed.map(
-      ({ by, head, reason }) =>
-        `${by} overrode the verdict on ${head.slice(0, 7)} (${reason}). That does not cover this commit.`,
-    ),
-  );
+  const last = current || result.verdict === "GO" ? undefined : ledger.overrides.at(-1);
+  const lapse =
+    last &&
+    `${last.by} overrode the verdict on ${last.head.slice(0, 7)} (${last.reason}). That does not cover this commit.`;
+  const all = unique(notices).concat(lapse ?? []);
   const override = current && { by: current.by, reason: current.reason };
   return { ...result, override, notices: all.length > 0 ? all : undefined };
 }

@@ -12,13 +12,19 @@ export async function mayOverride(comment: Comment, head: string, ledger: Ledger
   return verdicts.some(({ created_at }) => Date.parse(created_at) < Date.parse(comment.createdAt));
 }
 
-/** Whether models may review a pull request with no command from a maintainer. */
-export async function mayUseModels({ author, isByApp, forkOwner }: PullRequest, context: ActionContext) {
+export const overrideOn = (head: string, ledger: Ledger) =>
+  ledger.overrides.findLast((one) => one.head === head);
+
+/** Why no model may review a pull request until a maintainer asks. */
+export async function holdOn(pull: PullRequest, ledger: Ledger, { isMaintainer }: ActionContext) {
+  const { author, forkOwner } = pull;
+  if (overrideOn(pull.head, ledger)) return "override";
   // Whoever owns a fork can push to it, no matter who opened the pull request.
-  if (forkOwner !== undefined && forkOwner !== author) return false;
+  if (forkOwner !== undefined && forkOwner !== author) return "outsider";
   // An App has no permission level, but one that pushed a branch here was given write access.
-  if (author === undefined || isByApp) return author !== "dependabot[bot]";
-  return context.isMaintainer(author);
+  const isTrusted =
+    author === undefined || pull.isByApp ? author !== "dependabot[bot]" : await isMaintainer(author);
+  return isTrusted ? undefined : "outsider";
 }
 
 /** Where a verdict was given but its ledger could not be stored, an outsider's comment must not get a new review. */

@@ -2,17 +2,11 @@
 // not stored, is taken up by the next run. The queue holds how far they are read, and the reviews still to do.
 import type { CommandQueue, ReviewRequest } from "../../ledger/schema.ts";
 import type { Comment, Thread } from "../api/comments.ts";
-import { type Command, commandsIn } from "./parse.ts";
+import { commandsIn } from "./parse.ts";
 
-export interface CommandComment extends Comment {
-  commands: Command[];
-}
+export type CommandComment = ReturnType<typeof commandsAfter>[number];
 
-export function commandsAfter(
-  lastId: number,
-  thread: Thread,
-  knownIds = new Set<string>(),
-): CommandComment[] {
+export function commandsAfter(lastId: number, thread: Thread, knownIds = new Set<string>()) {
   return thread.byPeople
     .filter(({ id }) => id > lastId)
     .map((comment) => ({ ...comment, commands: commandsIn(comment.body, knownIds) }))

@@ -33,7 +33,7 @@ export async function proposeRevisions(
   reviews: Review[],
   options: ReviewOptions,
   earlier: ProposedRevision[] = [],
-): Promise<ProposedRevision[]> {
+) {
   const requests = comments.flatMap(({ commands }) =>
     commands.filter((command) => command.kind === "revise"),
   );

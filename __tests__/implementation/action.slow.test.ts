@@ -1,5 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { checkOut, forcePush, openPullRequest, runAction, say } from "../support/action.ts";
+import {
+  checkOut,
+  forcePush,
+  openPullRequest,
+  openWithoutCheckout,
+  runAction,
+  say,
+} from "../support/action.ts";
 import { reviewedPullRequest } from "../support/bot.ts";
 import { startGitHub } from "../support/fake-github.ts";
 import {
@@ -79,7 +86,7 @@ describe.concurrent("with no key", () => {
 
   test("a plan that renames a file, then the rename", async () => {
     const plan = "1. Modify `src/retry.js:4` to log.\n2. Rename `src/retry.js` to `src/again.js`.\n";
-    const hub = await openPullRequest({ [PLAN]: plan });
+    const hub = await openWithoutCheckout({ [PLAN]: plan });
     await runAction(hub);
     hub.repo.commit({ "src/retry.js": null, "src/again.js": `${SHOP["src/retry.js"]}log();\n` });
     const run = await runAction(hub);
@@ -118,7 +125,7 @@ describe.concurrent("with no key", () => {
   });
 
   test("a NO-GO plan deleted while its code stays", async () => {
-    const hub = await openPullRequest({ [PLAN]: PHANTOM_PLAN });
+    const hub = await openWithoutCheckout({ [PLAN]: PHANTOM_PLAN });
     const [{ id }] = (await runAction(hub)).report.reviews[0].findings;
     const blockers = async () =>
       (await runAction(hub)).report.reviews.flatMap(openIn).filter((text) => text.startsWith("BLOCKER"));
@@ -145,7 +152,7 @@ describe.concurrent("with no key", () => {
       "success",
     ],
   ])("a NO-GO plan %s while its code stays", async (_, changes, gate) => {
-    const hub = await openPullRequest({ [PLAN]: PHANTOM_PLAN }, {}, { hasNoCheckout: true });
+    const hub = await openWithoutCheckout({ [PLAN]: PHANTOM_PLAN });
     await runAction(hub);
     hub.repo.commit({ "src/cart.js": "migrate();\n", [PLAN]: null, ...changes });
     await runAction(hub);
@@ -292,7 +299,7 @@ describe.concurrent("the test gate", () => {
   });
 
   test("has no say on a plan with no code", async () => {
-    const hub = await openPullRequest({ [PLAN]: TAX_PLAN });
+    const hub = await openWithoutCheckout({ [PLAN]: TAX_PLAN });
     expect((await runAction(hub, tests("failure"))).outputs.verdict).toBe("GO");
   });
 });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { decodeLedger } from "../../src/ledger/encoding.ts";
-import { openPullRequest, runAction, say } from "../support/action.ts";
+import { openPullRequest, openWithoutCheckout, runAction, say } from "../support/action.ts";
 import { idsOf, PLAN, reviewedPullRequest } from "../support/bot.ts";
 import { scriptedModel, submit } from "../support/model-server.ts";
 import { PHANTOM_PLAN, SOUND_PLAN } from "../support/repo.ts";
@@ -158,7 +158,7 @@ describe.concurrent("the ledger", () => {
     ["deleted", (hub, { id }) => hub.deleteComment(id)],
     ["damaged", (_, comment) => Object.assign(comment, { body: comment.body.replace(/.{9} -->$/, " -->") })],
   ])("when %s is made again from the commands, and the comment says so", async (_, spoil) => {
-    const hub = await openPullRequest(PHANTOM);
+    const hub = await openWithoutCheckout(PHANTOM);
     const [id] = idsOf(await runAction(hub));
     await say(hub, "owner", `/review-plan dismiss ${id} a framework has it`);
     expect(hub.report()).not.toContain("starts afresh");
@@ -171,12 +171,12 @@ describe.concurrent("the ledger", () => {
   });
 
   test("in an outsider's comment, or quoted by a plan, is ignored", async () => {
-    const other = await openPullRequest(PHANTOM);
+    const other = await openWithoutCheckout(PHANTOM);
     const [id] = idsOf(await runAction(other));
     await say(other, "owner", `/review-plan dismiss ${id} fine`);
     const block = other.report().split("\n").at(-1);
 
-    const hub = await openPullRequest(PHANTOM);
+    const hub = await openWithoutCheckout(PHANTOM);
     hub.addComment("visitor", other.report());
     hub.addComment(hub.login, `<!-- plangate:plangate -->\n\`\`\`\n${block}\n\`\`\`\n`);
     await runAction(hub);
@@ -193,7 +193,7 @@ describe.concurrent("the ledger", () => {
   });
 
   test("of a later release is left as it is", async () => {
-    const hub = await openPullRequest({ [PLAN]: SOUND_PLAN });
+    const hub = await openWithoutCheckout({ [PLAN]: SOUND_PLAN });
     const { body } = hub.addComment(
       hub.login,
       "<!-- plangate:plangate -->\nNO-GO\n<!-- plangate-ledger:99:AAAA -->",
@@ -288,7 +288,7 @@ describe.concurrent("the Action", () => {
   });
 
   test("does nothing for a comment on an issue", async () => {
-    const hub = await openPullRequest(PHANTOM);
+    const hub = await openWithoutCheckout(PHANTOM);
     const run = await runAction(hub, { event: "issue_comment", payload: { issue: { number: 1 } } });
     expect([run.code, run.outputs.verdict, hub.calls]).toEqual([0, "GO", []]);
   });
