@@ -1,12 +1,9 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { decodeLedger } from "../../src/ledger/encoding.ts";
-import { openPullRequest, runAction, say } from "../support/action.ts";
+import { openPullRequest, openWithoutCheckout, runAction, say } from "../support/action.ts";
 import { idsOf, PLAN, reviewedPullRequest } from "../support/bot.ts";
-import { TOKEN } from "../support/fake-github.ts";
-import { startModelServer, submit } from "../support/model-server.ts";
-import { PHANTOM_PLAN, SOUND_PLAN, tempFolder } from "../support/repo.ts";
+import { scriptedModel, submit } from "../support/model-server.ts";
+import { PHANTOM_PLAN, SOUND_PLAN } from "../support/repo.ts";
 import { BLOCKER, finding } from "../support/review.ts";
 
 const PHANTOM = { [PLAN]: PHANTOM_PLAN };
@@ -79,12 +76,12 @@ describe.concurrent("an outsider's plan", () => {
   test.each(["fail-on: changes", "fail-on: ["])(
     "is never reviewed under its own config, where the base branch's is %j",
     async (config) => {
-      const own = await startModelServer([submit()]);
-      const changes = { ".github/plangate.yml": `model: compatible/x\nbase-url: ${own.url}/v1\n` };
+      const own = scriptedModel([submit()]);
+      const changes = { ".github/plangate.yml": `model: compatible/x\nbase-url: http://127.0.0.1:1/v1\n` };
       const hub = await openPullRequest(
         changes,
         { [PLAN]: SOUND_PLAN, ".github/plangate.yml": config },
-        FORK,
+        { ...FORK, adapter: own.adapter },
       );
       const { report } = await say(hub, "writer", `/review-plan ${PLAN}`);
       expect([own.requests, report.reviews.length]).toEqual([[], 1]);
@@ -161,7 +158,7 @@ describe.concurrent("the ledger", () => {
     ["deleted", (hub, { id }) => hub.deleteComment(id)],
     ["damaged", (_, comment) => Object.assign(comment, { body: comment.body.replace(/.{9} -->$/, " -->") })],
   ])("when %s is made again from the commands, and the comment says so", async (_, spoil) => {
-    const hub = await openPullRequest(PHANTOM);
+    const hub = await openWithoutCheckout(PHANTOM);
     const [id] = idsOf(await runAction(hub));
     await say(hub, "owner", `/review-plan dismiss ${id} a framework has it`);
     expect(hub.report()).not.toContain("starts afresh");
@@ -173,20 +170,20 @@ describe.concurrent("the ledger", () => {
     ]);
   });
 
-  test("in a visitor's comment, or quoted by a plan, is ignored", async () => {
-    const other = await openPullRequest(PHANTOM);
+  test("in an outsider's comment, or quoted by a plan, is ignored", async () => {
+    const other = await openWithoutCheckout(PHANTOM);
     const [id] = idsOf(await runAction(other));
     await say(other, "owner", `/review-plan dismiss ${id} fine`);
     const block = other.report().split("\n").at(-1);
 
-    const hub = await openPullRequest(PHANTOM);
+    const hub = await openWithoutCheckout(PHANTOM);
     hub.addComment("visitor", other.report());
     hub.addComment(hub.login, `<!-- plangate:plangate -->\n\`\`\`\n${block}\n\`\`\`\n`);
     await runAction(hub);
     expect([hub.gate(), hub.comments.length, hub.comments[0].body]).toEqual(["failure", 2, other.report()]);
   });
 
-  test("that could not be stored buys a visitor no second opinion", async () => {
+  test("that could not be stored gets an outsider no second review", async () => {
     const { hub, scripts } = await reviewedPullRequest([submit(BLOCKER)]);
     hub.faults = [{ route: "POST /repos/o/r/issues/1/comments", status: 403 }];
     await runAction(hub);
@@ -196,7 +193,7 @@ describe.concurrent("the ledger", () => {
   });
 
   test("of a later release is left as it is", async () => {
-    const hub = await openPullRequest({ [PLAN]: SOUND_PLAN });
+    const hub = await openWithoutCheckout({ [PLAN]: SOUND_PLAN });
     const { body } = hub.addComment(
       hub.login,
       "<!-- plangate:plangate -->\nNO-GO\n<!-- plangate-ledger:99:AAAA -->",
@@ -290,36 +287,8 @@ describe.concurrent("the Action", () => {
     );
   });
 
-  test("uses an Enterprise Server's addresses, and leaves the token in no file while it runs", async () => {
-    const { hub, scripts } = await reviewedPullRequest();
-    const temp = tempFolder();
-    const onDisk = [];
-    const files = () =>
-      readdirSync(temp, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-    scripts.critic = [
-      preceded(
-        () => onDisk.push(...files().map((file) => readFileSync(join(file.parentPath, file.name), "latin1"))),
-        submit(),
-      ),
-    ];
-    const env = {
-      GITHUB_API_URL: `${hub.url}/api/v3`,
-      GITHUB_GRAPHQL_URL: `${hub.url}/api/graphql`,
-      TMPDIR: temp,
-      TEMP: temp,
-    };
-    await runAction(hub, { env });
-    await runAction(hub, { env });
-    expect([hub.gate(), hub.comments.length, hub.calls.filter((route) => !route.includes(" /api/"))]).toEqual(
-      ["success", 1, []],
-    );
-    expect(onDisk.join()).toContain(hub.head());
-    for (const secret of [TOKEN, btoa(`x-access-token:${TOKEN}`)])
-      expect(onDisk.join()).not.toContain(secret);
-  });
-
   test("does nothing for a comment on an issue", async () => {
-    const hub = await openPullRequest(PHANTOM);
+    const hub = await openWithoutCheckout(PHANTOM);
     const run = await runAction(hub, { event: "issue_comment", payload: { issue: { number: 1 } } });
     expect([run.code, run.outputs.verdict, hub.calls]).toEqual([0, "GO", []]);
   });

@@ -1,0 +1,62 @@
+import { configInputsOf } from "../config/inputs.ts";
+import { keyInputOf, keysFrom, keyVariableOf } from "../models/keys.ts";
+import { forLog, oneLine } from "../report/escape.ts";
+import { memoize } from "../util/collections.ts";
+import { createClients } from "./api/client.ts";
+import { hasWriteAccess } from "./api/permissions.ts";
+import { GateStatus } from "./api/statuses.ts";
+import type { Host } from "./host.ts";
+
+export const logLine = (message: string) => forLog(oneLine(message));
+
+export type ActionContext = ReturnType<typeof createContext>;
+
+/** What the steps of one run share. */
+export function createContext(host: Host) {
+  const { process, github, core } = host;
+  const inputs = readInputs(host);
+  const repositoryUrl = `${github.serverUrl}/${github.repo.owner}/${github.repo.repo}`;
+  const runUrl = `${repositoryUrl}/actions/runs/${github.runId}`;
+  const clients = createClients(host, inputs);
+  const warn = (message: string): undefined => void core.warning(logLine(message));
+  return {
+    ...host,
+    ...clients,
+    inputs,
+    repositoryUrl,
+    runUrl,
+    warn,
+    log: (message: string) => core.info(logLine(`plangate: ${message}`)),
+    workspace: process.env.GITHUB_WORKSPACE ?? process.cwd(),
+    isCommentEvent: github.eventName === "issue_comment",
+    isMaintainer: memoize((login: string) => hasWriteAccess(clients.client, login)),
+    statusOn: memoize((sha: string) => new GateStatus(sha, { ...clients, process, runUrl, warn })),
+  };
+}
+
+/** An empty input is unset: that is what a missing secret expands to. */
+function readInputs({ core: { getInput, setSecret }, process, adapter }: Host) {
+  const secret = (input: string, variable: string) => {
+    const value = getInput(input) || process.env[variable]?.trim();
+    if (value) setSecret(value);
+    return value || undefined;
+  };
+  const config = configInputsOf(getInput);
+  const neverFails = String(config.overrides["fail-on"]).toLowerCase() === "never";
+  return {
+    token: secret("github-token", "GITHUB_TOKEN") ?? "",
+    /** The status context, and the key of the comment. */
+    name: getInput("name") || "plangate",
+    ...config,
+    /** For failures that come before the config is read. */
+    failOn: neverFails ? "never" : "no-go",
+    /** The result of the job that ran the tests. */
+    tests: getInput("tests"),
+    credentials: {
+      ...keysFrom((vendor) => secret(keyInputOf(vendor), keyVariableOf(vendor))),
+      // The config comes from the base branch, which only maintainers can change.
+      trustBaseUrl: true,
+      adapter,
+    },
+  } as const;
+}
