@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { DEFAULT_CONFIG_PATH } from "../src/config/defaults.ts";
-import { INPUT_KEYS } from "../src/config/inputs.ts";
+import { INPUT_KEYS } from "../src/config/load.ts";
 import { settingsSchema } from "../src/config/schema.ts";
 import { INPUTS } from "../src/doctor/workflows.ts";
 import { DIFF_RULES, PLAN_RULES } from "../src/verdict/rules.ts";

@@ -43,7 +43,7 @@ test("no file imports itself by way of others, even for a type", () => {
 });
 
 test.each([
-  [/^@(?:octokit|actions)\//, /^github\//],
+  [/^@(?:octokit|actions)\//, /^(?:github\/|action\.ts)/],
   [/^(?:openai|@anthropic-ai)/, /^models\//],
   [/^node:child_process/, /^(?:repo\/git\.ts|loop\/)/],
   [/^loop\//, /^(?:loop|cli)\//],

@@ -6,7 +6,7 @@ import { closeAvoidedByCode } from "./ledger/lifecycle.ts";
 import type { Ledger } from "./ledger/schema.ts";
 import { MAX_MODEL_REVIEWS, type ReviewOptions } from "./review/options.ts";
 import { messageOf } from "./util/errors.ts";
-import { decide, resultOf } from "./verdict/decide.ts";
+import { resultOf, verdictOf } from "./verdict/decide.ts";
 import { openFirst } from "./verdict/finding.ts";
 import type { Result, Review } from "./verdict/schema.ts";
 
@@ -51,6 +51,6 @@ export async function runJobs(
 /** A plan's review, without the findings that its implementation avoids. */
 function afterImplementation(ofPlan: Review, { review, planRechecks = [] }: Verified): Review {
   const findings = closeAvoidedByCode(ofPlan.findings, planRechecks, review.steps ?? []).sort(openFirst);
-  const verdict = decide({ ...ofPlan, findings });
+  const verdict = verdictOf({ ...ofPlan, findings });
   return { ...ofPlan, verdict, findings, stuckAfter: verdict === "NO-GO" ? ofPlan.stuckAfter : undefined };
 }

@@ -17,7 +17,7 @@ async function linkerFor(repo) {
   };
   return async (description) =>
     (await implementedPlans(change, { ...options, description })).implementations.map(
-      ({ path, stated, planToVerify }) => planToVerify.refusal ?? [path, stated ?? []].flat().join(" "),
+      ({ path, claimed, planToVerify }) => planToVerify.refusal ?? [path, claimed ?? []].flat().join(" "),
     );
 }
 

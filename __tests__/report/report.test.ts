@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { renderMarkdown } from "../../src/report/markdown.ts";
-import { paintFor } from "../../src/report/paint.ts";
+import { paintFor } from "../../src/report/terminal.ts";
 import { resultWith } from "../support/result.ts";
 
 test.each([

@@ -1,13 +1,11 @@
 import fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
-import { inline } from "../../src/report/escape.ts";
-import { renderJson } from "../../src/report/json.ts";
+import { inline, renderJson } from "../../src/report/escape.ts";
 import { renderMarkdown } from "../../src/report/markdown.ts";
-import { paintFor } from "../../src/report/paint.ts";
 import { renderSarif } from "../../src/report/sarif.ts";
-import { renderStatus } from "../../src/report/status.ts";
-import { renderText } from "../../src/report/terminal.ts";
+import { paintFor, renderText } from "../../src/report/terminal.ts";
+import { renderStatus } from "../../src/report/wording.ts";
 import { resultWith } from "../support/result.ts";
 import { faultsInSarif } from "../support/schemas.ts";
 

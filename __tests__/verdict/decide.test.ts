@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { decide, resultOf } from "../../src/verdict/decide.ts";
+import { resultOf, verdictOf } from "../../src/verdict/decide.ts";
 
 test.each([
   [[], true, "GO"],
@@ -9,7 +9,7 @@ test.each([
   [["BLOCKER"], false, "NO-GO"],
 ])("verdict %#", (severities, finished, verdict) => {
   const findings = severities.map((severity) => ({ severity, status: "open" }));
-  expect(decide({ findings, coverage: [{ reviewer: "model", finished }] })).toBe(verdict);
+  expect(verdictOf({ findings, coverage: [{ reviewer: "model", finished }] })).toBe(verdict);
 });
 
 test("a change's verdict is its worst review's", () => {

@@ -1,8 +1,7 @@
 import { type Check, checkConfig, checkDefinitions, checkPlans } from "../doctor/checks.ts";
 import { checkModels } from "../doctor/models.ts";
 import { checkWorkflows } from "../doctor/workflows.ts";
-import { oneLine, withoutCommands } from "../report/escape.ts";
-import { renderJson } from "../report/json.ts";
+import { oneLine, renderJson, withoutCommands } from "../report/escape.ts";
 import { statedFamilies } from "../review/authors.ts";
 import { InputError } from "../util/errors.ts";
 import { configFor, type SettingFlags, settingsFor } from "./options.ts";

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { didYouMean, meantAmong } from "../util/did-you-mean.ts";
+import { closestChoice, didYouMean } from "../util/did-you-mean.ts";
 
 const FORMATS = ["text", "json", "markdown", "sarif"] as const;
 export type Format = (typeof FORMATS)[number];
@@ -15,7 +15,7 @@ export function formatOption(formats: readonly string[]): Option {
   const inAnyCase = (typed: string) => {
     if (formats.includes(typed.toLowerCase())) return typed.toLowerCase();
     throw new InvalidArgumentError(
-      `${didYouMean(meantAmong(typed, formats))}Use one of ${formats.join(", ")}.`,
+      `${didYouMean(closestChoice(typed, formats))}Use one of ${formats.join(", ")}.`,
     );
   };
   return new Option("--format <format>", "how to print the result")

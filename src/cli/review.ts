@@ -1,11 +1,9 @@
 import type { Settings } from "../config/schema.ts";
 import { type Jobs, runJobs } from "../pipeline.ts";
-import { forLog } from "../report/escape.ts";
-import { renderJson } from "../report/json.ts";
+import { forLog, renderJson } from "../report/escape.ts";
 import { renderMarkdown } from "../report/markdown.ts";
-import type { Paint } from "../report/paint.ts";
 import { renderSarif } from "../report/sarif.ts";
-import { renderText } from "../report/terminal.ts";
+import { type Paint, renderText } from "../report/terminal.ts";
 import { type ReviewOptions, requestForAll } from "../review/options.ts";
 import { gateOf } from "../verdict/decide.ts";
 import type { Result } from "../verdict/schema.ts";

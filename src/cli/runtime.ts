@@ -1,7 +1,7 @@
 import { type Keys, keysFrom, keyVariableOf } from "../models/keys.ts";
 import type { Adapter } from "../models/model.ts";
 import { forLog, oneLine } from "../report/escape.ts";
-import { paintFor } from "../report/paint.ts";
+import { paintFor } from "../report/terminal.ts";
 import type { Clock } from "../util/clock.ts";
 
 type Output = Pick<NodeJS.WriteStream, "write" | "isTTY" | "columns">;

@@ -1,5 +1,5 @@
 import type { Change } from "../change/change.ts";
-import type { ImplementationJob, Stated } from "../change/implementation/job.ts";
+import type { ClaimedSteps, ImplementationJob } from "../change/implementation/job.ts";
 import { implementedPlans, jobOf, namedImplementation } from "../change/implementation/links.ts";
 import type { Settings } from "../config/schema.ts";
 import { runTests } from "../loop/shell.ts";
@@ -27,13 +27,13 @@ export async function findImplementations(
   if (!scope.base && !(await scope.checkout.defaultBranchCommit()))
     throw new InputError("There is no default branch to compare with. Give --base.");
   const change = await changeIn(scope);
-  const stated = flags.steps === undefined || /^all$/i.test(flags.steps) ? "all" : [flags.steps];
+  const claimed = flags.steps === undefined || /^all$/i.test(flags.steps) ? "all" : [flags.steps];
   const { implementations, notices } =
     plans.length === 0
       ? await implementedPlans(change, { settings, isAsked: true })
       : {
           implementations: await Promise.all(
-            unique(plans).map((plan) => jobFor(plan, stated, change, scope, settings)),
+            unique(plans).map((plan) => jobFor(plan, claimed, change, scope, settings)),
           ),
           notices: [],
         };
@@ -52,12 +52,12 @@ export async function findImplementations(
 
 async function jobFor(
   argument: string,
-  stated: Stated,
+  claimed: ClaimedSteps,
   change: Change,
   scope: Scope,
   settings: Settings,
 ): Promise<ImplementationJob> {
-  const named = (path: string) => namedImplementation(change, path, stated, settings);
+  const named = (path: string) => namedImplementation(change, path, claimed, settings);
   const found = await jobForArgument(argument, scope, undefined).catch(async (error: unknown) => {
     // The change may have moved or deleted it.
     const job = await named(asGitPath(argument));
@@ -70,7 +70,7 @@ async function jobFor(
     change,
     path,
     { latest: "bytes" in source ? { path, ...source } : undefined },
-    stated,
+    claimed,
   );
   return (
     (await named(path)) ??

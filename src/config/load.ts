@@ -1,4 +1,4 @@
-import { DEFAULTS } from "./defaults.ts";
+import { DEFAULT_CONFIG_PATH, DEFAULTS } from "./defaults.ts";
 import type { ConfigFile } from "./file.ts";
 import type { Settings } from "./schema.ts";
 import type { Overrides } from "./settings.ts";
@@ -12,4 +12,24 @@ export async function loadSettings(
   if (file || Object.values(overrides).some((value) => value?.length))
     return (await import("./settings.ts")).resolveSettings(file, overrides, describe);
   return { ...DEFAULTS, model: [], roles: {}, prices: {}, rules: {}, ignore: [], overridden: [] };
+}
+
+/** The settings that are also inputs of the Action. */
+export const INPUT_KEYS = ["plans", "model", "base-url", "depth", "author-model", "fail-on"];
+
+export interface ConfigInputs {
+  configPath: string;
+  overrides: Overrides;
+}
+
+/** The Action's inputs that affect the config. Both a run and `doctor` read them. */
+export function configInputsOf(input: (name: string) => string): ConfigInputs {
+  return {
+    configPath: input("config").replace(/^\.\//, "") || DEFAULT_CONFIG_PATH,
+    overrides: Object.fromEntries(INPUT_KEYS.map((key) => [key, input(key)])),
+  };
+}
+
+export function settingsFrom(file: ConfigFile | undefined, { overrides }: ConfigInputs) {
+  return loadSettings(file, overrides, (key) => `The input "${key}"`);
 }

@@ -1,5 +1,5 @@
 import { parseDocument } from "yaml";
-import { didYouMean, meantAmong } from "../util/did-you-mean.ts";
+import { closestChoice, didYouMean } from "../util/did-you-mean.ts";
 import { InputError, messageOf } from "../util/errors.ts";
 import { clip } from "../util/text.ts";
 import { type ConfigFile, textOf } from "./file.ts";
@@ -45,7 +45,7 @@ function adviceOn(unknown: string, within: string[]): string {
   const [section] = [...sections].find(([, keys]) => keys.includes(bare)) ?? [];
   if (section) return `Did you mean "${bare}", indented under "${section}"? `;
   if (topKeys.includes(bare)) return `Did you mean "${bare}", not indented? `;
-  return didYouMean(meantAmong(unknown, sections.get(within[0] ?? "") ?? topKeys));
+  return didYouMean(closestChoice(unknown, sections.get(within[0] ?? "") ?? topKeys));
 }
 
 function valuesOf(file: ConfigFile): Record<string, unknown> {

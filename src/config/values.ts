@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { didYouMean, meantAmong } from "../util/did-you-mean.ts";
+import { closestChoice, didYouMean } from "../util/did-you-mean.ts";
 
 // Lenient schemas for values as people type them. `alsoTakes` adds the other forms to the JSON Schema.
 
@@ -31,7 +31,7 @@ export const oneOf = <const Values extends readonly string[]>(values: Values) =>
       (value) => (value === false ? "off" : typeof value === "string" ? value.trim().toLowerCase() : value),
       z.enum(values, {
         error: ({ input }) =>
-          `${didYouMean(meantAmong(String(input), values))}Use one of ${values.join(", ")}`,
+          `${didYouMean(closestChoice(String(input), values))}Use one of ${values.join(", ")}`,
       }),
     )
     .meta({
@@ -69,7 +69,7 @@ export const MODEL_FORM = `Write PROVIDER/NAME, where PROVIDER is one of ${PROVI
 
 function modelMeantBy(written: string): string | undefined {
   const [, prefix = "", name = written] = /^([^/:]*)[/:]\s*(\S+)$/.exec(written) ?? [];
-  const provider = meantAmong(prefix, PROVIDERS) ?? vendorOf(name);
+  const provider = closestChoice(prefix, PROVIDERS) ?? vendorOf(name);
   return provider && `${provider}/${name}`;
 }
 

@@ -5,7 +5,7 @@ import { definitionsIn } from "../config/reviewers.ts";
 import type { Settings } from "../config/schema.ts";
 import { findExtraPlanGlobs } from "../init/layouts.ts";
 import type { Tree } from "../repo/tree.ts";
-import { capped, count } from "../util/text.ts";
+import { count, truncated } from "../util/text.ts";
 
 /** One thing that `plangate doctor` looked at. Only a problem makes it fail. */
 export interface Check {
@@ -34,7 +34,7 @@ export function checkPlans({ plans: globs }: Settings, paths: string[]): Check {
     ? "the default, Markdown under plans/"
     : `"plans" (${globs.join(", ")})`;
   if (plans.length > 0) {
-    const details = capped(plans, MAX_LISTED, (more) => `and ${more} more`);
+    const details = truncated(plans, MAX_LISTED, (more) => `and ${more} more`);
     return { topic: "plans", state: "ok", message: `${count(plans.length, "file")}, by ${where}`, details };
   }
   const likely = paths.find(planMatcher([...findExtraPlanGlobs(paths), ...DEFAULT_PLANS]));

@@ -1,19 +1,19 @@
 import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
 import { configIn } from "../config/file.ts";
 import { planMatcher } from "../config/globs.ts";
-import { configInputsOf, INPUT_KEYS, settingsFrom } from "../config/inputs.ts";
+import { configInputsOf, INPUT_KEYS, settingsFrom } from "../config/load.ts";
 import type { Settings } from "../config/schema.ts";
 import {
-  actionsIn,
   MAIN_WORKFLOW,
   namesPlangate,
   plangateStepIn,
   type StepInWorkflow,
+  stepsInWorkflow,
 } from "../init/step.ts";
 import { isValidUses, PLACEHOLDER, REPLACE_PLACEHOLDER } from "../init/uses.ts";
 import { keyInputOf, keyVariableOf } from "../models/keys.ts";
 import type { Tree } from "../repo/tree.ts";
-import { didYouMean, meantAmong } from "../util/did-you-mean.ts";
+import { closestChoice, didYouMean } from "../util/did-you-mean.ts";
 import { InputError, messageOf } from "../util/errors.ts";
 import { count } from "../util/text.ts";
 import type { Check } from "./checks.ts";
@@ -35,7 +35,7 @@ export async function checkWorkflows(tree: Tree): Promise<Check[]> {
   const checks: Check[] = [];
   for (const path of (await tree.paths()).filter((other) => WORKFLOW.test(other))) {
     const text = (await tree.lines(path))?.join("\n") ?? "";
-    const named = actionsIn(text).filter(namesPlangate);
+    const named = stepsInWorkflow(text).filter(namesPlangate);
     const steps = named.length === 0 && path === MAIN_WORKFLOW ? [plangateStepIn(text)] : named;
     for (const step of steps)
       checks.push(
@@ -100,7 +100,7 @@ function problemsOf(
     !isValidUses(uses) && `"uses: ${uses}" must be OWNER/REPOSITORY@REF.`,
     ...given
       .filter((name) => !INPUTS.includes(name))
-      .map((name) => `There is no input "${name}". ${didYouMean(meantAmong(name, INPUTS))}`.trim()),
+      .map((name) => `There is no input "${name}". ${didYouMean(closestChoice(name, INPUTS))}`.trim()),
     keyless && `A model of ${keyless} is named, but the input ${keyInputOf(keyless)} is not given.`,
     ...missing.map((name) => `Its permissions lack "${name}: write".`),
     !events.some((event) => EVENTS.includes(event)) && "It does not run on pull_request.",

@@ -1,7 +1,7 @@
 import { Change } from "../change/change.ts";
 import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
 import { configIn } from "../config/file.ts";
-import { type ConfigInputs, settingsFrom } from "../config/inputs.ts";
+import { type ConfigInputs, settingsFrom } from "../config/load.ts";
 import { definitionPaths, definitionsIn } from "../config/reviewers.ts";
 import type { Settings } from "../config/schema.ts";
 import { fetchChange } from "../repo/fetch.ts";
@@ -19,7 +19,7 @@ export async function readChange({ head, baseBranch }: PullRequest, context: Act
 }
 
 /** The base branch's settings, so that a change cannot rewrite the rules that it is judged by. */
-export async function settingsFor(change: Change, inputs: ConfigInputs) {
+export async function baseSettings(change: Change, inputs: ConfigInputs) {
   const { configPath } = inputs;
   const configAt = (commit: string) => configIn(change.store.tree(commit), configPath);
   const config = await configAt(change.base);
@@ -44,7 +44,7 @@ export async function settingsFor(change: Change, inputs: ConfigInputs) {
 }
 
 /** The base branch's reviewer definitions, for the same reason. */
-export async function reviewersFor({ store, base, head, mergeBase }: Change, settings: Settings) {
+export async function baseDefinitions({ store, base, head, mergeBase }: Change, settings: Settings) {
   const { definitions, notes } = await definitionsIn(store.tree(base), settings);
   for (const path of definitionPaths(settings)) {
     const [before, after] = await Promise.all(

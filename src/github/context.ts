@@ -1,4 +1,4 @@
-import { configInputsOf } from "../config/inputs.ts";
+import { configInputsOf } from "../config/load.ts";
 import { keyInputOf, keysFrom, keyVariableOf } from "../models/keys.ts";
 import { forLog, oneLine } from "../report/escape.ts";
 import { memoize } from "../util/collections.ts";

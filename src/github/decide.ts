@@ -8,7 +8,7 @@ import { messageOf } from "../util/errors.ts";
 import { failedResult, resultOf } from "../verdict/decide.ts";
 import { whoSetLabel } from "./api/permissions.ts";
 import type { PullRequest } from "./api/pull-request.ts";
-import { readChange, reviewersFor, settingsFor } from "./change.ts";
+import { baseDefinitions, baseSettings, readChange } from "./change.ts";
 import { applyCommands, withOverride } from "./commands/apply.ts";
 import { holdOn } from "./commands/authorize.ts";
 import { withoutRequests } from "./commands/queue.ts";
@@ -65,7 +65,7 @@ async function* steps(
   yield { state: { ...state, ledger: withTests } };
 
   const change = await readChange(pull, context);
-  const { settings, notes } = await settingsFor(change, inputs);
+  const { settings, notes } = await baseSettings(change, inputs);
   const { "fail-on": failOn, "skip-label": skipLabel } = settings;
   yield { failOn, skipLabel };
 
@@ -84,7 +84,7 @@ async function* steps(
 
   const options: ReviewOptions = {
     settings,
-    teamFor: teamFactoryFor(settings, inputs.credentials, await reviewersFor(change, settings)),
+    teamFor: teamFactoryFor(settings, inputs.credentials, await baseDefinitions(change, settings)),
     ledger,
     requests,
     tests: tested.tests,

@@ -6,7 +6,7 @@ import { codeAmong } from "../change/implementation/code.ts";
 import { hintFor } from "../change/implementation/hint.ts";
 import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
 import { planMatcher, unarchived } from "../config/globs.ts";
-import { settingsFrom } from "../config/inputs.ts";
+import { settingsFrom } from "../config/load.ts";
 import { type Query, searchCheckout } from "../repo/search.ts";
 import { isProse } from "../util/file-kinds.ts";
 import { resultOf } from "../verdict/decide.ts";

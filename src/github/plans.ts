@@ -46,9 +46,9 @@ export async function plansToReview(
     }
   }
   const isLinking = settings.implementation !== "off";
-  const remembered = recordsIn(ledger).map(({ path }) => path);
+  const reviewedPlans = recordsIn(ledger).map(({ path }) => path);
   const { implementations, notices } = isLinking
-    ? await implementedPlans(change, { ...scope, remembered })
+    ? await implementedPlans(change, { ...scope, reviewedPlans })
     : { implementations: [], notices: [] };
   const withdrawn = await withdrawnPlans(implementations, jobs, ledger);
   return {

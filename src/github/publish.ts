@@ -2,14 +2,12 @@ import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { StoredState } from "../ledger/schema.ts";
-import { forLog } from "../report/escape.ts";
+import { forLog, renderJson } from "../report/escape.ts";
 import type { Links } from "../report/finding-blocks.ts";
-import { renderJson } from "../report/json.ts";
 import { renderMarkdown } from "../report/markdown.ts";
 import { renderSarif } from "../report/sarif.ts";
-import { renderStatus } from "../report/status.ts";
 import { renderText } from "../report/terminal.ts";
-import { annotationsOf } from "../report/wording.ts";
+import { annotationsOf, renderStatus } from "../report/wording.ts";
 import { messageOf } from "../util/errors.ts";
 import { clip } from "../util/text.ts";
 import { type FailOn, gateOf } from "../verdict/decide.ts";
@@ -86,10 +84,13 @@ async function reportToRunner(
   save("sarif", "report.sarif", renderSarif(result));
   core.info(renderText(result));
 
-  for (const { finding, path, line, weight } of annotationsOf(result.reviews).slice(0, MAX_ANNOTATIONS)) {
+  for (const { finding, path, line, shownSeverity } of annotationsOf(result.reviews).slice(
+    0,
+    MAX_ANNOTATIONS,
+  )) {
     const { severity, rule, title, fix } = finding;
     const properties = { file: forLog(path), startLine: line, title: `plangate ${severity} (${rule})` };
-    core[LEVELS[weight]](clip(`${logLine(title)}\nFix: ${logLine(fix)}`, 4000), properties);
+    core[LEVELS[shownSeverity]](clip(`${logLine(title)}\nFix: ${logLine(fix)}`, 4000), properties);
   }
   for (const notice of result.reviews.length === 0 ? (result.notices ?? []) : [])
     core.notice(logLine(notice));

@@ -41,7 +41,7 @@ export async function readSnapshot(client: Client, number: number): Promise<Snap
   return { pull, thread };
 }
 
-export async function changesBetween(before: Snapshot, { pull, thread }: Snapshot) {
+export async function compareSnapshots(before: Snapshot, { pull, thread }: Snapshot) {
   const { commandsAfter } = await import("./commands/queue.ts");
   const hasNewLedger = thread.sticky !== undefined && thread.sticky.body !== before.thread.sticky?.body;
   const hasNewCommands = commandsAfter(before.thread.lastId, thread).length > 0;

@@ -8,7 +8,7 @@ import { type ActionContext, createContext } from "./context.ts";
 import type { Host } from "./host.ts";
 import { resultWithoutPlan } from "./no-plan.ts";
 import { type Decision, publish, publishStatus } from "./publish.ts";
-import { changesBetween, pullNumbers, readSnapshot, type Snapshot } from "./read.ts";
+import { compareSnapshots, pullNumbers, readSnapshot, type Snapshot } from "./read.ts";
 
 const MAX_PASSES = 3;
 const REFUSAL = "This commit has its status already, and only a maintainer can have it reviewed again.";
@@ -58,7 +58,7 @@ async function fullRun(pull: PullRequest, context: ActionContext): Promise<void>
     const now = await readSnapshot(client, pull.number).catch((error) => warn(messageOf(error)));
     if (!now || now.pull.isClosed) return publish(decision, context, head);
 
-    const { hasChanged, hasNewHead, hasNewLedger } = await changesBetween(before, now);
+    const { hasChanged, hasNewHead, hasNewLedger } = await compareSnapshots(before, now);
     if (!hasChanged || count === MAX_PASSES)
       return publish(decision, context, head, hasNewHead || hasNewLedger ? undefined : now.thread);
     log("the pull request changed during the review, so it is read again.");

@@ -16,7 +16,7 @@ import { expression, forkWorkflow, forkWorkflowFor, mainWorkflow } from "./workf
 
 const FORKS = ".github/workflows/plangate-forks.yml";
 
-export interface InitOptions {
+interface InitOptions {
   root: string;
   paths: string[];
   /** The repository's config, overridden by the flags. */

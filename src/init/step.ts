@@ -3,13 +3,13 @@ import * as z from "zod";
 
 export const MAIN_WORKFLOW = ".github/workflows/plangate.yml";
 
-export interface Step {
+export interface ActionStep {
   uses: string;
   with?: Record<string, unknown>;
 }
 
 /** A step, with what its job and its workflow give it. */
-export interface StepInWorkflow extends Step {
+export interface StepInWorkflow extends ActionStep {
   workflow: string | undefined;
   events: string[];
   /** Absent unless they are listed one by one. */
@@ -34,7 +34,7 @@ const workflowSchema = z.object({
 });
 
 /** The steps that use an action; none if the workflow is not valid. */
-export function actionsIn(text: string): StepInWorkflow[] {
+export function stepsInWorkflow(text: string): StepInWorkflow[] {
   const document = parseDocument(text);
   const workflow = document.errors.length === 0 ? workflowSchema.safeParse(document.toJS()).data : undefined;
   if (!workflow) return [];
@@ -55,11 +55,11 @@ export function actionsIn(text: string): StepInWorkflow[] {
   );
 }
 
-export const namesPlangate = ({ uses }: Step) => /plangate/i.test(uses);
+export const namesPlangate = ({ uses }: ActionStep) => /plangate/i.test(uses);
 
 /** For a workflow that init wrote. A copy of plangate may have any name: it is then the only action that is not GitHub's. */
 export function plangateStepIn(text: string): StepInWorkflow | undefined {
-  const steps = actionsIn(text);
+  const steps = stepsInWorkflow(text);
   const named = steps.filter(namesPlangate);
   const [step, other] =
     named.length > 0 ? named : steps.filter(({ uses }) => !/^(?:actions|github)\//.test(uses));

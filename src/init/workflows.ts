@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import { plangateStepIn, type Step } from "./step.ts";
+import { type ActionStep, plangateStepIn } from "./step.ts";
 
 const NAME = "Plan review";
 const PERMISSIONS = `permissions:
@@ -10,7 +10,7 @@ const PERMISSIONS = `permissions:
 export const expression = (text: string) => `\${{ ${text} }}`;
 
 /** Neither workflow runs the pull request's code. */
-function steps(step: Step): string {
+function steps(step: ActionStep): string {
   const list = [
     { uses: "actions/checkout@v7", with: { "persist-credentials": false } },
     Object.keys(step.with ?? {}).length > 0 ? step : { uses: step.uses },
@@ -18,7 +18,7 @@ function steps(step: Step): string {
   return stringify(list, { lineWidth: 0 }).trimEnd().replace(/^/gm, "      ");
 }
 
-export function mainWorkflow(step: Step): string {
+export function mainWorkflow(step: ActionStep): string {
   const number = "github.event.pull_request.number || github.event.issue.number || github.run_id";
   const isFork =
     "github.event_name == 'pull_request' && github.event.pull_request.head.repo.full_name != github.repository";
@@ -50,7 +50,7 @@ ${steps(step)}
 `;
 }
 
-export function forkWorkflow(step: Step, follows = NAME): string {
+export function forkWorkflow(step: ActionStep, follows = NAME): string {
   const run = "github.event.workflow_run";
   return `name: ${NAME} for forks
 

@@ -17,7 +17,7 @@ import { diffTarget } from "../review/targets/diff/target.ts";
 import { count } from "../util/text.ts";
 import { FACTS, TESTS_FAILED } from "../verdict/constants.ts";
 import { isFinished } from "../verdict/coverage.ts";
-import { decide } from "../verdict/decide.ts";
+import { verdictOf } from "../verdict/decide.ts";
 import { distinct, isByModel, isOpen } from "../verdict/finding.ts";
 import type { PlanChange, Review, StepReport } from "../verdict/schema.ts";
 import { EMPTY_REVIEW, type Reviewed, recordOf, unreviewed } from "./reviewed.ts";
@@ -28,7 +28,7 @@ const GONE_NOTE =
 const GONE_FIX = "Restore the plan and correct it, or have a maintainer dismiss this.";
 
 /** What else the run covers. */
-export interface OtherJobs {
+interface OtherJobs {
   /** All the plans that the change implements. */
   implementations: ImplementationJob[];
   /** Whether this run has reviewed the plan itself, so that its findings are shown there. */
@@ -174,7 +174,7 @@ function reviewOf(
   return {
     kind: "implementation",
     plan: path,
-    verdict: decide(parts),
+    verdict: verdictOf(parts),
     baseline: change.store.tree(change.head).workTree ? undefined : change.head,
     planCommit: commit === change.head ? undefined : commit,
     advisory: settings.implementation === "advisory" || undefined,

@@ -10,7 +10,7 @@ import type { ReviewOptions } from "../review/options.ts";
 import type { PlanInput } from "../review/targets/plan.ts";
 import { once } from "../util/collections.ts";
 import { FACTS } from "../verdict/constants.ts";
-import { decide } from "../verdict/decide.ts";
+import { verdictOf } from "../verdict/decide.ts";
 import { distinct } from "../verdict/finding.ts";
 import type { Finding, Review } from "../verdict/schema.ts";
 import { capSeverity } from "../verdict/severity.ts";
@@ -100,7 +100,7 @@ function reviewOf(
   return {
     kind: "plan",
     plan: path,
-    verdict: decide(parts),
+    verdict: verdictOf(parts),
     baseline: baseline.workTree ? undefined : baseline.commit,
     planCommit: isDeleted ? head.commit : undefined,
     ...parts,

@@ -13,7 +13,7 @@ import { contextFor } from "../review/session/context.ts";
 import { InputError } from "../util/errors.ts";
 import { FACTS } from "../verdict/constants.ts";
 import { isFinished, totalUsage } from "../verdict/coverage.ts";
-import { decide } from "../verdict/decide.ts";
+import { verdictOf } from "../verdict/decide.ts";
 import { isOpen, isSerious } from "../verdict/finding.ts";
 import type { Answer, Coverage, Finding, Revision } from "../verdict/schema.ts";
 import { reviewPlan } from "./plan.ts";
@@ -84,7 +84,7 @@ export async function revise(
   };
   const spent = review.spent && totalUsage([review.spent, lead[0]?.usage]);
   return {
-    review: { ...review, spent, verdict: decide(review) },
+    review: { ...review, spent, verdict: verdictOf(review) },
     ledger: reviewed.ledger,
     original,
     text,

@@ -18,12 +18,12 @@ export function digestsOfLines(lines: string[]): string {
 }
 
 /** One edit, as line numbers before and after. Blank lines are left out. */
-export interface Hunk {
+interface Hunk {
   removed: number[];
   added: number[];
 }
 
-export interface LineChanges {
+interface LineChanges {
   /** The number now of each line that is as it was, by its old number. */
   kept: Map<number, number>;
   hunks: Hunk[];

@@ -63,7 +63,7 @@ const MAX_FALSE_STARTS = 200;
  * The one answer in what an agent printed: bare, among prose, in a code block, or as the `result` of an envelope.
  * Two different answers, or a broken one, count as none: a draft must never pass for "no findings".
  */
-export function answerIn(stdout: string, keys: string[]): string | undefined {
+function answerIn(stdout: string, keys: string[]): string | undefined {
   const whole = parseJson(stdout.trim().replace(/^```\w*\s|\s```$/g, ""));
   if (Array.isArray(whole) && keys.length === 1) return JSON.stringify({ [keys[0] ?? ""]: whole });
 

@@ -1,6 +1,6 @@
 import { fingerprint } from "../plan/edits.ts";
 import { planIn } from "../plan/read.ts";
-import { isByProduct, isProse, isSource } from "../util/file-kinds.ts";
+import { isGeneratedPath, isProse, isSource } from "../util/file-kinds.ts";
 import { type Run, Stop } from "./run.ts";
 import type { Stage } from "./state.ts";
 
@@ -8,7 +8,7 @@ import type { Stage } from "./state.ts";
 
 const NOTHING = new Uint8Array();
 
-export function isPlanEdited({ worktree, state }: Run, path: string): boolean {
+function isPlanEdited({ worktree, state }: Run, path: string): boolean {
   const locked = worktree.readAt(state.lock ?? "HEAD", path);
   return fingerprint(worktree.read(path) ?? NOTHING) !== fingerprint(locked ?? NOTHING);
 }
@@ -40,7 +40,7 @@ export function commitWork(run: Run, who: "coder" | "tester", subject: string): 
       `The tester's ${deleted.join(", ")} was deleted, and is put back. Make it pass.`,
     );
   }
-  const ignored = ignoredPlannedFiles(run).filter((path) => isSource(path) && !isByProduct(path));
+  const ignored = ignoredPlannedFiles(run).filter((path) => isSource(path) && !isGeneratedPath(path));
   if (ignored.length > 0)
     run.notice(`Git ignores ${ignored.join(", ")}, which the plan creates. It was committed all the same.`);
   worktree.add(ignored);

@@ -2,7 +2,7 @@ import { appendFileSync } from "node:fs";
 import type { Ledger } from "../ledger/schema.ts";
 import type { Store } from "../repo/store.ts";
 import { agentPrompt } from "../report/agent-prompt.ts";
-import { renderJson } from "../report/json.ts";
+import { renderJson } from "../report/escape.ts";
 import { describeAllUnfinished, headlineOf } from "../report/wording.ts";
 import { type ReviewOptions, requestForAll } from "../review/options.ts";
 import { gateOf, resultOf } from "../verdict/decide.ts";

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
-import { inheritedEnvironment, literal, STAND_IN_IDENTITY } from "../repo/git.ts";
+import { FALLBACK_IDENTITY, inheritedEnvironment, literal } from "../repo/git.ts";
 import { InputError } from "../util/errors.ts";
 
 /** Hooks may fail in a fresh worktree, and signing may ask for a passphrase. Neither may block a commit. */
@@ -162,7 +162,7 @@ export class Worktree {
   }
 
   private get identity(): string[] {
-    return this.succeeds("var", "GIT_COMMITTER_IDENT") ? [] : STAND_IN_IDENTITY;
+    return this.succeeds("var", "GIT_COMMITTER_IDENT") ? [] : FALLBACK_IDENTITY;
   }
 
   private git(...args: string[]): string {

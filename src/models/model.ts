@@ -31,7 +31,7 @@ export interface Tokens {
   output: number;
 }
 
-export interface Turn {
+interface Turn {
   calls: ToolCall[];
   tokens: Tokens;
   /** Why the turn cannot be used: a refusal, or output cut short. */

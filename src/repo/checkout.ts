@@ -55,11 +55,11 @@ export class Checkout {
   }
 
   originUrl(): Promise<string | undefined> {
-    return this.git.ask(["remote", "get-url", "origin"]);
+    return this.git.tryText(["remote", "get-url", "origin"]);
   }
 
   async isPartialClone(): Promise<boolean> {
-    return (await this.git.ask(["config", "--get-regexp", "^remote\\..*\\.promisor$"])) !== undefined;
+    return (await this.git.tryText(["config", "--get-regexp", "^remote\\..*\\.promisor$"])) !== undefined;
   }
 
   /**

@@ -26,7 +26,7 @@ export const inheritedEnvironment = once(
     Object.fromEntries(Object.entries(process.env).filter(([name]) => !LOCATION_VARIABLES.test(name))),
 );
 
-export const STAND_IN_IDENTITY = ["-c", "user.name=plangate", "-c", "user.email=plangate@localhost"];
+export const FALLBACK_IDENTITY = ["-c", "user.name=plangate", "-c", "user.email=plangate@localhost"];
 
 /** As a pathspec: `app/[id].ts` would otherwise match `app/i.ts` too. */
 export const literal = (path: string) => `:(literal)${path}`;
@@ -73,7 +73,7 @@ export class Git {
   }
 
   /** The output, or undefined if git fails. */
-  async ask(args: string[]): Promise<string | undefined> {
+  async tryText(args: string[]): Promise<string | undefined> {
     const { end, stdout } = await this.attempt(args);
     return end === 0 ? stdout.toString().replace(/\n$/, "") : undefined;
   }

@@ -23,7 +23,7 @@ const RAW = ["-r", "-z", "--raw", "--no-abbrev"];
 const PAIR_MOVES = ["-M", "-l0"];
 
 export function mergeBase(store: ObjectStore, a: string, b: string): Promise<string | undefined> {
-  return store.git.ask(["merge-base", a, b]);
+  return store.git.tryText(["merge-base", a, b]);
 }
 
 /** A move shows as a deletion and an addition. Both ends are commit ids. */
@@ -46,7 +46,7 @@ export async function movesBetween(store: ObjectStore, from: string, to: string,
 
 /** With moves paired, unless git cannot: it gives up on thousands of candidates, and in a partial clone. */
 export async function netChanges(store: ObjectStore, from: string, to: string): Promise<FileChange[]> {
-  const paired = await store.git.ask(["diff-tree", ...RAW, "-M", from, to]);
+  const paired = await store.git.tryText(["diff-tree", ...RAW, "-M", from, to]);
   return paired === undefined ? changesBetween(store, from, to) : parseChanges(paired);
 }
 
@@ -96,7 +96,7 @@ export async function commitBeforeAdding(
 
 /** Where the last commit that removed `path` moved it to, if git can tell. */
 export async function lastMoveOf(store: ObjectStore, tip: string, path: string): Promise<string | undefined> {
-  const [commit, parent] = (await store.git.ask(lastCommitThat("D", tip, path)))?.split(" ") ?? [];
+  const [commit, parent] = (await store.git.tryText(lastCommitThat("D", tip, path)))?.split(" ") ?? [];
   const changes = commit && parent ? await netChanges(store, parent, commit) : [];
   return changes.find((file) => file.from === path && file.after)?.path;
 }
@@ -104,7 +104,7 @@ export async function lastMoveOf(store: ObjectStore, tip: string, path: string):
 /** The trailers, such as "Co-authored-by: …", of `revisions`; with `path`, only of commits that touch it. */
 export async function trailersOf(store: ObjectStore, revisions: string[], path?: string): Promise<string[]> {
   const pathspecs = path ? [literal(path)] : [];
-  const log = await store.git.ask([
+  const log = await store.git.tryText([
     "log",
     "--format=%(trailers:only,unfold)",
     ...revisions,

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import DataLoader from "dataloader";
 import { memoize } from "../util/collections.ts";
-import { Git, STAND_IN_IDENTITY } from "./git.ts";
+import { FALLBACK_IDENTITY, Git } from "./git.ts";
 import { type ObjectStore, Tree } from "./tree.ts";
 
 /** The parts of a checkout that a store borrows. */
@@ -52,14 +52,14 @@ export class Store implements ObjectStore {
 
   async commitWorkingTree(tree: string, parent: string | undefined, folder: string | undefined) {
     const parents = parent ? ["-p", parent] : [];
-    const args = [...STAND_IN_IDENTITY, "commit-tree", ...parents, "-m", "Working tree", tree];
+    const args = [...FALLBACK_IDENTITY, "commit-tree", ...parents, "-m", "Working tree", tree];
     const commit = await this.git.text(args);
     this.workingTree = { commit, folder };
     return commit;
   }
 
   treeIdOf(commit: string): Promise<string | undefined> {
-    return this.git.ask(["rev-parse", "--verify", "--quiet", `${commit}^{tree}`]);
+    return this.git.tryText(["rev-parse", "--verify", "--quiet", `${commit}^{tree}`]);
   }
 
   shallowCommits(): Set<string> {

@@ -50,3 +50,8 @@ function backticksAround(text: string, least: number): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
   return "`".repeat(Math.max(least, longest + 1));
 }
+
+export function renderJson(report: object): string {
+  // Escapes `##[`, which the Actions runner would obey in a log. The JSON parses the same.
+  return `${JSON.stringify(report, null, 2).replaceAll("##[", "##\\u005b")}\n`;
+}

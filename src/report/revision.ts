@@ -1,10 +1,9 @@
-import { capped, clip, count } from "../util/text.ts";
+import { clip, count, truncated } from "../util/text.ts";
 import { isOpen } from "../verdict/finding.ts";
 import type { Answer, Result, Review, Revision } from "../verdict/schema.ts";
 import { code, fenced, forLog, inline, oneLine, printable } from "./escape.ts";
 import { FindingBlocks } from "./finding-blocks.ts";
-import type { Paint } from "./paint.ts";
-import { renderText } from "./terminal.ts";
+import { type Paint, renderText } from "./terminal.ts";
 import { describeAllUnfinished, describeReview, describeReviewers, isFactsOnly } from "./wording.ts";
 
 const MAX_LISTED = 15;
@@ -36,7 +35,7 @@ export function renderRevisionText(result: Result, revision: Revision, review: R
 export function renderRevisionMarkdown(revision: Revision, review: Review, room: number): string {
   const blocks = new FindingBlocks(review, undefined);
   const listed = (rows: string[]) =>
-    capped(rows, MAX_LISTED, (amount) => `and ${amount} more`)
+    truncated(rows, MAX_LISTED, (amount) => `and ${amount} more`)
       .map((row) => `- ${row}`)
       .join("\n");
   const answers = revision.answers.map(

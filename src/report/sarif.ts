@@ -6,8 +6,7 @@ import { unique } from "../util/collections.ts";
 import { STEP_NOT_DONE, TESTS_FAILED } from "../verdict/constants.ts";
 import { DIFF_RULES, PLAN_RULES } from "../verdict/rules.ts";
 import type { Result } from "../verdict/schema.ts";
-import { inUrl, oneLine } from "./escape.ts";
-import { renderJson } from "./json.ts";
+import { inUrl, oneLine, renderJson } from "./escape.ts";
 import { annotationsOf, describeAllUnfinished } from "./wording.ts";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -51,7 +50,7 @@ function ruleOf(id: string): Sarif.ReportingDescriptor {
 }
 
 function resultOf(
-  { finding, review, path, line, weight }: ReturnType<typeof annotationsOf>[number],
+  { finding, review, path, line, shownSeverity }: ReturnType<typeof annotationsOf>[number],
   ruleIndex: number,
 ): Sarif.Result {
   const { id, rule, severity, title, consequence, fix, evidence, reviewer } = finding;
@@ -59,7 +58,7 @@ function resultOf(
   return {
     ruleId: rule,
     ruleIndex,
-    level: LEVELS[weight],
+    level: LEVELS[shownSeverity],
     message: messageOf(sentences.filter(Boolean).join(" ")),
     locations: [{ physicalLocation: locationOf(path, line) }],
     relatedLocations: evidence

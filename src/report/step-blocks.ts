@@ -1,4 +1,4 @@
-import { capped, clip, count } from "../util/text.ts";
+import { clip, count, truncated } from "../util/text.ts";
 import { FACTS } from "../verdict/constants.ts";
 import type { Review, StepReport } from "../verdict/schema.ts";
 import { code, inline } from "./escape.ts";
@@ -11,7 +11,7 @@ const MAX_ROWS = 150;
 const MAX_LINKED = 30;
 
 const atMost = (rows: string[], most: number, noun: string) =>
-  capped(rows, most, (amount) => `and ${count(amount, `more ${noun}`)}`);
+  truncated(rows, most, (amount) => `and ${count(amount, `more ${noun}`)}`);
 const bullets = (rows: string[]) => rows.map((row) => `- ${row}`).join("\n");
 
 /** An implementation's progress, then the steps, plan changes and files that need attention. */

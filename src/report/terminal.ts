@@ -1,7 +1,7 @@
+import { styleText } from "node:util";
 import { isOpen } from "../verdict/finding.ts";
 import type { Evidence, Finding, Result, Review } from "../verdict/schema.ts";
 import { oneLine, printable, withoutCommands } from "./escape.ts";
-import { type Paint, PLAIN, type Style } from "./paint.ts";
 import {
   describeAgreement,
   describeAllUnfinished,
@@ -118,4 +118,16 @@ function evidenceLines(evidence: Evidence, paint: Paint): string[] {
     .map((text, index) => `    ${paint("dim", `${evidence.line + index} |`)} ${text}`);
   const source = evidence.kind === "plan" ? "The plan" : oneLine(evidence.path);
   return [`  ${paint("dim", `${source} says:`)}`, ...rows];
+}
+
+type Style = "bold" | "dim" | "red" | "yellow" | "green" | "cyan";
+export type Paint = (style: Style, text: string) => string;
+
+const PLAIN: Paint = (_, text) => text;
+
+/** Colour for a terminal and for FORCE_COLOR, and never with NO_COLOR. */
+export function paintFor({ isTTY }: { isTTY?: boolean }, env: NodeJS.ProcessEnv): Paint {
+  const { NO_COLOR, FORCE_COLOR, TERM } = env;
+  const isWanted = FORCE_COLOR ? !/^(?:0|false)$/.test(FORCE_COLOR) : isTTY && TERM !== "dumb";
+  return isWanted && !NO_COLOR ? (style, text) => styleText(style, text, { validateStream: false }) : PLAIN;
 }

@@ -1,4 +1,4 @@
-import { count, formatNumber } from "../util/text.ts";
+import { clip, count, formatNumber } from "../util/text.ts";
 import { FACTS, SEVERITIES } from "../verdict/constants.ts";
 import { totalUsage, wasCutShort } from "../verdict/coverage.ts";
 import { gating, resultOf } from "../verdict/decide.ts";
@@ -15,6 +15,7 @@ import type {
   Usage,
 } from "../verdict/schema.ts";
 import { capSeverity } from "../verdict/severity.ts";
+import { oneLine } from "./escape.ts";
 
 // Sentences that every format shares. They may hold untrusted text; each format escapes them.
 
@@ -84,8 +85,8 @@ export function annotationsOf(reviews: Review[]) {
     .flatMap((review) =>
       review.findings.filter(isOpen).map((finding) => {
         const { path, line } = placeOf(finding, review);
-        const weight = capSeverity(finding.severity, { advisory: review.advisory });
-        return { finding, review, path, line, weight };
+        const shownSeverity = capSeverity(finding.severity, { advisory: review.advisory });
+        return { finding, review, path, line, shownSeverity };
       }),
     )
     .sort((a, b) => worstFirst(a.finding, b.finding));
@@ -216,4 +217,13 @@ export function describeProgress(steps: StepReport[]): string {
     amount(status) > 0 ? [`${amount(status)} ${status.replaceAll("-", " ")}`] : [],
   );
   return [`${amount("done", "deviated")} of ${count(steps.length, "step")} done`, ...rest].join(", ");
+}
+
+const MAX_LENGTH = 140;
+
+export function renderStatus(result: Result): string {
+  const { label, reason } = headlineOf(result);
+  const text = oneLine(`${label}: ${reason}`);
+  // GitHub refuses a description with characters of four bytes, such as emoji.
+  return clip(text.replace(/[\u{10000}-\u{10ffff}`]/gu, ""), MAX_LENGTH);
 }

@@ -2,7 +2,7 @@ import { closest, distance } from "fastest-levenshtein";
 import { folded } from "./paths.ts";
 
 /** The choice that `written` probably means: a respelling, a typo, a part of it or a longer form. */
-export function meantAmong(written: string, choices: readonly string[]): string | undefined {
+export function closestChoice(written: string, choices: readonly string[]): string | undefined {
   const given = folded(written.slice(0, 100)).replaceAll(" ", "");
   const byFolded = new Map(choices.map((choice) => [folded(choice), choice]));
   const spellings = [...byFolded.keys()];

@@ -45,5 +45,5 @@ export const isProse = (path: string) =>
 export const isSource = (path: string) => SOURCE.includes(extensionOf(path));
 export const isTest = (path: string) => TEST_PATH.test(path);
 export const isBinary = (path: string) => BINARY_EXTENSIONS.includes(extensionOf(path));
-export const isByProduct = (path: string) => BY_PRODUCT.test(path);
+export const isGeneratedPath = (path: string) => BY_PRODUCT.test(path);
 export const isLockfile = (path: string) => LOCKFILE.test(path);

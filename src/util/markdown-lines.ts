@@ -3,7 +3,7 @@ import MarkdownIt from "markdown-it";
 const HIDDEN_HTML = /^\s*<(?:!--|pre|code|blockquote)/i;
 
 /** Splits Markdown into lines, and finds those that match outside code blocks, HTML comments and quotes. */
-export function spokenLines(text: string, pattern: RegExp): { lines: string[]; matching: number[] } {
+export function linesOutsideCode(text: string, pattern: RegExp): { lines: string[]; matching: number[] } {
   const lines = text.replace(/^\ufeff/, "").split(/\r\n?|\n/);
   const candidates = [...lines.keys()].filter((index) => pattern.test(lines[index] ?? ""));
   if (candidates.length === 0) return { lines, matching: [] };

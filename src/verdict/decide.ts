@@ -7,7 +7,7 @@ export type FailOn = (typeof FAIL_ON)[number];
 
 export type Gate = "open" | "closed" | "incomplete" | "waiting";
 
-export function decide({ findings, coverage }: Pick<Review, "findings" | "coverage">): Verdict {
+export function verdictOf({ findings, coverage }: Pick<Review, "findings" | "coverage">): Verdict {
   const has = (severity: Severity) =>
     findings.some((finding) => isOpen(finding) && finding.severity === severity);
   if (has("BLOCKER")) return "NO-GO";

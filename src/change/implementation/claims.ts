@@ -29,9 +29,9 @@ export function claimsOf(
   plan: Plan,
   requireAll: boolean,
 ): Map<Step, StepClaim> | { refusal: string } {
-  const { stated, merged, isArchived } = job;
+  const { claimed, merged, isArchived } = job;
   const listed = new Set<Step>();
-  for (const text of Array.isArray(stated) ? stated : []) {
+  for (const text of Array.isArray(claimed) ? claimed : []) {
     const steps = stepsListedIn(text, plan);
     if ("refusal" in steps) return steps;
     for (const step of steps) listed.add(step);
@@ -41,15 +41,15 @@ export function claimsOf(
   const steps = unitsOfWork(plan);
   const ticksSome = steps.some(isNewlyTicked);
   // New ticks in a merged plan mark this change's steps. In a new plan they do not: it often starts with a few.
-  const hasOwnSteps = stated !== undefined || (merged !== undefined && ticksSome && !isArchived);
+  const hasOwnSteps = claimed !== undefined || (merged !== undefined && ticksSome && !isArchived);
   const unclaimed = hasOwnSteps ? "outside" : isArchived || !(merged || ticksSome) ? "expected" : "if-begun";
 
   const claimOn = (step: Step): StepClaim => {
     if (isNewlyTicked(step)) return "ticked";
     if (listed.has(step)) return "listed";
-    if (OPTIONAL.test(step.title)) return Array.isArray(stated) ? "outside" : "if-begun";
-    if (stated === "each") return "listed";
-    return stated === "all" || requireAll ? "with-all" : unclaimed;
+    if (OPTIONAL.test(step.title)) return Array.isArray(claimed) ? "outside" : "if-begun";
+    if (claimed === "each") return "listed";
+    return claimed === "all" || requireAll ? "with-all" : unclaimed;
   };
   return new Map(steps.map((step) => [step, claimOn(step)]));
 }

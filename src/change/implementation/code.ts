@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { pathMatcher } from "../../config/globs.ts";
 import type { Tree } from "../../repo/tree.ts";
 import { memoize } from "../../util/collections.ts";
-import { isBinary, isByProduct, isProse, isSource } from "../../util/file-kinds.ts";
+import { isBinary, isGeneratedPath, isProse, isSource } from "../../util/file-kinds.ts";
 
 const OWN_SETUP = /^\.github\/(?:workflows\/)?plangate[^/]*\.ya?ml$/;
 const GENERATED = /^([^\s#]+)\s.*(?<!-)\blinguist-(?:generated|vendored)(?:=true)?(?!\S)/;
@@ -17,7 +17,8 @@ export async function auxiliaryMatcher(base: Tree | undefined, isPlan: (path: st
   const liesWithPlans = memoize((folder: string) => isPlan(`${folder}/plan.md`) && folder !== ".");
   const isSidecar = (path: string) =>
     !isSource(path) && (PLANNING_FOLDER.test(path) || liesWithPlans(posix.dirname(path)));
-  return (path: string) => isByProduct(path) || isDeclared(path) || isSidecar(path) || OWN_SETUP.test(path);
+  return (path: string) =>
+    isGeneratedPath(path) || isDeclared(path) || isSidecar(path) || OWN_SETUP.test(path);
 }
 
 /** The changed files that are code, in the wide sense: config and data count. */

@@ -25,7 +25,7 @@ export interface Versions {
 }
 
 /** The claimed steps. `all`: some may have been done earlier. `each`: all by this change. Else, step lists. */
-export type Stated = "all" | "each" | string[];
+export type ClaimedSteps = "all" | "each" | string[];
 
 /** A change, and one plan that it implements. */
 export interface ImplementationJob extends Versions {
@@ -33,5 +33,5 @@ export interface ImplementationJob extends Versions {
   path: string;
   /** The merged plan if there is one, so that a change cannot rewrite the plan that it is checked against. */
   planToVerify: (PlanVersion & { plan: Plan }) | { refusal: string } | undefined;
-  stated?: Stated;
+  claimed?: ClaimedSteps;
 }

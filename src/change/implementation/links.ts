@@ -5,12 +5,12 @@ import { readPlan } from "../../plan/read.ts";
 import type { FileChange } from "../../repo/history.ts";
 import { type Query, search } from "../../repo/search.ts";
 import { unique } from "../../util/collections.ts";
-import { isByProduct, isProse } from "../../util/file-kinds.ts";
+import { isGeneratedPath, isProse } from "../../util/file-kinds.ts";
 import { count } from "../../util/text.ts";
 import type { Change } from "../change.ts";
 import { codeAmong } from "./code.ts";
 import { hintFor } from "./hint.ts";
-import type { ImplementationJob, Stated, Versions } from "./job.ts";
+import type { ClaimedSteps, ImplementationJob, Versions } from "./job.ts";
 import { namedPlans } from "./named.ts";
 import { documentsEditedBy, filesNamedBy } from "./plan-files.ts";
 import { type Moves, versionsOf } from "./versions.ts";
@@ -23,7 +23,7 @@ interface LinkOptions {
   description?: string;
   repositoryUrl?: string;
   /** The plans that earlier runs reviewed. */
-  remembered?: string[];
+  reviewedPlans?: string[];
   /** A person asked for the review, so a plan counts even without code, and all its steps are claimed. */
   isAsked?: boolean;
 }
@@ -41,27 +41,27 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
   const finished = touched.filter(({ before }) => before);
   const isHousekeeping = finished.length > MAX_FINISHED_AT_ONCE;
   const jobs = new Map<string, ImplementationJob>();
-  const link = async (path: string, stated?: Stated) => {
-    const job = jobOf(change, path, await versionsOf(change, path, moves), stated);
+  const link = async (path: string, claimed?: ClaimedSteps) => {
+    const job = jobOf(change, path, await versionsOf(change, path, moves), claimed);
     // A merged plan's work may be wholly in lockfiles or generated files, as with a dependency upgrade.
-    const isStatedWork = stated && job.merged && paths.some(isByProduct);
+    const isClaimedWork = claimed && job.merged && paths.some(isGeneratedPath);
     if (
       !jobs.has(job.path) &&
-      (isAsked || isStatedWork || code.length > 0 || (await changesDocuments(job, isPlan)))
+      (isAsked || isClaimedWork || code.length > 0 || (await changesDocuments(job, isPlan)))
     )
       jobs.set(job.path, {
         ...job,
         planToVerify: job.planToVerify ?? { refusal: "the plan is not a plain file. Name the file itself" },
       });
   };
-  for (const [path, stated] of named) await link(path, stated);
+  for (const [path, claimed] of named) await link(path, claimed);
   if (isAsked || !paths.every(isPlan))
     for (const { path, before } of touched)
       if (!(before && isHousekeeping)) await link(path, isAsked ? "all" : undefined);
 
   // Deleting or moving a reviewed plan must not let its code escape review.
   const others = [...jobs.values()];
-  for (const path of unique(options.remembered ?? [])) {
+  for (const path of unique(options.reviewedPlans ?? [])) {
     if (isPlan(path) && (await change.store.tree(change.head).entry(path))) continue;
     const job = jobOf(change, path, await versionsOf(change, path, moves));
     if (!job.merged && !jobs.has(job.path) && keepsCode(job, others, code)) jobs.set(job.path, job);
@@ -86,19 +86,24 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
 export async function namedImplementation(
   change: Change,
   path: string,
-  stated: Stated,
+  claimed: ClaimedSteps,
   { plans }: Settings,
 ): Promise<ImplementationJob | undefined> {
   const moves = movesAmong(await documentsAround(change, planMatcher([...plans, path])));
-  const job = jobOf(change, path, await versionsOf(change, path, moves), stated);
+  const job = jobOf(change, path, await versionsOf(change, path, moves), claimed);
   return job.planToVerify && job;
 }
 
-export function jobOf(change: Change, path: string, versions: Versions, stated?: Stated): ImplementationJob {
+export function jobOf(
+  change: Change,
+  path: string,
+  versions: Versions,
+  claimed?: ClaimedSteps,
+): ImplementationJob {
   const version = versions.merged ?? versions.latest;
   const read = version && readPlan(version.bytes);
   const planToVerify = version && read && ("plan" in read ? { ...version, ...read } : read);
-  return { ...versions, change, path: version?.path ?? path, planToVerify, stated };
+  return { ...versions, change, path: version?.path ?? path, planToVerify, claimed };
 }
 
 /** The changed plans, and the documents that a plan may have been moved to. */

@@ -5,7 +5,7 @@ import { groupBy, unique } from "../../util/collections.ts";
 import { isProse } from "../../util/file-kinds.ts";
 import { endsWithPath } from "../../util/paths.ts";
 import type { Change } from "../change.ts";
-import type { ImplementationJob, Stated } from "./job.ts";
+import type { ClaimedSteps, ImplementationJob } from "./job.ts";
 import { type PlanLine, planLinesIn } from "./plan-lines.ts";
 
 /** The plans that `Plan:` lines name, and a failing job for each line that names no plan. */
@@ -32,7 +32,7 @@ export async function namedPlans(
       : !nearest || ![...described, ...inCommits].some((line) => line.found === nearest),
   );
 
-  const named = new Map<string, Stated>();
+  const named = new Map<string, ClaimedSteps>();
   const broken = new Map<string, ImplementationJob>();
   for (const { path, steps, found, nearest } of [...described, ...committed]) {
     const earlier = (found && named.get(found)) || [];

@@ -1,6 +1,6 @@
 import querystring from "node:querystring";
 import { isProse } from "../../util/file-kinds.ts";
-import { spokenLines } from "../../util/markdown-lines.ts";
+import { linesOutsideCode } from "../../util/markdown-lines.ts";
 import { namesSteps } from "./step-list.ts";
 
 /** One `Plan:` line of a description or a commit message. */
@@ -27,7 +27,7 @@ const MAX_LINE_LENGTH = 2000;
 
 /** `repositoryUrl` lets a link to a file of this repository stand for its path. */
 export function planLinesIn(text: string, repositoryUrl?: string): PlanLine[] {
-  const { lines, matching } = spokenLines(text, LABEL);
+  const { lines, matching } = linesOutsideCode(text, LABEL);
   const cleaned = (line = "") =>
     line
       .slice(0, MAX_LINE_LENGTH)

@@ -2,7 +2,7 @@ import { distance } from "fastest-levenshtein";
 import type { ReviewRequest } from "../../ledger/schema.ts";
 import { code } from "../../report/escape.ts";
 import { isProse } from "../../util/file-kinds.ts";
-import { spokenLines } from "../../util/markdown-lines.ts";
+import { linesOutsideCode } from "../../util/markdown-lines.ts";
 import { clip } from "../../util/text.ts";
 
 export type Command =
@@ -33,7 +33,7 @@ A command needs write access, and goes at the start of a line in a new comment.`
 
 /** The commands in a comment. `knownIds` tells an id made of letters alone from a word such as "facade". */
 export function commandsIn(body: string, knownIds: Set<string>): Command[] {
-  const { lines, matching: starts } = spokenLines(body, PREFIX);
+  const { lines, matching: starts } = linesOutsideCode(body, PREFIX);
   return starts.slice(0, MAX_COMMANDS).map((start, index) => {
     const wordsOf = (text: string) => text.split(/\s+/).filter(Boolean);
     return commandOf(

@@ -19,7 +19,7 @@ const answerSchema = z.object({
 });
 const revisionSchema = z.object({ answers: z.array(answerSchema), edits: z.array(editSchema).default([]) });
 
-export interface LeadResult {
+interface LeadResult {
   lines: string[];
   answers: Answer[];
   coverage: Coverage;

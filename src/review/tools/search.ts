@@ -4,7 +4,7 @@ import { namesDefinedIn } from "../../facts/syntax.ts";
 import type { Hit, Query } from "../../repo/search.ts";
 import { groupBy, memoize } from "../../util/collections.ts";
 import { isProse } from "../../util/file-kinds.ts";
-import { capped, clip, count, numbered } from "../../util/text.ts";
+import { clip, count, numbered, truncated } from "../../util/text.ts";
 import { type Codebase, globMatcher } from "../evidence/codebase.ts";
 import { defineTool, type Tool, ToolError } from "./tool.ts";
 
@@ -132,5 +132,5 @@ function inContext(hits: Hit[], context: number, codebase: Codebase): Promise<st
 
 function listed(rows: string[], most: number): string {
   if (rows.length === 0) return "No matches.";
-  return capped(rows, most, (amount) => `(${amount} more; narrow the search)`).join("\n");
+  return truncated(rows, most, (amount) => `(${amount} more; narrow the search)`).join("\n");
 }

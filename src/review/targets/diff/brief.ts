@@ -1,14 +1,14 @@
 import { isClaimed } from "../../../change/implementation/claims.ts";
 import type { CheckedStep } from "../../../facts/diff/step.ts";
 import type { FileChange } from "../../../repo/history.ts";
-import { capped, clip } from "../../../util/text.ts";
+import { clip, truncated } from "../../../util/text.ts";
 import { describeChange } from "../../tools/diff.ts";
 import type { DiffInput } from "./input.ts";
 
 const MOST_LISTED = 150;
 
 function section(title: string, rows: string[]): string[] {
-  const items = capped(
+  const items = truncated(
     rows.map((row) => `- ${row}`),
     MOST_LISTED,
     (amount) => `(and ${amount} more)`,
