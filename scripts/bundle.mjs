@@ -8,18 +8,18 @@ const outdir = process.argv[2] ?? "dist";
 rmSync(outdir, { recursive: true, force: true });
 
 /** Large, and needed by few runs. Each is a file of its own, which is read when one of its exports is first used. */
-const APART = { "@anthropic-ai/sdk": "anthropic", openai: "openai", undici: "undici", yaml: "yaml" };
+const SEPARATE_FILES = { "@anthropic-ai/sdk": "anthropic", openai: "openai", undici: "undici", yaml: "yaml" };
 
-const loadedApart = {
-  name: "apart",
+const loadedOnUse = {
+  name: "on-use",
   setup({ onResolve, onLoad }) {
-    onResolve({ filter: new RegExp(`^(?:${Object.keys(APART).join("|")})$`) }, ({ path, kind }) =>
-      kind === "entry-point" ? undefined : { path, namespace: "apart" },
+    onResolve({ filter: new RegExp(`^(?:${Object.keys(SEPARATE_FILES).join("|")})$`) }, ({ path, kind }) =>
+      kind === "entry-point" ? undefined : { path, namespace: "on-use" },
     );
-    onResolve({ filter: /./, namespace: "apart" }, ({ path }) => ({ path, external: true }));
-    onLoad({ filter: /./, namespace: "apart" }, async ({ path }) => ({
+    onResolve({ filter: /./, namespace: "on-use" }, ({ path }) => ({ path, external: true }));
+    onLoad({ filter: /./, namespace: "on-use" }, async ({ path }) => ({
       contents: `for (const name of ${JSON.stringify(Object.keys(createRequire(import.meta.url)(path)))})
-        Object.defineProperty(exports, name, { enumerable: true, get: () => require("./${APART[path]}.js")[name] });`,
+        Object.defineProperty(exports, name, { enumerable: true, get: () => require("./${SEPARATE_FILES[path]}.js")[name] });`,
     }));
   },
 };
@@ -29,10 +29,10 @@ const { metafile } = await build({
   entryPoints: {
     index: "src/action.ts",
     cli: "src/cli.ts",
-    ...Object.fromEntries(Object.entries(APART).map(([name, file]) => [file, name])),
+    ...Object.fromEntries(Object.entries(SEPARATE_FILES).map(([name, file]) => [file, name])),
   },
   outdir,
-  plugins: [loadedApart],
+  plugins: [loadedOnUse],
   bundle: true,
   minify: true,
   metafile: true,
