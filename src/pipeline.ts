@@ -1,14 +1,14 @@
 import type { ImplementationJob } from "./change/implementation/job.ts";
 import type { PlanJob } from "./change/job.ts";
-import type { Verified } from "./jobs/implementation.ts";
+import type { ImplementationResult } from "./jobs/implementation.ts";
 import { planNotReviewed, reviewPlan } from "./jobs/plan.ts";
 import { closeAvoidedByCode } from "./ledger/lifecycle.ts";
 import type { Ledger } from "./ledger/schema.ts";
 import { MAX_MODEL_REVIEWS, type ReviewOptions } from "./review/options.ts";
 import { messageOf } from "./util/errors.ts";
-import { resultOf, verdictOf } from "./verdict/decide.ts";
 import { openFirst } from "./verdict/finding.ts";
 import type { Result, Review } from "./verdict/schema.ts";
+import { resultOf, verdictOf } from "./verdict/verdict.ts";
 
 export interface Jobs {
   plans?: PlanJob[];
@@ -49,7 +49,7 @@ export async function runJobs(
 }
 
 /** A plan's review, without the findings that its implementation avoids. */
-function afterImplementation(ofPlan: Review, { review, planRechecks = [] }: Verified): Review {
+function afterImplementation(ofPlan: Review, { review, planRechecks = [] }: ImplementationResult): Review {
   const findings = closeAvoidedByCode(ofPlan.findings, planRechecks, review.steps ?? []).sort(openFirst);
   const verdict = verdictOf({ ...ofPlan, findings });
   return { ...ofPlan, verdict, findings, stuckAfter: verdict === "NO-GO" ? ofPlan.stuckAfter : undefined };

@@ -17,6 +17,13 @@ const PHANTOM = { "plans/tax.md": PHANTOM_PLAN };
 const SOUND = { "plans/tax.md": SOUND_PLAN };
 const CODE = { "src/tax.js": "export {};\n" };
 
+test("outside a workflow, it says so and still sets its outputs", async () => {
+  const hub = await openPullRequest(PHANTOM);
+  const { code, stdout, outputs } = await runBuiltAction(hub, { env: { GITHUB_REPOSITORY: "" } });
+  expect([code, outputs.verdict, hub.calls]).toEqual([1, "INCOMPLETE", []]);
+  expect(stdout).toContain("::error::GITHUB_REPOSITORY is not set");
+});
+
 describe.concurrent("a pull request with a plan", () => {
   test("fails on a phantom, and passes in the same comment once that is fixed", async () => {
     const hub = await openPullRequest(PHANTOM);

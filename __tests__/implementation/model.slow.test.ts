@@ -17,7 +17,7 @@ import {
 } from "../support/implementation.ts";
 import { judge, rule, scriptedModel, stepsAskedIn } from "../support/model-server.ts";
 import { tempFolder } from "../support/repo.ts";
-import { finding, NOWHERE } from "../support/review.ts";
+import { finding, NOWHERE, quote } from "../support/review.ts";
 import { cli } from "../support/run.ts";
 
 describe.concurrent("a diff of 20,000 lines", () => {
@@ -139,6 +139,23 @@ describe.concurrent("from run to run", () => {
     const misquoted = judge({ ...DONE, 3: { status: "done", evidence: [NOWHERE] } });
     expect((await next(WORK[2], { verifier: [misquoted] }))[0]).toBe("NO-GO");
     expect(await next({}, { verifier: [judge(DONE)] })).toEqual(["GO", "verifier"]);
+  });
+
+  test.each([
+    ["is still lacking", LACKING],
+    ["cannot be verified", { ...DONE, 3: {} }],
+  ])("a step that %s is judged again once the code that refuted its blocker is gone", async (_, rulings) => {
+    const checkout = (more) => ({ "src/checkout.js": WORK[1]["src/checkout.js"] + more });
+    const { next } = await started(branchWith({ ...TWO_STEPS, ...checkout("taxRetries();\n") }), {
+      verifier: [judge(LACKING)],
+      "code refuter": [{ status: 400 }],
+    });
+    const rejection = rule("reject", "Checkout does it.", quote("src/checkout.js", "taxRetries();"));
+    const comment = { "src/tax.js": `${WORK[0]["src/tax.js"]}// Rates\n` };
+    expect((await next(comment, { verifier: [judge(rulings)], "code refuter": [rejection] }))[0]).toBe("GO");
+    expect((await next(checkout(""), { verifier: [judge(LACKING)], "code refuter": [UPHOLD] }))[0]).toBe(
+      "NO-GO",
+    );
   });
 
   test("what the refuter settles stays settled, also on its second try", async () => {

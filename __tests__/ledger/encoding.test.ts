@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { deflateRawSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { decodeLedger, encodeLedger } from "../../src/ledger/encoding.ts";
 import { openPullRequest, runAction } from "../support/action.ts";
@@ -20,6 +21,13 @@ test.each(["ledger-1", "ledger-1-implementation"])(
     expect(decodeLedger(encodeLedger(state))).toEqual(state);
   },
 );
+
+test("a stored key that is spelled like a name in the code is ignored", () => {
+  const stored = JSON.parse(sample("ledger-1.json"));
+  const plans = stored.plans.map((record) => ({ ...record, planDigest: null, lastRun: 1 }));
+  const data = deflateRawSync(JSON.stringify({ ...stored, plans })).toString("base64");
+  expect(decodeLedger(`<!-- plangate-ledger:1:${data} -->`).ledger).toEqual(LEDGER);
+});
 
 test("the Action carries on from a stored review of code", async () => {
   const hub = await openPullRequest({ ...WORK[0], ...WORK[1], "plans/tax.md": ticked(1, 2, 3) });

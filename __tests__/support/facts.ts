@@ -3,7 +3,7 @@ import { checkFacts } from "../../src/facts/check.ts";
 import { readPlan } from "../../src/plan/read.ts";
 import { Checkout } from "../../src/repo/checkout.ts";
 import { Store } from "../../src/repo/store.ts";
-import { distinct } from "../../src/verdict/finding.ts";
+import { worstPerId } from "../../src/verdict/finding.ts";
 import { summarize } from "./run.ts";
 
 // Each store waits for the exit to remove itself, and tests open many.
@@ -27,5 +27,8 @@ export async function checkerFor(repo) {
       settings,
     );
   };
-  return { facts, check: async (text, config) => summarize(distinct((await facts(text, config)).findings)) };
+  return {
+    facts,
+    check: async (text, config) => summarize(worstPerId((await facts(text, config)).findings)),
+  };
 }

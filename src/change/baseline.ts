@@ -29,7 +29,7 @@ export async function jobFor(change: Change, file: FileChange): Promise<PlanJob>
     head,
     commits: edits.map(({ commit }) => commit),
     firstVersion: first?.file.after ? await store.blob(first.file.after) : undefined,
-    fork: change.mergeBase,
+    mergeBase: change.mergeBase,
     newDocuments: change.files.filter(({ path, before }) => !before && isProse(path)).map(({ path }) => path),
     merged: await mergedVersion(change, file),
   };

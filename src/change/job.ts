@@ -15,7 +15,7 @@ export interface PlanJob {
   /** The plan as the oldest of those commits has it. */
   firstVersion?: Uint8Array;
   /** The merge base, or the commit under the working tree. */
-  fork?: string;
+  mergeBase?: string;
   /** The documents that the change adds, such as a spec or the next phase's plan. */
   newDocuments?: string[];
   /** Set if the change has since deleted the plan. `head` is then the last commit that had it. */

@@ -47,7 +47,7 @@ export async function jobForArgument(
     );
   }
   const inside = file && workTree && pathInside(workTree, file);
-  const trees = { baseline: head, laterTrees: [], head, fork: await scope.checkout.commitOf("HEAD") };
+  const trees = { baseline: head, laterTrees: [], head, mergeBase: await scope.checkout.commitOf("HEAD") };
 
   for (const path of head.workTree ? [inside] : [inside, fromRoot]) {
     if (!path) continue;

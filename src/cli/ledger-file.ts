@@ -12,7 +12,8 @@ import type { Runtime } from "./runtime.ts";
 /** A missing file is created at once, so that a path which cannot be written costs no tokens. */
 export function openLedger(path: string) {
   if (!existsSync(path)) saveLedger(path, EMPTY_STATE);
-  const { queue } = readLedger(path);
+  // The command line is itself the request, so a pending one from a copied comment is done with it.
+  const queue = { ...readLedger(path).queue, requests: [] };
   return {
     load: () => readLedger(path).ledger,
     save: (ledger: Ledger) => saveLedger(path, { ledger, queue }),

@@ -96,7 +96,7 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
 
   program
     .command("dismiss")
-    .description("Set findings in a ledger aside, for good.")
+    .description("Set findings in a ledger aside, unless they become more severe.")
     .argument("<id...>", "the findings' ids")
     .requiredOption("--ledger <file>", "the ledger that a review wrote")
     .requiredOption("--reason <text>", "why they do not matter")

@@ -1,10 +1,10 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
-import { type Revised, reviewOnRequest, revise } from "../jobs/revision.ts";
+import { type RevisionResult, reviewOnRequest, revise } from "../jobs/revision.ts";
 import { forLog } from "../report/escape.ts";
 import { renderRevisionMarkdown, renderRevisionText } from "../report/revision.ts";
 import { InputError, messageOf } from "../util/errors.ts";
 import { replaceFile } from "../util/replace-file.ts";
-import { gateOf, resultOf } from "../verdict/decide.ts";
+import { gateOf, resultOf } from "../verdict/verdict.ts";
 import { findFile, findJobs } from "./jobs.ts";
 import { EXIT_CODES, prepareReview, RENDERERS, type ReviewFlags } from "./review.ts";
 import { log, paintOf, type Runtime } from "./runtime.ts";
@@ -52,7 +52,7 @@ export async function runRevise(argument: string, flags: ReviseFlags, runtime: R
   return EXIT_CODES[gateOf(result, options.settings["fail-on"])];
 }
 
-function overwrite(file: string, { original, text }: Revised): void {
+function overwrite(file: string, { original, text }: RevisionResult): void {
   try {
     if (readFileSync(file, "utf8") !== original) throw new Error("it was edited meanwhile");
     replaceFile(file, text);

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { FAIL_ON } from "../verdict/decide.ts";
 import { DIFF_RULES, PLAN_RULES } from "../verdict/rules.ts";
+import { FAIL_ON } from "../verdict/verdict.ts";
 import { DEFAULTS } from "./defaults.ts";
 import { glob, list, MODEL_FORM, modelName, numeric, oneOf, type Provider, section } from "./values.ts";
 

@@ -20,7 +20,6 @@ import { missingFile } from "./rules/missing-file.ts";
 import { missingScript } from "./rules/missing-script.ts";
 import { missingSymbol } from "./rules/missing-symbol.ts";
 import { staleQuote } from "./rules/stale-quote.ts";
-import { vagueStep } from "./rules/vague-step.ts";
 import { Siblings } from "./siblings.ts";
 
 const RULES: Rule[] = [
@@ -60,7 +59,7 @@ export async function checkFacts(job: PlanJob, plan: Plan, settings: Settings): 
       return outcome ? [{ rule, reference, outcome }] : [];
     }),
   );
-  await recheck(job, context, results);
+  await clearInOtherTrees(job, context, results);
 
   const findings = results.flatMap(({ rule, reference: { line, subject, certainty }, outcome }) => {
     if (outcome.state !== "refuted") return [];
@@ -114,19 +113,23 @@ function namesOf(reference: Reference): string[] {
 }
 
 /** A reference that is refuted at the baseline stays so only if no other tree of the job clears it. */
-async function recheck({ laterTrees, merged }: PlanJob, baseline: RuleContext, results: RuleResult[]) {
-  for (const tree of laterTrees) await recheckIn(tree, baseline, results);
+async function clearInOtherTrees(
+  { laterTrees, merged }: PlanJob,
+  baseline: RuleContext,
+  results: RuleResult[],
+) {
+  for (const tree of laterTrees) await clearIn(tree, baseline, results);
   if (!merged) return;
   // A merged plan's own steps may have changed what it names, so check that against the tree it was written for.
   const named = results.filter(({ reference }) => merged.text.includes(spellingOf(reference)));
-  if (merged.origin) return recheckIn(merged.origin, baseline, named);
+  if (merged.origin) return clearIn(merged.origin, baseline, named);
   for (const { outcome } of named)
     if (outcome.state === "refuted")
       outcome.severity = capSeverity(outcome.severity, { alreadyMerged: true });
 }
 
 /** Runs the refuted checks again in another tree, and takes its outcome wherever it is better. */
-async function recheckIn(tree: Tree, baseline: RuleContext, results: RuleResult[]): Promise<void> {
+async function clearIn(tree: Tree, baseline: RuleContext, results: RuleResult[]): Promise<void> {
   const refuted = results.filter(({ outcome }) => outcome.state === "refuted");
   if (refuted.length === 0) return;
   const changes = await changesBetween(tree.store, baseline.tree.commit, tree.commit);
@@ -168,3 +171,11 @@ function tally(references: Reference[], results: RuleResult[]): Pick<Facts, "ref
   }
   return { references: counts, unsettled };
 }
+
+/** A step leaves its work open. It is not a `Rule`, because it checks no reference. */
+const vagueStep = (phrase: string): Problem => ({
+  severity: "MINOR",
+  title: `"${phrase}" leaves the work open`,
+  fix: "Say which files or callers change, and how.",
+  evidence: [],
+});

@@ -15,14 +15,18 @@ export type ActionContext = ReturnType<typeof createContext>;
 export function createContext(host: Host) {
   const { process, github, core } = host;
   const inputs = readInputs(host);
-  const repositoryUrl = `${github.serverUrl}/${github.repo.owner}/${github.repo.repo}`;
+  // `github.repo` throws outside a workflow. runAction reports that like any other error.
+  const isInWorkflow = Boolean(process.env.GITHUB_REPOSITORY || github.payload.repository);
+  const repo = isInWorkflow ? github.repo : { owner: "", repo: "" };
+  const repositoryUrl = `${github.serverUrl}/${repo.owner}/${repo.repo}`;
   const runUrl = `${repositoryUrl}/actions/runs/${github.runId}`;
-  const clients = createClients(host, inputs);
+  const clients = createClients(host, repo, inputs);
   const warn = (message: string): undefined => void core.warning(logLine(message));
   return {
     ...host,
     ...clients,
     inputs,
+    isInWorkflow,
     repositoryUrl,
     runUrl,
     warn,

@@ -5,11 +5,11 @@ import { runJobs } from "../pipeline.ts";
 import type { ReviewOptions } from "../review/options.ts";
 import { teamFactoryFor } from "../review/team.ts";
 import { messageOf } from "../util/errors.ts";
-import { failedResult, resultOf } from "../verdict/decide.ts";
+import { failedResult, resultOf } from "../verdict/verdict.ts";
 import { whoSetLabel } from "./api/permissions.ts";
 import type { PullRequest } from "./api/pull-request.ts";
 import { baseDefinitions, baseSettings, readChange } from "./change.ts";
-import { applyCommands, withOverride } from "./commands/apply.ts";
+import { applyCommands, withOverrideAndNotices } from "./commands/apply.ts";
 import { holdOn } from "./commands/authorize.ts";
 import { withoutRequests } from "./commands/queue.ts";
 import { proposeRevisions } from "./commands/revise.ts";
@@ -17,7 +17,7 @@ import type { ActionContext } from "./context.ts";
 import { plansToReview } from "./plans.ts";
 import type { Decision } from "./publish.ts";
 import type { Snapshot } from "./read.ts";
-import { testsOn, withTestResult } from "./tests.ts";
+import { testResultForHead, withTestResult } from "./tests.ts";
 
 const LEDGER_LOST = "The record of earlier reviews is missing or unreadable, so this review starts afresh.";
 
@@ -36,18 +36,21 @@ export async function decide(
   const blank = { result: resultOf([]), skipLabel: DEFAULTS["skip-label"], notices: [] };
   let draft: Draft = { failOn: context.inputs.failOn, ...earlier, ...blank };
   try {
-    for await (const learnt of steps(snapshot, context, earlier)) draft = { ...draft, ...learnt };
+    for await (const learnt of stages(snapshot, context, earlier)) draft = { ...draft, ...learnt };
   } catch (error) {
     // The label is for emergencies too, so it works when the review cannot.
     const skip = await checkSkipLabel(pull, draft, context).catch(() => ({}));
     draft = { ...draft, result: failedResult(messageOf(error)), ...skip };
   }
   const notices = draft.notices.concat(draft.isLedgerLost ? LEDGER_LOST : []);
-  return { ...draft, result: withOverride(draft.result, draft.state ?? EMPTY_STATE, pull.head, notices) };
+  return {
+    ...draft,
+    result: withOverrideAndNotices(draft.result, draft.state ?? EMPTY_STATE, pull.head, notices),
+  };
 }
 
-/** Each step yields what it has learnt, which is then kept even if a later step throws. */
-async function* steps(
+/** Each stage yields what it has learnt, which is then kept even if a later one throws. */
+async function* stages(
   snapshot: Snapshot,
   context: ActionContext,
   earlier?: Decision,
@@ -69,7 +72,7 @@ async function* steps(
   const { "fail-on": failOn, "skip-label": skipLabel } = settings;
   yield { failOn, skipLabel };
 
-  const tested = await testsOn(change, withTests, inputs.tests);
+  const tested = await testResultForHead(change, withTests, inputs.tests);
   const scope = { settings, description: pull.description, repositoryUrl: context.repositoryUrl };
   const found = await plansToReview(change, scope, tested.ledger, state.queue);
   const { jobs, ledger, requests, notices, missing } = found;

@@ -9,7 +9,7 @@ import { planMatcher, unarchived } from "../config/globs.ts";
 import { settingsFrom } from "../config/load.ts";
 import { type Query, searchCheckout } from "../repo/search.ts";
 import { isProse } from "../util/file-kinds.ts";
-import { resultOf } from "../verdict/decide.ts";
+import { resultOf } from "../verdict/verdict.ts";
 import { type Client, ignoreNotFound } from "./api/client.ts";
 import type { PullRequest } from "./api/pull-request.ts";
 import type { ActionContext } from "./context.ts";
@@ -21,12 +21,12 @@ import { testOutcomeIn } from "./tests.ts";
 
 const PAGE = 100;
 /** With these, a run makes at most eight calls. */
-const MOST_FILES = 2 * PAGE;
-const MOST_COMMITS = PAGE - 1;
+const MAX_FILES = 2 * PAGE;
+const MAX_COMMITS = PAGE - 1;
 
 /** The result of a pull request that edits and names no plan, and has no comment or command of ours. */
 export async function resultWithoutPlan(pull: PullRequest, context: ActionContext) {
-  if (context.isCommentEvent || pull.size.files > MOST_FILES || pull.size.commits > MOST_COMMITS)
+  if (context.isCommentEvent || pull.size.files > MAX_FILES || pull.size.commits > MAX_COMMITS)
     return undefined;
   const { plainClient: client, inputs, workspace } = context;
   const request = { ...client.repo, pull_number: pull.number, per_page: PAGE };
@@ -41,7 +41,7 @@ export async function resultWithoutPlan(pull: PullRequest, context: ActionContex
   // GitHub works the lists out a moment after a push.
   const isWhole =
     files.length >= pull.size.files &&
-    commits.length <= MOST_COMMITS &&
+    commits.length <= MAX_COMMITS &&
     commits.some(({ sha }) => sha === pull.head);
   const isPlan = planMatcher(settings.plans);
   // A config that was not seen could make any document a plan.

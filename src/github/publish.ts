@@ -10,7 +10,7 @@ import { renderText } from "../report/terminal.ts";
 import { annotationsOf, renderStatus } from "../report/wording.ts";
 import { messageOf } from "../util/errors.ts";
 import { clip } from "../util/text.ts";
-import { type FailOn, gateOf } from "../verdict/decide.ts";
+import { type FailOn, gateOf } from "../verdict/verdict.ts";
 import { explainFailure } from "./api/client.ts";
 import type { Thread } from "./api/comments.ts";
 import type { CommandResults } from "./commands/answer.ts";

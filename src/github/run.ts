@@ -1,6 +1,6 @@
 import { InputError, messageOf } from "../util/errors.ts";
-import { failedResult, resultOf } from "../verdict/decide.ts";
 import type { Result } from "../verdict/schema.ts";
+import { failedResult, resultOf } from "../verdict/verdict.ts";
 import { tryPlainFirst } from "./api/client.ts";
 import { Thread } from "./api/comments.ts";
 import { type PullRequest, readPullRequest } from "./api/pull-request.ts";
@@ -23,6 +23,7 @@ export async function runAction(host: Host): Promise<void> {
   try {
     if (!token)
       throw new InputError('The "github-token" input is empty. Remove it to use the workflow\'s own token.');
+    if (!context.isInWorkflow) throw new InputError("GITHUB_REPOSITORY is not set. Run this in a workflow.");
     const numbers = await pullNumbers(context);
     if (numbers.length === 0) await report(resultOf([]), head);
     for (const number of numbers) {
@@ -38,7 +39,7 @@ export async function runAction(host: Host): Promise<void> {
       await (result ? report(result, head) : fullRun(pull, context));
     }
   } catch (error) {
-    await report(failedResult(messageOf(error)), token ? head : undefined);
+    await report(failedResult(messageOf(error)), token && context.isInWorkflow ? head : undefined);
   }
 }
 
@@ -46,10 +47,10 @@ export async function runAction(host: Host): Promise<void> {
 async function fullRun(pull: PullRequest, context: ActionContext): Promise<void> {
   const { client, inputs, log, warn } = context;
   // Loaded on use: most runs have no plan, and never get here.
-  const { mayRun } = await import("./commands/authorize.ts");
+  const { commenterMayStartReview } = await import("./commands/authorize.ts");
   const { decide } = await import("./decide.ts");
   const first = { pull, thread: await Thread.read(client, pull.number) };
-  if (await mayRun(first, context)) await pass(1, first);
+  if (await commenterMayStartReview(first, context)) await pass(1, first);
   else await publish({ result: failedResult(REFUSAL), failOn: inputs.failOn }, context);
 
   async function pass(count: number, before: Snapshot, earlier?: Decision): Promise<void> {

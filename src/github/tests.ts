@@ -41,7 +41,7 @@ export function withTestResult(ledger: Ledger, head: string, { inputs, github }:
 }
 
 /** A result holds for the same content under another commit, so that a force-push does not clear a failure. */
-export async function testsOn({ store, head }: Change, ledger: Ledger, input: string) {
+export async function testResultForHead({ store, head }: Change, ledger: Ledger, input: string) {
   const { tests } = ledger;
   const tree = tests && (await store.treeIdOf(head));
   if (tests && (tests.head === head || tests.tree === tree))

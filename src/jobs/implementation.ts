@@ -17,11 +17,11 @@ import { diffTarget } from "../review/targets/diff/target.ts";
 import { count } from "../util/text.ts";
 import { FACTS, TESTS_FAILED } from "../verdict/constants.ts";
 import { isFinished } from "../verdict/coverage.ts";
-import { verdictOf } from "../verdict/decide.ts";
-import { distinct, isByModel, isOpen } from "../verdict/finding.ts";
+import { isByModel, isOpen, worstPerId } from "../verdict/finding.ts";
 import type { PlanChange, Review, StepReport } from "../verdict/schema.ts";
-import { EMPTY_REVIEW, type Reviewed, recordOf, unreviewed } from "./reviewed.ts";
-import { testGate } from "./test-gate.ts";
+import { verdictOf } from "../verdict/verdict.ts";
+import { EMPTY_REVIEW, type JobResult, recordOf, unreviewed } from "./reviewed.ts";
+import { reportOnTests } from "./test-result.ts";
 
 const GONE_NOTE =
   "The plan is gone from this change but its code is not, so what was found in it still counts. To correct it, restore it.";
@@ -35,7 +35,7 @@ interface OtherJobs {
   hasPlanReview: boolean;
 }
 
-export interface Verified extends Reviewed {
+export interface ImplementationResult extends JobResult {
   planRechecks?: Recheck[];
 }
 
@@ -43,10 +43,10 @@ export async function reviewImplementation(
   job: ImplementationJob,
   options: ReviewOptions,
   { implementations, hasPlanReview }: OtherJobs,
-): Promise<Verified> {
+): Promise<ImplementationResult> {
   const { settings, ledger } = options;
   const { planToVerify } = job;
-  if (!planToVerify) return withoutPlan(job, options);
+  if (!planToVerify) return reviewFromLedgerOnly(job, options);
   if ("refusal" in planToVerify) return implementationNotReviewed(job, options, planToVerify.refusal);
   const { plan } = planToVerify;
   const claims = claimsOf(job, plan, settings["require-all-steps"]);
@@ -78,10 +78,11 @@ export async function reviewImplementation(
     facts,
     planMatcher(settings.plans),
   );
-  const gate = await testGate(options.tests, head);
+  const tested = await reportOnTests(options.tests, head);
   const input = { job, plan, planDigest, record, facts, unplanned, files: toRead, planFindings };
-  // No tokens are spent on code whose tests failed or were cancelled. The test gate reports that itself.
-  const mayRunModels = isFinished(gate.coverage) && !withDismissals(gate.findings, dismissals).some(isOpen);
+  // No tokens are spent on code whose tests failed or were cancelled.
+  const mayRunModels =
+    isFinished(tested.coverage) && !withDismissals(tested.findings, dismissals).some(isOpen);
   const { rulings, planRechecks, progress, ...byModels } = await runReview(
     await diffTarget(input, options),
     mayRunModels ? options : { ...options, teamFor: undefined },
@@ -93,7 +94,7 @@ export async function reviewImplementation(
     const ruling = (status !== "not-in-this-change" && rulings.get(checked)) || byFacts;
     return { id: step.id, title: step.title, line: step.start, claimed: isClaimed(claim), ...ruling };
   });
-  const found = distinct([...gate.findings, ...facts.findings, ...byModels.findings]);
+  const found = worstPerId([...tested.findings, ...facts.findings, ...byModels.findings]);
   // A failed test run counts as fixed only once the tests pass, not when they are skipped.
   const earlier = record && {
     ...record,
@@ -105,12 +106,12 @@ export async function reviewImplementation(
   const next = { ...recordOf({ ...byModels, plan: job.path, findings }, input), progress };
   const review = reviewOf(job, options, {
     ...byModels,
-    coverage: [...gate.coverage, ...byModels.coverage],
+    coverage: [...tested.coverage, ...byModels.coverage],
     findings: [...(hasPlanReview ? [] : closeAvoidedByCode(planFindings, planRechecks, steps)), ...findings],
     references: facts.references,
     notes: [
       ...(job.isDeleted ? [GONE_NOTE] : []),
-      ...gate.notes,
+      ...tested.notes,
       ...(skipped > 0
         ? [`Set aside unread: ${count(skipped, "file")}, such as lockfiles, generated files and plans.`]
         : []),
@@ -130,18 +131,21 @@ export async function reviewImplementation(
 }
 
 /** A force-push has taken the plan out of the history too. What was found stands until a person decides. */
-async function withoutPlan(job: ImplementationJob, options: ReviewOptions): Promise<Verified> {
-  const gate = await testGate(options.tests, job.change.store.tree(job.change.head));
+async function reviewFromLedgerOnly(
+  job: ImplementationJob,
+  options: ReviewOptions,
+): Promise<ImplementationResult> {
+  const tested = await reportOnTests(options.tests, job.change.store.tree(job.change.head));
   const { plans = [], implementations = [], dismissals = [] } = options.ledger ?? {};
   const storedIn = (records: ReviewRecord[]) => records.find(({ path }) => path === job.path)?.findings ?? [];
   const stored = [...storedIn(plans), ...storedIn(implementations).filter(isByModel)];
   const findings = withDismissals(
-    [...gate.findings, ...stored.map((finding) => ({ ...finding, new: undefined, fix: GONE_FIX }))],
+    [...tested.findings, ...stored.map((finding) => ({ ...finding, new: undefined, fix: GONE_FIX }))],
     dismissals,
   );
 
   const notes = [GONE_NOTE, "Without it, the code is no longer reviewed."];
-  return { review: reviewOf(job, options, { ...EMPTY_REVIEW, coverage: gate.coverage, findings, notes }) };
+  return { review: reviewOf(job, options, { ...EMPTY_REVIEW, coverage: tested.coverage, findings, notes }) };
 }
 
 function planChangesOf(
@@ -161,7 +165,7 @@ export function implementationNotReviewed(
   job: ImplementationJob,
   options: ReviewOptions,
   reason: string,
-): Verified {
+): ImplementationResult {
   return { review: reviewOf(job, options, unreviewed(reason)) };
 }
 

@@ -10,18 +10,18 @@ import type { ReviewOptions } from "../review/options.ts";
 import type { PlanInput } from "../review/targets/plan.ts";
 import { once } from "../util/collections.ts";
 import { FACTS } from "../verdict/constants.ts";
-import { verdictOf } from "../verdict/decide.ts";
-import { distinct } from "../verdict/finding.ts";
+import { worstPerId } from "../verdict/finding.ts";
 import type { Finding, Review } from "../verdict/schema.ts";
 import { capSeverity } from "../verdict/severity.ts";
-import { EMPTY_REVIEW, type Reviewed, recordOf, unreviewed } from "./reviewed.ts";
+import { verdictOf } from "../verdict/verdict.ts";
+import { EMPTY_REVIEW, type JobResult, recordOf, unreviewed } from "./reviewed.ts";
 
 const MERGED_NOTE =
   "The base branch already has this plan, so findings on its unchanged lines are at most MINOR.";
 
 const NOT_RUN = { ...EMPTY_REVIEW, lastRun: undefined, lastReviewed: undefined };
 
-export async function reviewPlan(job: PlanJob, options: ReviewOptions): Promise<Reviewed> {
+export async function reviewPlan(job: PlanJob, options: ReviewOptions): Promise<JobResult> {
   const { settings, ledger } = options;
   if ("unreadable" in job.source) return planNotReviewed(job, `the plan ${job.source.unreadable}`);
   const read = readPlan(job.source.bytes);
@@ -31,16 +31,16 @@ export async function reviewPlan(job: PlanJob, options: ReviewOptions): Promise<
   const record = ledger && (await recordFor(ledger.plans, job.path, plan.lines, job.commits && job.head));
 
   const checked = await checkFacts(job, plan, settings);
-  const locate = locator(plan, job);
-  const facts = checked.findings.map(locate);
+  const withStepAndCap = stepAndCapFor(plan, job);
+  const facts = checked.findings.map(withStepAndCap);
   const brief = once(async () =>
     (await import("../facts/brief/brief.ts")).writeBrief(checked, settings.budget["brief-tokens"]),
   );
-  const input = { job, plan, planDigest, record, facts, brief, locate };
+  const input = { job, plan, planDigest, record, facts, brief, withStepAndCap };
   const { lastRun, lastReviewed, ...byModels } =
     options.teamFor || record ? await reviewWithModels(input, options) : NOT_RUN;
 
-  const found = distinct([...facts, ...byModels.findings]);
+  const found = worstPerId([...facts, ...byModels.findings]);
   const review = reviewOf(job, {
     ...byModels,
     coverage: [{ reviewer: FACTS, finished: true }, ...byModels.coverage],
@@ -76,7 +76,7 @@ async function reviewWithModels(input: PlanInput, options: ReviewOptions) {
   return runReview(await planTarget(input, options), options);
 }
 
-function locator(plan: Plan, { merged }: PlanJob): PlanInput["locate"] {
+function stepAndCapFor(plan: Plan, { merged }: PlanJob): PlanInput["withStepAndCap"] {
   const unchanged =
     merged && !merged.wasDraft ? unchangedLines(plan.lines.join("\n"), merged.text) : undefined;
   // A model's line number is not checked, but its quotations are.
@@ -89,7 +89,7 @@ function locator(plan: Plan, { merged }: PlanJob): PlanInput["locate"] {
   });
 }
 
-export function planNotReviewed(job: PlanJob, reason: string): Reviewed {
+export function planNotReviewed(job: PlanJob, reason: string): JobResult {
   return { review: reviewOf(job, unreviewed(reason)) };
 }
 

@@ -6,7 +6,7 @@ import { totalUsage } from "../verdict/coverage.ts";
 import type { Review } from "../verdict/schema.ts";
 
 /** A job's outcome: its review, and the ledger with its new record. */
-export interface Reviewed {
+export interface JobResult {
   review: Review;
   ledger?: Ledger;
 }

@@ -13,16 +13,16 @@ import { contextFor } from "../review/session/context.ts";
 import { InputError } from "../util/errors.ts";
 import { FACTS } from "../verdict/constants.ts";
 import { isFinished, totalUsage } from "../verdict/coverage.ts";
-import { verdictOf } from "../verdict/decide.ts";
 import { isOpen, isSerious } from "../verdict/finding.ts";
 import type { Answer, Coverage, Finding, Revision } from "../verdict/schema.ts";
+import { verdictOf } from "../verdict/verdict.ts";
 import { reviewPlan } from "./plan.ts";
-import type { Reviewed } from "./reviewed.ts";
+import type { JobResult } from "./reviewed.ts";
 
 const MAX_REVISIONS = 3;
 
 /** The review and the ledger are those of the revised text. */
-export interface Revised extends Reviewed {
+export interface RevisionResult extends JobResult {
   revision: Revision;
   original: string;
   text: string;
@@ -42,17 +42,17 @@ export function savedTextOf({ path, source }: PlanJob): string {
 }
 
 /** A review that a person asked for, which no hold stops. */
-export function reviewOnRequest(job: PlanJob, options: ReviewOptions): Promise<Reviewed> {
+export function reviewOnRequest(job: PlanJob, options: ReviewOptions): Promise<JobResult> {
   return reviewPlan(job, { ...options, ledger: options.ledger ?? EMPTY_LEDGER, requests: requestForAll() });
 }
 
 /** Revises a reviewed plan and has it reviewed again, until nothing serious is left that has not been answered. */
 export async function revise(
   job: PlanJob,
-  first: Reviewed,
+  first: JobResult,
   options: ReviewOptions,
   focus = "",
-): Promise<Revised> {
+): Promise<RevisionResult> {
   const original = savedTextOf(job);
   const answers = new Map<string, Answer>();
   const leads: Coverage[] = [];

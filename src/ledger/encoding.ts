@@ -17,7 +17,7 @@ const MAX_INFLATED_BYTES = 2 ** 25;
 /** Only at the very end: a quotation further up can look the same. */
 const BLOCK = /<!-- plangate-ledger:(\d+):([\w+/=]*) -->\s*$/;
 
-type Trim = <Kept extends ReviewRecord & Partial<PlanRecord & ImplementationRecord>>(record: Kept) => Kept;
+type Trim = <R extends ReviewRecord & Partial<PlanRecord & ImplementationRecord>>(record: R) => R;
 const mapFindings =
   (change: (finding: Finding) => Finding): Trim =>
   (record) => ({ ...record, findings: record.findings.map(change) });
@@ -35,7 +35,7 @@ function withoutDetail(finding: Finding): Finding {
   };
 }
 
-/** What is left out, in order, until the ledger fits. A model's open findings and all decisions stay. */
+/** The first always applies, and the rest until the ledger fits. A model's open findings and all decisions stay. */
 const TRIMS: Trim[] = [
   mapFindings((finding) => (isByModel(finding) ? finding : withoutDetail(finding))),
   (record) => ({ ...record, refuted: [], lastRun: record.lastRun && { ...record.lastRun, dropped: [] } }),

@@ -12,13 +12,13 @@ export function recordsIn({ plans, implementations = [] }: Ledger): ReviewRecord
 export const findingsIn = (ledger: Ledger) => recordsIn(ledger).flatMap(({ findings }) => findings);
 export const knownIds = (ledger: Ledger) => new Set(findingsIn(ledger).map(({ id }) => id));
 
-/** A plan's record, also after the change renamed the plan. Without `head`, the plan is in no change. */
-export async function recordFor<Kept extends ReviewRecord>(
-  records: Kept[],
+/** The record at `path`, or else that of a renamed plan: one that is gone from `head`, and whose lines mostly match. */
+export async function recordFor<R extends ReviewRecord>(
+  records: R[],
   path: string,
   lines: string[],
   head: Tree | undefined,
-): Promise<Kept | undefined> {
+): Promise<R | undefined> {
   const own = records.find((record) => record.path === path);
   if (own || records.length === 0 || !head) return own;
   const present = await head.entries();
@@ -28,6 +28,6 @@ export async function recordFor<Kept extends ReviewRecord>(
   });
 }
 
-export function replaceRecord<Kept>(records: Kept[] | undefined, old: Kept | undefined, next: Kept): Kept[] {
+export function replaceRecord<R>(records: R[] | undefined, old: R | undefined, next: R): R[] {
   return [...(records ?? []).filter((record) => record !== old), next];
 }

@@ -2,22 +2,22 @@ import { type Plan, stepAt } from "../plan/plan.ts";
 import { groupBy } from "../util/collections.ts";
 import { FACTS } from "../verdict/constants.ts";
 import {
-  distinct,
   findingId,
   isByModel,
   isOpen,
   isStepFinding,
   openFirst,
   worstFirst,
+  worstPerId,
 } from "../verdict/finding.ts";
 import type { Evidence, Finding, Justification, StepReport } from "../verdict/schema.ts";
 import { capSeverity, isWorse, restoreUntested } from "../verdict/severity.ts";
 import { findingsIn } from "./ledger.ts";
 import { compareLines, followLine } from "./lines.ts";
-import { findSame, wordingOf } from "./matching.ts";
+import { agreementOf, findSame } from "./matching.ts";
 import type { Dismissal, Ledger, Recheck, ReviewRecord } from "./schema.ts";
 
-// A finding is created open. Every later change of its state (new, late, fixed, refuted, dismissed) is made here.
+// A finding is created open. Only this file makes it new, late, fixed or dismissed, or sets it apart as refuted.
 
 const MAX_WORDINGS = 3;
 
@@ -29,7 +29,7 @@ export interface EarlierFindings {
   inDoubt: Set<string>;
 }
 
-/** Whether what a finding rests on has changed since the last full review. Each target has its own rule for it. */
+/** Whether what a finding rests on has changed since the last full review. See `changeStateOf` in review/targets/. */
 export type ChangeState = "edited" | "unchanged" | "unknown";
 
 /** A verifier's word on a step: the `finding` if it is lacking, `done` if it is not, and neither if it cannot tell. */
@@ -57,21 +57,21 @@ const fixed = (finding: Finding, recheck: Justification): Finding => ({
   recheck,
 });
 
-/** Opens a record for today's plan. `stillHolding` gives the evidence that is still true, at its present place. */
+/** Opens a record for today's plan. `validEvidence` gives the evidence that is still true, at its present place. */
 export async function loadFindings(
   record: ReviewRecord | undefined,
   plan: Plan,
   dismissals: Dismissal[],
-  stillHolding: (evidence: Evidence[]) => Promise<Evidence[]>,
+  validEvidence: (evidence: Evidence[]) => Promise<Evidence[]>,
 ): Promise<EarlierFindings> {
   const changes = compareLines(record?.lineDigests, plan.lines);
   const inDoubt = new Set<string>();
   const refresh = async (finding: Finding): Promise<Finding> => {
     const closedBy = finding.status === "fixed" ? finding.recheck : isRefuted(finding) && finding.refutation;
-    if (closedBy && (await stillHolding(closedBy.evidence)).length < closedBy.evidence.length)
+    if (closedBy && (await validEvidence(closedBy.evidence)).length < closedBy.evidence.length)
       inDoubt.add(finding.id);
     const { line, planText } = followLine(finding, changes, plan.lines);
-    const evidence = await stillHolding(finding.evidence);
+    const evidence = await validEvidence(finding.evidence);
     return { ...finding, line, planText, step: stepAt(plan, line)?.id, evidence };
   };
   const refreshAll = (findings: Finding[] = []) => Promise.all(findings.filter(isByModel).map(refresh));
@@ -79,7 +79,7 @@ export async function loadFindings(
   return { findings: withDismissals(findings, dismissals), refuted, inDoubt };
 }
 
-/** Closes the findings of steps that the change no longer has or claims. `currentIds` are those it could still get. */
+/** Closes each step finding that is not in `currentIds`: its step was removed or renamed, or its claim changed. */
 export function closeWithdrawnSteps(earlier: EarlierFindings, currentIds: string[]): EarlierFindings {
   const reason = "The step, or what the change claims of it, is no longer the same";
   const findings = earlier.findings.map((finding) =>
@@ -108,12 +108,12 @@ export async function applyRound(all: EarlierFindings, round: Round): Promise<Fi
   const findings = new Map(earlier.findings.map((old) => [old.id, afterRecheck(old, round.rechecks)]));
   for (const proposal of round.proposed) {
     const state = await round.changeStateOf(proposal);
-    const isOld = state === "unchanged" && !round.isFull;
+    const wasVisibleBefore = state === "unchanged" && !round.isFull;
     const refuted = findSame(proposal, earlier.refuted);
-    if (isOld && refuted && !earlier.inDoubt.has(refuted.id)) continue;
+    if (wasVisibleBefore && refuted && !earlier.inDoubt.has(refuted.id)) continue;
     const old = findings.get(findSame(proposal, earlier.findings)?.id ?? "");
     // What was raised as a BLOCKER before is not late, so it may block again.
-    const finding = isOld && !refuted && old?.severity !== "BLOCKER" ? asLate(proposal) : proposal;
+    const finding = wasVisibleBefore && !refuted && old?.severity !== "BLOCKER" ? asLate(proposal) : proposal;
     const next = old ? raisedAgain(old, finding, state === "edited") : finding;
     if (findings.get(next.id)?.status !== "dismissed" || next.status === "dismissed")
       findings.set(next.id, next);
@@ -137,13 +137,13 @@ function raisedAgain(old: Finding, again: Finding, isOnEdit: boolean): Finding {
   const isMoreSevere = isWorse(again.severity, old.severity);
   if (old.status !== "dismissed")
     return old.status === "fixed" || isMoreSevere ? { ...again, id: old.id } : old;
-  // A maintainer who dismissed a lowered finding dismissed the claim that it blocks.
+  // If it was lowered before it was dismissed, the maintainer has seen it as a BLOCKER, so it stays dismissed.
   const wasLowered = old.refutation !== undefined || (old.late && old.severity === "MAJOR");
   if (isMoreSevere && !wasLowered && isOnEdit) return { ...again, id: findingId(again.severity, old.id) };
   // The new words are shown, in case they mean another defect.
   const agreed = old.agreed ?? [];
   const isKnown = [old, ...agreed].some(({ title }) => title === again.title);
-  return isKnown ? old : { ...old, agreed: [...agreed, wordingOf(again)].slice(-MAX_WORDINGS) };
+  return isKnown ? old : { ...old, agreed: [...agreed, agreementOf(again)].slice(-MAX_WORDINGS) };
 }
 
 function afterStepOutcomes(earlier: Finding[], outcomes: StepOutcome[]): Finding[] {
@@ -169,7 +169,7 @@ export function separateRefuted(tested: Finding[], earlier: EarlierFindings, ste
     ({ id }) => !earlier.inDoubt.has(id) && !steps.some((step) => step.findingId === id),
   );
   const openIds = new Set(findings.filter(isOpen).map(({ id }) => id));
-  const refuted = distinct([...tested.filter(isRefuted), ...kept]).filter(({ id }) => !openIds.has(id));
+  const refuted = worstPerId([...tested.filter(isRefuted), ...kept]).filter(({ id }) => !openIds.has(id));
   return { findings, refuted };
 }
 

@@ -7,7 +7,7 @@ import type { Finding } from "../verdict/schema.ts";
 
 const DIGEST_LENGTH = 4;
 /** A plan with more edits than this is a new plan, and comparing it would be slow. */
-const MOST_EDITS = 2000;
+const MAX_EDITS = 2000;
 
 /** Inserting a step renumbers those after it, which is no edit of them. */
 const digestOf = (line: string) => digest(line.replace(/^(\s*)\d+[.)]/, "$1#"), DIGEST_LENGTH);
@@ -41,7 +41,7 @@ export function compareLines(earlierDigests: string | undefined, lines: string[]
   const parts = diffArrays(
     before.map(({ line }) => line),
     after.map(({ line }) => line),
-    { maxEditLength: MOST_EDITS },
+    { maxEditLength: MAX_EDITS },
   );
   if (!parts) return undefined;
 

@@ -29,12 +29,12 @@ export function mergeFindings(byReviewer: Finding[][]): Finding[] {
     else groups.push([finding]);
   }
   return groups.map(([worst, ...others]) => {
-    const agreed = others.map(wordingOf);
+    const agreed = others.map(agreementOf);
     return agreed.length > 0 ? { ...worst, agreed } : worst;
   });
 }
 
-export function wordingOf({ reviewer, role, definition, severity, title, consequence }: Finding) {
+export function agreementOf({ reviewer, role, definition, severity, title, consequence }: Finding) {
   return { reviewer, role, definition, severity, title, consequence };
 }
 

@@ -10,13 +10,14 @@ const commit = text.regex(/^[0-9a-f]+$/);
 
 /** An object whose stored keys differ from those in the code. `storedAs` gives the stored key for each of ours. */
 function renamed<Shape extends z.ZodRawShape>(shape: Shape, storedAs: { [Key in keyof Shape]?: string }) {
-  const rename = (pairs: unknown[][]) => (value: object) => {
-    const keyFor = (key: string) => pairs.find(([from]) => from === key)?.[1] ?? key;
-    return Object.fromEntries(Object.entries(value).map(([key, field]) => [keyFor(key), field]));
-  };
+  // A swap serves both ways, and keeps a stored key that is spelled like one of ours from being read as it.
   const pairs = Object.entries(storedAs);
-  const decode = rename(pairs.map(([ours, stored]) => [stored, ours]));
-  return z.codec(z.looseObject({}), z.object(shape), { decode, encode: rename(pairs) });
+  const swapped = new Map([...pairs, ...pairs.map(([ours, stored]) => [stored, ours] as const)]);
+  const swap = <Swapped>(value: object) =>
+    Object.fromEntries(
+      Object.entries(value).map(([key, field]) => [swapped.get(key) ?? key, field]),
+    ) as Swapped;
+  return z.codec(z.looseObject({}), z.object(shape), { decode: swap, encode: swap });
 }
 
 const finding = report.finding.omit({ output: true, dismissal: true });
@@ -47,7 +48,7 @@ const planRun = renamed(
   { inputDigest: "key", answersDigest: "answers", treeId: "tree" },
 );
 
-/** The `commits` are the baseline, then one that outlives a force-push. Without `lineDigests`, nothing is late. */
+/** `commits`: the baseline, then the merge base in case a force-push removes it. Without `lineDigests`, nothing is late. */
 const reviewedVersion = renamed(
   { planDigest: text, lineDigests: text.optional(), commits: z.array(commit) },
   DIGEST_KEYS,

@@ -13,7 +13,7 @@ const MAX_MENTIONS = 20_000;
 const tooManyMentions = () => ({
   refusal: `the plan is over the limit of ${count(MAX_MENTIONS, "reference")}, repeats included. Split it`,
 });
-export const MARKER = /<!--\s*plangate[-: ]+ignore\b/i;
+export const IGNORE_MARKER = /<!--\s*plangate[-: ]+ignore\b/i;
 
 /** A plan, or why the bytes cannot be reviewed as one. */
 export const readPlan = memoize((bytes: Uint8Array): { plan: Plan } | { refusal: string } => {
@@ -66,7 +66,7 @@ function ignoredLinesIn(lines: string[]): Set<number> {
   let pending = false;
   lines.forEach((line, index) => {
     if (line.trim() === "") return;
-    const marked = MARKER.test(line);
+    const marked = IGNORE_MARKER.test(line);
     if (marked || pending) ignoredLines.add(index + 1);
     pending = marked && /^\s*<!--[^>]*>\s*$/.test(line);
   });

@@ -1,7 +1,6 @@
 import { clip, count, formatNumber } from "../util/text.ts";
 import { FACTS, SEVERITIES } from "../verdict/constants.ts";
-import { totalUsage, wasCutShort } from "../verdict/coverage.ts";
-import { gating, resultOf } from "../verdict/decide.ts";
+import { ranLowOnBudget, totalUsage } from "../verdict/coverage.ts";
 import { isOpen, worstFirst } from "../verdict/finding.ts";
 import type {
   Attribution,
@@ -15,6 +14,7 @@ import type {
   Usage,
 } from "../verdict/schema.ts";
 import { capSeverity } from "../verdict/severity.ts";
+import { gating, resultOf } from "../verdict/verdict.ts";
 import { oneLine } from "./escape.ts";
 
 // Sentences that every format shares. They may hold untrusted text; each format escapes them.
@@ -149,7 +149,7 @@ export function describeReviewers({ coverage, spent }: Review): string[] {
     const parts = [describeAttribution(entry) + usage];
     if (entry.held) parts.push("not run");
     else if (!entry.finished) parts.push("unfinished");
-    else if (wasCutShort(entry)) parts.push("cut short by its budget");
+    else if (ranLowOnBudget(entry)) parts.push("cut short by its budget");
     if (entry.reused) parts.push("reused from an earlier run");
     return parts.join(", ");
   });

@@ -7,7 +7,7 @@ import { unique } from "../util/collections.ts";
 
 const AUTHOR_KEY =
   /^(?:(?:author|ai|planner)[_-]?model|model|authors?|planner|agent|(?:co-?authored|assisted|generated|made|created|written)[_-]?(?:by|with))$/i;
-const MOST_COMMITS = 100;
+const MAX_COMMITS = 100;
 
 /** The model families that the `author-model` setting names. */
 export const statedFamilies = (stated = "") => familiesAmong(stated.split(/[,\n]/));
@@ -27,7 +27,7 @@ export async function authorFamilies(
   if (inPlan.length > 0 || job.commits?.length === 0) return inPlan;
 
   const revisions = job.commits
-    ? ["--no-walk", ...job.commits.slice(0, MOST_COMMITS)]
+    ? ["--no-walk", ...job.commits.slice(0, MAX_COMMITS)]
     : ["-1", job.head.commit];
   return familiesIn(await trailersOf(job.head.store, revisions, job.commits ? undefined : job.path));
 }
@@ -35,7 +35,7 @@ export async function authorFamilies(
 /** The model families that wrote a change's code. */
 export async function coderFamilies(stated: string | undefined, { store, range }: Change): Promise<string[]> {
   if (stated) return statedFamilies(stated);
-  return familiesIn(await trailersOf(store, [`-${MOST_COMMITS}`, range]));
+  return familiesIn(await trailersOf(store, [`-${MAX_COMMITS}`, range]));
 }
 
 function familiesIn(trailers: string[]): string[] {

@@ -26,7 +26,7 @@ export interface ReviewOptions {
   hold?: () => Promise<Hold | undefined>;
   /** Whether a review that failed on the same input is left as it is, unless a person asked for another. */
   noRetry?: boolean;
-  /** Set for a plan past `MAX_MODEL_REVIEWS`. */
+  /** Set for a plan or an implementation past `MAX_MODEL_REVIEWS`. */
   isOverLimit?: boolean;
   /** How the tests ended on the head. */
   tests?: TestResult;

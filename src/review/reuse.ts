@@ -15,34 +15,39 @@ export type RunSummary = Pick<Review, "coverage" | "dropped">;
 /** How far earlier runs got with today's content. Each target works this out by its own rule. */
 export interface StoredWork {
   /** Set if the finders have nothing left to read: what to report of them. */
-  allRead?: RunSummary;
+  finishedRun?: RunSummary;
   /** The last run, if it was given this very input. */
   lastRun?: RunSummary;
   /** Whether the earlier findings were rechecked against this very content. */
   isRechecked: boolean;
 }
 
-/** A digest of the models, prompts and budget, and of `more`. What was read under another is read again. */
-export function setupDigest(team: Team, prompts: Prompts[], budget: Partial<Budget>, more: unknown): string {
+/** A digest of the models, prompts and budget, and of `content`. What was read under another is read again. */
+export function setupDigest(
+  team: Team,
+  prompts: Prompts[],
+  budget: Partial<Budget>,
+  content: unknown,
+): string {
   const reviewers = [team.explorer, ...team.finders, team.refuter].map(
     (reviewer) => reviewer && [reviewer.role, reviewer.model.label, reviewer.definition],
   );
-  return digest(JSON.stringify([reviewers, prompts, budget, more]));
+  return digest(JSON.stringify([reviewers, prompts, budget, content]));
 }
 
 /** `full` discards all stored work. A focus has the finders read again, but cannot have fixed a finding. */
 export function reuseAllowedBy(request: ReviewRequest | undefined) {
   const isFull = request?.full ?? false;
-  return { isFull, reading: !isFull && !request?.focus };
+  return { isFull, mustReadAgain: isFull || Boolean(request?.focus) };
 }
 export type AllowedReuse = ReturnType<typeof reuseAllowedBy>;
 
 /** The earlier run that can stand for this one: `done` if it left nothing to do, `failed` if it did not finish. */
-export function reusableRun({ allRead, lastRun, isRechecked }: StoredWork, earlier: EarlierFindings) {
+export function reusableRun({ finishedRun, lastRun, isRechecked }: StoredWork, earlier: EarlierFindings) {
   const isRecheckDue = !isRechecked && dueForRecheck(earlier).length > 0;
   const isRefuterDue = earlier.findings.some((old) => isOpen(old) && old.refutation?.ruling === "untested");
   return {
-    done: isRecheckDue || isRefuterDue ? undefined : allRead,
+    done: isRecheckDue || isRefuterDue ? undefined : finishedRun,
     failed: lastRun && !isFinished(lastRun.coverage) ? lastRun : undefined,
   };
 }

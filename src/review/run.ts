@@ -17,7 +17,7 @@ import { contextFor } from "./session/context.ts";
 import type { FindersOutput, ModelReview, ReviewRun, ReviewTarget, Work } from "./targets/target.ts";
 import { attributionOf } from "./team.ts";
 
-const OVER_LIMIT = `a run has a model review at most ${MAX_MODEL_REVIEWS} plans. Split the change`;
+const OVER_LIMIT = `models review at most ${MAX_MODEL_REVIEWS} plans in one run. Split the change`;
 const HOLDS: Record<Hold, string> = {
   outsider: "it is an outsider's, so a maintainer must comment `/review-plan`",
   rounds: "automatic reviews have stopped. Comment `/review-plan` for another",
@@ -25,13 +25,13 @@ const HOLDS: Record<Hold, string> = {
 };
 
 /** The models' review of a plan or a diff: a new one if that is needed and allowed, and otherwise the stored one. */
-export async function runReview<Kept, Results extends FindersOutput>(
-  target: ReviewTarget<Kept, Results>,
+export async function runReview<Saved, Results extends FindersOutput>(
+  target: ReviewTarget<Saved, Results>,
   options: ReviewOptions,
-): Promise<ModelReview & Kept> {
+): Promise<ModelReview & Saved> {
   const { sources, earlier } = target;
   const { findings, refuted } = earlier;
-  const stored = { ...target.kept, findings, refuted, dropped: [], coverage: [], notes: [] };
+  const stored = { ...target.saved, findings, refuted, dropped: [], coverage: [], notes: [] };
   // Earlier findings count even in a run that has no key.
   if (!options.teamFor) return stored;
 
@@ -54,7 +54,7 @@ export async function runReview<Kept, Results extends FindersOutput>(
   const request = requestFor(sources.planPath, options);
   const context = contextFor(sources, options, { ...(await target.context()), focus: request?.focus });
   const run = { team, context, reuse: reuseAllowedBy(request) };
-  const work = await target.work(run);
+  const work = await target.prepare(run);
   const { done, failed } = reusableRun(work, earlier);
   if (done) return reused(done);
   if (!request) {

@@ -52,24 +52,26 @@ export function teamFactoryFor(
   credentials: Credentials,
   { definitions, notes }: Definitions,
 ): TeamFactory | undefined {
-  const { critic: panel = [], ...others } = settings.roles;
+  const { critic: criticModels = [], ...others } = settings.roles;
   const hasModelOverride = settings.overridden.includes("model");
   // A short name, or a file that the config does not list, may be meant for another tool, so it is only a preference.
   const requiredModelOf = ({ model }: Definition) =>
     model?.isFull && settings.reviewers ? model.name : undefined;
   const namedCritics = hasModelOverride
     ? []
-    : [...panel, ...definitions.flatMap((definition) => requiredModelOf(definition) ?? [])];
+    : [...criticModels, ...definitions.flatMap((definition) => requiredModelOf(definition) ?? [])];
   const named = [...settings.model, ...namedCritics, ...Object.values(others)];
   const providers = new Providers(settings, credentials, named);
-  const candidates = [settings.model, panel, providers.defaults(), named].find((names) => names.length > 0);
+  const candidates = [settings.model, criticModels, providers.defaults(), named].find(
+    (names) => names.length > 0,
+  );
   if (!candidates) return undefined;
 
   const connect = (name: ModelName) => providers.connect(name);
   const ownModelOf = (definition: Definition) => {
     const preferred = definition.model?.name;
     const isOverridden =
-      hasModelOverride || (!settings.reviewers && settings.model.length + panel.length > 0);
+      hasModelOverride || (!settings.reviewers && settings.model.length + criticModels.length > 0);
     if (isOverridden || !preferred) return undefined;
     return requiredModelOf(definition) ?? (providers.offers(preferred.provider) ? preferred : undefined);
   };
@@ -81,28 +83,28 @@ export function teamFactoryFor(
   return (authors) => {
     const isAuthorFamily = ({ family }: Model) => family !== undefined && authors.includes(family);
     const [first, ...rest] = candidates.map(connect) as [Model, ...Model[]];
-    const lead = [first, ...rest].find((model) => !isAuthorFamily(model)) ?? first;
+    const defaultModel = [first, ...rest].find((model) => !isAuthorFamily(model)) ?? first;
     const reviewerFor = (role: keyof typeof others): Reviewer => {
       const name = others[role];
-      return { role, model: name ? connect(name) : lead };
+      return { role, model: name ? connect(name) : defaultModel };
     };
-    const chosen = panel.length > 0 && !hasModelOverride ? panel : settings.model;
+    const chosen = criticModels.length > 0 && !hasModelOverride ? criticModels : settings.model;
     const critics = (definitions.length > 0 ? definitions : [undefined]).flatMap((definition) => {
       const own = definition && ownModelOf(definition);
-      const models = own ? [connect(own)] : chosen.length > 0 ? chosen.map(connect) : [lead];
+      const models = own ? [connect(own)] : chosen.length > 0 ? chosen.map(connect) : [defaultModel];
       return models.map((model) => ({ role: "critic" as const, model, definition }));
     });
 
     const isThorough = settings.depth === "thorough";
     const finders = [...critics, ...(isThorough ? [reviewerFor("red-team"), reviewerFor("simplifier")] : [])];
     const refuter = reviewerFor("refuter");
-    const related = [...finders, refuter].map(({ model }) => model).filter(isAuthorFamily);
+    const ofAuthorFamily = [...finders, refuter].map(({ model }) => model).filter(isAuthorFamily);
     return {
       explorer: isThorough ? reviewerFor("explorer") : undefined,
       finders,
       refuter,
       lead: reviewerFor("lead"),
-      familyNotes: unique(related.map(familyNote)),
+      familyNotes: unique(ofAuthorFamily.map(familyNote)),
       definitionNotes,
     };
   };

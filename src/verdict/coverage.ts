@@ -3,7 +3,7 @@ import type { Coverage, Usage } from "./schema.ts";
 export const isFinished = (coverage: Coverage[]) => coverage.every(({ finished }) => finished);
 
 /** Whether a reviewer was told to stop exploring and submit. The report calls that `hurried`. */
-export const wasCutShort = ({ hurried }: Coverage) => hurried === true;
+export const ranLowOnBudget = ({ hurried }: Coverage) => hurried === true;
 
 export const NO_USAGE: Usage = { turns: 0, inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
 

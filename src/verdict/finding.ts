@@ -23,7 +23,7 @@ export function openFirst(a: Finding, b: Finding): number {
 }
 
 /** Worst first, keeping the worst finding of each id. */
-export function distinct(findings: Finding[]): Finding[] {
+export function worstPerId(findings: Finding[]): Finding[] {
   const seen = new Set<string>();
   return findings.toSorted(worstFirst).filter(({ id }) => !seen.has(id) && seen.add(id));
 }

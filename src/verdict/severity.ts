@@ -1,7 +1,8 @@
 import { SEVERITIES } from "./constants.ts";
 import type { Finding, Severity } from "./schema.ts";
 
-// A rule or a model proposes a severity. Whatever lowers or raises it afterwards is in this file.
+// A rule or a model proposes a severity. Whatever lowers or raises it afterwards goes through this file. To see when
+// a cap applies, search for its key.
 
 /** Each reason to lower a finding, and the worst that the finding can then be. */
 const CAPS = {
@@ -9,7 +10,7 @@ const CAPS = {
   hedged: "MINOR",
   /** The step is ticked off, so its work can no longer be stopped. */
   ticked: "MAJOR",
-  /** The plan itself may explain it: another step may create the name, or this one is carried out. */
+  /** The plan itself may explain it: another step may create or edit it, or this one is carried out. */
   explainedByPlan: "MINOR",
   /** Another plan lists the name, without saying that it creates it. */
   listedBySibling: "MINOR",
@@ -25,8 +26,9 @@ const CAPS = {
   uncertainInDiff: "MINOR",
   /** An earlier review could have raised it, and did not. */
   late: "MAJOR",
-  /** The refuter lowered it, or could not rule on it. */
-  notUpheld: "MAJOR",
+  /** The refuter could not rule on it, or lowered it. */
+  untested: "MAJOR",
+  loweredToMajor: "MAJOR",
   loweredToMinor: "MINOR",
   /** The review does not count towards the verdict. */
   advisory: "MINOR",
@@ -52,7 +54,7 @@ export function capByRule(severity: Severity, rule: string): Severity {
   return atMost(severity, CAPS_BY_RULE[rule] ?? "BLOCKER");
 }
 
-/** The config's `rules` may raise or lower a fact finding. The caps for guesses and ticks still apply after it. */
+/** The config's `rules` replace what a rule proposed, its own caps included. The caps on the line apply after it. */
 export function configuredSeverity(severity: Severity, setting: string | undefined): Severity {
   return SEVERITIES.find((name) => name === setting?.toUpperCase()) ?? severity;
 }

@@ -1,12 +1,12 @@
 import { clip } from "../../util/text.ts";
-import { distinct } from "../../verdict/finding.ts";
+import { worstPerId } from "../../verdict/finding.ts";
 import type { Facts } from "../check.ts";
 import { citedCode } from "./cited-code.ts";
 import { linkedDocuments, projectSetup } from "./project.ts";
 import { deletedFileUses, symbolUses } from "./uses.ts";
 
 /** Code runs denser than prose, which has about four characters to a token. */
-const CHARACTERS_A_TOKEN = 3.5;
+const CHARACTERS_PER_TOKEN = 3.5;
 const OVERHEAD = 90;
 
 interface Section {
@@ -26,7 +26,7 @@ export async function writeBrief({ context, findings, unsettled }: Facts, tokens
     citedCode(context),
     projectSetup(context),
   ]);
-  const reported = distinct(findings).map(({ line, title }) => `- line ${line}: ${title}`);
+  const reported = worstPerId(findings).map(({ line, title }) => `- line ${line}: ${title}`);
   const sections: Section[] = [
     {
       title: "Already reported by the fact check",
@@ -54,7 +54,7 @@ export async function writeBrief({ context, findings, unsettled }: Facts, tokens
   ];
   return withinBudget(
     sections.filter(({ entries }) => entries.length > 0),
-    tokens * CHARACTERS_A_TOKEN,
+    tokens * CHARACTERS_PER_TOKEN,
   );
 }
 

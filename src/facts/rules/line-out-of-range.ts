@@ -1,6 +1,7 @@
 import { type Fence, holdsCommands, type Step, stepAt } from "../../plan/plan.ts";
 import { isTest } from "../../util/file-kinds.ts";
 import { count } from "../../util/text.ts";
+import { capSeverity } from "../../verdict/severity.ts";
 import { isCarriedOut } from "../carried-out.ts";
 import { type CitedFile, citedFiles, earlierStepsOn } from "../cited-files.ts";
 import type { RuleContext } from "../context.ts";
@@ -34,7 +35,9 @@ export const lineOutOfRange: Rule = {
     const cited = reference.subject.slice(reference.subject.lastIndexOf(":") + 1);
     const isNear = files.some(({ lines }) => lastStart <= lines.length && lastEnd < 2 * lines.length);
     return refuted({
-      severity: isNear || (await isCarriedOut(reference.line, context)) ? "MINOR" : "MAJOR",
+      severity: isNear
+        ? "MINOR"
+        : capSeverity("MAJOR", { explainedByPlan: await isCarriedOut(reference.line, context) }),
       subject: file.path,
       title: `\`${file.path}\` has ${count(file.lines.length, "line")}, but the plan cites ${/\D/.test(cited) ? "lines" : "line"} ${cited}`,
       fix: "Read the file again and cite its real lines, or name the function that is meant.",

@@ -4,6 +4,7 @@ import { flatMapAsync, groupBy, memoize } from "../../util/collections.ts";
 import { isProse, isSource } from "../../util/file-kinds.ts";
 import { QuotationFinder } from "../../util/quotation.ts";
 import { clip } from "../../util/text.ts";
+import { capSeverity } from "../../verdict/severity.ts";
 import { isCarriedOut } from "../carried-out.ts";
 import { type CitedFile, citedFiles, earlierStepsOn } from "../cited-files.ts";
 import type { RuleContext } from "../context.ts";
@@ -45,7 +46,9 @@ export const staleQuote: Rule = {
     const nearest = trimmed.length > 0 ? closest(example, trimmed) : "";
     const nearestLine = trimmed.indexOf(nearest) + 1;
     return refuted({
-      severity: unexplained.length >= lines.length / 2 && !isEditedEarlier ? "MAJOR" : "MINOR",
+      severity: capSeverity(unexplained.length >= lines.length / 2 ? "MAJOR" : "MINOR", {
+        explainedByPlan: isEditedEarlier,
+      }),
       subject: file.path,
       title: `Code quoted as current is not in \`${file.path}\``,
       fix: "Copy the code from the file again, and check that the change still fits it.",

@@ -10,7 +10,11 @@ const RATE_LIMIT_RETRIES = 2;
 export type Clients = ReturnType<typeof createClients>;
 export type Client = Clients["client"];
 
-export function createClients(host: Host, { token, name }: { token: string; name: string }) {
+export function createClients(
+  host: Host,
+  repo: Host["github"]["repo"],
+  { token, name }: { token: string; name: string },
+) {
   const { github, fetch, clock, pluginOptions } = host;
   const worthWaiting = (seconds: number, _options: unknown, _client: unknown, retries: number) =>
     seconds <= LONGEST_WAIT_SECONDS && retries < RATE_LIMIT_RETRIES;
@@ -23,7 +27,7 @@ export function createClients(host: Host, { token, name }: { token: string; name
     ...pluginOptions?.throttle,
   };
   const Throttled: typeof Octokit = Octokit.plugin(retry, throttling);
-  const job = { repo: github.repo, graphqlUrl: github.graphqlUrl, jobName: name, clock };
+  const job = { repo, graphqlUrl: github.graphqlUrl, jobName: name, clock };
   return {
     client: Object.assign(new Throttled({ ...options, ...pluginOptions, throttle }), job),
     /** It neither retries nor throttles. The throttle's timers alone are a fifth of a run with no plan. */
@@ -64,7 +68,7 @@ export function explainFailure(error: unknown, doing: string, permission = "pull
 }
 
 /** For `catch`, where the run cannot go on without the call. */
-export const explained = (doing: string, permission?: string) => (error: unknown) => {
+export const rethrowExplained = (doing: string, permission?: string) => (error: unknown) => {
   throw new InputError(explainFailure(error, doing, permission));
 };
 

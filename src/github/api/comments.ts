@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { memoize } from "../../util/collections.ts";
-import { type Client, explained, httpStatusOf, ignoreNotFound, isApp } from "./client.ts";
+import { type Client, httpStatusOf, ignoreNotFound, isApp, rethrowExplained } from "./client.ts";
 
 const MAX_COMMENT_LENGTH = 65_536;
 const CREATE_ATTEMPTS = 3;
@@ -13,7 +13,7 @@ export type Comment = Awaited<ReturnType<typeof listComments>>[number];
 async function listComments(client: Client, pull: number) {
   const listed = await client
     .paginate(client.issues.listComments, { ...client.repo, issue_number: pull, per_page: 100 })
-    .catch(explained("read the comments"));
+    .catch(rethrowExplained("read the comments"));
   return listed.map(({ id, body, user, created_at, html_url }) => ({
     id,
     body: body ?? "",
@@ -129,7 +129,7 @@ const viewerSchema = z.object({ data: z.object({ viewer: z.object({ login: z.str
 const ownLogin = memoize(async (client: Client): Promise<string> => {
   const { data } = await client
     .request<string>(`POST ${client.graphqlUrl}`, { query: "{ viewer { login } }" })
-    .catch(explained("learn its own name"));
+    .catch(rethrowExplained("learn its own name"));
   const login = viewerSchema.safeParse(data).data?.data.viewer.login;
   if (!login) throw new Error("GitHub did not say whose token this is. Run the job again.");
   return login;

@@ -1,11 +1,11 @@
-import { type Client, explained, ignoreNotFound } from "./client.ts";
+import { type Client, ignoreNotFound, rethrowExplained } from "./client.ts";
 
 /** By real permission: `author_association` hides private members, and says nothing of access. */
 export async function hasWriteAccess(client: Client, username: string): Promise<boolean> {
   const level = await client.repos
     .getCollaboratorPermissionLevel({ ...client.repo, username })
     .catch(ignoreNotFound)
-    .catch(explained(`check the access of ${username}`, "contents: read"));
+    .catch(rethrowExplained(`check the access of ${username}`, "contents: read"));
   return level?.data.permission === "write" || level?.data.permission === "admin";
 }
 
@@ -13,7 +13,7 @@ export async function hasWriteAccess(client: Client, username: string): Promise<
 export async function whoSetLabel(client: Client, pull: number, label: string) {
   const events = await client
     .paginate(client.issues.listEvents, { ...client.repo, issue_number: pull, per_page: 100 })
-    .catch(explained("learn who set the label"));
+    .catch(rethrowExplained("learn who set the label"));
   return events.findLast(
     (event) => event.event === "labeled" && "label" in event && event.label.name === label,
   )?.actor?.login;

@@ -1,11 +1,11 @@
-import { type Client, explained, isApp } from "./client.ts";
+import { type Client, isApp, rethrowExplained } from "./client.ts";
 
 export type PullRequest = Awaited<ReturnType<typeof readPullRequest>>;
 
 export async function readPullRequest(client: Client, number: number) {
   const { data } = await client.pulls
     .get({ ...client.repo, pull_number: number })
-    .catch(explained("read the pull request"));
+    .catch(rethrowExplained("read the pull request"));
   const source: string | undefined = data.head.repo?.full_name;
   return {
     number,
@@ -28,7 +28,7 @@ export async function findPullRequests(client: Client, sha: string, source?: str
   const label = source && branch ? `${source.split("/")[0]}:${branch}` : undefined;
   const pulls = await client
     .paginate(client.pulls.list, { ...client.repo, state: "open", head: label, per_page: 100 })
-    .catch(explained("list the pull requests"));
+    .catch(rethrowExplained("list the pull requests"));
   return pulls
     .filter(
       ({ head }) => head.sha === sha || (label && head.ref === branch && head.repo?.full_name === source),

@@ -1,5 +1,5 @@
 import { once } from "../../util/collections.ts";
-import type { Gate } from "../../verdict/decide.ts";
+import type { Gate } from "../../verdict/verdict.ts";
 import type { Host } from "../host.ts";
 import { type Client, type Clients, explainFailure, tryPlainFirst } from "./client.ts";
 

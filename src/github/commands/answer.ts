@@ -9,7 +9,7 @@ import type { Command } from "./parse.ts";
 import type { CommandComment } from "./queue.ts";
 import { isFor, type ProposedRevision, replyToRevise } from "./revise.ts";
 
-const MOST_LISTED = 10;
+const MAX_LISTED = 10;
 
 export interface CommandResults {
   result: Result;
@@ -76,6 +76,6 @@ function replyTo(command: Command, { result, missingPlans, revisions = [] }: Com
 const choices = (lead: string, names: string[]) => (names.length > 0 ? ` ${lead} ${listed(names)}.` : "");
 
 function listed(names: string[]): string {
-  const shown = names.slice(0, MOST_LISTED).map((name) => code(clip(name, 200)));
-  return shown.join(", ") + (names.length > MOST_LISTED ? ` and ${names.length - MOST_LISTED} more` : "");
+  const shown = names.slice(0, MAX_LISTED).map((name) => code(clip(name, 200)));
+  return shown.join(", ") + (names.length > MAX_LISTED ? ` and ${names.length - MAX_LISTED} more` : "");
 }

@@ -1,4 +1,6 @@
 // What each `/review-plan` command does. parse.ts reads it before this, and answer.ts replies to it afterwards.
+// A dismissal or override goes into the ledger, and the review that follows in the same run reports and counts it.
+// A request for a review goes into the queue.
 import { knownIds } from "../../ledger/ledger.ts";
 import { addDismissal } from "../../ledger/lifecycle.ts";
 import type { StoredState } from "../../ledger/schema.ts";
@@ -18,7 +20,7 @@ export async function applyCommands(stored: StoredState, snapshot: Snapshot, con
   let state = stored;
   for (const comment of commandsAfter(stored.queue.lastCommand, snapshot.thread, knownIds(stored.ledger))) {
     if (await context.isMaintainer(comment.author)) {
-      // A reply says that the command failed, so it must not take effect later. But a dismissal can fail in part.
+      // A command that was refused in a reply must not take effect later. But a reply may refuse only some ids of a dismissal.
       const hasReply = snapshot.thread.hasReplyTo(comment);
       for (const command of comment.commands)
         if (!hasReply || command.kind === "dismiss")
@@ -55,7 +57,7 @@ async function apply(
 }
 
 /** Adds `notices`, and the override that covers this head or a notice that the last one does not. */
-export function withOverride(
+export function withOverrideAndNotices(
   result: Result,
   { ledger }: StoredState,
   head: string,

@@ -27,8 +27,11 @@ export async function holdOn(pull: PullRequest, ledger: Ledger, { isMaintainer }
   return isTrusted ? undefined : "outsider";
 }
 
-/** Where a verdict was given but its ledger could not be stored, an outsider's comment must not get a new review. */
-export async function mayRun({ pull, thread }: Snapshot, context: ActionContext): Promise<boolean> {
+/** False for an outsider's comment on a commit with a verdict but no stored ledger, or anyone could rerun the models. */
+export async function commenterMayStartReview(
+  { pull, thread }: Snapshot,
+  context: ActionContext,
+): Promise<boolean> {
   const commenter = context.isCommentEvent && context.github.payload.comment?.user?.login;
   if (!commenter || decodeLedger(thread.sticky?.body ?? "")?.ledger.reported?.head === pull.head) return true;
   return (await context.statusOn(pull.head).verdicts()).length === 0 || context.isMaintainer(commenter);

@@ -24,7 +24,7 @@ const HELP = `| Comment | Does |
 |---|---|
 | \`/review-plan [PLAN…] [focus text]\` | Reviews now |
 | \`/review-plan full\` | Reviews afresh, with nothing reused |
-| ${DISMISS} | Sets findings aside, for good |
+| ${DISMISS} | Sets findings aside, unless they become more severe |
 | ${OVERRIDE} | Opens the gate for the current commit |
 | \`/review-plan revise [PLAN]\` | Answers the findings, and offers a revised plan as a patch |
 | \`/review-plan help\` | Lists these |

@@ -12,7 +12,7 @@ import { isOpen } from "../../verdict/finding.ts";
 import type { Result, Review } from "../../verdict/schema.ts";
 import type { CommandComment } from "./queue.ts";
 
-const MOST_PLANS = 3;
+const MAX_PLANS = 3;
 const REPLY_LENGTH = 60_000;
 
 /** It is only shown in a reply, so it changes neither the ledger nor the verdict. */
@@ -42,9 +42,9 @@ export async function proposeRevisions(
     const request = requests.findLast((other) => isFor(other, job.path));
     return request && review?.findings.some(isOpen) && !job.isDeleted ? [{ job, review, request }] : [];
   });
-  const maxLength = REPLY_LENGTH / Math.min(asked.length, MOST_PLANS);
+  const maxLength = REPLY_LENGTH / Math.min(asked.length, MAX_PLANS);
   const revisions: ProposedRevision[] = [];
-  for (const { job, review, request } of asked.slice(0, MOST_PLANS)) {
+  for (const { job, review, request } of asked.slice(0, MAX_PLANS)) {
     const { path, source } = job;
     const markdown =
       earlier.find((other) => other.path === path && isDeepStrictEqual(other.source, source))?.markdown ??
@@ -69,9 +69,9 @@ export function replyToRevise(
     return plans.length > 0
       ? "No finding on the plan is open, so there is nothing to revise."
       : "This pull request adds or edits no such plan.";
-  if (plans.filter(({ findings }) => findings.some(isOpen)).length > MOST_PLANS)
+  if (plans.filter(({ findings }) => findings.some(isOpen)).length > MAX_PLANS)
     parts.push(
-      `At most ${MOST_PLANS} plans are revised at once. Name another with \`/review-plan revise PLAN\`.`,
+      `At most ${MAX_PLANS} plans are revised at once. Name another with \`/review-plan revise PLAN\`.`,
     );
   return parts.join("\n\n---\n\n");
 }

@@ -51,14 +51,14 @@ async function recheckEvidence(item: Evidence, sources: Sources): Promise<Eviden
   return "evidence" in checked ? checked.evidence : undefined;
 }
 
-export async function stillHolding(evidence: Evidence[], sources: Sources): Promise<Evidence[]> {
+export async function validEvidence(evidence: Evidence[], sources: Sources): Promise<Evidence[]> {
   const checked = await Promise.all(evidence.map((item) => recheckEvidence(item, sources)));
   return checked.filter((item) => item !== undefined);
 }
 
 /** A stored ruling with its evidence at its present place; nothing if any of that no longer holds. */
-export async function ifStillHolding<Ruling extends Justification>(ruling: Ruling, sources: Sources) {
-  const evidence = await stillHolding(ruling.evidence, sources);
+export async function ifEvidenceIsValid<Ruling extends Justification>(ruling: Ruling, sources: Sources) {
+  const evidence = await validEvidence(ruling.evidence, sources);
   return evidence.length === ruling.evidence.length ? { ...ruling, evidence } : undefined;
 }
 

@@ -6,7 +6,7 @@ import { type Query, type SearchResult, search } from "../../repo/search.ts";
 import type { FileContent, Tree } from "../../repo/tree.ts";
 
 /** Up to this many files are named to git, which then reads no others. */
-const MOST_PATHSPECS = 200;
+const MAX_PATHSPECS = 200;
 const SEARCH_LIMITS = { timeoutMs: 30_000, maxBytes: 2 ** 25 };
 
 export const cleanPath = (path: string) => path.trim().replaceAll("\\", "/").replace(/^\.\//, "");
@@ -111,7 +111,7 @@ export class Codebase {
 
   private async searchTree(query: Query, glob: string): Promise<SearchResult> {
     const scope = await this.scopeOf(glob);
-    const within = scope.length <= MOST_PATHSPECS ? scope.map(literal) : undefined;
+    const within = scope.length <= MAX_PATHSPECS ? scope.map(literal) : undefined;
     return scope.length > 0 ? search(this.tree, { ...query, within }) : { hits: [], unread: [] };
   }
 

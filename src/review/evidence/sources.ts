@@ -5,7 +5,7 @@ import type { Tree } from "../../repo/tree.ts";
 import { unique } from "../../util/collections.ts";
 import { Codebase } from "./codebase.ts";
 
-const MOST_PACKAGES = 100;
+const MAX_PACKAGES = 100;
 const VIRTUAL_ENVS = ["{.venv,venv}/lib/*/site-packages", "{.venv,venv}/Lib/site-packages"];
 
 /** Where the package manager of each manifest installs. */
@@ -66,7 +66,7 @@ async function openDependencies({ root, folders, mayLeaveRoot }: DependencyAcces
 }
 
 function usualFolders(paths: string[]): string[] {
-  const manifests = paths.filter((path) => USUAL_FOLDERS.has(posix.basename(path))).slice(0, MOST_PACKAGES);
+  const manifests = paths.filter((path) => USUAL_FOLDERS.has(posix.basename(path))).slice(0, MAX_PACKAGES);
   return unique(
     ["package.json", "pyproject.toml", ...manifests].flatMap((path) =>
       (USUAL_FOLDERS.get(posix.basename(path)) ?? []).map((folder) =>

@@ -24,7 +24,7 @@ export interface FinderResult {
   coverage: Coverage;
 }
 
-/** Runs the critic, the red team or the simplifier. They differ only in their prompts. */
+/** Runs any finder but the verifier. */
 export async function findDefects(
   target: keyof typeof SCHEMAS,
   reviewer: Reviewer,

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { MARKER } from "../../plan/read.ts";
+import { IGNORE_MARKER } from "../../plan/read.ts";
 import { clip, escapeRegExp } from "../../util/text.ts";
 
 export const editSchema = z.object({
@@ -30,7 +30,7 @@ export function applyEdits(lines: string[], edits: Edit[]): { lines: string[] } 
             ? `${name} occurs more than once, but not at line ${edit.line}`
             : `the plan does not contain ${name}`,
         );
-      else if (MARKER.test(edit.new) && !MARKER.test(old))
+      else if (IGNORE_MARKER.test(edit.new) && !IGNORE_MARKER.test(old))
         faults.push("only a person may exempt a line from the fact check");
       else return [{ start, end: start + old.length, name, replacement: edit.new.replace(/\r\n?/g, "\n") }];
       return [];

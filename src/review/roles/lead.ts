@@ -85,7 +85,9 @@ async function answersIn(
     const answer = given.find((other) => other.id === id && other.reason !== "");
     if (!answer) continue;
     answers.push({
-      ...{ id, severity, title },
+      id,
+      severity,
+      title,
       decision: answer.decision === "accept" ? "accepted" : "rejected",
       reviewer: reviewer.model.label,
       reason: clip(answer.reason, 600),

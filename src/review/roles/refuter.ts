@@ -66,7 +66,10 @@ async function refute(finding: Finding, reviewer: Reviewer, context: ReviewConte
       fault = clip(faults.join("; "), 400);
       if (fault) return `Your ruling failed its check: ${fault}. Submit once more, with correct evidence.`;
       const ruling = RULINGS[input.ruling];
-      const caps = { notUpheld: ruling === "lowered", loweredToMinor: input.ruling === "lower-to-minor" };
+      const caps = {
+        loweredToMajor: input.ruling === "lower-to-major",
+        loweredToMinor: input.ruling === "lower-to-minor",
+      };
       const refutation = {
         ruling,
         reviewer: reviewer.model.label,
@@ -94,7 +97,7 @@ async function refute(finding: Finding, reviewer: Reviewer, context: ReviewConte
 function untested(finding: Finding, coverage: Coverage, reason: string) {
   const refutation = { ruling: "untested" as const, reviewer: coverage.reviewer, reason, evidence: [] };
   return {
-    finding: { ...finding, severity: capSeverity(finding.severity, { notUpheld: true }), refutation },
+    finding: { ...finding, severity: capSeverity(finding.severity, { untested: true }), refutation },
     coverage: { ...coverage, finished: false, reason },
   };
 }

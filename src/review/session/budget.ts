@@ -6,7 +6,7 @@ import { NO_USAGE, totalUsage } from "../../verdict/coverage.ts";
 import type { Usage } from "../../verdict/schema.ts";
 
 /** On the low side, so that the warning comes early rather than late. */
-const CHARACTERS_A_TOKEN = 3;
+const CHARACTERS_PER_TOKEN = 3;
 
 export class BudgetSpent extends Error {}
 
@@ -48,7 +48,7 @@ export class BudgetTracker {
   isNearlySpent(characters: number): boolean {
     return (
       this.budget.turns - this.usage.turns <= 2 ||
-      this.tokensLeft < 3 * (this.lastTurnTokens + characters / CHARACTERS_A_TOKEN) ||
+      this.tokensLeft < 3 * (this.lastTurnTokens + characters / CHARACTERS_PER_TOKEN) ||
       this.deadline - this.clock.now() < Math.max(0.25 * this.budget.minutes * 60_000, 2 * this.slowestTurn)
     );
   }

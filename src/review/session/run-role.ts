@@ -1,13 +1,13 @@
 import { messageOf } from "../../util/errors.ts";
 import { clip, count, digest, numbered } from "../../util/text.ts";
-import { totalUsage, wasCutShort } from "../../verdict/coverage.ts";
+import { ranLowOnBudget, totalUsage } from "../../verdict/coverage.ts";
 import type { Coverage } from "../../verdict/schema.ts";
 import { attributionOf, type Reviewer } from "../team.ts";
 import { BudgetTracker } from "./budget.ts";
 import type { ReviewContext } from "./context.ts";
 import { Session, type SubmitTool } from "./session.ts";
 
-const MOST_NAMED = 20;
+const MAX_NAMED = 20;
 
 /** Text for the opening message, by name. It is as untrusted as the plan. */
 export type Sections = Record<string, string>;
@@ -35,7 +35,7 @@ export async function runRole(reviewer: Reviewer, job: RoleTask, context: Review
     );
     const session = new Session(conversation, tools, job.submit, budget, progress);
     await session.run(openingMessage(job, context));
-    return { ...who, finished: true, hurried: session.isCutShort || undefined, usage: budget.usage };
+    return { ...who, finished: true, hurried: session.isLowOnBudget || undefined, usage: budget.usage };
   } catch (error) {
     return { ...who, finished: false, reason: clip(messageOf(error), 500), usage: budget.usage };
   }
@@ -43,7 +43,7 @@ export async function runRole(reviewer: Reviewer, job: RoleTask, context: Review
 
 /** Several runs of one reviewer as one. The worst ending counts. */
 export function combineCoverage(reviewer: Reviewer, runs: Coverage[]): Coverage {
-  const worst = runs.find(({ finished }) => !finished) ?? runs.find(wasCutShort);
+  const worst = runs.find(({ finished }) => !finished) ?? runs.find(ranLowOnBudget);
   const usage = totalUsage(runs.map((run) => run.usage));
   return { ...attributionOf(reviewer), finished: true, ...worst, usage };
 }
@@ -53,6 +53,8 @@ function systemPrompt(
   { submit }: RoleTask,
   { prompts }: ReviewContext,
 ): string {
+  const parts = prompts[role];
+  if (!parts) throw new Error(`the role ${role} has no prompt`);
   const fromTeam = definition?.prompt
     ? [
         "## From this team",
@@ -60,7 +62,7 @@ function systemPrompt(
         definition.prompt,
       ]
     : [];
-  return [...(prompts[role] ?? []), ...fromTeam, `End by calling \`${submit.name}\` once.`]
+  return [...parts, ...fromTeam, `End by calling \`${submit.name}\` once.`]
     .map((text) => text.trim())
     .join("\n\n");
 }
@@ -69,10 +71,10 @@ function openingMessage(
   { task, sections }: RoleTask,
   { planPath, planLines, brief, budget, codebase }: ReviewContext,
 ): string {
-  const folders = (codebase.installed?.folders ?? []).slice(0, MOST_NAMED).map(({ name }) => name);
+  const folders = (codebase.installed?.folders ?? []).slice(0, MAX_NAMED).map(({ name }) => name);
   const documents = (codebase.newDocuments?.paths ?? [])
     .filter((path) => path !== planPath)
-    .slice(0, MOST_NAMED);
+    .slice(0, MAX_NAMED);
   const given = Object.entries({
     plan: planLines.length > 0 ? `${planPath}\n${numbered(planLines)}` : "",
     brief,

@@ -5,9 +5,9 @@ import { BudgetSpent, type BudgetTracker } from "./budget.ts";
 
 /** After this many reminders in a row with no valid tool call, the role is unfinished. */
 const REMINDERS = 2;
-const MAX_CALLS_A_TURN = 20;
+const MAX_CALLS_PER_TURN = 20;
 /** So that one turn cannot fill the model's context. */
-const MAX_CHARACTERS_A_TURN = 150_000;
+const MAX_CHARACTERS_PER_TURN = 150_000;
 
 /** Takes a submission in, and answers with what needs repair, if anything. */
 export type SubmitTool = Tool<string | undefined>;
@@ -15,7 +15,7 @@ export type SubmitTool = Tool<string | undefined>;
 /** A model's conversation with its tools, within a budget. */
 export class Session {
   /** Whether it was told to stop exploring. */
-  isCutShort = false;
+  isLowOnBudget = false;
   private hasSubmitted = false;
 
   constructor(
@@ -50,7 +50,7 @@ export class Session {
       }
       // A well-formed call is progress even if it fails. Prose and malformed calls are not.
       idleTurns = calls.some((call) => this.isWellFormed(call)) ? 0 : idleTurns + 1;
-      this.budget.assertNotSpent(this.isCutShort);
+      this.budget.assertNotSpent(this.isLowOnBudget);
       message = { results, text: this.reminder(results) };
     }
     throw new Error(
@@ -96,8 +96,8 @@ export class Session {
   private runTool(call: ToolCall, results: ToolResult[]): Promise<string> {
     const tool = this.tools.find(({ name }) => name === call.name);
     if (!tool) throw new ToolError(`There is no tool named ${call.name}.`);
-    if (this.isCutShort || this.budget.signal.aborted) throw new ToolError(this.budgetWarning);
-    if (results.length >= MAX_CALLS_A_TURN || lengthOf(results) > MAX_CHARACTERS_A_TURN)
+    if (this.isLowOnBudget || this.budget.signal.aborted) throw new ToolError(this.budgetWarning);
+    if (results.length >= MAX_CALLS_PER_TURN || lengthOf(results) > MAX_CHARACTERS_PER_TURN)
       throw new ToolError("This turn has had all that one turn may. Ask again in the next.");
     return tool.run(call.arguments);
   }
@@ -107,8 +107,8 @@ export class Session {
   }
 
   private reminder(results: ToolResult[]): string | undefined {
-    this.isCutShort ||= this.budget.isNearlySpent(lengthOf(results));
-    if (this.isCutShort) return this.budgetWarning;
+    this.isLowOnBudget ||= this.budget.isNearlySpent(lengthOf(results));
+    if (this.isLowOnBudget) return this.budgetWarning;
     return results.length === 0
       ? `Only tool calls are read. Go on, or call ${this.submitTool.name}.`
       : undefined;

@@ -6,17 +6,23 @@ import type { PlanRecord } from "../../ledger/schema.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { once } from "../../util/collections.ts";
 import { digest } from "../../util/text.ts";
-import { isFinished, wasCutShort } from "../../verdict/coverage.ts";
+import { isFinished, ranLowOnBudget } from "../../verdict/coverage.ts";
 import { isBlocking } from "../../verdict/finding.ts";
 import type { Coverage, Evidence, Finding } from "../../verdict/schema.ts";
 import { authorFamilies } from "../authors.ts";
-import { stillHolding } from "../evidence/citations.ts";
+import { validEvidence } from "../evidence/citations.ts";
 import { Codebase } from "../evidence/codebase.ts";
 import { openSources, type Sources } from "../evidence/sources.ts";
 import type { ReviewOptions } from "../options.ts";
 import { hasFinishedRechecks, setupDigest } from "../reuse.ts";
 import { findDefects } from "../roles/finder.ts";
-import { earlierFindings, foundIn, type ReviewRun, type ReviewTarget, type Work } from "./target.ts";
+import {
+  combineFinderResults,
+  earlierFindings,
+  type ReviewRun,
+  type ReviewTarget,
+  type Work,
+} from "./target.ts";
 
 const LOOKUPS_AT_ONCE = 8;
 
@@ -29,16 +35,16 @@ export interface PlanInput {
   facts: Finding[];
   brief: () => Promise<string>;
   /** Names a finding's step, and caps it on a line that is already merged. */
-  locate: (finding: Finding) => Finding;
+  withStepAndCap: (finding: Finding) => Finding;
 }
 
-type Kept = Pick<PlanRecord, "lastRun" | "lastReviewed">;
+type Saved = Pick<PlanRecord, "lastRun" | "lastReviewed">;
 
-export async function planTarget(input: PlanInput, options: ReviewOptions): Promise<ReviewTarget<Kept>> {
+export async function planTarget(input: PlanInput, options: ReviewOptions): Promise<ReviewTarget<Saved>> {
   const { job, plan, record } = input;
   const { settings, ledger } = options;
   const { sources, notes } = await openSources(job, plan.lines, options);
-  // Through the models' own sources, so that a change to an earlier finding's evidence ends the reuse too.
+  // Checking the evidence records its reads as lookups, so a change to those files forces a new review.
   const earlier = await earlierFindings(record, plan, sources, options);
   const isStuck =
     (record?.rounds ?? 0) >= settings["max-rounds"] &&
@@ -46,14 +52,14 @@ export async function planTarget(input: PlanInput, options: ReviewOptions): Prom
   return {
     sources,
     earlier,
-    kept: { lastRun: record?.lastRun, lastReviewed: record?.lastReviewed },
+    saved: { lastRun: record?.lastRun, lastReviewed: record?.lastReviewed },
     hold: isStuck ? "rounds" : undefined,
     async team(teamFor) {
       const team = teamFor(await authorFamilies(settings["author-model"], job, plan.lines));
       return { team, notes: [...team.familyNotes, ...team.definitionNotes, ...notes] };
     },
     context: async () => ({ brief: await input.brief() }),
-    work: (run) => planWork(input, run, ledger !== undefined),
+    prepare: (run) => planWork(input, run, ledger !== undefined),
   };
 }
 
@@ -62,8 +68,8 @@ async function planWork(
   input: PlanInput,
   { team, context, reuse }: ReviewRun,
   isRemembered: boolean,
-): Promise<Work<Kept>> {
-  const { job, record, planDigest, locate } = input;
+): Promise<Work<Saved>> {
+  const { job, record, planDigest, withStepAndCap } = input;
   const { codebase, brief, prompts } = context;
   const { "diff-tokens": _, ...budget } = context.budget;
   const folders = codebase.installed?.folders.map(({ name }) => name) ?? [];
@@ -81,15 +87,15 @@ async function planWork(
 
   return {
     lastRun,
-    allRead: lastRun && reuse.reading && isFinished(lastRun.coverage) ? lastRun : undefined,
+    finishedRun: lastRun && !reuse.mustReadAgain && isFinished(lastRun.coverage) ? lastRun : undefined,
     isRechecked: lastRun !== undefined && hasFinishedRechecks(lastRun.coverage),
     ...changesSince(record, context),
 
     async find(given) {
-      const found = foundIn(
+      const found = combineFinderResults(
         await Promise.all(team.finders.map((finder) => findDefects("plan", finder, given))),
       );
-      return { ...found, proposals: found.proposals.map((list) => list.map(locate)) };
+      return { ...found, proposals: found.proposals.map((list) => list.map(withStepAndCap)) };
     },
 
     async conclude(review) {
@@ -120,21 +126,21 @@ function reviewedVersion(
   if (!isFinished(coverage)) return before && isFull ? { ...before, lineDigests: undefined } : before;
   return {
     planDigest,
-    lineDigests: coverage.some(wasCutShort) ? undefined : digestsOfLines(plan.lines),
-    commits: [job.baseline.commit, ...(job.fork ? [job.fork] : [])],
+    lineDigests: coverage.some(ranLowOnBudget) ? undefined : digestsOfLines(plan.lines),
+    commits: [job.baseline.commit, ...(job.mergeBase ? [job.mergeBase] : [])],
   };
 }
 
-/** A finding is on unchanged content if its line and all its evidence were there for the last review to see. */
+/** A plan's rule for lateness: a finding is on unchanged content if its line and all its evidence were there before. */
 function changesSince(
   record: PlanRecord | undefined,
   sources: Sources,
-): Pick<Work<Kept>, "editedLines" | "changeStateOf"> {
+): Pick<Work<Saved>, "editedLines" | "changeStateOf"> {
   const hunks = compareLines(record?.lastReviewed?.lineDigests, sources.planLines)?.hunks;
   if (!record?.lastReviewed || !hunks) return { changeStateOf: async () => "unknown" };
   const editedLines = new Set(hunks.flatMap(({ added }) => added));
-  // Cutting a passage can break any other step, unless it was cut to answer a finding.
-  const hasCut = hunks.some(
+  // Deleting a passage can break any other step, unless it was deleted to answer a finding.
+  const hasUnexplainedDeletion = hunks.some(
     ({ removed, added }) =>
       removed.length > added.length && !record.findings.some(({ line }) => removed.includes(line)),
   );
@@ -154,13 +160,15 @@ function changesSince(
     if (item.kind === "quote")
       return (await before.entries()).get(item.path)?.id === (await tree.entries()).get(item.path)?.id;
     const then = { ...sources, codebase: new Codebase(before, installed), laterTrees: [] };
-    return (await stillHolding([item], then)).length > 0;
+    return (await validEvidence([item], then)).length > 0;
   };
   return {
     editedLines,
     async changeStateOf({ line, evidence }) {
       if (editedLines.has(line)) return "edited";
-      return !hasCut && (await Promise.all(evidence.map(wasThere))).every(Boolean) ? "unchanged" : "unknown";
+      return !hasUnexplainedDeletion && (await Promise.all(evidence.map(wasThere))).every(Boolean)
+        ? "unchanged"
+        : "unknown";
     },
   };
 }

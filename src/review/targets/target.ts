@@ -7,7 +7,7 @@ import {
 import type { ReviewRecord } from "../../ledger/schema.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { Finding, Hold, Review } from "../../verdict/schema.ts";
-import { stillHolding } from "../evidence/citations.ts";
+import { validEvidence } from "../evidence/citations.ts";
 import type { Sources } from "../evidence/sources.ts";
 import type { ReviewOptions } from "../options.ts";
 import type { AllowedReuse, StoredWork } from "../reuse.ts";
@@ -17,14 +17,14 @@ import type { ReviewContext } from "../session/context.ts";
 import type { Team, TeamFactory } from "../team.ts";
 
 /**
- * A plan or a diff, as `runReview` sees it. `Kept` is what the target remembers beside the findings, and `Results`
+ * A plan or a diff, as `runReview` sees it. `Saved` is what the target remembers beside the findings, and `Results`
  * is what its finders return.
  */
-export interface ReviewTarget<Kept, Results extends FindersOutput = FindersOutput> {
+export interface ReviewTarget<Saved, Results extends FindersOutput = FindersOutput> {
   sources: Sources;
   earlier: EarlierFindings;
   /** What earlier runs left, which stands if no model runs. */
-  kept: Kept;
+  saved: Saved;
   /** Its own reason to wait for a person's request. */
   hold?: Hold;
   /** Who reviews it, and what the report says of them. */
@@ -32,7 +32,7 @@ export interface ReviewTarget<Kept, Results extends FindersOutput = FindersOutpu
   /** Its brief, and its prompts and tools if they are not a plan's. */
   context(): Promise<Partial<ReviewContext>>;
   /** Compares today's content with what earlier runs read. */
-  work(run: ReviewRun): Promise<Work<Kept, Results>>;
+  prepare(run: ReviewRun): Promise<Work<Saved, Results>>;
 }
 
 export interface ReviewRun {
@@ -41,15 +41,15 @@ export interface ReviewRun {
   reuse: AllowedReuse;
 }
 
-export interface Work<Kept, Results extends FindersOutput = FindersOutput> extends StoredWork {
+export interface Work<Saved, Results extends FindersOutput = FindersOutput> extends StoredWork {
   /** The plan's new and altered lines, if the finders are to be shown them. */
   editedLines?: Set<number>;
-  /** The target's rule for what counts as unchanged. `applyRound` makes a new finding on that late. */
+  /** Whether what a finding rests on has changed since the last review. A new finding on unchanged content is late. */
   changeStateOf(finding: Finding): Promise<ChangeState>;
   /** Has the finders read what is unread. */
   find(context: FinderContext): Promise<Results>;
   /** Takes the review once the refuter has ruled, and adds what to remember. */
-  conclude(review: ModelReview, found: Results): Promise<ModelReview & Kept>;
+  conclude(review: ModelReview, found: Results): Promise<ModelReview & Saved>;
 }
 
 export interface FindersOutput extends Pick<Review, "coverage" | "dropped"> {
@@ -60,7 +60,7 @@ export interface FindersOutput extends Pick<Review, "coverage" | "dropped"> {
   planRecheck?: Rechecked;
 }
 
-export function foundIn(results: FinderResult[]): FindersOutput {
+export function combineFinderResults(results: FinderResult[]): FindersOutput {
   return {
     proposals: results.map(({ findings }) => findings),
     dropped: results.flatMap(({ dropped }) => dropped),
@@ -78,5 +78,5 @@ export function earlierFindings(
   sources: Sources,
   { ledger }: ReviewOptions,
 ): Promise<EarlierFindings> {
-  return loadFindings(record, plan, ledger?.dismissals ?? [], (evidence) => stillHolding(evidence, sources));
+  return loadFindings(record, plan, ledger?.dismissals ?? [], (evidence) => validEvidence(evidence, sources));
 }

@@ -23,7 +23,7 @@ const TOOLS = [
 
 const isOffered = (name: string) => TOOLS.some(({ names }) => names.test(name));
 
-/** All are read-only. A definition that lists only tools which we lack narrows nothing, or its reviewer would have none. */
+/** All are read-only. If a definition lists only tools that we lack, the list is ignored. */
 export function toolsFor(codebase: Codebase, definition?: Definition): Tool[] {
   const { tools, withoutTools = [] } = definition ?? {};
   const wanted = tools?.length === 0 || tools?.some(isOffered) ? tools : undefined;

@@ -5,12 +5,12 @@ import { clip, truncated } from "../../../util/text.ts";
 import { describeChange } from "../../tools/diff.ts";
 import type { DiffInput } from "./input.ts";
 
-const MOST_LISTED = 150;
+const MAX_LISTED = 150;
 
 function section(title: string, rows: string[]): string[] {
   const items = truncated(
     rows.map((row) => `- ${row}`),
-    MOST_LISTED,
+    MAX_LISTED,
     (amount) => `(and ${amount} more)`,
   );
   return rows.length > 0 ? [[`## ${title}`, ...items].join("\n")] : [];

@@ -9,7 +9,7 @@ import { isProse } from "../../../util/file-kinds.ts";
 import { stemOf } from "../../../util/paths.ts";
 import { digest } from "../../../util/text.ts";
 import type { Finding, StepRuling } from "../../../verdict/schema.ts";
-import { ifStillHolding } from "../../evidence/citations.ts";
+import { ifEvidenceIsValid } from "../../evidence/citations.ts";
 import type { Sources } from "../../evidence/sources.ts";
 import type { DiffInput } from "./input.ts";
 import { isLacking, stepFindingId } from "./steps.ts";
@@ -19,12 +19,12 @@ const digestOfAll = (files: FileChange[]) => digest(files.map(fileDigest).join()
 
 /** Compares a diff with what earlier runs have read of it. */
 export class DiffChanges {
-  /** A digest of the plan and the changed code, and one that adds the files to read and the claimed steps. */
-  readonly version: string;
+  readonly codeAndPlanDigest: string;
+  /** Of those, the files to read and the claimed steps. */
   readonly inputDigest: string;
   readonly filesOfNoStep: string[];
-  /** Whether a file of no step has left the diff. Which steps relied on it cannot be told. */
-  readonly hasShrunk: boolean;
+  /** Whether a changed file that no step names has left the diff. Which steps relied on it cannot be told. */
+  readonly hasRevertedFile: boolean;
   private readonly codeDigest: string;
   private readonly noStepDigest: string;
   private readonly read: Set<string>;
@@ -40,11 +40,11 @@ export class DiffChanges {
     const pathDigest = ({ path }: FileChange) => digest(path, 6);
     const present = new Set(all.map(pathDigest));
     this.codeDigest = digestOfAll(all.filter(({ path }) => !isProse(path)));
-    this.version = digest(this.codeDigest + input.planDigest);
+    this.codeAndPlanDigest = digest(this.codeDigest + input.planDigest);
     const claims = input.facts.steps.map(({ claim }) => claim);
-    this.inputDigest = digest(JSON.stringify([this.version, input.files.map(fileDigest), claims]));
+    this.inputDigest = digest(JSON.stringify([this.codeAndPlanDigest, input.files.map(fileDigest), claims]));
     this.filesOfNoStep = ofNoStep.map(pathDigest);
-    this.hasShrunk = stored?.filesOfNoStep.some((path) => !present.has(path)) ?? false;
+    this.hasRevertedFile = stored?.filesOfNoStep.some((path) => !present.has(path)) ?? false;
     this.noStepDigest = digestOfAll(ofNoStep);
     this.read = new Set(stored?.filesRead);
     this.judged = new Map(stored?.steps.map((step) => [step.stepDigest, step]));
@@ -71,7 +71,7 @@ export class DiffChanges {
         // A step that was withdrawn and is claimed again has lost its finding.
         const id = stepFindingId(checked, this.input);
         if (isLacking(status) && !findings.some((old) => old.id === id && old.status !== "fixed")) return [];
-        const ruling = await ifStillHolding({ status, reviewer, reason, evidence }, sources);
+        const ruling = await ifEvidenceIsValid({ status, reviewer, reason, evidence }, sources);
         return ruling ? [[checked, ruling] as const] : [];
       }),
     );
@@ -87,22 +87,22 @@ export class DiffChanges {
     };
   }
 
-  /** Whether an earlier run read all that a finding rests on. In doubt, it did not. */
+  /** A diff's rule for lateness: whether an earlier run read all that a finding rests on. In doubt, it did not. */
   async couldHaveSeen({ evidence }: Finding): Promise<boolean> {
-    if (this.stored?.planDigest !== this.input.planDigest || this.hasShrunk) return false;
+    if (this.stored?.planDigest !== this.input.planDigest || this.hasRevertedFile) return false;
     const { after } = this.input.facts.diff;
-    const pushed = this.input.files.filter((file) => !this.wasRead(file));
+    const unread = this.input.files.filter((file) => !this.wasRead(file));
     const quotes = evidence.filter((item) => item.kind === "quote");
-    if (pushed.length === 0) return true;
+    if (unread.length === 0) return true;
     if (quotes.length === 0 || evidence.some(({ kind }) => kind === "search")) return false;
-    if (pushed.some((file) => !file.after || quotes.some(({ path }) => path === file.path))) return false;
+    if (unread.some((file) => !file.after || quotes.some(({ path }) => path === file.path))) return false;
     // A push breaks old code through a name that it defines, or by way of an import.
     const linesOf = async (files: { path: string }[]) =>
       (await Promise.all(files.map(({ path }) => after.lines(path)))).flatMap((lines) => lines ?? []);
-    const defined = (await linesOf(pushed)).flatMap(namesDefinedIn);
+    const defined = (await linesOf(unread)).flatMap(namesDefinedIn);
     const quoted = new Set(quotes.flatMap(({ text }) => text.match(/\w{4,}/g) ?? []));
     const words = new Set((await linesOf(quotes)).join("\n").match(/[\w-]+/g));
-    return !defined.some((name) => quoted.has(name)) && !pushed.some(({ path }) => words.has(stemOf(path)));
+    return !defined.some((name) => quoted.has(name)) && !unread.some(({ path }) => words.has(stemOf(path)));
   }
 
   private stepDigest({ step, claim }: CheckedStep): string {

@@ -7,8 +7,8 @@ import { describeChange, type Patches } from "../../tools/diff.ts";
 
 export const MAX_PARTS = 16;
 /** A ruling on each, with its evidence, must fit in one answer. */
-const MOST_STEPS_A_PART = 12;
-const CHARACTERS_A_TOKEN = 4;
+const MAX_STEPS_PER_PART = 12;
+const CHARACTERS_PER_TOKEN = 4;
 const DIFFS_AT_ONCE = 32;
 const TOO_LONG =
   "has too long a diff for one run. Split it, raise budget.diff-tokens, or mark it linguist-generated on the base branch";
@@ -23,19 +23,19 @@ export interface Part {
 export interface Division {
   parts: Part[];
   /** What did not fit, in whole or in part. */
-  over: { files: FileChange[]; steps: CheckedStep[] };
+  overflow: { files: FileChange[]; steps: CheckedStep[] };
   /** What should be read and cannot be shown, with the cause. */
   unreadable: Map<FileChange, string>;
 }
 
 /** Divides the work by step. `others` are further files to read; each file is shown once. */
-export async function divide(
+export async function splitIntoParts(
   steps: CheckedStep[],
   others: FileChange[],
   patches: Patches,
   tokens: number,
 ): Promise<Division> {
-  const room = tokens * CHARACTERS_A_TOKEN;
+  const room = tokens * CHARACTERS_PER_TOKEN;
   const files = unique([...steps.flatMap((step) => step.files), ...others]);
   const unreadable = new Map<FileChange, string>();
   const pending = new Map<FileChange, string[]>();
@@ -47,14 +47,13 @@ export async function divide(
       pages: await patches.pagesOf(file, room),
     }));
     for (const { file, pages } of read) {
-      const cause =
-        "unreadable" in pages ? pages.unreadable : pages.length >= MAX_PARTS ? TOO_LONG : undefined;
-      if (cause && file.after && (isSource(file.path) || cause === TOO_LONG)) unreadable.set(file, cause);
-      const shown = unreadable.has(file)
-        ? []
-        : cause || "unreadable" in pages
-          ? [`=== ${describeChange(file)} ${cause}`]
-          : pages;
+      let shown = "unreadable" in pages ? [] : pages;
+      if ("unreadable" in pages || pages.length >= MAX_PARTS) {
+        const cause = "unreadable" in pages ? pages.unreadable : TOO_LONG;
+        const mustBeRead = file.after && (isSource(file.path) || cause === TOO_LONG);
+        if (mustBeRead) unreadable.set(file, cause);
+        shown = mustBeRead ? [] : [`=== ${describeChange(file)} ${cause}`];
+      }
       pending.set(file, shown);
       size += lengthOf(shown);
     }
@@ -65,7 +64,7 @@ export async function divide(
   const partWith = (length: number, isForStep = false): Part => {
     const last = parts.at(-1);
     const fits = last && (last.pages.length === 0 || lengthOf(last.pages) + length <= room);
-    if (fits && !(isForStep && last.steps.length >= MOST_STEPS_A_PART)) return last;
+    if (fits && !(isForStep && last.steps.length >= MAX_STEPS_PER_PART)) return last;
     const part = { steps: [], files: [], pages: [] };
     parts.push(part);
     return part;
@@ -83,7 +82,7 @@ export async function divide(
     const home = parts.find(
       (part) =>
         length === 0 &&
-        part.steps.length < MOST_STEPS_A_PART &&
+        part.steps.length < MAX_STEPS_PER_PART &&
         step.files.some((file) => part.files.includes(file)),
     );
     (home ?? partWith(length, true)).steps.push(step);
@@ -91,11 +90,11 @@ export async function divide(
   }
   others.forEach(place);
   const cut = parts.slice(MAX_PARTS);
-  const over = {
+  const overflow = {
     files: unique([...cut.flatMap((part) => part.files), ...unread]),
     steps: cut.flatMap((part) => part.steps),
   };
-  return { parts: parts.slice(0, MAX_PARTS), over, unreadable };
+  return { parts: parts.slice(0, MAX_PARTS), overflow, unreadable };
 }
 
 const lengthOf = (pages: string[]) => pages.reduce((sum, page) => sum + page.length, 0);

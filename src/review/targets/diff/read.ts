@@ -8,12 +8,12 @@ import { type FinderContext, findDefects, withSections } from "../../roles/finde
 import { type Verification, type VerifierRuling, verify } from "../../roles/verifier.ts";
 import { combineCoverage } from "../../session/run-role.ts";
 import type { Reviewer } from "../../team.ts";
-import { type FindersOutput, foundIn } from "../target.ts";
+import { combineFinderResults, type FindersOutput } from "../target.ts";
 import { listSteps } from "./brief.ts";
 import { type Division, MAX_PARTS, type Part } from "./parts.ts";
 
 const CONVERSATIONS_AT_ONCE = 4;
-const MOST_NAMED = 8;
+const MAX_NAMED = 8;
 
 export interface PartsRead extends FindersOutput {
   /** Of the steps that every verifier has judged, the least favourable ruling. */
@@ -25,7 +25,7 @@ export interface PartsRead extends FindersOutput {
 /** Has each finder read each part, in a conversation of its own. */
 export async function readParts(
   finders: Reviewer[],
-  { parts, over, unreadable }: Division,
+  { parts, overflow, unreadable }: Division,
   context: FinderContext,
 ): Promise<PartsRead> {
   const readPart = async (reviewer: Reviewer, part: Part): Promise<Verification> => {
@@ -58,10 +58,10 @@ export async function readParts(
   const failed = runs.filter(({ coverage }) => !coverage.finished);
   const [[file, cause] = []] = unreadable;
   const shortfall =
-    over.files.length + over.steps.length > 0
+    overflow.files.length + overflow.steps.length > 0
       ? `a run reads at most ${MAX_PARTS} parts of a diff. Split the change, or run it again to read on`
       : file && `${file.path} ${cause}`;
-  const unshown = [...over.files, ...unreadable.keys()];
+  const unshown = [...overflow.files, ...unreadable.keys()];
   const coverage = finders.map((reviewer) => {
     const whole = combineCoverage(
       reviewer,
@@ -77,7 +77,7 @@ export async function readParts(
       : whole;
   });
   const unread = new Set([...failed.flatMap(({ part }) => part.files), ...unshown]);
-  return { ...foundIn(runs), coverage, rulings, unread };
+  return { ...combineFinderResults(runs), coverage, rulings, unread };
 }
 
 function leastFavourableFirst(a: VerifierRuling, b: VerifierRuling): number {
@@ -87,7 +87,7 @@ function leastFavourableFirst(a: VerifierRuling, b: VerifierRuling): number {
 }
 
 function listUnread(files: FileChange[]): string {
-  const names = files.slice(0, MOST_NAMED).map(({ path }) => `\`${clip(path, 120)}\``);
-  const rest = files.length > MOST_NAMED ? ` and ${count(files.length - MOST_NAMED, "more file")}` : "";
+  const names = files.slice(0, MAX_NAMED).map(({ path }) => `\`${clip(path, 120)}\``);
+  const rest = files.length > MAX_NAMED ? ` and ${count(files.length - MAX_NAMED, "more file")}` : "";
   return files.length > 0 ? `. Not read: ${names.join(", ")}${rest}` : "";
 }

@@ -54,15 +54,22 @@ export function outcomeOf(
 }
 
 /**
- * The rulings to report and store, once the refuter has spoken. A step whose open finding was neither confirmed nor
+ * The rulings to report and store, once the refuter has ruled. A step whose open finding was neither confirmed nor
  * closed gets none, and leaves the verifier unfinished, so that the next run asks again.
  */
-export function finalRulings(given: Map<CheckedStep, StepRuling>, review: ModelReview, input: DiffInput) {
+export function finalRulings(
+  reused: Map<CheckedStep, StepRuling>,
+  judged: Map<CheckedStep, StepRuling>,
+  review: ModelReview,
+  input: DiffInput,
+) {
   const rulings = new Map<CheckedStep, StepRuling>();
   const undecided: string[] = [];
-  for (const [checked, { status, reviewer, reason, evidence }] of given) {
+  for (const [checked, { status, reviewer, reason, evidence }] of [...reused, ...judged]) {
     const id = stepFindingId(checked, input);
-    const denial = isLacking(status) && review.refuted.find((finding) => finding.id === id)?.refutation;
+    // A reused ruling that is not lacking already reflects any earlier rejection.
+    const mayBeDenied = judged.has(checked) || isLacking(status);
+    const denial = mayBeDenied && review.refuted.find((finding) => finding.id === id)?.refutation;
     if (status === "unverifiable" && review.findings.some((finding) => finding.id === id && isOpen(finding)))
       undecided.push(checked.step.id);
     else if (!denial) rulings.set(checked, { status, reviewer, reason, evidence });

@@ -1,7 +1,7 @@
 import { closeWithdrawnSteps, type EarlierFindings } from "../../../ledger/lifecycle.ts";
 import { isOpen } from "../../../verdict/finding.ts";
 import { coderFamilies } from "../../authors.ts";
-import { ifStillHolding } from "../../evidence/citations.ts";
+import { ifEvidenceIsValid } from "../../evidence/citations.ts";
 import { openSources } from "../../evidence/sources.ts";
 import type { ReviewOptions } from "../../options.ts";
 import { DIFF_PROMPTS } from "../../roles/prompts.ts";
@@ -13,12 +13,12 @@ import { diffBrief } from "./brief.ts";
 import { DiffChanges } from "./changes.ts";
 import { type DiffInput, stepsInChange } from "./input.ts";
 import { stepFindingId } from "./steps.ts";
-import { type DiffFound, type DiffKept, diffWork } from "./work.ts";
+import { type DiffFound, type DiffSaved, diffWork } from "./work.ts";
 
 export async function diffTarget(
   input: DiffInput,
   options: ReviewOptions,
-): Promise<ReviewTarget<DiffKept, DiffFound>> {
+): Promise<ReviewTarget<DiffSaved, DiffFound>> {
   const { job, plan, facts, record } = input;
   const head = facts.diff.after.tree;
   const trees = { path: job.path, baseline: head, head, laterTrees: [] };
@@ -30,9 +30,9 @@ export async function diffTarget(
   const stored = record?.progress;
   // A finding of the plan stays closed only while the code that avoids it is there.
   const planRechecks = await Promise.all(
-    (stored?.planRechecks ?? []).map((old) => ifStillHolding(old, sources)),
+    (stored?.planRechecks ?? []).map((old) => ifEvidenceIsValid(old, sources)),
   );
-  const kept = {
+  const saved = {
     progress: stored && hasLostEvidence(earlier, input) ? { ...stored, rechecked: undefined } : stored,
     rulings: await new DiffChanges(input, stored).validRulings(earlier.findings, sources),
     planRechecks: planRechecks.filter((old) => old !== undefined),
@@ -41,7 +41,7 @@ export async function diffTarget(
   return {
     sources,
     earlier,
-    kept,
+    saved,
     async team(teamFor) {
       const team = teamFor(await coderFamilies(options.settings["author-model"], job.change));
       return { team: teamForDiff(team), notes: [...team.familyNotes, ...notes] };
@@ -51,7 +51,7 @@ export async function diffTarget(
       tools: () => toolsForDiff(sources.codebase, patches),
       brief: diffBrief(input),
     }),
-    work: async (run) => diffWork(input, kept, patches, run),
+    prepare: async (run) => diffWork(input, saved, patches, run),
   };
 }
 

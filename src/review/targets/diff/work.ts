@@ -4,7 +4,7 @@ import { meaningfulLines } from "../../../plan/edits.ts";
 import { stepAt } from "../../../plan/plan.ts";
 import type { FileChange } from "../../../repo/history.ts";
 import { count, withoutSpace } from "../../../util/text.ts";
-import { wasCutShort } from "../../../verdict/coverage.ts";
+import { ranLowOnBudget } from "../../../verdict/coverage.ts";
 import type { Finding, StepRuling } from "../../../verdict/schema.ts";
 import { hasFinishedRechecks, setupDigest } from "../../reuse.ts";
 import { withSections } from "../../roles/finder.ts";
@@ -15,11 +15,11 @@ import type { Patches } from "../../tools/diff.ts";
 import type { FindersOutput, ReviewRun, Work } from "../target.ts";
 import { DiffChanges, fileDigest } from "./changes.ts";
 import { type DiffInput, stepsInChange } from "./input.ts";
-import { divide } from "./parts.ts";
+import { splitIntoParts } from "./parts.ts";
 import { type PartsRead, readParts } from "./read.ts";
 import { finalRulings, outcomeOf } from "./steps.ts";
 
-export interface DiffKept extends Pick<ImplementationRecord, "progress"> {
+export interface DiffSaved extends Pick<ImplementationRecord, "progress"> {
   rulings: Map<CheckedStep, StepRuling>;
   /** Whether the code avoids each open finding of the plan's review. */
   planRechecks: Recheck[];
@@ -30,40 +30,43 @@ export type DiffFound = FindersOutput & PartsRead;
 /** A diff is reused step by step and file by file. The finders get only what no earlier run has read as it is now. */
 export function diffWork(
   input: DiffInput,
-  kept: DiffKept,
+  saved: DiffSaved,
   patches: Patches,
   { team, context, reuse }: ReviewRun,
-): Work<DiffKept, DiffFound> {
+): Work<DiffSaved, DiffFound> {
   const { plan, planDigest, planFindings } = input;
-  const stored = kept.progress;
+  const stored = saved.progress;
   const changes = new DiffChanges(input, stored);
   const setup = setupDigest(team, [DIFF_PROMPTS, PLAN_FINDING_PROMPTS], context.budget, goalsOf(input));
-  const reused = reuse.reading && stored?.setupDigest === setup && !changes.hasShrunk ? stored : undefined;
-  const rechecked = !reuse.isFull && stored?.rechecked?.of === changes.version ? stored.rechecked : undefined;
-  const keptRulings = reused ? kept.rulings : new Map<CheckedStep, StepRuling>();
+  const reused =
+    !reuse.mustReadAgain && stored?.setupDigest === setup && !changes.hasRevertedFile ? stored : undefined;
+  const rechecked =
+    !reuse.isFull && stored?.rechecked?.of === changes.codeAndPlanDigest ? stored.rechecked : undefined;
+  const reusedRulings = reused ? saved.rulings : new Map<CheckedStep, StepRuling>();
   const wasRead = (file: FileChange) => reused !== undefined && changes.wasRead(file);
 
-  const steps = stepsInChange(input).filter((checked) => !keptRulings.has(checked));
+  const steps = stepsInChange(input).filter((checked) => !reusedRulings.has(checked));
   const files = input.files.filter((file) => !wasRead(file));
   const toRecheck = planFindings.filter(({ id }) => !rechecked?.ids.includes(id));
-  const allRead = {
+  const finishedRun = {
     coverage: team.finders.map((finder) => ({ ...attributionOf(finder), finished: true })),
     dropped: reused?.lastRun.dropped ?? [],
   };
-  const locate = (finding: Finding): Finding => ({
+  const withStepAndFile = (finding: Finding): Finding => ({
     ...finding,
     step: stepAt(plan, finding.line)?.id,
     subject: finding.evidence.find((item) => item.kind === "quote")?.path,
   });
 
   return {
-    allRead: steps.length + files.length + toRecheck.length === 0 ? allRead : undefined,
+    finishedRun: steps.length + files.length + toRecheck.length === 0 ? finishedRun : undefined,
     lastRun: reused?.lastRun.inputDigest === changes.inputDigest ? reused.lastRun : undefined,
     isRechecked: rechecked !== undefined,
+    // Doubt counts as an edit here, so a dismissed finding may return if it has become more severe.
     changeStateOf: async (finding) => ((await changes.couldHaveSeen(finding)) ? "unchanged" : "edited"),
 
     async find(given) {
-      const division = await divide(steps, files, patches, context.budget["diff-tokens"]);
+      const division = await splitIntoParts(steps, files, patches, context.budget["diff-tokens"]);
       const onPlan = planFindings.map(({ line, title }) => `- line ${line}: ${title}`).join("\n");
       const [read, planRecheck] = await Promise.all([
         readParts(team.finders, division, withSections(given, { "open findings on the plan": onPlan })),
@@ -74,33 +77,33 @@ export function diffWork(
       );
       return {
         ...read,
-        proposals: read.proposals.map((list) => list.map(locate)),
+        proposals: read.proposals.map((list) => list.map(withStepAndFile)),
         steps: outcomes,
         planRecheck,
       };
     },
 
     async conclude(review, found) {
-      const { rulings, coverage } = finalRulings(new Map([...keptRulings, ...found.rulings]), review, input);
+      const { rulings, coverage } = finalRulings(reusedRulings, found.rulings, review, input);
       const newer = found.planRecheck?.rechecks ?? [];
       const planRechecks = [
-        ...kept.planRechecks.filter((old) => !newer.some(({ id }) => id === old.id)),
+        ...saved.planRechecks.filter((old) => !newer.some(({ id }) => id === old.id)),
         ...newer,
       ];
       const ids = planFindings.map(({ id }) => id);
       const progress = {
         setupDigest: setup,
-        // Left empty if a finder was cut short, since a matching digest is what makes a finding late.
-        planDigest: coverage.some(wasCutShort) ? "" : planDigest,
+        // Empty if any role ran low on budget, so that nothing is late in the next round.
+        planDigest: coverage.some(ranLowOnBudget) ? "" : planDigest,
         filesRead: input.files.filter((file) => wasRead(file) || !found.unread.has(file)).map(fileDigest),
         filesOfNoStep: changes.filesOfNoStep,
         steps: [...rulings].map(([checked, ruling]) => changes.toStore(checked, ruling)),
         planRechecks,
-        rechecked: hasFinishedRechecks(coverage) ? { of: changes.version, ids } : undefined,
+        rechecked: hasFinishedRechecks(coverage) ? { of: changes.codeAndPlanDigest, ids } : undefined,
         lastRun: { inputDigest: changes.inputDigest, coverage, dropped: review.dropped },
       };
-      const note = `The rulings on ${count(keptRulings.size, "step")} are from an earlier run on the same files.`;
-      const notes = [...review.notes, ...(keptRulings.size > 0 ? [note] : [])];
+      const note = `The rulings on ${count(reusedRulings.size, "step")} are from an earlier run on the same files.`;
+      const notes = [...review.notes, ...(reusedRulings.size > 0 ? [note] : [])];
       return { ...review, coverage, notes, rulings, planRechecks, progress };
     },
   };

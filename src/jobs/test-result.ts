@@ -5,24 +5,24 @@ import { FACTS, TESTS_FAILED } from "../verdict/constants.ts";
 import { findingId } from "../verdict/finding.ts";
 import type { Coverage, Finding } from "../verdict/schema.ts";
 
-interface TestGate {
+interface TestReport {
   findings: Finding[];
   /** Of the checks that need no model. */
   coverage: Coverage[];
   notes: string[];
 }
 
-export async function testGate(tests: TestResult | undefined, head: Tree): Promise<TestGate> {
-  const gate: TestGate = { findings: [], coverage: [{ reviewer: FACTS, finished: true }], notes: [] };
-  if (tests?.outcome === "passed") gate.notes.push("The tests passed.");
-  if (tests?.outcome === "skipped") gate.notes.push("The tests have no result for this commit.");
+export async function reportOnTests(tests: TestResult | undefined, head: Tree): Promise<TestReport> {
+  const report: TestReport = { findings: [], coverage: [{ reviewer: FACTS, finished: true }], notes: [] };
+  if (tests?.outcome === "passed") report.notes.push("The tests passed.");
+  if (tests?.outcome === "skipped") report.notes.push("The tests have no result for this commit.");
   if (tests?.outcome === "cancelled")
-    gate.coverage = [
+    report.coverage = [
       { reviewer: FACTS, finished: false, reason: "the tests were cancelled. Run them again" },
     ];
   if (tests?.outcome === "failed") {
     const ran = tests.command ? `\`${clip(tests.command, 200)}\` failed` : "The job of the tests failed";
-    gate.findings.push({
+    report.findings.push({
       // By content, so that dismissing a flaky run does not cover a later failure.
       id: findingId(TESTS_FAILED, (await head.store.treeIdOf(head.commit)) ?? head.commit),
       severity: "BLOCKER",
@@ -37,5 +37,5 @@ export async function testGate(tests: TestResult | undefined, head: Tree): Promi
       reviewer: FACTS,
     });
   }
-  return gate;
+  return report;
 }

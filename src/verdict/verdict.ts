@@ -1,4 +1,5 @@
 import { VERDICTS } from "./constants.ts";
+import { isFinished } from "./coverage.ts";
 import { isOpen } from "./finding.ts";
 import type { Result, Review, Severity, Verdict } from "./schema.ts";
 
@@ -11,7 +12,7 @@ export function verdictOf({ findings, coverage }: Pick<Review, "findings" | "cov
   const has = (severity: Severity) =>
     findings.some((finding) => isOpen(finding) && finding.severity === severity);
   if (has("BLOCKER")) return "NO-GO";
-  if (coverage.some(({ finished }) => !finished)) return "INCOMPLETE";
+  if (!isFinished(coverage)) return "INCOMPLETE";
   return has("MAJOR") ? "GO-WITH-CHANGES" : "GO";
 }
 

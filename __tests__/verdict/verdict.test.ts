@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { resultOf, verdictOf } from "../../src/verdict/decide.ts";
+import { resultOf, verdictOf } from "../../src/verdict/verdict.ts";
 
 test.each([
   [[], true, "GO"],
