@@ -16,7 +16,7 @@ const USAGE = `Usage: npm run bench:corpus -- MANIFEST CLONES [options]
   --false-alarms FILE     references that must not block
   --implementations FILE  ranges to verify against their plans
   --seed TEXT             chooses which errors are planted (default 1)
-  --everywhere            corrupt every mention of a name, not one
+  --everywhere            corrupt every mention of a name (a line citation still only once)
   --no-plant              skip the planted errors`;
 
 const text = { type: "string" };

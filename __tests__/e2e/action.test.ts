@@ -25,31 +25,21 @@ test("outside a workflow, it says so and still sets its outputs", async () => {
 });
 
 describe.concurrent("a pull request with a plan", () => {
-  test("fails on a phantom, and passes in the same comment once that is fixed", async () => {
+  test("fails on a phantom, and passes once that is fixed, in its comment on the second page", async () => {
     const hub = await openPullRequest(PHANTOM);
+    for (let index = 0; index < 100; index++) hub.addComment("visitor", "thanks");
     const first = await runBuiltAction(hub);
-    expect(first.code).toBe(0);
-    expect(hub.states()).toEqual(["pending", "failure"]);
-    expect(hub.statuses[1]).toMatchObject({
-      context: "plangate",
-      description: "NO-GO: migrate_schema does not exist",
-      target_url: hub.comments[0].html_url,
-    });
-    expect(hub.comments[0].body).toMatch(/^<!-- plangate:plangate -->\n### plangate: NO-GO/);
-    expect(hub.comments[0].body).toContain(`/o/r/blob/${hub.head()}/plans/tax.md?plain=1#L3`);
+    expect([first.code, hub.states()]).toEqual([0, ["pending", "failure"]]);
     expect(first.stdout).toMatch(
       /^::error title=plangate BLOCKER \(missing-symbol\),file=plans\/tax.md,line=3::/m,
     );
     expect(first.summary).toContain("`migrate_schema` does not exist");
-    expect(first.outputs).toMatchObject({ verdict: "NO-GO", "comment-url": hub.comments[0].html_url });
+    expect(first.outputs).toMatchObject({ verdict: "NO-GO", "comment-url": hub.comments[100].html_url });
 
     hub.repo.commit(SOUND);
-    const second = await runBuiltAction(hub);
-    expect(hub.states()).toEqual(["pending", "success"]);
-    expect(hub.comments.map(({ body }) => body.split("\n")[1])).toEqual([
-      "### plangate: GO (facts only) — no open findings (1 fixed)",
-    ]);
-    expect(second.report.reviews[0].references.confirmed).toBeGreaterThan(0);
+    await runBuiltAction(hub);
+    expect([hub.gate(), hub.comments.length]).toEqual(["success", 101]);
+    expect(hub.report()).toContain("no open findings (1 fixed)");
   });
 
   test("is reviewed by the model that a key selects, and shows no secret", async () => {

@@ -105,7 +105,7 @@ describe.concurrent("a command", () => {
   });
 
   test("can name a file that is no plan by its path, which later runs go on reviewing", async () => {
-    const hub = await openWithoutCheckout({ "docs/tax.md": PHANTOM_PLAN });
+    const hub = await openPullRequest({ "docs/tax.md": PHANTOM_PLAN });
     await say(hub, "writer", "/review-plan");
     expect([hub.replies(), hub.report(), hub.gate()]).toEqual([
       [expect.stringContaining("edits no plan")],

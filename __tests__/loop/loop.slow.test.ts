@@ -190,10 +190,12 @@ describe.concurrent.skipIf(HAS_NO_SIGNALS)(
   "however it ends, the work is kept, no process is left, and --resume carries on",
   () => {
     test("a hung command", () =>
-      expectResumable({ hang: "detached" }, 2, (repo, args, coder) => {
+      expectResumable({ hang: "detached" }, 2, async (repo, args, coder) => {
         const clock = fakeClock();
         until(() => coder.calls().length > 0).then(() => clock.advance(0.1 * 60_000));
-        return loop(repo, [...args, "--timeout", "0.1"], { clock });
+        const run = await loop(repo, [...args, "--timeout", "0.1"], { clock });
+        expect(clock.timeouts).toEqual([6000]);
+        return run;
       }));
 
     test("a crashed command", () =>

@@ -127,8 +127,6 @@ function adapterFor(hub, { inputs }) {
 
 /** Runs the Action in this process. */
 export async function runAction(hub, options = {}) {
-  // The SDKs read these from the process's own environment.
-  if (options.env?.ANTHROPIC_BASE_URL || options.env?.OPENAI_BASE_URL) return runBuiltAction(hub, options);
   const { env, payload } = jobFor(hub, options);
   const { core, written } = fakeCore(env);
   await run({

@@ -1,9 +1,10 @@
-/** A clock on which waiting takes no time. `slept` lists the waits, and `advance` lets time pass. */
+/** A clock on which waiting takes no time. `slept` and `timeouts` list what was asked for, and `advance` lets time pass. */
 export function fakeClock() {
   let time = 0;
   const deadlines = new Map();
   const clock = {
     slept: [],
+    timeouts: [],
     now: () => time,
     advance(milliseconds) {
       time += milliseconds;
@@ -14,6 +15,7 @@ export function fakeClock() {
       clock.advance(milliseconds);
     },
     timeout(milliseconds) {
+      clock.timeouts.push(milliseconds);
       const controller = new AbortController();
       deadlines.set(controller, time + milliseconds);
       return controller.signal;

@@ -113,6 +113,10 @@ export function scriptedModel(scripts) {
   const adapter = (endpoint, system, tools) => {
     const messages = [];
     return async ({ results, text }, signal) => {
+      const asked = messages.at(-1)?.calls ?? [];
+      if (asked.map(({ id }) => id).join() !== results.map(({ callId }) => callId).join())
+        throw new Error("400 tool calls and results do not pair up");
+      if (results.length === 0 && !text) throw new Error("400 a message is empty");
       messages.push(...results.map((result) => ({ role: "tool", content: result.text })));
       if (text) messages.push({ role: "user", content: text });
       const history = [...messages];

@@ -64,14 +64,14 @@ export async function cli(repo, args, env = {}, { adapter = noModel, clock = fak
   return { code, ...printed };
 }
 
-/** For the `env` of `startModelServer`. The SDKs read their addresses from the process, so such tests cannot be concurrent. */
+/** For the `env` of `startModelServer`. The SDKs can read keys and addresses from the process, so such tests cannot be concurrent. */
 async function withSdksAt(env, run) {
-  const names = ["ANTHROPIC_BASE_URL", "OPENAI_BASE_URL"];
-  const before = Object.fromEntries(names.map((name) => [name, process.env[name]]));
-  for (const name of names) process.env[name] = env[name];
+  const before = { ...process.env };
+  Object.assign(process.env, env);
   try {
     return await run();
   } finally {
+    for (const name of Object.keys(env)) delete process.env[name];
     Object.assign(process.env, before);
   }
 }

@@ -123,6 +123,7 @@ async function clearInOtherTrees(
   // A merged plan's own steps may have changed what it names, so check that against the tree it was written for.
   const named = results.filter(({ reference }) => merged.text.includes(spellingOf(reference)));
   if (merged.origin) return clearIn(merged.origin, baseline, named);
+  // A shallow history lacks that tree.
   for (const { outcome } of named)
     if (outcome.state === "refuted")
       outcome.severity = capSeverity(outcome.severity, { alreadyMerged: true });

@@ -68,7 +68,7 @@ const agreement = attribution.extend({ severity, title: text, consequence: maybe
 
 export const finding = z
   .object({
-    id: text,
+    id: text.describe("Unique in its review. The line is no part of it."),
     severity,
     status: z.enum(["open", "fixed", "dismissed"]),
     new: z.boolean().optional().describe("Whether it came with the plan's last edit. It needs a ledger."),
@@ -77,7 +77,7 @@ export const finding = z
     line: number.describe("In the plan, from 1."),
     planText: maybeText.describe("What that line says, for a model's finding."),
     step: maybeText.describe("The id of the step that holds the line."),
-    subject: maybeText,
+    subject: maybeText.describe("The path or symbol."),
     title: text,
     consequence: maybeText.describe("What goes wrong if the plan is followed."),
     wanted: maybeText.describe("The log or measurement that would settle what the repository cannot."),
@@ -124,7 +124,7 @@ const review = z
     verdict,
     baseline: maybeText.describe("The commit that evidence is quoted from; absent for the working tree."),
     coverage: z.array(coverage),
-    findings: z.array(finding),
+    findings: z.array(finding).describe("Open ones first, worst first."),
     dropped: z.array(droppedFinding),
     refuted: z.array(finding).describe("Blockers that the refuter rejected. They count for nothing."),
     references: z.object({ confirmed: number, refuted: number, unchecked: number }),
@@ -168,7 +168,7 @@ export const resultSchema = z.object({
   reviews: z.array(review),
   error: maybeText.describe("Why the run stopped before it could review."),
   override: decision.optional().describe("A maintainer opened the gate for this head, whatever the verdict."),
-  skipped: z.object({ by: text, label: text }).optional().describe("A maintainer's label waived the review."),
+  skipped: z.object({ by: text, label: text }).optional().describe("By a maintainer's label. The run is GO."),
   notices: z.array(text).optional().describe("What a reader must know of the run as a whole."),
   revision: revision.optional().describe("From `plangate revise`, whose review is of the revised plan."),
   loop: loop.optional().describe("From `plangate loop`."),
