@@ -54,7 +54,7 @@ async function correctPath(
   return lines.join("\n") === before ? undefined : `The file is at \`${moved}\`.`;
 }
 
-/** Where git saw the file move, or else the only file of that name. */
+/** Where git saw the file move, or else the only file of that name. A near miss may mean a new file, and stays. */
 async function currentPathOf(written: string, context: RuleContext): Promise<string | undefined> {
   const { tree, index } = context;
   let path: string | undefined = written;

@@ -37,6 +37,7 @@ export const makeTargets = manifests(/(?:^|\/)(?:GNUm|[Mm])akefile$|\.mk$/, (lin
   );
   return {
     names: targets.filter((target) => /^\w[\w:./-]*$/.test(target)),
+    // Computed targets and included files may define any name.
     isIncomplete:
       targets.some((target) => /^\$|^[\w-]*%[\w-]*$/.test(target)) ||
       lines.some((line) => /^-?include\s(?!.*\.env)/.test(line)),
