@@ -247,7 +247,8 @@ describe.concurrent("the Action", () => {
       base: files(400, (n) => `plans/old/${n}.md`, oldPlan),
     });
     hub.repo.git("mv", "plans/old", "plans/older");
-    hub.repo.commit({
+    hub.repo.commit();
+    hub.repo.import("feature", {
       ...files(4000, (n) => `data/${n}.json`, String),
       ...files(
         74,

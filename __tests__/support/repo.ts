@@ -64,6 +64,14 @@ function copyOf(template) {
       const summary = repo.git("-c", "core.abbrev=40", "commit", "--allow-empty", "-m", "Change");
       return /([\da-f]{40})\] Change/.exec(summary)[1];
     },
+    /** Commits to a branch in one pack, without the working tree, which is much faster for thousands of files. */
+    import(branch, files) {
+      const data = (text) => `data ${Buffer.byteLength(text)}\n${text}\n`;
+      const header = `commit refs/heads/${branch}\ncommitter test <test@localhost> now\n${data("Change")}`;
+      const entries = Object.entries(files).map(([path, text]) => `M 644 inline ${path}\n${data(text)}`);
+      const input = `${header}from refs/heads/${branch}^0\n${entries.join("")}`;
+      execFileSync("git", ["fast-import", "--quiet", "--date-format=now"], { cwd: dir, input });
+    },
     branch(name = "feature") {
       repo.git("checkout", "-b", name);
       return repo;

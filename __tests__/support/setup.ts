@@ -7,8 +7,8 @@ import { join } from "node:path";
 export default function setup() {
   const folder = realpathSync.native(mkdtempSync(join(tmpdir(), "plangate-tests-")));
   const gitConfig = join(folder, "gitconfig");
-  // Each commit would start one more process.
-  writeFileSync(gitConfig, "[maintenance]\nauto = false\n");
+  // Each commit would start one more process, and write its reflogs.
+  writeFileSync(gitConfig, "[maintenance]\nauto = false\n[core]\nlogAllRefUpdates = false\n");
   for (const name of Object.keys(process.env))
     if (/^(?:ANTHROPIC|OPENAI|GITHUB|GIT)_|_proxy$/i.test(name)) delete process.env[name];
   Object.assign(process.env, {
