@@ -9,9 +9,6 @@ import { createRepo, git, SHOP, tempFolder } from "./repo.ts";
 import { runBundle } from "./run.ts";
 import { parseReport } from "./schemas.ts";
 
-// Each run's scratch repository adds an exit listener.
-process.setMaxListeners(0);
-
 export async function openPullRequest(changes, base = {}, more = {}) {
   const repo = createRepo({ ...SHOP, ...base }).branch();
   repo.commit(changes);

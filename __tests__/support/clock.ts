@@ -1,9 +1,8 @@
-/** A clock on which waiting takes no time. `slept` and `timeouts` list what was asked for, and `advance` lets time pass. */
+/** A clock on which waiting takes no time. `timeouts` lists those that were asked for, and `advance` lets time pass. */
 export function fakeClock() {
   let time = 0;
   const deadlines = new Map();
   const clock = {
-    slept: [],
     timeouts: [],
     now: () => time,
     advance(milliseconds) {
@@ -11,7 +10,6 @@ export function fakeClock() {
       for (const [controller, deadline] of deadlines) if (deadline <= time) controller.abort();
     },
     async sleep(milliseconds) {
-      clock.slept.push(milliseconds);
       clock.advance(milliseconds);
     },
     timeout(milliseconds) {

@@ -6,9 +6,6 @@ import { Store } from "../../src/repo/store.ts";
 import { worstPerId } from "../../src/verdict/finding.ts";
 import { summarize } from "./run.ts";
 
-// Each store waits for the exit to remove itself, and tests open many.
-process.setMaxListeners(0);
-
 export const parse = (text) => readPlan(Buffer.from(text)).plan;
 
 export async function treeOf(repo) {

@@ -2,8 +2,7 @@ import { Change } from "../change/change.ts";
 import { jobOf } from "../change/implementation/links.ts";
 import { runJobs } from "../pipeline.ts";
 import { count } from "../util/text.ts";
-import { FACTS } from "../verdict/constants.ts";
-import { isSerious, isStepFinding } from "../verdict/finding.ts";
+import { isByModel, isSerious, isStepFinding } from "../verdict/finding.ts";
 import type { Review } from "../verdict/schema.ts";
 import { commitManualEdits, commitWork, discardingChanges } from "./commits.ts";
 import { coderPrompt, testerPrompt } from "./prompts.ts";
@@ -67,7 +66,7 @@ export async function checkCode(run: Run): Promise<Stage> {
   const passes =
     isGateOpen &&
     faults.length === 0 &&
-    !serious.some((finding) => finding.reviewer === FACTS || isStepFinding(finding));
+    !serious.some((finding) => !isByModel(finding) || isStepFinding(finding));
   Object.assign(state, { faults: [], feedback: [...faults, state.feedback].join("\n\n") });
   if (passes && (serious.length === 0 || run.isOutOfRounds)) return nextPhase(run);
   if (!run.isOutOfRounds) return "code";

@@ -62,6 +62,11 @@ export class Tree {
     return entries.get(path);
   });
 
+  /** The same for equal content under any commit. */
+  async contentId(): Promise<string> {
+    return (await this.store.treeIdOf(this.commit)) ?? this.commit;
+  }
+
   async paths(): Promise<string[]> {
     return [...(await this.entries()).keys()];
   }

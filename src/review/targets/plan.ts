@@ -74,7 +74,6 @@ async function planWork(
   const { "diff-tokens": _, ...budget } = context.budget;
   const folders = codebase.installed?.folders.map(({ name }) => name) ?? [];
   const inputDigest = setupDigest(team, [prompts], budget, [planDigest, brief, folders]);
-  const treeId = async () => (await job.baseline.store.treeIdOf(job.baseline.commit)) ?? job.baseline.commit;
 
   const last = record?.lastRun;
   const isRepeat =
@@ -82,7 +81,7 @@ async function planWork(
     last?.inputDigest === inputDigest &&
     (last.lookups
       ? last.answersDigest === (await digestOfAnswers(last.lookups, context))
-      : last.treeId === (await treeId()));
+      : last.treeId === (await job.baseline.contentId()));
   const lastRun = isRepeat ? last : undefined;
 
   return {
@@ -103,7 +102,14 @@ async function planWork(
       const { coverage, dropped } = review;
       const lookups = [...codebase.lookups].sort();
       const answersDigest = await digestOfAnswers(lookups, context);
-      const run = { inputDigest, coverage, dropped, lookups, answersDigest, treeId: await treeId() };
+      const run = {
+        inputDigest,
+        coverage,
+        dropped,
+        lookups,
+        answersDigest,
+        treeId: await job.baseline.contentId(),
+      };
       return { ...review, lastRun: run, lastReviewed: reviewedVersion(input, coverage, reuse.isFull) };
     },
   };

@@ -20,8 +20,6 @@ const digestOfAll = (files: FileChange[]) => digest(files.map(fileDigest).join()
 /** Compares a diff with what earlier runs have read of it. */
 export class DiffChanges {
   readonly codeAndPlanDigest: string;
-  /** Of those, the files to read and the claimed steps. */
-  readonly inputDigest: string;
   readonly filesOfNoStep: string[];
   /** Whether a changed file that no step names has left the diff. Which steps relied on it cannot be told. */
   readonly hasRevertedFile: boolean;
@@ -41,8 +39,6 @@ export class DiffChanges {
     const present = new Set(all.map(pathDigest));
     this.codeDigest = digestOfAll(all.filter(({ path }) => !isProse(path)));
     this.codeAndPlanDigest = digest(this.codeDigest + input.planDigest);
-    const claims = input.facts.steps.map(({ claim }) => claim);
-    this.inputDigest = digest(JSON.stringify([this.codeAndPlanDigest, input.files.map(fileDigest), claims]));
     this.filesOfNoStep = ofNoStep.map(pathDigest);
     this.hasRevertedFile = stored?.filesOfNoStep.some((path) => !present.has(path)) ?? false;
     this.noStepDigest = digestOfAll(ofNoStep);

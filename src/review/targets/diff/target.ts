@@ -12,13 +12,14 @@ import { earlierFindings, type ReviewTarget } from "../target.ts";
 import { diffBrief } from "./brief.ts";
 import { DiffChanges } from "./changes.ts";
 import { type DiffInput, stepsInChange } from "./input.ts";
+import type { PartsRead } from "./read.ts";
 import { stepFindingId } from "./steps.ts";
-import { type DiffFound, type DiffSaved, diffWork } from "./work.ts";
+import { type DiffSaved, diffWork } from "./work.ts";
 
 export async function diffTarget(
   input: DiffInput,
   options: ReviewOptions,
-): Promise<ReviewTarget<DiffSaved, DiffFound>> {
+): Promise<ReviewTarget<DiffSaved, PartsRead>> {
   const { job, plan, facts, record } = input;
   const head = facts.diff.after.tree;
   const trees = { path: job.path, baseline: head, head, laterTrees: [] };
@@ -32,9 +33,10 @@ export async function diffTarget(
   const planRechecks = await Promise.all(
     (stored?.planRechecks ?? []).map((old) => ifEvidenceIsValid(old, sources)),
   );
+  const changes = new DiffChanges(input, stored);
   const saved = {
     progress: stored && hasLostEvidence(earlier, input) ? { ...stored, rechecked: undefined } : stored,
-    rulings: await new DiffChanges(input, stored).validRulings(earlier.findings, sources),
+    rulings: await changes.validRulings(earlier.findings, sources),
     planRechecks: planRechecks.filter((old) => old !== undefined),
   };
   const patches = new Patches(facts.diff);
@@ -51,7 +53,7 @@ export async function diffTarget(
       tools: () => toolsForDiff(sources.codebase, patches),
       brief: diffBrief(input),
     }),
-    prepare: async (run) => diffWork(input, saved, patches, run),
+    prepare: async (run) => diffWork(input, saved, changes, patches, run),
   };
 }
 

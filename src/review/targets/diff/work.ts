@@ -3,7 +3,7 @@ import type { ImplementationRecord, Recheck } from "../../../ledger/schema.ts";
 import { meaningfulLines } from "../../../plan/edits.ts";
 import { stepAt } from "../../../plan/plan.ts";
 import type { FileChange } from "../../../repo/history.ts";
-import { count, withoutSpace } from "../../../util/text.ts";
+import { count, digest, withoutSpace } from "../../../util/text.ts";
 import { ranLowOnBudget } from "../../../verdict/coverage.ts";
 import type { Finding, StepRuling } from "../../../verdict/schema.ts";
 import { hasFinishedRechecks, setupDigest } from "../../reuse.ts";
@@ -12,8 +12,8 @@ import { DIFF_PROMPTS, PLAN_FINDING_PROMPTS } from "../../roles/prompts.ts";
 import { recheck } from "../../roles/rechecker.ts";
 import { attributionOf } from "../../team.ts";
 import type { Patches } from "../../tools/diff.ts";
-import type { FindersOutput, ReviewRun, Work } from "../target.ts";
-import { DiffChanges, fileDigest } from "./changes.ts";
+import type { ReviewRun, Work } from "../target.ts";
+import { type DiffChanges, fileDigest } from "./changes.ts";
 import { type DiffInput, stepsInChange } from "./input.ts";
 import { splitIntoParts } from "./parts.ts";
 import { type PartsRead, readParts } from "./read.ts";
@@ -25,18 +25,20 @@ export interface DiffSaved extends Pick<ImplementationRecord, "progress"> {
   planRechecks: Recheck[];
 }
 
-export type DiffFound = FindersOutput & PartsRead;
-
 /** A diff is reused step by step and file by file. The finders get only what no earlier run has read as it is now. */
 export function diffWork(
   input: DiffInput,
   saved: DiffSaved,
+  changes: DiffChanges,
   patches: Patches,
   { team, context, reuse }: ReviewRun,
-): Work<DiffSaved, DiffFound> {
+): Work<DiffSaved, PartsRead> {
   const { plan, planDigest, planFindings } = input;
   const stored = saved.progress;
-  const changes = new DiffChanges(input, stored);
+  const claims = input.facts.steps.map(({ claim }) => claim);
+  const inputDigest = digest(
+    JSON.stringify([changes.codeAndPlanDigest, input.files.map(fileDigest), claims]),
+  );
   const setup = setupDigest(team, [DIFF_PROMPTS, PLAN_FINDING_PROMPTS], context.budget, goalsOf(input));
   const reused =
     !reuse.mustReadAgain && stored?.setupDigest === setup && !changes.hasRevertedFile ? stored : undefined;
@@ -60,7 +62,7 @@ export function diffWork(
 
   return {
     finishedRun: steps.length + files.length + toRecheck.length === 0 ? finishedRun : undefined,
-    lastRun: reused?.lastRun.inputDigest === changes.inputDigest ? reused.lastRun : undefined,
+    lastRun: reused?.lastRun.inputDigest === inputDigest ? reused.lastRun : undefined,
     isRechecked: rechecked !== undefined,
     // Doubt counts as an edit here, so a dismissed finding may return if it has become more severe.
     changeStateOf: async (finding) => ((await changes.couldHaveSeen(finding)) ? "unchanged" : "edited"),
@@ -100,7 +102,7 @@ export function diffWork(
         steps: [...rulings].map(([checked, ruling]) => changes.toStore(checked, ruling)),
         planRechecks,
         rechecked: hasFinishedRechecks(coverage) ? { of: changes.codeAndPlanDigest, ids } : undefined,
-        lastRun: { inputDigest: changes.inputDigest, coverage, dropped: review.dropped },
+        lastRun: { inputDigest, coverage, dropped: review.dropped },
       };
       const note = `The rulings on ${count(reusedRulings.size, "step")} are from an earlier run on the same files.`;
       const notes = [...review.notes, ...(reusedRulings.size > 0 ? [note] : [])];
