@@ -17,7 +17,7 @@ inputs:
   base-url:
     description: The address of a server that speaks Chat Completions, for a compatible model.
   depth:
-    description: Either standard (the default), a critic and a refuter, or thorough, which adds an explorer, a red team and a simplifier.
+    description: Either standard (the default), a critic and triage, or thorough, which adds an explorer, a red team and a simplifier.
   author-model:
     description: The model that wrote the plan, so that another family can review it. By default, read from the plan's front matter or its commits.
   plans:

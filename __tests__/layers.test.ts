@@ -60,11 +60,11 @@ test.each([
     "ledger/lifecycle.ts",
   ],
   [
-    "replaces a finding's severity with a fixed one",
-    /\.\.\.finding, severity: "|\.severity = "/,
+    "replaces a finding's severity with no cap",
+    /\.\.\.finding, severity: (?:"|proposedSeverity)|\.severity = "/,
     "verdict/severity.ts",
   ],
-  ["runs the refuter", /await refuteBlockers\(/, "review/run.ts"],
+  ["runs triage", /await triage\(/, "review/run.ts"],
 ])("only one file %s", (_, pattern, owner) => {
   expect(files.filter((path) => pattern.test(read(`src/${path}`)))).toEqual([owner]);
 });

@@ -46,7 +46,7 @@ describe.concurrent("doctor", () => {
       'ok: 1 file, by "plans" (rfcs)\nrfcs/tax.md',
       "ok: pay.md (payments)",
     ]);
-    expect(on("models")).toMatch(/openai\/a as payments\nopenai\/b as refuter.*ignored: Bash/s);
+    expect(on("models")).toMatch(/openai\/a as payments\nopenai\/b as triage.*ignored: Bash/s);
     expect(on("key")).toMatch(
       /^ok: openai\/a answers\nok: openai\/b answers\nwarning: ANTHROPIC_API_KEY is set, but no role uses it/,
     );

@@ -11,10 +11,13 @@ const LEDGER = ["--ledger", "review.ledger"];
 
 test.concurrent("a ledger in the working tree saves the model call, and does not vouch for a phantom that it names", async () => {
   const repo = createRepo().write({ "plans/tax.md": PHANTOM_PLAN });
-  const { adapter, setups, requests } = scriptedModel([call("glob", { pattern: "**" }), submit(TRUE)]);
+  const { adapter, setups, requests } = scriptedModel([
+    { calls: [...call("glob", { pattern: "**" }).calls, ...call("read", { path: "src/cart.js" }).calls] },
+    submit(TRUE),
+  ]);
   const review = () => cliJson(repo, ["review", ...LEDGER], setups.openai.env, { adapter });
   const [first, second] = [await review(), await review()];
-  expect([second.review.findings, second.code, requests.length]).toEqual([first.review.findings, 1, 2]);
+  expect([second.review.findings, second.code, requests.length]).toEqual([first.review.findings, 1, 3]);
 
   const dismissed = await cli(repo, [
     "dismiss",

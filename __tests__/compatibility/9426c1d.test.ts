@@ -22,7 +22,8 @@ const findingsIn = ({ reviews }) =>
   reviews.map(({ findings, refuted }) =>
     [...findings, ...refuted].map(({ id, severity, status, late, title, dismissal, refutation }) => ({
       ...{ id, severity, status, late, title, dismissal },
-      ruling: refutation?.ruling,
+      // That release weighed only BLOCKERs.
+      ruling: refutation?.proposed ? undefined : refutation?.ruling,
     })),
   );
 

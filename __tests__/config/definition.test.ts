@@ -3,7 +3,7 @@ import { parseDefinition } from "../../src/config/definition.ts";
 import { toolsFor } from "../../src/review/tools/toolbox.ts";
 
 const read = (text, path = "agents/critic.md") => parseDefinition({ path, bytes: Buffer.from(text) });
-const ALL = ["read", "grep", "glob", "references", "history"];
+const ALL = ["read", "grep", "glob"];
 
 test.each([
   '---\nname: money\ntools: ["Read", "Grep"]\nmodel: opus\n---\n\nMind the rounding.\n',
@@ -35,7 +35,7 @@ test("a prompt may be a list, and another tool's spelling names no model", () =>
 
 test.each([
   ["[Glob, read_file]", ["read", "glob"]],
-  ["[codebase, search/usages]", ALL.slice(0, 4)],
+  ["[codebase, search/usages]", ALL],
   ["*", ALL],
   ["Bash, Write", ALL],
   ["[]", []],

@@ -25,9 +25,9 @@ const TEN_TURNS = [
     ],
   },
   { text: "Let me think." },
-  call("references", { name: "cartTotal" }),
+  call("read", { name: "cartTotal" }),
   call("shell", {}),
-  call("history", { name: "charge", path: "src/retry.js" }),
+  call("read", { name: "charge", path: "src/retry.js" }),
   call("read", { path: "gone.js" }),
   READ,
   submit(TRUE, INVENTED),
@@ -46,7 +46,7 @@ describe.each(PROVIDERS)("through %s", (provider) => {
     expect(requests[0].raw).not.toContain("tax");
   });
 
-  test("a ruling on a step blocks once the refuter has upheld it", async () => {
+  test("a ruling on a step blocks once triage has upheld it", async () => {
     const { setups, requests } = await startModelServer({
       verifier: [judge(LACKING)],
       "code refuter": [UPHOLD],
@@ -79,9 +79,9 @@ describe.each(PROVIDERS)("through %s", (provider) => {
 
   test("each of ten requests begins with the one before, byte for byte", async () => {
     // The last two turns come after the warning that the budget is low.
-    const { requests, model } = await reviewOverHttp(provider, TEN_TURNS, {
-      config: "budget: { turns: 10 }",
-    });
+    const run = await reviewOverHttp(provider, TEN_TURNS, { config: "budget: { turns: 10 }" });
+    const { model } = run;
+    const requests = run.requests.filter(({ role }) => role === "critic");
     expect([requests.length, model.finished]).toEqual([10, true]);
     for (const [index, { raw }] of requests.slice(0, -1).entries()) {
       const unclosed = raw.replace(/\]\}$/, "");
@@ -130,7 +130,7 @@ test.each([
   expect(request).toMatchObject({
     path,
     body,
-    tools: ["read", "grep", "glob", "references", "history", "submit_review"],
+    tools: ["read", "grep", "glob", "submit_review"],
   });
   expect(request.headers.authorization).toBe(authorization);
 });

@@ -34,13 +34,14 @@ test.each([
     "- used, in a function that the plan does not name: src/admin.js:5 in preview:",
   ],
   ["a caller that the plan covers", "- used: src/admin.js:2 in refund:"],
-  ["tests and documents apart", "- tests: test/cart.test.js\n- documents: docs/totals.md"],
+  ["tests apart", "- tests: test/cart.test.js"],
+  ["the conventions", "## Conventions\n### AGENTS.md\n1| Be brief."],
   ["what refers to a deleted file", "### src/legacy-rates.js\n- used, not in the plan: src/index.js:1"],
   ["the non-goals", "## Non-goals\n- Currencies"],
   ["linked documents", "## Linked documents\n- docs/totals.md"],
   [
     "the project's set-up",
-    "- Conventions: AGENTS.md\n- Packages: package.json\n- package.json: test:unit\n- CI, .github/workflows/ci.yml: npm run test:unit",
+    "- Packages: package.json\n- package.json: test:unit\n- CI, .github/workflows/ci.yml: npm run test:unit",
   ],
   ["what could not be settled", "- line 6: roundHalfEven (not found"],
 ])("the brief has %s", async (_, text) => {
@@ -57,6 +58,82 @@ test("neither Rust's inline tests nor one busy file crowd out a caller", async (
   const brief = await writeBrief(await (await checkerFor(crate)).facts("1. Change `poll_rx()`."), 12_000);
   expect(brief.match(/src\/[ac].rs:\d+(?= in)/g)).toEqual(["src/a.rs:26", "src/c.rs:4"]);
   expect(brief).toContain("- tests: src/a.rs");
+});
+
+const briefOf = async (files, plan, repo = createRepo(files)) =>
+  writeBrief(await (await checkerFor(repo)).facts(plan), 12_000);
+
+test("the brief leaves out vendored code, mocks, common names, local variables and what the plan creates", async () => {
+  const user = (name) => [`src/${name}.js`, "run();\n"];
+  const files = {
+    ...SHOP,
+    ...Object.fromEntries(["a", "b", "c", "d", "e"].map(user)),
+    "src/job.js": "export function run() {\n  const lineItems = [];\n  return lineItems;\n}\n",
+    "vendor/shop/cart.js": "cartTotal();\n",
+    "src/__mocks__/cart.js": "cartTotal();\n",
+  };
+  const plan =
+    "1. Change `cartTotal()`, `run()` and `lineItems`, using `taxRate`.\n\n```js\nconst taxRate = 0.2;\n```\n";
+  const brief = await briefOf(files, plan);
+  expect(brief.match(/^### \w+/gm)).toEqual(["### cartTotal"]);
+  expect(brief).not.toMatch(/vendor|mocks|taxRate/);
+});
+
+test("a cited line brings its whole function, with long lines", async () => {
+  const body = `${"  step();\n".repeat(120)}  say("${"word ".repeat(80)}end");\n`;
+  const brief = await briefOf(
+    { "src/long.js": `function long() {\n${body}}\nfunction next() {}\n` },
+    "1. Modify `src/long.js:70`.",
+  );
+  expect(brief).toMatch(/### src\/long.js:1-123\n1\| function long.*word end"\);\n123\| }$/s);
+});
+
+test("the brief shows what else does the job of what the plan changes", async () => {
+  const gateway = "export function chargeCard() {}\n";
+  const files = {
+    "pay/card_gateway.js": gateway,
+    "pay/bank_gateway.js": "\n",
+    "pay/rates.js": "\n",
+    "admin/old.js": gateway,
+  };
+  const brief = await briefOf(
+    files,
+    "1. Modify `pay/card_gateway.js`:\n\n```js\nexport function chargeCard() { tax(); }\n```\n",
+  );
+  expect(brief).toContain("- like pay/card_gateway.js: bank_gateway.js\n");
+  expect(brief).toContain("- also defined, not in the plan: admin/old.js:1");
+});
+
+test("of long conventions it keeps the rules that bear on the plan, and only those above its files", async () => {
+  const filler = Array.from({ length: 200 }, (_, n) => `- The gallery page number ${n} shows pictures.`).join(
+    "\n",
+  );
+  const files = {
+    ...SHOP,
+    "CLAUDE.md": `${filler}\n- Money in checkout must be whole cents.\n`,
+    "src/AGENTS.md": "Use tabs.\n",
+    "web/AGENTS.md": "Use spaces.\n",
+  };
+  const brief = await briefOf(files, "1. Modify `src/checkout.js` to round money.");
+  expect(brief).toMatch(
+    /### src\/AGENTS.md\n1\| Use tabs.\n### CLAUDE.md \(a part of its 201 lines\).*201\| - Money/s,
+  );
+  expect(brief).not.toContain("Use spaces");
+});
+
+test("it names a plan on the same file only while that plan's work has not reached the file", async () => {
+  const repo = createRepo();
+  const other = "1. Modify `src/cart.js` for discounts.\n";
+  repo.commit({ "plans/done.md": other });
+  repo.commit({ "src/cart.js": `${SHOP["src/cart.js"]}// Discounts\n` });
+  repo.commit({
+    "plans/open.md": other,
+    "plans/open-design.md": other,
+    "plans/far.md": "1. Modify `src/retry.js`.\n",
+  });
+  expect(await briefOf({}, "1. Modify `src/cart.js`.", repo)).toContain(
+    "## Unfinished plans on the same files\n- plans/open.md also changes src/cart.js\n\n",
+  );
 });
 
 test("the brief keeps to its budget, and says what it left out", async () => {

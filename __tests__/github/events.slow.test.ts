@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { decodeLedger } from "../../src/ledger/encoding.ts";
 import { openPullRequest, openWithoutCheckout, runAction, say } from "../support/action.ts";
 import { idsOf, PLAN, reviewedPullRequest } from "../support/bot.ts";
-import { scriptedModel, submit } from "../support/model-server.ts";
+import { call, scriptedModel, submit } from "../support/model-server.ts";
 import { PHANTOM_PLAN, SOUND_PLAN } from "../support/repo.ts";
 import { BLOCKER, finding } from "../support/review.ts";
 
@@ -136,9 +136,12 @@ describe.concurrent("during a review", () => {
       hub.repo.commit({ "src/tax.js": "\n" }),
       hub.addComment("owner", `/review-plan dismiss ${id} a framework has it`),
     ];
-    scripts.critic = [preceded(meanwhile, submit())];
+    scripts.critic = [preceded(meanwhile, call("read", { path: "src/cart.js" })), submit()];
     await runAction(hub);
-    expect([requests.map(({ role }) => role), hub.gate()]).toEqual([["critic", "verifier"], "success"]);
+    expect([requests.map(({ role }) => role), hub.gate()]).toEqual([
+      ["critic", "critic", "verifier"],
+      "success",
+    ]);
   });
 });
 

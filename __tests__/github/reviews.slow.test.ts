@@ -60,7 +60,7 @@ describe.concurrent("a keep-alive diagnosis that a dependency contradicts", () =
     expect(run.open).toContain(
       "\n`node_modules/agent/index.js:2`\n```\nconst defaults = { keepAlive: true };",
     );
-    expect(run.open).toContain("The refuter upheld it: Nothing overrides the default.");
+    expect(run.open).toContain("Triage upheld it: Nothing overrides the default.");
     expect(run.open).toContain("**Evidence wanted:** TLS handshakes a minute at the proxy");
   });
 
@@ -81,7 +81,7 @@ describe.concurrent("the comment shows", () => {
       plan: "1. Modify `src/retry.js` to call `saveOrder()` again. The retry is idempotent.\n",
       base: { "src/orders.js": "export function saveOrder(order) {\n  order.updated_at = Date.now();\n}\n" },
       scripts: [
-        call("references", { name: "saveOrder" }),
+        call("read", { ranges: [{ name: "saveOrder" }, { path: "src/retry.js" }] }),
         submit(
           finding("MAJOR", "Each retry bumps `updated_at`", {
             rule: "overclaimed-guarantee",
@@ -92,7 +92,7 @@ describe.concurrent("the comment shows", () => {
       ],
     });
     expect(run.open).toMatch(
-      /GO-WITH-CHANGES.*\*\*MAJOR\*\*, step 1 \(new\): Each retry bumps `updated_at`.*is idempotent/s,
+      /GO-WITH-CHANGES.*#### MAJOR, step 1 \(new\): Each retry bumps `updated_at`.*is idempotent/s,
     );
     expect(run.open).toContain(
       `/blob/${run.hub.head()}/src/orders.js?plain=1#L2)\n\`\`\`\n  order.updated_at = Date.now();`,
@@ -124,9 +124,9 @@ describe.concurrent("the comment shows", () => {
     });
     expect(run.state).toBe("failure");
     expect(run.open).toMatch(
-      /\*\*BLOCKER\*\*, step 2 \(new\): The old prices cannot be restored.*50 million.*"old\\_price" occurs nowhere/s,
+      /#### BLOCKER, step 2 \(new\): The old prices cannot be restored.*50 million.*"old\\_price" occurs nowhere/s,
     );
-    expect(run.collapsed).toMatch(/as critic \(1 turn.*as refuter \(1 turn.*in all: 2 turns/s);
+    expect(run.collapsed).toMatch(/as critic \(1 turn.*as triage \(1 turn.*in all: 2 turns/s);
   });
 
   test("a false blocker as refuted and collapsed, with the gate open", async () => {
@@ -145,7 +145,7 @@ describe.concurrent("the comment shows", () => {
       expect.stringMatching(/### plangate: GO — no findings\n\n$/),
     ]);
     expect(run.collapsed).toMatch(
-      /1 blocker refuted.*never taxed.*The refuter rejected it: `charge` adds the tax\..*withTax\(sum\)/s,
+      /1 finding refuted.*never taxed.*Triage rejected it: `charge` adds the tax\..*withTax\(sum\)/s,
     );
     expect(run.collapsed).toMatch(/1 finding dropped.*drops the table.*does not contain/s);
   });

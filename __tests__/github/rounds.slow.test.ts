@@ -193,7 +193,7 @@ describe.concurrent("a new blocker after the first round", () => {
     const { hub, run, scripts } = await secondRound(forcePush);
     expect([statesOf(run), hub.gate()]).toEqual([["MAJOR new late", "BLOCKER fixed"], "success"]);
     expect(hub.report()).toMatch(
-      /\*\*MAJOR\*\*, step 1 \(new, late\): Totals lose a cent.*1 fixed.*fixed: It is fixed/s,
+      /#### MAJOR, step 1 \(new, late\): Totals lose a cent.*1 fixed.*fixed: It is fixed/s,
     );
 
     scripts.rechecker = [recheckAll("open")];

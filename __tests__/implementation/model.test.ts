@@ -9,7 +9,9 @@ import {
   RATE,
   RETRY_MISSING,
   statusesIn,
+  TAX_PLAN,
   TWO_STEPS,
+  UNTAXED,
   verified,
   WORK,
 } from "../support/implementation.ts";
@@ -17,7 +19,7 @@ import { call, judge, rule, submit } from "../support/model-server.ts";
 import { finding, NOWHERE } from "../support/review.ts";
 
 describe.concurrent("a model's ruling on a step", () => {
-  test("blocks once the refuter has upheld it", async () => {
+  test("blocks once triage has upheld it", async () => {
     const run = await verified(branchWith(TWO_STEPS), { verifier: [judge(LACKING)] });
     expect([run.code, run.roles, statusesIn(run)]).toEqual([
       1,
@@ -31,6 +33,36 @@ describe.concurrent("a model's ruling on a step", () => {
       refutation: { ruling: "accepted" },
     });
     expect(run.review.steps[1].evidence).toMatchObject([{ path: "src/checkout.js", line: 4 }]);
+  });
+
+  test("is titled by its defect, placed at the unmet line, and reaches triage with the plan's words and the diff", async () => {
+    const plan = `${TAX_PLAN}  Retried orders must pay it.\n`;
+    const evidence = [UNTAXED, { kind: "plan", text: "Retried orders must pay it." }];
+    const gap = {
+      ...RETRY_MISSING,
+      evidence,
+      title: "A retry is charged with no tax",
+      plan_line: 6,
+      fix: "Call withTax.",
+    };
+    const repo = branchWith(TWO_STEPS, { plan });
+    const run = await verified(repo, { verifier: [judge({ ...DONE, 3: gap })] });
+    expect(run.review.findings[0]).toMatchObject({ title: gap.title, line: 6, fix: "Call withTax." });
+    const { last, system } = run.requests.at(-1);
+    expect(last).toMatch(
+      /content=\\"diff.*\+1\| export const withTax.*The plan:\\n6\| +Retried orders must pay it/,
+    );
+    expect(system).not.toContain("followed");
+  });
+
+  test.each([
+    [false, "Write what line 5 of the plan asks for."],
+    [true, expect.stringContaining("claim only the others")],
+  ])("advises unclaiming a step only if it can wait (%s)", async (can_wait, fix) => {
+    const run = await verified(branchWith(TWO_STEPS), {
+      verifier: [judge({ ...DONE, 3: { ...RETRY_MISSING, can_wait } })],
+    });
+    expect(run.review.findings[0].fix).toEqual(fix);
   });
 
   test.each([

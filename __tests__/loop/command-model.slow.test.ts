@@ -33,19 +33,40 @@ describe.concurrent("a command as the reviewer", () => {
     expect([run.findings, run.review.findings[0].evidence[0].line]).toEqual([["MAJOR missed-caller"], 4]);
     expect(reviewer.prompts()).toEqual([
       expect.stringMatching(/^You review.*"findings".*content="plan".*cartTotal/s),
+      expect.stringMatching(/^Reviewers were told/),
     ]);
+    expect(run.report.verdict).toBe("GO-WITH-CHANGES");
     expect(run.stdout + run.stderr).not.toContain("SECRET");
   });
 
-  test("meets the same evidence check, and the same refuter", async () => {
+  test("meets the same evidence check, and its ruling on one BLOCKER counts", async () => {
     const ruling = JSON.stringify({ ruling: "accept", reason: "It is so.", evidence: [RETRY] });
     const reviewer = agent({ print: json(BLOCKER, INVENTED) }, { print: json(INVENTED) }, { print: ruling });
     const run = await reviewBy(reviewer);
     expect([run.code, run.findings, run.review.dropped.length]).toEqual([1, ["BLOCKER missed-caller"], 1]);
     expect(reviewer.prompts().slice(1)).toEqual([
       expect.stringMatching(/content="plan".*failed its check/s),
-      expect.stringMatching(/^Another reviewer/),
+      expect.stringMatching(/^Reviewers were told/),
     ]);
+  });
+
+  test("that rules on one BLOCKER at a time is asked about each", async () => {
+    const ruling = (word) => ({ print: JSON.stringify({ ruling: word, reason: "So.", evidence: [RETRY] }) });
+    const other = { ...BLOCKER, title: "Totals lose a cent" };
+    const run = await reviewBy(agent({ print: json(BLOCKER, other, TRUE) }, ruling("reject")));
+    expect([run.report.verdict, run.findings, run.review.refuted.length]).toEqual([
+      "GO-WITH-CHANGES",
+      ["MAJOR missed-caller"],
+      2,
+    ]);
+  });
+
+  test("may answer triage's questions, and so raise a MAJOR", async () => {
+    const { review } = await reviewBy(agent({ print: json(TRUE) }));
+    const answers = { holds: "yes", reach: "ordinary", harm: "broken", caught: "users", severity: "BLOCKER" };
+    const rulings = [{ id: review.findings[0].id, evidence: [RETRY], why: "So.", ...answers }];
+    const run = await reviewBy(agent({ print: json(TRUE) }, { print: JSON.stringify({ rulings }) }));
+    expect(run.report.verdict).toBe("NO-GO");
   });
 
   test.each([

@@ -30,7 +30,7 @@ describe.concurrent("from a task", () => {
     );
     expect([run.ending, requests[0].tools]).toEqual([
       [0, "passed"],
-      ["read", "grep", "glob", "references", "history", "submit_plans"],
+      ["read", "grep", "glob", "submit_plans"],
     ]);
     expect(requests[2].last).toContain("lacks a Risks section");
     expect(repo.onBranch("plans/add-tax.md")).not.toContain("migrate_schema");

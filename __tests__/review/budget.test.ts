@@ -17,7 +17,7 @@ describe.concurrent("the budget", () => {
     const run = await review("compatible", [{ ...READ, tokens: 5000 }, readUntilTold], {
       config: "budget: { tokens: 900 }",
     });
-    expect([run.report.verdict, run.requests.length]).toEqual(["GO-WITH-CHANGES", 2]);
+    expect([run.report.verdict, run.model.usage.turns]).toEqual(["GO-WITH-CHANGES", 2]);
   });
 
   test.each([

@@ -48,13 +48,13 @@ describe.concurrent("on the command line", () => {
       ...reads(...paths),
       call("glob", { pattern: "node_modules/agent" }),
       call("grep", { pattern: "keep\\w+", glob: "node_modules/pool/**/*.js" }),
-      call("references", { name: "keepAlive", glob: "node_modules/agent/index.js" }),
+      call("read", { name: "keepAlive", path: "node_modules/agent/index.js" }),
     ]);
     expect(results).toEqual([
       ...paths.map((path) => `${path}, lines 1-1 of 1\n1| ${SOURCE.trim()}`),
       "node_modules/agent/index.js",
       `node_modules/pool/index.js:1: ${SOURCE.trim()}`,
-      `Definitions:\nnode_modules/agent/index.js:1: ${SOURCE.trim()}`,
+      `node_modules/agent/index.js, lines 1-1 of 1\n1| ${SOURCE.trim()}`,
     ]);
     expect(requests[0].last).toContain("web/node_modules");
   });

@@ -9,9 +9,10 @@ const repo = createRepo({
   "docs/notes.md": "cartTotal\n",
   "long.txt": "line\n".repeat(500),
   "test/cart.test.js": "cartTotal([]);\n",
+  "vendor/cart/cart.js": "function cartTotal() {}\nonlyVendored();\n",
+  "src/prompt.py": `class Prompt:\n    def text(self):\n        return "${"word ".repeat(900)}end"\n\n    def other(self):\n        pass\n`,
 });
-repo.commit({ "src/retry.js": SHOP["src/retry.js"].replace("charge(", "chargeOnce(") });
-repo.commit({ "src/retry.js": `${SHOP["src/retry.js"].replace("charge(", "chargeOnce(")}// End\n` });
+repo.commit({ "src/retry.js": `${SHOP["src/retry.js"]}// End\n` });
 const tools = toolsFor(new Codebase(await treeOf(repo)));
 const run = (name, input) => tools.find((tool) => tool.name === name).run(JSON.stringify(input));
 
@@ -34,13 +35,13 @@ test.each([
   ],
   [
     "grep",
-    { pattern: "CARTTOTAL", ignore_case: true, glob: null, exclude: ["src", "*.test.js", ""] },
+    { pattern: "CARTTOTAL", ignore_case: true, glob: null, exclude: ["src", "*.test.js", "vendor", ""] },
     "docs/notes.md:1: cartTotal",
   ],
   ["grep", { pattern: "// End", context: 1 }, "src/retry.js:6\n5| }\n6| // End"],
   [
     "grep",
-    { pattern: "^export|return", glob: "cart.js", context: 5 },
+    { pattern: "^export|return", glob: "src/cart.js", context: 5 },
     `src/cart.js:1,2\n${SHOP["src/cart.js"]
       .trim()
       .split("\n")
@@ -59,25 +60,33 @@ test("a read that is cut short says where to go on", async () => {
   );
 });
 
-test("references keeps definitions, uses, tests and documents apart", async () => {
-  expect(await run("references", { name: "Cart.cartTotal()" })).toMatch(
-    /^Definitions:\nsrc\/cart.js:1.*\n\nUses:\n.*src\/retry.js:4 in retryPayment: return.*\n\nTests:\ntest\/cart.test.js:1.*\n\nDocuments:\ndocs\/notes.md:1/s,
+test("a function is read by name, whole, and the project's own comes first", async () => {
+  expect(await run("read", { name: "Cart.cartTotal()" })).toMatch(
+    /^src\/cart.js, lines 1-3 of 3\n1\| export function cartTotal.*3\| }\n\nvendor\/cart\/cart.js, lines 1-1 of 2/s,
   );
 });
 
-test("history lists only the commits that touched the name", async () => {
-  const entries = (await run("history", { name: "charge(", path: "src/retry.js" })).split("\n\n");
-  expect(entries.map((entry) => entry.replace(/ \d{4}-\d\d-\d\d/, ""))).toEqual([
-    `${repo.git("rev-parse", "--short=7", "HEAD~")} Change\n-  return charge(order.id, cartTotal(order.items));`,
-    `${repo.git("rev-parse", "--short=7", "HEAD~2")} Change\n+  return charge(order.id, cartTotal(order.items));`,
-  ]);
+test("a method ends before the next, and its long line is not cut", async () => {
+  expect(await run("read", { path: "src/prompt.py", name: "text" })).toMatch(
+    /^src\/prompt.py, lines 2-3 of 6\n.*word end"$/s,
+  );
+});
+
+test("a search skips vendored code and says so, unless that is asked for or is all that matches", async () => {
+  const hidden = await run("grep", { pattern: "function cartTotal" });
+  expect(hidden).toMatch(
+    /^src\/cart.js:1: .*\n\(Also in 1 vendored or generated file, such as vendor\/cart\/cart.js/,
+  );
+  expect(await run("glob", { pattern: "cart.js" })).toMatch(/^src\/cart.js\n\(Also in 1 vendored/);
+  expect(await run("grep", { pattern: "cartTotal", glob: "vendor" })).toMatch(/^vendor\/cart\/cart.js:1/);
+  expect(await run("grep", { pattern: "onlyVendored" })).toBe("vendor/cart/cart.js:2: onlyVendored();");
 });
 
 test.each([
   ["grep", { pattern: "charge(" }, "The search failed"],
   ["grep", { pattern: "charge", glob: "lib" }, "No file matches"],
-  ["history", { name: "charge", path: "--all" }, "is not a file"],
-  ["read", { ranges: [] }, "Give 1 to 10"],
+  ["read", { name: "refund" }, "No definition of refund"],
+  ["read", { ranges: [] }, "Give 1 to 20"],
 ])("%s with %j is an error, not an empty result", async (name, input, message) => {
   await expect(run(name, input)).rejects.toThrow(message);
 });

@@ -7,7 +7,7 @@ import { openPullRequest, runAction, say } from "../support/action.ts";
 import { PLAN, recheckAll, reviewedPullRequest } from "../support/bot.ts";
 import { answerAll, call, scriptedModel, submit } from "../support/model-server.ts";
 import { createRepo, PHANTOM_PLAN, SHOP, SOUND_PLAN, tempFolder } from "../support/repo.ts";
-import { ACCEPT, BLOCKER, RETRY } from "../support/review.ts";
+import { ACCEPT, BLOCKER, READ, RETRY } from "../support/review.ts";
 import { cli, cliJson } from "../support/run.ts";
 
 const saved = (repo) => readFileSync(`${repo.dir}/${PLAN}`, "utf8");
@@ -134,7 +134,7 @@ const MEND = answerAll("accept", { old: "`cartTotal()`.", new: `\`cartTotal()\`.
 const isMended = ({ history }) =>
   JSON.stringify(history.find(({ role }) => role === "user")).includes("tax retries too");
 const SCRIPTS = {
-  critic: [(request) => (isMended(request) ? submit() : submit(BLOCKER))],
+  critic: [(request) => (isMended(request) ? READ : submit(BLOCKER)), submit()],
   refuter: [ACCEPT],
   rechecker: [recheckAll("fixed", { kind: "plan", text: STEP })],
   lead: [MEND],
@@ -169,7 +169,7 @@ describe.concurrent("with a model", () => {
     expect([
       run.turnsOf("critic"),
       run.requests.filter(({ raw }) => raw.includes("The lead says so")),
-    ]).toEqual([2, []]);
+    ]).toEqual([3, []]);
   });
 
   test("its rejection is advice, even with evidence, until a person dismisses the finding", async () => {

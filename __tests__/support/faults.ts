@@ -116,7 +116,7 @@ export function testFaults(provider, review) {
       [({ last }) => (last.includes("nearly spent") ? submit(TRUE) : READ)],
       { config: "budget: { turns: 5 }" },
     );
-    expect([run.findings, run.requests.length]).toEqual([["MAJOR missed-caller"], 4]);
+    expect([run.findings, run.model.usage.turns]).toEqual([["MAJOR missed-caller"], 4]);
     expect(run.model).toMatchObject({ finished: true, hurried: true });
   });
 

@@ -9,7 +9,50 @@ export const PROVIDERS = ["anthropic", "openai", "compatible"];
 
 export const call = (name, input) => ({ calls: [{ name, input }] });
 export const submit = (...findings) => call("submit_review", { findings });
-export const rule = (ruling, reason, ...evidence) => call("submit_ruling", { ruling, reason, evidence });
+
+const openingOf = ({ history }) => JSON.stringify(history.find(({ role }) => role === "user"));
+
+/** Triage's answer. `answer` gives what differs from upholding a finding as it is, or nothing to leave it out. */
+export const weigh = (answer) => (request) => {
+  const asked = [
+    ...openingOf(request).matchAll(/Finding (\w{6}), (?:a (\w+) )?on line \d+ of the plan: (.*?)\\n/g),
+  ];
+  const findings = asked.map(([, id, severity = "BLOCKER", title]) => ({ id, severity, title }));
+  const [, firstLine] = /\\n\d+\| ((?:[^\\]|\\[^n]){12,})\\n/.exec(openingOf(request));
+  const usual = {
+    ...{ holds: "yes", reach: "ordinary", harm: "broken", caught: "users", why: "So it is." },
+    evidence: [{ kind: "plan", text: JSON.parse(`"${firstLine}"`) }],
+  };
+  const rulings = findings.flatMap((finding) => {
+    const own = answer(finding, findings);
+    return own ? { ...usual, id: finding.id, severity: finding.severity, ...own } : [];
+  });
+  return call("submit_rulings", { rulings });
+};
+
+const RULINGS = {
+  accept: {},
+  "lower-to-major": { severity: "MAJOR" },
+  "lower-to-minor": { severity: "MINOR" },
+  reject: { holds: "no" },
+};
+/** Rules so on each BLOCKER, and upholds each MAJOR. */
+export const rule = (ruling, why, ...evidence) =>
+  weigh(({ severity }) => (severity === "BLOCKER" ? { ...RULINGS[ruling], why, evidence } : {}));
+
+/** A critic's script that says nothing of the steps gets an account of each. */
+function withAccount({ name, input }, request) {
+  if (request.role !== "critic" || name !== "submit_review" || !input?.findings || input.steps)
+    return { name, input };
+  const rows = [
+    ...openingOf(request).matchAll(/- id \\"(.*?)\\", line \d+.*?(?:examples at ([\d, ]+))?\\n/g),
+  ];
+  const steps = rows.map(([, id, lines]) => ({
+    id,
+    blocks: (lines?.split(", ") ?? []).map((line) => ({ line: Number(line), outcome: "It works." })),
+  }));
+  return { name, input: { ...input, steps } };
+}
 
 export const stepsAskedIn = ({ history }) =>
   [...JSON.stringify(history).matchAll(/- id \\"(.*?)\\", lines/g)].map(([, id]) => id);
@@ -33,15 +76,16 @@ const OPENINGS = {
   "red-team": "You are the red team",
   simplifier: "You read",
   explorer: "You map",
-  refuter: "Another reviewer",
+  refuter: "Reviewers were told",
   rechecker: "An earlier review",
   verifier: "You verify",
   lead: "You lead",
   planner: "You write",
+  baseline: "You are an adversarial",
   doctor: "This is a test",
   "code red-team": "You attack",
   "code simplifier": "You look through",
-  "code refuter": "A reviewer of a change",
+  "code refuter": "Reviewers compared",
   "code rechecker": "Findings on a change",
   "plan-to-code rechecker": "The review of a plan",
 };
@@ -91,13 +135,16 @@ function objectionTo(request, protocol, requests) {
 
 const roleOf = (system) => Object.keys(OPENINGS).find((role) => system.startsWith(OPENINGS[role]));
 
-function stepFor(request, scripts) {
-  const script = (Array.isArray(scripts) ? { critic: scripts } : scripts)[request.role] ?? [
-    { status: 400, message: `no script for the ${request.role}` },
-  ];
+async function stepFor(request, scripts) {
+  const byRole = {
+    refuter: [weigh(() => ({}))],
+    ...(Array.isArray(scripts) ? { critic: scripts } : scripts),
+  };
+  const script = byRole[request.role] ?? [{ status: 400, message: `no script for the ${request.role}` }];
   const turn = JSON.stringify(request.history).match(/"state-\d+"/g)?.length ?? 0;
-  const next = script[turn] ?? script.at(-1);
-  return typeof next === "function" ? next(request) : next;
+  let step = script[turn] ?? script.at(-1);
+  while (typeof step === "function") step = await step(request);
+  return { ...step, calls: step.calls?.map((made) => withAccount(made, request)) };
 }
 
 const callsOf = ({ calls = [] }, number) =>

@@ -26,6 +26,7 @@ export async function jobFor(change: Change, file: FileChange): Promise<PlanJob>
     laterTrees: unique([lastEdit, change.base])
       .filter((commit) => commit !== baseline)
       .map(store.tree),
+    base: store.tree(change.base),
     head,
     commits: edits.map(({ commit }) => commit),
     firstVersion: first?.file.after ? await store.blob(first.file.after) : undefined,

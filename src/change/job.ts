@@ -8,6 +8,8 @@ export interface PlanJob {
   baseline: Tree;
   /** A claim is refuted only if it is false in these as well. */
   laterTrees: Tree[];
+  /** The base branch, where the conventions are read. Absent where there is no change. */
+  base?: Tree;
   /** Where sibling plans are read. */
   head: Tree;
   /** The commits that wrote the plan. Absent where it is not read as part of a change. */

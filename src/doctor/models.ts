@@ -65,7 +65,7 @@ async function tryModel(model: Model, clock: Clock, isOffline: boolean): Promise
     state,
     message: `${model.label} ${says}`,
   });
-  if (model.label.startsWith("command/")) return check("warning", "is a command, and was not run");
+  if (model.isCommand) return check("warning", "is a command, and was not run");
   const signal = clock.timeout(SECONDS_TO_ANSWER * 1000);
   try {
     const send = await model.start("This is a test of the connection.", [SUBMIT], undefined);

@@ -11,6 +11,8 @@ import type { DiffRuleId, RuleId } from "../verdict/rules.ts";
 import type { Finding, Review } from "../verdict/schema.ts";
 import { type CapReasons, capSeverity, configuredSeverity } from "../verdict/severity.ts";
 import { RuleContext } from "./context.ts";
+import type { Landed } from "./landed.ts";
+import { findLanded } from "./landed.ts";
 import { CREATED_BY_PLAN, type Problem, type Rule, type RuleOutcome } from "./rule.ts";
 import { deletedEarlier } from "./rules/deleted-earlier.ts";
 import { fileExists } from "./rules/file-exists.ts";
@@ -45,13 +47,23 @@ export interface Facts {
   /** References that could not be settled. The brief lists them for the model. */
   unsettled: { reference: Reference; why: string }[];
   context: RuleContext;
+  /** The job as it was checked. Its baseline is an earlier one if the plan's work has landed. */
+  job: PlanJob;
+  landed?: Landed;
 }
 
 /** Looks up everything that a plan names. */
-export async function checkFacts(job: PlanJob, plan: Plan, settings: Settings): Promise<Facts> {
+export async function checkFacts(given: PlanJob, plan: Plan, settings: Settings): Promise<Facts> {
   const references = referencesToCheck(plan, settings);
-  const siblings = new Siblings(job.head, job.path, planMatcher(settings.plans));
-  const context = await RuleContext.open({ plan, planPath: job.path, siblings }, job.baseline, references);
+  const siblings = new Siblings(given.head, given.path, planMatcher(settings.plans));
+  const first = await RuleContext.open({ plan, planPath: given.path, siblings }, given.baseline, references);
+  const found = await findLanded(first);
+  // What is added to a merged plan is about today's code.
+  const landed = found && given.merged && !given.merged.wasDraft ? {} : found;
+  const job = landed?.before
+    ? { ...given, baseline: landed.before, laterTrees: [given.baseline, ...given.laterTrees] }
+    : given;
+  const context = job === given ? first : await first.at(job.baseline, references);
   const rules = RULES.filter(({ id }) => settings.rules[id] !== "off");
   const results = await flatMapAsync(references, (reference) =>
     flatMapAsync(rules, async (rule) => {
@@ -69,7 +81,7 @@ export async function checkFacts(job: PlanJob, plan: Plan, settings: Settings): 
   const vague = plan.vaguePhrases.flatMap(({ line, phrase }) =>
     findingFor(vagueStep(phrase), { rule: "vague-step", line, subject: phrase }, plan, settings),
   );
-  return { findings: [...findings, ...vague], ...tally(references, results), context };
+  return { findings: [...findings, ...vague], ...tally(references, results), context, job, landed };
 }
 
 /** A problem as a finding; none if its rule is off or its line is ignored. */

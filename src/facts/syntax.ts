@@ -23,8 +23,8 @@ export function namesDefinedIn(line: string): string[] {
   return [...line.matchAll(DEFINITION)].flatMap(([, ...names]) => names.find(Boolean) ?? []);
 }
 
-const MAX_ABOVE = 40;
-const MAX_BELOW = 30;
+/** Of a longer function, only a part is shown. */
+const MAX_FUNCTION_LINES = 200;
 const CONTEXT = 4;
 const FUNCTION =
   /\b(?:def|fn|func|fun|function)\b|^\s*(?!if\b|for\b|while\b|switch\b|catch\b|\})[^=]*\w\(.*\)[^=]*\{\s*$|^\S.*=>\s*\{\s*$/;
@@ -45,18 +45,32 @@ export function functionStart(lines: string[], at: number, reach: number): numbe
   return undefined;
 }
 
+/** The lines, from 1, of the function or other block that opens at index `first`. */
+export function blockAt(lines: string[], first: number): Range {
+  const indent = indentOf(lines[first] ?? "");
+  const body = lines.slice(first + 1);
+  const after = body.findIndex(
+    (line) => indentOf(line) >= 0 && indentOf(line) <= indent && !/^\s*[){]/.test(line),
+  );
+  const closing = body[after] ?? "";
+  const isClosed = indentOf(closing) === indent && /^\s*(?:[}\]]|end\b)/.test(closing);
+  const length = after < 0 ? body.length : after + Number(isClosed);
+  return { start: first + 1, end: first + 2 + body.slice(0, length).findLastIndex((line) => line.trim()) };
+}
+
+/** The blocks of a file that define `name`. */
+export function definitionsIn(lines: string[], name: string): Range[] {
+  return lines.flatMap((text, index) =>
+    text.includes(name) && namesDefinedIn(text).includes(name) ? blockAt(lines, index) : [],
+  );
+}
+
 /** A range of lines, from 1, widened to the function that holds it, or else by a little context. */
 export function widened(lines: string[], { start, end }: Range): Range {
-  const first = functionStart(lines, start - 1, MAX_ABOVE);
-  if (first === undefined)
-    return { start: Math.max(1, start - CONTEXT), end: Math.min(lines.length, end + CONTEXT) };
-  const indent = indentOf(lines[first] ?? "");
-  const limit = Math.min(lines.length, end + MAX_BELOW);
-  const after = Math.max(end - 1, first + 1);
-  const closing = lines
-    .slice(after, limit)
-    .findIndex((line) => indentOf(line) >= 0 && indentOf(line) <= indent && !/^\s*[){]/.test(line));
-  if (closing < 0) return { start: first + 1, end: limit };
-  const isOwnLine = /^\s*(?:[}\]]|end\b)/.test(lines[after + closing] ?? "");
-  return { start: first + 1, end: Math.max(Math.min(end, limit), after + closing + (isOwnLine ? 1 : 0)) };
+  const first = functionStart(lines, start - 1, MAX_FUNCTION_LINES);
+  const whole = first === undefined ? undefined : blockAt(lines, first);
+  const last = Math.min(end, start + MAX_FUNCTION_LINES, lines.length);
+  return whole && whole.end - whole.start < MAX_FUNCTION_LINES
+    ? { start: whole.start, end: Math.max(whole.end, last) }
+    : { start: Math.max(1, start - CONTEXT), end: Math.min(lines.length, last + CONTEXT) };
 }

@@ -1,17 +1,19 @@
 import type { PlanJob } from "../change/job.ts";
 import { outlineOf } from "../change/outline.ts";
+import type { Facts } from "../facts/check.ts";
 import { checkFacts } from "../facts/check.ts";
 import { recordFor, replaceRecord } from "../ledger/ledger.ts";
-import { withHistory } from "../ledger/lifecycle.ts";
+import { withHistory, withoutCleared } from "../ledger/lifecycle.ts";
 import { planDigestOf, unchangedLines } from "../plan/edits.ts";
 import { type Plan, stepAt } from "../plan/plan.ts";
 import { planIn, readPlan } from "../plan/read.ts";
 import type { ReviewOptions } from "../review/options.ts";
 import type { PlanInput } from "../review/targets/plan.ts";
 import { once } from "../util/collections.ts";
+import { clip } from "../util/text.ts";
 import { FACTS } from "../verdict/constants.ts";
-import { worstPerId } from "../verdict/finding.ts";
-import type { Finding, Review } from "../verdict/schema.ts";
+import { isByModel, worstPerId } from "../verdict/finding.ts";
+import type { Coverage, Finding, Review } from "../verdict/schema.ts";
 import { capSeverity } from "../verdict/severity.ts";
 import { verdictOf } from "../verdict/verdict.ts";
 import { EMPTY_REVIEW, type JobResult, recordOf, unreviewed } from "./reviewed.ts";
@@ -21,31 +23,36 @@ const MERGED_NOTE =
 
 const NOT_RUN = { ...EMPTY_REVIEW, lastRun: undefined, lastReviewed: undefined };
 
-export async function reviewPlan(job: PlanJob, options: ReviewOptions): Promise<JobResult> {
+export async function reviewPlan(given: PlanJob, options: ReviewOptions): Promise<JobResult> {
   const { settings, ledger } = options;
-  if ("unreadable" in job.source) return planNotReviewed(job, `the plan ${job.source.unreadable}`);
-  const read = readPlan(job.source.bytes);
-  if ("refusal" in read) return planNotReviewed(job, read.refusal);
+  if ("unreadable" in given.source) return planNotReviewed(given, `the plan ${given.source.unreadable}`);
+  const read = readPlan(given.source.bytes);
+  if ("refusal" in read) return planNotReviewed(given, read.refusal);
   const { plan } = read;
-  const planDigest = planDigestOf(job.source.bytes);
+  const planDigest = planDigestOf(given.source.bytes);
+  const checked = await checkFacts(given, plan, settings);
+  const { job, landed } = checked;
   const record = ledger && (await recordFor(ledger.plans, job.path, plan.lines, job.commits && job.head));
 
-  const checked = await checkFacts(job, plan, settings);
-  const withStepAndCap = stepAndCapFor(plan, job);
+  const withStepAndCap = stepAndCapFor(plan, checked);
   const facts = checked.findings.map(withStepAndCap);
   const brief = once(async () =>
     (await import("../facts/brief/brief.ts")).writeBrief(checked, settings.budget["brief-tokens"]),
   );
-  const input = { job, plan, planDigest, record, facts, brief, withStepAndCap };
+  const checklist = async () => (await import("../facts/brief/checklist.ts")).checklistOf(checked.context);
+  const input = { job, plan, planDigest, record, facts, brief, checklist, landed, withStepAndCap };
   const { lastRun, lastReviewed, ...byModels } =
     options.teamFor || record ? await reviewWithModels(input, options) : NOT_RUN;
 
-  const found = worstPerId([...facts, ...byModels.findings]);
+  const found = worstPerId([...withoutCleared(facts, byModels.refuted), ...byModels.findings]);
   const review = reviewOf(job, {
     ...byModels,
     coverage: [{ reviewer: FACTS, finished: true }, ...byModels.coverage],
-    findings: ledger ? withHistory(found, record, planDigest, ledger.dismissals) : found,
-    notes: [...(job.merged && !job.merged.wasDraft ? [MERGED_NOTE] : []), ...byModels.notes],
+    findings: ledger
+      ? withoutCleared(withHistory(found, record, planDigest, ledger.dismissals), byModels.refuted)
+      : found,
+    landed: landed && true,
+    notes: [...notesOn(checked, byModels.coverage), ...byModels.notes],
     references: checked.references,
     brief: options.withBrief ? await brief() : undefined,
   });
@@ -76,7 +83,20 @@ async function reviewWithModels(input: PlanInput, options: ReviewOptions) {
   return runReview(await planTarget(input, options), options);
 }
 
-function stepAndCapFor(plan: Plan, { merged }: PlanJob): PlanInput["withStepAndCap"] {
+function notesOn({ job, landed }: Facts, coverage: Coverage[]): string[] {
+  const critics = coverage.filter(({ role, finished }) => role === "critic" && finished);
+  const unexamined = critics[0]?.unexamined?.filter((id) =>
+    critics.every((critic) => critic.unexamined?.includes(id)),
+  );
+  const tree = landed?.before ? `${landed.before.label}, from before that` : "code that has that work";
+  return [
+    ...(landed ? [`Its work has landed, and it was checked against ${tree}.`] : []),
+    ...(job.merged && !job.merged.wasDraft ? [MERGED_NOTE] : []),
+    ...(unexamined?.length ? [`No reviewer examined all of step ${clip(unexamined.join(", "), 200)}.`] : []),
+  ];
+}
+
+function stepAndCapFor(plan: Plan, { job: { merged }, landed }: Facts): PlanInput["withStepAndCap"] {
   const unchanged =
     merged && !merged.wasDraft ? unchangedLines(plan.lines.join("\n"), merged.text) : undefined;
   // A model's line number is not checked, but its quotations are.
@@ -85,7 +105,14 @@ function stepAndCapFor(plan: Plan, { merged }: PlanJob): PlanInput["withStepAndC
   return (finding) => ({
     ...finding,
     step: stepAt(plan, finding.line)?.id,
-    severity: capSeverity(finding.severity, { alreadyMerged: isMerged(finding) }),
+    severity: capSeverity(finding.severity, {
+      alreadyMerged: isMerged(finding),
+      mayBeRemovedByWork:
+        landed &&
+        !landed.before &&
+        !unchanged &&
+        (!isByModel(finding) || finding.rule === "phantom-reference"),
+    }),
   });
 }
 

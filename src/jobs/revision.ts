@@ -119,9 +119,13 @@ export async function reviseOnce(job: PlanJob, findings: Finding[], options: Rev
   if (!teamFor || rest.length === 0)
     return { text: withLines(saved, corrected.lines), answers: byCode, coverage: [] };
 
-  const { sources } = await openSources(job, corrected.lines, options);
+  const { sources } = await openSources(facts.job, corrected.lines, options);
   const brief = await writeBrief(facts, settings.budget["brief-tokens"]);
-  const byLead = await answerFindings(teamFor([]).lead, rest, contextFor(sources, options, { brief, focus }));
+  const byLead = await answerFindings(
+    teamFor([]).lead,
+    rest,
+    contextFor(sources, options, { brief, focus, landed: facts.landed }),
+  );
   return {
     text: withLines(saved, byLead.lines),
     answers: [...byCode, ...byLead.answers],

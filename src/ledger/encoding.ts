@@ -30,6 +30,7 @@ function withoutDetail(finding: Finding): Finding {
   return {
     ...{ id, severity, status, rule, line, subject, title, reviewer, role, late, new: finding.new },
     refutation: refutation && { ...refutation, reason: "", evidence: [] },
+    triage: finding.triage && { ...finding.triage, why: "" },
     fix: "",
     evidence: [],
   };

@@ -11,7 +11,7 @@ import {
   worstPerId,
 } from "../verdict/finding.ts";
 import type { Evidence, Finding, Justification, StepReport } from "../verdict/schema.ts";
-import { capSeverity, isWorse, restoreUntested } from "../verdict/severity.ts";
+import { capSeverity, isWorse, proposedSeverity, restoreUntested } from "../verdict/severity.ts";
 import { findingsIn } from "./ledger.ts";
 import { compareLines, followLine } from "./lines.ts";
 import { agreementOf, findSame } from "./matching.ts";
@@ -25,6 +25,8 @@ const MAX_WORDINGS = 3;
 export interface EarlierFindings {
   findings: Finding[];
   refuted: Finding[];
+  /** Fact findings that triage cleared, on evidence which still holds. */
+  cleared: Finding[];
   /** The ids of those that were fixed or refuted on evidence which no longer holds. */
   inDoubt: Set<string>;
 }
@@ -76,7 +78,9 @@ export async function loadFindings(
   };
   const refreshAll = (findings: Finding[] = []) => Promise.all(findings.filter(isByModel).map(refresh));
   const [findings, refuted] = await Promise.all([refreshAll(record?.findings), refreshAll(record?.refuted)]);
-  return { findings: withDismissals(findings, dismissals), refuted, inDoubt };
+  const facts = await Promise.all((record?.refuted ?? []).filter((old) => !isByModel(old)).map(refresh));
+  const cleared = facts.filter(({ id }) => !inDoubt.has(id));
+  return { findings: withDismissals(findings, dismissals), refuted, cleared, inDoubt };
 }
 
 /** Closes each step finding that is not in `currentIds`: its step was removed or renamed, or its claim changed. */
@@ -91,9 +95,9 @@ export function closeWithdrawnSteps(earlier: EarlierFindings, currentIds: string
 }
 
 /** A step's finding is left out here, because it follows the verifier's ruling on the step. */
-export function withoutSteps({ findings, refuted, inDoubt }: EarlierFindings): EarlierFindings {
+export function withoutSteps(earlier: EarlierFindings): EarlierFindings {
   const others = (list: Finding[]) => list.filter((finding) => !isStepFinding(finding));
-  return { findings: others(findings), refuted: others(refuted), inDoubt };
+  return { ...earlier, findings: others(earlier.findings), refuted: others(earlier.refuted) };
 }
 
 /** Open, or fixed on evidence that no longer holds. */
@@ -112,6 +116,7 @@ export async function applyRound(all: EarlierFindings, round: Round): Promise<Fi
     const refuted = findSame(proposal, earlier.refuted);
     if (wasVisibleBefore && refuted && !earlier.inDoubt.has(refuted.id)) continue;
     const old = findings.get(findSame(proposal, earlier.findings)?.id ?? "");
+    if (wasVisibleBefore && old?.status === "open" && old.refutation?.ruling === "lowered") continue;
     // What was raised as a BLOCKER before is not late, so it may block again.
     const finding = wasVisibleBefore && !refuted && old?.severity !== "BLOCKER" ? asLate(proposal) : proposal;
     const next = old ? raisedAgain(old, finding, state === "edited") : finding;
@@ -137,9 +142,9 @@ function raisedAgain(old: Finding, again: Finding, isOnEdit: boolean): Finding {
   const isMoreSevere = isWorse(again.severity, old.severity);
   if (old.status !== "dismissed")
     return old.status === "fixed" || isMoreSevere ? { ...again, id: old.id } : old;
-  // If it was lowered before it was dismissed, the maintainer has seen it as a BLOCKER, so it stays dismissed.
-  const wasLowered = old.refutation !== undefined || (old.late && old.severity === "MAJOR");
-  if (isMoreSevere && !wasLowered && isOnEdit) return { ...again, id: findingId(again.severity, old.id) };
+  // If it was lowered before it was dismissed, the maintainer has seen it as proposed, so it stays dismissed.
+  const wasSeen = !isWorse(again.severity, proposedSeverity(old)) || (old.late && old.severity === "MAJOR");
+  if (isMoreSevere && !wasSeen && isOnEdit) return { ...again, id: findingId(again.severity, old.id) };
   // The new words are shown, in case they mean another defect.
   const agreed = old.agreed ?? [];
   const isKnown = [old, ...agreed].some(({ title }) => title === again.title);
@@ -152,9 +157,10 @@ function afterStepOutcomes(earlier: Finding[], outcomes: StepOutcome[]): Finding
     const old = findings.get(id);
     if (done && old && isOpen(old)) findings.set(id, fixed(old, done));
     if (!finding) continue;
-    // What a maintainer dismissed or the refuter lowered comes back only with a change to the step's own files.
+    // What a maintainer dismissed comes back, and what triage raised or lowered is weighed again, only with a change to the step's own files.
     if (old?.status === "dismissed" && !(hasChanged && isWorse(finding.severity, old.severity))) continue;
-    if (old?.status === "open" && old.refutation?.ruling === "lowered" && !hasChanged) continue;
+    const wasReweighed = old?.refutation && old.severity !== proposedSeverity(old);
+    if (old?.status === "open" && wasReweighed && !hasChanged) continue;
     findings.set(id, finding);
   }
   return [...findings.values()];
@@ -162,15 +168,22 @@ function afterStepOutcomes(earlier: Finding[], outcomes: StepOutcome[]): Finding
 
 const isRefuted = ({ refutation }: Finding) => refutation?.ruling === "rejected";
 
-/** Sets apart what the refuter rejected. An earlier rejection stays unless it is in doubt, or its step was judged again. */
+/** Sets apart what triage rejected. An earlier rejection stays unless it is in doubt, or its step was judged again. */
 export function separateRefuted(tested: Finding[], earlier: EarlierFindings, steps: StepOutcome[]) {
   const findings = tested.filter((finding) => !isRefuted(finding));
   const kept = earlier.refuted.filter(
     ({ id }) => !earlier.inDoubt.has(id) && !steps.some((step) => step.findingId === id),
   );
   const openIds = new Set(findings.filter(isOpen).map(({ id }) => id));
-  const refuted = worstPerId([...tested.filter(isRefuted), ...kept]).filter(({ id }) => !openIds.has(id));
+  const refuted = worstPerId([...tested.filter(isRefuted), ...kept, ...earlier.cleared]).filter(
+    ({ id }) => !openIds.has(id),
+  );
   return { findings, refuted };
+}
+
+/** The fact findings that triage has not cleared. */
+export function withoutCleared(facts: Finding[], refuted: Finding[]): Finding[] {
+  return facts.filter((finding) => isByModel(finding) || !refuted.some(({ id }) => id === finding.id));
 }
 
 /** Records a person's decision, with how severe each finding was at the time. */

@@ -18,6 +18,7 @@ export function commandModel(command: string, folder: () => string): Model {
   return {
     label: `command/${program.slice(0, MAX_LABEL_LENGTH)}#${digest(command, 4)}`,
     family: familyOf(program),
+    isCommand: true,
     costOf: () => undefined,
     async start(system, tools, commit) {
       const [submit] = tools.slice(-1) as [ToolSpec];
@@ -35,7 +36,7 @@ export function commandModel(command: string, folder: () => string): Model {
           signal,
         });
         if (failure) throw new Error(`the command ${failure}: ${lastLines(output, 3)}`);
-        const json = answerIn(stdout, Object.keys(submit.schema.properties ?? {}));
+        const json = answerIn(stdout, submit);
         transcript.push(`You printed:\n${json ?? lastLines(stdout, 20)}`);
         return {
           calls: json ? [{ id: "answer", name: submit.name, arguments: json }] : [],
@@ -63,9 +64,11 @@ const MAX_FALSE_STARTS = 200;
  * The one answer in what an agent printed: bare, among prose, in a code block, or as the `result` of an envelope.
  * Two different answers, or a broken one, count as none: a draft must never pass for "no findings".
  */
-function answerIn(stdout: string, keys: string[]): string | undefined {
+function answerIn(stdout: string, submit: ToolSpec): string | undefined {
+  const keys = submit.answerKeys ?? Object.keys(submit.schema.properties ?? {});
   const whole = parseJson(stdout.trim().replace(/^```\w*\s|\s```$/g, ""));
-  if (Array.isArray(whole) && keys.length === 1) return JSON.stringify({ [keys[0] ?? ""]: whole });
+  if (Array.isArray(whole) && (submit.answerKeys || keys.length === 1))
+    return JSON.stringify({ [keys[0] ?? ""]: whole });
 
   const answers = new Set<string | undefined>();
   const opening = /\{\s*"/g;
@@ -80,7 +83,8 @@ function answerIn(stdout: string, keys: string[]): string | undefined {
     opening.lastIndex = match.index + text.length;
     if ("is_error" in value && value.is_error) return undefined;
     if (keys.some((key) => key in value)) answers.add(JSON.stringify(value));
-    else if ("result" in value && typeof value.result === "string") answers.add(answerIn(value.result, keys));
+    else if ("result" in value && typeof value.result === "string")
+      answers.add(answerIn(value.result, submit));
   }
   return answers.size === 1 ? [...answers][0] : undefined;
 }

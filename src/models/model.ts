@@ -2,6 +2,8 @@ export interface ToolSpec {
   name: string;
   description: string;
   schema: { type: "object"; [keyword: string]: unknown };
+  /** The keys that mark a command's printed answer, if not the schema's own. A bare list goes under the first. */
+  answerKeys?: string[];
 }
 
 export interface ToolCall {
@@ -45,6 +47,8 @@ export interface Model {
   /** PROVIDER/NAME */
   label: string;
   family: string | undefined;
+  /** A local program. It reads with tools of its own, and may answer in the shapes of an earlier release. */
+  isCommand?: boolean;
   /** In US dollars, where the price is known. */
   costOf(tokens: Tokens): number | undefined;
   /** Starts a conversation. The last tool submits the result. The others read `commit`, or else the working tree. */

@@ -1,5 +1,5 @@
 import { memoize } from "../util/collections.ts";
-import { decode, escapeRegExp, splitLines } from "../util/text.ts";
+import { decode, splitLines } from "../util/text.ts";
 import { literal } from "./git.ts";
 import type { ObjectStore } from "./tree.ts";
 
@@ -114,37 +114,18 @@ export async function trailersOf(store: ObjectStore, revisions: string[], path?:
   return (log ?? "").split("\n").filter(Boolean);
 }
 
-interface CommitSummary {
-  commit: string;
-  date: string;
-  subject: string;
-  /** The added and removed lines that hold the text, each after its + or -. */
-  lines: string[];
-}
-
-/** The latest commits up to `tip` that added or removed a line of `path` containing `text`. */
-export async function revisionsOf(
-  store: ObjectStore,
-  tip: string,
-  path: string,
-  text: string,
-  most: number,
-): Promise<CommitSummary[] | undefined> {
-  const options = [`-${most}`, "--follow", "-p", "-U0", "--format=%x00%H %as %s"];
-  const args = ["log", ...options, `-G${escapeRegExp(text) || "."}`, tip, "--", literal(path)];
-  const { stdout, end } = await store.git.attempt(args, { timeoutMs: 20_000, maxBytes: 2 ** 25 });
-  if (end !== 0) return undefined;
-  return [...stdout.toString().matchAll(/\0(\w+) (\S+) (.*)([^\0]*)/g)].map(
-    ([, commit = "", date = "", subject = "", patch = ""]) => ({
-      commit,
-      date,
-      subject,
-      lines: patch
-        .slice(patch.indexOf("\n@@"))
-        .split("\n")
-        .filter((line) => /^[+-]/.test(line) && line.includes(text)),
-    }),
-  );
+/** The commit before each of the last `most` that touched any of `paths`, newest first. A merged branch counts as one. */
+export async function commitsBeforeChanges(store: ObjectStore, tip: string, paths: string[], most: number) {
+  const log = await store.git.tryText([
+    "log",
+    `-${most}`,
+    "--first-parent",
+    "--format=%P",
+    tip,
+    "--",
+    ...paths.map(literal),
+  ]);
+  return log?.match(/^\w+/gm) ?? [];
 }
 
 function parseChanges(raw: string): FileChange[] {

@@ -1,13 +1,8 @@
 import { TESTS_FAILED } from "../verdict/constants.ts";
 import type { Evidence, Finding, Justification, Review } from "../verdict/schema.ts";
 import { code, fenced, inline, inUrl } from "./escape.ts";
-import {
-  describeAgreement,
-  describeClosure,
-  describeMarks,
-  describeRefutation,
-  shownEvidenceOf,
-} from "./wording.ts";
+import { describeToConfirm, describeTriage } from "./triage-wording.ts";
+import { describeAgreement, describeClosure, describeMarks, shownEvidenceOf } from "./wording.ts";
 
 export interface Links {
   repository: string;
@@ -32,11 +27,12 @@ export class FindingBlocks {
         ? ""
         : ` (${this.inPlan(line)})`;
     return [
-      `**${severity}**${this.review.advisory ? " (advisory)" : ""}${step ? `, step ${inline(step)}` : ""}${describeMarks(finding)}: ${inline(title)}${where}`,
+      `#### ${severity}${this.review.advisory ? " (advisory)" : ""}${step ? `, step ${inline(step)}` : ""}${describeMarks(finding)}: ${inline(title)}${where}`,
       ...(consequence ? [`${lead}${inline(consequence)}`] : []),
       ...shown.map((item) => this.evidence(item)),
       ...(finding.output ? [fenced(finding.output)] : []),
-      ...describeRefutation(finding).map((text) => inline(text) + this.sources(refutation)),
+      ...describeTriage(finding).map((text) => inline(text) + this.sources(refutation)),
+      ...describeToConfirm(finding).map((text) => `**To confirm:** ${text}`),
       ...(recheck?.reason ? [`Still open: ${inline(recheck.reason)}${this.sources(recheck)}`] : []),
       ...(wanted ? [`**Evidence wanted:** ${inline(wanted)}`] : []),
       `${fix ? `**Fix:** ${inline(fix)} ` : ""}<sub>${code(rule)} ${code(id)}</sub>`,
@@ -56,7 +52,7 @@ export class FindingBlocks {
   refuted(finding: Finding): string {
     return [
       `**Refuted:** ${inline(finding.title)} (${this.inPlan(finding.line)})`,
-      ...[...describeRefutation(finding), ...describeAgreement(finding)].map(inline),
+      ...[...describeTriage(finding), ...describeAgreement(finding)].map(inline),
       ...(finding.refutation?.evidence ?? []).map((item) => this.evidence(item)),
     ].join("\n\n");
   }
@@ -77,7 +73,12 @@ export class FindingBlocks {
   private source(item: Evidence): string {
     if (item.kind === "search") return `Searched: ${inline(item.text)}`;
     if (item.kind === "plan") return this.inPlan(item.line);
-    const commits = { baseline: this.review.baseline, head: this.links?.head, installed: undefined };
+    const commits = {
+      baseline: this.review.baseline,
+      head: this.links?.head,
+      installed: undefined,
+      base: undefined,
+    };
     return this.place(item.path, item.line, commits[item.from ?? "baseline"]);
   }
 

@@ -1,6 +1,6 @@
 import { unique } from "../util/collections.ts";
 import { clip, count } from "../util/text.ts";
-import { worstFirst } from "../verdict/finding.ts";
+import { isSerious, worstFirst } from "../verdict/finding.ts";
 import type { Finding, Result, Review } from "../verdict/schema.ts";
 import { agentPrompt } from "./agent-prompt.ts";
 import { code, fenced, inline } from "./escape.ts";
@@ -15,7 +15,9 @@ import {
   headlineOf,
 } from "./wording.ts";
 
-const SHOWN_OPEN = 5;
+const SHOWN_SERIOUS = 5;
+/** MINOR findings lead only where there is no other. */
+const SHOWN_MINOR = 3;
 /** Kept free for the headline, the tags, the footer and the note on what was left out. */
 const RESERVE = 4000;
 const COMMANDS = "Maintainers can comment `/review-plan dismiss ID REASON`, or `/review-plan help`.";
@@ -51,16 +53,19 @@ export function renderMarkdown(
   const closed = (status: Finding["status"]) =>
     withStatus(status).map(({ finding, blocks }) => blocks.closed(finding));
   const open = withStatus("open");
-  const openBlocks = open.map(({ finding, blocks }) => blocks.open(finding));
+  const serious = open.filter(({ finding }) => isSerious(finding));
+  const leading = serious.length > 0 ? serious.slice(0, SHOWN_SERIOUS) : open.slice(0, SHOWN_MINOR);
+  const inFull = (entries: typeof open) =>
+    entries.map(({ finding, blocks }) => `---\n\n${blocks.open(finding)}`);
 
   // Blocks take their room in order of importance, which is not the order shown.
   const decisions = fitting(describeDecisions(result).map((text) => `> ${inline(text)}`));
-  const worst = fitting(openBlocks.slice(0, SHOWN_OPEN));
+  const worst = fitting(inFull(leading));
   const unfinished = fitting(reviews.flatMap(unfinishedBlocks));
   const progress = fitting(rendered.flatMap(({ review, blocks }) => progressBlocks(review, blocks)));
   const dismissed = fitting(closed("dismissed"));
   const coverage = fitting(reviews.map(coverageBlock));
-  const more = fitting(openBlocks.slice(SHOWN_OPEN));
+  const more = fitting(inFull(open.filter((entry) => !leading.includes(entry))));
   const tables = fitting(rendered.flatMap(({ review, blocks }) => stepTable(review, blocks)));
   const fixed = fitting(closed("fixed"));
   const refuted = fitting(
@@ -79,11 +84,12 @@ export function renderMarkdown(
     ...unfinished,
     ...progress,
     ...worst,
+    ...(worst.length > 0 ? ["---"] : []),
     ...collapsed(count(more.length, "more finding"), more),
     ...collapsed("All steps", tables),
     ...collapsed(`${dismissed.length} dismissed`, dismissed),
     ...collapsed(`${fixed.length} fixed`, fixed),
-    ...collapsed(`${count(refuted.length, "blocker")} refuted`, refuted),
+    ...collapsed(`${count(refuted.length, "finding")} refuted`, refuted),
     ...collapsed(`${count(dropped.length, "finding")} dropped for want of evidence`, dropped),
     ...collapsed("Prompt for a coding agent", prompt),
     ...collapsed("What was checked", coverage),

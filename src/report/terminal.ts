@@ -2,6 +2,7 @@ import { styleText } from "node:util";
 import { isOpen } from "../verdict/finding.ts";
 import type { Evidence, Finding, Result, Review } from "../verdict/schema.ts";
 import { oneLine, printable, withoutCommands } from "./escape.ts";
+import { describeToConfirm, describeTriage } from "./triage-wording.ts";
 import {
   describeAgreement,
   describeAllUnfinished,
@@ -9,7 +10,6 @@ import {
   describeMarks,
   describeProgress,
   describeReferences,
-  describeRefutation,
   describeReview,
   describeReviewers,
   headlineOf,
@@ -103,8 +103,9 @@ function findingBlock(finding: Finding, review: Review, paint: Paint): string {
     ...(consequence ? [indented(consequence)] : []),
     ...quoted(shownEvidenceOf(finding)),
     ...(output ? [printable(output).replace(/^/gm, "    | ")] : []),
-    ...[...describeAgreement(finding), ...describeRefutation(finding)].map(indented),
+    ...[...describeAgreement(finding), ...describeTriage(finding)].map(indented),
     ...(refutation?.ruling === "lowered" ? quoted(refutation.evidence) : []),
+    ...describeToConfirm(finding).map((text) => indented(`To confirm: ${text}`)),
     ...(finding.recheck?.reason ? [indented(`Still open: ${finding.recheck.reason}`)] : []),
     ...(wanted ? [indented(`Evidence wanted: ${wanted}`)] : []),
     `  ${paint("green", "Fix:")} ${oneLine(fix)}`,

@@ -1,7 +1,7 @@
 import { clip, count, formatNumber } from "../util/text.ts";
 import { FACTS, SEVERITIES } from "../verdict/constants.ts";
 import { ranLowOnBudget, totalUsage } from "../verdict/coverage.ts";
-import { isOpen, worstFirst } from "../verdict/finding.ts";
+import { isByModel, isOpen, isStepFinding, worstFirst } from "../verdict/finding.ts";
 import type {
   Attribution,
   Coverage,
@@ -68,13 +68,11 @@ function reasonFor({ verdict, reviews: all, error }: Result): string {
   ].join("; ");
 }
 
-/** A model's finding on code is placed at its first quotation; any other finding is placed in the plan. */
-export function placeOf(
-  { line, evidence, reviewer }: Finding,
-  { kind, plan }: Review,
-): { path: string; line: number } {
+/** A model's finding on code is placed at its first quotation. Any other, and an unmet step, is placed in the plan. */
+export function placeOf(finding: Finding, { kind, plan }: Review): { path: string; line: number } {
+  const { line, evidence } = finding;
   const quote = evidence.find((item) => item.kind === "quote");
-  return kind === "implementation" && reviewer !== FACTS && quote && !quote.from
+  return kind === "implementation" && isByModel(finding) && !isStepFinding(finding) && quote && !quote.from
     ? quote
     : { path: plan, line };
 }
@@ -108,6 +106,9 @@ export function describeDecisions({ reviews, override, error, notices = [] }: Re
   const stuck = override ? [] : reviews.filter(({ stuckAfter }) => stuckAfter);
   return [
     ...(override && error ? [error] : []),
+    ...reviews
+      .filter(({ landed }) => landed)
+      .map(({ plan }) => `The work of \`${plan}\` is already in the repository.`),
     ...stuck.map(
       ({ plan, stuckAfter = 0 }) =>
         `A person must decide: \`${plan}\` is still NO-GO after ${count(stuckAfter, "round")}, so automatic model reviews have stopped. A maintainer can ask for another with \`/review-plan\`, dismiss a finding or override the verdict.`,
@@ -127,7 +128,10 @@ export function describeClosure({ dismissal, recheck }: Finding): string {
 }
 
 export function describeAttribution({ reviewer, role, definition }: Attribution): string {
-  return role ? `${reviewer} as ${definition ?? role.replace("-", " ")}` : reviewer;
+  // "refuter" is the published name of the role that does triage.
+  return role
+    ? `${reviewer} as ${definition ?? role.replace("-", " ").replace("refuter", "triage")}`
+    : reviewer;
 }
 
 export function describeUnfinished(entry: Coverage): string {
@@ -175,25 +179,21 @@ function describeUsage({ turns, inputTokens, cachedTokens, outputTokens, cost }:
 
 /** Who else raised a finding. Their words are given too, in case they meant another defect. */
 export function describeAgreement(finding: Finding): string[] {
-  if (!finding.agreed) return [];
-  const others = finding.agreed.map((other) => {
-    const isSame = other.title === finding.title && other.severity === finding.severity;
-    return `${describeAttribution(other)}${isSame ? "" : ` (${other.severity}: ${other.title})`}`;
-  });
+  const own = describeAttribution(finding);
+  const { agreed = [] } = finding;
+  const merged = agreed.filter((other) => describeAttribution(other) === own);
+  const others = agreed
+    .filter((other) => !merged.includes(other))
+    .map((other) => {
+      const isSame = other.title === finding.title && other.severity === finding.severity;
+      return `${describeAttribution(other)}${isSame ? "" : ` (${other.severity}: ${other.title})`}`;
+    });
   return [
-    `Raised by ${others.length + 1} reviewers: ${[describeAttribution(finding), ...others].join("; ")}`,
+    ...merged.map(({ severity, title }) => `Also raised as ${severity}: ${title}`),
+    ...(others.length > 0
+      ? [`Raised by ${others.length + 1} reviewers: ${[own, ...others].join("; ")}`]
+      : []),
   ];
-}
-
-const RULINGS = {
-  accepted: "The refuter upheld it",
-  lowered: "The refuter lowered it from BLOCKER",
-  rejected: "The refuter rejected it",
-  untested: "Proposed as a BLOCKER, but the refuter did not finish",
-};
-
-export function describeRefutation({ refutation }: Finding): string[] {
-  return refutation ? [`${RULINGS[refutation.ruling]}: ${refutation.reason}`] : [];
 }
 
 export function describeReferences({ references: { confirmed, refuted, unchecked } }: Review): string {

@@ -45,9 +45,12 @@ export type AllowedReuse = ReturnType<typeof reuseAllowedBy>;
 /** The earlier run that can stand for this one: `done` if it left nothing to do, `failed` if it did not finish. */
 export function reusableRun({ finishedRun, lastRun, isRechecked }: StoredWork, earlier: EarlierFindings) {
   const isRecheckDue = !isRechecked && dueForRecheck(earlier).length > 0;
-  const isRefuterDue = earlier.findings.some((old) => isOpen(old) && old.refutation?.ruling === "untested");
+  // A MAJOR that a finished triage left out is not worth another run on the same input.
+  const isTriageDue =
+    !(lastRun && isFinished(lastRun.coverage)) &&
+    earlier.findings.some((old) => isOpen(old) && old.refutation?.ruling === "untested");
   return {
-    done: isRecheckDue || isRefuterDue ? undefined : finishedRun,
+    done: isRecheckDue || isTriageDue ? undefined : finishedRun,
     failed: lastRun && !isFinished(lastRun.coverage) ? lastRun : undefined,
   };
 }

@@ -12,7 +12,7 @@ import { type RunSummary, reusableRun, reuseAllowedBy } from "./reuse.ts";
 import { describeEarlier } from "./roles/describe.ts";
 import { explore } from "./roles/explorer.ts";
 import { recheck } from "./roles/rechecker.ts";
-import { refuteBlockers } from "./roles/refuter.ts";
+import { triage } from "./roles/triage.ts";
 import { contextFor } from "./session/context.ts";
 import type { FindersOutput, ModelReview, ReviewRun, ReviewTarget, Work } from "./targets/target.ts";
 import { attributionOf } from "./team.ts";
@@ -30,7 +30,8 @@ export async function runReview<Saved, Results extends FindersOutput>(
   options: ReviewOptions,
 ): Promise<ModelReview & Saved> {
   const { sources, earlier } = target;
-  const { findings, refuted } = earlier;
+  const { findings } = earlier;
+  const refuted = [...earlier.refuted, ...earlier.cleared];
   const stored = { ...target.saved, findings, refuted, dropped: [], coverage: [], notes: [] };
   // Earlier findings count even in a run that has no key.
   if (!options.teamFor) return stored;
@@ -66,7 +67,7 @@ export async function runReview<Saved, Results extends FindersOutput>(
   return work.conclude({ ...review, notes }, found);
 }
 
-/** Finds and rechecks, merges, then refutes. The refuter comes last, so that it tests only what could still block. */
+/** Finds and rechecks, merges, then weighs. Triage comes last, so that it sees only what is still open. */
 async function runRoles<Results extends FindersOutput>(
   { team, context, reuse }: ReviewRun,
   work: Work<unknown, Results>,
@@ -88,9 +89,22 @@ async function runRoles<Results extends FindersOutput>(
     changeStateOf: work.changeStateOf,
     isFull: reuse.isFull,
   });
-  const tested = await refuteBlockers(team.refuter, merged, context);
+  const tested = await triage(
+    team.refuter,
+    {
+      findings: merged,
+      facts: (await work.clearableFacts?.()) ?? [],
+      knownIds: new Set(earlier.findings.map(({ id }) => id)),
+      sectionsFor: work.sectionsForTriage,
+    },
+    { ...context, brief: "" },
+  );
+  // The caps of a finding's place in the plan hold for one that triage has raised.
+  const weighed = tested.findings.map((finding) =>
+    merged.includes(finding) ? finding : (work.withCaps?.(finding) ?? finding),
+  );
   const coverage = [explored, found, rechecked, found.planRecheck, tested].flatMap(
     (part) => part?.coverage ?? [],
   );
-  return { found, coverage, dropped, ...separateRefuted(tested.findings, earlier, steps) };
+  return { found, coverage, dropped, ...separateRefuted([...weighed, ...tested.cleared], earlier, steps) };
 }

@@ -19,7 +19,7 @@ export interface Team {
   explorer?: Reviewer;
   /** Those that propose findings. */
   finders: Reviewer[];
-  /** Its model also rechecks earlier findings. */
+  /** Does triage. Its model also rechecks earlier findings. */
   refuter: Reviewer;
   /** Revises a plan, and in the loop writes one. */
   lead: Reviewer;

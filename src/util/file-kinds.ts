@@ -33,6 +33,9 @@ const BY_PRODUCT = new RegExp(
   ].join("|"),
 );
 
+/** Where a project writes down its rules for contributors and coding agents. */
+const CONVENTIONS = /(?:^|\/)(?:(?:AGENTS|CLAUDE|CONTRIBUTING|copilot-instructions)\.md|\.cursorrules)$/;
+
 export function extensionOf(path: string): string {
   return path.match(/[^/]\.(\w+)$/)?.[1]?.toLowerCase() ?? "";
 }
@@ -46,4 +49,5 @@ export const isSource = (path: string) => SOURCE.includes(extensionOf(path));
 export const isTest = (path: string) => TEST_PATH.test(path);
 export const isBinary = (path: string) => BINARY_EXTENSIONS.includes(extensionOf(path));
 export const isGeneratedPath = (path: string) => BY_PRODUCT.test(path);
+export const isConventions = (path: string) => CONVENTIONS.test(path);
 export const isLockfile = (path: string) => LOCKFILE.test(path);

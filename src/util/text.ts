@@ -22,6 +22,16 @@ export function numbered(lines: string[], first = 1): string {
   return lines.map((line, index) => `${first + index}| ${line}`).join("\n");
 }
 
+/** The entries that fit in `characters` together, in order. One that is too long makes way for later ones. */
+export function fitting(entries: string[], characters: number): string[] {
+  let room = characters;
+  return entries.filter((entry) => {
+    const fits = entry.length < room;
+    if (fits) room -= entry.length + 1;
+    return fits;
+  });
+}
+
 export function clip(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }

@@ -20,3 +20,11 @@ export const TESTS_FAILED = "tests-failed";
 
 /** The rule of a step that a model finds missing or only partly done. */
 export const STEP_NOT_DONE = "step-not-done";
+
+/** Triage's questions about a finding, each with its answers. */
+export const TRIAGE_ANSWERS = {
+  holds: ["yes", "recalled", "no"],
+  reach: ["ordinary", "secondary", "rare"],
+  harm: ["irreversible", "broken", "degraded", "cosmetic"],
+  caught: ["users", "first-run", "build"],
+} as const;

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { FACTS, SEVERITIES, STEP_NOT_DONE } from "./constants.ts";
+import { FACTS, SEVERITIES, STEP_NOT_DONE, TRIAGE_ANSWERS } from "./constants.ts";
 import type { Finding } from "./schema.ts";
 
 /** Leaves the line out, so that a finding keeps its id when the plan is edited above it. */
@@ -13,8 +13,14 @@ export const isSerious = (finding: Finding) => isOpen(finding) && finding.severi
 export const isByModel = ({ reviewer }: Finding) => reviewer !== FACTS;
 export const isStepFinding = ({ rule }: Finding) => rule === STEP_NOT_DONE;
 
+/** By severity, then by how many users triage says will meet it, then by line. */
 export function worstFirst(a: Finding, b: Finding): number {
-  return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || a.line - b.line;
+  const rarity = ({ triage }: Finding) => TRIAGE_ANSWERS.reach.indexOf(triage?.reach ?? "ordinary");
+  return (
+    SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+    rarity(a) - rarity(b) ||
+    a.line - b.line
+  );
 }
 
 /** Open findings before the others, and the worst first among each. */

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { SEVERITIES, STEP_STATUSES, VERDICTS } from "./constants.ts";
+import { SEVERITIES, STEP_STATUSES, TRIAGE_ANSWERS, VERDICTS } from "./constants.ts";
 
 // The JSON report. Its fields, and the ids that name them in schemas/report.schema.json, are published: only add.
 
@@ -47,7 +47,10 @@ const quote = z.object({
   path: text,
   line: number,
   text,
-  from: z.enum(["installed", "head"]).optional().describe("Where the text is from, if not the baseline."),
+  from: z
+    .enum(["installed", "head", "base"])
+    .optional()
+    .describe("Where the text is from, if not the baseline."),
 });
 const search = z.object({
   kind: z.literal("search"),
@@ -62,8 +65,23 @@ export const justification = z
   .object({ reviewer: text, reason: text, evidence: z.array(evidence) })
   .meta({ id: "Grounds", description: "Why a reviewer ruled as it did." });
 const refutation = z
-  .object({ ruling: z.enum(["accepted", "lowered", "rejected", "untested"]), ...justification.shape })
-  .meta({ id: "Refutation", description: "The refuter's ruling on a BLOCKER." });
+  .object({
+    ruling: z.enum(["accepted", "lowered", "rejected", "untested"]),
+    ...justification.shape,
+    proposed: severity.optional().describe("The severity before triage; absent for BLOCKER."),
+  })
+  .meta({ id: "Refutation", description: "Triage's ruling on a BLOCKER or a MAJOR." });
+const triage = z
+  .object({
+    holds: z
+      .enum(TRIAGE_ANSWERS.holds)
+      .describe("`recalled`: one link rests on memory of a library or service."),
+    reach: z.enum(TRIAGE_ANSWERS.reach).describe("Which path meets the defect."),
+    harm: z.enum(TRIAGE_ANSWERS.harm),
+    caught: z.enum(TRIAGE_ANSWERS.caught).describe("Who notices first. `build` is a compiler or a test."),
+    why: text,
+  })
+  .meta({ id: "Triage", description: "The answers that the ruling rests on." });
 const agreement = attribution.extend({ severity, title: text, consequence: maybeText });
 
 export const finding = z
@@ -87,6 +105,7 @@ export const finding = z
     ...attribution.shape,
     agreed: z.array(agreement).optional().describe("The other reviewers that raised it, in their own words."),
     refutation: refutation.optional(),
+    triage: triage.optional(),
     recheck: justification.optional().describe("Why it is fixed, or still open."),
     dismissal: decision.optional(),
   })
@@ -101,6 +120,7 @@ export const coverage = attribution
     finished: z.boolean(),
     reason: maybeText.describe("Why it did not finish."),
     hurried: flag.describe("It was told to submit because its budget ran low."),
+    unexamined: z.array(text).optional().describe("The ids of the steps that a critic passed over."),
     held: hold.optional().describe("Why the model waits for a person's request."),
     reused: flag.describe("From an earlier run on the same content."),
     usage: usage.optional(),
@@ -123,10 +143,11 @@ const review = z
     plan: text,
     verdict,
     baseline: maybeText.describe("The commit that evidence is quoted from; absent for the working tree."),
+    landed: flag.describe("The plan's work is already in the repository."),
     coverage: z.array(coverage),
     findings: z.array(finding).describe("Open ones first, worst first."),
     dropped: z.array(droppedFinding),
-    refuted: z.array(finding).describe("Blockers that the refuter rejected. They count for nothing."),
+    refuted: z.array(finding).describe("Findings that triage rejected. They count for nothing."),
     references: z.object({ confirmed: number, refuted: number, unchecked: number }),
     notes: z.array(text),
     spent: usage.optional().describe("By all the runs that the ledger covers."),
@@ -191,5 +212,6 @@ export type Severity = z.output<typeof severity>;
 export type StepReport = z.output<typeof stepReport>;
 export type StepRuling = z.output<typeof stepRuling>;
 export type StepStatus = z.output<typeof stepStatus>;
+export type Triage = z.output<typeof triage>;
 export type Usage = z.output<typeof usage>;
 export type Verdict = z.output<typeof verdict>;

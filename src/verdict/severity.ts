@@ -1,5 +1,5 @@
 import { SEVERITIES } from "./constants.ts";
-import type { Finding, Severity } from "./schema.ts";
+import type { Finding, Severity, Triage } from "./schema.ts";
 
 // A rule or a model proposes a severity. Whatever lowers or raises it afterwards goes through this file. To see when
 // a cap applies, search for its key.
@@ -26,10 +26,14 @@ const CAPS = {
   uncertainInDiff: "MINOR",
   /** An earlier review could have raised it, and did not. */
   late: "MAJOR",
-  /** The refuter could not rule on it, or lowered it. */
+  /** The plan's work is in the tree and may have removed it, and the clone lacks the tree from before. */
+  mayBeRemovedByWork: "MAJOR",
+  /** Triage did not rule on it. */
   untested: "MAJOR",
-  loweredToMajor: "MAJOR",
-  loweredToMinor: "MINOR",
+  /** Triage says that it rests on memory, that a compiler or a test would catch it, or that it does no harm. */
+  recalled: "MAJOR",
+  caughtByBuild: "MINOR",
+  cosmetic: "MINOR",
   /** The review does not count towards the verdict. */
   advisory: "MINOR",
 } satisfies Record<string, Severity>;
@@ -59,10 +63,25 @@ export function configuredSeverity(severity: Severity, setting: string | undefin
   return SEVERITIES.find((name) => name === setting?.toUpperCase()) ?? severity;
 }
 
-/** A BLOCKER that the refuter could not rule on was shown as MAJOR. The next round raises it again, to be tested. */
+/** What triage asks for, under the caps of its own answers and those that the finding already had. */
+export function severityAfterTriage({ rule, late }: Finding, asked: Severity, answers?: Triage): Severity {
+  return capSeverity(capByRule(asked, rule), {
+    late,
+    recalled: answers?.holds === "recalled",
+    caughtByBuild: answers?.caught === "build",
+    cosmetic: answers?.harm === "cosmetic",
+  });
+}
+
+/** The severity that a finding had when it came to triage. */
+export function proposedSeverity({ severity, refutation }: Finding): Severity {
+  return refutation ? (refutation.proposed ?? "BLOCKER") : severity;
+}
+
+/** A finding with no ruling was shown as MAJOR. The next round raises it again as it was proposed, to be weighed. */
 export function restoreUntested(finding: Finding): Finding {
   const isUntested = finding.status !== "dismissed" && finding.refutation?.ruling === "untested";
-  return isUntested ? { ...finding, severity: "BLOCKER", refutation: undefined } : finding;
+  return isUntested ? { ...finding, severity: proposedSeverity(finding), refutation: undefined } : finding;
 }
 
 export function isWorse(severity: Severity, than: Severity): boolean {

@@ -1,8 +1,13 @@
-import { clip } from "../../util/text.ts";
+import type { Reference } from "../../plan/plan.ts";
+import { folded, stemOf } from "../../util/paths.ts";
+import { clip, fitting } from "../../util/text.ts";
 import { worstPerId } from "../../verdict/finding.ts";
 import type { Facts } from "../check.ts";
+import type { RuleContext } from "../context.ts";
 import { citedCode } from "./cited-code.ts";
+import { conventionsFor } from "./conventions.ts";
 import { linkedDocuments, projectSetup } from "./project.ts";
+import { siblingFiles, unfinishedPlans } from "./related.ts";
 import { deletedFileUses, symbolUses } from "./uses.ts";
 
 /** Code runs denser than prose, which has about four characters to a token. */
@@ -18,13 +23,18 @@ interface Section {
 }
 
 /** Collects what a model would otherwise spend its first turns looking up, within about `tokens` tokens. */
-export async function writeBrief({ context, findings, unsettled }: Facts, tokens: number): Promise<string> {
+export async function writeBrief(
+  { job, context, findings, unsettled }: Facts,
+  tokens: number,
+): Promise<string> {
   const { plan } = context;
-  const [uses, deleted, cited, setup] = await Promise.all([
+  const [uses, deleted, cited, setup, conventions, unfinished] = await Promise.all([
     symbolUses(context),
     deletedFileUses(context),
     citedCode(context),
     projectSetup(context),
+    conventionsFor(context, job.base ?? job.baseline),
+    unfinishedPlans(context, job.head),
   ]);
   const reported = worstPerId(findings).map(({ line, title }) => `- line ${line}: ${title}`);
   const sections: Section[] = [
@@ -33,13 +43,11 @@ export async function writeBrief({ context, findings, unsettled }: Facts, tokens
       weight: 2,
       entries: reported.length > 0 ? reported : ["Nothing."],
     },
-    {
-      title: "Steps",
-      weight: 1,
-      entries: plan.steps.map(({ id, title, start }) => `- ${id}, line ${start}: ${title}`),
-    },
     { title: "Non-goals", weight: 1, entries: plan.nonGoals.map((text) => `- ${text}`) },
     { title: "Linked documents", weight: 1, entries: linkedDocuments(context) },
+    { title: "Unfinished plans on the same files", weight: 1, entries: unfinished },
+    { title: "Conventions", weight: 4, entries: conventions },
+    { title: "Files that may do the same job", weight: 1, entries: siblingFiles(context) },
     { title: "What still refers to deleted files", weight: 2, entries: deleted },
     { title: "Symbols: definitions and uses", weight: 8, entries: uses },
     { title: "Cited code", weight: 8, entries: cited },
@@ -47,15 +55,21 @@ export async function writeBrief({ context, findings, unsettled }: Facts, tokens
     {
       title: "References that could not be settled",
       weight: 1,
-      entries: unsettled.map(
-        ({ reference, why }) => `- line ${reference.line}: ${clip(reference.subject, 100)} (${why})`,
-      ),
+      entries: unsettled
+        .filter(({ reference }) => reference.intent === "exists" && !isMadeByPlan(reference, context))
+        .map(({ reference, why }) => `- line ${reference.line}: ${clip(reference.subject, 100)} (${why})`),
     },
   ];
   return withinBudget(
     sections.filter(({ entries }) => entries.length > 0),
     tokens * CHARACTERS_PER_TOKEN,
   );
+}
+
+function isMadeByPlan(reference: Reference, { created }: RuleContext): boolean {
+  if (reference.kind === "symbol")
+    return created.pasted.has(reference.name) || created.stems.has(folded(reference.name));
+  return created.stems.has(folded(stemOf(reference.subject)));
 }
 
 /** Sections that need less than their share of the budget leave the rest to the others. */
@@ -77,13 +91,8 @@ function withinBudget(sections: Section[], characters: number): string {
 }
 
 function render({ title, entries }: Section, share: number): string {
-  let room = share - OVERHEAD;
-  if (room < 0) return "";
-  const kept = entries.filter((entry) => {
-    const fits = entry.length < room;
-    if (fits) room -= entry.length + 1;
-    return fits;
-  });
+  if (share < OVERHEAD) return "";
+  const kept = fitting(entries, share - OVERHEAD);
   const omitted = entries.length - kept.length;
   return `## ${title}\n${[...kept, ...(omitted > 0 ? [`(${omitted} more left out for length)`] : [])].join("\n")}\n\n`;
 }

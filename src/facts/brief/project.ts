@@ -1,18 +1,11 @@
 import { posix } from "node:path";
 import { flatMapAsync, unique } from "../../util/collections.ts";
-import { isProse } from "../../util/file-kinds.ts";
+import { isGeneratedPath, isProse } from "../../util/file-kinds.ts";
 import { stemOf } from "../../util/paths.ts";
 import { clip } from "../../util/text.ts";
 import type { RuleContext } from "../context.ts";
 import { makeTargets, packageScripts } from "../manifests.ts";
 
-const CONVENTIONS = [
-  "AGENTS.md",
-  "CLAUDE.md",
-  "CONTRIBUTING.md",
-  ".github/copilot-instructions.md",
-  ".cursorrules",
-];
 const PACKAGE_FILES = [
   "package.json",
   "Cargo.toml",
@@ -39,7 +32,7 @@ export function linkedDocuments(context: RuleContext): string[] {
     .map((path) => `- ${path}`);
 }
 
-/** Conventions, packages, scripts and CI commands, so that a model can judge the plan's checks. */
+/** Packages, scripts and CI commands, so that a model can judge the plan's checks. */
 export async function projectSetup(context: RuleContext): Promise<string[]> {
   const { index, tree } = context;
   const manifests = [...(await packageScripts(tree)), ...(await makeTargets(tree))].sort(
@@ -50,10 +43,10 @@ export async function projectSetup(context: RuleContext): Promise<string[]> {
     const commands = lines.flatMap((line) => /^[\s-]*run:\s*([^|>\s].*)/.exec(line)?.[1] ?? []);
     return row(`CI, ${path}`, commands, "; ");
   });
-  const conventions = CONVENTIONS.filter((path) => index.has(path));
-  const packages = PACKAGE_FILES.flatMap((name) => index.withName(name));
+  const packages = PACKAGE_FILES.flatMap((name) => index.withName(name)).filter(
+    (path) => !isGeneratedPath(path),
+  );
   return [
-    ...row("Conventions", conventions),
     ...row("Packages", packages),
     ...manifests.slice(0, 5).flatMap(({ path, names }) => row(path, names)),
     ...workflows,

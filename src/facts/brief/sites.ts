@@ -1,11 +1,11 @@
 import type { Hit } from "../../repo/search.ts";
 import { groupBy, unique } from "../../util/collections.ts";
-import { isProse, isSource, isTest } from "../../util/file-kinds.ts";
+import { isGeneratedPath, isProse, isSource, isTest } from "../../util/file-kinds.ts";
 import { clip, count } from "../../util/text.ts";
 import type { RuleContext } from "../context.ts";
 import { functionStart, namesDefinedIn } from "../syntax.ts";
 
-const MAX_LISTED = 14;
+const MAX_LISTED = 8;
 const MAX_FILES = 3;
 const COMMENT = /^(?:\/\/|#(?!\[)|\/?\*|<!--|--)/;
 
@@ -24,10 +24,12 @@ export interface Site extends Hit {
   inTest: boolean;
 }
 
-/** The lines of code and tests among the hits. */
-export function sitesOf(hits: Hit[], context: Pick<RuleContext, "lines">): Promise<Site[]> {
+/** The lines of the project's own code and tests among the hits. */
+export function sitesOf(hits: Hit[], context: RuleContext): Promise<Site[]> {
   const byLine = new Map(
-    hits.filter(({ path }) => !isProse(path)).map((hit) => [`${hit.path}:${hit.line}`, hit]),
+    hits
+      .filter(({ path }) => !isProse(path) && !isGeneratedPath(path))
+      .map((hit) => [`${hit.path}:${hit.line}`, hit]),
   );
   return Promise.all(
     [...byLine.values()].map(async ({ path, line }) => {
@@ -60,14 +62,18 @@ export class SiteLister {
     this.words = new Set(context.plan.lines.join(" ").match(/\w+/g));
   }
 
-  list(sites: Site[], hits: Hit[]): { rows: string[]; isOverlooked: boolean } {
+  /** Comments and documents matter only if what they name is removed. */
+  list(sites: Site[], hits: Hit[], isRemoved: boolean): { rows: string[]; isOverlooked: boolean } {
     // A binary file has hits but no lines.
-    const code = sites.filter(({ inTest, text }) => !inTest && text !== "");
+    const code = sites.filter(
+      ({ inTest, text }) => !inTest && text !== "" && (isRemoved || !COMMENT.test(text)),
+    );
     const byFile = groupBy(code, ({ path }) => path);
-    // Files take turns, so that one with many uses cannot crowd the others out.
+    // One use stands for its function. Files take turns, so that one with many uses cannot crowd the others out.
     const ranked = [...byFile.values()]
       .flatMap((inFile) =>
         inFile
+          .filter(({ within }, index) => !within || within !== inFile[index - 1]?.within)
           .map((site) => ({ site, rank: this.rankOf(site, inFile) }))
           .sort((a, b) => a.rank - b.rank)
           .map((entry, turn) => ({ ...entry, turn })),
@@ -77,15 +83,17 @@ export class SiteLister {
     const unlisted = ranked.slice(MAX_LISTED).map(({ site }) => site);
     const tests = sites.filter(({ inTest, text }) => inTest && text !== "");
     // Other plans record the past, and need no update.
-    const documents = hits.filter(({ path }) => isProse(path) && !this.context.siblings.includes(path));
+    const documents = hits.filter(
+      ({ path }) => isProse(path) && !isGeneratedPath(path) && !this.context.siblings.includes(path),
+    );
     const rows = [
       ...listed.map(
         ({ site: { path, line, within, text }, rank }) =>
           `- ${LABELS[rank]}: ${path}:${line}${within ? ` in ${within}` : ""}: ${clip(text, 140)}`,
       ),
-      ...this.fileRow("also in", unlisted, MAX_LISTED),
+      ...this.fileRow("also in", unlisted, 2 * MAX_LISTED),
       ...this.fileRow("tests", tests),
-      ...this.fileRow("documents", documents),
+      ...this.fileRow("documents", isRemoved ? documents : []),
     ];
     return { rows, isOverlooked: ranked.some(({ rank }) => rank < 2) };
   }

@@ -1,54 +1,91 @@
 import type { SymbolReference } from "../../plan/plan.ts";
 import { search } from "../../repo/search.ts";
 import { flatMapAsync, groupBy, unique } from "../../util/collections.ts";
-import { isProse } from "../../util/file-kinds.ts";
+import { isGeneratedPath, isProse, isTest } from "../../util/file-kinds.ts";
 import { nameOf, withoutExtension } from "../../util/paths.ts";
 import { clip } from "../../util/text.ts";
 import type { RuleContext } from "../context.ts";
 import { namesDefinedIn } from "../syntax.ts";
+import { editedFiles } from "./edited.ts";
+import type { Site } from "./sites.ts";
 import { SiteLister, sitesOf } from "./sites.ts";
 
 /** A name with more uses is a common word, and a list of them would help nobody. */
 const MAX_HITS = 150;
 const MAX_DEFINITIONS = 3;
+const MAX_SYMBOLS = 12;
+const MAX_FILES = 30;
+/** A name such as `run` means many things once it is in more than a few files. */
+const PLAIN_WORD = /^[a-z]+$/;
+const MAX_FILES_OF_WORD = 4;
 /** Also one name on a line of a long import or export list. */
 const IMPORT = /^(?:import|from|use|require)\b|^["']?\w+["']?,$/;
 
 /** Where each symbol is defined and used, starting with those that the plan depends on most. */
 export async function symbolUses(context: RuleContext): Promise<string[]> {
-  const symbols = context.plan.references
-    .filter((reference) => reference.kind === "symbol")
-    .filter(({ intent }) => intent !== "creates");
-  const byName = groupBy(symbols, ({ name }) => name);
+  const symbols = context.plan.references.filter((reference) => reference.kind === "symbol");
+  const byName = groupBy(
+    symbols.filter(({ intent }) => intent !== "creates"),
+    ({ name }) => name,
+  );
+  const rewritten = await rewrittenNames(context);
+  const named = new Set(context.namedFiles());
   const lister = new SiteLister(context);
-  const entries = await flatMapAsync(byName, async ([name, mentions]) => {
+  const entries = await flatMapAsync(unique([...byName.keys(), ...rewritten]), async (name) => {
+    const mentions = byName.get(name) ?? [];
+    const isRemoved = mentions.some(({ intent }) => intent === "deletes");
     const hits = await context.words.occurrences(name);
-    if (hits.filter(({ path }) => !isProse(path)).length > MAX_HITS) return [];
+    const own = hits.filter(({ path }) => !isProse(path) && !isGeneratedPath(path));
+    const isCommon = PLAIN_WORD.test(name) && unique(own.map(({ path }) => path)).length > MAX_FILES_OF_WORD;
+    if (own.length > MAX_HITS || (isCommon && !isRemoved)) return [];
     const sites = await sitesOf(hits, context);
     const definitions = sites.filter(({ text }) => namesDefinedIn(text).includes(name));
-    const inCode = definitions.filter(({ inTest }) => !inTest);
+    const inCode = definitions.filter(({ inTest, within = name }) => !inTest && within === name);
     if (inCode.length === 0 || inCode.length > MAX_DEFINITIONS) return [];
+    // The plan's own function, which shares its name with one elsewhere.
+    const isInPlan = inCode.some(({ path }) => named.has(path));
+    if (!isInPlan && context.created.defined.has(name)) return [];
 
     const { rows, isOverlooked } = lister.list(
       sites.filter((site) => !definitions.includes(site) && !IMPORT.test(site.text)),
       hits,
+      isRemoved,
     );
-    const isRemoved = mentions.some(({ intent }) => intent === "deletes");
+    const isSecond = ({ path }: Site) => isInPlan && !named.has(path);
+    const line = mentions[0]?.line ?? context.created.defined.get(name);
     const text = [
-      `### ${name} (plan line ${mentions[0]?.line}${isRemoved ? ", removed or renamed" : ""})`,
-      ...inCode.map(({ path, line, text }) => `- defined: ${path}:${line}: ${clip(text, 160)}`),
+      `### ${name} (plan line ${line}${isRemoved ? ", removed or renamed" : ""})`,
+      ...inCode.map(
+        (site) =>
+          `- ${isSecond(site) ? "also defined, not in the plan" : "defined"}: ${site.path}:${site.line}: ${clip(site.text, 160)}`,
+      ),
       ...rows,
     ].join("\n");
-    return [{ text, rank: importanceOf(mentions) + (isOverlooked ? 3 : 0) - inCode.length }];
+    const isChanged = isRemoved || rewritten.includes(name);
+    const rank =
+      importanceOf(mentions) + 4 * Number(isChanged) + 3 * Number(isOverlooked || inCode.some(isSecond));
+    return [{ text, rank }];
   });
-  return entries.sort((a, b) => b.rank - a.rank).map(({ text }) => text);
+  return entries
+    .sort((a, b) => b.rank - a.rank)
+    .slice(0, MAX_SYMBOLS)
+    .map(({ text }) => text);
+}
+
+/** What the files that the plan changes define, and its pasted code defines anew. */
+async function rewrittenNames(context: RuleContext): Promise<string[]> {
+  const files = editedFiles(context).filter((path) => !isTest(path));
+  const lines = await flatMapAsync(
+    files.slice(0, MAX_FILES),
+    async (path) => (await context.lines(path)) ?? [],
+  );
+  return unique(lines.flatMap(namesDefinedIn)).filter((name) => context.created.defined.has(name));
 }
 
 function importanceOf(mentions: SymbolReference[]): number {
   const has = (test: (mention: SymbolReference) => boolean) => Number(mentions.some(test));
   return (
     Math.min(mentions.length, 3) +
-    4 * has(({ intent }) => intent === "deletes") +
     2 * has(({ intent }) => intent === "exists") +
     2 * has(({ isCode }) => isCode)
   );
@@ -72,7 +109,7 @@ export async function deletedFileUses(context: RuleContext): Promise<string[]> {
   const lister = new SiteLister(context);
   return flatMapAsync(deleted, async (path) => {
     const own = hits.filter((hit) => spellings(path).includes(hit.text) && !deleted.includes(hit.path));
-    const { rows } = lister.list(await sitesOf(own.slice(0, MAX_HITS), context), own);
+    const { rows } = lister.list(await sitesOf(own.slice(0, MAX_HITS), context), own, true);
     return rows.length > 0 ? [[`### ${path}`, ...rows].join("\n")] : [];
   });
 }

@@ -39,6 +39,14 @@ const lookupSchema = z.union([
 ]);
 type Lookup = z.output<typeof lookupSchema>;
 
+/** Documents that are read in another tree than the code. */
+export interface Overlays {
+  /** Those that came with the plan. They are not its implementation. */
+  head?: { tree: Tree; paths: string[] };
+  /** The project's conventions, which a change must not rewrite for its own review. */
+  base?: { tree: Tree; paths: string[] };
+}
+
 /** All that a model can see: one tree, and the installed dependencies where a path or glob starts in them. */
 export class Codebase {
   /** Each read, listing and search so far, in a form that `replay` takes. */
@@ -47,19 +55,19 @@ export class Codebase {
   constructor(
     readonly tree: Tree,
     readonly installed?: Installed,
-    /** Documents that came with the plan. They are not its implementation, so they are read at the head. */
-    readonly newDocuments?: { tree: Tree; paths: string[] },
+    readonly overlays: Overlays = {},
   ) {}
 
   /** Where a path is read, if not in the tree. */
-  originOf(path: string): "installed" | "head" | undefined {
+  originOf(path: string): "installed" | keyof Overlays | undefined {
     if (this.installedFor(path)) return "installed";
-    return this.newDocuments?.paths.includes(cleanPath(path)) ? "head" : undefined;
+    return (["base", "head"] as const).find((name) => this.overlays[name]?.paths.includes(cleanPath(path)));
   }
 
   async read(path: string): Promise<FileContent> {
     this.record(["read", path]);
-    const tree = (this.originOf(path) === "head" && this.newDocuments?.tree) || this.tree;
+    const origin = this.originOf(path);
+    const tree = (origin && origin !== "installed" && this.overlays[origin]?.tree) || this.tree;
     return this.installedFor(path)?.read(cleanPath(path)) ?? tree.read(cleanPath(path));
   }
 
@@ -96,7 +104,7 @@ export class Codebase {
   async replay(lookup: string, planPath: string): Promise<unknown> {
     const parsed = lookupSchema.safeParse(JSON.parse(lookup)).data;
     if (!parsed) return "unknown";
-    const unrecorded = new Codebase(this.tree, this.installed, this.newDocuments);
+    const unrecorded = new Codebase(this.tree, this.installed, this.overlays);
     if (parsed[0] === "search") {
       const { hits, failure } = await unrecorded.search(parsed[2], parsed[1]);
       return failure ? "failed" : hits.filter(({ path }) => path !== planPath);

@@ -1,8 +1,10 @@
 import { posix } from "node:path";
 import type { PlanJob } from "../../change/job.ts";
+import { changesBetween } from "../../repo/history.ts";
 import { findFolders, Installed } from "../../repo/installed.ts";
 import type { Tree } from "../../repo/tree.ts";
 import { unique } from "../../util/collections.ts";
+import { isConventions } from "../../util/file-kinds.ts";
 import { Codebase } from "./codebase.ts";
 
 const MAX_PACKAGES = 100;
@@ -38,15 +40,23 @@ export interface Sources {
 }
 
 export async function openSources(
-  job: Pick<PlanJob, "path" | "baseline" | "head" | "laterTrees" | "newDocuments">,
+  job: Pick<PlanJob, "path" | "baseline" | "head" | "base" | "laterTrees" | "newDocuments">,
   planLines: string[],
   options: { teamFor?: unknown; dependencies?: DependencyAccess },
 ): Promise<{ sources: Sources; notes: string[] }> {
   // Only a model reads dependencies.
   const access = options.teamFor ? options.dependencies : undefined;
   const { installed, notes = [] } = access ? await openDependencies(access, job.baseline) : {};
-  const codebase = new Codebase(job.baseline, installed, { tree: job.head, paths: job.newDocuments ?? [] });
+  const codebase = new Codebase(job.baseline, installed, {
+    head: { tree: job.head, paths: job.newDocuments ?? [] },
+    base: job.base && { tree: job.base, paths: await conventionsThatDiffer(job.base, job.baseline) },
+  });
   return { sources: { codebase, laterTrees: job.laterTrees, planPath: job.path, planLines }, notes };
+}
+
+async function conventionsThatDiffer(base: Tree, baseline: Tree): Promise<string[]> {
+  const changes = await changesBetween(base.store, baseline.commit, base.commit);
+  return changes.filter(({ path, after }) => after && isConventions(path)).map(({ path }) => path);
 }
 
 async function openDependencies({ root, folders, mayLeaveRoot }: DependencyAccess, tree: Tree) {

@@ -1,7 +1,15 @@
+import { renderExcerpts } from "../../facts/brief/cited-code.ts";
 import type { EarlierFindings } from "../../ledger/lifecycle.ts";
-import { numbered } from "../../util/text.ts";
+import { flatMapAsync } from "../../util/collections.ts";
+import { isProse } from "../../util/file-kinds.ts";
+import { clip, fitting, numbered } from "../../util/text.ts";
 import type { Evidence, Finding } from "../../verdict/schema.ts";
+import type { Clearable } from "../evidence/clearing.ts";
+import type { Codebase } from "../evidence/codebase.ts";
 import type { Sections } from "../session/run-role.ts";
+
+const MAX_PLACES = 5;
+const MAX_QUOTED_CHARACTERS = 16_000;
 
 /** Checked evidence, as the next role reads it. */
 export function describeEvidence(evidence: Evidence): string {
@@ -22,7 +30,7 @@ export function describeFinding({
 }: Finding): string {
   return [
     `${severity} on line ${line} of the plan: ${title}`,
-    `If followed: ${consequence ?? "(not said)"}`,
+    `Consequence: ${consequence ?? "(not said)"}`,
     `Evidence:\n${evidence.map(describeEvidence).join("\n")}`,
     ...(wanted ? [`Evidence wanted: ${wanted}`] : []),
     `Proposed fix: ${fix}`,
@@ -32,6 +40,29 @@ export function describeFinding({
 
 export function describeFindings(findings: Finding[]): string {
   return findings.map((finding) => `Finding ${finding.id}, a ${describeFinding(finding)}`).join("\n\n");
+}
+
+export function describeTitles(findings: Finding[]): string {
+  return findings.map(({ severity, line, title }) => `- ${severity}, line ${line}: ${title}`).join("\n");
+}
+
+export function describeClearable({ finding: { id, line, title }, places }: Clearable): string {
+  const rows = places
+    .slice(0, MAX_PLACES)
+    .map(({ path, line, text }) => `- ${path}:${line}: ${clip(text.trim(), 200)}`);
+  return [`Finding ${id}, on line ${line} of the plan: ${title}. Code that has the name:`, ...rows].join(
+    "\n",
+  );
+}
+
+/** The functions that the findings quote, so that a quotation is judged in its context. */
+export async function describeQuotedCode(findings: Finding[], codebase: Codebase): Promise<string> {
+  const quotes = findings.flatMap(({ evidence }) => evidence.filter((item) => item.kind === "quote"));
+  const excerpts = await flatMapAsync(quotes, async ({ path, line, text }) => {
+    const lines = isProse(path) ? undefined : await codebase.lines(path);
+    return lines ? [{ path, lines, start: line, end: line + text.split("\n").length - 1 }] : [];
+  });
+  return fitting(renderExcerpts(excerpts), MAX_QUOTED_CHARACTERS).join("\n");
 }
 
 /** What a finder is told of earlier rounds. A refutation that no longer holds is left out. */

@@ -1,12 +1,19 @@
 import * as z from "zod";
+import type { StepChecklist } from "../../facts/brief/checklist.ts";
+import { citedPathsIn } from "../../facts/brief/cited-code.ts";
 import type { Coverage, DroppedFinding, Finding } from "../../verdict/schema.ts";
 import type { ReviewContext } from "../session/context.ts";
 import { runRole, type Sections } from "../session/run-role.ts";
 import type { Reviewer } from "../team.ts";
 import { defineTool } from "../tools/tool.ts";
+import { toolsFor } from "../tools/toolbox.ts";
+import { Accounting, accountSchema, describeChecklist } from "./accounting.ts";
 import { codeProposal, Proposals, planProposal } from "./proposals.ts";
 
 const SCHEMAS = { plan: planProposal, diff: codeProposal };
+const SUBMITS = "Ends the review, with all its findings. An empty list says that you found nothing.";
+/** An account of each must fit in one answer. The rest are reported as unexamined. */
+const MAX_STEPS = 100;
 
 /** `sections` is what earlier roles and rounds tell a finder, and `earlierIds` the findings that it may say it repeats. */
 export interface FinderContext extends ReviewContext {
@@ -24,7 +31,7 @@ export interface FinderResult {
   coverage: Coverage;
 }
 
-/** Runs any finder but the verifier. */
+/** Runs a red team or a simplifier. */
 export async function findDefects(
   target: keyof typeof SCHEMAS,
   reviewer: Reviewer,
@@ -33,13 +40,56 @@ export async function findDefects(
   const proposals = new Proposals(reviewer, context, context.earlierIds);
   const submit = defineTool(
     "submit_review",
-    "Ends the review, with all its findings. An empty list says that you found nothing.",
+    SUBMITS,
     z.object({ findings: z.array(SCHEMAS[target]) }),
     ({ findings }) => proposals.take(findings),
   );
   const task = withFocus(`Review the ${target}`, context.sections, context);
   const coverage = await runRole(reviewer, { ...task, submit }, context);
   return { ...proposals.outcome, coverage };
+}
+
+/** Runs a critic, which also accounts for each step, and is sent back once to what it passed over. */
+export async function criticise(
+  reviewer: Reviewer,
+  checklist: StepChecklist[],
+  context: FinderContext,
+): Promise<FinderResult> {
+  const { isCommand } = reviewer.model;
+  const asked = checklist.slice(0, MAX_STEPS);
+  const opened = new Set(citedPathsIn(context.brief));
+  const tools = toolsFor(context.codebase, reviewer.definition, opened);
+  const canRead = tools.some(({ name }) => name === "read");
+  const accounting = new Accounting(
+    canRead ? asked : asked.map((step) => ({ ...step, files: [] })),
+    isCommand ? undefined : opened,
+  );
+  const proposals = new Proposals(reviewer, context, context.earlierIds);
+  const submit = defineTool(
+    "submit_review",
+    SUBMITS,
+    z.object({ steps: z.array(accountSchema).default([]), findings: z.array(planProposal) }),
+    async ({ steps, findings }) => {
+      // A command that was written for an earlier release gives no account, however often it is asked.
+      const passedOver = isCommand && steps.length === 0 ? undefined : accounting.take(steps);
+      return [await proposals.take(findings), passedOver].filter(Boolean).join("\n\n") || undefined;
+    },
+  );
+  const task = withFocus(
+    "Review the plan",
+    { ...context.sections, checklist: describeChecklist(asked) },
+    context,
+  );
+  const coverage = await runRole(
+    reviewer,
+    { ...task, submit: { ...submit, answerKeys: ["findings"] } },
+    { ...context, tools: () => tools },
+  );
+  const unexamined = [...accounting.unexamined, ...checklist.slice(MAX_STEPS).map(({ id }) => id)];
+  return {
+    ...proposals.outcome,
+    coverage: coverage.finished && unexamined.length > 0 ? { ...coverage, unexamined } : coverage,
+  };
 }
 
 export function withFocus(task: string, sections: Sections, { focus = "" }: ReviewContext) {

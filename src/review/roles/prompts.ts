@@ -7,8 +7,6 @@ import rechecker from "./rechecker.plan.md";
 import planFindingRechecker from "./rechecker.plan-findings.md";
 import diffRedTeam from "./red-team.diff.md";
 import redTeam from "./red-team.plan.md";
-import diffRefuter from "./refuter.diff.md";
-import refuter from "./refuter.plan.md";
 import diffEarlier from "./shared/earlier.diff.md";
 import earlier from "./shared/earlier.plan.md";
 import evidence from "./shared/evidence.md";
@@ -17,8 +15,11 @@ import diffRules from "./shared/rules.diff.md";
 import rules from "./shared/rules.plan.md";
 import diffSeverity from "./shared/severity.diff.md";
 import severity from "./shared/severity.plan.md";
+import questions from "./shared/triage.md";
 import diffSimplifier from "./simplifier.diff.md";
 import simplifier from "./simplifier.plan.md";
+import diffTriage from "./triage.diff.md";
+import triage from "./triage.plan.md";
 import verifier from "./verifier.diff.md";
 
 /** Each role's prompt, with the parts that it shares. To add a role, see docs/architecture.md#adding-a-role. */
@@ -30,7 +31,7 @@ export const PLAN_PROMPTS: Prompts = {
   "red-team": [redTeam, rules, severity, reporting, earlier, evidence],
   simplifier: [simplifier, rules, earlier, evidence],
   rechecker: [rechecker, rules, evidence],
-  refuter: [refuter, rules, severity, evidence],
+  refuter: [triage, questions, rules, severity, evidence],
   lead: [lead, rules, evidence],
 };
 
@@ -39,7 +40,7 @@ export const DIFF_PROMPTS: Prompts = {
   "red-team": [diffRedTeam, diffRules, diffSeverity, diffEarlier, evidence],
   simplifier: [diffSimplifier, diffRules, diffEarlier, evidence],
   rechecker: [diffRechecker, diffRules, evidence],
-  refuter: [diffRefuter, diffRules, diffSeverity, evidence],
+  refuter: [diffTriage, questions, diffRules, diffSeverity, evidence],
 };
 
 /** For asking whether the code avoids what was found in its plan. */

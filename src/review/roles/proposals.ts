@@ -27,6 +27,7 @@ const PLAN_KINDS = [
   "not-wired",
   "pasted-bug",
   ...FAILURES,
+  "broken-convention",
   "underspecified",
   "vacuous-check",
   "stale-mention",

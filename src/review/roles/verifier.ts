@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { CheckedStep } from "../../facts/diff/step.ts";
 import { clip, count } from "../../util/text.ts";
 import { SEVERITIES } from "../../verdict/constants.ts";
-import type { DroppedFinding, Severity, StepRuling } from "../../verdict/schema.ts";
+import type { DroppedFinding, Evidence, Severity, StepRuling } from "../../verdict/schema.ts";
 import { checkCitations, citationSchema } from "../evidence/citations.ts";
 import { runRole } from "../session/run-role.ts";
 import { attributionOf, type Reviewer } from "../team.ts";
@@ -18,11 +18,20 @@ const rulingSchema = z.object({
   severity: anyCase([...SEVERITIES, "none"])
     .catch("none")
     .describe("Of what a partial or missing step lacks; else none"),
+  title: z.string().trim().default("").describe("If partial or missing, the defect in one short sentence"),
+  plan_line: z.number().default(0).describe("If partial or missing, the line of the plan that is not met"),
+  fix: z.string().trim().default("").describe("If partial or missing, what to change in the code"),
+  can_wait: z
+    .boolean()
+    .default(false)
+    .describe("If missing, whether merging the rest without it does no harm"),
 });
 
 export interface VerifierRuling extends StepRuling {
   /** How severe it is that the step is missing or partial. */
   severity?: Severity;
+  /** For that finding alone. Its evidence has the quotations of the plan too. */
+  gap?: { title: string; line: number; fix: string; canWait: boolean; evidence: Evidence[] };
 }
 
 export interface Verification extends FinderResult {
@@ -67,6 +76,13 @@ export async function verify(
         reviewer: label,
         reason: clip(reason, 400),
         evidence,
+        gap: proposed && {
+          title: clip(given.title, 300),
+          line: Math.floor(given.plan_line),
+          fix: clip(given.fix, 1500),
+          canWait: status === "missing" && given.can_wait,
+          evidence: verified.evidence,
+        },
       });
     }
   };

@@ -1,5 +1,6 @@
 import type { Definition } from "../../config/definition.ts";
 import type { Budget } from "../../config/schema.ts";
+import type { Landed } from "../../facts/landed.ts";
 import type { Sources } from "../evidence/sources.ts";
 import type { ReviewOptions } from "../options.ts";
 import { PLAN_PROMPTS, type Prompts } from "../roles/prompts.ts";
@@ -11,6 +12,8 @@ export interface ReviewContext extends Sources, Pick<ReviewOptions, "clock" | "p
   prompts: Prompts;
   tools: (definition?: Definition) => Tool[];
   brief: string;
+  /** Set if the plan's work is already in the repository. */
+  landed?: Landed;
   budget: Budget;
   /** What a maintainer asked the reviewers to look at. */
   focus?: string;

@@ -1,6 +1,8 @@
 import pLimit from "p-limit";
 import type { PlanJob } from "../../change/job.ts";
-import { withDismissals } from "../../ledger/lifecycle.ts";
+import type { StepChecklist } from "../../facts/brief/checklist.ts";
+import type { Landed } from "../../facts/landed.ts";
+import { withDismissals, withoutCleared } from "../../ledger/lifecycle.ts";
 import { compareLines, digestsOfLines } from "../../ledger/lines.ts";
 import type { PlanRecord } from "../../ledger/schema.ts";
 import type { Plan } from "../../plan/plan.ts";
@@ -11,11 +13,15 @@ import { isBlocking } from "../../verdict/finding.ts";
 import type { Coverage, Evidence, Finding } from "../../verdict/schema.ts";
 import { authorFamilies } from "../authors.ts";
 import { validEvidence } from "../evidence/citations.ts";
+import { clearableAmong } from "../evidence/clearing.ts";
 import { Codebase } from "../evidence/codebase.ts";
 import { openSources, type Sources } from "../evidence/sources.ts";
 import type { ReviewOptions } from "../options.ts";
 import { hasFinishedRechecks, setupDigest } from "../reuse.ts";
-import { findDefects } from "../roles/finder.ts";
+import { describeQuotedCode } from "../roles/describe.ts";
+import { criticise, findDefects } from "../roles/finder.ts";
+import { treeNoteFor } from "../session/run-role.ts";
+import type { Reviewer } from "../team.ts";
 import {
   combineFinderResults,
   earlierFindings,
@@ -34,6 +40,8 @@ export interface PlanInput {
   record: PlanRecord | undefined;
   facts: Finding[];
   brief: () => Promise<string>;
+  checklist: () => Promise<StepChecklist[]>;
+  landed?: Landed;
   /** Names a finding's step, and caps it on a line that is already merged. */
   withStepAndCap: (finding: Finding) => Finding;
 }
@@ -46,9 +54,9 @@ export async function planTarget(input: PlanInput, options: ReviewOptions): Prom
   const { sources, notes } = await openSources(job, plan.lines, options);
   // Checking the evidence records its reads as lookups, so a change to those files forces a new review.
   const earlier = await earlierFindings(record, plan, sources, options);
+  const facts = withDismissals(withoutCleared(input.facts, earlier.cleared), ledger?.dismissals ?? []);
   const isStuck =
-    (record?.rounds ?? 0) >= settings["max-rounds"] &&
-    [...withDismissals(input.facts, ledger?.dismissals ?? []), ...earlier.findings].some(isBlocking);
+    (record?.rounds ?? 0) >= settings["max-rounds"] && [...facts, ...earlier.findings].some(isBlocking);
   return {
     sources,
     earlier,
@@ -58,8 +66,8 @@ export async function planTarget(input: PlanInput, options: ReviewOptions): Prom
       const team = teamFor(await authorFamilies(settings["author-model"], job, plan.lines));
       return { team, notes: [...team.familyNotes, ...team.definitionNotes, ...notes] };
     },
-    context: async () => ({ brief: await input.brief() }),
-    prepare: (run) => planWork(input, run, ledger !== undefined),
+    context: async () => ({ brief: await input.brief(), landed: input.landed }),
+    prepare: (run) => planWork({ ...input, facts }, run, ledger !== undefined),
   };
 }
 
@@ -73,7 +81,12 @@ async function planWork(
   const { codebase, brief, prompts } = context;
   const { "diff-tokens": _, ...budget } = context.budget;
   const folders = codebase.installed?.folders.map(({ name }) => name) ?? [];
-  const inputDigest = setupDigest(team, [prompts], budget, [planDigest, brief, folders]);
+  const inputDigest = setupDigest(team, [prompts], budget, [
+    planDigest,
+    brief,
+    folders,
+    treeNoteFor(input.landed),
+  ]);
 
   const last = record?.lastRun;
   const isRepeat =
@@ -91,11 +104,18 @@ async function planWork(
     ...changesSince(record, context),
 
     async find(given) {
-      const found = combineFinderResults(
-        await Promise.all(team.finders.map((finder) => findDefects("plan", finder, given))),
-      );
+      const checklist = await input.checklist();
+      const run = (finder: Reviewer) =>
+        finder.role === "critic" ? criticise(finder, checklist, given) : findDefects("plan", finder, given);
+      const found = combineFinderResults(await Promise.all(team.finders.map(run)));
       return { ...found, proposals: found.proposals.map((list) => list.map(withStepAndCap)) };
     },
+
+    sectionsForTriage: async (findings) => ({
+      "code around the quotations": await describeQuotedCode(findings, codebase),
+    }),
+    clearableFacts: () => clearableAmong(input.facts, context),
+    withCaps: withStepAndCap,
 
     async conclude(review) {
       if (!isRemembered) return review;

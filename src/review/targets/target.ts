@@ -8,12 +8,14 @@ import type { ReviewRecord } from "../../ledger/schema.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { Finding, Hold, Review } from "../../verdict/schema.ts";
 import { validEvidence } from "../evidence/citations.ts";
+import type { Clearable } from "../evidence/clearing.ts";
 import type { Sources } from "../evidence/sources.ts";
 import type { ReviewOptions } from "../options.ts";
 import type { AllowedReuse, StoredWork } from "../reuse.ts";
 import type { FinderContext, FinderResult } from "../roles/finder.ts";
 import type { Rechecked } from "../roles/rechecker.ts";
 import type { ReviewContext } from "../session/context.ts";
+import type { Sections } from "../session/run-role.ts";
 import type { Team, TeamFactory } from "../team.ts";
 
 /**
@@ -48,7 +50,11 @@ export interface Work<Saved, Results extends FindersOutput = FindersOutput> exte
   changeStateOf(finding: Finding): Promise<ChangeState>;
   /** Has the finders read what is unread. */
   find(context: FinderContext): Promise<Results>;
-  /** Takes the review once the refuter has ruled, and adds what to remember. */
+  /** What triage is shown in place of the brief. */
+  sectionsForTriage(findings: Finding[]): Promise<Sections>;
+  clearableFacts?(): Promise<Clearable[]>;
+  withCaps?(finding: Finding): Finding;
+  /** Takes the review once triage has ruled, and adds what to remember. */
   conclude(review: ModelReview, found: Results): Promise<ModelReview & Saved>;
 }
 

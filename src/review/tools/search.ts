@@ -1,9 +1,7 @@
 import * as z from "zod";
-import { type Site, sitesOf } from "../../facts/brief/sites.ts";
-import { namesDefinedIn } from "../../facts/syntax.ts";
 import type { Hit, Query } from "../../repo/search.ts";
-import { groupBy, memoize } from "../../util/collections.ts";
-import { isProse } from "../../util/file-kinds.ts";
+import { groupBy, unique } from "../../util/collections.ts";
+import { isGeneratedPath, isProse } from "../../util/file-kinds.ts";
 import { clip, count, numbered, truncated } from "../../util/text.ts";
 import { type Codebase, globMatcher } from "../evidence/codebase.ts";
 import { defineTool, type Tool, ToolError } from "./tool.ts";
@@ -12,14 +10,16 @@ const MAX_HITS = 80;
 const MAX_HITS_WITH_CONTEXT = 20;
 const MAX_CONTEXT = 10;
 const MAX_PATHS = 200;
-const MAX_SITES = 500;
+/** `read` gives a longer line whole. */
+const MAX_LINE_LENGTH = 1000;
 
 const scope = z
   .string()
   .default("")
   .describe("A file, folder or glob to search; with no slash, at any depth; empty for the whole repository");
 
-export function grepTool(codebase: Codebase): Tool {
+/** Adds each file that it shows with context to `opened`. */
+export function grepTool(codebase: Codebase, opened?: Set<string>): Tool {
   const parameters = z.object({
     pattern: z.string().describe("A Perl-style regular expression, matched against single lines"),
     glob: scope,
@@ -29,63 +29,40 @@ export function grepTool(codebase: Codebase): Tool {
   });
   return defineTool(
     "grep",
-    `Finds up to ${MAX_HITS} lines that match a pattern, the first ${MAX_HITS_WITH_CONTEXT} with any context. Long lines are cut short.`,
+    `Finds up to ${MAX_HITS} lines that match a pattern, the first ${MAX_HITS_WITH_CONTEXT} with any context. It skips vendored and generated files unless the glob names them.`,
     parameters,
     async (input) => {
       const query = { patterns: [input.pattern], syntax: "perl", ignoreCase: input.ignore_case } as const;
       const { hits, caveat } = await find(codebase, query, input.glob);
       const exclusions = input.exclude.filter((glob) => glob.trim()).map(globMatcher);
-      const found = hits
-        .filter(({ path }) => !exclusions.some((matches) => matches(path)))
-        .toSorted((a, b) => Number(isProse(a.path)) - Number(isProse(b.path)));
+      const wanted = hits.filter(({ path }) => !exclusions.some((matches) => matches(path)));
+      const { shown, note } = withoutVendored(wanted, ({ path }) => path, input.glob);
+      const found = shown.toSorted((a, b) => Number(isProse(a.path)) - Number(isProse(b.path)));
       const context = Math.min(Math.floor(input.context), MAX_CONTEXT);
-      if (context <= 0) return listed(found.map(hitRow), MAX_HITS) + caveat;
-      const excerpts = await inContext(found.slice(0, MAX_HITS_WITH_CONTEXT), context, codebase);
-      const rest = found.slice(MAX_HITS_WITH_CONTEXT).map(hitRow);
-      return listed([...excerpts, ...rest], MAX_HITS) + caveat;
+      const first = context > 0 ? found.slice(0, MAX_HITS_WITH_CONTEXT) : [];
+      for (const { path } of first) opened?.add(path);
+      const rows = [...(await inContext(first, context, codebase)), ...found.slice(first.length).map(hitRow)];
+      return listed(rows, MAX_HITS) + note + caveat;
     },
   );
 }
 
 export function globTool(codebase: Codebase): Tool {
   const parameters = z.object({ pattern: z.string().describe("A folder or a glob, such as src/**/*.ts") });
-  return defineTool("glob", "Lists the files whose paths match.", parameters, async ({ pattern }) =>
-    listed(await codebase.paths(pattern), MAX_PATHS),
-  );
+  return defineTool("glob", "Lists the files whose paths match.", parameters, async ({ pattern }) => {
+    const { shown, note } = withoutVendored(await codebase.paths(pattern), (path) => path, pattern);
+    return listed(shown, MAX_PATHS) + note;
+  });
 }
 
-export function referencesTool(codebase: Codebase): Tool {
-  return defineTool(
-    "references",
-    "Lists where a name is defined and used, with the function around each use. It matches the word, and knows no types.",
-    z.object({ name: z.string().describe("One identifier"), glob: scope }),
-    async ({ name: written, glob }) => {
-      const name = /([\w$-]+)[?!]?(?:\(.*\))?$/.exec(written.trim())?.[1] ?? written;
-      const { hits, caveat } = await find(
-        codebase,
-        { patterns: [name], syntax: "literal", wholeWord: true },
-        glob,
-      );
-      if (hits.length > MAX_SITES)
-        throw new ToolError(`${name} is on ${count(hits.length, "line")}. Narrow the search with a glob.`);
-      const sites = await sitesOf(hits, { lines: memoize((path: string) => codebase.lines(path)) });
-      const kindOf = ({ inTest, text }: Site) =>
-        inTest ? "Tests" : namesDefinedIn(text).includes(name) ? "Definitions" : "Uses";
-      const groups = [
-        ...["Definitions", "Uses", "Tests"].map((kind) => ({
-          kind,
-          members: sites.filter((site) => kindOf(site) === kind),
-        })),
-        { kind: "Documents", members: hits.filter(({ path }) => isProse(path)) },
-      ];
-      const sections = groups
-        .filter(({ members }) => members.length > 0)
-        .map(
-          ({ kind, members }) => `${kind}:\n${listed(members.map(hitRow), kind === "Uses" ? MAX_HITS : 15)}`,
-        );
-      return (sections.join("\n\n") || "No matches.") + caveat;
-    },
-  );
+/** Vendored and generated files count only if the glob asks for them, or if nothing else matches. */
+function withoutVendored<Item>(items: Item[], pathOf: (item: Item) => string, glob: string) {
+  const isAskedFor = isGeneratedPath(glob) || isGeneratedPath(`${glob}/`);
+  const own = items.filter((item) => !isGeneratedPath(pathOf(item)));
+  if (isAskedFor || own.length === 0 || own.length === items.length) return { shown: items, note: "" };
+  const hidden = unique(items.map(pathOf).filter(isGeneratedPath));
+  const note = `\n(Also in ${count(hidden.length, "vendored or generated file")}, such as ${hidden[0]}. Name them to see them.)`;
+  return { shown: own, note };
 }
 
 async function find(
@@ -108,8 +85,8 @@ async function find(
   };
 }
 
-function hitRow({ path, line, text, within }: Hit & { within?: string }): string {
-  return `${path}:${line}${within ? ` in ${within}` : ""}: ${clip(text.trim(), 200)}`;
+function hitRow({ path, line, text }: Hit): string {
+  return `${path}:${line}: ${clip(text.trim(), isProse(path) ? 200 : MAX_LINE_LENGTH)}`;
 }
 
 /** An excerpt for each file, in which no line is shown twice. */
@@ -122,7 +99,7 @@ function inContext(hits: Hit[], context: number, codebase: Codebase): Promise<st
         const first = Math.max(shownUpTo + 1, line - context);
         const gap = shownUpTo > 0 && first > shownUpTo + 1 ? ["…"] : [];
         shownUpTo = line + context;
-        const shown = lines.slice(first - 1, shownUpTo).map((text) => clip(text, 200));
+        const shown = lines.slice(first - 1, shownUpTo).map((text) => clip(text, MAX_LINE_LENGTH));
         return shown.length > 0 ? [...gap, numbered(shown, first)] : [];
       });
       return [`${path}:${own.map(({ line }) => line).join(",")}`, ...parts].join("\n");

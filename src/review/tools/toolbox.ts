@@ -1,9 +1,8 @@
 import type { Definition } from "../../config/definition.ts";
 import type { Codebase } from "../evidence/codebase.ts";
 import { diffTool, type Patches } from "./diff.ts";
-import { historyTool } from "./history.ts";
 import { readTool } from "./read.ts";
-import { globTool, grepTool, referencesTool } from "./search.ts";
+import { globTool, grepTool } from "./search.ts";
 import type { Tool } from "./tool.ts";
 
 /** Each tool, and what other agent tools call it, some under a group such as "search/". */
@@ -11,32 +10,29 @@ const TOOLS = [
   { create: readTool, names: /(?:^|\/)(?:read|read_?file|read_many_files|view|codebase)$/i },
   {
     create: grepTool,
-    names: /(?:^|\/)(?:grep|(?:grep|code|text)_?search|search|search_files|search_file_content|codebase)$/i,
+    names:
+      /(?:^|\/)(?:grep|(?:grep|code|text)_?search|search|search_files|search_file_content|codebase|(?:find[_-]?)?references|usages)$/i,
   },
   {
     create: globTool,
     names: /(?:^|\/)(?:glob|ls|list|list_?(?:dir|directory|files)|file_?search|find_files|search|codebase)$/i,
   },
-  { create: referencesTool, names: /(?:^|\/)(?:references|find[_-]?references|usages)$/i },
-  { create: historyTool, names: /^history$/i },
 ];
 
 const isOffered = (name: string) => TOOLS.some(({ names }) => names.test(name));
 
-/** All are read-only. If a definition lists only tools that we lack, the list is ignored. */
-export function toolsFor(codebase: Codebase, definition?: Definition): Tool[] {
+/** All are read-only. If a definition lists only tools that we lack, the list is ignored. `opened` collects the files shown. */
+export function toolsFor(codebase: Codebase, definition?: Definition, opened?: Set<string>): Tool[] {
   const { tools, withoutTools = [] } = definition ?? {};
   const wanted = tools?.length === 0 || tools?.some(isOffered) ? tools : undefined;
   return TOOLS.filter(({ names }) => {
     const isIn = (list: string[]) => list.some((name) => names.test(name));
     return (!wanted || isIn(wanted)) && !isIn(withoutTools);
-  }).map(({ create }) => create(codebase));
+  }).map(({ create }) => create(codebase, opened));
 }
 
-/** An implementation's reviewer gets no history, which would show it what the author says of the work. */
 export function toolsForDiff(codebase: Codebase, patches: Patches): Tool[] {
-  const common = TOOLS.filter(({ create }) => create !== historyTool).map(({ create }) => create(codebase));
-  return [...common, diffTool(patches)];
+  return [...toolsFor(codebase), diffTool(patches)];
 }
 
 export function toolsNotOffered({ tools = [] }: Definition): string[] {

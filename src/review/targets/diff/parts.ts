@@ -1,9 +1,12 @@
 import pLimit from "p-limit";
 import type { CheckedStep } from "../../../facts/diff/step.ts";
 import type { FileChange } from "../../../repo/history.ts";
-import { unique } from "../../../util/collections.ts";
+import { flatMapAsync, unique } from "../../../util/collections.ts";
 import { isSource } from "../../../util/file-kinds.ts";
+import { fitting } from "../../../util/text.ts";
+import type { Finding } from "../../../verdict/schema.ts";
 import { describeChange, type Patches } from "../../tools/diff.ts";
+import type { DiffInput } from "./input.ts";
 
 export const MAX_PARTS = 16;
 /** A ruling on each, with its evidence, must fit in one answer. */
@@ -95,6 +98,25 @@ export async function splitIntoParts(
     steps: cut.flatMap((part) => part.steps),
   };
   return { parts: parts.slice(0, MAX_PARTS), overflow, unreadable };
+}
+
+/** As much of the diff as one part holds, for triage: first the files that the findings or their steps are about. */
+export async function diffFor(findings: Finding[], input: DiffInput, patches: Patches, tokens: number) {
+  const quoted = findings.flatMap(({ evidence }) =>
+    evidence.flatMap((item) => ("path" in item ? item.path : [])),
+  );
+  const steps = input.facts.steps.filter(({ step }) => findings.some((finding) => finding.step === step.id));
+  const files = unique([
+    ...input.facts.diff.files.filter(({ path }) => quoted.includes(path)),
+    ...steps.flatMap((step) => step.files),
+    ...input.files,
+  ]);
+  const room = tokens * CHARACTERS_PER_TOKEN;
+  const pages = await flatMapAsync(files.slice(0, DIFFS_AT_ONCE), async (file) => {
+    const own = await patches.pagesOf(file, room / 2);
+    return "unreadable" in own ? [] : own;
+  });
+  return fitting(pages, room).join("\n\n");
 }
 
 const lengthOf = (pages: string[]) => pages.reduce((sum, page) => sum + page.length, 0);

@@ -11,7 +11,7 @@ import type { VerifierRuling } from "../../roles/verifier.ts";
 import type { ModelReview } from "../target.ts";
 import type { DiffInput } from "./input.ts";
 
-// A step that the verifier rules missing or partial becomes a finding, which the refuter tests like any other.
+// A step that the verifier rules missing or partial becomes a finding, which triage weighs like any other.
 
 export const isLacking = (status: StepStatus) => status === "missing" || status === "partial";
 
@@ -24,29 +24,34 @@ export function stepFindingId(checked: CheckedStep, { job, facts }: DiffInput): 
 
 export function outcomeOf(
   checked: CheckedStep,
-  { status, severity, ...justification }: VerifierRuling,
+  { status, severity, gap, ...justification }: VerifierRuling,
   hasChanged: boolean,
   input: DiffInput,
 ): StepOutcome {
   const outcome = { findingId: stepFindingId(checked, input), hasChanged };
   if (status === "unverifiable") return outcome;
-  if (!severity) return { ...outcome, done: justification };
+  if (!severity || !gap) return { ...outcome, done: justification };
   const { step, claim } = checked;
+  const quoted = gap.evidence.flatMap((item) => (item.kind === "plan" ? item.line : []));
+  const line = [gap.line, ...quoted].find((at) => step.start <= at && at <= step.end) ?? step.start;
+  const lack = `Step ${step.id} is ${status === "missing" ? "not done" : "only partly done"}`;
+  const unclaim =
+    claim === "ticked"
+      ? "If it belongs to a later change, untick it."
+      : `If it belongs to a later change, claim only the others, as in \`Plan: ${input.job.path} (steps 1-2)\`.`;
+  const fix = gap.fix || `Write what line ${line} of the plan asks for.`;
   const finding: Finding = {
     id: outcome.findingId,
     severity: capSeverity(severity, { unclaimedStep: !isClaimed(claim) }),
     status: "open",
     rule: STEP_NOT_DONE,
-    line: step.start,
-    planText: planTextAt(input.plan.lines, step.start),
+    line,
+    planText: planTextAt(input.plan.lines, line),
     step: step.id,
-    title: `Step ${step.id} is ${status === "missing" ? "not done" : "only partly done"}: ${clip(step.title, 100)}`,
+    title: gap.title || `${lack}: ${clip(step.title, 100)}`,
     consequence: justification.reason || undefined,
-    fix:
-      claim === "ticked"
-        ? "Finish the step, or untick it."
-        : `Finish the step. If it belongs to a later change, claim only the others, as in \`Plan: ${input.job.path} (steps 1-2)\`.`,
-    evidence: justification.evidence,
+    fix: gap.canWait && isClaimed(claim) ? `${fix} ${unclaim}` : fix,
+    evidence: gap.evidence,
     reviewer: justification.reviewer,
     role: "verifier",
   };
@@ -54,7 +59,7 @@ export function outcomeOf(
 }
 
 /**
- * The rulings to report and store, once the refuter has ruled. A step whose open finding was neither confirmed nor
+ * The rulings to report and store, once triage has ruled. A step whose open finding was neither confirmed nor
  * closed gets none, and leaves the verifier unfinished, so that the next run asks again.
  */
 export function finalRulings(
@@ -77,7 +82,7 @@ export function finalRulings(
       rulings.set(checked, {
         status: "unverifiable",
         reviewer: denial.reviewer,
-        reason: `The refuter denies that it is ${status}: ${denial.reason}`,
+        reason: `Triage denies that it is ${status}: ${denial.reason}`,
         evidence: denial.evidence.filter(({ kind }) => kind !== "plan"),
       });
   }

@@ -15,7 +15,7 @@ import type { Patches } from "../../tools/diff.ts";
 import type { ReviewRun, Work } from "../target.ts";
 import { type DiffChanges, fileDigest } from "./changes.ts";
 import { type DiffInput, stepsInChange } from "./input.ts";
-import { splitIntoParts } from "./parts.ts";
+import { diffFor, splitIntoParts } from "./parts.ts";
 import { type PartsRead, readParts } from "./read.ts";
 import { finalRulings, outcomeOf } from "./steps.ts";
 
@@ -84,6 +84,11 @@ export function diffWork(
         planRecheck,
       };
     },
+
+    sectionsForTriage: async (findings) => ({
+      brief: context.brief,
+      diff: await diffFor(findings, input, patches, context.budget["diff-tokens"]),
+    }),
 
     async conclude(review, found) {
       const { rulings, coverage } = finalRulings(reusedRulings, found.rulings, review, input);

@@ -1,0 +1,49 @@
+import type { Finding, Triage } from "../verdict/schema.ts";
+import { proposedSeverity } from "../verdict/severity.ts";
+
+const REACH: Record<Triage["reach"], string> = {
+  ordinary: "On the ordinary path",
+  secondary: "On a secondary path",
+  rare: "On a rare path",
+};
+const HARM: Record<Triage["harm"], string> = {
+  irreversible: "the harm cannot be undone",
+  broken: "it does not work",
+  degraded: "it works, but worse",
+  cosmetic: "it does no real harm",
+};
+const CAUGHT: Record<Triage["caught"], string> = {
+  users: "no test would notice",
+  "first-run": "no test would notice, but the first run would",
+  build: "the build or a test would catch it",
+};
+
+/** Triage's answers in words, then its ruling and its reason. */
+export function describeTriage(finding: Finding): string[] {
+  const { refutation, triage } = finding;
+  if (!refutation) return [];
+  const { ruling, reason } = refutation;
+  const answers =
+    triage && ruling !== "rejected"
+      ? `${REACH[triage.reach]}; ${HARM[triage.harm]}; ${CAUGHT[triage.caught]}. `
+      : "";
+  return [`${answers}${describeRuling(finding)}: ${reason}`];
+}
+
+function describeRuling(finding: Finding): string {
+  const proposed = proposedSeverity(finding);
+  const ruling = finding.refutation?.ruling;
+  if (ruling === "untested") return `Proposed as a ${proposed}, but triage did not rule on it`;
+  if (ruling === "rejected") return "Triage rejected it";
+  if (ruling === "lowered") return `Triage lowered it from ${proposed}`;
+  return proposed === "MAJOR" && finding.severity === "BLOCKER"
+    ? "Triage raised it from MAJOR"
+    : "Triage upheld it";
+}
+
+/** What the reader must check, because no code or evidence did. */
+export function describeToConfirm({ triage }: Finding): string[] {
+  return triage?.holds === "recalled"
+    ? ["This rests on a model's memory of a library or service, not on its source."]
+    : [];
+}

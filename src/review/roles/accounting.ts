@@ -1,0 +1,76 @@
+import * as z from "zod";
+import type { StepChecklist } from "../../facts/brief/checklist.ts";
+import { cleanPath } from "../evidence/codebase.ts";
+
+export const accountSchema = z.object({
+  id: z.coerce.string().trim().describe("As the checklist gives it"),
+  opened: z.array(z.string()).default([]).describe("The files that you read for it"),
+  same_job: z
+    .string()
+    .default("")
+    .describe("What else does the same job, and what it does that this step omits"),
+  blocks: z
+    .array(
+      z.object({ line: z.number(), outcome: z.string().describe("What it really does, in a few words") }),
+    )
+    .default([])
+    .describe("Each of its listed commands and examples"),
+});
+type Account = z.output<typeof accountSchema>;
+
+/** Holds what a critic says of each step against the checklist, and against what it has really read. */
+export class Accounting {
+  private readonly accounts: Account[] = [];
+
+  /** `opened` has the files that it was shown. Without it, as for a command, its own word is taken. */
+  constructor(
+    private readonly checklist: StepChecklist[],
+    private readonly opened: Set<string> | undefined,
+  ) {}
+
+  /** Returns what it has passed over, if anything. */
+  take(accounts: Account[]): string | undefined {
+    this.accounts.push(...accounts);
+    const rows = this.checklist.flatMap((step) => {
+      const gaps = this.gapsIn(step);
+      return gaps.length > 0 ? `- step "${step.id}": ${gaps.join("; ")}` : [];
+    });
+    const request =
+      "You passed over these. Examine them now, then submit once more with only these steps and any new findings. What you have submitted is kept.";
+    return rows.length > 0 ? [request, ...rows].join("\n") : undefined;
+  }
+
+  get unexamined(): string[] {
+    return this.checklist.filter((step) => this.gapsIn(step).length > 0).map(({ id }) => id);
+  }
+
+  private gapsIn({ id, files, blocks }: StepChecklist): string[] {
+    const own = this.accounts.filter((account) => account.id === id || account.id.endsWith(` ${id}`));
+    const opened = this.opened ?? new Set(own.flatMap((account) => account.opened.map(cleanPath)));
+    const traced = own.flatMap((account) => account.blocks).filter(({ outcome }) => outcome.trim());
+    const untraced = blocks.filter(
+      ({ start, end }) => !traced.some(({ line }) => start <= line && line <= end),
+    );
+    return [
+      ...(own.length === 0 ? ["you gave no account of it"] : []),
+      ...(files.length > 0 && !files.some((path) => opened.has(path)) ? [`read ${files.join(", ")}`] : []),
+      ...(untraced.length > 0
+        ? [`trace what is at line ${untraced.map(({ start }) => start).join(", ")}`]
+        : []),
+    ];
+  }
+}
+
+export function describeChecklist(checklist: StepChecklist[]): string {
+  return checklist
+    .map(({ id, start, files, blocks }) =>
+      [
+        `- id "${id}", line ${start}`,
+        ...(files.length > 0 ? [`changes ${files.join(", ")}`] : []),
+        ...(blocks.length > 0
+          ? [`commands and examples at ${blocks.map(({ start }) => start).join(", ")}`]
+          : []),
+      ].join("; "),
+    )
+    .join("\n");
+}

@@ -1,0 +1,163 @@
+import * as z from "zod";
+import { clip, count } from "../../util/text.ts";
+import { SEVERITIES, TRIAGE_ANSWERS } from "../../verdict/constants.ts";
+import { isSerious, worstFirst } from "../../verdict/finding.ts";
+import type { Coverage, Finding } from "../../verdict/schema.ts";
+import { checkCitations, citationSchema } from "../evidence/citations.ts";
+import { type Clearable, clearsFact } from "../evidence/clearing.ts";
+import type { ReviewContext } from "../session/context.ts";
+import { combineCoverage, runRole, type Sections } from "../session/run-role.ts";
+import type { Reviewer } from "../team.ts";
+import { anyCase, defineTool } from "../tools/tool.ts";
+import { describeClearable, describeFindings, describeTitles } from "./describe.ts";
+import { applyRulings, FORMER_RULINGS, type Ruling, untested } from "./rulings.ts";
+
+/** A ruling on each, with its evidence, must fit in one answer. */
+const MAX_WEIGHED = 40;
+
+const optionalText = (description: string) => z.string().trim().default("").describe(description);
+const rulingSchema = z.object({
+  id: z.string().trim(),
+  evidence: z.array(citationSchema),
+  why: z.string().trim().describe("One or two sentences for the author: what decides it"),
+  holds: anyCase(TRIAGE_ANSWERS.holds),
+  reach: anyCase(TRIAGE_ANSWERS.reach),
+  harm: anyCase(TRIAGE_ANSWERS.harm),
+  caught: anyCase(TRIAGE_ANSWERS.caught),
+  severity: anyCase(SEVERITIES),
+  same_as: optionalText("The id of another listed finding with the same cause; else empty"),
+  title: optionalText("Empty, unless the reviewer's is wrong or overstated; likewise the next two"),
+  consequence: z.string().trim().default(""),
+  fix: z.string().trim().default(""),
+});
+
+/** What a released `command/` reviewer prints: a ruling on one BLOCKER, or its findings once more. */
+const formerAnswer = z.union([
+  z.object({ ruling: anyCase(FORMER_RULINGS), reason: z.string().trim(), evidence: z.array(citationSchema) }),
+  z.object({ findings: z.array(z.unknown()) }),
+  // A bare list of findings arrives under this key.
+  z.object({ rulings: z.array(z.object({ plan_line: z.number() })) }),
+]);
+
+export interface TriageJob {
+  /** All the models' findings. Those that are serious and have no ruling yet are weighed. */
+  findings: Finding[];
+  facts: Clearable[];
+  /** The ids of those from earlier rounds, which are never merged away. */
+  knownIds: Set<string>;
+  /** The code that these findings are about. */
+  sectionsFor(findings: Finding[]): Promise<Sections>;
+}
+
+/** One fresh conversation weighs the serious findings together. A BLOCKER with no ruling leaves the review unfinished. */
+export async function triage(
+  reviewer: Reviewer,
+  job: TriageJob,
+  context: ReviewContext,
+): Promise<{ findings: Finding[]; cleared: Finding[]; coverage: Coverage[] }> {
+  const due = job.findings.filter((finding) => isSerious(finding) && !finding.refutation).sort(worstFirst);
+  if (due.length + job.facts.length === 0) return { findings: job.findings, cleared: [], coverage: [] };
+
+  const first = await weigh(reviewer, due.slice(0, MAX_WEIGHED), job, context);
+  const singles = await Promise.all(
+    first.toAskSingly.map((finding) => weigh(reviewer, [finding], { ...job, facts: [] }, context)),
+  );
+  const runs = [first, ...singles];
+  const coverage = combineCoverage(
+    reviewer,
+    runs.map((run) => run.coverage),
+  );
+  const rulings = new Map(runs.flatMap((run) => [...run.rulings]));
+  const faults = new Map(runs.flatMap((run) => [...run.faults]));
+  const whyUntested = (finding: Finding) =>
+    coverage.reason ??
+    (due.indexOf(finding) >= MAX_WEIGHED
+      ? `it weighs at most ${count(MAX_WEIGHED, "finding")} a plan`
+      : `its ruling failed the check (${faults.get(finding.id) ?? "it was left out"})`);
+
+  const { label } = reviewer.model;
+  const left = due.filter(({ id }) => !rulings.has(id));
+  const blocker = left.find(({ severity }) => severity === "BLOCKER");
+  const findings = job.findings.map((finding) =>
+    left.includes(finding) ? untested(finding, label, whyUntested(finding)) : finding,
+  );
+  const facts = job.facts.map(({ finding }) => finding).filter(({ id }) => rulings.has(id));
+  return {
+    findings: applyRulings(findings, rulings, job.knownIds),
+    cleared: applyRulings(facts, rulings, job.knownIds),
+    coverage: [blocker ? { ...coverage, finished: false, reason: whyUntested(blocker) } : coverage],
+  };
+}
+
+async function weigh(reviewer: Reviewer, findings: Finding[], job: TriageJob, context: ReviewContext) {
+  const rulings = new Map<string, Ruling>();
+  const faults = new Map<string, string>();
+  const blockers = findings.filter(({ severity }) => severity === "BLOCKER");
+  let toAskSingly: Finding[] = [];
+
+  const check = async (id: string, citations: z.output<typeof citationSchema>[], reason: string) => {
+    const checked = await checkCitations(citations, context);
+    const all = [...checked.faults, ...(reason ? [] : ["it gives no reason"])];
+    if (all.length > 0) faults.set(id, clip(all.join("; "), 400));
+    else return { reviewer: reviewer.model.label, reason: clip(reason, 1000), evidence: checked.evidence };
+    return undefined;
+  };
+  const take = async (given: z.output<typeof rulingSchema>) => {
+    const { id, why, holds, reach, harm, caught, severity, same_as: sameAs, title, consequence, fix } = given;
+    const fact = job.facts.find(({ finding }) => finding.id === id);
+    if (fact ? holds !== "no" : !findings.some((finding) => finding.id === id)) return;
+    const justification = await check(id, given.evidence, why);
+    if (!justification || (fact && !clearsFact(fact, justification.evidence))) return;
+    const answers = { holds, reach, harm, caught, why: justification.reason };
+    const wording = fact ? {} : { sameAs, title, consequence, fix };
+    rulings.set(id, { justification, answers, severity, isRejected: holds === "no", ...wording });
+  };
+  const repairRequest = (wanted: Finding[]) => {
+    const rows = wanted.flatMap(({ id }) =>
+      rulings.has(id) ? [] : `- ${id}: ${faults.get(id) ?? "it was left out"}`,
+    );
+    const request = "Your ruling on these failed its check. Submit them once more; the others are kept.";
+    return rows.length > 0 ? [request, ...rows].join("\n") : undefined;
+  };
+
+  const current = defineTool(
+    "submit_rulings",
+    "Ends the work, with a ruling on each finding.",
+    z.object({ rulings: z.array(rulingSchema) }),
+    async (input) => {
+      for (const given of input.rulings) await take(given);
+      return repairRequest(findings);
+    },
+  );
+  const former = defineTool(current.name, "", formerAnswer, async (input) => {
+    const [blocker, another] = blockers;
+    // Such an answer names no finding, so it counts only where it can mean just one.
+    if (another && "ruling" in input) toAskSingly = blockers;
+    else if (blocker && "ruling" in input) {
+      const justification = await check(blocker.id, input.evidence, input.reason);
+      const severity =
+        input.ruling === "accept" ? "BLOCKER" : input.ruling.endsWith("minor") ? "MINOR" : "MAJOR";
+      const isRejected = input.ruling === "reject";
+      if (justification) rulings.set(blocker.id, { justification, severity, isRejected });
+    }
+    return toAskSingly.length > 0 ? undefined : repairRequest(blockers);
+  });
+  const isFormer = (json: string) =>
+    reviewer.model.isCommand && !current.accepts(json) && former.accepts(json);
+  const submit = {
+    ...current,
+    answerKeys: ["rulings", "ruling", "findings"],
+    run: (json: string) => (isFormer(json) ? former : current).run(json),
+  };
+
+  const sections = {
+    ...(await job.sectionsFor(findings)),
+    "open findings that were weighed before": describeTitles(
+      job.findings.filter((finding) => isSerious(finding) && finding.refutation),
+    ),
+    findings: describeFindings(findings),
+    "findings of the fact check": job.facts.map(describeClearable).join("\n\n"),
+  };
+  const coverage = await runRole(reviewer, { task: "Weigh each finding.", sections, submit }, context);
+  return { rulings, faults, coverage, toAskSingly };
+}
