@@ -1,13 +1,10 @@
-import { execFile } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
+import { gitIn, run } from "./git.js";
 
-const run = promisify(execFile);
 const CLI = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
-const ROOMY = { maxBuffer: 2 ** 28 };
 
 /** One repository of the corpus. It is only read. */
 export class Clone {
@@ -19,10 +16,7 @@ export class Clone {
     this.folder = places.find((place) => existsSync(join(place, "HEAD")) || existsSync(join(place, ".git")));
     if (!this.folder)
       throw new Error(`No clone of ${repo} in ${clones}. Run: git clone --bare URL ${join(clones, repo)}`);
-  }
-
-  async git(...args) {
-    return (await run("git", ["-C", this.folder, ...args], ROOMY)).stdout;
+    this.git = gitIn(this.folder);
   }
 
   async check(path, base, head, repo = this.folder) {
@@ -32,9 +26,9 @@ export class Clone {
     return { verdict, findings, references, problem: coverage[0].reason };
   }
 
-  async plangate(command, path, base, head, flags) {
-    const args = [CLI, command, path, "--base", base, "--head", head, "--format", "json", ...flags];
-    const { stdout, stderr } = await run(process.execPath, args, ROOMY).catch((failure) => failure);
+  async plangate(command, path, base, head, flags, program = CLI) {
+    const args = [program, command, path, "--base", base, "--head", head, "--format", "json", ...flags];
+    const { stdout, stderr } = await run(process.execPath, args).catch((failure) => failure);
     return { review: stdout ? JSON.parse(stdout).reviews[0] : undefined, stderr };
   }
 
@@ -48,7 +42,7 @@ export class Clone {
   /** Calls `use` with a commit like `commit`, in a scratch repository. A file given as null is taken out. */
   async withAltered(commit, parent, files, use) {
     const scratch = mkdtempSync(join(tmpdir(), "plangate-bench-"));
-    const git = async (...args) => (await run("git", ["-C", scratch, ...args])).stdout.trim();
+    const git = async (...args) => (await gitIn(scratch)(...args)).trim();
     try {
       await git("init", "--bare", "--template=");
       const objects = resolve(this.folder, (await this.git("rev-parse", "--git-path", "objects")).trim());
