@@ -15,7 +15,7 @@ import {
   verified,
   WORK,
 } from "../support/implementation.ts";
-import { call, judge, rule, submit } from "../support/model-server.ts";
+import { call, judge, rule, submit, weigh } from "../support/model-server.ts";
 import { finding, NOWHERE } from "../support/review.ts";
 
 describe.concurrent("a model's ruling on a step", () => {
@@ -68,14 +68,18 @@ describe.concurrent("a model's ruling on a step", () => {
   test.each([
     [rule("reject", "The charge adds it.", RATE), "GO", "unverifiable"],
     [rule("lower-to-major", "Retries are rare.", RATE), "GO-WITH-CHANGES", "missing"],
+    [weigh(() => ({ caught: "build" })), "NO-GO", "missing"],
     [{ status: 404, message: "no such model" }, "INCOMPLETE", "missing"],
-  ])("does not block unless it is upheld (%#)", async (ruling, verdict, status) => {
-    const run = await verified(branchWith(TWO_STEPS), {
-      verifier: [judge(LACKING)],
-      "code refuter": [ruling],
-    });
-    expect([run.report.verdict, statusesIn(run)[2]]).toEqual([verdict, status]);
-  });
+  ])(
+    "blocks only if it is upheld, even where a test would fail too (%#)",
+    async (ruling, verdict, status) => {
+      const run = await verified(branchWith(TWO_STEPS), {
+        verifier: [judge(LACKING)],
+        "code refuter": [ruling],
+      });
+      expect([run.report.verdict, statusesIn(run)[2]]).toEqual([verdict, status]);
+    },
+  );
 
   test.each([
     ["an invented quotation", { ...RETRY_MISSING, evidence: [NOWHERE] }],

@@ -95,6 +95,7 @@ async function runRoles<Results extends FindersOutput>(
       findings: merged,
       facts: (await work.clearableFacts?.()) ?? [],
       knownIds: new Set(earlier.findings.map(({ id }) => id)),
+      isOnCode: found.steps !== undefined,
       sectionsFor: work.sectionsForTriage,
     },
     { ...context, brief: "" },

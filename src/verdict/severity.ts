@@ -64,11 +64,17 @@ export function configuredSeverity(severity: Severity, setting: string | undefin
 }
 
 /** What triage asks for, under the caps of its own answers and those that the finding already had. */
-export function severityAfterTriage({ rule, late }: Finding, asked: Severity, answers?: Triage): Severity {
+export function severityAfterTriage(
+  { rule, late }: Finding,
+  asked: Severity,
+  answers: Triage | undefined,
+  isOnCode: boolean,
+): Severity {
   return capSeverity(capByRule(asked, rule), {
     late,
     recalled: answers?.holds === "recalled",
-    caughtByBuild: answers?.caught === "build",
+    // Whoever builds a plan will run the tests. Code that is already written may be merged without them.
+    caughtByBuild: answers?.caught === "build" && !isOnCode,
     cosmetic: answers?.harm === "cosmetic",
   });
 }

@@ -14,6 +14,7 @@ export interface Ruling extends Partial<Pick<Finding, "title" | "consequence" | 
   answers?: Triage;
   severity: Severity;
   isRejected: boolean;
+  isOnCode?: boolean;
   sameAs?: string;
 }
 
@@ -43,8 +44,10 @@ export function applyRulings(findings: Finding[], rulings: Map<string, Ruling>, 
 }
 
 function withRuling(finding: Finding, ruling: Ruling): Finding {
-  const { justification, answers, isRejected, title, consequence, fix } = ruling;
-  const severity = isRejected ? finding.severity : severityAfterTriage(finding, ruling.severity, answers);
+  const { justification, answers, isRejected, isOnCode = false, title, consequence, fix } = ruling;
+  const severity = isRejected
+    ? finding.severity
+    : severityAfterTriage(finding, ruling.severity, answers, isOnCode);
   const outcome = isRejected ? "rejected" : isWorse(finding.severity, severity) ? "lowered" : "accepted";
   return {
     ...finding,

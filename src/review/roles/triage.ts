@@ -43,6 +43,8 @@ export interface TriageJob {
   /** All the models' findings. Those that are serious and have no ruling yet are weighed. */
   findings: Finding[];
   facts: Clearable[];
+  /** They are on a diff, not on a plan. */
+  isOnCode?: boolean;
   /** The ids of those from earlier rounds, which are never merged away. */
   knownIds: Set<string>;
   /** The code that these findings are about. */
@@ -110,7 +112,14 @@ async function weigh(reviewer: Reviewer, findings: Finding[], job: TriageJob, co
     if (!justification || (fact && !clearsFact(fact, justification.evidence))) return;
     const answers = { holds, reach, harm, caught, why: justification.reason };
     const wording = fact ? {} : { sameAs, title, consequence, fix };
-    rulings.set(id, { justification, answers, severity, isRejected: holds === "no", ...wording });
+    rulings.set(id, {
+      justification,
+      answers,
+      severity,
+      isRejected: holds === "no",
+      isOnCode: job.isOnCode,
+      ...wording,
+    });
   };
   const repairRequest = (wanted: Finding[]) => {
     const rows = wanted.flatMap(({ id }) =>
