@@ -104,6 +104,11 @@ test("the brief shows what else does the job of what the plan changes", async ()
   expect(brief).toContain("- also defined, not in the plan: admin/old.js:1");
 });
 
+test("conventions in one long paragraph are cut, not left out", async () => {
+  const files = { ...SHOP, "AGENTS.md": "Never use floats. ".repeat(400) };
+  expect(await briefOf(files, "1. Modify `src/checkout.js`.")).toContain("1| Never use floats.");
+});
+
 test("of long conventions it keeps the rules that bear on the plan, and only those above its files", async () => {
   const filler = Array.from({ length: 200 }, (_, n) => `- The gallery page number ${n} shows pictures.`).join(
     "\n",

@@ -67,7 +67,28 @@ describe.concurrent("a plan that is committed after its work", () => {
     expect(requests[1].results[0]).toContain("flat_rate");
   });
 
+  const HELPERS = ["parse", "format"].map(
+    (name) =>
+      `export function ${name}Money(text) {\n  const ${name}d = text.trim();\n  return Number(${name}d);\n}\n`,
+  );
+  const BLOCKS = HELPERS.map((code) => `\n\`\`\`js\n${code}\`\`\`\n`).join("");
+  const WITH_HELPERS = [{ "src/util.js": HELPERS.join("") }];
   test.each([
+    [
+      "it moves code to a file that is not there",
+      WITH_HELPERS,
+      `# Move\n\n1. Create \`src/money.js\`:\n${BLOCKS}`,
+    ],
+    [
+      "it pastes the code that it is to change",
+      WITH_HELPERS,
+      `# Log\n\n1. Modify \`src/util.js\` to log in:\n${BLOCKS}`,
+    ],
+    [
+      "another package has files of the same names",
+      [{ "web/src/tax.js": "1\n", "web/src/rates.js": "1\n" }],
+      PLAN,
+    ],
     ["none of its work is there", [], PLAN],
     ["one file of two is there", [WORK[0]], PLAN],
     ["it deletes only what never was", [], "# Tidy\n\n1. Delete `src/a.js`.\n2. Delete `src/b.js`.\n"],

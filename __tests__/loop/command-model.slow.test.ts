@@ -61,6 +61,12 @@ describe.concurrent("a command as the reviewer", () => {
     ]);
   });
 
+  test("does not have a ruling that may be about a MAJOR taken for one on the BLOCKER", async () => {
+    const ruling = (word) => ({ print: JSON.stringify({ ruling: word, reason: "So.", evidence: [RETRY] }) });
+    const run = await reviewBy(agent({ print: json(BLOCKER, TRUE) }, ruling("reject"), ruling("accept")));
+    expect(run.report.verdict).toBe("NO-GO");
+  });
+
   test("may answer triage's questions, and so raise a MAJOR", async () => {
     const { review } = await reviewBy(agent({ print: json(TRUE) }));
     const answers = { holds: "yes", reach: "ordinary", harm: "broken", caught: "users", severity: "BLOCKER" };

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { definitionsIn } from "../../src/facts/syntax.ts";
 import { Codebase } from "../../src/review/evidence/codebase.ts";
 import { toolsFor } from "../../src/review/tools/toolbox.ts";
 import { treeOf } from "../support/facts.ts";
@@ -70,6 +71,17 @@ test("a method ends before the next, and its long line is not cut", async () => 
   expect(await run("read", { path: "src/prompt.py", name: "text" })).toMatch(
     /^src\/prompt.py, lines 2-3 of 6\n.*word end"$/s,
   );
+});
+
+test.each([
+  ["a string", 'def f():\n    return """\nSELECT 1\n"""', "def g():"],
+  ["a comment", "def f():\n    a = 1\n# a = 2\n    return a", "# About g\ndef g():"],
+  ["a directive", "int f() {\n#ifdef X\n  x();\n#endif\n}", "int g() {"],
+  ["a label", "func f() {\nloop:\n\tfor {\n\t}\n}", "func g() {"],
+  ["a template", "function f() {\n  return `\nit's /* here\n`;\n}", "/* g */"],
+])("a function does not end at %s in the first column", (_, body, next) => {
+  const lines = body.split("\n");
+  expect(definitionsIn([...lines, "", ...next.split("\n")], "f")).toEqual([{ start: 1, end: lines.length }]);
 });
 
 test("a search skips vendored code and says so, unless that is asked for or is all that matches", async () => {

@@ -1,5 +1,8 @@
 // The models are scripted: this proves the wiring, and nothing of the quality of a review.
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { decodeLedger, encodeLedger } from "../../src/ledger/encoding.ts";
 import { renderMarkdown } from "../../src/report/markdown.ts";
 import { rule, scriptedModel, submit, weigh } from "../support/model-server.ts";
 import { createRepo, PHANTOM_PLAN, SHOP, SOUND_PLAN } from "../support/repo.ts";
@@ -156,7 +159,7 @@ describe.concurrent("a finding of the fact check", () => {
   }
   const denied = (...evidence) => ({ holds: "no", evidence });
 
-  test("is cleared by a quotation of code that has its subject, for as long as that code is there", async () => {
+  test("is cleared by a quotation of code that has its subject, even in a trimmed ledger, while that code is there", async () => {
     const run = await cleared({ [LIBRARY]: `${DEFINED}\n` }, denied(quote(LIBRARY, DEFINED)), [
       "--ledger",
       "a.ledger",
@@ -166,6 +169,9 @@ describe.concurrent("a finding of the fact check", () => {
       [],
       "missing-symbol",
     ]);
+    const file = join(run.repo.dir, "a.ledger");
+    const stored = decodeLedger(readFileSync(file, "utf8"));
+    writeFileSync(file, encodeLedger(stored, encodeLedger(stored).length - 1));
     const repeat = await run.again();
     expect([repeat.report.verdict, repeat.requests]).toEqual(["GO", []]);
     run.repo.write({ [LIBRARY]: "export {};\n" });
@@ -179,7 +185,13 @@ describe.concurrent("a finding of the fact check", () => {
       { "node_modules/orm/README.md": DEFINED },
       denied(quote("node_modules/orm/README.md", DEFINED)),
     ],
-    ["a comment", { [LIBRARY]: `// ${DEFINED}` }, denied(quote(LIBRARY, DEFINED))],
+    ...[
+      `// ${DEFINED}`,
+      `x();// ${DEFINED}`,
+      `/*\n${DEFINED}\n*/`,
+      `"""\n${DEFINED}\n"""`,
+      `fail("${DEFINED}")`,
+    ].map((text) => [JSON.stringify(text), { [LIBRARY]: text }, denied(quote(LIBRARY, DEFINED))]),
     [
       "a longer name",
       { [LIBRARY]: "function migrate_schema_v2() {}" },

@@ -19,8 +19,8 @@ const SHARE_OF_BLOCK = 0.95;
 
 /** Something that the plan promises, which a tree shows to be done or not. */
 interface Promised {
-  /** Being absent proves nothing, unless history shows that it was there. */
-  isRemoval?: boolean;
+  /** Being done may mean nothing, unless history shows a change: what is gone may never have been, and a block may be a quotation. */
+  needsHistory?: boolean;
   isDoneIn(code: Code): boolean;
 }
 
@@ -45,6 +45,7 @@ export async function findLanded(context: RuleContext): Promise<Landed | undefin
   // Pasted code is often changed on its way in, so the new files are enough by themselves.
   const hasItsFiles = isMost(present, promised);
   // Most plans fail here, before any file is read.
+  if (present < promised / 2) return undefined;
   if (!hasItsFiles && !isMost(promises.length - (promised - present))) return undefined;
 
   const paths = unique(
@@ -66,8 +67,18 @@ export async function findLanded(context: RuleContext): Promise<Landed | undefin
     else gap++;
     if (left === 0 || (isBeforeWork() && gap >= MAX_GAP)) break;
   }
-  if (isBeforeWork()) return { before };
-  return done.filter(({ isRemoval }) => !isRemoval).length >= 2 ? {} : undefined;
+  if (isBeforeWork() && (await hasFilesToEdit(before, context))) return { before };
+  return done.filter(({ needsHistory }) => !needsHistory).length >= 2 ? {} : undefined;
+}
+
+/** A tree without them is older than the one that the plan was written for. */
+async function hasFilesToEdit(tree: Tree, context: RuleContext): Promise<boolean> {
+  const entries = await tree.entries();
+  const files = context
+    .namedPaths()
+    .filter(({ edits, subject }) => edits && context.created.creationsOfPath(subject).length === 0)
+    .flatMap(({ subject }) => context.filesAt(subject));
+  return files.filter((path) => entries.has(path)).length >= files.length / 2;
 }
 
 const pathFor = (written: string, context: RuleContext) => context.resolve(written)[0] ?? written;
@@ -81,11 +92,14 @@ function promisesOf(context: RuleContext): Promised[] {
     ([reference]): Promised[] => {
       const isRemoval = reference?.intent === "deletes";
       if (reference?.kind === "symbol" && reference.isCode)
-        return [{ isRemoval, isDoneIn: ({ defined }) => defined.has(reference.name) !== isRemoval }];
+        return [
+          { needsHistory: isRemoval, isDoneIn: ({ defined }) => defined.has(reference.name) !== isRemoval },
+        ];
       if (reference?.kind !== "path" || reference.shape !== "file" || isProse(reference.subject)) return [];
-      return [
-        { isRemoval, isDoneIn: ({ paths }) => paths.has(pathFor(reference.subject, context)) !== isRemoval },
-      ];
+      const path = pathFor(reference.subject, context);
+      // Another package's `src/index.ts` is not the one that the plan creates.
+      const isThere = ({ paths }: Code) => paths.has(path) && (isRemoval || reference.subject.endsWith(path));
+      return [{ needsHistory: isRemoval, isDoneIn: (code) => isThere(code) !== isRemoval }];
     },
   );
   const pasted = plan.fences.flatMap((fence): Promised[] => {
@@ -96,6 +110,7 @@ function promisesOf(context: RuleContext): Promised[] {
     if (own.length < MIN_PASTED_LINES || !stepAt(plan, fence.start)) return [];
     return [
       {
+        needsHistory: true,
         isDoneIn: ({ lines }) => own.filter((text) => lines.has(text)).length >= SHARE_OF_BLOCK * own.length,
       },
     ];

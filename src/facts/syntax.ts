@@ -23,6 +23,20 @@ export function namesDefinedIn(line: string): string[] {
   return [...line.matchAll(DEFINITION)].flatMap(([, ...names]) => names.find(Boolean) ?? []);
 }
 
+const COMMENT_OR_STRING =
+  /(?<![^\s;,)])(?:\/\*.*?\*\/|<!--.*?-->|(?:\/\/|#|--\s)[^\n]*)|("""|''').*?\1|`(?:\\.|[^`\\])*`|(["'])(?:\\.|(?!\2)[^\\\n])*\2/gs;
+
+/** The same lines without comments, or strings of several words. Each further line of such a string is indented. */
+export function withoutProse(lines: string[]): string[] {
+  const emptied = (found: string) => {
+    const isString = /^["'`]/.test(found);
+    if (isString && !/\s/.test(found)) return found;
+    const parts = found.split("\n").map(() => (isString ? '""' : ""));
+    return parts.join(isString ? "\n".padEnd(100) : "\n");
+  };
+  return lines.join("\n").replace(COMMENT_OR_STRING, emptied).split("\n");
+}
+
 /** Of a longer function, only a part is shown. */
 const MAX_FUNCTION_LINES = 200;
 const CONTEXT = 4;
@@ -48,9 +62,9 @@ export function functionStart(lines: string[], at: number, reach: number): numbe
 /** The lines, from 1, of the function or other block that opens at index `first`. */
 export function blockAt(lines: string[], first: number): Range {
   const indent = indentOf(lines[first] ?? "");
-  const body = lines.slice(first + 1);
+  const body = withoutProse(lines.slice(first)).slice(1);
   const after = body.findIndex(
-    (line) => indentOf(line) >= 0 && indentOf(line) <= indent && !/^\s*[){]/.test(line),
+    (line) => indentOf(line) >= 0 && indentOf(line) <= indent && !/^\s*[){]|^\w+:$/.test(line),
   );
   const closing = body[after] ?? "";
   const isClosed = indentOf(closing) === indent && /^\s*(?:[}\]]|end\b)/.test(closing);

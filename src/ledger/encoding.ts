@@ -39,7 +39,12 @@ function withoutDetail(finding: Finding): Finding {
 /** The first always applies, and the rest until the ledger fits. A model's open findings and all decisions stay. */
 const TRIMS: Trim[] = [
   mapFindings((finding) => (isByModel(finding) ? finding : withoutDetail(finding))),
-  (record) => ({ ...record, refuted: [], lastRun: record.lastRun && { ...record.lastRun, dropped: [] } }),
+  (record) => ({
+    ...record,
+    // A cleared fact finding would block again without its entry.
+    refuted: record.refuted.filter((finding) => !isByModel(finding)),
+    lastRun: record.lastRun && { ...record.lastRun, dropped: [] },
+  }),
   (record) => ({ ...record, lastRun: record.lastRun && { ...record.lastRun, lookups: undefined } }),
   (record) => ({
     ...record,
@@ -67,6 +72,7 @@ const TRIMS: Trim[] = [
   }),
   (record) => ({ ...record, outline: undefined, progress: undefined }),
   keepFindings(isByModel),
+  (record) => (record.refuted.length > 0 ? { ...record, refuted: [], lastRun: undefined } : record),
   mapFindings((finding) => ({ ...finding, title: clip(finding.title, 20) })),
 ];
 

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Tree } from "../../repo/tree.ts";
 import { flatMapAsync, groupBy, unique } from "../../util/collections.ts";
 import { isConventions, isGeneratedPath } from "../../util/file-kinds.ts";
-import { fitting, numbered } from "../../util/text.ts";
+import { clip, fitting, numbered } from "../../util/text.ts";
 import type { RuleContext } from "../context.ts";
 
 const MAX_FILES = 4;
@@ -22,10 +22,11 @@ export async function conventionsFor(context: RuleContext, base: Tree): Promise<
   );
   const planWords = new Set(wordsIn(context.plan.lines.join(" ")));
   return distinct.map(({ path, lines }) => {
-    const passages = passagesOf(lines);
+    const room = MAX_CHARACTERS / distinct.length;
+    const passages = passagesOf(lines).map((text) => clip(text, room / 2));
     const scored = passages.map((text) => ({ text, score: relevanceOf(text, planWords) }));
     const best = scored.sort((a, b) => b.score - a.score).map(({ text }) => text);
-    const kept = new Set(fitting(best, MAX_CHARACTERS / distinct.length));
+    const kept = new Set(fitting(best, room));
     const part = kept.size < passages.length ? ` (a part of its ${lines.length} lines)` : "";
     return [`### ${path}${part}`, ...passages.filter((text) => kept.has(text))].join("\n");
   });

@@ -1,5 +1,6 @@
+import { withoutProse } from "../../facts/syntax.ts";
 import type { Hit } from "../../repo/search.ts";
-import { flatMapAsync } from "../../util/collections.ts";
+import { flatMapAsync, groupBy } from "../../util/collections.ts";
 import { isSource } from "../../util/file-kinds.ts";
 import { escapeRegExp } from "../../util/text.ts";
 import { isSerious } from "../../verdict/finding.ts";
@@ -9,9 +10,9 @@ import type { Sources } from "./sources.ts";
 // A model clears a finding of the fact check only by quoting a line of code in which this file finds its subject.
 
 const MAX_FINDINGS = 10;
+const MAX_FILES = 20;
 /** These say that their subject is nowhere. The other rules' subjects are in the code even when the finding is true. */
 const ABSENCE_RULES = ["missing-symbol", "missing-file", "missing-script"];
-const COMMENT = /(?:^|\s)(?:\/\/|#|\/\*|<!--|--\s)|^\s*(?:\*|"""|''')/;
 
 /** A fact finding, and the lines of code that name its subject: a dependency's, or a generator's. */
 export interface Clearable {
@@ -29,10 +30,20 @@ export function clearableAmong(facts: Finding[], { codebase, planPath }: Sources
       name ? scopes : [],
       async (scope) => (await codebase.search({ patterns: [name], syntax: "literal" }, scope)).hits,
     );
-    const whole = new RegExp(String.raw`(?<![\w$-])${escapeRegExp(name)}(?![\w$-]|\.\w+["'\x60])`);
-    const places = hits.filter(
-      ({ path, text }) => path !== planPath && isSource(path) && whole.test(text.split(COMMENT)[0] ?? ""),
+    // A script's name is often a common word, so it counts only as a string of its own.
+    const whole = new RegExp(
+      finding.rule === "missing-script"
+        ? `["']${escapeRegExp(name)}["']`
+        : String.raw`(?<![\w$-])${escapeRegExp(name)}(?![\w$-]|\.\w+["'\x60])`,
     );
+    const byFile = groupBy(
+      hits.filter(({ path, text }) => path !== planPath && isSource(path) && whole.test(text)),
+      ({ path }) => path,
+    );
+    const places = await flatMapAsync([...byFile].slice(0, MAX_FILES), async ([path, own]) => {
+      const code = withoutProse((await codebase.lines(path)) ?? []);
+      return own.filter(({ line }) => whole.test(code[line - 1] ?? ""));
+    });
     return places.length > 0 ? [{ finding, places }] : [];
   });
 }

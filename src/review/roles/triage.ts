@@ -139,9 +139,9 @@ async function weigh(reviewer: Reviewer, findings: Finding[], job: TriageJob, co
     },
   );
   const former = defineTool(current.name, "", formerAnswer, async (input) => {
-    const [blocker, another] = blockers;
+    const [blocker] = blockers;
     // Such an answer names no finding, so it counts only where it can mean just one.
-    if (another && "ruling" in input) toAskSingly = blockers;
+    if (findings.length > 1 && "ruling" in input) toAskSingly = blockers;
     else if (blocker && "ruling" in input) {
       const justification = await check(blocker.id, input.evidence, input.reason);
       const severity =
