@@ -6,7 +6,8 @@ import pLimit from "p-limit";
 import { Clone } from "./clone.js";
 import { measureImplementation, printImplementations } from "./implementations.js";
 import { readRows } from "./manifest.js";
-import { plantErrors } from "./plant.js";
+import { pickerFor, plantErrors } from "./plant.js";
+import { plantNames } from "./plant-names.js";
 import { printChanges, printLabels, printRecall, printVerdicts } from "./summary.js";
 
 const USAGE = `Usage: npm run bench:corpus -- MANIFEST CLONES [options]
@@ -45,17 +46,17 @@ async function measure(row) {
   const run = { ...row, ...(await clone.check(row.path, row.parent, row.commit)), plants: [] };
   if (options["no-plant"]) return run;
 
-  const planted = await plantErrors(clone, row, {
-    seed: options.seed ?? "1",
-    everywhere: options.everywhere,
-  });
-  if (planted.plants.length === 0) return run;
-  const { findings } = await clone.checkRewritten(row, planted.text);
-  const plants = planted.plants.map((plant) => ({
-    ...plant,
-    severity: findings.find(({ title }) => title.includes(plant.trace))?.severity,
-  }));
-  return { ...run, plants };
+  const how = { pick: pickerFor(options.seed ?? "1", row), everywhere: options.everywhere };
+  for (const { text, plants } of [
+    await plantErrors(clone, row, how),
+    ...(await plantNames(clone, row, how)),
+  ]) {
+    if (plants.length === 0) continue;
+    const { findings } = await clone.checkRewritten(row, text);
+    const severityOf = ({ trace }) => findings.find(({ title }) => title.includes(trace))?.severity;
+    run.plants.push(...plants.map((plant) => ({ ...plant, severity: severityOf(plant) })));
+  }
+  return run;
 }
 
 // A manifest's row is a plan or, if it has a range, an implementation.

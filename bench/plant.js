@@ -19,17 +19,27 @@ const CORRUPTIONS = {
     return name.slice(0, at) + (name[at + 1] ?? "x") + name[at] + name.slice(at + 2);
   },
   suffix: (name) => (/[A-Z]/.test(name) ? `${name}Impl` : `${name}_impl`),
-  invented: (name, kind) =>
-    /[A-Z]/.test(name) ? `quorum${kind.length}LedgerSync` : `quorum${kind.length}_ledger_sync`,
+  invented: (name, number) => {
+    if (/^[A-Z]/.test(name)) return `Quorum${number}LedgerSync`;
+    return /[A-Z]/.test(name) ? `quorum${number}LedgerSync` : `quorum${number}_ledger_sync`;
+  },
 };
 
+/** `number` keeps the invented names of one plan apart. */
+export function corrupted(name, number, pick) {
+  const style = pick(Object.keys(CORRUPTIONS));
+  return { style, wrong: CORRUPTIONS[style](name, number) };
+}
+
+/** Chooses the same item for the same seed, plan and salt. */
+export const pickerFor = (seed, row) => (items, salt) =>
+  items[
+    createHash("sha256").update(`${seed} ${row.repo} ${row.path} ${salt}`).digest().readUInt32BE() %
+      items.length
+  ];
+
 /** One error of each kind that the plan has room for, each on its own line. */
-export async function plantErrors(clone, row, { seed, everywhere }) {
-  const pick = (items, salt) =>
-    items[
-      createHash("sha256").update(`${seed} ${row.repo} ${row.path} ${salt}`).digest().readUInt32BE() %
-        items.length
-    ];
+export async function plantErrors(clone, row, { pick, everywhere }) {
   const files = new Set((await clone.git("ls-tree", "-r", "-z", "--name-only", row.parent)).split("\0"));
   let lines = (await clone.git("show", `${row.commit}:${row.path}`)).split("\n");
   const plants = [];
@@ -47,7 +57,7 @@ export async function plantErrors(clone, row, { seed, everywhere }) {
     const style = pick(Object.keys(CORRUPTIONS), `${kind} style`);
     const wrong = target.name.replace(
       /(?<=^|\/)([^/.]+)([^/]*)$/,
-      (_, stem, ending) => CORRUPTIONS[style](stem, kind) + ending,
+      (_, stem, ending) => CORRUPTIONS[style](stem, kind.length) + ending,
     );
     if (wrong === target.name || files.has(wrong)) return;
     if (everywhere) lines = lines.map((line) => line.replaceAll(target.name, wrong));
@@ -95,7 +105,7 @@ export async function plantErrors(clone, row, { seed, everywhere }) {
   return { text: lines.join("\n"), plants };
 }
 
-function proseLines(lines) {
+export function proseLines(lines) {
   let inFence = false;
   return lines.flatMap((text, index) => {
     const isFence = /^\s*```/.test(text);

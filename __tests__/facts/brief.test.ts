@@ -20,7 +20,7 @@ const PLAN = `# Tax
 - Currencies
 ## Steps
 1. Change \`cartTotal()\` and its call at \`src/checkout.js:4\`, as \`docs/totals.md\` says.
-2. Update \`refund()\` in \`src/admin.js\`, using \`roundHalfEven()\`.
+2. Update \`refund()\` in \`src/admin.js\`, using \`money.roundHalfEven()\`.
 3. Delete \`src/legacy-rates.js\`.
 `;
 const found = await (await checkerFor(repo)).facts(PLAN);
@@ -43,7 +43,7 @@ test.each([
     "the project's set-up",
     "- Packages: package.json\n- package.json: test:unit\n- CI, .github/workflows/ci.yml: npm run test:unit",
   ],
-  ["what could not be settled", "- line 6: roundHalfEven (not found"],
+  ["what could not be settled", "- line 6: money.roundHalfEven (not found"],
 ])("the brief has %s", async (_, text) => {
   expect(await writeBrief(found, 12_000)).toContain(text);
 });

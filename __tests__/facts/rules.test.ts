@@ -19,8 +19,6 @@ const repo = createRepo({
   "plans/finished.md":
     "- Create: `src/cart.js`\n- Create: `src/checkout.js`\n- Create: `src/coupons.js`\n- Call the existing `plannedOnly()`\n",
 });
-repo.git("update-index", "--add", "--cacheinfo", `160000,${"1".repeat(40)},vendor/sdk`);
-repo.git("commit", "-m", "Add a submodule");
 const { check, facts } = await checkerFor(repo);
 
 const fence = (code, language = "js") => `\n\n\`\`\`${language}\n${code}\n\`\`\`\n\n`;
@@ -98,7 +96,6 @@ describe("missing-file", () => {
     "Modify `src/rates.js`.",
     "Modify `dist/app.js`, `.env.local` and `web/local.json`.",
     "Work in `upstream/`. Modify `engine/core.js`.",
-    "Modify `vendor/sdk/client.js`, then edit `client.js` again.",
     "There is no `src/wallet.js`, and `src/purse.js` does not exist.",
     "Name it well, e.g. `src/wallet.js`.",
     "## Out of scope\n- Modify `src/wallet.js`",
@@ -166,6 +163,7 @@ describe("missing-symbol", () => {
       `Modify \`migrate_schema()\`:${fence("def migrate_schema(): pass", "py")}`,
       "MINOR missing-symbol migrate_schema",
     ],
+    ["For existing orders call `backfillTax()`.", "MAJOR missing-symbol backfillTax"],
     ["Update `migrate_schema()`.", "MAJOR missing-symbol migrate_schema"],
     ["Probably call the existing `migrate_schema()`.", "MINOR missing-symbol migrate_schema"],
     ["Keep the existing `TAX_API_URL`.", "MINOR missing-symbol TAX_API_URL"],
@@ -179,9 +177,7 @@ describe("missing-symbol", () => {
     "Use the existing `structuredClone()` and the existing `json.dumps()`.",
     "Use React's existing `useId()`. Reuse `safeParse()` from zod. Call `pipeline()`.",
     "There is no existing `migrate_schema()`.",
-    "Validate existing input using `safeParse()`. For existing orders call `backfillTax()`.",
     "Reuse `Order.find_each`.",
-    "Modify `vendor/sdk/client.js` and call the existing `connect_all()`.",
   ]);
 });
 

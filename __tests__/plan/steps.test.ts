@@ -44,7 +44,7 @@ test.each([
 
 test("each reference has its own line and intent, in wrapped prose too", () => {
   const text =
-    "Add `applyTax()` to `src/cart.js`, run `a\nb`, then\ndelete `src/old.js`; `maybeLater` is\nunknown. Create `src/tax.js`.";
+    "Add `applyTax()` to `src/cart.js`, run `a\nb`, then\ndelete `src/old.js`; `maybeLater` for\nlater. Create `src/tax.js`.";
   expect(parse(text).references.map(({ line, intent, subject }) => `${line} ${intent} ${subject}`)).toEqual([
     "1 creates applyTax",
     "1 exists src/cart.js",

@@ -46,10 +46,14 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
       plans: await (flags.preCommit ? jobsForPreCommit : findJobs)(plans, scope, settings),
     }));
   };
+  const explain = ["--explain", "also print how each reference was read, and what was found"] as const;
   reviewCommand("check", "Check the plan's files, lines, symbols and scripts. Never calls a model.")
+    .option(...explain)
     .option("--pre-commit", "of the files given, check the plans as their pull request would")
     .action(reviewPlans(false));
-  reviewCommand("review", "Check the facts, then have a model attack the plan.").action(reviewPlans(true));
+  reviewCommand("review", "Check the facts, then have a model attack the plan.")
+    .option(...explain)
+    .action(reviewPlans(true));
   reviewCommand("verify", "Review the change against the plan that it implements.", "implements")
     .option("--steps <list>", "the steps that the change carries out, such as 1-3,5 (default: all)")
     .option("--test <command>", "run the tests first; if they fail, that blocks and no model is asked")

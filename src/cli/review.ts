@@ -27,6 +27,7 @@ export interface ReviewFlags extends SettingFlags {
   head?: string;
   format: Format;
   brief?: boolean;
+  explain?: boolean;
   ledger?: string;
   full?: boolean;
   preCommit?: boolean;
@@ -61,6 +62,7 @@ export async function reviewAndPrint(
     requests: requestForAll(flags.full),
     ledger: ledgerFile?.load(),
     withBrief: flags.brief,
+    withExplanations: flags.explain,
   });
   runtime.stdout.write(RENDERERS[flags.format]({ ...result, notices }, paintOf(runtime)));
   if (ledger) ledgerFile?.save(ledger);

@@ -19,6 +19,7 @@ import { fileExists } from "./rules/file-exists.ts";
 import { lineOutOfRange } from "./rules/line-out-of-range.ts";
 import { misplacedSymbol } from "./rules/misplaced-symbol.ts";
 import { missingFile } from "./rules/missing-file.ts";
+import { missingImport } from "./rules/missing-import.ts";
 import { missingScript } from "./rules/missing-script.ts";
 import { missingSymbol } from "./rules/missing-symbol.ts";
 import { staleQuote } from "./rules/stale-quote.ts";
@@ -32,10 +33,11 @@ const RULES: Rule[] = [
   staleQuote,
   missingSymbol,
   misplacedSymbol,
+  missingImport,
   missingScript,
 ];
 
-interface RuleResult {
+export interface RuleResult {
   rule: Rule;
   reference: Reference;
   outcome: RuleOutcome;
@@ -46,6 +48,9 @@ export interface Facts {
   references: Review["references"];
   /** References that could not be settled. The brief lists them for the model. */
   unsettled: { reference: Reference; why: string }[];
+  /** The references that are not ignored, and what each rule made of them. */
+  checked: Reference[];
+  results: RuleResult[];
   context: RuleContext;
   /** The job as it was checked. Its baseline is an earlier one if the plan's work has landed. */
   job: PlanJob;
@@ -81,7 +86,15 @@ export async function checkFacts(given: PlanJob, plan: Plan, settings: Settings)
   const vague = plan.vaguePhrases.flatMap(({ line, phrase }) =>
     findingFor(vagueStep(phrase), { rule: "vague-step", line, subject: phrase }, plan, settings),
   );
-  return { findings: [...findings, ...vague], ...tally(references, results), context, job, landed };
+  return {
+    findings: [...findings, ...vague],
+    ...tally(references, results),
+    checked: references,
+    results,
+    context,
+    job,
+    landed,
+  };
 }
 
 /** A problem as a finding; none if its rule is off or its line is ignored. */
@@ -177,7 +190,8 @@ function tally(references: Reference[], results: RuleResult[]): Pick<Facts, "ref
     const isNew =
       mentions.some(({ intent }) => intent === "creates") ||
       unchecked.some(({ why }) => why === CREATED_BY_PLAN);
-    if (!state && isNew) continue;
+    const isOthers = mentions[0]?.kind === "import" && outcomes.length === 0;
+    if (isOthers || (!state && isNew)) continue;
     counts[state ?? "unchecked"]++;
     const [reference] = mentions;
     if (!state && reference && unchecked[0]) unsettled.push({ reference, why: unchecked[0].why });

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import DataLoader from "dataloader";
-import { type Plan, type Reference, stepAt } from "../plan/plan.ts";
+import { type Plan, type Reference, type SymbolReference, stepAt } from "../plan/plan.ts";
 import { changesBetween } from "../repo/history.ts";
 import { ignoredAmong } from "../repo/ignored.ts";
 import type { Hit } from "../repo/search.ts";
@@ -9,6 +9,7 @@ import { groupBy, memoize, once, unique } from "../util/collections.ts";
 import { isProse } from "../util/file-kinds.ts";
 import { eitherEndsWith, nameOf } from "../util/paths.ts";
 import { CreatedByPlan } from "./created.ts";
+import { packagesIn } from "./manifests.ts";
 import { PathIndex } from "./path-index.ts";
 import type { Siblings } from "./siblings.ts";
 import { namesDefinedIn } from "./syntax.ts";
@@ -27,6 +28,8 @@ export class RuleContext {
     readonly tree: Tree,
     readonly index: PathIndex,
     readonly words: WordSearch,
+    /** The folders of the repository's scoped npm packages, by name without the `@`. */
+    private readonly packages: Map<string, string>,
   ) {
     this.created = CreatedByPlan.of(plan);
   }
@@ -39,11 +42,16 @@ export class RuleContext {
     words = new WordSearch(tree),
   ): Promise<RuleContext> {
     const names = references.flatMap((reference) =>
-      reference.kind === "symbol" && reference.intent !== "creates" ? [reference.name] : [],
+      reference.kind === "symbol" && (reference.intent !== "creates" || reference.certainty === "hedged")
+        ? [reference.name, ...(reference.owner?.match(/^[A-Z]\w+/) ?? [])]
+        : [],
     );
     // Started early, so that git searches while paths are checked. A failure surfaces when a rule awaits it.
     for (const name of names) words.occurrences(name).catch(() => {});
-    return new RuleContext(plan, planPath, siblings, tree, await PathIndex.of(tree), words);
+    const isScoped = plan.lines.some((text) => /@[\w-]+\/[\w.-]+\//.test(text));
+    const packages = (isScoped ? await packagesIn(tree) : []).filter(({ name }) => name.startsWith("@"));
+    const folders = new Map(packages.map(({ name, path }) => [name.slice(1), posix.dirname(path)]));
+    return new RuleContext(plan, planPath, siblings, tree, await PathIndex.of(tree), words, folders);
   }
 
   /** The same plan against another tree. Only the files that differ are searched again. */
@@ -53,7 +61,8 @@ export class RuleContext {
   }
 
   readonly resolve = memoize((written: string) => {
-    const found = this.index.resolve(written, posix.dirname(this.planPath));
+    const inPackage = written.replace(/^[^/]+\/[^/]+/, (name) => this.packages.get(name) ?? name);
+    const found = this.index.resolve(inPackage, posix.dirname(this.planPath));
     // If the plan creates `evals/`, then `evals/README.md` is not the root's README.
     const [first = "", ...rest] = written.split("/");
     return found[0] === rest.join("/") && this.created.creationsOfPath(first).length > 0 ? [] : found;
@@ -98,6 +107,22 @@ export class RuleContext {
       this.index.files.has(path),
     );
   });
+
+  private readonly symbolsByName = once(() =>
+    groupBy(
+      this.plan.references.filter((reference) => reference.kind === "symbol"),
+      ({ name }) => name,
+    ),
+  );
+
+  mentionsOfName(name: string): SymbolReference[] {
+    return this.symbolsByName().get(name) ?? [];
+  }
+
+  /** Whether the `cart` of `cart.total` is one of the repository's modules or types. */
+  async owns(owner: string): Promise<boolean> {
+    return this.hasModule(owner) || (/^[A-Z]/.test(owner) && (await this.definitionOf(owner)) !== undefined);
+  }
 
   /** Components and classes are often known by their file's name alone. */
   hasModule(name: string): boolean {

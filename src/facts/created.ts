@@ -4,6 +4,11 @@ import { eitherEndsWith, folded, nameOf, stemOf } from "../util/paths.ts";
 import { QuotationFinder } from "../util/quotation.ts";
 import { namesDefinedIn } from "./syntax.ts";
 
+const EXPORT =
+  /\b(?:export (?:type )?|exports ?= ?)\{[^{}]{0,2000}\}|\bexports\.\w+|\bpub\S{0,20} use [^;]{0,2000}|\b__all__\b[^\]]{0,2000}|^\+?\t\w+(?: [\w. ]{0,60})?=/gm;
+const DECLARATION =
+  /^[ \t+]*(?:(?:import|use) [^;'"\n{(]{0,200}(?:\{[^{}]{0,2000}\}|\([^()]{0,2000}\))?|from \S+ import (?:\([^()]{0,2000}\)|.*)|(?:const|let|var) [{[][^=]{0,500})|\b\w+(?=\??: | ?=[^=]|\([^()]{0,200}\)(?:: | ->))/gm;
+
 /** What a plan creates: files, folders, and the names in the code that it pastes. */
 export class CreatedByPlan {
   static readonly of = memoize((plan: Plan) => new CreatedByPlan(plan));
@@ -12,6 +17,9 @@ export class CreatedByPlan {
   /** The first line of the plan at which pasted code uses, and defines, each name. */
   readonly pasted = new Map<string, number>();
   readonly defined = new Map<string, number>();
+  /** The names that pasted code exports, and those that it imports or gives a value or a type. */
+  readonly exported = new Set<string>();
+  readonly declared = new Set<string>();
   /** The names of what it creates, folded and without extensions. */
   readonly stems: Set<string>;
   private readonly byName: Map<string, Reference[]>;
@@ -30,7 +38,11 @@ export class CreatedByPlan {
     const quoted = quotationLines(plan);
     for (const { code, start, language } of plan.fences.toReversed()) {
       if (quoted.has(start) && language !== "diff") continue;
-      for (const word of code.join("\n").match(/\w+/g) ?? []) this.pasted.set(word, start);
+      const text = code.join("\n");
+      const wordsIn = (statement: RegExp) => text.match(statement)?.join(" ").match(/\w+/g) ?? [];
+      for (const word of text.match(/\w+/g) ?? []) this.pasted.set(word, start);
+      for (const word of wordsIn(EXPORT)) this.exported.add(word);
+      for (const word of wordsIn(DECLARATION)) this.declared.add(word);
       for (const name of code.flatMap(namesDefinedIn)) this.defined.set(name, start);
     }
   }

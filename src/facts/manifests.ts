@@ -1,5 +1,6 @@
 import type { Tree } from "../repo/tree.ts";
 import { memoize } from "../util/collections.ts";
+import { folderOf, nameOf } from "../util/paths.ts";
 
 interface Manifest {
   path: string;
@@ -42,4 +43,37 @@ export const makeTargets = manifests(/(?:^|\/)(?:GNUm|[Mm])akefile$|\.mk$/, (lin
       targets.some((target) => /^\$|^[\w-]*%[\w-]*$/.test(target)) ||
       lines.some((line) => /^-?include\s(?!.*\.env)/.test(line)),
   };
+});
+
+const PACKAGE_NAME = /^(?:\s{0,4}"name": ?"([^"]+)"|name ?= ?"([^"]+)"|module (\S+))/m;
+
+/** The repository's own npm packages, Rust crates and Go modules. */
+export const packagesIn = memoize(async (tree: Tree) => {
+  const named = await packageNames(tree);
+  return named.flatMap(({ path, names }) => names.map((name) => ({ path, name })));
+});
+
+const packageNames = manifests(/(?:^|\/)(?:package\.json|Cargo\.toml|go\.mod)$/, (lines) => ({
+  names: PACKAGE_NAME.exec(lines.join("\n"))?.slice(1).filter(Boolean) ?? [],
+  isIncomplete: false,
+}));
+
+/** `"zod": "^4"`, `httpx>=0.2`, `serde = "1"`, `gem "rails"`, `example.org/x/log v1`, `"io.ktor:ktor-core:3"` */
+const REQUIREMENT =
+  /^\s*(?!"?(?:version|edition|node|npm|python|go|[\w-]*-(?:version|python))\b)["']?([@\w./-]+)(?:": "[~^>]?\d|(?:\[\w+\])?[=<>~]=|\s+= (?:"\d|\{)| v\d|$)|\bgem ["']([\w-]+)|["'][\w.]+:([\w-]+):|\.package\(.*\/([\w-]+)|<artifactId>([\w-]+)/;
+
+const requirements = manifests(
+  /(?:^|\/)(?:package\.json|Cargo\.toml|go\.mod|pyproject\.toml|requirements[\w-]*\.txt|Gemfile|build\.gradle(?:\.kts)?|libs\.versions\.toml|pom\.xml|Package\.swift|composer\.json)$/,
+  (lines) => ({
+    names: lines.flatMap((line) => REQUIREMENT.exec(line)?.slice(1).find(Boolean) ?? []),
+    isIncomplete: false,
+  }),
+);
+
+/** The libraries that the repository declares, as a plan would call them. */
+export const dependenciesIn = memoize(async (tree: Tree) => {
+  const names = (await requirements(tree)).flatMap((manifest) => manifest.names);
+  return new Set(
+    names.map((name) => (name.startsWith("@") ? folderOf(name).slice(1) : nameOf(name)).toLowerCase()),
+  );
 });

@@ -9,6 +9,7 @@ export class PathIndex {
   static readonly of = memoize(async (tree: Tree) => new PathIndex(await tree.entries()));
 
   readonly folders = new Set<string>();
+  readonly submodules: string[] = [];
   /** Submodules and symlinks: what lies below them cannot be seen. */
   private readonly opaque: string[] = [];
   private readonly byName: Map<string, string[]>;
@@ -16,6 +17,7 @@ export class PathIndex {
   private constructor(readonly files: Map<string, Entry>) {
     for (const [path, { kind }] of files) {
       if (kind !== "file") this.opaque.push(path);
+      if (kind === "submodule") this.submodules.push(path);
       for (let at = folderOf(path); at !== "." && !this.folders.has(at); at = folderOf(at))
         this.folders.add(at);
     }

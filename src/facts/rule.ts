@@ -15,9 +15,11 @@ export interface Problem {
 
 /** `unchecked` is a state of its own, so that doubt reads neither as success nor as a defect. */
 export type RuleOutcome =
-  { state: "confirmed" } | { state: "unchecked"; why: string } | ({ state: "refuted" } & Problem);
+  | { state: "confirmed"; why: string }
+  | { state: "unchecked"; why: string }
+  | ({ state: "refuted" } & Problem);
 
-export const CONFIRMED: RuleOutcome = { state: "confirmed" };
+export const confirmed = (why: string): RuleOutcome => ({ state: "confirmed", why });
 export const CREATED_BY_PLAN = "the plan creates it";
 export const unchecked = (why: string): RuleOutcome => ({ state: "unchecked", why });
 export const refuted = (problem: Problem): RuleOutcome => ({ state: "refuted", ...problem });

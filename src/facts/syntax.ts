@@ -1,4 +1,5 @@
 import type { Range } from "../plan/plan.ts";
+import { withoutProse } from "../util/source-text.ts";
 
 // Guesses at the structure of source code, in any language.
 
@@ -23,20 +24,6 @@ export function namesDefinedIn(line: string): string[] {
   return [...line.matchAll(DEFINITION)].flatMap(([, ...names]) => names.find(Boolean) ?? []);
 }
 
-const COMMENT_OR_STRING =
-  /(?<![^\s;,)])(?:\/\*.*?\*\/|<!--.*?-->|(?:\/\/|#|--\s)[^\n]*)|("""|''').*?\1|`(?:\\.|[^`\\])*`|(["'])(?:\\.|(?!\2)[^\\\n])*\2/gs;
-
-/** The same lines without comments, or strings of several words. Each further line of such a string is indented. */
-export function withoutProse(lines: string[]): string[] {
-  const emptied = (found: string) => {
-    const isString = /^["'`]/.test(found);
-    if (isString && !/\s/.test(found)) return found;
-    const parts = found.split("\n").map(() => (isString ? '""' : ""));
-    return parts.join(isString ? "\n".padEnd(100) : "\n");
-  };
-  return lines.join("\n").replace(COMMENT_OR_STRING, emptied).split("\n");
-}
-
 /** Of a longer function, only a part is shown. */
 const MAX_FUNCTION_LINES = 200;
 const CONTEXT = 4;
@@ -45,17 +32,26 @@ const FUNCTION =
 
 const indentOf = (line: string) => line.search(/\S/);
 
-/** The index of the line that opens the function around index `at`, going by indentation. */
-export function functionStart(lines: string[], at: number, reach: number): number | undefined {
+/** The indexes of the lines that open the blocks around index `at`, innermost first, going by indentation. */
+function* openersOf(lines: string[], at: number, reach: number): Generator<number> {
   let indent = Number.POSITIVE_INFINITY;
-  for (let index = at; index >= Math.max(0, at - reach); index--) {
-    const line = (lines[index] ?? "").slice(0, 300);
+  for (let index = at; index >= Math.max(0, at - reach) && indent > 0; index--) {
+    const line = lines[index] ?? "";
     // The ")" that ends a long parameter list is level with the line that opens it.
-    if (indentOf(line) < 0 || indentOf(line) >= indent || /^\s*[){]/.test(line)) continue;
-    if (FUNCTION.test(line)) return index;
+    if (indentOf(line) < 0 || indentOf(line) >= indent || /^\s*(?:[){]|\/\/|#)/.test(line)) continue;
+    yield index;
     indent = indentOf(line);
-    if (indent === 0) break;
   }
+}
+
+export function enclosingLines(lines: string[], at: number): string[] {
+  return [...openersOf(lines, at, at)].map((index) => lines[index] ?? "");
+}
+
+/** The index of the line that opens the function around index `at`. */
+export function functionStart(lines: string[], at: number, reach: number): number | undefined {
+  for (const index of openersOf(lines, at, reach))
+    if (FUNCTION.test(lines[index]?.slice(0, 300) ?? "")) return index;
   return undefined;
 }
 

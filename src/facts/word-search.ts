@@ -59,6 +59,19 @@ export class WordSearch {
     return this.literals.load(text);
   }
 
+  /** The UTF-16 files that have a word. There, a NUL byte follows each of its letters. */
+  inUtf16(word: string): Promise<string[]> {
+    return this.wide.load(word);
+  }
+
+  private readonly wide = new DataLoader(async (words: readonly string[]) => {
+    const patterns = [words.map((word) => [...word].join(String.raw`\x00`)).join("|")];
+    const { hits } = await search(this.tree, { patterns, syntax: "perl", onlyMatch: true });
+    return words.map((word) =>
+      hits.filter(({ text }) => text.includes([...word].join("\0"))).map(({ path }) => path),
+    );
+  });
+
   private readonly literals = new DataLoader(async (texts: readonly string[]) => {
     const { hits } = await search(this.tree, { patterns: texts, syntax: "literal", onlyMatch: true });
     const byText = groupBy(hits, ({ text }) => text);

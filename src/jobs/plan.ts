@@ -1,5 +1,6 @@
 import type { PlanJob } from "../change/job.ts";
 import { outlineOf } from "../change/outline.ts";
+import { unmentionedCallers } from "../facts/callers.ts";
 import type { Facts } from "../facts/check.ts";
 import { checkFacts } from "../facts/check.ts";
 import { recordFor, replaceRecord } from "../ledger/ledger.ts";
@@ -52,9 +53,16 @@ export async function reviewPlan(given: PlanJob, options: ReviewOptions): Promis
       ? withoutCleared(withHistory(found, record, planDigest, ledger.dismissals), byModels.refuted)
       : found,
     landed: landed && true,
-    notes: [...notesOn(checked, byModels.coverage), ...byModels.notes],
+    notes: [
+      ...notesOn(checked, byModels.coverage),
+      ...(options.teamFor ? [] : await unmentionedCallers(checked.context)),
+      ...byModels.notes,
+    ],
     references: checked.references,
     brief: options.withBrief ? await brief() : undefined,
+    explanations: options.withExplanations
+      ? (await import("../facts/explain.ts")).explain(checked)
+      : undefined,
   });
   if (!ledger) return { review };
 

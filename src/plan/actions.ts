@@ -1,4 +1,13 @@
-import { CELL, type Mention, type Passage, type Sentence, SLOT, sentenceAt } from "./passage.ts";
+import {
+  CELL,
+  firstWords,
+  lastWords,
+  type Mention,
+  type Passage,
+  type Sentence,
+  SLOT,
+  sentenceAt,
+} from "./passage.ts";
 import { type Action, actionNamed, BETWEEN, governingVerb, openingVerb, verbsIn } from "./verbs.ts";
 import { ADJECTIVES, FIELDS, FUNCTION_WORD, NOUNS, pattern, patternWith, VERBS } from "./vocabulary.ts";
 
@@ -33,8 +42,11 @@ const EITHER_WAY = patternWith(
   `(?:${MAKE} ?(?:or|/|或) ?${VERBS.edit}|${VERBS.edit} ?(?:or|/|或) ?${MAKE})${BETWEEN} ?:? ?$`,
 );
 const DESTINATION = pattern(
-  String.raw`(?:(?:${VERBS.move}|${VERBS.copy}|${VERBS.send}).*(?:\b(?:to|into|as|under)\b|到|为|至)|\breplace\b.*\bwith)${BETWEEN} ?$|(?:→|->|=>|⇒|\bbecomes?|\b(?:named|called)) ?$`,
+  String.raw`(?:(?:${VERBS.move}|${VERBS.copy}|${VERBS.send}).*(?:\b(?:to|into|as|under)\b|到|为|至)|\breplace\b.*\bwith)${BETWEEN} ?$|(?:\bbecomes?|\bnamed|(?<!\b(?:already|is|are|was|be) )\bcalled) ?$`,
 );
+/** Between files it is a move. Between names it is as often a chain of calls as a renaming. */
+const ARROW = /(?:→|->|=>|⇒) ?$/;
+const MOVING = pattern(VERBS.move);
 const TOUCH_LABEL = pattern(
   String.raw`(?:^| )(?:tests?(?: files?)?|files?|path|location|文件|测试) ?(?:\([^()]*\))?: ?$`,
 );
@@ -56,31 +68,52 @@ const CHANGED_WITHIN = pattern(
 const OPENED = pattern(`${NUMBERING}(?:in|open|在) ?$`);
 const THEN_CHANGED = pattern(String.raw`^ ?(?:\([^()]*\))?(?:[,:]| and|中|里) ?${CHANGE}`);
 
+/** What the plan does with a mention, and the words that say so. */
+export interface Reading {
+  action: Action;
+  words?: string;
+}
+
 /** The action on each mention of a passage. */
-export function actionsIn(passage: Passage, isFile: (index: number) => boolean): Action[] {
+export function actionsIn(passage: Passage, isFile: (index: number) => boolean): Reading[] {
   /** Carries over a list: "Modify:" applies to every path in it, "(new)" only to one. */
-  let shared: Action = "mention";
+  let shared: Reading = { action: "mention" };
   return passage.mentions.map((mention, index) => {
     const sentence = sentenceAt(passage, mention.offset);
-    const previous = passage.mentions[index - 1];
-    if (!previous || !LIST_GAP.test(passage.prose.slice(previous.offset + 1, mention.offset))) {
-      const isEdited = isFile(index) && isSaidEdited(sentence);
-      shared = isEdited
-        ? "edit"
-        : (fromWordsBefore(sentence.before) ?? fromPosition(passage, mention, sentence) ?? "mention");
+    if (!continuesList(passage, index)) {
+      const byWords =
+        isFile(index) && isSaidEdited(sentence)
+          ? "edit"
+          : fromWordsBefore(sentence.before, isFile(index) || mention.text.includes("/"));
+      const byPosition = byWords ? undefined : fromPosition(passage, mention, sentence);
+      const title =
+        passage.field ?? passage.columns?.join(" | ") ?? (passage.leadIn ?? passage.headings.at(-1))?.prose;
+      shared = {
+        action: byWords ?? byPosition ?? "mention",
+        words: lastWords(byPosition && title ? title : sentence.before),
+      };
     }
-    return fromWordsAfter(sentence.after) ?? narrowed(shared, sentence.after);
+    const noted = fromWordsAfter(sentence.after);
+    if (noted) return { action: noted, words: firstWords(sentence.after) };
+    return { ...shared, action: narrowed(shared.action, sentence.after) };
   });
+}
+
+/** Whether only a comma or a conjunction parts a mention from the one before. */
+export function continuesList({ mentions, prose }: Passage, index: number): boolean {
+  const [previous, mention] = [mentions[index - 1], mentions[index]];
+  return !!previous && LIST_GAP.test(prose.slice(previous.offset + 1, mention?.offset));
 }
 
 function isSaidEdited({ before, after }: Sentence): boolean {
   return CHANGED_WITHIN.test(before) || (OPENED.test(before) && THEN_CHANGED.test(after));
 }
 
-function fromWordsBefore(before: string): Action | undefined {
+function fromWordsBefore(before: string, isPath: boolean): Action | undefined {
   if (EITHER_WAY.test(before)) return "touch";
   if (NEW_FILE.test(before)) return "create";
   if (NEW_THING.test(before) || DESTINATION.test(before)) return "add";
+  if (ARROW.test(before)) return isPath || MOVING.test(before) ? "add" : "touch";
   const action = governingVerb(before);
   // "Create tests in `a.ts`" and "Delete the helper in `a.ts`" neither create nor delete the file.
   if (action === "create" && PLACE.test(before)) return "add";
@@ -146,7 +179,10 @@ function fromTitle(title: Passage | undefined): Action | undefined {
   // Under "Update `a.ts`:" the items are the edits, not further files.
   const listsFiles =
     title.mentions.length === 0 && (actionNamed(title.prose) || ABOUT_FILES.test(title.prose));
-  if (action === "create" || action === "add") return listsFiles ? action : "add";
+  // Under "Add `rate` to each of these:" the items are where it goes.
+  const [object] = title.mentions;
+  const hasObject = object && governingVerb(sentenceAt(title, object.offset).before) === "add";
+  if (action === "create" || action === "add") return listsFiles ? action : hasObject ? "touch" : "add";
   if (!listsFiles) return undefined;
   // "Files changed" includes new files; "Files to modify" does not.
   return !action || /\b(?:changed?|changes|touch(?:ed)?)\b/i.test(title.prose) ? "touch" : action;

@@ -9,9 +9,9 @@ const SHELLS = new Set(["", "bash", "sh", "shell", "zsh", "console", "powershell
 const SCRIPT =
   /^(?:(npm|pnpm|yarn|bun)\s+(?:(?:--filter|--prefix|--cwd|-C|-F|-w)\s+\S+\s+|-\S+\s+){0,5}(?:run(?:-script)?\s+(?:-s\s+|--silent\s+)?|(?=\w+:))|(make)\s+(?:-C\s+\S+\s+|-j\S*\s+|\w+=\S+\s+){0,5})([A-Za-z][\w:.-]*)(?=\s|$)/;
 const OUTPUT = /(?:>>?|\s-o|\s--out(?:put)?|\btee)[\s=]+([^\s;&|]+)/g;
-/** Commands that create the paths given as their arguments. */
+/** Commands that create the folders given as their arguments. */
 const CREATORS =
-  /^(?:mkdir|touch|(?:git )?(?:clone|init|worktree add|submodule add)|cargo (?:new|init)|(?:npm|pnpm|yarn) create|npx create-\S+)\s/;
+  /^(?:mkdir|gh repo clone|(?:git )?(?:clone|init|worktree add|submodule add)|cargo (?:new|init)|(?:npm|pnpm|yarn) create|npx create-\S+)\s/;
 const MOVERS = /^(?:git )?(?:mv|cp|rsync|ln)\s/;
 const LEAVES_REPOSITORY = /\bcd (?:\.\.\/|\/tmp|~)/;
 const TREE_BRANCH = /^(.*?)[├└+|`][─-]{1,3} ?(\S+)(.*)$/;
@@ -38,7 +38,9 @@ export function referencesInCommand(text: string, line: number, scriptClaim: Cla
       names.flatMap((name) => pathReference(name, line, claim));
     const cited = words.map(parsePath).find((target) => target && target.ranges.length > 0);
     if (cited && scriptClaim.intent === "exists") return citation([cited.path], cited.ranges, line, "hedged");
-    if (CREATORS.test(command)) return paths(words, SEEMS_NEW);
+    if (command.startsWith("touch ")) return paths(words, SEEMS_NEW);
+    if (CREATORS.test(command))
+      return paths(words.slice(1 - Number(command.startsWith("mkdir"))).map(folderNamedBy), SEEMS_NEW);
     if (MOVERS.test(command))
       return paths(destinationsOf(words.slice(command.startsWith("git") ? 1 : 0)), SEEMS_NEW);
     if (command.startsWith("git rm ") && !command.includes("--cached")) return paths(words.slice(1), DELETED);
@@ -50,6 +52,8 @@ export function referencesInCommand(text: string, line: number, scriptClaim: Cla
 }
 
 const asFolder = (path: string) => path.replace(/\/?$/, "/");
+/** A clone with no destination takes its name from the address. */
+const folderNamedBy = (word: string) => asFolder(word.replace(/^.*[:@].*\/|\.git$/g, ""));
 
 function destinationsOf(words: string[]): string[] {
   const target = words.at(-1) ?? "";

@@ -8,7 +8,8 @@ import { repairMarkdown } from "./repair.ts";
 /** At this depth markdown-it silently drops the rest of the document. */
 const MAX_DEPTH = 98;
 const TAG = /<(\/?)([a-z][a-z_]*)(?: [^<>]{0,200})?>/g;
-const CHECKBOX = /^\s*\[([ xX])\]/;
+/** Some tools mark a task that is begun or dropped with another sign. */
+const CHECKBOX = /^\s*\[([ xX~/>-])\]/;
 
 /** Splits Markdown into passages, each with its enclosing headings, list lead-in and XML tag. */
 export function readDocument(lines: string[]): PlanDocument | { refusal: string } {
@@ -18,7 +19,7 @@ export function readDocument(lines: string[]): PlanDocument | { refusal: string 
   if (tokens.some(({ level }) => level >= MAX_DEPTH)) {
     return { refusal: "the plan nests lists or quotations too deeply to be read. Flatten them" };
   }
-  const reader = new DocumentReader();
+  const reader = new DocumentReader(new Set(body.join("\n").match(/(?<=<\/)[a-z_]+(?=>)/g)));
   for (const token of tokens) reader.take(token);
   return {
     passages: [...frontMatterPassages(lines.slice(0, head)), ...reader.passages],
@@ -38,6 +39,9 @@ class DocumentReader {
   private columns: string[] | undefined;
   private field: string | undefined;
   private inComment = false;
+
+  /** A tag that is never closed is a placeholder or plain text, and holds nothing. */
+  constructor(private readonly closedTags: Set<string>) {}
 
   take(token: Token): void {
     const line = (token.map?.[0] ?? 0) + 1;
@@ -96,12 +100,12 @@ class DocumentReader {
     const opensWithTag = /^\s*</.test(passage.prose);
     passage.prose = passage.prose
       .replace(CHECKBOX, (box, mark) => {
-        passage.box = mark === " " ? "open" : "ticked";
+        passage.box = mark.toLowerCase() === "x" ? "ticked" : "open";
         return blank(box);
       })
       .replace(TAG, (tag, closing, name) => {
         if (closing && name === this.field) this.field = undefined;
-        else if (!closing && opensWithTag) this.field = passage.field = name;
+        else if (!closing && opensWithTag && this.closedTags.has(name)) this.field = passage.field = name;
         else if (!closing) return tag;
         return blank(tag);
       });

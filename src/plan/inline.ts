@@ -59,6 +59,13 @@ export function textsOf({ content, children }: Token, firstLine: number): Text[]
     else if (token.type === "code_inline") builder.mention(token.content);
     // Unquoted, the underscores of `__init__.py` read as bold.
     else if (token.markup === "__" && isDunder(tokens, index)) builder.write("__");
+    // So does that of `_private_name()` as italics.
+    else if (
+      token.type === "em_open" &&
+      token.markup === "_" &&
+      /^[a-z]+_\w/.test(tokens[index + 1]?.content ?? "")
+    )
+      builder.write("_");
     else if (token.type === "link_open") {
       const target = linkTarget(token);
       if (!target) continue;

@@ -68,6 +68,11 @@ export interface Sentence {
   after: string;
 }
 
+/** The few words of a sentence that are nearest to its mention, to show how it was read. */
+export const lastWords = (before: string) => shown(before.trim().split(" ").slice(-5));
+export const firstWords = (after: string) => shown(after.trim().split(" ").slice(0, 5));
+const shown = (words: string[]) => words.join(" ").replaceAll(SLOT, "…").slice(0, 80);
+
 /** Bounded, so that a plan of one endless sentence is still read in linear time. */
 const REACH = 240;
 const SENTENCE_END = new RegExp(String.raw`(?<!\b(?:e\.g|i\.e|vs|etc|cf))[.!?](?=\s)|[;。${CELL}]`, "gi");

@@ -6,6 +6,10 @@ export type Certainty = "stated" | "implied" | "hedged";
 export interface Claim {
   intent: "exists" | "creates" | "deletes" | "unclear";
   certainty: Certainty;
+  /** The words that weaken it. */
+  doubt?: string;
+  /** Those words say that it is not in this repository. */
+  isDenied?: boolean;
 }
 
 export interface Range {
@@ -19,6 +23,8 @@ interface Base extends Claim {
   subject: string;
   /** The plan uses the word "existing" for it. */
   existing?: boolean;
+  /** The words that the claim was read from. */
+  words?: string;
 }
 
 export interface PathReference extends Base {
@@ -45,7 +51,14 @@ export interface SymbolReference extends Base {
   isCode: boolean;
   /** The plan says to call it. */
   isCalled?: boolean;
-
+  /** The plan edits, replaces, renames or removes it. */
+  isChanged?: boolean;
+  /** Written with parentheses. */
+  isCall?: boolean;
+  /** The sentence takes it for granted, whatever its verb. */
+  isPresupposed?: boolean;
+  /** It opens an item that describes it, as a list of new names does. */
+  isDescribed?: boolean;
   /** The file that the plan says it is in. */
   file?: string;
 }
@@ -71,7 +84,18 @@ export interface ScriptReference extends Base {
   runner: string;
 }
 
-export type Reference = PathReference | SymbolReference | LinesReference | QuoteReference | ScriptReference;
+/** A name that pasted code takes from a module, which may or may not be the repository's. */
+export interface ImportReference extends Base {
+  kind: "import";
+  language: "javascript" | "python" | "go" | "rust";
+  /** As written: `./cart.js`, `shop.cart`, `crate::cart`, or a Go package's name or path. */
+  module: string;
+  /** The files that the code may be meant for. */
+  importers: string[];
+}
+
+export type Reference =
+  PathReference | SymbolReference | LinesReference | QuoteReference | ScriptReference | ImportReference;
 
 export interface Step extends Range {
   id: string;
@@ -90,6 +114,8 @@ export interface Plan {
   steps: Step[];
   /** In the order of the text. */
   references: Reference[];
+  /** Code spans that gave no reference. */
+  unread: { line: number; text: string }[];
   fences: Fence[];
   /** Phrases that leave a step's work open, such as "update accordingly". */
   vaguePhrases: { line: number; phrase: string }[];

@@ -2,10 +2,9 @@ import { memoize } from "../util/collections.ts";
 import { count, decode, looksBinary, splitLines } from "../util/text.ts";
 import { readDocument } from "./document.ts";
 import type { Plan } from "./plan.ts";
-import { nonGoalsIn, vaguePhrasesIn } from "./qualifiers.ts";
+import { generatorLineIn, nonGoalsIn, vaguePhrasesIn } from "./qualifiers.ts";
 import { referencesIn } from "./references.ts";
 import { stepsIn } from "./steps.ts";
-import { GENERATOR } from "./vocabulary.ts";
 
 export const MAX_PLAN_BYTES = 2 ** 20;
 const MAX_REFERENCES = 5000;
@@ -50,12 +49,16 @@ function parsePlan(text: string): Plan | { refusal: string } {
   return {
     lines,
     steps,
-    references: referencesIn(document),
+    ...referencesIn(document),
     fences: document.fences,
     vaguePhrases: vaguePhrasesIn(document.passages, steps),
     nonGoals: nonGoalsIn(document.passages),
-    generatorLine: lines.findIndex((line) => GENERATOR.test(line)) + 1 || undefined,
-    ticked: new Set(document.passages.filter(({ box }) => box === "ticked").map(({ line }) => line)),
+    generatorLine: generatorLineIn(document),
+    ticked: new Set(
+      document.passages
+        .filter(({ box }) => box === "ticked")
+        .flatMap(({ line, breaks }) => [line, ...breaks.map((_, index) => line + index + 1)]),
+    ),
     ignoredLines: ignoredLinesIn(lines),
   };
 }

@@ -3,9 +3,11 @@ import { citation, citationsInProse } from "./citations.ts";
 import { EXISTS, isBeingCreated, MAY_EXIST, SEEMS_NEW, UNCLEAR } from "./claims.ts";
 import { referencesInCommand, referencesInFence } from "./commands.ts";
 import { Focus } from "./focus.ts";
+import { importsIn } from "./imports.ts";
 import { parseMention } from "./mentions.ts";
 import {
   lineAt,
+  type Mention,
   type Passage,
   type PlacedFence,
   type PlanDocument,
@@ -14,7 +16,7 @@ import {
   wordsOf,
 } from "./passage.ts";
 import { expandedPaths, pathReferences } from "./paths.ts";
-import type { Claim, Reference } from "./plan.ts";
+import type { Claim, Plan, Reference } from "./plan.ts";
 import { isOutOfScope, qualified } from "./qualifiers.ts";
 import { quoteIn } from "./quotes.ts";
 import { symbolReference } from "./symbols.ts";
@@ -23,22 +25,26 @@ import { FIELDS } from "./vocabulary.ts";
 
 const UNQUOTED_COMMAND = /\brun:? ((?:npm|pnpm|yarn|bun) run [\w:-]*\w)/gi;
 
-export function referencesIn({ passages, fences }: PlanDocument): Reference[] {
+export function referencesIn({ passages, fences }: PlanDocument): Pick<Plan, "references" | "unread"> {
   const focus = new Focus();
+  const unread: Plan["unread"] = [];
   const lineOf = (block: Passage | PlacedFence) => ("code" in block ? block.start : block.line);
-  return [...passages, ...fences]
+  const references = [...passages, ...fences]
     .sort((a, b) => lineOf(a) - lineOf(b))
-    .flatMap((block) => ("code" in block ? fenceReferences(block, focus) : passageReferences(block, focus)));
+    .flatMap((block) =>
+      "code" in block ? fenceReferences(block, focus) : passageReferences(block, focus, unread),
+    );
+  return { references, unread };
 }
 
 function fenceReferences(fence: PlacedFence, focus: Focus): Reference[] {
   const quote = quoteIn(fence, focus.candidates);
-  return quote
-    ? [quote]
-    : referencesInFence(fence, fence.leadIn && isOutOfScope(fence.leadIn) ? UNCLEAR : EXISTS);
+  if (quote) return [quote];
+  if (fence.leadIn && isOutOfScope(fence.leadIn)) return referencesInFence(fence, UNCLEAR);
+  return [...referencesInFence(fence, EXISTS), ...importsIn(fence, focus.candidates)];
 }
 
-function passageReferences(passage: Passage, focus: Focus): Reference[] {
+function passageReferences(passage: Passage, focus: Focus, unread: Plan["unread"]): Reference[] {
   focus.enter(passage);
   const allParsed = passage.mentions.map(({ text }) => parseMention(text));
   const fileAt = (index: number) => {
@@ -48,9 +54,8 @@ function passageReferences(passage: Passage, focus: Focus): Reference[] {
   const actions = actionsIn(passage, (index) => fileAt(index) !== undefined);
   const files = new Map<number, string>();
 
-  const references = passage.mentions.flatMap((mention, index): Reference[] => {
+  const referencesAt = (mention: Mention, index: number, action: Action): Reference[] => {
     const parsed = allParsed[index];
-    const action = actions[index] ?? "mention";
     const sentence = sentenceAt(passage, mention.offset);
     switch (parsed?.kind) {
       case "path":
@@ -72,6 +77,12 @@ function passageReferences(passage: Passage, focus: Focus): Reference[] {
           ...(action === "create" || action === "add" || action === "touch" ? expandedPaths(mention) : []),
         ];
     }
+  };
+  const references = passage.mentions.flatMap((mention, index) => {
+    const { action = "mention", words } = actions[index] ?? {};
+    const found = referencesAt(mention, index, action);
+    if (found.length === 0) unread.push(mention);
+    return found.map((reference) => ({ ...reference, words }));
   });
   return [...references, ...citationsInProse(passage, files, focus), ...unquotedCommands(passage)];
 }

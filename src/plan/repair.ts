@@ -1,9 +1,41 @@
 const FENCE = /^(\s*)(`{3,})([^`]*)$/;
 const TAG_LINE = /^\s*<(\/?)([a-z][a-z_]*)(?: [^<>]*)?>/;
 
-/** Fixes two common mistakes that make a Markdown parser swap code and prose. Lines keep their numbers. */
+/** The opening and the end of the comments of MDX and AsciiDoc, and of the one that Markdown hides as a link. */
+const COMMENTS: [RegExp, RegExp][] = [
+  [/^\s*\{\s*\/\*/, /\*\/\s*\}/],
+  [/^\/{4,}\s*$/, /^\/{4,}\s*$/],
+  [/^(?:\/\/|\[(?:\/\/|comment)\]: )/, /$/],
+];
+
+/** Fixes what makes a Markdown parser take code or a comment for prose, or the reverse. Lines keep their numbers. */
 export function repairMarkdown(lines: string[]): string[] {
-  return dedentTagged(widenNestingFences(lines));
+  return dedentTagged(withoutComments(widenNestingFences(lines)));
+}
+
+function withoutComments(original: string[]): string[] {
+  const lines = [...original];
+  const lastEnds = COMMENTS.map(([, end]) => lines.findLastIndex((line) => end.test(line)));
+  let fenceLength = 0;
+  let end: RegExp | undefined;
+  original.forEach((line, index) => {
+    const ticks = end ? 0 : (FENCE.exec(line)?.[2]?.length ?? 0);
+    if (ticks > 0 && ticks >= fenceLength) fenceLength = fenceLength > 0 ? 0 : ticks;
+    if (fenceLength > 0) return;
+    let rest = line;
+    if (!end) {
+      const kind = COMMENTS.findIndex(([opening]) => opening.test(line));
+      const [opening, closing] = COMMENTS[kind] ?? [];
+      rest = opening ? line.replace(opening, "") : line;
+      // One that never ends must not hide the rest of the plan.
+      if (!closing?.test(rest) && (lastEnds[kind] ?? 0) <= index) return;
+      end = closing;
+    }
+    const found = end?.exec(rest);
+    lines[index] = found ? rest.slice(found.index + found[0].length) : "";
+    if (found) end = undefined;
+  });
+  return lines;
 }
 
 /** A fence that holds fences of its own length would end at the first of them. */

@@ -1,11 +1,28 @@
-import { CALLED_EXISTING } from "./actions.ts";
-import { CLAIMS, EITHER, EXISTS, isBeingCreated, MAY_BE_NEW, SEEMS_TO_EXIST, UNCLEAR } from "./claims.ts";
+import { CALLED_EXISTING, LEADING } from "./actions.ts";
+import {
+  CLAIMS,
+  EITHER,
+  EXISTS,
+  isBeingCreated,
+  isChangedWithin,
+  MAY_BE_NEW,
+  SEEMS_TO_EXIST,
+  UNCLEAR,
+} from "./claims.ts";
 import type { ParsedSymbol } from "./mentions.ts";
-import { type Mention, type Passage, type Sentence, SLOT, sentenceAt } from "./passage.ts";
+import {
+  firstWords,
+  lastWords,
+  type Mention,
+  type Passage,
+  type Sentence,
+  SLOT,
+  sentenceAt,
+} from "./passage.ts";
 import type { Claim, SymbolReference } from "./plan.ts";
 import { qualified } from "./qualifiers.ts";
 import type { Action } from "./verbs.ts";
-import { FUNCTION_WORD, NOUNS, pattern } from "./vocabulary.ts";
+import { FUNCTION_WORD, NOUNS, pattern, TODAY, VERBS } from "./vocabulary.ts";
 
 const ATTRIBUTE = new RegExp(`^ (?!${FUNCTION_WORD})[a-z]`);
 /** "In `cart.ts`, update `total()`" */
@@ -27,6 +44,21 @@ const FOREIGN_BEFORE =
   /(?:(?<!\b(?:the|this|our|each) )(?:\b[\w.]+|\ufffc)['’]s|built-?in|native|standard|stdlib|library|SDK|framework)(?: existing| own)? $/i;
 const FOREIGN_AFTER =
   /^ ?(?:\w+ )?\(?(?:(?:from|provided by) (?!the |an? )|(?:from|provided by|of|in) (?:the )?\S+ (?:library|package|crate|gem|SDK|framework))/i;
+const LIST_BEFORE = /(?:\ufffc ?(?:[,/+&]|,? ?(?:and|or)) ?)+$/;
+/** "A branch in `total()`", "a flag to `total()`", "keep `total()`", "the client has `total()`" */
+const PLACE = pattern(
+  String.raw`(?:\b(?:in|inside|within|after|before|between|above|below|near|beside|alongside|around|from|keep|leave|has|have)|\b(?:add|pass|append)\b.* to|\b(?:end|top|start|body|signature|callers?|result) of|在) ?(?:the )?(?:${NOUNS.code} )?$`,
+);
+const OPENS_CLAUSE = /(?:^|[,:(—–]|\b(?:and|but|because|since|as|that|when|so))[\s\d.*-]*(?:the )?$/i;
+const PRESENT_TENSE = pattern(
+  String.raw`^ (?:${NOUNS.code} )?(?:\([^()]*\) )?(?:(?:\w+ly|also|then|never|always) )?(?!as\b|plus\b|${NOUNS.code}|tests\b)(?:[a-z]+s|are|do)\b`,
+);
+const SIGNATURE_CHANGED = pattern(
+  String.raw`${VERBS.edit}.*\b(?:signature|type|result|value|behaviou?r) of $|\bmake $`,
+);
+const FILE_BEFORE = /^\W*\ufffc ?[—–:-] ?$/;
+/** "Shared `total()` for all carts" has no verb. */
+const PARTICIPLE = /\b[A-Z][a-z]{3,}(?<!e)ed $/;
 /** Tells `cartTotal` or `cart_total` from a name such as `status`, which may be a value or a word. */
 export const DISTINCTIVE = /[a-z\d]_[a-z\d]|[a-z\d][A-Z]|[A-Z\d]_[A-Z\d]|[A-Z]{2}[a-z]/;
 
@@ -51,7 +83,14 @@ export function symbolReference(
   const file = fileOf(action, sentence, files);
   const isRemoved = action === "delete" || action === "move";
   const isForeign = !file && !isRemoved && (FOREIGN_BEFORE.test(before) || FOREIGN_AFTER.test(after));
-  const claim = isForeign ? UNCLEAR : qualified(claimOn(action, sentence, file), passage, sentence);
+  const isPresupposed = action !== "create" && action !== "add" && (isRemoved || presupposes(sentence, file));
+  const claim = isForeign
+    ? {
+        ...UNCLEAR,
+        doubt: FOREIGN_BEFORE.test(before) ? lastWords(before) : firstWords(after),
+        isDenied: true,
+      }
+    : qualified(claimOn(action, sentence, file, isPresupposed), passage, sentence);
 
   const isProperName = /^[A-Z][a-z]/.test(name) && (action === "existing" || file !== undefined);
   if (!isCode && !isProperName && !DISTINCTIVE.test(name) && claim.intent !== "creates") return [];
@@ -64,6 +103,15 @@ export function symbolReference(
       owner,
       isCode,
       isCalled,
+      isCall,
+      isChanged:
+        isRemoved ||
+        action === "edit" ||
+        action === "replace" ||
+        isChangedWithin(sentence) ||
+        SIGNATURE_CHANGED.test(before),
+      isPresupposed,
+      isDescribed: LEADING.test(before.replace(PARTICIPLE, "")) && !isPresupposed,
       existing,
       file,
       line: mention.line,
@@ -81,13 +129,32 @@ function fileOf(action: Action, { before, after }: Sentence, files: { before?: s
   return action === "edit" && OPENED_BEFORE.test(before) ? files.before : undefined;
 }
 
-function claimOn(action: Action, sentence: Sentence, file: string | undefined): Claim {
-  if (action === "touch") return EITHER;
+/** By its place in the sentence: as where something happens, as what does something, or as today's code. */
+function presupposes({ before, after }: Sentence, file: string | undefined): boolean {
+  const head = before.replace(LIST_BEFORE, "");
+  const isSubject = OPENS_CLAUSE.test(head) && PRESENT_TENSE.test(after);
+  const isAtFile = file !== undefined || FILE_BEFORE.test(before);
+  return (
+    PLACE.test(head) ||
+    isSubject ||
+    AT_LINE.test(after) ||
+    TODAY.test(`${lastWords(head)} ${firstWords(after)}`) ||
+    (isAtFile && !isBeingCreated({ before, after }))
+  );
+}
+
+function claimOn(
+  action: Action,
+  sentence: Sentence,
+  file: string | undefined,
+  isPresupposed: boolean,
+): Claim {
+  if (action === "touch") return isPresupposed ? SEEMS_TO_EXIST : MAY_BE_NEW;
   const claim = CLAIMS[action];
   if (claim && claim !== SEEMS_TO_EXIST) return claim;
-  if (!claim && isBeingCreated(sentence)) return MAY_BE_NEW;
+  if (!claim && !isPresupposed && isBeingCreated(sentence)) return MAY_BE_NEW;
 
   const [, participle, preposition] = (file && IN_FILE.exec(sentence.after)) || [];
   if (participle || (claim && preposition === "from")) return EXISTS;
-  return claim || file || AT_LINE.test(sentence.after) ? SEEMS_TO_EXIST : EITHER;
+  return claim || isPresupposed ? SEEMS_TO_EXIST : EITHER;
 }

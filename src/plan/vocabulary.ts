@@ -6,6 +6,11 @@ export interface Pattern {
   test(text: string): boolean;
 }
 
+export interface Words extends Pattern {
+  /** The last match, with the text on each side of it. */
+  lastIn(text: string): { before: string; words: string; after: string } | undefined;
+}
+
 /** Ignores case by lowering the text, as the `i` flag is slow to compile. `source` must be in lower case. */
 export function pattern(source: string): Pattern {
   const expression = new RegExp(source);
@@ -29,7 +34,19 @@ function anyOf(list: string): string {
   return `(?:${[`(?<![a-z])(?:${latin.join("|")})(?![a-z])`, ...others].join("|")})`;
 }
 
-const matcher = (list: string) => pattern(anyOf(list));
+function matcher(list: string): Words {
+  const expression = new RegExp(anyOf(list), "g");
+  return {
+    test: (text) => text.toLowerCase().search(expression) >= 0,
+    lastIn(given) {
+      const text = given.toLowerCase();
+      const match = [...text.matchAll(expression)].at(-1);
+      if (!match) return undefined;
+      const { 0: words, index } = match;
+      return { before: text.slice(0, index), words, after: text.slice(index + words.length) };
+    },
+  };
+}
 
 export const VERBS = {
   create: anyOf("create new scaffold introduce 创建 新建"),
@@ -44,7 +61,7 @@ export const VERBS = {
   replace: anyOf("replace 替换"),
   delete: anyOf("deleted? removed? drop 删除 移除"),
   move: anyOf("moved? moves renamed? renames git_mv split 移动 重命名 迁移"),
-  copy: anyOf("copy copies port rsync cp 复制"),
+  copy: anyOf("copy copies clone port rsync cp 复制"),
   /** Like `move` and `copy`, these create whatever follows "to". */
   send: anyOf("writes? saves? outputs? exports? extract(?:s|ed)? promote convert"),
   reuse: anyOf("re_?uses? reuses? re_?using reusing mirrors? 复用 沿用"),
@@ -76,34 +93,52 @@ export const FUNCTION_WORD = anyOf(`
   the an? and or but so to for from with without by via as at of in on into inside within behind through over under around
   before after is are has have uses? that which when if instead here first then already`);
 
+/** After one of these, a name is a place or a means, and not what the verb acts on. */
+export const PREPOSITION = anyOf(`
+  in inside within into to from of on at for with by via through around after before between above below near beside
+  alongside under 在 到 从`);
+
+/** Words that the plan uses of the code as it is today. */
+export const TODAY = matcher("already currently today still unchanged as_is 已经 目前 当前");
+
 export const QUALIFIERS = {
   hedge: matcher(`
     maybe perhaps possibly probably likely presumably optional optionally might either whichever wherever assuming
     if_(?:any|applicable|needed|available|present|missing|absent) 可能 也许`),
-  /** A hedge on the name itself, wherever in the sentence it stands. */
+  /** Of the doubting words, those that describe a noun. They say nothing of a name in a later phrase. */
+  ofNoun: matcher("no none missing absent lacks? former examples? optional suggested suggestion either say"),
+  /** A hedge on the name itself. */
   condition: matcher(`
-    or_similar or_equivalent or_wherever or_whichever or_whatever or_create_(?:it|one) create_(?:it_)?if
+    or_similar or_equivalent or_wherever or_whichever or_whatever
     if_(?:it|they|one|that|this|the_file)_(?:already_|still_)?exists? if_exists? 或同等 如果存在 如有`),
+  /** The same, wherever in the sentence it stands. */
+  orCreate: matcher("or_create_(?:it|one) create_(?:it_)?if"),
+  supposition: matcher("if whether unless"),
   example: matcher(
     String.raw`e\.g\.? for_example for_instance such_as examples? like(?=\s*$) say suggest(?:ed|ion)? consider 例如 比如`,
   ),
   negation: matcher(`
     no not never without neither nor none [a-z]+n['’]t cannot instead_of rather_than avoid missing absent lacks?
-    formerly former previously was were 没有 不存在 不要 无需 不再 不`),
+    formerly former previously was were 没有 不存在 无需 不(?=[要再需用会能应必得在修改更创新删添使调])`),
   /** The sentence is about another project's files. */
   elsewhere: matcher(String.raw`
-    ^\W*upstream (?:in|from)_(?:the_)?(?!(?:this|the|our)\b)[\w\ufffc/-]+_repo(?:sitory)? (?:users?['’]s?|their(?:_own)?|consumer['’]?s?)_(?:project|repo|app|home)s?`),
+    ^\W*upstream(?=\s*(?:[:(,\ufffc]|$)) (?:in|from)_(?:the_)?(?!(?:this|the|our)\b)[\w\ufffc/-]+_repo(?:sitory)? (?:users?['’]s?|their(?:_own)?|consumer['’]?s?)_(?:project|repo|app|home)s?`),
   /** Right after a name, says that it does not exist. */
   absence: pattern(
     String.raw`^[\s(,—–-]*(?:${NOUNS.code} |${NOUNS.file} )?(?:which |that )?(?:(?:is|are|was|were|has|have|been|be|will|currently|still) )*${anyOf(`
     (?:does|do|did)_?n(?:o|['’])t_(?:yet_)?exist not_(?:yet_)?(?:found|defined|exist|created|implemented|present|committed|tracked)
-    (?:undefined|missing|absent|gone|deleted|removed|renamed|moved)(?!_[a-z]{5}) no_longer_exists? git_?ignored gitignored untracked 不存在`)}`,
+    (?:undefined|missing|absent|gone|deleted|removed|renamed|moved)(?!_(?!(?:and|but|so|in|from|to|by|at|on|since|here|now|yet)\\b)[a-z\ufffc]) no_longer_exists? git_?ignored gitignored untracked 不存在`)}`,
   ),
 };
 
 /** What a section, column or label is about. */
 export const TOPICS = {
-  excluded: matcher("out_of_scope non_goals? not_doing not_in_scope open_questions? 不做 非目标 范围外"),
+  /** The words must be the title's subject: "Handle out-of-scope keys" is work to do. */
+  excluded: pattern(
+    String.raw`(?:^|[(:/&—–,]|\b(?:and|is|are|explicit|explicitly|remaining|key|things|items))[^a-z]*${anyOf(
+      "out_of_scope non_goals? (?:what_we(?:['’]re|_are)_)?not_doing not_in_scope open_questions? 不做 非目标 范围外",
+    )}(?![\s-]+(?!${FUNCTION_WORD}|items|work|this|yet|now)[a-z])`,
+  ),
   /** Also out of scope, but only as a whole title: "Deferred capture" is a feature. */
   postponed: pattern(
     String.raw`^[\W\d]*${anyOf("future follow_?ups? followups? deferred alternatives? rejected")}(?:[\s/&]+${anyOf("work items? ideas? options? alternatives? approaches considered considerations enhancements? improvements? follow_?ups? to later")})*\s*(?:\(.*)?\W*$`,

@@ -75,6 +75,7 @@ export function renderMarkdown(
   const briefs = fitting(
     reviews.flatMap(({ plan, brief }) => (brief ? [`${code(plan)}\n\n${fenced(brief)}`] : [])),
   );
+  const explanations = fitting(reviews.flatMap(explanationBlocks));
   const prompt = fitting(open.length > 0 ? [fenced(agentPrompt(reviews))] : []);
 
   const { label, reason } = headlineOf(result);
@@ -93,6 +94,7 @@ export function renderMarkdown(
     ...collapsed(`${count(dropped.length, "finding")} dropped for want of evidence`, dropped),
     ...collapsed("Prompt for a coding agent", prompt),
     ...collapsed("What was checked", coverage),
+    ...collapsed("How each reference was read", explanations),
     ...collapsed("Brief", briefs),
   ];
   if (omitted > 0) {
@@ -118,6 +120,13 @@ function unfinishedBlocks({ kind, plan, coverage }: Review): string[] {
 
 function droppedBlocks({ dropped }: Review): string[] {
   return dropped.map(({ severity, title, reason }) => `- ${severity}: ${inline(title)} (${inline(reason)})`);
+}
+
+function explanationBlocks({ plan, explanations = [] }: Review): string[] {
+  return explanations.map(
+    ({ line, subject, state, why }) =>
+      `- ${code(`${plan}:${line}`)} ${state}: ${code(subject)}. ${inline(why)}`,
+  );
 }
 
 function coverageBlock(review: Review): string {

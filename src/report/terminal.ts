@@ -63,6 +63,7 @@ function reviewBlocks(review: Review, paint: Paint): string[] {
     ...describeReviewers(review).map((row, index) => (index === 0 ? `Reviewed by: ${row}` : `- ${row}`)),
   ];
   return [
+    ...explanationBlocks(review, paint),
     ...stepBlocks(review, paint),
     ...review.findings.filter(isOpen).map((finding) => findingBlock(finding, review, paint)),
     [
@@ -71,6 +72,14 @@ function reviewBlocks(review: Review, paint: Paint): string[] {
     ].join("\n"),
     ...(review.brief ? [`# Brief for ${plan}`, printable(review.brief)] : []),
   ];
+}
+
+function explanationBlocks({ plan, explanations = [] }: Review, paint: Paint): string[] {
+  const rows = explanations.map(
+    ({ line, subject, state, why }) =>
+      `${oneLine(plan)}:${line}: ${paint(state === "refuted" ? "red" : "dim", state)} ${paint("bold", oneLine(subject))}\n  ${oneLine(why)}`,
+  );
+  return rows.length > 0 ? [rows.join("\n")] : [];
 }
 
 function stepBlocks({ plan, steps = [], planChanges = [], unplanned = [] }: Review, paint: Paint): string[] {

@@ -32,6 +32,7 @@ export interface ReviewOptions {
   tests?: TestResult;
   /** Put each brief in the result. */
   withBrief?: boolean;
+  withExplanations?: boolean;
   clock: Clock;
   progress: (message: string) => void;
 }

@@ -8,6 +8,7 @@ export const PLAN_RULES = {
   "stale-quote": "Code shown as current is not in the file, or not at the lines given",
   "missing-symbol": "The plan builds on a name that is in no code",
   "misplaced-symbol": "A symbol is not in the file that the plan names",
+  "missing-import": "Pasted code takes a name from a module of the repository that lacks it",
   "missing-script": "The plan runs a script or make target that is not defined",
   "vague-step": "A step leaves its work open",
 };

@@ -137,6 +137,10 @@ const planChange = z
   .object({ change: z.enum(["dropped", "reworded", "added"]), id: text, title: text })
   .meta({ id: "PlanChange", description: "How a step differs from the plan's first version." });
 
+const explanation = z
+  .object({ line: number, subject: text, state: z.enum(["confirmed", "refuted", "unchecked"]), why: text })
+  .meta({ id: "Explanation", description: "How the fact check read a reference, and what it found." });
+
 const review = z
   .object({
     kind: z.enum(["plan", "implementation"]),
@@ -153,6 +157,7 @@ const review = z
     spent: usage.optional().describe("By all the runs that the ledger covers."),
     stuckAfter: number.optional().describe("The NO-GO rounds so far, once a person must decide."),
     brief: maybeText,
+    explanations: z.array(explanation).optional().describe("With `--explain`."),
     planCommit: maybeText.describe("The commit whose version of the plan is meant, if not the head's."),
     steps: z.array(stepReport).optional().describe("Of an implementation, as are the next two."),
     unplanned: z.array(text).optional().describe("Changed files that no step names."),
@@ -200,6 +205,7 @@ export type Attribution = z.output<typeof attribution>;
 export type Coverage = z.output<typeof coverage>;
 export type DroppedFinding = z.output<typeof droppedFinding>;
 export type Evidence = z.output<typeof evidence>;
+export type Explanation = z.output<typeof explanation>;
 export type Finding = z.output<typeof finding>;
 export type Hold = z.output<typeof hold>;
 export type Justification = z.output<typeof justification>;

@@ -18,6 +18,8 @@ const CAPS = {
   createdByFinishedSibling: "MAJOR",
   /** The method's class has a parent, which may be a dependency's. */
   mayBeInherited: "MAJOR",
+  /** The repository has a submodule, whose code cannot be searched. */
+  mayBeInSubmodule: "MINOR",
   /** The base branch already has that part of the plan, so this change did not write it. */
   alreadyMerged: "MINOR",
   /** The change does not claim to carry the step out. */

@@ -7,7 +7,9 @@ import { functionStart, namesDefinedIn } from "../syntax.ts";
 
 const MAX_LISTED = 8;
 const MAX_FILES = 3;
-const COMMENT = /^(?:\/\/|#(?!\[)|\/?\*|<!--|--)/;
+/** Also one name on a line of a long import or export list. */
+export const IMPORT = /^(?:import|from|use|require)\b|^["']?\w+["']?,$/;
+export const COMMENT = /^(?:\/\/|#(?!\[)|\/?\*|<!--|--)/;
 
 /** In the order in which they are listed. */
 const LABELS = [

@@ -8,7 +8,7 @@ import type { RuleContext } from "../context.ts";
 import { namesDefinedIn } from "../syntax.ts";
 import { editedFiles } from "./edited.ts";
 import type { Site } from "./sites.ts";
-import { SiteLister, sitesOf } from "./sites.ts";
+import { IMPORT, SiteLister, sitesOf } from "./sites.ts";
 
 /** A name with more uses is a common word, and a list of them would help nobody. */
 const MAX_HITS = 150;
@@ -18,8 +18,6 @@ const MAX_FILES = 30;
 /** A name such as `run` means many things once it is in more than a few files. */
 const PLAIN_WORD = /^[a-z]+$/;
 const MAX_FILES_OF_WORD = 4;
-/** Also one name on a line of a long import or export list. */
-const IMPORT = /^(?:import|from|use|require)\b|^["']?\w+["']?,$/;
 
 /** Where each symbol is defined and used, starting with those that the plan depends on most. */
 export async function symbolUses(context: RuleContext): Promise<string[]> {

@@ -1,13 +1,16 @@
 import type { SymbolReference } from "../../plan/plan.ts";
 import { memoize } from "../../util/collections.ts";
 import { isSource } from "../../util/file-kinds.ts";
+import { nameOf } from "../../util/paths.ts";
 import { wordList } from "../../util/text.ts";
 import type { CapReasons } from "../../verdict/severity.ts";
 import type { RuleContext } from "../context.ts";
+import { mayInherit } from "../members.ts";
 import { CREATED_BY_PLAN } from "../rule.ts";
+import type { Suggestion } from "../similar.ts";
 import { whyHidden } from "./path.ts";
 
-/** Globals of common languages that a plan may call "existing" although no code here has used them yet. */
+/** Names from common languages and libraries that a plan may call "existing" although no code here has used them yet. */
 const BUILTINS = new Set(
   wordList(`
   structuredClone queueMicrotask setTimeout clearTimeout setInterval clearInterval setImmediate fetch parseInt
@@ -16,6 +19,14 @@ const BUILTINS = new Set(
   TextDecoder WeakMap WeakRef Promise ResizeObserver IntersectionObserver MutationObserver BroadcastChannel
   isinstance issubclass getattr setattr hasattr enumerate sorted reversed print len zip range open repr
   ValueError TypeError KeyError RuntimeError NotImplementedError FileNotFoundError
+  clearImmediate cancelAnimationFrame getComputedStyle matchMedia querySelector querySelectorAll getElementById
+  getBoundingClientRect preventDefault stopPropagation dispatchEvent scrollIntoView isNaN isFinite isArray toString
+  toFixed toISOString toLocaleString toLowerCase toUpperCase toSorted flatMap forEach findIndex findLast indexOf
+  startsWith endsWith padStart padEnd replaceAll matchAll localeCompare allSettled fromEntries groupBy randomUUID
+  createHash createHmac timingSafeEqual readFile readFileSync writeFile writeFileSync existsSync mkdirSync execFile
+  execSync spawnSync createReadStream createWriteStream useState useEffect useLayoutEffect useMemo useCallback useRef
+  useContext useReducer useId useTransition useDeferredValue useSyncExternalStore beforeEach afterEach beforeAll
+  afterAll toBe toEqual toThrow lru_cache cached_property unwrap_or unwrap_or_else map_err and_then to_string
   append recover panic println HashMap HashSet BTreeMap VecDeque PathBuf ArrayList StringBuilder`),
 );
 
@@ -34,16 +45,25 @@ export async function symbolExemption(
   }
   const hidden = await hiddenSourceOf(context);
   if (hidden) return `the plan also works on ${hidden}, which the tree does not show`;
-  if (!owner) return undefined;
-  const isOurs = context.hasModule(owner) || (/^[A-Z]/.test(owner) && (await context.definitionOf(owner)));
-  if (!isOurs) return `${owner} may be a dependency's`;
+  const submodule = namedSubmoduleOf(context);
+  if (submodule) return `it may lie in the submodule ${submodule}`;
+  // A sentence that only mentions the name is reported for a misspelling alone, whoever owns it.
+  if (!owner || reference.certainty !== "stated") return undefined;
+  if (!(await context.owns(owner))) return `${owner} may be a dependency's`;
   return !reference.existing && (await mayInherit(owner, context)) ? `${owner} may inherit it` : undefined;
 }
 
-async function mayInherit(owner: string, context: RuleContext): Promise<boolean> {
-  const definition = await context.definitionOf(owner);
-  return /\bextends\b|\bclass \w+\s*(?:\(\w|[<:] \w)/.test(definition?.text ?? "");
-}
+const namedSubmoduleOf = memoize(({ index, plan }: RuleContext) => {
+  const words = new Set(
+    index.submodules.length > 0
+      ? plan.lines
+          .join(" ")
+          .toLowerCase()
+          .match(/[\w-]+/g)
+      : [],
+  );
+  return index.submodules.find((path) => words.has(nameOf(path).toLowerCase()) || words.has("submodule"));
+});
 
 /** A file that the plan edits in a submodule, or in a repository cloned into an ignored folder. */
 const hiddenSourceOf = memoize(async (context: RuleContext) => {
@@ -59,19 +79,25 @@ const hiddenSourceOf = memoize(async (context: RuleContext) => {
 
 function isCreatedByPlan(reference: SymbolReference, { created }: RuleContext): boolean {
   const { name, line, existing, certainty } = reference;
-  if (created.provides(reference) || created.paths.some(({ subject }) => subject.includes(`/${name}.`)))
-    return true;
-  const pastedAt = created.pasted.get(name);
+  if (created.paths.some(({ subject }) => subject.includes(`/${name}.`))) return true;
+  if (certainty !== "stated" && !existing) {
+    const isSaidNew = created.creationsOfName(name).some((creation) => creation.certainty !== "hedged");
+    return isSaidNew || created.defined.has(name) || created.declared.has(name);
+  }
   // Code pasted further down does not exempt "modify x": it may rewrite a function that never existed.
-  return pastedAt !== undefined && (pastedAt < line || (certainty !== "stated" && !existing));
+  return created.provides(reference) || (created.pasted.get(name) ?? line) < line;
 }
 
 /** The reasons to lower a missing symbol's severity. */
 export async function capsOnSymbol(
   { name, owner, file, existing }: SymbolReference,
+  nearest: Suggestion | undefined,
   context: RuleContext,
 ): Promise<CapReasons> {
   // An overview may speak of changing what a later step writes.
   if (!existing && context.created.defined.has(name)) return { explainedByPlan: true };
-  return { mayBeInherited: !file && !!owner && (await mayInherit(owner, context)) };
+  return {
+    mayBeInherited: !file && !!owner && (await mayInherit(owner, context)),
+    mayBeInSubmodule: !file && !nearest?.isObvious && context.index.submodules.length > 0,
+  };
 }

@@ -1,6 +1,6 @@
 import { count } from "../../util/text.ts";
 import { isCarriedOut } from "../carried-out.ts";
-import { CONFIRMED, type Rule, refuted, searched, unchecked } from "../rule.ts";
+import { confirmed, type Rule, refuted, searched, unchecked } from "../rule.ts";
 
 /** The plan creates a file that is already there, and would overwrite it. */
 export const fileExists: Rule = {
@@ -9,7 +9,7 @@ export const fileExists: Rule = {
     if (reference.kind !== "path" || reference.intent !== "creates") return undefined;
     if (reference.certainty !== "stated" || reference.shape !== "file") return undefined;
     const path = reference.subject;
-    if (!context.index.files.has(path)) return CONFIRMED;
+    if (!context.index.files.has(path)) return confirmed("no such file is there yet");
     if (await isCarriedOut(reference.line, context))
       return unchecked("the step seems to be carried out already");
     if (path === context.planPath) return undefined;

@@ -5,7 +5,7 @@ import { capSeverity } from "../../verdict/severity.ts";
 import { isCarriedOut } from "../carried-out.ts";
 import { type CitedFile, citedFiles, earlierStepsOn } from "../cited-files.ts";
 import type { RuleContext } from "../context.ts";
-import { CONFIRMED, quoted, type Rule, refuted, searched, unchecked } from "../rule.ts";
+import { confirmed, quoted, type Rule, refuted, searched, unchecked } from "../rule.ts";
 
 /** Editors show one more line than a file has, and "1-100" often means "all of it". */
 const SLACK_LINES = 3;
@@ -27,7 +27,7 @@ export const lineOutOfRange: Rule = {
     const lastEnd = Math.max(...reference.ranges.map(({ end }) => end));
     const fits = (length: number) =>
       lastStart <= length + 1 && lastEnd <= length * (1 + SLACK_SHARE) + SLACK_LINES;
-    if (files.some(({ lines }) => fits(lines.length))) return CONFIRMED;
+    if (files.some(({ lines }) => fits(lines.length))) return confirmed("the file is long enough");
     if (files.some((other) => fits(other.lines.length + growthOf(other, reference.line, context)))) {
       return unchecked("earlier steps may lengthen the file");
     }

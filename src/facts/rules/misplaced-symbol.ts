@@ -1,7 +1,7 @@
 import { isProse } from "../../util/file-kinds.ts";
 import { folded, stemOf } from "../../util/paths.ts";
 import { earlierStepsOn } from "../cited-files.ts";
-import { CONFIRMED, type Rule, refuted, searched, unchecked } from "../rule.ts";
+import { confirmed, type Rule, refuted, searched, unchecked } from "../rule.ts";
 
 /** The symbol is real, but not in the file where the plan says it is. */
 export const misplacedSymbol: Rule = {
@@ -14,7 +14,7 @@ export const misplacedSymbol: Rule = {
     const hits = await context.words.occurrences(name);
     const [file] = files;
     if (hits.some(({ path }) => files.includes(path)) || (file && folded(stemOf(file)) === folded(name)))
-      return CONFIRMED;
+      return confirmed(`${file} has it`);
     const lines = file && !isProse(file) ? await context.lines(file) : undefined;
     if (!file || !lines) return undefined;
     if (lines.some((text) => /export \*|import \*|pub use .*\*/.test(text)))

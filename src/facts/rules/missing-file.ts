@@ -5,7 +5,7 @@ import { isCarriedOut } from "../carried-out.ts";
 import type { RuleContext } from "../context.ts";
 import { mayBeCreatedEarlier, pathExemption } from "../exemptions/path.ts";
 import { siblingCreatingPath } from "../exemptions/sibling.ts";
-import { CONFIRMED, type Rule, refuted, searched, unchecked } from "../rule.ts";
+import { confirmed, type Rule, refuted, searched, unchecked } from "../rule.ts";
 import { nearestPath } from "../similar.ts";
 import { severityOfMissing } from "./missing-file-severity.ts";
 
@@ -16,7 +16,9 @@ export const missingFile: Rule = {
     if (reference.kind !== "path") return undefined;
     const { subject: path, intent, certainty } = reference;
     if (intent === "creates" && certainty !== "hedged") return undefined;
-    if (context.resolve(path).length > 0 || isImportOfSource(reference, context)) return CONFIRMED;
+    const [found] = context.resolve(path);
+    if (found) return confirmed(`the tree has ${found}`);
+    if (isImportOfSource(reference, context)) return confirmed("it is how code imports a file of the tree");
     if (intent === "unclear") return unchecked("the plan does not claim that it exists");
     // Where the plan also gives the full path, only that is reported.
     if (certainty !== "stated" && context.fullerSpellings(path).length > 0) return undefined;

@@ -2,7 +2,7 @@ import type { Plan, ScriptReference } from "../../plan/plan.ts";
 import { nameOf } from "../../util/paths.ts";
 import { count, escapeRegExp } from "../../util/text.ts";
 import { makeTargets, packageScripts } from "../manifests.ts";
-import { CONFIRMED, type Rule, refuted, searched, unchecked } from "../rule.ts";
+import { confirmed, type Rule, refuted, searched, unchecked } from "../rule.ts";
 import { nearestName } from "../similar.ts";
 
 /** The plan runs a package script or a make target that is not defined. */
@@ -15,7 +15,7 @@ export const missingScript: Rule = {
     const [file, noun] = isMake ? ["Makefile", "make target"] : ["package.json", "script"];
     const manifests = await (isMake ? makeTargets : packageScripts)(context.tree);
     const names = manifests.flatMap((manifest) => manifest.names);
-    if (names.includes(name)) return CONFIRMED;
+    if (names.includes(name)) return confirmed(`a ${file} defines it`);
 
     if (manifests.length === 0 || manifests.some(({ isIncomplete }) => isIncomplete))
       return unchecked(`no ${file} tells for sure`);

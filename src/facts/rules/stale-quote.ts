@@ -8,8 +8,9 @@ import { capSeverity } from "../../verdict/severity.ts";
 import { isCarriedOut } from "../carried-out.ts";
 import { type CitedFile, citedFiles, earlierStepsOn } from "../cited-files.ts";
 import type { RuleContext } from "../context.ts";
-import { CONFIRMED, type Rule, type RuleOutcome, refuted, searched, unchecked } from "../rule.ts";
+import { confirmed, type Rule, type RuleOutcome, refuted, searched, unchecked } from "../rule.ts";
 
+const QUOTED = confirmed("the file has this code");
 const DRIFT_ALLOWED = 10;
 const COMMENT = /^\s*(?:\/\/|#(?![[!#])|\/?\*|--\s|<!--)|\s(?:\/[/*]|#|<!--|←)\s/;
 
@@ -33,7 +34,7 @@ export const staleQuote: Rule = {
     if (absent.length > 0 && isSample(reference, file))
       return unchecked("it may be output or data, not the file's text");
     const isEditedEarlier = earlierStepsOn(file.path, reference.line, context).length > 0;
-    if (absent.length === 0) return isEditedEarlier ? CONFIRMED : checkDrift(reference, file, finder);
+    if (absent.length === 0) return isEditedEarlier ? QUOTED : checkDrift(reference, file, finder);
 
     const unexplained = absent.filter((line) => !context.created.pastesAbove(line, reference.line));
     const [example] = unexplained;
@@ -82,10 +83,10 @@ function checkDrift(
   file: CitedFile,
   finder: QuotationFinder,
 ): RuleOutcome {
-  if (!citedLine) return CONFIRMED;
+  if (!citedLine) return QUOTED;
   const found = finder.locate(code.join("\n"), citedLine);
   if (!found || (citedLine >= found.start - DRIFT_ALLOWED && citedLine <= found.end + DRIFT_ALLOWED))
-    return CONFIRMED;
+    return QUOTED;
   return refuted({
     severity: "MINOR",
     subject: file.path,

@@ -1,7 +1,7 @@
-import { withoutProse } from "../../facts/syntax.ts";
 import type { Hit } from "../../repo/search.ts";
 import { flatMapAsync, groupBy } from "../../util/collections.ts";
 import { isSource } from "../../util/file-kinds.ts";
+import { withoutProse } from "../../util/source-text.ts";
 import { escapeRegExp } from "../../util/text.ts";
 import { isSerious } from "../../verdict/finding.ts";
 import type { Evidence, Finding } from "../../verdict/schema.ts";

@@ -1,0 +1,115 @@
+import { pastedIn, type Step, type SymbolReference, stepAt } from "../../plan/plan.ts";
+import { DISTINCTIVE } from "../../plan/symbols.ts";
+import { memoize } from "../../util/collections.ts";
+import { isSource } from "../../util/file-kinds.ts";
+import { folded } from "../../util/paths.ts";
+import type { Severity } from "../../verdict/schema.ts";
+import type { RuleContext } from "../context.ts";
+import { dependenciesIn } from "../manifests.ts";
+import { isTypoOf, type Suggestion } from "../similar.ts";
+
+const isVariable = (name: string) => /^[A-Z\d_]+$/.test(name);
+
+/** Undefined if the name is as likely to be new, or a dependency's, as to be a mistake. */
+export async function severityOfMissingSymbol(
+  reference: SymbolReference,
+  nearest: Suggestion | undefined,
+  isDocumented: boolean,
+  context: RuleContext,
+): Promise<Severity | undefined> {
+  if (reference.certainty === "stated") return severityOfClaim(reference, nearest, isDocumented);
+  const { name, certainty, existing, file, intent } = reference;
+  const isCall = context.mentionsOfName(name).some((mention) => mention.isCall);
+  const isNearMiss = await isMisspelling(name, isCall, nearest, context);
+  const isNamedPlainly = certainty !== "hedged" && DISTINCTIVE.test(name) && !isVariable(name);
+  const standing = isNamedPlainly
+    ? await standingOf(reference, isDocumented && !isNearMiss, context)
+    : undefined;
+  if (standing === "there" && isCall) return "MAJOR";
+  return standing || existing || isNearMiss || (file && !isVariable(name) && intent === "exists")
+    ? "MINOR"
+    : undefined;
+}
+
+/** Whether the plan treats a name as being in the repository, with no word that says so. */
+async function standingOf(
+  reference: SymbolReference,
+  isDocumented: boolean,
+  context: RuleContext,
+): Promise<"there" | "perhaps" | undefined> {
+  const { name, owner, line, intent, isPresupposed } = reference;
+  if (owner && !(await context.owns(owner))) return undefined;
+  const mentions = context.mentionsOfName(name);
+  const isIntroduced = mentions.some(
+    (other) =>
+      !other.isPresupposed &&
+      other.intent !== "exists" &&
+      isInNewCode(other.line, context) &&
+      other.line <= line,
+  );
+  if (isPresupposed) return isIntroduced ? "perhaps" : "there";
+  const mayBeNew = mentions.some((other) => other.intent === "creates" || other.isDescribed);
+  if (isIntroduced || mayBeNew || isDocumented || context.created.pasted.has(name)) return undefined;
+
+  const dependencies = await dependenciesIn(context.tree);
+  const words =
+    context.plan.lines[line - 1]
+      ?.toLowerCase()
+      .replace(/`[^`]*[/(][^`]*`/g, "")
+      .match(/[\w-]+/g) ?? [];
+  if (words.some((word) => dependencies.has(word))) return undefined;
+  // New files bring new uses of libraries.
+  if (isInNewCode(line, context) && (intent !== "exists" || dependencies.size > 0)) return undefined;
+  // Outside Go, a capital marks a class or a component, and most of those come from libraries.
+  const isClass = /^[A-Z]/.test(name) && !context.index.extensions().has("go");
+  return isClass || followsUnwrittenFile(line, context) ? "perhaps" : "there";
+}
+
+function severityOfClaim(
+  { existing, isCode, file, intent, name }: SymbolReference,
+  nearest: Suggestion | undefined,
+  isDocumented: boolean,
+): Severity {
+  // With no sign that it is code, it may be a setting, a column or a value that lives outside the repository.
+  if (!isCode && !file && (!existing || isVariable(name) || isDocumented)) return "MINOR";
+  if (nearest?.name.replace(/^_+/, "") === name) return "MINOR";
+  if (nearest?.isObvious || intent === "deletes") return "MAJOR";
+  return existing || (isCode && file) ? "BLOCKER" : "MAJOR";
+}
+
+/** Nearly the name of something that the repository defines. A plan that uses both names means two things. */
+async function isMisspelling(
+  name: string,
+  isCall: boolean,
+  nearest: Suggestion | undefined,
+  context: RuleContext,
+): Promise<boolean> {
+  if (!nearest?.isObvious || !DISTINCTIVE.test(name)) return false;
+  // A column or a JSON key often has a variable's name in another case.
+  if (isTypoOf(name, nearest.name))
+    return isCall || !folded(name).startsWith(folded(nearest.name).replace(/s$/, ""));
+  if (!DISTINCTIVE.test(nearest.name) || context.mentionsOfName(nearest.name).length > 0) return false;
+  return (await context.definitionOf(nearest.name)) !== undefined;
+}
+
+function isInNewCode(line: number, context: RuleContext): boolean {
+  const steps = stepsWritingFiles(context);
+  const step = stepAt(context.plan, line);
+  return step ? steps.has(step) : steps.size > 0;
+}
+
+/** An earlier step writes a file without saying what is in it, so the name may come from there. */
+function followsUnwrittenFile(line: number, context: RuleContext): boolean {
+  const { plan } = context;
+  const namesNothing = (step: Step) =>
+    pastedIn(plan, step).length === 0 &&
+    !plan.references.some((other) => other.kind === "symbol" && stepAt(plan, other.line) === step);
+  return [...stepsWritingFiles(context)].some((step) => step && step.end < line && namesNothing(step));
+}
+
+const stepsWritingFiles = memoize((context: RuleContext) => {
+  const fresh = context.created.paths.filter(
+    ({ subject }) => isSource(subject) && context.resolve(subject).length === 0,
+  );
+  return new Set(fresh.map(({ line }) => stepAt(context.plan, line)));
+});

@@ -1,0 +1,92 @@
+import { extensionOf } from "../util/file-kinds.ts";
+import { withoutProse } from "../util/source-text.ts";
+import { wordList } from "../util/text.ts";
+import { parsePath } from "./mentions.ts";
+import type { PlacedFence } from "./passage.ts";
+import type { ImportReference } from "./plan.ts";
+
+type Language = ImportReference["language"];
+interface Import {
+  module: string;
+  name: string;
+  /** The name's offset in the code. */
+  index: number;
+}
+
+const LANGUAGES: [Language, string[]][] = [
+  ["javascript", wordList("js jsx mjs cjs javascript ts tsx mts cts typescript vue svelte")],
+  ["python", wordList("py python python3")],
+  ["go", wordList("go golang")],
+  ["rust", wordList("rs rust")],
+];
+
+const JAVASCRIPT =
+  /\b(?:import|export|const|let|var) (?:type |\w+, ?)?\{(?<names>[^{}]{1,2000})\} ?(?:from |= (?:await import|require)\()["'](?<module>[^"'\n]+)["']/dg;
+const PYTHON = /^[ \t>]*from (?<module>[\w.]+) import (?<names>\([^()]{1,2000}\)|[\w ,]+)/dgm;
+const RUST_LIST = /\buse (?<module>[\w:]{1,200})::\{(?<names>[^{}]{1,2000})\}/dg;
+/** Only up to the first type: its members may come from a trait. */
+const RUST_PATH = /(?<![\w:.])(?<module>[a-z_]\w*(?:::[a-z_]\w*){0,9})::(?<names>\w+)\b(?!::[a-z_{*]|!)/dg;
+const GO_MEMBER = /(?<![\w.)\]])(?<module>[a-z][a-z\d]*)\.(?<names>[A-Z]\w*)/dg;
+const GO_IMPORT = /^\s*(?:import )?(?:(\w+) )?"((?:[\w.-]+\/)*([\w.-]+))"\s*$/gm;
+
+const READERS: Record<Language, (code: string) => Import[]> = {
+  javascript: (code) => listed(code, JAVASCRIPT),
+  python: (code) => listed(code, PYTHON),
+  rust: (code) => [...listed(code, RUST_LIST), ...listed(code, RUST_PATH)],
+  go(code) {
+    const paths = new Map(
+      [...code.matchAll(GO_IMPORT)].map(([, alias, path, name]) => [alias ?? name, path]),
+    );
+    // A variable often has the name of its package.
+    const variables = new Set(
+      code.match(/\b[a-z]\w*(?=(?:, \w+){0,3} :=| \*?(?:\[\])?\w+(?:\.\w+)?[,)])|(?<=\bvar )\w+/g),
+    );
+    return listed(code, GO_MEMBER)
+      .filter(({ module }) => !variables.has(module))
+      .map((item) => ({ ...item, module: paths.get(item.module) ?? item.module }));
+  },
+};
+
+/** The names that a block of pasted code takes from modules. `inFocus` are the files that the text is about. */
+export function importsIn(
+  { code, language: label, start }: PlacedFence,
+  inFocus: string[],
+): ImportReference[] {
+  const header = parsePath(/^\s*(?:\/\/|#)\s*(?:file:\s*)?(\S{1,200})/i.exec(code[0] ?? "")?.[1] ?? "");
+  const files = header?.shape === "file" ? [header.path] : inFocus;
+  const isUnlabelled = label === "" || label === "diff";
+  const language = languageOf(isUnlabelled ? extensionOf(files[0] ?? "") : label);
+  if (!language) return [];
+  const added = label === "diff" ? code.map((text) => (text.startsWith("+") ? text.slice(1) : "")) : code;
+  const text = withoutProse(added).join("\n");
+  const importers = files.filter((path) => languageOf(extensionOf(path)) === language);
+  const seen = new Set<string>();
+  return READERS[language](text).flatMap(({ module, name, index }) => {
+    if (seen.has(`${module} ${name}`)) return [];
+    seen.add(`${module} ${name}`);
+    const line = start + text.slice(0, index).split("\n").length;
+    return {
+      kind: "import",
+      subject: name,
+      module,
+      language,
+      importers,
+      line,
+      intent: "exists",
+      certainty: "stated",
+    };
+  });
+}
+
+function languageOf(label: string): Language | undefined {
+  return LANGUAGES.find(([, labels]) => labels.includes(label))?.[0];
+}
+
+/** Of `a as b`, `a: b` and `type a`, the `a`. */
+function listed(code: string, statement: RegExp): Import[] {
+  return [...code.matchAll(statement)].flatMap(({ groups: { module = "", names = "" } = {}, indices }) =>
+    [
+      ...names.matchAll(/(?<=(?:^|[,(])\s{0,99}(?:type )?)(?!type |default\b|self\b)[A-Za-z_]\w*\b(?!::)/g),
+    ].map(({ 0: name, index }) => ({ module, name, index: (indices?.groups?.names?.[0] ?? 0) + index })),
+  );
+}
