@@ -6,6 +6,7 @@ const NAMED = /`(?:[\w.]+(?:\.|#|::))?([A-Za-z_]\w{5,})(\([^`]*\))?`/g;
 const COMPOUND = /[a-z][A-Z]|[a-z]_[a-z]/;
 const CODE = "ts tsx js jsx mjs cjs py rb go rs swift kt java".split(" ").map((ending) => `*.${ending}`);
 const FUNCTION = String.raw`\b(?:def|fn|func|fun|function) (?:\([^()]*\) |self\.)?\K\w+`;
+const KEYWORDS = "def|fn|func|function|class|struct|enum|trait|type|interface|const|var";
 
 const MEMBER = /(?<![\w.:])([a-z]\w*)(?:\.([A-Z]\w{3,})|::(\w{4,}))/g;
 const IMPORTS = [
@@ -35,8 +36,10 @@ export async function plantNames(clone, row, { pick, everywhere }) {
       `/${path}`.replace(/(?:\/(?:index|__init__|mod))?\.\w+$/, "").endsWith(`/${module}`);
     const isPackage = (path) => path.endsWith(".go") && posix.basename(posix.dirname(path)) === module;
     const own = files.filter((path) => isModule(path) || isPackage(path)).slice(0, 200);
-    if (own.length === 0 || imported.has(name)) continue;
-    const definition = String.raw`^(?:export |pub\S* |async )*(?:(?:def|fn|func|function|class|struct|enum|trait|type|interface|const|var) )?${name}\b`;
+    // Where the plan's code defines the name too, the corrupted plan would be right.
+    const isPasted = new RegExp(String.raw`\b(?:${KEYWORDS}) ${name}\b`).test(code);
+    if (own.length === 0 || isPasted || imported.has(name)) continue;
+    const definition = String.raw`^(?:export |pub\S* |async )*(?:(?:${KEYWORDS}) )?${name}\b`;
     if (await grep("-l", "-P", definition, row.parent, "--", ...own.map((path) => `:(literal)${path}`)))
       imported.set(name, { name, kind: "imported name" });
   }
@@ -73,6 +76,9 @@ function importsIn(code) {
       }));
     }),
   );
-  const members = [...code.matchAll(MEMBER)].map(([, module, go, rust]) => ({ module, name: go ?? rust }));
+  const members = [...code.replace(/(?:\/\/|# ).*/g, "").matchAll(MEMBER)].map(([, module, go, rust]) => ({
+    module,
+    name: go ?? rust,
+  }));
   return [...listed, ...members].filter(({ name }) => name.length >= 4);
 }

@@ -11,6 +11,9 @@ const SAID_TO_EXIST = new RegExp(
 const MODIFY = /^\W*Modify\W+`/i;
 const LABELLED = /^\W*(?:Modify|Create|Test|Delete|Remove|Files?)\W*:|^\s*[|#]/i;
 
+/** A wrong name for a file to be created is no error. */
+const SAID_NEW = /\bcreate `$|^`? \(new\b/i;
+
 const CORRUPTIONS = {
   typo: (name) => {
     const at = [...name].findIndex(
@@ -76,7 +79,7 @@ export async function plantErrors(clone, row, { pick, everywhere }) {
   corrupt(
     "path in prose",
     pick(
-      candidates(PATH, (c) => files.has(c.name) && !LABELLED.test(c.text)),
+      candidates(PATH, (c) => files.has(c.name) && !LABELLED.test(c.text) && !isSaidNew(c)),
       "prose",
     ),
   );
@@ -103,6 +106,12 @@ export async function plantErrors(clone, row, { pick, everywhere }) {
     });
   }
   return { text: lines.join("\n"), plants };
+}
+
+function isSaidNew({ text, match }) {
+  return [text.slice(0, match.index + 1), text.slice(match.index + match[0].length)].some((part) =>
+    SAID_NEW.test(part),
+  );
 }
 
 export function proseLines(lines) {

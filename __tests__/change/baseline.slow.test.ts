@@ -51,6 +51,17 @@ describe.concurrent("a new plan", () => {
     expect((await asPullRequest(history({}, ...commits))).findings).toEqual(findings);
   });
 
+  test.each(["Modify `src/db.py`.", "- Update: `db.py`", "In `src/db.py`, change the schema."])(
+    "is not blocked by %j once an earlier pull request is squashed into its branch or the base",
+    async (text) => {
+      const repo = history({}, { [PLAN]: text }, MIGRATION);
+      expect((await asPullRequest(repo)).findings).toEqual([expect.stringMatching(/^MAJOR missing-file/)]);
+      repo.git("checkout", "main");
+      repo.commit(MIGRATION);
+      expect((await asPullRequest(repo)).findings).toEqual([]);
+    },
+  );
+
   test("may build on what the base branch gained since", async () => {
     const repo = history({}, { [PLAN]: PHANTOM_PLAN });
     repo.git("checkout", "main");

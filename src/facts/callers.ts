@@ -1,6 +1,7 @@
 import { flatMapAsync, unique } from "../util/collections.ts";
 import { isSource } from "../util/file-kinds.ts";
 import { truncated } from "../util/text.ts";
+import { OTHER_CALLERS } from "../verdict/constants.ts";
 import { COMMENT, IMPORT, sitesOf } from "./brief/sites.ts";
 import type { RuleContext } from "./context.ts";
 import { namesDefinedIn } from "./syntax.ts";
@@ -46,7 +47,9 @@ export async function unmentionedCallers(context: RuleContext): Promise<string[]
       ? "removes"
       : "changes";
     return callers.length > 0
-      ? [`The plan ${verb} \`${name}\`, and does not mention its use at ${places.join(", ")}.`]
+      ? [
+          `${OTHER_CALLERS} the plan ${verb} \`${name}\`, and does not mention its use at ${places.join(", ")}.`,
+        ]
       : [];
   });
   return notes.slice(0, MAX_NOTES);

@@ -13,6 +13,7 @@ import { type CapReasons, capSeverity, configuredSeverity } from "../verdict/sev
 import { RuleContext } from "./context.ts";
 import type { Landed } from "./landed.ts";
 import { findLanded } from "./landed.ts";
+import { PathIndex } from "./path-index.ts";
 import { CREATED_BY_PLAN, type Problem, type Rule, type RuleOutcome } from "./rule.ts";
 import { deletedEarlier } from "./rules/deleted-earlier.ts";
 import { fileExists } from "./rules/file-exists.ts";
@@ -77,6 +78,7 @@ export async function checkFacts(given: PlanJob, plan: Plan, settings: Settings)
     }),
   );
   await clearInOtherTrees(job, context, results);
+  await capFilesAddedLater(job, results);
 
   const findings = results.flatMap(({ rule, reference: { line, subject, certainty }, outcome }) => {
     if (outcome.state !== "refuted") return [];
@@ -152,6 +154,15 @@ async function clearInOtherTrees(
   for (const { outcome } of named)
     if (outcome.state === "refuted")
       outcome.severity = capSeverity(outcome.severity, { alreadyMerged: true });
+}
+
+async function capFilesAddedLater({ head }: PlanJob, results: RuleResult[]): Promise<void> {
+  for (const { rule, reference, outcome } of results) {
+    if (rule !== missingFile || outcome.state !== "refuted" || outcome.severity !== "BLOCKER") continue;
+    if ((await PathIndex.of(head)).endingIn(reference.subject).length === 0) continue;
+    outcome.severity = capSeverity(outcome.severity, { addedLater: true });
+    outcome.fix = "A later commit of this change adds it. Say in the plan where it comes from.";
+  }
 }
 
 /** Runs the refuted checks again in another tree, and takes its outcome wherever it is better. */

@@ -45,7 +45,7 @@ export const makeTargets = manifests(/(?:^|\/)(?:GNUm|[Mm])akefile$|\.mk$/, (lin
   };
 });
 
-const PACKAGE_NAME = /^(?:\s{0,4}"name": ?"([^"]+)"|name ?= ?"([^"]+)"|module (\S+))/m;
+const PACKAGE_NAME = /^(?:\{?\s{0,4}"name": ?"([^"]+)"|name ?= ?"([^"]+)"|module (\S+))/m;
 
 /** The repository's own npm packages, Rust crates and Go modules. */
 export const packagesIn = memoize(async (tree: Tree) => {
@@ -65,7 +65,9 @@ const REQUIREMENT =
 const requirements = manifests(
   /(?:^|\/)(?:package\.json|Cargo\.toml|go\.mod|pyproject\.toml|requirements[\w-]*\.txt|Gemfile|build\.gradle(?:\.kts)?|libs\.versions\.toml|pom\.xml|Package\.swift|composer\.json)$/,
   (lines) => ({
-    names: lines.flatMap((line) => REQUIREMENT.exec(line)?.slice(1).find(Boolean) ?? []),
+    names: lines
+      .flatMap((line) => line.split(/[{[,] ?(?=")/))
+      .flatMap((line) => REQUIREMENT.exec(line)?.slice(1).find(Boolean) ?? []),
     isIncomplete: false,
   }),
 );

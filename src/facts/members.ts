@@ -16,6 +16,9 @@ const TYPE = /\b(?:class|struct|enum|trait|interface|protocol|type|module|object
 /** A mixin, a derived trait, or a type that a Go struct embeds. */
 const MIXIN = /^\s*(?:(?:include|extend|prepend|use) [A-Z][\w:, ]*;?|\*?[\w.]*[A-Z]\w*)\s*$/;
 
+const declarationOf = (type: string) =>
+  String.raw`${TYPE.source}(?:<.*>)? (?:[\w:<>', ]+ for )?(?:\w+::)*${type}\b`;
+
 interface Line extends Hit {
   lines: string[];
 }
@@ -71,7 +74,7 @@ const familyOf = memoize((context: RuleContext) =>
 
 /** Undefined if the repository does not declare the type. */
 async function parentsOf(type: string, context: RuleContext): Promise<string[] | undefined> {
-  const declares = new RegExp(String.raw`${TYPE.source}(?:<[^<>]*>)? (?:[\w:<>]+ for )?${type}\b`);
+  const declares = new RegExp(declarationOf(type));
   const headers = (await linesWith(type, context))?.filter(({ text }) =>
     declares.test(withoutProse([text]).join()),
   );
@@ -105,7 +108,7 @@ function isWithin(type: string, name: string, { path, lines, line, text }: Line)
   // `session.refresh()` is some other object's.
   if (!new RegExp(String.raw`(?:(?<![\w.])|\b(?:self|this|cls)\.)${name}\b`).test(text)) return false;
   const around = [text, ...enclosingLines(lines, line - 1)];
-  const isOwner = new RegExp(String.raw`${TYPE.source}.*\b${type}\b|\bfunc \(\w* ?\*?${type}\b`);
+  const isOwner = new RegExp(String.raw`${declarationOf(type)}|\bfunc \(\w* ?\*?${type}\b`);
   if (around.some((other) => isOwner.test(other))) return true;
   // A file's own functions are often spoken of by the file's name.
   return (

@@ -62,7 +62,7 @@ const TAKEN_OFF_A_LIST = new RegExp(`^ from (?!${SLOT})`);
 const NUMBERING = String.raw`^(?:[\s\d.()*+•-]|\[\w+\]|t\d+|step \d+:?|then|also)*`;
 /** "Fix the bug in X", "Remove the loop from X", but not "Remove dead code (X)" */
 const CHANGED_WITHIN = pattern(
-  String.raw`${NUMBERING}${CHANGE} (?:(?!${MAKE}|\b(?:to|with|so|like|as|and|for)\b)[^,:—(]){1,60}(?:\b(?:in|from)|(?<!${VERBS.delete}.*)\() ?$`,
+  String.raw`${NUMBERING}${CHANGE} (?:(?!${MAKE}(?! (?:in|from) ?$)|\b(?:to|with|so|like|as|and|for)\b)[^,:—(]){1,60}(?:\b(?:in|from)|(?<!${VERBS.delete}.*)\() ?$`,
 );
 /** "In X, change…", "Open X and change…" */
 const OPENED = pattern(`${NUMBERING}(?:in|open|在) ?$`);
@@ -172,9 +172,8 @@ function fromRow(row: Passage, mention: Mention): Action | undefined {
 /** "Files to modify", "Add these stubs:". A title with two different verbs fits old and new files. */
 function fromTitle(title: Passage | undefined): Action | undefined {
   if (!title || title.prose.length > 120) return undefined;
-  const [action, other] = verbsIn(title.prose).filter((verb) =>
-    ["create", "add", "edit", "delete"].includes(verb),
-  );
+  const verbs = verbsIn(title.prose);
+  const [action, other] = verbs.filter((verb) => ["create", "add", "edit", "delete"].includes(verb));
   if (other) return "touch";
   // Under "Update `a.ts`:" the items are the edits, not further files.
   const listsFiles =
@@ -184,6 +183,7 @@ function fromTitle(title: Passage | undefined): Action | undefined {
   const hasObject = object && governingVerb(sentenceAt(title, object.offset).before) === "add";
   if (action === "create" || action === "add") return listsFiles ? action : hasObject ? "touch" : "add";
   if (!listsFiles) return undefined;
+  if (!action && verbs.includes("read")) return "read";
   // "Files changed" includes new files; "Files to modify" does not.
   return !action || /\b(?:changed?|changes|touch(?:ed)?)\b/i.test(title.prose) ? "touch" : action;
 }

@@ -29,11 +29,17 @@ export const CLAIMS: Record<Action, Claim | undefined> = {
 };
 
 const MAKING = pattern(`${VERBS.create}|${VERBS.add}`);
-const ADDED_TO = /(?:\b(?:to|from|of|with|by|on|for) (?:the )?|\bexisting \w+ in )$/i;
+/** The path is where some other thing lies: "Add a filter at the call site in X". */
+const ADDED_TO =
+  /(?:\b(?:to|from|of|with|by|on|for) (?:the )?|\b(?:existing \w+|(?:at|on|to|into|inside) the [^,:]+) in )$/i;
 
-/** "Add tests in X" may create X. "Add a field to X" does not, and a verb in parentheses is ignored. */
+/** "The store" and "a build" are no verbs. */
+const NOUN = /\b(?:the|an?|this|that|our|its|same) (?!new\b)[a-z]+/gi;
+
+/** "Add tests in X" may create X. "Add a field to X" does not, and a verb does not cross parentheses. */
 export function isBeingCreated({ before }: Sentence): boolean {
-  return MAKING.test(before.replace(/\([^()]*\)/g, "")) && !ADDED_TO.test(before);
+  const clause = before.replace(/\([^()]*\)/g, "").replace(/^.*\((?=\w+ed )/, "");
+  return MAKING.test(clause.replace(NOUN, "")) && !ADDED_TO.test(before);
 }
 
 export function isAddedTo({ before }: Sentence): boolean {

@@ -33,6 +33,8 @@ export interface PathReference extends Base {
   shape: "file" | "folder" | "unknown";
   /** The plan changes the file, rather than only mentioning it. */
   edits?: boolean;
+  /** It is only listed, but the text below changes lines that it already has. */
+  isChangedBelow?: boolean;
   /** The sentence adds or changes something in the file: "Add rounding to `a.ts`". */
   editsInside?: boolean;
   /**

@@ -39,7 +39,9 @@ const SHORT_LEAD = /^\W*(?:[\w.'’-]+\W*){1,4}$/;
 /** What follows a name and is still about it: a note in parentheses, or words up to the next purpose or clause. */
 const OWN_WORDS_AFTER = /^(?:\s*\([^()]*\)?)?.*?(?=\b(?:to|so|and|with|for|that|which|when)\b|[:—–]|$)/i;
 /** "Do not edit `a.ts`" still assumes that the file exists. */
-const LEFT_ALONE = pattern(`(?:${VERBS.edit}|${VERBS.delete}) (?:the )?$`);
+const LEFT_ALONE = pattern(`(?:${VERBS.edit}|${VERBS.delete}|${VERBS.reuse}) (?:the )?$`);
+/** "Do not log the token in `pay()`" forbids the logging, and is in no doubt about the place. */
+const FORBIDDEN_THERE = /\b(?:do not|don['’]t|never|must not) \w+ \S.* (?:in|inside|within) (?:the )?$/i;
 
 /** Weakens a claim that is negated, an example, out of scope or a guess. */
 export function qualified(claim: Claim, passage: Passage, sentence: Sentence): Claim {
@@ -48,7 +50,8 @@ export function qualified(claim: Claim, passage: Passage, sentence: Sentence): C
   const leads = clauses.slice(0, -1).filter((lead) => lead.length < 50 && SHORT_LEAD.test(lead));
   const isCalledExisting = CALLED_EXISTING.test(sentence.before);
 
-  const negation = reaching(QUALIFIERS.negation, clause);
+  const isForbiddenThere = claim.intent === "exists" && FORBIDDEN_THERE.test(clause);
+  const negation = isForbiddenThere ? undefined : reaching(QUALIFIERS.negation, clause);
   const example = isCalledExisting ? undefined : reaching(QUALIFIERS.example, clause, leads);
   const discount = negation ?? example ?? illustrationIn(passage);
   const guess = guessIn(clause, leads, sentence) ?? elsewhereIn(passage, clauses, sentence);
@@ -89,7 +92,7 @@ function illustrationIn(passage: Passage): string | undefined {
 function guessIn(clause: string, leads: string[], { after }: Sentence): string | undefined {
   // Only the next two words count: further on, "optional" or "might" is about the edit, not the name.
   const nextWords =
-    /^ ?[(,—–-]? ?(?:optional(?= ?[),.:—]|$)|(?!optional)(?:\w+ ?){1,2})/i.exec(after)?.[0] ?? "";
+    /^ ?[(,—–-]? ?(?:optional(?= ?[),.:—]|$)|(?!(?:\w+ )?optional)(?:\w+ ?){1,2})/i.exec(after)?.[0] ?? "";
   return (
     reaching(QUALIFIERS.hedge, clause, leads) ??
     reaching(QUALIFIERS.supposition, clause) ??

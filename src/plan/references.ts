@@ -16,25 +16,47 @@ import {
   wordsOf,
 } from "./passage.ts";
 import { expandedPaths, pathReferences } from "./paths.ts";
-import type { Claim, Plan, Reference } from "./plan.ts";
+import type { Claim, PathReference, Plan, Reference } from "./plan.ts";
 import { isOutOfScope, qualified } from "./qualifiers.ts";
 import { quoteIn } from "./quotes.ts";
 import { symbolReference } from "./symbols.ts";
 import type { Action } from "./verbs.ts";
-import { FIELDS } from "./vocabulary.ts";
+import { FIELDS, pattern, patternWith, VERBS } from "./vocabulary.ts";
 
 const UNQUOTED_COMMAND = /\brun:? ((?:npm|pnpm|yarn|bun) run [\w:-]*\w)/gi;
+const CHANGES_OLD = patternWith(
+  "existing|current|old",
+  String.raw`^\W*(?:changes?:\W*)?(?:${VERBS.edit}|${VERBS.replace}|${VERBS.delete}) (?:the |its )?(?:existing|current|old)\b`,
+);
+const TAKES_FROM_ELSEWHERE = pattern(`${VERBS.copy}|${VERBS.move}|extract|mirror`);
 
 export function referencesIn({ passages, fences }: PlanDocument): Pick<Plan, "references" | "unread"> {
   const focus = new Focus();
   const unread: Plan["unread"] = [];
   const lineOf = (block: Passage | PlacedFence) => ("code" in block ? block.start : block.line);
+  let listed: PathReference | undefined;
   const references = [...passages, ...fences]
     .sort((a, b) => lineOf(a) - lineOf(b))
-    .flatMap((block) =>
-      "code" in block ? fenceReferences(block, focus) : passageReferences(block, focus, unread),
-    );
+    .flatMap((block) => {
+      const found = "code" in block ? fenceReferences(block, focus) : passageReferences(block, focus, unread);
+      const file = found.findLast((reference) => reference.kind === "path");
+      if (file) listed = file.edits && file.intent === "creates" && !file.doubt ? file : undefined;
+      const [only, other] = focus.candidates;
+      if (listed && listed.subject === only && !other && changesOldLines(block, found))
+        Object.assign(listed, EXISTS, { isChangedBelow: true });
+      return found;
+    });
   return { references, unread };
+}
+
+/** "**File**: `a.ts`" fits a new file too, until its lines are cited, quoted or replaced. */
+function changesOldLines(block: Passage | PlacedFence, found: Reference[]): boolean {
+  if ("code" in block) return found.some(({ kind, certainty }) => kind === "quote" && certainty === "stated");
+  if (TAKES_FROM_ELSEWHERE.test(block.prose)) return false;
+  return (
+    found.some(({ kind, certainty }) => kind === "lines" && certainty !== "hedged") ||
+    CHANGES_OLD.test(block.prose)
+  );
 }
 
 function fenceReferences(fence: PlacedFence, focus: Focus): Reference[] {

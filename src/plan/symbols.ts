@@ -43,7 +43,7 @@ const AT_LINE = pattern(
 const FOREIGN_BEFORE =
   /(?:(?<!\b(?:the|this|our|each) )(?:\b[\w.]+|\ufffc)['’]s|built-?in|native|standard|stdlib|library|SDK|framework)(?: existing| own)? $/i;
 const FOREIGN_AFTER =
-  /^ ?(?:\w+ )?\(?(?:(?:from|provided by) (?!the |an? )|(?:from|provided by|of|in) (?:the )?\S+ (?:library|package|crate|gem|SDK|framework))/i;
+  /^ ?(?:\w+ )?\(?(?:(?:from|provided by) (?!the |an? |lines? )|(?:from|provided by|of|in) (?:the )?\S+ (?:library|package|crate|gem|SDK|framework))/i;
 const LIST_BEFORE = /(?:\ufffc ?(?:[,/+&]|,? ?(?:and|or)) ?)+$/;
 /** "A branch in `total()`", "a flag to `total()`", "keep `total()`", "the client has `total()`" */
 const PLACE = pattern(

@@ -1,5 +1,6 @@
 import { unique } from "../util/collections.ts";
 import { clip, count } from "../util/text.ts";
+import { OTHER_CALLERS } from "../verdict/constants.ts";
 import { isSerious, worstFirst } from "../verdict/finding.ts";
 import type { Finding, Result, Review } from "../verdict/schema.ts";
 import { agentPrompt } from "./agent-prompt.ts";
@@ -63,6 +64,7 @@ export function renderMarkdown(
   const worst = fitting(inFull(leading));
   const unfinished = fitting(reviews.flatMap(unfinishedBlocks));
   const progress = fitting(rendered.flatMap(({ review, blocks }) => progressBlocks(review, blocks)));
+  const callers = fitting(reviews.flatMap(({ notes }) => notes.filter(isOnCallers).map(inline)));
   const dismissed = fitting(closed("dismissed"));
   const coverage = fitting(reviews.map(coverageBlock));
   const more = fitting(inFull(open.filter((entry) => !leading.includes(entry))));
@@ -86,6 +88,7 @@ export function renderMarkdown(
     ...progress,
     ...worst,
     ...(worst.length > 0 ? ["---"] : []),
+    ...callers,
     ...collapsed(count(more.length, "more finding"), more),
     ...collapsed("All steps", tables),
     ...collapsed(`${dismissed.length} dismissed`, dismissed),
@@ -107,6 +110,8 @@ export function renderMarkdown(
   }
   return `${blocks.join("\n\n")}\n`;
 }
+
+const isOnCallers = (note: string) => note.startsWith(OTHER_CALLERS);
 
 function collapsed(summary: string, blocks: string[]): string[] {
   return blocks.length > 0 ? [`<details><summary>${summary}</summary>`, ...blocks, "</details>"] : [];
@@ -137,6 +142,6 @@ function coverageBlock(review: Review): string {
     `- References: ${describeReferences(review)}`,
     `- Reviewed by: ${inline(facts)}${models.length === 0 ? `. No model read ${unread}.` : ""}`,
     ...models.map((row) => `  - ${inline(row)}`),
-    ...review.notes.map((note) => `- Note: ${inline(note)}`),
+    ...review.notes.filter((note) => !isOnCallers(note)).map((note) => `- Note: ${inline(note)}`),
   ].join("\n");
 }

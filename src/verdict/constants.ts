@@ -15,6 +15,9 @@ export const STEP_STATUSES = [
 /** The name under which the fact check appears among the reviewers. */
 export const FACTS = "facts";
 
+/** Opens the note on callers that a plan leaves out. The comment shows that note beside the findings. */
+export const OTHER_CALLERS = "Other callers:";
+
 /** The rule of the one blocker of an implementation that needs no model. */
 export const TESTS_FAILED = "tests-failed";
 

@@ -12,14 +12,16 @@ const CAPS = {
   ticked: "MAJOR",
   /** The plan itself may explain it: another step may create or edit it, or this one is carried out. */
   explainedByPlan: "MINOR",
+  /** No verb says that the file is changed; the lines below it do. */
+  inferredEdit: "MAJOR",
+  /** A later commit of the change has the file, as when an earlier pull request of a stack is squashed into it. */
+  addedLater: "MAJOR",
   /** Another plan lists the name, without saying that it creates it. */
   listedBySibling: "MINOR",
   /** Another plan created the name, and it has probably been removed since. */
   createdByFinishedSibling: "MAJOR",
   /** The method's class has a parent, which may be a dependency's. */
   mayBeInherited: "MAJOR",
-  /** The repository has a submodule, whose code cannot be searched. */
-  mayBeInSubmodule: "MINOR",
   /** The base branch already has that part of the plan, so this change did not write it. */
   alreadyMerged: "MINOR",
   /** The change does not claim to carry the step out. */

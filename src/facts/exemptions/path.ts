@@ -81,12 +81,12 @@ const linesListingMissing = memoize((context: RuleContext) => {
 });
 
 /** A folder that is copied, moved or generated contains files that the plan never lists. */
-function isInNewFolder(path: string, { created, index }: RuleContext): boolean {
+function isInNewFolder(path: string, { created, resolve }: RuleContext): boolean {
   const holds = (folder: string, inner: string) => `/${inner}`.includes(`/${folder}/`);
   return created.paths.some(
     ({ subject, shape, certainty }) =>
       holds(path, subject) ||
-      (shape !== "file" && certainty !== "hedged" && holds(subject, path) && !index.has(subject)),
+      (shape !== "file" && certainty !== "hedged" && holds(subject, path) && resolve(subject).length === 0),
   );
 }
 

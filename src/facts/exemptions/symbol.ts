@@ -1,13 +1,11 @@
 import type { SymbolReference } from "../../plan/plan.ts";
 import { memoize } from "../../util/collections.ts";
 import { isSource } from "../../util/file-kinds.ts";
-import { nameOf } from "../../util/paths.ts";
 import { wordList } from "../../util/text.ts";
 import type { CapReasons } from "../../verdict/severity.ts";
 import type { RuleContext } from "../context.ts";
 import { mayInherit } from "../members.ts";
 import { CREATED_BY_PLAN } from "../rule.ts";
-import type { Suggestion } from "../similar.ts";
 import { whyHidden } from "./path.ts";
 
 /** Names from common languages and libraries that a plan may call "existing" although no code here has used them yet. */
@@ -35,7 +33,7 @@ export async function symbolExemption(
   reference: SymbolReference,
   context: RuleContext,
 ): Promise<string | undefined> {
-  const { name, owner, file } = reference;
+  const { name, file } = reference;
   if (BUILTINS.has(name)) return "the language provides it";
   if (context.words.isPartial) return "this partial clone lacks some source files";
   if (isCreatedByPlan(reference, context)) return CREATED_BY_PLAN;
@@ -44,26 +42,15 @@ export async function symbolExemption(
     return path && (await context.lines(path)) ? undefined : `${file} cannot be read`;
   }
   const hidden = await hiddenSourceOf(context);
-  if (hidden) return `the plan also works on ${hidden}, which the tree does not show`;
-  const submodule = namedSubmoduleOf(context);
-  if (submodule) return `it may lie in the submodule ${submodule}`;
-  // A sentence that only mentions the name is reported for a misspelling alone, whoever owns it.
-  if (!owner || reference.certainty !== "stated") return undefined;
-  if (!(await context.owns(owner))) return `${owner} may be a dependency's`;
-  return !reference.existing && (await mayInherit(owner, context)) ? `${owner} may inherit it` : undefined;
+  return hidden && `the plan also works on ${hidden}, which the tree does not show`;
 }
 
-const namedSubmoduleOf = memoize(({ index, plan }: RuleContext) => {
-  const words = new Set(
-    index.submodules.length > 0
-      ? plan.lines
-          .join(" ")
-          .toLowerCase()
-          .match(/[\w-]+/g)
-      : [],
-  );
-  return index.submodules.find((path) => words.has(nameOf(path).toLowerCase()) || words.has("submodule"));
-});
+/** Why the name's owner may have it from outside the repository. Such a name is reported only as a misspelling. */
+export async function foreignOwnerOf({ owner, file, existing }: SymbolReference, context: RuleContext) {
+  if (!owner || file) return undefined;
+  if (!(await context.owns(owner))) return `${owner} may be a dependency's`;
+  return !existing && (await mayInherit(owner, context)) ? `${owner} may inherit it` : undefined;
+}
 
 /** A file that the plan edits in a submodule, or in a repository cloned into an ignored folder. */
 const hiddenSourceOf = memoize(async (context: RuleContext) => {
@@ -91,13 +78,9 @@ function isCreatedByPlan(reference: SymbolReference, { created }: RuleContext): 
 /** The reasons to lower a missing symbol's severity. */
 export async function capsOnSymbol(
   { name, owner, file, existing }: SymbolReference,
-  nearest: Suggestion | undefined,
   context: RuleContext,
 ): Promise<CapReasons> {
   // An overview may speak of changing what a later step writes.
   if (!existing && context.created.defined.has(name)) return { explainedByPlan: true };
-  return {
-    mayBeInherited: !file && !!owner && (await mayInherit(owner, context)),
-    mayBeInSubmodule: !file && !nearest?.isObvious && context.index.submodules.length > 0,
-  };
+  return { mayBeInherited: !file && !!owner && (await mayInherit(owner, context)) };
 }

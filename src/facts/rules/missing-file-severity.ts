@@ -15,6 +15,9 @@ interface PathTraits {
   isTypo: boolean;
 }
 
+/** `Next.js`, `D3.js`. A file of that form would be a component or a class, and those mostly have two words. */
+const PRODUCT = /^[A-Z][a-z\d]*\.js$/;
+
 /** The severity of a missing path; undefined if it may not be meant to exist in this repository. */
 export function severityOfMissing(
   reference: PathReference,
@@ -23,7 +26,10 @@ export function severityOfMissing(
 ): Severity | undefined {
   const traits = traitsOf(reference.subject, nearest, context);
   if (traits.isBareName && isBinary(reference.subject)) return undefined;
+  if (PRODUCT.test(reference.subject) && !traits.hasObviousMatch) return undefined;
   if (reference.certainty === "stated") return severityOfClaim(reference, traits, context);
+  if (context.created.creationsOfPath(reference.subject).some(({ certainty }) => certainty !== "hedged"))
+    return undefined;
   return isWorthReporting(reference, traits, context) ? "MINOR" : undefined;
 }
 
@@ -41,14 +47,10 @@ function traitsOf(path: string, nearest: Suggestion | undefined, { index }: Rule
 }
 
 function isWorthReporting(reference: PathReference, traits: PathTraits, context: RuleContext): boolean {
-  const { subject, intent, shape, edits } = reference;
-  if (intent === "creates") {
-    const isSaidNew = context.created
-      .creationsOfPath(subject)
-      .some(({ certainty }) => certainty !== "hedged");
-    return traits.isTypo && !traits.isBareName && !isSaidNew;
-  }
+  const { intent, shape, edits } = reference;
+  if (intent === "creates") return traits.isTypo && !traits.isBareName;
   if (traits.isTypo) return true;
+  if (intent === "unclear") return traits.hasObviousMatch && !traits.isBareName && shape === "file";
   if (shape !== "file" || isAmongNewFiles(reference, context)) return false;
   return edits === true || traits.hasKnownRoot || (traits.hasObviousMatch && !traits.isBareName);
 }

@@ -19,7 +19,8 @@ export const missingFile: Rule = {
     const [found] = context.resolve(path);
     if (found) return confirmed(`the tree has ${found}`);
     if (isImportOfSource(reference, context)) return confirmed("it is how code imports a file of the tree");
-    if (intent === "unclear") return unchecked("the plan does not claim that it exists");
+    if (intent === "unclear" && (reference.isDenied || !reference.doubt))
+      return unchecked("the plan does not claim that it exists");
     // Where the plan also gives the full path, only that is reported.
     if (certainty !== "stated" && context.fullerSpellings(path).length > 0) return undefined;
 
@@ -39,6 +40,7 @@ export const missingFile: Rule = {
       : "no step or sibling plan creates it";
     return refuted({
       severity: capSeverity(severity, {
+        inferredEdit: reference.isChangedBelow,
         explainedByPlan: isDone || mayBeCreatedEarlier(reference, context),
         ...sibling?.caps,
       }),

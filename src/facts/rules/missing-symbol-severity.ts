@@ -5,6 +5,7 @@ import { isSource } from "../../util/file-kinds.ts";
 import { folded } from "../../util/paths.ts";
 import type { Severity } from "../../verdict/schema.ts";
 import type { RuleContext } from "../context.ts";
+import { foreignOwnerOf } from "../exemptions/symbol.ts";
 import { dependenciesIn } from "../manifests.ts";
 import { isTypoOf, type Suggestion } from "../similar.ts";
 
@@ -17,10 +18,13 @@ export async function severityOfMissingSymbol(
   isDocumented: boolean,
   context: RuleContext,
 ): Promise<Severity | undefined> {
-  if (reference.certainty === "stated") return severityOfClaim(reference, nearest, isDocumented);
+  const isForeign = (await foreignOwnerOf(reference, context)) !== undefined;
+  if (reference.certainty === "stated" && !isForeign)
+    return severityOfClaim(reference, nearest, isDocumented);
   const { name, certainty, existing, file, intent } = reference;
   const isCall = context.mentionsOfName(name).some((mention) => mention.isCall);
   const isNearMiss = await isMisspelling(name, isCall, nearest, context);
+  if (isForeign) return isNearMiss ? "MINOR" : undefined;
   const isNamedPlainly = certainty !== "hedged" && DISTINCTIVE.test(name) && !isVariable(name);
   const standing = isNamedPlainly
     ? await standingOf(reference, isDocumented && !isNearMiss, context)
@@ -37,8 +41,7 @@ async function standingOf(
   isDocumented: boolean,
   context: RuleContext,
 ): Promise<"there" | "perhaps" | undefined> {
-  const { name, owner, line, intent, isPresupposed } = reference;
-  if (owner && !(await context.owns(owner))) return undefined;
+  const { name, line, intent, isPresupposed } = reference;
   const mentions = context.mentionsOfName(name);
   const isIntroduced = mentions.some(
     (other) =>
@@ -47,17 +50,16 @@ async function standingOf(
       isInNewCode(other.line, context) &&
       other.line <= line,
   );
-  if (isPresupposed) return isIntroduced ? "perhaps" : "there";
+  const dependencies = await dependenciesIn(context.tree);
+  const words = context.plan.lines[line - 1]
+    ?.toLowerCase()
+    .replace(/`[^`]*[/(][^`]*`/g, "")
+    .match(/[\w-]+/g);
+  const namesDependency = words?.some((word) => dependencies.has(word));
+  if (isPresupposed) return isIntroduced || namesDependency ? "perhaps" : "there";
   const mayBeNew = mentions.some((other) => other.intent === "creates" || other.isDescribed);
   if (isIntroduced || mayBeNew || isDocumented || context.created.pasted.has(name)) return undefined;
-
-  const dependencies = await dependenciesIn(context.tree);
-  const words =
-    context.plan.lines[line - 1]
-      ?.toLowerCase()
-      .replace(/`[^`]*[/(][^`]*`/g, "")
-      .match(/[\w-]+/g) ?? [];
-  if (words.some((word) => dependencies.has(word))) return undefined;
+  if (namesDependency) return undefined;
   // New files bring new uses of libraries.
   if (isInNewCode(line, context) && (intent !== "exists" || dependencies.size > 0)) return undefined;
   // Outside Go, a capital marks a class or a component, and most of those come from libraries.

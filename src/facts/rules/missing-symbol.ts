@@ -3,7 +3,7 @@ import type { Evidence } from "../../verdict/schema.ts";
 import { capSeverity } from "../../verdict/severity.ts";
 import type { RuleContext } from "../context.ts";
 import { siblingCreatingName } from "../exemptions/sibling.ts";
-import { capsOnSymbol, symbolExemption } from "../exemptions/symbol.ts";
+import { capsOnSymbol, foreignOwnerOf, symbolExemption } from "../exemptions/symbol.ts";
 import { checkMember } from "../members.ts";
 import { CREATED_BY_PLAN, confirmed, quoted, type Rule, refuted, searched, unchecked } from "../rule.ts";
 import { nearestName } from "../similar.ts";
@@ -37,15 +37,21 @@ export const missingSymbol: Rule = {
     if (sibling && !sibling.caps) return unchecked(`${sibling.path} creates it`);
 
     const nearest = nearestName(name, resembling);
+    const [submodule] = context.index.submodules;
+    if (submodule && !file && !nearest?.isObvious)
+      return unchecked(`it may lie in the submodule ${submodule}`);
     const document = hits.find(({ path }) => path !== context.planPath)?.path;
     const severity = await severityOfMissingSymbol(reference, nearest, document !== undefined, context);
-    if (!severity) return unchecked("not found; it may be new, or a dependency's");
+    if (!severity)
+      return unchecked(
+        (await foreignOwnerOf(reference, context)) ?? "not found; it may be new, or a dependency's",
+      );
     const [wideFile] = await context.words.inUtf16(name);
     if (wideFile) return unchecked(`it may be in ${wideFile}, which is UTF-16`);
     const inDocuments = document ? ` (only in documents, such as ${document})` : "";
     return refuted({
       severity: capSeverity(severity, {
-        ...(await capsOnSymbol(reference, nearest, context)),
+        ...(await capsOnSymbol(reference, context)),
         ...sibling?.caps,
       }),
       title: `\`${subject}\` does not exist`,
