@@ -43,7 +43,7 @@ test.each([
     "the project's set-up",
     "- Packages: package.json\n- package.json: test:unit\n- CI, .github/workflows/ci.yml: npm run test:unit",
   ],
-  ["what could not be settled", "- line 6: money.roundHalfEven (not found"],
+  ["what could not be settled", "- line 6: money.roundHalfEven (money may be a dependency's"],
 ])("the brief has %s", async (_, text) => {
   expect(await writeBrief(found, 12_000)).toContain(text);
 });

@@ -107,11 +107,13 @@ describe("a call that the plan takes for granted", () => {
       "Add `fetchRate()`. Then add a branch in `fetchRate()`.",
       "There is no `fetchRate()` yet.",
       "Do not add `fetchRate()`.",
+      "Then run `feat(cart): add tax (EU)` through the linter.",
       "Validate it with zod's `safeParse()`.",
       "`structuredClone()` already copies it, as does `Object.groupBy()`.",
     ],
     [],
   );
+  each(["Do not add `fetchRate()`. Call the existing `fetchRate()`."], REPORTED("missing-symbol fetchRate"));
   each(["zod already does this in `safeParse()`."], ["MINOR missing-symbol safeParse"]);
   each(["The existing `basket.cartTotl()` sums it."], ["MINOR missing-symbol basket.cartTotl"]);
 });

@@ -31,7 +31,7 @@ export const CLAIMS: Record<Action, Claim | undefined> = {
 const MAKING = pattern(`${VERBS.create}|${VERBS.add}`);
 /** The path is where some other thing lies: "Add a filter at the call site in X". */
 const ADDED_TO =
-  /(?:\b(?:to|from|of|with|by|on|for) (?:the )?|\b(?:existing \w+|(?:at|on|to|into|inside) the [^,:]+) in )$/i;
+  /(?:\b(?:to|from|of|with|by|on|for) (?:the )?|\b(?:existing \w+|methods?|fields?|(?:at|on|to|into|inside) the [^,:]+) in )$/i;
 
 /** "The store" and "a build" are no verbs. */
 const NOUN = /\b(?:the|an?|this|that|our|its|same) (?!new\b)[a-z]+/gi;

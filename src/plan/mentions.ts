@@ -85,7 +85,8 @@ function shapeOf(path: string): ParsedPath["shape"] | undefined {
 
 function parseSymbol(text: string): ParsedSymbol | undefined {
   const [, qualifier, name, call] = SYMBOL.exec(text.replace(/^\(\*?(\w+)\)\./, "$1.")) ?? [];
-  if (!name || name.length < 3) return undefined;
+  // `feat(cart): add tax (EU)` is a commit message.
+  if (!name || name.length < 3 || /^\([\w-]+\)!?: /.test(call ?? "")) return undefined;
   const owner = qualifier?.split(/[.:]+/).at(-1);
   return {
     kind: "symbol",

@@ -1,6 +1,6 @@
 import { clip } from "../util/text.ts";
 import { CALLED_EXISTING } from "./actions.ts";
-import { EXISTS, MAY_EXIST, UNCLEAR } from "./claims.ts";
+import { EXISTS, MAY_BE_NEW, MAY_EXIST, UNCLEAR } from "./claims.ts";
 import {
   firstWords,
   lineAt,
@@ -53,10 +53,13 @@ export function qualified(claim: Claim, passage: Passage, sentence: Sentence): C
   const isForbiddenThere = claim.intent === "exists" && FORBIDDEN_THERE.test(clause);
   const negation = isForbiddenThere ? undefined : reaching(QUALIFIERS.negation, clause);
   const example = isCalledExisting ? undefined : reaching(QUALIFIERS.example, clause, leads);
-  const discount = negation ?? example ?? illustrationIn(passage);
-  const guess = guessIn(clause, leads, sentence) ?? elsewhereIn(passage, clauses, sentence);
+  const tooling = FIELDS.tooling.test(passage.field ?? "") ? `<${passage.field}>` : undefined;
+  const discount = negation ?? example ?? tooling ?? nonGoalsTitleOf(passage)?.prose.trim();
+  const guess =
+    outcomeIn(passage) ?? guessIn(clause, leads, sentence) ?? elsewhereIn(passage, clauses, sentence);
 
   if (claim.intent === "creates") {
+    if (negation) return { ...MAY_BE_NEW, doubt: negation, isDenied: true };
     const doubt = discount ?? guess ?? /\bif\b/i.exec(sentence.before + sentence.after)?.[0];
     return claim.certainty === "stated" && doubt ? { ...claim, certainty: "implied", doubt } : claim;
   }
@@ -64,7 +67,11 @@ export function qualified(claim: Claim, passage: Passage, sentence: Sentence): C
   if (QUALIFIERS.absence.test(after)) return { ...UNCLEAR, doubt: firstWords(after), isDenied: true };
   if (!discount) return guess ? { ...claim, certainty: "hedged", doubt: guess } : claim;
   const isAssumed = isCalledExisting || (negation && LEFT_ALONE.test(clause));
-  return { ...(isAssumed ? MAY_EXIST : UNCLEAR), doubt: discount, isDenied: !isAssumed && !!negation };
+  return {
+    ...(isAssumed ? MAY_EXIST : UNCLEAR),
+    doubt: discount,
+    isDenied: !isAssumed && !!(negation ?? tooling),
+  };
 }
 
 /**
@@ -82,11 +89,11 @@ function reaching(doubts: Words, clause: string, leads: string[] = []): string |
   return isAboutOther ? reaching(doubts, before + after, leads) : words;
 }
 
-function illustrationIn(passage: Passage): string | undefined {
+/** What holds once the work is done need not hold today. */
+function outcomeIn(passage: Passage): string | undefined {
   const label = /^\s*([^:]{0,20}):/.exec(passage.prose.slice(0, 80))?.[1] ?? "";
   if (TOPICS.outcome.test(label)) return `${label}:`;
-  if (FIELDS.elsewhere.test(passage.field ?? "")) return `<${passage.field}>`;
-  return nonGoalsTitleOf(passage)?.prose.trim();
+  return FIELDS.outcome.test(passage.field ?? "") ? `<${passage.field}>` : undefined;
 }
 
 function guessIn(clause: string, leads: string[], { after }: Sentence): string | undefined {

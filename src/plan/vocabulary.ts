@@ -67,7 +67,7 @@ export const VERBS = {
   reuse: anyOf("re_?uses? reuses? re_?using reusing mirrors? 复用 沿用"),
   read: anyOf("read see open inspect reference consumes 参考 参见 查看"),
   use: anyOf(
-    "calls? calling invokes? uses? using via wrap override imports? after before inside within 调用 使用",
+    "calls? calling invokes? uses? using via wrap override updates imports? after before inside within 调用 使用",
   ),
 };
 
@@ -160,9 +160,9 @@ export const FIELDS = {
   touches: /^(?:files|files_modified|files_created|key.files.*|must_haves\..*)$/,
   reads: /^read_first$/,
   commands: /^(?:verify|automated)$/,
-  /** Describes the finished work, or the agent's own tooling. */
-  elsewhere:
-    /^(?:execution_context|output|verify|automated|done|acceptance_criteria|verification|success_criteria)$/,
+  /** The agent's own files. */
+  tooling: /^(?:execution_context|output)$/,
+  outcome: /^(?:verify|automated|done|acceptance_criteria|verification|success_criteria)$/,
 };
 
 export const QUOTATION = {

@@ -19,7 +19,7 @@ export const missingFile: Rule = {
     const [found] = context.resolve(path);
     if (found) return confirmed(`the tree has ${found}`);
     if (isImportOfSource(reference, context)) return confirmed("it is how code imports a file of the tree");
-    if (intent === "unclear" && (reference.isDenied || !reference.doubt))
+    if (reference.isDenied || (intent === "unclear" && !reference.doubt))
       return unchecked("the plan does not claim that it exists");
     // Where the plan also gives the full path, only that is reported.
     if (certainty !== "stated" && context.fullerSpellings(path).length > 0) return undefined;
