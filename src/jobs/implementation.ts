@@ -10,6 +10,7 @@ import type { PlanRecord, Recheck, ReviewRecord } from "../ledger/schema.ts";
 import { planDigestOf } from "../plan/edits.ts";
 import type { Plan } from "../plan/plan.ts";
 import { planIn } from "../plan/read.ts";
+import { describeNoneVerified } from "../report/wording.ts";
 import type { ReviewOptions } from "../review/options.ts";
 import { runReview } from "../review/run.ts";
 import { diffBrief } from "../review/targets/diff/brief.ts";
@@ -110,6 +111,7 @@ export async function reviewImplementation(
     findings: [...(hasPlanReview ? [] : closeAvoidedByCode(planFindings, planRechecks, steps)), ...findings],
     references: facts.references,
     notes: [
+      ...describeNoneVerified(steps),
       ...(job.isDeleted ? [GONE_NOTE] : []),
       ...tested.notes,
       ...(skipped > 0

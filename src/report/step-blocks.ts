@@ -3,7 +3,7 @@ import { FACTS } from "../verdict/constants.ts";
 import type { Review, StepReport } from "../verdict/schema.ts";
 import { code, inline } from "./escape.ts";
 import type { FindingBlocks } from "./finding-blocks.ts";
-import { describeProgress } from "./wording.ts";
+import { describeNoneVerified, describeProgress } from "./wording.ts";
 
 const MAX_LISTED = 10;
 const MAX_ROWS = 150;
@@ -29,7 +29,10 @@ export function progressBlocks(review: Review, blocks: FindingBlocks): string[] 
   );
   const files = unplanned.map((path) => code(clip(path, 200)));
   const heading = `**The code for ${code(plan)}: ${describeProgress(steps)}**${advisory ? " (advisory)" : ""}${isByName ? ", going by file and symbol names alone" : ""}`;
-  const result = [`${heading}\n\n${bullets(atMost(problems, MAX_LISTED, "step"))}`.trim()];
+  const result = [
+    `${heading}\n\n${bullets(atMost(problems, MAX_LISTED, "step"))}`.trim(),
+    ...describeNoneVerified(steps),
+  ];
   if (changes.length > 0)
     result.push(
       `The plan has changed since its first version${planCommit ? ", which is still the one that counts" : ""}:\n\n${bullets(atMost(changes, 2 * MAX_LISTED, "step"))}`,

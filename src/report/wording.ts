@@ -209,6 +209,20 @@ function describeCounts(findings: Finding[]): string {
   return counts.join(", ") || "no findings";
 }
 
+const isNoneVerified = (steps: StepReport[]) =>
+  steps.length > 0 &&
+  steps.every(({ status }) => status === "unverifiable" || status === "not-in-this-change");
+
+/** Such a review has no finding on any step, so its GO would otherwise read as approval. */
+export function describeNoneVerified(steps: StepReport[]): string[] {
+  if (!isNoneVerified(steps)) return [];
+  const isByName = steps.some(({ status, reviewer }) => status === "unverifiable" && reviewer === FACTS);
+  const advice = " Name each step's files or symbols in the plan, or have a model read the code.";
+  return [
+    `No step could be verified, so this does not show that the plan was carried out.${isByName ? advice : ""}`,
+  ];
+}
+
 /** A step that was done in another way counts as done. */
 export function describeProgress(steps: StepReport[]): string {
   const amount = (...statuses: StepStatus[]) =>
@@ -216,6 +230,7 @@ export function describeProgress(steps: StepReport[]): string {
   const rest = (["partial", "missing", "unverifiable", "not-in-this-change"] as const).flatMap((status) =>
     amount(status) > 0 ? [`${amount(status)} ${status.replaceAll("-", " ")}`] : [],
   );
+  if (isNoneVerified(steps)) return `no step could be verified (${rest.join(", ")})`;
   return [`${amount("done", "deviated")} of ${count(steps.length, "step")} done`, ...rest].join(", ");
 }
 
