@@ -2,10 +2,15 @@ import { posix } from "node:path";
 import type { ImplementationJob } from "../../change/implementation/job.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { commitBeforeAdding, type FileChange } from "../../repo/history.ts";
-import { once, unique } from "../../util/collections.ts";
-import { isProse } from "../../util/file-kinds.ts";
+import { flatMapAsync, once, unique } from "../../util/collections.ts";
+import { isProse, isSource } from "../../util/file-kinds.ts";
+import { withoutProse } from "../../util/source-text.ts";
 import { RuleContext } from "../context.ts";
 import { Siblings } from "../siblings.ts";
+import { namesDefinedIn } from "../syntax.ts";
+import { isMarkComment } from "./marks.ts";
+
+const MAX_FILES_READ = 200;
 
 /** A change's files, and the plan's context before and after it. */
 export class Diff {
@@ -62,13 +67,36 @@ export class Diff {
     );
   }
 
-  /** The code files that contain a word, before the change and after it. */
+  /** The code files that contain a word, before the change and after it. A TODO that names it does not count. */
   async filesWith(word: string): Promise<{ was: string[]; is: string[] }> {
-    const filesIn = async ({ words }: RuleContext) =>
-      unique((await words.occurrences(word)).map(({ path }) => path)).filter((path) => !isProse(path));
+    const filesIn = async (side: RuleContext) => {
+      const hits = (await side.words.occurrences(word)).filter(({ path }) => !isProse(path));
+      const paths = await flatMapAsync(hits, async ({ path, line }) =>
+        this.byPath.has(path) && isMarkComment((await side.lines(path))?.[line - 1] ?? "") ? [] : [path],
+      );
+      return unique(paths);
+    };
     const [was, is] = await Promise.all([filesIn(this.before), filesIn(this.after)]);
     return { was, is };
   }
+
+  /** The changed source files that are read in full. */
+  readonly sources = once(() =>
+    this.files.filter(({ path, after }) => after && isSource(path)).slice(0, MAX_FILES_READ),
+  );
+
+  /** The names that those files define and did not before. */
+  readonly newDefinitions = once(() =>
+    flatMapAsync(this.sources(), async (file) => {
+      const namesIn = async (side: RuleContext, path: string) =>
+        withoutProse((await side.lines(path)) ?? [])
+          .filter((text) => !/\b(?:require|import)\b/.test(text))
+          .flatMap(namesDefinedIn);
+      const old = new Set(file.from ? await namesIn(this.before, file.from) : []);
+      const names = unique(await namesIn(this.after, file.path));
+      return names.filter((name) => !old.has(name)).map((name) => ({ name, file }));
+    }),
+  );
 
   changeOf(path: string): FileChange | undefined {
     return this.byPath.get(path);

@@ -4,10 +4,12 @@ import { QUALIFIERS } from "../../plan/vocabulary.ts";
 import type { FileChange } from "../../repo/history.ts";
 import { flatMapAsync, groupBy } from "../../util/collections.ts";
 import { isSource, isTest } from "../../util/file-kinds.ts";
-import { eitherEndsWith, folded, hasCommonName, withoutExtension } from "../../util/paths.ts";
-import { nearestName } from "../similar.ts";
 import type { Diff } from "./diff.ts";
+import { isFixture } from "./fixtures.ts";
+import { isUndoneLater, movedTo } from "./later-steps.ts";
 import { type Observation, OR_EDIT_PLAN } from "./observation.ts";
+import { type Stub, stubAt } from "./stubs.ts";
+import { definitionFor, substituteFor } from "./substitutes.ts";
 
 /** Checks each file that a step names against the strongest claim that the step makes about it. */
 export async function observeFiles(references: PathReference[], diff: Diff): Promise<Observation[]> {
@@ -61,7 +63,11 @@ async function checkFile(reference: PathReference, diff: Diff): Promise<Observat
   const isGone = files.length > 0 && files.every(({ after }) => !after);
   if (isGone && edits && isStated && intent === "exists" && !isUndoneLater(reference, diff))
     return observed("deviated", "was deleted, not changed", false);
-  if (files.length > 0) return observed("done", "is in the diff", edits || editsInside || creates);
+  const isPromised = edits || editsInside || creates;
+  const stub =
+    shape === "file" && (files.length > 0 || (creates && isStated)) && (await stubAt(reference, diff));
+  if (stub) return isPromised ? observeStub(reference, stub, files) : undefined;
+  if (files.length > 0) return observed("done", "is in the diff", isPromised);
   if (creates && !isThere) return checkMissing(reference, diff);
   if (creates && isStated) return observed("done-earlier", "was there before this change", true);
   if (!(edits || editsInside) || (!isThere && diff.after.created.creationsOfPath(subject).length === 0))
@@ -69,6 +75,20 @@ async function checkFile(reference: PathReference, diff: Diff): Promise<Observat
   return (await diff.wereChangedEarlier(diff.resolve(subject, diff.before))) === false
     ? observed("untouched", isThere ? "is unchanged" : "is not there", edits && isStated)
     : observed("edited-earlier", "is not in this diff", edits && isStated);
+}
+
+const absenceRuleFor = (path: string) => (isTest(path) ? "test-not-written" : "file-not-created");
+
+function observeStub(reference: PathReference, stub: Stub, files: FileChange[]): Observation {
+  const { subject, certainty } = reference;
+  return {
+    ...observerOf(reference, files)("not-done", stub.predicate, stub.isPlain && certainty === "stated"),
+    fault: {
+      rule: stub.isWhole ? absenceRuleFor(subject) : "no-trace",
+      searched: `${subject} ${stub.predicate}.`,
+      fix: `Write it, ${OR_EDIT_PLAN}`,
+    },
+  };
 }
 
 async function checkMissing(reference: PathReference, diff: Diff): Promise<Observation | undefined> {
@@ -79,21 +99,35 @@ async function checkMissing(reference: PathReference, diff: Diff): Promise<Obser
   const isElsewhere = /^(?:\/|\.\.)/.test(subject) && after.resolve(posix.dirname(subject)).length === 0;
   // Git keeps no empty folder, so a missing one proves nothing.
   if (shape !== "file" || isElsewhere || !(isCertain || isSource(subject))) return undefined;
+  const moved = movedTo(reference, diff);
+  if (moved)
+    return observerOf(reference, [moved])("done", `was moved to \`${moved.path}\`, as planned`, true);
   if (
     isUndoneLater(reference, diff) ||
+    isFixture(reference, diff) ||
     after.index.opaqueParentOf(subject) ||
     (await after.isIgnored(subject))
   )
     return undefined;
 
-  const substitute = substituteFor(subject, diff);
   const searched = `No path in ${after.tree.label} is or ends in ${subject}.`;
-  const rule = isTest(subject) ? "test-not-written" : "file-not-created";
+  const rule = absenceRuleFor(subject);
+  const deviated = (file: FileChange, predicate: string): Observation => ({
+    ...observerOf(reference, [file])("deviated", `was not created, though ${predicate}`, false),
+    // A test does the same work under another name.
+    fault:
+      isTest(subject) && isSource(subject)
+        ? undefined
+        : { rule, searched, fix: "If they are the same, correct the plan's path." },
+  });
+  const substitute = substituteFor(subject, diff);
   if (substitute) {
-    const predicate = `was not created, though \`${substitute.path}\` was`;
-    const fault = { rule, searched, fix: "If they are the same, correct the plan's path." } as const;
-    return { ...observerOf(reference, [substitute])("deviated", predicate, false), fault };
+    const stub = await stubAt({ ...reference, subject: substitute.path }, diff);
+    if (!stub) return deviated(substitute, `\`${substitute.path}\` was`);
   }
+  const definition = await definitionFor(subject, diff);
+  if (definition)
+    return deviated(definition.file, `\`${definition.file.path}\` defines \`${definition.name}\``);
   return {
     state: "not-done",
     subject,
@@ -103,30 +137,6 @@ async function checkMissing(reference: PathReference, diff: Diff): Promise<Obser
     files: [],
     fault: { rule, searched, fix: `Add it, ${OR_EDIT_PLAN}` },
   };
-}
-
-/** A new file with nearly the same name, which the plan does not mention. */
-function substituteFor(subject: string, diff: Diff) {
-  const stem = (path: string) => withoutExtension(path).replace(/^\d{6,}[_-]/, "");
-  const added = diff.files.filter(
-    ({ path, from }) =>
-      from !== path &&
-      isTest(path) === isTest(subject) &&
-      isSource(path) === isSource(subject) &&
-      diff.after.mentionsOf(path).length === 0,
-  );
-  const tailOf = (path: string) =>
-    path
-      .split("/")
-      .slice(hasCommonName(path) ? -2 : -1)
-      .join("/");
-  const sameFolder = added.filter(({ path }) => eitherEndsWith(posix.dirname(path), posix.dirname(subject)));
-  const stems = sameFolder.map(({ path }) => stem(path));
-  const nearest = nearestName(stem(subject), stems);
-  return (
-    added.find(({ path }) => folded(tailOf(path)) === folded(tailOf(subject))) ??
-    (nearest?.isObvious ? sameFolder[stems.indexOf(nearest.name)] : undefined)
-  );
 }
 
 function checkDeleted(reference: PathReference, diff: Diff): Observation | undefined {
@@ -146,16 +156,6 @@ function checkDeleted(reference: PathReference, diff: Diff): Observation | undef
       fix: `Delete it, ${OR_EDIT_PLAN}`,
     },
   };
-}
-
-/** Whether the plan creates a file and later deletes it, or the reverse. */
-function isUndoneLater(reference: PathReference, { after }: Diff): boolean {
-  return after.created
-    .lifecycleOf(reference)
-    .some(
-      ({ subject, line, intent }) =>
-        line > reference.line && intent !== reference.intent && eitherEndsWith(subject, reference.subject),
-    );
 }
 
 const GUESSES = [

@@ -13,6 +13,7 @@ import { observeTests } from "./tests.ts";
 
 const ONLY_RUNS =
   /^\W*(?:\[\w+\]\s*)*(?:(?:final|full|manual(?:ly)?)\s+)*(?:run|verif(?:y|ication)|check|confirm|validate|read|review|commit|push|smoke)\b/i;
+const RUNS_LABEL = /^(?:[^a-z[]|\[[\w ]+\]|T\d|step\b)*(?:re-?run|run|execute)\b[^:`]*:/i;
 const MAX_REASONS = 3;
 
 /** What the diff shows of one step. */
@@ -48,9 +49,15 @@ export async function checkStep(
     !reference.edits &&
     !reference.editsInside &&
     (reference.intent === "exists" || reference.certainty === "hedged");
-  const relevant = ONLY_RUNS.test(step.title)
-    ? references.filter((reference) => !isMereMention(reference))
-    : references;
+  // In "Run the tests: `e2e.sh`", the label does not list a file to change.
+  const isRun = ({ kind, certainty, line }: Reference) =>
+    kind === "path" &&
+    certainty === "hedged" &&
+    RUNS_LABEL.test(diff.after.plan.lines[line - 1]?.slice(0, 200) ?? "");
+  const onlyRuns = ONLY_RUNS.test(step.title);
+  const relevant = references.filter(
+    (reference) => !isRun(reference) && !(onlyRuns && isMereMention(reference)),
+  );
   const paths = relevant.filter((reference) => reference.kind === "path");
   const symbols = relevant.filter((reference) => reference.kind === "symbol");
   const [byPath, bySymbol, ...guessed] = await Promise.all([

@@ -4,8 +4,10 @@ import { groupBy, unique } from "../../util/collections.ts";
 import { namesDefinedIn } from "../syntax.ts";
 import type { Diff } from "./diff.ts";
 import { type Observation, OR_EDIT_PLAN } from "./observation.ts";
+import { isTestName, testFor } from "./substitutes.ts";
 
 const DECLARATION = /\b(?:def|fn|func|fun|function|class|struct|enum|trait|interface|protocol)\s/;
+const SAID_TO_BE_TEST = /\btest(?: case| function| method)?(?: named| called)?\W*$/i;
 const MAX_PASTED_NAMES = 20;
 
 /** Checks each symbol that a step clearly adds or removes. */
@@ -36,6 +38,11 @@ async function checkSymbol(reference: SymbolReference, diff: Diff): Promise<Obse
     if (is.length > 0 && was.length === 0) return { ...base, state: "done", summary: `\`${name}\` is new` };
     // A name that was already there may belong to something else.
     if (is.length > 0 || after.hasModule(name)) return undefined;
+    const isTest =
+      isTestName(name) ||
+      SAID_TO_BE_TEST.test(after.plan.lines[line - 1]?.slice(0, 500).split(name)[0] ?? "");
+    const renamed = isTest && (await observeRenamedTest(name, line, diff));
+    if (renamed) return renamed;
     return {
       ...base,
       state: "not-done",
@@ -67,6 +74,13 @@ async function checkSymbol(reference: SymbolReference, diff: Diff): Promise<Obse
   };
 }
 
+async function observeRenamedTest(name: string, line: number, diff: Diff): Promise<Observation | undefined> {
+  const other = await testFor(name, diff);
+  if (!other) return undefined;
+  const summary = `\`${name}\` was not added, though \`${other.name}\` was`;
+  return { state: "deviated", subject: name, line, isCertain: false, summary, files: [other.file] };
+}
+
 /**
  * Checks the names that a step's pasted code defines, which tell apart steps that share a file.
  * One new name is enough, since the others may have been renamed.
@@ -89,6 +103,10 @@ export async function observePastedCode(step: Step, diff: Diff): Promise<Observa
   if (made.length > 0) {
     const files = unique(made.flatMap(({ is }) => is.flatMap((path) => diff.changeOf(path) ?? [])));
     return [{ ...base, state: "done", summary: `\`${made[0]?.name}\` is new`, files }];
+  }
+  for (const { name } of fresh) {
+    const renamed = isTestName(name) && (await observeRenamedTest(name, base.line, diff));
+    if (renamed) return [renamed];
   }
   // If its other names were already there, an earlier change may have done the step and renamed this one.
   if (fresh.length < names.length) return [];

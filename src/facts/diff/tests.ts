@@ -1,6 +1,6 @@
 import { isInFence, type Step } from "../../plan/plan.ts";
 import { QUALIFIERS } from "../../plan/vocabulary.ts";
-import { isSource, isTest } from "../../util/file-kinds.ts";
+import { isTest } from "../../util/file-kinds.ts";
 import type { Diff } from "./diff.ts";
 import { type Observation, OR_EDIT_PLAN } from "./observation.ts";
 
@@ -8,7 +8,6 @@ const WRITES_TESTS =
   /\b(?:add|write|create)s?\s+(?:(?!to\b|and\b|for\b|in\b)[\w-]+\s+){0,3}tests?\b(?!\s+(?:script|command|target|data|runner|job|plan|step)|[\w/.-]\w)/i;
 /** Some languages keep tests in the file that they test. */
 const INLINE_TEST = /#\[(?:\w+::)?test\b|^\s*(?:>>>|test\s+")|import\.meta\.vitest/;
-const MAX_FILES_READ = 200;
 
 /** Checks a step that says to write tests. A diff can show only that there are none, not whose they are. */
 export async function observeTests(step: Step, diff: Diff, isOwn: boolean): Promise<Observation[]> {
@@ -28,8 +27,7 @@ export async function observeTests(step: Step, diff: Diff, isOwn: boolean): Prom
     return [];
   const tests = () => [...diff.before.index.files.keys()].filter(isTest);
   if (!isOwn && (await diff.wereChangedEarlier(tests())) !== false) return [];
-  const sources = diff.files.filter(({ path, after }) => after && isSource(path)).slice(0, MAX_FILES_READ);
-  const contents = await Promise.all(sources.map(({ path }) => diff.after.lines(path)));
+  const contents = await Promise.all(diff.sources().map(({ path }) => diff.after.lines(path)));
   if (contents.some((lines) => lines?.some((text) => INLINE_TEST.test(text)))) return [];
   return [
     {

@@ -1,0 +1,102 @@
+import { type PathReference, stepAt } from "../../plan/plan.ts";
+import { hasKnownExtension, isProse, isSource } from "../../util/file-kinds.ts";
+import { nameOf } from "../../util/paths.ts";
+import { withoutProse } from "../../util/source-text.ts";
+import type { Diff } from "./diff.ts";
+import { hasMark, isMarkComment, isOnlyMark } from "./marks.ts";
+
+// Files that are there without the work that a step promised.
+
+/** Lines that any file of its language may have. */
+const FILLER =
+  /^(?:package [\w.]+;?|import\b.*|from \S+ import .*|<\?php|export \{ ?\};?|module\.exports = \{ ?\};?|pass|\.\.\.|end|[{}";]*)$/;
+const EMPTY_FUNCTION =
+  /^(?:(?:export|default|pub|async) )*(?:def|fn|func|fun|function) [^{}=]*(?:\{ ?\}?)?$|^(?:throw|raise|panic|todo!|unimplemented!)/;
+/** These do their job by being there, or by what a comment says. */
+const NEEDS_NO_CODE =
+  /^(?:\..*|__init__\.pyi?|conftest\.py|doc\.go|package-info\.java|(?:mod|lib)\.rs|.*\.d\.ts)$/;
+const LEFT_EMPTY = "(?:empty|blank|placeholder|stub|skeleton)";
+const ASKS_FOR_STUB = new RegExp(
+  [
+    String.raw`\b${LEFT_EMPTY}s?(?: \w+)?(?::? \x60| (?:file|module)s?\b| for now| at \x60)`,
+    String.raw`(?:\(|— |\b(?:as|leave|left|keep|initially) (?:an? |it )?)${LEFT_EMPTY}`,
+    String.raw`\b(?:with|add|leave|only) (?:an? |just an? )?\W{0,4}(?:todo|fixme)\b(?! (?:list|item))`,
+    String.raw`^\W*(?:scaffold|stub out)\b|空文件|占位`,
+  ].join("|"),
+  "i",
+);
+const MAX_LINES = 60;
+const MAX_MENTIONS = 20;
+
+export interface Stub {
+  /** Such as "is empty". */
+  predicate: string;
+  /** The whole file is a stub, rather than the change to it. */
+  isWhole: boolean;
+  /** It is empty, or says itself that the work is still to do. */
+  isPlain: boolean;
+}
+
+const written = (lines: string[]) => lines.map((line) => line.trim().slice(0, 500)).filter(Boolean);
+
+/** What is wrong with the file that a reference means, if it is a stub and the plan did not ask for one. */
+export async function stubAt(reference: PathReference, diff: Diff): Promise<Stub | undefined> {
+  const found = diff.resolve(reference.subject, diff.after);
+  const [path, other] = found.length > 1 ? found.filter((each) => diff.changeOf(each)) : found;
+  const lines = path && !other && (await diff.after.lines(path));
+  if (!lines) return undefined;
+  const text = written(lines);
+  const stub = wholeStub(path, text) ?? (await addedMark(path, text, diff));
+  return stub && !isAskedFor(reference, path, text, diff) ? stub : undefined;
+}
+
+function wholeStub(path: string, text: string[]): Stub | undefined {
+  if (text.length > MAX_LINES) return undefined;
+  const stub = (predicate: string, isPlain = true) => ({ predicate, isWhole: true, isPlain });
+  const needsCode = hasKnownExtension(path) && !NEEDS_NO_CODE.test(nameOf(path));
+  // An empty log or list may be meant, where empty code or prose is not.
+  if (text.length === 0) return needsCode ? stub("is empty", isSource(path) || isProse(path)) : undefined;
+  if (!isSource(path)) {
+    const body = text.filter((line) => isOnlyMark(line) || !(isProse(path) && /^#+ /.test(line)));
+    const isMark = body.length > 0 && body.length <= 2 && body.every(isOnlyMark);
+    return isMark ? stub("holds only a placeholder") : undefined;
+  }
+  const code = written(withoutProse(text)).filter((line) => !FILLER.test(line));
+  if (text.some(hasMark))
+    return code.every((line) => EMPTY_FUNCTION.test(line)) ? stub("holds only a placeholder") : undefined;
+  // An import alone may be the file's whole job.
+  const isBare = code.length === 0 && !text.some((line) => /^(?:import|from)\b/.test(line));
+  return isBare && needsCode ? stub("holds no code", false) : undefined;
+}
+
+/** An edit that adds a TODO comment and does nothing else. */
+async function addedMark(path: string, text: string[], diff: Diff): Promise<Stub | undefined> {
+  const from = diff.changeOf(path)?.from;
+  if (from !== path || !isSource(path) || !text.some(isMarkComment)) return undefined;
+  const earlier = written((await diff.before.lines(from)) ?? []);
+  const unmarked = (lines: string[]) => lines.filter((line) => !isMarkComment(line)).join("\n");
+  return text.length > earlier.length && unmarked(text) === unmarked(earlier)
+    ? { predicate: "gains only a TODO comment", isWhole: false, isPlain: false }
+    : undefined;
+}
+
+function isAskedFor(
+  { subject, line }: PathReference,
+  path: string,
+  text: string[],
+  { after }: Diff,
+): boolean {
+  const { plan } = after;
+  const step = stepAt(plan, line) ?? { title: "", start: 1, end: plan.lines.length };
+  const isInStep = (at: number) => step.start <= at && at <= step.end;
+  const mentions = after.mentionsOf(subject).filter((mention) => isInStep(mention.line));
+  const words = mentions.slice(0, MAX_MENTIONS).map((mention) => plan.lines[mention.line - 1] ?? "");
+  const asks = (said: string) => ASKS_FOR_STUB.test(said.slice(0, 500).replaceAll(subject, ""));
+  return (
+    [step.title, ...words].some(asks) ||
+    plan.fences.some(
+      ({ start, code }) =>
+        isInStep(start) && written(code).includes(text.at(-1) ?? "") && wholeStub(path, written(code)),
+    )
+  );
+}
