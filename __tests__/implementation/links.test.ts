@@ -6,7 +6,7 @@ import { stepsListedIn } from "../../src/change/implementation/step-list.ts";
 import { changesBetweenOutlines, outlineOf } from "../../src/change/outline.ts";
 import { resolveSettings } from "../../src/config/settings.ts";
 import { parse, treeOf } from "../support/facts.ts";
-import { branchWith, PLAN, TAX_PLAN, ticked, WORK } from "../support/implementation.ts";
+import { branchWith, PLAN, TAX_PLAN, ticked, verify, WORK } from "../support/implementation.ts";
 
 async function linkerFor(repo) {
   const head = repo.commit();
@@ -134,6 +134,8 @@ test.concurrent.each([
 describe("a list of steps", () => {
   const numbered = "1. A\n2. B\n3. C\n4. D\n5. E\n";
   const phased = "## Phase 1\n- [ ] 1.1 A\n- [ ] 1.2 B\n## Phase 2\n- [ ] 2.1 C\n";
+  const nested = "1. A\n2. B\n   - 2.1 C\n   - 2.2 D\n3. E\n";
+  const lettered = "- [ ] A1 A\n- [ ] A2 B\n- [ ] B1 C\n- [ ] B2 D\n";
   test.each([
     [numbered, "(steps 1-3)", "1 2 3"],
     [numbered, "(Steps 1 – 2, and 5).", "1 2 5"],
@@ -152,6 +154,17 @@ describe("a list of steps", () => {
     [phased, "(step 1)", "1.1 1.2"],
     ["## Phase 1\n### Task 1: A\n## Phase 2\n### Task 2: B\n### Task 3: C\n", "(phase 2)", "2 3"],
     ["- [ ] T001 A\n- [ ] T002 B\n- [ ] T003 C\n", "(T002-3)", "T002 T003"],
+    [nested, "(steps 2.1)", "2.1"],
+    [nested, "(subtask 2.2)", "2.2"],
+    [nested, "(steps 1-2)", "1 2 2.1 2.2"],
+    [lettered, "A1", "A1"],
+    [lettered, "(tasks b1-2)", "B1 B2"],
+    [lettered, "(steps A2-B1)", "A2 B1"],
+    [lettered, "(step B)", "B1 B2"],
+    [lettered, "(step 1)", "A1 B1"],
+    [`## Phase 1\n${lettered}## Phase 2\n`, "(step 1)", "1 A1 A2 B1 B2"],
+    ["### Task A.1\n### Task B.1\n", "B.1", "B.1"],
+    ["### U1. A\n### U2. B\n", "U2", "2"],
     [numbered, "(steps 4-9)", undefined],
     [numbered, "(steps 3-1)", undefined],
     [numbered, "(steps two and three)", undefined],
@@ -189,4 +202,20 @@ test("renumbering, ticking and rewrapping do not change a step", () => {
     "reworded Receipts",
     "added Invoices",
   ]);
+});
+
+test("a stored outline has no subtasks, so that one from before they were steps still matches", () => {
+  const stored = [{ id: "1", title: "Rates", digest: "7wYugy" }];
+  expect(outlineOf(parse("## Task 1: Rates\n### 1.1 Table\n### 1.2 Lookup\n"))).toEqual(stored);
+});
+
+test.concurrent.each([
+  ["- [~] Create `src/tax.js`.\n- [-] Modify `src/retry.js`.", "1"],
+  ["- [ ] 2. Tax\n  - [ ] 2.1 Create `src/tax.js`.\n  - [ ] 2.2 Modify `src/retry.js`.", "2.1"],
+  ["- [ ] A1 Create `src/tax.js`.\n- [ ] B1 Modify `src/retry.js`.", "A1"],
+  ["## Tarea 1\nCreate `src/tax.js`.\n## Tarea 2\nModify `src/retry.js`.", "1"],
+])("of %j, step %s can be claimed alone", async (plan, id) => {
+  const { review, findings } = await verify(branchWith(WORK[0], { plan }), [PLAN, "--steps", id]);
+  const judged = review.steps.filter(({ status }) => status !== "not-in-this-change");
+  expect([judged, findings]).toMatchObject([[{ id, status: "done" }], []]);
 });

@@ -2,6 +2,7 @@ import { distance } from "fastest-levenshtein";
 import type { StepOutline } from "../ledger/schema.ts";
 import { meaningfulLines } from "../plan/edits.ts";
 import type { Plan, Step } from "../plan/plan.ts";
+import type { NestedStep } from "../plan/steps.ts";
 import { digest, withoutSpace } from "../util/text.ts";
 import type { PlanChange } from "../verdict/schema.ts";
 
@@ -14,8 +15,18 @@ export function stepDigest({ start, end }: Step, { lines }: Plan): string {
   return digest(withoutSpace(text.replace(/^([^\n\d]{0,24})\d+(?:\.\d+)*/, "$1")), 6);
 }
 
+/** The steps as they are stored and compared: each with its subtasks in it. */
 export function outlineOf(plan: Plan): StepOutline[] {
-  return plan.steps.map((step) => ({ id: step.id, title: step.title, digest: stepDigest(step, plan) }));
+  const steps: NestedStep[] = plan.steps;
+  const ends = new Map(steps.map(({ parent, end }) => [parent, end]));
+  const whole = steps
+    .filter(({ parent }) => !parent)
+    .map((step) => ({ ...step, end: ends.get(step) ?? step.end }));
+  return outlineOfSteps(whole, plan);
+}
+
+export function outlineOfSteps(steps: Step[], plan: Plan): StepOutline[] {
+  return steps.map((step) => ({ id: step.id, title: step.title, digest: stepDigest(step, plan) }));
 }
 
 /** Maps the index of each earlier step that survives, perhaps reworded, to its current index. */

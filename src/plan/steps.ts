@@ -1,90 +1,80 @@
 import { clip } from "../util/text.ts";
 import { type Passage, wordsOf } from "./passage.ts";
 import type { Step } from "./plan.ts";
-import { type Pattern, STEP_NAMES, TOPICS } from "./vocabulary.ts";
+import { type Section, sectionsIn, under } from "./step-forms.ts";
+import { type Label, labelOf, looseLabelOf, placeOf } from "./step-labels.ts";
+import { TOPICS } from "./vocabulary.ts";
 
-const NUMBER = String.raw`[A-Z]?\d+(?:[.-]\d+)*[a-z]?`;
-/** "Task 2", "Phase B", "阶段一"; not "Steps". */
-const titled = (name: string) =>
-  new RegExp(
-    String.raw`^[^a-z\u4e00-\u9fff]{0,8}(?:${name})(?![a-z])\s*(${NUMBER}|[A-Z]\b|[一二三四五六七八九十])`,
-    "i",
-  );
-const NAMED_NUMBER = titled(STEP_NAMES.join("|"));
-const LEADING_NUMBER = new RegExp(String.raw`^(${NUMBER})[.):]?\s+`);
+export { namedNumber } from "./step-labels.ts";
 
-/** Ways to write a step, finest first. A plan's steps are those of the first form that it uses. */
-const FORMS: ((passage: Passage) => boolean)[] = [
-  ({ field }) => field === "name",
-  ({ field }) => field === "todos.content",
-  ({ box, listDepth, prose }) =>
-    box !== undefined && listDepth === 1 && /^\s*(?:T\d+|\d+\.\d+)\s/.test(prose),
-  ...STEP_NAMES.map((name) => {
-    const title = titled(name);
-    return (passage: Passage) => passage.headingLevel !== undefined && title.test(passage.prose);
-  }),
-  (passage) => passage.box !== undefined && passage.listDepth === 1 && !under(passage, TOPICS.checks),
-  (passage) => !passage.listDepth && namedNumber(passage.prose) !== undefined,
-  (passage) =>
-    passage.headingLevel !== undefined && LEADING_NUMBER.test(passage.prose) && under(passage, TOPICS.work),
-  (passage) => isNumberedItem(passage) && under(passage, TOPICS.work),
-  (passage) => passage.headingLevel !== undefined && LEADING_NUMBER.test(passage.prose),
-  (passage) => isNumberedItem(passage) && !under(passage, TOPICS.checks),
-];
+/** Steps never overlap: one that has subtasks keeps only the lines above the first of them. */
+export interface NestedStep extends Step {
+  parent?: Step;
+}
 
-export function stepsIn(passages: Passage[], lastLine: number): Step[] {
-  const body = passages.filter(({ field, prose }) => field !== "name" || namedNumber(prose) !== undefined);
-  const isStart = FORMS.find((form) => body.some(form));
-  const steps: Step[] = [];
+export function stepsIn(passages: Passage[], lastLine: number): NestedStep[] {
+  const steps: NestedStep[] = [];
   const ids = new Set<string>();
-  const todoStates = body.filter(({ field }) => field === "todos.status");
-  let open: { step: Step; passage: Passage; hasOpenBox?: boolean } | undefined;
-  for (const passage of isStart ? body : []) {
-    const starts = isStart?.(passage);
-    if (open && (starts || ends(open.passage, passage))) {
-      open.step.end = Math.max(open.step.start, passage.line - 1);
-      open = undefined;
-    }
-    if (open && passage.box && !open.passage.box) {
-      open.hasOpenBox ||= passage.box === "open";
-      open.step.isTicked = !open.hasOpenBox;
-    }
-    if (!starts) continue;
-    const words = wordsOf(passage);
-    const written =
-      namedNumber(words) ?? LEADING_NUMBER.exec(words)?.[1] ?? passage.ordinal ?? `${steps.length + 1}`;
+  const todoStates = passages.filter(({ field }) => field === "todos.status");
+  const numberOf = ({ first, label }: Section) => label?.number ?? first.ordinal;
+  const add = (section: Section, number: string, next: Passage | undefined, parent?: Step) => {
+    const { first, label } = section;
     // Numbering often restarts in each phase.
-    const id = ids.has(written) ? `${written} (line ${passage.line})` : written;
+    const id = ids.has(number) ? `${number} (line ${first.line})` : number;
     ids.add(id);
-    const title = words
-      .replace(NAMED_NUMBER, "")
-      .replace(LEADING_NUMBER, "")
-      .replace(/^[\s:.—–-]+/, "");
     const isTicked =
-      passage.field === "todos.content"
+      first.field === "todos.content"
         ? todoStates[steps.length]?.prose.trim() === "completed"
-        : passage.box === "ticked";
-    open = { passage, step: { id, title: clip(title, 120), start: passage.line, end: lastLine, isTicked } };
-    steps.push(open.step);
+        : (areBoxesTicked(section) ?? parent?.isTicked ?? false);
+    const end = next ? Math.max(first.line, next.line - 1) : lastLine;
+    const title = clip(label?.title ?? wordsOf(first).replace(/^[\s:.—–-]+/, ""), 120);
+    const step = { id, title, start: first.line, end, isTicked, ...(parent && { parent }) };
+    steps.push(step);
+    return step;
+  };
+  const sections = sectionsIn(passages);
+  const taken = new Set(sections.flatMap((section) => numberOf(section) ?? []));
+  for (const [index, section] of sections.entries()) {
+    const number = numberOf(section) ?? `${index + 1}`;
+    const subtasks = subtasksOf(section, number, taken);
+    const parent = add(section, number, subtasks[0]?.first ?? section.next);
+    for (const [at, subtask] of subtasks.entries())
+      add(subtask, subtask.label.number, subtasks[at + 1]?.first ?? section.next, parent);
   }
   return steps;
 }
 
-/** The "2" of "Task 2: Totals". */
-export function namedNumber(words: string): string | undefined {
-  return NAMED_NUMBER.exec(words)?.[1];
+/** Its own box or, if it has none, all the boxes within it. Undefined if there are none. */
+function areBoxesTicked({ first, rest }: Section): boolean | undefined {
+  const boxes = (first.box ? [first] : rest).flatMap(({ box }) => box ?? []);
+  return boxes.length > 0 ? !boxes.includes("open") : undefined;
 }
 
-function isNumberedItem({ ordinal, listDepth }: Passage): boolean {
-  return ordinal !== undefined && listDepth === 1;
+/** 2.1 and 2.2 in step 2, or the boxes or headings A1 and A2 in any step. Their numbers are added to `taken`. */
+function subtasksOf({ rest }: Section, parent: string, taken: Set<string>) {
+  const subtasks: (Section & { label: Label })[] = [];
+  for (const passage of rest) {
+    const isMarked = passage.box !== undefined || passage.headingLevel !== undefined;
+    const label = isMarked ? looseLabelOf(passage) : labelOf(passage);
+    const isSubtask =
+      label &&
+      !taken.has(label.number) &&
+      !under(passage, TOPICS.checks) &&
+      continues(label, parent, isMarked, taken);
+    if (isSubtask) {
+      taken.add(label.number);
+      subtasks.push({ first: passage, label, rest: [] });
+    } else subtasks.at(-1)?.rest.push(passage);
+  }
+  // One alone divides nothing, and may be a version or a measure: "1.1 GB".
+  return subtasks.length > 1 || subtasks[0]?.first.box || subtasks[0]?.first.headingLevel ? subtasks : [];
 }
 
-function under({ headings }: Passage, topic: Pattern): boolean {
-  return headings.some(({ prose, headingLevel }) => headingLevel !== 1 && topic.test(prose));
-}
-
-function ends(step: Passage, passage: Passage): boolean {
-  if (step.field === "name") return passage.field === "verification" || passage.field === "success_criteria";
-  if (step.field === "todos.content") return true;
-  return passage.headingLevel !== undefined && passage.headingLevel <= (step.headingLevel ?? 6);
+/** A subtask is the first of its group or follows another, which "2.5 seconds" and "S3 bucket" do not. */
+function continues({ word, number }: Label, parent: string, isMarked: boolean, taken: Set<string>): boolean {
+  const { group, position } = placeOf(number);
+  const isOwn = `${group}.`.startsWith(`${parent}.`);
+  if (isOwn && isMarked && !word) return true;
+  const follows = position <= 1 || taken.has(number.replace(/\d+[a-z]?$/, `${position - 1}`));
+  return follows && (isOwn || (isMarked && !word && /^[A-Z]$/.test(group)));
 }

@@ -1,6 +1,7 @@
 import { type Plan, type Step, unitsOfWork } from "../../plan/plan.ts";
 import { planIn } from "../../plan/read.ts";
-import { matchSteps, outlineOf } from "../outline.ts";
+import type { NestedStep } from "../../plan/steps.ts";
+import { matchSteps, outlineOfSteps } from "../outline.ts";
 import type { ImplementationJob, PlanVersion } from "./job.ts";
 import { stepsListedIn } from "./step-list.ts";
 
@@ -20,6 +21,9 @@ export type StepClaim =
 /** "(Optional) Cache it", "Optional: cache it", "Caching (future)"; not "Add an optional flag". */
 const OPTIONAL =
   /^\W*(?:optional|future|later|stretch)\s*[):\]—–]|^\W*optionally\b|[([]\s*(?:optional|future|later|deferred|stretch|not in this)\b[^()]{0,30}[)\]]\W*$/i;
+
+const isOptional = ({ title, parent }: NestedStep) =>
+  OPTIONAL.test(title) || OPTIONAL.test(parent?.title ?? "");
 
 export const isClaimed = (claim: StepClaim) =>
   claim === "ticked" || claim === "listed" || claim === "with-all";
@@ -47,7 +51,7 @@ export function claimsOf(
   const claimOn = (step: Step): StepClaim => {
     if (isNewlyTicked(step)) return "ticked";
     if (listed.has(step)) return "listed";
-    if (OPTIONAL.test(step.title)) return Array.isArray(claimed) ? "outside" : "if-begun";
+    if (isOptional(step)) return Array.isArray(claimed) ? "outside" : "if-begun";
     if (claimed === "each") return "listed";
     return claimed === "all" || requireAll ? "with-all" : unclaimed;
   };
@@ -58,6 +62,6 @@ export function claimsOf(
 function tickedIn(version: PlanVersion | undefined, plan: Plan): Set<Step> {
   const other = planIn(version?.bytes);
   if (!other) return new Set();
-  const pairs = matchSteps(outlineOf(plan), outlineOf(other));
+  const pairs = matchSteps(outlineOfSteps(plan.steps, plan), outlineOfSteps(other.steps, other));
   return new Set(plan.steps.filter((_, index) => other.steps[pairs.get(index) ?? -1]?.isTicked));
 }

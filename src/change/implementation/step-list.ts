@@ -1,14 +1,15 @@
 import { isInFence, type Plan, type Step, unitsOfWork } from "../../plan/plan.ts";
+import type { NestedStep } from "../../plan/steps.ts";
 import { clip, escapeRegExp } from "../../util/text.ts";
 
-const UNIT = String.raw`(?:\b(?:steps?|tasks?|units?|(phase|milestone|stage)s?)\b|步骤|任务)[\s:#]*`;
-const ID = String.raw`(?:[a-z]?\d+(?:\.\d+)*[a-z]?|[a-z](?!\s*[a-z]))(?![a-z\d])`;
+const UNIT = String.raw`(?:\b(?:(?:sub-?)?(?:steps?|tasks?)|units?|(phase|milestone|stage)s?)\b|步骤|任务)[\s:#]*`;
+const ID = String.raw`(?:(?:[a-z]\.?)?\d+(?:\.\d+)*[a-z]?|[a-z](?!\s*[a-z]))(?![a-z\d])`;
 const DASH = String.raw`\s*(?:[-–—~]|\.\.+|\b(?:to|through|thru)\b)\s*`;
 const ITEM = `${ID}(?:${DASH}(?:(?:step|task) )?${ID})?`;
 const LIST = String.raw`${ITEM}(?:(?:[\s,&+#、]|\band\b)+${ITEM})*`;
 const NAMED_LIST = new RegExp(`${UNIT}(${LIST})`, "gi");
 /** Without a word before it, a number may as well be a version, a year or an issue. */
-const BARE_LIST = new RegExp(String.raw`^[\s(]*(?!v\d|\d{4})(?=[a-z]?\d)()(${LIST})[\s).]*$`, "gi");
+const BARE_LIST = new RegExp(String.raw`^[\s(]*(?!v\d|\d{4})(?=(?:[a-z]\.?)?\d)()(${LIST})[\s).]*$`, "gi");
 const IN_WORDS = new RegExp(String.raw`${UNIT}(?:one|two|three|four|five|six|seven|eight|nine|ten)\b`, "i");
 const EXCLUSION = /\b(?:except|without|not|but|excluding|skip\w*)\b/i;
 const DEFERRAL = /\b(?:later|next|follow\w*|earlier|already|previous\w*|pending|remain\w*)\b/i;
@@ -23,13 +24,14 @@ export function stepsListedIn(text: string, plan: Plan): Step[] | { refusal: str
   const steps = unitsOfWork(plan);
   const lists = listsIn(text);
   const listed = lists.flatMap(([, unit, list = ""]) => {
-    const named = (id: string) =>
-      (unit && inSection(unit, id, plan)) || steps.filter((step) => hasId(step, id));
+    const named = (id: string) => (unit && inSection(unit, id, plan)) || stepsWithId(id, steps);
     return (list.match(new RegExp(String.raw`\b${ITEM}`, "gi")) ?? []).map((item) => {
       // An id may hold a hyphen itself.
       if (named(item).length > 0) return named(item);
       const [from = "", to = ""] = item.replace(/(?:step|task) /i, "").split(new RegExp(DASH, "i"));
-      const [first, last] = [named(from)[0], named(to).at(-1)];
+      // "B1-3" ends at B3.
+      const withLetter = /^\d/.test(to) ? named(partsOf(from).letter + to) : [];
+      const [first, last] = [named(from)[0], withLetter.at(-1) ?? named(to).at(-1)];
       return first && last ? steps.filter(({ start }) => start >= first.start && start <= last.start) : [];
     });
   });
@@ -44,10 +46,22 @@ export function stepsListedIn(text: string, plan: Plan): Step[] | { refusal: str
   };
 }
 
-/** "14" is T014, and "2" is all of 2.1 and 2.2. */
-function hasId({ id }: Step, wanted: string): boolean {
-  const plain = (text: string) => text.toLowerCase().replace(/^[a-z]?0*(?=\d)/, "");
-  return wanted !== "" && `${plain(id)}.`.startsWith(`${plain(wanted)}.`);
+/** "2" is also 2.1 and 2.2, and "A" also A1. A letter may be missing on one side: "14" is T014, but "A1" is never B1. */
+function stepsWithId(id: string, steps: NestedStep[]): Step[] {
+  if (id === "") return [];
+  const wanted = partsOf(id);
+  const numbered = steps.filter((step) =>
+    wanted.number ? `${partsOf(step.id).number}.`.startsWith(`${wanted.number}.`) : !step.id.includes(" "),
+  );
+  const exact = numbered.filter((step) => partsOf(step.id).letter === wanted.letter);
+  const loose = numbered.filter((step) => wanted.number && !(wanted.letter && partsOf(step.id).letter));
+  const found = new Set(exact.length > 0 ? exact : loose);
+  return steps.filter((step) => found.has(step) || (step.parent && found.has(step.parent)));
+}
+
+function partsOf(id: string) {
+  const [, letter = "", number = ""] = /^(?:([a-z])\.?)?(?:0+(?=\d))?(.*)/s.exec(id.toLowerCase()) ?? [];
+  return { letter, number };
 }
 
 /** The steps under a heading such as "Phase 2"; undefined if the plan has no heading of that kind. */

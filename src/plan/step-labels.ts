@@ -1,0 +1,59 @@
+import { type Passage, wordsOf } from "./passage.ts";
+import { STEP_NAMES } from "./vocabulary.ts";
+
+/** How a passage numbers itself: "Task 2: Totals", "2.1 Totals". */
+export interface Label {
+  /** In lower case; empty if the number comes first. */
+  word: string;
+  number: string;
+  title: string;
+}
+
+const NUMBER = String.raw`(?:[A-Z]\.?)?\d+(?:[.-]\d+)*[a-z]?`;
+const HAN_NUMBER = "[一二三四五六七八九十]";
+
+/** "Task 2", "Phase B", "阶段一"; not "Steps". */
+export const titled = (name: string) =>
+  new RegExp(
+    String.raw`^[^a-z\u4e00-\u9fff]{0,8}(${name})(?![a-z])\s*(${NUMBER}|[A-Z]\b|${HAN_NUMBER})`,
+    "i",
+  );
+const NAMED = titled(STEP_NAMES.join("|"));
+/** Kiro puts a star after the box of an optional task. */
+const LEADING = new RegExp(String.raw`^(?:\* )?()(${NUMBER})[.):]?\s+`);
+/** "Tarea 1", "Nhiệm vụ 1", "Задача №1", "タスク1", "第一步". One Latin letter is part of the number. */
+const ANY_WORDS = new RegExp(
+  String.raw`^[^\p{L}\p{N}]{0,8}([\p{L}\p{M}]{2,20}?(?: [\p{L}\p{M}]{2,20}?)?|\p{sc=Han})(?: ?(?:[#№]|n[°º]))?\s*(${NUMBER}|${HAN_NUMBER}+(?=.?[\s:：、]))(?![a-zA-Z\d])`,
+  "u",
+);
+
+function labelBy(pattern: RegExp, words: string): Label | undefined {
+  const [whole, word = "", number = ""] = pattern.exec(words) ?? [];
+  if (!whole) return undefined;
+  const title = words
+    .slice(whole.length)
+    .replace(LEADING, "")
+    .replace(/^[\s:.|—–-]+/, "");
+  return { word: word.toLowerCase(), number, title };
+}
+
+/** A number alone, or after a word that is known to mean a step. */
+export function labelOf(passage: Passage): Label | undefined {
+  const words = wordsOf(passage);
+  return labelBy(NAMED, words) ?? labelBy(LEADING, words);
+}
+
+/** A number after any word. Only its place in the plan can show that it numbers a step. */
+export const looseLabelOf = (passage: Passage) => labelOf(passage) ?? labelBy(ANY_WORDS, wordsOf(passage));
+
+export const leadingNumber = (words: string) => LEADING.exec(words.trimStart())?.[2];
+
+/** The "2" of "Task 2: Totals". */
+export const namedNumber = (words: string) => NAMED.exec(words)?.[2];
+
+/** "2.3" is third in the group "2", "B1" first in "B", and "4" fourth in "". */
+export function placeOf(number: string): { group: string; position: number } {
+  const [last = "", digits] = /[.-]?(\d+)[a-z]?$/.exec(number.slice(-12)) ?? [];
+  const position = digits ? Number(digits) : HAN_NUMBER.indexOf(number);
+  return { group: digits ? number.slice(0, -last.length) : "", position };
+}
