@@ -103,7 +103,22 @@ describe.concurrent("doctor", () => {
 
   test.each([
     [{ [CONFIG]: "fail_on: never" }, "config", /^problem: .*Did you mean "fail-on"/],
-    [{ ".github/plangate.yaml": "fail-on: never" }, "config", /^warning: .github\/plangate.yaml is not read/],
+    [{ ".plangate.yml": "fail-on: never" }, "config", /^warning: .plangate.yml is not read/],
+    [{ ".github/plangate.yaml": "fail_on: never" }, "config", /^problem: .github\/plangate.yaml has/],
+    [
+      { [CONFIG]: "", ".github/plangate.yaml": "" },
+      "config",
+      /^warning: .*yaml is not read, because .*yml exists/,
+    ],
+    [
+      {
+        ".github/workflows/ci.yml":
+          "on: pull_request\njobs: { a: { steps: [{ uses: o/plangate@v0, with: { plans: rfcs } }] } }",
+        "rfcs/tax.md": "",
+      },
+      "workflow",
+      /^warning: .*the CLI finds other plans/s,
+    ],
     [{ [CONFIG]: "reviewers: gone.md" }, "definitions", /^problem: The reviewer gone.md/],
     [{ [CONFIG]: "model: compatible/a" }, "models", /^problem: .*needs its server's address/],
     [{ ".github/workflows/plangate.yml": "jobs: [" }, "workflow", /^problem: .*not a valid workflow/],

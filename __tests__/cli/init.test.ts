@@ -2,11 +2,15 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
+import { DEFAULT_PLANS } from "../../src/config/globs.ts";
+import { withPlans } from "../../src/init/config.ts";
+import { planSetupFor } from "../../src/init/plans.ts";
 import { openPullRequest, runAction } from "../support/action.ts";
 import { createRepo, PHANTOM_PLAN, SHOP } from "../support/repo.ts";
-import { cli } from "../support/run.ts";
+import { cli, cliJson } from "../support/run.ts";
 
 const MAIN = ".github/workflows/plangate.yml";
+const CONFIG = ".github/plangate.yml";
 const FORKS = ".github/workflows/plangate-forks.yml";
 const secret = (name) => `\${{ secrets.${name} }}`;
 
@@ -89,23 +93,82 @@ describe.concurrent("init", () => {
     expect((await init(files, args, env)).inputs()).toEqual(inputs);
   });
 
-  test("finds plans outside plans/, and the Action then reviews those and no others", async () => {
-    const { inputs, stdout } = await init(
-      { "openspec/changes/tax/tasks.md": "", "specs/001-tax/plan.md": "", "docs/tax-plan.md": "" },
+  test("writes the plans outside plans/ to the config, and the Action and the CLI review those alone", async () => {
+    const { inputs, stdout, text } = await init(
+      {
+        "openspec/changes/tax/tasks.md": "",
+        "apps/web/specs/001-tax/plan.md": "",
+        "docs/tax-plan.md": "",
+        "tests/fixtures/plans/bad.md": "",
+      },
       ["--model", "none"],
     );
-    expect(stdout).toContain("Plans: 3 files");
+    expect([inputs(), stdout]).toEqual([
+      undefined,
+      expect.stringMatching(/Plans: 3 files.*Left out.*tests/s),
+    ]);
     const paths = [
+      "apps/web/specs/002-vat/plan.md",
+      "apps/web/specs/002-vat/tasks.md",
       "docs/vat-plan.md",
       "openspec/changes/vat/tasks.md",
       "plans/vat.md",
       "openspec/changes/archive/old/tasks.md",
-      "specs/002-vat/research.md",
+      "apps/web/specs/002-vat/research.md",
       "docs/archive/old-plan.md",
+      "tests/fixtures/plans/worse.md",
     ];
-    const hub = await openPullRequest(Object.fromEntries(paths.map((path) => [path, PHANTOM_PLAN + path])));
-    const { report } = await runAction(hub, { inputs: inputs() });
-    expect(report.reviews.map(({ plan }) => plan)).toEqual(paths.slice(0, 3));
+    const plans = Object.fromEntries(paths.map((path) => [path, PHANTOM_PLAN + path]));
+    const hub = await openPullRequest(plans, { [CONFIG]: text(CONFIG) });
+    for (const { report } of [await runAction(hub), await cliJson(hub.repo, ["check"])])
+      expect(report.reviews.map(({ plan }) => plan)).toEqual(paths.slice(0, 5));
+  });
+
+  test.each([
+    [["apps/web/.specify/memory/constitution.md"], ["apps/web/specs/*/{plan,tasks}.md"]],
+    [["svc/[id]/.kiro/specs/tax/tasks.md"], ["svc/?id?/.kiro/specs/*/tasks.md"]],
+    [["api/openspec/project.md", "examples/a/specs/1/plan.md"], ["api/openspec/changes/*/tasks.md"]],
+    [["pkg/testdata/plans/a.md", "pkg/testdata/specs/1/plan.md"], ["!pkg/testdata/**"]],
+    [["src/__fixtures__/a/plans/a.md", "test/a-plan.md", "plans/tests/a.md"], ["!src/__fixtures__/**"]],
+  ])("beside %j adds %j to the default", (paths, globs) => {
+    const { forConfig } = planSetupFor({ paths });
+    expect(forConfig.filter((glob) => !DEFAULT_PLANS.includes(glob))).toEqual(globs);
+  });
+
+  test.each([
+    "# Ours\ndepth:   thorough # slow",
+    "# Ours\n{ depth: thorough } # slow\n",
+    "# Ours\nplans: # slow\ndepth: thorough\n",
+    "# Ours\n---\n  depth: thorough # slow\n...\n",
+    "# Ours\n---\n# slow\n...\n",
+  ])("keeps the settings and comments of %j", (before) => {
+    const after = withPlans(before, ["!a"]);
+    expect([parse(after), after]).toEqual([
+      { ...parse(before), plans: ["!a"] },
+      expect.stringMatching(/# Ours.*# slow/s),
+    ]);
+  });
+
+  test("adds to a config as it is spelled, once, even if git ignores it", async () => {
+    const [path, before] = [".github/plangate.yaml", "# Ours\r\ndepth:   thorough\r\n"];
+    const { repo, text } = await init({ [path]: before, ".gitignore": path, "specs/1/plan.md": "" });
+    const after = text(path);
+    expect([after.startsWith(`${before}plans:\r\n`), text(CONFIG)]).toEqual([true, undefined]);
+    expect([(await cli(repo, ["init"])).code, text(path)]).toEqual([0, after]);
+  });
+
+  test("leaves a config's own plans alone, and says what they miss", async () => {
+    const { stdout, text } = await init({ [CONFIG]: "plans: rfcs", "specs/1/tasks.md": "" }, ["--force"]);
+    expect([text(CONFIG), stdout]).toEqual(["plans: rfcs", expect.stringContaining("Not watched: specs/*/")]);
+  });
+
+  test("keeps a workflow's plans input, until --force moves it to the config", async () => {
+    const { repo, text, inputs } = await init();
+    repo.write({ [MAIN]: `${text(MAIN)}          plans: rfcs\n` });
+    expect((await cli(repo, ["init"])).stdout).toMatch(/is up to date.*give --force/s);
+    expect([inputs().plans, text(CONFIG)]).toEqual(["rfcs", undefined]);
+    await cli(repo, ["init", "--force"]);
+    expect([inputs().plans, parse(text(CONFIG))]).toEqual([undefined, { plans: ["rfcs"] }]);
   });
 
   test("adds the follow-up for forks, with the same step", async () => {

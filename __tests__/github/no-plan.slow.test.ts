@@ -15,6 +15,7 @@ describe.concurrent("a pull request with no plan", () => {
   test.each([
     ["code", CODE, {}, {}],
     ["code beside a merged plan and a config", CODE, { [PLAN]: TAX_PLAN, [CONFIG]: "depth: thorough\n" }, {}],
+    ["code beside a config spelled .yaml", CODE, { ".github/plangate.yaml": "depth: thorough\n" }, {}],
     ["a document and the plans' README", { "docs/a.md": "a", "plans/README.md": "a" }, {}, {}],
     ["a template's answers", CODE, {}, { description: "Test plan: none\nPlan: N/A\nPlan: make it faster" }],
     ["200 files", manyFiles(200), {}, {}],
@@ -76,12 +77,15 @@ describe.concurrent("the check without a fetch never passes", () => {
     expect(await verdictOf(await openPullRequest({ ...manyFiles(150), [PLAN]: PHANTOM_PLAN }))).toBe("NO-GO");
   });
 
-  test("a plan that only the base branch's latest config names", async () => {
-    const hub = await openPullRequest(RFC);
-    const workspace = checkOut(hub);
-    commitToBase(hub, { [CONFIG]: "plans: rfcs\n" });
-    expect(await verdictOf(hub, { workspace })).toBe("NO-GO");
-  });
+  test.each([CONFIG, ".github/plangate.yaml"])(
+    "a plan that only the base branch's latest %s names",
+    async (path) => {
+      const hub = await openPullRequest(RFC);
+      const workspace = checkOut(hub);
+      commitToBase(hub, { [path]: "plans: rfcs\n" });
+      expect(await verdictOf(hub, { workspace })).toBe("NO-GO");
+    },
+  );
 
   test.each([
     [403, false],

@@ -4,6 +4,7 @@ import { flatMapAsync } from "../util/collections.ts";
 import { jobFor } from "./baseline.ts";
 import type { Change } from "./change.ts";
 import type { PlanJob } from "./job.ts";
+import { realPathIn } from "./plan-folders.ts";
 
 /** The plans that a change adds, edits or moves into a plan folder. Other moves, ticks and deletions do not count. */
 export async function changedPlans(change: Change, isPlan: (path: string) => boolean): Promise<PlanJob[]> {
@@ -28,7 +29,7 @@ export async function namedPlan(change: Change, path: string): Promise<PlanJob |
     const [changed] = await change.withMoves((candidate) => candidate === path);
     return jobFor(change, changed ?? { path, from: path, before: entry.id, after: entry.id });
   }
-  const destination = await lastNameOf(change, path);
+  const destination = await lastNameOf(change, await realPathIn(head, path));
   return (await head.entry(destination)) ? namedPlan(change, destination) : undefined;
 }
 

@@ -35,7 +35,7 @@ async function runChecks(flags: DoctorFlags, runtime: Runtime): Promise<Check[]>
   try {
     const file = await configFor(scope, flags);
     const settings = await settingsFor(file, flags);
-    checks.push(checkConfig(file, paths), checkPlans(settings, paths), ...(await checkWorkflows(tree)));
+    checks.push(checkConfig(file, paths), await checkPlans(settings, tree), ...(await checkWorkflows(tree)));
     topic = "definitions";
     checks.push(await checkDefinitions(tree, settings));
     topic = "models";

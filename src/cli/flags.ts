@@ -27,7 +27,7 @@ export function formatOption(formats: readonly string[]): Option {
 export function withSettingOptions(command: Command): Command {
   return command
     .option("--fail-on <verdict>", "no-go, changes or never (default: no-go)")
-    .option("--config <file>", "the config file (default: .github/plangate.yml)")
+    .option("--config <file>", "the config file (default: .github/plangate.yml or .yaml)")
     .option(
       "--model <provider/name>",
       "the reviewer, or command/CMD for a local agent; repeat for a panel",

@@ -1,5 +1,7 @@
-import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
-import { configIn } from "../config/file.ts";
+import { lstatSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { DEFAULT_CONFIG_PATHS } from "../config/defaults.ts";
+import { type ConfigFile, configIn } from "../config/file.ts";
 import { resolveSettings } from "../config/settings.ts";
 import { init, initAgent } from "../init/init.ts";
 import { isValidUses } from "../init/uses.ts";
@@ -30,13 +32,23 @@ export async function runInit(flags: InitFlags, runtime: Runtime): Promise<void>
     throw new InputError("A bare repository has nowhere to put a workflow. Run this in a clone.");
   const factsOnly = flags.model?.join().toLowerCase() === "none";
   const overrides = { model: factsOnly ? undefined : flags.model, "base-url": flags.baseUrl };
+  const config = (await configIn(tree, DEFAULT_CONFIG_PATHS)) ?? configOnDisk(checkout.workTree);
   const lines = (flags.agent ? initAgent : init)({
     ...flags,
     root: checkout.workTree,
     paths: await tree.paths(),
-    settings: resolveSettings(await configIn(tree, DEFAULT_CONFIG_PATH), overrides, (key) => `--${key}`),
+    config,
+    settings: resolveSettings(config, overrides, (key) => `--${key}`),
     factsOnly,
     keys: keysOf(runtime),
   });
   runtime.stdout.write(forLog(`${lines.join("\n")}\n`));
+}
+
+/** Git may ignore it, and it must not be overwritten even so. */
+function configOnDisk(root: string): ConfigFile | undefined {
+  const path = DEFAULT_CONFIG_PATHS.find((name) =>
+    lstatSync(join(root, name), { throwIfNoEntry: false })?.isFile(),
+  );
+  return path ? { path, bytes: readFileSync(join(root, path)) } : undefined;
 }

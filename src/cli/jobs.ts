@@ -4,7 +4,8 @@ import { buffer } from "node:stream/consumers";
 import { Change } from "../change/change.ts";
 import { changedPlans, namedPlan } from "../change/discover.ts";
 import type { PlanJob } from "../change/job.ts";
-import { planMatcher } from "../config/globs.ts";
+import { planMatcherIn, planMatcherOf } from "../change/plan-folders.ts";
+import { unreadableFolders, unreviewedIn } from "../change/unreviewed.ts";
 import type { Settings } from "../config/schema.ts";
 import { MAX_PLAN_BYTES } from "../plan/read.ts";
 import { mergeBase } from "../repo/history.ts";
@@ -12,12 +13,27 @@ import { unique } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
 import type { Scope } from "./scope.ts";
 
+type FoundPlans = { plans: PlanJob[]; notices?: string[] };
+
 /** The plans named on the command line, or else those that the change adds or edits. */
-export async function findJobs(plans: string[], scope: Scope, settings: Settings): Promise<PlanJob[]> {
+export async function findJobs(
+  named: string[],
+  scope: Scope,
+  { plans: globs }: Settings,
+): Promise<FoundPlans> {
   const { store, head } = scope;
-  if (plans.length === 0) return changedPlans(await changeIn(scope), planMatcher(settings.plans));
-  const change = scope.base ? await Change.between(store, scope.base, head) : undefined;
-  return Promise.all(unique(plans).map((plan) => jobForArgument(plan, scope, change)));
+  if (named.length > 0) {
+    const change = scope.base ? await Change.between(store, scope.base, head) : undefined;
+    return { plans: await Promise.all(unique(named).map((plan) => jobForArgument(plan, scope, change))) };
+  }
+  const change = await changeIn(scope);
+  const plans = await changedPlans(change, await planMatcherOf(change, globs));
+  const notices = unique([
+    ...(await unreviewedIn(change, globs, plans)),
+    // An edit in such a folder does not show in the change.
+    ...(plans.length === 0 ? await unreadableFolders(store.tree(head), globs) : []),
+  ]);
+  return { plans, notices: notices.length > 0 ? notices : undefined };
 }
 
 /** The change since `--base`, or else since the default branch. */
@@ -98,11 +114,13 @@ export async function jobsForPreCommit(
   files: string[],
   scope: Scope,
   settings: Settings,
-): Promise<PlanJob[]> {
-  const plans = files.map(asGitPath).filter(planMatcher(settings.plans));
+): Promise<FoundPlans> {
+  const plans = files
+    .map(asGitPath)
+    .filter(await planMatcherIn([scope.store.tree(scope.head)], settings.plans));
   return plans.length > 0
     ? findJobs(plans, { ...scope, base: scope.base ?? (await preCommitBase(scope)) }, settings)
-    : [];
+    : { plans: [] };
 }
 
 /** The first candidate that shares history with the head. A shallow clone may lack that, and a new repository has none. */

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
+import { DEFAULT_CONFIG_PATHS } from "../config/defaults.ts";
 import { type ConfigFile, configIn } from "../config/file.ts";
 import { loadSettings } from "../config/load.ts";
 import type { ModelName, Settings } from "../config/schema.ts";
@@ -28,7 +28,9 @@ export async function reviewOptionsFor(
   useModels: boolean,
   folder?: () => string,
 ): Promise<ReviewOptions> {
-  const settings = await settingsFor(await configFor(scope, flags), flags);
+  const config = await configFor(scope, flags);
+  if (config?.notice) log(scope.runtime, config.notice);
+  const settings = await settingsFor(config, flags);
   const teamFor = useModels
     ? await (await import("./team.ts")).teamFactoryIn(scope, settings, flags, folder)
     : undefined;
@@ -41,8 +43,11 @@ export async function reviewOptionsFor(
   };
 }
 
-export async function configFor({ runtime, configTree }: Scope, { config: path }: SettingFlags) {
-  if (!path) return configIn(configTree, DEFAULT_CONFIG_PATH);
+export async function configFor(
+  { runtime, configTree }: Scope,
+  { config: path }: SettingFlags,
+): Promise<ConfigFile | undefined> {
+  if (!path) return configIn(configTree, DEFAULT_CONFIG_PATHS);
   try {
     return { path, bytes: readFileSync(runtime.fromCwd(path)) };
   } catch (error) {

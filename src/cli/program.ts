@@ -42,9 +42,9 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
       .option("--full", "with a ledger, review afresh")
       .option("--brief", "also print the brief: cited code, definitions and callers");
   const reviewPlans = (useModels: boolean) => async (plans: string[], flags: ReviewFlags) => {
-    exitCode = await reviewAndPrint(flags, runtime, useModels, async (scope, settings) => ({
-      plans: await (flags.preCommit ? jobsForPreCommit : findJobs)(plans, scope, settings),
-    }));
+    exitCode = await reviewAndPrint(flags, runtime, useModels, (scope, settings) =>
+      (flags.preCommit ? jobsForPreCommit : findJobs)(plans, scope, settings),
+    );
   };
   const explain = ["--explain", "also print how each reference was read, and what was found"] as const;
   reviewCommand("check", "Check the plan's files, lines, symbols and scripts. Never calls a model.")

@@ -16,7 +16,7 @@ export interface ReviseFlags extends ReviewFlags {
 export async function runRevise(argument: string, flags: ReviseFlags, runtime: Runtime): Promise<number> {
   const { ledgerFile, scope, options } = await prepareReview(flags, runtime, true);
   options.ledger = ledgerFile?.load();
-  const [found] = await findJobs([argument], scope, options.settings);
+  const [found] = (await findJobs([argument], scope, options.settings)).plans;
   const onDisk = flags.head === undefined ? findFile(argument, scope) : undefined;
   const file = onDisk && statSync(onDisk).isFile() ? realpathSync(onDisk) : undefined;
   if (!found || (flags.write && !file))

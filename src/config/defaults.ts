@@ -1,6 +1,8 @@
 import { DEFAULT_PLANS } from "./globs.ts";
 
 export const DEFAULT_CONFIG_PATH = ".github/plangate.yml";
+/** The first that exists is read. */
+export const DEFAULT_CONFIG_PATHS = [DEFAULT_CONFIG_PATH, ".github/plangate.yaml"];
 
 export const DEFAULTS = {
   plans: DEFAULT_PLANS,

@@ -1,17 +1,23 @@
 import type { Tree } from "../repo/tree.ts";
+import { flatMapAsync } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
 import { decode, looksBinary } from "../util/text.ts";
 
 export interface ConfigFile {
   path: string;
   bytes: Uint8Array;
+  /** Set if the other spelling exists too. */
+  notice?: string;
 }
 
-export async function configIn(tree: Tree, path: string): Promise<ConfigFile | undefined> {
-  if (!(await tree.entry(path))) return undefined;
+/** The first of `paths` that exists. */
+export async function configIn(tree: Tree, paths: string[]): Promise<ConfigFile | undefined> {
+  const [path, unread] = await flatMapAsync(paths, async (name) => ((await tree.entry(name)) ? [name] : []));
+  if (!path) return undefined;
   const content = await tree.bytes(path);
   if ("unreadable" in content) throw new InputError(`${path} ${content.unreadable}. Make it a plain file.`);
-  return { path, bytes: content.bytes };
+  const notice = unread && `${unread} is not read, because ${path} exists too. Keep one of them.`;
+  return { path, bytes: content.bytes, notice };
 }
 
 export function textOf({ path, bytes }: ConfigFile): string {

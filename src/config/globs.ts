@@ -1,9 +1,11 @@
 import picomatch from "picomatch";
-import { isProse } from "../util/file-kinds.ts";
+import { hasKnownExtension, isProse } from "../util/file-kinds.ts";
+
+const OPTIONS = { dot: true, nocase: true };
 
 /** Matches paths against globs. A leading `!` excludes, and a folder matches everything in it. */
 export function pathMatcher(globs: string[]): (path: string) => boolean {
-  const matcher = (patterns: string[]) => picomatch(patterns.flatMap(expanded), { dot: true, nocase: true });
+  const matcher = (patterns: string[]) => picomatch(patterns.flatMap(expanded), OPTIONS);
   const included = matcher(globs.filter((glob) => !glob.startsWith("!")));
   const excluded = matcher(globs.filter((glob) => glob.startsWith("!")));
   return (path) => included(path) && !excluded(path);
@@ -26,6 +28,11 @@ export function unarchived(path: string): string | undefined {
   return ARCHIVE_FOLDER.test(path) ? path.replace(ARCHIVE_FOLDER, "") : undefined;
 }
 
+/** Whether only its archive folder keeps a document from being a plan. Some projects have `active/` beside that folder. */
+export function isFinishedPlan(path: string, isPlan: (path: string) => boolean): boolean {
+  return !isPlan(path) && ["", "active/"].some((folder) => isPlan(path.replace(ARCHIVE_FOLDER, folder)));
+}
+
 export const DEFAULT_PLANS = [
   "**/plans/**/*.{md,markdown}",
   "!**/README?(.*).{md,markdown}",
@@ -36,9 +43,24 @@ export const DEFAULT_PLANS = [
 
 export const areDefaultPlans = (globs: string[]) => globs.join() === DEFAULT_PLANS.join();
 
+/** Exclusions alone narrow the default; taken literally they would match nothing and pass every change. */
+const withDefault = (globs: string[]) =>
+  globs.every((glob) => glob.startsWith("!")) ? [...DEFAULT_PLANS, ...globs] : globs;
+
 export function planMatcher(globs: string[]): (path: string) => boolean {
-  // Exclusions alone narrow the default; taken literally they would match nothing and pass every change.
-  const onlyExclusions = globs.every((glob) => glob.startsWith("!"));
-  const matches = pathMatcher(onlyExclusions ? [...DEFAULT_PLANS, ...globs] : globs);
+  const matches = pathMatcher(withDefault(globs));
   return (path) => isProse(path) && matches(path);
+}
+
+/** Matches the folders that the globs name, such as `specs` and `specs/001` for a plan in each folder of `specs`. */
+export function planFolderMatcher(given: string[]): (path: string) => boolean {
+  const globs = withDefault(given);
+  const folders = globs
+    .filter((glob) => !glob.startsWith("!"))
+    .flatMap(expanded)
+    .flatMap((glob) => [...`${glob}/`.matchAll(/\/(?![^{]*\})/g)].map(({ index }) => glob.slice(0, index)))
+    .filter((folder) => /[^*/]/.test(folder));
+  const isNamed = picomatch(folders, OPTIONS);
+  const isAllowed = pathMatcher(["**", ...globs]);
+  return (path) => !hasKnownExtension(path) && isNamed(path) && isAllowed(`${path}/plan.md`);
 }

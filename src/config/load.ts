@@ -1,4 +1,4 @@
-import { DEFAULT_CONFIG_PATH, DEFAULTS } from "./defaults.ts";
+import { DEFAULT_CONFIG_PATH, DEFAULT_CONFIG_PATHS, DEFAULTS } from "./defaults.ts";
 import type { ConfigFile } from "./file.ts";
 import type { Settings } from "./schema.ts";
 import type { Overrides } from "./settings.ts";
@@ -18,14 +18,19 @@ export async function loadSettings(
 export const INPUT_KEYS = ["plans", "model", "base-url", "depth", "author-model", "fail-on"];
 
 export interface ConfigInputs {
-  configPath: string;
+  configPaths: string[];
+  /** A path other than the default, which must exist. */
+  namedConfig: string | undefined;
   overrides: Overrides;
 }
 
 /** The Action's inputs that affect the config. Both a run and `doctor` read them. */
 export function configInputsOf(input: (name: string) => string): ConfigInputs {
+  const path = input("config").replace(/^\.\//, "");
+  const namedConfig = path === "" || path === DEFAULT_CONFIG_PATH ? undefined : path;
   return {
-    configPath: input("config").replace(/^\.\//, "") || DEFAULT_CONFIG_PATH,
+    configPaths: namedConfig ? [namedConfig] : DEFAULT_CONFIG_PATHS,
+    namedConfig,
     overrides: Object.fromEntries(INPUT_KEYS.map((key) => [key, input(key)])),
   };
 }

@@ -1,9 +1,11 @@
+import { planMatcherIn } from "../change/plan-folders.ts";
+import { unreadableFolders } from "../change/unreviewed.ts";
 import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
 import type { ConfigFile } from "../config/file.ts";
 import { areDefaultPlans, DEFAULT_PLANS, planMatcher } from "../config/globs.ts";
 import { definitionsIn } from "../config/reviewers.ts";
 import type { Settings } from "../config/schema.ts";
-import { findExtraPlanGlobs } from "../init/layouts.ts";
+import { findPlanGlobs } from "../init/layouts.ts";
 import type { Tree } from "../repo/tree.ts";
 import { count, truncated } from "../util/text.ts";
 
@@ -20,6 +22,7 @@ const MISNAMED_CONFIG = /^(?:\.github\/)?\.?plangate(?:\.config|rc)?\.(?:ya?ml|j
 
 /** `file` is valid or absent: an invalid config has already thrown. */
 export function checkConfig(file: ConfigFile | undefined, paths: string[]): Check {
+  if (file?.notice) return { topic: "config", state: "warning", message: file.notice };
   if (file) return { topic: "config", state: "ok", message: `${file.path} is valid` };
   const misnamed = paths.find((path) => MISNAMED_CONFIG.test(path));
   const message = misnamed
@@ -28,18 +31,22 @@ export function checkConfig(file: ConfigFile | undefined, paths: string[]): Chec
   return { topic: "config", state: misnamed ? "warning" : "ok", message };
 }
 
-export function checkPlans({ plans: globs }: Settings, paths: string[]): Check {
-  const plans = paths.filter(planMatcher(globs));
+export async function checkPlans({ plans: globs }: Settings, tree: Tree): Promise<Check> {
+  const paths = await tree.paths();
+  const plans = paths.filter(await planMatcherIn([tree], globs));
+  const unreadable = await unreadableFolders(tree, globs);
   const where = areDefaultPlans(globs)
     ? "the default, Markdown under plans/"
     : `"plans" (${globs.join(", ")})`;
   if (plans.length > 0) {
-    const details = truncated(plans, MAX_LISTED, (more) => `and ${more} more`);
-    return { topic: "plans", state: "ok", message: `${count(plans.length, "file")}, by ${where}`, details };
+    const details = [...unreadable, ...truncated(plans, MAX_LISTED, (more) => `and ${more} more`)];
+    const state = unreadable.length > 0 ? "warning" : "ok";
+    return { topic: "plans", state, message: `${count(plans.length, "file")}, by ${where}`, details };
   }
-  const likely = paths.find(planMatcher([...findExtraPlanGlobs(paths), ...DEFAULT_PLANS]));
+  const { extra, excluded } = findPlanGlobs(paths);
+  const likely = paths.find(planMatcher([...extra, ...DEFAULT_PLANS, ...excluded]));
   const advice = likely ? ` If ${likely} is one, add it to "plans" in the config.` : "";
-  return { topic: "plans", state: "warning", message: `none, by ${where}.${advice}` };
+  return { topic: "plans", state: "warning", message: `none, by ${where}.${advice}`, details: unreadable };
 }
 
 export async function checkDefinitions(tree: Tree, settings: Settings): Promise<Check> {

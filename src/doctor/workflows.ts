@@ -1,6 +1,5 @@
-import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
+import { planMatcherIn } from "../change/plan-folders.ts";
 import { configIn } from "../config/file.ts";
-import { planMatcher } from "../config/globs.ts";
 import { configInputsOf, INPUT_KEYS, settingsFrom } from "../config/load.ts";
 import type { Settings } from "../config/schema.ts";
 import {
@@ -60,21 +59,26 @@ async function checkStep(path: string, step: StepInWorkflow | undefined, tree: T
   const written = (key: string) => String(step.with?.[key] ?? "").trim();
   // Only a run can tell what an expression stands for.
   const inputs = configInputsOf((key) => (written(key).includes("${{") ? "" : written(key)));
-  const { configPath } = inputs;
-  const config = await configIn(tree, configPath);
-  if (!config && configPath !== DEFAULT_CONFIG_PATH)
-    throw new InputError(`Its config ${configPath} is not there.`);
+  const config = await configIn(tree, inputs.configPaths);
+  if (!config && inputs.namedConfig) throw new InputError(`Its config ${inputs.namedConfig} is not there.`);
   const settings = await settingsFrom(config, inputs);
   const problems = problemsOf(step, settings);
   if (problems.length > 0) throw new InputError(problems.join(" "));
-  const plans = (await tree.paths()).filter(planMatcher(settings.plans));
+  const plansBy = async ({ plans }: Settings) =>
+    (await tree.paths()).filter(await planMatcherIn([tree], plans));
+  const plans = await plansBy(settings);
+  const agrees =
+    String(plans) === String(await plansBy(await settingsFrom(config, { ...inputs, overrides: {} })));
   const keys = Object.keys(step.with ?? {}).filter((key) => key.endsWith("-api-key"));
   const models = settings.model.map(({ provider, name }) => `${provider}/${name}`).join(", ");
   return {
     topic: "workflow",
-    state: "ok",
+    state: agrees ? "ok" : "warning",
     message: `${path} uses ${step.uses}`,
     details: [
+      ...(agrees
+        ? []
+        : ['the CLI finds other plans, as it does not read the "plans" input. Move that to the config']),
       `it finds ${count(plans.length, "plan")}, and names ${models || written("model") || "no model"}`,
       ...keys.map((key) => `its ${key} is a secret, which cannot be tried from here`),
     ],

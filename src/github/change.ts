@@ -1,5 +1,4 @@
 import { Change } from "../change/change.ts";
-import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
 import { configIn } from "../config/file.ts";
 import { type ConfigInputs, settingsFrom } from "../config/load.ts";
 import { definitionPaths, definitionsIn } from "../config/reviewers.ts";
@@ -20,22 +19,24 @@ export async function readChange({ head, baseBranch }: PullRequest, context: Act
 
 /** The base branch's settings, so that a change cannot rewrite the rules that it is judged by. */
 export async function baseSettings(change: Change, inputs: ConfigInputs) {
-  const { configPath } = inputs;
-  const configAt = (commit: string) => configIn(change.store.tree(commit), configPath);
+  const { configPaths, namedConfig } = inputs;
+  const configAt = (commit: string) => configIn(change.store.tree(commit), configPaths);
   const config = await configAt(change.base);
+  const edited = configPaths.filter((name) => change.files.some(({ path }) => path === name));
 
-  if (!change.files.some(({ path }) => path === configPath)) {
-    if (!config && configPath !== DEFAULT_CONFIG_PATH)
+  if (edited.length === 0) {
+    if (!config && namedConfig)
       throw new InputError(
-        `The config ${configPath} is not on the base branch. Add it, or correct the "config" input.`,
+        `The config ${namedConfig} is not on the base branch. Add it, or correct the "config" input.`,
       );
-    return { settings: await settingsFrom(config, inputs), notes: [] };
+    return { settings: await settingsFrom(config, inputs), notes: [], notice: config?.notice };
   }
   // Once merged, a broken config would stop every pull request, the one that fixes it included.
-  await settingsFrom(await configAt(change.head), inputs);
+  const proposed = await configAt(change.head);
+  await settingsFrom(proposed, inputs);
   try {
-    const notes = [`This pull request edits ${configPath}. The base branch's settings were used.`];
-    return { settings: await settingsFrom(config, inputs), notes };
+    const notes = [`This pull request edits ${edited.join(" and ")}. The base branch's settings were used.`];
+    return { settings: await settingsFrom(config, inputs), notes, notice: proposed?.notice };
   } catch (error) {
     if (change.files.length > 1) throw error;
     // The defaults are used, and never the proposed config: it could send the keys anywhere.

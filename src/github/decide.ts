@@ -68,14 +68,15 @@ async function* stages(
   yield { state: { ...state, ledger: withTests } };
 
   const change = await readChange(pull, context);
-  const { settings, notes } = await baseSettings(change, inputs);
+  const { settings, notes, notice } = await baseSettings(change, inputs);
   const { "fail-on": failOn, "skip-label": skipLabel } = settings;
   yield { failOn, skipLabel };
 
   const tested = await testResultForHead(change, withTests, inputs.tests);
   const scope = { settings, description: pull.description, repositoryUrl: context.repositoryUrl };
   const found = await plansToReview(change, scope, tested.ledger, state.queue);
-  const { jobs, ledger, requests, notices, missing } = found;
+  const { jobs, ledger, requests, missing } = found;
+  const notices = found.notices.concat(notice ?? []);
   yield { notices, missingPlans: [...(earlier?.missingPlans ?? []), ...missing] };
 
   const queue = withoutRequests(state.queue);

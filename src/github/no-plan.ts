@@ -1,17 +1,17 @@
-import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { codeAmong } from "../change/implementation/code.ts";
 import { hintFor } from "../change/implementation/hint.ts";
-import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
-import { planMatcher, unarchived } from "../config/globs.ts";
+import { matcherThrough } from "../change/plan-folders.ts";
+import { isFinishedPlan, planFolderMatcher, planMatcher } from "../config/globs.ts";
 import { settingsFrom } from "../config/load.ts";
 import { type Query, searchCheckout } from "../repo/search.ts";
-import { isProse } from "../util/file-kinds.ts";
+import { hasKnownExtension, isProse } from "../util/file-kinds.ts";
 import { resultOf } from "../verdict/verdict.ts";
-import { type Client, ignoreNotFound } from "./api/client.ts";
+import { ignoreNotFound } from "./api/client.ts";
 import type { PullRequest } from "./api/pull-request.ts";
+import { checkoutHas, checkoutLacks, linksInCheckout } from "./checkout.ts";
 import type { ActionContext } from "./context.ts";
 import { readSnapshot } from "./read.ts";
 import { testOutcomeIn } from "./tests.ts";
@@ -20,7 +20,7 @@ import { testOutcomeIn } from "./tests.ts";
 // any doubt leaves the pull request to the full run, which reads it from git.
 
 const PAGE = 100;
-/** With these, a run makes at most eight calls. */
+/** With these, a run makes at most eight calls, and one more if it must ask for both spellings of the config. */
 const MAX_FILES = 2 * PAGE;
 const MAX_COMMITS = PAGE - 1;
 
@@ -29,11 +29,13 @@ export async function resultWithoutPlan(pull: PullRequest, context: ActionContex
   if (context.isCommentEvent || pull.size.files > MAX_FILES || pull.size.commits > MAX_COMMITS)
     return undefined;
   const { plainClient: client, inputs, workspace } = context;
+  const { configPaths } = inputs;
+  const [likeliest = ""] = [...configPaths.filter((path) => checkoutHas(workspace, path)), ...configPaths];
   const request = { ...client.repo, pull_number: pull.number, per_page: PAGE };
   const [files, { data: commits }, config] = await Promise.all([
     client.paginate(client.pulls.listFiles, request),
     client.pulls.listCommits(request),
-    configOn(pull.baseBranch, inputs.configPath, client),
+    configOn(pull, likeliest, context),
   ]);
   const settings = await settingsFrom(config, inputs);
   // This throws on a wrong "tests" input, which the full run must report.
@@ -45,37 +47,57 @@ export async function resultWithoutPlan(pull: PullRequest, context: ActionContex
     commits.some(({ sha }) => sha === pull.head);
   const isPlan = planMatcher(settings.plans);
   // A config that was not seen could make any document a plan.
-  const mayBePlan = config || checkoutLacks(workspace, inputs.configPath) ? isPlan : isProse;
+  const mayBePlan = config || configPaths.every((path) => checkoutLacks(workspace, path)) ? isPlan : isProse;
+  // A folder is listed only if it is a symlink or a submodule.
+  const isPlanFolder = planFolderMatcher(settings.plans);
   const matters = (path: string) =>
-    path === inputs.configPath || mayBePlan(path) || mayBePlan(unarchived(path) ?? path);
+    configPaths.includes(path) || mayBePlan(path) || isFinishedPlan(path, isPlan) || isPlanFolder(path);
   const paths = files.flatMap(({ filename, previous_filename }) => [filename, previous_filename ?? filename]);
   if (!isWhole || paths.some(matters)) return undefined;
 
   const isLinking = settings.implementation !== "off";
   const texts = [pull.description, ...commits.map(({ commit }) => commit.message)];
   if (isLinking && (await namesPlan(texts, context.repositoryUrl))) return undefined;
-  const [now, hint] = await Promise.all([
+  // The base branch may have a config that an older checkout lacks. Only for a document can that matter.
+  const isSettled = config?.path === configPaths[0] || !paths.some(isProse);
+  const otherConfigs = isSettled ? [] : configPaths.filter((path) => path !== likeliest);
+  const [now, hint, ...doubts] = await Promise.all([
     readSnapshot(client, pull.number),
     isLinking ? hintFromCheckout(workspace, files, isPlan).catch(() => undefined) : undefined,
+    mayBeBehindLink(workspace, paths, settings.plans),
+    ...otherConfigs.map((path) => configOn(pull, path, context)),
   ]);
   const hasHistory = now.thread.sticky || now.thread.byPeople.some(({ body }) => /\/review-plan/i.test(body));
-  if (hasHistory || !isDeepStrictEqual(now.pull, pull)) return undefined;
+  if (doubts.some(Boolean) || hasHistory || !isDeepStrictEqual(now.pull, pull)) return undefined;
   return { ...resultOf([]), notices: hint ? [hint] : undefined };
 }
 
-async function configOn(ref: string, path: string, client: Client) {
-  const request = client.repos.getContent({ ...client.repo, path, ref });
-  const file = (await (path === DEFAULT_CONFIG_PATH ? request.catch(ignoreNotFound) : request))?.data;
+/** Whether a symlink makes one of the paths a plan, or leads into a submodule that is one of them. */
+async function mayBeBehindLink(root: string, paths: string[], globs: string[]): Promise<boolean> {
+  const documents = paths.filter(isProse);
+  const mayBeSubmodule = checkoutHas(root, ".gitmodules") && !paths.every(hasKnownExtension);
+  if (documents.length === 0 && !mayBeSubmodule) return false;
+  const links = await linksInCheckout(root);
+  const isPlan = matcherThrough(links, globs);
+  return (
+    documents.some((path) => isPlan(path) || isFinishedPlan(path, isPlan)) ||
+    [...links.keys()]
+      .filter(planFolderMatcher(globs))
+      .some((link) => paths.some((path) => `${links.get(link)}/`.startsWith(`${path}/`)))
+  );
+}
+
+async function configOn(
+  { baseBranch }: PullRequest,
+  path: string,
+  { plainClient: client, inputs }: ActionContext,
+) {
+  const request = client.repos.getContent({ ...client.repo, path, ref: baseBranch });
+  const file = (await (inputs.namedConfig ? request : request.catch(ignoreNotFound)))?.data;
   if (file === undefined) return undefined;
   if (!("type" in file) || file.type !== "file" || file.encoding !== "base64")
     throw new Error(`${path} is no plain file`);
   return { path, bytes: Buffer.from(file.content, "base64") };
-}
-
-/** GitHub also says 404 of what it will not show, so that alone does not prove a file absent. */
-function checkoutLacks(root: string, path: string): boolean {
-  const has = (name: string) => existsSync(join(root, name));
-  return has(".git") && !has(".git/info/sparse-checkout") && !has(path);
 }
 
 async function namesPlan(texts: string[], repositoryUrl: string): Promise<boolean> {
@@ -90,7 +112,7 @@ async function hintFromCheckout(
   files: { filename: string; status: string }[],
   isPlan: (path: string) => boolean,
 ) {
-  if (!existsSync(join(root, ".git"))) return undefined;
+  if (!checkoutHas(root, ".git")) return undefined;
   const paths = files.map(({ filename }) => filename);
   const code = await codeAmong(paths, undefined, isPlan);
   const added = files

@@ -3,7 +3,8 @@ import { changedPlans, namedPlan } from "../change/discover.ts";
 import type { ImplementationJob } from "../change/implementation/job.ts";
 import { implementedPlans } from "../change/implementation/links.ts";
 import type { PlanJob } from "../change/job.ts";
-import { planMatcher } from "../config/globs.ts";
+import { planMatcherOf } from "../change/plan-folders.ts";
+import { unreviewedIn } from "../change/unreviewed.ts";
 import type { Settings } from "../config/schema.ts";
 import { recordFor, recordsIn } from "../ledger/ledger.ts";
 import { withDismissals } from "../ledger/lifecycle.ts";
@@ -21,7 +22,7 @@ export async function plansToReview(
   queue: CommandQueue,
 ) {
   const { settings } = scope;
-  const isPlan = planMatcher(settings.plans);
+  const isPlan = await planMatcherOf(change, settings.plans);
   const jobs = await changedPlans(change, isPlan);
   const requests = queue.requests.map((request) => {
     // A plan that the change edits may be named by the end of its path.
@@ -50,10 +51,14 @@ export async function plansToReview(
   const { implementations, notices } = isLinking
     ? await implementedPlans(change, { ...scope, reviewedPlans })
     : { implementations: [], notices: [] };
-  const withdrawn = await withdrawnPlans(implementations, jobs, ledger);
+  const plans = [...jobs, ...(await withdrawnPlans(implementations, jobs, ledger))];
   return {
-    jobs: { plans: [...jobs, ...withdrawn], implementations },
-    notices: isLinking ? [...notices, ...(await unlinkNotices(change, implementations, ledger))] : [],
+    jobs: { plans, implementations },
+    notices: [
+      ...(await unreviewedIn(change, settings.plans, plans)),
+      ...notices,
+      ...(isLinking ? await unlinkNotices(change, implementations, ledger) : []),
+    ],
     ledger: { ...ledger, named },
     /** With each plan under its full path. */
     requests,

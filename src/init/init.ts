@@ -1,15 +1,17 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { areDefaultPlans, planMatcher } from "../config/globs.ts";
+import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
+import { type ConfigFile, textOf } from "../config/file.ts";
 import { DEFAULT_DEFINITION } from "../config/reviewers.ts";
 import type { Settings } from "../config/schema.ts";
 import { type Keys, keyInputOf, keyVariableOf } from "../models/keys.ts";
 import { DEFAULT_MODELS } from "../models/providers.ts";
 import { unique } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
-import { count, decode } from "../util/text.ts";
-import { findExtraPlanGlobs } from "./layouts.ts";
+import { decode } from "../util/text.ts";
+import { setsPlans, withPlans } from "./config.ts";
 import definition from "./plan-reviewer.md";
+import { planSetupFor } from "./plans.ts";
 import { MAIN_WORKFLOW, plangateStepIn } from "./step.ts";
 import { isValidUses, PLACEHOLDER, REPLACE_PLACEHOLDER } from "./uses.ts";
 import { expression, forkWorkflow, forkWorkflowFor, mainWorkflow } from "./workflows.ts";
@@ -19,6 +21,7 @@ const FORKS = ".github/workflows/plangate-forks.yml";
 interface InitOptions {
   root: string;
   paths: string[];
+  config: ConfigFile | undefined;
   /** The repository's config, overridden by the flags. */
   settings: Settings;
   factsOnly: boolean;
@@ -29,45 +32,50 @@ interface InitOptions {
   force?: boolean;
 }
 
-/** Writes the workflows, and returns what to tell the user. */
+/** Writes the workflows and the config's `plans`, and returns what to tell the user. */
 export function init(options: InitOptions): string[] {
-  const { paths, settings, forks } = options;
+  const { paths, config, settings, forks, force } = options;
   const main = join(options.root, MAIN_WORKFLOW);
   const existing = statSync(main, { throwIfNoEntry: false })?.isFile() ? decode(readFileSync(main)) : "";
-  const kept = plangateStepIn(existing)?.uses ?? "";
+  const before = plangateStepIn(existing);
+  const kept = before?.uses ?? "";
   const uses = options.uses === PLACEHOLDER && isValidUses(kept) ? kept : options.uses;
-  const followUp = forks && !options.force && forkWorkflowFor(existing);
+  const followUp = forks && !force && forkWorkflowFor(existing);
   if (followUp)
     return [
       ...writeAll({ [FORKS]: followUp }, options),
       `It takes its settings from ${MAIN_WORKFLOW}, which is unchanged.`,
     ];
 
-  const hasOwnPlans = !areDefaultPlans(settings.plans);
-  const extra = hasOwnPlans ? [] : findExtraPlanGlobs(paths);
-  // The default stays, so that a plan put under plans/ later is not passed unreviewed.
-  const globs = [...extra, ...settings.plans];
+  const configText = config ? textOf(config) : "";
+  const configPath = config?.path ?? DEFAULT_CONFIG_PATH;
+  const input = before?.with?.plans;
+  const plans = planSetupFor({
+    paths,
+    configured: setsPlans(configText) ? settings.plans : undefined,
+    input: typeof input === "string" && input.trim() !== "" ? input : undefined,
+    force,
+  });
   const models = modelInputs(options);
-  const step = {
-    uses,
-    with: { ...models.inputs, ...(extra.length > 0 && { plans: `${globs.join("\n")}\n` }) },
-  };
+  const step = { uses, with: { ...models.inputs, ...(plans.input && { plans: plans.input }) } };
   const written = writeAll(
-    { [MAIN_WORKFLOW]: mainWorkflow(step), ...(forks && { [FORKS]: forkWorkflow(step) }) },
+    {
+      [MAIN_WORKFLOW]: mainWorkflow(step),
+      ...(forks && { [FORKS]: forkWorkflow(step) }),
+      ...(plans.forConfig && { [configPath]: withPlans(configText, plans.forConfig) }),
+    },
     options,
   );
 
-  const amount = paths.filter(planMatcher(globs)).length;
-  const where = hasOwnPlans
-    ? "where the config says"
-    : `in ${extra.length > 0 ? `${extra.join(", ")} and ` : ""}folders named plans/`;
   const todo = [
     ...(uses === PLACEHOLDER ? [REPLACE_PLACEHOLDER] : []),
     ...models.secrets.map(
       (name) =>
         `Add the secret: gh secret set ${name}. Until then a plan is INCOMPLETE; --model none checks the facts alone.`,
     ),
-    "Merge the workflow. Comment commands work once it is on the default branch.",
+    plans.forConfig
+      ? "Merge the workflow and the config. The config and comment commands work once they are on the default branch."
+      : "Merge the workflow. Comment commands work once it is on the default branch.",
     'To block merges, require the status "plangate": Settings > Rules > Rulesets > Require status checks to pass. It is offered once it has run.',
   ];
   return [
@@ -75,7 +83,8 @@ export function init(options: InitOptions): string[] {
     ...(uses === options.uses
       ? []
       : [`Action: ${uses}, as the workflow had it. To name another, give --uses.`]),
-    `Plans: ${amount > 0 ? count(amount, "file") : "none yet"}, ${where}.`,
+    ...(config?.notice ? [config.notice] : []),
+    ...plans.lines,
     `Model: ${models.labels.join(", ") || "none, so only the facts are checked"}.`,
     "",
     "Next:",
@@ -130,26 +139,31 @@ export function initAgent(options: InitOptions): string[] {
 }
 
 /** All or nothing: no file is written if one would overwrite a file that differs. */
-function writeAll(files: Record<string, string>, { root, force }: InitOptions): string[] {
+function writeAll(files: Record<string, string>, { root, config, force }: InitOptions): string[] {
   const targets = Object.entries(files).map(([path, text]) => {
     const file = join(root, path);
     const stats = lstatSync(file, { throwIfNoEntry: false });
     if (stats && !stats.isFile()) throw new InputError(`${path} is a link or a folder. Move it away first.`);
-    const old = stats && decode(readFileSync(file));
-    // Filling in the placeholder loses nothing.
+    const bytes = stats && readFileSync(file);
+    const old = bytes && decode(bytes);
+    // Adding to the config, or filling in the placeholder, loses nothing.
     const isReplaceable =
-      old === undefined || old === text || old === text.replace(/(?<=- uses: )(?!actions\/)\S+/, PLACEHOLDER);
-    return { path, text, file, isSame: old === text, conflicts: !isReplaceable && !force };
+      old === undefined ||
+      path === config?.path ||
+      old === text ||
+      old === text.replace(/(?<=- uses: )(?!actions\/)\S+/, PLACEHOLDER);
+    const content = bytes?.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text;
+    return { path, content, file, isSame: old === text, conflicts: !isReplaceable && !force };
   });
   const conflict = targets.find(({ conflicts }) => conflicts);
   if (conflict)
     throw new InputError(
       `${conflict.path} exists and differs, so nothing was written. Give --force to replace it.`,
     );
-  return targets.map(({ path, text, file, isSame }) => {
+  return targets.map(({ path, content, file, isSame }) => {
     if (isSame) return `${path} is up to date.`;
     mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, text);
+    writeFileSync(file, content);
     return `Wrote ${path}.`;
   });
 }

@@ -3,34 +3,59 @@ import { DEFAULT_PLANS, planMatcher } from "../config/globs.ts";
 import { unique } from "../util/collections.ts";
 import { isProse } from "../util/file-kinds.ts";
 
-/** Where planning tools keep their plans. */
+/** Where planning tools keep their plans, and the files that show a tool's root: the part before the match. */
 const LAYOUTS = [
-  "openspec/changes/*/tasks.md",
-  "specs/*/plan.md",
-  ".kiro/specs/*/tasks.md",
-  ".planning/**/*PLAN.md",
+  {
+    glob: "openspec/changes/*/tasks.md",
+    sign: /(?<=^|\/)openspec\/(?:changes\/|project\.md$|config\.ya?ml$)/,
+  },
+  { glob: ".kiro/specs/*/tasks.md", sign: /(?<=^|\/)\.kiro\/specs\// },
+  { glob: ".planning/**/*PLAN.md", sign: /(?<=^|\/)\.planning\/.*PLAN\.md$/i },
+  { glob: "specs/*/{plan,tasks}.md", sign: /(?<=^|\/)(?:\.specify\/|specs\/[^/]+\/(?:plan|tasks)\.md$)/i },
 ];
 /** Names of plans, and folders of plans, that can lie anywhere. */
 const NAMES = ["PLAN.md", "*.plan.md", "*-plan.md", "*_plan.md"];
 const FOLDER = /(?:^|\/)(?:plan|planning|implementation-plans|exec-plans\/active)$/i;
-const NOT_CURRENT = /(?:^|\/)(?:archived?|completed|done|templates?)\/|template|readme/i;
+const NOT_CURRENT = /(?:^|\/)(?:archived?|completed|done|templates?|examples?)\/|template|readme/i;
+/** A folder of test data or of other people's code, up to the first such name. */
+const NOT_OWN =
+  /^(?:.*?\/)??(?:_*(?:tests?|(?:test[-_]?)?fixtures?|snapshots|mocks)_*|test[-_]?data|e2e|node_modules|vendor|third_party)(?=\/)/i;
 
-/** Globs for the plans that the default does not find. */
-export function findExtraPlanGlobs(paths: string[]): string[] {
+/** What the default globs lack: globs for the plans that they miss, and exclusions for the fixtures that they match. */
+export function findPlanGlobs(paths: string[]): { extra: string[]; excluded: string[] } {
   const isDefault = planMatcher(DEFAULT_PLANS);
-  const documents = paths.filter((path) => isProse(path) && !isDefault(path) && !NOT_CURRENT.test(path));
-  const layouts = LAYOUTS.filter((glob) => documents.some(planMatcher([glob])));
-  const isInLayout = planMatcher(LAYOUTS);
+  const layouts: string[] = [];
+  const documents: string[] = [];
+  const excluded: string[] = [];
+  for (const path of paths) {
+    const layout = LAYOUTS.find(({ sign }) => sign.test(path));
+    if (layout) {
+      const root = path.slice(0, path.search(layout.sign));
+      if (!NOT_OWN.test(root) && !NOT_CURRENT.test(root)) layouts.push(asGlob(root) + layout.glob);
+    }
+    if (isDefault(path)) {
+      // Only what lies above the folder counts: `plans/tests/` holds plans for tests.
+      const folder = NOT_OWN.exec(path.slice(0, path.search(/(?<=^|\/)plans\//i)))?.[0];
+      if (folder) excluded.push(`!${asGlob(folder)}/**`);
+    } else if (!layout && isProse(path) && !NOT_CURRENT.test(path) && !NOT_OWN.test(path))
+      documents.push(path);
+  }
+  return { extra: unique([...layouts, ...inFolders(documents)]), excluded: unique(excluded) };
+}
+
+/** Only the folders that hold such plans now: a glob for all would take in archives too. */
+function inFolders(documents: string[]): string[] {
   const names = NAMES.map((glob) => ({ glob, matches: planMatcher([glob]) }));
-  // Only the folders that hold such plans now: a glob for all would take in archives too.
-  const inFolders = documents
-    .filter((path) => !isInLayout(path) && /^[\w./ -]+\.md$/i.test(path))
+  return documents
+    .filter((path) => /\.md$/i.test(path))
     .flatMap((path) => {
       const folder = posix.dirname(path);
       const name = FOLDER.test(folder)
         ? "*.md"
         : names.find(({ matches }) => matches(posix.basename(path)))?.glob;
-      return name ? [posix.join(folder, name)] : [];
+      return name ? [posix.join(asGlob(folder), name)] : [];
     });
-  return unique([...layouts, ...inFolders]);
 }
+
+/** The config reads a backslash as a slash, so a special character cannot be escaped, only matched. */
+const asGlob = (folder: string) => folder.replace(/[^\p{L}\p{M}\p{N}_./ @-]/gu, "?");

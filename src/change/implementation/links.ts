@@ -1,4 +1,4 @@
-import { planMatcher, unarchived } from "../../config/globs.ts";
+import { unarchived } from "../../config/globs.ts";
 import type { Settings } from "../../config/schema.ts";
 import { tickCount } from "../../plan/edits.ts";
 import { readPlan } from "../../plan/read.ts";
@@ -8,6 +8,7 @@ import { unique } from "../../util/collections.ts";
 import { isGeneratedPath, isProse } from "../../util/file-kinds.ts";
 import { count } from "../../util/text.ts";
 import type { Change } from "../change.ts";
+import { planMatcherOf } from "../plan-folders.ts";
 import { codeAmong } from "./code.ts";
 import { hintFor } from "./hint.ts";
 import type { ClaimedSteps, ImplementationJob, Versions } from "./job.ts";
@@ -31,7 +32,7 @@ interface LinkOptions {
 /** The plans that a `Plan:` line names, and those that the change adds, ticks or archives along with code. */
 export async function implementedPlans(change: Change, options: LinkOptions) {
   const { settings, isAsked } = options;
-  const isPlan = planMatcher(settings.plans);
+  const isPlan = await planMatcherOf(change, settings.plans);
   const documents = await documentsAround(change, isPlan);
   const moves = movesAmong(documents);
   const { named, broken } = await namedPlans(change, options, isPlan);
@@ -89,7 +90,7 @@ export async function namedImplementation(
   claimed: ClaimedSteps,
   { plans }: Settings,
 ): Promise<ImplementationJob | undefined> {
-  const moves = movesAmong(await documentsAround(change, planMatcher([...plans, path])));
+  const moves = movesAmong(await documentsAround(change, await planMatcherOf(change, [...plans, path])));
   const job = jobOf(change, path, await versionsOf(change, path, moves), claimed);
   return job.planToVerify && job;
 }

@@ -5,6 +5,7 @@ import { groupBy, unique } from "../../util/collections.ts";
 import { isProse } from "../../util/file-kinds.ts";
 import { endsWithPath } from "../../util/paths.ts";
 import type { Change } from "../change.ts";
+import { realPathIn } from "../plan-folders.ts";
 import type { ClaimedSteps, ImplementationJob } from "./job.ts";
 import { type PlanLine, planLinesIn } from "./plan-lines.ts";
 
@@ -49,10 +50,11 @@ type Resolution = { found?: string; nearest?: string };
 
 /** The document that a `Plan:` line means; undefined if it is no path, as in "Plan: caching". */
 async function resolvePlanLine(
-  { path: written, isInSentence }: PlanLine,
+  { path: typed, isInSentence }: PlanLine,
   change: Change,
   isPlan: (path: string) => boolean,
 ): Promise<Resolution | undefined> {
+  const written = await realPathIn(change.store.tree(change.head), typed);
   const trees = await Promise.all(
     [change.head, change.base, change.mergeBase].map((commit) => change.store.tree(commit).paths()),
   );

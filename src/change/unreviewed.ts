@@ -1,0 +1,44 @@
+import { isFinishedPlan, planFolderMatcher } from "../config/globs.ts";
+import type { Tree } from "../repo/tree.ts";
+import { nameOf } from "../util/paths.ts";
+import { truncated } from "../util/text.ts";
+import type { Change } from "./change.ts";
+import type { PlanJob } from "./job.ts";
+import { linksIn, planMatcherOf } from "./plan-folders.ts";
+
+// Notices of what looks like a plan and gets no review, so that "no plan" is never said of it.
+
+const MAX_NOTICES = 5;
+
+/** For new plans in a folder of finished ones, and for unreadable plan folders that the change touches. */
+export async function unreviewedIn(change: Change, globs: string[], jobs: PlanJob[]): Promise<string[]> {
+  const isPlan = await planMatcherOf(change, globs);
+  // Git sees no move if the plan was also rewritten, but the name stays.
+  const deleted = new Set(change.files.filter(({ after }) => !after).map(({ path }) => nameOf(path)));
+  const finished = (await change.withMoves((path) => isFinishedPlan(path, isPlan)))
+    .filter(({ path, from }) => !from && !deleted.has(nameOf(path)) && !jobs.some((job) => job.path === path))
+    .map(
+      ({ path }) =>
+        `\`${path}\` is new, but was not reviewed as a plan, because its folder is for finished plans. To have it reviewed, name it or move it out.`,
+    );
+  const changed = new Set(change.files.map(({ path }) => path));
+  const folders = await unreadableFolders(change.store.tree(change.head), globs, (path) => changed.has(path));
+  return [...truncated(finished, MAX_NOTICES, (more) => `The same goes for ${more} more.`), ...folders];
+}
+
+/** For the plan folders whose files are not in this repository. */
+export async function unreadableFolders(tree: Tree, globs: string[], isWanted = (_path: string) => true) {
+  const isPlanFolder = planFolderMatcher(globs);
+  const [entries, links] = await Promise.all([tree.entries(), linksIn(tree)]);
+  const submodules = [...entries].filter(([, { kind }]) => kind === "submodule").map(([path]) => path);
+  const notices = [...submodules, ...links.keys()].filter(isPlanFolder).flatMap((path) => {
+    const target = links.has(path) ? links.get(path) : path;
+    const submodule = submodules.find((folder) => `${target}/`.startsWith(`${folder}/`));
+    if (!isWanted(path) && !(submodule && isWanted(submodule))) return [];
+    if (target === undefined)
+      return `No plan in \`${path}\` was reviewed, because it is a symlink that leads out of the repository. Give the plan's file to \`plangate check\`.`;
+    if (!submodule) return [];
+    return `No plan in \`${path}\` was reviewed, because it ${submodule === path ? "is" : "leads into"} a submodule, whose files are in another repository. Give the plan's file to \`plangate check\`.`;
+  });
+  return notices.slice(0, MAX_NOTICES);
+}

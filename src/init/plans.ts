@@ -1,0 +1,57 @@
+import { DEFAULT_PLANS, planMatcher } from "../config/globs.ts";
+import { resolveSettings } from "../config/settings.ts";
+import { unique } from "../util/collections.ts";
+import { count } from "../util/text.ts";
+import { findPlanGlobs } from "./layouts.ts";
+
+interface Repository {
+  paths: string[];
+  /** The globs of the config, if it has any. */
+  configured?: string[];
+  /** The `plans` input of the workflow that is there. */
+  input?: string;
+  force?: boolean;
+}
+
+/** Where the plans are, what the config and the workflow must say for that, and what to tell the user. */
+export function planSetupFor({ paths, configured, input, force }: Repository) {
+  const { extra, excluded } = findPlanGlobs(paths);
+  const isExpression = input?.includes("${{");
+  const ofInput =
+    input && !isExpression
+      ? resolveSettings(undefined, { plans: input }, () => 'The input "plans"').plans
+      : undefined;
+  // The input beats the config, so it goes only where its globs can move there.
+  const keepsInput = input !== undefined && (isExpression || configured !== undefined || !force);
+  const own = ofInput ?? configured;
+  const hasDefault =
+    !own || own.every((glob) => glob.startsWith("!")) || DEFAULT_PLANS.every((glob) => own.includes(glob));
+  // The default stays, so that a plan put under plans/ later is not passed unreviewed.
+  const found = hasDefault ? unique([...extra, ...DEFAULT_PLANS, ...(own ?? []), ...excluded]) : own;
+  const isWritten = !configured && !keepsInput && (own !== undefined || extra.length + excluded.length > 0);
+  const globs = isWritten ? found : (own ?? DEFAULT_PLANS);
+
+  const isPlan = planMatcher(globs);
+  const amount = paths.filter(isPlan).length;
+  const where = own
+    ? `where the ${keepsInput ? "workflow" : "config"} says`
+    : `in ${extra.length > 0 ? `${extra.join(", ")} and ` : ""}folders named plans/`;
+  const missed = extra.filter((glob) => {
+    const matches = planMatcher([glob]);
+    return paths.some((path) => matches(path) && !isPlan(path));
+  });
+  return {
+    forConfig: isWritten ? globs : undefined,
+    input: keepsInput ? input : undefined,
+    lines: [
+      `Plans: ${amount > 0 ? count(amount, "file") : "none yet"}, ${where}.`,
+      isWritten &&
+        hasDefault &&
+        excluded.length > 0 &&
+        `Left out as test data or others' code: ${excluded.map((glob) => glob.slice(1)).join(", ")}.`,
+      missed.length > 0 && `Not watched: ${missed.join(", ")}. If those are plans, add them to "plans".`,
+      keepsInput &&
+        `The CLI does not read the workflow's "plans" input. ${configured || isExpression ? "Move it to the config" : "To move it to the config, give --force"}.`,
+    ].filter((line) => typeof line === "string"),
+  };
+}
