@@ -8,7 +8,7 @@ const CODE = "ts tsx js jsx mjs cjs py rb go rs swift kt java".split(" ").map((e
 const FUNCTION = String.raw`\b(?:def|fn|func|fun|function) (?:\([^()]*\) |self\.)?\K\w+`;
 const KEYWORDS = "def|fn|func|function|class|struct|enum|trait|type|interface|const|var";
 
-const MEMBER = /(?<![\w.:])([a-z]\w*)(?:\.([A-Z]\w{3,})|::(\w{4,}))/g;
+const MEMBER = /(?<![\w.:])([a-z]\w*)(?:\.([A-Z]\w{3,})|::(\w{4,})\b(?!::[a-z{]))/g;
 const IMPORTS = [
   /^\s*import (?:type )?\{([^{}]*)\} from ["'](?:\.|[@~$]\w*)[./]*\/([\w./-]+?)(?:\.[jt]sx?)?["']/gm,
   /^\s*from (?=\.*([\w.]+) import \(?([\w ,]+|(?<=\()[\w\s,]+))/gm,

@@ -12,7 +12,7 @@ const MODIFY = /^\W*Modify\W+`/i;
 const LABELLED = /^\W*(?:Modify|Create|Test|Delete|Remove|Files?)\W*:|^\s*[|#]/i;
 
 /** A wrong name for a file to be created is no error. */
-const SAID_NEW = /\bcreate `$|^`? \(new\b/i;
+const SAID_NEW = /\bcreate(?: file)?:? `$|^`? \(new\b/i;
 
 const CORRUPTIONS = {
   typo: (name) => {

@@ -30,6 +30,7 @@ test.each([
   ['import c "example.org/shop/cart"\n\nfunc main() { c.FetchRate() }', "go", "FetchRate"],
   ["from shop.cart import fetch_rate", "python", "fetch_rate"],
   ["from shop import (\n    cart,\n    fetch_rate,\n)", "py", "fetch_rate"],
+  ['from shop.cart import fetch_rate\n__all__ = ["fetch_rate"]', "py", "fetch_rate"],
   ["use crate::rates::{fetch_rate, Rate};", "rust", "fetch_rate"],
   ["let rate = shop_core::rates::fetch_rate();", "rust", "fetch_rate"],
 ])("%j is a MAJOR, with the nearest name", async (code, language, name) => {

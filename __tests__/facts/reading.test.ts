@@ -98,6 +98,10 @@ describe("a call that the plan takes for granted", () => {
       "Throttle `fetchRate()`.",
       "On a miss it falls back to `fetchRate()`.",
       "Do not log the token in `fetchRate()`.",
+      "Remove the log writes in `fetchRate()`.",
+      "Time the writes in `fetchRate()`.",
+      "Wrap the app's own `fetchRate()`.",
+      "把 `fetchRate()` 替换成新的实现",
       "Extend `fetchRate()` with optional fields.",
     ],
     REPORTED("missing-symbol fetchRate"),
@@ -114,6 +118,17 @@ describe("a call that the plan takes for granted", () => {
     [],
   );
   each(["Do not add `fetchRate()`. Call the existing `fetchRate()`."], REPORTED("missing-symbol fetchRate"));
+  each(
+    [
+      "- `src/pay.js` — `fetchRate()` returning the rate",
+      "In the Android app (`Pay.java`), `fetchRate()` is called first.",
+    ],
+    expect.not.arrayContaining([expect.stringMatching(/^(BLOCKER|MAJOR)/)]),
+  );
+  each(
+    ["Inject `fetchRate()`, then `roundRate()` and a narrower `cachedRate()`."],
+    ["fetchRate", "roundRate", "cachedRate"].map((name) => `MINOR missing-symbol ${name}`),
+  );
   each(["zod already does this in `safeParse()`."], ["MINOR missing-symbol safeParse"]);
   each(["The existing `basket.cartTotl()` sums it."], ["MINOR missing-symbol basket.cartTotl"]);
 });
@@ -143,6 +158,8 @@ describe("a verb of making reaches only the place of what is made", () => {
   each(
     [
       "Add a filter at the call site in `src/pay.js`.",
+      "Add a row after the total in `src/pay.js`.",
+      "Output it in the same format as `src/pay.js`.",
       "It builds with the linker (configured in `src/pay.js`).",
     ],
     ["MINOR missing-file src/pay.js"],

@@ -2,7 +2,6 @@ import { distance } from "fastest-levenshtein";
 import type { StepOutline } from "../ledger/schema.ts";
 import { meaningfulLines } from "../plan/edits.ts";
 import type { Plan, Step } from "../plan/plan.ts";
-import type { NestedStep } from "../plan/steps.ts";
 import { digest, withoutSpace } from "../util/text.ts";
 import type { PlanChange } from "../verdict/schema.ts";
 
@@ -17,7 +16,7 @@ export function stepDigest({ start, end }: Step, { lines }: Plan): string {
 
 /** The steps as they are stored and compared: each with its subtasks in it. */
 export function outlineOf(plan: Plan): StepOutline[] {
-  const steps: NestedStep[] = plan.steps;
+  const { steps } = plan;
   const ends = new Map(steps.map(({ parent, end }) => [parent, end]));
   const whole = steps
     .filter(({ parent }) => !parent)

@@ -1,4 +1,11 @@
-import { type PathReference, type Plan, quotationLines, type Reference, stepAt } from "../plan/plan.ts";
+import {
+  type PathReference,
+  type Plan,
+  quotationLines,
+  type Range,
+  type Reference,
+  stepAt,
+} from "../plan/plan.ts";
 import { groupBy, memoize, once } from "../util/collections.ts";
 import { eitherEndsWith, folded, nameOf, stemOf } from "../util/paths.ts";
 import { QuotationFinder } from "../util/quotation.ts";
@@ -17,8 +24,9 @@ export class CreatedByPlan {
   /** The first line of the plan at which pasted code uses, and defines, each name. */
   readonly pasted = new Map<string, number>();
   readonly defined = new Map<string, number>();
-  /** The names that pasted code exports, and those that it imports or gives a value or a type. */
-  readonly exported = new Set<string>();
+  /** The first block that exports each name. */
+  readonly exported = new Map<string, Range>();
+  /** The names that pasted code imports, or gives a value or a type. */
   readonly declared = new Set<string>();
   /** The names of what it creates, folded and without extensions. */
   readonly stems: Set<string>;
@@ -36,12 +44,12 @@ export class CreatedByPlan {
     const names = definite.filter(({ intent }) => intent === "creates").map(keyOf);
     this.stems = new Set(names.map(stemOf).map(folded));
     const quoted = quotationLines(plan);
-    for (const { code, start, language } of plan.fences.toReversed()) {
+    for (const { code, start, end, language } of plan.fences.toReversed()) {
       if (quoted.has(start) && language !== "diff") continue;
       const text = code.join("\n");
       const wordsIn = (statement: RegExp) => text.match(statement)?.join(" ").match(/\w+/g) ?? [];
       for (const word of text.match(/\w+/g) ?? []) this.pasted.set(word, start);
-      for (const word of wordsIn(EXPORT)) this.exported.add(word);
+      for (const word of wordsIn(EXPORT)) this.exported.set(word, { start, end });
       for (const word of wordsIn(DECLARATION)) this.declared.add(word);
       for (const name of code.flatMap(namesDefinedIn)) this.defined.set(name, start);
     }

@@ -42,7 +42,7 @@ const EITHER_WAY = patternWith(
   `(?:${MAKE} ?(?:or|/|或) ?${VERBS.edit}|${VERBS.edit} ?(?:or|/|或) ?${MAKE})${BETWEEN} ?:? ?$`,
 );
 const DESTINATION = pattern(
-  String.raw`(?:(?:${VERBS.move}|${VERBS.copy}|${VERBS.send}).*(?:\b(?:to|into|as|under)\b|到|为|至)|\breplace\b.*\bwith)${BETWEEN} ?$|(?:\bbecomes?|\bnamed|(?<!\b(?:already|is|are|was|be) )\bcalled) ?$`,
+  String.raw`(?:(?:${VERBS.move}|${VERBS.copy}|${VERBS.send}).*(?:\b(?:to|into|(?<!\bsame\b.*)as|under)\b|到|为|至)|\breplace\b.*\bwith)${BETWEEN} ?$|(?:\bbecomes?|\bnamed|(?<!\b(?:already|is|are|was|be) )\bcalled) ?$`,
 );
 /** Between files it is a move. Between names it is as often a chain of calls as a renaming. */
 const ARROW = /(?:→|->|=>|⇒) ?$/;

@@ -29,17 +29,18 @@ export const CLAIMS: Record<Action, Claim | undefined> = {
 };
 
 const MAKING = pattern(`${VERBS.create}|${VERBS.add}`);
+const MAKING_LAST = pattern(`(?:${VERBS.create}|${VERBS.add})(?!.*[—–:] ${VERBS.edit} )`);
 /** The path is where some other thing lies: "Add a filter at the call site in X". */
 const ADDED_TO =
-  /(?:\b(?:to|from|of|with|by|on|for) (?:the )?|\b(?:existing \w+|methods?|fields?|(?:at|on|to|into|inside) the [^,:]+) in )$/i;
+  /(?:\b(?:to|from|of|with|by|on|for|same .* as) (?:the )?|\b(?:existing \w+|methods?|fields?|(?:(?:at|on|to|into|inside) the|after|before) [^,:]+) in )$/i;
 
 /** "The store" and "a build" are no verbs. */
 const NOUN = /\b(?:the|an?|this|that|our|its|same) (?!new\b)[a-z]+/gi;
 
 /** "Add tests in X" may create X. "Add a field to X" does not, and a verb does not cross parentheses. */
 export function isBeingCreated({ before }: Sentence): boolean {
-  const clause = before.replace(/\([^()]*\)/g, "").replace(/^.*\((?=\w+ed )/, "");
-  return MAKING.test(clause.replace(NOUN, "")) && !ADDED_TO.test(before);
+  const clause = before.replace(/\([^()]*\)/g, "").replace(/^.*(?:\((?=\w+ed )|\bbased on\b)/, "");
+  return MAKING_LAST.test(clause.replace(NOUN, "")) && !ADDED_TO.test(before);
 }
 
 export function isAddedTo({ before }: Sentence): boolean {

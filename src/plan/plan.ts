@@ -99,7 +99,9 @@ export interface ImportReference extends Base {
 export type Reference =
   PathReference | SymbolReference | LinesReference | QuoteReference | ScriptReference | ImportReference;
 
+/** Steps never overlap: one that has subtasks keeps only the lines above the first of them. */
 export interface Step extends Range {
+  parent?: Step;
   id: string;
   title: string;
   /** Its own box is ticked or, if it has none, all the boxes within it are. */

@@ -12,7 +12,7 @@ import {
   wordsOf,
 } from "./passage.ts";
 import { type Claim, type Plan, type Step, stepAt } from "./plan.ts";
-import { namedNumber } from "./steps.ts";
+import { namedNumber } from "./step-labels.ts";
 import {
   FIELDS,
   GENERATOR,
@@ -27,7 +27,7 @@ import {
 } from "./vocabulary.ts";
 
 const PARENTHESES = /\([^()]*\)/g;
-const REST_OF_LIST = /^(?:,? (?:and |or )?\ufffc)+/;
+const REST_OF_LIST = /^(?:(?:,? | ?[/、] ?)(?:and |or )?\ufffc)+/;
 const ACTION = `(?:${VERBS.create}|${VERBS.add}|${VERBS.edit}|${VERBS.replace}|${VERBS.delete}|${VERBS.move}|${VERBS.use})`;
 const HAS_ACTION = pattern(ACTION);
 const CLAUSE_END = /[:—–,]\s(?!and\b|n?or\b|\ufffc)|[—–]|\b(?:but|so|then|because)\b/i;
@@ -106,6 +106,7 @@ function guessIn(clause: string, leads: string[], { after }: Sentence): string |
     reaching(QUALIFIERS.condition, clause, leads) ??
     QUALIFIERS.hedge.lastIn(nextWords)?.words ??
     QUALIFIERS.condition.lastIn(ownWordsIn(after))?.words ??
+    /^ ?等/.exec(after.replace(REST_OF_LIST, ""))?.[0] ??
     QUALIFIERS.orCreate.lastIn(after)?.words ??
     (/\bor\s*$/i.test(clause) || /^\s*\(?or\b/i.test(after) ? "or" : undefined)
   );

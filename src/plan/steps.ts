@@ -5,15 +5,8 @@ import { type Section, sectionsIn, under } from "./step-forms.ts";
 import { type Label, labelOf, looseLabelOf, placeOf } from "./step-labels.ts";
 import { TOPICS } from "./vocabulary.ts";
 
-export { namedNumber } from "./step-labels.ts";
-
-/** Steps never overlap: one that has subtasks keeps only the lines above the first of them. */
-export interface NestedStep extends Step {
-  parent?: Step;
-}
-
-export function stepsIn(passages: Passage[], lastLine: number): NestedStep[] {
-  const steps: NestedStep[] = [];
+export function stepsIn(passages: Passage[], lastLine: number): Step[] {
+  const steps: Step[] = [];
   const ids = new Set<string>();
   const todoStates = passages.filter(({ field }) => field === "todos.status");
   const numberOf = ({ first, label }: Section) => label?.number ?? first.ordinal;

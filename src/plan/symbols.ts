@@ -41,13 +41,13 @@ const AT_LINE = pattern(
 );
 /** "React's `useId`", "`parse` from zod": the plan says that the symbol is a dependency's. */
 const FOREIGN_BEFORE =
-  /(?:(?<!\b(?:the|this|our|each) )(?:\b[\w.]+|\ufffc)['’]s|built-?in|native|standard|stdlib|library|SDK|framework)(?: existing| own)? $/i;
+  /(?:(?<!\b(?:the|this|our|each) )(?:\b(?!(?:app|file|class|module|plan|project|repo)['’])[\w.]+|\ufffc)['’]s|built-?in|native|standard|stdlib|library|SDK|framework)(?: existing| own)? $/i;
 const FOREIGN_AFTER =
   /^ ?(?:\w+ )?\(?(?:(?:from|provided by) (?!the |an? |lines? )|(?:from|provided by|of|in) (?:the )?\S+ (?:library|package|crate|gem|SDK|framework))/i;
 const LIST_BEFORE = /(?:\ufffc ?(?:[,/+&]|,? ?(?:and|or)) ?)+$/;
 /** "A branch in `total()`", "a flag to `total()`", "keep `total()`", "the client has `total()`" */
 const PLACE = pattern(
-  String.raw`(?:\b(?:in|inside|within|after|before|between|above|below|near|beside|alongside|around|from|keep|leave|has|have)|\b(?:add|pass|append)\b.* to|\b(?:end|top|start|body|signature|callers?|result) of|在) ?(?:the )?(?:${NOUNS.code} )?$`,
+  String.raw`(?:\b(?:in|inside|within|after|before|between|above|below|near|beside|alongside|around|from|keep|leave|has|have)|\b(?:add|pass|append)\b.* to|\b(?:end|top|start|body|signature|callers?|result) of|在|把|将|中的) ?(?:the )?(?:${NOUNS.code} )?$`,
 );
 const OPENS_CLAUSE = /(?:^|[,:(—–]|\b(?:and|but|because|since|as|that|when|so))[\s\d.*-]*(?:the )?$/i;
 const PRESENT_TENSE = pattern(
@@ -67,11 +67,13 @@ export function symbolReference(
   passage: Passage,
   mention: Mention,
   { name, owner, isCall }: ParsedSymbol,
-  action: Action,
+  governed: Action,
   files: { before: string | undefined; after: string | undefined },
 ): SymbolReference[] {
   const sentence = sentenceAt(passage, mention.offset);
   const { before, after } = sentence;
+  // "The writes in `total()`" make no `total()`.
+  const action = governed === "add" && /\b(?:in|of) (?:the )?$/i.test(before) ? "mention" : governed;
   const isCalled = CALLED.test(before);
   // A class that is extended is often a framework's.
   const isNamedAsCode =
@@ -138,6 +140,7 @@ function presupposes({ before, after }: Sentence, file: string | undefined): boo
     PLACE.test(head) ||
     isSubject ||
     AT_LINE.test(after) ||
+    /^ ?[里中内]/.test(after) ||
     TODAY.test(`${lastWords(head)} ${firstWords(after)}`) ||
     (isAtFile && !isBeingCreated({ before, after }))
   );

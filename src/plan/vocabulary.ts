@@ -72,7 +72,9 @@ export const VERBS = {
 };
 
 export const ADJECTIVES = {
-  existing: anyOf("existing pre_?existing already_existing already_exists? 现有的? 已有的? 已存在的?"),
+  existing: anyOf(
+    "existing pre_?existing already_existing already_exists? 现有的? 既有的? 已有的? 已存在的?",
+  ),
   new: anyOf("new brand_new proposed future (?<![更重刷])新的? 新建 新增"),
 };
 

@@ -1,6 +1,5 @@
 import { type Plan, type Step, unitsOfWork } from "../../plan/plan.ts";
 import { planIn } from "../../plan/read.ts";
-import type { NestedStep } from "../../plan/steps.ts";
 import { matchSteps, outlineOfSteps } from "../outline.ts";
 import type { ImplementationJob, PlanVersion } from "./job.ts";
 import { stepsListedIn } from "./step-list.ts";
@@ -22,8 +21,7 @@ export type StepClaim =
 const OPTIONAL =
   /^\W*(?:optional|future|later|stretch)\s*[):\]—–]|^\W*optionally\b|[([]\s*(?:optional|future|later|deferred|stretch|not in this)\b[^()]{0,30}[)\]]\W*$/i;
 
-const isOptional = ({ title, parent }: NestedStep) =>
-  OPTIONAL.test(title) || OPTIONAL.test(parent?.title ?? "");
+const isOptional = ({ title, parent }: Step) => OPTIONAL.test(title) || OPTIONAL.test(parent?.title ?? "");
 
 export const isClaimed = (claim: StepClaim) =>
   claim === "ticked" || claim === "listed" || claim === "with-all";

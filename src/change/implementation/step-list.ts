@@ -1,5 +1,4 @@
 import { isInFence, type Plan, type Step, unitsOfWork } from "../../plan/plan.ts";
-import type { NestedStep } from "../../plan/steps.ts";
 import { clip, escapeRegExp } from "../../util/text.ts";
 
 const UNIT = String.raw`(?:\b(?:(?:sub-?)?(?:steps?|tasks?)|units?|(phase|milestone|stage)s?)\b|步骤|任务)[\s:#]*`;
@@ -47,7 +46,7 @@ export function stepsListedIn(text: string, plan: Plan): Step[] | { refusal: str
 }
 
 /** "2" is also 2.1 and 2.2, and "A" also A1. A letter may be missing on one side: "14" is T014, but "A1" is never B1. */
-function stepsWithId(id: string, steps: NestedStep[]): Step[] {
+function stepsWithId(id: string, steps: Step[]): Step[] {
   if (id === "") return [];
   const wanted = partsOf(id);
   const numbered = steps.filter((step) =>

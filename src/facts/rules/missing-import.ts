@@ -70,6 +70,9 @@ function isSubmodule(name: string, files: string[], { index, created }: RuleCont
   return folders.length > 0 && children.some((path) => stemOf(path) === name);
 }
 
-function isAddedByPlan({ subject: name }: ImportReference, { created }: RuleContext): boolean {
-  return created.defined.has(name) || created.exported.has(name) || created.creationsOfName(name).length > 0;
+function isAddedByPlan({ subject: name, line }: ImportReference, { created }: RuleContext): boolean {
+  const block = created.exported.get(name);
+  // A block that imports a name and exports it again does not make it.
+  const isExported = block !== undefined && (line < block.start || block.end < line);
+  return created.defined.has(name) || isExported || created.creationsOfName(name).length > 0;
 }

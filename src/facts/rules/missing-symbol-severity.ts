@@ -1,7 +1,7 @@
 import { pastedIn, type Step, type SymbolReference, stepAt } from "../../plan/plan.ts";
 import { DISTINCTIVE } from "../../plan/symbols.ts";
-import { memoize } from "../../util/collections.ts";
-import { isSource } from "../../util/file-kinds.ts";
+import { memoize, unique } from "../../util/collections.ts";
+import { isProse, isSource } from "../../util/file-kinds.ts";
 import { folded } from "../../util/paths.ts";
 import type { Severity } from "../../verdict/schema.ts";
 import type { RuleContext } from "../context.ts";
@@ -9,6 +9,7 @@ import { foreignOwnerOf } from "../exemptions/symbol.ts";
 import { dependenciesIn } from "../manifests.ts";
 import { isTypoOf, type Suggestion } from "../similar.ts";
 
+const MIN_LOOSE_NAMES = 3;
 const isVariable = (name: string) => /^[A-Z\d_]+$/.test(name);
 
 /** Undefined if the name is as likely to be new, or a dependency's, as to be a mistake. */
@@ -56,7 +57,8 @@ async function standingOf(
     .replace(/`[^`]*[/(][^`]*`/g, "")
     .match(/[\w-]+/g);
   const namesDependency = words?.some((word) => dependencies.has(word));
-  if (isPresupposed) return isIntroduced || namesDependency ? "perhaps" : "there";
+  if (isPresupposed)
+    return isIntroduced || namesDependency || linesWithMissingSource(context).has(line) ? "perhaps" : "there";
   const mayBeNew = mentions.some((other) => other.intent === "creates" || other.isDescribed);
   if (isIntroduced || mayBeNew || isDocumented || context.created.pasted.has(name)) return undefined;
   if (namesDependency) return undefined;
@@ -64,8 +66,27 @@ async function standingOf(
   if (isInNewCode(line, context) && (intent !== "exists" || dependencies.size > 0)) return undefined;
   // Outside Go, a capital marks a class or a component, and most of those come from libraries.
   const isClass = /^[A-Z]/.test(name) && !context.index.extensions().has("go");
-  return isClass || followsUnwrittenFile(line, context) ? "perhaps" : "there";
+  return isClass || followsUnwrittenFile(line, context) || (await namesNewCodeLoosely(context))
+    ? "perhaps"
+    : "there";
 }
+
+/** A name beside a file that is not there belongs to that file, which is new or another project's. */
+const linesWithMissingSource = memoize((context: RuleContext) => {
+  const missing = context
+    .namedPaths()
+    .filter(({ subject }) => isSource(subject) && context.resolve(subject).length === 0);
+  return new Set(missing.map(({ line }) => line));
+});
+
+/** One unknown call in a sentence that says nothing of it is a mistake. Several are how that plan introduces code. */
+const namesNewCodeLoosely = memoize(async ({ plan, words }: RuleContext) => {
+  const loose = plan.references.flatMap((other) =>
+    other.kind === "symbol" && other.isCall && other.intent === "unclear" && !other.doubt ? other.name : [],
+  );
+  const hits = await Promise.all(unique(loose).map((name) => words.occurrences(name)));
+  return hits.filter((found) => found.every(({ path }) => isProse(path))).length >= MIN_LOOSE_NAMES;
+});
 
 function severityOfClaim(
   { existing, isCode, file, intent, name }: SymbolReference,
