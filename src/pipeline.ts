@@ -1,7 +1,9 @@
+import pLimit from "p-limit";
 import type { ImplementationJob } from "./change/implementation/job.ts";
 import type { PlanJob } from "./change/job.ts";
 import type { ImplementationResult } from "./jobs/implementation.ts";
 import { planNotReviewed, reviewPlan } from "./jobs/plan.ts";
+import type { JobResult } from "./jobs/reviewed.ts";
 import { closeAvoidedByCode } from "./ledger/lifecycle.ts";
 import type { Ledger } from "./ledger/schema.ts";
 import { MAX_MODEL_REVIEWS, type ReviewOptions } from "./review/options.ts";
@@ -15,6 +17,9 @@ export interface Jobs {
   implementations?: ImplementationJob[];
 }
 
+/** Stores a ledger while the run goes on, so that a run which is stopped loses only its unfinished reviews. */
+export type Keep = (ledger: Ledger) => void | Promise<void>;
+
 /**
  * The Action and the CLI both run this; they differ only in how they find jobs, keep the ledger and show the
  * result. One job's failure does not cost the others their review.
@@ -22,30 +27,44 @@ export interface Jobs {
 export async function runJobs(
   { plans = [], implementations = [] }: Jobs,
   options: ReviewOptions,
+  keep?: Keep,
 ): Promise<{ result: Result; ledger?: Ledger }> {
-  const reviews: Review[] = [];
   let { ledger } = options;
-  const optionsAt = (index: number) => ({ ...options, ledger, isOverLimit: index >= MAX_MODEL_REVIEWS });
-  for (const [index, job] of plans.entries()) {
-    const done = await reviewPlan(job, optionsAt(index)).catch((error) =>
-      planNotReviewed(job, messageOf(error)),
-    );
-    reviews.push(done.review);
-    ledger = done.ledger ?? ledger;
+  let unfinished = plans.length + implementations.length;
+
+  async function sideBySide<Job, Done extends JobResult>(
+    jobs: Job[],
+    run: (job: Job, options: ReviewOptions) => Promise<Done>,
+  ): Promise<Done[]> {
+    const before = ledger;
+    const finished: Done[] = [];
+    await pLimit(options.settings.concurrency).map(jobs, async (job, index) => {
+      const done = await run(job, { ...options, ledger: before, isOverLimit: index >= MAX_MODEL_REVIEWS });
+      finished[index] = done;
+      // In the jobs' order, so that the ledger does not depend on which ended first.
+      ledger = before && finished.reduce((sum, { addTo }) => addTo?.(sum) ?? sum, before);
+      const isPaidFor = done.review.coverage.some(({ usage }) => usage?.turns);
+      if (--unfinished > 0 && isPaidFor && ledger) await keep?.(ledger);
+    });
+    return finished;
   }
-  for (const [index, job] of implementations.entries()) {
+
+  const ofPlans = await sideBySide(plans, (job, own) =>
+    reviewPlan(job, own).catch((error) => planNotReviewed(job, messageOf(error))),
+  );
+  const reviews = ofPlans.map(({ review }) => review);
+  const positionOf = (job: ImplementationJob) => plans.findIndex(({ path }) => path === job.latest?.path);
+  const ofCode = await sideBySide(implementations, async (job, own) => {
     const { implementationNotReviewed, reviewImplementation } = await import("./jobs/implementation.ts");
-    const position = plans.findIndex(({ path }) => path === job.latest?.path);
-    const ofPlan = reviews[position];
+    const ofPlan = reviews[positionOf(job)];
     const others = { implementations, hasPlanReview: ofPlan !== undefined };
-    const done = await reviewImplementation(job, optionsAt(index), others).catch((error) =>
+    const done = await reviewImplementation(job, own, others).catch((error) =>
       implementationNotReviewed(job, options, messageOf(error)),
     );
-    if (ofPlan && !done.review.advisory) reviews[position] = afterImplementation(ofPlan, done);
-    reviews.push(done.review);
-    ledger = done.ledger ?? ledger;
-  }
-  return { result: resultOf(reviews), ledger };
+    if (ofPlan && !done.review.advisory) reviews[positionOf(job)] = afterImplementation(ofPlan, done);
+    return done;
+  });
+  return { result: resultOf([...reviews, ...ofCode.map(({ review }) => review)]), ledger };
 }
 
 /** A plan's review, without the findings that its implementation avoids. */

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { BudgetTracker } from "../../src/review/session/budget.ts";
+import { Spending } from "../../src/review/spending.ts";
 import { fakeClock } from "../support/clock.ts";
 import { call, submit } from "../support/model-server.ts";
 import { INVENTED, READ, review, TRUE } from "../support/review.ts";
@@ -100,7 +101,7 @@ test.each([
   const meter = new BudgetTracker(
     { minutes: 10, turns: 99, tokens: 1e9 },
     { costOf: () => undefined },
-    clock,
+    { clock, spending: new Spending() },
   );
   const warnings = minutes.map((taken) => {
     clock.advance(taken * 60_000);

@@ -4,6 +4,7 @@ import { type ConfigFile, configIn } from "../config/file.ts";
 import { loadSettings } from "../config/load.ts";
 import type { ModelName, Settings } from "../config/schema.ts";
 import type { ReviewOptions } from "../review/options.ts";
+import { Spending } from "../review/spending.ts";
 import { InputError, messageOf } from "../util/errors.ts";
 import { log } from "./runtime.ts";
 import type { Scope } from "./scope.ts";
@@ -38,6 +39,7 @@ export async function reviewOptionsFor(
     settings,
     teamFor,
     dependencies: dependencyAccess(scope, settings, flags),
+    spending: new Spending(),
     clock: scope.runtime.clock,
     progress: (message) => log(scope.runtime, message),
   };

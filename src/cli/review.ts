@@ -55,15 +55,19 @@ export async function reviewAndPrint(
   const { tests, notices, ...jobs } = await find(scope, options.settings);
   if (useModels && !options.teamFor) log(runtime, FACTS_ONLY);
 
-  const { result, ledger } = await runJobs(jobs, {
-    ...options,
-    tests,
-    // A person asked for this review, so the cap on automatic rounds does not apply.
-    requests: requestForAll(flags.full),
-    ledger: ledgerFile?.load(),
-    withBrief: flags.brief,
-    withExplanations: flags.explain,
-  });
+  const { result, ledger } = await runJobs(
+    jobs,
+    {
+      ...options,
+      tests,
+      // A person asked for this review, so the cap on automatic rounds does not apply.
+      requests: requestForAll(flags.full),
+      ledger: ledgerFile?.load(),
+      withBrief: flags.brief,
+      withExplanations: flags.explain,
+    },
+    ledgerFile?.save,
+  );
   runtime.stdout.write(RENDERERS[flags.format]({ ...result, notices }, paintOf(runtime)));
   if (ledger) ledgerFile?.save(ledger);
   return EXIT_CODES[gateOf(result, options.settings["fail-on"])];

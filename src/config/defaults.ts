@@ -11,6 +11,7 @@ export const DEFAULTS = {
   implementation: "gate",
   "require-all-steps": false,
   "max-rounds": 3,
+  concurrency: 8,
   "skip-label": "skip-plan-review",
   budget: { turns: 30, tokens: 2_000_000, minutes: 15, "brief-tokens": 12_000, "diff-tokens": 30_000 },
 } as const;

@@ -45,6 +45,10 @@ export const SECTIONS = {
     minutes: numeric(positive.max(360, "Give at most 360"))
       .default(DEFAULTS.budget.minutes)
       .describe("Time for those turns"),
+    "run-tokens": numeric(positive).optional().describe("A cap on all the tokens of one run"),
+    "run-dollars": numeric(number.positive("Give more than 0"))
+      .optional()
+      .describe("A cap on the cost of one run, in US dollars"),
     "brief-tokens": numeric(number.nonnegative("Give 0 or more"))
       .default(DEFAULTS.budget["brief-tokens"])
       .describe("The length of the brief; 0 for none"),
@@ -91,6 +95,9 @@ export const settingsSchema = section({
   "max-rounds": numeric(positive)
     .default(DEFAULTS["max-rounds"])
     .describe("NO-GO rounds before a person must decide"),
+  concurrency: numeric(positive.int("Give a whole number").max(64, "Give at most 64"))
+    .default(DEFAULTS.concurrency)
+    .describe("Requests to models that may be in flight at once"),
   "skip-label": z
     .string("Give a label's name")
     .trim()

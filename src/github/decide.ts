@@ -3,7 +3,9 @@ import { decodeLedger } from "../ledger/encoding.ts";
 import { EMPTY_STATE } from "../ledger/ledger.ts";
 import { runJobs } from "../pipeline.ts";
 import type { ReviewOptions } from "../review/options.ts";
+import { Spending } from "../review/spending.ts";
 import { teamFactoryFor } from "../review/team.ts";
+import { memoize } from "../util/collections.ts";
 import { messageOf } from "../util/errors.ts";
 import { failedResult, resultOf } from "../verdict/verdict.ts";
 import { whoSetLabel } from "./api/permissions.ts";
@@ -20,6 +22,9 @@ import type { Snapshot } from "./read.ts";
 import { testResultForHead, withTestResult } from "./tests.ts";
 
 const LEDGER_LOST = "The record of earlier reviews is missing or unreadable, so this review starts afresh.";
+
+/** A run that decides again goes on under the same cap. */
+const spendingIn = memoize((_: ActionContext) => new Spending());
 
 type Draft = Decision & { skipLabel: string; notices: string[] };
 
@@ -96,6 +101,7 @@ async function* stages(
     hold: () => holdOn(pull, ledger, context),
     // Anyone can start a run by commenting, and must not be able to repeat a costly failure that way.
     noRetry: context.isCommentEvent || earlier !== undefined,
+    spending: spendingIn(context),
     clock: context.clock,
     progress: context.log,
   };

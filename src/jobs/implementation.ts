@@ -36,7 +36,7 @@ interface OtherJobs {
   hasPlanReview: boolean;
 }
 
-export interface ImplementationResult extends JobResult {
+export interface ImplementationResult extends Omit<JobResult, "ledger"> {
   planRechecks?: Recheck[];
 }
 
@@ -128,7 +128,7 @@ export async function reviewImplementation(
   return {
     review,
     planRechecks,
-    ledger: ledger && { ...ledger, implementations: replaceRecord(ledger.implementations, record, next) },
+    addTo: (old) => ({ ...old, implementations: replaceRecord(old.implementations, record, next) }),
   };
 }
 

@@ -5,6 +5,7 @@ import type { Facts } from "../facts/check.ts";
 import { checkFacts } from "../facts/check.ts";
 import { recordFor, replaceRecord } from "../ledger/ledger.ts";
 import { withHistory, withoutCleared } from "../ledger/lifecycle.ts";
+import type { Ledger } from "../ledger/schema.ts";
 import { planDigestOf, unchangedLines } from "../plan/edits.ts";
 import { type Plan, stepAt } from "../plan/plan.ts";
 import { planIn, readPlan } from "../plan/read.ts";
@@ -78,10 +79,8 @@ export async function reviewPlan(given: PlanJob, options: ReviewOptions): Promis
     outline: record?.outline ?? outlineOf(planIn(job.firstVersion) ?? plan),
   };
   const stuckAfter = isBlocked && rounds >= settings["max-rounds"] ? rounds : undefined;
-  return {
-    review: { ...review, spent: next.spent, stuckAfter },
-    ledger: { ...ledger, plans: replaceRecord(ledger.plans, record, next) },
-  };
+  const addTo = (old: Ledger) => ({ ...old, plans: replaceRecord(old.plans, record, next) });
+  return { review: { ...review, spent: next.spent, stuckAfter }, ledger: addTo(ledger), addTo };
 }
 
 /** Loaded on use, so that a fact check alone starts quickly. */

@@ -9,6 +9,8 @@ import type { Review } from "../verdict/schema.ts";
 export interface JobResult {
   review: Review;
   ledger?: Ledger;
+  /** Puts that record into a ledger which other jobs have changed meanwhile. */
+  addTo?: (ledger: Ledger) => Ledger;
 }
 
 const references = { confirmed: 0, refuted: 0, unchecked: 0 };

@@ -3,6 +3,7 @@ import type { Ledger, ReviewRequest, TestOutcome } from "../ledger/schema.ts";
 import type { Clock } from "../util/clock.ts";
 import type { Hold } from "../verdict/schema.ts";
 import type { DependencyAccess } from "./evidence/sources.ts";
+import type { Spending } from "./spending.ts";
 import type { TeamFactory } from "./team.ts";
 
 export interface TestResult {
@@ -33,6 +34,8 @@ export interface ReviewOptions {
   /** Put each brief in the result. */
   withBrief?: boolean;
   withExplanations?: boolean;
+  /** Shared by all the reviews of a run. */
+  spending: Spending;
   clock: Clock;
   progress: (message: string) => void;
 }

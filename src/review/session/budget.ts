@@ -4,10 +4,12 @@ import type { Clock } from "../../util/clock.ts";
 import { count } from "../../util/text.ts";
 import { NO_USAGE, totalUsage } from "../../verdict/coverage.ts";
 import type { Usage } from "../../verdict/schema.ts";
+import type { Spending } from "../spending.ts";
 
 /** On the low side, so that the warning comes early rather than late. */
 const CHARACTERS_PER_TOKEN = 3;
 
+/** The role has had all its turns or tokens. */
 export class BudgetSpent extends Error {}
 
 /** What one role has used of its budget. */
@@ -18,16 +20,42 @@ export class BudgetTracker {
   private turnStart: number;
   private slowestTurn = 0;
   private lastTurnTokens = 0;
+  private unsentCharacters = 0;
+  private readonly clock: Clock;
+  private readonly spending: Spending;
 
   constructor(
     private readonly budget: Budget,
     private readonly model: Model,
-    private readonly clock: Clock,
+    { clock, spending }: { clock: Clock; spending: Spending },
   ) {
+    [this.clock, this.spending] = [clock, spending];
     const milliseconds = Math.ceil(budget.minutes * 60_000);
     this.turnStart = clock.now();
     this.deadline = this.turnStart + milliseconds;
     this.signal = clock.timeout(milliseconds);
+  }
+
+  addToHistory(characters: number): void {
+    this.unsentCharacters += characters;
+  }
+
+  /** Throws if the next request, which sends the whole history again, would pass the run's cap. */
+  reserve(): void {
+    const dollars = this.model.costOf(this.nextRequest);
+    if (dollars === undefined && this.budget["run-dollars"] !== undefined)
+      throw new Error(
+        'its price is unknown, so budget.run-dollars cannot be kept. Add it under "prices", or cap run-tokens instead',
+      );
+    this.spending.reserve(this, { tokens: this.nextRequest.input, dollars: dollars ?? 0 });
+    const cap = this.spending.passedCap(this.budget);
+    if (!cap) return;
+    this.release();
+    throw new Error(`the run's cap of ${cap} is reached. Raise it, or run again: finished reviews are kept`);
+  }
+
+  release(): void {
+    this.spending.release(this);
   }
 
   record(tokens: Tokens): void {
@@ -39,7 +67,11 @@ export class BudgetTracker {
       cost: this.model.costOf(tokens),
     };
     this.usage = totalUsage([this.usage, turn]);
-    this.lastTurnTokens = tokens.input + tokens.output;
+    // A server that reports no usage must not escape the cap.
+    const counted = tokens.input > 0 ? tokens : this.nextRequest;
+    this.lastTurnTokens = counted.input + counted.output;
+    this.unsentCharacters = 0;
+    this.spending.record(this, { tokens: this.lastTurnTokens, dollars: this.model.costOf(counted) ?? 0 });
     this.slowestTurn = Math.max(this.slowestTurn, this.clock.now() - this.turnStart);
     this.turnStart = this.clock.now();
   }
@@ -47,6 +79,7 @@ export class BudgetTracker {
   /** Whether only about two more turns fit, given the characters that the next one adds. */
   isNearlySpent(characters: number): boolean {
     return (
+      this.spending.isNearCap(this.budget) ||
       this.budget.turns - this.usage.turns <= 2 ||
       this.tokensLeft < 3 * (this.lastTurnTokens + characters / CHARACTERS_PER_TOKEN) ||
       this.deadline - this.clock.now() < Math.max(0.25 * this.budget.minutes * 60_000, 2 * this.slowestTurn)
@@ -55,12 +88,18 @@ export class BudgetTracker {
 
   /** One large turn can use up the tokens before any warning. The model then still gets a turn in which to submit. */
   assertNotSpent(wasWarned: boolean): void {
-    if (this.usage.turns >= this.budget.turns) throw spent(count(this.budget.turns, "turn"));
-    if (wasWarned && this.tokensLeft <= 0) throw spent(count(this.budget.tokens, "token"));
+    if (this.usage.turns >= this.budget.turns)
+      throw new BudgetSpent(ranOut(count(this.budget.turns, "turn")));
+    if (wasWarned && this.tokensLeft <= 0) throw new BudgetSpent(ranOut(count(this.budget.tokens, "token")));
   }
 
-  outOfTime(): BudgetSpent {
-    return spent(count(this.budget.minutes, "minute"));
+  outOfTime(): Error {
+    return new Error(ranOut(count(this.budget.minutes, "minute")));
+  }
+
+  private get nextRequest(): Tokens {
+    const input = this.lastTurnTokens + Math.ceil(this.unsentCharacters / CHARACTERS_PER_TOKEN);
+    return { input, cacheRead: this.lastTurnTokens, cacheWrite: 0, output: 0 };
   }
 
   private get tokensLeft(): number {
@@ -68,6 +107,6 @@ export class BudgetTracker {
   }
 }
 
-function spent(amount: string): BudgetSpent {
-  return new BudgetSpent(`the budget of ${amount} ran out. Raise it under "budget" in the config`);
+function ranOut(amount: string): string {
+  return `the budget of ${amount} ran out. Raise it under "budget" in the config`;
 }

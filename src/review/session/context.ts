@@ -1,6 +1,8 @@
+import pLimit, { type LimitFunction } from "p-limit";
 import type { Definition } from "../../config/definition.ts";
-import type { Budget } from "../../config/schema.ts";
+import type { Budget, Settings } from "../../config/schema.ts";
 import type { Landed } from "../../facts/landed.ts";
+import { memoize } from "../../util/collections.ts";
 import type { Sources } from "../evidence/sources.ts";
 import type { ReviewOptions } from "../options.ts";
 import { PLAN_PROMPTS, type Prompts } from "../roles/prompts.ts";
@@ -8,7 +10,9 @@ import type { Tool } from "../tools/tool.ts";
 import { toolsFor } from "../tools/toolbox.ts";
 
 /** What every role of one review is given. */
-export interface ReviewContext extends Sources, Pick<ReviewOptions, "clock" | "progress"> {
+export interface ReviewContext extends Sources, Pick<ReviewOptions, "spending" | "clock" | "progress"> {
+  /** Starts a role once the run has room for another request in flight. */
+  whenFree: LimitFunction;
   prompts: Prompts;
   tools: (definition?: Definition) => Tool[];
   brief: string;
@@ -18,6 +22,8 @@ export interface ReviewContext extends Sources, Pick<ReviewOptions, "clock" | "p
   /** What a maintainer asked the reviewers to look at. */
   focus?: string;
 }
+
+const limitFor = memoize(({ concurrency }: Settings) => pLimit(concurrency));
 
 /** The context for work on a plan, unless `overrides` say otherwise. */
 export function contextFor(
@@ -31,6 +37,8 @@ export function contextFor(
     tools: (definition) => toolsFor(sources.codebase, definition),
     brief: "",
     budget: options.settings.budget,
+    spending: options.spending,
+    whenFree: limitFor(options.settings),
     clock: options.clock,
     progress: (message) => options.progress(`${sources.planPath}, ${message}`),
     ...overrides,

@@ -20,25 +20,30 @@ interface RoleTask {
 }
 
 /** Runs one role in a conversation of its own. A failure is reported in the coverage, never thrown. */
-export async function runRole(reviewer: Reviewer, job: RoleTask, context: ReviewContext): Promise<Coverage> {
+export function runRole(reviewer: Reviewer, job: RoleTask, context: ReviewContext): Promise<Coverage> {
+  // A role sends one request at a time. It waits as a whole, so that the wait is not taken from its time budget.
+  return context.whenFree(() => converse(reviewer, job, context));
+}
+
+async function converse(reviewer: Reviewer, job: RoleTask, context: ReviewContext): Promise<Coverage> {
   const { model, role, definition } = reviewer;
   const tools = context.tools(definition);
   const { tree } = context.codebase;
-  const budget = new BudgetTracker(context.budget, model, context.clock);
+  const budget = new BudgetTracker(context.budget, model, context);
   const progress = (message: string) =>
     context.progress(`${model.label} as ${definition?.name ?? role}: ${message}`);
   const who = attributionOf(reviewer);
   try {
-    const conversation = await model.start(
-      systemPrompt(reviewer, job, context),
-      [...tools, job.submit],
-      tree.workTree ? undefined : tree.commit,
-    );
+    const [system, specs] = [systemPrompt(reviewer, job, context), [...tools, job.submit]];
+    budget.addToHistory(system.length + JSON.stringify(specs).length);
+    const conversation = await model.start(system, specs, tree.workTree ? undefined : tree.commit);
     const session = new Session(conversation, tools, job.submit, budget, progress);
     await session.run(openingMessage(job, context));
     return { ...who, finished: true, hurried: session.isLowOnBudget || undefined, usage: budget.usage };
   } catch (error) {
     return { ...who, finished: false, reason: clip(messageOf(error), 500), usage: budget.usage };
+  } finally {
+    budget.release();
   }
 }
 

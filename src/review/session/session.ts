@@ -29,7 +29,7 @@ export class Session {
   /** Runs tool calls until the model has submitted and had one chance at repair. Throws if it never submits. */
   async run(opening: string): Promise<void> {
     await this.converse(opening).catch((error: unknown) => {
-      // What was submitted stands, even with no budget left to repair it.
+      // A model that spent its turns on other things has had its chance. One whose repair never arrived has not.
       if (!(error instanceof BudgetSpent && this.hasSubmitted)) throw error;
     });
   }
@@ -60,6 +60,8 @@ export class Session {
 
   private async send(message: Message): Promise<ToolCall[]> {
     const { signal } = this.budget;
+    this.budget.addToHistory(lengthOf(message.results) + (message.text?.length ?? 0));
+    this.budget.reserve();
     const turn = await this.conversation(message, signal).catch((error: unknown) => {
       throw signal.aborted ? this.budget.outOfTime() : error;
     });

@@ -1,0 +1,53 @@
+import type { Budget } from "../config/schema.ts";
+import { count } from "../util/text.ts";
+
+export interface Amount {
+  tokens: number;
+  dollars: number;
+}
+
+const UNITS = [
+  { unit: "tokens", key: "run-tokens", show: (cap: number) => count(cap, "token") },
+  { unit: "dollars", key: "run-dollars", show: (cap: number) => `$${cap}` },
+] as const;
+
+/** What all the models of one run have spent, and what the roles at work expect their next requests to cost. */
+export class Spending {
+  private readonly spent: Amount = { tokens: 0, dollars: 0 };
+  private readonly expected = new Map<object, Amount & { isInFlight: boolean }>();
+
+  /** Counts a request before it is sent, so that roles side by side cannot each take the last of the cap. */
+  reserve(role: object, amount: Amount): void {
+    this.expected.set(role, { ...amount, isInFlight: true });
+  }
+
+  record(role: object, amount: Amount): void {
+    this.spent.tokens += amount.tokens;
+    this.spent.dollars += amount.dollars;
+    this.expected.set(role, { ...amount, isInFlight: false });
+  }
+
+  release(role: object): void {
+    this.expected.delete(role);
+  }
+
+  /** The cap that the requests in flight would pass, as a message shows it. */
+  passedCap(budget: Budget): string | undefined {
+    const inFlight = [...this.expected.values()].filter(({ isInFlight }) => isInFlight);
+    return this.capPassedBy(inFlight, 1, budget);
+  }
+
+  /** Whether each role has about three requests left: one to submit, one to repair, and one for triage. */
+  isNearCap(budget: Budget): boolean {
+    return this.capPassedBy([...this.expected.values()], 3, budget) !== undefined;
+  }
+
+  private capPassedBy(requests: Amount[], times: number, budget: Budget): string | undefined {
+    for (const { unit, key, show } of UNITS) {
+      const cap = budget[key];
+      const total = requests.reduce((sum, request) => sum + times * request[unit], this.spent[unit]);
+      if (cap !== undefined && total > cap) return `${show(cap)} (budget.${key})`;
+    }
+    return undefined;
+  }
+}
