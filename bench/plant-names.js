@@ -53,7 +53,7 @@ export async function plantNames(clone, row, { pick, everywhere }) {
     const lines = original.map((line, index) =>
       isRewritten(prose.some((other) => other.index === index))
         ? line.replace(
-            /(?<![\w/-])\w+(?![\w/-]|\.(?:[jt]sx?|py|rb|go|rs)\b)/g,
+            /(?<![\w/-])\w+(?![\w/-]|::[a-z{]\w*::|\.(?:[jt]sx?|py|rb|go|rs)\b)/g,
             (word) => wrongOf.get(word) ?? word,
           )
         : line,

@@ -49,6 +49,11 @@ test("a name from the wrong module is traced to the right one", async () => {
   expect(finding.fix).toContain("`src/retry.js`");
 });
 
+test("a name that a step derives from one that it names is at most MINOR", async () => {
+  const plan = `Add an alias of \`fetchRates\` in \`src/cart.js\`.${fence('import { fetchRatesNow } from "./cart.js";', "js")}`;
+  expect(await check(plan)).toEqual(["MINOR missing-import fetchRatesNow"]);
+});
+
 const IMPORT = fence('import { fetchRate } from "./cart.js";', "js");
 test.each([
   ["a re-export", fence('import { cartTotal } from "./index";', "ts")],
@@ -58,6 +63,15 @@ test.each([
   ["a name that the plan adds in words", `Add \`fetchRate()\` to \`src/cart.js\`.${IMPORT}`],
   ["a name that the plan adds in code", `${fence("export const fetchRate = () => 1;", "js")}${IMPORT}`],
   ["a new module", `Create \`src/tax.js\`.${fence('import { applyTax } from "./tax.js";', "js")}`],
+  [
+    "a function that the plan moves",
+    `Move \`retryPayment()\` to \`src/cart.js\`.${fence('import { retryPayment } from "./cart.js";', "js")}`,
+  ],
+  ["a destructured export", `${fence("export const { fetchRate } = makeApi();", "js")}${IMPORT}`],
+  [
+    "a variable of another block",
+    fence("for _, cart := range carts {}", "go") + fence("cart.FetchRate()", "go"),
+  ],
   ["a comment", fence('// import { fetchRate } from "./cart.js";', "js")],
   ["a variable named like a package", fence("cart := newCart()\ncart.FetchRate()", "go")],
   ["Go's own package", fence('return errors.New("no rate")', "go")],

@@ -35,6 +35,10 @@ describe("a product's name is no file", () => {
     ["Update `Next.js` to 15", "Modify `Node.js` settings.", "- Update: `Chart.js`, `Vue.js` and `D3.js`"],
     [],
   );
+  each(["Update `Leaflet.js` to 2."], ["MINOR missing-file Leaflet.js"]);
+  each(["Update `Login.js`."], ["MAJOR missing-file Login.js"], async (plan) =>
+    (await checkerFor(createRepo({ "web/Header.js": "\n" }))).check(plan),
+  );
   each(["Modify `src/Pay.js`."], ["BLOCKER missing-file src/Pay.js"]);
   each(["Modify `PaymentForm.js`."], ["BLOCKER missing-file PaymentForm.js"]);
 });
@@ -64,11 +68,21 @@ describe("a doubt reaches only its clause, or a section of non-goals", () => {
       "## Count open questions per user\n\nUpdate `src/pay.js`",
       "Never run `cargo new`.\n\nModify `src/pay.js`",
       "Do not use `rails generate` here.\n\nModify `src/pay.js`",
+      "Don't forget to update `src/pay.js`.",
+      "We retry, so delete the loop in `src/pay.js`.",
       "We cannot cache this, so update `src/pay.js`.",
     ],
     NO_FILE,
   );
-  each(["## Out of scope\n\nModify `src/pay.js`", "Non-goals:\n- Modify `src/pay.js`"], []);
+  each(
+    [
+      "## Out of scope\n\nModify `src/pay.js`",
+      "Non-goals:\n- Modify `src/pay.js`",
+      "## Future work\n### Phase 2: payments\n- Modify `src/pay.js`",
+      "As an example of how a user would adopt this: edit `src/pay.js`.",
+    ],
+    [],
+  );
 });
 
 describe("an unknown tag, or a character inside a word, negates nothing", () => {
@@ -96,6 +110,8 @@ describe("a call that the plan takes for granted", () => {
       "Pass the region to `fetchRate()`.",
       "The total is rounded before `fetchRate()` runs.",
       "Throttle `fetchRate()`.",
+      "Call the existing `fetchRate()` from `placeOrder()`.",
+      "Add a call to `fetchRate()`.",
       "On a miss it falls back to `fetchRate()`.",
       "Do not log the token in `fetchRate()`.",
       "Remove the log writes in `fetchRate()`.",
@@ -110,6 +126,11 @@ describe("a call that the plan takes for granted", () => {
     [
       "Add `fetchRate()`. Then add a branch in `fetchRate()`.",
       "There is no `fetchRate()` yet.",
+      "1. Extend `src/cart.js` with `fetchRate()`.\n2. Import `fetchRate()` from `src/cart.js`.",
+      "`src/cart.js` gains `fetchRate()`.",
+      "We need a `fetchRate()` in `src/cart.js`. `placeOrder()` then calls `fetchRate()`.",
+      "Change `cartTotal()` to delegate to a private `sumLines()`.",
+      "Pull the loop out of `cartTotal()` as `sumLines()`.",
       "Do not add `fetchRate()`.",
       "Then run `feat(cart): add tax (EU)` through the linter.",
       "Validate it with zod's `safeParse()`.",
@@ -126,8 +147,20 @@ describe("a call that the plan takes for granted", () => {
     expect.not.arrayContaining([expect.stringMatching(/^(BLOCKER|MAJOR)/)]),
   );
   each(
-    ["Inject `fetchRate()`, then `roundRate()` and a narrower `cachedRate()`."],
+    ["Inject `fetchRate()`, then `roundRate()` and narrower `cachedRate()`."],
     ["fetchRate", "roundRate", "cachedRate"].map((name) => `MINOR missing-symbol ${name}`),
+  );
+  each(
+    ["## Design\n- `fetchRate()` asks the bank.\n## Task 1\nCreate `src/pay.js`."],
+    ["MINOR missing-symbol fetchRate"],
+  );
+  each(
+    ["Use `safeParse()` in `src/cart.js`.", "Switch to `safeParse()` in `src/cart.js`."],
+    ["MINOR missing-symbol safeParse"],
+  );
+  each(
+    ["1. Put the logic in `fetchRate()`.\n2. Import `fetchRate()` from `src/cart.js`."],
+    ["MAJOR missing-symbol fetchRate"],
   );
   each(["zod already does this in `safeParse()`."], ["MINOR missing-symbol safeParse"]);
   each(["The existing `basket.cartTotl()` sums it."], ["MINOR missing-symbol basket.cartTotl"]);
@@ -152,6 +185,11 @@ describe("a listed file whose lines then change", () => {
     ],
     [],
   );
+});
+
+describe("a line citation alone never blocks", () => {
+  each(["The report starts with `src/pay.js:1-85`."], ["MAJOR missing-file src/pay.js"]);
+  each(["The report starts with `src/bookings/pay.js:1-85`."], ["MINOR missing-file src/bookings/pay.js"]);
 });
 
 describe("a verb of making reaches only the place of what is made", () => {

@@ -142,6 +142,12 @@ describe.concurrent("a file without its content", () => {
       "MAJOR",
     ],
     ["src/tax.py", "def tax(amount):\n    pass  # todo\n", "holds only a placeholder", "MAJOR"],
+    [
+      "src/tax.py",
+      'def tax():\n    """The rate."""\n    raise NotImplementedError\n',
+      "holds only a placeholder",
+      "MAJOR",
+    ],
     ["docs/tax.md", "# Tax\n\nTBD\n", "holds only a placeholder", "MAJOR"],
     ["src/tax.go", "// The rates.\npackage tax\n", "holds no code", "MINOR"],
   ])("%s with %j is not done", async (path, content, predicate, severity) => {
@@ -161,6 +167,11 @@ describe.concurrent("a file without its content", () => {
     ["Create `src/setup.js`.", "src/setup.js", 'import "./cart.js";\n'],
     ["Create `docs/tax.md`.", "docs/tax.md", "# TODO\n\nThe rate is 20%.\n"],
     ["Create `src/tax.js`.", "src/tax.js", `// TODO: more rates\n${CODE}`],
+    [
+      "Create `src/tax.js`.",
+      "src/tax.js",
+      "// TODO: translate\nfunction fail(m) {\n  throw new Error(m);\n}\n",
+    ],
     ["Create `src/tax.js` as a stub.", "src/tax.js", "// TODO\n"],
     ["Create `src/tax.js` (empty for now).", "src/tax.js", ""],
     ["Create `src/tax.js`:\n   ```js\n   // TODO: rates\n   ```", "src/tax.js", "// TODO: rates\n"],

@@ -12,9 +12,9 @@ import { QuotationFinder } from "../util/quotation.ts";
 import { namesDefinedIn } from "./syntax.ts";
 
 const EXPORT =
-  /\b(?:export (?:type )?|exports ?= ?)\{[^{}]{0,2000}\}|\bexports\.\w+|\bpub\S{0,20} use [^;]{0,2000}|\b__all__\b[^\]]{0,2000}|^\+?\t\w+(?: [\w. ]{0,60})?=/gm;
+  /\b(?:export (?:type )?|exports ?= ?)\{[^{}]{0,2000}\}|\bexport (?:const|let) [{[][^=]{0,500}|^\w+(?:, \w+){1,20} =|\bexports\.\w+|\bpub\S{0,20} use [^;]{0,2000}|\b__all__\b[^\]]{0,2000}|^\+?\t\w+(?: [\w. ]{0,60})?=/gm;
 const DECLARATION =
-  /^[ \t+]*(?:(?:import|use) [^;'"\n{(]{0,200}(?:\{[^{}]{0,2000}\}|\([^()]{0,2000}\))?|from \S+ import (?:\([^()]{0,2000}\)|.*)|(?:const|let|var) [{[][^=]{0,500})|\b\w+(?=\??: | ?=[^=]|\([^()]{0,200}\)(?:: | ->))/gm;
+  /^[ \t+]*(?:(?:import|use) [^;'"\n{(]{0,200}(?:\{[^{}]{0,2000}\}|\([^()]{0,2000}\))?|from \S+ import (?:\([^()]{0,2000}\)|.*)|(?:const|let|var) [{[][^=]{0,500})|\b\w+(?=\??: | ?=[^=]|(?:, \w+){0,3} :=|\([^()]{0,200}\)(?:: | ->))/gm;
 
 /** What a plan creates: files, folders, and the names in the code that it pastes. */
 export class CreatedByPlan {

@@ -59,7 +59,7 @@ const ITS_USES =
 const ITS_PARTS = /^ (?!as\b|is\b|has\b)[a-z]+s\b/;
 const TAKEN_OFF_A_LIST = new RegExp(`^ from (?!${SLOT})`);
 
-const NUMBERING = String.raw`^(?:[\s\d.()*+•-]|\[\w+\]|t\d+|step \d+:?|then|also)*`;
+const NUMBERING = String.raw`(?:^|, so |forget to )(?:[\s\d.()*+•-]|\[\w+\]|t\d+|step \d+:?|then|also)*`;
 /** "Fix the bug in X", "Remove the loop from X", but not "Remove dead code (X)" */
 const CHANGED_WITHIN = pattern(
   String.raw`${NUMBERING}${CHANGE} (?:(?!${MAKE}(?! (?:in|from) ?$)|\b(?:to|with|so|like|as|and|for)\b)[^,:—(]){1,60}(?:\b(?:in|from)|(?<!${VERBS.delete}.*)\() ?$`,

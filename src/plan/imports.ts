@@ -27,7 +27,7 @@ const RUST_LIST = /\buse (?<module>[\w:]{1,200})::\{(?<names>[^{}]{1,2000})\}/dg
 /** Only up to the first type: its members may come from a trait. */
 const RUST_PATH = /(?<![\w:.])(?<module>[a-z_]\w*(?:::[a-z_]\w*){0,9})::(?<names>\w+)\b(?!::[a-z_{*]|!)/dg;
 const GO_MEMBER = /(?<![\w.)\]])(?<module>[a-z][a-z\d]*)\.(?<names>[A-Z]\w*)/dg;
-const GO_IMPORT = /^\s*(?:import )?(?:(\w+) )?"((?:[\w.-]+\/)*([\w.-]+))"\s*$/gm;
+const GO_IMPORT = /^[ \t]*(?:import )?(?:(\w+) )?"((?:[\w.-]+\/)*([\w.-]+))"[ \t]*$/gm;
 
 const READERS: Record<Language, (code: string) => Import[]> = {
   javascript: (code) => listed(code, JAVASCRIPT),
@@ -61,21 +61,25 @@ export function importsIn(
   const text = withoutProse(added).join("\n");
   const importers = files.filter((path) => languageOf(extensionOf(path)) === language);
   const seen = new Set<string>();
-  return READERS[language](text).flatMap(({ module, name, index }) => {
-    if (seen.has(`${module} ${name}`)) return [];
-    seen.add(`${module} ${name}`);
-    const line = start + text.slice(0, index).split("\n").length;
-    return {
-      kind: "import",
-      subject: name,
-      module,
-      language,
-      importers,
-      line,
-      intent: "exists",
-      certainty: "stated",
-    };
-  });
+  let [line, counted] = [start + 1, 0];
+  return READERS[language](text)
+    .sort((a, b) => a.index - b.index)
+    .flatMap(({ module, name, index }) => {
+      if (seen.has(`${module} ${name}`)) return [];
+      seen.add(`${module} ${name}`);
+      line += text.slice(counted, index).split("\n").length - 1;
+      counted = index;
+      return {
+        kind: "import",
+        subject: name,
+        module,
+        language,
+        importers,
+        line,
+        intent: "exists",
+        certainty: "stated",
+      };
+    });
 }
 
 function languageOf(label: string): Language | undefined {

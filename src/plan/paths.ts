@@ -39,6 +39,7 @@ export function pathReferences(
       shape,
       line,
       edits: EDITS.has(action),
+      isInferred: action === "mention" && claim.certainty === "stated",
       editsInside: action === "mention" && isChangedWithin(sentence),
       existing: action === "existing" || CALLED_EXISTING.test(sentence.before),
       placement: placementOf(passage, action, sentence),

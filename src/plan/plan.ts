@@ -33,8 +33,8 @@ export interface PathReference extends Base {
   shape: "file" | "folder" | "unknown";
   /** The plan changes the file, rather than only mentioning it. */
   edits?: boolean;
-  /** It is only listed, but the text below changes lines that it already has. */
-  isChangedBelow?: boolean;
+  /** No verb says that it exists, but the text cites or changes its lines. */
+  isInferred?: boolean;
   /** The sentence adds or changes something in the file: "Add rounding to `a.ts`". */
   editsInside?: boolean;
   /**
@@ -57,9 +57,11 @@ export interface SymbolReference extends Base {
   isChanged?: boolean;
   /** Written with parentheses. */
   isCall?: boolean;
+  /** The plan says to start using it, as it would of a library's function. */
+  isAdopted?: boolean;
   /** The sentence takes it for granted, whatever its verb. */
   isPresupposed?: boolean;
-  /** It opens an item that describes it, as a list of new names does. */
+  /** It opens an item that describes it, as a list of new names does, with no word on today's code. */
   isDescribed?: boolean;
   /** The file that the plan says it is in. */
   file?: string;

@@ -36,6 +36,9 @@ const LEAVES_PHRASE = pattern(String.raw`[\w\ufffc]\W*${PREPOSITION}`);
 const NEXT_ACTION = patternWith(" and ", ` and ${ACTION}`);
 /** "For example, …", "Possibly modify: …" */
 const SHORT_LEAD = /^\W*(?:[\w.'’-]+\W*){1,4}$/;
+const EXAMPLE_LEAD = /^\W*(?:as an|for) example\b/i;
+const REMINDER = /\b(?:do not|don['’]t|never) forget\b/i;
+const LATER_PHASE = /^\W*(?:phase|milestone|stage) (?:[2-9]|\d\d)/i;
 /** What follows a name and is still about it: a note in parentheses, or words up to the next purpose or clause. */
 const OWN_WORDS_AFTER = /^(?:\s*\([^()]*\)?)?.*?(?=\b(?:to|so|and|with|for|that|which|when)\b|[:—–]|$)/i;
 /** "Do not edit `a.ts`" still assumes that the file exists. */
@@ -45,14 +48,16 @@ const FORBIDDEN_THERE = /\b(?:do not|don['’]t|never|must not) \w+ \S.* (?:in|i
 
 /** Weakens a claim that is negated, an example, out of scope or a guess. */
 export function qualified(claim: Claim, passage: Passage, sentence: Sentence): Claim {
-  const clauses = sentence.before.replace(PARENTHESES, "").split(CLAUSE_END);
+  const clauses = sentence.before.replace(PARENTHESES, "").replace(REMINDER, "").split(CLAUSE_END);
   const clause = clauses.at(-1) ?? "";
   const leads = clauses.slice(0, -1).filter((lead) => lead.length < 50 && SHORT_LEAD.test(lead));
   const isCalledExisting = CALLED_EXISTING.test(sentence.before);
 
   const isForbiddenThere = claim.intent === "exists" && FORBIDDEN_THERE.test(clause);
   const negation = isForbiddenThere ? undefined : reaching(QUALIFIERS.negation, clause);
-  const example = isCalledExisting ? undefined : reaching(QUALIFIERS.example, clause, leads);
+  const example = isCalledExisting
+    ? undefined
+    : (EXAMPLE_LEAD.exec(sentence.before)?.[0] ?? reaching(QUALIFIERS.example, clause, leads));
   const tooling = FIELDS.tooling.test(passage.field ?? "") ? `<${passage.field}>` : undefined;
   const discount = negation ?? example ?? tooling ?? nonGoalsTitleOf(passage)?.prose.trim();
   const guess =
@@ -127,7 +132,9 @@ export function isOutOfScope(passage: Passage): boolean {
 function nonGoalsTitleOf({ headings, leadIn }: Passage): Passage | undefined {
   const label = leadIn && leadIn.prose.length < 40 ? [leadIn] : [];
   // Tasks often follow "Non-goals" with no heading of their own above them.
-  const step = headings.findLastIndex(({ prose }) => namedNumber(prose) !== undefined);
+  const step = headings.findLastIndex(
+    ({ prose }) => namedNumber(prose) !== undefined && !LATER_PHASE.test(prose),
+  );
   // The title is left out: a plan may well be called "Follow-ups".
   return [...headings.slice(Math.max(0, step)), ...label].find(
     ({ prose, headingLevel }) =>

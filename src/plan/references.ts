@@ -43,7 +43,7 @@ export function referencesIn({ passages, fences }: PlanDocument): Pick<Plan, "re
       if (file) listed = file.edits && file.intent === "creates" && !file.doubt ? file : undefined;
       const [only, other] = focus.candidates;
       if (listed && listed.subject === only && !other && changesOldLines(block, found))
-        Object.assign(listed, EXISTS, { isChangedBelow: true });
+        Object.assign(listed, EXISTS, { isInferred: true });
       return found;
     });
   return { references, unread };

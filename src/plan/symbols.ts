@@ -28,7 +28,12 @@ const ATTRIBUTE = new RegExp(`^ (?!${FUNCTION_WORD})[a-z]`);
 /** "In `cart.ts`, update `total()`" */
 const OPENED_BEFORE = pattern(String.raw`\bin ${SLOT}[,:] [a-z ]{1,30}$`);
 const CALLED = /\b(?:calls?|invokes?) (?:the )?(?:existing )?$/i;
-const USED = /\b(?:re-?use|use|call|invoke) (?:the )?(?:existing )?$/i;
+const ADOPTED = /\b(?:use|using|via|with|switch to|prefer|adopt) (?:the )?$/i;
+const USED = /\b(?:re-?use|use|call|invoke|switch to) (?:the )?(?:existing )?$/i;
+/** "A private `total()`", "`cart.ts` gains `total()`", "pull it out as `total()`" */
+const INTRODUCED = pattern(
+  String.raw`\b(?:an? (?:(?!${FUNCTION_WORD}|${VERBS.use})[a-z-]+ ){0,2}|(?:gains?|gets) |extend ${SLOT} with |out\b.* as )$`,
+);
 const CODE_NOUN_AFTER = pattern(`^ ?${NOUNS.code}`);
 const CODE_NOUN_BEFORE = pattern(`${NOUNS.code} ?$`);
 /** From a symbol to the file said to hold it: "`total` in `cart.ts`", "`total()` (`cart.ts:4`)". */
@@ -56,6 +61,7 @@ const PRESENT_TENSE = pattern(
 const SIGNATURE_CHANGED = pattern(
   String.raw`${VERBS.edit}.*\b(?:signature|type|result|value|behaviou?r) of $|\bmake $`,
 );
+const BREAK = /[()—–;]/;
 const FILE_BEFORE = /^\W*\ufffc ?[—–:-] ?$/;
 /** "Shared `total()` for all carts" has no verb. */
 const PARTICIPLE = /\b[A-Z][a-z]{3,}(?<!e)ed $/;
@@ -72,8 +78,7 @@ export function symbolReference(
 ): SymbolReference[] {
   const sentence = sentenceAt(passage, mention.offset);
   const { before, after } = sentence;
-  // "The writes in `total()`" make no `total()`.
-  const action = governed === "add" && /\b(?:in|of) (?:the )?$/i.test(before) ? "mention" : governed;
+  const action = actionOn(governed, sentence);
   const isCalled = CALLED.test(before);
   // A class that is extended is often a framework's.
   const isNamedAsCode =
@@ -84,7 +89,11 @@ export function symbolReference(
     (isCode || !ATTRIBUTE.test(after)) && (action === "existing" || CALLED_EXISTING.test(before));
   const file = fileOf(action, sentence, files);
   const isRemoved = action === "delete" || action === "move";
-  const isForeign = !file && !isRemoved && (FOREIGN_BEFORE.test(before) || FOREIGN_AFTER.test(after));
+  // "Call `total()` from `placeOrder()`" names the caller, not a package.
+  const next = /^ from \ufffc/.test(after) && passage.mentions.find(({ offset }) => offset > mention.offset);
+  const isFromCaller = next && /\(|[a-z][A-Z]/.test(next.text);
+  const isForeign =
+    !file && !isRemoved && (FOREIGN_BEFORE.test(before) || (FOREIGN_AFTER.test(after) && !isFromCaller));
   const isPresupposed = action !== "create" && action !== "add" && (isRemoved || presupposes(sentence, file));
   const claim = isForeign
     ? {
@@ -106,6 +115,7 @@ export function symbolReference(
       isCode,
       isCalled,
       isCall,
+      isAdopted: ADOPTED.test(before),
       isChanged:
         isRemoved ||
         action === "edit" ||
@@ -113,13 +123,24 @@ export function symbolReference(
         isChangedWithin(sentence) ||
         SIGNATURE_CHANGED.test(before),
       isPresupposed,
-      isDescribed: LEADING.test(before.replace(PARTICIPLE, "")) && !isPresupposed,
+      isDescribed:
+        LEADING.test(before.replace(PARTICIPLE, "")) &&
+        !AT_LINE.test(after) &&
+        !TODAY.test(firstWords(after)),
       existing,
       file,
       line: mention.line,
       ...claim,
     },
   ];
+}
+
+function actionOn(governed: Action, { before, after }: Sentence): Action {
+  // "The writes in `total()`" make no `total()`.
+  if (governed === "add" && /\b(?:in|of) (?:the )?$/i.test(before)) return "mention";
+  const isIntroduced =
+    INTRODUCED.test(before) && !CALLED_EXISTING.test(before) && !/^ (?:call|error|result)/.test(after);
+  return governed === "mention" && isIntroduced ? "add" : governed;
 }
 
 /** The file that the sentence says the symbol is in. */
@@ -141,7 +162,7 @@ function presupposes({ before, after }: Sentence, file: string | undefined): boo
     isSubject ||
     AT_LINE.test(after) ||
     /^ ?[里中内]/.test(after) ||
-    TODAY.test(`${lastWords(head)} ${firstWords(after)}`) ||
+    TODAY.test(`${lastWords(head).split(BREAK).at(-1)} ${firstWords(after).split(BREAK)[0]}`) ||
     (isAtFile && !isBeingCreated({ before, after }))
   );
 }

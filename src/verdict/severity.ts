@@ -12,8 +12,10 @@ const CAPS = {
   ticked: "MAJOR",
   /** The plan itself may explain it: another step may create or edit it, or this one is carried out. */
   explainedByPlan: "MINOR",
-  /** No verb says that the file is changed; the lines below it do. */
-  inferredEdit: "MAJOR",
+  /** No verb says that the file exists. Only its cited or changed lines do. */
+  inferred: "MAJOR",
+  /** An earlier sentence names it too, and may mean to introduce it. */
+  mayBeIntroduced: "MAJOR",
   /** A later commit of the change has the file, as when an earlier pull request of a stack is squashed into it. */
   addedLater: "MAJOR",
   /** Another plan lists the name, without saying that it creates it. */

@@ -9,9 +9,9 @@ import { hasMark, isMarkComment, isOnlyMark } from "./marks.ts";
 
 /** Lines that any file of its language may have. */
 const FILLER =
-  /^(?:package [\w.]+;?|import\b.*|from \S+ import .*|<\?php|export \{ ?\};?|module\.exports = \{ ?\};?|pass|\.\.\.|end|[{}";]*)$/;
+  /^(?:package [\w.]+;?|import\b.*|from \S+ import .*|<\?php|export \{ ?\};?|module\.exports = \{ ?\};?|pass|\.\.\.|end|""".*"""|[{}";]*)$/;
 const EMPTY_FUNCTION =
-  /^(?:(?:export|default|pub|async) )*(?:def|fn|func|fun|function) [^{}=]*(?:\{ ?\}?)?$|^(?:throw|raise|panic|todo!|unimplemented!)/;
+  /^(?:(?:export|default|pub|async) )*(?:def|fn|func|fun|function) [^{}=]*(?:\{ ?\}?)?$|^(?:throw|raise|panic)[\w ]*(?:\((?:["']\w*["'])?\))?;?$|^(?:todo|unimplemented)!/;
 /** These do their job by being there, or by what a comment says. */
 const NEEDS_NO_CODE =
   /^(?:\..*|__init__\.pyi?|conftest\.py|doc\.go|package-info\.java|(?:mod|lib)\.rs|.*\.d\.ts)$/;

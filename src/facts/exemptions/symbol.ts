@@ -25,6 +25,8 @@ const BUILTINS = new Set(
   execSync spawnSync createReadStream createWriteStream useState useEffect useLayoutEffect useMemo useCallback useRef
   useContext useReducer useId useTransition useDeferredValue useSyncExternalStore beforeEach afterEach beforeAll
   afterAll toBe toEqual toThrow lru_cache cached_property unwrap_or unwrap_or_else map_err and_then to_string
+  filter_map flat_map ok_or ok_or_else as_ref as_str to_owned to_string_lossy into_iter saturating_sub saturating_add
+  checked_add checked_sub RLock RUnlock MustCompile WithTimeout WithCancel Errorf Sprintf
   append recover panic println HashMap HashSet BTreeMap VecDeque PathBuf ArrayList StringBuilder`),
 );
 

@@ -1,6 +1,6 @@
 import type { PathReference } from "../../plan/plan.ts";
 import { extensionOf, isBinary, isProse, isSource } from "../../util/file-kinds.ts";
-import { nameOf, withoutExtension, withoutLeadingParents } from "../../util/paths.ts";
+import { folderOf, nameOf, withoutExtension, withoutLeadingParents } from "../../util/paths.ts";
 import type { Severity } from "../../verdict/schema.ts";
 import type { RuleContext } from "../context.ts";
 import { isAmongNewFiles } from "../exemptions/path.ts";
@@ -15,8 +15,10 @@ interface PathTraits {
   isTypo: boolean;
 }
 
-/** `Next.js`, `D3.js`. A file of that form would be a component or a class, and those mostly have two words. */
-const PRODUCT = /^[A-Z][a-z\d]*\.js$/;
+const PRODUCT =
+  /^(?:Next|Node|Vue|Nuxt|Nest|React|Angular|Ember|Alpine|Solid|Express|Three|Chart|D3|Moment|Day|(?:Next)?Auth|PDF)\.js$/;
+/** Another product, or a component in a project that names its files so. */
+const CAPITALISED = /^[A-Z][a-z\d]*\.js$/;
 
 /** The severity of a missing path; undefined if it may not be meant to exist in this repository. */
 export function severityOfMissing(
@@ -27,6 +29,10 @@ export function severityOfMissing(
   const traits = traitsOf(reference.subject, nearest, context);
   if (traits.isBareName && isBinary(reference.subject)) return undefined;
   if (PRODUCT.test(reference.subject) && !traits.hasObviousMatch) return undefined;
+  if (CAPITALISED.test(reference.subject) && !traits.hasObviousMatch && reference.certainty === "stated")
+    return [...context.index.files.keys()].some((path) => /(?:^|\/)[A-Z]\w*\.jsx?$/.test(path))
+      ? "MAJOR"
+      : "MINOR";
   if (reference.certainty === "stated") return severityOfClaim(reference, traits, context);
   if (context.created.creationsOfPath(reference.subject).some(({ certainty }) => certainty !== "hedged"))
     return undefined;
@@ -70,6 +76,7 @@ function severityOfClaim(
     if (!index.extensions().has(extensionOf(path))) return undefined;
     if (!existing || !isSource(path)) return "MINOR";
   }
+  if (!edits && reference.isInferred && index.endingIn(folderOf(path)).length === 0) return "MINOR";
   // Deleting a missing file is harmless, and a missing document is easily written.
   if (traits.hasObviousMatch || intent === "deletes" || isProse(path)) return "MAJOR";
   // An absolute path may be another checkout's, and a bare `state.json` may be written at run time.

@@ -40,7 +40,7 @@ export const missingFile: Rule = {
       : "no step or sibling plan creates it";
     return refuted({
       severity: capSeverity(severity, {
-        inferredEdit: reference.isChangedBelow,
+        inferred: reference.isInferred,
         explainedByPlan: isDone || mayBeCreatedEarlier(reference, context),
         ...sibling?.caps,
       }),

@@ -1,4 +1,4 @@
-import { type ImportReference, pastedIn } from "../../plan/plan.ts";
+import { type ImportReference, pastedIn, stepAt } from "../../plan/plan.ts";
 import { flatMapAsync, unique } from "../../util/collections.ts";
 import { folderOf, stemOf } from "../../util/paths.ts";
 import { capSeverity } from "../../verdict/severity.ts";
@@ -15,6 +15,8 @@ export const missingImport: Rule = {
   async check(reference, context) {
     if (reference.kind !== "import") return undefined;
     const { subject: name, module, language } = reference;
+    // A variable often has the name of its package.
+    if (language === "go" && context.created.declared.has(module)) return undefined;
     const own = await filesOfModule(reference, context);
     const [file] = own;
     if (!file) return undefined;
@@ -41,12 +43,23 @@ export const missingImport: Rule = {
     const isEditedInWords = files.some((path) =>
       context.stepsEditing(path).some((step) => pastedIn(context.plan, step).length === 0),
     );
+    // "Add public aliases of `total` in `cart.rs`" gives the old name, and leaves the new one to the code.
+    const step = stepAt(context.plan, reference.line);
+    const isDerived =
+      !!nearest &&
+      context
+        .mentionsOfName(nearest.name)
+        .some(
+          ({ line }) =>
+            stepAt(context.plan, line) === step &&
+            context.mentionsOf(file).some((other) => other.line === line && other.intent === "creates"),
+        );
     const advice = elsewhere
       ? `It is defined in \`${elsewhere.path}\`.`
       : nearest && `The nearest is \`${nearest.name}\`.`;
     return refuted({
       severity: capSeverity("MAJOR", {
-        explainedByPlan: isEditedInWords && !nearest?.isObvious && !elsewhere,
+        explainedByPlan: isDerived || (isEditedInWords && !nearest?.isObvious && !elsewhere),
       }),
       title: `\`${name}\` is not in \`${place}\``,
       fix: `${advice || "Use a name that it has."} If \`${name}\` is new there, add a step that writes it.`,
@@ -70,9 +83,13 @@ function isSubmodule(name: string, files: string[], { index, created }: RuleCont
   return folders.length > 0 && children.some((path) => stemOf(path) === name);
 }
 
-function isAddedByPlan({ subject: name, line }: ImportReference, { created }: RuleContext): boolean {
+function isAddedByPlan({ subject: name, line }: ImportReference, context: RuleContext): boolean {
+  const { created } = context;
+  const isMoved = context
+    .mentionsOfName(name)
+    .some(({ intent, certainty }) => intent === "deletes" && certainty === "implied");
   const block = created.exported.get(name);
   // A block that imports a name and exports it again does not make it.
   const isExported = block !== undefined && (line < block.start || block.end < line);
-  return created.defined.has(name) || isExported || created.creationsOfName(name).length > 0;
+  return created.defined.has(name) || isExported || isMoved || created.creationsOfName(name).length > 0;
 }

@@ -4,6 +4,7 @@ import { memoize, unique } from "../../util/collections.ts";
 import { isProse, isSource } from "../../util/file-kinds.ts";
 import { folded } from "../../util/paths.ts";
 import type { Severity } from "../../verdict/schema.ts";
+import { capSeverity } from "../../verdict/severity.ts";
 import type { RuleContext } from "../context.ts";
 import { foreignOwnerOf } from "../exemptions/symbol.ts";
 import { dependenciesIn } from "../manifests.ts";
@@ -21,7 +22,13 @@ export async function severityOfMissingSymbol(
 ): Promise<Severity | undefined> {
   const isForeign = (await foreignOwnerOf(reference, context)) !== undefined;
   if (reference.certainty === "stated" && !isForeign)
-    return severityOfClaim(reference, nearest, isDocumented);
+    return capSeverity(severityOfClaim(reference, nearest, isDocumented), {
+      mayBeIntroduced:
+        !reference.existing &&
+        context
+          .mentionsOfName(reference.name)
+          .some(({ line, certainty }) => line < reference.line && certainty !== "stated"),
+    });
   const { name, certainty, existing, file, intent } = reference;
   const isCall = context.mentionsOfName(name).some((mention) => mention.isCall);
   const isNearMiss = await isMisspelling(name, isCall, nearest, context);
@@ -30,7 +37,8 @@ export async function severityOfMissingSymbol(
   const standing = isNamedPlainly
     ? await standingOf(reference, isDocumented && !isNearMiss, context)
     : undefined;
-  if (standing === "there" && isCall) return "MAJOR";
+  const mayBeLibrarys = reference.isAdopted && !isNearMiss && (await hasLibraries(context));
+  if (standing === "there" && isCall && !mayBeLibrarys) return "MAJOR";
   return standing || existing || isNearMiss || (file && !isVariable(name) && intent === "exists")
     ? "MINOR"
     : undefined;
@@ -57,9 +65,12 @@ async function standingOf(
     .replace(/`[^`]*[/(][^`]*`/g, "")
     .match(/[\w-]+/g);
   const namesDependency = words?.some((word) => dependencies.has(word));
-  if (isPresupposed)
-    return isIntroduced || namesDependency || linesWithMissingSource(context).has(line) ? "perhaps" : "there";
-  const mayBeNew = mentions.some((other) => other.intent === "creates" || other.isDescribed);
+  const missing = linesWithMissingSource(context);
+  const mayDescribeNew = missing.has(line) || (reference.isDescribed && missing.size > 0);
+  if (isPresupposed) return isIntroduced || namesDependency || mayDescribeNew ? "perhaps" : "there";
+  const mayBeNew = mentions.some(
+    (other) => other.intent === "creates" || (other.isDescribed && !other.isPresupposed),
+  );
   if (isIntroduced || mayBeNew || isDocumented || context.created.pasted.has(name)) return undefined;
   if (namesDependency) return undefined;
   // New files bring new uses of libraries.
@@ -69,6 +80,14 @@ async function standingOf(
   return isClass || followsUnwrittenFile(line, context) || (await namesNewCodeLoosely(context))
     ? "perhaps"
     : "there";
+}
+
+/** Only in plain JavaScript is the list of built-in names anywhere near whole. */
+async function hasLibraries({ tree, index }: RuleContext): Promise<boolean> {
+  const hasOtherLanguage = [...index.extensions()].some(
+    (ending) => isSource(`a.${ending}`) && !/^[cm]?[jt]sx?$/.test(ending),
+  );
+  return hasOtherLanguage || (await dependenciesIn(tree)).size > 0;
 }
 
 /** A name beside a file that is not there belongs to that file, which is new or another project's. */
