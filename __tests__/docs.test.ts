@@ -195,7 +195,7 @@ test("the README's workflow is the one that init writes", async () => {
 test("the config's page lists its keys, and its example is valid", () => {
   const page = read("docs/configuration.md");
   const { budget, ...keys } = settingsSchema.shape;
-  const budgetKeys = Object.keys(budget.parse(undefined)).map((key) => `budget.${key}`);
+  const budgetKeys = Object.keys(budget.unwrap().shape).map((key) => `budget.${key}`);
   expect(firstColumn(page)).toEqual([...Object.keys(keys), ...budgetKeys]);
   const defaults = settingsSchema.parse({});
   expectDefaults(page, {

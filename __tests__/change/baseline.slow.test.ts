@@ -10,6 +10,8 @@ const MIGRATION = { "src/db.py": "def migrate_schema():\n    pass\n" };
 const asPullRequest = (repo, ...plans) =>
   cliJson(repo, ["check", ...plans, "--base", "main", "--head", "feature"]);
 
+const remedyIn = (message) => /`git (.*?)`/.exec(message)[1].split(" ");
+
 function history(base, ...commits) {
   const repo = createRepo({ ...SHOP, ...base }).branch();
   for (const files of commits) repo.commit(files);
@@ -69,6 +71,23 @@ describe.concurrent("a new plan", () => {
     expect((await asPullRequest(repo)).report.verdict).toBe("GO");
   });
 
+  test.each([
+    ["Modify `src/retry.js`.", ["MAJOR missing-file src/retry.js"]],
+    ["Call the existing `retryPayment()`.", ["MAJOR missing-symbol retryPayment"]],
+    ["1. Inline `src/retry.js`.\n2. Delete `src/retry.js`.", []],
+    ["Modify `src/db.py`, which this change brought in.", []],
+  ])(
+    "goes stale, or not, when the base branch removes a file and is merged in: %j",
+    async (text, findings) => {
+      const repo = history({}, MIGRATION, { [PLAN]: text });
+      repo.git("checkout", "main");
+      repo.commit({ "src/retry.js": null });
+      repo.git("checkout", "feature");
+      repo.git("merge", "--no-edit", "main");
+      expect((await asPullRequest(repo)).findings).toEqual(findings);
+    },
+  );
+
   test("is followed through a move, by either name", async () => {
     const repo = history(
       {},
@@ -127,6 +146,8 @@ describe.concurrent("a plan that the base branch has", () => {
     git(dir, "clone", "--filter=blob:none", `file://${repo.dir}`, ".");
     const run = await cli({ dir }, ["check", "--base", "origin/main"]);
     expect([run.code, run.stderr]).toEqual([2, expect.stringContaining("partial clone lacks")]);
+    git(dir, ...remedyIn(run.stderr));
+    expect((await cli({ dir }, ["check", "--base", "origin/main"])).code).toBe(0);
   });
 
   test("is blocked only by the lines that change", async () => {

@@ -76,12 +76,12 @@ describe.concurrent("a command as the reviewer", () => {
   });
 
   test.each([
-    [{ print: "Looks good! Problems: []" }, "no valid call"],
-    [{ print: `${json(BLOCKER)}\nOnce that is fixed: {"findings": []}` }, "no valid call"],
-    [{ print: 'So far: {"findings": []}\n{"findings": [{"title": "Lost"},]}' }, "no valid call"],
-    [{ print: "[ ] Review the plan\nError: usage limit" }, "no valid call"],
-    [{ print: '{"is_error": true, "findings": []}' }, "no valid call"],
-    [{ print: "{}" }, "no valid call"],
+    [{ print: "Looks good! Problems: []" }, "printed no valid answer"],
+    [{ print: `${json(BLOCKER)}\nOnce that is fixed: {"findings": []}` }, "printed no valid answer"],
+    [{ print: 'So far: {"findings": []}\n{"findings": [{"title": "Lost"},]}' }, "printed no valid answer"],
+    [{ print: "[ ] Review the plan\nError: usage limit" }, "printed no valid answer"],
+    [{ print: '{"is_error": true, "findings": []}' }, "printed no valid answer"],
+    [{ print: "{}" }, "printed no valid answer"],
     [{ print: json(), exit: 3 }, "exited with 3"],
     [{ hang: true }, "0.1 minutes ran out"],
   ])("that does %j is INCOMPLETE", async (turn, reason) => {

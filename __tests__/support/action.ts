@@ -139,7 +139,7 @@ export async function runAction(hub, options = {}) {
     },
     core,
     fetch: hub.fetch,
-    clock: fakeClock(),
+    clock: options.clock ?? fakeClock(),
     pluginOptions: NO_WAITING,
     adapter: adapterFor(hub, options),
   });

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { fingerprint } from "../plan/edits.ts";
+import { FETCH_ALL } from "../repo/git.ts";
 import {
   changesBetween,
   commitsTouching,
@@ -78,8 +79,6 @@ export class Change {
     if (!blob) return undefined;
     const bytes = await this.store.blob(blob);
     if (bytes) return fingerprint(bytes);
-    throw new InputError(
-      "This partial clone lacks an earlier version of a plan. Run `git log -p -- '*.md'` once to fetch it.",
-    );
+    throw new InputError(`This partial clone lacks a version of a plan. ${FETCH_ALL}.`);
   }
 }

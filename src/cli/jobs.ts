@@ -27,13 +27,23 @@ export async function findJobs(
     return { plans: await Promise.all(unique(named).map((plan) => jobForArgument(plan, scope, change))) };
   }
   const change = await changeIn(scope);
-  const plans = await changedPlans(change, await planMatcherOf(change, globs));
+  const isPlan = await planMatcherOf(change, globs);
+  const skipped = scope.checkout.skipped.filter((path) => isPlan(path.replace(/\/$/, "/plan.md")));
+  const plans = [
+    ...(await changedPlans(change, isPlan)).filter(({ path }) => !skipped.includes(path)),
+    ...skipped.map((path) => unreadablePlan(path, scope)),
+  ];
   const notices = unique([
     ...(await unreviewedIn(change, globs, plans)),
     // An edit in such a folder does not show in the change.
     ...(plans.length === 0 ? await unreadableFolders(store.tree(head), globs) : []),
   ]);
   return { plans, notices: notices.length > 0 ? notices : undefined };
+}
+
+function unreadablePlan(path: string, { store, head }: Scope): PlanJob {
+  const source = { unreadable: "cannot be read from the disk. Check its permissions" };
+  return { path, source, baseline: store.tree(head), laterTrees: [], head: store.tree(head) };
 }
 
 /** The change since `--base`, or else since the default branch. */
@@ -67,6 +77,7 @@ export async function jobForArgument(
 
   for (const path of head.workTree ? [inside] : [inside, fromRoot]) {
     if (!path) continue;
+    if (head.workTree && scope.checkout.skipped.includes(path)) return unreadablePlan(path, scope);
     const job = change && (await namedPlan(change, path));
     if (job) return job;
     if (await head.entry(path)) return { path, source: await head.bytes(path), ...trees };

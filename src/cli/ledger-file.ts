@@ -47,7 +47,7 @@ export async function dismiss(
       `${path} has no finding ${unknown.join(", ")}. Take the id from a review with this ledger.`,
     );
   if (reason.trim() === "") throw new InputError("--reason is empty. Say why the finding does not matter.");
-  const by = (await new Git(fromCwd(".")).tryText(["config", "user.name"])) || "the command line";
+  const by = (await new Git(fromCwd(".")).textIfAny(["config", "user.name"])) || "the command line";
   saveLedger(path, { ledger: addDismissal(ledger, { ids, by, reason }), queue });
 }
 

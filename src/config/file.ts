@@ -1,4 +1,4 @@
-import type { Tree } from "../repo/tree.ts";
+import { NOT_FETCHED, type Tree } from "../repo/tree.ts";
 import { flatMapAsync } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
 import { decode, looksBinary } from "../util/text.ts";
@@ -15,7 +15,10 @@ export async function configIn(tree: Tree, paths: string[]): Promise<ConfigFile 
   const [path, unread] = await flatMapAsync(paths, async (name) => ((await tree.entry(name)) ? [name] : []));
   if (!path) return undefined;
   const content = await tree.bytes(path);
-  if ("unreadable" in content) throw new InputError(`${path} ${content.unreadable}. Make it a plain file.`);
+  if ("unreadable" in content)
+    throw new InputError(
+      `${path} ${content.unreadable}.${content === NOT_FETCHED ? "" : " Make it a plain file."}`,
+    );
   const notice = unread && `${unread} is not read, because ${path} exists too. Keep one of them.`;
   return { path, bytes: content.bytes, notice };
 }

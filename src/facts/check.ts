@@ -2,8 +2,6 @@ import type { PlanJob } from "../change/job.ts";
 import { pathMatcher, planMatcher } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
 import { type Plan, planTextAt, type Reference } from "../plan/plan.ts";
-import { changesBetween } from "../repo/history.ts";
-import type { Tree } from "../repo/tree.ts";
 import { flatMapAsync, groupBy } from "../util/collections.ts";
 import { FACTS } from "../verdict/constants.ts";
 import { findingId } from "../verdict/finding.ts";
@@ -13,8 +11,8 @@ import { type CapReasons, capSeverity, configuredSeverity } from "../verdict/sev
 import { RuleContext } from "./context.ts";
 import type { Landed } from "./landed.ts";
 import { findLanded } from "./landed.ts";
-import { PathIndex } from "./path-index.ts";
-import { CREATED_BY_PLAN, type Problem, type Rule, type RuleOutcome } from "./rule.ts";
+import { capFilesAddedLater, clearInOtherTrees, refuteRemovedFromBase } from "./other-trees.ts";
+import { CREATED_BY_PLAN, type Problem, type Rule, type RuleResult } from "./rule.ts";
 import { deletedEarlier } from "./rules/deleted-earlier.ts";
 import { fileExists } from "./rules/file-exists.ts";
 import { lineOutOfRange } from "./rules/line-out-of-range.ts";
@@ -37,12 +35,6 @@ const RULES: Rule[] = [
   missingImport,
   missingScript,
 ];
-
-export interface RuleResult {
-  rule: Rule;
-  reference: Reference;
-  outcome: RuleOutcome;
-}
 
 export interface Facts {
   findings: Finding[];
@@ -79,6 +71,7 @@ export async function checkFacts(given: PlanJob, plan: Plan, settings: Settings)
   );
   await clearInOtherTrees(job, context, results);
   await capFilesAddedLater(job, results);
+  if (!landed && !job.merged) await refuteRemovedFromBase(job, context, results);
 
   const findings = results.flatMap(({ rule, reference: { line, subject, certainty }, outcome }) => {
     if (outcome.state !== "refuted") return [];
@@ -137,54 +130,6 @@ function namesOf(reference: Reference): string[] {
   return reference.kind === "symbol" && reference.file
     ? [reference.subject, reference.file]
     : [reference.subject];
-}
-
-/** A reference that is refuted at the baseline stays so only if no other tree of the job clears it. */
-async function clearInOtherTrees(
-  { laterTrees, merged }: PlanJob,
-  baseline: RuleContext,
-  results: RuleResult[],
-) {
-  for (const tree of laterTrees) await clearIn(tree, baseline, results);
-  if (!merged) return;
-  // A merged plan's own steps may have changed what it names, so check that against the tree it was written for.
-  const named = results.filter(({ reference }) => merged.text.includes(spellingOf(reference)));
-  if (merged.origin) return clearIn(merged.origin, baseline, named);
-  // A shallow history lacks that tree.
-  for (const { outcome } of named)
-    if (outcome.state === "refuted")
-      outcome.severity = capSeverity(outcome.severity, { alreadyMerged: true });
-}
-
-async function capFilesAddedLater({ head }: PlanJob, results: RuleResult[]): Promise<void> {
-  for (const { rule, reference, outcome } of results) {
-    if (rule !== missingFile || outcome.state !== "refuted" || outcome.severity !== "BLOCKER") continue;
-    if ((await PathIndex.of(head)).endingIn(reference.subject).length === 0) continue;
-    outcome.severity = capSeverity(outcome.severity, { addedLater: true });
-    outcome.fix = "A later commit of this change adds it. Say in the plan where it comes from.";
-  }
-}
-
-/** Runs the refuted checks again in another tree, and takes its outcome wherever it is better. */
-async function clearIn(tree: Tree, baseline: RuleContext, results: RuleResult[]): Promise<void> {
-  const refuted = results.filter(({ outcome }) => outcome.state === "refuted");
-  if (refuted.length === 0) return;
-  const changes = await changesBetween(tree.store, baseline.tree.commit, tree.commit);
-  // The working tree has ignore rules of its own, even with the same files.
-  if (!tree.workTree && changes.every(({ path }) => path === baseline.planPath)) return;
-  const references = refuted.map(({ reference }) => reference);
-  const context = await baseline.at(tree, references);
-  await Promise.all(
-    refuted.map(async (result) => {
-      const outcome = await result.rule.check(result.reference, context);
-      if (outcome && outcome.state !== "refuted") result.outcome = outcome;
-    }),
-  );
-}
-
-function spellingOf(reference: Reference): string {
-  if (reference.kind === "symbol") return reference.name;
-  return reference.kind === "lines" ? `${reference.ranges[0]?.start}` : reference.subject;
 }
 
 /** Counts each subject once: refuted if any mention of it is, else confirmed if any is, else unchecked. */

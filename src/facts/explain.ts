@@ -2,7 +2,8 @@ import type { Plan, Reference } from "../plan/plan.ts";
 import { groupBy } from "../util/collections.ts";
 import { clip } from "../util/text.ts";
 import type { Explanation } from "../verdict/schema.ts";
-import type { Facts, RuleResult } from "./check.ts";
+import type { Facts } from "./check.ts";
+import type { RuleResult } from "./rule.ts";
 
 const INTENTS: Record<Reference["intent"], string> = {
   exists: "to exist",

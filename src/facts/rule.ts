@@ -40,3 +40,9 @@ export interface Rule {
   /** Undefined if the rule does not apply to this reference. */
   check(reference: Reference, context: RuleContext): Promise<RuleOutcome | undefined>;
 }
+
+export interface RuleResult {
+  rule: Rule;
+  reference: Reference;
+  outcome: RuleOutcome;
+}

@@ -3,11 +3,13 @@ import { literal } from "../repo/git.ts";
 import type { FileChange } from "../repo/history.ts";
 import { type Hit, search, wordsWithEnds } from "../repo/search.ts";
 import type { Tree } from "../repo/tree.ts";
-import { groupBy, unique } from "../util/collections.ts";
+import { firstIndex, groupBy, unique } from "../util/collections.ts";
 import { isSource } from "../util/file-kinds.ts";
 
 /** A longer list of paths would not fit on a Windows command line. */
 const MAX_CHARACTERS = 24_000;
+const BYTE_ORDER_MARK = String.raw`^\xff\xfe|^\xfe\xff`;
+const NEIGHBOURS = 50;
 
 /** The search of another tree, and the files in which that tree differs. */
 interface BaseSearch {
@@ -18,6 +20,7 @@ interface BaseSearch {
 /** Looks identifiers up in a tree. Lookups made together share one search. */
 export class WordSearch {
   private readonly unread = new Set<string>();
+  private readonly utf16Files = new Set<string>();
   /** If set, only the changed files are searched, and the other results are reused. */
   private readonly base: { words: WordSearch; changed: Set<string>; pathspecs: string[] } | undefined;
 
@@ -59,18 +62,15 @@ export class WordSearch {
     return this.literals.load(text);
   }
 
-  /** The UTF-16 files that have a word. There, a NUL byte follows each of its letters. */
-  inUtf16(word: string): Promise<string[]> {
-    return this.wide.load(word);
+  /** A UTF-16 file that has a word which a search has missed. Git compares bytes, and so cannot see it there. */
+  async utf16FileWith(word: string): Promise<string | undefined> {
+    for (const path of [...(this.base?.words.utf16Files ?? []), ...this.utf16Files]) {
+      const bytes = await this.tree.bytesIfAny(path);
+      // Whichever the byte order, a NUL byte lies between each two letters.
+      if (bytes?.includes([...word].join("\0"))) return path;
+    }
+    return undefined;
   }
-
-  private readonly wide = new DataLoader(async (words: readonly string[]) => {
-    const patterns = [words.map((word) => [...word].join(String.raw`\x00`)).join("|")];
-    const { hits } = await search(this.tree, { patterns, syntax: "perl", onlyMatch: true });
-    return words.map((word) =>
-      hits.filter(({ text }) => text.includes([...word].join("\0"))).map(({ path }) => path),
-    );
-  });
 
   private readonly literals = new DataLoader(async (texts: readonly string[]) => {
     const { hits } = await search(this.tree, { patterns: texts, syntax: "literal", onlyMatch: true });
@@ -79,16 +79,18 @@ export class WordSearch {
   });
 
   private readonly exact = new DataLoader(async (words: readonly string[]) => {
-    const { hits, unread, failure } = await search(this.tree, {
+    const { hits, unread } = await search(this.tree, {
       patterns: words,
       syntax: "literal",
       wholeWord: true,
+      // Here it costs nothing, where a search of its own would read the whole tree again.
+      orPattern: BYTE_ORDER_MARK,
       onlyMatch: true,
       within: this.base?.pathspecs,
     });
-    if (failure) throw new Error(`the search of ${this.tree.label} failed (${failure})`);
     for (const path of unread.filter(isSource)) this.unread.add(path);
     const byWord = groupBy(hits, ({ text }) => text);
+    for (const { path, line } of byWord.get("\ufffd\ufffd") ?? []) if (line === 1) this.utf16Files.add(path);
     return words.map((word) => byWord.get(word) ?? []);
   });
 
@@ -99,6 +101,20 @@ export class WordSearch {
     });
     const [heads, tails] = [ends.map(({ head }) => head), ends.map(({ tail }) => tail)];
     const names = await wordsWithEnds(this.tree, { heads, tails }, this.base?.pathspecs);
-    return ends.map(({ head, tail }) => names.filter((name) => name.startsWith(head) || name.endsWith(tail)));
+    const [forwards, backwards] = [names.toSorted(), names.map(reversed).sort()];
+    return words.map((word, index) => [
+      ...neighboursOf(word, forwards).filter((name) => name.startsWith(heads[index] ?? "")),
+      ...neighboursOf(reversed(word), backwards)
+        .map(reversed)
+        .filter((name) => name.endsWith(tails[index] ?? "")),
+    ]);
   });
+}
+
+const reversed = (word: string) => [...word].reverse().join("");
+
+/** The names that share the longest start with a word. Comparing it with all would be quadratic where many share one. */
+function neighboursOf(word: string, sorted: string[]): string[] {
+  const place = firstIndex(sorted, (name) => name >= word);
+  return sorted.slice(Math.max(0, place - NEIGHBOURS), place + NEIGHBOURS);
 }

@@ -9,6 +9,7 @@ import type { Ledger } from "../ledger/schema.ts";
 import { planDigestOf, unchangedLines } from "../plan/edits.ts";
 import { type Plan, stepAt } from "../plan/plan.ts";
 import { planIn, readPlan } from "../plan/read.ts";
+import { FETCH_ALL } from "../repo/git.ts";
 import type { ReviewOptions } from "../review/options.ts";
 import type { PlanInput } from "../review/targets/plan.ts";
 import { once } from "../util/collections.ts";
@@ -90,7 +91,7 @@ async function reviewWithModels(input: PlanInput, options: ReviewOptions) {
   return runReview(await planTarget(input, options), options);
 }
 
-function notesOn({ job, landed }: Facts, coverage: Coverage[]): string[] {
+function notesOn({ job, landed, context }: Facts, coverage: Coverage[]): string[] {
   const critics = coverage.filter(({ role, finished }) => role === "critic" && finished);
   const unexamined = critics[0]?.unexamined?.filter((id) =>
     critics.every((critic) => critic.unexamined?.includes(id)),
@@ -98,6 +99,9 @@ function notesOn({ job, landed }: Facts, coverage: Coverage[]): string[] {
   const tree = landed?.before ? `${landed.before.label}, from before that` : "code that has that work";
   return [
     ...(landed ? [`Its work has landed, and it was checked against ${tree}.`] : []),
+    ...(context.words.isPartial
+      ? [`This partial clone lacks some source files, so a missing name is not reported. ${FETCH_ALL}.`]
+      : []),
     ...(job.merged && !job.merged.wasDraft ? [MERGED_NOTE] : []),
     ...(unexamined?.length ? [`No reviewer examined all of step ${clip(unexamined.join(", "), 200)}.`] : []),
   ];

@@ -21,13 +21,16 @@ function attempt(folder: string, args: string[], input: string[] = []) {
   });
 }
 
-export function git(folder: string, args: string[], input?: string[]): string {
+export const git = (folder: string, args: string[], input?: string[]) =>
+  String(outputOf(folder, args, input)).replace(/\n$/, "");
+
+function outputOf(folder: string, args: string[], input?: string[]): Buffer {
   const { status, stdout, stderr, error } = attempt(folder, args, input);
   if (status !== 0)
     throw new InputError(
       `git failed in ${folder}: ${error?.message ?? String(stderr).trim().split("\n").at(-1)}`,
     );
-  return String(stdout).replace(/\n$/, "");
+  return stdout;
 }
 
 /** Where a run's commands work: a second checkout, on a branch of its own. */
@@ -105,7 +108,7 @@ export class Worktree {
     // Past a few hundred, the names would not fit on a command line, and the whole diff holds them too.
     const scope = paths.length > 200 ? [] : paths.map(literal);
     const flags = ["--cached", "--binary", "--no-color", "--no-ext-diff"];
-    return attempt(this.folder, ["diff", ...flags, commit, "--", ...scope]).stdout;
+    return outputOf(this.folder, ["diff", ...flags, commit, "--", ...scope]);
   }
 
   read(path: string): Buffer | undefined {

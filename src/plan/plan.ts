@@ -1,3 +1,4 @@
+import { firstIndex } from "../util/collections.ts";
 import { clip } from "../util/text.ts";
 
 /** `stated` by a label or verb, `implied` by the wording, or `hedged` as a guess. */
@@ -162,13 +163,7 @@ export function planTextAt(lines: string[], line: number): string {
 }
 
 export function stepAt({ steps }: Pick<Plan, "steps">, line: number): Step | undefined {
-  let [low, high] = [0, steps.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((steps[middle]?.start ?? 0) <= line) low = middle + 1;
-    else high = middle;
-  }
-  const step = steps[low - 1];
+  const step = steps[firstIndex(steps, ({ start }) => start > line) - 1];
   return step && line <= step.end ? step : undefined;
 }
 

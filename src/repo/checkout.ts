@@ -3,13 +3,20 @@ import { join, resolve } from "node:path";
 import DataLoader from "dataloader";
 import { InputError } from "../util/errors.ts";
 import { splitLines } from "../util/text.ts";
-import { errorOf, Git } from "./git.ts";
+import { errorOf, Git, type GitOutcome } from "./git.ts";
 import type { Store } from "./store.ts";
 
 const DEFAULT_BRANCHES = ["origin/HEAD", "origin/main", "origin/master", "main", "master", "trunk"];
+/** For messages that are parsed. */
+const IN_ENGLISH = { LANGUAGE: "en", LC_MESSAGES: "C" };
+const SKIPPED =
+  /^(?:error|warning): (?:unable to (?:index file|stat) |could not open directory |(?='.*' does not have a commit))'(.*)'/gm;
 
 /** The user's own repository, which is only ever read. */
 export class Checkout {
+  /** The files and folders that the snapshot could not read. It has them as they were last staged, or not at all. */
+  skipped: string[] = [];
+
   private constructor(
     private readonly git: Git,
     readonly objectFormat: string,
@@ -27,9 +34,12 @@ export class Checkout {
     const git = new Git(folder);
     const paths = ["objects", "shallow", "index"].flatMap((name) => ["--git-path", name]);
     // In a bare repository `--show-toplevel` fails, but only after the other values are printed.
-    const layout = await git.attempt(["rev-parse", "--show-object-format", ...paths, "--show-toplevel"]);
+    const layout = await git.attempt(["rev-parse", "--show-object-format", ...paths, "--show-toplevel"], {
+      env: IN_ENGLISH,
+    });
     const [format, objects = "", shallow = "", index, workTree] = splitLines(layout.stdout.toString());
-    if (!format || !index) {
+    const isBare = layout.end !== 0 && /work ?tree/.test(layout.stderr);
+    if (!format || !index || (layout.end !== 0 && !isBare)) {
       throw new InputError(
         `Cannot open ${resolve(folder)}: ${errorOf(layout)}. Run inside a git repository, or name one with --repo.`,
       );
@@ -45,8 +55,10 @@ export class Checkout {
 
   private readonly commits = new DataLoader(async (revisions: readonly string[]) => {
     const input = revisions.map((revision) => `${revision}^{commit}\n`).join("");
-    const { stdout } = await this.git.attempt(["cat-file", "--batch-check=%(objectname)"], { input });
-    const answers = splitLines(stdout.toString());
+    // A name such as `@{upstream}` that git cannot resolve ends the whole batch.
+    const isNone = ({ stderr }: GitOutcome) => revisions.some((name) => name.includes("@{")) && stderr !== "";
+    const output = await this.git.textIfAny(["cat-file", "--batch-check=%(objectname)"], { input, isNone });
+    const answers = splitLines(output ?? "");
     return revisions.map((_, index) => /^[\da-f]+$/.exec(answers[index] ?? "")?.[0]);
   });
 
@@ -55,11 +67,11 @@ export class Checkout {
   }
 
   originUrl(): Promise<string | undefined> {
-    return this.git.tryText(["remote", "get-url", "origin"]);
+    return this.git.textIfAny(["remote", "get-url", "origin"], { isNone: ({ end }) => end === 2 });
   }
 
   async isPartialClone(): Promise<boolean> {
-    return (await this.git.tryText(["config", "--get-regexp", "^remote\\..*\\.promisor$"])) !== undefined;
+    return (await this.git.textIfAny(["config", "--get-regexp", "^remote\\..*\\.promisor$"])) !== undefined;
   }
 
   /**
@@ -74,9 +86,12 @@ export class Checkout {
     const config = ["splitIndex=false", "safecrlf=false", "fsmonitor=false", "looseCompression=0"].flatMap(
       (setting) => ["-c", `core.${setting}`],
     );
-    const added = await this.git.attempt([...config, "add", "--all", "--ignore-errors"], { env });
-    // 1 means that some entry was skipped, such as a nested repository with no commit.
-    if (added.end !== 0 && added.end !== 1) {
+    const sparse = existsSync(join(this.indexFile, "../info/sparse-checkout")) ? ["--sparse"] : [];
+    const added = await this.git.attempt([...config, "add", "--all", "--ignore-errors", ...sparse], {
+      env: { ...env, ...IN_ENGLISH },
+    });
+    this.skipped = [...added.stderr.matchAll(SKIPPED)].map(([, path = ""]) => path);
+    if (added.end !== 0 && !(added.end === 1 && this.skipped.length > 0)) {
       throw new InputError(`Cannot read the working tree: ${errorOf(added)}. Try --head HEAD.`);
     }
     const [tree, parent] = await Promise.all([

@@ -64,7 +64,7 @@ export class Git {
 
   async bytes(args: string[], options?: GitOptions): Promise<Buffer> {
     const outcome = await this.attempt(args, options);
-    if (outcome.end !== 0) throw new Error(`git ${args[0]} failed: ${errorOf(outcome)}`);
+    if (outcome.end !== 0) throw failureOf(args, outcome);
     return outcome.stdout;
   }
 
@@ -72,11 +72,26 @@ export class Git {
     return (await this.bytes(args, options)).toString().replace(/\n$/, "");
   }
 
-  /** The output, or undefined if git fails. */
-  async tryText(args: string[]): Promise<string | undefined> {
-    const { end, stdout } = await this.attempt(args);
-    return end === 0 ? stdout.toString().replace(/\n$/, "") : undefined;
+  /** The output, or undefined if git says that there is none. Any other failure throws, since it says nothing. */
+  async textIfAny(args: string[], options?: GitOptions & { isNone?: (outcome: GitOutcome) => boolean }) {
+    const outcome = await this.attempt(args, options);
+    if (outcome.end === 0) return outcome.stdout.toString().replace(/\n$/, "");
+    if ((options?.isNone ?? saysNone)(outcome)) return undefined;
+    throw failureOf(args, outcome);
   }
+}
+
+/** Git's plain "no": exit code 1, and no complaint. */
+export const saysNone = ({ end, stderr }: GitOutcome) => end === 1 && !/^(?!warning:|hint:)./m.test(stderr);
+
+export const FETCH_ALL = "Run `git fetch --refetch --no-filter` to complete the clone";
+export const lacksObject = ({ stderr }: GitOutcome) =>
+  /(?:unable to read|bad (?:tree )?object|could not read).*[\da-f]{40}|not a tree object/i.test(stderr);
+
+export function failureOf(args: string[], outcome: GitOutcome): Error {
+  const command = args.find((word, index) => !word.startsWith("-") && !/^-[cC]$/.test(args[index - 1] ?? ""));
+  const remedy = lacksObject(outcome) ? `. If this is a partial clone: ${FETCH_ALL}` : "";
+  return new InputError(`git ${command} failed: ${errorOf(outcome)}${remedy}`);
 }
 
 export function errorOf({ stderr, end }: GitOutcome): string {

@@ -1,6 +1,6 @@
 import { memoize } from "../util/collections.ts";
 import { decode, splitLines } from "../util/text.ts";
-import { literal } from "./git.ts";
+import { lacksObject, literal } from "./git.ts";
 import type { ObjectStore } from "./tree.ts";
 
 export interface FileChange {
@@ -21,9 +21,11 @@ export interface CommitChanges {
 const RAW = ["-r", "-z", "--raw", "--no-abbrev"];
 /** Use only with a pathspec: on a whole tree, finding moves is slow, and aborts in a partial clone. */
 const PAIR_MOVES = ["-M", "-l0"];
+/** For questions that a clone without all its objects cannot answer, and that can go unanswered. */
+const UNLESS_PARTIAL = { isNone: lacksObject };
 
 export function mergeBase(store: ObjectStore, a: string, b: string): Promise<string | undefined> {
-  return store.git.tryText(["merge-base", a, b]);
+  return store.git.textIfAny(["merge-base", a, b]);
 }
 
 /** A move shows as a deletion and an addition. Both ends are commit ids. */
@@ -46,7 +48,7 @@ export async function movesBetween(store: ObjectStore, from: string, to: string,
 
 /** With moves paired, unless git cannot: it gives up on thousands of candidates, and in a partial clone. */
 export async function netChanges(store: ObjectStore, from: string, to: string): Promise<FileChange[]> {
-  const paired = await store.git.tryText(["diff-tree", ...RAW, "-M", from, to]);
+  const paired = await store.git.textIfAny(["diff-tree", ...RAW, "-M", from, to], UNLESS_PARTIAL);
   return paired === undefined ? changesBetween(store, from, to) : parseChanges(paired);
 }
 
@@ -96,7 +98,8 @@ export async function commitBeforeAdding(
 
 /** Where the last commit that removed `path` moved it to, if git can tell. */
 export async function lastMoveOf(store: ObjectStore, tip: string, path: string): Promise<string | undefined> {
-  const [commit, parent] = (await store.git.tryText(lastCommitThat("D", tip, path)))?.split(" ") ?? [];
+  const [commit, parent] =
+    (await store.git.textIfAny(lastCommitThat("D", tip, path), UNLESS_PARTIAL))?.split(" ") ?? [];
   const changes = commit && parent ? await netChanges(store, parent, commit) : [];
   return changes.find((file) => file.from === path && file.after)?.path;
 }
@@ -104,27 +107,19 @@ export async function lastMoveOf(store: ObjectStore, tip: string, path: string):
 /** The trailers, such as "Co-authored-by: …", of `revisions`; with `path`, only of commits that touch it. */
 export async function trailersOf(store: ObjectStore, revisions: string[], path?: string): Promise<string[]> {
   const pathspecs = path ? [literal(path)] : [];
-  const log = await store.git.tryText([
-    "log",
-    "--format=%(trailers:only,unfold)",
-    ...revisions,
-    "--",
-    ...pathspecs,
-  ]);
+  const log = await store.git.textIfAny(
+    ["log", "--format=%(trailers:only,unfold)", ...revisions, "--", ...pathspecs],
+    UNLESS_PARTIAL,
+  );
   return (log ?? "").split("\n").filter(Boolean);
 }
 
 /** The commit before each of the last `most` that touched any of `paths`, newest first. A merged branch counts as one. */
 export async function commitsBeforeChanges(store: ObjectStore, tip: string, paths: string[], most: number) {
-  const log = await store.git.tryText([
-    "log",
-    `-${most}`,
-    "--first-parent",
-    "--format=%P",
-    tip,
-    "--",
-    ...paths.map(literal),
-  ]);
+  const log = await store.git.textIfAny(
+    ["log", `-${most}`, "--first-parent", "--format=%P", tip, "--", ...paths.map(literal)],
+    UNLESS_PARTIAL,
+  );
   return log?.match(/^\w+/gm) ?? [];
 }
 

@@ -10,12 +10,12 @@ export async function ignoredAmong(tree: Tree, paths: string[]): Promise<Set<str
   const input = paths.map((path) => `./${path}\0./${path}/\0`).join("");
   const command = ["check-ignore", "--no-index", "-z", "--stdin"];
   // Only the working tree knows the user's global and local rules.
-  const { stdout } = tree.workTree
-    ? await new Git(tree.workTree).attempt(command, { input })
-    : await tree.store.git.attempt(["-C", await writeIgnoreFiles(tree), "--work-tree=.", ...command], {
+  const output = tree.workTree
+    ? await new Git(tree.workTree).textIfAny(command, { input })
+    : await tree.store.git.textIfAny(["-C", await writeIgnoreFiles(tree), "--work-tree=.", ...command], {
         input,
       });
-  const ignored = stdout.toString().split("\0");
+  const ignored = output?.split("\0") ?? [];
   return new Set(ignored.map((path) => path.replace(/^\.\/|\/$/g, "")));
 }
 

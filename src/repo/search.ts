@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import { groupBy, unique } from "../util/collections.ts";
 import { BINARY_EXTENSIONS, PROSE_EXTENSIONS } from "../util/file-kinds.ts";
 import { escapeRegExp } from "../util/text.ts";
-import { errorOf, Git, type GitOutcome } from "./git.ts";
+import { errorOf, failureOf, Git, type GitOutcome, saysNone } from "./git.ts";
 import type { ObjectStore, Tree } from "./tree.ts";
 
 export interface Hit {
@@ -15,6 +15,8 @@ export interface Hit {
 export interface Query {
   patterns: readonly string[];
   syntax: "literal" | "extended" | "perl";
+  /** A Perl-style pattern to find beside literal ones, where git can. */
+  orPattern?: string;
   ignoreCase?: boolean;
   wholeWord?: boolean;
   onlyMatch?: boolean;
@@ -28,7 +30,7 @@ export interface SearchResult {
   hits: Hit[];
   /** Files that a partial clone lacks. */
   unread: string[];
-  /** Why the search stopped early. If set, finding nothing proves nothing. */
+  /** What is wrong with the query: a bad pattern, or one too slow or too common. If set, finding nothing proves nothing. */
   failure?: string;
 }
 
@@ -37,12 +39,22 @@ const SYNTAX_FLAGS = { literal: "-F", extended: "-E", perl: "-P" };
 const THREADS = `--threads=${Math.max(4, availableParallelism())}`;
 const LOCATED = ["-n", "-z"];
 const MAX_JOINED_LENGTH = 1000;
+/** PCRE refuses an expression that compiles to over 64 KB. */
+const MAX_EXPRESSION_LENGTH = 20_000;
+const BAD_PATTERN = /^fatal: (?:In '-' at |-e option, |command line, |.*(?:pcre|Perl-compatible))/im;
 
 // Lower case only: ignoring case makes each search a fifth slower, and would only skip the odd `.PNG`.
 const NOT_BINARY = BINARY_EXTENSIONS.map((extension) => `:!*.${extension}`);
 const NOT_PROSE = PROSE_EXTENSIONS.map((extension) => `:(exclude,icase)*.${extension}`);
 
-export async function search({ store, commit }: Tree, query: Query): Promise<SearchResult> {
+export async function search(tree: Tree, query: Query): Promise<SearchResult> {
+  const result = await trySearch(tree, query);
+  if (result.failure) throw new Error(`git grep of ${tree.label} failed: ${result.failure}`);
+  return result;
+}
+
+/** For a query that a model wrote, and can correct. */
+export async function trySearch({ store, commit }: Tree, query: Query): Promise<SearchResult> {
   return resultOf(await grep(store.git, query, [...LOCATED, commit]), `${commit}:`);
 }
 
@@ -75,23 +87,55 @@ export async function wordsWithEnds(
   return unique(stdout.toString("latin1").match(word) ?? []);
 }
 
-/** Git scans each file once per pattern, so several literal patterns are joined into one. */
+/** Throws unless git finished, or the query is at fault. */
 async function grep(git: Git, query: Query, args: string[], cwd?: string): Promise<GitOutcome> {
-  const { patterns, syntax, wholeWord } = query;
+  const outcome = await grepJoined(git, query, args, cwd);
+  const isTooSlow = outcome.end === "timeout" && query.syntax === "perl";
+  const isQueryAtFault = outcome.end === "too-much-output" || isTooSlow || BAD_PATTERN.test(outcome.stderr);
+  if (isFinished(outcome) || isQueryAtFault) return outcome;
+  throw failureOf(["grep"], outcome);
+}
+
+/** Git scans each file once per pattern, so several literal patterns are joined into one. */
+async function grepJoined(git: Git, query: Query, args: string[], cwd?: string): Promise<GitOutcome> {
+  const { patterns, syntax, wholeWord, orPattern } = query;
   if (patterns.length === 0) return { stdout: Buffer.alloc(0), stderr: "", end: 1 };
   const run = (changed?: Partial<Query>) => grepOnce(git, { ...query, ...changed }, args, cwd);
   if (
     syntax !== "literal" ||
-    patterns.length === 1 ||
+    (patterns.length === 1 && !orPattern) ||
     patterns.some(({ length }) => length > MAX_JOINED_LENGTH)
   )
     return run();
-  const joined = wholeWord ? `(?<!\\w)${anyOf(patterns)}(?!\\w)` : anyOf(patterns);
-  const outcome = await run({ patterns: [joined], syntax: "perl", wholeWord: false });
-  // Git rejects the joined pattern if it is built without PCRE, or if there are thousands of words.
-  if (outcome.end !== 128) return outcome;
-  return run({ patterns: [patterns.map(escapeRegExp).join("|")], syntax: "extended" });
+  const joined = anyOf(patterns);
+  if (joined.length > MAX_EXPRESSION_LENGTH) {
+    const sorted = patterns.toSorted();
+    const half = (part: string[]) => grepJoined(git, { ...query, patterns: part }, args, cwd);
+    const first = await half(sorted.slice(0, sorted.length >> 1));
+    return isFinished(first) ? concatenated(first, await half(sorted.slice(sorted.length >> 1))) : first;
+  }
+  const expression = wholeWord ? `(?<!\\w)${joined}(?!\\w)` : joined;
+  const outcome = await run({
+    patterns: [orPattern ? `${expression}|${orPattern}` : expression],
+    syntax: "perl",
+    wholeWord: false,
+  });
+  // Git may be built without PCRE.
+  return BAD_PATTERN.test(outcome.stderr) ? run() : outcome;
 }
+
+const isFinished = (outcome: GitOutcome) =>
+  outcome.end === 0 ||
+  saysNone({
+    ...outcome,
+    stderr: outcome.stderr.replace(/^error: .*(?:unable to read|Permission denied).*/gm, ""),
+  });
+
+const concatenated = (first: GitOutcome, second: GitOutcome): GitOutcome => ({
+  stdout: Buffer.concat([first.stdout, second.stdout]),
+  stderr: first.stderr + second.stderr,
+  end: isFinished(second) ? 0 : second.end,
+});
 
 function grepOnce(git: Git, query: Query, args: string[], cwd: string | undefined): Promise<GitOutcome> {
   const flags = [
@@ -120,8 +164,7 @@ function resultOf(outcome: GitOutcome, prefix = ""): SearchResult {
   const unread = [...outcome.stderr.matchAll(/^error: '\w+:(.*)': unable to read/gm)].map(
     ([, path = ""]) => path,
   );
-  const finished = outcome.end === 0 || outcome.end === 1;
-  return { hits, unread, failure: finished ? undefined : errorOf(outcome) };
+  return { hits, unread, failure: isFinished(outcome) ? undefined : errorOf(outcome) };
 }
 
 /** A regex for the longest of these texts. It is a prefix tree, so a thousand match as fast as ten. */

@@ -59,7 +59,7 @@ export class Store implements ObjectStore {
   }
 
   treeIdOf(commit: string): Promise<string | undefined> {
-    return this.git.tryText(["rev-parse", "--verify", "--quiet", `${commit}^{tree}`]);
+    return this.git.textIfAny(["rev-parse", "--verify", "--quiet", `${commit}^{tree}`]);
   }
 
   shallowCommits(): Set<string> {

@@ -1,9 +1,10 @@
 import { memoize } from "../util/collections.ts";
 import { decode, looksBinary, splitLines } from "../util/text.ts";
-import { type Git, literal } from "./git.ts";
+import { FETCH_ALL, type Git, literal } from "./git.ts";
 
 export const MAX_FILE_BYTES = 8 * 2 ** 20;
 export const TOO_LARGE = { unreadable: "is larger than 8 MiB" };
+export const NOT_FETCHED = { unreadable: `is missing from this partial clone. ${FETCH_ALL}` };
 const MAX_SINGLE_LOOKUPS = 2;
 /** Git refuses a path that leaves the tree. */
 const PLAIN_PATH = /^(?!\/|.*\.\.)[\w ./-]{1,500}$/;
@@ -76,7 +77,7 @@ export class Tree {
     if (!entry) return { unreadable: "is not a file of the repository" };
     if (entry.kind !== "file") return { unreadable: `is a ${entry.kind}` };
     const bytes = await this.store.blob(entry.id);
-    return bytes ? { bytes } : { unreadable: "is missing from this partial clone" };
+    return bytes ? { bytes } : NOT_FETCHED;
   }
 
   async bytesIfAny(path: string): Promise<Buffer | undefined> {
@@ -87,10 +88,8 @@ export class Tree {
   /** The file that a path leads to, if its links stay in the tree. */
   async bytesThroughLinks(path: string): Promise<Buffer | undefined> {
     const input = `${this.commit}:${path}\n`;
-    const { stdout } = await this.store.git.attempt(["cat-file", "--batch-check", "--follow-symlinks"], {
-      input,
-    });
-    const id = /^(\w+) blob /.exec(stdout.toString())?.[1];
+    const answer = await this.store.git.text(["cat-file", "--batch-check", "--follow-symlinks"], { input });
+    const id = /^(\w+) blob /.exec(answer)?.[1];
     return id === undefined ? undefined : this.store.blob(id);
   }
 

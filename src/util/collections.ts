@@ -14,6 +14,17 @@ export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Ma
   return groups;
 }
 
+/** In a list where `isReached` holds from some item on: that item's index, or else the length. */
+export function firstIndex<T>(items: readonly T[], isReached: (item: T) => boolean): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (isReached(items[middle] as T)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
 /** Runs the calls concurrently, and keeps their order. */
 export async function flatMapAsync<T, Out>(items: Iterable<T>, map: (item: T) => Promise<Out[]>) {
   return (await Promise.all([...items].map((item) => map(item)))).flat();

@@ -1,3 +1,4 @@
+import { firstIndex } from "./collections.ts";
 import { withoutSpace } from "./text.ts";
 
 /** Finds quotations in a text, whatever their indentation and wrapping. */
@@ -24,7 +25,7 @@ export class QuotationFinder {
     const wanted = withoutSpace(quotation);
     if (wanted === "") return undefined;
     const pivot = this.lineEnds[Math.min(near, this.lineEnds.length) - 2] ?? 0;
-    const lineAt = (offset: number) => this.lineEnds.findIndex((end) => end > offset) + 1;
+    const lineAt = (offset: number) => firstIndex(this.lineEnds, (end) => end > offset) + 1;
     return [this.dense.indexOf(wanted, pivot), this.dense.lastIndexOf(wanted, pivot)]
       .filter((offset) => offset >= 0)
       .map((offset) => ({ start: lineAt(offset), end: lineAt(offset + wanted.length - 1) }))

@@ -14,6 +14,8 @@ const CAPS = {
   explainedByPlan: "MINOR",
   /** No verb says that the file exists. Only its cited or changed lines do. */
   inferred: "MAJOR",
+  /** It was there when the plan was written, and the base branch has removed it since. */
+  removedSince: "MAJOR",
   /** An earlier sentence names it too, and may mean to introduce it. */
   mayBeIntroduced: "MAJOR",
   /** A later commit of the change has the file, as when an earlier pull request of a stack is squashed into it. */

@@ -76,7 +76,9 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
     search: (query: Query) => search(fork, query),
     read: (path: string) => fork.bytesIfAny(path),
   };
-  const hint = implementations.length === 0 ? await hintFor(merged, { code, added }, isPlan) : undefined;
+  // A hint changes no verdict, so neither does its failure.
+  const hint =
+    implementations.length === 0 && (await hintFor(merged, { code, added }, isPlan).catch(() => undefined));
   return {
     implementations,
     notices: [...(isHousekeeping && code.length > 0 ? [housekeeping] : []), ...(hint ? [hint] : [])],

@@ -73,7 +73,9 @@ function wholeStub(path: string, text: string[]): Stub | undefined {
 async function addedMark(path: string, text: string[], diff: Diff): Promise<Stub | undefined> {
   const from = diff.changeOf(path)?.from;
   if (from !== path || !isSource(path) || !text.some(isMarkComment)) return undefined;
-  const earlier = written((await diff.before.lines(from)) ?? []);
+  const before = await diff.before.lines(from);
+  if (!before) return undefined;
+  const earlier = written(before);
   const unmarked = (lines: string[]) => lines.filter((line) => !isMarkComment(line)).join("\n");
   return text.length > earlier.length && unmarked(text) === unmarked(earlier)
     ? { predicate: "gains only a TODO comment", isWhole: false, isPlain: false }

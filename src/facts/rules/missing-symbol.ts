@@ -46,7 +46,7 @@ export const missingSymbol: Rule = {
       return unchecked(
         (await foreignOwnerOf(reference, context)) ?? "not found; it may be new, or a dependency's",
       );
-    const [wideFile] = await context.words.inUtf16(name);
+    const wideFile = await context.words.utf16FileWith(name);
     if (wideFile) return unchecked(`it may be in ${wideFile}, which is UTF-16`);
     const inDocuments = document ? ` (only in documents, such as ${document})` : "";
     return refuted({

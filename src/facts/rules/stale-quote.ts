@@ -12,6 +12,9 @@ import { confirmed, type Rule, type RuleOutcome, refuted, searched, unchecked } 
 
 const QUOTED = confirmed("the file has this code");
 const DRIFT_ALLOWED = 10;
+/** Each costs a search of the file, and the first of a long quotation tell as much as all. */
+const MAX_LINES = 200;
+const MAX_SEARCHED = 10;
 const COMMENT = /^\s*(?:\/\/|#(?![[!#])|\/?\*|--\s|<!--)|\s(?:\/[/*]|#|<!--|←)\s/;
 
 /** Code that the plan shows as current is not in the file, or not at the lines given. */
@@ -20,7 +23,7 @@ export const staleQuote: Rule = {
   async check(reference, context) {
     if (reference.kind !== "quote") return undefined;
     const files = await citedFiles(reference, context);
-    const lines = significantLines(reference.code);
+    const lines = significantLines(reference.code).slice(0, MAX_LINES);
     if (!files || lines.length === 0) return undefined;
 
     const [best] = files
@@ -40,7 +43,7 @@ export const staleQuote: Rule = {
     const [example] = unexplained;
     if (!example || (await isCarriedOut(reference.line, context)))
       return unchecked("the plan itself changes this code");
-    if (await isElsewhere(unexplained, file, context))
+    if (await isElsewhere(unexplained.slice(0, MAX_SEARCHED), file, context))
       return unchecked("the code is in another file than those named nearby");
 
     const trimmed = file.lines.map((line) => clip(line.trim(), 300));

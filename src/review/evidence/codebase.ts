@@ -2,7 +2,7 @@ import * as z from "zod";
 import { pathMatcher } from "../../config/globs.ts";
 import { literal } from "../../repo/git.ts";
 import type { Installed } from "../../repo/installed.ts";
-import { type Query, type SearchResult, search } from "../../repo/search.ts";
+import { type Query, type SearchResult, trySearch } from "../../repo/search.ts";
 import type { FileContent, Tree } from "../../repo/tree.ts";
 
 /** Up to this many files are named to git, which then reads no others. */
@@ -120,7 +120,7 @@ export class Codebase {
   private async searchTree(query: Query, glob: string): Promise<SearchResult> {
     const scope = await this.scopeOf(glob);
     const within = scope.length <= MAX_PATHSPECS ? scope.map(literal) : undefined;
-    return scope.length > 0 ? search(this.tree, { ...query, within }) : { hits: [], unread: [] };
+    return scope.length > 0 ? trySearch(this.tree, { ...query, within }) : { hits: [], unread: [] };
   }
 
   private installedFor(pathOrGlob: string): Installed | undefined {

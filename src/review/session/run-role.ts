@@ -6,9 +6,11 @@ import type { Coverage } from "../../verdict/schema.ts";
 import { attributionOf, type Reviewer } from "../team.ts";
 import { BudgetTracker } from "./budget.ts";
 import type { ReviewContext } from "./context.ts";
-import { Session, type SubmitTool } from "./session.ts";
+import { NoValidAnswer, Session, type SubmitTool } from "./session.ts";
 
 const MAX_NAMED = 20;
+const BAD_OUTPUT =
+  "the command printed no valid answer in three runs. It must read its prompt on stdin, and print one JSON object of the schema in that prompt";
 
 /** Text for the opening message, by name. It is as untrusted as the plan. */
 export type Sections = Record<string, string>;
@@ -41,7 +43,8 @@ async function converse(reviewer: Reviewer, job: RoleTask, context: ReviewContex
     await session.run(openingMessage(job, context));
     return { ...who, finished: true, hurried: session.isLowOnBudget || undefined, usage: budget.usage };
   } catch (error) {
-    return { ...who, finished: false, reason: clip(messageOf(error), 500), usage: budget.usage };
+    const reason = error instanceof NoValidAnswer && model.isCommand ? BAD_OUTPUT : messageOf(error);
+    return { ...who, finished: false, reason: clip(reason, 500), usage: budget.usage };
   } finally {
     budget.release();
   }

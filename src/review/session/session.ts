@@ -9,6 +9,8 @@ const MAX_CALLS_PER_TURN = 20;
 /** So that one turn cannot fill the model's context. */
 const MAX_CHARACTERS_PER_TURN = 150_000;
 
+export class NoValidAnswer extends Error {}
+
 /** Takes a submission in, and answers with what needs repair, if anything. */
 export type SubmitTool = Tool<string | undefined>;
 
@@ -53,8 +55,8 @@ export class Session {
       this.budget.assertNotSpent(this.isLowOnBudget);
       message = { results, text: this.reminder(results) };
     }
-    throw new Error(
-      `the model made no valid call of ${this.submitTool.name} after ${count(REMINDERS, "reminder")}`,
+    throw new NoValidAnswer(
+      `the model made no valid call of ${this.submitTool.name} after ${count(REMINDERS, "reminder")}. Choose one that can call tools`,
     );
   }
 
