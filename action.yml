@@ -13,7 +13,7 @@ inputs:
   openai-api-key:
     description: With this key alone, OpenAI's default model reviews the plan. Also the key of a compatible server.
   model:
-    description: The reviewer, as PROVIDER/NAME with provider anthropic, openai or compatible. One a line for several.
+    description: The reviewer, as PROVIDER/NAME with provider anthropic, openai, bedrock, vertex, azure or compatible. One a line for several.
   base-url:
     description: The address of a server that speaks Chat Completions, for a compatible model.
   depth:

@@ -44,7 +44,7 @@ test("no file imports itself by way of others, even for a type", () => {
 
 test.each([
   [/^@(?:octokit|actions)\//, /^(?:github\/|action\.ts)/],
-  [/^(?:openai|@anthropic-ai)/, /^models\//],
+  [/^(?:openai|@anthropic-ai|@aws-sdk|@smithy|@azure|google-auth)/, /^models\//],
   [/^node:child_process/, /^(?:repo\/git\.ts|loop\/)/],
   [/^loop\//, /^(?:loop|cli)\//],
 ])("%s is imported only by %s", (imported, importer) => {

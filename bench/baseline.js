@@ -96,7 +96,12 @@ const submit = defineTool(
 );
 
 const settings = resolveSettings(undefined, { model: flags.model, "base-url": flags["base-url"] }, String);
-const credentials = { ...keysFrom((vendor) => process.env[keyVariableOf(vendor)]), trustBaseUrl: true };
+const credentials = {
+  ...keysFrom((vendor) => process.env[keyVariableOf(vendor)]),
+  env: process.env,
+  clock: SYSTEM_CLOCK,
+  trustBaseUrl: true,
+};
 const [critic] = teamFactoryFor(settings, credentials, { definitions: [], notes: [] })?.([]).finders ?? [];
 if (critic) {
   const { model, role } = critic;

@@ -7,32 +7,50 @@ import { build } from "esbuild";
 const outdir = process.argv[2] ?? "dist";
 rmSync(outdir, { recursive: true, force: true });
 
-/** Large, and needed by few runs. Each is a file of its own, which is read when one of its exports is first used. */
-const SEPARATE_FILES = { "@anthropic-ai/sdk": "anthropic", openai: "openai", undici: "undici", yaml: "yaml" };
+const requireHere = createRequire(import.meta.url);
 
-const loadedOnUse = {
-  name: "on-use",
-  setup({ onResolve, onLoad }) {
-    onResolve({ filter: new RegExp(`^(?:${Object.keys(SEPARATE_FILES).join("|")})$`) }, ({ path, kind }) =>
-      kind === "entry-point" ? undefined : { path, namespace: "on-use" },
-    );
-    onResolve({ filter: /./, namespace: "on-use" }, ({ path }) => ({ path, external: true }));
-    onLoad({ filter: /./, namespace: "on-use" }, async ({ path }) => ({
-      contents: `for (const name of ${JSON.stringify(Object.keys(createRequire(import.meta.url)(path)))})
-        Object.defineProperty(exports, name, { enumerable: true, get: () => require("./${SEPARATE_FILES[path]}.js")[name] });`,
-    }));
-  },
+/** Large, and needed by few runs. Each file is read when one of its exports is first used. */
+const SHARED_FILES = {
+  // The clouds' SDKs import these parts, and would otherwise each hold a copy.
+  anthropic: ["", "/client", "/error", "/resources/index", "/lib/credentials/oidc-federation"].map(
+    (part) => `@anthropic-ai/sdk${part}`,
+  ),
+  openai: ["openai"],
+  undici: ["undici"],
+  yaml: ["yaml"],
 };
 
-// Node starts one CommonJS file much faster than a graph of modules. What is imported on use still runs on use.
-const { metafile } = await build({
-  entryPoints: {
-    index: "src/action.ts",
-    cli: "src/cli.ts",
-    ...Object.fromEntries(Object.entries(SEPARATE_FILES).map(([name, file]) => [file, name])),
+/** For each package, its file and the names that it exports from there. */
+const separate = new Map(
+  Object.entries(SHARED_FILES).flatMap(([file, paths]) =>
+    paths.map((path) => [path, { file, names: Object.keys(requireHere(path)) }]),
+  ),
+);
+// What a provider takes from any other package goes into a file with the provider's name.
+for (const source of readdirSync("src/models/providers").sort()) {
+  const text = readFileSync(join("src/models/providers", source), "utf8");
+  for (const [, names, path] of text.matchAll(/const \{([^}]+)\} = await import\(\s*"(?!\.|node:)(.+?)"/g))
+    if (!separate.has(path))
+      separate.set(path, { file: source.replace(/\.ts$/, ""), names: names.match(/\w+/g) });
+}
+
+/** Points each import of a separate package at its file, except within that file. */
+const loadedOnUse = (ownFile) => ({
+  name: "on-use",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /./, namespace: "on-use" }, ({ path }) => ({ path, external: true }));
+    onResolve({ filter: /^[^.]/ }, ({ path }) =>
+      separate.has(path) && separate.get(path).file !== ownFile ? { path, namespace: "on-use" } : undefined,
+    );
+    onLoad({ filter: /./, namespace: "on-use" }, ({ path }) => ({
+      contents: `for (const name of ${JSON.stringify(separate.get(path).names)})
+        Object.defineProperty(exports, name, { enumerable: true, get: () => require("./${separate.get(path).file}.js")[name] });`,
+    }));
   },
-  outdir,
-  plugins: [loadedOnUse],
+});
+
+// Node starts one CommonJS file much faster than a graph of modules. What is imported on use still runs on use.
+const OPTIONS = {
   bundle: true,
   minify: true,
   metafile: true,
@@ -43,12 +61,48 @@ const { metafile } = await build({
   // A dependency makes a `require` of its own from it, which takes a path as well.
   define: { "import.meta.url": "__filename" },
   legalComments: "none",
-});
+};
+
+function buildSeparate(file) {
+  const contents = [...separate]
+    .filter(([, other]) => other.file === file)
+    .map(([path, { names }]) => `export ${SHARED_FILES[file] ? "*" : `{ ${names} }`} from "${path}";`)
+    .join("\n");
+  return build({
+    ...OPTIONS,
+    stdin: { contents, resolveDir: "." },
+    outfile: join(outdir, `${file}.js`),
+    plugins: [loadedOnUse(file)],
+    // Unused code can be dropped only from modules.
+    mainFields: ["module", "main"],
+    // Bedrock's SDK imports this only if it is given no credential chain.
+    external: ["@aws-sdk/credential-providers"],
+  });
+}
+
+const built = await Promise.all([
+  build({
+    ...OPTIONS,
+    entryPoints: { index: "src/action.ts", cli: "src/cli.ts" },
+    outdir,
+    plugins: [loadedOnUse()],
+  }),
+  ...[...new Set([...separate.values()].map(({ file }) => file))].map(buildSeparate),
+]);
 
 writeFileSync(join(outdir, "package.json"), '{ "type": "commonjs" }\n');
 
-const packages = new Set(Object.keys(metafile.inputs).flatMap((path) => packageOf(path) ?? []));
-writeFileSync(join(outdir, "licenses.txt"), [...packages].sort().map(noticeOf).join("\n\n"));
+const packages = new Set(
+  built.flatMap(({ metafile }) => Object.keys(metafile.inputs)).flatMap((path) => packageOf(path) ?? []),
+);
+// Many packages share one long text, which is given once under all their names.
+const notices = new Map();
+for (const { title, text } of [...packages].sort().map(noticeOf))
+  notices.set(text, new Set(notices.get(text)).add(title));
+writeFileSync(
+  join(outdir, "licenses.txt"),
+  [...notices].map(([text, titles]) => `${[...titles].join("\n")}\n${text}\n`).join("\n\n"),
+);
 
 function packageOf(path) {
   return path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/)?.[0];
@@ -58,5 +112,5 @@ function noticeOf(folder) {
   const { name, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
   const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
   const text = file ? readFileSync(join(folder, file), "utf8").replaceAll("\r\n", "\n").trim() : "";
-  return `== ${name} (${license})\n${text}\n`;
+  return { title: `== ${name} (${license})`, text };
 }

@@ -9,8 +9,8 @@ import { ACCEPT, BLOCKER, INVENTED, READ, TRUE } from "./review.ts";
 /** What can go wrong with a model. `review` has either a scripted model or the real SDK. */
 export function testFaults(provider, review) {
   const nameOf = (model) =>
-    provider === "compatible"
-      ? ["--model", `compatible/${model}`]
+    !["anthropic", "openai"].includes(provider)
+      ? ["--model", `${provider}/${model}`]
       : ["--model", `${provider}/first`, "--model", `${provider}/${model}`];
 
   test("a misplaced quotation is corrected, and an invented one dropped after one repair", async () => {

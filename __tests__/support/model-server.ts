@@ -1,11 +1,13 @@
 // A scripted server proves the wiring of each adapter. It says nothing of the quality of a review.
 import { once } from "node:events";
 import { CUT_SHORT, REFUSED } from "../../src/models/model.ts";
-import { PROTOCOLS } from "./model-protocols.ts";
+import { protocolAt } from "./model-protocols.ts";
+import { startSignInServer } from "./model-sign-in.ts";
 import { listen, sendJson } from "./server.ts";
 
 export const KEY = "sk-test-0123456789";
 export const PROVIDERS = ["anthropic", "openai", "compatible"];
+export const CLOUDS = ["bedrock", "vertex", "azure"];
 
 export const call = (name, input) => ({ calls: [{ name, input }] });
 export const submit = (...findings) => call("submit_review", { findings });
@@ -126,10 +128,12 @@ function objectionTo(request, protocol, requests) {
   if (request.history.some(({ role, content }) => role === "user" && content.length === 0))
     return "a message is empty";
   return (
+    (protocol.objection?.(request.history) || undefined) ??
     protocol
       .tools(request.body)
       .map(({ schema }) => objectionToSchema(schema))
-      .find(Boolean) ?? objectionToHistory(request, requests)
+      .find(Boolean) ??
+    objectionToHistory(request, requests)
   );
 }
 
@@ -194,13 +198,16 @@ export function scriptedModel(scripts) {
 /**
  * `scripts` has the steps of each role, or is the critic's alone. A conversation gets them in turn, and the last
  * for ever. A step is `{ calls, text, stop, tokens }`, an HTTP error `{ status, message, headers }`,
- * `{ hang: true }`, or a function of the request that gives one.
+ * `{ hang: true }`, `{ drop: true }`, a whole reply `{ json }`, or a function of the request that gives one.
  */
 export async function startModelServer(scripts) {
   const requests = [];
-  const url = await listen(async ({ url: path, headers }, bytes, response) => {
-    const protocol = PROTOCOLS[path];
-    const body = JSON.parse(bytes);
+  const signIn = await startSignInServer();
+  const url = await listen(async (incoming, bytes, response) => {
+    const { url: path, headers } = incoming;
+    if (path === "/v1/oauth/token") return signIn.handle(incoming, bytes, response);
+    const { protocol, model } = protocolAt(path);
+    const body = { model, ...JSON.parse(bytes) };
     const history = protocol.history(body);
     const system = protocol.system(body);
     const request = {
@@ -220,19 +227,27 @@ export async function startModelServer(scripts) {
     const step = objection ? { status: 400, message: objection } : await stepFor(request, scripts);
 
     if (step.hang) return;
+    if (step.drop) return incoming.socket.destroy();
+    if (step.json) return sendJson(response, 200, step.json);
     if (step.status)
       return sendJson(
         response,
         step.status,
-        { error: { type: "error", message: step.message } },
+        { error: { type: "error", code: step.code, details: step.details, message: step.message } },
         step.headers,
       );
     const calls = callsOf(step, number);
-    protocol.reply(response, { tokens: 100, ...step, calls, state: `state-${number}` });
+    protocol.reply(response, { tokens: 100, ...step, calls, state: `state-${number}` }, body);
   });
 
   const env = { ANTHROPIC_BASE_URL: url, OPENAI_BASE_URL: `${url}/v1` };
-  return { url, env, requests, setups: setupsFor(url, env) };
+  return {
+    url,
+    env,
+    requests,
+    signIn,
+    setups: { ...setupsFor(url, env), ...cloudSetupsFor(url, env, signIn) },
+  };
 }
 
 /** The flags and the variables that choose each provider. */
@@ -242,6 +257,25 @@ function setupsFor(url, env) {
     openai: { args: [], env: { ...env, OPENAI_API_KEY: KEY } },
     compatible: { args: ["--model", "compatible/local", "--base-url", `${url}/v1`], env },
     both: { args: [], env: { ...env, ANTHROPIC_API_KEY: KEY, OPENAI_API_KEY: KEY } },
+  };
+}
+
+function cloudSetupsFor(url, env, signIn) {
+  const setup = (model, own) => ({ args: ["--model", model], env: { ...env, ...own } });
+  return {
+    bedrock: setup("bedrock/us.anthropic.claude-sonnet-5-6-v1:0", {
+      ANTHROPIC_BEDROCK_BASE_URL: url,
+      AWS_REGION: "eu-west-1",
+      AWS_ACCESS_KEY_ID: "AKIDTEST",
+      AWS_SECRET_ACCESS_KEY: KEY,
+    }),
+    vertex: setup("vertex/claude-sonnet-5-6@default", {
+      ANTHROPIC_VERTEX_BASE_URL: `${url}/v1`,
+      CLOUD_ML_REGION: "europe-west1",
+      ANTHROPIC_VERTEX_PROJECT_ID: "shop",
+      GOOGLE_APPLICATION_CREDENTIALS: signIn.googleCredentials(),
+    }),
+    azure: setup("azure/gpt-6.2-sol", { AZURE_OPENAI_ENDPOINT: url, AZURE_OPENAI_API_KEY: KEY }),
   };
 }
 

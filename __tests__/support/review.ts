@@ -26,11 +26,20 @@ export const ACCEPT = rule("accept", "The retry does charge.", RETRY);
 
 const reviewWith =
   (startModel) =>
-  async (setup, scripts, { plan = SOUND_PLAN, config = "", repo = createRepo(), args = [], clock } = {}) => {
+  async (
+    setup,
+    scripts,
+    { plan = SOUND_PLAN, config = "", repo = createRepo(), args = [], env: more, clock } = {},
+  ) => {
     repo.write({ "plans/tax.md": plan, ".github/plangate.yml": config });
     const { adapter, requests, setups } = await startModel(scripts);
     const { args: flags, env } = setups[setup];
-    const run = await cliJson(repo, ["review", "plans/tax.md", ...flags, ...args], env, { adapter, clock });
+    const run = await cliJson(
+      repo,
+      ["review", "plans/tax.md", ...flags, ...args],
+      { ...env, ...more },
+      { adapter, clock },
+    );
     return {
       ...run,
       requests,

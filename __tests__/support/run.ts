@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { main } from "../../src/cli/program.ts";
 import { fakeClock } from "./clock.ts";
 import { parseReport } from "./schemas.ts";
+import { offlineIn } from "./setup.ts";
 
 export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
 
@@ -21,6 +22,7 @@ const PASSED_ON = [
   "GIT_CONFIG_GLOBAL",
   "GIT_CONFIG_NOSYSTEM",
   "XDG_CONFIG_HOME",
+  ...Object.keys(offlineIn("")),
 ];
 
 /** Runs a built bundle. No key or address of the developer's reaches it. */

@@ -3,6 +3,20 @@ import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
+/** An SDK that is given no test server or credentials must fail, and not call its vendor or a metadata service. */
+export const offlineIn = (folder) => ({
+  ANTHROPIC_BASE_URL: "no-server",
+  OPENAI_BASE_URL: "no-server",
+  ANTHROPIC_BEDROCK_BASE_URL: "no-server",
+  ANTHROPIC_VERTEX_BASE_URL: "no-server",
+  AWS_EC2_METADATA_DISABLED: "true",
+  AWS_CONFIG_FILE: join(folder, "none"),
+  AWS_SHARED_CREDENTIALS_FILE: join(folder, "none"),
+  METADATA_SERVER_DETECTION: "none",
+  GOOGLE_APPLICATION_CREDENTIALS: join(folder, "none"),
+  AZURE_TOKEN_CREDENTIALS: "EnvironmentCredential",
+});
+
 /** Gives the run one temporary folder, and keeps the developer's git config, tokens and proxies out of it. */
 export default function setup() {
   const folder = realpathSync.native(mkdtempSync(join(tmpdir(), "plangate-tests-")));
@@ -10,11 +24,10 @@ export default function setup() {
   // Each commit would start one more process, and write its reflogs.
   writeFileSync(gitConfig, "[maintenance]\nauto = false\n[core]\nlogAllRefUpdates = false\n");
   for (const name of Object.keys(process.env))
-    if (/^(?:ANTHROPIC|OPENAI|GITHUB|GIT)_|_proxy$/i.test(name)) delete process.env[name];
+    if (/^(?:ANTHROPIC|OPENAI|AWS|AZURE|GOOGLE|CLOUD_ML|ACTIONS_ID|GITHUB|GIT)_|_proxy$/i.test(name))
+      delete process.env[name];
   Object.assign(process.env, {
-    // An SDK that is given no test server must fail, and not call its vendor.
-    ANTHROPIC_BASE_URL: "no-server",
-    OPENAI_BASE_URL: "no-server",
+    ...offlineIn(folder),
     TMPDIR: folder,
     TEMP: folder,
     GIT_CONFIG_GLOBAL: gitConfig,

@@ -1,5 +1,5 @@
 import { type Check, checkConfig, checkDefinitions, checkPlans } from "../doctor/checks.ts";
-import { checkModels } from "../doctor/models.ts";
+import { checkModels, MINUTES_TO_RETRY } from "../doctor/models.ts";
 import { checkWorkflows } from "../doctor/workflows.ts";
 import { oneLine, renderJson, withoutCommands } from "../report/escape.ts";
 import { statedFamilies } from "../review/authors.ts";
@@ -39,7 +39,8 @@ async function runChecks(flags: DoctorFlags, runtime: Runtime): Promise<Check[]>
     topic = "definitions";
     checks.push(await checkDefinitions(tree, settings));
     topic = "models";
-    const teamFor = await teamFactoryIn(scope, settings, flags);
+    const budget = { ...settings.budget, minutes: MINUTES_TO_RETRY };
+    const teamFor = await teamFactoryIn(scope, { ...settings, budget }, flags);
     const authors = statedFamilies(settings["author-model"]);
     checks.push(...(await checkModels(teamFor, authors, keysOf(runtime), runtime.clock, flags.offline)));
   } catch (error) {

@@ -15,6 +15,7 @@ export interface InitFlags {
   model?: string[];
   baseUrl?: string;
   uses: string;
+  oidc?: boolean;
   forks?: boolean;
   agent?: boolean;
   force?: boolean;
@@ -23,9 +24,9 @@ export interface InitFlags {
 export async function runInit(flags: InitFlags, runtime: Runtime): Promise<void> {
   if (!isValidUses(flags.uses))
     throw new InputError(`--uses cannot be "${flags.uses}". Write OWNER/REPOSITORY@REF.`);
-  if (flags.agent && (flags.forks || flags.model || flags.baseUrl))
+  if (flags.agent && (flags.forks || flags.oidc || flags.model || flags.baseUrl))
     throw new InputError(
-      "--agent writes no workflow, so it takes no --forks, --model or --base-url. Run init twice.",
+      "--agent writes no workflow, so it takes no --forks, --oidc, --model or --base-url. Run init twice.",
     );
   const { checkout, configTree: tree } = await openScope(flags, runtime);
   if (!checkout.workTree)

@@ -123,6 +123,7 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
       "the GitHub repository that holds your copy of plangate, and a tag or commit",
       PLACEHOLDER,
     )
+    .option("--oidc", "sign in to Anthropic or OpenAI through GitHub's OIDC, with no key")
     .option("--forks", "also write the follow-up workflow for forks and Dependabot")
     .option("--agent", "write a plan-reviewer agent definition in place of the workflow")
     .option("--force", "replace a file that differs")

@@ -14,6 +14,8 @@ export async function teamFactoryIn(
 ): Promise<TeamFactory | undefined> {
   const credentials = {
     ...keysOf(runtime),
+    env: runtime.env,
+    clock: runtime.clock,
     adapter: runtime.adapter,
     trustBaseUrl: Boolean(flags.baseUrl || flags.config),
     fromCommand: (command: string) => commandModel(command, folder),

@@ -1,10 +1,10 @@
 import * as z from "zod";
+import { PROVIDERS, type ProviderName as Provider } from "../models/names.ts";
 import { closestChoice, didYouMean } from "../util/did-you-mean.ts";
 
 // Lenient schemas for values as people type them. `alsoTakes` adds the other forms to the JSON Schema.
 
-export const PROVIDERS = ["anthropic", "openai", "compatible"] as const;
-export type Provider = (typeof PROVIDERS)[number];
+export type { Provider };
 
 /** A YAML list, or a string with one item a line or commas between; commas inside a glob's braces stay. */
 export const list = <Item extends z.ZodType>(item: Item) =>

@@ -1,6 +1,6 @@
-import { type Keys, keyNameOf, keyVariableOf } from "../models/keys.ts";
+import { type Keys, keyVariableOf } from "../models/keys.ts";
 import type { Model, ToolSpec } from "../models/model.ts";
-import { DEFAULT_MODELS } from "../models/providers.ts";
+import { providerOf } from "../models/names.ts";
 import { describeAttribution } from "../report/wording.ts";
 import { attributionOf, type Reviewer, type Team, type TeamFactory } from "../review/team.ts";
 import type { Clock } from "../util/clock.ts";
@@ -9,6 +9,8 @@ import { clip } from "../util/text.ts";
 import type { Check } from "./checks.ts";
 
 const SECONDS_TO_ANSWER = 60;
+/** In place of the time budget, so that a failure is retried only briefly, and is then named. */
+export const MINUTES_TO_RETRY = 0.1;
 const SUBMIT: ToolSpec = {
   name: "submit_check",
   description: "Ends the test of the connection.",
@@ -81,10 +83,8 @@ async function tryModel(model: Model, clock: Clock, isOffline: boolean): Promise
 }
 
 function unusedKeys(keys: Keys, labels: string[]): Check[] {
-  const used = labels
-    .filter((label) => !label.startsWith("command/"))
-    .map((label) => keyNameOf(label.split("/")[0]));
-  return DEFAULT_MODELS.map(({ provider }) => provider)
+  const used = labels.map((label) => providerOf(label.split("/")[0] ?? "").key);
+  return (Object.keys(keys) as (keyof Keys)[])
     .filter((vendor) => keys[vendor] && !used.includes(vendor))
     .map((vendor) => ({
       topic: "key",

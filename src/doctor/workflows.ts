@@ -10,12 +10,12 @@ import {
   stepsInWorkflow,
 } from "../init/step.ts";
 import { isValidUses, PLACEHOLDER, REPLACE_PLACEHOLDER } from "../init/uses.ts";
-import { keyInputOf, keyVariableOf } from "../models/keys.ts";
 import type { Tree } from "../repo/tree.ts";
 import { closestChoice, didYouMean } from "../util/did-you-mean.ts";
 import { InputError, messageOf } from "../util/errors.ts";
 import { count } from "../util/text.ts";
 import type { Check } from "./checks.ts";
+import { checkSignIn } from "./sign-in.ts";
 
 export const INPUTS = [
   ...INPUT_KEYS,
@@ -62,7 +62,8 @@ async function checkStep(path: string, step: StepInWorkflow | undefined, tree: T
   const config = await configIn(tree, inputs.configPaths);
   if (!config && inputs.namedConfig) throw new InputError(`Its config ${inputs.namedConfig} is not there.`);
   const settings = await settingsFrom(config, inputs);
-  const problems = problemsOf(step, settings);
+  const signIn = checkSignIn(step, settings);
+  const problems = [...problemsOf(step), ...signIn.problems];
   if (problems.length > 0) throw new InputError(problems.join(" "));
   const plansBy = async ({ plans }: Settings) =>
     (await tree.paths()).filter(await planMatcherIn([tree], plans));
@@ -73,28 +74,22 @@ async function checkStep(path: string, step: StepInWorkflow | undefined, tree: T
   const models = settings.model.map(({ provider, name }) => `${provider}/${name}`).join(", ");
   return {
     topic: "workflow",
-    state: agrees ? "ok" : "warning",
+    state: agrees && signIn.warnings.length === 0 ? "ok" : "warning",
     message: `${path} uses ${step.uses}`,
     details: [
       ...(agrees
         ? []
         : ['the CLI finds other plans, as it does not read the "plans" input. Move that to the config']),
+      ...signIn.warnings,
       `it finds ${count(plans.length, "plan")}, and names ${models || written("model") || "no model"}`,
       ...keys.map((key) => `its ${key} is a secret, which cannot be tried from here`),
     ],
   };
 }
 
-function problemsOf(
-  { uses, with: inputs = {}, events, permissions, variables }: StepInWorkflow,
-  settings: Settings,
-): string[] {
+function problemsOf({ uses, with: inputs = {}, events, permissions }: StepInWorkflow): string[] {
   // GitHub reads an input's name in any letter case, and only warns of one that it does not know.
   const given = Object.keys(inputs).map((name) => name.toLowerCase());
-  const keyless = [...settings.model, ...Object.values(settings.roles).flat()]
-    .filter(({ provider }) => provider !== "compatible")
-    .map(({ provider }) => provider)
-    .find((vendor) => !given.includes(keyInputOf(vendor)) && !variables.includes(keyVariableOf(vendor)));
   const missing =
     permissions && !given.includes("github-token")
       ? ["pull-requests", "statuses"].filter((name) => permissions[name] !== "write")
@@ -105,7 +100,6 @@ function problemsOf(
     ...given
       .filter((name) => !INPUTS.includes(name))
       .map((name) => `There is no input "${name}". ${didYouMean(closestChoice(name, INPUTS))}`.trim()),
-    keyless && `A model of ${keyless} is named, but the input ${keyInputOf(keyless)} is not given.`,
     ...missing.map((name) => `Its permissions lack "${name}: write".`),
     !events.some((event) => EVENTS.includes(event)) && "It does not run on pull_request.",
   ].filter((problem) => typeof problem === "string");

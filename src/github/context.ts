@@ -39,7 +39,7 @@ export function createContext(host: Host) {
 }
 
 /** An empty input is unset: that is what a missing secret expands to. */
-function readInputs({ core: { getInput, setSecret }, process, adapter }: Host) {
+function readInputs({ core: { getInput, setSecret }, process, clock, adapter }: Host) {
   const secret = (input: string, variable: string) => {
     const value = getInput(input) || process.env[variable]?.trim();
     if (value) setSecret(value);
@@ -58,6 +58,8 @@ function readInputs({ core: { getInput, setSecret }, process, adapter }: Host) {
     tests: getInput("tests"),
     credentials: {
       ...keysFrom((vendor) => secret(keyInputOf(vendor), keyVariableOf(vendor))),
+      env: process.env,
+      clock,
       // The config comes from the base branch, which only maintainers can change.
       trustBaseUrl: true,
       adapter,

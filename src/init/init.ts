@@ -3,30 +3,24 @@ import { dirname, join } from "node:path";
 import { DEFAULT_CONFIG_PATH } from "../config/defaults.ts";
 import { type ConfigFile, textOf } from "../config/file.ts";
 import { DEFAULT_DEFINITION } from "../config/reviewers.ts";
-import type { Settings } from "../config/schema.ts";
-import { type Keys, keyInputOf, keyVariableOf } from "../models/keys.ts";
-import { DEFAULT_MODELS } from "../models/providers.ts";
-import { unique } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
 import { decode } from "../util/text.ts";
 import { setsPlans, withPlans } from "./config.ts";
+import { type ModelChoice, modelSetupFor } from "./models.ts";
 import definition from "./plan-reviewer.md";
 import { planSetupFor } from "./plans.ts";
 import { MAIN_WORKFLOW, plangateStepIn } from "./step.ts";
 import { isValidUses, PLACEHOLDER, REPLACE_PLACEHOLDER } from "./uses.ts";
-import { expression, forkWorkflow, forkWorkflowFor, mainWorkflow } from "./workflows.ts";
+import { forkWorkflow, forkWorkflowFor, mainWorkflow } from "./workflows.ts";
 
 const FORKS = ".github/workflows/plangate-forks.yml";
+/** plangate's step comes last. */
+const LAST_USES = /(?<=- uses: )\S+(?!.*- uses: )/s;
 
-interface InitOptions {
+interface InitOptions extends ModelChoice {
   root: string;
   paths: string[];
   config: ConfigFile | undefined;
-  /** The repository's config, overridden by the flags. */
-  settings: Settings;
-  factsOnly: boolean;
-  /** These only choose the default vendor, and are never written. */
-  keys: Keys;
   uses: string;
   forks?: boolean;
   force?: boolean;
@@ -56,12 +50,16 @@ export function init(options: InitOptions): string[] {
     input: typeof input === "string" && input.trim() !== "" ? input : undefined,
     force,
   });
-  const models = modelInputs(options);
-  const step = { uses, with: { ...models.inputs, ...(plans.input && { plans: plans.input }) } };
+  const models = modelSetupFor(options);
+  const job = {
+    ...models.job,
+    uses,
+    with: { ...models.job.with, ...(plans.input && { plans: plans.input }) },
+  };
   const written = writeAll(
     {
-      [MAIN_WORKFLOW]: mainWorkflow(step),
-      ...(forks && { [FORKS]: forkWorkflow(step) }),
+      [MAIN_WORKFLOW]: mainWorkflow(job),
+      ...(forks && { [FORKS]: forkWorkflow(job) }),
       ...(plans.forConfig && { [configPath]: withPlans(configText, plans.forConfig) }),
     },
     options,
@@ -69,10 +67,7 @@ export function init(options: InitOptions): string[] {
 
   const todo = [
     ...(uses === PLACEHOLDER ? [REPLACE_PLACEHOLDER] : []),
-    ...models.secrets.map(
-      (name) =>
-        `Add the secret: gh secret set ${name}. Until then a plan is INCOMPLETE; --model none checks the facts alone.`,
-    ),
+    ...models.todo,
     plans.forConfig
       ? "Merge the workflow and the config. The config and comment commands work once they are on the default branch."
       : "Merge the workflow. Comment commands work once it is on the default branch.",
@@ -96,30 +91,6 @@ export function init(options: InitOptions): string[] {
           "Pull requests from forks get no status from this workflow. If you take them, run this again with --forks.",
         ]),
   ];
-}
-
-/** The model is named, so that a missing secret closes the gate rather than passing a plan on its facts. */
-function modelInputs({ settings, factsOnly, keys }: InitOptions) {
-  const inRoles = Object.values(settings.roles).flat();
-  const isDefault = settings.model.length === 0 && !settings.roles.critic?.length;
-  const byKey = DEFAULT_MODELS.find(({ provider }) => keys[provider]) ?? DEFAULT_MODELS[0];
-  const critics = isDefault ? [byKey] : settings.model;
-  const all = factsOnly ? [] : [...critics, ...inRoles];
-  const labelsOf = (models: typeof all) => unique(models.map(({ provider, name }) => `${provider}/${name}`));
-  const baseUrl = settings["base-url"];
-  if (!baseUrl && all.some(({ provider }) => provider === "compatible"))
-    throw new InputError("A compatible model needs its server's address. Give --base-url.");
-
-  const inputs: Record<string, string> = {};
-  if (!factsOnly && (isDefault || settings.overridden.includes("model")))
-    inputs.model = labelsOf(critics).join(", ");
-  if (baseUrl && settings.overridden.includes("base-url")) inputs["base-url"] = baseUrl;
-  for (const { provider } of all)
-    inputs[keyInputOf(provider)] = expression(`secrets.${keyVariableOf(provider)}`);
-  const secrets = unique(
-    all.filter(({ provider }) => provider !== "compatible").map(({ provider }) => keyVariableOf(provider)),
-  );
-  return { inputs, secrets, labels: labelsOf(all) };
 }
 
 const FOR_CLAUDE = ".claude/agents/plan-reviewer.md";
@@ -151,7 +122,7 @@ function writeAll(files: Record<string, string>, { root, config, force }: InitOp
       old === undefined ||
       path === config?.path ||
       old === text ||
-      old === text.replace(/(?<=- uses: )(?!actions\/)\S+/, PLACEHOLDER);
+      old === text.replace(LAST_USES, PLACEHOLDER);
     const content = bytes?.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text;
     return { path, content, file, isSame: old === text, conflicts: !isReplaceable && !force };
   });

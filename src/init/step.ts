@@ -1,11 +1,13 @@
 import { parseDocument } from "yaml";
 import * as z from "zod";
+import { PROVIDERS, providerOf } from "../models/names.ts";
 
 export const MAIN_WORKFLOW = ".github/workflows/plangate.yml";
 
 export interface ActionStep {
   uses: string;
   with?: Record<string, unknown>;
+  env?: Record<string, unknown>;
 }
 
 /** A step, with what its job and its workflow give it. */
@@ -14,8 +16,18 @@ export interface StepInWorkflow extends ActionStep {
   events: string[];
   /** Absent unless they are listed one by one. */
   permissions: Record<string, unknown> | undefined;
-  variables: string[];
+  mayGetIdToken: boolean;
+  env: Record<string, unknown>;
+  /** The earlier steps of its job that sign in to a cloud. */
+  logins: ActionStep[];
 }
+
+/** Whether two values of `uses` name one action, at any version. */
+export const isSameAction = (a: string, b: string) =>
+  a.split("@")[0]?.toLowerCase() === b.split("@")[0]?.toLowerCase();
+
+const isLogin = (uses: string) =>
+  PROVIDERS.some((name) => isSameAction(uses, providerOf(name).login?.uses ?? ""));
 
 const map = z.record(z.string(), z.unknown()).optional().catch(undefined);
 const workflowSchema = z.object({
@@ -38,30 +50,38 @@ export function stepsInWorkflow(text: string): StepInWorkflow[] {
   const document = parseDocument(text);
   const workflow = document.errors.length === 0 ? workflowSchema.safeParse(document.toJS()).data : undefined;
   if (!workflow) return [];
-  const events = Object.keys(map.parse(workflow.on) ?? {});
-  return Object.values(workflow.jobs).flatMap((job) =>
-    job.steps.flatMap(({ uses, with: inputs, env }) =>
-      uses
-        ? {
-            uses,
-            with: inputs,
-            workflow: workflow.name,
-            events: events.length > 0 ? events : [workflow.on].flat().map(String),
-            permissions: map.parse(job.permissions ?? workflow.permissions),
-            variables: Object.keys({ ...workflow.env, ...job.env, ...env }),
-          }
-        : [],
-    ),
-  );
+  const listed = Object.keys(map.parse(workflow.on) ?? {});
+  const events = listed.length > 0 ? listed : [workflow.on].flat().map(String);
+  return Object.values(workflow.jobs).flatMap((job) => {
+    const granted = job.permissions ?? workflow.permissions;
+    const permissions = map.parse(granted);
+    // No default includes it, but a called workflow may have it from its caller.
+    const mayGetIdToken =
+      permissions?.["id-token"] === "write" ||
+      granted === "write-all" ||
+      (granted === undefined && events.includes("workflow_call"));
+    const steps = job.steps.flatMap(({ uses, ...rest }) => (uses ? { uses, ...rest } : []));
+    return steps.map((step, index) => ({
+      ...step,
+      workflow: workflow.name,
+      events,
+      permissions,
+      mayGetIdToken,
+      env: { ...workflow.env, ...job.env, ...step.env },
+      logins: steps.slice(0, index).filter(({ uses }) => isLogin(uses)),
+    }));
+  });
 }
 
 export const namesPlangate = ({ uses }: ActionStep) => /plangate/i.test(uses);
 
-/** For a workflow that init wrote. A copy of plangate may have any name: it is then the only action that is not GitHub's. */
+/** For a workflow that init wrote. A copy of plangate may have any name: it is then the only action that is not GitHub's or a cloud's. */
 export function plangateStepIn(text: string): StepInWorkflow | undefined {
   const steps = stepsInWorkflow(text);
   const named = steps.filter(namesPlangate);
   const [step, other] =
-    named.length > 0 ? named : steps.filter(({ uses }) => !/^(?:actions|github)\//.test(uses));
+    named.length > 0
+      ? named
+      : steps.filter(({ uses }) => !/^(?:actions|github)\//.test(uses) && !isLogin(uses));
   return other ? undefined : step;
 }

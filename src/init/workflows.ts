@@ -1,24 +1,41 @@
 import { stringify } from "yaml";
+import { PROVIDERS, providerOf } from "../models/names.ts";
 import { type ActionStep, plangateStepIn } from "./step.ts";
 
 const NAME = "Plan review";
-const PERMISSIONS = `permissions:
+
+/** plangate's step, and what its models need of the job. */
+export interface Job extends ActionStep {
+  logins: ActionStep[];
+  mayGetIdToken: boolean;
+}
+
+const permissions = ({ mayGetIdToken }: Job) => `permissions:
       contents: read
       pull-requests: write
-      statuses: write`;
+      statuses: write${mayGetIdToken ? "\n      id-token: write" : ""}`;
 
 export const expression = (text: string) => `\${{ ${text} }}`;
 
+const unlessEmpty = (map: object = {}) => (Object.keys(map).length > 0 ? map : undefined);
+const written = ({ uses, with: inputs, env }: ActionStep) => ({
+  uses,
+  with: unlessEmpty(inputs),
+  env: unlessEmpty(env),
+});
+
 /** Neither workflow runs the pull request's code. */
-function steps(step: ActionStep): string {
+function steps(job: Job): string {
   const list = [
     { uses: "actions/checkout@v7", with: { "persist-credentials": false } },
-    Object.keys(step.with ?? {}).length > 0 ? step : { uses: step.uses },
+    // A fork's run cannot sign in. plangate must still run, and fails only if it needs the model.
+    ...job.logins.map((login) => ({ ...written(login), "continue-on-error": true })),
+    written(job),
   ];
   return stringify(list, { lineWidth: 0 }).trimEnd().replace(/^/gm, "      ");
 }
 
-export function mainWorkflow(step: ActionStep): string {
+export function mainWorkflow(job: Job): string {
   const number = "github.event.pull_request.number || github.event.issue.number || github.run_id";
   const isFork =
     "github.event_name == 'pull_request' && github.event.pull_request.head.repo.full_name != github.repository";
@@ -40,17 +57,17 @@ jobs:
       github.event_name != 'issue_comment' ||
       (github.event.issue.pull_request && contains(github.event.comment.body, '/review-plan'))
     runs-on: ubuntu-latest
-    ${PERMISSIONS}
+    ${permissions(job)}
     # On the job, so that other comments never join the queue. A fork's run cannot write, so it queues apart.
     concurrency:
       group: plangate-${expression(number)}-${expression(isFork)}
       cancel-in-progress: false
     steps:
-${steps(step)}
+${steps(job)}
 `;
 }
 
-export function forkWorkflow(step: ActionStep, follows = NAME): string {
+export function forkWorkflow(job: Job, follows = NAME): string {
   const run = "github.event.workflow_run";
   return `name: ${NAME} for forks
 
@@ -69,19 +86,27 @@ jobs:
       (${run}.head_repository.full_name != github.repository ||
       ${run}.actor.login == 'dependabot[bot]')
     runs-on: ubuntu-latest
-    ${PERMISSIONS}
+    ${permissions(job)}
     concurrency:
       group: plangate-${expression(`${run}.head_repository.full_name`)}-${expression(`${run}.head_branch`)}
       cancel-in-progress: false
     steps:
-${steps(step)}
+${steps(job)}
 `;
 }
 
 /** The fork workflow that matches an edited main workflow; undefined if plangate's step cannot be identified. */
 export function forkWorkflowFor(main: string): string | undefined {
   const found = plangateStepIn(main);
-  // The follow-up has no job that runs the tests.
-  const { tests: _, ...inputs } = found?.with ?? {};
-  return found?.workflow ? forkWorkflow({ uses: found.uses, with: inputs }, found.workflow) : undefined;
+  if (!found?.workflow) return undefined;
+  // The follow-up has no job that runs the tests, and other variables may need the first event.
+  const { tests: _, ...inputs } = found.with ?? {};
+  const env = Object.fromEntries(Object.entries(found.env).filter(([name]) => isForModels(name)));
+  return forkWorkflow({ ...found, with: inputs, env }, found.workflow);
+}
+
+/** A proxy's, or one with the prefix of a provider's variable, such as AWS_. */
+function isForModels(variable: string): boolean {
+  const known = PROVIDERS.flatMap((name) => providerOf(name).variables ?? []);
+  return /_proxy$/i.test(variable) || known.some((name) => name.split("_")[0] === variable.split("_")[0]);
 }

@@ -55,13 +55,8 @@ export interface Model {
   start(system: string, tools: ToolSpec[], commit: string | undefined): Promise<Conversation>;
 }
 
-export interface Endpoint {
-  model: string;
-  apiKey: string | undefined;
-  baseUrl: string | undefined;
-}
-
-export type Adapter = (endpoint: Endpoint, system: string, tools: ToolSpec[]) => Conversation;
+/** A request that throws leaves the history as it was, so that its message can be sent again. */
+export type Adapter = (target: { model: string }, system: string, tools: ToolSpec[]) => Conversation;
 
 /** Thinking counts towards this. */
 export const MAX_OUTPUT_TOKENS = 32_000;

@@ -1,5 +1,11 @@
-import type { Price } from "../config/schema.ts";
 import type { Tokens } from "./model.ts";
+
+export interface Price {
+  input: number;
+  output: number;
+  "cache-read"?: number;
+  "cache-write"?: number;
+}
 
 /** List prices of December 2026, in US dollars for a million tokens. */
 const KNOWN: Record<string, (inputTokens: number) => Price> = {
@@ -11,9 +17,14 @@ const KNOWN: Record<string, (inputTokens: number) => Price> = {
       : { input: 2, "cache-read": 0.1, "cache-write": 2.5, output: 10 },
 };
 
-/** What one request cost in US dollars, if the model's price is configured or known. */
-export function costOf(tokens: Tokens, label: string, configured: Record<string, Price>): number | undefined {
-  const price = configured[label] ?? KNOWN[label]?.(tokens.input);
+/** What the clouds add to a name, as in `us.anthropic.NAME-v1:0`, an ARN that ends so, or `NAME@default`. */
+const CLOUD_AFFIXES = /^.*\banthropic\.|-v\d+(?::\d+)?$|@.*/g;
+
+export const listPriceOf = (vendor: string | undefined, name: string, { input }: Tokens) =>
+  KNOWN[`${vendor}/${name.replace(CLOUD_AFFIXES, "")}`]?.(input);
+
+/** What one request cost in US dollars. */
+export function costOf(tokens: Tokens, price: Price | undefined): number | undefined {
   if (!price) return undefined;
   const uncached = tokens.input - tokens.cacheRead - tokens.cacheWrite;
   const microdollars =

@@ -1,12 +1,19 @@
-import type { ModelName, Settings } from "../config/schema.ts";
-import type { Provider } from "../config/values.ts";
-import { InputError, messageOf } from "../util/errors.ts";
+import type { Clock } from "../util/clock.ts";
+import { memoize } from "../util/collections.ts";
+import { causesOf, InputError, messageOf } from "../util/errors.ts";
 import { familyOf } from "./family.ts";
-import { type Keys, keyInputOf, keyNameOf, keyVariableOf } from "./keys.ts";
+import { type Keys, keyInputOf, keyVariableOf } from "./keys.ts";
 import type { Adapter, Model } from "./model.ts";
-import { costOf } from "./price.ts";
+import { DEFAULT_MODELS, type ProviderName, providerOf } from "./names.ts";
+import { costOf, listPriceOf, type Price } from "./price.ts";
+import { missingVariables, type Provider, SignInError, type Variables } from "./provider.ts";
+import { withRetries } from "./retry.ts";
+import { Secrets } from "./secrets.ts";
 
 export interface Credentials extends Keys {
+  /** The user's, never a repository's. */
+  env: NodeJS.ProcessEnv;
+  clock: Clock;
   /** False where the base URL comes from a repository that the key's owner may not trust. */
   trustBaseUrl: boolean;
   /** Takes the place of every provider's SDK. Tests pass a scripted model. */
@@ -15,31 +22,36 @@ export interface Credentials extends Keys {
   fromCommand?: (command: string) => Model;
 }
 
-export const DEFAULT_MODELS = [
-  { provider: "anthropic", name: "claude-sonnet-5-6" },
-  { provider: "openai", name: "gpt-6.2-sol" },
-] as const;
+type ModelName = { provider: ProviderName | "command"; name: string };
 
-/** Loaded on use, so that a run with no model pays for no SDK. */
-const ADAPTERS: Record<Provider, () => Promise<{ converse: Adapter }>> = {
-  anthropic: () => import("./anthropic.ts"),
-  openai: () => import("./responses.ts"),
-  compatible: () => import("./chat.ts"),
-};
+interface Settings {
+  "base-url"?: string;
+  prices: Record<string, Price>;
+  budget: { minutes: number };
+}
 
 /** Turns names into models, with the run's keys and addresses. */
 export class Providers {
   private readonly baseUrl: string | undefined;
   /** Whether `base-url` is a compatible server's address, rather than a vendor's proxy. */
   private readonly hasCompatible: boolean;
+  private readonly env: Variables;
+  private readonly secrets: Secrets;
+  /** One client for all of a provider's roles, so that they share a sign-in. */
+  private readonly adapterOf = memoize((name: ProviderName) => this.open(providerOf(name)));
 
   constructor(
     private readonly settings: Settings,
     private readonly credentials: Credentials,
     private readonly named: ModelName[],
   ) {
+    // An unset variable of a workflow expands to an empty one.
+    this.env = Object.fromEntries(
+      Object.entries(credentials.env).map(([name, value]) => [name, value?.trim() || undefined]),
+    );
+    this.secrets = new Secrets([credentials.anthropic, credentials.openai], this.env);
     this.baseUrl = settings["base-url"];
-    this.hasCompatible = named.some(({ provider }) => provider === "compatible");
+    this.hasCompatible = named.some(({ provider }) => providerOf(provider).isSelfHosted);
     if (this.hasCompatible && !this.baseUrl) {
       throw new InputError(
         "A compatible model needs its server's address. Set base-url, such as http://localhost:11434/v1.",
@@ -50,9 +62,9 @@ export class Providers {
     }
   }
 
-  /** The default model of each vendor that has a key. Only the first behind a proxy, and none with a compatible server. */
+  /** The default model of each vendor that has a key or OIDC. Only the first behind a proxy, and none with a compatible server. */
   defaults(): ModelName[] {
-    const keyed = DEFAULT_MODELS.filter(({ provider }) => this.credentials[provider]);
+    const keyed = DEFAULT_MODELS.filter(({ provider }) => this.isSetUp(providerOf(provider)));
     return this.hasCompatible ? [] : this.baseUrl ? keyed.slice(0, 1) : keyed;
   }
 
@@ -68,41 +80,62 @@ export class Providers {
         throw new InputError("Only the CLI can run a command as a reviewer.");
       return this.credentials.fromCommand(name);
     }
-    const baseUrl = provider === "compatible" || !this.hasCompatible ? this.baseUrl : undefined;
-    const key = this.credentials[keyNameOf(provider)];
-    const apiKey = baseUrl && !this.credentials.trustBaseUrl ? undefined : key;
     const label = `${provider}/${name}`;
-    const { adapter } = this.credentials;
+    const { vendor } = providerOf(provider);
+    const { prices, budget } = this.settings;
+    const explain = (error: unknown): never => {
+      throw new Error(this.secrets.hide(describeError(error)));
+    };
     return {
       label,
-      family: familyOf(name) ?? familyOf(provider),
-      costOf: (tokens) => costOf(tokens, label, this.settings.prices),
-      async start(system, tools) {
-        // A missing key is found here, not earlier, so that it fails only a run that has a plan.
-        if (provider !== "compatible" && !apiKey) throw new Error(whyNoKey(provider, key));
-        const converse = adapter ?? (await ADAPTERS[provider]()).converse;
-        const send = converse({ model: name, apiKey, baseUrl }, system, tools);
-        return (message, signal) =>
-          send(message, signal).catch((error: unknown) => {
-            throw new Error(describeError(error, apiKey));
-          });
+      family: familyOf(name) ?? familyOf(vendor ?? ""),
+      costOf: (tokens) => costOf(tokens, prices[label] ?? listPriceOf(vendor, name, tokens)),
+      // A missing key is found here, not earlier, so that it fails only a run that has a plan.
+      start: async (system, tools) => {
+        const adapter = await this.adapterOf(provider).catch(explain);
+        const send = withRetries(
+          adapter({ model: name }, system, tools),
+          budget.minutes,
+          this.credentials.clock,
+        );
+        return (message, signal) => send(message, signal).catch(explain);
       },
     };
   }
+
+  private isSetUp({ key, variables = [] }: Partial<Provider>): boolean {
+    return Boolean((key && this.credentials[key]) || this.env[variables[0] ?? ""]);
+  }
+
+  private async open(provider: Provider): Promise<Adapter> {
+    const { env, credentials } = this;
+    const { key, variables, isSelfHosted } = provider;
+    const baseUrl = isSelfHosted || !this.hasCompatible ? this.baseUrl : undefined;
+    const isUntrusted = Boolean(baseUrl) && !credentials.trustBaseUrl;
+    const apiKey = key && credentials[key];
+    if (!isSelfHosted && (key || variables)) {
+      if (key && !this.isSetUp(provider))
+        throw new Error(
+          `its key is empty. Set ${keyVariableOf(key)}, or the Action's ${keyInputOf(key)} input`,
+        );
+      if (isUntrusted)
+        throw new Error(
+          "no key or credential is sent to a base-url that only the repository's config names. Pass --base-url to confirm it",
+        );
+      const missing = apiKey ? [] : missingVariables(provider, (name) => Boolean(env[name]), baseUrl);
+      if (missing.length > 0) throw new Error(`it needs ${missing.join(" and ")} in its environment`);
+    }
+    if (credentials.adapter) return credentials.adapter;
+    const { fetchThroughProxy } = await import("./proxy.ts");
+    const fetch = this.secrets.watching(fetchThroughProxy(env, credentials.clock));
+    return provider.connect({ apiKey: isUntrusted ? undefined : apiKey, baseUrl, isUntrusted, env, fetch });
+  }
 }
 
-function whyNoKey(provider: Provider, withheldKey: string | undefined): string {
-  return withheldKey
-    ? "no key is sent to a base-url that only the repository's config names. Pass --base-url to confirm it"
-    : `its key is empty. Set ${keyVariableOf(provider)}, or the Action's ${keyInputOf(provider)} input`;
-}
-
-function describeError(error: unknown, apiKey: string | undefined): string {
+function describeError(error: unknown): string {
+  const causes = causesOf(error);
+  const message = messageOf(causes.find((cause) => cause instanceof SignInError) ?? error);
   // The SDKs say only "Connection error."; the reason is the last `cause`.
-  let root = error;
-  while (root instanceof Error && root.cause instanceof Error) root = root.cause;
-  const detail = messageOf(root);
-  const message = messageOf(error).includes(detail) ? messageOf(error) : `${messageOf(error)} (${detail})`;
-  // Servers echo a key that they reject.
-  return apiKey ? message.replaceAll(apiKey, "***") : message;
+  const detail = messageOf(causes.at(-1) ?? error);
+  return message.includes(detail) ? message : `${message} (${detail})`;
 }

@@ -1,54 +1,70 @@
-import { OpenAI } from "openai";
+import type { OpenAI } from "openai";
 import { toResponseInputItems } from "openai/lib/responses/ResponseInputItems";
+import { messageOf } from "../util/errors.ts";
 import { type Adapter, CUT_SHORT, MAX_OUTPUT_TOKENS, REFUSED } from "./model.ts";
+import { Interrupted, ReplyError } from "./retry.ts";
 
-export const converse: Adapter = ({ model, apiKey, baseUrl }, system, tools) => {
-  const client = new OpenAI({ apiKey, baseURL: baseUrl });
-  const input: OpenAI.Responses.ResponseInputItem[] = [];
+/** OpenAI's Responses API. */
+export const responsesOver =
+  (client: OpenAI): Adapter =>
+  ({ model }, system, tools) => {
+    let history: OpenAI.Responses.ResponseInputItem[] = [];
+    // Azure returns reasoning only if asked, and with `store: false` the next request needs it.
+    let include: OpenAI.Responses.ResponseIncludable[] | undefined = ["reasoning.encrypted_content"];
 
-  return async ({ results, text }, signal) => {
-    for (const result of results) {
-      input.push({ type: "function_call_output", call_id: result.callId, output: result.text });
-    }
-    if (text) input.push({ role: "user", content: text });
+    return async ({ results, text }, signal) => {
+      const input = [...history];
+      for (const result of results) {
+        input.push({ type: "function_call_output", call_id: result.callId, output: result.text });
+      }
+      if (text) input.push({ role: "user", content: text });
 
-    // Streamed, because Node gives up on a response whose headers take five minutes.
-    const events = await client.responses.create(
-      {
-        model,
-        stream: true,
-        store: false,
-        max_output_tokens: MAX_OUTPUT_TOKENS,
-        tools: tools.map(({ name, description, schema }) => ({
-          type: "function",
-          name,
-          description,
-          parameters: schema,
-          strict: true,
-        })),
-        instructions: system,
-        input,
-      },
-      { signal },
-    );
-    const { response, output } = await collect(events);
-    input.push(...toResponseInputItems(output));
+      // Streamed, because gateways give up on a response whose headers take minutes.
+      const request = () =>
+        client.responses.create(
+          {
+            model,
+            stream: true,
+            store: false,
+            include,
+            max_output_tokens: MAX_OUTPUT_TOKENS,
+            tools: tools.map(({ name, description, schema }) => ({
+              type: "function",
+              name,
+              description,
+              parameters: schema,
+              strict: true,
+            })),
+            instructions: system,
+            input,
+          },
+          { signal },
+        );
+      const events = await request().catch((error: unknown) => {
+        // A model that does not reason refuses to be asked, and a deployment's name does not tell.
+        if (!include || !/encrypted content is not supported/i.test(messageOf(error))) throw error;
+        include = undefined;
+        return request();
+      });
+      const { response, output } = await collect(events);
+      if (response.error) throw new ReplyError(response.error);
+      history = [...input, ...toResponseInputItems(output)];
 
-    const { usage } = response;
-    return {
-      calls: output
-        .filter((item) => item.type === "function_call")
-        .map((call) => ({ id: call.call_id, name: call.name, arguments: call.arguments })),
-      tokens: {
-        input: usage?.input_tokens ?? 0,
-        cacheRead: usage?.input_tokens_details?.cached_tokens ?? 0,
-        cacheWrite: usage?.input_tokens_details?.cache_write_tokens ?? 0,
-        output: usage?.output_tokens ?? 0,
-      },
-      failure: failureOf(response, output),
+      const { usage } = response;
+      return {
+        calls: output
+          .filter((item) => item.type === "function_call")
+          .map((call) => ({ id: call.call_id, name: call.name, arguments: call.arguments })),
+        tokens: {
+          input: usage?.input_tokens ?? 0,
+          cacheRead: usage?.input_tokens_details?.cached_tokens ?? 0,
+          cacheWrite: usage?.input_tokens_details?.cache_write_tokens ?? 0,
+          output: usage?.output_tokens ?? 0,
+        },
+        failure: failureOf(response, output),
+      };
     };
   };
-};
 
 /** Items are taken as each one ends: only there does a reasoning item carry its encrypted content. */
 async function collect(events: AsyncIterable<OpenAI.Responses.ResponseStreamEvent>) {
@@ -63,14 +79,13 @@ async function collect(events: AsyncIterable<OpenAI.Responses.ResponseStreamEven
       case "response.failed":
         return { response: event.response, output };
       case "error":
-        throw new Error(event.message);
+        throw new ReplyError(event);
     }
   }
-  throw new Error("the connection closed before the reply ended");
+  throw new Interrupted();
 }
 
 function failureOf(response: OpenAI.Responses.Response, output: OpenAI.Responses.ResponseOutputItem[]) {
-  if (response.error) return response.error.message;
   const reason = response.incomplete_details?.reason;
   const refused = output.some(
     (item) => item.type === "message" && item.content.some(({ type }) => type === "refusal"),

@@ -1,0 +1,18 @@
+import type { Provider } from "./provider.ts";
+import * as list from "./providers/list.ts";
+
+export type ProviderName = keyof typeof list;
+
+export const PROVIDERS = (Object.keys(list) as ProviderName[]).sort();
+
+/** `command` is not in the list. It has no key, address or variables. */
+export function providerOf(name: ProviderName): Provider;
+export function providerOf(name: string): Partial<Provider>;
+export function providerOf(name: string): Partial<Provider> {
+  return (list as Record<string, Provider>)[name] ?? {};
+}
+
+export const DEFAULT_MODELS = PROVIDERS.flatMap((provider) => {
+  const name = providerOf(provider).defaultModel;
+  return name ? [{ provider, name }] : [];
+});

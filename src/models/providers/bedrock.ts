@@ -1,0 +1,32 @@
+import { clientOptions, type Provider, signInFailure } from "../provider.ts";
+
+export const bedrock: Provider = {
+  vendor: "anthropic",
+  // Required, because the SDK would otherwise send the code to us-east-1.
+  variables: ["AWS_REGION"],
+  login: {
+    uses: "aws-actions/configure-aws-credentials@v6",
+    inputs: { "role-to-assume": "AWS_ROLE_ARN", "aws-region": "AWS_REGION" },
+    keyInput: "aws-access-key-id",
+  },
+
+  async connect(access) {
+    const { AnthropicBedrock } = await import("@anthropic-ai/bedrock-sdk");
+    const { defaultProvider } = await import("@aws-sdk/credential-provider-node");
+    const { FetchHttpHandler } = await import("@smithy/fetch-http-handler");
+    const { messagesOver } = await import("../messages.ts");
+    const { env, fetch } = access;
+    // The SDK's own chain would ask STS and SSO without the proxy.
+    const requestHandler = new FetchHttpHandler({ customFetch: fetch });
+    const chain = defaultProvider({ clientConfig: { region: env.AWS_REGION, requestHandler } });
+    const credentials = () => chain().catch(signInFailure("AWS", "aws sso login", bedrock));
+    const client = new AnthropicBedrock({
+      ...clientOptions(access),
+      awsRegion: env.AWS_REGION,
+      baseURL: access.baseUrl ?? env.ANTHROPIC_BEDROCK_BASE_URL,
+      apiKey: env.AWS_BEARER_TOKEN_BEDROCK ?? null,
+      providerChainResolver: async () => credentials,
+    });
+    return messagesOver(client, { isCloud: true });
+  },
+};
