@@ -1,7 +1,7 @@
 // The built dist/cli.js, for what only a process of its own can show.
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { PROVIDERS, startModelServer, submit } from "../support/model-server.ts";
+import { CLOUDS, PROVIDERS, startModelServer, submit } from "../support/model-server.ts";
 import { createRepo, PHANTOM_PLAN, SOUND_PLAN, tempFolder } from "../support/repo.ts";
 import { TRUE } from "../support/review.ts";
 import { HAS_NO_SIGNALS, PROJECT, runBundle, withReport } from "../support/run.ts";
@@ -54,7 +54,7 @@ test.skipIf(HAS_NO_SIGNALS).concurrent.each([
   expect([run.code, readdirSync(scratch)]).toEqual([code, []]);
 });
 
-test.concurrent.each(PROVIDERS)("the bundle loads the SDK for %s", async (provider) => {
+test.concurrent.each([...PROVIDERS, ...CLOUDS])("the bundle loads the SDK for %s", async (provider) => {
   const { args, env } = (await startModelServer([submit(TRUE)])).setups[provider];
   const { findings } = await builtCliJson(withPlan(SOUND_PLAN), ["review", ...args], env);
   expect(findings).toEqual(["MAJOR missed-caller"]);
