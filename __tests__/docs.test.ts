@@ -100,7 +100,7 @@ function expectDefaults(page, defaults) {
     page.match(new RegExp(`^\\| \`${key}\` \\| (.*?) \\|`, "m"))[1].replace(/[`,]/g, ""),
   ]);
   expect(stated.length).toBeGreaterThan(1);
-  expect(stated).toEqual(plain.map(([key, value]) => [key, String(value)]));
+  expect(stated).toEqual(plain.map(([key, value]) => [key, String(value ?? "none")]));
 }
 
 test("the Action's page lists its inputs, their defaults and its outputs", () => {

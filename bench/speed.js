@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { readRows } from "./manifest.js";
 import { corpus, largeRepository } from "./speed/fact-check.js";
+import { growth } from "./speed/growth.js";
 import { noPlan } from "./speed/no-plan.js";
 import { git } from "./speed/repository.js";
 
@@ -62,4 +63,5 @@ const setup = {
 await noPlan(setup, report);
 if (manifest) await corpus(readRows(manifest), clones, report);
 else console.log("Real plans are not timed. Give MANIFEST and CLONES for that.");
+await growth(setup, report);
 await largeRepository(setup, report);

@@ -61,7 +61,7 @@ export async function largeRepository({ folder, files, rounds, largest }, report
   report.time("  the same in the working tree", ms.onDisk, floor, "the floor");
   report.time("1,000 references, 40 wrong", ms.thousand, ms.hundred, "100 references", 4);
   report.time("A plan of 1 MiB and 4,500 references", ms.limit, ms.hundred, "100 references", 10);
-  report.amount("  peak memory", limitPeak, "MB", 500);
+  report.amount("  peak memory", limitPeak, "MB", 400);
   report.time("Refusing one byte more", ms["too-long"], floor, "the floor", 1);
   report.time("Refusing 5,100 references", ms["too-many"], floor, "the floor", 3);
   report.amount("  peak memory of either", refusalPeak, "MB", 250);

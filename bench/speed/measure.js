@@ -34,8 +34,9 @@ export async function timesOf(commands, rounds) {
   return Object.fromEntries(samples.map(({ name, times }) => [name, median(times)]));
 }
 
-/** One untimed run, for its output and the peak memory of its Node process. */
+/** One untimed run, for its output and the CPU time and peak memory of its Node process. */
 export async function inspect(command) {
   const outcome = await run({ ...command, args: ["--require", PEAK, ...command.args] });
-  return { ...outcome, megabytes: Number(/peak (\d+)$/.exec(outcome.stderr)?.[1]) / 1024 };
+  const [, cpu, peak] = /cpu (\d+) peak (\d+)$/.exec(outcome.stderr) ?? [];
+  return { ...outcome, cpuMs: cpu / 1000, megabytes: peak / 1024 };
 }

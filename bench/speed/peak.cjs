@@ -1,1 +1,4 @@
-process.on("exit", () => require("node:fs").writeSync(2, `peak ${process.resourceUsage().maxRSS}`));
+process.on("exit", () => {
+  const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();
+  require("node:fs").writeSync(2, `cpu ${userCPUTime + systemCPUTime} peak ${maxRSS}`);
+});
