@@ -1,3 +1,4 @@
+import DataLoader from "dataloader";
 import { memoize } from "../util/collections.ts";
 import { decode, splitLines } from "../util/text.ts";
 import { lacksObject, literal } from "./git.ts";
@@ -52,13 +53,30 @@ export async function netChanges(store: ObjectStore, from: string, to: string): 
   return paired === undefined ? changesBetween(store, from, to) : parseChanges(paired);
 }
 
-/** The hunks between two versions of a file, as a unified diff's lines. */
-export async function hunksBetween(store: ObjectStore, before: string, after: string): Promise<string[]> {
-  const options = ["--text", "--ignore-cr-at-eol", "--histogram", "-U6"];
-  const lines = splitLines(decode(await store.git.bytes(["diff", ...options, before, after])));
-  const first = lines.findIndex((line) => line.startsWith("@@"));
-  return first < 0 ? [] : lines.slice(first);
+/** The hunks between two versions of a file, as a unified diff's lines. Diffs made together share their git processes. */
+export function hunksBetween(store: ObjectStore, before: string, after: string): Promise<string[]> {
+  return hunksIn(store).load([before, after]);
 }
+
+const hunksIn = memoize(
+  ({ git }: ObjectStore) =>
+    new DataLoader(async (pairs: readonly [string, string][]) => {
+      // Git compares two blobs or two trees, so each side becomes a tree whose files are named by number.
+      const listing = (side: number) =>
+        pairs.map((pair, index) => `100644 blob ${pair[side]}\t${index}\n`).join("");
+      const trees = await git.text(["mktree", "--batch"], { input: `${listing(0)}\n${listing(1)}` });
+      const options = ["--text", "--ignore-cr-at-eol", "--histogram", "-U6", "--no-renames"];
+      const patch = decode(await git.bytes(["diff", ...options, ...trees.split("\n")]));
+      const byIndex = new Map(
+        patch.split(/(?<=^|\n)diff --git a\//).map((part) => [Number.parseInt(part, 10), splitLines(part)]),
+      );
+      return pairs.map((_, index) => {
+        const lines = byIndex.get(index) ?? [];
+        const first = lines.findIndex((line) => line.startsWith("@@"));
+        return first < 0 ? [] : lines.slice(first);
+      });
+    }),
+);
 
 export async function messagesIn(store: ObjectStore, range: string): Promise<string[]> {
   return (await store.git.text(["log", "-z", "--format=%B", range, "--"])).split("\0");

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Diff } from "../../facts/diff/diff.ts";
 import { type FileChange, hunksBetween } from "../../repo/history.ts";
-import { contentOf, type FileContent } from "../../repo/tree.ts";
+import { contentOf, type FileContent, NOT_FETCHED } from "../../repo/tree.ts";
 import { memoize } from "../../util/collections.ts";
 import { clip } from "../../util/text.ts";
 import { cleanPath } from "../evidence/codebase.ts";
@@ -60,7 +60,7 @@ export class Patches {
     if (before === after) return { lines: [] };
     if (end.index.files.get(path)?.kind === "submodule") return { unreadable: "is a submodule" };
     const bytes = await store.blob(after ?? before ?? "");
-    const content = bytes ? contentOf(bytes) : { unreadable: "is missing from this partial clone" };
+    const content = bytes ? contentOf(bytes) : NOT_FETCHED;
     if ("unreadable" in content) return content;
     const hunks =
       before && after && (await store.blob(before))

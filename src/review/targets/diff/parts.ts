@@ -1,4 +1,3 @@
-import pLimit from "p-limit";
 import type { CheckedStep } from "../../../facts/diff/step.ts";
 import type { FileChange } from "../../../repo/history.ts";
 import { flatMapAsync, unique } from "../../../util/collections.ts";
@@ -45,10 +44,9 @@ export async function splitIntoParts(
   // In batches, so that no more of a huge change is read than can be shown.
   for (let size = 0, next = 0; next < files.length && size <= MAX_PARTS * room; next += DIFFS_AT_ONCE) {
     const batch = files.slice(next, next + DIFFS_AT_ONCE);
-    const read = await pLimit(8).map(batch, async (file) => ({
-      file,
-      pages: await patches.pagesOf(file, room),
-    }));
+    const read = await Promise.all(
+      batch.map(async (file) => ({ file, pages: await patches.pagesOf(file, room) })),
+    );
     for (const { file, pages } of read) {
       let shown = "unreadable" in pages ? [] : pages;
       if ("unreadable" in pages || pages.length >= MAX_PARTS) {
@@ -76,7 +74,7 @@ export async function splitIntoParts(
     for (const page of pending.get(file) ?? []) {
       const part = partWith(page.length);
       part.pages.push(page);
-      part.files = unique([...part.files, file]);
+      if (part.files.at(-1) !== file) part.files.push(file);
     }
     pending.delete(file);
   };
