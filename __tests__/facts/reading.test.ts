@@ -162,6 +162,10 @@ describe("a call that the plan takes for granted", () => {
     ["1. Put the logic in `fetchRate()`.\n2. Import `fetchRate()` from `src/cart.js`."],
     ["MAJOR missing-symbol fetchRate"],
   );
+  each(
+    ["## Task 1\n- Modify: `src/pay.js`\n\nAdd a branch in `fetchRate()`."],
+    [...NO_FILE, "MINOR missing-symbol fetchRate"],
+  );
   each(["zod already does this in `safeParse()`."], ["MINOR missing-symbol safeParse"]);
   each(["The existing `basket.cartTotl()` sums it."], ["MINOR missing-symbol basket.cartTotl"]);
 });

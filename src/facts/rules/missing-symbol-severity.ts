@@ -66,7 +66,8 @@ async function standingOf(
     .match(/[\w-]+/g);
   const namesDependency = words?.some((word) => dependencies.has(word));
   const missing = linesWithMissingSource(context);
-  const mayDescribeNew = missing.has(line) || (reference.isDescribed && missing.size > 0);
+  const mayDescribeNew =
+    missing.has(line) || editsMissingSource(line, context) || (reference.isDescribed && missing.size > 0);
   if (isPresupposed) return isIntroduced || namesDependency || mayDescribeNew ? "perhaps" : "there";
   const mayBeNew = mentions.some(
     (other) => other.intent === "creates" || (other.isDescribed && !other.isPresupposed),
@@ -96,6 +97,22 @@ const linesWithMissingSource = memoize((context: RuleContext) => {
     .namedPaths()
     .filter(({ subject }) => isSource(subject) && context.resolve(subject).length === 0);
   return new Set(missing.map(({ line }) => line));
+});
+
+/** The file is reported, and the names that the step expects in it are the same fault. */
+function editsMissingSource(line: number, context: RuleContext): boolean {
+  const step = stepAt(context.plan, line);
+  return step !== undefined && stepsEditingMissingSource(context).has(step);
+}
+
+const stepsEditingMissingSource = memoize((context: RuleContext) => {
+  const missing = context
+    .namedPaths()
+    .filter(
+      ({ subject, intent, edits }) =>
+        edits && intent === "exists" && isSource(subject) && context.resolve(subject).length === 0,
+    );
+  return new Set(missing.map(({ line }) => stepAt(context.plan, line)));
 });
 
 /** One unknown call in a sentence that says nothing of it is a mistake. Several are how that plan introduces code. */
