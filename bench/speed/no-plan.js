@@ -7,7 +7,8 @@ import { BARE_NODE, DIST, run, timesOf } from "./measure.js";
 import { buildRepository, git, pathOf } from "./repository.js";
 
 const FILES = 1000;
-const SDK = /api\.(?:anthropic|openai)\.com/;
+/** A header that both vendors' SDKs send. */
+const SDK = /X-Stainless-Lang/;
 
 /** The Action as `init` sets it up, on five changed files, with a checkout that holds a merged plan. */
 export async function noPlan({ folder, rounds }, report) {
