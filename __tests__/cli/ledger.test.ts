@@ -44,3 +44,15 @@ test.concurrent.each([
   expect([code, stderr]).toEqual([2, expect.stringContaining(message)]);
   expect([repo.git("diff"), readFileSync(join(repo.dir, "empty"), "utf8")]).toEqual(["", ""]);
 });
+
+test.concurrent("a dismissal holds in its own plan, also under a new name", async () => {
+  const other = "Run the existing `migrate_schema()` first.\n";
+  const repo = createRepo().write({ "plans/a.md": PHANTOM_PLAN, "plans/b.md": other });
+  const check = async (...plans) => (await cliJson(repo, ["check", ...plans, ...LEDGER])).report.reviews;
+  const dismiss = (...args) => cli(repo, ["dismiss", ...args, ...LEDGER, "--reason", "Generated"]);
+  const [{ id }] = (await check("plans/a.md", "plans/b.md"))[0].findings;
+  expect((await dismiss("plans/c.md", id)).stderr).toContain(`no finding ${id} in plans/c.md`);
+  await dismiss("./plans/a.md", id);
+  repo.write({ "plans/a.md": null, "plans/c.md": PHANTOM_PLAN });
+  expect(await check("plans/c.md", "plans/b.md")).toMatchObject([{ verdict: "GO" }, { verdict: "NO-GO" }]);
+});

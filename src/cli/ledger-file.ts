@@ -1,12 +1,13 @@
 import { existsSync, readFileSync } from "node:fs";
+import { addDismissal, plansNamed } from "../ledger/dismissals.ts";
 import { decodeLedger, encodeLedger } from "../ledger/encoding.ts";
-import { EMPTY_STATE, knownIds } from "../ledger/ledger.ts";
-import { addDismissal } from "../ledger/lifecycle.ts";
+import { EMPTY_STATE, idsIn, recordsIn } from "../ledger/ledger.ts";
 import type { Ledger, StoredState } from "../ledger/schema.ts";
 import { Git } from "../repo/git.ts";
 import { InputError, messageOf } from "../util/errors.ts";
 import { replaceFile } from "../util/replace-file.ts";
 import { decode } from "../util/text.ts";
+import { asGitPath } from "./jobs.ts";
 import type { Runtime } from "./runtime.ts";
 
 /** A missing file is created at once, so that a path which cannot be written costs no tokens. */
@@ -39,16 +40,18 @@ export async function dismiss(
 ): Promise<void> {
   const path = fromCwd(file);
   const { ledger, queue } = readLedger(path);
-  const ids = typed.map((id) => id.toLowerCase());
-  const known = knownIds(ledger);
+  const [first = "", ...rest] = typed;
+  const plan = rest.length > 0 && !/^[\da-f]+$/i.test(first) ? asGitPath(first) : undefined;
+  const ids = (plan ? rest : typed).map((id) => id.toLowerCase());
+  const known = idsIn(plansNamed(plan, recordsIn(ledger)));
   const unknown = ids.filter((id) => !known.has(id));
   if (unknown.length > 0)
     throw new InputError(
-      `${path} has no finding ${unknown.join(", ")}. Take the id from a review with this ledger.`,
+      `${path} has no finding ${unknown.join(", ")}${plan ? ` in ${plan}` : ""}. Take the id from a review with this ledger.`,
     );
   if (reason.trim() === "") throw new InputError("--reason is empty. Say why the finding does not matter.");
   const by = (await new Git(fromCwd(".")).tryText(["config", "user.name"])) || "the command line";
-  saveLedger(path, { ledger: addDismissal(ledger, { ids, by, reason }), queue });
+  saveLedger(path, { ledger: addDismissal(ledger, { ids, plan, by, reason }), queue });
 }
 
 function attempt<T>(doing: string, action: () => T): T {

@@ -101,7 +101,7 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
   program
     .command("dismiss")
     .description("Set findings in a ledger aside, unless they become more severe.")
-    .argument("<id...>", "the findings' ids")
+    .argument("<id...>", "the findings' ids, after a plan's path to dismiss them in that plan only")
     .requiredOption("--ledger <file>", "the ledger that a review wrote")
     .requiredOption("--reason <text>", "why they do not matter")
     .action(async (ids: string[], flags: { ledger: string; reason: string }) =>

@@ -1,4 +1,5 @@
 import { DEFAULTS } from "../config/defaults.ts";
+import { bindDismissals } from "../ledger/dismissals.ts";
 import { decodeLedger } from "../ledger/encoding.ts";
 import { EMPTY_STATE } from "../ledger/ledger.ts";
 import { runJobs } from "../pipeline.ts";
@@ -108,7 +109,7 @@ async function* stages(
   await context.statusOn(pull.head).start();
   const { result, ledger: reviewed = ledger } = await runJobs(jobs, options);
   const reviews = result.reviews.map((review) => ({ ...review, notes: [...review.notes, ...notes] }));
-  yield { result: { ...result, reviews }, state: { ledger: reviewed, queue } };
+  yield { result: { ...result, reviews }, state: { ledger: bindDismissals(reviewed, reviews), queue } };
 
   const revising = { ...options, ledger: reviewed };
   yield { revisions: await proposeRevisions(toAnswer, jobs.plans, reviews, revising, earlier?.revisions) };

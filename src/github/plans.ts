@@ -6,7 +6,8 @@ import type { PlanJob } from "../change/job.ts";
 import { planMatcherOf } from "../change/plan-folders.ts";
 import { unreviewedIn } from "../change/unreviewed.ts";
 import type { Settings } from "../config/schema.ts";
-import { recordFor, recordsIn } from "../ledger/ledger.ts";
+import { dismissalsFor } from "../ledger/dismissals.ts";
+import { pathsOf, recordFor, recordsIn } from "../ledger/ledger.ts";
 import { withDismissals } from "../ledger/lifecycle.ts";
 import type { CommandQueue, Ledger } from "../ledger/schema.ts";
 import { unique } from "../util/collections.ts";
@@ -84,11 +85,12 @@ async function withdrawnPlans(implementations: ImplementationJob[], others: Plan
 
 /** Taking a `Plan:` line out is allowed, but is reported if it leaves findings open. */
 async function unlinkNotices(change: Change, linked: ImplementationJob[], ledger: Ledger) {
-  const { implementations = [], dismissals } = ledger;
+  const { implementations = [] } = ledger;
   if (implementations.length === 0) return [];
   const merged = await change.store.tree(change.base).entries();
-  return implementations.flatMap(({ path, findings }) => {
-    const open = withDismissals(findings, dismissals).filter(isSerious);
+  return implementations.flatMap((record) => {
+    const { path, findings } = record;
+    const open = withDismissals(findings, dismissalsFor(ledger, pathsOf(record))).filter(isSerious);
     if (open.length === 0 || !merged.has(path) || linked.some((job) => job.path === path)) return [];
     return `This pull request no longer says that it implements \`${path}\`. The review against that plan had left ${count(open.length, "finding")} open.`;
   });

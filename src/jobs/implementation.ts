@@ -4,7 +4,8 @@ import { changesBetweenOutlines, outlineOf } from "../change/outline.ts";
 import { planMatcher } from "../config/globs.ts";
 import { checkDiff } from "../facts/diff/check.ts";
 import { groupFiles } from "../facts/diff/unplanned.ts";
-import { recordFor, replaceRecord } from "../ledger/ledger.ts";
+import { dismissalsFor } from "../ledger/dismissals.ts";
+import { pathsOf, recordFor, replaceRecord } from "../ledger/ledger.ts";
 import { closeAvoidedByCode, withDismissals, withHistory } from "../ledger/lifecycle.ts";
 import type { PlanRecord, Recheck, ReviewRecord } from "../ledger/schema.ts";
 import { planDigestOf } from "../plan/edits.ts";
@@ -55,7 +56,6 @@ export async function reviewImplementation(
 
   const head = job.change.store.tree(job.change.head);
   const planDigest = planDigestOf(planToVerify.bytes);
-  const dismissals = ledger?.dismissals ?? [];
   // A renamed plan finds its record by content, but must not take the record of another plan in this change.
   const isAvailable = ({ path }: ReviewRecord) =>
     !implementations.some((other) => other !== job && other.path === path);
@@ -66,6 +66,7 @@ export async function reviewImplementation(
     job.merged ? undefined : head,
   );
   const planRecord = ledger?.plans.find(({ path }) => path === (job.latest?.path ?? job.path));
+  const dismissals = dismissalsFor(ledger, [job.path, ...pathsOf(record), ...pathsOf(planRecord)]);
   // Findings on another version of the plan say nothing of this code.
   const isCurrent = hasPlanReview || planRecord?.planDigest === planDigest;
   const planFindings = withDismissals(isCurrent ? (planRecord?.findings ?? []) : [], dismissals).filter(
@@ -80,7 +81,7 @@ export async function reviewImplementation(
     planMatcher(settings.plans),
   );
   const tested = await reportOnTests(options.tests, head);
-  const input = { job, plan, planDigest, record, facts, unplanned, files: toRead, planFindings };
+  const input = { job, plan, planDigest, record, dismissals, facts, unplanned, files: toRead, planFindings };
   // No tokens are spent on code whose tests failed or were cancelled.
   const mayRunModels =
     isFinished(tested.coverage) && !withDismissals(tested.findings, dismissals).some(isOpen);
@@ -138,9 +139,12 @@ async function reviewFromLedgerOnly(
   options: ReviewOptions,
 ): Promise<ImplementationResult> {
   const tested = await reportOnTests(options.tests, job.change.store.tree(job.change.head));
-  const { plans = [], implementations = [], dismissals = [] } = options.ledger ?? {};
-  const storedIn = (records: ReviewRecord[]) => records.find(({ path }) => path === job.path)?.findings ?? [];
-  const stored = [...storedIn(plans), ...storedIn(implementations).filter(isByModel)];
+  const { plans = [], implementations = [] } = options.ledger ?? {};
+  const [ofPlan, ofCode] = [plans, implementations].map((records: ReviewRecord[]) =>
+    records.find(({ path }) => path === job.path),
+  );
+  const dismissals = dismissalsFor(options.ledger, [job.path, ...pathsOf(ofPlan), ...pathsOf(ofCode)]);
+  const stored = [...(ofPlan?.findings ?? []), ...(ofCode?.findings ?? []).filter(isByModel)];
   const findings = withDismissals(
     [...tested.findings, ...stored.map((finding) => ({ ...finding, new: undefined, fix: GONE_FIX }))],
     dismissals,

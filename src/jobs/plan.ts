@@ -3,7 +3,8 @@ import { outlineOf } from "../change/outline.ts";
 import { unmentionedCallers } from "../facts/callers.ts";
 import type { Facts } from "../facts/check.ts";
 import { checkFacts } from "../facts/check.ts";
-import { recordFor, replaceRecord } from "../ledger/ledger.ts";
+import { dismissalsFor } from "../ledger/dismissals.ts";
+import { pathsOf, recordFor, replaceRecord } from "../ledger/ledger.ts";
 import { withHistory, withoutCleared } from "../ledger/lifecycle.ts";
 import type { Ledger } from "../ledger/schema.ts";
 import { planDigestOf, unchangedLines } from "../plan/edits.ts";
@@ -34,7 +35,10 @@ export async function reviewPlan(given: PlanJob, options: ReviewOptions): Promis
   const planDigest = planDigestOf(given.source.bytes);
   const checked = await checkFacts(given, plan, settings);
   const { job, landed } = checked;
-  const record = ledger && (await recordFor(ledger.plans, job.path, plan.lines, job.commits && job.head));
+  // A file that git does not know is no renamed plan.
+  const mayBeRenamed = ledger && (job.commits || (await job.head.entry(job.path)));
+  const record = ledger && (await recordFor(ledger.plans, job.path, plan.lines, mayBeRenamed && job.head));
+  const dismissals = dismissalsFor(ledger, [job.path, ...pathsOf(record)]);
 
   const withStepAndCap = stepAndCapFor(plan, checked);
   const facts = checked.findings.map(withStepAndCap);
@@ -42,7 +46,18 @@ export async function reviewPlan(given: PlanJob, options: ReviewOptions): Promis
     (await import("../facts/brief/brief.ts")).writeBrief(checked, settings.budget["brief-tokens"]),
   );
   const checklist = async () => (await import("../facts/brief/checklist.ts")).checklistOf(checked.context);
-  const input = { job, plan, planDigest, record, facts, brief, checklist, landed, withStepAndCap };
+  const input = {
+    job,
+    plan,
+    planDigest,
+    record,
+    dismissals,
+    facts,
+    brief,
+    checklist,
+    landed,
+    withStepAndCap,
+  };
   const { lastRun, lastReviewed, ...byModels } =
     options.teamFor || record ? await reviewWithModels(input, options) : NOT_RUN;
 
@@ -51,7 +66,7 @@ export async function reviewPlan(given: PlanJob, options: ReviewOptions): Promis
     ...byModels,
     coverage: [{ reviewer: FACTS, finished: true }, ...byModels.coverage],
     findings: ledger
-      ? withoutCleared(withHistory(found, record, planDigest, ledger.dismissals), byModels.refuted)
+      ? withoutCleared(withHistory(found, record, planDigest, dismissals), byModels.refuted)
       : found,
     landed: landed && true,
     notes: [

@@ -1,3 +1,4 @@
+import { pathsOf } from "../ledger/ledger.ts";
 import { digestsOfLines } from "../ledger/lines.ts";
 import type { Ledger, ReviewRecord } from "../ledger/schema.ts";
 import type { Plan } from "../plan/plan.ts";
@@ -27,5 +28,7 @@ export function recordOf(
 ): ReviewRecord {
   const usages = coverage.flatMap(({ usage }) => usage ?? []);
   const spent = usages.length > 0 ? totalUsage([record?.spent, ...usages]) : record?.spent;
-  return { path, planDigest, lineDigests: digestsOfLines(plan.lines), findings, refuted, spent };
+  const former = pathsOf(record).filter((other) => other !== path);
+  const formerPaths = former.length > 0 ? former : undefined;
+  return { path, formerPaths, planDigest, lineDigests: digestsOfLines(plan.lines), findings, refuted, spent };
 }

@@ -9,8 +9,13 @@ export function recordsIn({ plans, implementations = [] }: Ledger): ReviewRecord
   return [...plans, ...implementations];
 }
 
-export const findingsIn = (ledger: Ledger) => recordsIn(ledger).flatMap(({ findings }) => findings);
-export const knownIds = (ledger: Ledger) => new Set(findingsIn(ledger).map(({ id }) => id));
+export const idsIn = (records: ReviewRecord[]) =>
+  new Set(records.flatMap(({ findings }) => findings.map(({ id }) => id)));
+export const knownIds = (ledger: Ledger) => idsIn(recordsIn(ledger));
+
+/** Every path that a record's plan has had. */
+export const pathsOf = (record: ReviewRecord | undefined) =>
+  record ? [record.path, ...(record.formerPaths ?? [])] : [];
 
 /** The record at `path`, or else that of a renamed plan: one that is gone from `head`, and whose lines mostly match. */
 export async function recordFor<R extends ReviewRecord>(

@@ -1,21 +1,11 @@
 import { type Plan, stepAt } from "../plan/plan.ts";
-import { groupBy } from "../util/collections.ts";
 import { FACTS } from "../verdict/constants.ts";
-import {
-  findingId,
-  isByModel,
-  isOpen,
-  isStepFinding,
-  openFirst,
-  worstFirst,
-  worstPerId,
-} from "../verdict/finding.ts";
+import { findingId, isByModel, isOpen, isStepFinding, openFirst, worstPerId } from "../verdict/finding.ts";
 import type { Evidence, Finding, Justification, StepReport } from "../verdict/schema.ts";
 import { capSeverity, isWorse, proposedSeverity, restoreUntested } from "../verdict/severity.ts";
-import { findingsIn } from "./ledger.ts";
 import { compareLines, followLine } from "./lines.ts";
 import { agreementOf, findSame } from "./matching.ts";
-import type { Dismissal, Ledger, Recheck, ReviewRecord } from "./schema.ts";
+import type { Dismissal, Recheck, ReviewRecord } from "./schema.ts";
 
 // A finding is created open. Only this file makes it new, late, fixed or dismissed, or sets it apart as refuted.
 
@@ -184,14 +174,6 @@ export function separateRefuted(tested: Finding[], earlier: EarlierFindings, ste
 /** The fact findings that triage has not cleared. */
 export function withoutCleared(facts: Finding[], refuted: Finding[]): Finding[] {
   return facts.filter((finding) => isByModel(finding) || !refuted.some(({ id }) => id === finding.id));
-}
-
-/** Records a person's decision, with how severe each finding was at the time. */
-export function addDismissal(ledger: Ledger, { ids, by, reason }: Dismissal): Ledger {
-  const findings = findingsIn(ledger).sort(worstFirst);
-  const bySeverity = groupBy(ids, (id) => findings.find((finding) => finding.id === id)?.severity);
-  const added = [...bySeverity].map(([severity, same]) => ({ ids: same, severity, by, reason }));
-  return { ...ledger, dismissals: [...ledger.dismissals, ...added] };
 }
 
 export function withDismissals(findings: Finding[], dismissals: Dismissal[]): Finding[] {

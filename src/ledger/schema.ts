@@ -24,6 +24,8 @@ const finding = report.finding.omit({ output: true, dismissal: true });
 
 const reviewRecord = z.object({
   path: text,
+  /** Where the plan was before it was renamed. Its dismissals may name those paths. */
+  formerPaths: z.array(text).optional(),
   /** Of the plan as it was last reported on. */
   planDigest: text,
   lineDigests: text.optional(),
@@ -114,6 +116,12 @@ const dismissal = z.object({
   severity: report.severity.optional(),
   by: text,
   reason: text,
+  /** The one plan that it holds in. An earlier release's has none, and holds in all. */
+  plan: text.optional(),
+  /** The ledger did not know the ids, so the next review settles the plan. Until then `plan` is as it was typed. */
+  isUnbound: z.boolean().optional(),
+  /** The id of the comment that asked for it. */
+  comment: number.optional(),
 });
 
 /** What is remembered of a change between runs. */

@@ -1,4 +1,5 @@
 import { distance } from "fastest-levenshtein";
+import { plansNamed } from "../../ledger/dismissals.ts";
 import { code } from "../../report/escape.ts";
 import { unique } from "../../util/collections.ts";
 import { clip } from "../../util/text.ts";
@@ -52,25 +53,31 @@ function replyTo(command: Command, { result, missingPlans, revisions = [] }: Com
   // The command stays stored for a run that gets further.
   if (error) return undefined;
 
+  const plans = choices("The plans here are", unique(reviews.map(({ plan }) => plan)));
   if (command.kind === "review") {
     const missing = command.plans.filter((name) => missingPlans?.includes(name));
-    const plans = choices("The plans here are", unique(reviews.map(({ plan }) => plan)));
     if (missing.length > 0) return `No file at this commit is named ${listed(missing)}.${plans}`;
     return reviews.length > 0
       ? undefined
       : "This pull request adds or edits no plan, and implements none. To review another file, write `/review-plan PATH`.";
   }
-  const findings = reviews.flatMap((review) => review.findings);
+  const meant = plansNamed(
+    command.plan,
+    reviews.map(({ plan, findings }) => ({ path: plan, findings })),
+  );
+  const findings = meant.flatMap((review) => review.findings);
   const unknown = command.ids.filter(
     (id) =>
       !findings.some((finding) => finding.id === id) &&
       !thread.ofOtherJobs.some(({ body }) => body.includes(`\`${id}\``)),
   );
   if (unknown.length === 0) return undefined;
+  if (command.plan && meant.length === 0) return `No plan here is named ${listed([command.plan])}.${plans}`;
+  const where = command.plan ? ` in ${listed([command.plan])}` : "";
   const open = unique(findings.filter(isOpen).map(({ id }) => id));
   const near = open.filter((id) => unknown.some((other) => distance(id, other) <= 2));
   const hint = near.length > 0 ? ` Did you mean ${listed(near)}?` : choices("The open ones are", open);
-  return `No finding has the id ${listed(unknown)}.${hint}${unknown.length < command.ids.length ? " The others are dismissed." : ""}`;
+  return `No finding${where} has the id ${listed(unknown)}.${hint}${unknown.length < command.ids.length ? " The others are dismissed." : ""}`;
 }
 
 const choices = (lead: string, names: string[]) => (names.length > 0 ? ` ${lead} ${listed(names)}.` : "");

@@ -1,8 +1,8 @@
 // What each `/review-plan` command does. parse.ts reads it before this, and answer.ts replies to it afterwards.
 // A dismissal or override goes into the ledger, and the review that follows in the same run reports and counts it.
 // A request for a review goes into the queue.
+import { addDismissal } from "../../ledger/dismissals.ts";
 import { knownIds } from "../../ledger/ledger.ts";
-import { addDismissal } from "../../ledger/lifecycle.ts";
 import type { StoredState } from "../../ledger/schema.ts";
 import { unique } from "../../util/collections.ts";
 import type { Result } from "../../verdict/schema.ts";
@@ -22,8 +22,10 @@ export async function applyCommands(stored: StoredState, snapshot: Snapshot, con
     if (await context.isMaintainer(comment.author)) {
       // A command that was refused in a reply must not take effect later. But a reply may refuse only some ids of a dismissal.
       const hasReply = snapshot.thread.hasReplyTo(comment);
+      // A stopped run may have stored the dismissal. Made again, it could reach a plan that has come since.
+      const isDismissed = stored.ledger.dismissals.some((dismissal) => dismissal.comment === comment.id);
       for (const command of comment.commands)
-        if (!hasReply || command.kind === "dismiss")
+        if (command.kind === "dismiss" ? !isDismissed : !hasReply)
           state = await apply(command, comment, state, snapshot, context);
       if (!hasReply) applied.push(comment);
     } else context.log(`${comment.author} has no write access, so their command is ignored.`);
@@ -40,8 +42,10 @@ async function apply(
   context: ActionContext,
 ): Promise<StoredState> {
   const by = comment.author;
-  if (command.kind === "dismiss")
-    return { ledger: addDismissal(ledger, { ids: command.ids, by, reason: command.reason }), queue };
+  if (command.kind === "dismiss") {
+    const { ids, plan, reason } = command;
+    return { ledger: addDismissal(ledger, { ids, plan, by, reason, comment: comment.id }), queue };
+  }
   if (command.kind === "override" && (await mayOverride(comment, pull.head, ledger, context))) {
     const overrides = [...ledger.overrides, { head: pull.head, by, reason: command.reason }];
     return { ledger: { ...ledger, overrides: overrides.slice(-OVERRIDES_KEPT) }, queue };

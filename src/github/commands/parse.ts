@@ -8,7 +8,7 @@ import { clip } from "../../util/text.ts";
 export type Command =
   | ({ kind: "review" } & ReviewRequest)
   | ({ kind: "revise" } & ReviewRequest)
-  | { kind: "dismiss"; ids: string[]; reason: string }
+  | { kind: "dismiss"; plan?: string; ids: string[]; reason: string }
   | { kind: "override"; reason: string }
   /** Nothing is done. `text` is Markdown. */
   | { kind: "help" | "mistake"; text: string };
@@ -18,7 +18,7 @@ const MAX_COMMANDS = 20;
 const MAX_REASON = 500;
 const MAX_FOCUS = 1000;
 
-const DISMISS = "`/review-plan dismiss ID… REASON`";
+const DISMISS = "`/review-plan dismiss [PLAN] ID… REASON`";
 const OVERRIDE = "`/review-plan override REASON`";
 const HELP = `| Comment | Does |
 |---|---|
@@ -59,16 +59,20 @@ function commandOf(words: string[], below: string[], knownIds: Set<string>): Com
     return reason ? { kind: "override", reason } : mistake(`An override needs a reason: ${OVERRIDE}.`);
   }
   if (verb === "dismiss") {
-    const end = following.findIndex(
+    const [plan] = requestOf(following.slice(0, 1), false).plans;
+    const given = following.slice(plan ? 1 : 0);
+    const end = given.findIndex(
       (word) => idsIn(word, knownIds).length === 0 && !/^(?:and|[&,*-])$/i.test(word),
     );
-    const ids = following.slice(0, end < 0 ? undefined : end).flatMap((word) => idsIn(word, knownIds));
-    const reason = reasonIn(end < 0 ? [] : following.slice(end));
+    const ids = given.slice(0, end < 0 ? undefined : end).flatMap((word) => idsIn(word, knownIds));
+    const reason = reasonIn(end < 0 ? [] : given.slice(end));
     if (ids.length === 0)
       return mistake(
-        `${rest[0] ? `${code(clip(rest[0], 40))} is not a finding's id. ` : ""}Write ${DISMISS}. An id is the six characters after a finding's fix.`,
+        `${given[0] ? `${code(clip(given[0], 40))} is not a finding's id. ` : ""}Write ${DISMISS}. An id is the six characters after a finding's fix.`,
       );
-    return reason ? { kind: "dismiss", ids, reason } : mistake(`A dismissal needs a reason: ${DISMISS}.`);
+    return reason
+      ? { kind: "dismiss", plan, ids, reason }
+      : mistake(`A dismissal needs a reason: ${DISMISS}.`);
   }
   const meant = meaningOf(verb, rest, knownIds);
   if (meant) return mistake(`${code(first)} is not a command. Did you mean ${meant}?`);

@@ -4,7 +4,7 @@ import type { StepChecklist } from "../../facts/brief/checklist.ts";
 import type { Landed } from "../../facts/landed.ts";
 import { withDismissals, withoutCleared } from "../../ledger/lifecycle.ts";
 import { compareLines, digestsOfLines } from "../../ledger/lines.ts";
-import type { PlanRecord } from "../../ledger/schema.ts";
+import type { Dismissal, PlanRecord } from "../../ledger/schema.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { once } from "../../util/collections.ts";
 import { digest } from "../../util/text.ts";
@@ -38,6 +38,8 @@ export interface PlanInput {
   plan: Plan;
   planDigest: string;
   record: PlanRecord | undefined;
+  /** Those that hold in this plan. */
+  dismissals: Dismissal[];
   facts: Finding[];
   brief: () => Promise<string>;
   checklist: () => Promise<StepChecklist[]>;
@@ -49,12 +51,12 @@ export interface PlanInput {
 type Saved = Pick<PlanRecord, "lastRun" | "lastReviewed">;
 
 export async function planTarget(input: PlanInput, options: ReviewOptions): Promise<ReviewTarget<Saved>> {
-  const { job, plan, record } = input;
+  const { job, plan, record, dismissals } = input;
   const { settings, ledger } = options;
   const { sources, notes } = await openSources(job, plan.lines, options);
   // Checking the evidence records its reads as lookups, so a change to those files forces a new review.
-  const earlier = await earlierFindings(record, plan, sources, options);
-  const facts = withDismissals(withoutCleared(input.facts, earlier.cleared), ledger?.dismissals ?? []);
+  const earlier = await earlierFindings(input, sources);
+  const facts = withDismissals(withoutCleared(input.facts, earlier.cleared), dismissals);
   const isStuck =
     (record?.rounds ?? 0) >= settings["max-rounds"] && [...facts, ...earlier.findings].some(isBlocking);
   return {

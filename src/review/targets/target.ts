@@ -4,13 +4,12 @@ import {
   loadFindings,
   type StepOutcome,
 } from "../../ledger/lifecycle.ts";
-import type { ReviewRecord } from "../../ledger/schema.ts";
+import type { Dismissal, ReviewRecord } from "../../ledger/schema.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { Finding, Hold, Review } from "../../verdict/schema.ts";
 import { validEvidence } from "../evidence/citations.ts";
 import type { Clearable } from "../evidence/clearing.ts";
 import type { Sources } from "../evidence/sources.ts";
-import type { ReviewOptions } from "../options.ts";
 import type { AllowedReuse, StoredWork } from "../reuse.ts";
 import type { FinderContext, FinderResult } from "../roles/finder.ts";
 import type { Rechecked } from "../roles/rechecker.ts";
@@ -79,10 +78,8 @@ export type ModelReview = Pick<Review, "coverage" | "findings" | "dropped" | "re
 
 /** The record's findings, with their evidence checked against today's code. */
 export function earlierFindings(
-  record: ReviewRecord | undefined,
-  plan: Plan,
+  { record, plan, dismissals }: { record: ReviewRecord | undefined; plan: Plan; dismissals: Dismissal[] },
   sources: Sources,
-  { ledger }: ReviewOptions,
 ): Promise<EarlierFindings> {
-  return loadFindings(record, plan, ledger?.dismissals ?? [], (evidence) => validEvidence(evidence, sources));
+  return loadFindings(record, plan, dismissals, (evidence) => validEvidence(evidence, sources));
 }

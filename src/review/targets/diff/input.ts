@@ -1,6 +1,6 @@
 import type { ImplementationJob } from "../../../change/implementation/job.ts";
 import type { DiffFacts } from "../../../facts/diff/check.ts";
-import type { ImplementationRecord } from "../../../ledger/schema.ts";
+import type { Dismissal, ImplementationRecord } from "../../../ledger/schema.ts";
 import type { Plan } from "../../../plan/plan.ts";
 import type { FileChange } from "../../../repo/history.ts";
 import type { Finding } from "../../../verdict/schema.ts";
@@ -11,6 +11,8 @@ export interface DiffInput {
   plan: Plan;
   planDigest: string;
   record: ImplementationRecord | undefined;
+  /** Those that hold in this plan. */
+  dismissals: Dismissal[];
   facts: DiffFacts;
   unplanned: string[];
   /** The changed files that this review must read. */

@@ -25,7 +25,7 @@ export async function diffTarget(
   const trees = { path: job.path, baseline: head, head, laterTrees: [] };
   const { sources, notes } = await openSources(trees, plan.lines, options);
   const earlier = closeWithdrawnSteps(
-    await earlierFindings(record, plan, sources, options),
+    await earlierFindings(input, sources),
     stepsInChange(input).map((checked) => stepFindingId(checked, input)),
   );
   const stored = record?.progress;

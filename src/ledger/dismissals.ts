@@ -1,0 +1,54 @@
+// Which plans a dismissal holds in. The same phantom has the same id in every plan, but was judged in only some.
+import { groupBy } from "../util/collections.ts";
+import { eitherEndsWith } from "../util/paths.ts";
+import { isOpen, worstPerId } from "../verdict/finding.ts";
+import type { Review } from "../verdict/schema.ts";
+import { recordsIn } from "./ledger.ts";
+import type { Dismissal, Ledger, ReviewRecord } from "./schema.ts";
+
+type PlanFindings = Pick<ReviewRecord, "path" | "findings">;
+
+/** The dismissals that hold in a plan, which has or has had these paths. */
+export function dismissalsFor(ledger: Ledger | undefined, paths: string[]): Dismissal[] {
+  return (ledger?.dismissals ?? []).filter(
+    ({ plan, isUnbound }) =>
+      plan === undefined || paths.some((path) => (isUnbound ? eitherEndsWith(path, plan) : path === plan)),
+  );
+}
+
+/** What a person means by `name`: the plan at that path, or else those whose path ends so. With no name, all. */
+export function plansNamed<Plan extends { path: string }>(name: string | undefined, plans: Plan[]): Plan[] {
+  if (name === undefined) return plans;
+  const exact = plans.filter(({ path }) => path === name);
+  return exact.length > 0 ? exact : plans.filter(({ path }) => eitherEndsWith(path, name));
+}
+
+/** Records a person's decision for each plan in which the finding is open now, with how severe it is there. */
+export function addDismissal(ledger: Ledger, given: Dismissal): Ledger {
+  const bound = bind(given, recordsIn(ledger));
+  const unknown = given.ids.filter((id) => !bound.some(({ ids }) => ids.includes(id)));
+  const unbound = unknown.length > 0 ? [{ ...given, ids: unknown, isUnbound: true }] : [];
+  return { ...ledger, dismissals: [...ledger.dismissals, ...bound, ...unbound] };
+}
+
+/** Settles those that were made while the ledger was lost or behind. An id that a whole review lacks is a mistake. */
+export function bindDismissals(ledger: Ledger, reviews: Review[]): Ledger {
+  if (reviews.some(({ coverage }) => coverage.some(({ finished }) => !finished))) return ledger;
+  const plans = reviews.map(({ plan, findings }) => ({ path: plan, findings }));
+  const dismissals = ledger.dismissals.flatMap((one) => (one.isUnbound ? bind(one, plans) : one));
+  return { ...ledger, dismissals };
+}
+
+function bind({ ids, plan: name, by, reason, comment }: Dismissal, all: PlanFindings[]): Dismissal[] {
+  const found = plansNamed(name, all).flatMap((plan) =>
+    plan.findings.filter(({ id }) => ids.includes(id)).map((finding) => ({ plan, finding })),
+  );
+  const openIds = new Set(found.filter(({ finding }) => isOpen(finding)).map(({ finding }) => finding.id));
+  // One that is open nowhere may come back, so it is dismissed where it was.
+  const meant = found.filter(({ finding }) => isOpen(finding) || !openIds.has(finding.id));
+  return [...groupBy(meant, ({ plan }) => plan.path)].flatMap(([plan, same]) =>
+    [...groupBy(worstPerId(same.map(({ finding }) => finding)), ({ severity }) => severity)].map(
+      ([severity, findings]) => ({ ids: findings.map(({ id }) => id), severity, by, reason, plan, comment }),
+    ),
+  );
+}
