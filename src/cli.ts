@@ -8,8 +8,13 @@ process.once("SIGTERM", () => process.exit(143));
 process.once("SIGHUP", () => process.exit(129));
 // A reader such as `head` may close the pipe early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
+  if (error.code === "EPIPE") return;
+  // An uncaught error would exit with 1, which reads as a verdict.
+  process.stderr.write(`plangate: Cannot print the result (${error.message}).\n`);
+  process.exit(2);
 });
+// Progress that nobody reads is no reason to stop.
+process.stderr.on("error", () => {});
 
 // If a promise never settles, Node would otherwise exit with 0.
 process.exitCode = 2;

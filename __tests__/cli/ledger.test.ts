@@ -1,9 +1,18 @@
-import { readFileSync } from "node:fs";
+import {
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { statesOf } from "../support/bot.ts";
+import { storedIn } from "../support/ledger.ts";
 import { call, scriptedModel, submit } from "../support/model-server.ts";
-import { createRepo, PHANTOM_PLAN, SOUND_PLAN } from "../support/repo.ts";
+import { createRepo, PHANTOM_PLAN, SOUND_PLAN, tempFolder } from "../support/repo.ts";
 import { TRUE } from "../support/review.ts";
 import { cli, cliJson } from "../support/run.ts";
 
@@ -55,4 +64,52 @@ test.concurrent("a dismissal holds in its own plan, also under a new name", asyn
   await dismiss("./plans/a.md", id);
   repo.write({ "plans/a.md": null, "plans/c.md": PHANTOM_PLAN });
   expect(await check("plans/c.md", "plans/b.md")).toMatchObject([{ verdict: "GO" }, { verdict: "NO-GO" }]);
+});
+
+test.concurrent("a dismissal and another review that reach the file during a review are kept", async () => {
+  const repo = createRepo().write({ "plans/a.md": PHANTOM_PLAN, "plans/b.md": SOUND_PLAN });
+  const [{ id }] = (await cliJson(repo, ["check", "plans/a.md", ...LEDGER])).review.findings;
+  const meanwhile = async () => {
+    await cli(repo, ["dismiss", id, ...LEDGER, "--reason", "Generated"]);
+    const other = scriptedModel([submit(TRUE)]);
+    await cli(repo, ["review", "plans/b.md", ...LEDGER], other.setups.openai.env, other);
+    return submit();
+  };
+  const { adapter, setups } = scriptedModel([meanwhile]);
+  await cli(repo, ["review", "plans/a.md", ...LEDGER], setups.openai.env, { adapter });
+  const { report } = await cliJson(repo, ["check", "plans/a.md", "plans/b.md", ...LEDGER]);
+  expect(report.reviews.map(({ verdict }) => verdict)).toEqual(["GO", "GO-WITH-CHANGES"]);
+});
+
+test.concurrent("a run that is stopped after 7 of 10 plans leaves the 7 to the next", async () => {
+  const plans = Array.from({ length: 10 }, (_, n) => [`plans/${n}.md`, `${n}. Modify \`src/cart.js\`.\n`]);
+  const repo = createRepo().write({ ...Object.fromEntries(plans), ".github/plangate.yml": "concurrency: 1" });
+  const file = join(tempFolder(), "ledger");
+  const seen = [];
+  const { adapter, setups, requests } = scriptedModel([() => seen.push(readFileSync(file)) && submit()]);
+  const review = () => cli(repo, ["review", "--ledger", file], setups.openai.env, { adapter });
+  await review();
+  writeFileSync(file, seen[7]);
+  expect([(await review()).code, requests.length]).toEqual([0, 10 + 3]);
+});
+
+test
+  .skipIf(process.platform === "win32")
+  .concurrent("a symlink is written through, even to a new file", async () => {
+    const repo = createRepo().write({ "plans/tax.md": PHANTOM_PLAN });
+    const [link, file] = [join(repo.dir, LEDGER[1]), join(tempFolder(), "ledger")];
+    symlinkSync(file, link);
+    await cli(repo, ["check", ...LEDGER]);
+    expect([lstatSync(link).isSymbolicLink(), storedIn(readFileSync(file, "utf8")).plans.length]).toEqual([
+      true,
+      1,
+    ]);
+  });
+
+test.concurrent("the lock of a process that was killed is taken over", async () => {
+  const folder = tempFolder();
+  mkdirSync(join(folder, "ledger.plangate-lock"));
+  utimesSync(join(folder, "ledger.plangate-lock"), 0, 0);
+  const { code } = await cli(createRepo(), ["check", "--ledger", join(folder, "ledger")]);
+  expect([code, readdirSync(folder)]).toEqual([0, ["ledger"]]);
 });

@@ -1,6 +1,7 @@
 // The built dist/cli.js, for what only a process of its own can show.
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { storedIn } from "../support/ledger.ts";
 import { PROVIDERS, startModelServer, submit } from "../support/model-server.ts";
 import { createRepo, PHANTOM_PLAN, SOUND_PLAN, tempFolder } from "../support/repo.ts";
 import { TRUE } from "../support/review.ts";
@@ -40,6 +41,30 @@ test.concurrent.each([
 test("a reader that closes the pipe early changes neither the exit code nor stderr", async () => {
   const run = await builtCli(withPlan(PHANTOM_PLAN), ["check"], {}, (child) => child.stdout.destroy());
   expect([run.code, run.stderr]).toEqual([1, ""]);
+});
+
+const ledgerOf = (repo) => storedIn(readFileSync(`${repo.dir}/.git/ledger`, "utf8"));
+
+test("a closed stderr changes neither the exit code nor the ledger", async () => {
+  const { env } = (await startModelServer([submit()])).setups.openai;
+  const repo = withPlan(SOUND_PLAN);
+  const run = await builtCli(repo, ["review", "--ledger", ".git/ledger"], env, (child) =>
+    child.stderr.destroy(),
+  );
+  expect([run.code, ledgerOf(repo).plans.length]).toEqual([0, 1]);
+});
+
+test("processes that save one ledger at once lose nothing", async () => {
+  const repo = withPlan([1, 2, 3, 4].map((n) => `${n}. Modify \`src/gone${n}.js\`.`).join("\n"));
+  const ledger = ["--ledger", ".git/ledger"];
+  const ids = (await builtCliJson(repo, ["check", ...ledger])).review.findings.map(({ id }) => id);
+  await Promise.all(ids.map((id) => builtCli(repo, ["dismiss", id, ...ledger, "--reason", "Generated"])));
+  expect([
+    ids.length,
+    ledgerOf(repo)
+      .dismissals.flatMap(({ ids }) => ids)
+      .sort(),
+  ]).toEqual([4, ids.sort()]);
 });
 
 test.skipIf(HAS_NO_SIGNALS).concurrent.each([

@@ -1,23 +1,37 @@
 import { existsSync, readFileSync } from "node:fs";
 import { addDismissal, plansNamed } from "../ledger/dismissals.ts";
 import { decodeLedger, encodeLedger } from "../ledger/encoding.ts";
-import { EMPTY_STATE, idsIn, recordsIn } from "../ledger/ledger.ts";
-import type { Ledger, StoredState } from "../ledger/schema.ts";
+import { EMPTY_STATE, idsIn, recordsIn, withRecords } from "../ledger/ledger.ts";
+import type { Ledger, ReviewRecord, StoredState } from "../ledger/schema.ts";
 import { Git } from "../repo/git.ts";
 import { InputError, messageOf } from "../util/errors.ts";
+import { lockFile } from "../util/file-lock.ts";
 import { replaceFile } from "../util/replace-file.ts";
 import { decode } from "../util/text.ts";
 import { asGitPath } from "./jobs.ts";
 import type { Runtime } from "./runtime.ts";
 
-/** A missing file is created at once, so that a path which cannot be written costs no tokens. */
+/** The file is read or created at once, so that a wrong path costs no tokens. */
 export function openLedger(path: string) {
-  if (!existsSync(path)) saveLedger(path, EMPTY_STATE);
-  // The command line is itself the request, so a pending one from a copied comment is done with it.
-  const queue = { ...readLedger(path).queue, requests: [] };
+  if (existsSync(path)) readLedger(path);
+  else update(path, (stored) => stored);
+  /** The records that came from the file, or have gone into it. */
+  const saved = new WeakSet<ReviewRecord>();
+  const markSaved = (ledger: Ledger) => {
+    for (const record of recordsIn(ledger)) saved.add(record);
+    return ledger;
+  };
   return {
-    load: () => readLedger(path).ledger,
-    save: (ledger: Ledger) => saveLedger(path, { ledger, queue }),
+    load: () => markSaved(readLedger(path).ledger),
+    /** A review changes only its own records, so whatever else has reached the file meanwhile stays. */
+    save(ledger: Ledger) {
+      update(path, (stored) => ({
+        ledger: withRecords(stored.ledger, ledger, (record) => !saved.has(record)),
+        // The command line is itself the request, so a pending one from a copied comment is done with it.
+        queue: { ...stored.queue, requests: [] },
+      }));
+      markSaved(ledger);
+    },
   };
 }
 
@@ -29,8 +43,15 @@ function readLedger(path: string): StoredState {
   return stored;
 }
 
-function saveLedger(path: string, stored: StoredState): void {
-  attempt(`write the ledger ${path}`, () => replaceFile(path, `${encodeLedger(stored)}\n`));
+function update(path: string, change: (stored: StoredState) => StoredState): void {
+  const writing = `write the ledger ${path}`;
+  const release = attempt(writing, () => lockFile(path));
+  try {
+    const next = change(existsSync(path) ? readLedger(path) : EMPTY_STATE);
+    attempt(writing, () => replaceFile(path, `${encodeLedger(next)}\n`));
+  } finally {
+    release();
+  }
 }
 
 export async function dismiss(
@@ -39,11 +60,10 @@ export async function dismiss(
   { fromCwd }: Runtime,
 ): Promise<void> {
   const path = fromCwd(file);
-  const { ledger, queue } = readLedger(path);
   const [first = "", ...rest] = typed;
   const plan = rest.length > 0 && !/^[\da-f]+$/i.test(first) ? asGitPath(first) : undefined;
   const ids = (plan ? rest : typed).map((id) => id.toLowerCase());
-  const known = idsIn(plansNamed(plan, recordsIn(ledger)));
+  const known = idsIn(plansNamed(plan, recordsIn(readLedger(path).ledger)));
   const unknown = ids.filter((id) => !known.has(id));
   if (unknown.length > 0)
     throw new InputError(
@@ -51,7 +71,7 @@ export async function dismiss(
     );
   if (reason.trim() === "") throw new InputError("--reason is empty. Say why the finding does not matter.");
   const by = (await new Git(fromCwd(".")).tryText(["config", "user.name"])) || "the command line";
-  saveLedger(path, { ledger: addDismissal(ledger, { ids, plan, by, reason }), queue });
+  update(path, ({ ledger, queue }) => ({ ledger: addDismissal(ledger, { ids, plan, by, reason }), queue }));
 }
 
 function attempt<T>(doing: string, action: () => T): T {

@@ -5,6 +5,7 @@ import { renderMarkdown } from "../report/markdown.ts";
 import { renderSarif } from "../report/sarif.ts";
 import { type Paint, renderText } from "../report/terminal.ts";
 import { type ReviewOptions, requestForAll } from "../review/options.ts";
+import { messageOf } from "../util/errors.ts";
 import type { Result } from "../verdict/schema.ts";
 import { gateOf } from "../verdict/verdict.ts";
 import type { Format } from "./flags.ts";
@@ -66,7 +67,14 @@ export async function reviewAndPrint(
       withBrief: flags.brief,
       withExplanations: flags.explain,
     },
-    ledgerFile?.save,
+    (progress) => {
+      // The last save reports a failure, once the result is printed.
+      try {
+        ledgerFile?.save(progress);
+      } catch (error) {
+        log(runtime, messageOf(error));
+      }
+    },
   );
   runtime.stdout.write(RENDERERS[flags.format]({ ...result, notices }, paintOf(runtime)));
   if (ledger) ledgerFile?.save(ledger);

@@ -36,3 +36,17 @@ export async function recordFor<R extends ReviewRecord>(
 export function replaceRecord<R>(records: R[] | undefined, old: R | undefined, next: R): R[] {
   return [...(records ?? []).filter((record) => record !== old), next];
 }
+
+/** `stored` with the records that `isNew` picks from `ours`. Other runs' records and all decisions stay as they are. */
+export function withRecords(stored: Ledger, ours: Ledger, isNew: (record: ReviewRecord) => boolean): Ledger {
+  const merge = <R extends ReviewRecord>(theirs: R[] = [], own: R[] = []) => {
+    const added = own.filter(isNew);
+    const untouched = new Set(own.filter((record) => !isNew(record)).map(({ path }) => path));
+    const replaced = added.flatMap(pathsOf).filter((path) => !untouched.has(path));
+    return [...theirs.filter(({ path }) => !replaced.includes(path)), ...added];
+  };
+  const implementations = ours.implementations
+    ? merge(stored.implementations, ours.implementations)
+    : stored.implementations;
+  return { ...stored, plans: merge(stored.plans, ours.plans), implementations };
+}
