@@ -208,6 +208,14 @@ describe.concurrent("plangate verify", () => {
       expect((await verify(moved, [path])).review).toMatchObject({ plan: PLAN, verdict: "GO", findings: [] });
   });
 
+  test.each([
+    ["exit 0", 0, /^GO/],
+    ["exit 3", 2, /^INCOMPLETE: the tests failed: `exit 3`/],
+  ])("runs the tests `%s` where no plan is linked", async (command, code, headline) => {
+    const run = await cli(branchWith(ALL_WORK), ["verify", "--test", command]);
+    expect([run.code, run.stdout]).toEqual([code, expect.stringMatching(headline)]);
+  });
+
   test("says that nothing was verified where no plan is linked, and hints at one", async () => {
     const { stdout, code } = await cli(branchWith(ALL_WORK), ["verify"]);
     expect(code).toBe(0);

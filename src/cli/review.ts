@@ -7,7 +7,7 @@ import { type Paint, renderText } from "../report/terminal.ts";
 import { type ReviewOptions, requestForAll } from "../review/options.ts";
 import { messageOf } from "../util/errors.ts";
 import type { Result } from "../verdict/schema.ts";
-import { gateOf } from "../verdict/verdict.ts";
+import { failedResult, gateOf } from "../verdict/verdict.ts";
 import type { Format } from "./flags.ts";
 import { reviewOptionsFor, type SettingFlags } from "./options.ts";
 import { log, paintOf, type Runtime } from "./runtime.ts";
@@ -34,7 +34,7 @@ export interface ReviewFlags extends SettingFlags {
   preCommit?: boolean;
 }
 
-export type FoundJobs = Jobs & Pick<ReviewOptions, "tests"> & Pick<Result, "notices">;
+export type FoundJobs = Jobs & Pick<ReviewOptions, "tests"> & Pick<Result, "notices" | "error">;
 
 export async function prepareReview(flags: ReviewFlags, runtime: Runtime, useModels: boolean) {
   const ledgerFile =
@@ -53,10 +53,10 @@ export async function reviewAndPrint(
   find: (scope: Scope, settings: Settings) => Promise<FoundJobs>,
 ): Promise<number> {
   const { ledgerFile, scope, options } = await prepareReview(flags, runtime, useModels);
-  const { tests, notices, ...jobs } = await find(scope, options.settings);
+  const { tests, notices, error, ...jobs } = await find(scope, options.settings);
   if (useModels && !options.teamFor) log(runtime, FACTS_ONLY);
 
-  const { result, ledger } = await runJobs(
+  const { result: reviewed, ledger } = await runJobs(
     jobs,
     {
       ...options,
@@ -76,6 +76,7 @@ export async function reviewAndPrint(
       }
     },
   );
+  const result = error ? failedResult(error) : reviewed;
   runtime.stdout.write(RENDERERS[flags.format]({ ...result, notices }, paintOf(runtime)));
   if (ledger) ledgerFile?.save(ledger);
   return EXIT_CODES[gateOf(result, options.settings["fail-on"])];

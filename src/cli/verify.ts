@@ -3,8 +3,10 @@ import type { ClaimedSteps, ImplementationJob } from "../change/implementation/j
 import { implementedPlans, jobOf, namedImplementation } from "../change/implementation/links.ts";
 import type { Settings } from "../config/schema.ts";
 import { runTests } from "../loop/shell.ts";
+import { forLog } from "../report/escape.ts";
 import { unique } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
+import { clip } from "../util/text.ts";
 import { asGitPath, changeIn, jobForArgument } from "./jobs.ts";
 import type { FoundJobs, ReviewFlags } from "./review.ts";
 import { log } from "./runtime.ts";
@@ -38,16 +40,18 @@ export async function findImplementations(
           notices: [],
         };
   if (implementations.length === 0)
-    notices.push(
-      `No plan is named, and none is linked to this change, so nothing was verified${folder ? " or tested" : ""}.`,
-    );
+    notices.push("No plan is named, and none is linked to this change, so nothing was verified.");
   if (change.files.length === 0)
     notices.push("The change is empty. Give --base the commit at which the work began.");
   // The working tree is already snapshotted, so files that the tests write are not reviewed.
-  const command = implementations.length > 0 ? flags.test : undefined;
+  const command = flags.test;
   if (command) log(scope.runtime, `running the tests: ${command}`);
   const tests = command && folder ? await runTests(command, { folder }) : undefined;
-  return { implementations, tests, notices: notices.length > 0 ? notices : undefined };
+  // With no plan there is no review to hold the finding.
+  const isUnreported = tests?.outcome === "failed" && implementations.length === 0;
+  if (isUnreported) scope.runtime.stderr.write(`${forLog(tests.output ?? "")}\n`);
+  const error = isUnreported ? `the tests failed: \`${clip(command ?? "", 200)}\`` : undefined;
+  return { implementations, tests, error, notices: notices.length > 0 ? notices : undefined };
 }
 
 async function jobFor(
