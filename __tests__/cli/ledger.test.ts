@@ -82,7 +82,7 @@ test.concurrent("a dismissal and another review that reach the file during a rev
 });
 
 test.concurrent("a run that is stopped after 7 of 10 plans leaves the 7 to the next", async () => {
-  const plans = Array.from({ length: 10 }, (_, n) => [`plans/${n}.md`, `${n}. Modify \`src/cart.js\`.\n`]);
+  const plans = Array.from({ length: 10 }, (_, n) => [`plans/${n}.md`, `${SOUND_PLAN}\nPart ${n}.\n`]);
   const repo = createRepo().write({ ...Object.fromEntries(plans), ".github/plangate.yml": "concurrency: 1" });
   const file = join(tempFolder(), "ledger");
   const seen = [];
