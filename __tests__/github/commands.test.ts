@@ -213,6 +213,17 @@ describe.concurrent("an override", () => {
     expect(hub.gate()).toBe("failure");
   });
 
+  test("is not refused because the statuses could not be read", async () => {
+    const hub = await openWithoutCheckout({ [PLAN]: PHANTOM_PLAN });
+    await runAction(hub);
+    hub.deleteComment(hub.comments[0].id);
+    hub.faults = [{ route: "GET /repos/o/r/commits", status: 422 }];
+    const { stdout } = await say(hub, "owner", "/review-plan override the outage is on");
+    expect([hub.gate(), stdout]).toEqual(["error", expect.stringContaining("read the commit's statuses")]);
+    await runAction(hub);
+    expect([hub.gate(), hub.replies()]).toEqual(["success", []]);
+  });
+
   test("opens a gate that a broken config has closed", async () => {
     const hub = await openWithoutCheckout({ "src/tax.js": "\n" }, { ".github/plangate.yml": "fail-on: [" });
     await runAction(hub);

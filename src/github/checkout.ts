@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { lstatSync } from "node:fs";
 import { readlink } from "node:fs/promises";
 import { join } from "node:path";
 import { resolvedLinks } from "../change/plan-folders.ts";
@@ -7,7 +7,9 @@ import { isProse } from "../util/file-kinds.ts";
 
 // What the workflow's checkout can tell with no call to GitHub.
 
-export const checkoutHas = (root: string, path: string) => existsSync(join(root, path));
+/** It throws if it cannot tell. */
+export const checkoutHas = (root: string, path: string) =>
+  lstatSync(join(root, path), { throwIfNoEntry: false }) !== undefined;
 
 /** GitHub also says 404 of what it will not show, so that alone does not prove a file absent. */
 export function checkoutLacks(root: string, path: string): boolean {

@@ -7,6 +7,7 @@ import { matcherThrough } from "../change/plan-folders.ts";
 import { isFinishedPlan, planFolderMatcher, planMatcher } from "../config/globs.ts";
 import { settingsFrom } from "../config/load.ts";
 import { type Query, searchCheckout } from "../repo/search.ts";
+import { messageOf } from "../util/errors.ts";
 import { hasKnownExtension, isProse } from "../util/file-kinds.ts";
 import { resultOf } from "../verdict/verdict.ts";
 import { ignoreNotFound } from "./api/client.ts";
@@ -61,9 +62,11 @@ export async function resultWithoutPlan(pull: PullRequest, context: ActionContex
   // The base branch may have a config that an older checkout lacks. Only for a document can that matter.
   const isSettled = config?.path === configPaths[0] || !paths.some(isProse);
   const otherConfigs = isSettled ? [] : configPaths.filter((path) => path !== likeliest);
+  const noHint = (error: unknown) =>
+    void context.log(`could not look for a merged plan that this resembles: ${messageOf(error)}`);
   const [now, hint, ...doubts] = await Promise.all([
     readSnapshot(client, pull.number),
-    isLinking ? hintFromCheckout(workspace, files, isPlan).catch(() => undefined) : undefined,
+    isLinking ? hintFromCheckout(workspace, files, isPlan).catch(noHint) : undefined,
     mayBeBehindLink(workspace, paths, settings.plans),
     ...otherConfigs.map((path) => configOn(pull, path, context)),
   ]);

@@ -44,7 +44,7 @@ export function withTestResult(ledger: Ledger, head: string, { inputs, github }:
 export async function testResultForHead({ store, head }: Change, ledger: Ledger, input: string) {
   const { tests } = ledger;
   const tree = tests && (await store.treeIdOf(head));
-  if (tests && (tests.head === head || tests.tree === tree))
+  if (tests && (tests.head === head || (tree && tests.tree === tree)))
     return { ledger: { ...ledger, tests: { ...tests, tree } }, tests: { outcome: tests.outcome } };
   return { ledger, tests: input ? { outcome: "skipped" as const } : undefined };
 }

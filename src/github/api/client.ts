@@ -45,7 +45,7 @@ export function tryPlainFirst<T>({ plainClient, client }: Clients, call: (client
   });
 }
 
-function isDenied(error: unknown): boolean {
+export function isDenied(error: unknown): boolean {
   const status = httpStatusOf(error);
   return (status === 403 || status === 404) && !/rate limit/i.test(messageOf(error));
 }

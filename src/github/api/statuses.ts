@@ -1,7 +1,14 @@
 import { once } from "../../util/collections.ts";
 import type { Gate } from "../../verdict/verdict.ts";
 import type { Host } from "../host.ts";
-import { type Client, type Clients, explainFailure, tryPlainFirst } from "./client.ts";
+import {
+  type Client,
+  type Clients,
+  explainFailure,
+  isDenied,
+  rethrowExplained,
+  tryPlainFirst,
+} from "./client.ts";
 
 const CANCEL_SIGNALS = ["SIGINT", "SIGTERM"];
 const STATES = { open: "success", closed: "failure", incomplete: "error", waiting: "pending" } as const;
@@ -15,6 +22,8 @@ interface StatusOptions extends Clients, Pick<Host, "process"> {
 export class GateStatus {
   /** Whether this run has said that it is reviewing, and has not yet said how that ended. */
   isPending = false;
+  /** Whether the token lacked the permission to say so. */
+  isDenied = false;
 
   constructor(
     private readonly sha: string,
@@ -26,7 +35,10 @@ export class GateStatus {
     for (const signal of CANCEL_SIGNALS) this.options.process.once(signal, this.onCancel);
     this.isPending = await this.post("waiting", "Reviewing the plan").then(
       () => true,
-      () => false,
+      (error) => {
+        this.isDenied = isDenied(error);
+        return false;
+      },
     );
   }
 
@@ -44,11 +56,15 @@ export class GateStatus {
     }
   }
 
-  /** The verdicts that earlier runs left on the commit, as far as they can be read. */
+  /** The verdicts that earlier runs left on the commit, newest first. A token that may not read them set none. */
   readonly verdicts = once(async () => {
     const { client } = this.options;
     const request = { ...client.repo, ref: this.sha, per_page: 100 };
-    const listed = await client.repos.listCommitStatusesForRef(request).catch(() => undefined);
+    const listed = await client.repos
+      .listCommitStatusesForRef(request)
+      .catch((error) =>
+        isDenied(error) ? undefined : rethrowExplained("read the commit's statuses")(error),
+      );
     return (listed?.data ?? []).filter(
       ({ context, state }) => context === client.jobName && state !== "pending",
     );
