@@ -21,6 +21,7 @@ import { plansToReview } from "./plans.ts";
 import type { Decision } from "./publish.ts";
 import type { Snapshot } from "./read.ts";
 import { testResultForHead, withTestResult } from "./tests.ts";
+import { hadComment, requestsForUnstored } from "./traces.ts";
 
 const LEDGER_LOST = "The record of earlier reviews is missing or unreadable, so this review starts afresh.";
 
@@ -92,14 +93,21 @@ async function* stages(
   if (!hasJobs || skip.result) return yield { state: { ledger, queue } };
   if (!stored && (thread.sticky || (await hadComment(pull, context)))) yield { isLedgerLost: true };
 
+  const teamFor = teamFactoryFor(settings, inputs.credentials, await baseDefinitions(change, settings));
+  const hold = () => holdOn(pull, ledger, context);
+  const reminders = teamFor && !earlier ? await requestsForUnstored(pull, context) : [];
+  // A request ends a hold, which only a maintainer may do.
+  if (reminders.length > 0 && (requests.some(({ plans }) => plans.length === 0) || !(await hold())))
+    requests.push(...reminders);
+
   const options: ReviewOptions = {
     settings,
-    teamFor: teamFactoryFor(settings, inputs.credentials, await baseDefinitions(change, settings)),
+    teamFor,
     ledger,
     requests,
     tests: tested.tests,
     dependencies: { root: context.workspace, folders: settings.dependencies ?? [], mayLeaveRoot: true },
-    hold: () => holdOn(pull, ledger, context),
+    hold,
     // Anyone can start a run by commenting, and must not be able to repeat a costly failure that way.
     noRetry: context.isCommentEvent || earlier !== undefined,
     spending: spendingIn(context),
@@ -109,6 +117,7 @@ async function* stages(
   await context.statusOn(pull.head).start();
   const { result, ledger: reviewed = ledger } = await runJobs(jobs, options);
   const reviews = result.reviews.map((review) => ({ ...review, notes: [...review.notes, ...notes] }));
+  if (reviews.some(({ coverage }) => coverage.some(({ usage }) => usage?.turns))) yield { isUnstored: true };
   yield { result: { ...result, reviews }, state: { ledger: bindDismissals(reviewed, reviews), queue } };
 
   const revising = { ...options, ledger: reviewed };
@@ -123,12 +132,4 @@ async function checkSkipLabel(pull: PullRequest, draft: Omit<Draft, keyof Decisi
   if (by && (await context.isMaintainer(by))) return { result: { ...resultOf([]), skipped: { by, label } } };
   const notice = `The label \`${label}\` skips nothing, because ${by ?? "whoever set it"} has no write access.`;
   return { notices: [...draft.notices, notice] };
-}
-
-/** A deleted comment leaves one trace: the statuses that link to it. */
-async function hadComment({ head }: PullRequest, { github, statusOn }: ActionContext): Promise<boolean> {
-  const { action, before } = github.payload;
-  const heads = action === "synchronize" && before ? [head, before] : [head];
-  const verdicts = await Promise.all(heads.map((sha) => statusOn(sha).verdicts()));
-  return verdicts.flat().some(({ target_url }) => target_url?.includes("#issuecomment-"));
 }

@@ -11,7 +11,7 @@ import { annotationsOf, renderStatus } from "../report/wording.ts";
 import { messageOf } from "../util/errors.ts";
 import { clip } from "../util/text.ts";
 import { type FailOn, gateOf } from "../verdict/verdict.ts";
-import { explainFailure } from "./api/client.ts";
+import { explainFailure, isDenied } from "./api/client.ts";
 import type { Thread } from "./api/comments.ts";
 import type { CommandResults } from "./commands/answer.ts";
 import { type ActionContext, logLine } from "./context.ts";
@@ -28,25 +28,26 @@ export interface Decision extends CommandResults {
   /** Absent if the comment's ledger was not opened, and so must not be overwritten. */
   state?: StoredState;
   isLedgerLost?: boolean;
+  /** It holds work of the models that the comment lacks. Unlike facts, the next run may not find the same. */
+  isUnstored?: boolean;
 }
 
 /** Reports to the runner, and to the commit and the thread if they are given. It never throws. */
-export async function publish(decision: Decision, context: ActionContext, head?: string, thread?: Thread) {
-  const { result, failOn } = decision;
+export async function publish(given: Decision, context: ActionContext, head?: string, thread?: Thread) {
   const { core, warn } = context;
   const fail = (message: string) => core.setFailed(logLine(message));
   const cannot = (doing: string) => (error: unknown) => warn(explainFailure(error, doing));
   const links = head ? { repository: context.repositoryUrl, head, run: context.runUrl } : undefined;
+
+  // Replies come first: once the ledger is stored, no run looks at these commands again.
+  const answers = thread ? (await import("./commands/answer.ts")).answersTo(given, thread) : [];
+  for (const { comment, reply } of answers)
+    if (reply) await thread?.reply(comment, reply).catch(cannot("answer a command"));
+  const { decision, url } = await store(given, context, thread, links);
+  const { result, failOn } = decision;
   await reportToRunner(context, decision, links).catch((error) =>
     warn(`Could not write the job's report: ${messageOf(error)}`),
   );
-
-  // Replies come first: once the ledger is stored, no run looks at these commands again.
-  const answers = thread ? (await import("./commands/answer.ts")).answersTo(decision, thread) : [];
-  for (const { comment, reply } of answers)
-    if (reply) await thread?.reply(comment, reply).catch(cannot("answer a command"));
-  const url =
-    thread && links && (await writeSticky(decision, thread, links).catch(cannot("write the comment")));
   if (url) core.setOutput("comment-url", url);
   const hasStatus = head && (await publishStatus(decision, context, head, url));
   // A command that worked is acknowledged only once it is stored.
@@ -59,13 +60,31 @@ export async function publish(decision: Decision, context: ActionContext, head?:
   else if (gateOf(result, failOn) !== "open" && !hasStatus) fail(renderStatus(result));
 }
 
+/** Writes the comment. A models' review that is not stored opens no gate, or repeating the run could lose a blocker. */
+async function store(decision: Decision, context: ActionContext, thread?: Thread, links?: Links) {
+  let cause = "The pull request kept changing, or could not be read again. Run the job again.";
+  try {
+    const url = thread && links && (await writeSticky(decision, thread, links));
+    if (url || !decision.isUnstored) return { decision: { ...decision, isUnstored: false }, url };
+  } catch (error) {
+    cause = explainFailure(error, "write the comment");
+    context.warn(cause);
+    // A run that may write nothing, such as a fork's, is not the one that decides.
+    if (isDenied(error) && links && context.statusOn(links.head).isDenied) return { decision };
+  }
+  const { result, failOn, isUnstored } = decision;
+  const isDecidedByPerson = failOn === "never" || result.override || result.skipped;
+  if (!isUnstored || isDecidedByPerson || gateOf(result, failOn) !== "open") return { decision };
+  return { decision: { ...decision, result: { ...result, verdict: "INCOMPLETE" as const, error: cause } } };
+}
+
 export function publishStatus(
-  { result, failOn }: Decision,
+  { result, failOn, isUnstored }: Decision,
   context: ActionContext,
   head: string,
   url?: string,
 ) {
-  return context.statusOn(head).finish(gateOf(result, failOn), renderStatus(result), url);
+  return context.statusOn(head).finish(gateOf(result, failOn), renderStatus(result, isUnstored), url);
 }
 
 /** Everything that needs no permission: outputs, the log, annotations and the job summary. */

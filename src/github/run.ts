@@ -57,7 +57,8 @@ async function fullRun(pull: PullRequest, context: ActionContext): Promise<void>
     const { head } = before.pull;
     const decision = await decide(before, context, earlier);
     const now = await readSnapshot(client, pull.number).catch((error) => warn(messageOf(error)));
-    if (!now || now.pull.isClosed) return publish(decision, context, head);
+    if (!now) return publish(decision, context, head);
+    if (now.pull.isClosed) return publish({ ...decision, isUnstored: false }, context, head);
 
     const { hasChanged, hasNewHead, hasNewLedger } = await compareSnapshots(before, now);
     if (!hasChanged || count === MAX_PASSES)

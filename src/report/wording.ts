@@ -235,10 +235,12 @@ export function describeProgress(steps: StepReport[]): string {
 }
 
 const MAX_LENGTH = 140;
+/** Later runs look for this. */
+export const NOT_STORED = " (not stored)";
 
-export function renderStatus(result: Result): string {
+export function renderStatus(result: Result, isUnstored = false): string {
   const { label, reason } = headlineOf(result);
-  const text = oneLine(`${label}: ${reason}`);
+  const text = oneLine(`${label}${isUnstored ? NOT_STORED : ""}: ${reason}`);
   // GitHub refuses a description with characters of four bytes, such as emoji.
   return clip(text.replace(/[\u{10000}-\u{10ffff}`]/gu, ""), MAX_LENGTH);
 }
