@@ -18,6 +18,7 @@ import { withoutRequests } from "./commands/queue.ts";
 import { proposeRevisions } from "./commands/revise.ts";
 import type { ActionContext } from "./context.ts";
 import { plansToReview } from "./plans.ts";
+import { progressKeeper } from "./progress.ts";
 import type { Decision } from "./publish.ts";
 import type { Snapshot } from "./read.ts";
 import { testResultForHead, withTestResult } from "./tests.ts";
@@ -115,7 +116,11 @@ async function* stages(
     progress: context.log,
   };
   await context.statusOn(pull.head).start();
-  const { result, ledger: reviewed = ledger } = await runJobs(jobs, options);
+  const { result, ledger: reviewed = ledger } = await runJobs(
+    jobs,
+    options,
+    progressKeeper(snapshot, context),
+  );
   const reviews = result.reviews.map((review) => ({ ...review, notes: [...review.notes, ...notes] }));
   if (reviews.some(({ coverage }) => coverage.some(({ usage }) => usage?.turns))) yield { isUnstored: true };
   yield { result: { ...result, reviews }, state: { ledger: bindDismissals(reviewed, reviews), queue } };

@@ -17,7 +17,7 @@ import type { CommandResults } from "./commands/answer.ts";
 import { type ActionContext, logLine } from "./context.ts";
 
 /** The ledger is given its room first. This leaves enough for the verdict and the worst findings. */
-const MAX_LEDGER_LENGTH = 45_000;
+export const MAX_LEDGER_LENGTH = 45_000;
 /** The limit is 1 MiB, and a character takes up to three bytes. */
 const MAX_SUMMARY_LENGTH = 340_000;
 const MAX_ANNOTATIONS = 50;

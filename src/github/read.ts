@@ -43,7 +43,7 @@ export async function readSnapshot(client: Client, number: number): Promise<Snap
 
 export async function compareSnapshots(before: Snapshot, { pull, thread }: Snapshot) {
   const { commandsAfter } = await import("./commands/queue.ts");
-  const hasNewLedger = thread.sticky !== undefined && thread.sticky.body !== before.thread.sticky?.body;
+  const hasNewLedger = thread.hasNewStickySince(before.thread);
   const hasNewCommands = commandsAfter(before.thread.lastId, thread).length > 0;
   const hasChanged = hasNewLedger || hasNewCommands || !isDeepStrictEqual(pull, before.pull);
   return { hasChanged, hasNewLedger, hasNewHead: pull.head !== before.pull.head };

@@ -111,6 +111,11 @@ export function renderMarkdown(
   return `${blocks.join("\n\n")}\n`;
 }
 
+/** In place of a report, while only some of the reviews have ended. */
+export function renderUnderWay(head: string, run: string): string {
+  return `### plangate: no verdict yet\n\n[This run](${run}) is reviewing ${head.slice(0, 7)}. If it has stopped, comment \`/review-plan\`: the reviews that it finished are kept.\n`;
+}
+
 const isOnCallers = (note: string) => note.startsWith(OTHER_CALLERS);
 
 function collapsed(summary: string, blocks: string[]): string[] {

@@ -47,6 +47,12 @@ export class Thread {
     return this.marked(this.stickyMarker)[0];
   }
 
+  /** Whether another run has written the sticky comment since `earlier` was read. */
+  hasNewStickySince(earlier: Thread): boolean {
+    const body = this.sticky?.body;
+    return body !== undefined && body !== earlier.sticky?.body && !bodiesSentBy(this.client).has(body);
+  }
+
   get maxStickyLength(): number {
     return MAX_COMMENT_LENGTH - this.stickyMarker.length - 1;
   }
@@ -74,6 +80,7 @@ export class Thread {
     const { issues, repo } = this.client;
     const [sticky, ...copies] = this.marked(this.stickyMarker);
     const body = `${this.stickyMarker}\n${text}`;
+    bodiesSentBy(this.client).add(body);
     // Two first runs can each create one.
     for (const { id } of copies)
       await issues.deleteComment({ ...repo, comment_id: id }).catch(ignoreNotFound);
@@ -122,6 +129,9 @@ export class Thread {
     return `${MARKER_START}-reply:${encodeURIComponent(this.client.jobName)}:${id} -->`;
   }
 }
+
+/** Even a request that failed may have been stored. */
+const bodiesSentBy = memoize((_: Client) => new Set<string>());
 
 const viewerSchema = z.object({ data: z.object({ viewer: z.object({ login: z.string() }) }) });
 

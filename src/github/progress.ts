@@ -1,0 +1,42 @@
+import { decodeLedger, encodeLedger } from "../ledger/encoding.ts";
+import { EMPTY_STATE } from "../ledger/ledger.ts";
+import type { Ledger } from "../ledger/schema.ts";
+import type { Keep } from "../pipeline.ts";
+import { renderUnderWay } from "../report/markdown.ts";
+import { explainFailure } from "./api/client.ts";
+import type { ActionContext } from "./context.ts";
+import { MAX_LEDGER_LENGTH } from "./publish.ts";
+import { compareSnapshots, readSnapshot, type Snapshot } from "./read.ts";
+
+/**
+ * Stores each finished review in the comment while others still run. It sets no status, and leaves the commands
+ * unread, as none has had its answer yet.
+ */
+export function progressKeeper(before: Snapshot, context: ActionContext): Keep {
+  const { number, head } = before.pull;
+  let waiting: Ledger | undefined;
+  let isStopped = false;
+  let lastWrite = Promise.resolve();
+
+  async function write() {
+    if (!waiting || isStopped) return;
+    const now = await readSnapshot(context.client, number);
+    const { hasNewHead, hasNewLedger } = await compareSnapshots(before, now);
+    isStopped = hasNewHead || hasNewLedger || now.pull.isClosed;
+    if (isStopped) return;
+    const { queue } = decodeLedger(now.thread.sticky?.body ?? "") ?? EMPTY_STATE;
+    const block = encodeLedger({ ledger: waiting, queue }, MAX_LEDGER_LENGTH);
+    waiting = undefined;
+    await now.thread.writeSticky(`${renderUnderWay(head, context.runUrl)}\n${block}`);
+  }
+
+  // One write at a time, of the latest ledger only, so that reviews which end together cost one.
+  return (ledger) => {
+    waiting = ledger;
+    lastWrite = lastWrite.then(write).catch((error) => {
+      isStopped = true;
+      context.log(explainFailure(error, "store the reviews so far"));
+    });
+    return lastWrite;
+  };
+}
