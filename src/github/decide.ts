@@ -7,7 +7,7 @@ import type { ReviewOptions } from "../review/options.ts";
 import { Spending } from "../review/spending.ts";
 import { teamFactoryFor } from "../review/team.ts";
 import { memoize } from "../util/collections.ts";
-import { messageOf } from "../util/errors.ts";
+import { InputError, messageOf } from "../util/errors.ts";
 import { failedResult, resultOf } from "../verdict/verdict.ts";
 import { whoSetLabel } from "./api/permissions.ts";
 import type { PullRequest } from "./api/pull-request.ts";
@@ -21,6 +21,7 @@ import { plansToReview } from "./plans.ts";
 import { progressKeeper } from "./progress.ts";
 import type { Decision } from "./publish.ts";
 import type { Snapshot } from "./read.ts";
+import { jobsSharing, SHARED_NAME } from "./shared-name.ts";
 import { testResultForHead, withTestResult } from "./tests.ts";
 import { hadComment, requestsForUnstored } from "./traces.ts";
 
@@ -66,9 +67,11 @@ async function* stages(
   const { pull, thread } = snapshot;
   const { inputs } = context;
   const stored = earlier?.state ?? decodeLedger(thread.sticky?.body ?? "");
-  yield { state: stored ?? EMPTY_STATE };
+  const opened = stored ?? EMPTY_STATE;
+  const sharing = jobsSharing(opened.ledger, pull.head, context);
+  yield { state: opened, isGuest: sharing.isTakenOnHead };
 
-  const { state, applied } = await applyCommands(stored ?? EMPTY_STATE, snapshot, context);
+  const { state, applied } = await applyCommands(opened, snapshot, context);
   const toAnswer = [...(earlier?.toAnswer ?? []), ...applied];
   yield { state, toAnswer };
 
@@ -83,12 +86,26 @@ async function* stages(
   const tested = await testResultForHead(change, withTests, inputs.tests);
   const scope = { settings, description: pull.description, repositoryUrl: context.repositoryUrl };
   const found = await plansToReview(change, scope, tested.ledger, state.queue);
-  const { jobs, ledger, requests, missing } = found;
-  const notices = found.notices.concat(notice ?? []);
+  const { jobs, requests, missing } = found;
+  const hasJobs = jobs.plans.length + jobs.implementations.length > 0;
+  const ledger = sharing.withOwn(found.ledger, hasJobs);
+  const notices = found.notices.concat(notice ?? [], sharing.isShared ? SHARED_NAME : []);
   yield { notices, missingPlans: [...(earlier?.missingPlans ?? []), ...missing] };
 
+  if (hasJobs ? sharing.isTakenOnHead : sharing.isTaken) {
+    context.warn(SHARED_NAME);
+    // Commands are left to the job that has plans.
+    if (!hasJobs)
+      return yield {
+        isGuest: true,
+        toAnswer: [],
+        state: { ...opened, ledger: sharing.withOwn(opened.ledger, false) },
+      };
+    yield { state: { ...state, ledger: sharing.withOwn(state.ledger, true) } };
+    throw new InputError(SHARED_NAME);
+  }
+
   const queue = withoutRequests(state.queue);
-  const hasJobs = jobs.plans.length + jobs.implementations.length > 0;
   const skip = hasJobs ? await checkSkipLabel(pull, { skipLabel, notices }, context) : {};
   yield skip;
   if (!hasJobs || skip.result) return yield { state: { ledger, queue } };

@@ -30,6 +30,8 @@ export interface Decision extends CommandResults {
   isLedgerLost?: boolean;
   /** It holds work of the models that the comment lacks. Unlike facts, the next run may not find the same. */
   isUnstored?: boolean;
+  /** The comment and the status are another job's, so this one keeps that report and opens no gate. */
+  isGuest?: boolean;
 }
 
 /** Reports to the runner, and to the commit and the thread if they are given. It never throws. */
@@ -79,12 +81,14 @@ async function store(decision: Decision, context: ActionContext, thread?: Thread
 }
 
 export function publishStatus(
-  { result, failOn, isUnstored }: Decision,
+  { result, failOn, isUnstored, isGuest }: Decision,
   context: ActionContext,
   head: string,
   url?: string,
 ) {
-  return context.statusOn(head).finish(gateOf(result, failOn), renderStatus(result, isUnstored), url);
+  const gate = gateOf(result, failOn);
+  if (isGuest && gate === "open" && !result.override && !result.skipped) return false;
+  return context.statusOn(head).finish(gate, renderStatus(result, isUnstored), url);
 }
 
 /** Everything that needs no permission: outputs, the log, annotations and the job summary. */
@@ -117,11 +121,15 @@ async function reportToRunner(
     await core.summary.addRaw(renderMarkdown(result, { maxLength: MAX_SUMMARY_LENGTH, links })).write();
 }
 
-async function writeSticky({ result, state, toAnswer }: Decision, thread: Thread, links: Links) {
+async function writeSticky({ result, state, toAnswer, isGuest }: Decision, thread: Thread, links: Links) {
   // With no plan nothing is posted, but what was said of a plan that has since gone must not stay.
   const hasContent = result.reviews.length > 0 || result.skipped || (result.error && toAnswer?.length);
   if (!state || !(hasContent || thread.sticky)) return undefined;
-  const { encodeLedger } = await import("../ledger/encoding.ts");
+  const { encodeLedger, withoutLedger } = await import("../ledger/encoding.ts");
+  if (isGuest && thread.stickyText) {
+    const text = withoutLedger(thread.stickyText);
+    return thread.writeSticky(text + encodeLedger(state, thread.maxStickyLength - text.length));
+  }
   const { ledger } = state;
   const { head } = links;
   const reported = ledger.reported?.head === head ? ledger.reported : { head, lastComment: thread.lastId };

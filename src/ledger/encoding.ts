@@ -94,6 +94,8 @@ export function encodeLedger({ ledger, queue }: StoredState, maxLength = Number.
   throw new Error("there are too many findings and decisions to store in a comment. Split the change");
 }
 
+export const withoutLedger = (text: string) => text.replace(BLOCK, "");
+
 /** What `text` ends with; nothing if there is no ledger, or it is damaged. */
 export function decodeLedger(text: string): StoredState | undefined {
   const [, format, data = ""] = BLOCK.exec(text) ?? [];

@@ -124,6 +124,17 @@ const dismissal = z.object({
   comment: number.optional(),
 });
 
+/** A workflow's job that writes this comment, as of its last run. */
+const writer = z.object({
+  /** A digest of the inputs that choose its plans. */
+  scope: text,
+  /** A digest of its workflow, job and step. */
+  place: text.optional(),
+  run: text,
+  head: commit,
+  hasPlans: z.boolean(),
+});
+
 /** What is remembered of a change between runs. */
 export const ledgerSchema = z.object({
   plans: z.array(planRecord),
@@ -136,6 +147,8 @@ export const ledgerSchema = z.object({
   named: z.array(text),
   /** The head that the comment last reported on, and the newest comment at that time. */
   reported: z.object({ head: commit, lastComment: number }).optional(),
+  /** More than one if jobs with other plans were given the same `name`. */
+  writers: z.array(writer).optional(),
 });
 
 /** With no `plans`, it is for all of them. */
@@ -162,3 +175,4 @@ export type ReviewRecord = z.output<typeof reviewRecord>;
 export type ReviewRequest = z.output<typeof reviewRequest>;
 export type StepOutline = z.output<typeof stepOutline>;
 export type TestOutcome = (typeof TEST_OUTCOMES)[number];
+export type Writer = z.output<typeof writer>;

@@ -47,6 +47,11 @@ export class Thread {
     return this.marked(this.stickyMarker)[0];
   }
 
+  /** The sticky comment as `writeSticky` takes it. */
+  get stickyText(): string | undefined {
+    return this.sticky?.body.slice(this.stickyMarker.length + 1);
+  }
+
   /** Whether another run has written the sticky comment since `earlier` was read. */
   hasNewStickySince(earlier: Thread): boolean {
     const body = this.sticky?.body;
