@@ -31,6 +31,8 @@ export async function startGitHub(repo) {
     events: [],
     comments: [],
     statuses: [],
+    /** `{ number, commits, comments }` of each pull request that `merge` has merged. */
+    merged: [],
     calls: [],
     /** Counts git's requests over HTTP. */
     fetches: 0,
@@ -55,6 +57,13 @@ export async function startGitHub(repo) {
     },
     deleteComment(id) {
       hub.comments = hub.comments.filter((comment) => comment.id !== id);
+    },
+    /** Merges the pull request under a new number, and starts the next from its head. */
+    merge() {
+      const commits = repo.git("rev-list", "main..feature").split("\n");
+      hub.merged.push({ number: hub.merged.length + 2, commits, comments: hub.comments });
+      repo.git("branch", "--force", "main", "feature");
+      hub.comments = [];
     },
     addLabel(login, name) {
       hub.labels.push({ name });
@@ -106,6 +115,24 @@ export async function startGitHub(repo) {
       hub.statuses.filter((status) => status.sha === sha).toReversed(),
     ],
     "GET /repos/o/r/issues/1/comments": (_, __, url) => pageOf(hub.comments, url),
+    "GET /repos/o/r/issues/([2-9])/comments": (_, number, url) =>
+      pageOf(hub.merged.find((other) => other.number === Number(number))?.comments ?? [], url),
+    "GET /repos/o/r/commits/(\\w{40})/pulls": (_, sha) => [
+      200,
+      hub.merged
+        .filter(({ commits }) => commits.includes(sha))
+        .map(({ number }) => ({ number, merged_at: now() })),
+    ],
+    "GET /repos/o/r/commits": (_, __, url) => {
+      const [tip, path] = ["sha", "path"].map((name) => url.searchParams.get(name));
+      return pageOf(
+        repo
+          .git("rev-list", tip, "--", path)
+          .split("\n")
+          .map((sha) => ({ sha })),
+        url,
+      );
+    },
     "GET /repos/o/r/pulls/1/files": (_, __, url) => pageOf(files().slice(0, 3000), url),
     "GET /repos/o/r/pulls/1/commits": (_, __, url) => pageOf(commits().slice(0, 250), url),
     "GET /repos/o/r/contents/(.+)": (_, path, url) => {

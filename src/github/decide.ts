@@ -17,6 +17,7 @@ import { holdOn } from "./commands/authorize.ts";
 import { withoutRequests } from "./commands/queue.ts";
 import { proposeRevisions } from "./commands/revise.ts";
 import type { ActionContext } from "./context.ts";
+import { withInherited } from "./inherited.ts";
 import { plansToReview } from "./plans.ts";
 import { progressKeeper } from "./progress.ts";
 import type { Decision } from "./publish.ts";
@@ -118,10 +119,14 @@ async function* stages(
   if (reminders.length > 0 && (requests.some(({ plans }) => plans.length === 0) || !(await hold())))
     requests.push(...reminders);
 
+  // Only a model can tell whether the code avoids them.
+  const inheriting = await withInherited(ledger, teamFor ? jobs.implementations : [], context.client);
+  yield { notices: [...(skip.notices ?? notices), ...inheriting.notices] };
+
   const options: ReviewOptions = {
     settings,
     teamFor,
-    ledger,
+    ledger: inheriting.ledger,
     requests,
     tests: tested.tests,
     dependencies: { root: context.workspace, folders: settings.dependencies ?? [], mayLeaveRoot: true },

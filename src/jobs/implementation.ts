@@ -22,6 +22,7 @@ import { isFinished } from "../verdict/coverage.ts";
 import { isByModel, isOpen, worstPerId } from "../verdict/finding.ts";
 import type { PlanChange, Review, StepReport } from "../verdict/schema.ts";
 import { verdictOf } from "../verdict/verdict.ts";
+import { afterRechecks, inheritedFindings, notesOnInherited } from "./inherited.ts";
 import { EMPTY_REVIEW, type JobResult, recordOf, unreviewed } from "./reviewed.ts";
 import { reportOnTests } from "./test-result.ts";
 
@@ -80,8 +81,24 @@ export async function reviewImplementation(
     facts,
     planMatcher(settings.plans),
   );
+  const atMerge = ledger?.inherited?.find(
+    (other) => other.path === job.path && other.planDigest === planDigest,
+  );
+  const inherited = inheritedFindings(atMerge, facts.steps, dismissals).filter(
+    ({ id }) => !planFindings.some((own) => own.id === id),
+  );
   const tested = await reportOnTests(options.tests, head);
-  const input = { job, plan, planDigest, record, dismissals, facts, unplanned, files: toRead, planFindings };
+  const input = {
+    job,
+    plan,
+    planDigest,
+    record,
+    dismissals,
+    facts,
+    unplanned,
+    files: toRead,
+    planFindings: [...planFindings, ...inherited.filter(isOpen)],
+  };
   // No tokens are spent on code whose tests failed or were cancelled.
   const mayRunModels =
     isFinished(tested.coverage) && !withDismissals(tested.findings, dismissals).some(isOpen);
@@ -109,12 +126,17 @@ export async function reviewImplementation(
   const review = reviewOf(job, options, {
     ...byModels,
     coverage: [...tested.coverage, ...byModels.coverage],
-    findings: [...(hasPlanReview ? [] : closeAvoidedByCode(planFindings, planRechecks, steps)), ...findings],
+    findings: [
+      ...(hasPlanReview ? [] : closeAvoidedByCode(planFindings, planRechecks, steps)),
+      ...afterRechecks(inherited, planRechecks, steps),
+      ...findings,
+    ],
     references: facts.references,
     notes: [
       ...describeNoneVerified(steps),
       ...(job.isDeleted ? [GONE_NOTE] : []),
       ...tested.notes,
+      ...notesOnInherited(atMerge, inherited),
       ...(skipped > 0
         ? [`Set aside unread: ${count(skipped, "file")}, such as lockfiles, generated files and plans.`]
         : []),

@@ -81,12 +81,13 @@ const TRIMS: Trim[] = [
  * names that its findings say are missing.
  */
 export function encodeLedger({ ledger, queue }: StoredState, maxLength = Number.POSITIVE_INFINITY): string {
-  let { plans, implementations } = ledger;
+  let { plans, implementations, inherited } = ledger;
   for (const trim of TRIMS) {
     plans = plans.map(trim);
     implementations = implementations?.map(trim);
+    inherited = inherited?.map(trim);
     // The schemas also strip what is not stored, such as each run's own token counts.
-    const stored = ledgerSchema.encode({ ...ledger, plans, implementations });
+    const stored = ledgerSchema.encode({ ...ledger, plans, implementations, inherited });
     const json = JSON.stringify({ ...stored, ...commandQueueSchema.encode(queue) });
     const block = `<!-- plangate-ledger:${FORMAT}:${deflateRawSync(json).toString("base64")} -->`;
     if (block.length <= maxLength) return block;

@@ -5,8 +5,8 @@ import type { Ledger, ReviewRecord, StoredState } from "./schema.ts";
 export const EMPTY_LEDGER: Ledger = { plans: [], dismissals: [], overrides: [], named: [] };
 export const EMPTY_STATE: StoredState = { ledger: EMPTY_LEDGER, queue: { requests: [], lastCommand: 0 } };
 
-export function recordsIn({ plans, implementations = [] }: Ledger): ReviewRecord[] {
-  return [...plans, ...implementations];
+export function recordsIn({ plans, implementations = [], inherited = [] }: Ledger): ReviewRecord[] {
+  return [...plans, ...implementations, ...inherited];
 }
 
 export const idsIn = (records: ReviewRecord[]) =>

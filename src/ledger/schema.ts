@@ -110,6 +110,9 @@ const implementationRecord = renamed(
   { ...DIGEST_KEYS, progress: "reading" },
 );
 
+/** The models' findings that were open when a plan was merged, and the pull request that has them. */
+const inheritedRecord = renamed({ ...reviewRecord.shape, pull: number.optional() }, DIGEST_KEYS);
+
 /** `severity` is how severe the findings were, where the ledger knew them. */
 const dismissal = z.object({
   ids: z.array(text),
@@ -139,6 +142,7 @@ const writer = z.object({
 export const ledgerSchema = z.object({
   plans: z.array(planRecord),
   implementations: z.array(implementationRecord).optional(),
+  inherited: z.array(inheritedRecord).optional(),
   /** How the tests ended on a head, for the runs that a comment starts, which get no test result. */
   tests: z.object({ head: commit, tree: text.optional(), outcome: z.enum(TEST_OUTCOMES) }).optional(),
   dismissals: z.array(dismissal),
@@ -167,6 +171,7 @@ export type CommandQueue = z.output<typeof commandQueueSchema>;
 export type DiffProgress = z.output<typeof diffProgress>;
 export type Dismissal = z.output<typeof dismissal>;
 export type ImplementationRecord = z.output<typeof implementationRecord>;
+export type InheritedRecord = z.output<typeof inheritedRecord>;
 export type JudgedStep = z.output<typeof judgedStep>;
 export type Ledger = z.output<typeof ledgerSchema>;
 export type PlanRecord = z.output<typeof planRecord>;

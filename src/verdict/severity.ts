@@ -32,6 +32,8 @@ const CAPS = {
   late: "MAJOR",
   /** The plan's work is in the tree and may have removed it, and the clone lacks the tree from before. */
   mayBeRemovedByWork: "MAJOR",
+  /** The plan was merged with it open, and no recheck has found it in this change's code. */
+  inherited: "MAJOR",
   /** Triage did not rule on it. */
   untested: "MAJOR",
   /** Triage says that it rests on memory, that a compiler or a test would catch it, or that it does no harm. */

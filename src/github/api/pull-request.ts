@@ -35,3 +35,9 @@ export async function findPullRequests(client: Client, sha: string, source?: str
     )
     .map(({ number }) => number);
 }
+
+/** The merged pull requests that brought a commit in. */
+export async function pullsThatMerged(client: Client, commit_sha: string): Promise<number[]> {
+  const { data } = await client.repos.listPullRequestsAssociatedWithCommit({ ...client.repo, commit_sha });
+  return data.filter(({ merged_at }) => merged_at).map(({ number }) => number);
+}
