@@ -305,3 +305,41 @@ describe.concurrent("the Action", () => {
     expect([(await runAction(hub)).code, hub.states()]).toEqual([1, ["pending"]]);
   });
 });
+
+describe.concurrent("where the API and the event have other heads", () => {
+  const at = (second) => new Date(second * 1000).toISOString();
+  async function pushed() {
+    const hub = await openWithoutCheckout({ "src/tax.js": "\n" });
+    const before = hub.head();
+    const sha = hub.repo.commit(PHANTOM);
+    const payload = {
+      action: "synchronize",
+      before,
+      pull_request: { number: 1, head: { sha }, updated_at: at(5) },
+    };
+    return { hub, before, payload, old: { sha: before, ref: "feature", repo: { full_name: "o/r" } } };
+  }
+
+  test.each([4, 5])("an API that stays behind (at second %i) is not believed", async (second) => {
+    const { hub, before, payload, old } = await pushed();
+    hub.pullFields = { head: old, updated_at: at(second) };
+    await runAction(hub, { payload });
+    expect([hub.states(before), hub.states()]).toEqual([[], ["pending", "failure"]]);
+  });
+
+  test("one that has seen a later edit but not the push is asked again", async () => {
+    const { hub, before, payload, old } = await pushed();
+    const body = { state: "open", head: old, base: { ref: "main" }, updated_at: at(6) };
+    hub.faults = [{ route: "GET /repos/o/r/pulls/1", status: 200, body }];
+    await runAction(hub, { payload });
+    expect([hub.states(before), hub.gate()]).toEqual([[], "failure"]);
+  });
+
+  test("a branch that was since put back is reviewed as it is", async () => {
+    const { hub, before, payload } = await pushed();
+    hub.repo.git("reset", "--hard", before);
+    hub.pullFields = { updated_at: at(6) };
+    await runAction(hub, { payload });
+    expect(hub.statuses).toMatchObject([{ sha: before, state: "success" }]);
+  });
+});

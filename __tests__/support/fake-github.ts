@@ -31,6 +31,8 @@ export async function startGitHub(repo) {
     events: [],
     comments: [],
     statuses: [],
+    /** What the API says of the pull request in place of the truth. */
+    pullFields: {},
     /** `{ number, commits, comments }` of each pull request that `merge` has merged. */
     merged: [],
     calls: [],
@@ -89,6 +91,7 @@ export async function startGitHub(repo) {
     base: { ref: "main", repo: { full_name: "o/r" } },
     changed_files: files().length,
     commits: commits().length,
+    ...hub.pullFields,
   });
   const withComment = (id, handle) => {
     const comment = hub.comments.find((other) => other.id === Number(id));

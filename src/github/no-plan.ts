@@ -27,7 +27,8 @@ const MAX_COMMITS = PAGE - 1;
 
 /** The result of a pull request that edits and names no plan, and has no comment or command of ours. */
 export async function resultWithoutPlan(pull: PullRequest, context: ActionContext) {
-  if (context.isCommentEvent || pull.size.files > MAX_FILES || pull.size.commits > MAX_COMMITS)
+  const { size } = pull;
+  if (context.isCommentEvent || !size || size.files > MAX_FILES || size.commits > MAX_COMMITS)
     return undefined;
   const { plainClient: client, inputs, workspace } = context;
   const { configPaths } = inputs;
@@ -43,7 +44,7 @@ export async function resultWithoutPlan(pull: PullRequest, context: ActionContex
   testOutcomeIn(inputs.tests);
   // GitHub works the lists out a moment after a push.
   const isWhole =
-    files.length >= pull.size.files &&
+    files.length >= size.files &&
     commits.length <= MAX_COMMITS &&
     commits.some(({ sha }) => sha === pull.head);
   const isPlan = planMatcher(settings.plans);

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { InputError } from "../util/errors.ts";
-import type { Client } from "./api/client.ts";
+import { type Client, tryPlainFirst } from "./api/client.ts";
 import { Thread } from "./api/comments.ts";
 import { findPullRequests, type PullRequest, readPullRequest } from "./api/pull-request.ts";
 import type { ActionContext } from "./context.ts";
@@ -11,6 +11,8 @@ export interface Snapshot {
   pull: PullRequest;
   thread: Thread;
 }
+
+const WAITS_FOR_HEAD = [1000, 3000];
 
 const runSchema = z.object({
   head_sha: z.string(),
@@ -36,6 +38,19 @@ export async function pullNumbers({ github, client }: ActionContext): Promise<nu
   );
 }
 
+/** A head other than the event's is newer, or else the API has yet to see the push. Waiting tells which. */
+export async function readSettled(number: number, context: ActionContext): Promise<PullRequest> {
+  const read = () => tryPlainFirst(context, (client) => readPullRequest(client, number));
+  const expected = context.github.payload.pull_request?.head?.sha;
+  let pull = await read();
+  for (const wait of WAITS_FOR_HEAD) {
+    if (!expected || pull.head === expected || pull.isClosed) break;
+    await context.clock.sleep(wait);
+    pull = await read();
+  }
+  return pull;
+}
+
 export async function readSnapshot(client: Client, number: number): Promise<Snapshot> {
   const [pull, thread] = await Promise.all([readPullRequest(client, number), Thread.read(client, number)]);
   return { pull, thread };
@@ -45,6 +60,7 @@ export async function compareSnapshots(before: Snapshot, { pull, thread }: Snaps
   const { commandsAfter } = await import("./commands/queue.ts");
   const hasNewLedger = thread.hasNewStickySince(before.thread);
   const hasNewCommands = commandsAfter(before.thread.lastId, thread).length > 0;
-  const hasChanged = hasNewLedger || hasNewCommands || !isDeepStrictEqual(pull, before.pull);
+  const isSamePull = isDeepStrictEqual({ ...pull, size: before.pull.size }, before.pull);
+  const hasChanged = hasNewLedger || hasNewCommands || !isSamePull;
   return { hasChanged, hasNewLedger, hasNewHead: pull.head !== before.pull.head };
 }

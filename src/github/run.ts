@@ -1,14 +1,13 @@
 import { InputError, messageOf } from "../util/errors.ts";
 import type { Result } from "../verdict/schema.ts";
 import { failedResult, resultOf } from "../verdict/verdict.ts";
-import { tryPlainFirst } from "./api/client.ts";
 import { Thread } from "./api/comments.ts";
-import { type PullRequest, readPullRequest } from "./api/pull-request.ts";
+import type { PullRequest } from "./api/pull-request.ts";
 import { type ActionContext, createContext } from "./context.ts";
 import type { Host } from "./host.ts";
 import { resultWithoutPlan } from "./no-plan.ts";
 import { type Decision, publish, publishStatus } from "./publish.ts";
-import { compareSnapshots, pullNumbers, readSnapshot, type Snapshot } from "./read.ts";
+import { compareSnapshots, pullNumbers, readSettled, readSnapshot, type Snapshot } from "./read.ts";
 
 const MAX_PASSES = 3;
 const REFUSAL = "This commit has its status already, and only a maintainer can have it reviewed again.";
@@ -27,7 +26,7 @@ export async function runAction(host: Host): Promise<void> {
     const numbers = await pullNumbers(context);
     if (numbers.length === 0) await report(resultOf([]), head);
     for (const number of numbers) {
-      const pull = await tryPlainFirst(context, (client) => readPullRequest(client, number));
+      const pull = await readSettled(number, context);
       head = pull.head;
       if (pull.isClosed) {
         context.log("the pull request is closed, so its comment and status stay as they are.");

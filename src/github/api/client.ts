@@ -27,7 +27,7 @@ export function createClients(
     ...pluginOptions?.throttle,
   };
   const Throttled: typeof Octokit = Octokit.plugin(retry, throttling);
-  const job = { repo, graphqlUrl: github.graphqlUrl, jobName: name, clock };
+  const job = { repo, graphqlUrl: github.graphqlUrl, jobName: name, event: github.payload, clock };
   return {
     client: Object.assign(new Throttled({ ...options, ...pluginOptions, throttle }), job),
     /** It neither retries nor throttles. The throttle's timers alone are a fifth of a run with no plan. */

@@ -2,14 +2,24 @@ import { type Client, isApp, rethrowExplained } from "./client.ts";
 
 export type PullRequest = Awaited<ReturnType<typeof readPullRequest>>;
 
+/** Whether the API still has the pull request as it was before the event. Only a later time shows that it has moved on. */
+function isBehind({ pull_request: pull, before }: Client["event"], head: string, updatedAt: string): boolean {
+  if (!pull?.head?.sha || pull.head.sha === head) return false;
+  const lead = Date.parse(updatedAt) - Date.parse(pull.updated_at);
+  return lead < 0 || (head === before && !(lead > 0));
+}
+
 export async function readPullRequest(client: Client, number: number) {
   const { data } = await client.pulls
     .get({ ...client.repo, pull_number: number })
     .catch(rethrowExplained("read the pull request"));
   const source: string | undefined = data.head.repo?.full_name;
+  // For a moment after a push, the API may give the old head.
+  const isStale = isBehind(client.event, data.head.sha, data.updated_at);
+  const head: string = isStale ? client.event.pull_request?.head.sha : data.head.sha;
   return {
     number,
-    head: data.head.sha,
+    head,
     baseBranch: data.base.ref,
     isClosed: data.state === "closed",
     author: data.user?.login,
@@ -19,7 +29,8 @@ export async function readPullRequest(client: Client, number: number) {
     labels: (data.labels ?? []).map(({ name }) => name),
     /** It is searched for `Plan:` lines, and goes nowhere else. */
     description: data.body ?? "",
-    size: { files: data.changed_files ?? 0, commits: data.commits ?? 0 },
+    /** Unknown while the API is behind, as its lists are then too. */
+    size: isStale ? undefined : { files: data.changed_files ?? 0, commits: data.commits ?? 0 },
   };
 }
 
