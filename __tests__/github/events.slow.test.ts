@@ -104,6 +104,36 @@ describe.concurrent("an outsider's plan", () => {
   });
 });
 
+describe.concurrent("a follow-up for a branch with two pull requests", () => {
+  /** Number 2 has no plan, since its base is the branch itself. */
+  async function twoPulls(numbers) {
+    const hub = await openWithoutCheckout(PHANTOM, {}, FORK);
+    const head = { sha: hub.head(), ref: "feature" };
+    const second = { route: "GET /repos/o/r/pulls/2", status: 200, body: { head, base: { ref: "feature" } } };
+    hub.faults = [
+      { route: "GET /repos/o/r/pulls", status: 200, body: numbers.map((number) => ({ number, head })) },
+    ];
+    return { hub, second };
+  }
+
+  test.each([[[1, 2]], [[2, 1]]])("gives the worst status and outputs, in the order %j", async (numbers) => {
+    const { hub, second } = await twoPulls(numbers);
+    hub.faults.push(...Array.from({ length: 5 }, () => ({ ...second })));
+    const { code, outputs, report, stdout } = await runAction(hub, followUp(hub));
+    expect([code, hub.gate(), outputs.verdict, report.verdict]).toEqual([0, "failure", "NO-GO", "NO-GO"]);
+    expect([outputs["comment-url"], stdout]).toEqual([
+      hub.comments[0].html_url,
+      expect.stringContaining("GO: no plan"),
+    ]);
+  });
+
+  test("reviews one though the other cannot be read", async () => {
+    const { hub } = await twoPulls([2, 1]);
+    const { code } = await runAction(hub, followUp(hub));
+    expect([code, hub.gate(), hub.report()]).toEqual([1, "failure", expect.stringContaining("NO-GO")]);
+  });
+});
+
 describe.concurrent("during a review", () => {
   test("a thanks changes nothing", async () => {
     const { hub, scripts, requests } = await reviewedPullRequest();

@@ -8,9 +8,11 @@ import { renderMarkdown } from "../report/markdown.ts";
 import { renderSarif } from "../report/sarif.ts";
 import { renderText } from "../report/terminal.ts";
 import { annotationsOf, renderStatus } from "../report/wording.ts";
+import { memoize } from "../util/collections.ts";
 import { messageOf } from "../util/errors.ts";
 import { clip } from "../util/text.ts";
-import { type FailOn, gateOf } from "../verdict/verdict.ts";
+import { VERDICTS } from "../verdict/constants.ts";
+import { type FailOn, type Gate, gateOf } from "../verdict/verdict.ts";
 import { explainFailure, isDenied } from "./api/client.ts";
 import type { Thread } from "./api/comments.ts";
 import type { CommandResults } from "./commands/answer.ts";
@@ -34,6 +36,16 @@ export interface Decision extends CommandResults {
   isGuest?: boolean;
 }
 
+const GATES_WORST_FIRST: Gate[] = ["closed", "incomplete", "waiting", "open"];
+const rankOf = ({ result, failOn }: Decision) =>
+  GATES_WORST_FIRST.indexOf(gateOf(result, failOn)) * VERDICTS.length + VERDICTS.indexOf(result.verdict);
+
+type Published = { decision: Decision; head?: string; url?: string };
+/** A branch can have several pull requests. They share the step's outputs and the commit's status, so the worst counts. */
+const publishedIn = memoize((_: ActionContext): Published[] => []);
+const worstOf = (latest: Published, others: Published[]) =>
+  others.reduce((worst, other) => (rankOf(other.decision) < rankOf(worst.decision) ? other : worst), latest);
+
 /** Reports to the runner, and to the commit and the thread if they are given. It never throws. */
 export async function publish(given: Decision, context: ActionContext, head?: string, thread?: Thread) {
   const { core, warn } = context;
@@ -47,11 +59,18 @@ export async function publish(given: Decision, context: ActionContext, head?: st
     if (reply) await thread?.reply(comment, reply).catch(cannot("answer a command"));
   const { decision, url } = await store(given, context, thread, links);
   const { result, failOn } = decision;
-  await reportToRunner(context, decision, links).catch((error) =>
+  const [own, published] = [{ decision, head, url }, publishedIn(context)];
+  const ofCommit = worstOf(
+    own,
+    published.filter((other) => other.head === head),
+  );
+  const isWorst = worstOf(own, published) === own;
+  if (isWorst && (url || published.length > 0)) core.setOutput("comment-url", url ?? "");
+  published.push(own);
+  await reportToRunner(context, decision, isWorst, links).catch((error) =>
     warn(`Could not write the job's report: ${messageOf(error)}`),
   );
-  if (url) core.setOutput("comment-url", url);
-  const hasStatus = head && (await publishStatus(decision, context, head, url));
+  const hasStatus = head && (await publishStatus(ofCommit.decision, context, head, ofCommit.url));
   // A command that worked is acknowledged only once it is stored.
   for (const { comment, reaction, reply } of answers)
     if (url || reply) await thread?.react(comment, reaction).catch(cannot("react to a command"));
@@ -95,16 +114,19 @@ export function publishStatus(
 async function reportToRunner(
   { core, process }: ActionContext,
   { result }: Decision,
+  setsOutputs: boolean,
   links?: Links,
 ): Promise<void> {
-  const folder = mkdtempSync(join(process.env.RUNNER_TEMP || tmpdir(), "plangate-report-"));
-  core.setOutput("verdict", result.verdict);
-  const save = (output: string, name: string, text: string) => {
-    writeFileSync(join(folder, name), text);
-    core.setOutput(output, join(folder, name));
-  };
-  save("report", "report.json", renderJson(result));
-  save("sarif", "report.sarif", renderSarif(result));
+  if (setsOutputs) {
+    core.setOutput("verdict", result.verdict);
+    const folder = mkdtempSync(join(process.env.RUNNER_TEMP || tmpdir(), "plangate-report-"));
+    const save = (output: string, name: string, text: string) => {
+      writeFileSync(join(folder, name), text);
+      core.setOutput(output, join(folder, name));
+    };
+    save("report", "report.json", renderJson(result));
+    save("sarif", "report.sarif", renderSarif(result));
+  }
   core.info(renderText(result));
 
   for (const { finding, path, line, shownSeverity } of annotationsOf(result.reviews).slice(

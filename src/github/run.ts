@@ -18,27 +18,32 @@ export async function runAction(host: Host): Promise<void> {
   const report = (result: Result, commit?: string) => publish({ result, failOn }, context, commit);
   const { payload } = host.github;
   // The event's commit gets the status if the pull request cannot be read.
-  let head: string | undefined = payload.pull_request?.head?.sha ?? payload.merge_group?.head_sha;
+  let head: string | undefined =
+    payload.pull_request?.head?.sha ?? payload.merge_group?.head_sha ?? payload.workflow_run?.head_sha;
+  const reportError = (error: unknown) =>
+    report(failedResult(messageOf(error)), token && context.isInWorkflow ? head : undefined);
+
+  async function runOn(number: number) {
+    const pull = await readSettled(number, context);
+    head = pull.head;
+    if (pull.isClosed) {
+      context.log("the pull request is closed, so its comment and status stay as they are.");
+      return report(resultOf([]));
+    }
+    // An error here leaves the pull request to the full run.
+    const result = await resultWithoutPlan(pull, context).catch(() => undefined);
+    return result ? report(result, head) : fullRun(pull, context);
+  }
+
   try {
     if (!token)
       throw new InputError('The "github-token" input is empty. Remove it to use the workflow\'s own token.');
     if (!context.isInWorkflow) throw new InputError("GITHUB_REPOSITORY is not set. Run this in a workflow.");
     const numbers = await pullNumbers(context);
-    if (numbers.length === 0) await report(resultOf([]), head);
-    for (const number of numbers) {
-      const pull = await readSettled(number, context);
-      head = pull.head;
-      if (pull.isClosed) {
-        context.log("the pull request is closed, so its comment and status stay as they are.");
-        await report(resultOf([]));
-        continue;
-      }
-      // An error here leaves the pull request to the full run.
-      const result = await resultWithoutPlan(pull, context).catch(() => undefined);
-      await (result ? report(result, head) : fullRun(pull, context));
-    }
+    if (numbers.length === 0) await report(resultOf([]), payload.merge_group?.head_sha);
+    for (const number of numbers) await runOn(number).catch(reportError);
   } catch (error) {
-    await report(failedResult(messageOf(error)), token && context.isInWorkflow ? head : undefined);
+    await reportError(error);
   }
 }
 
