@@ -292,7 +292,8 @@ describe.concurrent("the Action", () => {
     const { report } = await runAction(hub);
     expect(report.reviews.map(({ coverage }) => coverage[0].finished)).toEqual(Array(2 * 75).fill(true));
     expect([requests.filter(({ role }) => role === "critic").length, hub.gate()]).toEqual([20, "error"]);
-    expect(hub.report().match(/Not reviewed:\*\* `plans\/\S+`.*at most 20 plans/g)).toHaveLength(55);
+    const [names] = hub.report().match(/Not reviewed:\*\* `plans\/\S+`.*at most 20 plans/g);
+    expect(names.match(/(?<!for )`plans\//g)).toHaveLength(55);
   });
 
   test("works on the pull request that adds its workflow", async () => {

@@ -166,6 +166,21 @@ describe.concurrent("the comment shows", () => {
     expect(report.reviews[0].dropped).toMatchObject([{ title: "Built" }]);
   });
 
+  test("a failed triage once, with its cause and a remedy", async () => {
+    const run = await commentOn({
+      changes: { "plans/vat.md": `${SOUND_PLAN}\nAnd VAT.\n` },
+      scripts: { critic: [submit(BLOCKER)], refuter: [{ status: 404, message: "the model is retired" }] },
+    });
+    expect([run.state, run.body.match(/Not reviewed|is retired|roles\.refuter/g)]).toEqual([
+      "error",
+      ["Not reviewed", "is retired", "roles.refuter"],
+    ]);
+    expect(run.open).toMatch(
+      /Not reviewed:\*\* `plans\/tax.md`, `plans\/vat.md`, \S+ as triage did not finish/,
+    );
+    expect(run.hub.statuses.at(-1).description).toContain("is retired");
+  });
+
   test("agreement, and a reviewer of the author's family", async () => {
     const run = await commentOn({
       scripts: [submit(TRUE)],

@@ -31,7 +31,7 @@ export class FindingBlocks {
       ...(consequence ? [`${lead}${inline(consequence)}`] : []),
       ...shown.map((item) => this.evidence(item)),
       ...(finding.output ? [fenced(finding.output)] : []),
-      ...describeTriage(finding).map((text) => inline(text) + this.sources(refutation)),
+      ...describeTriage(finding, this.review.coverage).map((text) => inline(text) + this.sources(refutation)),
       ...describeToConfirm(finding).map((text) => `**To confirm:** ${text}`),
       ...(recheck?.reason ? [`Still open: ${inline(recheck.reason)}${this.sources(recheck)}`] : []),
       ...(wanted ? [`**Evidence wanted:** ${inline(wanted)}`] : []),

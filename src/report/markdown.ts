@@ -1,6 +1,6 @@
-import { unique } from "../util/collections.ts";
+import { groupBy, unique } from "../util/collections.ts";
 import { clip, count } from "../util/text.ts";
-import { OTHER_CALLERS } from "../verdict/constants.ts";
+import { FACTS, OTHER_CALLERS } from "../verdict/constants.ts";
 import { isSerious, worstFirst } from "../verdict/finding.ts";
 import type { Finding, Result, Review } from "../verdict/schema.ts";
 import { agentPrompt } from "./agent-prompt.ts";
@@ -8,17 +8,19 @@ import { code, fenced, inline } from "./escape.ts";
 import { FindingBlocks, type Links } from "./finding-blocks.ts";
 import { progressBlocks, stepTable } from "./step-blocks.ts";
 import {
-  describeAllUnfinished,
+  describeAttribution,
   describeDecisions,
   describeReferences,
   describeReview,
   describeReviewers,
+  describeUnfinished,
   headlineOf,
 } from "./wording.ts";
 
 const SHOWN_SERIOUS = 5;
 /** MINOR findings lead only where there is no other. */
 const SHOWN_MINOR = 3;
+const NAMED_UNFINISHED = 100;
 /** Kept free for the headline, the tags, the footer and the note on what was left out. */
 const RESERVE = 4000;
 const COMMANDS = "Maintainers can comment `/review-plan dismiss ID REASON`, or `/review-plan help`.";
@@ -62,7 +64,7 @@ export function renderMarkdown(
   // Blocks take their room in order of importance, which is not the order shown.
   const decisions = fitting(describeDecisions(result).map((text) => `> ${inline(text)}`));
   const worst = fitting(inFull(leading));
-  const unfinished = fitting(reviews.flatMap(unfinishedBlocks));
+  const unfinished = fitting(unfinishedBlocks(reviews, links));
   const progress = fitting(rendered.flatMap(({ review, blocks }) => progressBlocks(review, blocks)));
   const callers = fitting(reviews.flatMap(({ notes }) => notes.filter(isOnCallers).map(inline)));
   const dismissed = fitting(closed("dismissed"));
@@ -80,7 +82,7 @@ export function renderMarkdown(
   const explanations = fitting(reviews.flatMap(explanationBlocks));
   const prompt = fitting(open.length > 0 ? [fenced(agentPrompt(reviews))] : []);
 
-  const { label, reason } = headlineOf(result);
+  const { label, reason } = headlineOf(result, { withCause: unfinished.length === 0 });
   const blocks = [
     `### plangate: ${label} — ${inline(clip(reason, 400))}`,
     ...decisions,
@@ -122,10 +124,29 @@ function collapsed(summary: string, blocks: string[]): string[] {
   return blocks.length > 0 ? [`<details><summary>${summary}</summary>`, ...blocks, "</details>"] : [];
 }
 
-function unfinishedBlocks({ kind, plan, coverage }: Review): string[] {
-  return unique(describeAllUnfinished(coverage)).map(
-    (text) => `**Not reviewed:** ${kind === "plan" ? "" : "the code for "}${code(plan)}, ${inline(text)}`,
+/** One for each cause, however many plans and roles it stopped. */
+function unfinishedBlocks(reviews: Review[], links: Links | undefined): string[] {
+  const all = reviews.flatMap((review) =>
+    review.coverage.filter(({ finished }) => !finished).map((entry) => ({ review, entry })),
   );
+  const byCause = groupBy(all, ({ entry }) => describeUnfinished({ ...entry, role: undefined }));
+  return [...byCause].map(([cause, same]) => {
+    const names = unique(
+      same.map(({ review: { kind, plan } }) => `${kind === "plan" ? "" : "the code for "}${code(plan)}`),
+    );
+    const more = names.length > NAMED_UNFINISHED ? ` and ${names.length - NAMED_UNFINISHED} more` : "";
+    const failed = same.map(({ entry }) => entry).filter(({ held, reviewer }) => !held && reviewer !== FACTS);
+    const who = unique(failed.map(describeAttribution)).join(" and ");
+    const text = failed[0] ? `${who} did not finish: ${failed[0].reason}` : cause;
+    // The rechecker runs on triage's model.
+    const isTriage =
+      failed.length > 0 && failed.every(({ role }) => role === "refuter" || role === "rechecker");
+    const retry = links ? "Comment `/review-plan` to try again" : "Run it again";
+    const remedy = isTriage
+      ? `\n\n${retry}, or name another model under \`roles.refuter\` in the config.`
+      : "";
+    return `**Not reviewed:** ${names.slice(0, NAMED_UNFINISHED).join(", ")}${more}, ${inline(text)}${remedy}`;
+  });
 }
 
 function droppedBlocks({ dropped }: Review): string[] {

@@ -112,7 +112,7 @@ function findingBlock(finding: Finding, review: Review, paint: Paint): string {
     ...(consequence ? [indented(consequence)] : []),
     ...quoted(shownEvidenceOf(finding)),
     ...(output ? [printable(output).replace(/^/gm, "    | ")] : []),
-    ...[...describeAgreement(finding), ...describeTriage(finding)].map(indented),
+    ...[...describeAgreement(finding), ...describeTriage(finding, review.coverage)].map(indented),
     ...(refutation?.ruling === "lowered" ? quoted(refutation.evidence) : []),
     ...describeToConfirm(finding).map((text) => indented(`To confirm: ${text}`)),
     ...(finding.recheck?.reason ? [indented(`Still open: ${finding.recheck.reason}`)] : []),

@@ -1,4 +1,4 @@
-import type { Finding, Triage } from "../verdict/schema.ts";
+import type { Coverage, Finding, Triage } from "../verdict/schema.ts";
 import { proposedSeverity } from "../verdict/severity.ts";
 
 const REACH: Record<Triage["reach"], string> = {
@@ -18,11 +18,13 @@ const CAUGHT: Record<Triage["caught"], string> = {
   build: "the build or a test would catch it",
 };
 
-/** Triage's answers in words, then its ruling and its reason. */
-export function describeTriage(finding: Finding): string[] {
+/** Triage's answers in words, then its ruling and its reason, unless `coverage` gives that reason already. */
+export function describeTriage(finding: Finding, coverage: Coverage[] = []): string[] {
   const { refutation, triage } = finding;
   if (!refutation) return [];
   const { ruling, reason } = refutation;
+  if (ruling === "untested" && coverage.some((entry) => entry.reason === reason))
+    return [`${describeRuling(finding)}.`];
   const answers =
     triage && ruling !== "rejected"
       ? `${REACH[triage.reach]}; ${HARM[triage.harm]}; ${CAUGHT[triage.caught]}. `

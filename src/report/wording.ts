@@ -26,7 +26,8 @@ function verdictLabel(verdict: string, reviews: Review[]): string {
   return factsOnly && verdict.startsWith("GO") ? `${verdict} (facts only)` : verdict;
 }
 
-export function headlineOf(result: Result): { label: string; reason: string } {
+/** `withCause` is false where the text below it says why a reviewer did not finish. */
+export function headlineOf(result: Result, { withCause = true } = {}): { label: string; reason: string } {
   const { verdict, reviews, override, skipped } = result;
   if (skipped)
     return {
@@ -36,17 +37,20 @@ export function headlineOf(result: Result): { label: string; reason: string } {
   const label = verdictLabel(verdict, reviews);
   return override
     ? { label: `${label}, overridden`, reason: `${override.by} opened the gate: ${override.reason}` }
-    : { label, reason: reasonFor(result) };
+    : { label, reason: reasonFor(result, withCause) };
 }
 
 /** The one reason for the verdict. */
-function reasonFor({ verdict, reviews: all, error }: Result): string {
+function reasonFor({ verdict, reviews: all, error }: Result, withCause: boolean): string {
   if (error) return error;
   if (all.length === 0) return "no plan is added or edited";
   const reviews = gating(all);
   const unfinished = reviews.flatMap(({ coverage }) => coverage).filter(({ finished }) => !finished);
   const entry = unfinished.find(({ held }) => !held) ?? unfinished[0];
-  if (verdict === "INCOMPLETE" && entry) return describeUnfinished(entry);
+  if (verdict === "INCOMPLETE" && entry)
+    return withCause || entry.held || entry.reviewer === FACTS
+      ? describeUnfinished(entry)
+      : `${describeAttribution(entry)} did not finish`;
   const findings = reviews.flatMap((review) => review.findings);
   const [worst, ...others] = findings.filter(isOpen).sort(worstFirst);
   if (worst && verdict !== "GO")
