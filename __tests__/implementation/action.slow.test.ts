@@ -275,6 +275,15 @@ describe.concurrent("the test gate", () => {
     expect(hub.gate()).toBe("failure");
   });
 
+  test("says so when a comment's job comes first, and takes the result from the job that is run again", async () => {
+    const { hub } = await implemented();
+    await say(hub, "owner", "/review-plan", tests("skipped"));
+    expect(shown(hub)).toContain("`queue: max`");
+    await runAction(hub, tests("failure"));
+    await say(hub, "owner", "/review-plan", tests("skipped"));
+    expect([hub.gate(), shown(hub).includes("queue: max")]).toEqual(["failure", false]);
+  });
+
   test("is not cleared by a force-push, with or without the plan", async () => {
     const { hub } = await implemented();
     await runAction(hub, tests("failure"));

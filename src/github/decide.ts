@@ -23,7 +23,7 @@ import { progressKeeper } from "./progress.ts";
 import type { Decision } from "./publish.ts";
 import type { Snapshot } from "./read.ts";
 import { jobsSharing, SHARED_NAME } from "./shared-name.ts";
-import { testResultForHead, withTestResult } from "./tests.ts";
+import { noticesOnTests, testResultForHead, withTestResult } from "./tests.ts";
 import { hadComment, requestsForUnstored } from "./traces.ts";
 
 const LEDGER_LOST = "The record of earlier reviews is missing or unreadable, so this review starts afresh.";
@@ -90,7 +90,11 @@ async function* stages(
   const { jobs, requests, missing } = found;
   const hasJobs = jobs.plans.length + jobs.implementations.length > 0;
   const ledger = sharing.withOwn(found.ledger, hasJobs);
-  const notices = found.notices.concat(notice ?? [], sharing.isShared ? SHARED_NAME : []);
+  const notices = found.notices.concat(
+    notice ?? [],
+    sharing.isShared ? SHARED_NAME : [],
+    jobs.implementations.length > 0 ? noticesOnTests(tested.tests, pull, context) : [],
+  );
   yield { notices, missingPlans: [...(earlier?.missingPlans ?? []), ...missing] };
 
   if (hasJobs ? sharing.isTakenOnHead : sharing.isTaken) {

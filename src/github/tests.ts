@@ -1,9 +1,14 @@
 import type { Change } from "../change/change.ts";
 import type { Ledger, TestOutcome } from "../ledger/schema.ts";
+import type { TestResult } from "../review/options.ts";
 import { InputError } from "../util/errors.ts";
 import { clip } from "../util/text.ts";
 import { TEST_OUTCOMES } from "../verdict/constants.ts";
+import type { PullRequest } from "./api/pull-request.ts";
 import type { ActionContext } from "./context.ts";
+
+const NOT_ARRIVED =
+  "The tests' result for this commit has not arrived. If the job that brings it was cancelled in the queue, run that job again, and add `queue: max` to its `concurrency`.";
 
 /** A job's results, and the further conclusions of a whole workflow run. */
 const OUTCOMES = new Map<string, TestOutcome>([
@@ -31,11 +36,13 @@ export function testOutcomeIn(input: string): TestOutcome | undefined {
   return TEST_OUTCOMES.find((outcome) => outcome !== "skipped" && given.includes(outcome));
 }
 
-export function withTestResult(ledger: Ledger, head: string, { inputs, github }: ActionContext): Ledger {
-  const outcome = testOutcomeIn(inputs.tests);
-  // The commit that the workflow's other jobs ran on. A comment's run has the default branch.
-  const tested = github.payload.pull_request?.head?.sha ?? github.payload.workflow_run?.head_sha;
-  if (!outcome || tested !== head) return ledger;
+/** The commit that the workflow's other jobs ran on. A comment's run has the default branch. */
+const testedIn = ({ github: { payload } }: ActionContext) =>
+  payload.pull_request?.head?.sha ?? payload.workflow_run?.head_sha;
+
+export function withTestResult(ledger: Ledger, head: string, context: ActionContext): Ledger {
+  const outcome = testOutcomeIn(context.inputs.tests);
+  if (!outcome || testedIn(context) !== head) return ledger;
   const isKnown = outcome === "cancelled" && ledger.tests?.head === head;
   return isKnown ? ledger : { ...ledger, tests: { head, outcome } };
 }
@@ -47,4 +54,16 @@ export async function testResultForHead({ store, head }: Change, ledger: Ledger,
   if (tests && (tests.head === head || (tree && tests.tree === tree)))
     return { ledger: { ...ledger, tests: { ...tests, tree } }, tests: { outcome: tests.outcome } };
   return { ledger, tests: input ? { outcome: "skipped" as const } : undefined };
+}
+
+/** For a run that could bring no result and found none stored. It may have displaced the job that had one. */
+export function noticesOnTests(
+  tests: TestResult | undefined,
+  pull: PullRequest,
+  context: ActionContext,
+): string[] {
+  // A fork's run cannot store its result.
+  const isAwaited =
+    tests?.outcome === "skipped" && pull.forkOwner === undefined && testedIn(context) !== pull.head;
+  return isAwaited ? [NOT_ARRIVED] : [];
 }
