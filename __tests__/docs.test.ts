@@ -204,3 +204,9 @@ test("the config's page lists its keys, and its example is valid", () => {
   });
   expect(settingsSchema.safeParse(parse(page.match(/```yaml\n(.*?)```/s)[1])).error).toBeUndefined();
 });
+
+test("the SARIF recipe and the release workflow have the permissions that GitHub asks for", () => {
+  expect(read("docs/reports.md")).toMatch(/`security-events: write` and `actions: read`/);
+  const [checkout] = parse(read(".github/workflows/release.yml")).jobs.release.steps;
+  expect(read("docs/development.md")).toContain(checkout.with.token.match(/secrets\.(\w+)/)[1]);
+});

@@ -22,6 +22,8 @@ jobs:
         with:
           # The other tags tell whether this one is the latest.
           fetch-depth: 0
+          # GitHub may refuse the workflow's own token a tag whose commit changes workflow files.
+          token: ${{ secrets.RELEASE_TOKEN || github.token }}
       - name: Publish the release, with its tarball
         run: |
           test "v$(npm pkg get version | tr -d '"')" = "$GITHUB_REF_NAME" || { echo "The tag is not the version in package.json."; exit 1; }
@@ -29,4 +31,8 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
       - name: Move the major tag
-        run: node scripts/move-major-tag.mjs "$GITHUB_REF_NAME"
+        run: |
+          node scripts/move-major-tag.mjs "$GITHUB_REF_NAME" || {
+            echo "::error::The major tag was not moved. In a clone, run: node scripts/move-major-tag.mjs $GITHUB_REF_NAME. For later releases, set the secret RELEASE_TOKEN to a token that may write contents and workflows."
+            exit 1
+          }
