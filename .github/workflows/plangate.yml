@@ -24,6 +24,8 @@ jobs:
     concurrency:
       group: plangate-${{ github.event.pull_request.number || github.event.issue.number || github.run_id }}-${{ github.event_name == 'pull_request' && github.event.pull_request.head.repo.full_name != github.repository }}
       cancel-in-progress: false
+      # So that no waiting job is replaced. Remove it if your Enterprise Server refuses it.
+      queue: max
     steps:
       - uses: actions/checkout@v7
         with:

@@ -45,6 +45,8 @@ jobs:
     concurrency:
       group: plangate-${expression(number)}-${expression(isFork)}
       cancel-in-progress: false
+      # So that no waiting job is replaced. Remove it if your Enterprise Server refuses it.
+      queue: max
     steps:
 ${steps(step)}
 `;
