@@ -104,6 +104,36 @@ describe.concurrent("an outsider's plan", () => {
   });
 });
 
+describe.concurrent("a follow-up for a branch with two pull requests", () => {
+  /** Number 2 has no plan, since its base is the branch itself. */
+  async function twoPulls(numbers) {
+    const hub = await openWithoutCheckout(PHANTOM, {}, FORK);
+    const head = { sha: hub.head(), ref: "feature" };
+    const second = { route: "GET /repos/o/r/pulls/2", status: 200, body: { head, base: { ref: "feature" } } };
+    hub.faults = [
+      { route: "GET /repos/o/r/pulls", status: 200, body: numbers.map((number) => ({ number, head })) },
+    ];
+    return { hub, second };
+  }
+
+  test.each([[[1, 2]], [[2, 1]]])("gives the worst status and outputs, in the order %j", async (numbers) => {
+    const { hub, second } = await twoPulls(numbers);
+    hub.faults.push(...Array.from({ length: 5 }, () => ({ ...second })));
+    const { code, outputs, report, stdout } = await runAction(hub, followUp(hub));
+    expect([code, hub.gate(), outputs.verdict, report.verdict]).toEqual([0, "failure", "NO-GO", "NO-GO"]);
+    expect([outputs["comment-url"], stdout]).toEqual([
+      hub.comments[0].html_url,
+      expect.stringContaining("GO: no plan"),
+    ]);
+  });
+
+  test("reviews one though the other cannot be read", async () => {
+    const { hub } = await twoPulls([2, 1]);
+    const { code } = await runAction(hub, followUp(hub));
+    expect([code, hub.gate(), hub.report()]).toEqual([1, "failure", expect.stringContaining("NO-GO")]);
+  });
+});
+
 describe.concurrent("during a review", () => {
   test("a thanks changes nothing", async () => {
     const { hub, scripts, requests } = await reviewedPullRequest();
@@ -262,7 +292,8 @@ describe.concurrent("the Action", () => {
     const { report } = await runAction(hub);
     expect(report.reviews.map(({ coverage }) => coverage[0].finished)).toEqual(Array(2 * 75).fill(true));
     expect([requests.filter(({ role }) => role === "critic").length, hub.gate()]).toEqual([20, "error"]);
-    expect(hub.report().match(/Not reviewed:\*\* `plans\/\S+`.*at most 20 plans/g)).toHaveLength(55);
+    const [names] = hub.report().match(/Not reviewed:\*\* `plans\/\S+`.*at most 20 plans/g);
+    expect(names.match(/(?<!for )`plans\//g)).toHaveLength(55);
   });
 
   test("works on the pull request that adds its workflow", async () => {
@@ -303,5 +334,43 @@ describe.concurrent("the Action", () => {
       preceded(() => hub.faults.push({ route: "POST /repos/o/r/statuses", status: 422 }), submit()),
     ];
     expect([(await runAction(hub)).code, hub.states()]).toEqual([1, ["pending"]]);
+  });
+});
+
+describe.concurrent("where the API and the event have other heads", () => {
+  const at = (second) => new Date(second * 1000).toISOString();
+  async function pushed() {
+    const hub = await openWithoutCheckout({ "src/tax.js": "\n" });
+    const before = hub.head();
+    const sha = hub.repo.commit(PHANTOM);
+    const payload = {
+      action: "synchronize",
+      before,
+      pull_request: { number: 1, head: { sha }, updated_at: at(5) },
+    };
+    return { hub, before, payload, old: { sha: before, ref: "feature", repo: { full_name: "o/r" } } };
+  }
+
+  test.each([4, 5])("an API that stays behind (at second %i) is not believed", async (second) => {
+    const { hub, before, payload, old } = await pushed();
+    hub.pullFields = { head: old, updated_at: at(second) };
+    await runAction(hub, { payload });
+    expect([hub.states(before), hub.states()]).toEqual([[], ["pending", "failure"]]);
+  });
+
+  test("one that has seen a later edit but not the push is asked again", async () => {
+    const { hub, before, payload, old } = await pushed();
+    const body = { state: "open", head: old, base: { ref: "main" }, updated_at: at(6) };
+    hub.faults = [{ route: "GET /repos/o/r/pulls/1", status: 200, body }];
+    await runAction(hub, { payload });
+    expect([hub.states(before), hub.gate()]).toEqual([[], "failure"]);
+  });
+
+  test("a branch that was since put back is reviewed as it is", async () => {
+    const { hub, before, payload } = await pushed();
+    hub.repo.git("reset", "--hard", before);
+    hub.pullFields = { updated_at: at(6) };
+    await runAction(hub, { payload });
+    expect(hub.statuses).toMatchObject([{ sha: before, state: "success" }]);
   });
 });

@@ -1,4 +1,5 @@
 import { DEFAULTS } from "../config/defaults.ts";
+import { bindDismissals } from "../ledger/dismissals.ts";
 import { decodeLedger } from "../ledger/encoding.ts";
 import { EMPTY_STATE } from "../ledger/ledger.ts";
 import { runJobs } from "../pipeline.ts";
@@ -6,7 +7,7 @@ import type { ReviewOptions } from "../review/options.ts";
 import { Spending } from "../review/spending.ts";
 import { teamFactoryFor } from "../review/team.ts";
 import { memoize } from "../util/collections.ts";
-import { messageOf } from "../util/errors.ts";
+import { InputError, messageOf } from "../util/errors.ts";
 import { failedResult, resultOf } from "../verdict/verdict.ts";
 import { whoSetLabel } from "./api/permissions.ts";
 import type { PullRequest } from "./api/pull-request.ts";
@@ -16,10 +17,14 @@ import { holdOn } from "./commands/authorize.ts";
 import { withoutRequests } from "./commands/queue.ts";
 import { proposeRevisions } from "./commands/revise.ts";
 import type { ActionContext } from "./context.ts";
+import { withInherited } from "./inherited.ts";
 import { plansToReview } from "./plans.ts";
+import { progressKeeper } from "./progress.ts";
 import type { Decision } from "./publish.ts";
 import type { Snapshot } from "./read.ts";
-import { testResultForHead, withTestResult } from "./tests.ts";
+import { jobsSharing, SHARED_NAME } from "./shared-name.ts";
+import { noticesOnTests, testResultForHead, withTestResult } from "./tests.ts";
+import { hadComment, requestsForUnstored } from "./traces.ts";
 
 const LEDGER_LOST = "The record of earlier reviews is missing or unreadable, so this review starts afresh.";
 
@@ -63,9 +68,11 @@ async function* stages(
   const { pull, thread } = snapshot;
   const { inputs } = context;
   const stored = earlier?.state ?? decodeLedger(thread.sticky?.body ?? "");
-  yield { state: stored ?? EMPTY_STATE };
+  const opened = stored ?? EMPTY_STATE;
+  const sharing = jobsSharing(opened.ledger, pull.head, context);
+  yield { state: opened, isGuest: sharing.isTakenOnHead };
 
-  const { state, applied } = await applyCommands(stored ?? EMPTY_STATE, snapshot, context);
+  const { state, applied } = await applyCommands(opened, snapshot, context);
   const toAnswer = [...(earlier?.toAnswer ?? []), ...applied];
   yield { state, toAnswer };
 
@@ -80,25 +87,54 @@ async function* stages(
   const tested = await testResultForHead(change, withTests, inputs.tests);
   const scope = { settings, description: pull.description, repositoryUrl: context.repositoryUrl };
   const found = await plansToReview(change, scope, tested.ledger, state.queue);
-  const { jobs, ledger, requests, missing } = found;
-  const notices = found.notices.concat(notice ?? []);
+  const { jobs, requests, missing } = found;
+  const hasJobs = jobs.plans.length + jobs.implementations.length > 0;
+  const ledger = sharing.withOwn(found.ledger, hasJobs);
+  const notices = found.notices.concat(
+    notice ?? [],
+    sharing.isShared ? SHARED_NAME : [],
+    jobs.implementations.length > 0 ? noticesOnTests(tested.tests, pull, context) : [],
+  );
   yield { notices, missingPlans: [...(earlier?.missingPlans ?? []), ...missing] };
 
+  if (hasJobs ? sharing.isTakenOnHead : sharing.isTaken) {
+    context.warn(SHARED_NAME);
+    // Commands are left to the job that has plans.
+    if (!hasJobs)
+      return yield {
+        isGuest: true,
+        toAnswer: [],
+        state: { ...opened, ledger: sharing.withOwn(opened.ledger, false) },
+      };
+    yield { state: { ...state, ledger: sharing.withOwn(state.ledger, true) } };
+    throw new InputError(SHARED_NAME);
+  }
+
   const queue = withoutRequests(state.queue);
-  const hasJobs = jobs.plans.length + jobs.implementations.length > 0;
   const skip = hasJobs ? await checkSkipLabel(pull, { skipLabel, notices }, context) : {};
   yield skip;
   if (!hasJobs || skip.result) return yield { state: { ledger, queue } };
   if (!stored && (thread.sticky || (await hadComment(pull, context)))) yield { isLedgerLost: true };
 
+  const teamFor = teamFactoryFor(settings, inputs.credentials, await baseDefinitions(change, settings));
+  const hold = () => holdOn(pull, ledger, context);
+  const reminders = teamFor && !earlier ? await requestsForUnstored(pull, context) : [];
+  // A request ends a hold, which only a maintainer may do.
+  if (reminders.length > 0 && (requests.some(({ plans }) => plans.length === 0) || !(await hold())))
+    requests.push(...reminders);
+
+  // Only a model can tell whether the code avoids them.
+  const inheriting = await withInherited(ledger, teamFor ? jobs.implementations : [], context.client);
+  yield { notices: [...(skip.notices ?? notices), ...inheriting.notices] };
+
   const options: ReviewOptions = {
     settings,
-    teamFor: teamFactoryFor(settings, inputs.credentials, await baseDefinitions(change, settings)),
-    ledger,
+    teamFor,
+    ledger: inheriting.ledger,
     requests,
     tests: tested.tests,
     dependencies: { root: context.workspace, folders: settings.dependencies ?? [], mayLeaveRoot: true },
-    hold: () => holdOn(pull, ledger, context),
+    hold,
     // Anyone can start a run by commenting, and must not be able to repeat a costly failure that way.
     noRetry: context.isCommentEvent || earlier !== undefined,
     spending: spendingIn(context),
@@ -106,9 +142,14 @@ async function* stages(
     progress: context.log,
   };
   await context.statusOn(pull.head).start();
-  const { result, ledger: reviewed = ledger } = await runJobs(jobs, options);
+  const { result, ledger: reviewed = ledger } = await runJobs(
+    jobs,
+    options,
+    progressKeeper(snapshot, context),
+  );
   const reviews = result.reviews.map((review) => ({ ...review, notes: [...review.notes, ...notes] }));
-  yield { result: { ...result, reviews }, state: { ledger: reviewed, queue } };
+  if (reviews.some(({ coverage }) => coverage.some(({ usage }) => usage?.turns))) yield { isUnstored: true };
+  yield { result: { ...result, reviews }, state: { ledger: bindDismissals(reviewed, reviews), queue } };
 
   const revising = { ...options, ledger: reviewed };
   yield { revisions: await proposeRevisions(toAnswer, jobs.plans, reviews, revising, earlier?.revisions) };
@@ -122,12 +163,4 @@ async function checkSkipLabel(pull: PullRequest, draft: Omit<Draft, keyof Decisi
   if (by && (await context.isMaintainer(by))) return { result: { ...resultOf([]), skipped: { by, label } } };
   const notice = `The label \`${label}\` skips nothing, because ${by ?? "whoever set it"} has no write access.`;
   return { notices: [...draft.notices, notice] };
-}
-
-/** A deleted comment leaves one trace: the statuses that link to it. */
-async function hadComment({ head }: PullRequest, { github, statusOn }: ActionContext): Promise<boolean> {
-  const { action, before } = github.payload;
-  const heads = action === "synchronize" && before ? [head, before] : [head];
-  const verdicts = await Promise.all(heads.map((sha) => statusOn(sha).verdicts()));
-  return verdicts.flat().some(({ target_url }) => target_url?.includes("#issuecomment-"));
 }
