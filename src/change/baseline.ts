@@ -27,6 +27,7 @@ export async function jobFor(change: Change, file: FileChange): Promise<PlanJob>
       .filter((commit) => commit !== baseline)
       .map(store.tree),
     base: store.tree(change.base),
+    isOnBase: first?.parent === change.base,
     head,
     commits: edits.map(({ commit }) => commit),
     firstVersion: first?.file.after ? await store.blob(first.file.after) : undefined,

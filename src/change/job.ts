@@ -10,6 +10,8 @@ export interface PlanJob {
   laterTrees: Tree[];
   /** The base branch, where the conventions are read. Absent where there is no change. */
   base?: Tree;
+  /** The plan was written right on top of that branch's tip, so nothing there has changed since. */
+  isOnBase?: boolean;
   /** Where sibling plans are read. */
   head: Tree;
   /** The commits that wrote the plan. Absent where it is not read as part of a change. */

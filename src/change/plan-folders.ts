@@ -65,5 +65,9 @@ export async function planMatcherIn(trees: Tree[], globs: string[]) {
 }
 
 /** The base branch's links count too, so that a change cannot hide a plan by removing one. */
-export const planMatcherOf = ({ store, base, head }: Change, globs: string[]) =>
-  planMatcherIn([base, head].map(store.tree), globs);
+export async function planMatcherOf({ store, base, head, files }: Change, globs: string[]) {
+  const isPlan = planMatcher(globs);
+  // Finding the links means listing both trees, which only another document makes worth it.
+  const hasOtherDocument = files.some(({ path }) => isProse(path) && !isPlan(path));
+  return hasOtherDocument ? planMatcherIn([base, head].map(store.tree), globs) : isPlan;
+}

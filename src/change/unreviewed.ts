@@ -1,5 +1,6 @@
 import { isFinishedPlan, planFolderMatcher } from "../config/globs.ts";
 import type { Tree } from "../repo/tree.ts";
+import { hasKnownExtension } from "../util/file-kinds.ts";
 import { nameOf } from "../util/paths.ts";
 import { truncated } from "../util/text.ts";
 import type { Change } from "./change.ts";
@@ -22,7 +23,10 @@ export async function unreviewedIn(change: Change, globs: string[], jobs: PlanJo
         `\`${path}\` is new, but was not reviewed as a plan, because its folder is for finished plans. To have it reviewed, name it or move it out.`,
     );
   const changed = new Set(change.files.map(({ path }) => path));
-  const folders = await unreadableFolders(change.store.tree(change.head), globs, (path) => changed.has(path));
+  const mayTouchFolder = change.files.some(({ path }) => !hasKnownExtension(path));
+  const folders = mayTouchFolder
+    ? await unreadableFolders(change.store.tree(change.head), globs, (path) => changed.has(path))
+    : [];
   return [...truncated(finished, MAX_NOTICES, (more) => `The same goes for ${more} more.`), ...folders];
 }
 

@@ -71,7 +71,7 @@ export async function checkFacts(given: PlanJob, plan: Plan, settings: Settings)
   );
   await clearInOtherTrees(job, context, results);
   await capFilesAddedLater(job, results);
-  if (!landed && !job.merged) await refuteRemovedFromBase(job, context, results);
+  if (!landed && !job.merged && !job.isOnBase) await refuteRemovedFromBase(job, context, results);
 
   const findings = results.flatMap(({ rule, reference: { line, subject, certainty }, outcome }) => {
     if (outcome.state !== "refuted") return [];

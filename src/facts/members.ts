@@ -29,10 +29,14 @@ export async function checkMember(
   context: RuleContext,
 ): Promise<RuleOutcome | undefined> {
   const { name, owner = "", subject, intent, certainty, isCall, existing } = reference;
-  const family = /^[A-Z]/.test(owner) ? await familyOf(context)(owner) : undefined;
-  const uses = family && (await linesWith(name, context));
+  const uses = /^[A-Z]/.test(owner) ? await linesWith(name, context) : undefined;
+  const useIn = (types: string[]) => uses?.find((use) => types.some((type) => isWithin(type, name, use)));
+  // Each ancestor costs a search, so they are looked for last.
+  const family = useIn([owner])
+    ? { types: [owner], isOpen: false }
+    : uses && (await familyOf(context)(owner));
   if (!family || !uses) return undefined;
-  const own = uses.find((use) => family.types.some((type) => isWithin(type, name, use)));
+  const own = useIn(family.types);
   if (own) return confirmed(`${owner} has it at ${own.path}:${own.line}`);
   if (family.isOpen) return unchecked(`${owner} may inherit it`);
 

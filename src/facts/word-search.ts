@@ -1,14 +1,13 @@
 import DataLoader from "dataloader";
 import { literal } from "../repo/git.ts";
 import type { FileChange } from "../repo/history.ts";
-import { type Hit, search, wordsWithEnds } from "../repo/search.ts";
+import { type Hit, search, trySearch, wordsWithEnds } from "../repo/search.ts";
 import type { Tree } from "../repo/tree.ts";
 import { firstIndex, groupBy, unique } from "../util/collections.ts";
 import { isSource } from "../util/file-kinds.ts";
 
 /** A longer list of paths would not fit on a Windows command line. */
 const MAX_CHARACTERS = 24_000;
-const BYTE_ORDER_MARK = String.raw`^\xff\xfe|^\xfe\xff`;
 const NEIGHBOURS = 50;
 
 /** The search of another tree, and the files in which that tree differs. */
@@ -20,7 +19,7 @@ interface BaseSearch {
 /** Looks identifiers up in a tree. Lookups made together share one search. */
 export class WordSearch {
   private readonly unread = new Set<string>();
-  private readonly utf16Files = new Set<string>();
+  private hasUtf16 = false;
   /** If set, only the changed files are searched, and the other results are reused. */
   private readonly base: { words: WordSearch; changed: Set<string>; pathspecs: string[] } | undefined;
 
@@ -62,15 +61,18 @@ export class WordSearch {
     return this.literals.load(text);
   }
 
-  /** A UTF-16 file that has a word which a search has missed. Git compares bytes, and so cannot see it there. */
+  /** After `resembling`: a UTF-16 file that has the word. Git compares bytes, so no other search sees it there. */
   async utf16FileWith(word: string): Promise<string | undefined> {
-    for (const path of [...(this.base?.words.utf16Files ?? []), ...this.utf16Files]) {
-      const bytes = await this.tree.bytesIfAny(path);
-      // Whichever the byte order, a NUL byte lies between each two letters.
-      if (bytes?.includes([...word].join("\0"))) return path;
-    }
-    return undefined;
+    return this.hasUtf16 || this.base?.words.hasUtf16 ? this.wide.load(word) : undefined;
   }
+
+  private readonly wide = new DataLoader(async (words: readonly string[]) => {
+    // Whichever the byte order, a NUL byte lies between each two letters.
+    const patterns = [String.raw`(?:\w\x00){2,}\w`];
+    const { hits } = await trySearch(this.tree, { patterns, syntax: "perl", onlyMatch: true });
+    const paths = new Map(hits.map(({ text, path }) => [text.replaceAll("\0", ""), path]));
+    return words.map((word) => paths.get(word));
+  });
 
   private readonly literals = new DataLoader(async (texts: readonly string[]) => {
     const { hits } = await search(this.tree, { patterns: texts, syntax: "literal", onlyMatch: true });
@@ -83,14 +85,11 @@ export class WordSearch {
       patterns: words,
       syntax: "literal",
       wholeWord: true,
-      // Here it costs nothing, where a search of its own would read the whole tree again.
-      orPattern: BYTE_ORDER_MARK,
       onlyMatch: true,
       within: this.base?.pathspecs,
     });
     for (const path of unread.filter(isSource)) this.unread.add(path);
     const byWord = groupBy(hits, ({ text }) => text);
-    for (const { path, line } of byWord.get("\ufffd\ufffd") ?? []) if (line === 1) this.utf16Files.add(path);
     return words.map((word) => byWord.get(word) ?? []);
   });
 
@@ -100,7 +99,8 @@ export class WordSearch {
       return { head: word.slice(0, length), tail: word.slice(-length) };
     });
     const [heads, tails] = [ends.map(({ head }) => head), ends.map(({ tail }) => tail)];
-    const names = await wordsWithEnds(this.tree, { heads, tails }, this.base?.pathspecs);
+    const { names, hasUtf16 } = await wordsWithEnds(this.tree, { heads, tails }, this.base?.pathspecs);
+    this.hasUtf16 ||= hasUtf16;
     const [forwards, backwards] = [names.toSorted(), names.map(reversed).sort()];
     return words.map((word, index) => [
       ...neighboursOf(word, forwards).filter((name) => name.startsWith(heads[index] ?? "")),

@@ -15,7 +15,7 @@ export interface Hit {
 export interface Query {
   patterns: readonly string[];
   syntax: "literal" | "extended" | "perl";
-  /** A Perl-style pattern to find beside literal ones, where git can. */
+  /** A Perl-style pattern to find beside literal ones, where git can, and in binary files too. */
   orPattern?: string;
   ignoreCase?: boolean;
   wholeWord?: boolean;
@@ -69,22 +69,32 @@ export async function searchCheckout(root: string, query: Query): Promise<Search
   return resultOf(await grep(new Git(root), query, [...LOCATED, ...plain]));
 }
 
-/** The distinct words in code with one of these prefixes or suffixes; only some, if there are too many. */
+/**
+ * The distinct words in code with one of these prefixes or suffixes; only some, if there are too many. It also
+ * looks for UTF-16's byte order mark, which costs little here and would slow the exact search by half.
+ */
 export async function wordsWithEnds(
   { store, commit }: Tree,
   { heads, tails }: { heads: string[]; tails: string[] },
   within: string[] = [],
-): Promise<string[]> {
+): Promise<{ names: string[]; hasUtf16: boolean }> {
   const find = (query: Query) =>
     grep(store.git, { within: [...within, ...NOT_PROSE], timeoutMs: 60_000, ...query }, ["-h", commit]);
   // Git prints whole lines faster than matches alone, but minified files can overflow the buffer.
-  const lines = await find({ patterns: [...heads, ...tails], syntax: "literal", maxBytes: 2 ** 24 });
+  const lines = await find({
+    patterns: [...heads, ...tails],
+    syntax: "literal",
+    orPattern: String.raw`\xff\xfe|\xfe\xff`,
+    maxBytes: 2 ** 24,
+  });
   const pattern = `(${heads.join("|")})[A-Za-z0-9_]*|[A-Za-z0-9_]*(${tails.join("|")})`;
   const wordsAlone = { syntax: "extended", wholeWord: true, onlyMatch: true, maxBytes: 2 ** 26 } as const;
   const { stdout } =
     lines.end === "too-much-output" ? await find({ patterns: [pattern], ...wordsAlone }) : lines;
   const word = new RegExp(`\\b(?:${anyOf(heads)}\\w*|\\w+\\b(?<=${anyOf(tails)}))`, "g");
-  return unique(stdout.toString("latin1").match(word) ?? []);
+  const text = stdout.toString("latin1");
+  const hasUtf16 = lines.end === "too-much-output" || /^(?:\xff\xfe|\xfe\xff)/m.test(text);
+  return { names: unique(text.match(word) ?? []), hasUtf16 };
 }
 
 /** Throws unless git finished, or the query is at fault. */
@@ -103,7 +113,7 @@ async function grepJoined(git: Git, query: Query, args: string[], cwd?: string):
   const run = (changed?: Partial<Query>) => grepOnce(git, { ...query, ...changed }, args, cwd);
   if (
     syntax !== "literal" ||
-    (patterns.length === 1 && !orPattern) ||
+    patterns.length === 1 ||
     patterns.some(({ length }) => length > MAX_JOINED_LENGTH)
   )
     return run();
@@ -143,7 +153,7 @@ function grepOnce(git: Git, query: Query, args: string[], cwd: string | undefine
     ...(query.ignoreCase ? ["-i"] : []),
     ...(query.wholeWord ? ["-w"] : []),
     // One stray NUL byte makes git call a source file binary. Bare matches are safe to print from those.
-    ...(query.onlyMatch ? ["-o", "--text"] : ["-I"]),
+    ...(query.onlyMatch ? ["-o", "--text"] : [query.orPattern ? "--text" : "-I"]),
   ];
   const pathspecs = [...(query.within ?? []), ...NOT_BINARY];
   return git.attempt(["grep", THREADS, ...flags, "-f", "-", ...args, "--", ...pathspecs], {

@@ -1,11 +1,11 @@
-import { memoize } from "../util/collections.ts";
+import DataLoader from "dataloader";
 import { decode, looksBinary, splitLines } from "../util/text.ts";
 import { FETCH_ALL, type Git, literal } from "./git.ts";
 
 export const MAX_FILE_BYTES = 8 * 2 ** 20;
 export const TOO_LARGE = { unreadable: "is larger than 8 MiB" };
 export const NOT_FETCHED = { unreadable: `is missing from this partial clone. ${FETCH_ALL}` };
-const MAX_SINGLE_LOOKUPS = 2;
+const MAX_SINGLE_LOOKUPS = 3;
 /** Git refuses a path that leaves the tree. */
 const PLAIN_PATH = /^(?!\/|.*\.\.)[\w ./-]{1,500}$/;
 const LFS_POINTER = "version https://git-lfs";
@@ -54,13 +54,21 @@ export class Tree {
     return this.listed;
   }
 
-  /** The first few paths are looked up one by one, to avoid listing a large tree. */
-  readonly entry = memoize(async (path: string): Promise<Entry | undefined> => {
-    const isSingle = !this.listed && this.singleLookups++ < MAX_SINGLE_LOOKUPS && PLAIN_PATH.test(path);
-    const entries = isSingle
-      ? entriesIn(await this.store.git.text(["ls-tree", "-z", this.commit, "--", literal(path)]))
+  /** The first few paths are looked up alone, to avoid listing a large tree. */
+  entry(path: string): Promise<Entry | undefined> {
+    return this.lookups.load(path);
+  }
+
+  private readonly lookups = new DataLoader(async (paths: readonly string[]) => {
+    this.singleLookups += paths.length;
+    const isFew =
+      !this.listed &&
+      this.singleLookups <= MAX_SINGLE_LOOKUPS &&
+      paths.every((path) => PLAIN_PATH.test(path));
+    const entries = isFew
+      ? entriesIn(await this.store.git.text(["ls-tree", "-z", this.commit, "--", ...paths.map(literal)]))
       : await this.entries();
-    return entries.get(path);
+    return paths.map((path) => entries.get(path));
   });
 
   /** The same for equal content under any commit. */

@@ -30,13 +30,7 @@ export const missingSymbol: Rule = {
 
     const exemption = await symbolExemption(reference, context);
     if (exemption) return unchecked(exemption);
-    const [sibling, resembling] = await Promise.all([
-      siblingCreatingName(name, context),
-      context.words.resembling(name),
-    ]);
-    if (sibling && !sibling.caps) return unchecked(`${sibling.path} creates it`);
-
-    const nearest = nearestName(name, resembling);
+    const nearest = nearestName(name, await context.words.resembling(name));
     const [submodule] = context.index.submodules;
     if (submodule && !file && !nearest?.isObvious)
       return unchecked(`it may lie in the submodule ${submodule}`);
@@ -46,6 +40,8 @@ export const missingSymbol: Rule = {
       return unchecked(
         (await foreignOwnerOf(reference, context)) ?? "not found; it may be new, or a dependency's",
       );
+    const sibling = await siblingCreatingName(name, context);
+    if (sibling && !sibling.caps) return unchecked(`${sibling.path} creates it`);
     const wideFile = await context.words.utf16FileWith(name);
     if (wideFile) return unchecked(`it may be in ${wideFile}, which is UTF-16`);
     const inDocuments = document ? ` (only in documents, such as ${document})` : "";
