@@ -6,6 +6,7 @@ import { resolveSettings } from "../src/config/settings.ts";
 import { keysFrom, keyVariableOf } from "../src/models/keys.ts";
 import { BudgetTracker } from "../src/review/session/budget.ts";
 import { Session } from "../src/review/session/session.ts";
+import { Spending } from "../src/review/spending.ts";
 import { teamFactoryFor } from "../src/review/team.ts";
 import { defineTool } from "../src/review/tools/tool.ts";
 import { SYSTEM_CLOCK } from "../src/util/clock.ts";
@@ -105,7 +106,7 @@ const credentials = {
 const [critic] = teamFactoryFor(settings, credentials, { definitions: [], notes: [] })?.([]).finders ?? [];
 if (critic) {
   const { model, role } = critic;
-  const budget = new BudgetTracker(settings.budget, model, SYSTEM_CLOCK);
+  const budget = new BudgetTracker(settings.budget, model, { clock: SYSTEM_CLOCK, spending: new Spending() });
   const plan = numbered((await git("cat-file", "blob", `${flags.head}:${path}`)).split("\n"));
   const ending = await model
     .start(PROMPT, [...tools, submit], commit)

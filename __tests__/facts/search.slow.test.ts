@@ -111,7 +111,7 @@ test.runIf(process.platform === "linux")(
 
 test("a blobless clone that lacks only the old version of a file still shows what is absent", async () => {
   const repo = createRepo({ ...SHOP, "plans/tax.md": "1. Create `taxOf()` in `src/cart.js`.\n" }).branch();
-  repo.commit({ "src/cart.js": "export {};\n" });
+  repo.commit({ "src/cart.js": "export const rate = 1;\n" });
   repo.git("config", "uploadpack.allowFilter", "true");
   const dir = tempFolder();
   git(dir, "clone", "--filter=blob:none", pathToFileURL(repo.dir).href, ".");
