@@ -1,6 +1,7 @@
-import { chmodSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { saysNone } from "../../src/repo/git.ts";
 import { createRepo, PHANTOM_PLAN, SHOP, SOUND_PLAN, tempFolder } from "../support/repo.ts";
 import { cliJson } from "../support/run.ts";
 
@@ -14,6 +15,30 @@ test.concurrent.each([
   repo.git("sparse-checkout", "set", "src");
   repo.write({ [PLAN]: `${PHANTOM_PLAN}3. Call the existing \`connect_all()\`.\n` });
   expect((await cliJson(repo, ["check"])).findings).toEqual(["BLOCKER missing-symbol migrate_schema"]);
+});
+
+test.concurrent.each(["gen/lib/api.js", "local.json"])(
+  "%s is ignored through a symlink, too",
+  async (path) => {
+    const repo = createRepo().write({ ".gitignore": "gen\nlocal.json\n", [PLAN]: `Modify \`${path}\`.\n` });
+    symlinkSync(tempFolder(), join(repo.dir, "gen"));
+    symlinkSync("package.json", join(repo.dir, "local.json"));
+    expect((await cliJson(repo, ["check"])).review).toMatchObject({ verdict: "GO", findings: [] });
+  },
+);
+
+test.concurrent("an empty repository among the plans is no plan", async () => {
+  const repo = createRepo().write({ [PLAN]: SOUND_PLAN });
+  repo.git("init", "plans/notes");
+  expect((await cliJson(repo, ["check"])).report.verdict).toBe("GO");
+});
+
+test("git's trace is no complaint", () => {
+  const traced = "06:38:01.123456 git.c:460 trace: built-in: git grep\n";
+  expect([traced, `${traced}error: no\n`].map((stderr) => saysNone({ end: 1, stderr }))).toEqual([
+    true,
+    false,
+  ]);
 });
 
 /** The superuser and Windows do not. */

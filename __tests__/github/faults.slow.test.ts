@@ -101,7 +101,10 @@ test("whichever call fails, the verdict is the same or the gate closes with the 
   expect(verdictsOf(await run((made) => void calls.push(made)))).toEqual(FAULT_FREE);
   expect(new Set(calls.map(({ kind }) => kind))).toEqual(new Set(Object.keys(WAYS)));
 
-  const choices = fc.sample(fc.nat(), { seed: Number(process.env.FAULT_SEED ?? 1), numRuns: calls.length });
+  const choices = fc.sample(fc.nat(), {
+    seed: Number(process.env.PLANGATE_SEED ?? 1),
+    numRuns: calls.length,
+  });
   for (const [index, { kind, name, count }] of calls.entries()) {
     Object.assign(hub, structuredClone(start));
     const way = choices[index] % WAYS[kind].length;

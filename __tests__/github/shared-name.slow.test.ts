@@ -53,6 +53,15 @@ describe.concurrent("two jobs with other plans and no name", () => {
     },
   );
 
+  test("as a matrix whose job with no plan goes first, on a change with code", async () => {
+    const hub = await openWithoutCheckout({ ...API, "src/tax.js": "export const rate = 1;\n" });
+    await runAction(hub, job("review", "api"));
+    for (const plans of ["web", "api", "web"]) {
+      await runAction(hub, job("review", plans, "8"));
+      expect(hub.gate()).toBe("failure");
+    }
+  });
+
   test("of which one is then removed: the other's second run takes over", async () => {
     const hub = await openWithoutCheckout(API);
     await runAction(hub, job("api", "api"));

@@ -28,7 +28,7 @@ export async function findJobs(
   }
   const change = await changeIn(scope);
   const isPlan = await planMatcherOf(change, globs);
-  const skipped = scope.checkout.skipped.filter((path) => isPlan(path.replace(/\/$/, "/plan.md")));
+  const skipped = scope.checkout.skipped.filter((path) => isPlan(path.replace(/\/$/, "/any.md")));
   const plans = [
     ...(await changedPlans(change, isPlan)).filter(({ path }) => !skipped.includes(path)),
     ...skipped.map((path) => unreadablePlan(path, scope)),

@@ -85,7 +85,12 @@ async function* stages(
   yield { failOn, skipLabel };
 
   const tested = await testResultForHead(change, withTests, inputs.tests);
-  const scope = { settings, description: pull.description, repositoryUrl: context.repositoryUrl };
+  const scope = {
+    settings,
+    description: pull.description,
+    repositoryUrl: context.repositoryUrl,
+    isLedgerShared: sharing.isTaken,
+  };
   const found = await plansToReview(change, scope, tested.ledger, state.queue);
   const { jobs, requests, missing } = found;
   const hasJobs = jobs.plans.length + jobs.implementations.length > 0;

@@ -18,7 +18,7 @@ import { isSerious } from "../verdict/finding.ts";
 /** The plans that the change edits or implements, and those that a maintainer named. */
 export async function plansToReview(
   change: Change,
-  scope: { settings: Settings; description: string; repositoryUrl: string },
+  scope: { settings: Settings; description: string; repositoryUrl: string; isLedgerShared?: boolean },
   ledger: Ledger,
   queue: CommandQueue,
 ) {
@@ -37,9 +37,11 @@ export async function plansToReview(
       ? { ...request, plans: [], focus: [...plans, request.focus].join(" ") }
       : { ...request, plans };
   });
+  // Another job's plans are not this one's to review.
+  const isOwn = (path: string) => !scope.isLedgerShared || isPlan(path);
   const named: string[] = [];
   const missing: string[] = [];
-  for (const path of unique([...ledger.named, ...requests.flatMap(({ plans }) => plans)])) {
+  for (const path of unique([...ledger.named.filter(isOwn), ...requests.flatMap(({ plans }) => plans)])) {
     const job = await namedPlan(change, path);
     if (!job) missing.push(path);
     else if (!jobs.some((other) => other.path === job.path)) {
@@ -48,7 +50,9 @@ export async function plansToReview(
     }
   }
   const isLinking = settings.implementation !== "off";
-  const reviewedPlans = recordsIn(ledger).map(({ path }) => path);
+  const reviewedPlans = recordsIn(ledger)
+    .map(({ path }) => path)
+    .filter(isOwn);
   const { implementations, notices } = isLinking
     ? await implementedPlans(change, { ...scope, reviewedPlans })
     : { implementations: [], notices: [] };

@@ -22,18 +22,19 @@ export function jobsSharing(
   // Within one run the inputs cannot change, so there the same place is another job of a matrix.
   const isOwnBeforeEdit = (other: Writer) => !own && place && other.place === place && other.run !== run;
   // After a push the other job may not have run yet. One that is still behind at our next run is taken as gone.
-  const others = writers.filter(
-    (other) => other !== own && !isOwnBeforeEdit(other) && (other.head === head || other.head === own?.head),
+  const current = writers.filter(
+    (other) => other !== own && (other.head === head || other.head === own?.head),
   );
+  const others = current.filter((other) => !isOwnBeforeEdit(other));
   const withPlans = others.filter(({ hasPlans }) => hasPlans);
   return {
     isShared: others.some((other) => other.head === head),
-    /** Another job has plans in this pull request. */
-    isTaken: withPlans.length > 0,
+    /** Another job has plans in this pull request, or this one had on the same head: a matrix looks like an edit. */
+    isTaken: current.some(({ hasPlans }) => hasPlans),
     isTakenOnHead: withPlans.some((other) => other.head === head),
     withOwn: (ledger: Ledger, hasPlans: boolean): Ledger => ({
       ...ledger,
-      writers: [...others, { scope, place, run, head, hasPlans }],
+      writers: [...(hasPlans ? others : current), { scope, place, run, head, hasPlans }],
     }),
   };
 }

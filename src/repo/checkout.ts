@@ -90,8 +90,10 @@ export class Checkout {
     const added = await this.git.attempt([...config, "add", "--all", "--ignore-errors", ...sparse], {
       env: { ...env, ...IN_ENGLISH },
     });
-    this.skipped = [...added.stderr.matchAll(SKIPPED)].map(([, path = ""]) => path);
-    if (added.end !== 0 && !(added.end === 1 && this.skipped.length > 0)) {
+    const skipped = [...added.stderr.matchAll(SKIPPED)].map(([, path = ""]) => path);
+    // A nested repository with no commit is skipped too, but is none of this one's.
+    this.skipped = skipped.filter((path) => !added.stderr.includes(`'${path}' does not have a commit`));
+    if (added.end !== 0 && !(added.end === 1 && skipped.length > 0)) {
       throw new InputError(`Cannot read the working tree: ${errorOf(added)}. Try --head HEAD.`);
     }
     const [tree, parent] = await Promise.all([

@@ -81,8 +81,9 @@ export class Git {
   }
 }
 
-/** Git's plain "no": exit code 1, and no complaint. */
-export const saysNone = ({ end, stderr }: GitOutcome) => end === 1 && !/^(?!warning:|hint:)./m.test(stderr);
+/** Git's plain "no": exit code 1, and no complaint. A line that starts with the time is from `GIT_TRACE`. */
+export const saysNone = ({ end, stderr }: GitOutcome) =>
+  end === 1 && !/^(?!warning:|hint:|\d\d:\d\d:\d\d\.\d+ )./m.test(stderr);
 
 export const FETCH_ALL = "Run `git fetch --refetch --no-filter` to complete the clone";
 export const lacksObject = ({ stderr }: GitOutcome) =>

@@ -1,13 +1,20 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { lstat } from "node:fs/promises";
+import { dirname, join, posix } from "node:path";
 import { Git } from "./git.ts";
 import type { Tree } from "./tree.ts";
 
 /** Those of `paths` that git would ignore, as a file or as a folder. */
 export async function ignoredAmong(tree: Tree, paths: string[]): Promise<Set<string>> {
   if (paths.length === 0) return new Set();
+  // Git refuses a path through a symlink on disk, such as a linked `node_modules`, so the link answers for it.
+  const links = new Map(
+    await Promise.all(
+      paths.map(async (path) => [path, tree.workTree && (await linkOn(path, tree.workTree))] as const),
+    ),
+  );
   // "./" keeps a leading colon from being read as pathspec magic.
-  const input = paths.map((path) => `./${path}\0./${path}/\0`).join("");
+  const input = [...links].map(([path, link]) => (link ? `./${link}\0` : `./${path}\0./${path}/\0`)).join("");
   const command = ["check-ignore", "--no-index", "-z", "--stdin"];
   // Only the working tree knows the user's global and local rules.
   const output = tree.workTree
@@ -15,8 +22,20 @@ export async function ignoredAmong(tree: Tree, paths: string[]): Promise<Set<str
     : await tree.store.git.textIfAny(["-C", await writeIgnoreFiles(tree), "--work-tree=.", ...command], {
         input,
       });
-  const ignored = output?.split("\0") ?? [];
-  return new Set(ignored.map((path) => path.replace(/^\.\/|\/$/g, "")));
+  const ignored = new Set(output?.split("\0").map((path) => path.replace(/^\.\/|\/$/g, "")));
+  return new Set(paths.filter((path) => ignored.has(links.get(path) || path)));
+}
+
+/** The first part of a path that is a symlink. */
+async function linkOn(path: string, root: string): Promise<string | undefined> {
+  let reached = "";
+  for (const name of path.split("/")) {
+    reached = posix.join(reached, name);
+    // Plans name all sorts of things. What cannot be looked at is left to git, which says so if it matters.
+    const found = await lstat(join(root, reached)).catch(() => undefined);
+    if (!found?.isDirectory()) return found?.isSymbolicLink() ? reached : undefined;
+  }
+  return undefined;
 }
 
 async function writeIgnoreFiles(tree: Tree): Promise<string> {
