@@ -8,6 +8,7 @@ import { closeAvoidedByCode } from "./ledger/lifecycle.ts";
 import type { Ledger } from "./ledger/schema.ts";
 import { MAX_MODEL_REVIEWS, type ReviewOptions } from "./review/options.ts";
 import { messageOf } from "./util/errors.ts";
+import { isPaidFor } from "./verdict/coverage.ts";
 import { openFirst } from "./verdict/finding.ts";
 import type { Result, Review } from "./verdict/schema.ts";
 import { resultOf, verdictOf } from "./verdict/verdict.ts";
@@ -43,8 +44,7 @@ export async function runJobs(
       finished[index] = done;
       // In the jobs' order, so that the ledger does not depend on which ended first.
       ledger = before && finished.reduce((sum, { addTo }) => addTo?.(sum) ?? sum, before);
-      const isPaidFor = done.review.coverage.some(({ usage }) => usage?.turns);
-      if (--unfinished > 0 && isPaidFor && ledger) await keep?.(ledger);
+      if (--unfinished > 0 && isPaidFor(done.review.coverage) && ledger) await keep?.(ledger);
     });
     return finished;
   }

@@ -6,7 +6,7 @@ import { ignoredAmong } from "../repo/ignored.ts";
 import type { Hit } from "../repo/search.ts";
 import type { Tree } from "../repo/tree.ts";
 import { groupBy, memoize, once, unique } from "../util/collections.ts";
-import { isProse } from "../util/file-kinds.ts";
+import { isProse, isSource } from "../util/file-kinds.ts";
 import { eitherEndsWith, nameOf } from "../util/paths.ts";
 import { CreatedByPlan } from "./created.ts";
 import { packagesIn } from "./manifests.ts";
@@ -72,6 +72,14 @@ export class RuleContext {
 
   readonly namedPaths = once(() => this.plan.references.filter((reference) => reference.kind === "path"));
   readonly namedFiles = once(() => unique(this.namedPaths().flatMap(({ subject }) => this.filesAt(subject))));
+
+  /** The source files that the plan names and the tree lacks, and those of them that it means to edit. */
+  readonly missingSources = once(() =>
+    this.namedPaths().filter(({ subject }) => isSource(subject) && this.resolve(subject).length === 0),
+  );
+  readonly missingEditedSources = once(() =>
+    this.missingSources().filter(({ edits, intent }) => edits && intent === "exists"),
+  );
 
   private readonly pathsByName = once(() => groupBy(this.namedPaths(), ({ subject }) => nameOf(subject)));
 

@@ -8,6 +8,7 @@ import { Spending } from "../review/spending.ts";
 import { teamFactoryFor } from "../review/team.ts";
 import { memoize } from "../util/collections.ts";
 import { InputError, messageOf } from "../util/errors.ts";
+import { isPaidFor } from "../verdict/coverage.ts";
 import { failedResult, resultOf } from "../verdict/verdict.ts";
 import { whoSetLabel } from "./api/permissions.ts";
 import type { PullRequest } from "./api/pull-request.ts";
@@ -153,7 +154,7 @@ async function* stages(
     progressKeeper(snapshot, context),
   );
   const reviews = result.reviews.map((review) => ({ ...review, notes: [...review.notes, ...notes] }));
-  if (reviews.some(({ coverage }) => coverage.some(({ usage }) => usage?.turns))) yield { isUnstored: true };
+  if (reviews.some(({ coverage }) => isPaidFor(coverage))) yield { isUnstored: true };
   yield { result: { ...result, reviews }, state: { ledger: bindDismissals(reviewed, reviews), queue } };
 
   const revising = { ...options, ledger: reviewed };

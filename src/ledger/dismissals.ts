@@ -1,6 +1,7 @@
 // Which plans a dismissal holds in. The same phantom has the same id in every plan, but was judged in only some.
 import { groupBy } from "../util/collections.ts";
 import { eitherEndsWith } from "../util/paths.ts";
+import { isFinished } from "../verdict/coverage.ts";
 import { isOpen, worstPerId } from "../verdict/finding.ts";
 import type { Review } from "../verdict/schema.ts";
 import { recordsIn } from "./ledger.ts";
@@ -33,7 +34,7 @@ export function addDismissal(ledger: Ledger, given: Dismissal): Ledger {
 
 /** Settles those that were made while the ledger was lost or behind. An id that a whole review lacks is a mistake. */
 export function bindDismissals(ledger: Ledger, reviews: Review[]): Ledger {
-  if (reviews.some(({ coverage }) => coverage.some(({ finished }) => !finished))) return ledger;
+  if (reviews.some(({ coverage }) => !isFinished(coverage))) return ledger;
   const plans = reviews.map(({ plan, findings }) => ({ path: plan, findings }));
   const dismissals = ledger.dismissals.flatMap((one) => (one.isUnbound ? bind(one, plans) : one));
   return { ...ledger, dismissals };

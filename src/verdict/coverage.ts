@@ -2,6 +2,9 @@ import type { Coverage, Usage } from "./schema.ts";
 
 export const isFinished = (coverage: Coverage[]) => coverage.every(({ finished }) => finished);
 
+/** Whether a model answered in this run, so that the review cost something. */
+export const isPaidFor = (coverage: Coverage[]) => coverage.some(({ usage }) => usage?.turns);
+
 /** Whether a reviewer was told to stop exploring and submit. The report calls that `hurried`. */
 export const ranLowOnBudget = ({ hurried }: Coverage) => hurried === true;
 

@@ -1,6 +1,5 @@
 import type { SymbolReference } from "../../plan/plan.ts";
 import { memoize } from "../../util/collections.ts";
-import { isSource } from "../../util/file-kinds.ts";
 import { wordList } from "../../util/text.ts";
 import type { CapReasons } from "../../verdict/severity.ts";
 import type { RuleContext } from "../context.ts";
@@ -56,12 +55,7 @@ export async function foreignOwnerOf({ owner, file, existing }: SymbolReference,
 
 /** A file that the plan edits in a submodule, or in a repository cloned into an ignored folder. */
 const hiddenSourceOf = memoize(async (context: RuleContext) => {
-  const absent = context
-    .namedPaths()
-    .filter(
-      ({ subject, intent, edits }) =>
-        edits && intent === "exists" && isSource(subject) && context.resolve(subject).length === 0,
-    );
+  const absent = context.missingEditedSources();
   const reasons = await Promise.all(absent.map(({ subject }) => whyHidden(subject, context)));
   return absent.find((_, index) => reasons[index])?.subject;
 });

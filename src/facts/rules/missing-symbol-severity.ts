@@ -92,12 +92,9 @@ async function hasLibraries({ tree, index }: RuleContext): Promise<boolean> {
 }
 
 /** A name beside a file that is not there belongs to that file, which is new or another project's. */
-const linesWithMissingSource = memoize((context: RuleContext) => {
-  const missing = context
-    .namedPaths()
-    .filter(({ subject }) => isSource(subject) && context.resolve(subject).length === 0);
-  return new Set(missing.map(({ line }) => line));
-});
+const linesWithMissingSource = memoize(
+  (context: RuleContext) => new Set(context.missingSources().map(({ line }) => line)),
+);
 
 /** The file is reported, and the names that the step expects in it are the same fault. */
 function editsMissingSource(line: number, context: RuleContext): boolean {
@@ -105,15 +102,10 @@ function editsMissingSource(line: number, context: RuleContext): boolean {
   return step !== undefined && stepsEditingMissingSource(context).has(step);
 }
 
-const stepsEditingMissingSource = memoize((context: RuleContext) => {
-  const missing = context
-    .namedPaths()
-    .filter(
-      ({ subject, intent, edits }) =>
-        edits && intent === "exists" && isSource(subject) && context.resolve(subject).length === 0,
-    );
-  return new Set(missing.map(({ line }) => stepAt(context.plan, line)));
-});
+const stepsEditingMissingSource = memoize(
+  (context: RuleContext) =>
+    new Set(context.missingEditedSources().map(({ line }) => stepAt(context.plan, line))),
+);
 
 /** One unknown call in a sentence that says nothing of it is a mistake. Several are how that plan introduces code. */
 const namesNewCodeLoosely = memoize(async ({ plan, words }: RuleContext) => {
@@ -167,8 +159,6 @@ function followsUnwrittenFile(line: number, context: RuleContext): boolean {
 }
 
 const stepsWritingFiles = memoize((context: RuleContext) => {
-  const fresh = context.created.paths.filter(
-    ({ subject }) => isSource(subject) && context.resolve(subject).length === 0,
-  );
+  const fresh = context.missingSources().filter(({ intent }) => intent === "creates");
   return new Set(fresh.map(({ line }) => stepAt(context.plan, line)));
 });
