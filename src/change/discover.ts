@@ -1,24 +1,53 @@
 import { posix } from "node:path";
+import type { PlanMatcher } from "../config/globs.ts";
 import type { FileChange } from "../repo/history.ts";
-import { flatMapAsync } from "../util/collections.ts";
+import { flatMapAsync, groupBy } from "../util/collections.ts";
+import { folderOf } from "../util/paths.ts";
 import { jobFor } from "./baseline.ts";
 import type { Change } from "./change.ts";
+import { documentsIn, folderJob } from "./folder-plan.ts";
 import type { PlanJob } from "./job.ts";
 import { realPathIn } from "./plan-folders.ts";
 
 /** The plans that a change adds, edits or moves into a plan folder. Other moves, ticks and deletions do not count. */
-export async function changedPlans(change: Change, isPlan: (path: string) => boolean): Promise<PlanJob[]> {
+export async function changedPlans(change: Change, isPlan: PlanMatcher): Promise<PlanJob[]> {
   const files = await change.withMoves(isPlan);
   const wasDraft = ({ from }: FileChange) => from !== undefined && !isPlan(from);
   const due = await flatMapAsync(files, async (file) =>
     wasDraft(file) || (await change.isEdit(file)) ? [file] : [],
   );
   const jobs: PlanJob[] = [];
-  for (const file of due) {
+  const jobOf = async (file: FileChange) => {
     const job = await jobFor(change, file);
-    jobs.push({ ...job, merged: job.merged && { ...job.merged, wasDraft: wasDraft(file) } });
+    return { ...job, merged: job.merged && { ...job.merged, wasDraft: wasDraft(file) } };
+  };
+  for (const [path, own] of groupBy(due, (file) =>
+    isPlan.isInFolder(file.path) ? folderOf(file.path) : file.path,
+  )) {
+    const edited = await Promise.all(own.map(jobOf));
+    const job = edited[0]?.path === path ? edited[0] : await planInFolder(change, path, edited);
+    if (job) jobs.push(job);
   }
   return jobs;
+}
+
+/** A folder's documents as one plan. `known` are the jobs of some of them. */
+export async function planInFolder(change: Change, folder: string, known: PlanJob[] = []) {
+  const paths = await documentsIn(change.store.tree(change.head), folder);
+  const jobs = await flatMapAsync(paths, async (path) => {
+    const job = known.find((other) => other.path === path) ?? (await namedPlan(change, path));
+    return job ? [job] : [];
+  });
+  const history = (await change.commitsFor(".md")).map(({ commit }) => commit);
+  const ageOf = ({ commits }: PlanJob) => history.indexOf(commits?.at(-1) ?? "");
+  const [earliest] = jobs.toSorted((a, b) => ageOf(b) - ageOf(a));
+  return earliest && folderJob(folder, jobs, earliest);
+}
+
+/** Like `namedPlan`, but a folder is one plan, and so is a document's folder if the config says so. */
+export async function namedPlanOrFolder(change: Change, path: string, isPlan: PlanMatcher) {
+  if (isPlan.isInFolder(path)) return planInFolder(change, folderOf(path));
+  return (await namedPlan(change, path)) ?? planInFolder(change, path.replace(/\/$/, ""));
 }
 
 /** The plan that is at `path` in the head, or that the change moved away from there. */

@@ -57,7 +57,9 @@ export function matcherThrough(links: Iterable<[string, string | undefined]>, gl
     foldersOf(path).flatMap(
       (folder) => byTarget.get(folder)?.map(([link]) => link + path.slice(folder.length)) ?? [],
     );
-  return (path: string) => isPlan(path) || (isProse(path) && aliasesOf(path).some(isPlan));
+  const through = (matches: (path: string) => boolean) => (path: string) =>
+    matches(path) || (isProse(path) && aliasesOf(path).some(matches));
+  return Object.assign(through(isPlan), { isInFolder: through(isPlan.isInFolder) });
 }
 
 export async function planMatcherIn(trees: Tree[], globs: string[]) {

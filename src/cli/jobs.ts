@@ -1,8 +1,9 @@
-import { createReadStream, existsSync, realpathSync, statSync } from "node:fs";
+import { createReadStream, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, posix, relative, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { Change } from "../change/change.ts";
-import { changedPlans, namedPlan } from "../change/discover.ts";
+import { changedPlans, namedPlan, planInFolder } from "../change/discover.ts";
+import { documentsAmong, documentsIn, folderJob } from "../change/folder-plan.ts";
 import type { PlanJob } from "../change/job.ts";
 import { planMatcherIn, planMatcherOf } from "../change/plan-folders.ts";
 import { unreadableFolders, unreviewedIn } from "../change/unreviewed.ts";
@@ -11,6 +12,7 @@ import { MAX_PLAN_BYTES } from "../plan/read.ts";
 import { mergeBase } from "../repo/history.ts";
 import { unique } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
+import { isProse } from "../util/file-kinds.ts";
 import type { Scope } from "./scope.ts";
 
 type FoundPlans = { plans: PlanJob[]; notices?: string[] };
@@ -24,7 +26,14 @@ export async function findJobs(
   const { store, head } = scope;
   if (named.length > 0) {
     const change = scope.base ? await Change.between(store, scope.base, head) : undefined;
-    return { plans: await Promise.all(unique(named).map((plan) => jobForArgument(plan, scope, change))) };
+    return {
+      plans: await Promise.all(
+        unique(named).map(
+          async (plan) =>
+            (await folderForArgument(plan, scope, change)) ?? jobForArgument(plan, scope, change),
+        ),
+      ),
+    };
   }
   const change = await changeIn(scope);
   const isPlan = await planMatcherOf(change, globs);
@@ -56,6 +65,26 @@ export async function changeIn({ store, checkout, base, head }: Scope): Promise<
         : "The repository has no commit to compare with. Name a plan file.",
     );
   return Change.between(store, start, head);
+}
+
+/** The folder's documents as one plan; undefined if the argument is no folder with documents. */
+export async function folderForArgument(argument: string, scope: Scope, change: Change | undefined) {
+  const { workTree } = scope.checkout;
+  const onDisk = findFile(argument, scope);
+  if (isProse(argument) || (onDisk && !statSync(onDisk).isDirectory())) return undefined;
+  const inside = onDisk && workTree && relative(workTree, realpathSync.native(onDisk));
+  const folder = asGitPath(inside || argument).replace(/\/$/, "");
+  const job = change && (await planInFolder(change, folder));
+  if (job) return job;
+  const tracked = await documentsIn(scope.store.tree(scope.head), folder);
+  // Git does not know a folder that is ignored, or that lies outside the repository.
+  const names = onDisk && tracked.length === 0 ? documentsAmong(readdirSync(onDisk).sort()) : [];
+  const paths = [
+    ...tracked.map((path) => (onDisk ? join(onDisk, posix.basename(path)) : path)),
+    ...names.map((name) => join(argument, name)),
+  ];
+  const jobs = await Promise.all(paths.map((path) => jobForArgument(path, scope, undefined)));
+  return jobs[0] && folderJob(posix.dirname(asGitPath(jobs[0].path)), jobs, jobs[0]);
 }
 
 export async function jobForArgument(

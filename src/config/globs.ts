@@ -1,5 +1,6 @@
 import picomatch from "picomatch";
 import { hasKnownExtension, isProse } from "../util/file-kinds.ts";
+import { nameOf } from "../util/paths.ts";
 
 const OPTIONS = { dot: true, nocase: true };
 
@@ -47,9 +48,39 @@ export const areDefaultPlans = (globs: string[]) => globs.join() === DEFAULT_PLA
 const withDefault = (globs: string[]) =>
   globs.every((glob) => glob.startsWith("!")) ? [...DEFAULT_PLANS, ...globs] : globs;
 
-export function planMatcher(globs: string[]): (path: string) => boolean {
-  const matches = pathMatcher(withDefault(globs));
-  return (path) => isProse(path) && matches(path);
+export const STEPS_DOCUMENT = "tasks.md";
+/** Of OpenSpec, Spec Kit and Kiro, in the order in which they are written. */
+export const FOLDER_DOCUMENTS = [
+  "proposal.md",
+  "requirements.md",
+  "spec.md",
+  "plan.md",
+  "design.md",
+  STEPS_DOCUMENT,
+];
+/** Without the slash, only the tools' own folders: `docs/*` means the files in `docs`. */
+const OF_FOLDERS = /\*\/$|(?:^|\/)(?:changes|specs)\/\*$/;
+
+export interface PlanMatcher {
+  (path: string): boolean;
+  /** Whether the file is one of the documents of a folder that is one plan. */
+  isInFolder(path: string): boolean;
+}
+
+export function planMatcher(given: string[]): PlanMatcher {
+  const globs = withDefault(given);
+  const matches = pathMatcher(globs);
+  const inFolders = pathMatcher(
+    globs.flatMap((glob) => {
+      if (glob.startsWith("!")) return glob;
+      return OF_FOLDERS.test(glob) ? `${glob.replace(/\/$/, "")}/*` : [];
+    }),
+  );
+  const isInFolder = (path: string) =>
+    FOLDER_DOCUMENTS.includes(nameOf(path)) && inFolders(path) && !ARCHIVE_FOLDER.test(path);
+  return Object.assign((path: string) => isProse(path) && (matches(path) || isInFolder(path)), {
+    isInFolder,
+  });
 }
 
 /** Matches the folders that the globs name, such as `specs` and `specs/001` for a plan in each folder of `specs`. */

@@ -6,12 +6,12 @@ import { isProse } from "../util/file-kinds.ts";
 /** Where planning tools keep their plans, and the files that show a tool's root: the part before the match. */
 const LAYOUTS = [
   {
-    glob: "openspec/changes/*/tasks.md",
+    glob: "openspec/changes/*/",
     sign: /(?<=^|\/)openspec\/(?:changes\/|project\.md$|config\.ya?ml$)/,
   },
-  { glob: ".kiro/specs/*/tasks.md", sign: /(?<=^|\/)\.kiro\/specs\// },
+  { glob: ".kiro/specs/*/", sign: /(?<=^|\/)\.kiro\/specs\// },
   { glob: ".planning/**/*PLAN.md", sign: /(?<=^|\/)\.planning\/.*PLAN\.md$/i },
-  { glob: "specs/*/{plan,tasks}.md", sign: /(?<=^|\/)(?:\.specify\/|specs\/[^/]+\/(?:plan|tasks)\.md$)/i },
+  { glob: "specs/*/", sign: /(?<=^|\/)(?:\.specify\/|specs\/[^/]+\/(?:plan|tasks)\.md$)/i },
 ];
 /** Names of plans, and folders of plans, that can lie anywhere. */
 const NAMES = ["PLAN.md", "*.plan.md", "*-plan.md", "*_plan.md"];

@@ -34,7 +34,9 @@ const withText = (job: PlanJob, text: string): PlanJob => ({
 });
 
 /** As it is saved, line ends and all. */
-export function savedTextOf({ path, source }: PlanJob): string {
+export function savedTextOf({ path, source, folder }: PlanJob): string {
+  if (folder)
+    throw new InputError(`${folder.path} is a folder. Run \`plangate revise\` on one of its documents.`);
   if ("unreadable" in source) throw new InputError(`${path} ${source.unreadable}.`);
   if (!isUtf8(source.bytes))
     throw new InputError(`${path} is not UTF-8, so rewriting it would lose characters. Save it as UTF-8.`);

@@ -12,17 +12,17 @@ const TAG = /<(\/?)([a-z][a-z_]*)(?: [^<>]{0,200})?>/g;
 const CHECKBOX = /^\s*\[([ xX~/>-])\]/;
 
 /** Splits Markdown into passages, each with its enclosing headings, list lead-in and XML tag. */
-export function readDocument(lines: string[]): PlanDocument | { refusal: string } {
+export function readDocument(lines: string[], offset = 0): PlanDocument | { refusal: string } {
   const head = frontMatterLength(lines);
   const body = repairMarkdown(lines.map((line, index) => (index < head ? "" : line)));
-  const tokens = markdown.parse(body.join("\n"), {});
+  const tokens = markdown.parse("\n".repeat(offset) + body.join("\n"), {});
   if (tokens.some(({ level }) => level >= MAX_DEPTH)) {
     return { refusal: "the plan nests lists or quotations too deeply to be read. Flatten them" };
   }
   const reader = new DocumentReader(new Set(body.join("\n").match(/(?<=<\/)[a-z_]+(?=>)/g)));
   for (const token of tokens) reader.take(token);
   return {
-    passages: [...frontMatterPassages(lines.slice(0, head)), ...reader.passages],
+    passages: [...frontMatterPassages(lines.slice(0, head), offset), ...reader.passages],
     fences: reader.fences,
   };
 }

@@ -1,6 +1,8 @@
 import { memoize } from "../util/collections.ts";
 import { count, decode, looksBinary, splitLines } from "../util/text.ts";
 import { readDocument } from "./document.ts";
+import { partsOf } from "./parts.ts";
+import type { PlanDocument } from "./passage.ts";
 import type { Plan } from "./plan.ts";
 import { generatorLineIn, nonGoalsIn, vaguePhrasesIn } from "./qualifiers.ts";
 import { referencesIn } from "./references.ts";
@@ -8,6 +10,7 @@ import { stepsIn } from "./steps.ts";
 
 export const MAX_PLAN_BYTES = 2 ** 20;
 const MAX_REFERENCES = 5000;
+const MAX_DOCUMENTS = 50;
 const MAX_MENTIONS = 20_000;
 const tooManyMentions = () => ({
   refusal: `the plan is over the limit of ${count(MAX_MENTIONS, "reference")}, repeats included. Split it`,
@@ -41,15 +44,30 @@ export function planIn(bytes: Uint8Array | undefined): Plan | undefined {
 function parsePlan(text: string): Plan | { refusal: string } {
   const lines = splitLines(text.replaceAll("\r", "\n"));
   // Text copied from a page has no-break spaces, after which Markdown sees no list or heading.
-  const document = readDocument(lines.map((line) => line.replaceAll("\u00a0", " ")));
-  if ("refusal" in document) return document;
+  const plain = lines.map((line) => line.replaceAll("\u00a0", " "));
+  const parts = partsOf(lines);
+  if (parts.length > MAX_DOCUMENTS)
+    return { refusal: `the plan is over the limit of ${count(MAX_DOCUMENTS, "document")}. Split it` };
+  const documents: PlanDocument[] = [];
+  for (const { start, end } of parts) {
+    const read = readDocument(plain.slice(start - 1, end), start - 1);
+    if ("refusal" in read) return read;
+    documents.push(read);
+  }
+  const document = {
+    passages: documents.flatMap(({ passages }) => passages),
+    fences: documents.flatMap(({ fences }) => fences),
+  };
   if (document.passages.reduce((sum, { mentions }) => sum + mentions.length, 0) > MAX_MENTIONS)
     return tooManyMentions();
-  const steps = stepsIn(document.passages, lines.length);
+  // In a folder, the tasks come first, and the other documents' numbered lists are no steps.
+  const steps = stepsIn(documents[0]?.passages ?? [], parts[0]?.end ?? 0);
+  const read = documents.map(referencesIn);
   return {
     lines,
     steps,
-    ...referencesIn(document),
+    references: read.flatMap(({ references }) => references),
+    unread: read.flatMap(({ unread }) => unread),
     fences: document.fences,
     vaguePhrases: vaguePhrasesIn(document.passages, steps),
     nonGoals: nonGoalsIn(document.passages),

@@ -1,4 +1,4 @@
-import { unarchived } from "../../config/globs.ts";
+import { STEPS_DOCUMENT, unarchived } from "../../config/globs.ts";
 import type { Settings } from "../../config/schema.ts";
 import { tickCount } from "../../plan/edits.ts";
 import { readPlan } from "../../plan/read.ts";
@@ -6,8 +6,10 @@ import type { FileChange } from "../../repo/history.ts";
 import { type Query, search } from "../../repo/search.ts";
 import { unique } from "../../util/collections.ts";
 import { isGeneratedPath, isProse } from "../../util/file-kinds.ts";
+import { folderOf, nameOf } from "../../util/paths.ts";
 import { count } from "../../util/text.ts";
 import type { Change } from "../change.ts";
+import { documentsIn } from "../folder-plan.ts";
 import { planMatcherOf } from "../plan-folders.ts";
 import { codeAmong } from "./code.ts";
 import { hintFor } from "./hint.ts";
@@ -38,7 +40,11 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
   const { named, broken } = await namedPlans(change, options, isPlan);
   const paths = change.files.map(({ path }) => path);
   const code = await codeAmong(paths, change.store.tree(change.base), isPlan);
-  const touched = await addedOrFinished(documents, change, isPlan);
+  // Of a folder, the code is held against the tasks.
+  const touched = (await addedOrFinished(documents, change, isPlan)).filter(
+    ({ path, from }) =>
+      nameOf(path) === STEPS_DOCUMENT || !isPlan.isInFolder(from ?? unarchived(path) ?? path),
+  );
   const finished = touched.filter(({ before }) => before);
   const isHousekeeping = finished.length > MAX_FINISHED_AT_ONCE;
   const jobs = new Map<string, ImplementationJob>();
@@ -63,7 +69,9 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
   // Deleting or moving a reviewed plan must not let its code escape review.
   const others = [...jobs.values()];
   for (const path of unique(options.reviewedPlans ?? [])) {
-    if (isPlan(path) && (await change.store.tree(change.head).entry(path))) continue;
+    const head = change.store.tree(change.head);
+    if (isPlan(path) && (await head.entry(path))) continue;
+    if (isPlan.isInFolder(path) && (await documentsIn(head, folderOf(path))).length > 0) continue;
     const job = jobOf(change, path, await versionsOf(change, path, moves));
     if (!job.merged && !jobs.has(job.path) && keepsCode(job, others, code)) jobs.set(job.path, job);
   }

@@ -8,11 +8,11 @@ import type { Sources } from "./sources.ts";
 /** A search that finds nothing proves something only if it could have found it. */
 type Absence = { summary: string } | { fault: string };
 
-export function checkAbsenceInPlan(text: string, { planLines }: Sources): Absence {
+export function checkAbsenceInPlan(text: string, lines: string[], name: string): Absence {
   const quoted = `"${clip(text.trim(), 300)}"`;
-  return new QuotationFinder(planLines.map((line) => line.toLowerCase())).has(text.toLowerCase())
-    ? { fault: `the plan does say ${quoted}` }
-    : { summary: `The plan does not say ${quoted}.` };
+  return new QuotationFinder(lines.map((line) => line.toLowerCase())).has(text.toLowerCase())
+    ? { fault: `the ${name} does say ${quoted}` }
+    : { summary: `The ${name} does not say ${quoted}.` };
 }
 
 export async function checkAbsence(

@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { linesOfPart, markerFor } from "../../plan/parts.ts";
+import { nameOf } from "../../util/paths.ts";
 import { QuotationFinder } from "../../util/quotation.ts";
 import { clip, withoutSpace } from "../../util/text.ts";
 import type { Evidence, Justification } from "../../verdict/schema.ts";
@@ -67,13 +69,14 @@ export async function checkCitation(citation: Citation, sources: Sources): Promi
   const path = cleanPath(citation.path);
   if (citation.kind === "absent") {
     const text = citation.text.trim();
-    const found =
-      path === sources.planPath ? checkAbsenceInPlan(text, sources) : await checkAbsence(text, path, sources);
+    const own = linesOfPart(sources.planLines, path, path === sources.planPath);
+    const name = own?.length === sources.planLines.length ? "plan" : `plan's ${nameOf(path)}`;
+    const found = own ? checkAbsenceInPlan(text, own, name) : await checkAbsence(text, path, sources);
     return "fault" in found
       ? found
       : { evidence: { kind: "search", text: clip(found.summary, LONGEST_SHOWN), absent: { path, text } } };
   }
-  if (citation.kind === "plan" || path === sources.planPath) {
+  if (citation.kind === "plan" || path === sources.planPath || sources.planLines.includes(markerFor(path))) {
     const found = findQuotation(citation, sources.planLines, "the plan");
     return "fault" in found ? found : { evidence: { kind: "plan", ...found } };
   }
