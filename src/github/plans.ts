@@ -6,7 +6,8 @@ import type { PlanJob } from "../change/job.ts";
 import { planMatcherOf } from "../change/plan-folders.ts";
 import { unreviewedIn } from "../change/unreviewed.ts";
 import type { Settings } from "../config/schema.ts";
-import { recordFor, recordsIn } from "../ledger/ledger.ts";
+import { dismissalsFor } from "../ledger/dismissals.ts";
+import { pathsOf, recordFor, recordsIn } from "../ledger/ledger.ts";
 import { withDismissals } from "../ledger/lifecycle.ts";
 import type { CommandQueue, Ledger } from "../ledger/schema.ts";
 import { unique } from "../util/collections.ts";
@@ -17,7 +18,7 @@ import { isSerious } from "../verdict/finding.ts";
 /** The plans that the change edits or implements, and those that a maintainer named. */
 export async function plansToReview(
   change: Change,
-  scope: { settings: Settings; description: string; repositoryUrl: string },
+  scope: { settings: Settings; description: string; repositoryUrl: string; isLedgerShared?: boolean },
   ledger: Ledger,
   queue: CommandQueue,
 ) {
@@ -36,9 +37,11 @@ export async function plansToReview(
       ? { ...request, plans: [], focus: [...plans, request.focus].join(" ") }
       : { ...request, plans };
   });
+  // Another job's plans are not this one's to review.
+  const isOwn = (path: string) => !scope.isLedgerShared || isPlan(path);
   const named: string[] = [];
   const missing: string[] = [];
-  for (const path of unique([...ledger.named, ...requests.flatMap(({ plans }) => plans)])) {
+  for (const path of unique([...ledger.named.filter(isOwn), ...requests.flatMap(({ plans }) => plans)])) {
     const job = await namedPlan(change, path);
     if (!job) missing.push(path);
     else if (!jobs.some((other) => other.path === job.path)) {
@@ -47,7 +50,9 @@ export async function plansToReview(
     }
   }
   const isLinking = settings.implementation !== "off";
-  const reviewedPlans = recordsIn(ledger).map(({ path }) => path);
+  const reviewedPlans = recordsIn(ledger)
+    .map(({ path }) => path)
+    .filter(isOwn);
   const { implementations, notices } = isLinking
     ? await implementedPlans(change, { ...scope, reviewedPlans })
     : { implementations: [], notices: [] };
@@ -84,11 +89,12 @@ async function withdrawnPlans(implementations: ImplementationJob[], others: Plan
 
 /** Taking a `Plan:` line out is allowed, but is reported if it leaves findings open. */
 async function unlinkNotices(change: Change, linked: ImplementationJob[], ledger: Ledger) {
-  const { implementations = [], dismissals } = ledger;
+  const { implementations = [] } = ledger;
   if (implementations.length === 0) return [];
   const merged = await change.store.tree(change.base).entries();
-  return implementations.flatMap(({ path, findings }) => {
-    const open = withDismissals(findings, dismissals).filter(isSerious);
+  return implementations.flatMap((record) => {
+    const { path, findings } = record;
+    const open = withDismissals(findings, dismissalsFor(ledger, pathsOf(record))).filter(isSerious);
     if (open.length === 0 || !merged.has(path) || linked.some((job) => job.path === path)) return [];
     return `This pull request no longer says that it implements \`${path}\`. The review against that plan had left ${count(open.length, "finding")} open.`;
   });

@@ -8,16 +8,18 @@ import { renderMarkdown } from "../report/markdown.ts";
 import { renderSarif } from "../report/sarif.ts";
 import { renderText } from "../report/terminal.ts";
 import { annotationsOf, renderStatus } from "../report/wording.ts";
+import { memoize } from "../util/collections.ts";
 import { messageOf } from "../util/errors.ts";
 import { clip } from "../util/text.ts";
-import { type FailOn, gateOf } from "../verdict/verdict.ts";
-import { explainFailure } from "./api/client.ts";
+import { VERDICTS } from "../verdict/constants.ts";
+import { type FailOn, type Gate, gateOf } from "../verdict/verdict.ts";
+import { explainFailure, isDenied } from "./api/client.ts";
 import type { Thread } from "./api/comments.ts";
 import type { CommandResults } from "./commands/answer.ts";
 import { type ActionContext, logLine } from "./context.ts";
 
 /** The ledger is given its room first. This leaves enough for the verdict and the worst findings. */
-const MAX_LEDGER_LENGTH = 45_000;
+export const MAX_LEDGER_LENGTH = 45_000;
 /** The limit is 1 MiB, and a character takes up to three bytes. */
 const MAX_SUMMARY_LENGTH = 340_000;
 const MAX_ANNOTATIONS = 50;
@@ -28,27 +30,47 @@ export interface Decision extends CommandResults {
   /** Absent if the comment's ledger was not opened, and so must not be overwritten. */
   state?: StoredState;
   isLedgerLost?: boolean;
+  /** It holds work of the models that the comment lacks. Unlike facts, the next run may not find the same. */
+  isUnstored?: boolean;
+  /** The comment and the status are another job's, so this one keeps that report and opens no gate. */
+  isGuest?: boolean;
 }
 
+const GATES_WORST_FIRST: Gate[] = ["closed", "incomplete", "waiting", "open"];
+const rankOf = ({ result, failOn }: Decision) =>
+  GATES_WORST_FIRST.indexOf(gateOf(result, failOn)) * VERDICTS.length + VERDICTS.indexOf(result.verdict);
+
+type Published = { decision: Decision; head?: string; url?: string };
+/** A branch can have several pull requests. They share the step's outputs and the commit's status, so the worst counts. */
+const publishedIn = memoize((_: ActionContext): Published[] => []);
+const worstOf = (latest: Published, others: Published[]) =>
+  others.reduce((worst, other) => (rankOf(other.decision) < rankOf(worst.decision) ? other : worst), latest);
+
 /** Reports to the runner, and to the commit and the thread if they are given. It never throws. */
-export async function publish(decision: Decision, context: ActionContext, head?: string, thread?: Thread) {
-  const { result, failOn } = decision;
+export async function publish(given: Decision, context: ActionContext, head?: string, thread?: Thread) {
   const { core, warn } = context;
   const fail = (message: string) => core.setFailed(logLine(message));
   const cannot = (doing: string) => (error: unknown) => warn(explainFailure(error, doing));
   const links = head ? { repository: context.repositoryUrl, head, run: context.runUrl } : undefined;
-  await reportToRunner(context, decision, links).catch((error) =>
-    warn(`Could not write the job's report: ${messageOf(error)}`),
-  );
 
   // Replies come first: once the ledger is stored, no run looks at these commands again.
-  const answers = thread ? (await import("./commands/answer.ts")).answersTo(decision, thread) : [];
+  const answers = thread ? (await import("./commands/answer.ts")).answersTo(given, thread) : [];
   for (const { comment, reply } of answers)
     if (reply) await thread?.reply(comment, reply).catch(cannot("answer a command"));
-  const url =
-    thread && links && (await writeSticky(decision, thread, links).catch(cannot("write the comment")));
-  if (url) core.setOutput("comment-url", url);
-  const hasStatus = head && (await publishStatus(decision, context, head, url));
+  const { decision, url } = await store(given, context, thread, links);
+  const { result, failOn } = decision;
+  const [own, published] = [{ decision, head, url }, publishedIn(context)];
+  const ofCommit = worstOf(
+    own,
+    published.filter((other) => other.head === head),
+  );
+  const isWorst = worstOf(own, published) === own;
+  if (isWorst && (url || published.length > 0)) core.setOutput("comment-url", url ?? "");
+  published.push(own);
+  await reportToRunner(context, decision, isWorst, links).catch((error) =>
+    warn(`Could not write the job's report: ${messageOf(error)}`),
+  );
+  const hasStatus = head && (await publishStatus(ofCommit.decision, context, head, ofCommit.url));
   // A command that worked is acknowledged only once it is stored.
   for (const { comment, reaction, reply } of answers)
     if (url || reply) await thread?.react(comment, reaction).catch(cannot("react to a command"));
@@ -59,29 +81,52 @@ export async function publish(decision: Decision, context: ActionContext, head?:
   else if (gateOf(result, failOn) !== "open" && !hasStatus) fail(renderStatus(result));
 }
 
+/** Writes the comment. A models' review that is not stored opens no gate, or repeating the run could lose a blocker. */
+async function store(decision: Decision, context: ActionContext, thread?: Thread, links?: Links) {
+  let cause = "The pull request kept changing, or could not be read again. Run the job again.";
+  try {
+    const url = thread && links && (await writeSticky(decision, thread, links));
+    if (url || !decision.isUnstored) return { decision: { ...decision, isUnstored: false }, url };
+  } catch (error) {
+    cause = explainFailure(error, "write the comment");
+    context.warn(cause);
+    // A run that may write nothing, such as a fork's, is not the one that decides.
+    if (isDenied(error) && links && context.statusOn(links.head).isDenied) return { decision };
+  }
+  const { result, failOn, isUnstored } = decision;
+  const isDecidedByPerson = failOn === "never" || result.override || result.skipped;
+  if (!isUnstored || isDecidedByPerson || gateOf(result, failOn) !== "open") return { decision };
+  return { decision: { ...decision, result: { ...result, verdict: "INCOMPLETE" as const, error: cause } } };
+}
+
 export function publishStatus(
-  { result, failOn }: Decision,
+  { result, failOn, isUnstored, isGuest }: Decision,
   context: ActionContext,
   head: string,
   url?: string,
 ) {
-  return context.statusOn(head).finish(gateOf(result, failOn), renderStatus(result), url);
+  const gate = gateOf(result, failOn);
+  if (isGuest && gate === "open" && !result.override && !result.skipped) return false;
+  return context.statusOn(head).finish(gate, renderStatus(result, isUnstored), url);
 }
 
 /** Everything that needs no permission: outputs, the log, annotations and the job summary. */
 async function reportToRunner(
   { core, process }: ActionContext,
   { result }: Decision,
+  setsOutputs: boolean,
   links?: Links,
 ): Promise<void> {
-  const folder = mkdtempSync(join(process.env.RUNNER_TEMP || tmpdir(), "plangate-report-"));
-  core.setOutput("verdict", result.verdict);
-  const save = (output: string, name: string, text: string) => {
-    writeFileSync(join(folder, name), text);
-    core.setOutput(output, join(folder, name));
-  };
-  save("report", "report.json", renderJson(result));
-  save("sarif", "report.sarif", renderSarif(result));
+  if (setsOutputs) {
+    core.setOutput("verdict", result.verdict);
+    const folder = mkdtempSync(join(process.env.RUNNER_TEMP || tmpdir(), "plangate-report-"));
+    const save = (output: string, name: string, text: string) => {
+      writeFileSync(join(folder, name), text);
+      core.setOutput(output, join(folder, name));
+    };
+    save("report", "report.json", renderJson(result));
+    save("sarif", "report.sarif", renderSarif(result));
+  }
   core.info(renderText(result));
 
   for (const { finding, path, line, shownSeverity } of annotationsOf(result.reviews).slice(
@@ -98,11 +143,15 @@ async function reportToRunner(
     await core.summary.addRaw(renderMarkdown(result, { maxLength: MAX_SUMMARY_LENGTH, links })).write();
 }
 
-async function writeSticky({ result, state, toAnswer }: Decision, thread: Thread, links: Links) {
+async function writeSticky({ result, state, toAnswer, isGuest }: Decision, thread: Thread, links: Links) {
   // With no plan nothing is posted, but what was said of a plan that has since gone must not stay.
   const hasContent = result.reviews.length > 0 || result.skipped || (result.error && toAnswer?.length);
   if (!state || !(hasContent || thread.sticky)) return undefined;
-  const { encodeLedger } = await import("../ledger/encoding.ts");
+  const { encodeLedger, withoutLedger } = await import("../ledger/encoding.ts");
+  if (isGuest && thread.stickyText) {
+    const text = withoutLedger(thread.stickyText);
+    return thread.writeSticky(text + encodeLedger(state, thread.maxStickyLength - text.length));
+  }
   const { ledger } = state;
   const { head } = links;
   const reported = ledger.reported?.head === head ? ledger.reported : { head, lastComment: thread.lastId };

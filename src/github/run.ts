@@ -1,14 +1,13 @@
 import { InputError, messageOf } from "../util/errors.ts";
 import type { Result } from "../verdict/schema.ts";
 import { failedResult, resultOf } from "../verdict/verdict.ts";
-import { tryPlainFirst } from "./api/client.ts";
 import { Thread } from "./api/comments.ts";
-import { type PullRequest, readPullRequest } from "./api/pull-request.ts";
+import type { PullRequest } from "./api/pull-request.ts";
 import { type ActionContext, createContext } from "./context.ts";
 import type { Host } from "./host.ts";
 import { resultWithoutPlan } from "./no-plan.ts";
 import { type Decision, publish, publishStatus } from "./publish.ts";
-import { compareSnapshots, pullNumbers, readSnapshot, type Snapshot } from "./read.ts";
+import { compareSnapshots, pullNumbers, readSettled, readSnapshot, type Snapshot } from "./read.ts";
 
 const MAX_PASSES = 3;
 const REFUSAL = "This commit has its status already, and only a maintainer can have it reviewed again.";
@@ -19,27 +18,32 @@ export async function runAction(host: Host): Promise<void> {
   const report = (result: Result, commit?: string) => publish({ result, failOn }, context, commit);
   const { payload } = host.github;
   // The event's commit gets the status if the pull request cannot be read.
-  let head: string | undefined = payload.pull_request?.head?.sha ?? payload.merge_group?.head_sha;
+  let head: string | undefined =
+    payload.pull_request?.head?.sha ?? payload.merge_group?.head_sha ?? payload.workflow_run?.head_sha;
+  const reportError = (error: unknown) =>
+    report(failedResult(messageOf(error)), token && context.isInWorkflow ? head : undefined);
+
+  async function runOn(number: number) {
+    const pull = await readSettled(number, context);
+    head = pull.head;
+    if (pull.isClosed) {
+      context.log("the pull request is closed, so its comment and status stay as they are.");
+      return report(resultOf([]));
+    }
+    // An error here leaves the pull request to the full run.
+    const result = await resultWithoutPlan(pull, context).catch(() => undefined);
+    return result ? report(result, head) : fullRun(pull, context);
+  }
+
   try {
     if (!token)
       throw new InputError('The "github-token" input is empty. Remove it to use the workflow\'s own token.');
     if (!context.isInWorkflow) throw new InputError("GITHUB_REPOSITORY is not set. Run this in a workflow.");
     const numbers = await pullNumbers(context);
-    if (numbers.length === 0) await report(resultOf([]), head);
-    for (const number of numbers) {
-      const pull = await tryPlainFirst(context, (client) => readPullRequest(client, number));
-      head = pull.head;
-      if (pull.isClosed) {
-        context.log("the pull request is closed, so its comment and status stay as they are.");
-        await report(resultOf([]));
-        continue;
-      }
-      // An error here leaves the pull request to the full run.
-      const result = await resultWithoutPlan(pull, context).catch(() => undefined);
-      await (result ? report(result, head) : fullRun(pull, context));
-    }
+    if (numbers.length === 0) await report(resultOf([]), payload.merge_group?.head_sha);
+    for (const number of numbers) await runOn(number).catch(reportError);
   } catch (error) {
-    await report(failedResult(messageOf(error)), token && context.isInWorkflow ? head : undefined);
+    await reportError(error);
   }
 }
 
@@ -57,7 +61,8 @@ async function fullRun(pull: PullRequest, context: ActionContext): Promise<void>
     const { head } = before.pull;
     const decision = await decide(before, context, earlier);
     const now = await readSnapshot(client, pull.number).catch((error) => warn(messageOf(error)));
-    if (!now || now.pull.isClosed) return publish(decision, context, head);
+    if (!now) return publish(decision, context, head);
+    if (now.pull.isClosed) return publish({ ...decision, isUnstored: false }, context, head);
 
     const { hasChanged, hasNewHead, hasNewLedger } = await compareSnapshots(before, now);
     if (!hasChanged || count === MAX_PASSES)

@@ -4,7 +4,8 @@ import { changesBetweenOutlines, outlineOf } from "../change/outline.ts";
 import { planMatcher } from "../config/globs.ts";
 import { checkDiff } from "../facts/diff/check.ts";
 import { groupFiles } from "../facts/diff/unplanned.ts";
-import { recordFor, replaceRecord } from "../ledger/ledger.ts";
+import { dismissalsFor } from "../ledger/dismissals.ts";
+import { pathsOf, recordFor, replaceRecord } from "../ledger/ledger.ts";
 import { closeAvoidedByCode, withDismissals, withHistory } from "../ledger/lifecycle.ts";
 import type { PlanRecord, Recheck, ReviewRecord } from "../ledger/schema.ts";
 import { planDigestOf } from "../plan/edits.ts";
@@ -21,6 +22,7 @@ import { isFinished } from "../verdict/coverage.ts";
 import { isByModel, isOpen, worstPerId } from "../verdict/finding.ts";
 import type { PlanChange, Review, StepReport } from "../verdict/schema.ts";
 import { verdictOf } from "../verdict/verdict.ts";
+import { afterRechecks, inheritedFindings, notesOnInherited } from "./inherited.ts";
 import { EMPTY_REVIEW, type JobResult, recordOf, unreviewed } from "./reviewed.ts";
 import { reportOnTests } from "./test-result.ts";
 
@@ -55,7 +57,6 @@ export async function reviewImplementation(
 
   const head = job.change.store.tree(job.change.head);
   const planDigest = planDigestOf(planToVerify.bytes);
-  const dismissals = ledger?.dismissals ?? [];
   // A renamed plan finds its record by content, but must not take the record of another plan in this change.
   const isAvailable = ({ path }: ReviewRecord) =>
     !implementations.some((other) => other !== job && other.path === path);
@@ -66,6 +67,7 @@ export async function reviewImplementation(
     job.merged ? undefined : head,
   );
   const planRecord = ledger?.plans.find(({ path }) => path === (job.latest?.path ?? job.path));
+  const dismissals = dismissalsFor(ledger, [job.path, ...pathsOf(record), ...pathsOf(planRecord)]);
   // Findings on another version of the plan say nothing of this code.
   const isCurrent = hasPlanReview || planRecord?.planDigest === planDigest;
   const planFindings = withDismissals(isCurrent ? (planRecord?.findings ?? []) : [], dismissals).filter(
@@ -79,8 +81,24 @@ export async function reviewImplementation(
     facts,
     planMatcher(settings.plans),
   );
+  const atMerge = ledger?.inherited?.find(
+    (other) => other.path === job.path && other.planDigest === planDigest,
+  );
+  const inherited = inheritedFindings(atMerge, facts.steps, dismissals).filter(
+    ({ id }) => !planFindings.some((own) => own.id === id),
+  );
   const tested = await reportOnTests(options.tests, head);
-  const input = { job, plan, planDigest, record, facts, unplanned, files: toRead, planFindings };
+  const input = {
+    job,
+    plan,
+    planDigest,
+    record,
+    dismissals,
+    facts,
+    unplanned,
+    files: toRead,
+    planFindings: [...planFindings, ...inherited.filter(isOpen)],
+  };
   // No tokens are spent on code whose tests failed or were cancelled.
   const mayRunModels =
     isFinished(tested.coverage) && !withDismissals(tested.findings, dismissals).some(isOpen);
@@ -108,12 +126,17 @@ export async function reviewImplementation(
   const review = reviewOf(job, options, {
     ...byModels,
     coverage: [...tested.coverage, ...byModels.coverage],
-    findings: [...(hasPlanReview ? [] : closeAvoidedByCode(planFindings, planRechecks, steps)), ...findings],
+    findings: [
+      ...(hasPlanReview ? [] : closeAvoidedByCode(planFindings, planRechecks, steps)),
+      ...afterRechecks(inherited, planRechecks, steps),
+      ...findings,
+    ],
     references: facts.references,
     notes: [
       ...describeNoneVerified(steps),
       ...(job.isDeleted ? [GONE_NOTE] : []),
       ...tested.notes,
+      ...notesOnInherited(atMerge, inherited),
       ...(skipped > 0
         ? [`Set aside unread: ${count(skipped, "file")}, such as lockfiles, generated files and plans.`]
         : []),
@@ -138,9 +161,12 @@ async function reviewFromLedgerOnly(
   options: ReviewOptions,
 ): Promise<ImplementationResult> {
   const tested = await reportOnTests(options.tests, job.change.store.tree(job.change.head));
-  const { plans = [], implementations = [], dismissals = [] } = options.ledger ?? {};
-  const storedIn = (records: ReviewRecord[]) => records.find(({ path }) => path === job.path)?.findings ?? [];
-  const stored = [...storedIn(plans), ...storedIn(implementations).filter(isByModel)];
+  const { plans = [], implementations = [] } = options.ledger ?? {};
+  const [ofPlan, ofCode] = [plans, implementations].map((records: ReviewRecord[]) =>
+    records.find(({ path }) => path === job.path),
+  );
+  const dismissals = dismissalsFor(options.ledger, [job.path, ...pathsOf(ofPlan), ...pathsOf(ofCode)]);
+  const stored = [...(ofPlan?.findings ?? []), ...(ofCode?.findings ?? []).filter(isByModel)];
   const findings = withDismissals(
     [...tested.findings, ...stored.map((finding) => ({ ...finding, new: undefined, fix: GONE_FIX }))],
     dismissals,

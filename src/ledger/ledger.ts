@@ -5,12 +5,17 @@ import type { Ledger, ReviewRecord, StoredState } from "./schema.ts";
 export const EMPTY_LEDGER: Ledger = { plans: [], dismissals: [], overrides: [], named: [] };
 export const EMPTY_STATE: StoredState = { ledger: EMPTY_LEDGER, queue: { requests: [], lastCommand: 0 } };
 
-export function recordsIn({ plans, implementations = [] }: Ledger): ReviewRecord[] {
-  return [...plans, ...implementations];
+export function recordsIn({ plans, implementations = [], inherited = [] }: Ledger): ReviewRecord[] {
+  return [...plans, ...implementations, ...inherited];
 }
 
-export const findingsIn = (ledger: Ledger) => recordsIn(ledger).flatMap(({ findings }) => findings);
-export const knownIds = (ledger: Ledger) => new Set(findingsIn(ledger).map(({ id }) => id));
+export const idsIn = (records: ReviewRecord[]) =>
+  new Set(records.flatMap(({ findings }) => findings.map(({ id }) => id)));
+export const knownIds = (ledger: Ledger) => idsIn(recordsIn(ledger));
+
+/** Every path that a record's plan has had. */
+export const pathsOf = (record: ReviewRecord | undefined) =>
+  record ? [record.path, ...(record.formerPaths ?? [])] : [];
 
 /** The record at `path`, or else that of a renamed plan: one that is gone from `head`, and whose lines mostly match. */
 export async function recordFor<R extends ReviewRecord>(
@@ -30,4 +35,18 @@ export async function recordFor<R extends ReviewRecord>(
 
 export function replaceRecord<R>(records: R[] | undefined, old: R | undefined, next: R): R[] {
   return [...(records ?? []).filter((record) => record !== old), next];
+}
+
+/** `stored` with the records that `isNew` picks from `ours`. Other runs' records and all decisions stay as they are. */
+export function withRecords(stored: Ledger, ours: Ledger, isNew: (record: ReviewRecord) => boolean): Ledger {
+  const merge = <R extends ReviewRecord>(theirs: R[] = [], own: R[] = []) => {
+    const added = own.filter(isNew);
+    const untouched = new Set(own.filter((record) => !isNew(record)).map(({ path }) => path));
+    const replaced = added.flatMap(pathsOf).filter((path) => !untouched.has(path));
+    return [...theirs.filter(({ path }) => !replaced.includes(path)), ...added];
+  };
+  const implementations = ours.implementations
+    ? merge(stored.implementations, ours.implementations)
+    : stored.implementations;
+  return { ...stored, plans: merge(stored.plans, ours.plans), implementations };
 }

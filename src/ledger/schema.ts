@@ -24,6 +24,8 @@ const finding = report.finding.omit({ output: true, dismissal: true });
 
 const reviewRecord = z.object({
   path: text,
+  /** Where the plan was before it was renamed. Its dismissals may name those paths. */
+  formerPaths: z.array(text).optional(),
   /** Of the plan as it was last reported on. */
   planDigest: text,
   lineDigests: text.optional(),
@@ -108,18 +110,39 @@ const implementationRecord = renamed(
   { ...DIGEST_KEYS, progress: "reading" },
 );
 
+/** The models' findings that were open when a plan was merged, and the pull request that has them. */
+const inheritedRecord = renamed({ ...reviewRecord.shape, pull: number.optional() }, DIGEST_KEYS);
+
 /** `severity` is how severe the findings were, where the ledger knew them. */
 const dismissal = z.object({
   ids: z.array(text),
   severity: report.severity.optional(),
   by: text,
   reason: text,
+  /** The one plan that it holds in. An earlier release's has none, and holds in all. */
+  plan: text.optional(),
+  /** The ledger did not know the ids, so the next review settles the plan. Until then `plan` is as it was typed. */
+  isUnbound: z.boolean().optional(),
+  /** The id of the comment that asked for it. */
+  comment: number.optional(),
+});
+
+/** A workflow's job that writes this comment, as of its last run. */
+const writer = z.object({
+  /** A digest of the inputs that choose its plans. */
+  scope: text,
+  /** A digest of its workflow, job and step. */
+  place: text.optional(),
+  run: text,
+  head: commit,
+  hasPlans: z.boolean(),
 });
 
 /** What is remembered of a change between runs. */
 export const ledgerSchema = z.object({
   plans: z.array(planRecord),
   implementations: z.array(implementationRecord).optional(),
+  inherited: z.array(inheritedRecord).optional(),
   /** How the tests ended on a head, for the runs that a comment starts, which get no test result. */
   tests: z.object({ head: commit, tree: text.optional(), outcome: z.enum(TEST_OUTCOMES) }).optional(),
   dismissals: z.array(dismissal),
@@ -128,6 +151,8 @@ export const ledgerSchema = z.object({
   named: z.array(text),
   /** The head that the comment last reported on, and the newest comment at that time. */
   reported: z.object({ head: commit, lastComment: number }).optional(),
+  /** More than one if jobs with other plans were given the same `name`. */
+  writers: z.array(writer).optional(),
 });
 
 /** With no `plans`, it is for all of them. */
@@ -146,6 +171,7 @@ export type CommandQueue = z.output<typeof commandQueueSchema>;
 export type DiffProgress = z.output<typeof diffProgress>;
 export type Dismissal = z.output<typeof dismissal>;
 export type ImplementationRecord = z.output<typeof implementationRecord>;
+export type InheritedRecord = z.output<typeof inheritedRecord>;
 export type JudgedStep = z.output<typeof judgedStep>;
 export type Ledger = z.output<typeof ledgerSchema>;
 export type PlanRecord = z.output<typeof planRecord>;
@@ -154,3 +180,4 @@ export type ReviewRecord = z.output<typeof reviewRecord>;
 export type ReviewRequest = z.output<typeof reviewRequest>;
 export type StepOutline = z.output<typeof stepOutline>;
 export type TestOutcome = (typeof TEST_OUTCOMES)[number];
+export type Writer = z.output<typeof writer>;
