@@ -158,6 +158,18 @@ test("each link between the pages leads to a file and a heading", () => {
   expect(pages.slice(1).filter((page) => !read("README.md").includes(`](${page})`))).toEqual([]);
 });
 
+test("each example that runs Claude Code turns off the checkout's settings and the plan's @ paths", () => {
+  const examples = readdirSync(`${PROJECT}docs`)
+    .filter((name) => name.endsWith(".md"))
+    .flatMap((name) => read(`docs/${name}`).split("```"))
+    .filter((block) => block.includes("claude -p"));
+  expect(examples.length).toBeGreaterThan(0);
+  for (const example of examples) {
+    expect(example).toContain("export CLAUDE_CODE_DISABLE_ATTACHMENTS=1");
+    expect(example).not.toMatch(/claude -p(?! --restricted --strict-mcp-config)/);
+  }
+});
+
 test("each command's help has examples, which use only its flags", async () => {
   const { stdout } = await cli(shop, ["--help"]);
   const commands = stdout.match(/(?<=^ {2})[a-z]+(?= \[options\])/gm);
