@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { DEFAULT_CONFIG_PATHS } from "../config/defaults.ts";
 import { type ConfigFile, configIn } from "../config/file.ts";
-import { loadSettings } from "../config/load.ts";
+import { hasUntrustedBaseUrl, loadSettings } from "../config/load.ts";
 import type { ModelName, Settings } from "../config/schema.ts";
 import type { ReviewOptions } from "../review/options.ts";
 import { Spending } from "../review/spending.ts";
@@ -31,7 +31,7 @@ export async function reviewOptionsFor(
 ): Promise<ReviewOptions> {
   const config = await configFor(scope, flags);
   if (config?.notice) log(scope.runtime, config.notice);
-  const settings = await settingsFor(config, flags);
+  const settings = await settingsFor(config, flags, useModels ? scope.runtime.env : undefined);
   const teamFor = useModels
     ? await (await import("./team.ts")).teamFactoryIn(scope, settings, flags, folder)
     : undefined;
@@ -59,7 +59,12 @@ export async function configFor(
   }
 }
 
-export async function settingsFor(file: ConfigFile | undefined, flags: SettingFlags): Promise<Settings> {
+/** With `env`, the user's own config is read too. */
+export async function settingsFor(
+  file: ConfigFile | undefined,
+  flags: SettingFlags,
+  env?: NodeJS.ProcessEnv,
+): Promise<Settings> {
   const overrides = {
     model: flags.model?.filter((name) => !COMMAND.test(name)),
     "base-url": flags.baseUrl,
@@ -68,8 +73,9 @@ export async function settingsFor(file: ConfigFile | undefined, flags: SettingFl
     dependencies: flags.dependencies,
     "fail-on": flags.failOn,
   };
-  const settings = await loadSettings(file, overrides, (key) => `--${key}`);
-  if (!flags.model?.some((name) => COMMAND.test(name))) return settings;
+  const settings = await loadSettings(file, overrides, (key) => `--${key}`, true);
+  if (!flags.model?.some((name) => COMMAND.test(name)))
+    return env ? (await import("../config/user.ts")).withUserDefaults(settings, env) : settings;
 
   const named = [...settings.model];
   const model = flags.model.flatMap((typed): ModelName[] => {
@@ -84,6 +90,6 @@ export async function settingsFor(file: ConfigFile | undefined, flags: SettingFl
 /** A repository's config is untrusted: it may not name folders outside it, nor send dependencies to its own base-url. */
 function dependencyAccess({ checkout }: Scope, settings: Settings, flags: SettingFlags) {
   const isConfirmed = Boolean(flags.dependencies || flags.config);
-  if (!checkout.workTree || (settings["base-url"] && !flags.baseUrl && !isConfirmed)) return undefined;
+  if (!checkout.workTree || (hasUntrustedBaseUrl(settings, flags) && !isConfirmed)) return undefined;
   return { root: checkout.workTree, folders: settings.dependencies, mayLeaveRoot: isConfirmed };
 }

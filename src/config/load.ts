@@ -8,10 +8,16 @@ export async function loadSettings(
   file: ConfigFile | undefined,
   overrides: Overrides,
   describe: (key: string) => string,
+  areUsersFlags = false,
 ): Promise<Settings> {
   if (file || Object.values(overrides).some((value) => value?.length))
-    return (await import("./settings.ts")).resolveSettings(file, overrides, describe);
+    return (await import("./settings.ts")).resolveSettings(file, overrides, describe, areUsersFlags);
   return { ...DEFAULTS, model: [], roles: {}, prices: {}, rules: {}, ignore: [], overridden: [] };
+}
+
+/** Whether only a repository's config names the `base-url`. Naming a config with `--config` confirms it. */
+export function hasUntrustedBaseUrl(settings: Settings, flags: { config?: string }): boolean {
+  return Boolean(settings["base-url"]) && !settings.overridden.includes("base-url") && !flags.config;
 }
 
 /** The settings that are also inputs of the Action. */

@@ -2,7 +2,17 @@ import * as z from "zod";
 import { DIFF_RULES, PLAN_RULES } from "../verdict/rules.ts";
 import { FAIL_ON } from "../verdict/verdict.ts";
 import { DEFAULTS } from "./defaults.ts";
-import { glob, list, MODEL_FORM, modelName, numeric, oneOf, type Provider, section } from "./values.ts";
+import {
+  glob,
+  list,
+  MODEL_FORM,
+  modelName,
+  numeric,
+  oneOf,
+  type Provider,
+  section,
+  userModelName,
+} from "./values.ts";
 
 const number = z.number("Give a number");
 const positive = number.positive("Give a number above 0");
@@ -108,9 +118,15 @@ export const settingsSchema = section({
   budget: SECTIONS.budget.prefault({}).describe("Limits on the models' work"),
 });
 
+/** The user's own config. */
+export const userSchema = section({
+  model: list(userModelName).default([]),
+  "base-url": settingsSchema.shape["base-url"],
+});
+
 export type Settings = Omit<z.output<typeof settingsSchema>, "model"> & {
   model: ModelName[];
-  /** The keys that a flag or an input set, and no file may overrule. */
+  /** The keys that a flag, an input or the user's own config set, and no repository may overrule. */
   overridden: string[];
 };
 export type Budget = Settings["budget"];

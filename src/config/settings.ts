@@ -1,9 +1,10 @@
 import { parseDocument } from "yaml";
+import type { ZodType } from "zod";
 import { closestChoice, didYouMean } from "../util/did-you-mean.ts";
 import { InputError, messageOf } from "../util/errors.ts";
 import { clip } from "../util/text.ts";
 import { type ConfigFile, textOf } from "./file.ts";
-import { SECTIONS, type Settings, settingsSchema } from "./schema.ts";
+import { SECTIONS, type Settings, settingsSchema, userSchema } from "./schema.ts";
 
 export type Overrides = Partial<Record<keyof Settings, string | string[]>>;
 
@@ -14,17 +15,33 @@ export function resolveSettings(
   file: ConfigFile | undefined,
   overrides: Overrides,
   describe: (key: string) => string,
+  areUsersFlags = false,
 ): Settings {
   const given = Object.fromEntries(Object.entries(overrides).filter(([, value]) => value?.length));
-  const parsed = settingsSchema.safeParse({ ...(file && valuesOf(file)), ...given }, { reportInput: true });
-  if (parsed.success) return { ...parsed.data, overridden: Object.keys(given) };
+  // The flag replaces the file's `model`, so the file still cannot name an agent.
+  const schema =
+    areUsersFlags && given.model ? settingsSchema.extend({ model: userSchema.shape.model }) : settingsSchema;
+  return { ...parse(schema, file, given, describe), overridden: Object.keys(given) };
+}
+
+export const userSettingsIn = (file: ConfigFile) => parse(userSchema, file, {}, String);
+
+function parse<Values>(
+  schema: ZodType<Values>,
+  file: ConfigFile | undefined,
+  given: Overrides,
+  describe: (key: string) => string,
+): Values {
+  const parsed = schema.safeParse({ ...(file && valuesOf(file)), ...given }, { reportInput: true });
+  if (parsed.success) return parsed.data;
 
   const [issue] = parsed.error.issues;
   const keys = issue?.path.filter((key) => typeof key === "string") ?? [];
   if (issue?.code === "unrecognized_keys") {
     const [unknown = ""] = issue.keys;
+    const advice = Object.is(schema, userSchema) ? "" : adviceOn(unknown, keys);
     throw new InputError(
-      `${file?.path} has the unknown key "${clip([...keys, unknown].join("."), 80)}". ${adviceOn(unknown, keys)}${issue.message}.`,
+      `${file?.path} has the unknown key "${clip([...keys, unknown].join("."), 80)}". ${advice}${issue.message}.`,
     );
   }
   const key = keys.join(".");

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { PROVIDERS, type ProviderName as Provider } from "../models/names.ts";
+import { PROVIDERS, type ProviderName as Provider, providerOf } from "../models/names.ts";
 import { closestChoice, didYouMean } from "../util/did-you-mean.ts";
 
 // Lenient schemas for values as people type them. `alsoTakes` adds the other forms to the JSON Schema.
@@ -65,24 +65,40 @@ export function vendorOf(name: string): Provider | undefined {
   return /^claude-[a-z\d-]+$/.test(name) ? "anthropic" : /^gpt-\S+$/.test(name) ? "openai" : undefined;
 }
 
-export const MODEL_FORM = `Write PROVIDER/NAME, where PROVIDER is one of ${PROVIDERS.join(", ")}`;
+const AGENTS = PROVIDERS.filter((name) => providerOf(name).isAgent);
+const SERVICES = PROVIDERS.filter((name) => !AGENTS.includes(name));
 
-function modelMeantBy(written: string): string | undefined {
+const formFor = (providers: Provider[]) =>
+  `Write PROVIDER/NAME, where PROVIDER is one of ${providers.join(", ")}`;
+export const MODEL_FORM = formFor(SERVICES);
+
+function modelMeantBy(written: string, providers: Provider[]): string | undefined {
   const [, prefix = "", name = written] = /^([^/:]*)[/:]\s*(\S+)$/.exec(written) ?? [];
-  const provider = closestChoice(prefix, PROVIDERS) ?? vendorOf(name);
+  const provider = closestChoice(prefix, providers) ?? vendorOf(name);
   return provider && `${provider}/${name}`;
 }
 
-export const modelName = z
-  .string(MODEL_FORM)
-  .refine(
-    (text) => !/^command\//i.test(text),
-    "A command can be a reviewer only on the command line, with --model",
-  )
-  .regex(new RegExp(`^${inAnyCase(PROVIDERS)}/\\S+$`), {
-    error: ({ input }) => didYouMean(modelMeantBy(String(input))) + MODEL_FORM,
-  })
-  .transform((text) => {
-    const slash = text.indexOf("/");
-    return { provider: text.slice(0, slash).toLowerCase() as Provider, name: text.slice(slash + 1) };
-  });
+const modelNameAmong = (providers: Provider[]) =>
+  z
+    .string(formFor(providers))
+    .refine(
+      (text) => !/^command\//i.test(text),
+      "A command can be a reviewer only on the command line, with --model",
+    )
+    .refine(
+      (text) =>
+        !AGENTS.some((name) => !providers.includes(name) && text.toLowerCase().startsWith(`${name}/`)),
+      "That starts a program, so a repository or a workflow cannot name it. Give it to a review's --model, or put it in ~/.config/plangate/config.yml",
+    )
+    .regex(new RegExp(`^${inAnyCase(providers)}/\\S+$`), {
+      error: ({ input }) => didYouMean(modelMeantBy(String(input), providers)) + formFor(providers),
+    })
+    .transform((text) => {
+      const slash = text.indexOf("/");
+      return { provider: text.slice(0, slash).toLowerCase() as Provider, name: text.slice(slash + 1) };
+    });
+
+/** As a repository or a workflow may name one. */
+export const modelName = modelNameAmong(SERVICES);
+/** As the user may. */
+export const userModelName = modelNameAmong(PROVIDERS);

@@ -72,7 +72,9 @@ async function tryModel(model: Model, clock: Clock, isOffline: boolean): Promise
   try {
     const send = await model.start("This is a test of the connection.", [SUBMIT], undefined);
     if (isOffline) return check("warning", "was not tried");
-    const { calls, failure } = await send({ results: [], text: `Call ${SUBMIT.name} now.` }, signal);
+    const { calls, failure } = await send({ results: [], text: `Call ${SUBMIT.name} now.` }, signal).finally(
+      send.close,
+    );
     if (calls.length > 0) return check("ok", "answers");
     const cause = failure ? ` (${failure})` : "";
     return check("warning", `answers, but called no tool, which a review needs${cause}`);

@@ -1,9 +1,9 @@
 import { familyOf } from "../models/family.ts";
-import type { Model, ToolSpec } from "../models/model.ts";
+import { type Model, NO_TOKENS, type ToolSpec } from "../models/model.ts";
 import { digest } from "../util/text.ts";
+import { AS_REVIEWER } from "./defaults.ts";
 import { lastLines, runShell } from "./shell.ts";
 
-const NO_TOKENS = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
 const MAX_LABEL_LENGTH = 40;
 
 /** A local agent as a reviewer. It reads with its own tools, and what it prints is taken as its submission. */
@@ -33,6 +33,7 @@ export function commandModel(command: string, folder: () => string): Model {
         const { failure, stdout, output } = await runShell(command, {
           folder: folder(),
           input: `${transcript.join("\n\n")}\n`,
+          env: { [AS_REVIEWER]: "1" },
           signal,
         });
         if (failure) throw new Error(`the command ${failure}: ${lastLines(output, 3)}`);

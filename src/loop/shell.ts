@@ -1,4 +1,5 @@
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import { inheritedEnvironment } from "../repo/git.ts";
 import type { TestResult } from "../review/options.ts";
@@ -14,12 +15,12 @@ const WATCHDOG_SCRIPT = '(read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec /bin/
 export interface ShellOptions {
   folder: string;
   /** Untrusted text reaches a command here or in `env`, never on its command line. */
-  input?: string;
-  env?: Record<string, string>;
+  input?: string | Readable;
+  env?: NodeJS.ProcessEnv;
   /** Aborts when its time is up. */
   signal?: AbortSignal;
   /** Gets both streams as they come. */
-  onOutput?: (text: string) => void;
+  onOutput?: (text: string, stream: "stdout" | "stderr") => void;
 }
 
 interface ShellOutcome {
@@ -60,11 +61,13 @@ export function runShell(
     stream?.setEncoding("utf8").on("data", (text: string) => {
       if (stream === child.stdout) outcome.stdout = tail(outcome.stdout + text);
       outcome.output = tail(outcome.output + text);
-      onOutput?.(text);
+      onOutput?.(text, stream === child.stdout ? "stdout" : "stderr");
     });
   }
   // A command need not read its input.
-  child.stdin?.on("error", () => {}).end(input);
+  child.stdin?.on("error", () => {});
+  if (typeof input === "string") child.stdin?.end(input);
+  else if (child.stdin) input.pipe(child.stdin);
 
   return new Promise((resolve) => {
     const finish = () => {

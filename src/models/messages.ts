@@ -1,6 +1,6 @@
 import type { Anthropic } from "@anthropic-ai/sdk";
 import { familyOf } from "./family.ts";
-import { type Adapter, CUT_SHORT, MAX_OUTPUT_TOKENS, REFUSED } from "./model.ts";
+import { type Adapter, CUT_SHORT, MAX_OUTPUT_TOKENS, REFUSED, type Tokens } from "./model.ts";
 
 const CACHED = { cache_control: { type: "ephemeral" } } as const;
 
@@ -45,26 +45,27 @@ export function messagesOver(
       const kept = reply.content.filter((block) => block.type !== "text" || block.text.trim());
       if (kept.length > 0) history.push({ role: "assistant", content: kept });
 
-      const { usage } = reply;
-      const cacheRead = usage.cache_read_input_tokens ?? 0;
-      const cacheWrite = usage.cache_creation_input_tokens ?? 0;
       return {
         calls: reply.content
           .filter((block) => block.type === "tool_use")
           .map(({ id, name, input }) => ({ id, name, arguments: JSON.stringify(input) })),
-        tokens: {
-          input: usage.input_tokens + cacheRead + cacheWrite,
-          cacheRead,
-          cacheWrite,
-          output: usage.output_tokens,
-        },
+        tokens: tokensOf(reply.usage),
         failure: failureOf(reply),
       };
     };
   };
 }
 
-function failureOf({ stop_reason: reason, stop_details: details }: Anthropic.Message): string | undefined {
+export function tokensOf(usage: Anthropic.Usage | Anthropic.MessageDeltaUsage): Tokens {
+  const cacheRead = usage.cache_read_input_tokens ?? 0;
+  const cacheWrite = usage.cache_creation_input_tokens ?? 0;
+  const input = (usage.input_tokens ?? 0) + cacheRead + cacheWrite;
+  return { input, cacheRead, cacheWrite, output: usage.output_tokens };
+}
+
+type Ending = Pick<Anthropic.Message, "stop_reason" | "stop_details">;
+
+export function failureOf({ stop_reason: reason, stop_details: details }: Ending): string | undefined {
   if (reason === "tool_use" || reason === "end_turn" || reason === "pause_turn") return undefined;
   if (reason === "refusal") return details?.category ? `${REFUSED} (${details.category})` : REFUSED;
   return reason === "max_tokens" ? CUT_SHORT : `the reply stopped early (${reason})`;

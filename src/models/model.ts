@@ -33,15 +33,21 @@ export interface Tokens {
   output: number;
 }
 
-interface Turn {
+export const NO_TOKENS: Tokens = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
+
+export interface Turn {
   calls: ToolCall[];
   tokens: Tokens;
   /** Why the turn cannot be used: a refusal, or output cut short. */
   failure?: string;
 }
 
-/** Sends the next message. The history only grows: providers reject or stop caching an altered one. */
-export type Conversation = (message: Message, signal: AbortSignal) => Promise<Turn>;
+export interface Conversation {
+  /** Sends the next message. The history only grows: providers reject or stop caching an altered one. */
+  (message: Message, signal: AbortSignal): Promise<Turn>;
+  /** Ends the process behind it, if there is one. */
+  close?(): void;
+}
 
 export interface Model {
   /** PROVIDER/NAME */

@@ -1,3 +1,4 @@
+import type { StartProgram } from "./agent.ts";
 import type { Keys } from "./keys.ts";
 import type { Adapter } from "./model.ts";
 
@@ -14,6 +15,8 @@ export interface Access {
   env: Variables;
   /** Uses the proxy, and keeps the credentials that it sends out of error messages. */
   fetch: typeof fetch;
+  /** Throws outside the CLI. */
+  startProgram: StartProgram;
 }
 
 /** A vendor's action that trades GitHub's OIDC token for cloud credentials. */
@@ -42,6 +45,8 @@ export interface Provider {
   defaultModel?: string;
   /** The user's own server: it needs `base-url`, and its key is optional. */
   isSelfHosted?: boolean;
+  /** The user's own CLI, which signs in and retries by itself. Only the user may name it, never a repository. */
+  isAgent?: boolean;
   /**
    * Called once a run, and sends nothing. It imports each SDK as `const { … } = await import(…)`, from which
    * scripts/bundle.mjs makes a file that other runs do not load.

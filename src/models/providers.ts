@@ -1,9 +1,10 @@
 import type { Clock } from "../util/clock.ts";
 import { memoize } from "../util/collections.ts";
 import { causesOf, InputError, messageOf } from "../util/errors.ts";
+import type { StartProgram } from "./agent.ts";
 import { familyOf } from "./family.ts";
 import { type Keys, keyInputOf, keyVariableOf } from "./keys.ts";
-import type { Adapter, Model } from "./model.ts";
+import type { Adapter, Conversation, Model } from "./model.ts";
 import { DEFAULT_MODELS, type ProviderName, providerOf } from "./names.ts";
 import { costOf, listPriceOf, type Price } from "./price.ts";
 import { missingVariables, type Provider, SignInError, type Variables } from "./provider.ts";
@@ -20,6 +21,8 @@ export interface Credentials extends Keys {
   adapter?: Adapter;
   /** Makes a model of a shell command. Only the CLI can. */
   fromCommand?: (command: string) => Model;
+  /** Starts an agent's CLI. Only the CLI can. */
+  startProgram?: StartProgram;
 }
 
 type ModelName = { provider: ProviderName | "command"; name: string };
@@ -81,7 +84,7 @@ export class Providers {
       return this.credentials.fromCommand(name);
     }
     const label = `${provider}/${name}`;
-    const { vendor } = providerOf(provider);
+    const { vendor, isAgent } = providerOf(provider);
     const { prices, budget } = this.settings;
     const explain = (error: unknown): never => {
       throw new Error(this.secrets.hide(describeError(error)));
@@ -93,12 +96,12 @@ export class Providers {
       // A missing key is found here, not earlier, so that it fails only a run that has a plan.
       start: async (system, tools) => {
         const adapter = await this.adapterOf(provider).catch(explain);
-        const send = withRetries(
-          adapter({ model: name }, system, tools),
-          budget.minutes,
-          this.credentials.clock,
-        );
-        return (message, signal) => send(message, signal).catch(explain);
+        const conversation = adapter({ model: name }, system, tools);
+        const send = isAgent
+          ? conversation
+          : withRetries(conversation, budget.minutes, this.credentials.clock);
+        const explained: Conversation = (message, signal) => send(message, signal).catch(explain);
+        return Object.assign(explained, { close: conversation.close });
       },
     };
   }
@@ -128,8 +131,20 @@ export class Providers {
     if (credentials.adapter) return credentials.adapter;
     const { fetchThroughProxy } = await import("./proxy.ts");
     const fetch = this.secrets.watching(fetchThroughProxy(env, credentials.clock));
-    return provider.connect({ apiKey: isUntrusted ? undefined : apiKey, baseUrl, isUntrusted, env, fetch });
+    const { startProgram = noProgram } = credentials;
+    return provider.connect({
+      apiKey: isUntrusted ? undefined : apiKey,
+      baseUrl,
+      isUntrusted,
+      env,
+      fetch,
+      startProgram,
+    });
   }
+}
+
+function noProgram(): never {
+  throw new Error("only the CLI can run a local agent as a reviewer");
 }
 
 function describeError(error: unknown): string {

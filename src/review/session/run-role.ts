@@ -40,7 +40,7 @@ async function converse(reviewer: Reviewer, job: RoleTask, context: ReviewContex
     budget.addToHistory(system.length + JSON.stringify(specs).length);
     const conversation = await model.start(system, specs, tree.workTree ? undefined : tree.commit);
     const session = new Session(conversation, tools, job.submit, budget, progress);
-    await session.run(openingMessage(job, context));
+    await session.run(openingMessage(job, context)).finally(conversation.close);
     return { ...who, finished: true, hurried: session.isLowOnBudget || undefined, usage: budget.usage };
   } catch (error) {
     const reason = error instanceof NoValidAnswer && model.isCommand ? BAD_OUTPUT : messageOf(error);

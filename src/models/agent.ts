@@ -1,0 +1,77 @@
+import type { Conversation, ToolResult, Turn } from "./model.ts";
+
+/** The name under which an agent is given plangate's tools. */
+export const TOOL_GROUP = "plangate";
+
+/** A running program that reads and prints one JSON value a line. */
+export interface Program {
+  send(value: object): void;
+  /** Rejects once the program has ended. */
+  receive<Value>(): Promise<Value>;
+  stop(): void;
+}
+
+/** `command` goes to a shell, so it must be fixed text. */
+export type StartProgram = (command: string, env: Record<string, string>) => Program;
+
+/** How one agent's CLI is spoken to. */
+export interface AgentProtocol {
+  say(text: string): Promise<void>;
+  /** Reads on to the end of the model's next reply. */
+  nextReply(): Promise<Turn>;
+}
+
+/** Pairs an agent's requests for tool results with the results. Either may come first. */
+export class ToolResults {
+  private readonly results = new Map<string, ToolResult>();
+  private readonly waiting = new Map<string, (result: ToolResult) => void>();
+
+  request(callId: string, answer: (result: ToolResult) => void): void {
+    const result = this.results.get(callId);
+    if (result) answer(result);
+    else this.waiting.set(callId, answer);
+  }
+
+  add(result: ToolResult): void {
+    this.results.set(result.callId, result);
+    this.waiting.get(result.callId)?.(result);
+    this.waiting.delete(result.callId);
+  }
+
+  isAwaited(callId: string): boolean {
+    return this.waiting.has(callId);
+  }
+}
+
+/** The agent answers a call of any other tool itself. Its name must not pass for one of ours. */
+export const foreignTool = (name: string) => `the agent's ${name}`;
+
+/** An agent's CLI as a conversation. It waits for each tool's result, so plangate decides when a request is sent. */
+export function conversationWith(
+  start: () => Program,
+  protocolOver: (program: Program, results: ToolResults) => AgentProtocol,
+): Conversation {
+  const toolResults = new ToolResults();
+  let program: Program | undefined;
+  let protocol: AgentProtocol | undefined;
+  const close = () => program?.stop();
+
+  const send: Conversation = async ({ results, text }, signal) => {
+    signal.throwIfAborted();
+    program ??= start();
+    protocol ??= protocolOver(program, toolResults);
+    signal.addEventListener("abort", close);
+    try {
+      if (results.length === 0) await protocol.say(text ?? "");
+      // In the middle of its turn, an agent takes text only as part of a result.
+      for (const result of results)
+        toolResults.add(
+          text && result === results.at(-1) ? { ...result, text: `${result.text}\n\n${text}` } : result,
+        );
+      return await protocol.nextReply();
+    } finally {
+      signal.removeEventListener("abort", close);
+    }
+  };
+  return Object.assign(send, { close });
+}
