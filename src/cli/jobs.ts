@@ -11,7 +11,12 @@ import { MAX_PLAN_BYTES } from "../plan/read.ts";
 import { mergeBase } from "../repo/history.ts";
 import { unique } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
+import type { Runtime } from "./runtime.ts";
 import type { Scope } from "./scope.ts";
+
+/** The argument that reads the plan from stdin, and that plan's name in a report. */
+export const STDIN = "-";
+const STDIN_NAME = "<stdin>";
 
 type FoundPlans = { plans: PlanJob[]; notices?: string[] };
 
@@ -63,6 +68,7 @@ export async function jobForArgument(
   scope: Scope,
   change: Change | undefined,
 ): Promise<PlanJob> {
+  if (argument === STDIN) return jobForText(STDIN_NAME, await readStdin(scope.runtime), scope, change);
   const head = scope.store.tree(scope.head);
   const { workTree } = scope.checkout;
   const fromRoot = asGitPath(argument);
@@ -73,14 +79,13 @@ export async function jobForArgument(
     );
   }
   const inside = file && workTree && pathInside(workTree, file);
-  const trees = { baseline: head, laterTrees: [], head, mergeBase: await scope.checkout.commitOf("HEAD") };
 
   for (const path of head.workTree ? [inside] : [inside, fromRoot]) {
     if (!path) continue;
     if (head.workTree && scope.checkout.skipped.includes(path)) return unreadablePlan(path, scope);
     const job = change && (await namedPlan(change, path));
     if (job) return job;
-    if (await head.entry(path)) return { path, source: await head.bytes(path), ...trees };
+    if (await head.entry(path)) return { path, source: await head.bytes(path), ...(await treesOf(scope)) };
   }
   if (!file || (inside && !head.workTree)) {
     throw new InputError(
@@ -89,12 +94,27 @@ export async function jobForArgument(
   }
 
   // A file that git does not know: outside the repository, ignored, or a pipe.
-  const job = { path: inside || argument, source: { bytes: await readCapped(file) }, ...trees };
+  return jobForText(inside || argument, await readCapped(file), scope, change);
+}
+
+async function treesOf({ store, checkout, head }: Scope) {
+  const tree = store.tree(head);
+  return { baseline: tree, laterTrees: [], head: tree, mergeBase: await checkout.commitOf("HEAD") };
+}
+
+/** For a plan that is in no tree. */
+export async function jobForText(
+  path: string,
+  bytes: Uint8Array,
+  scope: Scope,
+  change?: Change,
+): Promise<PlanJob> {
+  const job = { path, source: { bytes }, ...(await treesOf(scope)) };
   if (!change) return job;
   return {
     ...job,
     baseline: scope.store.tree(change.mergeBase),
-    laterTrees: [head, scope.store.tree(change.base)],
+    laterTrees: [job.head, scope.store.tree(change.base)],
   };
 }
 
@@ -118,6 +138,17 @@ function readCapped(file: string): Promise<Buffer> {
   return buffer(createReadStream(file, { end: MAX_PLAN_BYTES })).catch((error: Error) => {
     throw new InputError(`Cannot read ${file} (${error.message}). Check its permissions.`);
   });
+}
+
+async function readStdin({ openStdin }: Runtime): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let length = 0;
+  for await (const chunk of openStdin()) {
+    chunks.push(Buffer.from(chunk));
+    length += chunk.length;
+    if (length > MAX_PLAN_BYTES) break;
+  }
+  return Buffer.concat(chunks);
 }
 
 /** The plans among the files that pre-commit passes, as their pull request would see them. */

@@ -38,7 +38,7 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
   const reviewCommand = (name: string, description: string, plans = "adds or edits") =>
     withChangeOptions(program.command(name))
       .description(description)
-      .argument("[plan...]", `plan files (default: those that the change ${plans})`)
+      .argument("[plan...]", `plan files, or - for stdin (default: those that the change ${plans})`)
       .option("--full", "with a ledger, review afresh")
       .option("--brief", "also print the brief: cited code, definitions and callers");
   const reviewPlans = (useModels: boolean) => async (plans: string[], flags: ReviewFlags) => {
