@@ -21,11 +21,10 @@ const FEATURES_OFF = [
 const CONFIG = {
   features: {
     ...Object.fromEntries(FEATURES_OFF.map((name) => [name, false])),
-    // The newer models would otherwise call the tools from scripts.
-    code_mode: { direct_only_tool_namespaces: [TOOL_GROUP] },
+    // The newer models call tools from scripts. Ours are called directly, and scripts get none of the built-in ones.
+    code_mode: { direct_only_tool_namespaces: [TOOL_GROUP], excluded_tool_namespaces: ["functions"] },
   },
   agents: { enabled: false },
-  skills: { include_instructions: false },
   tools: { experimental_request_user_input: { enabled: false } },
   notify: [],
   web_search: "disabled",
@@ -102,9 +101,11 @@ export class CodexServer implements AgentProtocol {
       capabilities: { experimentalApi: true },
     });
     this.program.send({ method: "initialized" });
-    // No setting turns all MCP servers off, so each is named.
+    // No setting turns all MCP servers or skills off, so each is named. A `$name` in a plan would load a skill.
     const { config } = await this.request<{ config: { mcp_servers?: object } }>("config/read", {});
     const servers = Object.keys(config.mcp_servers ?? {}).map((name) => [name, { enabled: false }]);
+    const { data } = await this.request<{ data: { skills: { path: string }[] }[] }>("skills/list", {});
+    const skills = data.flatMap((entry) => entry.skills).map(({ path }) => ({ path, enabled: false }));
     const functions = tools.map(({ name, description, schema }) => ({
       type: "function",
       name,
@@ -117,7 +118,11 @@ export class CodexServer implements AgentProtocol {
         model,
         baseInstructions: system,
         dynamicTools: [{ type: "namespace", name: TOOL_GROUP, description: "For reviews", tools: functions }],
-        config: { ...CONFIG, mcp_servers: Object.fromEntries(servers) },
+        config: {
+          ...CONFIG,
+          mcp_servers: Object.fromEntries(servers),
+          skills: { include_instructions: false, config: skills },
+        },
         // With no environment, it has no tool that runs a command or opens a file.
         environments: [],
         sandbox: "read-only",
