@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { PLAN } from "../support/bot.ts";
 import { scriptedModel, submit } from "../support/model-server.ts";
-import { createRepo, SOUND_PLAN } from "../support/repo.ts";
+import { createRepo, SOUND_PLAN, tempFolder } from "../support/repo.ts";
 import { cli } from "../support/run.ts";
 
 const shop = (config = "") => createRepo().write({ [PLAN]: SOUND_PLAN, ".github/plangate.yml": config });
@@ -23,12 +23,11 @@ describe.concurrent("init --agent", () => {
     ]).toEqual([definition, false]);
 
     const { adapter, requests, setups } = scriptedModel([submit()]);
-    const [, command, flag, name] = /plangate (\w+) 'PLAN' (\S+) "\$\(git rev-parse --git-path (\S+)\)"/.exec(
-      definition,
-    );
+    // A substitution such as $(…) would keep an allow rule for plangate from matching.
+    const [, command, flag] = /^ *plangate (\w+) 'PLAN' (\S+) 'LEDGER'$/m.exec(definition);
     const run = await cli(
       repo,
-      [command, PLAN, flag, repo.git("rev-parse", "--git-path", name), ...setups.compatible.args],
+      [command, PLAN, flag, `${tempFolder()}/ledger`, ...setups.compatible.args],
       {},
       { adapter },
     );
