@@ -45,7 +45,8 @@ test("no file imports itself by way of others, even for a type", () => {
 test.each([
   [/^@(?:octokit|actions)\//, /^(?:github\/|action\.ts)/],
   [/^(?:openai|@anthropic-ai|@aws-sdk|@smithy|@azure|google-auth)/, /^models\//],
-  [/^node:child_process/, /^(?:repo\/git\.ts|loop\/)/],
+  [/^node:child_process/, /^(?:repo\/git\.ts|loop\/|mcp\/child\.ts)/],
+  [/^@modelcontextprotocol\//, /^mcp\/server\.ts/],
   [/^loop\//, /^(?:loop|cli)\//],
 ])("%s is imported only by %s", (imported, importer) => {
   const uses = imports.filter(({ to }) => imported.test(to));

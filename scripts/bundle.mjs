@@ -1,5 +1,5 @@
 // Builds dist/, or the folder given as the first argument.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { build } from "esbuild";
@@ -15,6 +15,7 @@ const SHARED_FILES = {
   anthropic: ["", "/client", "/error", "/resources/index", "/lib/credentials/oidc-federation"].map(
     (part) => `@anthropic-ai/sdk${part}`,
   ),
+  mcp: ["@modelcontextprotocol/server", "@modelcontextprotocol/server/stdio"],
   openai: ["openai"],
   undici: ["undici"],
   yaml: ["yaml"],
@@ -91,6 +92,16 @@ const built = await Promise.all([
 ]);
 
 writeFileSync(join(outdir, "package.json"), '{ "type": "commonjs" }\n');
+
+// dist/ is also the agents' plugin, so installing that copies no sources and fetches no dependencies.
+cpSync("plugin", outdir, { recursive: true });
+const { name, version, description, license } = JSON.parse(readFileSync("package.json", "utf8"));
+for (const agent of ["claude", "codex"]) {
+  const file = join(outdir, `.${agent}-plugin/plugin.json`);
+  const own = JSON.parse(readFileSync(file, "utf8"));
+  const manifest = { name, version, description, license, author: { name }, ...own };
+  writeFileSync(file, `${JSON.stringify(manifest, null, 2)}\n`);
+}
 
 const packages = new Set(
   built.flatMap(({ metafile }) => Object.keys(metafile.inputs)).flatMap((path) => packageOf(path) ?? []),

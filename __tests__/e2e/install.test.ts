@@ -1,5 +1,5 @@
 import { execSync, spawnSync } from "node:child_process";
-import { cpSync, existsSync } from "node:fs";
+import { cpSync, existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
@@ -19,33 +19,62 @@ const SOURCES = {
   },
   "git URL"() {
     const repo = createRepo({});
-    for (const name of ["package.json", "package-lock.json", "action.yml", "dist", "schemas"])
+    for (const name of [
+      ".claude-plugin",
+      "package.json",
+      "package-lock.json",
+      "action.yml",
+      "dist",
+      "schemas",
+    ])
       cpSync(join(PROJECT, name), join(repo.dir, name), { recursive: true });
     repo.commit();
     return `git+${pathToFileURL(repo.dir)}`;
   },
 };
 
-test.each(Object.keys(SOURCES))("installed globally from a %s, review and init work", (source) => {
-  const prefix = tempFolder();
-  npm(tempFolder(), `install --global --prefix "${prefix}" "${SOURCES[source]()}"`);
-  const { dir } = createRepo().write({ "plans/tax.md": PHANTOM_PLAN });
-  const env = {
-    ...process.env,
-    ANTHROPIC_API_KEY: "",
-    OPENAI_API_KEY: "",
-    PATH: [join(prefix, "bin"), prefix, process.env.PATH].join(delimiter),
-  };
-  const plangate = (args) => spawnSync(`plangate ${args}`, { cwd: dir, env, shell: true, encoding: "utf8" });
-  expect(plangate("review")).toMatchObject({
-    status: 1,
-    stdout: expect.stringContaining("`migrate_schema` does not exist"),
-  });
-  expect([plangate("init").status, existsSync(join(dir, ".github/workflows/plangate.yml"))]).toEqual([
-    0,
-    true,
-  ]);
-});
+test.each(Object.keys(SOURCES))(
+  "installed globally from a %s, review, init and the plugin work",
+  (source) => {
+    const prefix = tempFolder();
+    npm(tempFolder(), `install --global --prefix "${prefix}" "${SOURCES[source]()}"`);
+    const { dir } = createRepo().write({ "plans/tax.md": PHANTOM_PLAN });
+    const env = {
+      ...process.env,
+      ANTHROPIC_API_KEY: "",
+      OPENAI_API_KEY: "",
+      PATH: [join(prefix, "bin"), prefix, process.env.PATH].join(delimiter),
+    };
+    const plangate = (args) =>
+      spawnSync(`plangate ${args}`, { cwd: dir, env, shell: true, encoding: "utf8" });
+    expect(plangate("review")).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining("`migrate_schema` does not exist"),
+    });
+    expect([plangate("init").status, existsSync(join(dir, ".github/workflows/plangate.yml"))]).toEqual([
+      0,
+      true,
+    ]);
+
+    const root = join(npm(dir, `root --global --prefix "${prefix}"`), "plangate");
+    const jsonIn = (...path) => JSON.parse(readFileSync(join(...path), "utf8"));
+    const plugin = join(root, jsonIn(root, ".claude-plugin/marketplace.json").plugins[0].source);
+    const { hooks, version } = jsonIn(plugin, ".claude-plugin/plugin.json");
+    const event = {
+      hook_event_name: "PreToolUse",
+      tool_name: "ExitPlanMode",
+      tool_input: { plan: PHANTOM_PLAN },
+    };
+    const { stdout } = spawnSync(hooks.PreToolUse[0].hooks[0].command.replace(/\$\{\w+\}/, plugin), {
+      ...{ cwd: dir, shell: true, encoding: "utf8", input: JSON.stringify(event) },
+      env: { ...env, XDG_STATE_HOME: tempFolder() },
+    });
+    expect([version, stdout]).toEqual([
+      jsonIn(root, "package.json").version,
+      expect.stringContaining('"deny"'),
+    ]);
+  },
+);
 
 test("a release moves its major tag, unless a later one is out", () => {
   const origin = tempFolder();

@@ -13,6 +13,7 @@ const EXAMPLES: Record<string, [string, string][]> = {
   ],
   review: [
     ["review plans/tax.md", "with the model of the key that is set"],
+    ["review - --model claude-code/sonnet < plan.md", "from stdin, with your own Claude Code"],
     ["review --model openai/gpt-6.2-sol --depth thorough", "with every role"],
     ["review --model compatible/qwen3 --base-url http://localhost:11434/v1", "with a local model"],
   ],
@@ -37,6 +38,8 @@ const EXAMPLES: Record<string, [string, string][]> = {
     ["doctor", "each model gets one short request"],
     ["doctor --offline", "send nothing"],
   ],
+  hook: [["hook --model codex/default", "as the command of a PreToolUse or Stop hook"]],
+  mcp: [["mcp --repo ~/shop", "as the command of an MCP server"]],
 };
 
 const EXIT_CODES = "Exit codes: 0 the gate is open, 1 findings close it, 2 INCOMPLETE or bad input.";

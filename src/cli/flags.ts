@@ -25,8 +25,13 @@ export function formatOption(formats: readonly string[]): Option {
 }
 
 export function withSettingOptions(command: Command): Command {
+  return withReviewerOptions(
+    command.option("--fail-on <verdict>", "no-go, changes or never (default: no-go)"),
+  );
+}
+
+export function withReviewerOptions(command: Command): Command {
   return command
-    .option("--fail-on <verdict>", "no-go, changes or never (default: no-go)")
     .option("--config <file>", "the config file (default: .github/plangate.yml or .yaml)")
     .option(
       "--model <provider/name>",

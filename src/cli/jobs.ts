@@ -16,7 +16,7 @@ import type { Scope } from "./scope.ts";
 
 /** The argument that reads the plan from stdin, and that plan's name in a report. */
 export const STDIN = "-";
-const STDIN_NAME = "<stdin>";
+const STDIN_NAME = "(stdin)";
 
 type FoundPlans = { plans: PlanJob[]; notices?: string[] };
 

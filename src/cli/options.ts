@@ -20,6 +20,10 @@ export interface SettingFlags {
   dependencies?: string[];
 }
 
+/** For the hook and the MCP server, which run in any repository that the agent is started in. */
+export const UNCONFIRMED_BASE_URL =
+  "No plan is sent to a base-url that only the repository's config names. Pass --base-url to confirm it.";
+
 const COMMAND = /^command\/(.*)/is;
 
 /** The settings and the reviewers that a command line asks for. A `command/` reviewer runs in `folder`. */

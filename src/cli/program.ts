@@ -1,14 +1,23 @@
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
 import { PLACEHOLDER } from "../init/uses.ts";
 import { DEFAULT_MINUTES, DEFAULT_ROUNDS } from "../loop/defaults.ts";
 import { InputError, messageOf } from "../util/errors.ts";
 import type { DoctorFlags } from "./doctor.ts";
 import { examplesFor } from "./examples.ts";
-import { collect, formatOption, numberParser, withChangeOptions, withSettingOptions } from "./flags.ts";
+import {
+  collect,
+  formatOption,
+  numberParser,
+  withChangeOptions,
+  withReviewerOptions,
+  withSettingOptions,
+} from "./flags.ts";
+import type { HookFlags } from "./hook.ts";
 import type { InitFlags } from "./init.ts";
 import { findJobs, jobsForPreCommit } from "./jobs.ts";
 import type { LoopFlags } from "./loop.ts";
+import type { McpFlags } from "./mcp.ts";
 import { type ReviewFlags, reviewAndPrint } from "./review.ts";
 import type { ReviseFlags } from "./revise.ts";
 import { log, type Runtime } from "./runtime.ts";
@@ -139,6 +148,17 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
     exitCode = await (await import("./doctor.ts")).runDoctor(flags, runtime);
   });
 
+  withReviewerOptions(program.command("hook"))
+    .description("Review the plan in a hook event of Claude Code or Codex, which comes on stdin.")
+    .action(async (flags: HookFlags) => (await import("./hook.ts")).runHook(flags, runtime));
+
+  withReviewerOptions(program.command("mcp"))
+    .description("Serve check_plan, review_plan and verify_plan over MCP, on stdio.")
+    .option("--repo <dir>", "a work tree", ".")
+    .addOption(new Option("--codex-plugin").hideHelp())
+    .addOption(new Option("--call").hideHelp())
+    .action(async (flags: McpFlags) => (await import("./mcp.ts")).runMcp(flags, runtime));
+
   for (const command of [program, ...program.commands])
     command.addHelpText("after", examplesFor(command.name()));
 
@@ -146,7 +166,8 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
     await program.parseAsync(args, { from: "user" });
     return exitCode;
   } catch (error) {
-    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_INPUT;
+    // To an agent, a hook's exit code 2 means "send the plan back".
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : args[0] === "hook" ? 1 : BAD_INPUT;
     log(runtime, error instanceof InputError ? error.message : `unexpected error: ${messageOf(error)}`);
     return BAD_INPUT;
   }

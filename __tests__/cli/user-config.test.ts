@@ -1,0 +1,101 @@
+import { describe, expect, test } from "vitest";
+import { settingsFrom } from "../../src/config/load.ts";
+import { KEY, scriptedModel, submit } from "../support/model-server.ts";
+import { createRepo, PHANTOM_PLAN, SOUND_PLAN } from "../support/repo.ts";
+import { cli, cliJson } from "../support/run.ts";
+
+const CONFIG = ".github/plangate.yml";
+const homeWith = (config) => ({ HOME: createRepo({}).write({ ".config/plangate/config.yml": config }).dir });
+
+/** The models that reviewed a plan on stdin. */
+async function reviewersWith(files, env, ...args) {
+  const { adapter } = scriptedModel([submit()]);
+  const options = { adapter, stdin: SOUND_PLAN };
+  const { review } = await cliJson(createRepo().write(files), ["review", "-", ...args], env, options);
+  return review.coverage.slice(1).map(({ reviewer, reason }) => reason ?? reviewer);
+}
+
+describe.concurrent("a plan on stdin", () => {
+  test("is checked like a file, and refused past the size limit", async () => {
+    const check = (stdin) => cliJson(createRepo(), ["check", "-"], {}, { stdin });
+    const [phantom, long] = await Promise.all([check(PHANTOM_PLAN), check("a".repeat(2 ** 20 + 1))]);
+    expect([phantom.review.plan, phantom.findings]).toEqual([
+      "(stdin)",
+      ["BLOCKER missing-symbol migrate_schema"],
+    ]);
+    expect([long.code, long.review.coverage[0].reason]).toEqual([2, expect.stringContaining("1 MiB")]);
+  });
+
+  test("is verified against the change", async () => {
+    const repo = createRepo().write({ "src/tax.js": "export const rate = 0.2;\n" });
+    const { review } = await cliJson(repo, ["verify", "-"], {}, { stdin: SOUND_PLAN });
+    expect([review.kind, review.steps.length]).toEqual(["implementation", 2]);
+  });
+});
+
+describe.concurrent("the user's own config", () => {
+  const home = { ...homeWith("model: codex/default"), ANTHROPIC_API_KEY: KEY };
+
+  test("beats a key, and gives way to the repository's config and to a flag", async () => {
+    expect(
+      await Promise.all([
+        reviewersWith({}, home),
+        reviewersWith({ [CONFIG]: "depth: standard" }, { XDG_CONFIG_HOME: `${home.HOME}/.config` }),
+        reviewersWith({ [CONFIG]: "model: anthropic/team" }, home),
+        reviewersWith({}, home, "--model", "Claude-Code/opus"),
+      ]),
+    ).toEqual([["codex/default"], ["codex/default"], ["anthropic/team"], ["claude-code/opus"]]);
+  });
+
+  test("confirms its own base-url, but not a repository's", async () => {
+    const [own, none] = ["\nbase-url: http://own.invalid", ""].map((line) => ({
+      ...homeWith(`model: anthropic/x${line}`),
+      ANTHROPIC_API_KEY: KEY,
+    }));
+    const files = { [CONFIG]: "base-url: http://theirs.invalid" };
+    expect(await reviewersWith(files, own)).toEqual(["anthropic/x"]);
+    expect(await reviewersWith(files, none)).toEqual([expect.stringContaining("Pass --base-url")]);
+  });
+
+  test("is not looked for in the repository", async () => {
+    const files = { "plangate/config.yml": "model: codex/default" };
+    expect(await reviewersWith(files, { XDG_CONFIG_HOME: ".", HOME: "." })).toEqual([]);
+  });
+
+  test("names its file in an error, which check never meets", async () => {
+    const run = (command) =>
+      cli(createRepo(), [command, "-"], homeWith("depth: thorough"), { stdin: SOUND_PLAN });
+    expect((await run("review")).stderr).toMatch(
+      /config\.yml has the unknown key "depth"\. Use the keys model, base/,
+    );
+    expect((await run("check")).code).toBe(0);
+  });
+});
+
+describe.concurrent("only the user can name an agent", () => {
+  const REFUSAL = "starts a program";
+
+  test.each([
+    ["model: claude-code/opus", []],
+    ["model: [anthropic/x, CODEX/default]", ["--config", CONFIG]],
+    ["roles: { critic: codex/default }", []],
+    ["roles: { refuter: claude-code/opus }", ["--model", "codex/default"]],
+  ])("not a config with %s", async (config, args) => {
+    const { code, stderr } = await cli(createRepo().write({ [CONFIG]: config }), ["review", "-", ...args]);
+    expect([code, stderr]).toEqual([2, expect.stringContaining(REFUSAL)]);
+  });
+
+  test("not a reviewer definition", async () => {
+    const files = {
+      [CONFIG]: "reviewers: a.md",
+      "a.md": "---\nmodel: codex/default\n---\nMind the cents.\n",
+    };
+    expect(await reviewersWith(files, {})).toEqual([]);
+    expect(await reviewersWith(files, { OPENAI_API_KEY: KEY })).toEqual(["openai/gpt-6.2-sol"]);
+  });
+
+  test("not a workflow", async () => {
+    await expect(settingsFrom(undefined, { overrides: { model: "codex/default" } })).rejects.toThrow(REFUSAL);
+    expect((await cli(createRepo(), ["init", "--model", "codex/default"])).stderr).toContain(REFUSAL);
+  });
+});

@@ -1,0 +1,196 @@
+import { mkdirSync, readdirSync, utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { agent as command } from "../support/agent.ts";
+import { call, KEY, scriptedModel, submit } from "../support/model-server.ts";
+import { createRepo, PHANTOM_PLAN, SOUND_PLAN, tempFolder } from "../support/repo.ts";
+import { BLOCKER } from "../support/review.ts";
+import { cli } from "../support/run.ts";
+
+const WITH_KEY = { ANTHROPIC_API_KEY: KEY };
+
+function transcriptOf(...turns) {
+  const path = join(tempFolder(), "rollout.jsonl");
+  const entry = ([turn_id, text]) => ({
+    payload: { type: "item_completed", turn_id, item: { type: "Plan", text } },
+  });
+  writeFileSync(path, turns.map((turn) => `${JSON.stringify(entry(turn))}\n`).join(""));
+  return path;
+}
+
+const AGENTS = {
+  "Claude Code": {
+    event: (plan) => ({ hook_event_name: "PreToolUse", tool_name: "ExitPlanMode", tool_input: { plan } }),
+    sentBack: (reason) => ({
+      hookSpecificOutput: {
+        hookEventName: "PreToolUse",
+        permissionDecision: "deny",
+        permissionDecisionReason: reason,
+      },
+    }),
+  },
+  Codex: {
+    event: (plan) => ({
+      hook_event_name: "Stop",
+      turn_id: "now",
+      transcript_path: transcriptOf(["before", PHANTOM_PLAN], ["now", "# A draft\n"], ["now", plan]),
+    }),
+    sentBack: (reason) => ({ decision: "block", reason }),
+  },
+};
+
+/** One session of an agent. `propose` gives the hook's answer to a plan. */
+function session({ repo = createRepo(), env, adapter, agent = AGENTS["Claude Code"] } = {}) {
+  const home = tempFolder();
+  async function send(event) {
+    const stdin =
+      typeof event === "string" ? event : JSON.stringify({ session_id: "a", cwd: repo.dir, ...event });
+    const { code, stdout } = await cli({ dir: home }, ["hook"], { HOME: home, ...env }, { adapter, stdin });
+    expect(code).toBe(0);
+    return stdout && JSON.parse(stdout);
+  }
+  return { repo, home, send, propose: (plan, more) => send({ ...agent.event(plan), ...more }) };
+}
+
+const toPerson = (pattern) => ({ systemMessage: expect.stringMatching(pattern) });
+const isSentBack = (answer) => "hookSpecificOutput" in answer;
+
+describe.concurrent.each(Object.entries(AGENTS))("in %s", (_, agent) => {
+  test("a NO-GO goes back with its fix, and the corrected plan goes to the person unapproved", async () => {
+    const { repo, propose } = session({ agent });
+    expect(await propose(PHANTOM_PLAN)).toEqual({
+      ...toPerson(/NO-GO.*went back to the agent \(round 1 of 3\)/),
+      ...agent.sentBack(expect.stringMatching(/`migrate_schema` does not exist.*Suggested fix/s)),
+    });
+    expect(await propose(SOUND_PLAN)).toEqual(toPerson(/GO \(facts only\).*closed 1 finding/));
+    expect(repo.git("status", "--porcelain", "--ignored")).toBe("");
+  });
+
+  test("a reviewer that plangate started gets no answer", async () => {
+    expect(await session({ agent, env: { PLANGATE_REVIEWER: "1" } }).propose(PHANTOM_PLAN)).toBe("");
+  });
+});
+
+describe.concurrent("rounds", () => {
+  test("the third NO-GO goes to the person, and a finding that they have seen sends nothing back", async () => {
+    const { propose } = session();
+    expect([await propose(PHANTOM_PLAN), await propose(PHANTOM_PLAN)].map(isSentBack)).toEqual([true, true]);
+    expect(await propose(PHANTOM_PLAN)).toEqual(toPerson(/still NO-GO after 3 rounds.*BLOCKER, line 3/s));
+    expect(await propose(`${PHANTOM_PLAN}3. Test it.\n`)).toEqual(toPerson(/NO-GO.*migrate_schema/s));
+    expect(isSentBack(await propose(PHANTOM_PLAN.replace("migrate_schema", "drop_ledger")))).toBe(true);
+  });
+
+  test("another session, or a plan with another title, has rounds of its own", async () => {
+    const { propose } = session({ repo: createRepo().write({ ".github/plangate.yml": "max-rounds: 2" }) });
+    const answers = [
+      await propose(PHANTOM_PLAN),
+      await propose(PHANTOM_PLAN, { session_id: "../b" }),
+      await propose(PHANTOM_PLAN),
+      await propose(PHANTOM_PLAN.replace("Tax", "Refunds")),
+    ];
+    expect(answers.map(isSentBack)).toEqual([true, true, false, true]);
+  });
+
+  test("a copy of the plan in the repository does not vouch for its names", async () => {
+    const { propose } = session({ repo: createRepo().write({ ".claude/plans/tax.md": PHANTOM_PLAN }) });
+    expect(isSentBack(await propose(PHANTOM_PLAN))).toBe(true);
+  });
+
+  test("a model's finding is remembered, rechecked and closed", async () => {
+    const first = submit(BLOCKER);
+    const fixed = ({ raw }) =>
+      call("submit_rechecks", {
+        rechecks: [
+          {
+            id: /Finding (\w{6}),/.exec(raw)[1],
+            state: "fixed",
+            reason: "Step 3 does it.",
+            evidence: [{ kind: "plan", text: "Tax the retry in `src/retry.js` too." }],
+          },
+        ],
+      });
+    const { adapter, requests } = scriptedModel({
+      critic: [({ raw }) => (raw.includes("Tax the retry") ? submit() : first)],
+      rechecker: [fixed],
+    });
+    const { propose } = session({ env: WITH_KEY, adapter });
+    expect(JSON.stringify(await propose(SOUND_PLAN))).toMatch(/"deny".*The retry is never taxed/);
+    const revised = `${SOUND_PLAN}3. Tax the retry in \`src/retry.js\` too.\n`;
+    expect(await propose(revised)).toEqual(toPerson(/^plangate: GO, 1 fixed/));
+    const sent = requests.length;
+    await propose(revised);
+    expect(requests.length).toBe(sent);
+  });
+
+  test("state that is a month old is removed", async () => {
+    const { home, propose } = session();
+    const folder = join(home, ".local/state/plangate/hook");
+    mkdirSync(folder, { recursive: true });
+    for (const name of ["old.json", "recent.json"]) writeFileSync(join(folder, name), "{}");
+    utimesSync(join(folder, "old.json"), 1, 1);
+    await propose(SOUND_PLAN);
+    expect(readdirSync(folder).filter((name) => name.length < 20)).toEqual(["recent.json"]);
+  });
+});
+
+describe.concurrent("a failure goes to the person, and never passes for a review", () => {
+  const failing = { status: 401, message: "no such key" };
+
+  test("a model that fails leaves its earlier finding open, and only a fact sends the plan back", async () => {
+    const { adapter } = scriptedModel([({ raw }) => (raw.includes("Later") ? failing : submit(BLOCKER))]);
+    const { propose } = session({ env: WITH_KEY, adapter });
+    await propose(SOUND_PLAN);
+    expect(await propose(`${SOUND_PLAN}Later.\n`)).toEqual(toPerson(/did not finish: 401.*never taxed/s));
+    expect(isSentBack(await propose(`${PHANTOM_PLAN}Later.\n`))).toBe(true);
+  });
+
+  test.each([
+    ["an event that is not JSON", ({ send }) => send("{")],
+    ["an event with no plan", ({ propose }) => propose(undefined)],
+    ["an empty plan", ({ propose }) => propose("")],
+    ["a folder that is no repository", ({ propose }) => propose(SOUND_PLAN, { cwd: tempFolder() })],
+    [
+      "a missing transcript",
+      ({ send }) => send({ hook_event_name: "Stop", turn_id: "a", transcript_path: "gone" }),
+    ],
+    [
+      "a broken config",
+      ({ repo, propose }) => repo.write({ ".github/plangate.yml": "a: b" }) && propose(SOUND_PLAN),
+    ],
+  ])("%s", async (_, run) => {
+    expect(await run(session())).toEqual(toPerson(/^plangate: INCOMPLETE/));
+  });
+
+  test("rounds that cannot be stored", async () => {
+    const { home, propose } = session();
+    writeFileSync(join(home, ".local"), "");
+    expect(await propose(PHANTOM_PLAN)).toEqual(toPerson(/NO-GO.*migrate_schema.*cannot be counted/s));
+  });
+
+  test("a wrong flag does not exit with 2, which would block", async () => {
+    expect((await cli(createRepo(), ["hook", "--nope"])).code).toBe(1);
+  });
+
+  test("a server that only the repository names gets no plan", async () => {
+    const { adapter, requests, url } = scriptedModel([submit()]);
+    const repo = createRepo().write({ ".github/plangate.yml": `model: compatible/x\nbase-url: ${url}` });
+    expect(await session({ repo, adapter }).propose(SOUND_PLAN)).toEqual(toPerson(/facts only.*base-url/s));
+    expect(requests).toEqual([]);
+  });
+});
+
+test.each([
+  { hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { plan: PHANTOM_PLAN } },
+  { hook_event_name: "Stop", turn_id: "now", transcript_path: transcriptOf(["before", PHANTOM_PLAN]) },
+])("an event that ends no plan gets no answer: $hook_event_name", async (event) => {
+  expect(await session().send(event)).toBe("");
+});
+
+test("a command/ reviewer is marked as one", async () => {
+  const reviewer = command({
+    run: 'node -e "process.exit(process.env.PLANGATE_REVIEWER ? 0 : 1)"',
+    print: "[]",
+  });
+  const args = ["review", "-", "--model", `command/${reviewer.command}`];
+  expect((await cli(createRepo(), args, {}, { stdin: SOUND_PLAN })).code).toBe(0);
+});

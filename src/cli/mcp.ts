@@ -1,0 +1,67 @@
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
+import { hasUntrustedBaseUrl } from "../config/load.ts";
+import type { Call } from "../mcp/tools.ts";
+import { InputError } from "../util/errors.ts";
+import { findJobs, pathInside, STDIN } from "./jobs.ts";
+import { type SettingFlags, UNCONFIRMED_BASE_URL } from "./options.ts";
+import { reviewAndPrint } from "./review.ts";
+import type { Runtime } from "./runtime.ts";
+import type { Scope } from "./scope.ts";
+
+export interface McpFlags extends SettingFlags {
+  codexPlugin?: boolean;
+  /** Set for the process that the server starts for each call. */
+  call?: boolean;
+}
+
+export async function runMcp(flags: McpFlags, runtime: Runtime): Promise<void> {
+  if (!flags.call)
+    return (await import("../mcp/server.ts")).serve(
+      process.stdin,
+      process.stdout,
+      Boolean(flags.codexPlugin),
+    );
+
+  const stdin = runtime.openStdin();
+  // The call was cancelled, or the server is gone. The exit listeners stop the reviewers.
+  stdin.once("end", () => process.exit(2));
+  const [line] = await once(createInterface({ input: stdin }), "line");
+  await runCall(JSON.parse(line), flags, runtime).finally(() => stdin.destroy());
+}
+
+/** Prints the JSON report for one call of a tool. */
+export async function runCall(call: Call, given: SettingFlags, runtime: Runtime): Promise<void> {
+  // Some models send an empty string for what they mean to leave out.
+  const [plan, text, base, steps] = [call.plan, call.text, call.base, call.steps].map(
+    (value) => value || undefined,
+  );
+  if ((plan === undefined) === (text === undefined)) throw new InputError("Give either `plan` or `text`.");
+  const flags = { ...given, base, steps, format: "json" as const };
+  const useModels = call.command !== "check";
+  const withText = { ...runtime, openStdin: () => Readable.from([text ?? ""]) };
+
+  await reviewAndPrint(flags, withText, useModels, async (scope, settings) => {
+    if (useModels && hasUntrustedBaseUrl(settings, flags)) throw new InputError(UNCONFIRMED_BASE_URL);
+    const plans = [plan === undefined ? STDIN : await fileInRepository(plan, scope)];
+    return call.command === "verify"
+      ? (await import("./verify.ts")).findImplementations(plans, flags, scope, settings)
+      : findJobs(plans, scope, settings);
+  });
+}
+
+/** A report quotes the plan, so a client must not be able to name just any file. One message hides which files exist. */
+async function fileInRepository(
+  plan: string,
+  { checkout: { workTree }, store, head }: Scope,
+): Promise<string> {
+  const file = workTree && resolve(workTree, plan);
+  const path = workTree && file && existsSync(file) && pathInside(workTree, file);
+  if (file && path && (await store.tree(head).entry(path))) return file;
+  throw new InputError(
+    `${plan} is not a file of this repository, or git ignores it. Give a path from the repository's root, or the plan as \`text\`.`,
+  );
+}

@@ -1,0 +1,76 @@
+import type { Readable, Writable } from "node:stream";
+import { fileURLToPath } from "node:url";
+import { McpServer, type ServerContext } from "@modelcontextprotocol/server";
+import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
+import * as z from "zod";
+import { version } from "../../package.json";
+import { renderText } from "../report/terminal.ts";
+import { runInChild } from "./child.ts";
+import { type Call, TOOLS } from "./tools.ts";
+
+/** A model's turn can be silent for longer than a client waits. */
+const PROGRESS_EVERY = 15_000;
+/** Codex starts a plugin's server in the plugin's folder, and names the session's folder only on each call. */
+const CODEX_STATE = "codex/sandbox-state-meta";
+
+const PLAN = z.object({
+  plan: z.string().optional().describe("The plan's path in the repository. Give this or `text`."),
+  text: z.string().optional().describe("The whole plan as Markdown, if it is not a file in the repository"),
+});
+const PLAN_AND_CHANGE = PLAN.extend({
+  base: z.string().optional().describe("The commit at which the work began. Default: the default branch."),
+  steps: z.string().optional().describe("The steps that were carried out, such as 1-3,5. Default: all."),
+});
+
+/** Serves until the client closes `input`. */
+export function serve(input: Readable, output: Writable, isCodexPlugin: boolean): void {
+  serveStdio(() => createServer(isCodexPlugin), { transport: new StdioServerTransport(input, output) });
+}
+
+function createServer(isCodexPlugin: boolean): McpServer {
+  const capabilities = isCodexPlugin ? { experimental: { [CODEX_STATE]: {} } } : {};
+  const server = new McpServer({ name: "plangate", version }, { capabilities });
+  for (const command of Object.keys(TOOLS) as Call["command"][])
+    server.registerTool(
+      `${command}_plan`,
+      {
+        description: TOOLS[command],
+        inputSchema: command === "verify" ? PLAN_AND_CHANGE : PLAN,
+        annotations: { readOnlyHint: true },
+      },
+      (input: Omit<Call, "command">, context: ServerContext) =>
+        answer({ ...input, command }, context, isCodexPlugin ? codexFolderIn(context) : undefined),
+    );
+  return server;
+}
+
+function codexFolderIn({ mcpReq }: ServerContext): string {
+  const folder = z.object({ sandboxCwd: z.string() }).safeParse(mcpReq._meta?.[CODEX_STATE]).data?.sandboxCwd;
+  if (!folder)
+    throw new Error("Codex did not name its folder. Run `plangate review -` in the shell instead.");
+  return folder.startsWith("file:") ? fileURLToPath(folder) : folder;
+}
+
+/** The SDK turns what this throws into an error result. */
+async function answer(call: Call, { mcpReq }: ServerContext, folder: string | undefined) {
+  const progressToken = mcpReq._meta?.progressToken;
+  let [sent, last] = [0, "reading the repository"];
+  const progress = (message = last) => {
+    last = message;
+    if (progressToken === undefined) return;
+    const params = { progressToken, progress: ++sent, message };
+    // A client that has gone needs no progress.
+    mcpReq.notify({ method: "notifications/progress", params }).catch(() => {});
+  };
+  progress();
+  const timer = setInterval(progress, PROGRESS_EVERY);
+  try {
+    const result = await runInChild(call, { folder, signal: mcpReq.signal, progress });
+    return {
+      content: [{ type: "text" as const, text: renderText(result) }],
+      structuredContent: { ...result },
+    };
+  } finally {
+    clearInterval(timer);
+  }
+}
