@@ -6,6 +6,7 @@ import { parseArgs } from "node:util";
 import { readRows } from "./manifest.js";
 import { corpus, largeRepository } from "./speed/fact-check.js";
 import { growth } from "./speed/growth.js";
+import { hook } from "./speed/hook.js";
 import { noPlan } from "./speed/no-plan.js";
 import { git } from "./speed/repository.js";
 
@@ -63,5 +64,6 @@ const setup = {
 await noPlan(setup, report);
 if (manifest) await corpus(readRows(manifest), clones, report);
 else console.log("Real plans are not timed. Give MANIFEST and CLONES for that.");
+await hook(setup, report);
 await growth(setup, report);
 await largeRepository(setup, report);

@@ -10,14 +10,15 @@ export const BARE_NODE = { args: ["-e", "0"] };
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Runs a program, Node by default. Variables such as NODE_EXTRA_CA_CERTS would triple a bare start, so none is passed on. */
-export async function run({ program = process.execPath, args, cwd, env }) {
+export async function run({ program = process.execPath, args, cwd, env, input }) {
   const { PATH, SystemRoot, TEMP } = process.env;
   const start = performance.now();
   const child = spawn(program, args, {
     cwd,
     env: { PATH, SystemRoot, TEMP, ...env },
-    stdio: ["ignore", "pipe", "pipe"],
+    stdio: [input ? "pipe" : "ignore", "pipe", "pipe"],
   });
+  child.stdin?.end(input);
   const [stdout, stderr, [code]] = await Promise.all([
     text(child.stdout),
     text(child.stderr),
