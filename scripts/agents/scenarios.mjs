@@ -126,7 +126,7 @@ export const SCENARIOS = {
     ];
     await host.session(machine, `${host.command} plans/tax.md`, "default");
     assert.match(sentTo(machine), /Have plangate review the plan that the user names/);
-    assert.match(sentTo(machine), /`lookupRegionRate` does not exist/);
+    assert.match(sentTo(machine), /NO-GO.*`lookup\w+` does not exist/);
   },
 
   async "as the reviewer: tools, evidence, triage, tokens and reuse"(machine, host) {
