@@ -45,6 +45,13 @@ export class Store implements ObjectStore {
     return store;
   }
 
+  /** The same repository with nothing read yet. What is read through it is freed with it. */
+  withOwnCache(): Store {
+    const store = new Store(this.folder);
+    store.workingTree = this.workingTree;
+    return store;
+  }
+
   readonly tree = memoize((commit: string): Tree => {
     const live = commit === this.workingTree?.commit;
     return new Tree(this, commit, live ? this.workingTree?.folder : undefined);

@@ -30,9 +30,11 @@ export async function flatMapAsync<T, Out>(items: Iterable<T>, map: (item: T) =>
   return (await Promise.all([...items].map((item) => map(item)))).flat();
 }
 
+/** What is known of an object goes when the object does, so that a long run does not keep every tree and plan. */
 export function memoize<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
-  const known = new Map<Key, Value>();
+  const [ofValues, ofObjects] = [new Map<Key, Value>(), new WeakMap<object, Value>()];
   return (key) => {
+    const known = (Object(key) === key ? ofObjects : ofValues) as Map<Key, Value>;
     if (!known.has(key)) known.set(key, compute(key));
     return known.get(key) as Value;
   };
