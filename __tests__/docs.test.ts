@@ -73,7 +73,10 @@ test("the walk-through's commands print what it shows", async () => {
   expect(git(repo.dir, "show", "main:src/retry.js")).toContain("addSalesTax(");
 });
 
-describe.each(Object.keys(PLAN_RULES))("the examples of %s", (rule) => {
+// A collision takes two plans.
+const rulesOnOnePlan = Object.keys(PLAN_RULES).filter((rule) => rule !== "plan-collision");
+
+describe.each(rulesOnOnePlan)("the examples of %s", (rule) => {
   const section = read("docs/rules.md")
     .split(/^## /m)
     .find((part) => part.startsWith(`${rule}\n`));

@@ -10,6 +10,7 @@ const EXAMPLES: Record<string, [string, string][]> = {
     ["check", "the plans that this branch adds or edits"],
     ["check plans/tax.md --brief", "also show the cited code and its callers"],
     ["check --base main --head HEAD --format sarif", "as in a pull request, for code scanning"],
+    ["check --all --fail-on changes", "fail if an unfinished plan has gone stale"],
   ],
   review: [
     ["review plans/tax.md", "with the model of the key that is set"],
@@ -27,6 +28,10 @@ const EXAMPLES: Record<string, [string, string][]> = {
   loop: [
     ['loop "Add tax" --coder "my-agent" --test "npm test"', "from a task to reviewed code"],
     ["loop --resume", "carry on with the last run"],
+  ],
+  replay: [
+    ["replay", "the facts of every plan in the history"],
+    ["replay --last 5 --model openai/gpt-6.2-sol", "the newest five, with a model"],
   ],
   dismiss: [['dismiss 3fa9c1 --ledger .git/ledger --reason "It is generated"', "set one finding aside"]],
   init: [

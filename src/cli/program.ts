@@ -1,4 +1,4 @@
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
 import { PLACEHOLDER } from "../init/uses.ts";
 import { DEFAULT_MINUTES, DEFAULT_ROUNDS } from "../loop/defaults.ts";
@@ -9,6 +9,7 @@ import { collect, formatOption, numberParser, withChangeOptions, withSettingOpti
 import type { InitFlags } from "./init.ts";
 import { findJobs, jobsForPreCommit } from "./jobs.ts";
 import type { LoopFlags } from "./loop.ts";
+import type { ReplayFlags } from "./replay.ts";
 import { type ReviewFlags, reviewAndPrint } from "./review.ts";
 import type { ReviseFlags } from "./revise.ts";
 import { log, type Runtime } from "./runtime.ts";
@@ -50,7 +51,17 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
   reviewCommand("check", "Check the plan's files, lines, symbols and scripts. Never calls a model.")
     .option(...explain)
     .option("--pre-commit", "of the files given, check the plans as their pull request would")
-    .action(reviewPlans(false));
+    .addOption(
+      new Option("--all", "find the unfinished plans that have gone stale or would collide").conflicts([
+        "base",
+        "ledger",
+        "preCommit",
+      ]),
+    )
+    .action(async (plans: string[], flags: ReviewFlags & { all?: boolean }) => {
+      if (!flags.all) return reviewPlans(false)(plans, flags);
+      exitCode = await (await import("./check-all.ts")).runCheckAll(plans, flags, runtime);
+    });
   reviewCommand("review", "Check the facts, then have a model attack the plan.")
     .option(...explain)
     .action(reviewPlans(true));
@@ -96,6 +107,21 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
     .addOption(formatOption(["text", "json"]));
   withSettingOptions(loop).action(async (typed: string[], flags: LoopFlags) => {
     exitCode = await (await import("./loop.ts")).runLoop(typed, flags, runtime);
+  });
+
+  const replay = program
+    .command("replay")
+    .description("Give each plan in the history the verdict of its day. Facts only, unless --model is given.")
+    .option(
+      "--last <n>",
+      "only the newest plans",
+      numberParser((n) => Number.isInteger(n) && n > 0, "Give a whole number above 0."),
+    )
+    .option("--repo <dir>", "a work tree or a bare repository", ".")
+    .option("--head <rev>", "where the history ends (default: HEAD)")
+    .addOption(formatOption(["text", "json"]));
+  withSettingOptions(replay).action(async (flags: ReplayFlags) => {
+    exitCode = await (await import("./replay.ts")).runReplay(flags, runtime);
   });
 
   program

@@ -23,6 +23,7 @@ import { missingScript } from "./rules/missing-script.ts";
 import { missingSymbol } from "./rules/missing-symbol.ts";
 import { staleQuote } from "./rules/stale-quote.ts";
 import { Siblings } from "./siblings.ts";
+import { keepStale, type Standing } from "./stale.ts";
 
 const RULES: Rule[] = [
   missingFile,
@@ -51,11 +52,16 @@ export interface Facts {
 }
 
 /** Looks up everything that a plan names. */
-export async function checkFacts(given: PlanJob, plan: Plan, settings: Settings): Promise<Facts> {
+export async function checkFacts(
+  given: PlanJob & { standing?: Standing },
+  plan: Plan,
+  settings: Settings,
+): Promise<Facts> {
   const references = referencesToCheck(plan, settings);
   const siblings = new Siblings(given.head, given.path, planMatcher(settings.plans));
   const first = await RuleContext.open({ plan, planPath: given.path, siblings }, given.baseline, references);
-  const found = await findLanded(first);
+  const { standing } = given;
+  const found = standing ? undefined : await findLanded(first);
   // What is added to a merged plan is about today's code.
   const landed = found && given.merged && !given.merged.wasDraft ? {} : found;
   const job = landed?.before
@@ -72,6 +78,7 @@ export async function checkFacts(given: PlanJob, plan: Plan, settings: Settings)
   await clearInOtherTrees(job, context, results);
   await capFilesAddedLater(job, results);
   if (!landed && !job.merged) await refuteRemovedFromBase(job, context, results);
+  if (standing) await keepStale(standing, context, results);
 
   const findings = results.flatMap(({ rule, reference: { line, subject, certainty }, outcome }) => {
     if (outcome.state !== "refuted") return [];
@@ -82,7 +89,7 @@ export async function checkFacts(given: PlanJob, plan: Plan, settings: Settings)
     findingFor(vagueStep(phrase), { rule: "vague-step", line, subject: phrase }, plan, settings),
   );
   return {
-    findings: [...findings, ...vague],
+    findings: [...findings, ...(standing?.collisions ?? vague)],
     ...tally(references, results),
     checked: references,
     results,

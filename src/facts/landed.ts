@@ -48,10 +48,8 @@ export async function findLanded(context: RuleContext): Promise<Landed | undefin
   if (present < promised / 2) return undefined;
   if (!hasItsFiles && !isMost(promises.length - (promised - present))) return undefined;
 
-  const paths = unique(
-    context.namedPaths().flatMap(({ subject, shape }) => (shape === "file" ? pathFor(subject, context) : [])),
-  )
-    .filter((path) => !isProse(path) && /^\w|^\.\w/.test(path) && !path.includes(".."))
+  const paths = filesOf(context)
+    .filter((path) => !isProse(path))
     .slice(0, MAX_FILES);
   const read = codeReader(paths);
   const now = await read(tree);
@@ -79,6 +77,13 @@ async function hasFilesToEdit(tree: Tree, context: RuleContext): Promise<boolean
     .filter(({ edits, subject }) => edits && context.created.creationsOfPath(subject).length === 0)
     .flatMap(({ subject }) => context.filesAt(subject));
   return files.filter((path) => entries.has(path)).length >= files.length / 2;
+}
+
+/** The files that the plan names, there or not, as git can be asked about them. */
+export function filesOf(context: RuleContext): string[] {
+  return unique(
+    context.namedPaths().flatMap(({ subject, shape }) => (shape === "file" ? pathFor(subject, context) : [])),
+  ).filter((path) => /^\w|^\.\w/.test(path) && !path.includes(".."));
 }
 
 const pathFor = (written: string, context: RuleContext) => context.resolve(written)[0] ?? written;

@@ -81,6 +81,7 @@ export function init(options: InitOptions): string[] {
     ...(config?.notice ? [config.notice] : []),
     ...plans.lines,
     `Model: ${models.labels.join(", ") || "none, so only the facts are checked"}.`,
+    "To see what it would have said of your past plans, run `plangate replay`.",
     "",
     "Next:",
     ...todo.map((text, index) => `${index + 1}. ${text}`),

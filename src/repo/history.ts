@@ -1,6 +1,6 @@
 import DataLoader from "dataloader";
 import { memoize } from "../util/collections.ts";
-import { decode, splitLines } from "../util/text.ts";
+import { decode, escapeRegExp, splitLines } from "../util/text.ts";
 import { lacksObject, literal } from "./git.ts";
 import type { ObjectStore } from "./tree.ts";
 
@@ -139,6 +139,40 @@ export async function commitsBeforeChanges(store: ObjectStore, tip: string, path
     UNLESS_PARTIAL,
   );
   return log?.match(/^\w+/gm) ?? [];
+}
+
+/** Like `commitsTouching`, but a merged branch counts as one commit. */
+export async function mergesTouching(
+  store: ObjectStore,
+  range: string,
+  pathspecs: string[],
+  { pairMoves = false } = {},
+): Promise<CommitChanges[]> {
+  const options = [...RAW, ...(pairMoves ? PAIR_MOVES : ["--no-renames"]), "--first-parent", "-m"];
+  const log = await store.git.text(["log", ...options, "--format=%x00%x00%H %P", range, "--", ...pathspecs]);
+  return [...log.matchAll(/\0\0(\w+) (\w*)[\w ]*\0(.*?)(?=\0\0\w|$)/gs)].map(
+    ([, commit = "", parent, raw = ""]) => ({
+      commit,
+      parent: parent || undefined,
+      changes: parseChanges(raw),
+    }),
+  );
+}
+
+/** When each commit was made, in seconds. */
+export async function timesOf(store: ObjectStore, commits: string[]): Promise<Map<string, number>> {
+  if (commits.length === 0) return new Map();
+  const input = `${commits.join("\n")}\n`;
+  const log = await store.git.text(["log", "--no-walk", "--stdin", "--format=%H %ct"], { input });
+  return new Map(splitLines(log).map((row) => [row.split(" ")[0] ?? "", Number(row.split(" ")[1])]));
+}
+
+/** The commits that touch `path`, oldest first; with `lines`, only those that add or remove one of them. */
+export async function commitsChanging(store: ObjectStore, range: string, path: string, lines: string[] = []) {
+  const pickaxe = lines.length > 0 ? [`-G${lines.map(escapeRegExp).join("|")}`] : [];
+  const options = ["--reverse", "--no-merges", "--no-renames", "-z", "--format=%H %s", ...pickaxe];
+  const log = await store.git.text(["log", ...options, range, "--", literal(path)]);
+  return [...log.matchAll(/(\w+) ([^\0]*)\0/g)].map(([, commit = "", subject = ""]) => ({ commit, subject }));
 }
 
 function parseChanges(raw: string): FileChange[] {

@@ -31,7 +31,7 @@ const STYLES: Record<string, Style> = {
   partial: "yellow",
   missing: "red",
 };
-const styleOf = (word: string) => STYLES[word] ?? "dim";
+export const styleOf = (word: string) => STYLES[word] ?? "dim";
 
 // Each piece of untrusted text is made printable before it is painted, so the only escape codes are ours.
 
@@ -97,7 +97,7 @@ function stepBlocks({ plan, steps = [], planChanges = [], unplanned = [] }: Revi
   return [[`${oneLine(plan)}: ${describeProgress(steps)}`, ...rows.map((row) => `  ${row}`)].join("\n")];
 }
 
-function findingBlock(finding: Finding, review: Review, paint: Paint): string {
+export function findingBlock(finding: Finding, review: Review, paint: Paint): string {
   const { severity, rule, id, title, consequence, wanted, output, refutation, fix } = finding;
   const { path, line } = placeOf(finding, review);
   const indented = (text: string) => `  ${oneLine(text)}`;

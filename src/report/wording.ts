@@ -166,7 +166,7 @@ export function describeReviewers({ coverage, spent }: Review): string[] {
   ];
 }
 
-function describeUsage({ turns, inputTokens, cachedTokens, outputTokens, cost }: Usage): string {
+export function describeUsage({ turns, inputTokens, cachedTokens, outputTokens, cost }: Usage): string {
   if (inputTokens + outputTokens === 0) return count(turns, "turn");
   return [
     count(turns, "turn"),

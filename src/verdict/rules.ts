@@ -11,6 +11,7 @@ export const PLAN_RULES = {
   "missing-import": "Pasted code takes a name from a module of the repository that lacks it",
   "missing-script": "The plan runs a script or make target that is not defined",
   "vague-step": "A step leaves its work open",
+  "plan-collision": "Another unfinished plan removes what this one needs, or creates the same file",
 };
 export type RuleId = keyof typeof PLAN_RULES;
 

@@ -108,6 +108,10 @@ export const finding = z
     triage: triage.optional(),
     recheck: justification.optional().describe("Why it is fixed, or still open."),
     dismissal: decision.optional(),
+    laterCommits: z
+      .array(z.object({ commit: text, subject: text }))
+      .optional()
+      .describe("From `plangate replay`: commits that touched the code it quotes. A lead, not proof."),
   })
   .meta({ id: "Finding" });
 

@@ -16,6 +16,8 @@ const CAPS = {
   inferred: "MAJOR",
   /** It was there when the plan was written, and the base branch has removed it since. */
   removedSince: "MAJOR",
+  /** The cited lines were there when the plan was merged. Any edit of the file, its own too, moves them. */
+  linesMoved: "MINOR",
   /** An earlier sentence names it too, and may mean to introduce it. */
   mayBeIntroduced: "MAJOR",
   /** A later commit of the change has the file, as when an earlier pull request of a stack is squashed into it. */

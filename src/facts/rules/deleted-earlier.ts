@@ -26,7 +26,7 @@ export const deletedEarlier: Rule = {
   },
 };
 
-function isUse(reference: Reference): boolean {
+export function isUse(reference: Reference): boolean {
   if (reference.intent !== "exists") return false;
   if (reference.kind === "path") return reference.edits === true && reference.certainty === "stated";
   return (
@@ -48,7 +48,7 @@ function isSame(a: Reference, b: Reference, context: RuleContext): boolean {
 }
 
 /** "Remove `total()` from `header.ts`" may remove only a call, and code that is pasted again has only moved. */
-async function removesDefinition(deletion: Reference, context: RuleContext): Promise<boolean> {
+export async function removesDefinition(deletion: Reference, context: RuleContext): Promise<boolean> {
   if (deletion.kind !== "symbol") return true;
   if (context.created.defined.has(deletion.name)) return false;
   const definition = await context.definitionOf(deletion.name);
