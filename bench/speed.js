@@ -7,6 +7,7 @@ import { readRows } from "./manifest.js";
 import { corpus, largeRepository } from "./speed/fact-check.js";
 import { growth } from "./speed/growth.js";
 import { noPlan } from "./speed/no-plan.js";
+import { replay } from "./speed/replay.js";
 import { git } from "./speed/repository.js";
 
 const USAGE = `Usage: npm run bench -- [MANIFEST CLONES] [options]
@@ -64,4 +65,5 @@ await noPlan(setup, report);
 if (manifest) await corpus(readRows(manifest), clones, report);
 else console.log("Real plans are not timed. Give MANIFEST and CLONES for that.");
 await growth(setup, report);
+await replay(setup, report);
 await largeRepository(setup, report);
