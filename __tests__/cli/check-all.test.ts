@@ -92,6 +92,19 @@ test.concurrent("a plan that only edits has landed if its code came with it or f
   expect(found).toEqual({ "plans/open.md": ["MAJOR missing-file src/retry.js"] });
 });
 
+test.concurrent("once work has started, only ticks show that a step is still open", async () => {
+  const paths = Array.from({ length: 12 }, (_, index) => `src/part${index}.js`);
+  const files = (amount, text) => Object.fromEntries(paths.slice(0, amount).map((path) => [path, text]));
+  const plan = [...paths, "src/retry.js"].map((path) => `- [ ] Modify \`${path}\`.\n`).join("");
+  const plans = { "plans/ticks.md": plan.replace("[ ]", "[x]"), "plans/none.md": plan };
+  expect(await checkAll(files(12, "a();\n"), plans, { ...files(5, "b();\n"), "src/retry.js": null })).toEqual(
+    {
+      "plans/none.md": ["MINOR missing-file src/retry.js"],
+      "plans/ticks.md": ["MAJOR missing-file src/retry.js"],
+    },
+  );
+});
+
 test.concurrent.each([
   ["a deleted file", EDIT, "1. Delete `src/retry.js`.\n", ["src/retry.js"], []],
   ["a moved file", EDIT, "1. Move `src/retry.js` to `src/again.js`.\n", ["src/retry.js"], []],

@@ -9,7 +9,7 @@ import type { Settings } from "../config/schema.ts";
 import { collisionsAmong } from "../facts/collisions.ts";
 import { RuleContext } from "../facts/context.ts";
 import { markOfFinished } from "../facts/finished.ts";
-import { hasLandedSince } from "../facts/landed-since.ts";
+import { progressSince } from "../facts/landed-since.ts";
 import { Siblings } from "../facts/siblings.ts";
 import { runJobs } from "../pipeline.ts";
 import { planIn } from "../plan/read.ts";
@@ -36,10 +36,11 @@ export async function runCheckAll(named: string[], flags: ReviewFlags, runtime: 
     open.flatMap(({ context }) => context ?? []),
     settings,
   );
-  const plans = open.map(({ job, commits = [] }) => ({
+  const plans = open.map(({ job, commits = [], isStarted = false }) => ({
     ...job,
     standing: {
       earlierTrees: () => commits.map(scope.store.withOwnCache().tree),
+      isStarted,
       collisions: collisions.get(job.path) ?? [],
     },
   }));
@@ -68,6 +69,7 @@ interface OnBranch {
   context?: RuleContext;
   /** Where it was merged and last changed. */
   commits?: string[];
+  isStarted?: boolean;
 }
 
 async function plansOnBranch({ store, head, checkout }: Scope, settings: Settings): Promise<OnBranch[]> {
@@ -95,9 +97,15 @@ async function plansOnBranch({ store, head, checkout }: Scope, settings: Setting
 
     const about = { plan, planPath: job.path, siblings: new Siblings(today, job.path, isPlan) };
     const merged = await RuleContext.open(about, store.withOwnCache().tree(arrival.commit), []);
-    if (await hasLandedSince(merged, arrival.parent, head)) return { job, finished: "landed" };
+    const progress = await progressSince(merged, arrival.parent, head);
+    if (progress === "landed") return { job, finished: progress };
     const commits = unique([arrival.commit, arrival.lastChange]);
-    return { job, commits, context: await RuleContext.open(about, today, []) };
+    return {
+      job,
+      commits,
+      isStarted: progress === "started",
+      context: await RuleContext.open(about, today, []),
+    };
   }
 
   return pLimit(PLANS_AT_ONCE).map(unique([...(await today.paths()).filter(isPlan), ...skipped]), (path) =>

@@ -21,13 +21,17 @@ const SHARE_PRESENT = 0.8;
 /** Fewer files change together by chance, as when a function is renamed. */
 const MIN_FILES_AT_ONCE = 5;
 
-/** Whether the plan's work came with it or followed it, even if it has since been undone. `merged` is at its merge. */
-export async function hasLandedSince(merged: RuleContext, parent: string | undefined, tip: string) {
+/** How much of the plan's work came with it or followed it, even if it has since been undone. `merged` is at its merge. */
+export async function progressSince(
+  merged: RuleContext,
+  parent: string | undefined,
+  tip: string,
+): Promise<"landed" | "started" | undefined> {
   const { tree, plan, planPath, index } = merged;
   const named = filesOf(merged)
     .filter((path) => path !== planPath)
     .slice(0, MAX_FILES);
-  if (named.length === 0) return false;
+  if (named.length === 0) return undefined;
   // A file that is not there yet may be named from any folder.
   const pathspecs = named.map((path) =>
     index.has(path) ? literal(path) : `:(glob)**/${nameOf(path).replace(/[\\*?[]/g, "\\$&")}`,
@@ -40,39 +44,46 @@ export async function hasLandedSince(merged: RuleContext, parent: string | undef
   const files = subjectsOf((it) => it.kind === "path" && it.shape === "file");
   const added = commits.flatMap(({ changes }) => changes.filter(({ before }) => !before));
   const made = files.filter((file) => added.some(({ path }) => endsWithPath(path, file))).length;
-  if (made >= 2 && made > files.length / 2) return true;
+  if (made >= 2 && made > files.length / 2) return "landed";
 
   const early = commits.slice(0, MAX_COMMITS);
   const code = named.filter((path) => index.has(path) && !isProse(path));
-  if (made >= files.length / 2 && (await someCommitDoesIt(early, code, merged))) return true;
+  if (made >= files.length / 2 && (await someCommitEdits(code.length / 2, early, code, merged)))
+    return "landed";
 
   const changes = early.flatMap((commit) => commit.changes).filter(({ path }) => path !== planPath);
   const { old, gained } = await linesOf(changes, code, merged);
   const defined = new Set([...gained.values()].flatMap((text) => namesDefinedIn(text)));
   const names = subjectsOf(({ kind }) => kind === "symbol");
   if (isMost(made + names.filter((name) => defined.has(name)).length, files.length + names.length))
-    return true;
+    return "landed";
 
   const pasted = unique(pastedIn(plan, { start: 1, end: plan.lines.length }).map(withoutSpace)).filter(
     (text) => text.length >= 12,
   );
   const fresh = pasted.filter((text) => !old.has(text));
   const arrived = fresh.filter((text) => gained.has(text)).length;
-  if (arrived >= MIN_PASTED_LINES && arrived >= fresh.length / 2) return true;
+  if (arrived >= MIN_PASTED_LINES && arrived >= fresh.length / 2) return "landed";
   // A plan that is committed after its work gains nothing from later commits.
   const present = pasted.length - fresh.length + arrived;
-  if (present >= MIN_PRESENT_LINES && present >= SHARE_PRESENT * pasted.length) return true;
-  return (await findLanded(merged)) !== undefined;
+  if (present >= MIN_PRESENT_LINES && present >= SHARE_PRESENT * pasted.length) return "landed";
+  if (await findLanded(merged)) return "landed";
+  return (await someCommitEdits(0, early, code, merged)) ? "started" : undefined;
 }
 
 const isMost = (done: number, of: number) => done >= 2 && done >= (2 * of) / 3;
 
-/** Whether one commit edits half of the plan's files, and they are a fair part of it. */
-async function someCommitDoesIt(commits: CommitChanges[], code: string[], { tree }: RuleContext) {
+/** Whether one commit edits several of the plan's files, at least `amount`, and they are a fair part of it. */
+async function someCommitEdits(
+  amount: number,
+  commits: CommitChanges[],
+  code: string[],
+  { tree }: RuleContext,
+) {
   for (const { commit, parent, changes } of commits) {
     const edited = changes.filter(({ path, after }) => after && code.includes(path)).length;
     const least = commit === tree.commit ? 2 : MIN_FILES_AT_ONCE;
-    if (!parent || edited < Math.max(least, code.length / 2)) continue;
+    if (!parent || edited < Math.max(least, amount)) continue;
     const all = (await changesBetween(tree.store, parent, commit)).filter(({ path }) => !isProse(path));
     if (edited >= all.length / 10) return true;
   }

@@ -15,11 +15,17 @@ const INTO_OTHER = /` (?:to|into|→|->) `/;
 export interface Standing {
   /** The branch when the plan was merged, and when it last changed. Made on use, so that they are freed after. */
   earlierTrees(): Tree[];
+  /** History shows some of its work. */
+  isStarted: boolean;
   collisions: Finding[];
 }
 
 /** Leaves refuted only what was true in an earlier tree, and what the plan's own steps did not change. */
-export async function keepStale({ earlierTrees }: Standing, today: RuleContext, results: RuleResult[]) {
+export async function keepStale(
+  { earlierTrees, isStarted }: Standing,
+  today: RuleContext,
+  results: RuleResult[],
+) {
   const refuted = results.filter(({ outcome }) => outcome.state === "refuted");
   if (refuted.length === 0) return;
   const references = refuted.map(({ reference }) => reference);
@@ -37,6 +43,8 @@ export async function keepStale({ earlierTrees }: Standing, today: RuleContext, 
           ...outcome,
           severity: capSeverity(outcome.severity, {
             removedSince: true,
+            // With no ticks, nothing says which steps are done.
+            explainedByPlan: isStarted && today.plan.ticked.size === 0,
             linesMoved: reference.kind === "lines",
           }),
           fix: `The plan has gone stale since ${then.tree.label}. ${outcome.fix}`,
