@@ -132,6 +132,7 @@ describe("line-out-of-range", () => {
   ];
   reports(spellings.map((plan) => [plan, MAJOR]));
   passes([
+    "1. Modify `src/cart.js`.\n\n   One test will fail (line 533).",
     "Copy the tool to `evals/`, then change `evals/README.md:240`.",
     "`src/cart.js:1-4` and `src/cart.js:2:240`",
     "Modify `src/cart.js`, adding about 240 lines.",
@@ -251,6 +252,7 @@ describe("deleted-earlier", () => {
   ]);
   passes([
     "1. Modify `src/retry.js`.\n2. Delete `src/retry.js`.",
+    "1. Remove `retryPayment()`.\n2. Replace the existing `retryPayment()` in the comments.",
     `## Task 1\nDelete \`cartTotal()\`, and paste it elsewhere:${fence("function cartTotal() {}")}## Task 2\nUpdate \`cartTotal()\`.`,
     "1. Remove the `cartTotal()` call. Remove `cartTotal()` from `src/retry.js`.\n2. Update `cartTotal()`.",
     "1. Delete `src/retry.js:3-5`.\n2. Delete the helper in `src/retry.js`.\n3. Modify `src/retry.js`.",

@@ -9,7 +9,8 @@ export const deletedEarlier: Rule = {
   async check(use, context) {
     const { plan, created } = context;
     const step = isUse(use) && stepAt(plan, use.line);
-    if (!step) return undefined;
+    // To replace what is gone is to clear up after it.
+    if (!step || /\breplac/i.test(use.words ?? "")) return undefined;
     const latest = created
       .lifecycleOf(use)
       .findLast((other) => other.line < use.line && isSame(other, use, context));

@@ -1,5 +1,6 @@
 import { type Fence, holdsCommands, type Step, stepAt } from "../../plan/plan.ts";
 import { isTest } from "../../util/file-kinds.ts";
+import { nameOf } from "../../util/paths.ts";
 import { count } from "../../util/text.ts";
 import { capSeverity } from "../../verdict/severity.ts";
 import { isCarriedOut } from "../carried-out.ts";
@@ -12,6 +13,7 @@ const SLACK_LINES = 3;
 const SLACK_SHARE = 0.1;
 /** What a step may add to a file, beyond the code that it pastes. */
 const GROWTH_A_STEP = 20;
+const ABOUT_A_TEST = /\b(?:tests?|assertions?)\b/i;
 const TEST_CODE = /^\s*(?:(?:async )?def test_|func [Tt]est|(?:it|test|describe)[ (]["']|@Test)/;
 
 /** The plan cites lines past the end of a file. */
@@ -31,6 +33,9 @@ export const lineOutOfRange: Rule = {
     if (files.some((other) => fits(other.lines.length + growthOf(other, reference.line, context)))) {
       return unchecked("earlier steps may lengthen the file");
     }
+    const text = context.plan.lines[reference.line - 1] ?? "";
+    if (ABOUT_A_TEST.test(text) && !files.some(({ path }) => isTest(path) || text.includes(nameOf(path))))
+      return unchecked("the lines may be a test's, since the file is only named further up");
 
     const cited = reference.subject.slice(reference.subject.lastIndexOf(":") + 1);
     const isNear = files.some(({ lines }) => lastStart <= lines.length && lastEnd < 2 * lines.length);
