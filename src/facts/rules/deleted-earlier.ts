@@ -9,7 +9,8 @@ export const deletedEarlier: Rule = {
   async check(use, context) {
     const { plan, created } = context;
     const step = isUse(use) && stepAt(plan, use.line);
-    if (!step) return undefined;
+    // To replace what is gone is to clear up after it.
+    if (!step || /\breplac/i.test(use.words ?? "")) return undefined;
     const latest = created
       .lifecycleOf(use)
       .findLast((other) => other.line < use.line && isSame(other, use, context));
@@ -26,7 +27,7 @@ export const deletedEarlier: Rule = {
   },
 };
 
-function isUse(reference: Reference): boolean {
+export function isUse(reference: Reference): boolean {
   if (reference.intent !== "exists") return false;
   if (reference.kind === "path") return reference.edits === true && reference.certainty === "stated";
   return (
@@ -48,7 +49,7 @@ function isSame(a: Reference, b: Reference, context: RuleContext): boolean {
 }
 
 /** "Remove `total()` from `header.ts`" may remove only a call, and code that is pasted again has only moved. */
-async function removesDefinition(deletion: Reference, context: RuleContext): Promise<boolean> {
+export async function removesDefinition(deletion: Reference, context: RuleContext): Promise<boolean> {
   if (deletion.kind !== "symbol") return true;
   if (context.created.defined.has(deletion.name)) return false;
   const definition = await context.definitionOf(deletion.name);
