@@ -29,6 +29,8 @@ const EXAMPLES: Record<string, [string, string][]> = {
     ["loop --resume", "carry on with the last run"],
   ],
   dismiss: [['dismiss 3fa9c1 --ledger .git/ledger --reason "It is generated"', "set one finding aside"]],
+  undismiss: [["undismiss 3fa9c1 --ledger .git/ledger", "reopen it"]],
+  dispute: [['dispute 3fa9c1 "The caller retries" --ledger .git/ledger', "with the review's other flags"]],
   init: [
     ["init --uses my-org/plangate@v0", "with your copy of plangate on GitHub"],
     ["init --model none --forks", "with no key, and for forks too"],

@@ -1,8 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
-import { addDismissal, plansNamed } from "../ledger/dismissals.ts";
+import { addDismissal, dismissalsFor, plansNamed } from "../ledger/dismissals.ts";
 import { decodeLedger, encodeLedger } from "../ledger/encoding.ts";
-import { EMPTY_STATE, idsIn, recordsIn, withRecords } from "../ledger/ledger.ts";
+import { EMPTY_STATE, idsIn, pathsOf, recordsIn, withRecords } from "../ledger/ledger.ts";
 import type { Ledger, ReviewRecord, StoredState } from "../ledger/schema.ts";
+import { undismiss as undismissIn } from "../ledger/undismiss.ts";
 import { Git } from "../repo/git.ts";
 import { InputError, messageOf } from "../util/errors.ts";
 import { lockFile } from "../util/file-lock.ts";
@@ -54,24 +55,51 @@ function update(path: string, change: (stored: StoredState) => StoredState): voi
   }
 }
 
-export async function dismiss(
-  typed: string[],
-  { ledger: file, reason }: { ledger: string; reason: string },
-  { fromCwd }: Runtime,
-): Promise<void> {
-  const path = fromCwd(file);
+/** Reads `[PLAN] ID…`, and gives the records that it may mean. */
+export function findingsNamed(typed: string[], path: string) {
   const [first = "", ...rest] = typed;
   const plan = rest.length > 0 && !/^[\da-f]+$/i.test(first) ? asGitPath(first) : undefined;
   const ids = (plan ? rest : typed).map((id) => id.toLowerCase());
-  const known = idsIn(plansNamed(plan, recordsIn(readLedger(path).ledger)));
+  const { ledger } = readLedger(path);
+  const records = plansNamed(plan, recordsIn(ledger));
+  const known = idsIn(records);
   const unknown = ids.filter((id) => !known.has(id));
   if (unknown.length > 0)
     throw new InputError(
       `${path} has no finding ${unknown.join(", ")}${plan ? ` in ${plan}` : ""}. Take the id from a review with this ledger.`,
     );
+  return { ledger, records, plan, ids };
+}
+
+export async function personIn({ fromCwd }: Runtime): Promise<string> {
+  return (await new Git(fromCwd(".")).textIfAny(["config", "user.name"])) || "the command line";
+}
+
+export async function dismiss(
+  typed: string[],
+  { ledger: file, reason }: { ledger: string; reason: string },
+  runtime: Runtime,
+): Promise<void> {
+  const path = runtime.fromCwd(file);
+  const { plan, ids } = findingsNamed(typed, path);
   if (reason.trim() === "") throw new InputError("--reason is empty. Say why the finding does not matter.");
-  const by = (await new Git(fromCwd(".")).textIfAny(["config", "user.name"])) || "the command line";
+  const by = await personIn(runtime);
   update(path, ({ ledger, queue }) => ({ ledger: addDismissal(ledger, { ids, plan, by, reason }), queue }));
+}
+
+export function undismiss(typed: string[], { ledger: file }: { ledger: string }, { fromCwd }: Runtime): void {
+  const path = fromCwd(file);
+  const { ledger: stored, records, plan, ids } = findingsNamed(typed, path);
+  const dismissed = [
+    ...dismissalsFor(stored, records.flatMap(pathsOf)).flatMap((one) => one.ids),
+    ...records.flatMap(({ findings }) =>
+      findings.flatMap(({ id, status }) => (status === "dismissed" ? id : [])),
+    ),
+  ];
+  const others = ids.filter((id) => !dismissed.includes(id));
+  if (others.length > 0)
+    throw new InputError(`${others.join(", ")} is not dismissed, so nothing was changed.`);
+  update(path, ({ ledger, queue }) => ({ ledger: undismissIn(ledger, ids, plan), queue }));
 }
 
 function attempt<T>(doing: string, action: () => T): T {

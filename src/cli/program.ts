@@ -109,6 +109,23 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
     );
 
   program
+    .command("undismiss")
+    .description("Take dismissals in a ledger back.")
+    .argument("<id...>", "the findings' ids, after a plan's path for that plan only")
+    .requiredOption("--ledger <file>", "the ledger that a review wrote")
+    .action(async (ids: string[], flags: { ledger: string }) =>
+      (await import("./ledger-file.ts")).undismiss(ids, flags, runtime),
+    );
+
+  withChangeOptions(program.command("dispute"))
+    .description("Have triage weigh a finding in a ledger again, with your argument.")
+    .argument("<words...>", "a plan's path if needed, the finding's id, and the argument in quotes")
+    .option("--steps <list>", "for a finding on code, the steps that were given to verify")
+    .action(async (typed: string[], flags: VerifyFlags) => {
+      exitCode = await (await import("./dispute.ts")).runDispute(typed, flags, runtime);
+    });
+
+  program
     .command("init")
     .description("Write the GitHub workflow.")
     .option("--repo <dir>", "a work tree", ".")

@@ -1,5 +1,6 @@
 import type { Settings } from "../config/schema.ts";
 import { type Jobs, runJobs } from "../pipeline.ts";
+import { describeDispute } from "../report/dispute.ts";
 import { forLog, renderJson } from "../report/escape.ts";
 import { renderMarkdown } from "../report/markdown.ts";
 import { renderSarif } from "../report/sarif.ts";
@@ -34,7 +35,7 @@ export interface ReviewFlags extends SettingFlags {
   preCommit?: boolean;
 }
 
-export type FoundJobs = Jobs & Pick<ReviewOptions, "tests"> & Pick<Result, "notices" | "error">;
+export type FoundJobs = Jobs & Pick<ReviewOptions, "tests" | "disputes"> & Pick<Result, "notices" | "error">;
 
 export async function prepareReview(flags: ReviewFlags, runtime: Runtime, useModels: boolean) {
   const ledgerFile =
@@ -53,7 +54,7 @@ export async function reviewAndPrint(
   find: (scope: Scope, settings: Settings) => Promise<FoundJobs>,
 ): Promise<number> {
   const { ledgerFile, scope, options } = await prepareReview(flags, runtime, useModels);
-  const { tests, notices, error, ...jobs } = await find(scope, options.settings);
+  const { tests, disputes, notices, error, ...jobs } = await find(scope, options.settings);
   if (useModels && !options.teamFor) log(runtime, FACTS_ONLY);
 
   const { result: reviewed, ledger } = await runJobs(
@@ -61,6 +62,7 @@ export async function reviewAndPrint(
     {
       ...options,
       tests,
+      disputes,
       // A person asked for this review, so the cap on automatic rounds does not apply.
       requests: requestForAll(flags.full),
       ledger: ledgerFile?.load(),
@@ -77,7 +79,9 @@ export async function reviewAndPrint(
     },
   );
   const result = error ? failedResult(error) : reviewed;
-  runtime.stdout.write(RENDERERS[flags.format]({ ...result, notices }, paintOf(runtime)));
+  const answers = disputes?.flatMap(({ id, argument }) => describeDispute(id, argument, result.reviews));
+  const shown = { ...result, notices: answers ? [...answers, ...(notices ?? [])] : notices };
+  runtime.stdout.write(RENDERERS[flags.format](shown, paintOf(runtime)));
   if (ledger) ledgerFile?.save(ledger);
   return EXIT_CODES[gateOf(result, options.settings["fail-on"])];
 }

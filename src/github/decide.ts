@@ -14,6 +14,7 @@ import type { PullRequest } from "./api/pull-request.ts";
 import { baseDefinitions, baseSettings, readChange } from "./change.ts";
 import { applyCommands, withOverrideAndNotices } from "./commands/apply.ts";
 import { holdOn } from "./commands/authorize.ts";
+import { disputesIn } from "./commands/dispute.ts";
 import { withoutRequests } from "./commands/queue.ts";
 import { proposeRevisions } from "./commands/revise.ts";
 import type { ActionContext } from "./context.ts";
@@ -132,6 +133,7 @@ async function* stages(
     teamFor,
     ledger: inheriting.ledger,
     requests,
+    disputes: disputesIn(toAnswer, earlier?.weighed),
     tests: tested.tests,
     dependencies: { root: context.workspace, folders: settings.dependencies ?? [], mayLeaveRoot: true },
     hold,
@@ -149,9 +151,10 @@ async function* stages(
   );
   const reviews = result.reviews.map((review) => ({ ...review, notes: [...review.notes, ...notes] }));
   if (reviews.some(({ coverage }) => coverage.some(({ usage }) => usage?.turns))) yield { isUnstored: true };
+  yield { weighed: [...(earlier?.weighed ?? []), ...reviews.filter(({ disputes }) => disputes)] };
   yield { result: { ...result, reviews }, state: { ledger: bindDismissals(reviewed, reviews), queue } };
 
-  const revising = { ...options, ledger: reviewed };
+  const revising = { ...options, ledger: reviewed, disputes: [] };
   yield { revisions: await proposeRevisions(toAnswer, jobs.plans, reviews, revising, earlier?.revisions) };
 }
 

@@ -54,10 +54,14 @@ export async function publish(given: Decision, context: ActionContext, head?: st
   const links = head ? { repository: context.repositoryUrl, head, run: context.runUrl } : undefined;
 
   // Replies come first: once the ledger is stored, no run looks at these commands again.
-  const answers = thread ? (await import("./commands/answer.ts")).answersTo(given, thread) : [];
-  for (const { comment, reply } of answers)
-    if (reply) await thread?.reply(comment, reply).catch(cannot("answer a command"));
+  const answers = thread ? (await import("./commands/answer.ts")).answersTo(given, thread, links) : [];
+  const replyTo = async (due: typeof answers) => {
+    for (const { comment, reply } of due)
+      if (reply) await thread?.reply(comment, reply).catch(cannot("answer a command"));
+  };
+  await replyTo(answers.filter(({ needsLedger }) => !needsLedger));
   const { decision, url } = await store(given, context, thread, links);
+  if (url) await replyTo(answers.filter(({ needsLedger }) => needsLedger));
   const { result, failOn } = decision;
   const [own, published] = [{ decision, head, url }, publishedIn(context)];
   const ofCommit = worstOf(
@@ -72,8 +76,9 @@ export async function publish(given: Decision, context: ActionContext, head?: st
   );
   const hasStatus = head && (await publishStatus(ofCommit.decision, context, head, ofCommit.url));
   // A command that worked is acknowledged only once it is stored.
-  for (const { comment, reaction, reply } of answers)
-    if (url || reply) await thread?.react(comment, reaction).catch(cannot("react to a command"));
+  for (const { comment, reaction, reply, needsLedger } of answers)
+    if (url || (reply && !needsLedger))
+      await thread?.react(comment, reaction).catch(cannot("react to a command"));
 
   if (result.error) fail(result.error);
   else if (head && context.statusOn(head).isPending)

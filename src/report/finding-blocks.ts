@@ -57,7 +57,7 @@ export class FindingBlocks {
     ].join("\n\n");
   }
 
-  private evidence(item: Evidence): string {
+  evidence(item: Evidence): string {
     return item.kind === "search" ? this.source(item) : `${this.source(item)}\n${fenced(item.text)}`;
   }
 

@@ -13,6 +13,14 @@ export interface TestResult {
   output?: string;
 }
 
+/** A person's argument against a finding. With no `plan`, it is for each plan that has the finding open. */
+export interface Dispute {
+  id: string;
+  plan?: string;
+  by: string;
+  argument: string;
+}
+
 /** What the Action, the CLI and the loop give to a review. */
 export interface ReviewOptions {
   settings: Settings;
@@ -23,6 +31,8 @@ export interface ReviewOptions {
   ledger?: Ledger;
   /** Reviews that a person asked for. Neither `hold` nor the cap on rounds stops them. */
   requests?: ReviewRequest[];
+  /** One that triage can weigh is also a request for the review of its plan. */
+  disputes?: Dispute[];
   /** Why no model may run unless a person asked for it. It is called only when one would. */
   hold?: () => Promise<Hold | undefined>;
   /** Whether a review that failed on the same input is left as it is, unless a person asked for another. */

@@ -6,10 +6,14 @@ import {
   withoutSteps,
 } from "../ledger/lifecycle.ts";
 import { mergeFindings } from "../ledger/matching.ts";
+import { eitherEndsWith } from "../util/paths.ts";
+import { isOpen } from "../verdict/finding.ts";
 import type { Coverage, Hold } from "../verdict/schema.ts";
-import { MAX_MODEL_REVIEWS, type ReviewOptions, requestFor } from "./options.ts";
+import type { Clearable } from "./evidence/clearing.ts";
+import { type Dispute, MAX_MODEL_REVIEWS, type ReviewOptions, requestFor } from "./options.ts";
 import { type RunSummary, reusableRun, reuseAllowedBy } from "./reuse.ts";
 import { describeEarlier } from "./roles/describe.ts";
+import { weighDisputes } from "./roles/dispute.ts";
 import { explore } from "./roles/explorer.ts";
 import { recheck } from "./roles/rechecker.ts";
 import { triage } from "./roles/triage.ts";
@@ -23,6 +27,8 @@ const HOLDS: Record<Hold, string> = {
   rounds: "automatic reviews have stopped. Comment `/review-plan` for another",
   override: "the gate is overridden. Comment `/review-plan` for a review",
 };
+
+type Disputed = { disputes: Dispute[]; facts: Clearable[] };
 
 /** The models' review of a plan or a diff: a new one if that is needed and allowed, and otherwise the stored one. */
 export async function runReview<Saved, Results extends FindersOutput>(
@@ -46,10 +52,7 @@ export async function runReview<Saved, Results extends FindersOutput>(
     }));
     return { ...stored, coverage, notes };
   };
-  const reused = (last: RunSummary) => {
-    const coverage = last.coverage.map((entry): Coverage => ({ ...entry, usage: undefined, reused: true }));
-    return { ...stored, dropped: last.dropped, coverage, notes };
-  };
+  const reused = (last: RunSummary) => ({ ...stored, ...asReused(last), notes });
   if (options.isOverLimit) return notRun(OVER_LIMIT);
 
   const request = requestFor(sources.planPath, options);
@@ -57,28 +60,55 @@ export async function runReview<Saved, Results extends FindersOutput>(
   const run = { team, context, reuse: reuseAllowedBy(request) };
   const work = await target.prepare(run);
   const { done, failed } = reusableRun(work, earlier);
-  if (done) return reused(done);
-  if (!request) {
+  const disputed = await disputedIn(target, work, options);
+  const isDisputed = disputed.disputes.length > 0;
+  if (done && !isDisputed) return reused(done);
+  if (!request && !isDisputed) {
     if (failed && options.noRetry) return reused(failed);
     const hold = target.hold ?? (await options.hold?.());
     if (hold) return failed ? reused(failed) : notRun(HOLDS[hold], hold);
   }
-  const { found, ...review } = await runRoles(run, work, earlier);
+  // The dispute's triage takes the place of the last, so that the list does not grow with each.
+  const kept =
+    done && asReused({ ...done, coverage: done.coverage.filter(({ role }) => role !== "refuter") });
+  const { found, ...review } = await runRoles(run, work, earlier, disputed, kept);
   return work.conclude({ ...review, notes }, found);
 }
 
-/** Finds and rechecks, merges, then weighs. Triage comes last, so that it sees only what is still open. */
+const asReused = ({ coverage, dropped }: RunSummary): RunSummary => ({
+  coverage: coverage.map((entry): Coverage => ({ ...entry, usage: undefined, reused: true })),
+  dropped,
+});
+
+/** The disputes that triage can weigh: of a model's open finding, or of a fact finding that code could clear. */
+async function disputedIn(
+  { sources, earlier }: Pick<ReviewTarget<unknown>, "sources" | "earlier">,
+  { clearableFacts }: Pick<Work<unknown>, "clearableFacts">,
+  options: ReviewOptions,
+): Promise<Disputed> {
+  const own = (options.disputes ?? []).filter(({ plan }) => !plan || eitherEndsWith(sources.planPath, plan));
+  const facts = own.length > 0 ? ((await clearableFacts?.(own.map(({ id }) => id))) ?? []) : [];
+  const open = [...earlier.findings.filter(isOpen), ...facts.map(({ finding }) => finding)];
+  return { disputes: own.filter(({ id }) => open.some((finding) => finding.id === id)), facts };
+}
+
+/**
+ * Finds and rechecks, merges, then weighs. Triage comes last, so that it sees only what is still open. If an
+ * earlier run is `done` with this content, only the disputes are left.
+ */
 async function runRoles<Results extends FindersOutput>(
   { team, context, reuse }: ReviewRun,
   work: Work<unknown, Results>,
   earlier: EarlierFindings,
+  { disputes, facts }: Disputed,
+  done: RunSummary | undefined,
 ) {
-  const explored = team.explorer && (await explore(team.explorer, context));
+  const explored = team.explorer && !done ? await explore(team.explorer, context) : undefined;
   const shown = withoutSteps(earlier);
   const sections = { "explorer's map": explored?.map ?? "", ...describeEarlier(shown, work.editedLines) };
   const earlierIds = new Set([...shown.findings, ...shown.refuted].map(({ id }) => id));
   const [found, rechecked] = await Promise.all([
-    work.find({ ...context, sections, earlierIds }),
+    work.find({ ...context, sections, earlierIds }, done),
     recheck(team, work.isRechecked ? [] : dueForRecheck(earlier), context),
   ]);
   const { steps = [], dropped } = found;
@@ -89,23 +119,28 @@ async function runRoles<Results extends FindersOutput>(
     changeStateOf: work.changeStateOf,
     isFull: reuse.isFull,
   });
-  const tested = await triage(
-    team.refuter,
-    {
-      findings: merged,
-      facts: (await work.clearableFacts?.()) ?? [],
-      knownIds: new Set(earlier.findings.map(({ id }) => id)),
-      isOnCode: found.steps !== undefined,
-      sectionsFor: work.sectionsForTriage,
-    },
-    { ...context, brief: "" },
-  );
+  const job = {
+    knownIds: new Set(earlier.findings.map(({ id }) => id)),
+    isOnCode: found.steps !== undefined,
+    sectionsFor: work.sectionsForTriage,
+  };
+  const clearable = done ? [] : ((await work.clearableFacts?.()) ?? []);
+  const forTriage = { ...context, brief: "" };
+  const tested = await triage(team.refuter, { ...job, findings: merged, facts: clearable }, forTriage);
   // The caps of a finding's place in the plan hold for one that triage has raised.
   const weighed = tested.findings.map((finding) =>
     merged.includes(finding) ? finding : (work.withCaps?.(finding) ?? finding),
   );
-  const coverage = [explored, found, rechecked, found.planRecheck, tested].flatMap(
+  const findings = [...weighed, ...tested.cleared];
+  const argued = await weighDisputes(team.refuter, disputes, { ...job, findings, facts }, forTriage);
+  const coverage = [explored, found, rechecked, found.planRecheck, tested, argued].flatMap(
     (part) => part?.coverage ?? [],
   );
-  return { found, coverage, dropped, ...separateRefuted([...weighed, ...tested.cleared], earlier, steps) };
+  return {
+    found,
+    coverage,
+    dropped,
+    ...(argued.answers.length > 0 && { disputes: argued.answers }),
+    ...separateRefuted(argued.findings, earlier, steps),
+  };
 }

@@ -141,6 +141,16 @@ const explanation = z
   .object({ line: number, subject: text, state: z.enum(["confirmed", "refuted", "unchecked"]), why: text })
   .meta({ id: "Explanation", description: "How the fact check read a reference, and what it found." });
 
+const dispute = z
+  .object({
+    id: text,
+    by: text,
+    argument: text,
+    outcome: z.enum(["withdrawn", "lowered", "upheld", "unanswered"]),
+    ...justification.shape,
+  })
+  .meta({ id: "Dispute", description: "Triage's answer to an argument against a finding." });
+
 const review = z
   .object({
     kind: z.enum(["plan", "implementation"]),
@@ -152,6 +162,7 @@ const review = z
     findings: z.array(finding).describe("Open ones first, worst first."),
     dropped: z.array(droppedFinding),
     refuted: z.array(finding).describe("Findings that triage rejected. They count for nothing."),
+    disputes: z.array(dispute).optional().describe("Those that this run weighed."),
     references: z.object({ confirmed: number, refuted: number, unchecked: number }),
     notes: z.array(text),
     spent: usage.optional().describe("By all the runs that the ledger covers."),
@@ -203,6 +214,7 @@ export const resultSchema = z.object({
 export type Answer = z.output<typeof answer>;
 export type Attribution = z.output<typeof attribution>;
 export type Coverage = z.output<typeof coverage>;
+export type DisputeAnswer = z.output<typeof dispute>;
 export type DroppedFinding = z.output<typeof droppedFinding>;
 export type Evidence = z.output<typeof evidence>;
 export type Explanation = z.output<typeof explanation>;

@@ -1,11 +1,13 @@
 import { distance } from "fastest-levenshtein";
 import { plansNamed } from "../../ledger/dismissals.ts";
-import { code } from "../../report/escape.ts";
+import { code, inline } from "../../report/escape.ts";
+import type { Links } from "../../report/finding-blocks.ts";
 import { unique } from "../../util/collections.ts";
 import { clip } from "../../util/text.ts";
 import { isOpen } from "../../verdict/finding.ts";
 import type { Result } from "../../verdict/schema.ts";
 import type { Thread } from "../api/comments.ts";
+import { disputesIn, replyToDispute, type Weighed } from "./dispute.ts";
 import type { Command } from "./parse.ts";
 import type { CommandComment } from "./queue.ts";
 import { isFor, type ProposedRevision, replyToRevise } from "./revise.ts";
@@ -19,28 +21,36 @@ export interface CommandResults {
   /** The names in those commands that lead to no file. */
   missingPlans?: string[];
   revisions?: ProposedRevision[];
+  weighed?: Weighed;
 }
 
 /** Each comment gets a reaction, and a reply in Markdown if a command asked for one or did not work. */
-export function answersTo(results: CommandResults, thread: Thread) {
-  const { result, toAnswer = [], revisions = [] } = results;
+export function answersTo(results: CommandResults, thread: Thread, links?: Links) {
+  const { result, toAnswer = [], revisions = [], weighed } = results;
   const wantsReply = (command: Command) =>
     command.kind === "help" ||
+    (command.kind === "dispute" && replyToDispute(command, [], weighed) !== "") ||
     (command.kind === "revise" && !result.error && revisions.some(({ path }) => isFor(command, path)));
   return toAnswer.map((comment) => {
     const { commands } = comment;
-    const reply = unique(commands.flatMap((command) => replyTo(command, results, thread) ?? [])).join("\n\n");
+    const reply = unique(commands.flatMap((command) => replyTo(command, results, thread, links) ?? [])).join(
+      "\n\n",
+    );
     const success = commands.every(({ kind }) => kind === "review") ? "eyes" : "+1";
-    return { comment, reply, reaction: reply && !commands.every(wantsReply) ? "confused" : success } as const;
+    const reaction = reply && !commands.every(wantsReply) ? "confused" : success;
+    // "Withdrawn" is true only once the ledger has it.
+    const needsLedger = disputesIn([comment]).length > disputesIn([comment], weighed).length;
+    return { comment, reply, reaction, needsLedger } as const;
   });
 }
 
-function replyTo(command: Command, { result, missingPlans, revisions = [] }: CommandResults, thread: Thread) {
+function replyTo(command: Command, results: CommandResults, thread: Thread, links?: Links) {
+  const { result, missingPlans, revisions = [], weighed } = results;
   const { reviews, error, skipped, override } = result;
   if ("text" in command) return command.text;
   if (reviews.length === 0 && !error && thread.ofOtherJobs.length > 0) return undefined;
   if (skipped)
-    return command.kind === "dismiss"
+    return command.kind === "dismiss" || command.kind === "undismiss"
       ? undefined
       : `The review is skipped, and the gate open, while the label ${code(skipped.label)} is set.`;
   if (command.kind === "override") {
@@ -50,6 +60,11 @@ function replyTo(command: Command, { result, missingPlans, revisions = [] }: Com
       : "The latest commit had no verdict yet when you wrote this, so the override does not cover it. Read the review, then comment again.";
   }
   if (command.kind === "revise") return replyToRevise(command, result, revisions);
+  if (command.kind === "dispute") {
+    const reply = replyToDispute(command, reviews, weighed, links);
+    if (reply) return reply;
+    if (error) return `The dispute was not weighed, so comment again: ${inline(clip(error, 500))}`;
+  }
   // The command stays stored for a run that gets further.
   if (error) return undefined;
 
@@ -77,7 +92,7 @@ function replyTo(command: Command, { result, missingPlans, revisions = [] }: Com
   const open = unique(findings.filter(isOpen).map(({ id }) => id));
   const near = open.filter((id) => unknown.some((other) => distance(id, other) <= 2));
   const hint = near.length > 0 ? ` Did you mean ${listed(near)}?` : choices("The open ones are", open);
-  return `No finding${where} has the id ${listed(unknown)}.${hint}${unknown.length < command.ids.length ? " The others are dismissed." : ""}`;
+  return `No finding${where} has the id ${listed(unknown)}.${hint}${unknown.length < command.ids.length ? ` The others are ${command.kind}ed.` : ""}`;
 }
 
 const choices = (lead: string, names: string[]) => (names.length > 0 ? ` ${lead} ${listed(names)}.` : "");

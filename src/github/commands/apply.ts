@@ -1,9 +1,10 @@
 // What each `/review-plan` command does. parse.ts reads it before this, and answer.ts replies to it afterwards.
 // A dismissal or override goes into the ledger, and the review that follows in the same run reports and counts it.
-// A request for a review goes into the queue.
+// A request for a review goes into the queue. A dispute is not stored: that review weighs it, or the reply says why not.
 import { addDismissal } from "../../ledger/dismissals.ts";
 import { knownIds } from "../../ledger/ledger.ts";
 import type { StoredState } from "../../ledger/schema.ts";
+import { undismiss } from "../../ledger/undismiss.ts";
 import { unique } from "../../util/collections.ts";
 import type { Result } from "../../verdict/schema.ts";
 import type { ActionContext } from "../context.ts";
@@ -23,9 +24,11 @@ export async function applyCommands(stored: StoredState, snapshot: Snapshot, con
       // A command that was refused in a reply must not take effect later. But a reply may refuse only some ids of a dismissal.
       const hasReply = snapshot.thread.hasReplyTo(comment);
       // A stopped run may have stored the dismissal. Made again, it could reach a plan that has come since.
-      const isDismissed = stored.ledger.dismissals.some((dismissal) => dismissal.comment === comment.id);
+      const own = stored.ledger.dismissals.filter((dismissal) => dismissal.comment === comment.id);
+      // An `undismiss` before it is applied again too, and drops it.
+      const isDismissed = () => own.length > 0 && own.every((one) => state.ledger.dismissals.includes(one));
       for (const command of comment.commands)
-        if (command.kind === "dismiss" ? !isDismissed : !hasReply)
+        if (command.kind === "dismiss" ? !isDismissed() : command.kind === "undismiss" || !hasReply)
           state = await apply(command, comment, state, snapshot, context);
       if (!hasReply) applied.push(comment);
     } else context.log(`${comment.author} has no write access, so their command is ignored.`);
@@ -46,13 +49,15 @@ async function apply(
     const { ids, plan, reason } = command;
     return { ledger: addDismissal(ledger, { ids, plan, by, reason, comment: comment.id }), queue };
   }
+  if (command.kind === "undismiss") return { ledger: undismiss(ledger, command.ids, command.plan), queue };
   if (command.kind === "override" && (await mayOverride(comment, pull.head, ledger, context))) {
     const overrides = [...ledger.overrides, { head: pull.head, by, reason: command.reason }];
     return { ledger: { ...ledger, overrides: overrides.slice(-OVERRIDES_KEPT) }, queue };
   }
-  if (command.kind === "review" || command.kind === "revise") {
+  if (command.kind === "review" || command.kind === "revise" || command.kind === "dispute") {
     // A review takes minutes, so the reaction comes at once.
     await thread.react(comment, "eyes").catch(() => {});
+    if (command.kind === "dispute") return { ledger, queue };
     // A revision starts from a plain review, and its focus is for revise.ts.
     const focus = command.kind === "revise" ? "" : command.focus;
     return { ledger, queue: withRequest(queue, { ...command, focus }) };

@@ -9,6 +9,8 @@ export type Command =
   | ({ kind: "review" } & ReviewRequest)
   | ({ kind: "revise" } & ReviewRequest)
   | { kind: "dismiss"; plan?: string; ids: string[]; reason: string }
+  | { kind: "undismiss"; plan?: string; ids: string[] }
+  | { kind: "dispute"; plan?: string; ids: [string]; argument: string }
   | { kind: "override"; reason: string }
   /** Nothing is done. `text` is Markdown. */
   | { kind: "help" | "mistake"; text: string };
@@ -17,14 +19,20 @@ const PREFIX = /^ {0,3}\/review-plan(?=[\s:,]|[.!]?$)[:,.!]?(?:\s+please\b,?)?/i
 const MAX_COMMANDS = 20;
 const MAX_REASON = 500;
 const MAX_FOCUS = 1000;
+const MAX_ARGUMENT = 4000;
 
 const DISMISS = "`/review-plan dismiss [PLAN] ID… REASON`";
+const UNDISMISS = "`/review-plan undismiss [PLAN] ID…`";
+const DISPUTE = "`/review-plan dispute [PLAN] ID ARGUMENT`";
+const ON_FINDINGS = { dismiss: DISMISS, undismiss: UNDISMISS, dispute: DISPUTE };
 const OVERRIDE = "`/review-plan override REASON`";
 const HELP = `| Comment | Does |
 |---|---|
 | \`/review-plan [PLAN…] [focus text]\` | Reviews now |
 | \`/review-plan full\` | Reviews afresh, with nothing reused |
 | ${DISMISS} | Sets findings aside, unless they become more severe |
+| ${UNDISMISS} | Takes a dismissal back |
+| ${DISPUTE} | Has triage weigh a finding again |
 | ${OVERRIDE} | Opens the gate for the current commit |
 | \`/review-plan revise [PLAN]\` | Answers the findings, and offers a revised plan as a patch |
 | \`/review-plan help\` | Lists these |
@@ -49,7 +57,8 @@ function commandOf(words: string[], below: string[], knownIds: Set<string>): Com
   const verb = first.toLowerCase().replace(/^--?|[:,.!]$/g, "");
   // Ids and a reason may go on below.
   const following = [...rest, ...below];
-  const reasonIn = (given: string[]) => clip(given.join(" ").replace(/^[-–—:\s]+/, ""), MAX_REASON);
+  const reasonIn = (given: string[], length = MAX_REASON) =>
+    clip(given.join(" ").replace(/^[-–—:\s]+/, ""), length);
   const mistake = (text: string): Command => ({ kind: "mistake", text });
 
   if (verb === "help" || verb === "?") return { kind: "help", text: HELP };
@@ -58,18 +67,27 @@ function commandOf(words: string[], below: string[], knownIds: Set<string>): Com
     const reason = reasonIn(following);
     return reason ? { kind: "override", reason } : mistake(`An override needs a reason: ${OVERRIDE}.`);
   }
-  if (verb === "dismiss") {
+  if (verb === "dismiss" || verb === "undismiss" || verb === "dispute") {
     const [plan] = requestOf(following.slice(0, 1), false).plans;
     const given = following.slice(plan ? 1 : 0);
     const end = given.findIndex(
       (word) => idsIn(word, knownIds).length === 0 && !/^(?:and|[&,*-])$/i.test(word),
     );
     const ids = given.slice(0, end < 0 ? undefined : end).flatMap((word) => idsIn(word, knownIds));
-    const reason = reasonIn(end < 0 ? [] : given.slice(end));
-    if (ids.length === 0)
+    const text = end < 0 ? [] : given.slice(end);
+    const [id, ...others] = ids;
+    if (!id)
       return mistake(
-        `${given[0] ? `${code(clip(given[0], 40))} is not a finding's id. ` : ""}Write ${DISMISS}. An id is the six characters after a finding's fix.`,
+        `${given[0] ? `${code(clip(given[0], 40))} is not a finding's id. ` : ""}Write ${ON_FINDINGS[verb]}. An id is the six characters after a finding's fix.`,
       );
+    if (verb === "undismiss") return { kind: verb, plan, ids };
+    if (verb === "dispute") {
+      const argument = reasonIn(text, MAX_ARGUMENT);
+      return argument && others.length === 0
+        ? { kind: verb, plan, ids: [id], argument }
+        : mistake(`A dispute needs one id and an argument: ${DISPUTE}.`);
+    }
+    const reason = reasonIn(text);
     return reason
       ? { kind: "dismiss", plan, ids, reason }
       : mistake(`A dismissal needs a reason: ${DISMISS}.`);
@@ -82,9 +100,13 @@ function commandOf(words: string[], below: string[], knownIds: Set<string>): Com
 /** Any other words are a focus, which costs a review. So what looks like a mistyped command is answered instead. */
 function meaningOf(verb: string, rest: string[], knownIds: Set<string>): string | undefined {
   const isAlone = rest.length === 0;
+  const hasId = idsIn(rest[0] ?? "", knownIds).length > 0;
+  if (distance(verb, "undismiss") < Math.min(3, distance(verb, "dismiss")) || (verb === "reopen" && hasId))
+    return UNDISMISS;
+  if (hasId && distance(verb, "dispute") <= 2) return DISPUTE;
   if (
     distance(verb, "dismiss") <= 2 ||
-    (/^(?:ignore|resolve|reject|close|skip)$/.test(verb) && idsIn(rest[0] ?? "", knownIds).length > 0) ||
+    (/^(?:ignore|resolve|reject|close|skip)$/.test(verb) && hasId) ||
     knownIds.has(verb)
   )
     return DISMISS;

@@ -3,7 +3,7 @@ import { groupBy } from "../../util/collections.ts";
 import { clip } from "../../util/text.ts";
 import { isStepFinding } from "../../verdict/finding.ts";
 import type { Finding, Justification, Severity, Triage } from "../../verdict/schema.ts";
-import { capSeverity, isWorse, severityAfterTriage } from "../../verdict/severity.ts";
+import { capSeverity, isWorse, proposedSeverity, severityAfterTriage } from "../../verdict/severity.ts";
 
 export const FORMER_RULINGS = ["accept", "lower-to-major", "lower-to-minor", "reject"] as const;
 
@@ -43,12 +43,13 @@ export function applyRulings(findings: Finding[], rulings: Map<string, Ruling>, 
   });
 }
 
-function withRuling(finding: Finding, ruling: Ruling): Finding {
+export function withRuling(finding: Finding, ruling: Ruling): Finding {
   const { justification, answers, isRejected, isOnCode = false, title, consequence, fix } = ruling;
   const severity = isRejected
     ? finding.severity
     : severityAfterTriage(finding, ruling.severity, answers, isOnCode);
-  const outcome = isRejected ? "rejected" : isWorse(finding.severity, severity) ? "lowered" : "accepted";
+  const isLowered = isWorse(proposedSeverity(finding), severity);
+  const outcome = isRejected ? "rejected" : isLowered ? "lowered" : "accepted";
   return {
     ...finding,
     ...(title && !isRejected && { title: clip(title, 300) }),
@@ -69,4 +70,7 @@ export function untested(finding: Finding, reviewer: string, reason: string): Fi
   };
 }
 
-const proposedOf = ({ severity }: Finding) => (severity === "BLOCKER" ? {} : { proposed: severity });
+function proposedOf(finding: Finding) {
+  const proposed = proposedSeverity(finding);
+  return proposed === "BLOCKER" ? {} : { proposed };
+}

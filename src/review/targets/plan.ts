@@ -105,7 +105,11 @@ async function planWork(
     isRechecked: lastRun !== undefined && hasFinishedRechecks(lastRun.coverage),
     ...changesSince(record, context),
 
-    async find(given) {
+    async find(given, done) {
+      if (done) {
+        for (const lookup of lastRun?.lookups ?? []) codebase.lookups.add(lookup);
+        return { ...done, proposals: [] };
+      }
       const checklist = await input.checklist();
       const run = (finder: Reviewer) =>
         finder.role === "critic" ? criticise(finder, checklist, given) : findDefects("plan", finder, given);
@@ -116,7 +120,11 @@ async function planWork(
     sectionsForTriage: async (findings) => ({
       "code around the quotations": await describeQuotedCode(findings, codebase),
     }),
-    clearableFacts: () => clearableAmong(input.facts, context),
+    clearableFacts: (ids) =>
+      clearableAmong(
+        input.facts.filter(({ id }) => !ids || ids.includes(id)),
+        context,
+      ),
     withCaps: withStepAndCap,
 
     async conclude(review) {
@@ -128,7 +136,8 @@ async function planWork(
         inputDigest,
         coverage,
         dropped,
-        lookups,
+        // The finders' own are unknown if their run was stored without them.
+        lookups: lastRun && !lastRun.lookups && coverage.some(({ reused }) => reused) ? undefined : lookups,
         answersDigest,
         treeId: await job.baseline.contentId(),
       };

@@ -10,7 +10,7 @@ import type { Finding, Hold, Review } from "../../verdict/schema.ts";
 import { validEvidence } from "../evidence/citations.ts";
 import type { Clearable } from "../evidence/clearing.ts";
 import type { Sources } from "../evidence/sources.ts";
-import type { AllowedReuse, StoredWork } from "../reuse.ts";
+import type { AllowedReuse, RunSummary, StoredWork } from "../reuse.ts";
 import type { FinderContext, FinderResult } from "../roles/finder.ts";
 import type { Rechecked } from "../roles/rechecker.ts";
 import type { ReviewContext } from "../session/context.ts";
@@ -47,11 +47,12 @@ export interface Work<Saved, Results extends FindersOutput = FindersOutput> exte
   editedLines?: Set<number>;
   /** Whether what a finding rests on has changed since the last review. A new finding on unchanged content is late. */
   changeStateOf(finding: Finding): Promise<ChangeState>;
-  /** Has the finders read what is unread. */
-  find(context: FinderContext): Promise<Results>;
+  /** Has the finders read what is unread. If they are `done`, that run stands for them. */
+  find(context: FinderContext, done?: RunSummary): Promise<Results>;
   /** What triage is shown in place of the brief. */
   sectionsForTriage(findings: Finding[]): Promise<Sections>;
-  clearableFacts?(): Promise<Clearable[]>;
+  /** Of those with these `ids`, or of all. */
+  clearableFacts?(ids?: string[]): Promise<Clearable[]>;
   withCaps?(finding: Finding): Finding;
   /** Takes the review once triage has ruled, and adds what to remember. */
   conclude(review: ModelReview, found: Results): Promise<ModelReview & Saved>;
@@ -74,7 +75,10 @@ export function combineFinderResults(results: FinderResult[]): FindersOutput {
 }
 
 /** The models' part of a review. */
-export type ModelReview = Pick<Review, "coverage" | "findings" | "dropped" | "refuted" | "notes">;
+export type ModelReview = Pick<
+  Review,
+  "coverage" | "findings" | "dropped" | "refuted" | "disputes" | "notes"
+>;
 
 /** The record's findings, with their evidence checked against today's code. */
 export function earlierFindings(

@@ -1,0 +1,55 @@
+import { isByModel, isOpen } from "../verdict/finding.ts";
+import type { DisputeAnswer, Evidence, Review } from "../verdict/schema.ts";
+
+/** What became of a dispute in one review. `text` is untrusted. */
+export interface DisputeOutcome {
+  review: Review;
+  text: string;
+  evidence: Evidence[];
+}
+
+/** One for each of the reviews that has the finding. */
+export function outcomesOfDispute(id: string, argument: string, reviews: Review[]): DisputeOutcome[] {
+  const answered = reviews.flatMap((review) => {
+    const answer = review.disputes?.find((other) => other.id === id && other.argument === argument);
+    return answer ? [{ review, text: describeAnswer(answer, review), evidence: answer.evidence }] : [];
+  });
+  if (answered.length > 0) return answered;
+  return reviews.flatMap((review) => {
+    const text = whyNotWeighed(id, review);
+    return text ? [{ review, text: `\`${id}\` in \`${review.plan}\` ${text}`, evidence: [] }] : [];
+  });
+}
+
+/** The same as plain sentences, with where the evidence is. */
+export function describeDispute(id: string, argument: string, reviews: Review[]): string[] {
+  return outcomesOfDispute(id, argument, reviews).map(({ review, text, evidence }) => {
+    const sources = evidence.map((item) =>
+      item.kind === "search" ? item.text : `${item.kind === "plan" ? review.plan : item.path}:${item.line}`,
+    );
+    return sources.length > 0 ? `${text} (${sources.join(", ")})` : text;
+  });
+}
+
+function describeAnswer({ id, outcome, reason }: DisputeAnswer, { plan, findings }: Review): string {
+  const said = {
+    withdrawn: "is withdrawn",
+    lowered: `is lowered to ${findings.find((finding) => finding.id === id)?.severity}`,
+    upheld: "stands",
+    unanswered: "stands, as triage gave no answer that counts",
+  };
+  return `\`${id}\` in \`${plan}\` ${said[outcome]}: ${reason}`;
+}
+
+function whyNotWeighed(id: string, { findings, refuted, coverage }: Review): string | undefined {
+  const finding = findings.find((other) => other.id === id);
+  if (!finding) return refuted.some((other) => other.id === id) ? "is refuted already." : undefined;
+  if (!isOpen(finding)) return `is ${finding.status} already.`;
+  const searches = finding.evidence.flatMap((item) => (item.kind === "search" ? ` ${item.text}` : []));
+  const why = !coverage.some(({ role }) => role)
+    ? "no model took part in this review."
+    : isByModel(finding)
+      ? "this run's triage could not weigh it."
+      : `the fact check's finding is withdrawn only if it says that a name is missing, and code has that name.${searches.join("")}`;
+  return `stands: ${why} If it does not matter, dismiss it.`;
+}

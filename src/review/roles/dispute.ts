@@ -1,0 +1,51 @@
+import { isOpen } from "../../verdict/finding.ts";
+import type { Coverage, DisputeAnswer, Finding } from "../../verdict/schema.ts";
+import { isWorse } from "../../verdict/severity.ts";
+import type { Dispute } from "../options.ts";
+import type { ReviewContext } from "../session/context.ts";
+import type { Reviewer } from "../team.ts";
+import { withRuling } from "./rulings.ts";
+import { type TriageJob, weigh } from "./triage.ts";
+
+/**
+ * Triage weighs each disputed finding again, in a conversation of its own, so that an argument sways no other.
+ * Returns the findings, among them the rejected ones and any cleared fact.
+ */
+export async function weighDisputes(
+  reviewer: Reviewer,
+  disputes: Dispute[],
+  job: TriageJob,
+  context: ReviewContext,
+) {
+  let { findings } = job;
+  const answers: DisputeAnswer[] = [];
+  const coverage: Coverage[] = [];
+  for (const { id, by, argument } of disputes) {
+    const known = findings.filter((finding) => finding.id === id);
+    const own = known.filter((finding) => isOpen(finding) && finding.refutation?.ruling !== "rejected");
+    const facts = known.length > 0 ? [] : job.facts.filter(({ finding }) => finding.id === id).slice(0, 1);
+    const before = own[0] ?? facts[0]?.finding;
+    if (!before) continue;
+    const run = await weigh(reviewer, own, { ...job, findings, facts, argument }, context);
+    // With no ruling the finding stays as it was, so the review is no less finished than before.
+    coverage.push({ ...run.coverage, finished: true, reason: undefined });
+
+    const ruling = run.rulings.get(id);
+    if (!ruling) {
+      const upheld = run.upheld.get(id);
+      const reason =
+        run.coverage.reason ?? `its ruling failed the check (${run.faults.get(id) ?? "it was left out"})`;
+      const grounds = upheld ?? { reviewer: reviewer.model.label, reason, evidence: [] };
+      answers.push({ id, by, argument, outcome: upheld ? "upheld" : "unanswered", ...grounds });
+      continue;
+    }
+    // Arguing never makes a finding worse.
+    const severity = isWorse(ruling.severity, before.severity) ? before.severity : ruling.severity;
+    const after: Finding = withRuling(before, { ...ruling, severity });
+    findings = own[0] ? findings.map((other) => (other === before ? after : other)) : [...findings, after];
+    const held = isWorse(before.severity, after.severity) ? "lowered" : "upheld";
+    const outcome = ruling.isRejected ? "withdrawn" : held;
+    answers.push({ id, by, argument, outcome, ...ruling.justification });
+  }
+  return { findings, answers, coverage };
+}
