@@ -6,7 +6,7 @@ branding:
 
 inputs:
   github-token:
-    description: "Needs contents: read, pull-requests: write and statuses: write."
+    description: "Needs contents: read, issues: read, pull-requests: write and statuses: write."
     default: ${{ github.token }}
   anthropic-api-key:
     description: With this key alone, Anthropic's default model reviews the plan.

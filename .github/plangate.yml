@@ -2,3 +2,4 @@
 # The plan under examples/ is wrong on purpose.
 plans:
   - "!examples"
+inline: true

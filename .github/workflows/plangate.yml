@@ -18,6 +18,7 @@ jobs:
     runs-on: ubuntu-latest
     permissions:
       contents: read
+      issues: read
       pull-requests: write
       statuses: write
     # On the job, so that other comments never join the queue. A fork's run cannot write, so it queues apart.

@@ -50,6 +50,7 @@ describe.concurrent("init", () => {
     expect(parse(text(MAIN))).not.toHaveProperty("concurrency");
     expect(jobIn(MAIN).permissions).toEqual({
       contents: "read",
+      issues: "read",
       "pull-requests": "write",
       statuses: "write",
     });
@@ -157,18 +158,19 @@ describe.concurrent("init", () => {
     expect([(await cli(repo, ["init"])).code, text(path)]).toEqual([0, after]);
   });
 
-  test("leaves a config's own plans alone, and says what they miss", async () => {
-    const { stdout, text } = await init({ [CONFIG]: "plans: rfcs", "specs/1/tasks.md": "" }, ["--force"]);
-    expect([text(CONFIG), stdout]).toEqual(["plans: rfcs", expect.stringContaining("Not watched: specs/*/")]);
+  test("leaves a config's own settings alone, and says what its plans miss", async () => {
+    const config = "plans: rfcs\ninline: false";
+    const { stdout, text } = await init({ [CONFIG]: config, "specs/1/tasks.md": "" }, ["--force"]);
+    expect([text(CONFIG), stdout]).toEqual([config, expect.stringContaining("Not watched: specs/*/")]);
   });
 
   test("keeps a workflow's plans input, until --force moves it to the config", async () => {
     const { repo, text, inputs } = await init();
     repo.write({ [MAIN]: `${text(MAIN)}          plans: rfcs\n` });
     expect((await cli(repo, ["init"])).stdout).toMatch(/is up to date.*give --force/s);
-    expect([inputs().plans, text(CONFIG)]).toEqual(["rfcs", undefined]);
+    expect([inputs().plans, text(CONFIG)]).toEqual(["rfcs", "inline: true\n"]);
     await cli(repo, ["init", "--force"]);
-    expect([inputs().plans, parse(text(CONFIG))]).toEqual([undefined, { plans: ["rfcs"] }]);
+    expect([inputs().plans, parse(text(CONFIG))]).toEqual([undefined, { inline: true, plans: ["rfcs"] }]);
   });
 
   test("adds the follow-up for forks, with the same step", async () => {

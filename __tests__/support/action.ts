@@ -89,7 +89,8 @@ function fakeCore(env) {
     written.stdout += `${line}\n`;
   };
   const command = (name) => (message, where) => {
-    const properties = where ? ` title=${where.title},file=${where.file},line=${where.startLine}` : "";
+    const place = where?.file ? `,file=${where.file},line=${where.startLine}` : "";
+    const properties = where ? ` title=${where.title}${place}` : "";
     info(`::${name}${properties}::${message.replace(/[%\r\n]/g, encodeURIComponent)}`);
   };
   const core = {

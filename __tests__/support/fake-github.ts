@@ -30,6 +30,11 @@ export async function startGitHub(repo) {
     description: null,
     events: [],
     comments: [],
+    reviewComments: [],
+    /** By number, from 10 up. `{ status }` stands for one that is gone. */
+    issues: {},
+    /** False for a private repository's token with no `issues: read`. */
+    mayReadIssues: true,
     statuses: [],
     /** What the API says of the pull request in place of the truth. */
     pullFields: {},
@@ -57,6 +62,15 @@ export async function startGitHub(repo) {
       });
       return hub.comments.at(-1);
     },
+    writeIssue(number, body) {
+      hub.issues[number] = { number, body, updated_at: now(), repository_url: `${hub.url}/repos/o/r` };
+    },
+    addReviewComment(login, fields) {
+      now();
+      hub.reviewComments.push({ id: clock, user: { login }, subject_type: "line", ...fields });
+      return hub.reviewComments.at(-1);
+    },
+    threads: () => hub.reviewComments.filter(({ user }) => user.login === hub.login),
     deleteComment(id) {
       hub.comments = hub.comments.filter((comment) => comment.id !== id);
     },
@@ -100,8 +114,48 @@ export async function startGitHub(repo) {
   const invalid = (message) => [422, { message }];
   const checked = (body, write) =>
     body.length > 65_536 ? invalid("Body is too long (maximum is 65536 characters)") : write();
+  const withReviewComment = (id, handle) => {
+    const comment = hub.reviewComments.find((other) => other.id === Number(id));
+    return comment ? handle(comment) : [404, { message: "Not Found" }];
+  };
+  const linesAt = (commit, path) => blobAt(`${commit}:${path}`).stdout.toString().split("\n");
+  /** A comment follows its line through later commits, and has none once that line has changed. */
+  const atHead = (comment) => {
+    if (!comment.line || comment.commit_id === hub.head()) return comment;
+    const text = linesAt(comment.commit_id, comment.path)[comment.line - 1];
+    return { ...comment, line: linesAt(hub.head(), comment.path).indexOf(text) + 1 || null };
+  };
+  function createReviewComment(fields) {
+    const { body, commit_id, path, line, subject_type } = fields;
+    if (!body) return invalid("Body can't be blank");
+    if (!commits().some(({ sha }) => sha === commit_id))
+      return invalid("commit_id is not part of the pull request");
+    const file = filesIn(`${hub.base()}...${commit_id}`).find(({ filename }) => filename === path);
+    if (!file) return invalid("Pull request review thread path is invalid");
+    const isInDiff = [...(file.patch ?? "").matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))?/gm)].some(
+      ([, start, length = 1]) => line >= Number(start) && line < Number(start) + Number(length),
+    );
+    if (subject_type !== "file" && !isInDiff)
+      return invalid("Pull request review thread line must be part of the diff");
+    return checked(body, () => [201, hub.addReviewComment(hub.login, fields)]);
+  }
 
   const routes = {
+    "GET /repos/o/r/pulls/1/comments": (_, __, url) => pageOf(hub.reviewComments.map(atHead), url),
+    "POST /repos/o/r/pulls/1/comments": createReviewComment,
+    "PATCH /repos/o/r/pulls/comments/(\\d+)": ({ body }, id) =>
+      withReviewComment(id, (comment) => checked(body, () => [200, Object.assign(comment, { body })])),
+    "DELETE /repos/o/r/pulls/comments/(\\d+)": (_, id) =>
+      withReviewComment(id, (comment) => {
+        hub.reviewComments = hub.reviewComments.filter((other) => other !== comment);
+        return [204];
+      }),
+    "GET /repos/o/r/issues/(\\d+)": (_, number) => {
+      if (number === "1") return [200, { ...pull(), pull_request: {} }];
+      if (!hub.mayReadIssues) return [403, { message: "Resource not accessible by integration" }];
+      const issue = hub.issues[number] ?? { status: 404, message: "Not Found" };
+      return [issue.status ?? 200, issue];
+    },
     "POST /graphql": () => [200, { data: { viewer: { login: hub.login } } }],
     "GET /repos/o/r/pulls/1": () => [200, pull()],
     "GET /repos/o/r/pulls": (_, __, url) => [
@@ -225,11 +279,18 @@ function tipOf(repo, branch) {
 
 function listFiles(repo, range) {
   const listed = repo.git("diff", "--name-status", "-z", "-M", range);
+  // In the same order. GitHub's patch starts at the first hunk, and a binary or large file has none.
+  const options = { cwd: repo.dir, encoding: "utf8", maxBuffer: 2 ** 28 };
+  const patches = spawnSync("git", ["diff", "-M", range], options)
+    .stdout.split(/^diff --git .*\n/m)
+    .slice(1)
+    .map((text) => (text.length < 2 ** 19 ? /^@@ .*/ms.exec(text)?.[0].replace(/\n$/, "") : undefined));
   return [...listed.matchAll(/(?:R\d+\0([^\0]+)|(\w))\0([^\0]+)\0/g)].map(
-    ([, previous_filename, letter = "R", filename]) => ({
+    ([, previous_filename, letter = "R", filename], index) => ({
       filename,
       previous_filename,
       status: FILE_STATUSES[letter],
+      patch: patches[index],
     }),
   );
 }

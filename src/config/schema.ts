@@ -103,6 +103,10 @@ export const settingsSchema = section({
     .trim()
     .default(DEFAULTS["skip-label"])
     .describe("The label that waives the review"),
+  inline: z
+    .union([z.boolean(), z.stringbool()], "Use true or false")
+    .default(DEFAULTS.inline)
+    .describe("Review comments on the lines of open BLOCKERs and MAJORs"),
   rules: SECTIONS.rules.default({}).describe("The severity of each rule that needs no model, or off"),
   ignore: list(glob).default([]).describe("Globs, folders or symbol names that the fact check skips"),
   budget: SECTIONS.budget.prefault({}).describe("Limits on the models' work"),

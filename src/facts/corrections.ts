@@ -2,14 +2,16 @@ import { posix } from "node:path";
 import { type Range, stepAt } from "../plan/plan.ts";
 import { lastMoveOf } from "../repo/history.ts";
 import { unique } from "../util/collections.ts";
-import { isSource, isTest } from "../util/file-kinds.ts";
-import { hasCommonName, nameOf } from "../util/paths.ts";
+import { extensionOf, isSource, isTest } from "../util/file-kinds.ts";
+import { hasCommonName, nameOf, withoutExtension } from "../util/paths.ts";
 import { QuotationFinder } from "../util/quotation.ts";
 import { escapeRegExp } from "../util/text.ts";
+import { findingId, isSerious } from "../verdict/finding.ts";
 import type { Finding } from "../verdict/schema.ts";
 import { citedFiles, earlierStepsOn } from "./cited-files.ts";
 import type { RuleContext } from "./context.ts";
 import type { PathIndex } from "./path-index.ts";
+import { nearestName } from "./similar.ts";
 
 const MAX_MOVES_FOLLOWED = 5;
 const MANIFEST =
@@ -33,12 +35,55 @@ export async function correct(findings: Finding[], context: RuleContext) {
   return { lines, done };
 }
 
+/** Adds the corrected line to a serious finding. A person must accept that, so a single near miss counts too. */
+export async function withSuggestion(finding: Finding, context: RuleContext): Promise<Finding> {
+  if (!isSerious(finding)) return finding;
+  const lines = [...context.plan.lines];
+  if (finding.rule === "missing-file")
+    (await correctPath(finding, lines, context)) ?? (await correctPath(finding, lines, context, nearMissOf));
+  else (await correctLines(finding, lines, context)) ?? (await correctName(finding, lines, context));
+  const [before, after] = [context.plan.lines, lines].map((version) => version[finding.line - 1]);
+  return before && after && before !== after ? { ...finding, suggestion: { before, after } } : finding;
+}
+
+function onlyNearMiss(written: string, candidates: string[]): string | undefined {
+  const nearest = nearestName(written, candidates);
+  const others = candidates.filter((name) => name !== nearest?.name);
+  return nearest?.isObvious && !nearestName(written, others)?.isObvious ? nearest.name : undefined;
+}
+
+/** The one file beside it that has nearly its name. */
+async function nearMissOf(written: string, context: RuleContext): Promise<string | undefined> {
+  if (context.mentionsOf(written).some(({ intent }) => intent === "deletes")) return undefined;
+  const beside = context.index
+    .childrenOf(posix.dirname(written))
+    .filter((path) => extensionOf(path) === extensionOf(written) && isTest(path) === isTest(written));
+  const name = onlyNearMiss(withoutExtension(written), beside.map(withoutExtension));
+  return beside.find((path) => withoutExtension(path) === name);
+}
+
+async function correctName({ id, rule, line, fix }: Finding, lines: string[], context: RuleContext) {
+  if (rule !== "missing-symbol" && rule !== "missing-import") return;
+  const reference = context.plan.references.find(
+    (other) => other.line === line && findingId(rule, other.subject) === id,
+  );
+  if (!reference || ("intent" in reference && reference.intent === "deletes")) return;
+  const name = reference.kind === "symbol" ? reference.name : reference.subject;
+  const meant = onlyNearMiss(name, await context.words.resembling(name));
+  const text = lines[line - 1] ?? "";
+  const whole = (word: string) => new RegExp(String.raw`(?<![\w$/-])${escapeRegExp(word)}(?![\w$/-])`, "g");
+  // The suggestion must agree with the rule's own advice. A line that has both names may be about a renaming.
+  if (meant && fix.includes(`\`${meant}\``) && !whole(meant).test(text))
+    lines[line - 1] = text.replace(whole(name), () => meant);
+}
+
 async function correctPath(
   { subject = "" }: Finding,
   lines: string[],
   context: RuleContext,
+  find = currentPathOf,
 ): Promise<string | undefined> {
-  const moved = await currentPathOf(subject, context);
+  const moved = await find(subject, context);
   // A plan that names both may be about the move itself.
   if (!moved || lines.some((line) => line.includes(moved) && line.replaceAll(moved, "").includes(subject)))
     return undefined;

@@ -19,6 +19,7 @@ import { withoutRequests } from "./commands/queue.ts";
 import { proposeRevisions } from "./commands/revise.ts";
 import type { ActionContext } from "./context.ts";
 import { withInherited } from "./inherited.ts";
+import { IssuePlans } from "./issue-plans.ts";
 import { plansToReview } from "./plans.ts";
 import { progressKeeper } from "./progress.ts";
 import type { Decision } from "./publish.ts";
@@ -83,15 +84,20 @@ async function* stages(
   const change = await readChange(pull, context);
   const { settings, notes, notice } = await baseSettings(change, inputs);
   const { "fail-on": failOn, "skip-label": skipLabel } = settings;
-  yield { failOn, skipLabel };
+  yield { failOn, skipLabel, hasThreads: settings.inline };
 
   const tested = await testResultForHead(change, withTests, inputs.tests);
+  const issues = new IssuePlans(opened.ledger.issues, snapshot, context, !stored && !!thread.sticky);
   const scope = { settings, description: pull.description, repositoryUrl: context.repositoryUrl };
-  const found = await plansToReview(change, scope, tested.ledger, state.queue);
+  const found = await plansToReview(change, { ...scope, readIssue: issues.read }, tested.ledger, state.queue);
   const { jobs, requests, missing } = found;
   const hasJobs = jobs.plans.length + jobs.implementations.length > 0;
-  const ledger = sharing.withOwn(found.ledger, hasJobs);
+  const ledger = sharing.withOwn(
+    { ...found.ledger, issues: hasJobs ? issues.toStore : found.ledger.issues },
+    hasJobs,
+  );
   const notices = found.notices.concat(
+    issues.notices,
     notice ?? [],
     sharing.isShared ? SHARED_NAME : [],
     jobs.implementations.length > 0 ? noticesOnTests(tested.tests, pull, context) : [],
@@ -150,7 +156,8 @@ async function* stages(
     progressKeeper(snapshot, context),
   );
   const reviews = result.reviews.map((review) => ({ ...review, notes: [...review.notes, ...notes] }));
-  if (reviews.some(({ coverage }) => coverage.some(({ usage }) => usage?.turns))) yield { isUnstored: true };
+  if (issues.hasNew || reviews.some(({ coverage }) => coverage.some(({ usage }) => usage?.turns)))
+    yield { isUnstored: true };
   yield { weighed: [...(earlier?.weighed ?? []), ...reviews.filter(({ disputes }) => disputes)] };
   yield { result: { ...result, reviews }, state: { ledger: bindDismissals(reviewed, reviews), queue } };
 

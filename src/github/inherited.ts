@@ -23,7 +23,7 @@ export async function withInherited(ledger: Ledger, jobs: ImplementationJob[], c
   let { inherited } = ledger;
   const notices: string[] = [];
   for (const { merged, change, path } of jobs) {
-    if (!merged) continue;
+    if (!merged?.commit) continue;
     const planDigest = planDigestOf(merged.bytes);
     if (inherited?.some((record) => record.path === path && record.planDigest === planDigest)) continue;
     try {

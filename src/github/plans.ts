@@ -1,6 +1,6 @@
 import { Change } from "../change/change.ts";
 import { changedPlans, namedPlan } from "../change/discover.ts";
-import type { ImplementationJob } from "../change/implementation/job.ts";
+import type { ImplementationJob, IssueReader } from "../change/implementation/job.ts";
 import { implementedPlans } from "../change/implementation/links.ts";
 import type { PlanJob } from "../change/job.ts";
 import { planMatcherOf } from "../change/plan-folders.ts";
@@ -11,6 +11,7 @@ import { pathsOf, recordFor, recordsIn } from "../ledger/ledger.ts";
 import { withDismissals } from "../ledger/lifecycle.ts";
 import type { CommandQueue, Ledger } from "../ledger/schema.ts";
 import { unique } from "../util/collections.ts";
+import { issueIn } from "../util/issue-path.ts";
 import { endsWithPath } from "../util/paths.ts";
 import { count } from "../util/text.ts";
 import { isSerious } from "../verdict/finding.ts";
@@ -18,7 +19,7 @@ import { isSerious } from "../verdict/finding.ts";
 /** The plans that the change edits or implements, and those that a maintainer named. */
 export async function plansToReview(
   change: Change,
-  scope: { settings: Settings; description: string; repositoryUrl: string },
+  scope: { settings: Settings; description: string; repositoryUrl: string; readIssue: IssueReader },
   ledger: Ledger,
   queue: CommandQueue,
 ) {
@@ -48,7 +49,7 @@ export async function plansToReview(
     }
   }
   const isLinking = settings.implementation !== "off";
-  const reviewedPlans = recordsIn(ledger).map(({ path }) => path);
+  const reviewedPlans = recordsIn(ledger).flatMap(({ path }) => (issueIn(path) ? [] : path));
   const { implementations, notices } = isLinking
     ? await implementedPlans(change, { ...scope, reviewedPlans })
     : { implementations: [], notices: [] };
@@ -91,7 +92,8 @@ async function unlinkNotices(change: Change, linked: ImplementationJob[], ledger
   return implementations.flatMap((record) => {
     const { path, findings } = record;
     const open = withDismissals(findings, dismissalsFor(ledger, pathsOf(record))).filter(isSerious);
-    if (open.length === 0 || !merged.has(path) || linked.some((job) => job.path === path)) return [];
+    if (open.length === 0 || !(merged.has(path) || issueIn(path)) || linked.some((job) => job.path === path))
+      return [];
     return `This pull request no longer says that it implements \`${path}\`. The review against that plan had left ${count(open.length, "finding")} open.`;
   });
 }

@@ -10,6 +10,7 @@ import { renderText } from "../report/terminal.ts";
 import { annotationsOf, renderStatus } from "../report/wording.ts";
 import { memoize } from "../util/collections.ts";
 import { messageOf } from "../util/errors.ts";
+import { issueIn } from "../util/issue-path.ts";
 import { clip } from "../util/text.ts";
 import { VERDICTS } from "../verdict/constants.ts";
 import { type FailOn, type Gate, gateOf } from "../verdict/verdict.ts";
@@ -30,10 +31,12 @@ export interface Decision extends CommandResults {
   /** Absent if the comment's ledger was not opened, and so must not be overwritten. */
   state?: StoredState;
   isLedgerLost?: boolean;
-  /** It holds work of the models that the comment lacks. Unlike facts, the next run may not find the same. */
+  /** It holds models' work or an issue's body that the comment lacks. Unlike facts, the next run may not find the same. */
   isUnstored?: boolean;
   /** The comment and the status are another job's, so this one keeps that report and opens no gate. */
   isGuest?: boolean;
+  /** The config's `inline`. */
+  hasThreads?: boolean;
 }
 
 const GATES_WORST_FIRST: Gate[] = ["closed", "incomplete", "waiting", "open"];
@@ -79,6 +82,11 @@ export async function publish(given: Decision, context: ActionContext, head?: st
   for (const { comment, reaction, reply, needsLedger } of answers)
     if (url || (reply && !needsLedger))
       await thread?.react(comment, reaction).catch(cannot("react to a command"));
+  // Last, as the comment is the record and nothing depends on these.
+  if (url && head && thread && decision.hasThreads && !decision.isGuest)
+    await import("./threads.ts")
+      .then(({ updateThreads }) => updateThreads(decision, thread.pull, head, context))
+      .catch(cannot("write the review comments"));
 
   if (result.error) fail(result.error);
   else if (head && context.statusOn(head).isPending)
@@ -139,7 +147,8 @@ async function reportToRunner(
     MAX_ANNOTATIONS,
   )) {
     const { severity, rule, title, fix } = finding;
-    const properties = { file: forLog(path), startLine: line, title: `plangate ${severity} (${rule})` };
+    const place = issueIn(path) ? {} : { file: forLog(path), startLine: line };
+    const properties = { ...place, title: `plangate ${severity} (${rule})` };
     core[LEVELS[shownSeverity]](clip(`${logLine(title)}\nFix: ${logLine(fix)}`, 4000), properties);
   }
   for (const notice of result.reviews.length === 0 ? (result.notices ?? []) : [])

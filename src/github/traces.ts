@@ -4,6 +4,7 @@ import { NOT_STORED } from "../report/wording.ts";
 import { flatMapAsync, unique } from "../util/collections.ts";
 import type { PullRequest } from "./api/pull-request.ts";
 import type { ActionContext } from "./context.ts";
+import type { Snapshot } from "./read.ts";
 
 const linksToComment = ({ target_url }: { target_url: string | null }) =>
   target_url?.includes("#issuecomment-");
@@ -18,6 +19,15 @@ function recentVerdicts({ head }: PullRequest, { github, statusOn }: ActionConte
 /** A deleted comment leaves one trace: the statuses that link to it. */
 export async function hadComment(pull: PullRequest, context: ActionContext): Promise<boolean> {
   return (await recentVerdicts(pull, context)).some(linksToComment);
+}
+
+/** Whether a review was not stored, or was stored in a comment that is gone. */
+export async function hadLostReview({ pull, thread }: Snapshot, context: ActionContext): Promise<boolean> {
+  return (await recentVerdicts(pull, context)).some(
+    (status) =>
+      status.description?.includes(NOT_STORED) ||
+      (linksToComment(status) && status.target_url !== thread.sticky?.url),
+  );
 }
 
 /** Has the models look again at what closed the gate in a review that could not be stored. */

@@ -5,7 +5,7 @@ import { type ConfigFile, textOf } from "../config/file.ts";
 import { DEFAULT_DEFINITION } from "../config/reviewers.ts";
 import { InputError } from "../util/errors.ts";
 import { decode } from "../util/text.ts";
-import { setsPlans, withPlans } from "./config.ts";
+import { setsPlans, withInline, withPlans } from "./config.ts";
 import { type ModelChoice, modelSetupFor } from "./models.ts";
 import definition from "./plan-reviewer.md";
 import { planSetupFor } from "./plans.ts";
@@ -26,7 +26,7 @@ interface InitOptions extends ModelChoice {
   force?: boolean;
 }
 
-/** Writes the workflows and the config's `plans`, and returns what to tell the user. */
+/** Writes the workflows and the config's `plans` and `inline`, and returns what to tell the user. */
 export function init(options: InitOptions): string[] {
   const { paths, config, settings, forks, force } = options;
   const main = join(options.root, MAIN_WORKFLOW);
@@ -56,11 +56,12 @@ export function init(options: InitOptions): string[] {
     uses,
     with: { ...models.job.with, ...(plans.input && { plans: plans.input }) },
   };
+  const newConfig = withInline(plans.forConfig ? withPlans(configText, plans.forConfig) : configText);
   const written = writeAll(
     {
       [MAIN_WORKFLOW]: mainWorkflow(job),
       ...(forks && { [FORKS]: forkWorkflow(job) }),
-      ...(plans.forConfig && { [configPath]: withPlans(configText, plans.forConfig) }),
+      ...(newConfig !== configText && { [configPath]: newConfig }),
     },
     options,
   );
@@ -68,7 +69,7 @@ export function init(options: InitOptions): string[] {
   const todo = [
     ...(uses === PLACEHOLDER ? [REPLACE_PLACEHOLDER] : []),
     ...models.todo,
-    plans.forConfig
+    newConfig !== configText
       ? "Merge the workflow and the config. The config and comment commands work once they are on the default branch."
       : "Merge the workflow. Comment commands work once it is on the default branch.",
     'To block merges, require the status "plangate": Settings > Rules > Rulesets > Require status checks to pass. It is offered once it has run.',

@@ -12,6 +12,7 @@ export interface Job extends ActionStep {
 
 const permissions = ({ mayGetIdToken }: Job) => `permissions:
       contents: read
+      issues: read
       pull-requests: write
       statuses: write${mayGetIdToken ? "\n      id-token: write" : ""}`;
 

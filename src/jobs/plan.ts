@@ -42,7 +42,8 @@ export async function reviewPlan(given: PlanJob, options: ReviewOptions): Promis
   const dismissals = dismissalsFor(ledger, [job.path, ...pathsOf(record)]);
 
   const withStepAndCap = stepAndCapFor(plan, checked);
-  const facts = checked.findings.map(withStepAndCap);
+  const capped = checked.findings.map(withStepAndCap);
+  const facts = settings.inline && capped.length > 0 ? await withSuggestions(capped, checked) : capped;
   const brief = once(async () =>
     (await import("../facts/brief/brief.ts")).writeBrief(checked, settings.budget["brief-tokens"]),
   );
@@ -104,6 +105,12 @@ async function reviewWithModels(input: PlanInput, options: ReviewOptions) {
   const { runReview } = await import("../review/run.ts");
   const { planTarget } = await import("../review/targets/plan.ts");
   return runReview(await planTarget(input, options), options);
+}
+
+async function withSuggestions(findings: Finding[], { context }: Facts): Promise<Finding[]> {
+  const { withSuggestion } = await import("../facts/corrections.ts");
+  // A suggestion changes no verdict, so neither does its failure.
+  return Promise.all(findings.map((finding) => withSuggestion(finding, context).catch(() => finding)));
 }
 
 function notesOn({ job, landed, context }: Facts, coverage: Coverage[]): string[] {

@@ -81,6 +81,21 @@ const TRIMS: Trim[] = [
  * names that its findings say are missing.
  */
 export function encodeLedger({ ledger, queue }: StoredState, maxLength = Number.POSITIVE_INFINITY): string {
+  // An issue's body is needed only to undo an edit, so it may take half of the room at most.
+  const { issues = [] } = ledger;
+  const block =
+    (issues.length === 0 || compressed(JSON.stringify(issues)).length <= maxLength / 2) &&
+    trimmed({ ledger, queue }, maxLength);
+  const digests = issues.map((issue) => ({ ...issue, body: undefined }));
+  const fitting =
+    block || (issues.length > 0 && trimmed({ ledger: { ...ledger, issues: digests }, queue }, maxLength));
+  if (fitting) return fitting;
+  throw new Error("there are too many findings and decisions to store in a comment. Split the change");
+}
+
+const compressed = (json: string) => deflateRawSync(json).toString("base64");
+
+function trimmed({ ledger, queue }: StoredState, maxLength: number): string | undefined {
   let { plans, implementations, inherited } = ledger;
   for (const trim of TRIMS) {
     plans = plans.map(trim);
@@ -89,10 +104,10 @@ export function encodeLedger({ ledger, queue }: StoredState, maxLength = Number.
     // The schemas also strip what is not stored, such as each run's own token counts.
     const stored = ledgerSchema.encode({ ...ledger, plans, implementations, inherited });
     const json = JSON.stringify({ ...stored, ...commandQueueSchema.encode(queue) });
-    const block = `<!-- plangate-ledger:${FORMAT}:${deflateRawSync(json).toString("base64")} -->`;
+    const block = `<!-- plangate-ledger:${FORMAT}:${compressed(json)} -->`;
     if (block.length <= maxLength) return block;
   }
-  throw new Error("there are too many findings and decisions to store in a comment. Split the change");
+  return undefined;
 }
 
 export const withoutLedger = (text: string) => text.replace(BLOCK, "");

@@ -138,11 +138,23 @@ const writer = z.object({
   hasPlans: z.boolean(),
 });
 
+/** The version of an issue's body that counts as a plan. */
+const issuePlan = z.object({
+  number,
+  /** Empty if the record of the first review was lost. */
+  digest: text,
+  /** Left out if it does not fit. */
+  body: text.optional(),
+  /** The maintainer who let an edit count. */
+  acceptedBy: text.optional(),
+});
+
 /** What is remembered of a change between runs. */
 export const ledgerSchema = z.object({
   plans: z.array(planRecord),
   implementations: z.array(implementationRecord).optional(),
   inherited: z.array(inheritedRecord).optional(),
+  issues: z.array(issuePlan).optional(),
   /** How the tests ended on a head, for the runs that a comment starts, which get no test result. */
   tests: z.object({ head: commit, tree: text.optional(), outcome: z.enum(TEST_OUTCOMES) }).optional(),
   dismissals: z.array(dismissal),
@@ -172,6 +184,7 @@ export type DiffProgress = z.output<typeof diffProgress>;
 export type Dismissal = z.output<typeof dismissal>;
 export type ImplementationRecord = z.output<typeof implementationRecord>;
 export type InheritedRecord = z.output<typeof inheritedRecord>;
+export type IssuePlan = z.output<typeof issuePlan>;
 export type JudgedStep = z.output<typeof judgedStep>;
 export type Ledger = z.output<typeof ledgerSchema>;
 export type PlanRecord = z.output<typeof planRecord>;

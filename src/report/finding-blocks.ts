@@ -1,3 +1,4 @@
+import { issueIn } from "../util/issue-path.ts";
 import { TESTS_FAILED } from "../verdict/constants.ts";
 import type { Evidence, Finding, Justification, Review } from "../verdict/schema.ts";
 import { code, fenced, inline, inUrl } from "./escape.ts";
@@ -93,6 +94,7 @@ export class FindingBlocks {
     label = code(`${path}:${line}`),
   ): string {
     if (!this.links || !commit) return label;
+    if (issueIn(path)) return `[${label}](${this.links.repository}/issues/${issueIn(path)})`;
     // Without "plain", GitHub renders Markdown and ignores the line.
     return `[${label}](${this.links.repository}/blob/${commit}/${inUrl(path)}?plain=1#L${line})`;
   }

@@ -100,6 +100,10 @@ export const finding = z
     consequence: maybeText.describe("What goes wrong if the plan is followed."),
     wanted: maybeText.describe("The log or measurement that would settle what the repository cannot."),
     fix: text,
+    suggestion: z
+      .object({ before: text, after: text })
+      .optional()
+      .describe("With the config's `inline`: the line, and its exact replacement."),
     evidence: z.array(evidence),
     output: maybeText.describe("The end of what a failed test command printed."),
     ...attribution.shape,

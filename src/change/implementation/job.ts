@@ -11,7 +11,7 @@ export interface PlanVersion {
 
 /** The versions of one plan that a change knows. */
 export interface Versions {
-  /** On the base branch. */
+  /** On the base branch, or in an issue. */
   merged?: PlanVersion;
   /** At the merge base. */
   forked?: PlanVersion;
@@ -23,6 +23,11 @@ export interface Versions {
   isDeleted?: boolean;
   isArchived?: boolean;
 }
+
+/** An issue's body as it counts, or why the review is INCOMPLETE. Undefined if it may not be read, which is no fault. */
+export type IssueReader = (
+  number: number,
+) => Promise<{ body: string } | { refusal: string; isMissingIssue?: boolean } | undefined>;
 
 /** The claimed steps. `all`: some may have been done earlier. `each`: all by this change. Else, step lists. */
 export type ClaimedSteps = "all" | "each" | string[];

@@ -11,7 +11,7 @@ import type { Change } from "../change.ts";
 import { planMatcherOf } from "../plan-folders.ts";
 import { codeAmong } from "./code.ts";
 import { hintFor } from "./hint.ts";
-import type { ClaimedSteps, ImplementationJob, Versions } from "./job.ts";
+import type { ClaimedSteps, ImplementationJob, IssueReader, Versions } from "./job.ts";
 import { namedPlans } from "./named.ts";
 import { documentsEditedBy, filesNamedBy } from "./plan-files.ts";
 import { type Moves, versionsOf } from "./versions.ts";
@@ -23,6 +23,7 @@ interface LinkOptions {
   settings: Settings;
   description?: string;
   repositoryUrl?: string;
+  readIssue?: IssueReader;
   /** The plans that earlier runs reviewed. */
   reviewedPlans?: string[];
   /** A person asked for the review, so a plan counts even without code, and all its steps are claimed. */
@@ -35,7 +36,7 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
   const isPlan = await planMatcherOf(change, settings.plans);
   const documents = await documentsAround(change, isPlan);
   const moves = movesAmong(documents);
-  const { named, broken } = await namedPlans(change, options, isPlan);
+  const { named, broken, inIssues, notices } = await namedPlans(change, options, isPlan);
   const paths = change.files.map(({ path }) => path);
   const code = await codeAmong(paths, change.store.tree(change.base), isPlan);
   const touched = await addedOrFinished(documents, change, isPlan);
@@ -43,7 +44,7 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
   const isHousekeeping = finished.length > MAX_FINISHED_AT_ONCE;
   const jobs = new Map<string, ImplementationJob>();
   const link = async (path: string, claimed?: ClaimedSteps) => {
-    const job = jobOf(change, path, await versionsOf(change, path, moves), claimed);
+    const job = jobOf(change, path, inIssues.get(path) ?? (await versionsOf(change, path, moves)), claimed);
     // A merged plan's work may be wholly in lockfiles or generated files, as with a dependency upgrade.
     const isClaimedWork = claimed && job.merged && paths.some(isGeneratedPath);
     if (
@@ -81,7 +82,11 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
     implementations.length === 0 && (await hintFor(merged, { code, added }, isPlan).catch(() => undefined));
   return {
     implementations,
-    notices: [...(isHousekeeping && code.length > 0 ? [housekeeping] : []), ...(hint ? [hint] : [])],
+    notices: [
+      ...notices,
+      ...(isHousekeeping && code.length > 0 ? [housekeeping] : []),
+      ...(hint ? [hint] : []),
+    ],
   };
 }
 

@@ -3,23 +3,47 @@ import { closest } from "fastest-levenshtein";
 import { messagesIn } from "../../repo/history.ts";
 import { groupBy, unique } from "../../util/collections.ts";
 import { isProse } from "../../util/file-kinds.ts";
+import { issueIn } from "../../util/issue-path.ts";
 import { endsWithPath } from "../../util/paths.ts";
 import type { Change } from "../change.ts";
 import { realPathIn } from "../plan-folders.ts";
-import type { ClaimedSteps, ImplementationJob } from "./job.ts";
+import type { ClaimedSteps, ImplementationJob, IssueReader, Versions } from "./job.ts";
 import { type PlanLine, planLinesIn } from "./plan-lines.ts";
+
+const MAX_NOTICES = 5;
 
 /** The plans that `Plan:` lines name, and a failing job for each line that names no plan. */
 export async function namedPlans(
   change: Change,
-  options: { description?: string; repositoryUrl?: string },
+  options: { description?: string; repositoryUrl?: string; readIssue?: IssueReader },
   isPlan: (path: string) => boolean,
 ) {
+  const inIssues = new Map<string, Versions>();
+  const notices: string[] = [];
+  const resolveIssue = async ({ path, isInSentence }: PlanLine, number: number) => {
+    // "Plan: #1 tidy up, #2 test" is a list.
+    if (isInSentence || !options.readIssue)
+      return void notices.push(
+        isInSentence
+          ? `Issue ${path} was not taken as a plan. To have the code held against its body, write \`Plan: ${path}\` alone on a line.`
+          : `The plan in issue ${path} was not verified, as only the Action reads issues. Save its body to a file, and name that.`,
+      );
+    const issue = await options.readIssue(number);
+    if (!issue || "refusal" in issue) return issue;
+    // As with a merged plan, the change cannot rewrite it.
+    const version = { path, bytes: Buffer.from(issue.body) };
+    inIssues.set(path, { merged: version, forked: version, latest: version });
+    return { found: path };
+  };
+  const resolve = (line: PlanLine): Promise<Resolution | undefined> => {
+    const number = issueIn(line.path);
+    return number ? resolveIssue(line, number) : resolvePlanLine(line, change, isPlan);
+  };
   const resolved = async (texts: string[]) => {
     const lines = texts.flatMap((text) => planLinesIn(text, options.repositoryUrl));
     const all: (PlanLine & Resolution)[] = [];
     for (const same of groupBy(lines, ({ path, isInSentence }) => `${isInSentence} ${path}`).values()) {
-      const resolution = same[0] && (await resolvePlanLine(same[0], change, isPlan));
+      const resolution = same[0] && (await resolve(same[0]));
       if (resolution) all.push(...same.map((line) => ({ ...line, ...resolution })));
     }
     return all;
@@ -27,26 +51,28 @@ export async function namedPlans(
   const described = await resolved([options.description ?? ""]);
   const inCommits = await resolved(await messagesIn(change.store, change.range));
   // A commit message cannot be edited, so the description overrules it, and a correct line cancels a typo.
-  const committed = inCommits.filter(({ found, nearest }) =>
-    found
-      ? !described.some((line) => line.found === found)
-      : !nearest || ![...described, ...inCommits].some((line) => line.found === nearest),
-  );
+  const committed = inCommits.filter(({ found, nearest, isMissingIssue }) => {
+    if (found) return !described.some((line) => line.found === found);
+    if (isMissingIssue) return !described.some((line) => line.found);
+    return !nearest || ![...described, ...inCommits].some((line) => line.found === nearest);
+  });
 
   const named = new Map<string, ClaimedSteps>();
   const broken = new Map<string, ImplementationJob>();
-  for (const { path, steps, found, nearest } of [...described, ...committed]) {
+  for (const { path, steps, found, nearest, refusal: given } of [...described, ...committed]) {
     const earlier = (found && named.get(found)) || [];
     if (found) named.set(found, !Array.isArray(earlier) || !steps ? "all" : [...earlier, steps]);
     else {
-      const refusal = `the line \`Plan: ${path}\` names no plan.${nearest ? ` Did you mean \`${nearest}\`?` : ""} Correct it in the description, or add the right line to a commit`;
+      const refusal =
+        given ??
+        `the line \`Plan: ${path}\` names no plan.${nearest ? ` Did you mean \`${nearest}\`?` : ""} Correct it in the description, or add the right line to a commit`;
       broken.set(path, { change, path, planToVerify: { refusal } });
     }
   }
-  return { named, broken: [...broken.values()] };
+  return { named, broken: [...broken.values()], inIssues, notices: unique(notices).slice(0, MAX_NOTICES) };
 }
 
-type Resolution = { found?: string; nearest?: string };
+type Resolution = { found?: string; nearest?: string; refusal?: string; isMissingIssue?: boolean };
 
 /** The document that a `Plan:` line means; undefined if it is no path, as in "Plan: caching". */
 async function resolvePlanLine(

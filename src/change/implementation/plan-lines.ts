@@ -1,13 +1,15 @@
 import querystring from "node:querystring";
 import { isProse } from "../../util/file-kinds.ts";
+import { issueIn, pathOfIssue } from "../../util/issue-path.ts";
 import { linesOutsideCode } from "../../util/markdown-lines.ts";
+import { escapeRegExp } from "../../util/text.ts";
 import { namesSteps } from "./step-list.ts";
 
 /** One `Plan:` line of a description or a commit message. */
 export interface PlanLine {
-  /** From the repository's root. The file may not exist. */
+  /** From the repository's root, or `#42` for an issue. It may not exist. */
   path: string;
-  /** Whether more text follows than a note in parentheses. */
+  /** Whether more text follows than a note in parentheses, or the link is to a comment on the issue. */
   isInSentence: boolean;
   /** What it says of steps, such as "steps 1-3". */
   steps?: string;
@@ -17,10 +19,11 @@ const LABEL = /^ {0,3}(?:(?:[-*+]|#{1,6})\s+)?[*_]{0,2}plan[*_]{0,2} ?[:：][*_]
 /** "See plans/tax.md", "Steps 1-2 of plans/tax.md" */
 const LEAD_IN =
   /^(?:see|implements|per|from|((?:steps?|tasks?|phases?) [\w ,.–-]{1,40}?) (?:of|in|from))\s+/i;
+const ISSUE_WORD = /^issue\s+(?=#\d)/i;
 /** A link, a name in quotes or brackets, a bare `.md` path that may hold spaces, or one word. */
 const TARGET =
   /^[*_]*(?:\[[^\]]*\]\(<?([^)>]+)>?\)|[`"'“‘<([]+([^`"'”’>)\]]+)[`"'”’>)\]]+|([^\s(]*\/[^(,`]*?\.md(?![^\s(),;.*])|[^\s(,;]+))[*_]*/i;
-const NEXT_TARGET = /^\s*(?:[,;&]|,?\s*and)\s*(?=[`"'[]|\S+\.md\b)/i;
+const NEXT_TARGET = /^\s*(?:[,;&]|,?\s*and)\s*(?=[`"'[]|#\d|\S+(?:\.md\b|\/issues\/\d))/i;
 /** What people write in a pull request template when there is no plan. */
 const NO_PLAN = /^(?:n\/?a|no(?:ne)?|tbd|[-–—]+)$/i;
 const MAX_LINE_LENGTH = 2000;
@@ -37,26 +40,39 @@ export function planLinesIn(text: string, repositoryUrl?: string): PlanLine[] {
   return matching.flatMap((index) => {
     const own = cleaned(lines[index]).replace(LABEL, "");
     // A label may stand alone, above its path.
-    const rest = own || (/^(?:[-*+] )?(.*\.md\b.*)/.exec(cleaned(lines[index + 1]))?.[1] ?? "");
+    const rest =
+      own || (/^(?:[-*+] )?(.*\.md\b.*|#\d.*|\S+\/issues\/\d.*)/.exec(cleaned(lines[index + 1]))?.[1] ?? "");
     const [leadIn = "", steps] = LEAD_IN.exec(rest) ?? [];
-    return targetsIn(rest.slice(leadIn.length), repositoryUrl)
-      .filter(({ path, isInSentence }) => isProse(path) || !(isInSentence || NO_PLAN.test(path)))
+    return targetsIn(rest.slice(leadIn.length).replace(ISSUE_WORD, ""), repositoryUrl)
+      .filter(
+        ({ path, isInSentence }) => isProse(path) || issueIn(path) || !(isInSentence || NO_PLAN.test(path)),
+      )
       .map((line) => ({ ...line, steps: line.steps ?? steps }));
   });
 }
 
 function targetsIn(text: string, repositoryUrl: string | undefined): PlanLine[] {
   const [whole = "", ...spellings] = TARGET.exec(text) ?? [];
-  const path = pathOf(spellings.find(Boolean) ?? "", repositoryUrl);
+  const written = spellings.find(Boolean) ?? "";
+  const path = issuePathOf(written, repositoryUrl) ?? pathOf(written, repositoryUrl);
   if (!path) return [];
   const after = text.slice(whole.length);
   const brackets = /^\s*\([^()]*\)/.exec(after)?.[0] ?? "";
   const next = NEXT_TARGET.exec(after.slice(brackets.length))?.[0];
   const note = (next ? brackets : after).trim();
   const steps = [note, brackets.trim()].find(namesSteps);
-  const isInSentence = !steps && !next && /\w/.test(after.slice(brackets.length));
+  const isInSentence =
+    (!steps && !next && /\w/.test(after.slice(brackets.length))) || written.includes("#issuecomment-");
   const others = next ? targetsIn(after.slice(brackets.length + next.length), repositoryUrl) : [];
   return [{ path, isInSentence, steps }, ...others];
+}
+
+/** Of `#42`, `OWNER/REPO#42` or the issue's address, if it is this repository's. */
+function issuePathOf(written: string, repositoryUrl: string | undefined): string | undefined {
+  const [url, name] = [repositoryUrl, repositoryUrl?.split("/").slice(-2).join("/")];
+  const own = url && name ? `|${escapeRegExp(name)}#|${escapeRegExp(url)}/issues/` : "";
+  const [, number] = new RegExp(`^(?:#${own})([1-9]\\d{0,8})(?:[/?#].*|[.:*_]*)$`, "i").exec(written) ?? [];
+  return number && pathOfIssue(number);
 }
 
 /** Undefined for another site's address, or for a template's placeholder. */

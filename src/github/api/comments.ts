@@ -5,7 +5,7 @@ import { type Client, httpStatusOf, ignoreNotFound, isApp, rethrowExplained } fr
 const MAX_COMMENT_LENGTH = 65_536;
 const CREATE_ATTEMPTS = 3;
 /** All our comments start so. With a personal token, nothing else tells them from a maintainer's. */
-const MARKER_START = "<!-- plangate";
+export const MARKER_START = "<!-- plangate";
 
 export type Comment = Awaited<ReturnType<typeof listComments>>[number];
 
@@ -28,18 +28,14 @@ async function listComments(client: Client, pull: number) {
 export class Thread {
   private constructor(
     private readonly client: Client,
-    private readonly pull: number,
+    readonly pull: number,
     private readonly all: Comment[],
     private readonly own: Comment[],
   ) {}
 
   static async read(client: Client, pull: number): Promise<Thread> {
     const all = await listComments(client, pull);
-    // Anyone can copy a marker, so the author must be us.
-    const marked = all.filter(({ body }) => body.startsWith(MARKER_START));
-    const login = marked.length > 0 ? await ownLogin(client) : "";
-    const own = marked.filter(({ author }) => author === login || author === `${login}[bot]`);
-    return new Thread(client, pull, all, own);
+    return new Thread(client, pull, all, await ownAmong(all, client));
   }
 
   /** The one comment that this job keeps up to date, with its report and its ledger. */
@@ -133,6 +129,13 @@ export class Thread {
   private replyMarker({ id }: Comment): string {
     return `${MARKER_START}-reply:${encodeURIComponent(this.client.jobName)}:${id} -->`;
   }
+}
+
+/** Anyone can copy a marker, so the author must be us. */
+export async function ownAmong<T extends Pick<Comment, "body" | "author">>(all: T[], client: Client) {
+  const marked = all.filter(({ body }) => body.startsWith(MARKER_START));
+  const login = marked.length > 0 ? await ownLogin(client) : "";
+  return marked.filter(({ author }) => author === login || author === `${login}[bot]`);
 }
 
 /** Even a request that failed may have been stored. */

@@ -1,0 +1,144 @@
+import { createHash } from "node:crypto";
+import { describe, expect, test } from "vitest";
+import { planLinesIn } from "../../src/change/implementation/plan-lines.ts";
+import { openWithoutCheckout, runAction, say } from "../support/action.ts";
+import { reviewedPullRequest } from "../support/bot.ts";
+import { branchWith, verify, WORK } from "../support/implementation.ts";
+
+const DONE = "# Tax\r\n\r\n- [ ] Create `src/tax.js` with the rates.\r\n";
+const LACKING = `${DONE}- [ ] Create \`src/vat.js\` with the rates.\r\n`;
+/** It does not compress. */
+const FILLER = Array.from({ length: 1300 }, (_, n) => createHash("sha256").update(`${n}`).digest("base64"));
+
+async function naming(body, more) {
+  const hub = await openWithoutCheckout(WORK[0], {}, { description: "Plan: #42", ...more });
+  hub.inputs = { "fail-on": "changes" };
+  hub.writeIssue(42, body);
+  return hub;
+}
+const verdictOf = async (run) => (await run).outputs.verdict;
+
+test.each([
+  ["Plan: #42", ["#42"]],
+  ["**Plan:** issue #42.", ["#42"]],
+  ["Plan: O/r#42 (steps 1-2), #7", ["#42 (steps 1-2)", "#7"]],
+  ["Plan:\n- https://example.com/o/r/issues/42", ["#42"]],
+  ["Plan: [Tax](https://example.com/o/r/issues/42#issue-9)", ["#42"]],
+  ["Plan: #1 tidy up, #2 test", ["#1 in a sentence"]],
+  ["Plan: https://example.com/o/r/issues/42#issuecomment-9", ["#42 in a sentence"]],
+  ["Plan: https://example.com/o/other/issues/42", []],
+])("%j names %j", (text, expected) => {
+  const lines = planLinesIn(text, "https://example.com/o/r");
+  expect(
+    lines.map(({ path, steps, isInSentence }) =>
+      [path, steps ?? (isInSentence ? "in a sentence" : [])].flat().join(" "),
+    ),
+  ).toEqual(expected);
+});
+
+describe.concurrent("a plan in an issue", () => {
+  test("is held against the code as first reviewed, until a maintainer asks after the edit", async () => {
+    const hub = await naming(LACKING);
+    const { report, stdout } = await runAction(hub);
+    expect(report.reviews).toMatchObject([
+      { kind: "implementation", plan: "#42", verdict: "GO-WITH-CHANGES" },
+    ]);
+    expect([hub.report().includes("/o/r/issues/42)"), stdout.includes("file=#42")]).toEqual([true, false]);
+
+    hub.addComment("owner", "/review-plan");
+    hub.writeIssue(42, DONE);
+    await say(hub, "visitor", "/review-plan");
+    expect([hub.gate(), hub.report()]).toEqual(["failure", expect.stringContaining("was edited")]);
+    await say(hub, "owner", "/review-plan");
+    hub.writeIssue(42, DONE.replace("[ ]", "[x]"));
+    await runAction(hub);
+    expect([hub.gate(), hub.report().includes("was edited")]).toEqual(["success", false]);
+  });
+
+  test("is what a model is shown, and an edit costs no review", async () => {
+    const { hub, requests, called } = await reviewedPullRequest(undefined, { description: "Plan: #42" });
+    hub.repo.git("reset", "--hard", "main");
+    hub.repo.commit(WORK[0]);
+    hub.writeIssue(42, LACKING);
+    const { report } = await runAction(hub);
+    expect([called(), report.notices]).toEqual([["verifier"], undefined]);
+    expect(requests[0].history[0].content).toContain("4| - [ ] Create `src/vat.js`");
+    hub.writeIssue(42, DONE);
+    await runAction(hub);
+    expect(called()).toEqual([]);
+  });
+
+  test("is remembered while the line is taken out, which is reported", async () => {
+    const hub = await naming(LACKING);
+    await runAction(hub);
+    hub.description = "";
+    hub.writeIssue(42, DONE);
+    expect((await runAction(hub)).report).toMatchObject({
+      reviews: [],
+      notices: [expect.stringContaining("`#42`")],
+    });
+    hub.description = "Plan: #42";
+    expect(await verdictOf(runAction(hub))).toBe("GO-WITH-CHANGES");
+  });
+
+  test.each([
+    ["was too long to store", `${LACKING}\n## Notes\n\n${FILLER.join(" ")}`, () => {}, () => {}],
+    ["was lost with the comment", LACKING, () => {}, (hub) => hub.deleteComment(hub.comments[0].id)],
+    [
+      "could not be stored",
+      LACKING,
+      (hub) => hub.faults.push({ route: "POST /repos/o/r/issues/1", status: 422 }),
+      () => {},
+    ],
+  ])("is INCOMPLETE after an edit if the first version %s", async (_, body, before, after) => {
+    const hub = await naming(body);
+    before(hub);
+    expect(await verdictOf(runAction(hub))).toBe("GO-WITH-CHANGES");
+    after(hub);
+    hub.writeIssue(42, DONE);
+    expect([await verdictOf(runAction(hub)), await verdictOf(runAction(hub))]).toEqual([
+      "INCOMPLETE",
+      "INCOMPLETE",
+    ]);
+    expect(await verdictOf(say(hub, "owner", "/review-plan"))).toBe("GO");
+  });
+
+  test.each([
+    ["#43", {}, "does not exist"],
+    ["#42", { status: 410 }, "does not exist"],
+    ["#42", { repository_url: "/repos/o/other" }, "another repository"],
+    ["#42", { body: null }, "is empty"],
+    ["#42", { status: 502 }, "Could not read issue"],
+    ["#1", {}, "is a pull request"],
+  ])("%s with %j is INCOMPLETE", async (name, fields, reason) => {
+    const hub = await naming(DONE, { description: `Plan: ${name}` });
+    Object.assign(hub.issues[42], fields);
+    await runAction(hub);
+    expect(hub.statuses.at(-1)).toMatchObject({
+      state: "error",
+      description: expect.stringContaining(reason),
+    });
+  });
+
+  test("that a commit names wrongly is overruled by the description", async () => {
+    const hub = await naming(DONE);
+    hub.repo.git("commit", "--allow-empty", "-m", "Tax\n\nPlan: #24");
+    expect((await runAction(hub)).report.reviews).toMatchObject([{ plan: "#42", verdict: "GO" }]);
+  });
+
+  test("that the token may not read gets a notice, and keeps a verdict that it had", async () => {
+    const hub = await naming(LACKING, { mayReadIssues: false });
+    const notices = [expect.stringContaining('"issues: read"')];
+    expect((await runAction(hub)).report).toMatchObject({ verdict: "GO", notices });
+    hub.mayReadIssues = true;
+    await runAction(hub);
+    hub.mayReadIssues = false;
+    expect((await runAction(hub)).report).toMatchObject({ verdict: "GO-WITH-CHANGES", notices });
+  });
+
+  test("is named as unverified on the command line", async () => {
+    const repo = branchWith(WORK[0]);
+    repo.git("commit", "--allow-empty", "-m", "Tax\n\nPlan: #42");
+    expect((await verify(repo, [])).report.notices[0]).toContain("only the Action reads issues");
+  });
+});

@@ -1,0 +1,105 @@
+// Whoever wrote an issue can edit it, and may be an outsider. So the body that was first reviewed is the plan,
+// until a maintainer asks for a review after the edit.
+import type { IssueReader } from "../change/implementation/job.ts";
+import type { IssuePlan } from "../ledger/schema.ts";
+import { planDigestOf } from "../plan/edits.ts";
+import { digest } from "../util/text.ts";
+import { readIssue } from "./api/issues.ts";
+import { commandsAfter } from "./commands/queue.ts";
+import type { ActionContext } from "./context.ts";
+import type { Snapshot } from "./read.ts";
+import { hadLostReview } from "./traces.ts";
+
+/** Each takes a call, and an outsider's description could name thousands. */
+const MAX_ISSUES = 10;
+const ACCEPT = "a maintainer must read it and comment `/review-plan`";
+
+export class IssuePlans {
+  readonly notices: string[] = [];
+  private readonly counting: Map<number, IssuePlan>;
+  private readonly asked = new Map<number, ReturnType<IssueReader>>();
+
+  constructor(
+    private readonly stored: IssuePlan[] | undefined,
+    private readonly snapshot: Snapshot,
+    private readonly context: ActionContext,
+    private readonly isLedgerDamaged: boolean,
+  ) {
+    this.counting = new Map(stored?.map((issue) => [issue.number, issue]));
+  }
+
+  /** Those that are no longer named stay, or taking the line out and putting it back would let an edit count. */
+  get toStore(): IssuePlan[] | undefined {
+    return this.counting.size > 0 ? [...this.counting.values()] : undefined;
+  }
+
+  /** Whether a version counts that the comment does not know. */
+  get hasNew(): boolean {
+    return [...this.counting.values()].some(
+      ({ digest }) => !this.stored?.some((old) => old.digest === digest),
+    );
+  }
+
+  readonly read: IssueReader = (number) => {
+    if (!this.asked.has(number) && this.asked.size >= MAX_ISSUES)
+      return Promise.resolve({ refusal: `at most ${MAX_ISSUES} issues are read as plans. Split the change` });
+    const plan = this.asked.get(number) ?? this.planIn(number);
+    this.asked.set(number, plan);
+    return plan;
+  };
+
+  private async planIn(number: number): ReturnType<IssueReader> {
+    const name = `issue #${number}`;
+    const known = this.counting.get(number);
+    const issue = await readIssue(this.context.client, number);
+    if (issue === "denied") {
+      const advice = 'Add "issues: read" to the workflow\'s permissions';
+      if (known && known.body === undefined) return { refusal: `the token cannot read ${name}. ${advice}` };
+      const outcome = known ? "its stored body was used" : "the code was not held against it";
+      this.notices.push(`The token cannot read ${name}, so ${outcome}. ${advice}.`);
+      return known?.body === undefined ? undefined : { body: known.body };
+    }
+    if ("absence" in issue)
+      return {
+        refusal: `#${number} ${issue.absence}. Name the plan in a \`Plan:\` line of the description`,
+        isMissingIssue: true,
+      };
+
+    const { body } = issue;
+    if (!known && body.trim() === "") return { refusal: `${name} is empty. Write the plan in its body` };
+    const isAsReviewed = known ? known.digest === digest(body) : !(await this.mayHaveBeenReviewed());
+    const acceptedBy = isAsReviewed ? known?.acceptedBy : await this.whoAskedAfter(issue.updatedAt);
+    if (isAsReviewed || acceptedBy) {
+      this.counting.set(number, { number, digest: digest(body), body, acceptedBy });
+      if (acceptedBy)
+        this.notices.push(`The plan is ${name} as it was when ${acceptedBy} asked for a review.`);
+      return { body };
+    }
+    if (!known?.digest) {
+      this.counting.set(number, { number, digest: "" });
+      return { refusal: `the record of ${name} as it was first reviewed is lost, so ${ACCEPT}` };
+    }
+    if (known.body === undefined)
+      return { refusal: `${name} was edited, and its reviewed version was too long to store, so ${ACCEPT}` };
+    // A tick is no edit.
+    if (planDigestOf(Buffer.from(known.body)) !== planDigestOf(Buffer.from(body)))
+      this.notices.push(
+        `The plan in ${name} was edited, and the code is still held against the version that was reviewed. For the edit to count, ${ACCEPT}.`,
+      );
+    return { body: known.body };
+  }
+
+  private async mayHaveBeenReviewed(): Promise<boolean> {
+    return this.isLedgerDamaged || hadLostReview(this.snapshot, this.context);
+  }
+
+  /** A request covers only a body that its writer could have seen. Any update of the issue may have been the edit. */
+  private async whoAskedAfter(updatedAt: string): Promise<string | undefined> {
+    for (const { author, createdAt, commands } of commandsAfter(0, this.snapshot.thread)) {
+      const isRequest = commands.some((command) => command.kind === "review" && command.plans.length === 0);
+      const isLater = Date.parse(createdAt) > Date.parse(updatedAt);
+      if (isRequest && isLater && (await this.context.isMaintainer(author))) return author;
+    }
+    return undefined;
+  }
+}

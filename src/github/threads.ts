@@ -1,0 +1,122 @@
+// A review comment for each serious finding. They are worked out anew from the result, so a failed write is made
+// up for by the next run.
+import { pathsOf, recordsIn } from "../ledger/ledger.ts";
+import type { StoredState } from "../ledger/schema.ts";
+import { meaningfulLines } from "../plan/edits.ts";
+import { NOT_REPORTED, renderClosedThread, renderOpenThread } from "../report/thread.ts";
+import { annotationsOf, placeOf, shownEvidenceOf } from "../report/wording.ts";
+import { groupBy, once } from "../util/collections.ts";
+import { digest } from "../util/text.ts";
+import { isFinished } from "../verdict/coverage.ts";
+import { isOpen } from "../verdict/finding.ts";
+import type { Finding, Result, Review } from "../verdict/schema.ts";
+import { explainFailure, httpStatusOf, ignoreNotFound } from "./api/client.ts";
+import { MARKER_START } from "./api/comments.ts";
+import { linesInDiff, ownReviewComments, type ReviewComment } from "./api/review-comments.ts";
+import type { ActionContext } from "./context.ts";
+
+/** Each sends a notification, and GitHub limits how fast they may be made. */
+const MAX_OPEN = 20;
+
+const markerOf = ({ body }: ReviewComment) => body.split(/\r?\n/, 1)[0] ?? "";
+
+export async function updateThreads(
+  { result, state }: { result: Result; state?: StoredState },
+  pull: number,
+  head: string,
+  { client, warn }: ActionContext,
+): Promise<void> {
+  // Neither says anything of the findings.
+  if (result.error || result.skipped) return;
+  const { pulls, repo, jobName } = client;
+  const prefix = `${MARKER_START}-thread:${encodeURIComponent(jobName)}:`;
+  const read = async () =>
+    (await ownReviewComments(client, pull)).filter(({ body }) => body.startsWith(prefix));
+  const diff = once(() => linesInDiff(client, pull));
+  const records = state ? recordsIn(state.ledger) : [];
+  /** Under each path that the plan has had, today's first. */
+  const markersOf = ({ id }: Finding, { plan }: Review) =>
+    [plan, ...records.filter(({ path }) => path === plan).flatMap(pathsOf)].map(
+      (path) => `${prefix}${digest(path, 8)}:${id} -->`,
+    );
+  // GitHub may refuse one comment and take the others. Any other failure would be repeated.
+  const ifRefused = (error: unknown) => {
+    if (httpStatusOf(error) !== 422) throw error;
+    warn(explainFailure(error, "write a review comment"));
+  };
+
+  async function openText(finding: Finding, review: Review, at: { path: string; line?: number | null }) {
+    const { suggestion } = finding;
+    const { path, line } = placeOf(finding, review);
+    // A suggestion replaces the line that the comment is on, whatever that says.
+    const fits =
+      suggestion &&
+      at.path === path &&
+      at.line === line &&
+      (await diff()).get(path)?.get(line) === suggestion.before;
+    return renderOpenThread(finding, review, fits ? suggestion.after : undefined);
+  }
+
+  let threads = await read();
+  const markers = new Set(threads.map(markerOf));
+  const serious = annotationsOf(result.reviews).filter(({ shownSeverity }) => shownSeverity !== "MINOR");
+  const before = markers.size;
+  for (const { finding, review, path, line } of serious.slice(0, MAX_OPEN)) {
+    const own = markersOf(finding, review);
+    if (own.some((marker) => markers.has(marker))) continue;
+    const shown = (await diff()).get(path);
+    if (!shown) continue;
+    const text = shown.get(line);
+    const isOnLine = text !== undefined && (!review.planCommit || isSameLine(finding, line, text));
+    const place = isOnLine ? ({ line, side: "RIGHT" } as const) : ({ subject_type: "file" } as const);
+    const body = `${own[0]}\n${await openText(finding, review, { path, ...place })}`;
+    markers.add(own[0] ?? "");
+    // Octokit's own retries could post it twice.
+    const request = { ...repo, pull_number: pull, commit_id: head, path, body, request: { retries: 0 } };
+    await pulls.createReviewComment({ ...request, ...place }).catch(ifRefused);
+  }
+  // Two runs at once can each have made one.
+  if (markers.size > before) threads = await read();
+
+  const reported = result.reviews.flatMap((review) =>
+    [...review.findings, ...review.refuted].map((finding) => ({ finding, review })),
+  );
+  const byMarker = groupBy(
+    reported.flatMap((entry) => markersOf(entry.finding, entry.review).map((marker) => ({ marker, entry }))),
+    ({ marker }) => marker,
+  );
+  const isWhole = result.reviews.every(({ coverage }) => isFinished(coverage));
+  for (const [marker, [thread, ...copies]] of groupBy(threads, markerOf)) {
+    for (const { id } of copies.filter(({ hasReplies }) => !hasReplies))
+      await pulls.deleteReviewComment({ ...repo, comment_id: id }).catch(ignoreNotFound);
+    const { finding, review } = byMarker.get(marker)?.[0]?.entry ?? {};
+    if (!thread || !(finding || isWhole)) continue;
+    const text =
+      finding && review
+        ? isOpen(finding) && !review.refuted.includes(finding)
+          ? await openText(finding, review, thread)
+          : renderClosedThread(finding)
+        : withoutFinding(thread.body.slice(marker.length).trim());
+    const body = `${marker}\n${text}`;
+    if (body !== thread.body)
+      await pulls
+        .updateReviewComment({ ...repo, comment_id: thread.id, body })
+        .catch(ignoreNotFound)
+        .catch(ifRefused);
+  }
+}
+
+/** Its plan is gone, or the ledger had no room for it. One that was closed stays as it is. */
+function withoutFinding(text: string): string {
+  return text.startsWith("**")
+    ? text
+    : `${NOT_REPORTED}\n\n${text.split("\n", 1)[0]?.replace(/^#+/, "It was a")}`;
+}
+
+/** The line numbers of a merged plan are the base branch's, and the change may have moved its lines. */
+function isSameLine(finding: Finding, line: number, text: string): boolean {
+  const quoted = shownEvidenceOf(finding).find((item) => item.kind === "plan" && item.line === line);
+  const [ours, theirs] = [quoted?.text, text].map((one) => meaningfulLines(one?.trim() ?? "")[0]);
+  // A finding on code is placed at a quotation from the head.
+  return ours === theirs || finding.evidence.some((item) => item.kind === "quote" && item.line === line);
+}

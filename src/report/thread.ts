@@ -1,0 +1,27 @@
+import { clip, fitting } from "../util/text.ts";
+import type { Finding, Review } from "../verdict/schema.ts";
+import { code, fenced, inline, printable } from "./escape.ts";
+import { FindingBlocks } from "./finding-blocks.ts";
+import { describeClosure } from "./wording.ts";
+
+const MAX_LENGTH = 60_000;
+const MAX_SUGGESTION = 4000;
+
+export const NOT_REPORTED = "**No longer reported.**";
+
+/** It has no link to a commit and no mark of newness, so that a push does not rewrite it. */
+export function renderOpenThread(finding: Finding, review: Review, replacement?: string): string {
+  const text = new FindingBlocks(review, undefined).open({ ...finding, new: undefined });
+  // A line that escaping would alter is no exact replacement.
+  const isExact =
+    replacement && printable(replacement) === replacement && replacement.length <= MAX_SUGGESTION;
+  const shown = fitting([text], MAX_LENGTH)[0] ?? `${finding.severity}: ${inline(clip(finding.title, 300))}`;
+  return isExact ? `${shown}\n\n${fenced(replacement, "suggestion")}` : shown;
+}
+
+export function renderClosedThread(finding: Finding): string {
+  const { id, severity, title, status, refutation } = finding;
+  const closure = status === "open" ? `withdrawn: ${refutation?.reason ?? ""}` : describeClosure(finding);
+  const said = inline(closure.charAt(0).toUpperCase() + closure.slice(1).replace(/: $/, ""));
+  return `**${said}**\n\nIt was a ${severity}: ${inline(title)} <sub>${code(id)}</sub>`;
+}
