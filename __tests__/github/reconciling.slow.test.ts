@@ -1,10 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { COMMENT_EVENT, forcePush, runAction } from "../support/action.ts";
+import { COMMENT_EVENT, forcePush, openWithoutCheckout, runAction } from "../support/action.ts";
 import { PLAN, recheckAll, reviewedPullRequest } from "../support/bot.ts";
-import { submit } from "../support/model-server.ts";
+import { WORK } from "../support/implementation.ts";
+import { rule, submit } from "../support/model-server.ts";
 import { SOUND_PLAN } from "../support/repo.ts";
-import { finding } from "../support/review.ts";
+import { finding, RETRY } from "../support/review.ts";
 
 const SEED = Number(process.env.PLANGATE_SEED ?? 1);
 const HISTORIES = Number(process.env.PLANGATE_HISTORIES ?? 8);
@@ -16,6 +17,7 @@ const DEFECTS = [
   "Drop the orders table.",
 ];
 const planWith = (defects) => `${SOUND_PLAN}\n${defects.map((index) => DEFECTS[index]).join("\n\n")}\n`;
+const SOUND_ARGUMENT = "the table is only a copy";
 
 const defect = fc.constantFrom(0, 1, 2);
 const who = fc.constantFrom("owner", "writer", "visitor");
@@ -25,6 +27,16 @@ const action = fc.oneof(
   {
     weight: 2,
     arbitrary: fc.record({ kind: fc.constant("dismiss"), who, defect, isDeletedLater: fc.boolean() }),
+  },
+  fc.record({ kind: fc.constant("undismiss"), who, defect }),
+  {
+    weight: 2,
+    arbitrary: fc.record({
+      kind: fc.constant("dispute"),
+      who,
+      defect: fc.constantFrom(0, 2, 2),
+      argument: fc.constantFrom(SOUND_ARGUMENT, "trust me"),
+    }),
   },
   fc.record({ kind: fc.constant("override"), who }),
   fc.record({
@@ -39,6 +51,8 @@ const fault = fc.record({
     "GET /repos/o/r/issues",
     "PATCH",
     "POST /repos/o/r/issues/1",
+    "POST /repos/o/r/pulls/1/comments",
+    "/pulls/comments/",
     "/statuses/",
     "/permission",
     "/graphql",
@@ -47,15 +61,30 @@ const fault = fc.record({
   status: fc.constantFrom(403, 422, 502),
   afterWrite: fc.boolean(),
 });
-const step = fc.record({
-  action,
-  delivery: fc.constantFrom("once", "once", "dropped", "twice at once", "late"),
-  faults: fc.array(fault, { maxLength: 2 }),
-});
-const histories = fc.sample(fc.array(step, { minLength: 6, maxLength: 8 }), {
-  seed: SEED,
-  numRuns: HISTORIES,
-});
+function historiesOf(action, count) {
+  const step = fc.record({
+    action,
+    delivery: fc.constantFrom("once", "once", "dropped", "twice at once", "late"),
+    faults: fc.array(fault, { maxLength: 2 }),
+  });
+  return fc
+    .sample(fc.array(step, { minLength: 6, maxLength: 8 }), { seed: SEED, numRuns: count })
+    .map((history, index) => [index, history]);
+}
+
+/** Runs the Action for a step, as often as its event arrives. `late` holds the events that are held back. */
+async function deliver(hub, { action, delivery, faults }, late) {
+  const event = action.who
+    ? COMMENT_EVENT
+    : { payload: { pull_request: { number: 1, head: { sha: hub.head() } } } };
+  if (delivery === "late") late.push(event);
+  const due = { once: [event], dropped: [], "twice at once": [event, event], late: [] }[delivery];
+  // An event that was held back arrives after a later one.
+  if (delivery === "once") due.push(...late.splice(0, 1));
+  hub.faults = faults.map((one) => ({ ...one }));
+  await Promise.all(due.map((options) => runAction(hub, options)));
+  hub.faults = [];
+}
 
 /** The model finds the dropped table whenever it is there, and calls it fixed whenever it is not. */
 function scriptModel(scripts) {
@@ -71,14 +100,22 @@ function scriptModel(scripts) {
         : submit(),
   ];
   scripts.rechecker = [(request) => recheckAll(isThere(request) ? "open" : "fixed", gone)(request)];
+  // Whoever wrote the argument, triage is convinced for good once it has been shown it.
+  let isConvinced = false;
+  scripts.refuter = [
+    (request) => {
+      isConvinced ||= request.history[0].content.includes(SOUND_ARGUMENT);
+      return rule(isConvinced ? "reject" : "accept", "So it is.", RETRY);
+    },
+  ];
 }
 
-test.concurrent.each(histories.map((history, index) => [index, history]))(
-  "history %i ends with one comment, the right status and every dismissal",
+test.concurrent.each(historiesOf(action, HISTORIES))(
+  "history %i ends with one comment, the right status, every decision and one thread a finding",
   async (_, history) => {
     const { hub, scripts } = await reviewedPullRequest(undefined, {
       plan: planWith([0, 1, 2]),
-      base: { ".github/plangate.yml": "max-rounds: 99" },
+      base: { ".github/plangate.yml": "max-rounds: 99\ninline: true" },
     });
     scriptModel(scripts);
     const { findings } = (await runAction(hub)).report.reviews[0];
@@ -87,10 +124,14 @@ test.concurrent.each(histories.map((history, index) => [index, history]))(
     // What should hold, worked out with none of the Action's logic.
     let defects = [0, 1, 2];
     let overridden = "";
-    const dismissals = [];
-    const isOpen = () =>
+    let dismissals = [];
+    // A run that fails may leave a dispute unweighed. One that was answered with a withdrawal must hold.
+    let mayBeWithdrawn = false;
+    const isOpen = (isWithdrawn) =>
       overridden === hub.head() ||
-      defects.every((index) => dismissals.some((dismissal) => dismissal.defect === index));
+      defects.every(
+        (index) => (index === 2 && isWithdrawn) || dismissals.some((dismissal) => dismissal.defect === index),
+      );
     const late = [];
 
     for (const { action, delivery, faults } of history) {
@@ -106,6 +147,12 @@ test.concurrent.each(histories.map((history, index) => [index, history]))(
           `/review-plan dismiss ${ids[action.defect]} reason ${dismissals.length}`,
         );
         if (isMaintainer) dismissals.push({ ...action, comment });
+      } else if (action.kind === "undismiss") {
+        hub.addComment(action.who, `/review-plan undismiss ${ids[action.defect]}`);
+        if (isMaintainer) dismissals = dismissals.filter(({ defect }) => defect !== action.defect);
+      } else if (action.kind === "dispute") {
+        hub.addComment(action.who, `/review-plan dispute ${ids[action.defect]} ${action.argument}`);
+        mayBeWithdrawn ||= isMaintainer && action.defect === 2 && action.argument === SOUND_ARGUMENT;
       } else {
         const isReported =
           hub.states().some((state) => state !== "pending") ||
@@ -114,39 +161,89 @@ test.concurrent.each(histories.map((history, index) => [index, history]))(
         hub.addComment(action.who, "/review-plan override urgent");
       }
 
-      const event = action.who
-        ? COMMENT_EVENT
-        : { payload: { pull_request: { number: 1, head: { sha: hub.head() } } } };
-      if (delivery === "late") late.push(event);
-      const due = {
-        once: [event],
-        dropped: [],
-        "twice at once": [event, event],
-        late: [],
-      }[delivery];
-      // An event that was held back arrives after a later one.
-      if (delivery === "once") due.push(...late.splice(0, 1));
-      hub.faults = faults.map((one) => ({ ...one }));
-      await Promise.all(due.map((options) => runAction(hub, options)));
-      hub.faults = [];
-      if (hub.gate() === "success") expect(isOpen(), JSON.stringify(history)).toBe(true);
+      await deliver(hub, { action, delivery, faults }, late);
+      if (hub.gate() === "success") expect(isOpen(mayBeWithdrawn), JSON.stringify(history)).toBe(true);
       // Once it is acknowledged, a dismissal no longer needs its comment.
       for (const { comment, isDeletedLater } of dismissals)
         if (isDeletedLater && comment.reactions.includes("+1")) hub.deleteComment(comment.id);
     }
     for (const event of late) await runAction(hub, event);
 
-    const { report } = await runAction(hub);
-    const dismissed = report.reviews[0].findings
-      .filter(({ status }) => status === "dismissed")
-      .map(({ id }) => id);
+    const [review] = (await runAction(hub)).report.reviews;
+    const idsWith = (status) =>
+      review.findings.filter((finding) => finding.status === status).map(({ id }) => id);
+    const isWithdrawn =
+      hub.replies().some((reply) => reply.includes("is withdrawn")) ||
+      (mayBeWithdrawn && review.refuted.length > 0);
+    // What is withdrawn cannot be dismissed.
+    const counted = (all) => new Set(all.filter((id) => !(mayBeWithdrawn && id === ids[2])));
+    const threads = hub.threads().map(({ body }) => /:(\w+) -->\n(#?)/.exec(body));
     expect(
-      { comments: hub.ownComments("<!-- plangate:").length, gate: hub.gate(), dismissed: new Set(dismissed) },
+      {
+        comments: hub.ownComments("<!-- plangate:").length,
+        gate: hub.gate(),
+        dismissed: counted(idsWith("dismissed")),
+        threads: threads.map(([, id]) => id).sort(),
+        openThreads: threads.flatMap(([, id, heading]) => (heading ? id : [])).sort(),
+      },
       JSON.stringify(history),
     ).toEqual({
       comments: 1,
-      gate: isOpen() ? "success" : "failure",
-      dismissed: new Set(dismissals.map((dismissal) => ids[dismissal.defect])),
+      gate: isOpen(isWithdrawn) ? "success" : "failure",
+      dismissed: counted(dismissals.map((dismissal) => ids[dismissal.defect])),
+      threads: ids.toSorted(),
+      openThreads: idsWith("open").sort(),
     });
+  },
+);
+
+/** The change has the first file, and lacks the second. */
+const issueWith = (isMet) => `1. Create \`src/tax.js\`.\n${isMet ? "" : "2. Create `src/vat.js`.\n"}`;
+const actionOnIssue = fc.oneof(
+  { weight: 2, arbitrary: fc.record({ kind: fc.constant("edit"), isMet: fc.boolean() }) },
+  { weight: 2, arbitrary: fc.record({ kind: fc.constant("request"), who }) },
+  fc.record({ kind: fc.constant("force-push") }),
+);
+
+test.concurrent.each(historiesOf(actionOnIssue, Math.ceil(HISTORIES / 2)))(
+  "history %i of a plan in an issue counts only the edits that a maintainer saw",
+  async (index, history) => {
+    const more = { description: "Plan: #42", inputs: { "fail-on": "changes" } };
+    const hub = await openWithoutCheckout(WORK[0], { ".github/plangate.yml": "inline: true" }, more);
+    let isMet = index % 2 === 1;
+    hub.writeIssue(42, issueWith(isMet));
+    await runAction(hub);
+
+    // A request is void if the issue is edited again before a run has stored it, so several versions may count.
+    let mayCount = new Set([isMet]);
+    let isRequested = false;
+    const late = [];
+    const expectGate = (gates) =>
+      expect(
+        [...[...mayCount].map((met) => (met ? "success" : "failure")), ...gates],
+        JSON.stringify(history),
+      ).toContain(hub.gate());
+    for (const step of history) {
+      const { action, delivery, faults } = step;
+      if (action.kind === "edit") {
+        ({ isMet } = action);
+        isRequested = false;
+        hub.writeIssue(42, issueWith(isMet));
+      } else if (action.kind === "force-push") forcePush(hub);
+      else {
+        hub.addComment(action.who, "/review-plan");
+        isRequested ||= action.who !== "visitor";
+        if (isRequested) mayCount.add(isMet);
+      }
+      await deliver(hub, step, late);
+      if (isRequested && delivery === "once" && faults.length === 0) mayCount = new Set([isMet]);
+      expectGate(["error", "pending", undefined]);
+    }
+    for (const event of late) await runAction(hub, event);
+
+    await runAction(hub);
+    if (isRequested) mayCount = new Set([isMet]);
+    expectGate([]);
+    expect([hub.ownComments("<!-- plangate:").length, hub.threads()]).toEqual([1, []]);
   },
 );
