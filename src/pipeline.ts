@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import type { ImplementationJob } from "./change/implementation/job.ts";
 import type { PlanJob } from "./change/job.ts";
+import { inOwnDocuments } from "./jobs/documents.ts";
 import type { ImplementationResult } from "./jobs/implementation.ts";
 import { planNotReviewed, reviewPlan } from "./jobs/plan.ts";
 import type { JobResult } from "./jobs/reviewed.ts";
@@ -64,7 +65,8 @@ export async function runJobs(
     if (ofPlan && !done.review.advisory) reviews[positionOf(job)] = afterImplementation(ofPlan, done);
     return done;
   });
-  return { result: resultOf([...reviews, ...ofCode.map(({ review }) => review)]), ledger };
+  const shown = reviews.map((review, index) => inOwnDocuments(review, plans[index]?.folder));
+  return { result: resultOf([...shown, ...ofCode.map(({ review }) => review)]), ledger };
 }
 
 /** A plan's review, without the findings that its implementation avoids. */

@@ -158,7 +158,7 @@ describe.concurrent("bad input gets one line and exit 2", () => {
     [["check", "--head=--output=x"], /is not a commit/],
     [["check", "plans/taxes.md"], /plans\/taxes.md is not in the working tree/],
     [["check", "plans/tax.md", "--head", "HEAD"], /leave out --head/],
-    [["check", "plans"], /is a folder/],
+    [["check", "src"], /is a folder/],
     [["check", "--repo", "nowhere"], /nowhere is not a folder/],
     [["check", "--repo", ".."], /not a git repository/],
     [["check", "--config", "none.yml"], /Cannot read the config none.yml/],

@@ -1,10 +1,12 @@
+import type { PlanMatcher } from "../config/globs.ts";
 import { commitsTouching, type FileChange, mergesTouching, timesOf } from "../repo/history.ts";
 import type { Store } from "../repo/store.ts";
 import { unique } from "../util/collections.ts";
 import { messageOf } from "../util/errors.ts";
 import { PROSE_EXTENSIONS } from "../util/file-kinds.ts";
+import { folderOf } from "../util/paths.ts";
 import { Change } from "./change.ts";
-import { namedPlan } from "./discover.ts";
+import { namedPlanOrFolder } from "./discover.ts";
 import type { PlanJob } from "./job.ts";
 
 /** A plan, and the commit that added it. */
@@ -22,7 +24,7 @@ export const BEFORE_SHALLOW = "is older than this shallow clone's history. Run `
  * Each plan that the history of `tip` adds, once however it was moved, oldest first.
  * `known` has every path at which such a plan lay.
  */
-export async function pastPlans(store: Store, tip: string, isPlan: (path: string) => boolean) {
+export async function pastPlans(store: Store, tip: string, isPlan: PlanMatcher) {
   const added: Addition[] = [];
   const [known, present, versions] = [new Set<string>(), new Set<string>(), new Set<string>()];
   for (const { commit, parent, changes } of (await commitsTouching(store, tip, DOCUMENTS)).reverse()) {
@@ -38,7 +40,11 @@ export async function pastPlans(store: Store, tip: string, isPlan: (path: string
     }
   }
   const times = await timesOf(store, unique(added.map(({ commit }) => commit)));
-  const plans = added.map((plan) => ({ ...plan, time: times.get(plan.commit) ?? 0 }));
+  // A folder is replayed once, on the day that it got its last document.
+  const latest = new Map(
+    added.map((plan, index) => [isPlan.isInFolder(plan.path) ? folderOf(plan.path) : index, plan]),
+  );
+  const plans = [...latest.values()].map((plan) => ({ ...plan, time: times.get(plan.commit) ?? 0 }));
   return { plans: plans.sort((a, b) => a.time - b.time), known };
 }
 
@@ -55,12 +61,17 @@ async function withAllMoves(
 }
 
 /** The job that `check PATH --base PARENT --head COMMIT` runs. One that cannot be made is INCOMPLETE. */
-export async function jobOnItsDay(store: Store, { path, commit, parent }: Addition): Promise<PlanJob> {
+export async function jobOnItsDay(
+  store: Store,
+  { path, commit, parent }: Addition,
+  isPlan: PlanMatcher,
+): Promise<PlanJob> {
   const head = store.tree(commit);
   const alone = { path, baseline: head, laterTrees: [], head };
   if (store.shallowCommits().has(commit)) return { ...alone, source: { unreadable: BEFORE_SHALLOW } };
   try {
-    const job = parent && (await namedPlan(await Change.between(store, parent, commit), path));
+    const job =
+      parent && (await namedPlanOrFolder(await Change.between(store, parent, commit), path, isPlan));
     return job || { ...alone, source: await head.bytes(path) };
   } catch (error) {
     return { ...alone, source: { unreadable: `cannot be read: ${messageOf(error)}` } };

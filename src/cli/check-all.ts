@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { Change } from "../change/change.ts";
-import { namedPlan } from "../change/discover.ts";
+import { namedPlanOrFolder } from "../change/discover.ts";
 import type { PlanJob } from "../change/job.ts";
 import { arrivalsOn, BEFORE_SHALLOW } from "../change/past-plans.ts";
 import { planMatcherIn } from "../change/plan-folders.ts";
@@ -16,6 +16,7 @@ import { planIn } from "../plan/read.ts";
 import { renderAll } from "../report/check-all.ts";
 import { groupBy, unique } from "../util/collections.ts";
 import { InputError, messageOf } from "../util/errors.ts";
+import { folderOf } from "../util/paths.ts";
 import { count } from "../util/text.ts";
 import { gateOf } from "../verdict/verdict.ts";
 import { EXIT_CODES, prepareReview, RENDERERS, type ReviewFlags } from "./review.ts";
@@ -76,7 +77,7 @@ async function plansOnBranch({ store, head, checkout }: Scope, settings: Setting
   const today = store.tree(head);
   const isPlan = await planMatcherIn([today], settings.plans);
   const [change, arrivals] = await Promise.all([Change.between(store, head, head), arrivalsOn(store, head)]);
-  const skipped = checkout.skipped.filter((path) => isPlan(path.replace(/\/$/, "/plan.md")));
+  const skipped = checkout.skipped.filter((path) => isPlan(path.replace(/\/$/, "/any.md")));
   const trees = { baseline: today, laterTrees: [], head: today };
   const unreadable = (path: string, why: string) => ({
     job: { path, source: { unreadable: why }, ...trees },
@@ -85,7 +86,7 @@ async function plansOnBranch({ store, head, checkout }: Scope, settings: Setting
   async function examine(path: string): Promise<OnBranch> {
     if (skipped.includes(path))
       return unreadable(path, "cannot be read from the disk. Check its permissions");
-    const [found, arrival] = [await namedPlan(change, path), arrivals.get(path)];
+    const [found, arrival] = [await namedPlanOrFolder(change, path, isPlan), arrivals.get(path)];
     if (!found || !arrival) return unreadable(path, "is in no commit of the branch");
     // Findings on a merged plan's old lines are what is asked for, so they are not capped.
     const job = { ...found, merged: undefined };
@@ -108,7 +109,10 @@ async function plansOnBranch({ store, head, checkout }: Scope, settings: Setting
     };
   }
 
-  return pLimit(PLANS_AT_ONCE).map(unique([...(await today.paths()).filter(isPlan), ...skipped]), (path) =>
+  // One document stands for each folder: its tasks, which sort last.
+  const paths = (await today.paths()).filter(isPlan);
+  const byPlan = new Map(paths.map((path) => [isPlan.isInFolder(path) ? folderOf(path) : path, path]));
+  return pLimit(PLANS_AT_ONCE).map(unique([...byPlan.values(), ...skipped]), (path) =>
     examine(path).catch((error) =>
       unreadable(path, `cannot be followed through history: ${messageOf(error)}`),
     ),

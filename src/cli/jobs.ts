@@ -76,7 +76,8 @@ export async function changeIn({ store, checkout, base, head }: Scope): Promise<
 export async function folderForArgument(argument: string, scope: Scope, change: Change | undefined) {
   const { workTree } = scope.checkout;
   const onDisk = findFile(argument, scope);
-  if (isProse(argument) || (onDisk && !statSync(onDisk).isDirectory())) return undefined;
+  if (isProse(argument) || argument === STDIN || (onDisk && !statSync(onDisk).isDirectory()))
+    return undefined;
   const inside = onDisk && workTree && relative(workTree, realpathSync.native(onDisk));
   const folder = asGitPath(inside || argument).replace(/\/$/, "");
   const job = change && (await planInFolder(change, folder));
@@ -104,7 +105,7 @@ export async function jobForArgument(
   const file = findFile(argument, scope);
   if (file && statSync(file).isDirectory()) {
     throw new InputError(
-      `${argument} is a folder. Name the plan files, such as ${posix.join(fromRoot, "*.md")}.`,
+      `${argument} is a folder. Name a plan file, or for check and review, a folder that holds one plan's documents.`,
     );
   }
   const inside = file && workTree && pathInside(workTree, file);

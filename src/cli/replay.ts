@@ -64,7 +64,7 @@ export async function runReplay(flags: ReplayFlags, runtime: Runtime): Promise<n
   const reviews = await flatMapAsync(plans, (plan) =>
     limit(async () => {
       const store = scope.store.withOwnCache();
-      const { result } = await runJobs({ plans: [await jobOnItsDay(store, plan)] }, own);
+      const { result } = await runJobs({ plans: [await jobOnItsDay(store, plan, isPlan)] }, own);
       const reviews = await flatMapAsync(result.reviews, async (review) => [
         await withLaterCommits({ ...review, planCommit: plan.commit }, store, `${plan.commit}..${tip}`),
       ]);

@@ -58,6 +58,8 @@ export const FOLDER_DOCUMENTS = [
   "design.md",
   STEPS_DOCUMENT,
 ];
+/** A folder is reported by its own name, and stored by the path of its tasks. This gives the name for either. */
+export const asFolderPlan = (path: string) => path.replace(/\/(?:tasks\.md)?$/, "");
 /** Without the slash, only the tools' own folders: `docs/*` means the files in `docs`. */
 const OF_FOLDERS = /\*\/$|(?:^|\/)(?:changes|specs)\/\*$/;
 

@@ -89,7 +89,12 @@ async function* stages(
   const tested = await testResultForHead(change, withTests, inputs.tests);
   const issues = new IssuePlans(opened.ledger.issues, snapshot, context, !stored && !!thread.sticky);
   const scope = { settings, description: pull.description, repositoryUrl: context.repositoryUrl };
-  const found = await plansToReview(change, { ...scope, readIssue: issues.read, isLedgerShared: sharing.isTaken }, tested.ledger, state.queue);
+  const found = await plansToReview(
+    change,
+    { ...scope, readIssue: issues.read, isLedgerShared: sharing.isTaken },
+    tested.ledger,
+    state.queue,
+  );
   const { jobs, requests, missing } = found;
   const hasJobs = jobs.plans.length + jobs.implementations.length > 0;
   const ledger = sharing.withOwn(

@@ -1,10 +1,11 @@
 import { Change } from "../change/change.ts";
-import { changedPlans, namedPlan } from "../change/discover.ts";
+import { changedPlans, namedPlanOrFolder } from "../change/discover.ts";
 import type { ImplementationJob, IssueReader } from "../change/implementation/job.ts";
 import { implementedPlans } from "../change/implementation/links.ts";
 import type { PlanJob } from "../change/job.ts";
 import { planMatcherOf } from "../change/plan-folders.ts";
 import { unreviewedIn } from "../change/unreviewed.ts";
+import type { PlanMatcher } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
 import { dismissalsFor } from "../ledger/dismissals.ts";
 import { pathsOf, recordFor, recordsIn } from "../ledger/ledger.ts";
@@ -19,7 +20,13 @@ import { isSerious } from "../verdict/finding.ts";
 /** The plans that the change edits or implements, and those that a maintainer named. */
 export async function plansToReview(
   change: Change,
-  scope: { settings: Settings; description: string; repositoryUrl: string; readIssue: IssueReader; isLedgerShared?: boolean },
+  scope: {
+    settings: Settings;
+    description: string;
+    repositoryUrl: string;
+    readIssue: IssueReader;
+    isLedgerShared?: boolean;
+  },
   ledger: Ledger,
   queue: CommandQueue,
 ) {
@@ -29,7 +36,9 @@ export async function plansToReview(
   const requests = queue.requests.map((request) => {
     // A plan that the change edits may be named by the end of its path.
     const plans = request.plans.map(
-      (name) => jobs.find(({ path }) => endsWithPath(path, name))?.path ?? name,
+      (name) =>
+        jobs.find((job) => namesOf(job).some((path) => endsWithPath(path, name.replace(/\/$/, ""))))?.path ??
+        name,
     );
     // "README.md has the background" asks for no review of that file.
     const isSentence =
@@ -43,7 +52,7 @@ export async function plansToReview(
   const named: string[] = [];
   const missing: string[] = [];
   for (const path of unique([...ledger.named.filter(isOwn), ...requests.flatMap(({ plans }) => plans)])) {
-    const job = await namedPlan(change, path);
+    const job = await namedPlanOrFolder(change, path, isPlan);
     if (!job) missing.push(path);
     else if (!jobs.some((other) => other.path === job.path)) {
       jobs.push(job);
@@ -55,7 +64,7 @@ export async function plansToReview(
   const { implementations, notices } = isLinking
     ? await implementedPlans(change, { ...scope, reviewedPlans })
     : { implementations: [], notices: [] };
-  const plans = [...jobs, ...(await withdrawnPlans(implementations, jobs, ledger))];
+  const plans = [...jobs, ...(await withdrawnPlans(implementations, jobs, ledger, isPlan))];
   return {
     jobs: { plans, implementations },
     notices: [
@@ -71,8 +80,16 @@ export async function plansToReview(
   };
 }
 
+const namesOf = ({ path, folder }: PlanJob) =>
+  folder ? [folder.path, ...folder.documents.map((document) => document.path)] : [path];
+
 /** A reviewed plan that the change has since deleted or archived is still reviewed, for as long as its code stays. */
-async function withdrawnPlans(implementations: ImplementationJob[], others: PlanJob[], ledger: Ledger) {
+async function withdrawnPlans(
+  implementations: ImplementationJob[],
+  others: PlanJob[],
+  ledger: Ledger,
+  isPlan: PlanMatcher,
+) {
   const jobs: PlanJob[] = [];
   for (const { change, merged, latest, isDeleted, planToVerify } of implementations) {
     if (merged || !latest?.commit || !planToVerify || "refusal" in planToVerify) continue;
@@ -80,7 +97,7 @@ async function withdrawnPlans(implementations: ImplementationJob[], others: Plan
     const head = change.store.tree(change.head);
     if (!(await recordFor(ledger.plans, latest.path, planToVerify.plan.lines, head))) continue;
     const withPlan = isDeleted ? await Change.between(change.store, change.base, latest.commit) : change;
-    const job = await namedPlan(withPlan, latest.path);
+    const job = await namedPlanOrFolder(withPlan, latest.path, isPlan);
     if (job) jobs.push({ ...job, isDeleted });
   }
   return jobs;

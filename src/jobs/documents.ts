@@ -2,7 +2,7 @@ import type { PlanJob } from "../change/job.ts";
 import type { Evidence, Finding, Review } from "../verdict/schema.ts";
 
 /** A folder's review under the folder's name, with each line given in its own document. */
-export function inOwnDocuments(review: Review, { folder }: PlanJob): Review {
+export function inOwnDocuments(review: Review, folder: PlanJob["folder"]): Review {
   if (!folder) return review;
   const placed = <Item extends { line: number }>(item: Item) => {
     const document = folder.documents.findLast(({ offset }) => offset <= item.line) ?? folder.documents[0];

@@ -1,4 +1,5 @@
 // Which plans a dismissal holds in. The same phantom has the same id in every plan, but was judged in only some.
+import { asFolderPlan } from "../config/globs.ts";
 import { groupBy } from "../util/collections.ts";
 import { eitherEndsWith } from "../util/paths.ts";
 import { isOpen, worstPerId } from "../verdict/finding.ts";
@@ -8,19 +9,23 @@ import type { Dismissal, Ledger, ReviewRecord } from "./schema.ts";
 
 type PlanFindings = Pick<ReviewRecord, "path" | "findings">;
 
+const isSamePlan = (a: string, b: string) => asFolderPlan(a) === asFolderPlan(b);
+const mayMean = (a: string, b: string) =>
+  eitherEndsWith(a, b) || eitherEndsWith(asFolderPlan(a), asFolderPlan(b));
+
 /** The dismissals that hold in a plan, which has or has had these paths. */
 export function dismissalsFor(ledger: Ledger | undefined, paths: string[]): Dismissal[] {
   return (ledger?.dismissals ?? []).filter(
     ({ plan, isUnbound }) =>
-      plan === undefined || paths.some((path) => (isUnbound ? eitherEndsWith(path, plan) : path === plan)),
+      plan === undefined || paths.some((path) => (isUnbound ? mayMean : isSamePlan)(path, plan)),
   );
 }
 
 /** What a person means by `name`: the plan at that path, or else those whose path ends so. With no name, all. */
 export function plansNamed<Plan extends { path: string }>(name: string | undefined, plans: Plan[]): Plan[] {
   if (name === undefined) return plans;
-  const exact = plans.filter(({ path }) => path === name);
-  return exact.length > 0 ? exact : plans.filter(({ path }) => eitherEndsWith(path, name));
+  const exact = plans.filter(({ path }) => isSamePlan(path, name));
+  return exact.length > 0 ? exact : plans.filter(({ path }) => mayMean(path, name));
 }
 
 /** Records a person's decision for each plan in which the finding is open now, with how severe it is there. */

@@ -34,7 +34,7 @@ function agentItem(finding: Finding, plan: string): string {
     `Suggested fix: ${fix}`,
   ];
   return [
-    oneLine(`- ${plan}:${line} (${severity} ${id}): ${title}`),
+    oneLine(`- ${finding.file ?? plan}:${line} (${severity} ${id}): ${title}`),
     ...details.map((text) => `  ${oneLine(text)}`),
     ...(output ? [output.replace(/^/gm, "  | ")] : []),
   ].join("\n");

@@ -24,9 +24,10 @@ export class FindingBlocks {
     const lead = this.review.kind === "plan" ? "If followed: " : "";
     const shown = shownEvidenceOf(finding);
     const where =
-      rule === TESTS_FAILED || shown.some((item) => item.kind === "plan" && item.line === line)
+      rule === TESTS_FAILED ||
+      shown.some((item) => item.kind === "plan" && item.line === line && item.file === finding.file)
         ? ""
-        : ` (${this.inPlan(line)})`;
+        : ` (${this.inPlan(finding)})`;
     return [
       `#### ${severity}${this.review.advisory ? " (advisory)" : ""}${step ? `, step ${inline(step)}` : ""}${describeMarks(finding)}: ${inline(title)}${where}`,
       ...(consequence ? [`${lead}${inline(consequence)}`] : []),
@@ -52,7 +53,7 @@ export class FindingBlocks {
 
   refuted(finding: Finding): string {
     return [
-      `**Refuted:** ${inline(finding.title)} (${this.inPlan(finding.line)})`,
+      `**Refuted:** ${inline(finding.title)} (${this.inPlan(finding)})`,
       ...[...describeTriage(finding), ...describeAgreement(finding)].map(inline),
       ...(finding.refutation?.evidence ?? []).map((item) => this.evidence(item)),
     ].join("\n\n");
@@ -73,7 +74,7 @@ export class FindingBlocks {
 
   private source(item: Evidence): string {
     if (item.kind === "search") return `Searched: ${inline(item.text)}`;
-    if (item.kind === "plan") return this.inPlan(item.line);
+    if (item.kind === "plan") return this.inPlan(item);
     const commits = {
       baseline: this.review.baseline,
       head: this.links?.head,
@@ -83,8 +84,8 @@ export class FindingBlocks {
     return this.place(item.path, item.line, commits[item.from ?? "baseline"]);
   }
 
-  inPlan(line: number, label?: string): string {
-    return this.place(this.review.plan, line, this.review.planCommit ?? this.links?.head, label);
+  inPlan({ file, line }: { file?: string; line: number }, label?: string): string {
+    return this.place(file ?? this.review.plan, line, this.review.planCommit ?? this.links?.head, label);
   }
 
   private place(

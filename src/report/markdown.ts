@@ -155,8 +155,8 @@ function droppedBlocks({ dropped }: Review): string[] {
 
 function explanationBlocks({ plan, explanations = [] }: Review): string[] {
   return explanations.map(
-    ({ line, subject, state, why }) =>
-      `- ${code(`${plan}:${line}`)} ${state}: ${code(subject)}. ${inline(why)}`,
+    ({ file = plan, line, subject, state, why }) =>
+      `- ${code(`${file}:${line}`)} ${state}: ${code(subject)}. ${inline(why)}`,
   );
 }
 

@@ -58,5 +58,5 @@ export function stepTable({ plan, steps = [] }: Review, blocks: FindingBlocks): 
 }
 
 function nameOf({ id, line }: StepReport, blocks: FindingBlocks): string {
-  return blocks.inPlan(line, `step ${inline(id)}`);
+  return blocks.inPlan({ line }, `step ${inline(id)}`);
 }

@@ -76,8 +76,8 @@ function reviewBlocks(review: Review, paint: Paint): string[] {
 
 function explanationBlocks({ plan, explanations = [] }: Review, paint: Paint): string[] {
   const rows = explanations.map(
-    ({ line, subject, state, why }) =>
-      `${oneLine(plan)}:${line}: ${paint(state === "refuted" ? "red" : "dim", state)} ${paint("bold", oneLine(subject))}\n  ${oneLine(why)}`,
+    ({ file = plan, line, subject, state, why }) =>
+      `${oneLine(file)}:${line}: ${paint(state === "refuted" ? "red" : "dim", state)} ${paint("bold", oneLine(subject))}\n  ${oneLine(why)}`,
   );
   return rows.length > 0 ? [rows.join("\n")] : [];
 }
@@ -126,7 +126,7 @@ function evidenceLines(evidence: Evidence, paint: Paint): string[] {
   const rows = printable(evidence.text)
     .split("\n")
     .map((text, index) => `    ${paint("dim", `${evidence.line + index} |`)} ${text}`);
-  const source = evidence.kind === "plan" ? "The plan" : oneLine(evidence.path);
+  const source = evidence.kind === "plan" ? oneLine(evidence.file ?? "The plan") : oneLine(evidence.path);
   return [`  ${paint("dim", `${source} says:`)}`, ...rows];
 }
 

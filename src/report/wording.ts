@@ -78,7 +78,7 @@ export function placeOf(finding: Finding, { kind, plan }: Review): { path: strin
   const quote = evidence.find((item) => item.kind === "quote");
   return kind === "implementation" && isByModel(finding) && !isStepFinding(finding) && quote && !quote.from
     ? quote
-    : { path: plan, line };
+    : { path: finding.file ?? plan, line };
 }
 
 /** Each open finding, worst first, for a tool that pins it to a line. Advisory ones are shown as MINOR. */

@@ -42,6 +42,8 @@ const attribution = z.object({
   definition: maybeText.describe("The name of the reviewer definition that a critic followed."),
 });
 
+const file = maybeText.describe("The document that `line` is in, if the plan is a folder.");
+
 const quote = z.object({
   kind: z.literal("quote"),
   path: text,
@@ -58,7 +60,11 @@ const search = z.object({
   absent: z.object({ path: text, text }).optional().describe("A model's search, kept to be run again."),
 });
 const evidence = z
-  .discriminatedUnion("kind", [quote, z.object({ kind: z.literal("plan"), line: number, text }), search])
+  .discriminatedUnion("kind", [
+    quote,
+    z.object({ kind: z.literal("plan"), file, line: number, text }),
+    search,
+  ])
   .meta({ id: "Evidence" });
 
 export const justification = z
@@ -92,6 +98,7 @@ export const finding = z
     new: z.boolean().optional().describe("Whether it came with the plan's last edit. It needs a ledger."),
     late: flag.describe("Raised after the first round, on text and code that had not changed."),
     rule: text,
+    file,
     line: number.describe("In the plan, from 1."),
     planText: maybeText.describe("What that line says, for a model's finding."),
     step: maybeText.describe("The id of the step that holds the line."),
@@ -146,7 +153,13 @@ const planChange = z
   .meta({ id: "PlanChange", description: "How a step differs from the plan's first version." });
 
 const explanation = z
-  .object({ line: number, subject: text, state: z.enum(["confirmed", "refuted", "unchecked"]), why: text })
+  .object({
+    file,
+    line: number,
+    subject: text,
+    state: z.enum(["confirmed", "refuted", "unchecked"]),
+    why: text,
+  })
   .meta({ id: "Explanation", description: "How the fact check read a reference, and what it found." });
 
 const dispute = z

@@ -68,7 +68,10 @@ function commandOf(words: string[], below: string[], knownIds: Set<string>): Com
     return reason ? { kind: "override", reason } : mistake(`An override needs a reason: ${OVERRIDE}.`);
   }
   if (verb === "dismiss" || verb === "undismiss" || verb === "dispute") {
-    const [plan] = requestOf(following.slice(0, 1), false).plans;
+    const [plan] = following
+      .slice(0, 1)
+      .map(asPath)
+      .filter((path) => isProse(path) || /\w\//.test(path));
     const given = following.slice(plan ? 1 : 0);
     const end = given.findIndex(
       (word) => idsIn(word, knownIds).length === 0 && !/^(?:and|[&,*-])$/i.test(word),
@@ -129,8 +132,10 @@ function idsIn(word: string, knownIds: Set<string>): string[] {
   return parts.every(isId) ? parts : [];
 }
 
+const asPath = (word: string) => word.replace(/^[`"']*(?:\.?\/)?|[`"',:]+$/g, "");
+
 function requestOf(words: string[], full: boolean): ReviewRequest {
-  const paths = words.map((word) => word.replace(/^[`"']*(?:\.?\/)?|[`"',:]+$/g, ""));
+  const paths = words.map(asPath);
   const end = paths.findIndex((path) => !isProse(path));
   const plans = end < 0 ? paths : paths.slice(0, end);
   const focus = words.slice(plans.length).join(" ");

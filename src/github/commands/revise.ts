@@ -38,7 +38,9 @@ export async function proposeRevisions(
     commands.filter((command) => command.kind === "revise"),
   );
   const asked = jobs.flatMap((job) => {
-    const review = reviews.find(({ kind, plan }) => kind === "plan" && plan === job.path);
+    const review = reviews.find(
+      ({ kind, plan }) => kind === "plan" && plan === (job.folder?.path ?? job.path),
+    );
     const request = requests.findLast((other) => isFor(other, job.path));
     return request && review?.findings.some(isOpen) && !job.isDeleted ? [{ job, review, request }] : [];
   });
