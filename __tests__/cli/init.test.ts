@@ -122,13 +122,18 @@ describe.concurrent("init", () => {
     const plans = Object.fromEntries(paths.map((path) => [path, PHANTOM_PLAN + path]));
     const hub = await openPullRequest(plans, { [CONFIG]: text(CONFIG) });
     for (const { report } of [await runAction(hub), await cliJson(hub.repo, ["check"])])
-      expect(report.reviews.map(({ plan }) => plan)).toEqual(paths.slice(0, 5));
+      expect(report.reviews.map(({ plan }) => plan)).toEqual([
+        "apps/web/specs/002-vat",
+        "docs/vat-plan.md",
+        "openspec/changes/vat",
+        "plans/vat.md",
+      ]);
   });
 
   test.each([
-    [["apps/web/.specify/memory/constitution.md"], ["apps/web/specs/*/{plan,tasks}.md"]],
-    [["svc/[id]/.kiro/specs/tax/tasks.md"], ["svc/?id?/.kiro/specs/*/tasks.md"]],
-    [["api/openspec/project.md", "examples/a/specs/1/plan.md"], ["api/openspec/changes/*/tasks.md"]],
+    [["apps/web/.specify/memory/constitution.md"], ["apps/web/specs/*/"]],
+    [["svc/[id]/.kiro/specs/tax/tasks.md"], ["svc/?id?/.kiro/specs/*/"]],
+    [["api/openspec/project.md", "examples/a/specs/1/plan.md"], ["api/openspec/changes/*/"]],
     [["pkg/testdata/plans/a.md", "pkg/testdata/specs/1/plan.md"], ["!pkg/testdata/**"]],
     [["src/__fixtures__/a/plans/a.md", "test/a-plan.md", "plans/tests/a.md"], ["!src/__fixtures__/**"]],
   ])("beside %j adds %j to the default", (paths, globs) => {

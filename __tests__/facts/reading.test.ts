@@ -191,6 +191,23 @@ describe("a listed file whose lines then change", () => {
   );
 });
 
+describe("what is gone already, or may be", () => {
+  each(
+    [
+      "An earlier change moved the rates and removed `fetchRate()`.",
+      "Add to the existing tests or create `src/cart.js`.",
+      "Modify `src/cart.js`. The test at line 252 of cart specs must pass.",
+    ],
+    [],
+  );
+  each(["Update `MEMORY.md`."], ["MINOR missing-file MEMORY.md"]);
+  each(
+    ["Remove `fetchRate()` and `roundRate()`."],
+    ["MINOR missing-symbol fetchRate", "MINOR missing-symbol roundRate"],
+  );
+  each(["Remove `fetchRate()` and `cartTotal()`."], ["MAJOR missing-symbol fetchRate"]);
+});
+
 describe("a line citation alone never blocks", () => {
   each(["The report starts with `src/pay.js:1-85`."], ["MAJOR missing-file src/pay.js"]);
   each(["The report starts with `src/bookings/pay.js:1-85`."], ["MINOR missing-file src/bookings/pay.js"]);

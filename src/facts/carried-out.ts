@@ -1,5 +1,6 @@
 import { pastedIn, type Range, stepAt } from "../plan/plan.ts";
-import { memoize, unique } from "../util/collections.ts";
+import { flatMapAsync, memoize, unique } from "../util/collections.ts";
+import { isProse } from "../util/file-kinds.ts";
 import { QuotationFinder } from "../util/quotation.ts";
 import type { RuleContext } from "./context.ts";
 
@@ -14,8 +15,17 @@ const MAX_FILES = 30;
 export async function isCarriedOut(line: number, context: RuleContext): Promise<boolean> {
   const { promised, present } = context.progressOf(context.plan);
   if (present >= 2 && present > promised / 2) return true;
-  return pastedCodeIsPresent(context)(stepAt(context.plan, line));
+  return (await areRemovalsDone(context)) || pastedCodeIsPresent(context)(stepAt(context.plan, line));
 }
+
+/** Whether the plan removes several names, and all are gone already. */
+export const areRemovalsDone = memoize(async ({ plan, words }: RuleContext) => {
+  const names = unique(
+    plan.references.flatMap((it) => (it.kind === "symbol" && it.intent === "deletes" ? it.name : [])),
+  );
+  const hits = await flatMapAsync(names, (name) => words.occurrences(name));
+  return names.length >= 2 && hits.every(({ path }) => isProse(path));
+});
 
 const pastedCodeIsPresent = memoize((context: RuleContext) =>
   memoize(async (step: Range | undefined) => {

@@ -39,7 +39,7 @@ export const CALLED_EXISTING = described(`(?<!\\b(?:no|any) )${ADJECTIVES.existi
 
 const EITHER_WAY = patternWith(
   `(?:or|/|或) ?(?:${MAKE}|${VERBS.edit})`,
-  `(?:${MAKE} ?(?:or|/|或) ?${VERBS.edit}|${VERBS.edit} ?(?:or|/|或) ?${MAKE})${BETWEEN} ?:? ?$`,
+  `(?:\\bor ${VERBS.create}|${MAKE} ?(?:or|/|或) ?${VERBS.edit}|${VERBS.edit} ?(?:or|/|或) ?${MAKE})${BETWEEN} ?:? ?$`,
 );
 const DESTINATION = pattern(
   String.raw`(?:(?:${VERBS.move}|${VERBS.copy}|${VERBS.send}).*(?:\b(?:to|into|(?<!\bsame\b.*)as|under)\b|到|为|至)|\breplace\b.*\bwith)${BETWEEN} ?$|(?:\bbecomes?|\bnamed|(?<!\b(?:already|is|are|was|be) )\bcalled) ?$`,

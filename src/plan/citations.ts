@@ -37,7 +37,12 @@ export function citationsInProse(
       (following && files.get(end + following[0].length - 1)) ||
       (preceding && files.get(index - preceding[0].length));
     if (adjacent) return cite([adjacent], "stated");
-    if (/^ (?:of|in) (?:the|an?) (?!(?:same )?file)/.test(passage.prose.slice(end, end + 24))) return [];
+    if (
+      /^ (?:(?:of|in) (?:the|an?)|of(?= (?!the |this )[a-z])) (?!(?:same )?file)/.test(
+        passage.prose.slice(end, end + 24),
+      )
+    )
+      return [];
     if (focus.candidates.length > 0) return cite(focus.candidates, "implied");
 
     // A sentence about one file and no other probably means that file.

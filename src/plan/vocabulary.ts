@@ -121,7 +121,7 @@ export const QUALIFIERS = {
   ),
   negation: matcher(`
     no not never without neither nor none [a-z]+n['’]t cannot instead_of rather_than avoid missing absent lacks?
-    formerly former previously was were 没有 不存在 无需 不(?=[要再需用会能应必得在修改更创新删添使调])`),
+    formerly former previously was were (?<=[a-z]\\s)(?:removed|deleted|dropped)(?=\\s*$) 没有 不存在 无需 不(?=[要再需用会能应必得在修改更创新删添使调])`),
   /** The sentence is about another project's files. */
   elsewhere: matcher(String.raw`
     ^\W*upstream(?=\s*(?:[:(,\ufffc]|$)) (?:in|from)_(?:the_)?(?!(?:this|the|our)\b)[\w\ufffc/-]+_repo(?:sitory)? (?:users?['’]s?|their(?:_own)?|consumer['’]?s?)_(?:project|repo|app|home)s?`),

@@ -3,6 +3,7 @@ import { memoize } from "../../util/collections.ts";
 import { isSource } from "../../util/file-kinds.ts";
 import { wordList } from "../../util/text.ts";
 import type { CapReasons } from "../../verdict/severity.ts";
+import { areRemovalsDone } from "../carried-out.ts";
 import type { RuleContext } from "../context.ts";
 import { mayInherit } from "../members.ts";
 import { CREATED_BY_PLAN } from "../rule.ts";
@@ -84,5 +85,7 @@ export async function capsOnSymbol(
 ): Promise<CapReasons> {
   // An overview may speak of changing what a later step writes.
   if (!existing && context.created.defined.has(name)) return { explainedByPlan: true };
+  const isRemoved = context.mentionsOfName(name).some(({ intent }) => intent === "deletes");
+  if (isRemoved && (await areRemovalsDone(context))) return { explainedByPlan: true };
   return { mayBeInherited: !file && !!owner && (await mayInherit(owner, context)) };
 }

@@ -77,6 +77,8 @@ function severityOfClaim(
     if (!existing || !isSource(path)) return "MINOR";
   }
   if (!edits && reference.isInferred && index.endingIn(folderOf(path)).length === 0) return "MINOR";
+  // A document with no folder is as often the author's own, such as an agent's notes.
+  if (traits.isBareName && isProse(path) && !traits.hasObviousMatch) return "MINOR";
   // Deleting a missing file is harmless, and a missing document is easily written.
   if (traits.hasObviousMatch || intent === "deletes" || isProse(path)) return "MAJOR";
   // An absolute path may be another checkout's, and a bare `state.json` may be written at run time.
