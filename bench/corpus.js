@@ -1,4 +1,4 @@
-// Runs the built CLI over real plans. docs/accuracy.md describes the method and the files it reads.
+// Runs the built CLI over real plans. docs/accuracy.md describes the method.
 import { readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { parseArgs } from "node:util";
@@ -18,7 +18,10 @@ const USAGE = `Usage: npm run bench:corpus -- MANIFEST CLONES [options]
   --implementations FILE  ranges to verify against their plans
   --seed TEXT             chooses which errors are planted (default 1)
   --everywhere            corrupt every mention of a name (a line citation still only once)
-  --no-plant              skip the planted errors`;
+  --no-plant              skip the planted errors
+
+Rows of --implementations have repo, path, base, head and plan_commit. Those of --true-errors and --false-alarms
+have repo, path and reference. Clones lie at owner/name, owner+name or name.`;
 
 const text = { type: "string" };
 const flag = { type: "boolean" };

@@ -17,7 +17,10 @@ Needs ANTHROPIC_API_KEY, OPENAI_API_KEY or a named model, and spends tokens.
   --only with|without  run only with the brief, or only without it
   --baseline           also run the same model with a short prompt
   --verdicts FILE      review only the plans in FILE, and score their verdicts
-  --out FILE           save the reviews`;
+  --out FILE           save the reviews
+
+Each line of the manifest is a known defect: repo, path, commit, plan_line, severity, claim and evidence (a list of
+path and line). Omit claim for a plan with none. Rows of --verdicts have repo, path, commit and verdict.`;
 const PLANS_AT_ONCE = 4;
 
 const text = { type: "string" };

@@ -58,6 +58,70 @@ describe.concurrent("a folder is one plan, with each finding in its own document
   });
 });
 
+describe.concurrent("a folder stays one plan", () => {
+  test("in a dispute", async () => {
+    const [repo, ledger] = [
+      createRepo({ ...SHOP, ...DOCUMENTS }),
+      ["--ledger", join(tempFolder(), "ledger")],
+    ];
+    const [{ id }] = (await cliJson(repo, ["check", FOLDER, ...ledger])).review.findings;
+    expect((await cliJson(repo, ["dispute", id, "It is fine", ...ledger])).report.verdict).toBe("NO-GO");
+  });
+
+  test("in the pre-commit hook", async () => {
+    expect(placesIn((await cliJson(withChange(), ["check", "--pre-commit", TASKS])).review)).toEqual(FOUND);
+  });
+
+  test("in a replay of documents that came one by one", async () => {
+    const repo = createRepo({ ...SHOP, ...CONFIG });
+    for (const [path, text] of Object.entries(DOCUMENTS)) repo.commit({ [path]: text });
+    expect(placesIn((await cliJson(repo, ["replay"])).review)).toEqual(FOUND);
+  });
+
+  test("in a collision", async () => {
+    const repo = createRepo({ ...SHOP, ...CONFIG });
+    repo.commit({
+      [PROPOSAL]: "# Tax\n\nDelete `src/retry.js`.\n",
+      [TASKS]: "- [ ] Ship it.\n",
+      "openspec/changes/wait/tasks.md": "- [ ] Modify `src/retry.js`.\n",
+    });
+    const { reviews } = (await cliJson(repo, ["check", "--all"])).report;
+    expect(reviews.flatMap(({ findings }) => findings)[0].evidence[1]).toMatchObject({
+      path: PROPOSAL,
+      line: 3,
+    });
+  });
+});
+
+test.concurrent("new tasks are checked against today's code, though a merged design names the same file", async () => {
+  const repo = createRepo({ ...SHOP, ...CONFIG });
+  repo.commit({ [DESIGN]: "Modify `src/retry.js`.\n" });
+  repo.commit({ "src/retry.js": null });
+  repo.branch().commit({ [TASKS]: "- [ ] Modify `src/retry.js`.\n" });
+  expect(placesIn((await cliJson(repo, ["check"])).review)).toEqual([`BLOCKER ${TASKS}:1`]);
+});
+
+test.concurrent("code is held against a folder that has no tasks", async () => {
+  const repo = withChange(CONFIG, {
+    [PROPOSAL]: "Tax.\n",
+    [DESIGN]: "Create `src/tax.js`.\n",
+    "src/cart.js": "round();\n",
+  });
+  expect((await cliJson(repo, ["verify"])).report.reviews.map(({ plan }) => plan)).toEqual([DESIGN]);
+});
+
+test.concurrent("a named folder says which documents it leaves out", async () => {
+  const repo = withChange({}, { "plans/design.md": "Tax.\n", "plans/vat.md": "VAT.\n" });
+  expect((await cliJson(repo, ["check", "plans"])).report.notices).toEqual([
+    expect.stringContaining("vat.md"),
+  ]);
+});
+
+test.concurrent("a glob for the files in specs takes in no folder", async () => {
+  const repo = withChange(configOf("specs/*"), { "specs/tax/design.md": "Modify `src/pay.js`.\n" });
+  expect((await cliJson(repo, ["check"])).report.reviews).toEqual([]);
+});
+
 test.concurrent("a config that names single files reviews each alone", async () => {
   const { report } = await cliJson(withChange(configOf("openspec/changes/*/{design,tasks}.md")), ["check"]);
   expect(report.reviews.map(({ plan }) => plan)).toEqual([DESIGN, TASKS]);

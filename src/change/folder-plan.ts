@@ -5,7 +5,7 @@ import type { Tree } from "../repo/tree.ts";
 import { unique } from "../util/collections.ts";
 import { isProse } from "../util/file-kinds.ts";
 import { folderOf, nameOf } from "../util/paths.ts";
-import { decode, looksBinary, splitLines } from "../util/text.ts";
+import { decode, looksBinary, splitLines, truncated } from "../util/text.ts";
 import type { PlanJob } from "./job.ts";
 
 /** A folder's proposal, design, tasks and the like; or, if it has none of those, all its documents. */
@@ -14,11 +14,26 @@ export function documentsAmong(names: string[]): string[] {
   return known.length > 0 ? known : names.filter(isProse);
 }
 
+const namesIn = async (tree: Tree, folder: string) =>
+  (await tree.paths()).filter((path) => path.startsWith(folder) && folderOf(path) === folder).map(nameOf);
+
 export async function documentsIn(tree: Tree, folder: string): Promise<string[]> {
-  const names = (await tree.paths())
-    .filter((path) => path.startsWith(folder) && folderOf(path) === folder)
-    .map(nameOf);
-  return documentsAmong(names).map((name) => posix.join(folder, name));
+  return documentsAmong(await namesIn(tree, folder)).map((name) => posix.join(folder, name));
+}
+
+/** A notice of the documents beside a folder's plan, which may be plans of their own. */
+export async function leftOutOf({ folder, head }: PlanJob): Promise<string[]> {
+  if (!folder) return [];
+  const read = folder.documents.map(({ path }) => nameOf(path));
+  const others = (await namesIn(head, folder.path)).filter((name) => isProse(name) && !read.includes(name));
+  const listed = truncated(others, 10, (more) => `and ${more} more`).join(", ");
+  return listed ? [`The plan \`${folder.path}\` leaves out ${listed}. Name a file to have it reviewed.`] : [];
+}
+
+/** Where a line of a folder's plan lies. */
+export function placeIn({ documents }: NonNullable<PlanJob["folder"]>, line: number) {
+  const document = documents.findLast(({ offset }) => offset <= line) ?? documents[0];
+  return { file: document?.path, line: Math.max(1, line - (document?.offset ?? 0)), isNew: document?.isNew };
 }
 
 /**
@@ -45,7 +60,7 @@ export function folderJob(folder: string, jobs: PlanJob[], earliest: PlanJob): P
   const documents = ordered.map((job, index) => {
     const offset = before + Number(job !== main);
     before += parts[index]?.length ?? 0;
-    return { path: job.path, offset };
+    return { path: job.path, offset, isNew: !job.merged };
   });
   const merged = ordered.find((job) => job.merged && !job.merged.wasDraft)?.merged;
   const mergedText = joined((job) => (job.merged?.wasDraft ? "" : (job.merged?.text ?? "")));

@@ -5,7 +5,7 @@ export interface PlanJob {
   path: string;
   source: { bytes: Uint8Array } | { unreadable: string };
   /** Set if the plan is a folder's documents. Line 1 of each is line `offset + 1` of `source`. */
-  folder?: { path: string; documents: { path: string; offset: number }[] };
+  folder?: { path: string; documents: { path: string; offset: number; isNew: boolean }[] };
   /** The code that the plan describes. Evidence is quoted from here. */
   baseline: Tree;
   /** A claim is refuted only if it is false in these as well. */

@@ -1,7 +1,7 @@
 import type { PlanMatcher } from "../config/globs.ts";
 import { commitsTouching, type FileChange, mergesTouching, timesOf } from "../repo/history.ts";
 import type { Store } from "../repo/store.ts";
-import { unique } from "../util/collections.ts";
+import { groupBy, unique } from "../util/collections.ts";
 import { messageOf } from "../util/errors.ts";
 import { PROSE_EXTENSIONS } from "../util/file-kinds.ts";
 import { folderOf } from "../util/paths.ts";
@@ -40,11 +40,13 @@ export async function pastPlans(store: Store, tip: string, isPlan: PlanMatcher) 
     }
   }
   const times = await timesOf(store, unique(added.map(({ commit }) => commit)));
-  // A folder is replayed once, on the day that it got its last document.
-  const latest = new Map(
-    added.map((plan, index) => [isPlan.isInFolder(plan.path) ? folderOf(plan.path) : index, plan]),
+  // A folder is replayed once, as a change from before its first document up to its last.
+  const byPlan = groupBy(added, (plan) => (isPlan.isInFolder(plan.path) ? folderOf(plan.path) : plan));
+  const plans = [...byPlan.values()].flatMap((own) =>
+    own
+      .slice(-1)
+      .map((last) => ({ ...last, parent: own[0]?.parent ?? last.parent, time: times.get(last.commit) ?? 0 })),
   );
-  const plans = [...latest.values()].map((plan) => ({ ...plan, time: times.get(plan.commit) ?? 0 }));
   return { plans: plans.sort((a, b) => a.time - b.time), known };
 }
 

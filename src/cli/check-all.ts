@@ -36,6 +36,7 @@ export async function runCheckAll(named: string[], flags: ReviewFlags, runtime: 
   const collisions = await collisionsAmong(
     open.flatMap(({ context }) => context ?? []),
     settings,
+    new Map(open.map(({ job }) => [job.path, job.folder])),
   );
   const plans = open.map(({ job, commits = [], isStarted = false }) => ({
     ...job,

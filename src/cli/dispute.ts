@@ -41,8 +41,9 @@ async function jobsAsReviewed(paths: string[], ledger: Ledger, scope: Scope, set
   const hasChange = scope.base ?? (await scope.checkout.defaultBranchCommit());
   const changed = hasChange ? (await findJobs([], scope, settings)).plans : [];
   return flatMapAsync(paths, async (path) => {
-    const [baseline] = ledger.plans.find((record) => record.path === path)?.lastReviewed?.commits ?? [];
+    const { folder, lastReviewed } = ledger.plans.find((record) => record.path === path) ?? {};
+    const [baseline] = lastReviewed?.commits ?? [];
     const same = changed.filter((job) => job.path === path && job.baseline.commit === baseline);
-    return same.length > 0 ? same : (await findJobs([path], scope, settings)).plans;
+    return same.length > 0 ? same : (await findJobs([folder ?? path], scope, settings)).plans;
   });
 }

@@ -3,14 +3,14 @@ import { isAbsolute, join, posix, relative, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { Change } from "../change/change.ts";
 import { changedPlans, namedPlan, planInFolder } from "../change/discover.ts";
-import { documentsAmong, documentsIn, folderJob } from "../change/folder-plan.ts";
+import { documentsAmong, documentsIn, folderJob, leftOutOf } from "../change/folder-plan.ts";
 import type { PlanJob } from "../change/job.ts";
 import { planMatcherIn, planMatcherOf } from "../change/plan-folders.ts";
 import { unreadableFolders, unreviewedIn } from "../change/unreviewed.ts";
 import type { Settings } from "../config/schema.ts";
 import { MAX_PLAN_BYTES } from "../plan/read.ts";
 import { mergeBase } from "../repo/history.ts";
-import { unique } from "../util/collections.ts";
+import { flatMapAsync, unique } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
 import { isProse } from "../util/file-kinds.ts";
 import type { Runtime } from "./runtime.ts";
@@ -31,14 +31,13 @@ export async function findJobs(
   const { store, head } = scope;
   if (named.length > 0) {
     const change = scope.base ? await Change.between(store, scope.base, head) : undefined;
-    return {
-      plans: await Promise.all(
-        unique(named).map(
-          async (plan) =>
-            (await folderForArgument(plan, scope, change)) ?? jobForArgument(plan, scope, change),
-        ),
+    const plans = await Promise.all(
+      unique(named).map(
+        async (plan) => (await folderForArgument(plan, scope, change)) ?? jobForArgument(plan, scope, change),
       ),
-    };
+    );
+    const notices = await flatMapAsync(plans, leftOutOf);
+    return { plans, notices: notices.length > 0 ? notices : undefined };
   }
   const change = await changeIn(scope);
   const isPlan = await planMatcherOf(change, globs);
@@ -187,9 +186,11 @@ export async function jobsForPreCommit(
   scope: Scope,
   settings: Settings,
 ): Promise<FoundPlans> {
+  const isPlan = await planMatcherIn([scope.store.tree(scope.head)], settings.plans);
   const plans = files
     .map(asGitPath)
-    .filter(await planMatcherIn([scope.store.tree(scope.head)], settings.plans));
+    .filter(isPlan)
+    .map((path) => (isPlan.isInFolder(path) ? posix.dirname(path) : path));
   return plans.length > 0
     ? findJobs(plans, { ...scope, base: scope.base ?? (await preCommitBase(scope)) }, settings)
     : { plans: [] };

@@ -60,8 +60,8 @@ export const FOLDER_DOCUMENTS = [
 ];
 /** A folder is reported by its own name, and stored by the path of its tasks. This gives the name for either. */
 export const asFolderPlan = (path: string) => path.replace(/\/(?:tasks\.md)?$/, "");
-/** Without the slash, only the tools' own folders: `docs/*` means the files in `docs`. */
-const OF_FOLDERS = /\*\/$|(?:^|\/)(?:changes|specs)\/\*$/;
+/** `specs/*` means the files in `specs`. OpenSpec and Kiro keep none beside their folders, so there the slash is optional. */
+const OF_FOLDERS = /\*\/$|(?:^|\/)(?:openspec\/changes|\.kiro\/specs)\/\*$/;
 
 export interface PlanMatcher {
   (path: string): boolean;

@@ -1,4 +1,6 @@
 import { posix } from "node:path";
+import { placeIn } from "../change/folder-plan.ts";
+import type { PlanJob } from "../change/job.ts";
 import type { Settings } from "../config/schema.ts";
 import { planTextAt, type Reference } from "../plan/plan.ts";
 import { flatMapAsync, groupBy } from "../util/collections.ts";
@@ -10,6 +12,9 @@ import { isUse, removesDefinition } from "./rules/deleted-earlier.ts";
 import { isTickedOff } from "./stale.ts";
 
 /** What an open step does to a file or a function. */
+/** By each plan's path. */
+type Folders = Map<string, PlanJob["folder"]>;
+
 interface Act {
   verb: "creates" | "removes" | "needs";
   target: string;
@@ -18,7 +23,7 @@ interface Act {
 }
 
 /** The findings of each plan that needs what another removes, or creates the file that another creates. */
-export async function collisionsAmong(plans: RuleContext[], settings: Settings) {
+export async function collisionsAmong(plans: RuleContext[], settings: Settings, folders: Folders) {
   const acts = await flatMapAsync(plans, (context) =>
     flatMapAsync(referencesToCheck(context.plan, settings), (reference) => actsOf(reference, context)),
   );
@@ -27,7 +32,7 @@ export async function collisionsAmong(plans: RuleContext[], settings: Settings) 
     const changes = onTarget.filter(({ verb }) => verb !== "needs");
     for (const own of onTarget) {
       const other = changes.find((act) => collides(own, act));
-      if (other) found.get(own.context.planPath)?.push(...findingOf(own, other, settings));
+      if (other) found.get(own.context.planPath)?.push(...findingOf(own, other, settings, folders));
     }
   }
   return found;
@@ -78,9 +83,16 @@ function areOneWork(a: RuleContext, b: RuleContext): boolean {
   return topicOf(a) === topicOf(b) || names(a, b) || names(b, a);
 }
 
-function findingOf({ reference: { line, subject }, context }: Act, other: Act, settings: Settings) {
-  const { planPath: path, plan } = other.context;
+function findingOf(
+  { reference: { line, subject }, context }: Act,
+  other: Act,
+  settings: Settings,
+  folders: Folders,
+) {
+  const { planPath, plan } = other.context;
   const at = other.reference.line;
+  const folder = folders.get(planPath);
+  const { file: path = planPath, line: ownLine } = folder ? placeIn(folder, at) : { line: at };
   return findingFor(
     {
       severity: "MAJOR",
@@ -89,7 +101,7 @@ function findingOf({ reference: { line, subject }, context }: Act, other: Act, s
           ? `This plan needs \`${subject}\`, which \`${path}\` removes`
           : `This plan creates \`${subject}\`, and so does \`${path}\``,
       fix: "Decide which plan goes first, and name it in the other.",
-      evidence: [{ kind: "quote", path, line: at, text: planTextAt(plan.lines, at) }],
+      evidence: [{ kind: "quote", path, line: ownLine, text: planTextAt(plan.lines, at) }],
     },
     { rule: "plan-collision", line, subject },
     context.plan,

@@ -1,3 +1,4 @@
+import { placeIn } from "../change/folder-plan.ts";
 import type { PlanJob } from "../change/job.ts";
 import type { Reference } from "../plan/plan.ts";
 import { changesBetween, mergeBase } from "../repo/history.ts";
@@ -14,14 +15,17 @@ import { missingSymbol } from "./rules/missing-symbol.ts";
 
 /** A reference that is refuted at the baseline stays so only if no other tree of the job clears it. */
 export async function clearInOtherTrees(
-  { laterTrees, merged }: PlanJob,
+  { laterTrees, merged, folder }: PlanJob,
   baseline: RuleContext,
   results: RuleResult[],
 ) {
   for (const tree of laterTrees) await clearIn(tree, baseline, results);
   if (!merged) return;
   // A merged plan's own steps may have changed what it names, so check that against the tree it was written for.
-  const named = results.filter(({ reference }) => merged.text.includes(spellingOf(reference)));
+  const named = results.filter(
+    ({ reference }) =>
+      merged.text.includes(spellingOf(reference)) && !(folder && placeIn(folder, reference.line).isNew),
+  );
   if (merged.origin) return clearIn(merged.origin, baseline, named);
   // A shallow history lacks that tree.
   for (const { outcome } of named)

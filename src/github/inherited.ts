@@ -27,7 +27,11 @@ export async function withInherited(ledger: Ledger, jobs: ImplementationJob[], c
     const planDigest = planDigestOf(merged.bytes);
     if (inherited?.some((record) => record.path === path && record.planDigest === planDigest)) continue;
     try {
-      const found = await openFindingsOn(planDigest, await commitsOf(merged, change.store, client), client);
+      const found = await openFindingsOn(
+        { path, planDigest },
+        await commitsOf(merged, change.store, client),
+        client,
+      );
       const others = inherited?.filter((record) => record.path !== path) ?? [];
       inherited = [...others, { path, planDigest, refuted: [], ...found }];
     } catch (error) {
@@ -52,7 +56,7 @@ async function commitsOf({ commit: tip = "", path }: PlanVersion, store: Store, 
 }
 
 async function openFindingsOn(
-  planDigest: string,
+  { path, planDigest }: { path: string; planDigest: string },
   commits: string[],
   client: Client,
 ): Promise<Pick<InheritedRecord, "findings" | "pull">> {
@@ -63,7 +67,11 @@ async function openFindingsOn(
       seen.add(pull);
       const ledger = decodeLedger((await Thread.read(client, pull)).sticky?.body ?? "")?.ledger;
       const records: InheritedRecord[] = [...(ledger?.inherited ?? []), ...(ledger?.plans ?? [])];
-      const record = records.find((other) => other.planDigest === planDigest);
+      // A folder's digest is of all its documents, and the code is held against one.
+      const ofFolder: InheritedRecord | undefined = ledger?.plans.find(
+        (other) => other.folder && other.path === path,
+      );
+      const record = records.find((other) => other.planDigest === planDigest) ?? ofFolder;
       if (!record) continue;
       const findings = withDismissals(record.findings, dismissalsFor(ledger, pathsOf(record)))
         .filter((finding) => isOpen(finding) && isByModel(finding))

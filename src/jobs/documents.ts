@@ -1,3 +1,4 @@
+import { placeIn } from "../change/folder-plan.ts";
 import type { PlanJob } from "../change/job.ts";
 import type { Evidence, Finding, Review } from "../verdict/schema.ts";
 
@@ -5,8 +6,8 @@ import type { Evidence, Finding, Review } from "../verdict/schema.ts";
 export function inOwnDocuments(review: Review, folder: PlanJob["folder"]): Review {
   if (!folder) return review;
   const placed = <Item extends { line: number }>(item: Item) => {
-    const document = folder.documents.findLast(({ offset }) => offset <= item.line) ?? folder.documents[0];
-    return { ...item, file: document?.path, line: Math.max(1, item.line - (document?.offset ?? 0)) };
+    const { file, line } = placeIn(folder, item.line);
+    return { ...item, file, line };
   };
   const withEvidence = <Item extends { evidence: Evidence[] }>(item: Item) => ({
     ...item,

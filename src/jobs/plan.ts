@@ -90,6 +90,7 @@ export async function reviewPlan(given: PlanJob, options: ReviewOptions): Promis
   const rounds = review.verdict.startsWith("GO") ? 0 : (record?.rounds ?? 0) + Number(isRound && isBlocked);
   const next = {
     ...recordOf(review, input),
+    folder: job.folder?.path,
     lastRun,
     lastReviewed,
     rounds,

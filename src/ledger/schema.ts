@@ -61,6 +61,8 @@ const stepOutline = z.object({ id: text, title: text, digest: text });
 const planRecord = renamed(
   {
     ...reviewRecord.shape,
+    /** Set if the plan is this folder's documents, and `path` only stands for them. */
+    folder: text.optional(),
     /** NO-GO rounds in a row. */
     rounds: number,
     /** The steps of the plan's first version. */

@@ -61,7 +61,10 @@ export interface Model {
   start(system: string, tools: ToolSpec[], commit: string | undefined): Promise<Conversation>;
 }
 
-/** A request that throws leaves the history as it was, so that its message can be sent again. */
+/**
+ * Send no temperature and force no tool: current models reject both. Put the history last, so that each request
+ * starts with the bytes of the one before and is cached. A request that throws leaves the history as it was.
+ */
 export type Adapter = (target: { model: string }, system: string, tools: ToolSpec[]) => Conversation;
 
 /** Thinking counts towards this. */

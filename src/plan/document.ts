@@ -5,6 +5,9 @@ import { markdown, textsOf } from "./inline.ts";
 import { CELL, type Passage, type PlacedFence, type PlanDocument, type Text } from "./passage.ts";
 import { repairMarkdown } from "./repair.ts";
 
+// Each code span, link or bare path of a passage is a mention. mentions.ts tells what it names, actions.ts finds
+// its verb, claims.ts gives an intent and a certainty, and qualifiers.ts weakens those.
+
 /** At this depth markdown-it silently drops the rest of the document. */
 const MAX_DEPTH = 98;
 const TAG = /<(\/?)([a-z][a-z_]*)(?: [^<>]{0,200})?>/g;

@@ -5,6 +5,9 @@ import { parsePath } from "./mentions.ts";
 import type { PlacedFence } from "./passage.ts";
 import type { ImportReference } from "./plan.ts";
 
+// Patterns, not a parser, which found too little more to pay for its size. Third-party imports, JSON keys and
+// argument counts gave mostly noise.
+
 type Language = ImportReference["language"];
 interface Import {
   module: string;

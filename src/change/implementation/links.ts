@@ -1,12 +1,12 @@
-import { STEPS_DOCUMENT, unarchived } from "../../config/globs.ts";
+import { unarchived } from "../../config/globs.ts";
 import type { Settings } from "../../config/schema.ts";
 import { tickCount } from "../../plan/edits.ts";
 import { readPlan } from "../../plan/read.ts";
 import type { FileChange } from "../../repo/history.ts";
 import { type Query, search } from "../../repo/search.ts";
-import { unique } from "../../util/collections.ts";
+import { flatMapAsync, unique } from "../../util/collections.ts";
 import { isGeneratedPath, isProse } from "../../util/file-kinds.ts";
-import { folderOf, nameOf } from "../../util/paths.ts";
+import { folderOf } from "../../util/paths.ts";
 import { count } from "../../util/text.ts";
 import type { Change } from "../change.ts";
 import { documentsIn } from "../folder-plan.ts";
@@ -41,11 +41,13 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
   const { named, broken, inIssues, notices } = await namedPlans(change, options, isPlan);
   const paths = change.files.map(({ path }) => path);
   const code = await codeAmong(paths, change.store.tree(change.base), isPlan);
-  // Of a folder, the code is held against the tasks.
-  const touched = (await addedOrFinished(documents, change, isPlan)).filter(
-    ({ path, from }) =>
-      nameOf(path) === STEPS_DOCUMENT || !isPlan.isInFolder(from ?? unarchived(path) ?? path),
-  );
+  const head = change.store.tree(change.head);
+  // Of a folder, the code is held against the tasks, or else the last document that it has.
+  const touched = await flatMapAsync(await addedOrFinished(documents, change, isPlan), async (file) => {
+    const { path, from } = file;
+    const isInFolder = isPlan.isInFolder(from ?? unarchived(path) ?? path);
+    return !isInFolder || (await documentsIn(head, folderOf(path))).at(-1) === path ? [file] : [];
+  });
   const finished = touched.filter(({ before }) => before);
   const isHousekeeping = finished.length > MAX_FINISHED_AT_ONCE;
   const jobs = new Map<string, ImplementationJob>();
@@ -70,10 +72,11 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
   // Deleting or moving a reviewed plan must not let its code escape review.
   const others = [...jobs.values()];
   for (const path of unique(options.reviewedPlans ?? [])) {
-    const head = change.store.tree(change.head);
     if (isPlan(path) && (await head.entry(path))) continue;
-    if (isPlan.isInFolder(path) && (await documentsIn(head, folderOf(path))).length > 0) continue;
     const job = jobOf(change, path, await versionsOf(change, path, moves));
+    // A folder is stored by the path of its tasks, which may be still to come.
+    if (!job.planToVerify && isPlan.isInFolder(path) && (await documentsIn(head, folderOf(path))).length > 0)
+      continue;
     if (!job.merged && !jobs.has(job.path) && keepsCode(job, others, code)) jobs.set(job.path, job);
   }
 
