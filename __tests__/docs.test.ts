@@ -73,7 +73,10 @@ test("the walk-through's commands print what it shows", async () => {
   expect(git(repo.dir, "show", "main:src/retry.js")).toContain("addSalesTax(");
 });
 
-describe.each(Object.keys(PLAN_RULES))("the examples of %s", (rule) => {
+// A collision takes two plans.
+const rulesOnOnePlan = Object.keys(PLAN_RULES).filter((rule) => rule !== "plan-collision");
+
+describe.each(rulesOnOnePlan)("the examples of %s", (rule) => {
   const section = read("docs/rules.md")
     .split(/^## /m)
     .find((part) => part.startsWith(`${rule}\n`));
@@ -156,6 +159,18 @@ test("each link between the pages leads to a file and a heading", () => {
   );
   expect(broken).toEqual([]);
   expect(pages.slice(1).filter((page) => !read("README.md").includes(`](${page})`))).toEqual([]);
+});
+
+test("each example that runs Claude Code turns off the checkout's settings and the plan's @ paths", () => {
+  const examples = readdirSync(`${PROJECT}docs`)
+    .filter((name) => name.endsWith(".md"))
+    .flatMap((name) => read(`docs/${name}`).split("```"))
+    .filter((block) => block.includes("claude -p"));
+  expect(examples.length).toBeGreaterThan(0);
+  for (const example of examples) {
+    expect(example).toContain("export CLAUDE_CODE_DISABLE_ATTACHMENTS=1");
+    expect(example).not.toMatch(/claude -p(?! --restricted --strict-mcp-config)/);
+  }
 });
 
 test("each command's help has examples, which use only its flags", async () => {

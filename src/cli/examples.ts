@@ -10,9 +10,11 @@ const EXAMPLES: Record<string, [string, string][]> = {
     ["check", "the plans that this branch adds or edits"],
     ["check plans/tax.md --brief", "also show the cited code and its callers"],
     ["check --base main --head HEAD --format sarif", "as in a pull request, for code scanning"],
+    ["check --all --fail-on changes", "fail if an unfinished plan has gone stale"],
   ],
   review: [
     ["review plans/tax.md", "with the model of the key that is set"],
+    ["review - --model claude-code/sonnet < plan.md", "from stdin, with your own Claude Code"],
     ["review --model openai/gpt-6.2-sol --depth thorough", "with every role"],
     ["review --model compatible/qwen3 --base-url http://localhost:11434/v1", "with a local model"],
   ],
@@ -28,7 +30,13 @@ const EXAMPLES: Record<string, [string, string][]> = {
     ['loop "Add tax" --coder "my-agent" --test "npm test"', "from a task to reviewed code"],
     ["loop --resume", "carry on with the last run"],
   ],
+  replay: [
+    ["replay", "the facts of every plan in the history"],
+    ["replay --last 5 --model openai/gpt-6.2-sol", "the newest five, with a model"],
+  ],
   dismiss: [['dismiss 3fa9c1 --ledger .git/ledger --reason "It is generated"', "set one finding aside"]],
+  undismiss: [["undismiss 3fa9c1 --ledger .git/ledger", "reopen it"]],
+  dispute: [['dispute 3fa9c1 "The caller retries" --ledger .git/ledger', "with the review's other flags"]],
   init: [
     ["init --uses my-org/plangate@v0", "with your copy of plangate on GitHub"],
     ["init --model none --forks", "with no key, and for forks too"],
@@ -37,6 +45,8 @@ const EXAMPLES: Record<string, [string, string][]> = {
     ["doctor", "each model gets one short request"],
     ["doctor --offline", "send nothing"],
   ],
+  hook: [["hook --model codex/default", "as the command of a PreToolUse or Stop hook"]],
+  mcp: [["mcp --repo ~/shop", "as the command of an MCP server"]],
 };
 
 const EXIT_CODES = "Exit codes: 0 the gate is open, 1 findings close it, 2 INCOMPLETE or bad input.";

@@ -1,17 +1,24 @@
-import { createReadStream, existsSync, realpathSync, statSync } from "node:fs";
+import { createReadStream, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, posix, relative, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { Change } from "../change/change.ts";
-import { changedPlans, namedPlan } from "../change/discover.ts";
+import { changedPlans, namedPlan, planInFolder } from "../change/discover.ts";
+import { documentsAmong, documentsIn, folderJob, leftOutOf } from "../change/folder-plan.ts";
 import type { PlanJob } from "../change/job.ts";
 import { planMatcherIn, planMatcherOf } from "../change/plan-folders.ts";
 import { unreadableFolders, unreviewedIn } from "../change/unreviewed.ts";
 import type { Settings } from "../config/schema.ts";
 import { MAX_PLAN_BYTES } from "../plan/read.ts";
 import { mergeBase } from "../repo/history.ts";
-import { unique } from "../util/collections.ts";
+import { flatMapAsync, unique } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
+import { isProse } from "../util/file-kinds.ts";
+import type { Runtime } from "./runtime.ts";
 import type { Scope } from "./scope.ts";
+
+/** The argument that reads the plan from stdin, and that plan's name in a report. */
+export const STDIN = "-";
+const STDIN_NAME = "(stdin)";
 
 type FoundPlans = { plans: PlanJob[]; notices?: string[] };
 
@@ -24,7 +31,13 @@ export async function findJobs(
   const { store, head } = scope;
   if (named.length > 0) {
     const change = scope.base ? await Change.between(store, scope.base, head) : undefined;
-    return { plans: await Promise.all(unique(named).map((plan) => jobForArgument(plan, scope, change))) };
+    const plans = await Promise.all(
+      unique(named).map(
+        async (plan) => (await folderForArgument(plan, scope, change)) ?? jobForArgument(plan, scope, change),
+      ),
+    );
+    const notices = await flatMapAsync(plans, leftOutOf);
+    return { plans, notices: notices.length > 0 ? notices : undefined };
   }
   const change = await changeIn(scope);
   const isPlan = await planMatcherOf(change, globs);
@@ -58,29 +71,50 @@ export async function changeIn({ store, checkout, base, head }: Scope): Promise<
   return Change.between(store, start, head);
 }
 
+/** The folder's documents as one plan; undefined if the argument is no folder with documents. */
+export async function folderForArgument(argument: string, scope: Scope, change: Change | undefined) {
+  const { workTree } = scope.checkout;
+  const onDisk = findFile(argument, scope);
+  if (isProse(argument) || argument === STDIN || (onDisk && !statSync(onDisk).isDirectory()))
+    return undefined;
+  const inside = onDisk && workTree && relative(workTree, realpathSync.native(onDisk));
+  const folder = asGitPath(inside || argument).replace(/\/$/, "");
+  const job = change && (await planInFolder(change, folder));
+  if (job) return job;
+  const tracked = await documentsIn(scope.store.tree(scope.head), folder);
+  // Git does not know a folder that is ignored, or that lies outside the repository.
+  const names = onDisk && tracked.length === 0 ? documentsAmong(readdirSync(onDisk).sort()) : [];
+  const paths = [
+    ...tracked.map((path) => (onDisk ? join(onDisk, posix.basename(path)) : path)),
+    ...names.map((name) => join(argument, name)),
+  ];
+  const jobs = await Promise.all(paths.map((path) => jobForArgument(path, scope, undefined)));
+  return jobs[0] && folderJob(posix.dirname(asGitPath(jobs[0].path)), jobs, jobs[0]);
+}
+
 export async function jobForArgument(
   argument: string,
   scope: Scope,
   change: Change | undefined,
 ): Promise<PlanJob> {
+  if (argument === STDIN) return jobForText(STDIN_NAME, await readStdin(scope.runtime), scope, change);
   const head = scope.store.tree(scope.head);
   const { workTree } = scope.checkout;
   const fromRoot = asGitPath(argument);
   const file = findFile(argument, scope);
   if (file && statSync(file).isDirectory()) {
     throw new InputError(
-      `${argument} is a folder. Name the plan files, such as ${posix.join(fromRoot, "*.md")}.`,
+      `${argument} is a folder. Name a plan file, or for check and review, a folder that holds one plan's documents.`,
     );
   }
   const inside = file && workTree && pathInside(workTree, file);
-  const trees = { baseline: head, laterTrees: [], head, mergeBase: await scope.checkout.commitOf("HEAD") };
 
   for (const path of head.workTree ? [inside] : [inside, fromRoot]) {
     if (!path) continue;
     if (head.workTree && scope.checkout.skipped.includes(path)) return unreadablePlan(path, scope);
     const job = change && (await namedPlan(change, path));
     if (job) return job;
-    if (await head.entry(path)) return { path, source: await head.bytes(path), ...trees };
+    if (await head.entry(path)) return { path, source: await head.bytes(path), ...(await treesOf(scope)) };
   }
   if (!file || (inside && !head.workTree)) {
     throw new InputError(
@@ -89,12 +123,27 @@ export async function jobForArgument(
   }
 
   // A file that git does not know: outside the repository, ignored, or a pipe.
-  const job = { path: inside || argument, source: { bytes: await readCapped(file) }, ...trees };
+  return jobForText(inside || argument, await readCapped(file), scope, change);
+}
+
+async function treesOf({ store, checkout, head }: Scope) {
+  const tree = store.tree(head);
+  return { baseline: tree, laterTrees: [], head: tree, mergeBase: await checkout.commitOf("HEAD") };
+}
+
+/** For a plan that is in no tree. */
+export async function jobForText(
+  path: string,
+  bytes: Uint8Array,
+  scope: Scope,
+  change?: Change,
+): Promise<PlanJob> {
+  const job = { path, source: { bytes }, ...(await treesOf(scope)) };
   if (!change) return job;
   return {
     ...job,
     baseline: scope.store.tree(change.mergeBase),
-    laterTrees: [head, scope.store.tree(change.base)],
+    laterTrees: [job.head, scope.store.tree(change.base)],
   };
 }
 
@@ -120,15 +169,28 @@ function readCapped(file: string): Promise<Buffer> {
   });
 }
 
+async function readStdin({ openStdin }: Runtime): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let length = 0;
+  for await (const chunk of openStdin()) {
+    chunks.push(Buffer.from(chunk));
+    length += chunk.length;
+    if (length > MAX_PLAN_BYTES) break;
+  }
+  return Buffer.concat(chunks);
+}
+
 /** The plans among the files that pre-commit passes, as their pull request would see them. */
 export async function jobsForPreCommit(
   files: string[],
   scope: Scope,
   settings: Settings,
 ): Promise<FoundPlans> {
+  const isPlan = await planMatcherIn([scope.store.tree(scope.head)], settings.plans);
   const plans = files
     .map(asGitPath)
-    .filter(await planMatcherIn([scope.store.tree(scope.head)], settings.plans));
+    .filter(isPlan)
+    .map((path) => (isPlan.isInFolder(path) ? posix.dirname(path) : path));
   return plans.length > 0
     ? findJobs(plans, { ...scope, base: scope.base ?? (await preCommitBase(scope)) }, settings)
     : { plans: [] };

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { DEFAULT_CONFIG_PATHS } from "../config/defaults.ts";
 import { type ConfigFile, configIn } from "../config/file.ts";
-import { loadSettings } from "../config/load.ts";
+import { hasUntrustedBaseUrl, loadSettings } from "../config/load.ts";
 import type { ModelName, Settings } from "../config/schema.ts";
 import type { ReviewOptions } from "../review/options.ts";
 import { Spending } from "../review/spending.ts";
@@ -20,6 +20,10 @@ export interface SettingFlags {
   dependencies?: string[];
 }
 
+/** For the hook and the MCP server, which run in any repository that the agent is started in. */
+export const UNCONFIRMED_BASE_URL =
+  "No plan is sent to a base-url that only the repository's config names. Pass --base-url to confirm it.";
+
 const COMMAND = /^command\/(.*)/is;
 
 /** The settings and the reviewers that a command line asks for. A `command/` reviewer runs in `folder`. */
@@ -31,7 +35,7 @@ export async function reviewOptionsFor(
 ): Promise<ReviewOptions> {
   const config = await configFor(scope, flags);
   if (config?.notice) log(scope.runtime, config.notice);
-  const settings = await settingsFor(config, flags);
+  const settings = await settingsFor(config, flags, useModels ? scope.runtime.env : undefined);
   const teamFor = useModels
     ? await (await import("./team.ts")).teamFactoryIn(scope, settings, flags, folder)
     : undefined;
@@ -59,7 +63,12 @@ export async function configFor(
   }
 }
 
-export async function settingsFor(file: ConfigFile | undefined, flags: SettingFlags): Promise<Settings> {
+/** With `env`, the user's own config is read too. */
+export async function settingsFor(
+  file: ConfigFile | undefined,
+  flags: SettingFlags,
+  env?: NodeJS.ProcessEnv,
+): Promise<Settings> {
   const overrides = {
     model: flags.model?.filter((name) => !COMMAND.test(name)),
     "base-url": flags.baseUrl,
@@ -68,8 +77,9 @@ export async function settingsFor(file: ConfigFile | undefined, flags: SettingFl
     dependencies: flags.dependencies,
     "fail-on": flags.failOn,
   };
-  const settings = await loadSettings(file, overrides, (key) => `--${key}`);
-  if (!flags.model?.some((name) => COMMAND.test(name))) return settings;
+  const settings = await loadSettings(file, overrides, (key) => `--${key}`, true);
+  if (!flags.model?.some((name) => COMMAND.test(name)))
+    return env ? (await import("../config/user.ts")).withUserDefaults(settings, env) : settings;
 
   const named = [...settings.model];
   const model = flags.model.flatMap((typed): ModelName[] => {
@@ -84,6 +94,6 @@ export async function settingsFor(file: ConfigFile | undefined, flags: SettingFl
 /** A repository's config is untrusted: it may not name folders outside it, nor send dependencies to its own base-url. */
 function dependencyAccess({ checkout }: Scope, settings: Settings, flags: SettingFlags) {
   const isConfirmed = Boolean(flags.dependencies || flags.config);
-  if (!checkout.workTree || (settings["base-url"] && !flags.baseUrl && !isConfirmed)) return undefined;
+  if (!checkout.workTree || (hasUntrustedBaseUrl(settings, flags) && !isConfirmed)) return undefined;
   return { root: checkout.workTree, folders: settings.dependencies, mayLeaveRoot: isConfirmed };
 }

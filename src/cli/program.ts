@@ -1,14 +1,24 @@
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
 import { PLACEHOLDER } from "../init/uses.ts";
 import { DEFAULT_MINUTES, DEFAULT_ROUNDS } from "../loop/defaults.ts";
 import { InputError, messageOf } from "../util/errors.ts";
 import type { DoctorFlags } from "./doctor.ts";
 import { examplesFor } from "./examples.ts";
-import { collect, formatOption, numberParser, withChangeOptions, withSettingOptions } from "./flags.ts";
+import {
+  collect,
+  formatOption,
+  numberParser,
+  withChangeOptions,
+  withReviewerOptions,
+  withSettingOptions,
+} from "./flags.ts";
+import type { HookFlags } from "./hook.ts";
 import type { InitFlags } from "./init.ts";
 import { findJobs, jobsForPreCommit } from "./jobs.ts";
 import type { LoopFlags } from "./loop.ts";
+import type { McpFlags } from "./mcp.ts";
+import type { ReplayFlags } from "./replay.ts";
 import { type ReviewFlags, reviewAndPrint } from "./review.ts";
 import type { ReviseFlags } from "./revise.ts";
 import { log, type Runtime } from "./runtime.ts";
@@ -38,7 +48,7 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
   const reviewCommand = (name: string, description: string, plans = "adds or edits") =>
     withChangeOptions(program.command(name))
       .description(description)
-      .argument("[plan...]", `plan files (default: those that the change ${plans})`)
+      .argument("[plan...]", `plan files, or - for stdin (default: those that the change ${plans})`)
       .option("--full", "with a ledger, review afresh")
       .option("--brief", "also print the brief: cited code, definitions and callers");
   const reviewPlans = (useModels: boolean) => async (plans: string[], flags: ReviewFlags) => {
@@ -50,7 +60,17 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
   reviewCommand("check", "Check the plan's files, lines, symbols and scripts. Never calls a model.")
     .option(...explain)
     .option("--pre-commit", "of the files given, check the plans as their pull request would")
-    .action(reviewPlans(false));
+    .addOption(
+      new Option("--all", "find the unfinished plans that have gone stale or would collide").conflicts([
+        "base",
+        "ledger",
+        "preCommit",
+      ]),
+    )
+    .action(async (plans: string[], flags: ReviewFlags & { all?: boolean }) => {
+      if (!flags.all) return reviewPlans(false)(plans, flags);
+      exitCode = await (await import("./check-all.ts")).runCheckAll(plans, flags, runtime);
+    });
   reviewCommand("review", "Check the facts, then have a model attack the plan.")
     .option(...explain)
     .action(reviewPlans(true));
@@ -98,6 +118,21 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
     exitCode = await (await import("./loop.ts")).runLoop(typed, flags, runtime);
   });
 
+  const replay = program
+    .command("replay")
+    .description("Give each plan in the history the verdict of its day. Facts only, unless --model is given.")
+    .option(
+      "--last <n>",
+      "only the newest plans",
+      numberParser((n) => Number.isInteger(n) && n > 0, "Give a whole number above 0."),
+    )
+    .option("--repo <dir>", "a work tree or a bare repository", ".")
+    .option("--head <rev>", "where the history ends (default: HEAD)")
+    .addOption(formatOption(["text", "json"]));
+  withSettingOptions(replay).action(async (flags: ReplayFlags) => {
+    exitCode = await (await import("./replay.ts")).runReplay(flags, runtime);
+  });
+
   program
     .command("dismiss")
     .description("Set findings in a ledger aside, unless they become more severe.")
@@ -107,6 +142,23 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
     .action(async (ids: string[], flags: { ledger: string; reason: string }) =>
       (await import("./ledger-file.ts")).dismiss(ids, flags, runtime),
     );
+
+  program
+    .command("undismiss")
+    .description("Take dismissals in a ledger back.")
+    .argument("<id...>", "the findings' ids, after a plan's path for that plan only")
+    .requiredOption("--ledger <file>", "the ledger that a review wrote")
+    .action(async (ids: string[], flags: { ledger: string }) =>
+      (await import("./ledger-file.ts")).undismiss(ids, flags, runtime),
+    );
+
+  withChangeOptions(program.command("dispute"))
+    .description("Have triage weigh a finding in a ledger again, with your argument.")
+    .argument("<words...>", "a plan's path if needed, the finding's id, and the argument in quotes")
+    .option("--steps <list>", "for a finding on code, the steps that were given to verify")
+    .action(async (typed: string[], flags: VerifyFlags) => {
+      exitCode = await (await import("./dispute.ts")).runDispute(typed, flags, runtime);
+    });
 
   program
     .command("init")
@@ -139,6 +191,17 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
     exitCode = await (await import("./doctor.ts")).runDoctor(flags, runtime);
   });
 
+  withReviewerOptions(program.command("hook"))
+    .description("Review the plan in a hook event of Claude Code or Codex, which comes on stdin.")
+    .action(async (flags: HookFlags) => (await import("./hook.ts")).runHook(flags, runtime));
+
+  withReviewerOptions(program.command("mcp"))
+    .description("Serve check_plan, review_plan and verify_plan over MCP, on stdio.")
+    .option("--repo <dir>", "a work tree", ".")
+    .addOption(new Option("--codex-plugin").hideHelp())
+    .addOption(new Option("--call").hideHelp())
+    .action(async (flags: McpFlags) => (await import("./mcp.ts")).runMcp(flags, runtime));
+
   for (const command of [program, ...program.commands])
     command.addHelpText("after", examplesFor(command.name()));
 
@@ -146,7 +209,8 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
     await program.parseAsync(args, { from: "user" });
     return exitCode;
   } catch (error) {
-    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_INPUT;
+    // To an agent, a hook's exit code 2 means "send the plan back".
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : args[0] === "hook" ? 1 : BAD_INPUT;
     log(runtime, error instanceof InputError ? error.message : `unexpected error: ${messageOf(error)}`);
     return BAD_INPUT;
   }

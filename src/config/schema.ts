@@ -2,7 +2,17 @@ import * as z from "zod";
 import { DIFF_RULES, PLAN_RULES } from "../verdict/rules.ts";
 import { FAIL_ON } from "../verdict/verdict.ts";
 import { DEFAULTS } from "./defaults.ts";
-import { glob, list, MODEL_FORM, modelName, numeric, oneOf, type Provider, section } from "./values.ts";
+import {
+  glob,
+  list,
+  MODEL_FORM,
+  modelName,
+  numeric,
+  oneOf,
+  type Provider,
+  section,
+  userModelName,
+} from "./values.ts";
 
 const number = z.number("Give a number");
 const positive = number.positive("Give a number above 0");
@@ -103,14 +113,24 @@ export const settingsSchema = section({
     .trim()
     .default(DEFAULTS["skip-label"])
     .describe("The label that waives the review"),
+  inline: z
+    .union([z.boolean(), z.stringbool()], "Use true or false")
+    .default(DEFAULTS.inline)
+    .describe("Review comments on the lines of open BLOCKERs and MAJORs"),
   rules: SECTIONS.rules.default({}).describe("The severity of each rule that needs no model, or off"),
   ignore: list(glob).default([]).describe("Globs, folders or symbol names that the fact check skips"),
   budget: SECTIONS.budget.prefault({}).describe("Limits on the models' work"),
 });
 
+/** The user's own config. */
+export const userSchema = section({
+  model: list(userModelName).default([]),
+  "base-url": settingsSchema.shape["base-url"],
+});
+
 export type Settings = Omit<z.output<typeof settingsSchema>, "model"> & {
   model: ModelName[];
-  /** The keys that a flag or an input set, and no file may overrule. */
+  /** The keys that a flag, an input or the user's own config set, and no repository may overrule. */
   overridden: string[];
 };
 export type Budget = Settings["budget"];

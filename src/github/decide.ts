@@ -15,10 +15,12 @@ import type { PullRequest } from "./api/pull-request.ts";
 import { baseDefinitions, baseSettings, readChange } from "./change.ts";
 import { applyCommands, withOverrideAndNotices } from "./commands/apply.ts";
 import { holdOn } from "./commands/authorize.ts";
+import { disputesIn } from "./commands/dispute.ts";
 import { withoutRequests } from "./commands/queue.ts";
 import { proposeRevisions } from "./commands/revise.ts";
 import type { ActionContext } from "./context.ts";
 import { withInherited } from "./inherited.ts";
+import { IssuePlans } from "./issue-plans.ts";
 import { plansToReview } from "./plans.ts";
 import { progressKeeper } from "./progress.ts";
 import type { Decision } from "./publish.ts";
@@ -83,20 +85,25 @@ async function* stages(
   const change = await readChange(pull, context);
   const { settings, notes, notice } = await baseSettings(change, inputs);
   const { "fail-on": failOn, "skip-label": skipLabel } = settings;
-  yield { failOn, skipLabel };
+  yield { failOn, skipLabel, hasThreads: settings.inline };
 
   const tested = await testResultForHead(change, withTests, inputs.tests);
-  const scope = {
-    settings,
-    description: pull.description,
-    repositoryUrl: context.repositoryUrl,
-    isLedgerShared: sharing.isTaken,
-  };
-  const found = await plansToReview(change, scope, tested.ledger, state.queue);
+  const issues = new IssuePlans(opened.ledger.issues, snapshot, context, !stored && !!thread.sticky);
+  const scope = { settings, description: pull.description, repositoryUrl: context.repositoryUrl };
+  const found = await plansToReview(
+    change,
+    { ...scope, readIssue: issues.read, isLedgerShared: sharing.isTaken },
+    tested.ledger,
+    state.queue,
+  );
   const { jobs, requests, missing } = found;
   const hasJobs = jobs.plans.length + jobs.implementations.length > 0;
-  const ledger = sharing.withOwn(found.ledger, hasJobs);
+  const ledger = sharing.withOwn(
+    { ...found.ledger, issues: hasJobs ? issues.toStore : found.ledger.issues },
+    hasJobs,
+  );
   const notices = found.notices.concat(
+    issues.notices,
     notice ?? [],
     sharing.isShared ? SHARED_NAME : [],
     jobs.implementations.length > 0 ? noticesOnTests(tested.tests, pull, context) : [],
@@ -138,6 +145,7 @@ async function* stages(
     teamFor,
     ledger: inheriting.ledger,
     requests,
+    disputes: disputesIn(toAnswer, earlier?.weighed),
     tests: tested.tests,
     dependencies: { root: context.workspace, folders: settings.dependencies ?? [], mayLeaveRoot: true },
     hold,
@@ -154,10 +162,11 @@ async function* stages(
     progressKeeper(snapshot, context),
   );
   const reviews = result.reviews.map((review) => ({ ...review, notes: [...review.notes, ...notes] }));
-  if (reviews.some(({ coverage }) => isPaidFor(coverage))) yield { isUnstored: true };
+  if (issues.hasNew || reviews.some(({ coverage }) => isPaidFor(coverage))) yield { isUnstored: true };
+  yield { weighed: [...(earlier?.weighed ?? []), ...reviews.filter(({ disputes }) => disputes)] };
   yield { result: { ...result, reviews }, state: { ledger: bindDismissals(reviewed, reviews), queue } };
 
-  const revising = { ...options, ledger: reviewed };
+  const revising = { ...options, ledger: reviewed, disputes: [] };
   yield { revisions: await proposeRevisions(toAnswer, jobs.plans, reviews, revising, earlier?.revisions) };
 }
 

@@ -33,15 +33,21 @@ export interface Tokens {
   output: number;
 }
 
-interface Turn {
+export const NO_TOKENS: Tokens = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
+
+export interface Turn {
   calls: ToolCall[];
   tokens: Tokens;
   /** Why the turn cannot be used: a refusal, or output cut short. */
   failure?: string;
 }
 
-/** Sends the next message. The history only grows: providers reject or stop caching an altered one. */
-export type Conversation = (message: Message, signal: AbortSignal) => Promise<Turn>;
+export interface Conversation {
+  /** Sends the next message. The history only grows: providers reject or stop caching an altered one. */
+  (message: Message, signal: AbortSignal): Promise<Turn>;
+  /** Ends the process behind it, if there is one. */
+  close?(): void;
+}
 
 export interface Model {
   /** PROVIDER/NAME */
@@ -55,7 +61,10 @@ export interface Model {
   start(system: string, tools: ToolSpec[], commit: string | undefined): Promise<Conversation>;
 }
 
-/** A request that throws leaves the history as it was, so that its message can be sent again. */
+/**
+ * Send no temperature and force no tool: current models reject both. Put the history last, so that each request
+ * starts with the bytes of the one before and is cached. A request that throws leaves the history as it was.
+ */
 export type Adapter = (target: { model: string }, system: string, tools: ToolSpec[]) => Conversation;
 
 /** Thinking counts towards this. */

@@ -1,3 +1,4 @@
+import { issueIn } from "../util/issue-path.ts";
 import { TESTS_FAILED } from "../verdict/constants.ts";
 import type { Evidence, Finding, Justification, Review } from "../verdict/schema.ts";
 import { code, fenced, inline, inUrl } from "./escape.ts";
@@ -23,9 +24,10 @@ export class FindingBlocks {
     const lead = this.review.kind === "plan" ? "If followed: " : "";
     const shown = shownEvidenceOf(finding);
     const where =
-      rule === TESTS_FAILED || shown.some((item) => item.kind === "plan" && item.line === line)
+      rule === TESTS_FAILED ||
+      shown.some((item) => item.kind === "plan" && item.line === line && item.file === finding.file)
         ? ""
-        : ` (${this.inPlan(line)})`;
+        : ` (${this.inPlan(finding)})`;
     return [
       `#### ${severity}${this.review.advisory ? " (advisory)" : ""}${step ? `, step ${inline(step)}` : ""}${describeMarks(finding)}: ${inline(title)}${where}`,
       ...(consequence ? [`${lead}${inline(consequence)}`] : []),
@@ -51,13 +53,13 @@ export class FindingBlocks {
 
   refuted(finding: Finding): string {
     return [
-      `**Refuted:** ${inline(finding.title)} (${this.inPlan(finding.line)})`,
+      `**Refuted:** ${inline(finding.title)} (${this.inPlan(finding)})`,
       ...[...describeTriage(finding), ...describeAgreement(finding)].map(inline),
       ...(finding.refutation?.evidence ?? []).map((item) => this.evidence(item)),
     ].join("\n\n");
   }
 
-  private evidence(item: Evidence): string {
+  evidence(item: Evidence): string {
     return item.kind === "search" ? this.source(item) : `${this.source(item)}\n${fenced(item.text)}`;
   }
 
@@ -72,7 +74,7 @@ export class FindingBlocks {
 
   private source(item: Evidence): string {
     if (item.kind === "search") return `Searched: ${inline(item.text)}`;
-    if (item.kind === "plan") return this.inPlan(item.line);
+    if (item.kind === "plan") return this.inPlan(item);
     const commits = {
       baseline: this.review.baseline,
       head: this.links?.head,
@@ -82,8 +84,8 @@ export class FindingBlocks {
     return this.place(item.path, item.line, commits[item.from ?? "baseline"]);
   }
 
-  inPlan(line: number, label?: string): string {
-    return this.place(this.review.plan, line, this.review.planCommit ?? this.links?.head, label);
+  inPlan({ file, line }: { file?: string; line: number }, label?: string): string {
+    return this.place(file ?? this.review.plan, line, this.review.planCommit ?? this.links?.head, label);
   }
 
   private place(
@@ -93,6 +95,7 @@ export class FindingBlocks {
     label = code(`${path}:${line}`),
   ): string {
     if (!this.links || !commit) return label;
+    if (issueIn(path)) return `[${label}](${this.links.repository}/issues/${issueIn(path)})`;
     // Without "plain", GitHub renders Markdown and ignores the line.
     return `[${label}](${this.links.repository}/blob/${commit}/${inUrl(path)}?plain=1#L${line})`;
   }

@@ -42,6 +42,8 @@ const attribution = z.object({
   definition: maybeText.describe("The name of the reviewer definition that a critic followed."),
 });
 
+const file = maybeText.describe("The document that `line` is in, if the plan is a folder.");
+
 const quote = z.object({
   kind: z.literal("quote"),
   path: text,
@@ -58,7 +60,11 @@ const search = z.object({
   absent: z.object({ path: text, text }).optional().describe("A model's search, kept to be run again."),
 });
 const evidence = z
-  .discriminatedUnion("kind", [quote, z.object({ kind: z.literal("plan"), line: number, text }), search])
+  .discriminatedUnion("kind", [
+    quote,
+    z.object({ kind: z.literal("plan"), file, line: number, text }),
+    search,
+  ])
   .meta({ id: "Evidence" });
 
 export const justification = z
@@ -92,6 +98,7 @@ export const finding = z
     new: z.boolean().optional().describe("Whether it came with the plan's last edit. It needs a ledger."),
     late: flag.describe("Raised after the first round, on text and code that had not changed."),
     rule: text,
+    file,
     line: number.describe("In the plan, from 1."),
     planText: maybeText.describe("What that line says, for a model's finding."),
     step: maybeText.describe("The id of the step that holds the line."),
@@ -100,6 +107,10 @@ export const finding = z
     consequence: maybeText.describe("What goes wrong if the plan is followed."),
     wanted: maybeText.describe("The log or measurement that would settle what the repository cannot."),
     fix: text,
+    suggestion: z
+      .object({ before: text, after: text })
+      .optional()
+      .describe("With the config's `inline`: the line, and its exact replacement."),
     evidence: z.array(evidence),
     output: maybeText.describe("The end of what a failed test command printed."),
     ...attribution.shape,
@@ -108,6 +119,10 @@ export const finding = z
     triage: triage.optional(),
     recheck: justification.optional().describe("Why it is fixed, or still open."),
     dismissal: decision.optional(),
+    laterCommits: z
+      .array(z.object({ commit: text, subject: text }))
+      .optional()
+      .describe("From `plangate replay`: commits that touched the code it quotes. A lead, not proof."),
   })
   .meta({ id: "Finding" });
 
@@ -138,8 +153,24 @@ const planChange = z
   .meta({ id: "PlanChange", description: "How a step differs from the plan's first version." });
 
 const explanation = z
-  .object({ line: number, subject: text, state: z.enum(["confirmed", "refuted", "unchecked"]), why: text })
+  .object({
+    file,
+    line: number,
+    subject: text,
+    state: z.enum(["confirmed", "refuted", "unchecked"]),
+    why: text,
+  })
   .meta({ id: "Explanation", description: "How the fact check read a reference, and what it found." });
+
+const dispute = z
+  .object({
+    id: text,
+    by: text,
+    argument: text,
+    outcome: z.enum(["withdrawn", "lowered", "upheld", "unanswered"]),
+    ...justification.shape,
+  })
+  .meta({ id: "Dispute", description: "Triage's answer to an argument against a finding." });
 
 const review = z
   .object({
@@ -152,6 +183,7 @@ const review = z
     findings: z.array(finding).describe("Open ones first, worst first."),
     dropped: z.array(droppedFinding),
     refuted: z.array(finding).describe("Findings that triage rejected. They count for nothing."),
+    disputes: z.array(dispute).optional().describe("Those that this run weighed."),
     references: z.object({ confirmed: number, refuted: number, unchecked: number }),
     notes: z.array(text),
     spent: usage.optional().describe("By all the runs that the ledger covers."),
@@ -203,6 +235,7 @@ export const resultSchema = z.object({
 export type Answer = z.output<typeof answer>;
 export type Attribution = z.output<typeof attribution>;
 export type Coverage = z.output<typeof coverage>;
+export type DisputeAnswer = z.output<typeof dispute>;
 export type DroppedFinding = z.output<typeof droppedFinding>;
 export type Evidence = z.output<typeof evidence>;
 export type Explanation = z.output<typeof explanation>;

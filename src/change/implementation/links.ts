@@ -4,14 +4,16 @@ import { tickCount } from "../../plan/edits.ts";
 import { readPlan } from "../../plan/read.ts";
 import type { FileChange } from "../../repo/history.ts";
 import { type Query, search } from "../../repo/search.ts";
-import { unique } from "../../util/collections.ts";
+import { flatMapAsync, unique } from "../../util/collections.ts";
 import { isGeneratedPath, isProse } from "../../util/file-kinds.ts";
+import { folderOf } from "../../util/paths.ts";
 import { count } from "../../util/text.ts";
 import type { Change } from "../change.ts";
+import { documentsIn } from "../folder-plan.ts";
 import { planMatcherOf } from "../plan-folders.ts";
 import { codeAmong } from "./code.ts";
 import { hintFor } from "./hint.ts";
-import type { ClaimedSteps, ImplementationJob, Versions } from "./job.ts";
+import type { ClaimedSteps, ImplementationJob, IssueReader, Versions } from "./job.ts";
 import { namedPlans } from "./named.ts";
 import { documentsEditedBy, filesNamedBy } from "./plan-files.ts";
 import { type Moves, versionsOf } from "./versions.ts";
@@ -23,6 +25,7 @@ interface LinkOptions {
   settings: Settings;
   description?: string;
   repositoryUrl?: string;
+  readIssue?: IssueReader;
   /** The plans that earlier runs reviewed. */
   reviewedPlans?: string[];
   /** A person asked for the review, so a plan counts even without code, and all its steps are claimed. */
@@ -35,15 +38,21 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
   const isPlan = await planMatcherOf(change, settings.plans);
   const documents = await documentsAround(change, isPlan);
   const moves = movesAmong(documents);
-  const { named, broken } = await namedPlans(change, options, isPlan);
+  const { named, broken, inIssues, notices } = await namedPlans(change, options, isPlan);
   const paths = change.files.map(({ path }) => path);
   const code = await codeAmong(paths, change.store.tree(change.base), isPlan);
-  const touched = await addedOrFinished(documents, change, isPlan);
+  const head = change.store.tree(change.head);
+  // Of a folder, the code is held against the tasks, or else the last document that it has.
+  const touched = await flatMapAsync(await addedOrFinished(documents, change, isPlan), async (file) => {
+    const { path, from } = file;
+    const isInFolder = isPlan.isInFolder(from ?? unarchived(path) ?? path);
+    return !isInFolder || (await documentsIn(head, folderOf(path))).at(-1) === path ? [file] : [];
+  });
   const finished = touched.filter(({ before }) => before);
   const isHousekeeping = finished.length > MAX_FINISHED_AT_ONCE;
   const jobs = new Map<string, ImplementationJob>();
   const link = async (path: string, claimed?: ClaimedSteps) => {
-    const job = jobOf(change, path, await versionsOf(change, path, moves), claimed);
+    const job = jobOf(change, path, inIssues.get(path) ?? (await versionsOf(change, path, moves)), claimed);
     // A merged plan's work may be wholly in lockfiles or generated files, as with a dependency upgrade.
     const isClaimedWork = claimed && job.merged && paths.some(isGeneratedPath);
     if (
@@ -63,8 +72,11 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
   // Deleting or moving a reviewed plan must not let its code escape review.
   const others = [...jobs.values()];
   for (const path of unique(options.reviewedPlans ?? [])) {
-    if (isPlan(path) && (await change.store.tree(change.head).entry(path))) continue;
+    if (isPlan(path) && (await head.entry(path))) continue;
     const job = jobOf(change, path, await versionsOf(change, path, moves));
+    // A folder is stored by the path of its tasks, which may be still to come.
+    if (!job.planToVerify && isPlan.isInFolder(path) && (await documentsIn(head, folderOf(path))).length > 0)
+      continue;
     if (!job.merged && !jobs.has(job.path) && keepsCode(job, others, code)) jobs.set(job.path, job);
   }
 
@@ -81,7 +93,11 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
     implementations.length === 0 && (await hintFor(merged, { code, added }, isPlan).catch(() => undefined));
   return {
     implementations,
-    notices: [...(isHousekeeping && code.length > 0 ? [housekeeping] : []), ...(hint ? [hint] : [])],
+    notices: [
+      ...notices,
+      ...(isHousekeeping && code.length > 0 ? [housekeeping] : []),
+      ...(hint ? [hint] : []),
+    ],
   };
 }
 

@@ -2,6 +2,7 @@ import type { SymbolReference } from "../../plan/plan.ts";
 import { memoize } from "../../util/collections.ts";
 import { wordList } from "../../util/text.ts";
 import type { CapReasons } from "../../verdict/severity.ts";
+import { areRemovalsDone } from "../carried-out.ts";
 import type { RuleContext } from "../context.ts";
 import { mayInherit } from "../members.ts";
 import { CREATED_BY_PLAN } from "../rule.ts";
@@ -78,5 +79,7 @@ export async function capsOnSymbol(
 ): Promise<CapReasons> {
   // An overview may speak of changing what a later step writes.
   if (!existing && context.created.defined.has(name)) return { explainedByPlan: true };
+  const isRemoved = context.mentionsOfName(name).some(({ intent }) => intent === "deletes");
+  if (isRemoved && (await areRemovalsDone(context))) return { explainedByPlan: true };
   return { mayBeInherited: !file && !!owner && (await mayInherit(owner, context)) };
 }
