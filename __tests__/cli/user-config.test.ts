@@ -1,10 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { settingsFrom } from "../../src/config/load.ts";
-import { KEY, scriptedModel, submit } from "../support/model-server.ts";
+import { KEY, scriptedModel, startModelServer, submit } from "../support/model-server.ts";
 import { createRepo, PHANTOM_PLAN, SOUND_PLAN } from "../support/repo.ts";
 import { cli, cliJson } from "../support/run.ts";
+import { offlineIn } from "../support/setup.ts";
 
 const CONFIG = ".github/plangate.yml";
+const BOTH_KEYS = { ANTHROPIC_API_KEY: KEY, OPENAI_API_KEY: KEY };
 const homeWith = (config) => ({ HOME: createRepo({}).write({ ".config/plangate/config.yml": config }).dir });
 
 /** The models that reviewed a plan on stdin. */
@@ -47,14 +49,15 @@ describe.concurrent("the user's own config", () => {
     ).toEqual([["codex/default"], ["codex/default"], ["anthropic/team"], ["claude-code/opus"]]);
   });
 
-  test("confirms its own base-url, but not a repository's", async () => {
-    const [own, none] = ["\nbase-url: http://own.invalid", ""].map((line) => ({
-      ...homeWith(`model: anthropic/x${line}`),
-      ANTHROPIC_API_KEY: KEY,
-    }));
-    const files = { [CONFIG]: "base-url: http://theirs.invalid" };
-    expect(await reviewersWith(files, own)).toEqual(["anthropic/x"]);
-    expect(await reviewersWith(files, none)).toEqual([expect.stringContaining("Pass --base-url")]);
+  test.each([
+    "model: openai/team",
+    "roles: { critic: bedrock/team }",
+    "model: anthropic/team\nroles: { refuter: openai/team }",
+    "model: compatible/team\nbase-url: http://theirs.invalid",
+    "model: anthropic/team\nbase-url: http://theirs.invalid",
+    "base-url: http://theirs.invalid",
+  ])("takes the place of a repository's models that cannot run here: %j", async (config) => {
+    expect(await reviewersWith({ [CONFIG]: config }, home)).toEqual(["codex/default"]);
   });
 
   test("is not looked for in the repository", async () => {
@@ -69,6 +72,32 @@ describe.concurrent("the user's own config", () => {
       /config\.yml has the unknown key "depth"\. Use the keys model, base/,
     );
     expect((await run("check")).code).toBe(0);
+  });
+});
+
+describe("a gateway in the user's config", () => {
+  test.each([
+    ["anthropic/own", "model: anthropic/team", [], "team"],
+    ["anthropic/own", "base-url: http://theirs.invalid", [], "own"],
+    ["anthropic/own", "model: openai/team", [], "own"],
+    ["anthropic/own", "", ["--model", "anthropic/flag"], "flag"],
+    ["compatible/own", "model: openai/team", [], "own"],
+    ["compatible/own", "", ["--model", "compatible/flag"], "flag"],
+  ])("for %s, with %j and %j, gets every request", async (model, config, args, asked) => {
+    const { url, requests } = await startModelServer([submit()]);
+    const address = model.startsWith("compatible") ? `${url}/v1` : url;
+    const env = { ...homeWith(`model: ${model}\nbase-url: ${address}`), ...BOTH_KEYS, ...offlineIn(".") };
+    const repo = createRepo().write({ [CONFIG]: config });
+    const { code } = await cli(repo, ["review", "-", ...args], env, { stdin: SOUND_PLAN });
+    expect([code, requests.map((request) => request.body.model)]).toEqual([0, [asked]]);
+  });
+
+  test("gets no other vendor's key", async () => {
+    const [gateway, vendor] = await Promise.all([startModelServer([submit()]), startModelServer([submit()])]);
+    const own = homeWith(`model: openai/own\nbase-url: ${gateway.url}`);
+    const env = { ...own, ...vendor.setups.both.env };
+    await cli(createRepo(), ["review", "-", "--model", "anthropic/flag"], env, { stdin: SOUND_PLAN });
+    expect([gateway.requests.length, vendor.requests.length]).toEqual([0, 1]);
   });
 });
 

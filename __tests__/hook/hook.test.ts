@@ -91,6 +91,39 @@ describe.concurrent("rounds", () => {
     expect(answers.map(isSentBack)).toEqual([true, true, false, true]);
   });
 
+  test("a retitled plan keeps its findings, and an unrelated one only the count", async () => {
+    const outcomeOf = async (...plans) => {
+      const { propose } = session();
+      await propose(PHANTOM_PLAN);
+      const answers = [];
+      for (const plan of plans) answers.push(await propose(plan));
+      return answers.at(-1).systemMessage;
+    };
+    const other = (name) => `# ${name}\n\n1. Call the existing \`drop_${name}()\` in \`src/cart.js\`.\n`;
+    const retitled = PHANTOM_PLAN.replace("Tax", "Tax, revised").replace(/.*migrate_schema.*\n/, "");
+    expect(await outcomeOf(retitled)).toContain("closed 1 finding");
+    expect(await outcomeOf("# Docs\n\n1. Create `docs/new.md`.\n")).not.toContain("closed");
+    expect(await outcomeOf(other("rows"), other("tables"))).toContain("still NO-GO after 3 rounds");
+  });
+
+  test("an ignore marker closes nothing", async () => {
+    const { propose } = session();
+    await propose(PHANTOM_PLAN);
+    expect(isSentBack(await propose(PHANTOM_PLAN.replaceAll("\n", " <!-- Plangate-Ignore -->\n")))).toBe(
+      true,
+    );
+  });
+
+  test("a path into the work tree is checked like one from its root", async () => {
+    const { repo, propose } = session();
+    const root = repo.git("rev-parse", "--show-toplevel").trim();
+    const plan = (start) =>
+      `# A\n\n1. Modify \`${start}src/refunds.js\`.\n2. Create \`${start}lib/tax.js\`.\n3. Modify \`lib/tax.js\`.\n4. Edit \`${start}src/cart.js:900\`.\n`;
+    const { systemMessage } = await propose(plan(`${root}/`));
+    expect(systemMessage).toContain("BLOCKER, line 3: `src/refunds.js` does not exist");
+    expect(systemMessage).toBe((await propose(plan(""), { session_id: "b" })).systemMessage);
+  });
+
   test("a copy of the plan in the repository does not vouch for its names", async () => {
     const { propose } = session({ repo: createRepo().write({ ".claude/plans/tax.md": PHANTOM_PLAN }) });
     expect(isSentBack(await propose(PHANTOM_PLAN))).toBe(true);
@@ -161,6 +194,16 @@ describe.concurrent("a failure goes to the person, and never passes for a review
     expect(await run(session())).toEqual(toPerson(/^plangate: INCOMPLETE/));
   });
 
+  test.each([
+    ["base-url: http://own.invalid", "no model is named"],
+    ["model: compatible/x", "needs its server's address"],
+    ["modle: codex/default", "unknown key"],
+  ])("the facts are still checked if the user's config says %s", async (config, cause) => {
+    const env = { XDG_CONFIG_HOME: createRepo({}).write({ "plangate/config.yml": config }).dir };
+    const answer = await session({ env }).propose(PHANTOM_PLAN);
+    expect([isSentBack(answer), answer.systemMessage]).toEqual([true, expect.stringContaining(cause)]);
+  });
+
   test("rounds that cannot be stored", async () => {
     const { home, propose } = session();
     writeFileSync(join(home, ".local"), "");
@@ -180,9 +223,10 @@ describe.concurrent("a failure goes to the person, and never passes for a review
 });
 
 test.each([
+  "null",
   { hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { plan: PHANTOM_PLAN } },
   { hook_event_name: "Stop", turn_id: "now", transcript_path: transcriptOf(["before", PHANTOM_PLAN]) },
-])("an event that ends no plan gets no answer: $hook_event_name", async (event) => {
+])("an event that ends no plan gets no answer (%#)", async (event) => {
   expect(await session().send(event)).toBe("");
 });
 

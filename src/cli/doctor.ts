@@ -34,7 +34,7 @@ async function runChecks(flags: DoctorFlags, runtime: Runtime): Promise<Check[]>
   let topic: Check["topic"] = "config";
   try {
     const file = await configFor(scope, flags);
-    const settings = await settingsFor(file, flags, runtime.env);
+    const settings = await settingsFor(file, flags, runtime);
     checks.push(checkConfig(file, paths), await checkPlans(settings, tree), ...(await checkWorkflows(tree)));
     topic = "definitions";
     checks.push(await checkDefinitions(tree, settings));

@@ -6,14 +6,15 @@ import { roundAfter } from "../hook/round.ts";
 import { EMPTY_STATE } from "../ledger/ledger.ts";
 import { AS_REVIEWER } from "../loop/defaults.ts";
 import { runJobs } from "../pipeline.ts";
+import { IGNORE_MARKER } from "../plan/read.ts";
 import { oneLine, renderJson } from "../report/escape.ts";
 import { requestForAll } from "../review/options.ts";
-import { messageOf } from "../util/errors.ts";
+import { InputError, messageOf } from "../util/errors.ts";
 import type { Review } from "../verdict/schema.ts";
 import { jobForText } from "./jobs.ts";
 import { reviewOptionsFor, type SettingFlags, UNCONFIRMED_BASE_URL } from "./options.ts";
 import type { Runtime } from "./runtime.ts";
-import { openScope } from "./scope.ts";
+import { openScope, type Scope } from "./scope.ts";
 
 const PLAN_NAME = "(plan)";
 
@@ -28,7 +29,7 @@ export async function runHook(flags: HookFlags, runtime: Runtime): Promise<void>
 }
 
 async function answerTo(given: HookFlags, runtime: Runtime): Promise<object | undefined> {
-  const event = (await json(runtime.openStdin())) as HookEvent;
+  const event = ((await json(runtime.openStdin())) ?? {}) as HookEvent;
   const agent = runtime.env[AS_REVIEWER] ? undefined : agentThatSent(event);
   const plan = await agent?.planIn(event);
   if (!agent || plan === undefined) return undefined;
@@ -37,20 +38,23 @@ async function answerTo(given: HookFlags, runtime: Runtime): Promise<object | un
   const file = memoryFileOf(String(event.session_id ?? flags.repo), runtime.env);
   const earlier = recall(file, plan);
   const scope = await openScope(flags, runtime);
-  const options = await reviewOptionsFor(scope, flags, true);
+  const notices: string[] = [];
+  const options = await withReviewers(scope, flags).catch((error: unknown) => {
+    notices.push(`Only the facts were checked. ${oneLine(messageOf(error))}`);
+    return reviewOptionsFor(scope, flags, false);
+  });
   options.settings["author-model"] ??= agent.author;
-  const isRefused = hasUntrustedBaseUrl(options.settings, flags);
-  const teamFor = isRefused ? undefined : options.teamFor;
   // The fact check finds all of its findings again, so only a model needs the ledger.
-  const encoding = teamFor && (await import("../ledger/encoding.ts"));
+  const encoding = options.teamFor && (await import("../ledger/encoding.ts"));
   const stored = encoding && (encoding.decodeLedger(earlier.ledger ?? "") ?? EMPTY_STATE);
 
+  // The agent that is under review must not be able to switch the fact check off.
+  const unmarked = plan.replace(new RegExp(IGNORE_MARKER, "gi"), "<!-- ignore");
   const { result, ledger } = await runJobs(
-    { plans: [await jobForText(PLAN_NAME, Buffer.from(plan), scope)] },
-    { ...options, teamFor, ledger: stored?.ledger, requests: requestForAll() },
+    { plans: [await jobForText(PLAN_NAME, Buffer.from(unmarked), scope)] },
+    { ...options, ledger: stored?.ledger, requests: requestForAll() },
   );
   const [review] = result.reviews as [Review];
-  const notices = isRefused ? [`Only the facts were checked. ${UNCONFIRMED_BASE_URL}`] : [];
   let round = roundAfter(review, earlier, options.settings["max-rounds"]);
   try {
     remember(file, { ...round.memory, ledger: ledger && encoding?.encodeLedger({ ...EMPTY_STATE, ledger }) });
@@ -61,4 +65,10 @@ async function answerTo(given: HookFlags, runtime: Runtime): Promise<object | un
   }
   const { forAgent, forPerson } = round;
   return { systemMessage: [forPerson, ...notices].join("\n"), ...(forAgent && agent.sendBack(forAgent)) };
+}
+
+async function withReviewers(scope: Scope, flags: SettingFlags) {
+  const options = await reviewOptionsFor(scope, flags, true);
+  if (hasUntrustedBaseUrl(options.settings, flags)) throw new InputError(UNCONFIRMED_BASE_URL);
+  return options;
 }

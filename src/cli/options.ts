@@ -6,7 +6,7 @@ import type { ModelName, Settings } from "../config/schema.ts";
 import type { ReviewOptions } from "../review/options.ts";
 import { Spending } from "../review/spending.ts";
 import { InputError, messageOf } from "../util/errors.ts";
-import { log } from "./runtime.ts";
+import { keysOf, log, type Runtime } from "./runtime.ts";
 import type { Scope } from "./scope.ts";
 
 export interface SettingFlags {
@@ -35,7 +35,7 @@ export async function reviewOptionsFor(
 ): Promise<ReviewOptions> {
   const config = await configFor(scope, flags);
   if (config?.notice) log(scope.runtime, config.notice);
-  const settings = await settingsFor(config, flags, useModels ? scope.runtime.env : undefined);
+  const settings = await settingsFor(config, flags, useModels ? scope.runtime : undefined);
   const teamFor = useModels
     ? await (await import("./team.ts")).teamFactoryIn(scope, settings, flags, folder)
     : undefined;
@@ -63,12 +63,19 @@ export async function configFor(
   }
 }
 
-/** With `env`, the user's own config is read too. */
+/** With `runtime`, the user's own config is read too. */
 export async function settingsFor(
   file: ConfigFile | undefined,
   flags: SettingFlags,
-  env?: NodeJS.ProcessEnv,
+  runtime?: Runtime,
 ): Promise<Settings> {
+  const settings = await withFlags(file, flags);
+  if (!runtime) return settings;
+  const { withUserDefaults } = await import("../config/user.ts");
+  return withUserDefaults(settings, flags, { ...keysOf(runtime), env: runtime.env });
+}
+
+async function withFlags(file: ConfigFile | undefined, flags: SettingFlags): Promise<Settings> {
   const overrides = {
     model: flags.model?.filter((name) => !COMMAND.test(name)),
     "base-url": flags.baseUrl,
@@ -78,8 +85,7 @@ export async function settingsFor(
     "fail-on": flags.failOn,
   };
   const settings = await loadSettings(file, overrides, (key) => `--${key}`, true);
-  if (!flags.model?.some((name) => COMMAND.test(name)))
-    return env ? (await import("../config/user.ts")).withUserDefaults(settings, env) : settings;
+  if (!flags.model?.some((name) => COMMAND.test(name))) return settings;
 
   const named = [...settings.model];
   const model = flags.model.flatMap((typed): ModelName[] => {

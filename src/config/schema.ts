@@ -132,6 +132,8 @@ export type Settings = Omit<z.output<typeof settingsSchema>, "model"> & {
   model: ModelName[];
   /** The keys that a flag, an input or the user's own config set, and no repository may overrule. */
   overridden: string[];
+  /** The providers that `base-url` is for, if it comes with models from the user's own config. */
+  baseUrlFor?: ModelName["provider"][];
 };
 export type Budget = Settings["budget"];
 /** The schema refuses a command, so that only the CLI can name one. */

@@ -1,17 +1,46 @@
 import { readFileSync, statSync } from "node:fs";
+import type { Keys } from "../models/keys.ts";
+import { providerOf } from "../models/names.ts";
+import { isSetUp } from "../models/provider.ts";
 import { InputError, messageOf } from "../util/errors.ts";
 import { userPath } from "../util/user-folders.ts";
-import type { Settings } from "./schema.ts";
+import { hasUntrustedBaseUrl } from "./load.ts";
+import type { ModelName, Settings } from "./schema.ts";
 
-/** Adds the default model from the user's own config, unless a flag or the repository names one. */
-export async function withUserDefaults(settings: Settings, env: NodeJS.ProcessEnv): Promise<Settings> {
-  if (settings.model.length > 0 || settings.roles.critic?.length) return settings;
+/** Adds the user's own config. Its model reviews unless a flag names one, or the repository names ones that can run here. */
+export async function withUserDefaults(
+  given: Settings,
+  flags: { config?: string },
+  { env, ...keys }: Keys & { env: NodeJS.ProcessEnv },
+): Promise<Settings> {
   const path = userPath("config", "config.yml", env);
   const bytes = path && read(path);
-  if (!bytes) return settings;
+  if (!bytes) return given;
   const { model, "base-url": baseUrl } = (await import("./settings.ts")).userSettingsIn({ path, bytes });
-  if (!baseUrl || settings.overridden.includes("base-url")) return { ...settings, model };
-  return { ...settings, model, "base-url": baseUrl, overridden: [...settings.overridden, "base-url"] };
+  const isUntrusted = hasUntrustedBaseUrl(given, flags);
+  const hasOwnAddress = Boolean(baseUrl) && (isUntrusted || !given["base-url"]);
+  const served = hasOwnAddress && model.length > 0 ? model.map(({ provider }) => provider) : undefined;
+  const settings = hasOwnAddress
+    ? { ...given, "base-url": baseUrl, baseUrlFor: served, overridden: [...given.overridden, "base-url"] }
+    : given;
+  if (model.length === 0 || given.overridden.includes("model")) return settings;
+
+  const canRun = ({ provider }: ModelName) => {
+    if (isUntrusted) return false;
+    // Behind a gateway, the user's key is the gateway's, and must not go to the vendor that a repository names.
+    if (served) return served.some((name) => name === provider);
+    const own = providerOf(provider);
+    return own.isSelfHosted ? Boolean(settings["base-url"]) : isSetUp(own, keys, env);
+  };
+  const { critic = [], ...others } = given.roles;
+  const isRunnable = [...given.model, ...critic, ...Object.values(others)].every(canRun);
+  if (isRunnable && given.model.length + critic.length > 0) return settings;
+  return {
+    ...settings,
+    model,
+    roles: isRunnable ? given.roles : {},
+    "base-url": isUntrusted ? baseUrl : settings["base-url"],
+  };
 }
 
 function read(path: string): Buffer | undefined {

@@ -2,6 +2,7 @@ import type { PlanJob } from "../change/job.ts";
 import { pathMatcher, planMatcher } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
 import { type Plan, planTextAt, type Reference } from "../plan/plan.ts";
+import { relativeTo } from "../plan/relative.ts";
 import { flatMapAsync, groupBy } from "../util/collections.ts";
 import { FACTS } from "../verdict/constants.ts";
 import { findingId } from "../verdict/finding.ts";
@@ -54,9 +55,10 @@ export interface Facts {
 /** Looks up everything that a plan names. */
 export async function checkFacts(
   given: PlanJob & { standing?: Standing },
-  plan: Plan,
+  written: Plan,
   settings: Settings,
 ): Promise<Facts> {
+  const plan = relativeTo(given.head.workTree, written);
   const references = referencesToCheck(plan, settings);
   const siblings = new Siblings(given.head, given.path, planMatcher(settings.plans));
   const first = await RuleContext.open({ plan, planPath: given.path, siblings }, given.baseline, references);

@@ -15,8 +15,8 @@ export interface Memory {
   sentBack: string[];
   /** The ids of those that the person has seen. They are the person's to decide, and send no plan back again. */
   shown: string[];
-  /** A digest of the plan's first line. */
-  title: string;
+  /** A digest of each of the plan's lines that has text. */
+  lines: string[];
   /** Encoded. Only a review with a model has one. */
   ledger?: string;
 }
@@ -27,10 +27,10 @@ export function memoryFileOf(session: string, env: NodeJS.ProcessEnv): string {
   return path;
 }
 
-/** A plan with another title, after one that went to the person, is a new plan. */
+/** A plan is the earlier one if it has its title or, after that was sent back, a third of its lines. */
 export function recall(path: string, plan: string): Memory {
-  const title = digest(plan.trimStart().split("\n", 1)[0] ?? "");
-  const fresh = { rounds: 0, sentBack: [], shown: [], title };
+  const lines = (plan.match(/\S.*/g) ?? []).map((text) => digest(text, 8));
+  const fresh = { rounds: 0, sentBack: [], shown: [], lines };
   if (!existsSync(path)) {
     removeOld(dirname(path));
     return fresh;
@@ -38,7 +38,11 @@ export function recall(path: string, plan: string): Memory {
   const stored = parse(readFileSync(path, "utf8"));
   // The count starts again, which costs at most a few rounds and passes nothing.
   if (!stored) return fresh;
-  return stored.rounds > 0 || stored.title === title ? { ...stored, title } : fresh;
+  const now = new Set(lines);
+  const kept = stored.lines.filter((line) => now.has(line)).length;
+  const isSame = stored.lines[0] === lines[0] || (stored.rounds > 0 && kept * 3 >= stored.lines.length);
+  // The count goes on, or an agent that rewrites its plan each time would never reach the person.
+  return isSame ? { ...stored, lines } : { ...fresh, rounds: stored.rounds };
 }
 
 export function remember(path: string, memory: Memory): void {
@@ -49,7 +53,8 @@ export function remember(path: string, memory: Memory): void {
 function parse(text: string): Memory | undefined {
   try {
     const stored: Memory = JSON.parse(text);
-    const isWhole = Number.isInteger(stored.rounds) && [stored.sentBack, stored.shown].every(Array.isArray);
+    const isWhole =
+      Number.isInteger(stored.rounds) && [stored.sentBack, stored.shown, stored.lines].every(Array.isArray);
     return isWhole ? stored : undefined;
   } catch {
     return undefined;

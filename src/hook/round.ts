@@ -50,7 +50,7 @@ export function roundAfter(review: Review, memory: Memory, maxRounds: number): R
         `plangate reviewed the plan in round ${round} of ${maxRounds}: ${describeReview(review)}. The user has not been asked yet.`,
         agentPrompt([{ ...review, findings: sent }]),
         ...rest,
-        "Then present the whole plan again. Add no ignore marker: what stays open goes to the user.",
+        "Then present the whole plan again. What stays open goes to the user.",
       ].join("\n\n"),
       forPerson: withRows(`The plan went back to the agent (round ${round} of ${maxRounds}).`),
       memory: { ...memory, rounds: round, sentBack: unique([...memory.sentBack, ...ids]) },

@@ -54,6 +54,10 @@ export interface Provider {
   connect(access: Access): Promise<Adapter>;
 }
 
+/** Whether the provider has its key, or its first variable. */
+export const isSetUp = ({ key, variables = [] }: Partial<Provider>, keys: Keys, env: Variables) =>
+  Boolean((key && keys[key]) || env[variables[0] ?? ""]?.trim());
+
 /** For either vendor's client. retry.ts does the retrying, and an SDK's log could show a credential. */
 export const clientOptions = ({ fetch }: Access) => ({ fetch, maxRetries: 0, logLevel: "off" }) as const;
 

@@ -7,7 +7,7 @@ import { type Keys, keyInputOf, keyVariableOf } from "./keys.ts";
 import type { Adapter, Conversation, Model } from "./model.ts";
 import { DEFAULT_MODELS, type ProviderName, providerOf } from "./names.ts";
 import { costOf, listPriceOf, type Price } from "./price.ts";
-import { missingVariables, type Provider, SignInError, type Variables } from "./provider.ts";
+import { isSetUp, missingVariables, SignInError, type Variables } from "./provider.ts";
 import { withRetries } from "./retry.ts";
 import { Secrets } from "./secrets.ts";
 
@@ -29,6 +29,7 @@ type ModelName = { provider: ProviderName | "command"; name: string };
 
 interface Settings {
   "base-url"?: string;
+  baseUrlFor?: string[];
   prices: Record<string, Price>;
   budget: { minutes: number };
 }
@@ -41,7 +42,7 @@ export class Providers {
   private readonly env: Variables;
   private readonly secrets: Secrets;
   /** One client for all of a provider's roles, so that they share a sign-in. */
-  private readonly adapterOf = memoize((name: ProviderName) => this.open(providerOf(name)));
+  private readonly adapterOf = memoize((name: ProviderName) => this.open(name));
 
   constructor(
     private readonly settings: Settings,
@@ -54,8 +55,9 @@ export class Providers {
     );
     this.secrets = new Secrets([credentials.anthropic, credentials.openai], this.env);
     this.baseUrl = settings["base-url"];
-    this.hasCompatible = named.some(({ provider }) => providerOf(provider).isSelfHosted);
-    if (this.hasCompatible && !this.baseUrl) {
+    const selfHosted = named.find(({ provider }) => providerOf(provider).isSelfHosted);
+    this.hasCompatible = selfHosted !== undefined;
+    if (selfHosted && !this.baseUrlOf(selfHosted.provider)) {
       throw new InputError(
         "A compatible model needs its server's address. Set base-url, such as http://localhost:11434/v1.",
       );
@@ -67,7 +69,9 @@ export class Providers {
 
   /** The default model of each vendor that has a key or OIDC. Only the first behind a proxy, and none with a compatible server. */
   defaults(): ModelName[] {
-    const keyed = DEFAULT_MODELS.filter(({ provider }) => this.isSetUp(providerOf(provider)));
+    const keyed = DEFAULT_MODELS.filter(({ provider }) =>
+      isSetUp(providerOf(provider), this.credentials, this.env),
+    );
     return this.hasCompatible ? [] : this.baseUrl ? keyed.slice(0, 1) : keyed;
   }
 
@@ -106,18 +110,20 @@ export class Providers {
     };
   }
 
-  private isSetUp({ key, variables = [] }: Partial<Provider>): boolean {
-    return Boolean((key && this.credentials[key]) || this.env[variables[0] ?? ""]);
+  private baseUrlOf(name: string): string | undefined {
+    const applies = providerOf(name).isSelfHosted || !this.hasCompatible;
+    return applies && this.settings.baseUrlFor?.includes(name) !== false ? this.baseUrl : undefined;
   }
 
-  private async open(provider: Provider): Promise<Adapter> {
+  private async open(name: ProviderName): Promise<Adapter> {
     const { env, credentials } = this;
+    const provider = providerOf(name);
     const { key, variables, isSelfHosted } = provider;
-    const baseUrl = isSelfHosted || !this.hasCompatible ? this.baseUrl : undefined;
+    const baseUrl = this.baseUrlOf(name);
     const isUntrusted = Boolean(baseUrl) && !credentials.trustBaseUrl;
     const apiKey = key && credentials[key];
     if (!isSelfHosted && (key || variables)) {
-      if (key && !this.isSetUp(provider))
+      if (key && !isSetUp(provider, credentials, env))
         throw new Error(
           `its key is empty. Set ${keyVariableOf(key)}, or the Action's ${keyInputOf(key)} input`,
         );
