@@ -32,6 +32,16 @@ describe.concurrent("a plan that is committed after its work", () => {
     expect(renderMarkdown(report).split("<details>")[0]).toContain("is already in the repository");
   });
 
+  test("is not faulted for removing a name that a late commit removed, only one that was never there", async () => {
+    const plan = (name) => `# Tidy\n\n1. Modify \`src/flat.js\`.\n2. Remove \`${name}()\`.\n`;
+    const found = async (name) =>
+      (await check(planAfter([{ "src/flat.js": "export {};\n" }], plan(name)))).findings;
+    expect([await found("flat_rate"), await found("round_up")]).toEqual([
+      ["MINOR missing-symbol flat_rate"],
+      ["MAJOR missing-symbol round_up"],
+    ]);
+  });
+
   test("still blocks on a name that was never there", async () => {
     const { findings } = await check(planAfter(WORK, `${PLAN}4. Call the existing \`migrate_schema()\`.\n`));
     expect(findings).toEqual(["BLOCKER missing-symbol migrate_schema"]);

@@ -66,6 +66,8 @@ describe("a doubt reaches only its clause, or a section of non-goals", () => {
       "### Task 1: Handle out-of-scope keys\n\nModify `src/pay.js`",
       "## Reject non-goal events\n\nModify `src/pay.js`",
       "## Count open questions per user\n\nUpdate `src/pay.js`",
+      "## Goals / Non-Goals\n\n**Goals:**\n- Modify `src/pay.js`\n\n**Non-Goals:**\n- Refunds",
+      "## Scope and out of scope\n\n- Modify `src/pay.js`",
       "Never run `cargo new`.\n\nModify `src/pay.js`",
       "Do not use `rails generate` here.\n\nModify `src/pay.js`",
       "Don't forget to update `src/pay.js`.",
@@ -78,10 +80,42 @@ describe("a doubt reaches only its clause, or a section of non-goals", () => {
     [
       "## Out of scope\n\nModify `src/pay.js`",
       "Non-goals:\n- Modify `src/pay.js`",
+      "## Goals / Non-Goals\n\n**Goals:**\n- Tax\n\n**Non-Goals:**\n- Modify `src/pay.js`",
+      "## Goals and non-goals\n\n### Non-goals\n\nModify `src/pay.js`",
       "## Future work\n### Phase 2: payments\n- Modify `src/pay.js`",
       "As an example of how a user would adopt this: edit `src/pay.js`.",
     ],
     [],
+  );
+});
+
+describe("a file that the plan is not sure of blocks nowhere in it", () => {
+  each(
+    ["(path may differ, grep first)", "(or similar)", "if it exists"].map(
+      (doubt) => `## Files\n- Modify: \`src/pay.js\`\n## Task 1\n- Modify: \`src/pay.js\` ${doubt}`,
+    ),
+    ["MAJOR missing-file src/pay.js"],
+  );
+  each(
+    ["- Modify: `src/pay.js`\n- Do not log in `src/pay.js`.\n- Maybe update `src/pay.js` again."],
+    NO_FILE,
+  );
+});
+
+describe("a pattern for names is no name", () => {
+  each(["`getXxxRate()` returns the rate.", "Call the existing `fetch_xxx()`."], []);
+});
+
+describe("a name in a script that is missing too does not block", () => {
+  each(
+    ["## Task 1\n- Modify: `store/import-rates`\n\nAdd it after the existing `fetchRate()` function."],
+    ["MAJOR missing-file store/import-rates", "MINOR missing-symbol fetchRate"],
+  );
+  each(
+    ["feature/rates", "src/cart"].map(
+      (path) => `## Task 1\n- Modify: \`${path}\`\n\nAdd it after the existing \`fetchRate()\` function.`,
+    ),
+    ["BLOCKER missing-symbol fetchRate"],
   );
 });
 

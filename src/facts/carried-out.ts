@@ -1,12 +1,14 @@
 import { pastedIn, type Range, stepAt } from "../plan/plan.ts";
+import { commitsBeforeChanges } from "../repo/history.ts";
 import { flatMapAsync, memoize, unique } from "../util/collections.ts";
-import { isProse } from "../util/file-kinds.ts";
+import { isProse, isSource } from "../util/file-kinds.ts";
 import { QuotationFinder } from "../util/quotation.ts";
 import type { RuleContext } from "./context.ts";
 
 const MIN_LINES = 3;
 const SHARE_PRESENT = 0.8;
 const MAX_FILES = 30;
+const MAX_COMMITS = 10;
 
 /**
  * Whether the step at `line` seems to be carried out already, as when a plan is committed late.
@@ -18,6 +20,16 @@ export async function isCarriedOut(line: number, context: RuleContext): Promise<
   return (await areRemovalsDone(context)) || pastedCodeIsPresent(context)(stepAt(context.plan, line));
 }
 
+/** One of a step's new files may be there by mistake. Two mean that its work has started. */
+export function hasSeveralOfItsFiles(line: number, { plan, created, index }: RuleContext): boolean {
+  const step = stepAt(plan, line);
+  const present = created.paths.filter(
+    (file) =>
+      file.certainty === "stated" && index.files.has(file.subject) && stepAt(plan, file.line) === step,
+  );
+  return step !== undefined && unique(present.map(({ subject }) => subject)).length >= 2;
+}
+
 /** Whether the plan removes several names, and all are gone already. */
 export const areRemovalsDone = memoize(async ({ plan, words }: RuleContext) => {
   const names = unique(
@@ -25,6 +37,21 @@ export const areRemovalsDone = memoize(async ({ plan, words }: RuleContext) => {
   );
   const hits = await flatMapAsync(names, (name) => words.occurrences(name));
   return names.length >= 2 && hits.every(({ path }) => isProse(path));
+});
+
+/** Whether the plan's files had the name just before one of their last changes. */
+export async function wasRemovedLately(name: string, context: RuleContext): Promise<boolean> {
+  return (await wordsOfLateVersions(context)).has(name);
+}
+
+const wordsOfLateVersions = memoize(async (context: RuleContext) => {
+  const { store, commit } = context.tree;
+  const paths = context.namedFiles().filter(isSource).slice(0, MAX_FILES);
+  const commits = paths.length > 0 ? await commitsBeforeChanges(store, commit, paths, MAX_COMMITS) : [];
+  const lines = await flatMapAsync(commits, (before) =>
+    flatMapAsync(paths, async (path) => (await store.tree(before).lines(path)) ?? []),
+  );
+  return new Set(unique(lines).flatMap((text) => text.match(/\w+/g) ?? []));
 });
 
 const pastedCodeIsPresent = memoize((context: RuleContext) =>

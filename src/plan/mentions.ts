@@ -29,6 +29,8 @@ const PLAIN_NAMES =
   /^(?:Makefile|Dockerfile|Gemfile|Rakefile|Procfile|Justfile|LICENSE|CODEOWNERS|\.[a-z]+(?:ignore|rc|attributes|config))$/;
 const PLACEHOLDER =
   /\.\.\.|^\$|(?:^|\/)path\/to\/|YYYY|X{2,}|N{3,}|(?:^|[/_-])[NX][/_.-]|\[[^\]]*\][^/.\]]|[^/[]\[/;
+/** `getXxxTemplate` stands for several names. */
+const NAME_PATTERN = /Xxx|(?:^|_)xxx(?![a-z])|XXX/;
 const SYMBOL = /^(?:([A-Za-z_][\w.:]*?)(?:\.|#|::|->))?([A-Za-z_]\w*)[?!]?(\(.*\))?$/;
 
 /** What a mention names, judged by its spelling alone. */
@@ -86,7 +88,8 @@ function shapeOf(path: string): ParsedPath["shape"] | undefined {
 function parseSymbol(text: string): ParsedSymbol | undefined {
   const [, qualifier, name, call] = SYMBOL.exec(text.replace(/^\(\*?(\w+)\)\./, "$1.")) ?? [];
   // `feat(cart): add tax (EU)` is a commit message.
-  if (!name || name.length < 3 || /^\([\w-]+\)!?: /.test(call ?? "")) return undefined;
+  if (!name || name.length < 3 || NAME_PATTERN.test(name) || /^\([\w-]+\)!?: /.test(call ?? ""))
+    return undefined;
   const owner = qualifier?.split(/[.:]+/).at(-1);
   return {
     kind: "symbol",

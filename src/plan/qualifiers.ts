@@ -140,6 +140,7 @@ function nonGoalsTitleOf({ headings, leadIn }: Passage): Passage | undefined {
     ({ prose, headingLevel }) =>
       headingLevel !== 1 &&
       prose.length < 60 &&
+      !TOPICS.withGoals.test(prose) &&
       (TOPICS.excluded.test(prose) || TOPICS.postponed.test(prose)),
   );
 }

@@ -111,7 +111,7 @@ export const QUALIFIERS = {
   ofNoun: matcher("no none missing absent lacks? former examples? optional suggested suggestion either say"),
   /** A hedge on the name itself. */
   condition: matcher(`
-    or_similar or_equivalent or_wherever or_whichever or_whatever
+    or_similar or_equivalent or_wherever or_whichever or_whatever (?:path|name|location)_(?:may|might|could)_(?:differ|vary)
     if_(?:it|they|one|that|this|the_file)_(?:already_|still_)?exists? if_exists? 或同等 如果存在 如有`),
   /** The same, wherever in the sentence it stands. */
   orCreate: matcher("or_create_(?:it|one) create_(?:it_)?if"),
@@ -141,6 +141,8 @@ export const TOPICS = {
       "out_of_scope non_goals? (?:what_we(?:['’]re|_are)_)?not_doing not_in_scope open_questions? 不做 非目标 范围外",
     )}(?![\s-]+(?!${FUNCTION_WORD}|items|work|this|yet|now)[a-z])`,
   ),
+  /** "Goals / Non-goals" holds both, and only a label within it says which is which. */
+  withGoals: /^[\W\d]*(?:goals?|(?:in[ -])?scope|目标)\s*(?:[/&,与和]|and\b|vs\b)/i,
   /** Also out of scope, but only as a whole title: "Deferred capture" is a feature. */
   postponed: pattern(
     String.raw`^[\W\d]*${anyOf("future follow_?ups? followups? deferred alternatives? rejected")}(?:[\s/&]+${anyOf("work items? ideas? options? alternatives? approaches considered considerations enhancements? improvements? follow_?ups? to later")})*\s*(?:\(.*)?\W*$`,

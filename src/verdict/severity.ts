@@ -20,6 +20,10 @@ const CAPS = {
   linesMoved: "MINOR",
   /** An earlier sentence names it too, and may mean to introduce it. */
   mayBeIntroduced: "MAJOR",
+  /** Where the plan names the file again, it says that it is not sure of it. */
+  doubtedElsewhere: "MAJOR",
+  /** The step edits a script that is reported as missing, and the name is part of that fault. */
+  inMissingScript: "MINOR",
   /** A later commit of the change has the file, as when an earlier pull request of a stack is squashed into it. */
   addedLater: "MAJOR",
   /** Another plan lists the name, without saying that it creates it. */

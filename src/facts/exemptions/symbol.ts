@@ -1,8 +1,9 @@
-import type { SymbolReference } from "../../plan/plan.ts";
+import { type Step, type SymbolReference, stepAt } from "../../plan/plan.ts";
 import { memoize } from "../../util/collections.ts";
+import { folderOf, nameOf } from "../../util/paths.ts";
 import { wordList } from "../../util/text.ts";
 import type { CapReasons } from "../../verdict/severity.ts";
-import { areRemovalsDone } from "../carried-out.ts";
+import { areRemovalsDone, wasRemovedLately } from "../carried-out.ts";
 import type { RuleContext } from "../context.ts";
 import { mayInherit } from "../members.ts";
 import { CREATED_BY_PLAN } from "../rule.ts";
@@ -74,12 +75,27 @@ function isCreatedByPlan(reference: SymbolReference, { created }: RuleContext): 
 
 /** The reasons to lower a missing symbol's severity. */
 export async function capsOnSymbol(
-  { name, owner, file, existing }: SymbolReference,
+  { name, owner, file, existing, line }: SymbolReference,
   context: RuleContext,
 ): Promise<CapReasons> {
   // An overview may speak of changing what a later step writes.
   if (!existing && context.created.defined.has(name)) return { explainedByPlan: true };
   const isRemoved = context.mentionsOfName(name).some(({ intent }) => intent === "deletes");
-  if (isRemoved && (await areRemovalsDone(context))) return { explainedByPlan: true };
-  return { mayBeInherited: !file && !!owner && (await mayInherit(owner, context)) };
+  if (isRemoved && ((await areRemovalsDone(context)) || (await wasRemovedLately(name, context))))
+    return { explainedByPlan: true };
+  return {
+    mayBeInherited: !file && !!owner && (await mayInherit(owner, context)),
+    inMissingScript: stepsEditingMissingScript(context).has(stepAt(context.plan, line)),
+  };
 }
+
+const stepsEditingMissingScript = memoize((context: RuleContext) => {
+  const scripts = context
+    .namedPaths()
+    .filter(({ shape, edits, intent }) => shape === "unknown" && edits && intent === "exists")
+    .filter(
+      ({ certainty, subject }) => certainty === "stated" && context.index.folders.has(folderOf(subject)),
+    )
+    .filter(({ subject }) => context.resolve(subject).length === 0 && !context.hasModule(nameOf(subject)));
+  return new Set<Step | undefined>(scripts.flatMap(({ line }) => stepAt(context.plan, line) ?? []));
+});

@@ -1,5 +1,6 @@
 import { count } from "../../util/text.ts";
-import { isCarriedOut } from "../carried-out.ts";
+import { capSeverity } from "../../verdict/severity.ts";
+import { hasSeveralOfItsFiles, isCarriedOut } from "../carried-out.ts";
 import { confirmed, type Rule, refuted, searched, unchecked } from "../rule.ts";
 
 /** The plan creates a file that is already there, and would overwrite it. */
@@ -26,7 +27,9 @@ export const fileExists: Rule = {
     const lines = await context.lines(path);
     if (lines?.length === 0) return undefined;
     return refuted({
-      severity: path.includes("/") ? "MAJOR" : "MINOR",
+      severity: capSeverity(path.includes("/") ? "MAJOR" : "MINOR", {
+        explainedByPlan: hasSeveralOfItsFiles(reference.line, context),
+      }),
       title: `\`${path}\` already exists, but the plan creates it`,
       fix: "Read the file, and say that the plan modifies or replaces it, or choose another name.",
       evidence: [

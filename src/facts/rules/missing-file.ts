@@ -1,4 +1,5 @@
 import type { PathReference } from "../../plan/plan.ts";
+import { QUALIFIERS } from "../../plan/vocabulary.ts";
 import { withoutExtension } from "../../util/paths.ts";
 import { capSeverity } from "../../verdict/severity.ts";
 import { isCarriedOut } from "../carried-out.ts";
@@ -41,6 +42,9 @@ export const missingFile: Rule = {
     return refuted({
       severity: capSeverity(severity, {
         inferred: reference.isInferred,
+        doubtedElsewhere: context
+          .mentionsOf(path)
+          .some(({ doubt }) => QUALIFIERS.condition.test(doubt ?? "")),
         explainedByPlan: isDone || mayBeCreatedEarlier(reference, context),
         ...sibling?.caps,
       }),
