@@ -177,3 +177,18 @@ test.concurrent("in the Action, a dismissal outlasts the coming of the tasks, an
     `implementation ${TASKS}`,
   ]);
 });
+
+test("a generator that the design runs may write what the tasks edit", async () => {
+  const documents = { [DESIGN]: "Run `npx prisma generate`.\n", [TASKS]: "- [ ] Modify `src/client.js`.\n" };
+  expect((await cliJson(withChange(CONFIG, documents), ["check"])).findings).toEqual([
+    "MINOR missing-file src/client.js",
+  ]);
+});
+
+test("a folder of empty documents is not reviewed", async () => {
+  const { report } = await cliJson(withChange(CONFIG, { [DESIGN]: "\n", [TASKS]: "" }), ["check"]);
+  expect([report.verdict, report.reviews[0].coverage[0].reason]).toEqual([
+    "INCOMPLETE",
+    expect.stringContaining("empty"),
+  ]);
+});

@@ -83,11 +83,13 @@ describe("a gateway in the user's config", () => {
     ["anthropic/own", "", ["--model", "anthropic/flag"], "flag"],
     ["compatible/own", "model: openai/team", [], "own"],
     ["compatible/own", "", ["--model", "compatible/flag"], "flag"],
+    ["compatible/own", "reviewers: a.md", [], "own"],
+    ["compatible/own", "reviewers: a.md\nmodel: compatible/team", [], "team"],
   ])("for %s, with %j and %j, gets every request", async (model, config, args, asked) => {
     const { url, requests } = await startModelServer([submit()]);
     const address = model.startsWith("compatible") ? `${url}/v1` : url;
     const env = { ...homeWith(`model: ${model}\nbase-url: ${address}`), ...BOTH_KEYS, ...offlineIn(".") };
-    const repo = createRepo().write({ [CONFIG]: config });
+    const repo = createRepo().write({ [CONFIG]: config, "a.md": "---\nmodel: openai/x\n---\nMind it.\n" });
     const { code } = await cli(repo, ["review", "-", ...args], env, { stdin: SOUND_PLAN });
     expect([code, requests.map((request) => request.body.model)]).toEqual([0, [asked]]);
   });

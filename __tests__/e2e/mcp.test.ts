@@ -68,6 +68,15 @@ test("no file outside the repository, and none that git ignores, is read", async
   );
 });
 
+test("a folder is one plan, unless a document of it leads outside the repository", async () => {
+  const files = { "a/plan.md": PHANTOM_PLAN, "a/tasks.md": SOUND_PLAN, "b/tasks.md": SOUND_PLAN };
+  const repo = createRepo().write(files);
+  symlinkSync(join(createRepo().dir, "src/cart.js"), join(repo.dir, "b/plan.md"));
+  const { call } = await connect(repo.dir);
+  const [whole, linked] = await Promise.all(["a/", "b"].map((plan) => call("check_plan", { plan })));
+  expect([reviewIn(whole).verdict, linked.isError]).toEqual(["NO-GO", true]);
+});
+
 test("only Codex's plugin takes the folder from the client", async () => {
   const [own, other] = [createRepo(), createRepo().write({ "a.md": SOUND_PLAN })];
   const _meta = { "codex/sandbox-state-meta": { sandboxCwd: other.dir } };

@@ -151,3 +151,12 @@ test("check --brief prints it", async () => {
   const { stdout } = await cli(repo.write({ "plans/tax.md": PLAN }), ["check", "--brief"]);
   expect(stdout).toMatch(/# Brief for plans\/tax.md.*src\/retry.js:4/s);
 });
+
+test.each(["**Goals:**\n- Tax\n\n**Non-Goals:**\n- Refunds", "- Goal: Tax\n- Non-goal: Refunds"])(
+  "a goal is not given as a non-goal: %j",
+  async (section) => {
+    const found = await (await checkerFor(repo)).facts(`# Plan\n## Goals / Non-Goals\n\n${section}\n`);
+    const brief = await writeBrief(found, 12_000);
+    expect([brief.includes("Refunds"), brief.includes("Tax")]).toEqual([true, false]);
+  },
+);

@@ -42,6 +42,12 @@ describe.concurrent("a plan that is committed after its work", () => {
     ]);
   });
 
+  test("is faulted for changing a name that a late commit removed", async () => {
+    const plan = "1. Modify the existing `flat_rate()` in `src/flat.js`.\n2. Remove `flat_rate()`.\n";
+    const { findings } = await check(planAfter([{ "src/flat.js": "export {};\n" }], plan));
+    expect(findings).toEqual(["MAJOR missing-symbol flat_rate"]);
+  });
+
   test("still blocks on a name that was never there", async () => {
     const { findings } = await check(planAfter(WORK, `${PLAN}4. Call the existing \`migrate_schema()\`.\n`));
     expect(findings).toEqual(["BLOCKER missing-symbol migrate_schema"]);

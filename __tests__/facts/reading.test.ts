@@ -66,8 +66,6 @@ describe("a doubt reaches only its clause, or a section of non-goals", () => {
       "### Task 1: Handle out-of-scope keys\n\nModify `src/pay.js`",
       "## Reject non-goal events\n\nModify `src/pay.js`",
       "## Count open questions per user\n\nUpdate `src/pay.js`",
-      "## Goals / Non-Goals\n\n**Goals:**\n- Modify `src/pay.js`\n\n**Non-Goals:**\n- Refunds",
-      "## Scope and out of scope\n\n- Modify `src/pay.js`",
       "Never run `cargo new`.\n\nModify `src/pay.js`",
       "Do not use `rails generate` here.\n\nModify `src/pay.js`",
       "Don't forget to update `src/pay.js`.",
@@ -81,6 +79,8 @@ describe("a doubt reaches only its clause, or a section of non-goals", () => {
       "## Out of scope\n\nModify `src/pay.js`",
       "Non-goals:\n- Modify `src/pay.js`",
       "## Goals / Non-Goals\n\n**Goals:**\n- Tax\n\n**Non-Goals:**\n- Modify `src/pay.js`",
+      "## Goals / Non-Goals\n\n**Goals:** Tax\n\n**Non-Goals:** Modify `src/pay.js`",
+      "## Scope / Out of scope\n\n- In: tax\n- Out: modify `src/pay.js`",
       "## Goals and non-goals\n\n### Non-goals\n\nModify `src/pay.js`",
       "## Future work\n### Phase 2: payments\n- Modify `src/pay.js`",
       "As an example of how a user would adopt this: edit `src/pay.js`.",
@@ -97,7 +97,10 @@ describe("a file that the plan is not sure of blocks nowhere in it", () => {
     ["MAJOR missing-file src/pay.js"],
   );
   each(
-    ["- Modify: `src/pay.js`\n- Do not log in `src/pay.js`.\n- Maybe update `src/pay.js` again."],
+    [
+      "- Modify: `src/pay.js`\n- Do not log in `src/pay.js`.\n- Maybe update `src/pay.js` again.",
+      "1. Modify `src/pay.js`.\n2. In `src/pay.js`, return the rate if it exists.",
+    ],
     NO_FILE,
   );
 });
@@ -107,15 +110,34 @@ describe("a pattern for names is no name", () => {
 });
 
 describe("a name in a script that is missing too does not block", () => {
+  const step = (paths, place = "") =>
+    `## Task 1\n${paths.map((path) => `- Modify: \`${path}\`\n`).join("")}\nChange the existing \`fetchRate()\`${place}.`;
+  const ofName = async (plan) => (await check(plan)).filter((finding) => finding.includes("fetchRate"));
+  each([step(["bin/rates"])], ["MAJOR missing-symbol fetchRate"], ofName);
   each(
-    ["## Task 1\n- Modify: `store/import-rates`\n\nAdd it after the existing `fetchRate()` function."],
-    ["MAJOR missing-file store/import-rates", "MINOR missing-symbol fetchRate"],
-  );
-  each(
-    ["feature/rates", "src/cart"].map(
-      (path) => `## Task 1\n- Modify: \`${path}\`\n\nAdd it after the existing \`fetchRate()\` function.`,
-    ),
+    [step(["src/billing"]), step(["bin/rates", "src/cart.js"]), step(["bin/rates"], " in `src/cart.js`")],
     ["BLOCKER missing-symbol fetchRate"],
+    ofName,
+  );
+});
+
+describe("a case that a test covers edits nothing", () => {
+  each(
+    ["- changed `_shared/unused.ts` returns an empty set.", "A modified `lib/a.js` triggers a build."],
+    [],
+  );
+  each(["- Modified `src/pay.js` to add tax."], NO_FILE);
+});
+
+describe("a signature may be a new function's, unless the sentence takes it for granted", () => {
+  each(["Promote it: generic `fetchRate(region)` at last."], ["MINOR missing-symbol fetchRate"]);
+  each(
+    [
+      "Call `fetchRate(region)`.",
+      "`fetchRate(region)` returns the rate.",
+      "Promote it: generic `fetchRate()` at last.",
+    ],
+    ["MAJOR missing-symbol fetchRate"],
   );
 });
 

@@ -228,16 +228,7 @@ describe("missing-script", () => {
 });
 
 describe("file-exists", () => {
-  const creating = (...names) => names.map((name) => `- Create: \`src/${name}.js\`\n`).join("");
-  reports([
-    ["- Create: `src/cart.js`", "MAJOR file-exists src/cart.js"],
-    [
-      `## Task 1\n${creating("cart", "retry", "a", "b")}## Task 2\n${creating("checkout", "c", "d")}`,
-      "MAJOR file-exists src/checkout.js",
-      "MINOR file-exists src/cart.js",
-      "MINOR file-exists src/retry.js",
-    ],
-  ]);
+  reports([["- Create: `src/cart.js`", "MAJOR file-exists src/cart.js"]]);
   passes([
     "Create tests in `src/cart.js`. Add `src/cart.js` to the index.",
     "Create `src/cart.js` if it is not there.",

@@ -80,15 +80,16 @@ describe.concurrent("rounds", () => {
     expect(isSentBack(await propose(PHANTOM_PLAN.replace("migrate_schema", "drop_ledger")))).toBe(true);
   });
 
-  test("another session, or a plan with another title, has rounds of its own", async () => {
+  test("another session, or another plan, has rounds of its own", async () => {
     const { propose } = session({ repo: createRepo().write({ ".github/plangate.yml": "max-rounds: 2" }) });
     const answers = [
       await propose(PHANTOM_PLAN),
       await propose(PHANTOM_PLAN, { session_id: "../b" }),
       await propose(PHANTOM_PLAN),
-      await propose(PHANTOM_PLAN.replace("Tax", "Refunds")),
+      await propose(PHANTOM_PLAN.replace("Tax", "Tax, revised")),
+      await propose("# Refunds\n\nReuse the existing `migrate_schema()`.\n"),
     ];
-    expect(answers.map(isSentBack)).toEqual([true, true, false, true]);
+    expect(answers.map(isSentBack)).toEqual([true, true, false, false, true]);
   });
 
   test("a retitled plan keeps its findings, and an unrelated one only the count", async () => {
@@ -115,8 +116,9 @@ describe.concurrent("rounds", () => {
   });
 
   test("a path into the work tree is checked like one from its root", async () => {
-    const { repo, propose } = session();
-    const root = repo.git("rev-parse", "--show-toplevel").trim();
+    const root = join(tempFolder(), "my shop");
+    createRepo().git("clone", ".", root);
+    const { propose } = session({ repo: { dir: root } });
     const plan = (start) =>
       `# A\n\n1. Modify \`${start}src/refunds.js\`.\n2. Create \`${start}lib/tax.js\`.\n3. Modify \`lib/tax.js\`.\n4. Edit \`${start}src/cart.js:900\`.\n`;
     const { systemMessage } = await propose(plan(`${root}/`));

@@ -1,12 +1,13 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
+import { documentsIn } from "../change/folder-plan.ts";
 import { hasUntrustedBaseUrl } from "../config/load.ts";
 import type { Call } from "../mcp/tools.ts";
 import { InputError } from "../util/errors.ts";
-import { findJobs, pathInside, STDIN } from "./jobs.ts";
+import { asGitPath, findJobs, pathInside, STDIN } from "./jobs.ts";
 import { type SettingFlags, UNCONFIRMED_BASE_URL } from "./options.ts";
 import { reviewAndPrint } from "./review.ts";
 import type { Runtime } from "./runtime.ts";
@@ -46,11 +47,24 @@ export async function runCall(call: Call, given: SettingFlags, runtime: Runtime)
 
   await reviewAndPrint(flags, withText, useModels, async (scope, settings) => {
     if (useModels && hasUntrustedBaseUrl(settings, flags)) throw new InputError(UNCONFIRMED_BASE_URL);
-    const plans = [plan === undefined ? STDIN : await fileInRepository(plan, scope)];
+    const plans = [plan === undefined ? STDIN : await planInRepository(plan, scope)];
     return call.command === "verify"
       ? (await import("./verify.ts")).findImplementations(plans, flags, scope, settings)
       : findJobs(plans, scope, settings);
   });
+}
+
+async function planInRepository(plan: string, scope: Scope): Promise<string> {
+  const { checkout, store, head } = scope;
+  const folder = resolve(checkout.workTree ?? ".", plan);
+  const documents = await documentsIn(
+    store.tree(head),
+    asGitPath(relative(checkout.workTree ?? ".", folder)),
+  );
+  if (documents.length === 0) return fileInRepository(plan, scope);
+  // A document may be a link that leaves the repository.
+  await Promise.all(documents.map((path) => fileInRepository(path, scope)));
+  return folder;
 }
 
 /** A report quotes the plan, so a client must not be able to name just any file. One message hides which files exist. */

@@ -38,6 +38,7 @@ export async function withUserDefaults(
   return {
     ...settings,
     model,
+    overridden: [...settings.overridden, "model"],
     roles: isRunnable ? given.roles : {},
     "base-url": isUntrusted ? baseUrl : settings["base-url"],
   };

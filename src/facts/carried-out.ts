@@ -20,16 +20,6 @@ export async function isCarriedOut(line: number, context: RuleContext): Promise<
   return (await areRemovalsDone(context)) || pastedCodeIsPresent(context)(stepAt(context.plan, line));
 }
 
-/** One of a step's new files may be there by mistake. Two mean that its work has started. */
-export function hasSeveralOfItsFiles(line: number, { plan, created, index }: RuleContext): boolean {
-  const step = stepAt(plan, line);
-  const present = created.paths.filter(
-    (file) =>
-      file.certainty === "stated" && index.files.has(file.subject) && stepAt(plan, file.line) === step,
-  );
-  return step !== undefined && unique(present.map(({ subject }) => subject)).length >= 2;
-}
-
 /** Whether the plan removes several names, and all are gone already. */
 export const areRemovalsDone = memoize(async ({ plan, words }: RuleContext) => {
   const names = unique(

@@ -27,7 +27,7 @@ export function memoryFileOf(session: string, env: NodeJS.ProcessEnv): string {
   return path;
 }
 
-/** A plan is the earlier one if it has its title or, after that was sent back, a third of its lines. */
+/** A plan is the earlier one if it has its title, or a third of its lines. */
 export function recall(path: string, plan: string): Memory {
   const lines = (plan.match(/\S.*/g) ?? []).map((text) => digest(text, 8));
   const fresh = { rounds: 0, sentBack: [], shown: [], lines };
@@ -40,7 +40,7 @@ export function recall(path: string, plan: string): Memory {
   if (!stored) return fresh;
   const now = new Set(lines);
   const kept = stored.lines.filter((line) => now.has(line)).length;
-  const isSame = stored.lines[0] === lines[0] || (stored.rounds > 0 && kept * 3 >= stored.lines.length);
+  const isSame = stored.lines[0] === lines[0] || kept * 3 >= stored.lines.length;
   // The count goes on, or an agent that rewrites its plan each time would never reach the person.
   return isSame ? { ...stored, lines } : { ...fresh, rounds: stored.rounds };
 }

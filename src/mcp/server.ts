@@ -14,7 +14,7 @@ const PROGRESS_EVERY = 15_000;
 const CODEX_STATE = "codex/sandbox-state-meta";
 
 const PLAN = z.object({
-  plan: z.string().optional().describe("The plan's path in the repository. Give this or `text`."),
+  plan: z.string().optional().describe("The plan's file or folder in the repository. Give this or `text`."),
   text: z.string().optional().describe("The whole plan as Markdown, if it is not a file in the repository"),
 });
 const PLAN_AND_CHANGE = PLAN.extend({

@@ -95,7 +95,7 @@ export function actionsIn(passage: Passage, isFile: (index: number) => boolean):
     }
     const noted = fromWordsAfter(sentence.after);
     if (noted) return { action: noted, words: firstWords(sentence.after) };
-    return { ...shared, action: narrowed(shared.action, sentence.after) };
+    return { ...shared, action: narrowed(shared.action, sentence) };
   });
 }
 
@@ -131,7 +131,9 @@ function fromWordsAfter(after: string): Action | undefined {
   return actionNamed(/^ ?\(([^() ]{2,12})\)/.exec(after)?.[1] ?? "");
 }
 
-function narrowed(action: Action, after: string): Action {
+function narrowed(action: Action, { before, after }: Sentence): Action {
+  // "A changed `a.ts` triggers a build" describes a case, and changes nothing.
+  if (action === "edit" && /ed $/i.test(before) && ITS_PARTS.test(after)) return "mention";
   if (action === "create") return ITS_USES.test(after) || ITS_PARTS.test(after) ? "add" : action;
   if (action === "delete" && TAKEN_OFF_A_LIST.test(after)) return "use";
   return (action === "delete" || action === "edit") && ITS_USES.test(after) ? "use" : action;

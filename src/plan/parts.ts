@@ -18,3 +18,6 @@ export function linesOfPart(lines: string[], path: string, isFirst: boolean): st
   const part = (isFirst || start > 1) && partsOf(lines).find((other) => other.start === start);
   return part ? lines.slice(part.start - 1, part.end) : undefined;
 }
+
+/** Whether there is no text but the markers. */
+export const isBlank = (text: string) => text.split("\n").every((line) => !line.trim() || MARKER.test(line));

@@ -58,6 +58,8 @@ export interface SymbolReference extends Base {
   isChanged?: boolean;
   /** Written with parentheses. */
   isCall?: boolean;
+  /** Written with something between its parentheses. */
+  hasArguments?: boolean;
   /** The plan says to start using it, as it would of a library's function. */
   isAdopted?: boolean;
   /** The sentence takes it for granted, whatever its verb. */

@@ -59,7 +59,7 @@ export function qualified(claim: Claim, passage: Passage, sentence: Sentence): C
     ? undefined
     : (EXAMPLE_LEAD.exec(sentence.before)?.[0] ?? reaching(QUALIFIERS.example, clause, leads));
   const tooling = FIELDS.tooling.test(passage.field ?? "") ? `<${passage.field}>` : undefined;
-  const discount = negation ?? example ?? tooling ?? nonGoalsTitleOf(passage)?.prose.trim();
+  const discount = negation ?? example ?? tooling ?? nonGoalsTitlesOf(passage)[0]?.prose.trim();
   const guess =
     outcomeIn(passage) ?? guessIn(clause, leads, sentence) ?? elsewhereIn(passage, clauses, sentence);
 
@@ -126,27 +126,30 @@ function elsewhereIn({ headings }: Passage, clauses: string[], { after }: Senten
 const ownWordsIn = (after: string) => OWN_WORDS_AFTER.exec(after.replace(REST_OF_LIST, ""))?.[0] ?? "";
 
 export function isOutOfScope(passage: Passage): boolean {
-  return nonGoalsTitleOf(passage) !== undefined;
+  return nonGoalsTitlesOf(passage).length > 0;
 }
 
-function nonGoalsTitleOf({ headings, leadIn }: Passage): Passage | undefined {
+function nonGoalsTitlesOf({ headings, leadIn }: Passage): Passage[] {
   const label = leadIn && leadIn.prose.length < 40 ? [leadIn] : [];
   // Tasks often follow "Non-goals" with no heading of their own above them.
   const step = headings.findLastIndex(
     ({ prose }) => namedNumber(prose) !== undefined && !LATER_PHASE.test(prose),
   );
   // The title is left out: a plan may well be called "Follow-ups".
-  return [...headings.slice(Math.max(0, step)), ...label].find(
+  return [...headings.slice(Math.max(0, step)), ...label].filter(
     ({ prose, headingLevel }) =>
       headingLevel !== 1 &&
       prose.length < 60 &&
-      !TOPICS.withGoals.test(prose) &&
       (TOPICS.excluded.test(prose) || TOPICS.postponed.test(prose)),
   );
 }
 
 export function nonGoalsIn(passages: Passage[]): string[] {
-  return passages.filter(isOutOfScope).map((passage) => clip(wordsOf(passage), 200));
+  const isNonGoal = (passage: Passage) =>
+    nonGoalsTitlesOf(passage).some(
+      ({ prose }) => !TOPICS.withGoals.test(prose) || TOPICS.excluded.test(passage.prose.slice(0, 40)),
+    );
+  return passages.filter(isNonGoal).map((passage) => clip(wordsOf(passage), 200));
 }
 
 /** The first line that says to run a code generator. */

@@ -1,7 +1,7 @@
 import { memoize } from "../util/collections.ts";
 import { count, decode, looksBinary, splitLines } from "../util/text.ts";
 import { readDocument } from "./document.ts";
-import { partsOf } from "./parts.ts";
+import { isBlank, partsOf } from "./parts.ts";
 import type { PlanDocument } from "./passage.ts";
 import type { Plan } from "./plan.ts";
 import { generatorLineIn, nonGoalsIn, vaguePhrasesIn } from "./qualifiers.ts";
@@ -23,7 +23,7 @@ export const readPlan = memoize((bytes: Uint8Array): { plan: Plan } | { refusal:
   if (looksBinary(bytes))
     return { refusal: "the plan has a NUL byte, like a binary or UTF-16 file. Save it as UTF-8 text" };
   const text = decode(bytes);
-  if (text.trim() === "") return { refusal: "the plan is empty. Write it, or remove the file" };
+  if (isBlank(text)) return { refusal: "the plan is empty. Write it, or remove the file" };
 
   const plan = parsePlan(text);
   if ("refusal" in plan) return plan;
@@ -71,7 +71,8 @@ function parsePlan(text: string): Plan | { refusal: string } {
     fences: document.fences,
     vaguePhrases: vaguePhrasesIn(document.passages, steps),
     nonGoals: nonGoalsIn(document.passages),
-    generatorLine: generatorLineIn(document),
+    // The design comes before the tasks, though it is joined after them.
+    generatorLine: documents.slice(1).some(generatorLineIn) ? 1 : generatorLineIn(document),
     ticked: new Set(
       document.passages
         .filter(({ box }) => box === "ticked")

@@ -115,6 +115,7 @@ export function symbolReference(
       isCode,
       isCalled,
       isCall,
+      hasArguments: /\(\s*[^\s).…]/.test(mention.text),
       isAdopted: ADOPTED.test(before),
       isChanged:
         isRemoved ||

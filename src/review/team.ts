@@ -56,7 +56,12 @@ export function teamFactoryFor(
   const hasModelOverride = settings.overridden.includes("model");
   // A short name, or a file that the config does not list, may be meant for another tool, so it is only a preference.
   const requiredModelOf = ({ model }: Definition) =>
-    model?.isFull && settings.reviewers ? model.name : undefined;
+    model?.name &&
+    model.isFull &&
+    settings.reviewers &&
+    settings.baseUrlFor?.includes(model.name.provider) !== false
+      ? model.name
+      : undefined;
   const namedCritics = hasModelOverride
     ? []
     : [...criticModels, ...definitions.flatMap((definition) => requiredModelOf(definition) ?? [])];

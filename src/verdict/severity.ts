@@ -22,8 +22,8 @@ const CAPS = {
   mayBeIntroduced: "MAJOR",
   /** Where the plan names the file again, it says that it is not sure of it. */
   doubtedElsewhere: "MAJOR",
-  /** The step edits a script that is reported as missing, and the name is part of that fault. */
-  inMissingScript: "MINOR",
+  /** The step's only file is a script that is missing too, and may hold the name. */
+  inMissingScript: "MAJOR",
   /** A later commit of the change has the file, as when an earlier pull request of a stack is squashed into it. */
   addedLater: "MAJOR",
   /** Another plan lists the name, without saying that it creates it. */

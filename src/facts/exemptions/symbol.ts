@@ -1,6 +1,6 @@
-import { type Step, type SymbolReference, stepAt } from "../../plan/plan.ts";
-import { memoize } from "../../util/collections.ts";
-import { folderOf, nameOf } from "../../util/paths.ts";
+import { type PathReference, type SymbolReference, stepAt } from "../../plan/plan.ts";
+import { groupBy, memoize } from "../../util/collections.ts";
+import { folderOf } from "../../util/paths.ts";
 import { wordList } from "../../util/text.ts";
 import type { CapReasons } from "../../verdict/severity.ts";
 import { areRemovalsDone, wasRemovedLately } from "../carried-out.ts";
@@ -75,27 +75,33 @@ function isCreatedByPlan(reference: SymbolReference, { created }: RuleContext): 
 
 /** The reasons to lower a missing symbol's severity. */
 export async function capsOnSymbol(
-  { name, owner, file, existing, line }: SymbolReference,
+  { name, owner, file, existing, line, intent, isChanged, isCalled }: SymbolReference,
   context: RuleContext,
 ): Promise<CapReasons> {
   // An overview may speak of changing what a later step writes.
   if (!existing && context.created.defined.has(name)) return { explainedByPlan: true };
   const isRemoved = context.mentionsOfName(name).some(({ intent }) => intent === "deletes");
-  if (isRemoved && ((await areRemovalsDone(context)) || (await wasRemovedLately(name, context))))
-    return { explainedByPlan: true };
+  if (isRemoved && (await areRemovalsDone(context))) return { explainedByPlan: true };
+  if (isRemoved && (await wasRemovedLately(name, context)))
+    return {
+      removedSince: true,
+      explainedByPlan: intent === "deletes" || !(existing || isChanged || isCalled),
+    };
+  const step = stepAt(context.plan, line);
   return {
     mayBeInherited: !file && !!owner && (await mayInherit(owner, context)),
-    inMissingScript: stepsEditingMissingScript(context).has(stepAt(context.plan, line)),
+    inMissingScript: !file && !!step && stepsEditingMissingScript(context).has(step),
   };
 }
 
+/** The steps whose only file is not there, and has no extension. */
 const stepsEditingMissingScript = memoize((context: RuleContext) => {
-  const scripts = context
-    .namedPaths()
-    .filter(({ shape, edits, intent }) => shape === "unknown" && edits && intent === "exists")
-    .filter(
-      ({ certainty, subject }) => certainty === "stated" && context.index.folders.has(folderOf(subject)),
-    )
-    .filter(({ subject }) => context.resolve(subject).length === 0 && !context.hasModule(nameOf(subject)));
-  return new Set<Step | undefined>(scripts.flatMap(({ line }) => stepAt(context.plan, line) ?? []));
+  const isMissingScript = ({ shape, certainty, subject }: PathReference) =>
+    shape === "unknown" &&
+    certainty === "stated" &&
+    /(?:^|\/)(?:bin|scripts?|tools|exe)$/.test(folderOf(subject)) &&
+    context.resolve(subject).length === 0;
+  const edited = context.namedPaths().filter(({ edits, intent }) => edits && intent === "exists");
+  const byStep = groupBy(edited, ({ line }) => stepAt(context.plan, line));
+  return new Set([...byStep].flatMap(([step, paths]) => (step && paths.every(isMissingScript) ? step : [])));
 });

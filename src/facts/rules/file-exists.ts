@@ -1,6 +1,5 @@
 import { count } from "../../util/text.ts";
-import { capSeverity } from "../../verdict/severity.ts";
-import { hasSeveralOfItsFiles, isCarriedOut } from "../carried-out.ts";
+import { isCarriedOut } from "../carried-out.ts";
 import { confirmed, type Rule, refuted, searched, unchecked } from "../rule.ts";
 
 /** The plan creates a file that is already there, and would overwrite it. */
@@ -27,9 +26,7 @@ export const fileExists: Rule = {
     const lines = await context.lines(path);
     if (lines?.length === 0) return undefined;
     return refuted({
-      severity: capSeverity(path.includes("/") ? "MAJOR" : "MINOR", {
-        explainedByPlan: hasSeveralOfItsFiles(reference.line, context),
-      }),
+      severity: path.includes("/") ? "MAJOR" : "MINOR",
       title: `\`${path}\` already exists, but the plan creates it`,
       fix: "Read the file, and say that the plan modifies or replaces it, or choose another name.",
       evidence: [

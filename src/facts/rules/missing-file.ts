@@ -42,9 +42,7 @@ export const missingFile: Rule = {
     return refuted({
       severity: capSeverity(severity, {
         inferred: reference.isInferred,
-        doubtedElsewhere: context
-          .mentionsOf(path)
-          .some(({ doubt }) => QUALIFIERS.condition.test(doubt ?? "")),
+        doubtedElsewhere: context.mentionsOf(path).some((other) => isDoubted(other, context)),
         explainedByPlan: isDone || mayBeCreatedEarlier(reference, context),
         ...sibling?.caps,
       }),
@@ -68,4 +66,10 @@ function isImportOfSource({ subject, shape, edits }: PathReference, context: Rul
   if (context.resolve(subject.replace(/\.[A-Z]\w*$/, "")).length > 0) return true;
   const module = subject.replace(/\.js$/, "").replace(/^(?:\.\.\/)+/, "");
   return context.index.withStem(withoutExtension(subject)).some((path) => `/${path}`.includes(`/${module}.`));
+}
+
+/** "`a.ts` (path may differ)". Further on in its sentence, "if it exists" may be about something else. */
+function isDoubted({ doubt, subject, line }: PathReference, { plan }: RuleContext): boolean {
+  const after = doubt && plan.lines[line - 1]?.split(subject)[1];
+  return /^\W+$/.test(QUALIFIERS.condition.lastIn(after || "")?.before ?? "");
 }

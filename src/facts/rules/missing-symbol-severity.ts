@@ -38,7 +38,9 @@ export async function severityOfMissingSymbol(
     ? await standingOf(reference, isDocumented && !isNearMiss, context)
     : undefined;
   const mayBeLibrarys = reference.isAdopted && !isNearMiss && (await hasLibraries(context));
-  if (standing === "there" && isCall && !mayBeLibrarys) return "MAJOR";
+  // Where no word says that it exists, a whole signature is how plans introduce a function.
+  const mayBeSketch = reference.hasArguments && intent === "unclear" && !isNearMiss;
+  if (standing === "there" && isCall && !mayBeLibrarys && !mayBeSketch) return "MAJOR";
   return standing || existing || isNearMiss || (file && !isVariable(name) && intent === "exists")
     ? "MINOR"
     : undefined;
