@@ -107,6 +107,7 @@ describe("a file that the plan is not sure of blocks nowhere in it", () => {
 
 describe("a pattern for names is no name", () => {
   each(["`getXxxRate()` returns the rate.", "Call the existing `fetch_xxx()`."], []);
+  each(["Call the existing `rateXxxl()`."], REPORTED("missing-symbol rateXxxl"));
 });
 
 describe("a name in a script that is missing too does not block", () => {

@@ -30,7 +30,7 @@ const PLAIN_NAMES =
 const PLACEHOLDER =
   /\.\.\.|^\$|(?:^|\/)path\/to\/|YYYY|X{2,}|N{3,}|(?:^|[/_-])[NX][/_.-]|\[[^\]]*\][^/.\]]|[^/[]\[/;
 /** `getXxxTemplate` stands for several names. */
-const NAME_PATTERN = /Xxx|(?:^|_)xxx(?![a-z])|XXX/;
+const NAME_PATTERN = /(?:[a-z]Xxx|(?:^|_)xxx)(?![a-z\d])/;
 const SYMBOL = /^(?:([A-Za-z_][\w.:]*?)(?:\.|#|::|->))?([A-Za-z_]\w*)[?!]?(\(.*\))?$/;
 
 /** What a mention names, judged by its spelling alone. */
