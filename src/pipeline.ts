@@ -1,7 +1,6 @@
 import pLimit from "p-limit";
 import type { ImplementationJob } from "./change/implementation/job.ts";
 import type { PlanJob } from "./change/job.ts";
-import { inOwnDocuments } from "./jobs/documents.ts";
 import type { ImplementationResult } from "./jobs/implementation.ts";
 import { planNotReviewed, reviewPlan } from "./jobs/plan.ts";
 import type { JobResult } from "./jobs/reviewed.ts";
@@ -65,7 +64,10 @@ export async function runJobs(
     if (ofPlan && !done.review.advisory) reviews[positionOf(job)] = afterImplementation(ofPlan, done);
     return done;
   });
-  const shown = reviews.map((review, index) => inOwnDocuments(review, plans[index]?.folder));
+  const shown = reviews.map((review, index) => ({
+    ...review,
+    plan: plans[index]?.folder?.path ?? review.plan,
+  }));
   return { result: resultOf([...shown, ...ofCode.map(({ review }) => review)]), ledger };
 }
 

@@ -112,9 +112,26 @@ test.concurrent("code is held against a folder that has no tasks", async () => {
 
 test.concurrent("a named folder says which documents it leaves out", async () => {
   const repo = withChange({}, { "plans/design.md": "Tax.\n", "plans/vat.md": "VAT.\n" });
-  expect((await cliJson(repo, ["check", "plans"])).report.notices).toEqual([
-    expect.stringContaining("vat.md"),
+  expect((await cliJson(repo, ["check", "plans"])).review.notes).toEqual([expect.stringContaining("vat.md")]);
+});
+
+test.concurrent("the documents of a folder are found whatever the case of their names", async () => {
+  const documents = {
+    [`${FOLDER}/PLAN.md`]: "Modify `src/pay.js`.\n",
+    [`${FOLDER}/TASKS.md`]: "- [ ] Modify `src/tip.js`.\n",
+  };
+  expect(placesIn((await cliJson(withChange(CONFIG, documents), ["check"])).review)).toEqual([
+    `BLOCKER ${FOLDER}/PLAN.md:1`,
+    `BLOCKER ${FOLDER}/TASKS.md:1`,
   ]);
+});
+
+test.concurrent.each(["server/tasks.md", "data-model.md"])("%s is named as left out", async (name) => {
+  const other = { [`${FOLDER}/${name}`]: "Modify `src/pay.js`.\n" };
+  const { review } = await cliJson(withChange(CONFIG, { ...DOCUMENTS, ...other }), ["check"]);
+  expect(review.notes).toEqual([expect.stringContaining(name)]);
+  const alone = await cliJson(withChange({ ...CONFIG, ...DOCUMENTS }, other), ["check"]);
+  expect(alone.stdout).toContain(name);
 });
 
 test.concurrent("a glob for the files in specs takes in no folder", async () => {
@@ -142,7 +159,7 @@ test.concurrent("a model can show that a requirement has no task, and is not ask
     { kind: "absent", path: TASKS, line: 0, text: "refund" },
   ];
   const { adapter, requests, setups } = scriptedModel([
-    submit(finding("MAJOR", "No task", { plan_line: 6, evidence })),
+    submit(finding("MAJOR", "No task", { plan_file: PROPOSAL, plan_line: 3, evidence })),
   ]);
   const [repo, ledger] = [withChange(), join(tempFolder(), "ledger")];
   const run = () => cliJson(repo, ["review", ...setups.compatible.args, "--ledger", ledger], {}, { adapter });
@@ -180,9 +197,7 @@ test.concurrent("in the Action, a dismissal outlasts the coming of the tasks, an
 
 test("a generator that the design runs may write what the tasks edit", async () => {
   const documents = { [DESIGN]: "Run `npx prisma generate`.\n", [TASKS]: "- [ ] Modify `src/client.js`.\n" };
-  expect((await cliJson(withChange(CONFIG, documents), ["check"])).findings).toEqual([
-    "MINOR missing-file src/client.js",
-  ]);
+  expect((await cliJson(withChange(CONFIG, documents), ["check"])).findings).toEqual([]);
 });
 
 test("a folder of empty documents is not reviewed", async () => {

@@ -93,16 +93,37 @@ test.concurrent("a plan that only edits has landed if its code came with it or f
 });
 
 test.concurrent("once work has started, only ticks show that a step is still open", async () => {
-  const paths = Array.from({ length: 12 }, (_, index) => `src/part${index}.js`);
-  const files = (amount, text) => Object.fromEntries(paths.slice(0, amount).map((path) => [path, text]));
-  const plan = [...paths, "src/retry.js"].map((path) => `- [ ] Modify \`${path}\`.\n`).join("");
-  const plans = { "plans/ticks.md": plan.replace("[ ]", "[x]"), "plans/none.md": plan };
-  expect(await checkAll(files(12, "a();\n"), plans, { ...files(5, "b();\n"), "src/retry.js": null })).toEqual(
-    {
-      "plans/none.md": ["MINOR missing-file src/retry.js"],
-      "plans/ticks.md": ["MAJOR missing-file src/retry.js"],
-    },
-  );
+  const steps = ["Create `src/a.js`", "Create `src/b.js`", "Create `src/c.js`", "Modify `src/retry.js`"];
+  const plan = steps.map((step) => `- [ ] ${step}.\n`).join("");
+  const plans = {
+    "plans/ticks.md": plan.replace("[ ]", "[x]"),
+    "plans/none.md": plan.replaceAll(/[bc]\./g, "other-$&"),
+  };
+  expect(await checkAll(plans, { "src/a.js": "a();\n", "src/retry.js": null })).toEqual({
+    "plans/none.md": ["MINOR missing-file src/retry.js"],
+    "plans/ticks.md": ["MAJOR missing-file src/retry.js"],
+  });
+});
+
+test.concurrent.each([
+  [
+    "a box that is marked as begun",
+    { "plans/a.md": "- [x] Modify `src/cart.js`.\n- [~] Modify `src/retry.js`.\n" },
+  ],
+  ["one ticked box that is no step", { "plans/a.md": `- [x] Spec approved\n\n${EDIT}` }],
+  [
+    "a summary that says it is blocked",
+    { "plans/01-PLAN.md": EDIT, "plans/01-SUMMARY.md": "---\nstatus: blocked\n---\n" },
+  ],
+])("a plan with %s is unfinished", async (_, plans) => {
+  const found = await checkAll(plans, { "src/retry.js": null });
+  expect(found[Object.keys(plans)[0]]).toEqual(["MAJOR missing-file src/retry.js"]);
+});
+
+test.concurrent("it says how far it has got", async () => {
+  const plans = Array.from({ length: 3 }, (_, index) => [`plans/${index}.md`, EDIT]);
+  const { stderr } = await cli(createRepo({ ...SHOP, ...Object.fromEntries(plans) }), ["check", "--all"]);
+  expect(stderr).toMatch(/3 of 3/);
 });
 
 test.concurrent.each([
@@ -116,6 +137,7 @@ test.concurrent.each([
     [],
   ],
   ["one new file", "1. Create `src/tax.js`.\n", "1. Create `src/tax.js`.\n", ["src/tax.js"], ["src/tax.js"]],
+  ["a folder in a setting", EDIT, "1. Drop `src/` from `files` to shrink the tarball.\n", [], []],
   ["two edits", EDIT, EDIT, [], []],
   ["a known order", EDIT, "After a.md:\n\n1. Delete `src/retry.js`.\n", [], []],
   ["a ticked edit", "- [x] Modify `src/retry.js`.\n- [ ] Test.\n", "1. Delete `src/retry.js`.\n", [], []],

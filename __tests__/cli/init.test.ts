@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
@@ -6,7 +6,7 @@ import { DEFAULT_PLANS } from "../../src/config/globs.ts";
 import { withPlans } from "../../src/init/config.ts";
 import { planSetupFor } from "../../src/init/plans.ts";
 import { openPullRequest, runAction } from "../support/action.ts";
-import { createRepo, PHANTOM_PLAN, SHOP } from "../support/repo.ts";
+import { createRepo, PHANTOM_PLAN, SHOP, SOUND_PLAN } from "../support/repo.ts";
 import { cli, cliJson } from "../support/run.ts";
 
 const MAIN = ".github/workflows/plangate.yml";
@@ -197,4 +197,19 @@ describe.concurrent("init", () => {
     await cli(repo, ["init", "--force"]);
     expect(text(MAIN)).toContain("issue_comment");
   });
+});
+
+test.concurrent("init takes neither a symlinked skill nor a bug note for a plan", async () => {
+  const repo = createRepo({
+    ...SHOP,
+    "shared/review.md": SOUND_PLAN,
+    "notes/crash-on-empty-plan.md": "It crashes in `src/cart.js`.\n",
+  });
+  repo.write({ ".claude/commands/.keep": "" });
+  symlinkSync("../../shared/review.md", join(repo.dir, ".claude/commands/review-plan.md"));
+  repo.commit();
+  await cli(repo, ["init"]);
+  repo.commit();
+  const { code, report } = await cliJson(repo, ["check", "--all"]);
+  expect([code, report.reviews]).toEqual([0, []]);
 });

@@ -105,3 +105,13 @@ test("a terminal gets one bar, which messages do not break and the end removes",
     "",
   ]);
 });
+
+test.concurrent("plans that first came in a folder of finished ones are counted as left out", async () => {
+  const repo = createRepo();
+  repo.commit({ "plans/tax.md": SOUND_PLAN, "plans/completed/a.md": "A.\n", "plans/completed/b.md": "B.\n" });
+  const replay = await cliJson(repo, ["replay"]);
+  expect([rowsOf(replay), replay.report.notices]).toEqual([
+    ["plans/tax.md GO"],
+    [expect.stringMatching(/^Left out: 2 documents/)],
+  ]);
+});

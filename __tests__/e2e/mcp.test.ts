@@ -1,5 +1,6 @@
-import { readdirSync, symlinkSync } from "node:fs";
+import { readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, onTestFinished, test } from "vitest";
@@ -10,9 +11,10 @@ import { BLOCKER } from "../support/review.ts";
 import { PROJECT } from "../support/run.ts";
 import { parseReport } from "../support/schemas.ts";
 
-async function connect(cwd, flags = []) {
+async function connect(cwd, flags = [], root = undefined) {
   const temporary = tempFolder();
-  const client = new Client({ name: "test", version: "0" });
+  const client = new Client({ name: "test", version: "0" }, { capabilities: root && { roots: {} } });
+  if (root) client.setRequestHandler("roots/list", () => ({ roots: [{ uri: pathToFileURL(root).href }] }));
   const args = [`${PROJECT}dist/cli.js`, "mcp", ...flags];
   const env = { HOME: tempFolder(), TMPDIR: temporary, TEMP: temporary };
   await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd, env }));
@@ -110,4 +112,14 @@ test("a model's review reports progress, and stops when it is cancelled", async 
   cancel.abort();
   await expect(hanging).rejects.toThrow();
   await until(() => readdirSync(temporary).length === 0);
+});
+
+test("the client's root is read, such as a worktree of the checkout that the server started in", async () => {
+  const [repo, worktree] = [createRepo(), join(tempFolder(), "feature")];
+  repo.git("worktree", "add", "-b", "feature", worktree);
+  writeFileSync(join(worktree, "src/db.js"), "export function migrate_schema() {}\n");
+  const verdictWith = async (flags) =>
+    reviewIn(await (await connect(repo.dir, flags, worktree)).call("check_plan", { text: PHANTOM_PLAN }))
+      .verdict;
+  expect([await verdictWith([]), await verdictWith(["--repo", repo.dir])]).toEqual(["GO", "NO-GO"]);
 });

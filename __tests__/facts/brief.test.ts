@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { writeBrief } from "../../src/facts/brief/brief.ts";
+import { writeBrief } from "../../src/review/brief/brief.ts";
 import { checkerFor } from "../support/facts.ts";
 import { createRepo, SHOP } from "../support/repo.ts";
 import { cli } from "../support/run.ts";
@@ -43,7 +43,7 @@ test.each([
     "the project's set-up",
     "- Packages: package.json\n- package.json: test:unit\n- CI, .github/workflows/ci.yml: npm run test:unit",
   ],
-  ["what could not be settled", "- line 6: money.roundHalfEven (money may be a dependency's"],
+  ["the names that the code lacks", "## Names that are nowhere in the code\n- roundHalfEven (line 6)"],
 ])("the brief has %s", async (_, text) => {
   expect(await writeBrief(found, 12_000)).toContain(text);
 });
@@ -102,6 +102,14 @@ test("the brief shows what else does the job of what the plan changes", async ()
   );
   expect(brief).toContain("- like pay/card_gateway.js: bank_gateway.js\n");
   expect(brief).toContain("- also defined, not in the plan: admin/old.js:1");
+});
+
+test("it lists names for a model to settle in any language, but none that the plan plainly makes", async () => {
+  const plan =
+    "1. `cartTotl()` ruft `fetchRate()` in `src/pay.js` auf.\n2. Add `applyTax()`, and create `src/tax.js`.\n3. Create `src/vat.js`.\n";
+  expect(await briefOf(SHOP, plan)).toContain(
+    "## Names that are nowhere in the code\n- cartTotl (line 1; the code has cartTotal)\n- fetchRate (line 1)\n- src/pay.js (line 1)\n\n",
+  );
 });
 
 test("conventions in one long paragraph are cut, not left out", async () => {

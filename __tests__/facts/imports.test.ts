@@ -49,11 +49,6 @@ test("a name from the wrong module is traced to the right one", async () => {
   expect(finding.fix).toContain("`src/retry.js`");
 });
 
-test("a name that a step derives from one that it names is at most MINOR", async () => {
-  const plan = `Add an alias of \`fetchRates\` in \`src/cart.js\`.${fence('import { fetchRatesNow } from "./cart.js";', "js")}`;
-  expect(await check(plan)).toEqual(["MINOR missing-import fetchRatesNow"]);
-});
-
 const IMPORT = fence('import { fetchRate } from "./cart.js";', "js");
 test.each([
   ["a re-export", fence('import { cartTotal } from "./index";', "ts")],
@@ -76,5 +71,9 @@ test.each([
   ["a variable named like a package", fence("cart := newCart()\ncart.FetchRate()", "go")],
   ["Go's own package", fence('return errors.New("no rate")', "go")],
   ["Python's own module", fence("from logging import getLogger", "py")],
+  [
+    "a dependency's module of the same name",
+    `Modify \`src/rates.rs\`.${fence("let table = rates::Table::new();", "rust")}`,
+  ],
   ["a trait's member", fence("let rate = rates::Rate::default();", "rust")],
 ])("%s makes no finding", async (_, plan) => expect(await check(plan)).toEqual([]));

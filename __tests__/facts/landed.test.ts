@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { renderMarkdown } from "../../src/report/markdown.ts";
-import { call, scriptedModel, submit } from "../support/model-server.ts";
-import { createRepo, SHOP } from "../support/repo.ts";
+import { scriptedModel, submit } from "../support/model-server.ts";
+import { createRepo, PHANTOM_PLAN, SHOP } from "../support/repo.ts";
 import { cliJson } from "../support/run.ts";
 
 const OLD = { "src/flat.js": "export function flat_rate() {}\n" };
@@ -17,70 +17,52 @@ const WORK = [
 ];
 
 function planAfter(commits, plan = PLAN, repo = createRepo({ ...SHOP, ...OLD })) {
-  const before = repo.git("rev-parse", "HEAD");
   for (const files of commits) repo.commit(files);
   repo.branch().commit({ "plans/tax.md": plan });
-  return { repo, before };
+  return { repo };
 }
 const check = ({ repo }) => cliJson(repo, ["check", "--base", "main"]);
 
 describe.concurrent("a plan that is committed after its work", () => {
-  test("is checked against the tree from before that work, and says so", async () => {
-    const setup = planAfter([WORK[0], { "README.md": "Shop\n" }, WORK[1]]);
+  test("is checked against its own tree, says so, and does not block on what the work may have removed", async () => {
+    const setup = planAfter(WORK);
     const { review, findings, report } = await check(setup);
-    expect([review.landed, review.baseline, findings]).toEqual([true, setup.before, []]);
-    expect(renderMarkdown(report).split("<details>")[0]).toContain("is already in the repository");
+    expect([review.landed, review.baseline, report.verdict]).toEqual([
+      true,
+      setup.repo.git("rev-parse", "HEAD"),
+      "GO-WITH-CHANGES",
+    ]);
+    expect(findings).toContain("MAJOR missing-file src/flat.js");
+    expect(renderMarkdown(report).split("<details>")[0]).toContain("already");
   });
 
-  test("is not faulted for removing a name that a late commit removed, only one that was never there", async () => {
-    const plan = (name) => `# Tidy\n\n1. Modify \`src/flat.js\`.\n2. Remove \`${name}()\`.\n`;
-    const found = async (name) =>
-      (await check(planAfter([{ "src/flat.js": "export {};\n" }], plan(name)))).findings;
-    expect([await found("flat_rate"), await found("round_up")]).toEqual([
-      ["MINOR missing-symbol flat_rate"],
-      ["MAJOR missing-symbol round_up"],
+  test("is checked against the merge base if that work is in the same change", async () => {
+    const repo = createRepo({ ...SHOP, ...OLD }).branch();
+    for (const files of [...WORK, { "plans/tax.md": PLAN }]) repo.commit(files);
+    const { review, findings } = await check({ repo });
+    expect([review.landed, review.baseline, findings]).toEqual([
+      undefined,
+      repo.git("rev-parse", "main"),
+      [],
     ]);
   });
 
-  test("is faulted for changing a name that a late commit removed", async () => {
+  test("is not faulted for lines and quotations that its work changed", async () => {
+    const plan = `${PLAN.split("3.")[0]}3. Modify \`src/cart.js:90\`. Before:\n\n\`\`\`js\nconst total = flatRate(items);\n\`\`\`\n`;
+    expect((await check(planAfter(WORK, plan))).findings).toEqual([]);
+    expect((await check(planAfter([], plan))).findings).toHaveLength(2);
+  });
+
+  test("does not block on a name that it removes itself", async () => {
     const plan = "1. Modify the existing `flat_rate()` in `src/flat.js`.\n2. Remove `flat_rate()`.\n";
     const { findings } = await check(planAfter([{ "src/flat.js": "export {};\n" }], plan));
     expect(findings).toEqual(["MAJOR missing-symbol flat_rate"]);
   });
 
-  test("still blocks on a name that was never there", async () => {
-    const { findings } = await check(planAfter(WORK, `${PLAN}4. Call the existing \`migrate_schema()\`.\n`));
-    expect(findings).toEqual(["BLOCKER missing-symbol migrate_schema"]);
-  });
-
-  test("does not block on what the work may have removed, where history lacks that tree", async () => {
-    const { review, report } = await check(
-      planAfter([], PLAN, createRepo({ ...SHOP, ...WORK[0], "src/rates.js": "\n" })),
-    );
-    expect([review.landed, report.verdict]).toEqual([true, "GO-WITH-CHANGES"]);
-  });
-
-  test("is noticed by its pasted code, and by what it deletes", async () => {
-    const code =
-      "export function cartTotal(items) {\n  const net = sumOfPrices(items);\n  return withTaxAdded(net);\n}\n";
-    const plan = `# Tax\n\n1. Modify \`src/cart.js\`:\n\n\`\`\`js\n${code}\`\`\`\n\n2. Delete \`src/flat.js\`.\n`;
-    const setup = planAfter([{ "src/cart.js": code, "src/flat.js": null }], plan);
-    const { review, findings } = await check(setup);
-    expect([review.baseline, findings]).toEqual([setup.before, []]);
-  });
-
-  test("is noticed by its new files, even if its pasted code was rewritten on the way", async () => {
-    const block = (name) =>
-      `\n\`\`\`js\n${[1, 2, 3].map((n) => `const ${name}${n} = drafted();\n`).join("")}\`\`\`\n`;
-    const setup = planAfter(WORK, PLAN + ["one", "two", "three"].map(block).join(""));
-    expect((await check(setup)).review.baseline).toBe(setup.before);
-  });
-
-  test("tells the reviewer, whose tools show the earlier tree", async () => {
-    const { adapter, setups, requests } = scriptedModel([call("read", { path: "src/flat.js" }), submit()]);
+  test("tells the reviewer", async () => {
+    const { adapter, setups, requests } = scriptedModel([submit()]);
     await cliJson(planAfter(WORK).repo, ["review", "--base", "main"], setups.openai.env, { adapter });
-    expect(requests[0].last).toContain("work has already been committed");
-    expect(requests[1].results[0]).toContain("flat_rate");
+    expect(requests[0].last).toMatch(/work seems to be/);
   });
 
   const HELPERS = ["parse", "format"].map(
@@ -111,4 +93,43 @@ describe.concurrent("a plan that is committed after its work", () => {
   ])("is not assumed when %s", async (_, commits, plan) => {
     expect((await check(planAfter(commits, plan))).review.landed).toBeUndefined();
   });
+});
+
+test.concurrent("a new plan of which one test file exists is read against its own tree, and can block", async () => {
+  const plan =
+    "1. Create `src/tax.js`.\n2. Create `test/tax.test.js`.\n3. Call the existing `flat_rate()`.\n";
+  const setup = planAfter([{ "test/tax.test.js": "check();\n" }, { "src/flat.js": null }], plan);
+  const { review, findings } = await check(setup);
+  expect([review.landed, review.baseline, findings]).toEqual([
+    undefined,
+    setup.repo.git("rev-parse", "HEAD"),
+    ["BLOCKER missing-symbol flat_rate", "MINOR file-exists test/tax.test.js"],
+  ]);
+});
+
+test.concurrent("several files to create that are there already make one note", async () => {
+  const plan = ["cart", "retry", "a", "b", "c"].map((name) => `- Create: \`src/${name}.js\`\n`).join("");
+  const { review, findings } = await check(planAfter([], plan));
+  expect([findings, review.notes]).toEqual([[], [expect.stringMatching(/src\/cart.js.*src\/retry.js/)]]);
+});
+
+test.concurrent.each([
+  ["only calls", "migrate_schema();\n", "NO-GO"],
+  ["defines", "export function migrate_schema() {}\n", "GO"],
+])("a name that the change's own code %s", async (_, code, verdict) => {
+  for (const commits of [
+    [{ "src/up.js": code }, { "plans/tax.md": PHANTOM_PLAN }],
+    [{ "src/up.js": code, "plans/tax.md": PHANTOM_PLAN }],
+  ]) {
+    const repo = createRepo().branch();
+    for (const files of commits) repo.commit(files);
+    expect((await check({ repo })).report.verdict).toBe(verdict);
+  }
+});
+
+test.concurrent("a merged plan that loses the step which creates a file is read as a new plan would be", async () => {
+  const [create, modify] = ["- Create: `src/tax.js`\n", "- Modify: `src/tax.js`\n"];
+  const repo = createRepo({ ...SHOP, "plans/tax.md": create + modify }).branch();
+  repo.commit({ "plans/tax.md": modify });
+  expect((await check({ repo })).findings).toEqual(["BLOCKER missing-file src/tax.js"]);
 });

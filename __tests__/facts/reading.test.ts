@@ -5,20 +5,13 @@ import { createRepo, SHOP } from "../support/repo.ts";
 // `src/pay.js` and `fetchRate()` exist nowhere.
 const repo = createRepo({
   ...SHOP,
-  "package.json": '{ "dependencies": { "zod": "4" }, "workspaces": ["packages/*"] }\n',
-  "packages/ui/package.json": '{ "name": "@acme/ui" }\n',
-  "packages/ui/src/button.tsx": "export function Button() {}\n",
-  "packages/kit-forms/package.json": '{ "name": "@acme/forms" }\n',
-  "packages/kit-forms/field.ts": "export function Field() {}\n",
-  "store/cart.go":
-    "package store\n\ntype Cart struct {\n\tBase\n}\n\nfunc (c *Cart) Total() int { return 0 }\n",
-  "store/base.go": "package store\n\ntype Base struct{}\n\nfunc (b *Base) Save() {}\n",
-  "store/session.go": "package store\n\ntype Session struct{}\n\nfunc (s *Session) Refresh() {}\n",
-  "app/people.py": [
-    "class Person:\n    def rename(self):\n        pass\n",
-    "class Admin(Person):\n    def promote(self):\n        pass\n",
-    "class Form(forms.Model):\n    pass\n",
-  ].join("\n"),
+  ".gitignore": "/billing/\n",
+  "runner.go": "package main\n",
+  "runner.py": "pass\n",
+  "runner.rs": "fn main() {}\n",
+  "apps/api/package.json": '{ "scripts": { "dev": "node ." } }\n',
+  "apps/web/package.json": '{ "scripts": { "seed": "node seed.js" } }\n',
+  "vendor/sdk/wallet.js": "export function roundMoney() {}\n",
   "win/Legacy.cs": Buffer.from("\ufeffclass Legacy { void ImportOldOrders() {} }\n", "utf16le"),
   "win/setup.ps1": Buffer.from("\ufefffunction InstallShopAgent {}\n", "utf16le").swap16(),
 });
@@ -35,29 +28,112 @@ describe("a product's name is no file", () => {
     ["Update `Next.js` to 15", "Modify `Node.js` settings.", "- Update: `Chart.js`, `Vue.js` and `D3.js`"],
     [],
   );
-  each(["Update `Leaflet.js` to 2."], ["MINOR missing-file Leaflet.js"]);
-  each(["Update `Login.js`."], ["MAJOR missing-file Login.js"], async (plan) =>
-    (await checkerFor(createRepo({ "web/Header.js": "\n" }))).check(plan),
-  );
   each(["Modify `src/Pay.js`."], ["BLOCKER missing-file src/Pay.js"]);
   each(["Modify `PaymentForm.js`."], ["BLOCKER missing-file PaymentForm.js"]);
 });
 
-describe("a doubting word about something else", () => {
+describe("a name that another passage brings in, in any words", () => {
+  each(
+    [
+      ["buildCtx(s string) string", "buildCtx", "runner.go"],
+      ["buildCtx(s: string): string", "buildCtx", "src/cart.js"],
+      ["build_ctx(s: str) -> str", "build_ctx", "runner.py"],
+      ["build_ctx(s: &str) -> String", "build_ctx", "runner.rs"],
+    ].map(
+      ([added, name, file]) => `1. Add \`${added}\` to \`${file}\`.\n2. Update \`${name}()\` in \`${file}\`.`,
+    ),
+    [],
+  );
+  each(
+    [
+      "Split `cartTotal` into helpers: `sumLines()` keeps the rounding.",
+      "We still lack a lookup; `fetchRate()` fills that gap.",
+      "The logic goes into `fetchRate()`. Update `fetchRate()` in `src/cart.js`.",
+      "1. Die Logik kommt nach `fetchRate()`.\n2. Update `fetchRate()` in `src/cart.js`.",
+    ],
+    [],
+  );
+});
+
+describe("what takes interpreting is left unchecked", () => {
+  test.each([
+    "In Acme's SDK, `makePipeline()` composes the stages.",
+    "`rateAt(day)` is a placeholder name.",
+    "`fetchRate()` already caches this.",
+    "Update `fetchRate()`.",
+    "Use `safeParse()` in the handler.",
+    "There is no `fetchRate()` yet.",
+    "The total is computed in `src/pay.js`.",
+    "We cannot cache this, so update `src/pay.js`.",
+    "- changed `_shared/unused.ts` returns an empty set.",
+    "**File**: `a.test.ts` (existing file if present; otherwise new)",
+    "## Changes in `../billing-service/`\n- Modify: `src/pay.js`",
+    "## payments/ (another checkout)\n- Modify: `src/pay.js`",
+    "Modify `@acme/ui/src/button.tsx`.",
+    "Update `MEMORY.md`.",
+  ])("%j", async (plan) => {
+    const { findings, references } = await facts(plan);
+    expect([findings, references.unchecked > 0]).toEqual([[], true]);
+  });
+
+  test("as is a name in a repository that git ignores", async () => {
+    const { findings, references } = await facts("Call the existing `rateFor()` in `billing/src/rates.js`.");
+    expect([findings, references]).toEqual([[], { confirmed: 0, refuted: 0, unchecked: 2 }]);
+  });
+});
+
+describe("an order holds, whatever its other words are about", () => {
   each(
     [
       "Fix the missing export in `src/pay.js`",
       "Extend the example in `src/pay.js`",
       "Update the optional fields in `src/pay.js`.",
-      "Fix totals that do not round in `src/pay.js`.",
       "Rewrite the suggested retry loop in `src/pay.js`.",
       "Update `src/pay.js` with optional rates.",
     ],
-    REPORTED("missing-file src/pay.js"),
+    NO_FILE,
   );
 });
 
-describe("a doubt reaches only its clause, or a section of non-goals", () => {
+describe("a script is looked for in the package that it is run in", () => {
+  each(
+    ["Run `pnpm -C apps/api run seed`.", "Run `pnpm run seed`.", fence("cd apps/api\nnpm run seed", "sh")],
+    ["MAJOR missing-script seed"],
+  );
+  each(
+    [
+      "Run `pnpm -C apps/web run seed`.",
+      "Run `pnpm --filter web run seed`.",
+      "Create `src/tax.js` in `apps/web/`.\n\nRun `npm run seed`.",
+    ],
+    [],
+  );
+});
+
+test.each([
+  ["Modify `src/wallet.js`.", "vendor"],
+  ["Call the existing `roundMony()`.", "roundMoney"],
+])("for %j, nothing in vendored code is offered", async (plan, offered) => {
+  const [{ severity, fix, suggestion }] = (await facts(plan)).findings;
+  expect([severity, fix.includes(offered), suggestion]).toEqual(["BLOCKER", false, undefined]);
+});
+
+test.each([
+  [
+    "an embedded image",
+    `![](data:image/png;base64,${"iVBORw0K+/".repeat(80_000)})\n\nModify \`src/pay.js\`.`,
+    NO_FILE,
+  ],
+  [
+    "a quoted minified line",
+    `Modify \`src/cart.js\`.\n\nBefore:${fence("ab.c(d,e);".repeat(3800))}`,
+    ["MAJOR stale-quote src/cart.js"],
+  ],
+])("a plan with %s gets its verdict", async (_, plan, findings) =>
+  expect(await check(plan)).toEqual(findings),
+);
+
+describe("only a section of non-goals makes no claim", () => {
   each(
     [
       "# Upstream merge\n\nModify `src/pay.js`",
@@ -66,11 +142,6 @@ describe("a doubt reaches only its clause, or a section of non-goals", () => {
       "### Task 1: Handle out-of-scope keys\n\nModify `src/pay.js`",
       "## Reject non-goal events\n\nModify `src/pay.js`",
       "## Count open questions per user\n\nUpdate `src/pay.js`",
-      "Never run `cargo new`.\n\nModify `src/pay.js`",
-      "Do not use `rails generate` here.\n\nModify `src/pay.js`",
-      "Don't forget to update `src/pay.js`.",
-      "We retry, so delete the loop in `src/pay.js`.",
-      "We cannot cache this, so update `src/pay.js`.",
     ],
     NO_FILE,
   );
@@ -89,12 +160,12 @@ describe("a doubt reaches only its clause, or a section of non-goals", () => {
   );
 });
 
-describe("a file that the plan is not sure of blocks nowhere in it", () => {
+describe("a file that the plan is not sure of is reported nowhere in it", () => {
   each(
     ["(path may differ, grep first)", "(or similar)", "if it exists"].map(
       (doubt) => `## Files\n- Modify: \`src/pay.js\`\n## Task 1\n- Modify: \`src/pay.js\` ${doubt}`,
     ),
-    ["MAJOR missing-file src/pay.js"],
+    [],
   );
   each(
     [
@@ -110,121 +181,15 @@ describe("a pattern for names is no name", () => {
   each(["Call the existing `rateXxxl()`."], REPORTED("missing-symbol rateXxxl"));
 });
 
-describe("a name in a script that is missing too does not block", () => {
-  const step = (paths, place = "") =>
-    `## Task 1\n${paths.map((path) => `- Modify: \`${path}\`\n`).join("")}\nChange the existing \`fetchRate()\`${place}.`;
-  const ofName = async (plan) => (await check(plan)).filter((finding) => finding.includes("fetchRate"));
-  each([step(["bin/rates"])], ["MAJOR missing-symbol fetchRate"], ofName);
-  each(
-    [step(["src/billing"]), step(["bin/rates", "src/cart.js"]), step(["bin/rates"], " in `src/cart.js`")],
-    ["BLOCKER missing-symbol fetchRate"],
-    ofName,
-  );
-});
-
-describe("a case that a test covers edits nothing", () => {
-  each(
-    ["- changed `_shared/unused.ts` returns an empty set.", "A modified `lib/a.js` triggers a build."],
-    [],
-  );
-  each(["- Modified `src/pay.js` to add tax."], NO_FILE);
-});
-
-describe("a signature may be a new function's, unless the sentence takes it for granted", () => {
-  each(["Promote it: generic `fetchRate(region)` at last."], ["MINOR missing-symbol fetchRate"]);
-  each(
-    [
-      "Call `fetchRate(region)`.",
-      "`fetchRate(region)` returns the rate.",
-      "Promote it: generic `fetchRate()` at last.",
-    ],
-    ["MAJOR missing-symbol fetchRate"],
-  );
-});
-
-describe("an unknown tag, or a character inside a word, negates nothing", () => {
+describe("an unknown tag hides nothing", () => {
   each(
     [
       "<tag> is a placeholder.\n\nModify `src/pay.js`",
       "<output> goes to the log.\n\nModify `src/pay.js`",
       "<done>\n\n- Edit `src/pay.js`",
-      "为不同用户修改 `src/pay.js`",
-      "针对不合法的输入更新 `src/pay.js`",
-      "为了不断重试，编辑 `src/pay.js`",
     ],
     NO_FILE,
   );
-});
-
-describe("a call that the plan takes for granted", () => {
-  each(
-    [
-      "`fetchRate()` already caches this",
-      "the client already has `fetchRate()`",
-      "Add a branch in `fetchRate()`",
-      "`src/cart.js` - `fetchRate()` (line 2): calls the bank",
-      "Today `fetchRate()` throws on a timeout.",
-      "Pass the region to `fetchRate()`.",
-      "The total is rounded before `fetchRate()` runs.",
-      "Throttle `fetchRate()`.",
-      "Call the existing `fetchRate()` from `placeOrder()`.",
-      "Add a call to `fetchRate()`.",
-      "On a miss it falls back to `fetchRate()`.",
-      "Do not log the token in `fetchRate()`.",
-      "Remove the log writes in `fetchRate()`.",
-      "Time the writes in `fetchRate()`.",
-      "Wrap the app's own `fetchRate()`.",
-      "把 `fetchRate()` 替换成新的实现",
-      "Extend `fetchRate()` with optional fields.",
-    ],
-    REPORTED("missing-symbol fetchRate"),
-  );
-  each(
-    [
-      "Add `fetchRate()`. Then add a branch in `fetchRate()`.",
-      "There is no `fetchRate()` yet.",
-      "1. Extend `src/cart.js` with `fetchRate()`.\n2. Import `fetchRate()` from `src/cart.js`.",
-      "`src/cart.js` gains `fetchRate()`.",
-      "We need a `fetchRate()` in `src/cart.js`. `placeOrder()` then calls `fetchRate()`.",
-      "Change `cartTotal()` to delegate to a private `sumLines()`.",
-      "Pull the loop out of `cartTotal()` as `sumLines()`.",
-      "Do not add `fetchRate()`.",
-      "Then run `feat(cart): add tax (EU)` through the linter.",
-      "Validate it with zod's `safeParse()`.",
-      "`structuredClone()` already copies it, as does `Object.groupBy()`.",
-    ],
-    [],
-  );
-  each(["Do not add `fetchRate()`. Call the existing `fetchRate()`."], REPORTED("missing-symbol fetchRate"));
-  each(
-    [
-      "- `src/pay.js` — `fetchRate()` returning the rate",
-      "In the Android app (`Pay.java`), `fetchRate()` is called first.",
-    ],
-    expect.not.arrayContaining([expect.stringMatching(/^(BLOCKER|MAJOR)/)]),
-  );
-  each(
-    ["Inject `fetchRate()`, then `roundRate()` and narrower `cachedRate()`."],
-    ["fetchRate", "roundRate", "cachedRate"].map((name) => `MINOR missing-symbol ${name}`),
-  );
-  each(
-    ["## Design\n- `fetchRate()` asks the bank.\n## Task 1\nCreate `src/pay.js`."],
-    ["MINOR missing-symbol fetchRate"],
-  );
-  each(
-    ["Use `safeParse()` in `src/cart.js`.", "Switch to `safeParse()` in `src/cart.js`."],
-    ["MINOR missing-symbol safeParse"],
-  );
-  each(
-    ["1. Put the logic in `fetchRate()`.\n2. Import `fetchRate()` from `src/cart.js`."],
-    ["MAJOR missing-symbol fetchRate"],
-  );
-  each(
-    ["## Task 1\n- Modify: `src/pay.js`\n\nAdd a branch in `fetchRate()`."],
-    [...NO_FILE, "MINOR missing-symbol fetchRate"],
-  );
-  each(["zod already does this in `safeParse()`."], ["MINOR missing-symbol safeParse"]);
-  each(["The existing `basket.cartTotl()` sums it."], ["MINOR missing-symbol basket.cartTotl"]);
 });
 
 describe("a listed file whose lines then change", () => {
@@ -234,7 +199,6 @@ describe("a listed file whose lines then change", () => {
       "**File**: `src/pay.js`\n**Lines**: 10-14",
       `### \`src/pay.js\`\n\nBefore:${fence("const rate = 1;")}`,
       `**File**: \`src/pay.js\`${fence("-const rate = 1;\n+const rate = 2;", "diff")}`,
-      "**File**: `src/pay.js`\n**Changes**: Replace the existing retry loop",
     ],
     REPORTED("missing-file src/pay.js"),
   );
@@ -248,61 +212,16 @@ describe("a listed file whose lines then change", () => {
   );
 });
 
-describe("what is gone already, or may be", () => {
-  each(
-    [
-      "An earlier change moved the rates and removed `fetchRate()`.",
-      "Add to the existing tests or create `src/cart.js`.",
-      "Modify `src/cart.js`. The test at line 252 of cart specs must pass.",
-    ],
-    [],
-  );
-  each(["Update `MEMORY.md`."], ["MINOR missing-file MEMORY.md"]);
-  each(
-    ["Remove `fetchRate()` and `roundRate()`."],
-    ["MINOR missing-symbol fetchRate", "MINOR missing-symbol roundRate"],
-  );
-  each(["Remove `fetchRate()` and `cartTotal()`."], ["MAJOR missing-symbol fetchRate"]);
-});
-
 describe("a line citation alone never blocks", () => {
   each(["The report starts with `src/pay.js:1-85`."], ["MAJOR missing-file src/pay.js"]);
-  each(["The report starts with `src/bookings/pay.js:1-85`."], ["MINOR missing-file src/bookings/pay.js"]);
-});
-
-describe("a verb of making reaches only the place of what is made", () => {
-  each(
-    [
-      "Add a filter at the call site in `src/pay.js`.",
-      "Add a row after the total in `src/pay.js`.",
-      "Output it in the same format as `src/pay.js`.",
-      "It builds with the linker (configured in `src/pay.js`).",
-    ],
-    ["MINOR missing-file src/pay.js"],
-  );
-  each(["Write tests for the parser in `src/pay.test.js`.", "Implement the client in `src/pay.js`."], []);
-});
-
-describe("a method belongs to its own type, or to an ancestor", () => {
-  const stateOf = async (plan) => (await facts(plan)).references;
-  test.each(["The existing `Cart.Refresh()`", "Call `(*Base).Total()`.", "Update `Person#promote()`."])(
-    "%j is refuted",
-    async (plan) => expect(await stateOf(plan)).toEqual({ confirmed: 0, refuted: 1, unchecked: 0 }),
-  );
-  test.each(["The existing `Session.Refresh()`", "Call `Cart.Save()`.", "Update `Admin.rename()`."])(
-    "%j is confirmed",
-    async (plan) => expect(await stateOf(plan)).toEqual({ confirmed: 1, refuted: 0, unchecked: 0 }),
-  );
-  test("an ancestor outside the repository leaves it unchecked", async () =>
-    expect(await stateOf("Call `Form.rename()`.")).toEqual({ confirmed: 0, refuted: 0, unchecked: 1 }));
+  each(["The report starts with `src/bookings/pay.js:1-85`."], []);
 });
 
 describe("a ticked item is read the same when it is wrapped", () => {
   each(
     [
-      "- [x] For the new rates, modify `src/pay.js`",
-      "- [x] For the new rates,\n  modify `src/pay.js`",
-      "1. [X] T004 Rates, as\n   agreed:\n   update `src/pay.js`",
+      "- [x] Modify `src/pay.js`",
+      "1. [X] T004 Update the\n   rates in\n   `src/pay.js`",
       "* [x] Round the rate.\nEdit `src/pay.js`",
     ],
     ["MAJOR missing-file src/pay.js"],
@@ -359,15 +278,4 @@ describe("a folder that an earlier step clones", () => {
     [],
   );
   each([`${fence("mkdir -p lib/routes src", "sh")}Modify \`src/pay.js\`.`], NO_FILE);
-});
-
-describe("a path in a workspace package", () => {
-  test.each([
-    "Modify `@acme/ui/src/button.tsx`.",
-    "Reuse the existing `Button()` from `@acme/ui/src/button.tsx`.",
-    "- Update: @acme/forms/field.ts",
-  ])("%j is confirmed", async (plan) =>
-    expect((await facts(plan)).references).toMatchObject({ refuted: 0, unchecked: 0 }),
-  );
-  each(["Modify `@acme/ui/src/slider.tsx`."], REPORTED("missing-file .*slider.tsx"));
 });

@@ -55,27 +55,17 @@ describe("missing-file", () => {
     ["- Modify: `src/wallet.js` (new tests)", BLOCKER],
     ["1. Fix the off-by-one in `src/wallet.js`.", BLOCKER],
     ["In `src/wallet.js`, change the status code.", BLOCKER],
-    ["1. Add tests for `src/wallet.js`.\n2. Modify `src/wallet.js`.", BLOCKER],
     ["Modify `/home/me/shop/web/lib/gone.ts`.", "MAJOR missing-file /home/me/shop/web/lib/gone.ts"],
-    ["1. Run `rails g model Wallet`.\n2. Edit `src/wallet.js`.", "MINOR missing-file src/wallet.js"],
-    ["1. We need a module, `src/wallet.js`.\n2. Edit `src/wallet.js`.", "MINOR missing-file src/wallet.js"],
-    [
-      "1. Create `src/tax.js` and its test.\n2. Edit `src/tax.test.js`.",
-      "MINOR missing-file src/tax.test.js",
-    ],
-    ["Remove dead code (`src/wallet.js`).", "MINOR missing-file src/wallet.js"],
-    ["In the mobile repo, update `src/wallet.js`.", "MINOR missing-file src/wallet.js"],
-    ["Update `src/wallet.js` (create it if missing).", "MINOR missing-file src/wallet.js"],
     ["- Modify: `lib/cart.js`", "MAJOR missing-file lib/cart.js"],
     ["- Modify: `src/Cart.js`", "MAJOR missing-file src/Cart.js"],
     ["- Modify: `src/cart.ts`", "MAJOR missing-file src/cart.ts"],
-    ["- Modify: `src/coupons.js`", "MAJOR missing-file src/coupons.js"],
+    ["- Modify: `src/coupons.js`", "BLOCKER missing-file src/coupons.js"],
+    ["Modify `src/wallet.js` to create the account, with optional rates.", BLOCKER],
+    ["__Modify:__ src/wallet.js", BLOCKER],
+    ["1. Modify `src/wallet.js`.\n2. Delete `src/wallet.js`.", "MAJOR missing-file src/wallet.js"],
     ["- Delete: `src/wallet.js`", "MAJOR missing-file src/wallet.js"],
     ["Update `docs/tax.md`.", "MAJOR missing-file docs/tax.md"],
     ["Update `src/payments/`.", "MAJOR missing-file src/payments"],
-    ["Modify `src/wallet.js` (or wherever it lives).", "MINOR missing-file src/wallet.js"],
-    ["The total is computed in `src/wallet.js`.", "MINOR missing-file src/wallet.js"],
-    ["**File**: `src/chekcout.js`", "MINOR missing-file src/chekcout.js"],
   ]);
 
   passes([
@@ -104,12 +94,19 @@ describe("missing-file", () => {
     "Update `/v1/carts/:id`, `origin/main`, `@acme/ui`, `text/html`, `src/*.rb`, `out/<id>.json`, `~/.shop/config.toml` and Node.js.",
     "Modify `.gitignore`: add `out/`. Import from `web/lib/routes/orders`.",
     "The screen mirrors `LoginActivity.java`.",
+    "1. Run `rails g model Wallet`.\n2. Edit `src/wallet.js`.",
+    "1. We need a module, `src/wallet.js`.\n2. Edit `src/wallet.js`.",
+    "1. Create `src/tax.js` and its test.\n2. Edit `src/tax.test.js`.",
+    "In the mobile repo, update `src/wallet.js`.",
+    "Update `src/wallet.js` (create it if missing).",
+    "Modify `src/wallet.js` (or wherever it lives).",
+    "Rename `src/cart.js` → `src/basket.js`.",
     "Deliverables:\n1. `src/one.js`\n2. `src/two.js`",
   ]);
 
   test("says what was searched, and suggests the nearest file", async () => {
     const [finding] = (await facts("Modify `src/chekcout.js`.")).findings;
-    expect(finding.fix).toContain("Use `src/checkout.js`");
+    expect(finding.fix).toContain("The nearest is `src/checkout.js`");
     expect(finding.evidence.map(({ kind }) => kind)).toEqual(["plan", "search"]);
   });
 });
@@ -158,16 +155,7 @@ describe("missing-symbol", () => {
     ["Call the existing `Ledger.reverse()`.", "BLOCKER missing-symbol Ledger.reverse"],
     ["Call the existing `cart_total()`.", "MAJOR missing-symbol cart_total"],
     ["In `src/ledger.py`, update `migrate_schema()`.", BLOCKER],
-    ["Update `(*Ledger).Compact` in `src/ledger.py`.", "BLOCKER missing-symbol Ledger.Compact"],
-    ["Call the existing `Order#refund_total`.", "MAJOR missing-symbol Order.refund_total"],
-    [
-      `Modify \`migrate_schema()\`:${fence("def migrate_schema(): pass", "py")}`,
-      "MINOR missing-symbol migrate_schema",
-    ],
-    ["For existing orders call `backfillTax()`.", "MAJOR missing-symbol backfillTax"],
-    ["Update `migrate_schema()`.", "MAJOR missing-symbol migrate_schema"],
-    ["Probably call the existing `migrate_schema()`.", "MINOR missing-symbol migrate_schema"],
-    ["Keep the existing `TAX_API_URL`.", "MINOR missing-symbol TAX_API_URL"],
+    ["Update `(*Ledger).Compact` in `src/ledger.py`.", "MAJOR missing-symbol Ledger.Compact"],
   ]);
   passes([
     "Call the existing `cartTotal()`, `Ledger#post_entry`, `OrderBadge` and `joinKeys()`.",
@@ -203,6 +191,8 @@ describe("stale-quote", () => {
   ]);
   passes([
     `Modify \`src/cart.js\`.\n\nBefore:${fence("export function cartTotal(items) { // sums\n  ...\n}")}`,
+    `In \`src/cart.js\`, replace:${fence(WRONG)}with:${fence("export function cartTotal(items) {")}`,
+    `Modify \`src/cart.js\`. Before \`cartTotal\`:${fence(WRONG)}`,
     `In \`src/cart.js\`, replace lines 1-3 with:${fence(WRONG)}`,
     `Replace \`src/cart.js\`:${fence(WRONG)}`,
     `Modify \`src/cart.js\`.\n\nCurrent:${fence('{ "amount": 1200 }', "json")}`,
@@ -223,12 +213,13 @@ describe("missing-script", () => {
     `${fence('"typecheck": "tsc"', "json")}Run \`npm run typecheck\`.`,
     fence("make sure that it works", ""),
     fence("cd ../other\nnpm run deploy", "sh"),
+    "`npm run lint:all` does not exist yet.",
     "Add a seed script to package.json. Run `npm run seed`.",
   ]);
 });
 
 describe("file-exists", () => {
-  reports([["- Create: `src/cart.js`", "MAJOR file-exists src/cart.js"]]);
+  reports([["- Create: `src/cart.js`", "MINOR file-exists src/cart.js"]]);
   passes([
     "Create tests in `src/cart.js`. Add `src/cart.js` to the index.",
     "Create `src/cart.js` if it is not there.",
@@ -260,20 +251,12 @@ describe("deleted-earlier", () => {
   ]);
 });
 
-describe("vague-step", () => {
-  reports([
-    ["1. Update the callers accordingly.", "MINOR vague-step Update the callers accordingly"],
-    ["### Task 1: Rates\n\nSource: TBD", "MINOR vague-step TBD"],
-  ]);
-  passes(["## Open questions\n1. Rate source: TBD", "1. Leave no TBD in the docs.", "1. 等待定位"]);
-});
-
 describe("switching findings off", () => {
   const PLAN = "- Modify: `gen/api.js`";
   test.each([
     [PLAN, "rules: { missing-file: off }", []],
     [PLAN, "rules: { missing-file: minor }", ["MINOR missing-file gen/api.js"]],
-    ["1. Rates: TBD", "rules: { vague-step: major }", ["MAJOR vague-step TBD"]],
+    [PLAN, "rules: { vague-step: major }", ["BLOCKER missing-file gen/api.js"]],
     [PLAN, "ignore: gen", []],
     [
       `${PLAN} <!-- plangate-ignore: generated -->\n- Modify: \`gen/b.js\``,

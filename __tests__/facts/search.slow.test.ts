@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { WordSearch } from "../../src/facts/word-search.ts";
+import { WordSearch } from "../../src/code/word-search.ts";
 import { changesBetween } from "../../src/repo/history.ts";
 import { anyOf } from "../../src/repo/search.ts";
 import { treeOf } from "../support/facts.ts";
@@ -59,7 +59,11 @@ test("a tree's words are the same whether it is searched whole, or where it diff
   const changes = await changesBetween(before.store, before.commit, commit);
   const [whole, near] = [
     new WordSearch(after),
-    new WordSearch(after, { words: new WordSearch(before), changes }),
+    new WordSearch(
+      after,
+      new WordSearch(before),
+      changes.map(({ path }) => path),
+    ),
   ];
   const lookUp = (words) =>
     Promise.all(["cartTotal", "retryPayment", "fresh", "placeOrder"].map((word) => words.occurrences(word)));
@@ -79,7 +83,7 @@ test("a near name is found behind more minified text than is read whole", async 
     "src/cart.js": "function _migrate_schema() {}\n",
   });
   expect(await findingsIn(repo.write({ "plans/tax.md": PHANTOM_PLAN }))).toEqual([
-    "MINOR missing-symbol migrate_schema",
+    "MAJOR missing-symbol migrate_schema",
   ]);
 });
 

@@ -142,6 +142,7 @@ describe.concurrent("with no plan", () => {
     const hub = await openPullRequest(PHANTOM);
     await runAction(hub, { event: "merge_group", payload: { merge_group: { head_sha: hub.head() } } });
     expect([hub.states(), hub.comments]).toEqual([["success"], []]);
+    expect(hub.statuses.at(-1).description).toContain("not reviewed again");
   });
 });
 

@@ -122,7 +122,7 @@ describe.concurrent("a command", () => {
 
   test("that dismisses a remark does not clear the blocker that it becomes", async () => {
     const hub = await openWithoutCheckout({
-      [PLAN]: "1. Maybe call the existing `migrate_schema()`, if it exists.\n",
+      [PLAN]: "1. Remove the existing `migrate_schema()`.\n",
     });
     const [id] = idsOf(await runAction(hub));
     await say(hub, "writer", `/review-plan dismiss ${id} only a guess`);

@@ -123,7 +123,7 @@ describe.concurrent("a dispute", () => {
       await say(hub, "owner", `/review-plan dispute ${id} the build writes it`);
     }
     expect(hub.replies()).toEqual(
-      ["stands: So it is", "quotes no line of code", "is withdrawn"].map((text) =>
+      ["stands: So it is", "quotes none of the listed lines", "is withdrawn"].map((text) =>
         expect.stringContaining(text),
       ),
     );

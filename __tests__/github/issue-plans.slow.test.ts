@@ -37,6 +37,13 @@ test.each([
 });
 
 describe.concurrent("a plan in an issue", () => {
+  test("says that the issue's comments were not read", async () => {
+    const hub = await naming(DONE);
+    hub.issues[42].comments = 2;
+    await runAction(hub);
+    expect(hub.report()).toContain("not its 2 comments");
+  });
+
   test("is held against the code as first reviewed, until a maintainer asks after the edit", async () => {
     const hub = await naming(LACKING);
     const { report, stdout } = await runAction(hub);

@@ -121,7 +121,7 @@ describe.concurrent("a suggestion", () => {
   test.each([
     ["Call the existing `retryPaymnet()` ```` $& @a.", "Call the existing `retryPayment()` ```` $& @a."],
     ["Modify the existing `src/chekout.js`.", "Modify the existing `src/checkout.js`."],
-    ["Modify the existing `src/pay/retry.js`.", "Modify the existing `src/retry.js`."],
+    ["Modify the existing `src/pay/retry.js`.", undefined],
     ["Call the existing `applyDiscountC()`.", undefined],
     [
       '```js\nimport { retryPaymnet } from "../src/retry.js";\n```',

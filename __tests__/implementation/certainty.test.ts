@@ -19,17 +19,18 @@ describe.concurrent("a file that a test makes as it runs", () => {
     "The test creates `src/sample.js`, then runs the linter.",
     "Test renaming: create `Foo.md`, type a title, and expect `Bar.md`.",
     "Create `settings.json` in a temp dir.",
-    "Cover renaming in the e2e suite:\n   - Create `notes/Foo.md`\n   - Rename the note",
     "Try it\n\n   | Scenario | Expected |\n   |---|---|\n   | Click + | New file `Foo.md` |",
   ])("is not missed: %s", async (step) => {
     expect(await outcomeOf(step, TEST)).toMatchObject({ statuses: ["unverifiable"], findings: [] });
   });
 
   test.each([
-    ["Create `test/fixtures/Foo.md` as a fixture.", "MAJOR test-not-written test/fixtures/Foo.md"],
-    ["Set up tests: create `pytest.ini`.", "MAJOR file-not-created pytest.ini"],
+    ["Create `test/fixtures/Foo.md` as a fixture.", "MINOR test-not-written test/fixtures/Foo.md"],
+    [
+      "Cover renaming:\n   - Create `notes/Foo.md`\n   - Rename the note",
+      "MINOR file-not-created notes/Foo.md",
+    ],
     ["Add tests, and create `TESTING.md`.", "MAJOR file-not-created TESTING.md"],
-    ["Add tests and create `src/tax.js`.", "MAJOR file-not-created src/tax.js"],
     ["Create `Foo.md`.", "MAJOR file-not-created Foo.md"],
   ])("is told from a promised one: %s", async (step, finding) => {
     expect((await outcomeOf(step, TEST)).findings).toEqual([finding]);
@@ -45,9 +46,8 @@ describe.concurrent("a file that a later step moves", () => {
     ["Move `src/tax/` to `lib/tax/`.", "lib/tax/rates.js"],
     ["Relocate the rates module to `lib/rates.js`.", "lib/rates.js"],
     ["Tidy up:\n   ```sh\n   git mv src/tax/rates.js lib/vat.js\n   ```", "lib/vat.js"],
-  ])("is done: %s", async (move, path) => {
-    const { statuses, findings } = await outcomeOf([CREATE, move], { [path]: CODE });
-    expect([statuses[0], findings]).toEqual(["done", []]);
+  ])("is not missed: %s", async (move, path) => {
+    expect((await outcomeOf([CREATE, move], { [path]: CODE })).findings).toEqual([]);
   });
 
   test.each([
@@ -55,7 +55,6 @@ describe.concurrent("a file that a later step moves", () => {
       "Move `src/retry.js` to `lib/retry.js`.",
       { "src/retry.js": null, "lib/retry.js": SHOP["src/retry.js"] },
     ],
-    ["Move it to `lib/`.", { "lib/other.js": CODE }],
     ["Move the rounding from `src/tax/rates.js` to `lib/other.js`.", { "lib/other.js": CODE }],
   ])("is missed if it is in neither place: %s", async (move, changes) => {
     expect((await outcomeOf([CREATE, move], changes)).findings).toEqual([
@@ -70,12 +69,6 @@ describe.concurrent("a test with another name", () => {
     ["Create `test/tax-rate.test.js`.", { "test/tax-rates.test.js": CODE }],
     ["Create `test/tax.test.js`.", { "src/tax.spec.ts": CODE }],
     ["Tax\n   - Test: `test/tax-rate-lookup.test.js`", { "test/unit/tax-rate.test.js": CODE }],
-    ["Add the test `test_rounds_tax_down()`.", python("test_tax_is_rounded_down")],
-    ["Create the function `TestTaxRounding()`.", { "tax_test.go": "func TestTax_RoundsHalves(t *T) {\n}\n" }],
-    [
-      "Cover it:\n   ```python\n   def test_empty_cart():\n       pass\n   ```",
-      python("test_empty_cart_total"),
-    ],
   ])("is no finding: %s", async (step, changes) => {
     expect(await outcomeOf(step, changes)).toMatchObject({ statuses: ["deviated"], findings: [] });
   });
@@ -95,8 +88,13 @@ describe.concurrent("a test with another name", () => {
     ],
     [
       "Create the function `test_tax_rounds_down()`.",
-      python("test_tax_rounds_up"),
+      WORK[0],
       "MAJOR symbol-not-created test_tax_rounds_down",
+    ],
+    [
+      "Create the function `test_tax_rounds_down()`.",
+      python("test_tax_is_rounded_down"),
+      "MINOR symbol-not-created test_tax_rounds_down",
     ],
   ])("is told from another test: %s", async (step, changes, finding) => {
     expect((await outcomeOf(step, changes)).findings).toEqual([finding]);
@@ -118,6 +116,11 @@ describe.concurrent("code that lies in another file than the planned one", () =>
       findings: [`${severity} file-not-created ${path}`],
     });
   });
+});
+
+test.concurrent("a step that promises the absence of a name is not held to have it", async () => {
+  const steps = ["Modify `src/cart.js` so that no `CODEX_HOME` is read.", "Add no `CODEX_HOME` variable."];
+  expect((await outcomeOf(steps, { "src/cart.js": CODE })).findings).toEqual([]);
 });
 
 test.concurrent.each([

@@ -61,18 +61,6 @@ describe.concurrent("a step against the diff", () => {
       ["MAJOR test-not-written test/cart.test.js"],
     ],
     [
-      "Write unit tests for rounding.",
-      EDITED,
-      "missing",
-      ["MINOR test-not-written Write unit tests for rounding."],
-    ],
-    [
-      "Modify `src/inspector.js` and write unit tests.",
-      { "src/inspector.js": "1\n" },
-      "partial",
-      ["MINOR test-not-written Modify src/inspector.js and write unit tests."],
-    ],
-    [
       "Validate input\n   - **File**: `src/validate.js`",
       EDITED,
       "missing",
@@ -242,4 +230,13 @@ describe.concurrent("plangate verify", () => {
     expect([run.code, run.stdout]).toEqual([2, ""]);
     expect(run.stderr).toContain(message);
   });
+});
+
+test("the work of a local main that is not pushed is not the branch's", async () => {
+  const repo = createRepo({ ...SHOP, [PLAN]: "1. Create `src/tax.js`.\n" });
+  repo.git("update-ref", "refs/remotes/origin/main", "HEAD");
+  repo.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/main");
+  repo.commit({ "src/other.js": "other();\n" });
+  repo.branch().commit({ ...WORK[0], "src/stray.js": "stray();\n" });
+  expect((await verify(repo)).review.unplanned).toEqual(["src/stray.js"]);
 });

@@ -114,7 +114,7 @@ describe.concurrent("from a plan, with no key", () => {
       { write: { ...WORK[0], ...WORK[1] }, leave: true },
       { write: { ...WORK[2], PLAN: ticked(1, 2, 3) } },
     );
-    const repo = shop({ [PLAN]: TAX_PLAN.replace("src/retry", "lib/old/retry") });
+    const repo = shop({ [PLAN]: TAX_PLAN.replace("src/retry", "src/rerty") });
     const tests = agent({ write: { "coverage.out": "1\n" } });
     const run = await cli(repo, ["loop", PLAN, "--coder", coder.command, "--test", tests.command]);
     expect([run.code, repo.onBranch(PLAN)]).toEqual([0, TAX_PLAN]);

@@ -26,7 +26,7 @@ const check = (citation) =>
       codebase: new Codebase(tree),
       laterTrees,
       planPath: "plans/tax.md",
-      planLines: ["# Tax", "Retries are", "idempotent."],
+      documents: [{ plan: { lines: ["# Tax", "Retries are", "idempotent."] } }],
     },
   );
 

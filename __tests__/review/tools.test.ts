@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { definitionsIn } from "../../src/facts/syntax.ts";
+import { definitionsIn } from "../../src/code/syntax.ts";
 import { Codebase } from "../../src/review/evidence/codebase.ts";
 import { toolsFor } from "../../src/review/tools/toolbox.ts";
 import { treeOf } from "../support/facts.ts";

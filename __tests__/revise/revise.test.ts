@@ -18,6 +18,7 @@ function shopWith(plan) {
   const repo = createRepo({
     ...SHOP,
     "src/long.js": `${"// Filler.\n".repeat(60)}const rounding = Math.round;\nconst places = 2;\n`,
+    "pkg/git/service.go": "package git\n",
     "a/util.js": "1\n",
     "b/util.js": "2\n",
     "api/package.json": "{}",
@@ -37,7 +38,8 @@ describe.concurrent("with no key", () => {
       "Modify `src/retry.js`.\nThen test `./src/retry.js:4`, not `src/retry.js.map`.\n",
       "Modify `src/again.js`.\nThen test `./src/again.js:4`, not `src/retry.js.map`.\n",
     ],
-    ["the only file of its name", "Modify `lib/old/cart.js`.\n", "Modify `src/cart.js`.\n"],
+    ["a plain typo", "Modify `src/chekcout.js`.\n", "Modify `src/checkout.js`.\n"],
+    ["no namesake in another folder", "Modify `lib/old/cart.js`.\n"],
     [
       "drifted lines",
       `In \`src/long.js:12-13\`, the current code is:${quoted}`,
@@ -55,6 +57,7 @@ describe.concurrent("with no key", () => {
     ],
     ["no namesake in another package", "Modify `api/client.js`.\n"],
     ["no namesake that would be deleted", "Delete `src/old/cart.js`.\n"],
+    ["no namesake in a sibling package", "Modify `pkg/billing/service.go`.\n"],
     ["no near miss", "Modify `src/carts.js`.\n"],
     ["no name that two files have", "Modify `src/util.js`.\n"],
     ["no lines that nothing locates", "Modify `src/long.js:200`.\n"],
@@ -239,13 +242,15 @@ describe.concurrent("/review-plan revise", () => {
     expect([called(), hub.replies().length]).toEqual([[], 1]);
   });
 
-  test("needs no key for a moved path, and keeps a plan's fences and line ends inside the patch", async () => {
-    const plan = "Modify `lib/old/cart.js`.\r\n```\r\n@team </details>\r\n```\r\n";
+  test("needs no key for a typo, and keeps a plan's fences and line ends inside the patch", async () => {
+    const plan = "Modify `src/chekcout.js`.\r\n```\r\n@team </details>\r\n```\r\n";
     const hub = await openPullRequest({ [PLAN]: plan });
     await say(hub, "owner", "/review-plan revise tax.md");
     expect(hub.replies()[0]).toContain("`git apply --ignore-whitespace`");
     gitApply(hub.repo, patchIn(hub.replies()[0]), "--ignore-whitespace");
-    expect(saved(hub.repo).replaceAll("\r", "")).toBe(plan.replace("lib/old", "src").replaceAll("\r", ""));
+    expect(saved(hub.repo).replaceAll("\r", "")).toBe(
+      plan.replace("chekcout", "checkout").replaceAll("\r", ""),
+    );
   });
 
   test("says so when there is nothing to revise", async () => {

@@ -20,7 +20,7 @@ export async function checkerFor(repo) {
     const settings = resolveSettings({ path: "config.yml", bytes: Buffer.from(config) }, {}, String);
     return checkFacts(
       { path: "plans/plan.md", baseline: tree, laterTrees: [], head: tree },
-      parse(text),
+      [{ plan: parse(text) }],
       settings,
     );
   };

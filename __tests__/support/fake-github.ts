@@ -63,7 +63,13 @@ export async function startGitHub(repo) {
       return hub.comments.at(-1);
     },
     writeIssue(number, body) {
-      hub.issues[number] = { number, body, updated_at: now(), repository_url: `${hub.url}/repos/o/r` };
+      hub.issues[number] = {
+        number,
+        body,
+        comments: 0,
+        updated_at: now(),
+        repository_url: `${hub.url}/repos/o/r`,
+      };
     },
     addReviewComment(login, fields) {
       now();

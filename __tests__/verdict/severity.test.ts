@@ -3,9 +3,9 @@ import { capByRule, capSeverity, configuredSeverity, restoreUntested } from "../
 
 test.each([
   ["BLOCKER", {}, "BLOCKER"],
-  ["BLOCKER", { late: false, hedged: undefined }, "BLOCKER"],
+  ["BLOCKER", { late: false, linesMoved: undefined }, "BLOCKER"],
   ["BLOCKER", { late: true }, "MAJOR"],
-  ["BLOCKER", { hedged: true, ticked: true }, "MINOR"],
+  ["BLOCKER", { linesMoved: true, ticked: true }, "MINOR"],
   ["MINOR", { late: true }, "MINOR"],
 ])("%s with the caps %j is %s", (severity, reasons, capped) => {
   expect(capSeverity(severity, reasons)).toBe(capped);

@@ -5,7 +5,7 @@ import { flatMapAsync, groupBy } from "../util/collections.ts";
 import { folderOf } from "../util/paths.ts";
 import { jobFor } from "./baseline.ts";
 import type { Change } from "./change.ts";
-import { documentsIn, folderJob } from "./folder-plan.ts";
+import { documentsIn, folderJob, namesUnder } from "./folder-plan.ts";
 import type { PlanJob } from "./job.ts";
 import { realPathIn } from "./plan-folders.ts";
 
@@ -41,7 +41,9 @@ export async function planInFolder(change: Change, folder: string, known: PlanJo
   const history = (await change.commitsFor(".md")).map(({ commit }) => commit);
   const ageOf = ({ commits }: PlanJob) => history.indexOf(commits?.at(-1) ?? "");
   const [earliest] = jobs.toSorted((a, b) => ageOf(b) - ageOf(a));
-  return earliest && folderJob(folder, jobs, earliest);
+  return (
+    earliest && folderJob(folder, jobs, earliest, await namesUnder(change.store.tree(change.head), folder))
+  );
 }
 
 /** Like `namedPlan`, but a folder is one plan, and so is a document's folder if the config says so. */

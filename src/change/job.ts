@@ -4,8 +4,8 @@ import type { Tree } from "../repo/tree.ts";
 export interface PlanJob {
   path: string;
   source: { bytes: Uint8Array } | { unreadable: string };
-  /** Set if the plan is a folder's documents. Line 1 of each is line `offset + 1` of `source`. */
-  folder?: { path: string; documents: { path: string; offset: number; isNew: boolean }[] };
+  /** Set if the plan is a folder's documents. `leftOut` are the folder's others, which are not read. */
+  folder?: { path: string; documents: PlanJob[]; leftOut: string[] };
   /** The code that the plan describes. Evidence is quoted from here. */
   baseline: Tree;
   /** A claim is refuted only if it is false in these as well. */

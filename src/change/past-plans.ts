@@ -1,4 +1,4 @@
-import type { PlanMatcher } from "../config/globs.ts";
+import { isFinishedPlan, type PlanMatcher } from "../config/globs.ts";
 import { commitsTouching, type FileChange, mergesTouching, timesOf } from "../repo/history.ts";
 import type { Store } from "../repo/store.ts";
 import { groupBy, unique } from "../util/collections.ts";
@@ -22,16 +22,18 @@ export const BEFORE_SHALLOW = "is older than this shallow clone's history. Run `
 
 /**
  * Each plan that the history of `tip` adds, once however it was moved, oldest first.
- * `known` has every path at which such a plan lay.
+ * `known` has every path at which such a plan lay, and `finished` those that were first committed as finished.
  */
 export async function pastPlans(store: Store, tip: string, isPlan: PlanMatcher) {
   const added: Addition[] = [];
+  const finished = new Set<string>();
   const [known, present, versions] = [new Set<string>(), new Set<string>(), new Set<string>()];
   for (const { commit, parent, changes } of (await commitsTouching(store, tip, DOCUMENTS)).reverse()) {
     for (const { path, from, after } of await withAllMoves(store, { commit, parent, changes }, isPlan)) {
       // A plan comes twice when its commit is picked onto another branch, or its deletion is reverted.
       const isKnown = present.has(from ?? path) || versions.has(`${after} ${path}`);
       if (from) present.delete(from);
+      if (after && !from && !isKnown && isFinishedPlan(path, isPlan)) finished.add(path);
       if (!after || !(isKnown || isPlan(path))) continue;
       if (!isKnown && !(from && known.has(from))) added.push({ path, commit, parent });
       known.add(path);
@@ -47,7 +49,7 @@ export async function pastPlans(store: Store, tip: string, isPlan: PlanMatcher) 
       .slice(-1)
       .map((last) => ({ ...last, parent: own[0]?.parent ?? last.parent, time: times.get(last.commit) ?? 0 })),
   );
-  return { plans: plans.sort((a, b) => a.time - b.time), known };
+  return { plans: plans.sort((a, b) => a.time - b.time), known, finished };
 }
 
 /** Git misses some moves that a pull request's review sees. */

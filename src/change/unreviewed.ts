@@ -1,6 +1,6 @@
-import { isFinishedPlan, planFolderMatcher } from "../config/globs.ts";
+import { isFinishedPlan, planFolderMatcher, STEPS_DOCUMENT, unarchived } from "../config/globs.ts";
 import type { Tree } from "../repo/tree.ts";
-import { hasKnownExtension } from "../util/file-kinds.ts";
+import { hasKnownExtension, isProse } from "../util/file-kinds.ts";
 import { nameOf } from "../util/paths.ts";
 import { truncated } from "../util/text.ts";
 import type { Change } from "./change.ts";
@@ -11,7 +11,7 @@ import { linksIn, planMatcherOf } from "./plan-folders.ts";
 
 const MAX_NOTICES = 5;
 
-/** For new plans in a folder of finished ones, and for unreadable plan folders that the change touches. */
+/** For new plans in a folder of finished ones, for documents beside a folder's plan, and for unreadable plan folders that the change touches. */
 export async function unreviewedIn(change: Change, globs: string[], jobs: PlanJob[]): Promise<string[]> {
   const isPlan = await planMatcherOf(change, globs);
   // Git sees no move if the plan was also rewritten, but the name stays.
@@ -22,12 +22,32 @@ export async function unreviewedIn(change: Change, globs: string[], jobs: PlanJo
       ({ path }) =>
         `\`${path}\` is new, but was not reviewed as a plan, because its folder is for finished plans. To have it reviewed, name it or move it out.`,
     );
+  const isInPlanFolder = (path: string) =>
+    [...path.matchAll(/\//g)].some(({ index }) => {
+      const folder = path.slice(0, index);
+      // The review of a folder names the documents that it leaves out.
+      return (
+        isPlan.isInFolder(`${folder}/${STEPS_DOCUMENT}`) && !jobs.some((job) => job.folder?.path === folder)
+      );
+    });
+  const unread = change.files
+    .filter(
+      ({ path, after }) =>
+        after && isProse(path) && !isPlan(path) && !unarchived(path) && isInPlanFolder(path),
+    )
+    .map(
+      ({ path }) =>
+        `\`${path}\` was not reviewed: it is none of the documents that make its folder's plan. Name it to have it reviewed.`,
+    );
   const changed = new Set(change.files.map(({ path }) => path));
   const mayTouchFolder = change.files.some(({ path }) => !hasKnownExtension(path));
   const folders = mayTouchFolder
     ? await unreadableFolders(change.store.tree(change.head), globs, (path) => changed.has(path))
     : [];
-  return [...truncated(finished, MAX_NOTICES, (more) => `The same goes for ${more} more.`), ...folders];
+  return [
+    ...truncated([...finished, ...unread], MAX_NOTICES, (more) => `The same goes for ${more} more.`),
+    ...folders,
+  ];
 }
 
 /** For the plan folders whose files are not in this repository. */

@@ -1,24 +1,25 @@
 import pLimit from "p-limit";
 import { Change } from "../change/change.ts";
 import { namedPlanOrFolder } from "../change/discover.ts";
+import { documentsOf } from "../change/documents.ts";
 import type { PlanJob } from "../change/job.ts";
 import { arrivalsOn, BEFORE_SHALLOW } from "../change/past-plans.ts";
 import { planMatcherIn } from "../change/plan-folders.ts";
 import { unreadableFolders } from "../change/unreviewed.ts";
+import { Code } from "../code/code.ts";
+import { PlanInTree } from "../code/plan-in-tree.ts";
 import type { Settings } from "../config/schema.ts";
 import { collisionsAmong } from "../facts/collisions.ts";
-import { RuleContext } from "../facts/context.ts";
-import { markOfFinished } from "../facts/finished.ts";
-import { progressSince } from "../facts/landed-since.ts";
-import { Siblings } from "../facts/siblings.ts";
 import { runJobs } from "../pipeline.ts";
-import { planIn } from "../plan/read.ts";
+import { Claims } from "../plan/claims.ts";
+import { markOfFinished, progressSince } from "../progress/finished.ts";
 import { renderAll } from "../report/check-all.ts";
 import { groupBy, unique } from "../util/collections.ts";
 import { InputError, messageOf } from "../util/errors.ts";
 import { folderOf } from "../util/paths.ts";
 import { count } from "../util/text.ts";
-import { gateOf } from "../verdict/verdict.ts";
+import { gateOf, resultOf } from "../verdict/verdict.ts";
+import { progressBar } from "./progress-bar.ts";
 import { EXIT_CODES, prepareReview, RENDERERS, type ReviewFlags } from "./review.ts";
 import { paintOf, type Runtime } from "./runtime.ts";
 import type { Scope } from "./scope.ts";
@@ -34,22 +35,24 @@ export async function runCheckAll(named: string[], flags: ReviewFlags, runtime: 
   const all = await plansOnBranch(scope, settings);
   const open = all.filter(({ finished }) => !finished);
   const collisions = await collisionsAmong(
-    open.flatMap(({ context }) => context ?? []),
+    open.flatMap(({ today }) => today ?? []),
     settings,
-    new Map(open.map(({ job }) => [job.path, job.folder])),
   );
-  const plans = open.map(({ job, commits = [], isStarted = false }) => ({
-    ...job,
-    standing: {
-      earlierTrees: () => commits.map(scope.store.withOwnCache().tree),
-      isStarted,
-      collisions: collisions.get(job.path) ?? [],
+  const own = { ...options, withBrief: flags.brief, withExplanations: flags.explain };
+  const reviews = await withProgress(
+    runtime,
+    open,
+    "unfinished plans",
+    async ({ job, commits = [], isBegun = false }) => {
+      const earlierTrees = () => commits.map(scope.store.withOwnCache().tree);
+      const plan = {
+        ...job,
+        asMerged: { earlierTrees, isBegun, collisions: collisions.get(job.path) ?? [] },
+      };
+      return (await runJobs({ plans: [plan] }, own)).result.reviews;
     },
-  }));
-  const { result } = await runJobs(
-    { plans },
-    { ...options, withBrief: flags.brief, withExplanations: flags.explain },
   );
+  const result = resultOf(reviews.flat());
 
   const finished = all.filter(({ finished }) => finished);
   const reasons = [...groupBy(finished, (plan) => plan.finished)].map(([why, own]) => `${own.length} ${why}`);
@@ -59,29 +62,45 @@ export async function runCheckAll(named: string[], flags: ReviewFlags, runtime: 
     ...(await unreadableFolders(scope.store.tree(scope.head), settings.plans)),
   ];
   const render = flags.format === "text" ? renderAll : RENDERERS[flags.format];
-  runtime.stdout.write(render({ ...result, notices }, paintOf(runtime)));
+  const nothingToReview = open.length === 0 ? "no plan is unfinished" : undefined;
+  runtime.stdout.write(render({ ...result, notices, nothingToReview }, paintOf(runtime)));
   return EXIT_CODES[gateOf(result, settings["fail-on"])];
+}
+
+function withProgress<Item, Out>(
+  runtime: Runtime,
+  items: Item[],
+  noun: string,
+  map: (item: Item) => Promise<Out>,
+) {
+  const bar = progressBar(runtime, items.length, noun);
+  return pLimit(PLANS_AT_ONCE).map(items, (item) => map(item).finally(bar.advance));
 }
 
 interface OnBranch {
   job: PlanJob;
   /** Why it counts as finished. */
   finished?: string;
-  /** Against today's tree. */
-  context?: RuleContext;
+  today?: PlanInTree;
   /** Where it was merged and last changed. */
   commits?: string[];
-  isStarted?: boolean;
+  isBegun?: boolean;
 }
 
-async function plansOnBranch({ store, head, checkout }: Scope, settings: Settings): Promise<OnBranch[]> {
-  const today = store.tree(head);
-  const isPlan = await planMatcherIn([today], settings.plans);
-  const [change, arrivals] = await Promise.all([Change.between(store, head, head), arrivalsOn(store, head)]);
+async function plansOnBranch(
+  { store, head, checkout, runtime }: Scope,
+  settings: Settings,
+): Promise<OnBranch[]> {
+  const tree = store.tree(head);
+  const [isPlan, code, change, arrivals] = await Promise.all([
+    planMatcherIn([tree], settings.plans),
+    Code.open(tree),
+    Change.between(store, head, head),
+    arrivalsOn(store, head),
+  ]);
   const skipped = checkout.skipped.filter((path) => isPlan(path.replace(/\/$/, "/any.md")));
-  const trees = { baseline: today, laterTrees: [], head: today };
   const unreadable = (path: string, why: string) => ({
-    job: { path, source: { unreadable: why }, ...trees },
+    job: { path, source: { unreadable: why }, baseline: tree, laterTrees: [], head: tree },
   });
 
   async function examine(path: string): Promise<OnBranch> {
@@ -89,33 +108,41 @@ async function plansOnBranch({ store, head, checkout }: Scope, settings: Setting
       return unreadable(path, "cannot be read from the disk. Check its permissions");
     const [found, arrival] = [await namedPlanOrFolder(change, path, isPlan), arrivals.get(path)];
     if (!found || !arrival) return unreadable(path, "is in no commit of the branch");
-    // Findings on a merged plan's old lines are what is asked for, so they are not capped.
-    const job = { ...found, merged: undefined };
-    const plan = planIn("bytes" in job.source ? job.source.bytes : undefined);
-    if (!plan) return { job };
-    const finished = await markOfFinished(job.path, plan, today);
-    if (finished) return { job, finished };
+    const job = asNew(found);
+    const read = documentsOf(job);
+    if ("refusal" in read) return { job };
+    // A finished plan's text is not kept, or a long history would fill the memory.
+    const finishedAs = (finished: string) => ({ ...unreadable(job.path, finished), finished });
+    const mark = await markOfFinished(job.path, read.plan, tree);
+    if (mark) return finishedAs(mark);
     if (store.shallowCommits().has(arrival.commit)) return unreadable(path, BEFORE_SHALLOW);
 
-    const about = { plan, planPath: job.path, siblings: new Siblings(today, job.path, isPlan) };
-    const merged = await RuleContext.open(about, store.withOwnCache().tree(arrival.commit), []);
-    const progress = await progressSince(merged, arrival.parent, head);
-    if (progress === "landed") return { job, finished: progress };
-    const commits = unique([arrival.commit, arrival.lastChange]);
+    const today = new PlanInTree(new Claims(read.documents), job.path, code);
+    const progress = await progressSince(today, arrival, store.withOwnCache());
+    if (progress === "done") return finishedAs("landed");
     return {
       job,
-      commits,
-      isStarted: progress === "started",
-      context: await RuleContext.open(about, today, []),
+      today,
+      commits: unique([arrival.commit, arrival.lastChange]),
+      isBegun: progress === "begun",
     };
   }
 
   // One document stands for each folder: its tasks, which sort last.
-  const paths = (await today.paths()).filter(isPlan);
+  const paths = (await tree.paths()).filter(isPlan);
   const byPlan = new Map(paths.map((path) => [isPlan.isInFolder(path) ? folderOf(path) : path, path]));
-  return pLimit(PLANS_AT_ONCE).map(unique([...byPlan.values(), ...skipped]), (path) =>
+  return withProgress(runtime, unique([...byPlan.values(), ...skipped]), "plans", (path) =>
     examine(path).catch((error) =>
       unreadable(path, `cannot be followed through history: ${messageOf(error)}`),
     ),
   );
+}
+
+/** Findings on a merged plan's old lines are what is asked for, so they are not capped. */
+function asNew({ folder, ...job }: PlanJob): PlanJob {
+  return {
+    ...job,
+    merged: undefined,
+    folder: folder && { ...folder, documents: folder.documents.map(asNew) },
+  };
 }

@@ -4,6 +4,7 @@ import { DEFAULT_CONFIG_PATHS } from "../config/defaults.ts";
 import { type ConfigFile, configIn } from "../config/file.ts";
 import { resolveSettings } from "../config/settings.ts";
 import { init, initAgent } from "../init/init.ts";
+import { survey } from "../init/layouts.ts";
 import { isValidUses } from "../init/uses.ts";
 import { forLog } from "../report/escape.ts";
 import { InputError } from "../util/errors.ts";
@@ -37,7 +38,7 @@ export async function runInit(flags: InitFlags, runtime: Runtime): Promise<void>
   const lines = (flags.agent ? initAgent : init)({
     ...flags,
     root: checkout.workTree,
-    paths: await tree.paths(),
+    ...(await survey(tree)),
     config,
     settings: resolveSettings(config, overrides, (key) => `--${key}`),
     factsOnly,

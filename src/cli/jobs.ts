@@ -3,14 +3,14 @@ import { isAbsolute, join, posix, relative, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { Change } from "../change/change.ts";
 import { changedPlans, namedPlan, planInFolder } from "../change/discover.ts";
-import { documentsAmong, documentsIn, folderJob, leftOutOf } from "../change/folder-plan.ts";
+import { documentsAmong, folderJob, namesUnder } from "../change/folder-plan.ts";
 import type { PlanJob } from "../change/job.ts";
 import { planMatcherIn, planMatcherOf } from "../change/plan-folders.ts";
 import { unreadableFolders, unreviewedIn } from "../change/unreviewed.ts";
 import type { Settings } from "../config/schema.ts";
 import { MAX_PLAN_BYTES } from "../plan/read.ts";
 import { mergeBase } from "../repo/history.ts";
-import { flatMapAsync, unique } from "../util/collections.ts";
+import { unique } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
 import { isProse } from "../util/file-kinds.ts";
 import type { Runtime } from "./runtime.ts";
@@ -36,8 +36,7 @@ export async function findJobs(
         async (plan) => (await folderForArgument(plan, scope, change)) ?? jobForArgument(plan, scope, change),
       ),
     );
-    const notices = await flatMapAsync(plans, leftOutOf);
-    return { plans, notices: notices.length > 0 ? notices : undefined };
+    return { plans };
   }
   const change = await changeIn(scope);
   const isPlan = await planMatcherOf(change, globs);
@@ -61,14 +60,23 @@ function unreadablePlan(path: string, { store, head }: Scope): PlanJob {
 
 /** The change since `--base`, or else since the default branch. */
 export async function changeIn({ store, checkout, base, head }: Scope): Promise<Change> {
-  const start = base ?? (await checkout.defaultBranchCommit());
+  const [start, local] = base
+    ? [base]
+    : await Promise.all([checkout.defaultBranchCommit(), checkout.otherLocalDefaultCommit()]);
   if (!start)
     throw new InputError(
       (await checkout.commitOf("HEAD"))
         ? "There is no default branch to compare with. Name a plan file, or give --base."
         : "The repository has no commit to compare with. Name a plan file.",
     );
-  return Change.between(store, start, head);
+  const change = await Change.between(store, start, head);
+  // A branch that was cut from commits which are not pushed yet starts after them.
+  const fork = local && local !== start && local !== head && (await mergeBase(store, local, head));
+  const isLater =
+    fork &&
+    fork !== change.mergeBase &&
+    (await mergeBase(store, fork, change.mergeBase)) === change.mergeBase;
+  return isLater ? Change.between(store, local, head) : change;
 }
 
 /** The folder's documents as one plan; undefined if the argument is no folder with documents. */
@@ -81,15 +89,14 @@ export async function folderForArgument(argument: string, scope: Scope, change: 
   const folder = asGitPath(inside || argument).replace(/\/$/, "");
   const job = change && (await planInFolder(change, folder));
   if (job) return job;
-  const tracked = await documentsIn(scope.store.tree(scope.head), folder);
+  const tracked = await namesUnder(scope.store.tree(scope.head), folder);
   // Git does not know a folder that is ignored, or that lies outside the repository.
-  const names = onDisk && tracked.length === 0 ? documentsAmong(readdirSync(onDisk).sort()) : [];
-  const paths = [
-    ...tracked.map((path) => (onDisk ? join(onDisk, posix.basename(path)) : path)),
-    ...names.map((name) => join(argument, name)),
-  ];
+  const names = onDisk && tracked.length === 0 ? readdirSync(onDisk).sort() : tracked;
+  const paths = documentsAmong(names).map((name) =>
+    join(tracked.length > 0 ? (onDisk ?? folder) : argument, name),
+  );
   const jobs = await Promise.all(paths.map((path) => jobForArgument(path, scope, undefined)));
-  return jobs[0] && folderJob(posix.dirname(asGitPath(jobs[0].path)), jobs, jobs[0]);
+  return jobs[0] && folderJob(posix.dirname(asGitPath(jobs[0].path)), jobs, jobs[0], names);
 }
 
 export async function jobForArgument(

@@ -24,7 +24,7 @@ export async function runMcp(flags: McpFlags, runtime: Runtime): Promise<void> {
     return (await import("../mcp/server.ts")).serve(
       process.stdin,
       process.stdout,
-      Boolean(flags.codexPlugin),
+      flags.codexPlugin ? "codex" : flags.repo === "." ? "roots" : "flag",
     );
 
   const stdin = runtime.openStdin();

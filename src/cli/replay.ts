@@ -44,7 +44,7 @@ export async function runReplay(flags: ReplayFlags, runtime: Runtime): Promise<n
 
   const tree = scope.store.tree(tip);
   const isPlan = await planMatcherIn([tree], settings.plans);
-  const { plans: all, known } = await pastPlans(scope.store, tip, isPlan);
+  const { plans: all, known, finished } = await pastPlans(scope.store, tip, isPlan);
   const plans = all.slice(-last);
   const fromMerges = (await tree.paths())
     .filter((path) => isPlan(path) && !known.has(path))
@@ -52,6 +52,11 @@ export async function runReplay(flags: ReplayFlags, runtime: Runtime): Promise<n
   const notices = [
     ...(plans.length < all.length ? [`These are the last ${last} of ${count(all.length, "plan")}.`] : []),
     ...(scope.store.shallowCommits().size > 0 ? ["This clone is shallow, so it may lack older plans."] : []),
+    ...(finished.size > 0
+      ? [
+          `Left out: ${count(finished.size, "document")} that first came in a folder of finished plans, such as \`${[...finished][0]}\`.`,
+        ]
+      : []),
     ...truncated(fromMerges, 5, (more) => `The same goes for ${more} more.`),
     ...(await unreadableFolders(tree, settings.plans)),
   ];

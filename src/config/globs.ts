@@ -58,8 +58,9 @@ export const FOLDER_DOCUMENTS = [
   "design.md",
   STEPS_DOCUMENT,
 ];
+export const isFolderDocument = (path: string) => FOLDER_DOCUMENTS.includes(nameOf(path).toLowerCase());
 /** A folder is reported by its own name, and stored by the path of its tasks. This gives the name for either. */
-export const asFolderPlan = (path: string) => path.replace(/\/(?:tasks\.md)?$/, "");
+export const asFolderPlan = (path: string) => path.replace(/\/(?:tasks\.md)?$/i, "");
 /** `specs/*` means the files in `specs`. OpenSpec and Kiro keep none beside their folders, so there the slash is optional. */
 const OF_FOLDERS = /\*\/$|(?:^|\/)(?:openspec\/changes|\.kiro\/specs)\/\*$/;
 
@@ -79,7 +80,7 @@ export function planMatcher(given: string[]): PlanMatcher {
     }),
   );
   const isInFolder = (path: string) =>
-    FOLDER_DOCUMENTS.includes(nameOf(path)) && inFolders(path) && !ARCHIVE_FOLDER.test(path);
+    isFolderDocument(path) && inFolders(path) && !ARCHIVE_FOLDER.test(path);
   return Object.assign((path: string) => isProse(path) && (matches(path) || isInFolder(path)), {
     isInFolder,
   });

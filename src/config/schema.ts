@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { DIFF_RULES, PLAN_RULES } from "../verdict/rules.ts";
+import { DIFF_RULES, PLAN_RULES, RETIRED_RULES } from "../verdict/rules.ts";
 import { FAIL_ON } from "../verdict/verdict.ts";
 import { DEFAULTS } from "./defaults.ts";
 import {
@@ -41,7 +41,7 @@ export const SECTIONS = {
   }),
   rules: section(
     Object.fromEntries([
-      ...severities(PLAN_RULES, ["off", "minor", "major", "blocker"]),
+      ...severities({ ...PLAN_RULES, ...RETIRED_RULES }, ["off", "minor", "major", "blocker"]),
       ...severities(DIFF_RULES, ["off", "minor", "major"]),
     ]),
   ),

@@ -5,7 +5,7 @@ import type { ConfigFile } from "../config/file.ts";
 import { areDefaultPlans, DEFAULT_PLANS, planMatcher } from "../config/globs.ts";
 import { definitionsIn } from "../config/reviewers.ts";
 import type { Settings } from "../config/schema.ts";
-import { findPlanGlobs } from "../init/layouts.ts";
+import { findPlanGlobs, survey } from "../init/layouts.ts";
 import type { Tree } from "../repo/tree.ts";
 import { count, truncated } from "../util/text.ts";
 
@@ -43,7 +43,7 @@ export async function checkPlans({ plans: globs }: Settings, tree: Tree): Promis
     const state = unreadable.length > 0 ? "warning" : "ok";
     return { topic: "plans", state, message: `${count(plans.length, "file")}, by ${where}`, details };
   }
-  const { extra, excluded } = findPlanGlobs(paths);
+  const { extra, excluded } = findPlanGlobs((await survey(tree)).paths);
   const likely = paths.find(planMatcher([...extra, ...DEFAULT_PLANS, ...excluded]));
   const advice = likely ? ` If ${likely} is one, add it to "plans" in the config.` : "";
   return { topic: "plans", state: "warning", message: `none, by ${where}.${advice}`, details: unreadable };

@@ -1,10 +1,11 @@
+import type { PlanInTree } from "../code/plan-in-tree.ts";
+import { COMMENT, IMPORT, sitesOf } from "../code/sites.ts";
+import { isEdit } from "../plan/plan.ts";
 import { flatMapAsync, unique } from "../util/collections.ts";
+import { namesDefinedIn } from "../util/definitions.ts";
 import { isSource } from "../util/file-kinds.ts";
 import { truncated } from "../util/text.ts";
 import { OTHER_CALLERS } from "../verdict/constants.ts";
-import { COMMENT, IMPORT, sitesOf } from "./brief/sites.ts";
-import type { RuleContext } from "./context.ts";
-import { namesDefinedIn } from "./syntax.ts";
 
 const MAX_FUNCTIONS = 12;
 const MAX_NOTES = 3;
@@ -13,43 +14,30 @@ const MAX_CALLERS = 3;
 const MAX_HITS = 60;
 
 /** Where no model reads the plan: who else calls a function that it changes or removes. */
-export async function unmentionedCallers(context: RuleContext): Promise<string[]> {
-  const { plan } = context;
-  const changed = plan.references
-    .filter((reference) => reference.kind === "symbol")
-    .filter(({ isChanged, certainty }) => isChanged && certainty !== "hedged");
+export async function unmentionedCallers(tree: PlanInTree): Promise<string[]> {
+  const { claims, code } = tree;
+  const changed = claims.symbols.filter((it) => isEdit(it) || it.claim === "deletes");
   const names = unique(changed.map(({ name }) => name)).slice(0, MAX_FUNCTIONS);
-  if (names.length === 0) return [];
-  const words = new Set(plan.lines.join(" ").match(/\w+/g));
-  const files = new Set(context.namedFiles());
+  const files = new Set(tree.namedFiles());
 
   const notes = await flatMapAsync(names, async (name) => {
-    const hits = (await context.words.occurrences(name)).filter(({ path }) => isSource(path));
+    const hits = (await code.occurrences(name)).filter(({ path }) => isSource(path));
     if (hits.length < 2 || hits.length > MAX_HITS) return [];
-    const sites = (await sitesOf(hits, context)).filter(({ inTest }) => !inTest);
+    const sites = (await sitesOf(hits, code)).filter(({ inTest }) => !inTest);
     const [definition, other] = sites.filter(({ text }) => namesDefinedIn(text).includes(name));
     // With two definitions, a call may be of either.
     if (definition?.within !== name || other) return [];
-    const callers = sites.filter(
-      ({ path, text, within }) =>
-        !files.has(path) &&
-        path !== definition.path &&
-        !(within && words.has(within)) &&
-        !IMPORT.test(text) &&
-        !COMMENT.test(text),
-    );
-    const places = truncated(
-      callers.map(({ path, line }) => `\`${path}:${line}\``),
-      MAX_CALLERS,
-      (amount) => `and ${amount} more`,
-    );
-    const verb = changed.some((mention) => mention.name === name && mention.intent === "deletes")
-      ? "removes"
-      : "changes";
-    return callers.length > 0
-      ? [
-          `${OTHER_CALLERS} the plan ${verb} \`${name}\`, and does not mention its use at ${places.join(", ")}.`,
-        ]
+    const places = sites
+      .filter(
+        ({ path, within = "" }) =>
+          !files.has(path) && path !== definition.path && !claims.linesWith(within)[0],
+      )
+      .filter(({ text }) => !IMPORT.test(text) && !COMMENT.test(text))
+      .map(({ path, line }) => `\`${path}:${line}\``);
+    const shown = truncated(places, MAX_CALLERS, (amount) => `and ${amount} more`).join(", ");
+    const verb = claims.onName(name).some(({ claim }) => claim === "deletes") ? "removes" : "changes";
+    return shown
+      ? [`${OTHER_CALLERS} the plan ${verb} \`${name}\`, and does not mention its use at ${shown}.`]
       : [];
   });
   return notes.slice(0, MAX_NOTES);

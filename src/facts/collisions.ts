@@ -1,110 +1,94 @@
-import { posix } from "node:path";
-import { placeIn } from "../change/folder-plan.ts";
-import type { PlanJob } from "../change/job.ts";
+import type { PlanInTree } from "../code/plan-in-tree.ts";
 import type { Settings } from "../config/schema.ts";
 import { planTextAt, type Reference } from "../plan/plan.ts";
 import { flatMapAsync, groupBy } from "../util/collections.ts";
-import { nameOf } from "../util/paths.ts";
+import { folderOf, nameOf } from "../util/paths.ts";
 import type { Finding } from "../verdict/schema.ts";
-import { findingFor, referencesToCheck } from "./check.ts";
-import type { RuleContext } from "./context.ts";
-import { isUse, removesDefinition } from "./rules/deleted-earlier.ts";
-import { isTickedOff } from "./stale.ts";
+import { findingFor, referencesToCheck } from "./findings.ts";
+import { refuted } from "./rule.ts";
+import { isNeeded, removesDefinition } from "./rules/deleted-earlier.ts";
 
 /** What an open step does to a file or a function. */
-/** By each plan's path. */
-type Folders = Map<string, PlanJob["folder"]>;
-
 interface Act {
   verb: "creates" | "removes" | "needs";
   target: string;
   reference: Reference;
-  context: RuleContext;
+  plan: PlanInTree;
 }
 
 /** The findings of each plan that needs what another removes, or creates the file that another creates. */
-export async function collisionsAmong(plans: RuleContext[], settings: Settings, folders: Folders) {
-  const acts = await flatMapAsync(plans, (context) =>
-    flatMapAsync(referencesToCheck(context.plan, settings), (reference) => actsOf(reference, context)),
+export async function collisionsAmong(plans: PlanInTree[], settings: Settings) {
+  const acts = await flatMapAsync(plans, (plan) =>
+    flatMapAsync(referencesToCheck(plan.claims, settings), async (it) =>
+      plan.claims.isTickedOff(it) ? [] : actsOf(it, plan),
+    ),
   );
   const found = new Map(plans.map(({ planPath }): [string, Finding[]] => [planPath, []]));
   for (const onTarget of groupBy(acts, ({ target }) => target).values()) {
     const changes = onTarget.filter(({ verb }) => verb !== "needs");
     for (const own of onTarget) {
       const other = changes.find((act) => collides(own, act));
-      if (other) found.get(own.context.planPath)?.push(...findingOf(own, other, settings, folders));
+      if (other) found.get(own.plan.planPath)?.push(...findingOf(own, other, settings));
     }
   }
   return found;
 }
 
-async function actsOf(reference: Reference, context: RuleContext): Promise<Act[]> {
-  if (isTickedOff(reference, context)) return [];
-  const { intent, certainty, subject } = reference;
-  const act = (verb: Act["verb"], target: string) => [{ verb, target, reference, context }];
-  const own = context.created.lifecycleOf(reference).map((other) => other.intent);
+async function actsOf(reference: Reference, plan: PlanInTree): Promise<Act[]> {
+  const { claim, subject } = reference;
+  const act = (verb: Act["verb"]) => (target: string) => ({ verb, target, reference, plan });
+  const own = plan.claims.onSame(reference).map((other) => other.claim);
   // What a plan removes and writes again is replaced, and what it removes itself it does not need afterwards.
-  const isRemoval = intent === "deletes" && certainty === "stated" && !own.includes("creates");
-  const isNeed = isUse(reference) && own.length === 0;
-  if (reference.kind === "symbol") {
-    const isRemoved = isRemoval && reference.isCode && (await removesDefinition(reference, context));
-    if (!isRemoved && !isNeed) return [];
-    return act(isRemoved ? "removes" : "needs", `${reference.owner ?? ""}.${reference.name}()`);
-  }
+  const removes =
+    claim === "deletes" && !own.includes("creates") && (await removesDefinition(reference, plan));
+  const needs = isNeeded(reference) && !own.includes("creates") && !own.includes("deletes");
+  if (reference.kind === "symbol")
+    return removes || needs ? [act(removes ? "removes" : "needs")(`${subject}()`)] : [];
   if (reference.kind !== "path") return [];
-  const found = context.resolve(subject);
-  if (intent === "creates") {
-    const isNew = certainty === "stated" && reference.shape === "file" && found.length === 0;
-    return isNew && subject.includes("/") ? act("creates", subject) : [];
-  }
-  const [path] = found[0] === subject || found.length === 1 ? found : [];
-  if (!path) return [];
-  if (!isRemoval) return isNeed ? act("needs", path) : [];
-  const inside = context.index.folders.has(path) ? [...context.index.files.keys()] : [];
-  return [path, ...inside.filter((file) => file.startsWith(`${path}/`))].flatMap((file) =>
-    act("removes", file),
-  );
+  const found = plan.resolve(subject);
+  if (claim === "creates" && reference.shape === "file" && !found[0] && subject.includes("/"))
+    return [act("creates")(subject)];
+  const paths = found[0] === subject || found.length === 1 ? found.slice(0, 1) : [];
+  if (!removes) return needs ? paths.map(act("needs")) : [];
+  const inside = [...plan.code.index.files.keys()].filter((file) => file.startsWith(`${paths[0]}/`));
+  return [...paths, ...inside].map(act("removes"));
 }
 
 function collides(own: Act, other: Act): boolean {
   const isAtOdds = other.verb === "removes" ? own.verb === "needs" : own.verb === "creates";
-  return isAtOdds && own.context !== other.context && !areOneWork(own.context, other.context);
+  return isAtOdds && own.plan !== other.plan && !areOneWork(own.plan, other.plan);
 }
 
 const KIND_OF_DOCUMENT = /(?:[-_. ]?(?:design|plan|impl|implementation|spec|tasks|proposal))*\.\w+$/i;
 
 /** A design and its tasks say the same things, and a plan that names another has taken it into account. */
-function areOneWork(a: RuleContext, b: RuleContext): boolean {
-  const topicOf = ({ planPath }: RuleContext) => planPath.replace(KIND_OF_DOCUMENT, "");
-  const names = (one: RuleContext, { planPath }: RuleContext) => {
-    const name = topicOf(one).endsWith("/") ? nameOf(posix.dirname(planPath)) : nameOf(planPath);
-    return one.plan.lines.some((text) => text.includes(planPath) || text.split(/[^\w.-]+/).includes(name));
-  };
+function areOneWork(a: PlanInTree, b: PlanInTree): boolean {
+  const topicOf = ({ planPath }: PlanInTree) => planPath.replace(KIND_OF_DOCUMENT, "");
+  const names = (one: PlanInTree, { planPath }: PlanInTree) =>
+    one.claims.linesWith(topicOf(one).endsWith("/") ? nameOf(folderOf(planPath)) : nameOf(planPath)).length >
+    0;
   return topicOf(a) === topicOf(b) || names(a, b) || names(b, a);
 }
 
-function findingOf(
-  { reference: { line, subject }, context }: Act,
-  other: Act,
-  settings: Settings,
-  folders: Folders,
-) {
-  const { planPath, plan } = other.context;
-  const at = other.reference.line;
-  const folder = folders.get(planPath);
-  const { file: path = planPath, line: ownLine } = folder ? placeIn(folder, at) : { line: at };
+function findingOf({ reference, plan }: Act, other: Act, settings: Settings) {
+  const { line, subject } = reference;
+  const { file: path = other.plan.planPath, plan: theirs } = other.plan.claims.documentOf(other.reference);
+  const title =
+    other.verb === "removes"
+      ? `This plan needs \`${subject}\`, which \`${path}\` removes`
+      : `This plan creates \`${subject}\`, and so does \`${path}\``;
+  const shown = { path, line: other.reference.line, text: planTextAt(theirs.lines, other.reference.line) };
+  const problem = refuted(
+    "MAJOR",
+    title,
+    "Decide which plan goes first, and name it in the other.",
+    undefined,
+    shown,
+  );
   return findingFor(
-    {
-      severity: "MAJOR",
-      title:
-        other.verb === "removes"
-          ? `This plan needs \`${subject}\`, which \`${path}\` removes`
-          : `This plan creates \`${subject}\`, and so does \`${path}\``,
-      fix: "Decide which plan goes first, and name it in the other.",
-      evidence: [{ kind: "quote", path, line: ownLine, text: planTextAt(plan.lines, at) }],
-    },
+    problem,
     { rule: "plan-collision", line, subject },
-    context.plan,
+    plan.claims.documentOf(reference),
     settings,
   );
 }

@@ -1,44 +1,46 @@
+import type { PlanJob } from "../change/job.ts";
+import type { PlanInTree } from "../code/plan-in-tree.ts";
 import type { Reference } from "../plan/plan.ts";
+import type { Hit } from "../repo/search.ts";
 import { clip } from "../util/text.ts";
 import type { RuleId } from "../verdict/rules.ts";
-import type { Evidence, Severity } from "../verdict/schema.ts";
-import type { RuleContext } from "./context.ts";
+import type { Finding, Severity } from "../verdict/schema.ts";
+import type { Siblings } from "./siblings.ts";
 
-export interface Problem {
-  severity: Severity;
-  /** Defaults to the reference's. */
-  subject?: string;
-  title: string;
-  fix: string;
-  evidence: Evidence[];
+/** Its `subject` defaults to the reference's. */
+export type Problem = { state: "refuted" } & Pick<
+  Finding,
+  "severity" | "subject" | "title" | "fix" | "evidence"
+>;
+/** `unchecked` is a state of its own, so that doubt reads neither as success nor as a defect. */
+export type RuleOutcome = Problem | { state: "confirmed"; why: string } | { state: "unchecked"; why: string };
+
+export const MAY_BE_INTRODUCED = "another passage of the plan may bring it in";
+export const confirmed = (why: string): RuleOutcome => ({ state: "confirmed", why });
+export const unchecked = (why: string): RuleOutcome => ({ state: "unchecked", why });
+
+export function refuted(
+  severity: Severity,
+  title: string,
+  fix: string,
+  searched?: string,
+  shown?: Hit,
+): Problem {
+  const evidence: Problem["evidence"] = searched ? [{ kind: "search", text: searched }] : [];
+  if (shown?.text) evidence.push({ kind: "quote", ...shown, text: clip(shown.text, 300) });
+  return { state: "refuted", severity, title, fix, evidence };
 }
 
-/** `unchecked` is a state of its own, so that doubt reads neither as success nor as a defect. */
-export type RuleOutcome =
-  | { state: "confirmed"; why: string }
-  | { state: "unchecked"; why: string }
-  | ({ state: "refuted" } & Problem);
-
-export const confirmed = (why: string): RuleOutcome => ({ state: "confirmed", why });
-export const CREATED_BY_PLAN = "the plan creates it";
-export const unchecked = (why: string): RuleOutcome => ({ state: "unchecked", why });
-export const refuted = (problem: Problem): RuleOutcome => ({ state: "refuted", ...problem });
-export const searched = (text: string): Evidence => ({ kind: "search", text });
-
-/** Lines of a file as evidence; empty if it has no such lines. */
-export function quoted(
-  { path, lines }: { path: string; lines: string[] },
-  line: number,
-  last = line,
-): Evidence[] {
-  const text = line > 0 ? lines.slice(line - 1, last).join("\n") : "";
-  return text ? [{ kind: "quote", path, line, text: clip(text, 300) }] : [];
+/** What a rule may need beyond the tree that it checks. */
+export interface Surroundings {
+  siblings: Siblings;
+  job: PlanJob;
 }
 
 export interface Rule {
   id: RuleId;
   /** Undefined if the rule does not apply to this reference. */
-  check(reference: Reference, context: RuleContext): Promise<RuleOutcome | undefined>;
+  check(reference: Reference, tree: PlanInTree, around: Surroundings): Promise<RuleOutcome | undefined>;
 }
 
 export interface RuleResult {
@@ -46,3 +48,6 @@ export interface RuleResult {
   reference: Reference;
   outcome: RuleOutcome;
 }
+
+export const refutedAmong = (results: RuleResult[]) =>
+  results.filter((result): result is RuleResult & { outcome: Problem } => result.outcome.state === "refuted");

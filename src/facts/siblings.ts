@@ -1,65 +1,60 @@
-import { posix } from "node:path";
 import DataLoader from "dataloader";
-import type { Plan } from "../plan/plan.ts";
+import { PlanInTree } from "../code/plan-in-tree.ts";
+import { Claims } from "../plan/claims.ts";
+import { makesName, mayIntroduceScript, spellingOf } from "../plan/introductions.ts";
+import type { Reference } from "../plan/plan.ts";
 import { planIn } from "../plan/read.ts";
+import { progressOf } from "../progress/progress.ts";
 import { search } from "../repo/search.ts";
 import type { Tree } from "../repo/tree.ts";
 import { flatMapAsync, groupBy, memoize, unique } from "../util/collections.ts";
 import { isProse } from "../util/file-kinds.ts";
-
-interface Sibling {
-  path: string;
-  plan: Plan;
-}
+import { folderOf } from "../util/paths.ts";
 
 const MAX_READ = 25;
 
-const parsed = memoize((tree: Tree) =>
-  memoize(async (path: string): Promise<Sibling[]> => {
+export type Siblings = ReturnType<typeof siblingsOf>;
+
+/** The other plans and the design documents around a plan's `own` documents, which may create what it builds on. */
+export function siblingsOf(tree: Tree, own: string[], isPlan: (path: string) => boolean) {
+  const folder = folderOf(own[0] ?? "");
+  const isBeside = (path: string) => folderOf(path) === folder;
+  // Phases and changes usually have a folder each, side by side.
+  const isNear = (path: string) => folder.includes("/") && folderOf(folderOf(path)) === folderOf(folder);
+  const includes = (path: string) =>
+    !own.includes(path) && isProse(path) && [isBeside, isNear, isPlan].some((is) => is(path));
+
+  const mentions = new DataLoader(async (names: readonly string[]) => {
+    const within = ["*.md", "*.mdx", "*.markdown"];
+    const { hits } = await search(tree, { patterns: names, syntax: "literal", onlyMatch: true, within });
+    const byText = [...groupBy(hits.filter(({ path }) => includes(path)).reverse(), ({ text }) => text)];
+    // Of two names that overlap, grep reports only the longer.
+    return names.map((name) => byText.flatMap(([text, found]) => (text.includes(name) ? found : [])));
+  });
+  const parsed = memoize(async (path: string) => {
     const plan = planIn(await tree.bytesIfAny(path));
     return plan ? [{ path, plan }] : [];
-  }),
-);
+  });
 
-/** The other plans and the design documents around a plan, which may create what it builds on. */
-export class Siblings {
-  readonly includes: (path: string) => boolean;
-  private readonly mentions: DataLoader<string, string[]>;
-
-  constructor(
-    private readonly tree: Tree,
-    planPath: string,
-    isPlan: (path: string) => boolean,
-  ) {
-    const folder = posix.dirname(planPath);
-    // Phases and changes usually have a folder each, side by side.
-    const parent = posix.dirname(folder);
-    const isNear = (path: string) =>
-      posix.dirname(path) === folder || (parent !== "." && posix.dirname(posix.dirname(path)) === parent);
-    this.includes = (path) => path !== planPath && isProse(path) && (isNear(path) || isPlan(path));
-    const closeness = (path: string) => Number(posix.dirname(path) === folder);
-
-    this.mentions = new DataLoader(async (names) => {
-      const within = ["*.md", "*.mdx", "*.markdown"];
-      const { hits } = await search(tree, { patterns: names, syntax: "literal", onlyMatch: true, within });
-      const byName = groupBy(
-        hits.filter(({ path }) => this.includes(path)),
-        ({ text }) => text,
-      );
-      return names.map((name) => {
-        // Of two names that overlap, grep reports only the longer.
-        const paths = [...byName]
-          .flatMap(([text, found]) => (text.includes(name) ? found : []))
-          .map(({ path }) => path);
-        return unique(paths)
-          .reverse()
-          .sort((a, b) => closeness(b) - closeness(a));
-      });
-    });
+  async function mentioning(name: string) {
+    const paths = unique((await mentions.load(name)).map(({ path }) => path));
+    return flatMapAsync(unique([...paths.filter(isBeside), ...paths]).slice(0, MAX_READ), parsed);
   }
 
-  async mentioning(name: string): Promise<Sibling[]> {
-    const paths = (await this.mentions.load(name)).slice(0, MAX_READ);
-    return flatMapAsync(paths, parsed(this.tree));
+  /** Says which one may create what `use` needs. If its work is done, what it created has been removed since. */
+  async function creating(use: Reference, { code }: PlanInTree): Promise<string | undefined> {
+    for (const { path, plan } of await mentioning(spellingOf(use))) {
+      const claims = Claims.of(plan);
+      const creates =
+        use.kind === "path"
+          ? claims.says(use.subject, "creates", "writes")
+          : use.kind === "script"
+            ? mayIntroduceScript(use, claims)
+            : makesName(spellingOf(use), claims);
+      if (creates && (await progressOf(new PlanInTree(claims, path, code))) !== "done")
+        return `${path} may create it`;
+    }
+    return undefined;
   }
+  return { includes, mentioning, creating };
 }

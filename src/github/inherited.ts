@@ -33,7 +33,7 @@ export async function withInherited(ledger: Ledger, jobs: ImplementationJob[], c
         client,
       );
       const others = inherited?.filter((record) => record.path !== path) ?? [];
-      inherited = [...others, { path, planDigest, refuted: [], ...found }];
+      inherited = [...others, { path, planDigest, ...found }];
     } catch (error) {
       notices.push(
         `Findings that were open when \`${path}\` was merged are not rechecked, as its review could not be read (${messageOf(error)}). Comment \`/review-plan\` to try again.`,
@@ -59,7 +59,7 @@ async function openFindingsOn(
   { path, planDigest }: { path: string; planDigest: string },
   commits: string[],
   client: Client,
-): Promise<Pick<InheritedRecord, "findings" | "pull">> {
+): Promise<Pick<InheritedRecord, "findings" | "refuted" | "pull">> {
   const seen = new Set<number>();
   for (const commit of commits)
     for (const pull of await pullsThatMerged(client, commit)) {
@@ -76,7 +76,11 @@ async function openFindingsOn(
       const findings = withDismissals(record.findings, dismissalsFor(ledger, pathsOf(record)))
         .filter((finding) => isOpen(finding) && isByModel(finding))
         .map((finding) => ({ ...finding, new: undefined, recheck: undefined }));
-      return { findings, pull: record.pull ?? pull };
+      return {
+        findings,
+        refuted: record.refuted.filter(({ promised }) => promised),
+        pull: record.pull ?? pull,
+      };
     }
-  return { findings: [] };
+  return { findings: [], refuted: [] };
 }

@@ -3,7 +3,7 @@
 import type { IssueReader } from "../change/implementation/job.ts";
 import type { IssuePlan } from "../ledger/schema.ts";
 import { planDigestOf } from "../plan/edits.ts";
-import { digest } from "../util/text.ts";
+import { count, digest } from "../util/text.ts";
 import { readIssue } from "./api/issues.ts";
 import { commandsAfter } from "./commands/queue.ts";
 import type { ActionContext } from "./context.ts";
@@ -65,7 +65,11 @@ export class IssuePlans {
         isMissingIssue: true,
       };
 
-    const { body } = issue;
+    const { body, comments } = issue;
+    if (comments > 0)
+      this.notices.push(
+        `Only the body of ${name} is read as the plan, and not its ${count(comments, "comment")}. If the plan is in a comment, move it to the body.`,
+      );
     if (!known && body.trim() === "") return { refusal: `${name} is empty. Write the plan in its body` };
     const isAsReviewed = known ? known.digest === digest(body) : !(await this.mayHaveBeenReviewed());
     const acceptedBy = isAsReviewed ? known?.acceptedBy : await this.whoAskedAfter(issue.updatedAt);

@@ -28,7 +28,10 @@ export async function runAction(host: Host): Promise<void> {
     head = pull.head;
     if (pull.isClosed) {
       context.log("the pull request is closed, so its comment and status stay as they are.");
-      return report(resultOf([]));
+      return report({
+        ...resultOf([]),
+        nothingToReview: "the pull request is closed, so it was not reviewed",
+      });
     }
     // An error here leaves the pull request to the full run.
     const result = await resultWithoutPlan(pull, context).catch(() => undefined);
@@ -40,7 +43,12 @@ export async function runAction(host: Host): Promise<void> {
       throw new InputError('The "github-token" input is empty. Remove it to use the workflow\'s own token.');
     if (!context.isInWorkflow) throw new InputError("GITHUB_REPOSITORY is not set. Run this in a workflow.");
     const numbers = await pullNumbers(context);
-    if (numbers.length === 0) await report(resultOf([]), payload.merge_group?.head_sha);
+    if (numbers.length === 0) {
+      const nothingToReview = payload.merge_group
+        ? "a merge group is not reviewed again, as each of its pull requests passed the gate"
+        : "this event is about no open pull request, so nothing was reviewed";
+      await report({ ...resultOf([]), nothingToReview }, payload.merge_group?.head_sha);
+    }
     for (const number of numbers) await runOn(number).catch(reportError);
   } catch (error) {
     await reportError(error);

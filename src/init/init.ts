@@ -20,6 +20,7 @@ const LAST_USES = /(?<=- uses: )\S+(?!.*- uses: )/s;
 interface InitOptions extends ModelChoice {
   root: string;
   paths: string[];
+  passedOver: string[];
   config: ConfigFile | undefined;
   uses: string;
   forks?: boolean;
@@ -28,7 +29,7 @@ interface InitOptions extends ModelChoice {
 
 /** Writes the workflows and the config's `plans` and `inline`, and returns what to tell the user. */
 export function init(options: InitOptions): string[] {
-  const { paths, config, settings, forks, force } = options;
+  const { paths, passedOver, config, settings, forks, force } = options;
   const main = join(options.root, MAIN_WORKFLOW);
   const existing = statSync(main, { throwIfNoEntry: false })?.isFile() ? decode(readFileSync(main)) : "";
   const before = plangateStepIn(existing);
@@ -46,6 +47,7 @@ export function init(options: InitOptions): string[] {
   const input = before?.with?.plans;
   const plans = planSetupFor({
     paths,
+    passedOver,
     configured: setsPlans(configText) ? settings.plans : undefined,
     input: typeof input === "string" && input.trim() !== "" ? input : undefined,
     force,

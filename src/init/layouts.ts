@@ -1,6 +1,9 @@
 import { posix } from "node:path";
 import { DEFAULT_PLANS, planMatcher } from "../config/globs.ts";
-import { unique } from "../util/collections.ts";
+import { isWork } from "../plan/plan.ts";
+import { planIn } from "../plan/read.ts";
+import type { Tree } from "../repo/tree.ts";
+import { flatMapAsync, unique } from "../util/collections.ts";
 import { isProse } from "../util/file-kinds.ts";
 
 /** Where planning tools keep their plans, and the files that show a tool's root: the part before the match. */
@@ -21,6 +24,31 @@ const NOT_CURRENT = /(?:^|\/)(?:archived?|completed|done|templates?|examples?)\/
 const NOT_OWN =
   /^(?:.*?\/)??(?:_*(?:tests?|(?:test[-_]?)?fixtures?|snapshots|mocks)_*|test[-_]?data|e2e|node_modules|vendor|third_party)(?=\/)/i;
 
+/** Folders whose documents are about something else, even if one has a plan's name. */
+const NOT_PLANS = /(?:^|\/)(?:bugs?|issues|incidents|skills|commands|agents)\//i;
+const NAME_ENDS_IN_PLAN = /[-_]plan\.md$/i;
+
+/**
+ * The files of a tree that may be plans. A symlink cannot be reviewed, and `crash-on-empty-plan.md` is no plan, so a
+ * document with only such a name must say which files it changes.
+ */
+export async function survey(tree: Tree): Promise<{ paths: string[]; passedOver: string[] }> {
+  const files = [...(await tree.entries())].flatMap(([path, { kind }]) => (kind === "file" ? path : []));
+  const isDefault = planMatcher(DEFAULT_PLANS);
+  const byNameAlone = files.filter(
+    (path) =>
+      NAME_ENDS_IN_PLAN.test(path) &&
+      !isDefault(path) &&
+      !FOLDER.test(posix.dirname(path)) &&
+      !LAYOUTS.some(({ sign }) => sign.test(path)),
+  );
+  const passedOver = await flatMapAsync(byNameAlone, async (path) => {
+    const references = planIn(await tree.bytesIfAny(path))?.references;
+    return references?.every((reference) => reference.kind !== "path" || !isWork(reference)) ? [path] : [];
+  });
+  return { paths: files.filter((path) => !passedOver.includes(path)), passedOver };
+}
+
 /** What the default globs lack: globs for the plans that they miss, and exclusions for the fixtures that they match. */
 export function findPlanGlobs(paths: string[]): { extra: string[]; excluded: string[] } {
   const isDefault = planMatcher(DEFAULT_PLANS);
@@ -37,7 +65,13 @@ export function findPlanGlobs(paths: string[]): { extra: string[]; excluded: str
       // Only what lies above the folder counts: `plans/tests/` holds plans for tests.
       const folder = NOT_OWN.exec(path.slice(0, path.search(/(?<=^|\/)plans\//i)))?.[0];
       if (folder) excluded.push(`!${asGlob(folder)}/**`);
-    } else if (!layout && isProse(path) && !NOT_CURRENT.test(path) && !NOT_OWN.test(path))
+    } else if (
+      !layout &&
+      isProse(path) &&
+      !NOT_CURRENT.test(path) &&
+      !NOT_OWN.test(path) &&
+      !NOT_PLANS.test(path)
+    )
       documents.push(path);
   }
   return { extra: unique([...layouts, ...inFolders(documents)]), excluded: unique(excluded) };

@@ -1,11 +1,13 @@
 import { DEFAULT_PLANS, planMatcher } from "../config/globs.ts";
 import { resolveSettings } from "../config/settings.ts";
 import { unique } from "../util/collections.ts";
-import { count } from "../util/text.ts";
+import { count, truncated } from "../util/text.ts";
 import { findPlanGlobs } from "./layouts.ts";
 
 interface Repository {
   paths: string[];
+  /** Documents that are named like plans, and do not read like them. */
+  passedOver?: string[];
   /** The globs of the config, if it has any. */
   configured?: string[];
   /** The `plans` input of the workflow that is there. */
@@ -14,7 +16,7 @@ interface Repository {
 }
 
 /** Where the plans are, what the config and the workflow must say for that, and what to tell the user. */
-export function planSetupFor({ paths, configured, input, force }: Repository) {
+export function planSetupFor({ paths, passedOver = [], configured, input, force }: Repository) {
   const { extra, excluded } = findPlanGlobs(paths);
   const isExpression = input?.includes("${{");
   const ofInput =
@@ -36,10 +38,14 @@ export function planSetupFor({ paths, configured, input, force }: Repository) {
   const where = own
     ? `where the ${keepsInput ? "workflow" : "config"} says`
     : `in ${extra.length > 0 ? `${extra.join(", ")} and ` : ""}folders named plans/`;
-  const missed = extra.filter((glob) => {
-    const matches = planMatcher([glob]);
-    return paths.some((path) => matches(path) && !isPlan(path));
-  });
+  const missed = [
+    ...extra.filter((glob) => paths.filter(planMatcher([glob])).some((path) => !isPlan(path))),
+    ...truncated(
+      passedOver.filter((path) => !isPlan(path)),
+      5,
+      (more) => `and ${more} more`,
+    ),
+  ];
   return {
     forConfig: isWritten ? globs : undefined,
     input: keepsInput ? input : undefined,

@@ -4,6 +4,7 @@ import { changesBetweenOutlines, outlineOf } from "../change/outline.ts";
 import { planMatcher } from "../config/globs.ts";
 import { checkDiff } from "../facts/diff/check.ts";
 import { groupFiles } from "../facts/diff/unplanned.ts";
+import { withPromises } from "../facts/diff/withdrawn.ts";
 import { dismissalsFor } from "../ledger/dismissals.ts";
 import { pathsOf, recordFor, replaceRecord } from "../ledger/ledger.ts";
 import { closeAvoidedByCode, withDismissals, withHistory } from "../ledger/lifecycle.ts";
@@ -74,15 +75,16 @@ export async function reviewImplementation(
     (finding) => isOpen(finding) && isByModel(finding),
   );
 
-  const facts = await checkDiff(job, plan, claims, settings);
+  const atMerge = ledger?.inherited?.find(
+    (other) => other.path === job.path && other.planDigest === planDigest,
+  );
+  const withdrawn = [...(planRecord?.refuted ?? []), ...(atMerge?.refuted ?? [])];
+  const facts = await checkDiff(job, withPromises(plan, withdrawn), claims, settings);
   const { unplanned, toRead, skipped } = await groupFiles(
     job,
     implementations,
     facts,
     planMatcher(settings.plans),
-  );
-  const atMerge = ledger?.inherited?.find(
-    (other) => other.path === job.path && other.planDigest === planDigest,
   );
   const inherited = inheritedFindings(atMerge, facts.steps, dismissals).filter(
     ({ id }) => !planFindings.some((own) => own.id === id),
@@ -91,6 +93,7 @@ export async function reviewImplementation(
   const input = {
     job,
     plan,
+    documents: [{ plan }],
     planDigest,
     record,
     dismissals,

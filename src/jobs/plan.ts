@@ -1,5 +1,7 @@
+import { documentsOf, mergedVersionOf } from "../change/documents.ts";
 import type { PlanJob } from "../change/job.ts";
 import { outlineOf } from "../change/outline.ts";
+import type { Settings } from "../config/schema.ts";
 import { unmentionedCallers } from "../facts/callers.ts";
 import type { Facts } from "../facts/check.ts";
 import { checkFacts } from "../facts/check.ts";
@@ -7,57 +9,58 @@ import { dismissalsFor } from "../ledger/dismissals.ts";
 import { pathsOf, recordFor, replaceRecord } from "../ledger/ledger.ts";
 import { withHistory, withoutCleared } from "../ledger/lifecycle.ts";
 import type { Ledger } from "../ledger/schema.ts";
-import { planDigestOf, unchangedLines } from "../plan/edits.ts";
-import { type Plan, stepAt } from "../plan/plan.ts";
-import { planIn, readPlan } from "../plan/read.ts";
+import { unchangedLines } from "../plan/edits.ts";
+import { otherPassagesOn } from "../plan/introductions.ts";
+import { type Place, stepIdAt } from "../plan/plan.ts";
+import { planIn } from "../plan/read.ts";
 import { FETCH_ALL } from "../repo/git.ts";
 import type { ReviewOptions } from "../review/options.ts";
 import type { PlanInput } from "../review/targets/plan.ts";
 import { once } from "../util/collections.ts";
-import { clip } from "../util/text.ts";
+import { clip, count, truncated } from "../util/text.ts";
 import { FACTS } from "../verdict/constants.ts";
-import { isByModel, worstPerId } from "../verdict/finding.ts";
+import { findingId, isByModel, isSerious, worstPerId } from "../verdict/finding.ts";
 import type { Coverage, Finding, Review } from "../verdict/schema.ts";
 import { capSeverity } from "../verdict/severity.ts";
 import { verdictOf } from "../verdict/verdict.ts";
 import { EMPTY_REVIEW, type JobResult, recordOf, unreviewed } from "./reviewed.ts";
 
 const MERGED_NOTE =
-  "The base branch already has this plan, so findings on its unchanged lines are at most MINOR.";
+  "The base branch already has this plan, so a fault that it has there too is at most MINOR.";
 
+const MAX_LISTED = 10;
 const NOT_RUN = { ...EMPTY_REVIEW, lastRun: undefined, lastReviewed: undefined };
 
 export async function reviewPlan(given: PlanJob, options: ReviewOptions): Promise<JobResult> {
   const { settings, ledger } = options;
-  if ("unreadable" in given.source) return planNotReviewed(given, `the plan ${given.source.unreadable}`);
-  const read = readPlan(given.source.bytes);
+  const read = documentsOf(given);
   if ("refusal" in read) return planNotReviewed(given, read.refusal);
-  const { plan } = read;
-  const planDigest = planDigestOf(given.source.bytes);
-  const checked = await checkFacts(given, plan, settings);
-  const { job, landed } = checked;
+  const { documents, plan, planDigest } = read;
+  const checked = await checkFacts(given, documents, settings);
+  const { job, isLanded, tree } = checked;
   // A file that git does not know is no renamed plan.
   const mayBeRenamed = ledger && (job.commits || (await job.head.entry(job.path)));
   const record = ledger && (await recordFor(ledger.plans, job.path, plan.lines, mayBeRenamed && job.head));
   const dismissals = dismissalsFor(ledger, [job.path, ...pathsOf(record)]);
 
-  const withStepAndCap = stepAndCapFor(plan, checked);
+  const withStepAndCap = await stepAndCapFor(checked, settings);
   const capped = checked.findings.map(withStepAndCap);
   const facts = settings.inline && capped.length > 0 ? await withSuggestions(capped, checked) : capped;
   const brief = once(async () =>
-    (await import("../facts/brief/brief.ts")).writeBrief(checked, settings.budget["brief-tokens"]),
+    (await import("../review/brief/brief.ts")).writeBrief(checked, settings.budget["brief-tokens"]),
   );
-  const checklist = async () => (await import("../facts/brief/checklist.ts")).checklistOf(checked.context);
+  const checklist = async () => (await import("../review/brief/checklist.ts")).checklistOf(tree);
   const input = {
     job,
-    plan,
+    documents,
     planDigest,
     record,
     dismissals,
     facts,
     brief,
     checklist,
-    landed,
+    isLanded,
+    passagesOn: (finding: Finding) => passagesOn(finding, checked),
     withStepAndCap,
   };
   const { lastRun, lastReviewed, ...byModels } =
@@ -70,10 +73,10 @@ export async function reviewPlan(given: PlanJob, options: ReviewOptions): Promis
     findings: ledger
       ? withoutCleared(withHistory(found, record, planDigest, dismissals), byModels.refuted)
       : found,
-    landed: landed && true,
+    landed: isLanded || undefined,
     notes: [
       ...notesOn(checked, byModels.coverage),
-      ...(options.teamFor ? [] : await unmentionedCallers(checked.context)),
+      ...(options.teamFor ? [] : await unmentionedCallers(tree)),
       ...byModels.notes,
     ],
     references: checked.references,
@@ -108,44 +111,76 @@ async function reviewWithModels(input: PlanInput, options: ReviewOptions) {
   return runReview(await planTarget(input, options), options);
 }
 
-async function withSuggestions(findings: Finding[], { context }: Facts): Promise<Finding[]> {
+async function withSuggestions(findings: Finding[], { tree }: Facts): Promise<Finding[]> {
   const { withSuggestion } = await import("../facts/corrections.ts");
   // A suggestion changes no verdict, so neither does its failure.
-  return Promise.all(findings.map((finding) => withSuggestion(finding, context).catch(() => finding)));
+  return Promise.all(findings.map((finding) => withSuggestion(finding, tree).catch(() => finding)));
 }
 
-function notesOn({ job, landed, context }: Facts, coverage: Coverage[]): string[] {
+function passagesOn({ id }: Finding, { results, tree }: Facts) {
+  const found = results.find(({ rule, reference }) => findingId(rule.id, reference.subject) === id);
+  return found ? otherPassagesOn(found.reference, tree.claims) : [];
+}
+
+const listed = (paths: string[]) =>
+  truncated(
+    paths.map((path) => `\`${path}\``),
+    MAX_LISTED,
+    (more) => `and ${more} more`,
+  ).join(", ");
+
+function notesOn({ job, isLanded, alreadyThere, tree }: Facts, coverage: Coverage[]): string[] {
   const critics = coverage.filter(({ role, finished }) => role === "critic" && finished);
   const unexamined = critics[0]?.unexamined?.filter((id) =>
     critics.every((critic) => critic.unexamined?.includes(id)),
   );
-  const tree = landed?.before ? `${landed.before.label}, from before that` : "code that has that work";
+  const leftOut = job.folder?.leftOut ?? [];
   return [
-    ...(landed ? [`Its work has landed, and it was checked against ${tree}.`] : []),
-    ...(context.words.isPartial
-      ? [`This partial clone lacks some source files, so a missing name is not reported. ${FETCH_ALL}.`]
-      : []),
-    ...(job.merged && !job.merged.wasDraft ? [MERGED_NOTE] : []),
-    ...(unexamined?.length ? [`No reviewer examined all of step ${clip(unexamined.join(", "), 200)}.`] : []),
-  ];
+    isLanded &&
+      "Its work seems to have landed, and may have removed what it names, so no missing name blocks.",
+    alreadyThere.length > 0 &&
+      `${count(alreadyThere.length, "file")} that it creates are already there: ${listed(alreadyThere)}.`,
+    leftOut.length > 0 &&
+      `Not read as part of this plan: ${listed(leftOut)}. Name a file to have it reviewed.`,
+    tree.code.words.isPartial &&
+      `This partial clone lacks some source files, so a missing name is not reported. ${FETCH_ALL}.`,
+    job.merged && !job.merged.wasDraft && MERGED_NOTE,
+    !!unexamined?.length && `No reviewer examined all of step ${clip(unexamined.join(", "), 200)}.`,
+  ].filter((note) => typeof note === "string");
 }
 
-function stepAndCapFor(plan: Plan, { job: { merged }, landed }: Facts): PlanInput["withStepAndCap"] {
-  const unchanged =
-    merged && !merged.wasDraft ? unchangedLines(plan.lines.join("\n"), merged.text) : undefined;
+/** Names a finding's step, and caps it if the base branch's version of the plan has the same fault. */
+async function stepAndCapFor(facts: Facts, settings: Settings): Promise<PlanInput["withStepAndCap"]> {
+  const { job, isLanded } = facts;
+  const { documents } = facts.tree.claims;
+  const versions = documents.flatMap(({ file, plan }) => {
+    const merged = mergedVersionOf(job, file);
+    return merged && !merged.wasDraft
+      ? [{ file, text: merged.text, unchanged: unchangedLines(plan.lines.join("\n"), merged.text) }]
+      : [];
+  });
+  const isUnchanged = ({ file, line }: Place) =>
+    versions.some((own) => own.file === file && own.unchanged.has(line));
+  // Taking out the step that creates a file breaks the lines that use it, though they are as they were.
+  const isInDoubt = facts.findings.some((finding) => isSerious(finding) && isUnchanged(finding));
+  const merged = isInDoubt
+    ? versions.flatMap(({ file, text }) => {
+        const plan = planIn(Buffer.from(text));
+        return plan ? [{ file, plan }] : [];
+      })
+    : [];
+  const before = isInDoubt ? (await checkFacts(job, merged, settings)).findings : facts.findings;
   // A model's line number is not checked, but its quotations are.
-  const isMerged = ({ line, evidence }: Finding) =>
-    unchanged?.has(line) && evidence.every((item) => item.kind !== "plan" || unchanged.has(item.line));
+  const isMerged = (finding: Finding) =>
+    isUnchanged(finding) &&
+    finding.evidence.every((item) => item.kind !== "plan" || isUnchanged(item)) &&
+    (isByModel(finding) || before.some(({ id }) => id === finding.id));
   return (finding) => ({
     ...finding,
-    step: stepAt(plan, finding.line)?.id,
+    step: stepIdAt(documents, finding),
     severity: capSeverity(finding.severity, {
       alreadyMerged: isMerged(finding),
-      mayBeRemovedByWork:
-        landed &&
-        !landed.before &&
-        !unchanged &&
-        (!isByModel(finding) || finding.rule === "phantom-reference"),
+      landed: isLanded && finding.rule === "phantom-reference",
     }),
   });
 }

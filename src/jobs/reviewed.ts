@@ -1,7 +1,7 @@
 import { pathsOf } from "../ledger/ledger.ts";
-import { digestsOfLines } from "../ledger/lines.ts";
+import { digestsOf } from "../ledger/lines.ts";
 import type { Ledger, ReviewRecord } from "../ledger/schema.ts";
-import type { Plan } from "../plan/plan.ts";
+import type { PlanDocument } from "../plan/plan.ts";
 import { FACTS } from "../verdict/constants.ts";
 import { totalUsage } from "../verdict/coverage.ts";
 import type { Review } from "../verdict/schema.ts";
@@ -24,11 +24,15 @@ export function unreviewed(reason: string) {
 /** What the ledger keeps of any review. `record` is the one that this replaces. */
 export function recordOf(
   { plan: path, findings, refuted, coverage }: Pick<Review, "plan" | "findings" | "refuted" | "coverage">,
-  { plan, planDigest, record }: { plan: Plan; planDigest: string; record: ReviewRecord | undefined },
+  {
+    documents,
+    planDigest,
+    record,
+  }: { documents: PlanDocument[]; planDigest: string; record: ReviewRecord | undefined },
 ): ReviewRecord {
   const usages = coverage.flatMap(({ usage }) => usage ?? []);
   const spent = usages.length > 0 ? totalUsage([record?.spent, ...usages]) : record?.spent;
   const former = pathsOf(record).filter((other) => other !== path);
   const formerPaths = former.length > 0 ? former : undefined;
-  return { path, formerPaths, planDigest, lineDigests: digestsOfLines(plan.lines), findings, refuted, spent };
+  return { path, formerPaths, planDigest, ...digestsOf(documents), findings, refuted, spent };
 }

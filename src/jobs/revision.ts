@@ -1,11 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import type { PlanJob } from "../change/job.ts";
-import { writeBrief } from "../facts/brief/brief.ts";
 import { checkFacts } from "../facts/check.ts";
 import { correct } from "../facts/corrections.ts";
 import { EMPTY_LEDGER } from "../ledger/ledger.ts";
 import { planIn } from "../plan/read.ts";
 import { patchOf, withLines } from "../plan/rewrite.ts";
+import { writeBrief } from "../review/brief/brief.ts";
 import { openSources } from "../review/evidence/sources.ts";
 import { type ReviewOptions, requestForAll } from "../review/options.ts";
 import { answerFindings } from "../review/roles/lead.ts";
@@ -106,10 +106,11 @@ export async function reviseOnce(job: PlanJob, findings: Finding[], options: Rev
   const saved = savedTextOf(job);
   const plan = planIn(Buffer.from(saved));
   if (!plan) return { text: saved, answers: [], coverage: [] };
-  const facts = await checkFacts(job, plan, settings);
+  const facts = await checkFacts(job, [{ plan }], settings);
   const corrected = await correct(
     facts.findings.filter(({ id }) => findings.some((open) => open.id === id)),
-    facts.context,
+    plan,
+    facts.tree,
   );
   const byCode = findings.flatMap(({ id, severity, title }): Answer[] => {
     const reason = corrected.done.get(id);
@@ -121,12 +122,12 @@ export async function reviseOnce(job: PlanJob, findings: Finding[], options: Rev
   if (!teamFor || rest.length === 0)
     return { text: withLines(saved, corrected.lines), answers: byCode, coverage: [] };
 
-  const { sources } = await openSources(facts.job, corrected.lines, options);
+  const { sources } = await openSources(facts.job, [{ plan: { ...plan, lines: corrected.lines } }], options);
   const brief = await writeBrief(facts, settings.budget["brief-tokens"]);
   const byLead = await answerFindings(
     teamFor([]).lead,
     rest,
-    contextFor(sources, options, { brief, focus, landed: facts.landed }),
+    contextFor(sources, options, { brief, focus, isLanded: facts.isLanded }),
   );
   return {
     text: withLines(saved, byLead.lines),

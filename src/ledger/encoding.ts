@@ -3,6 +3,7 @@ import { InputError } from "../util/errors.ts";
 import { clip } from "../util/text.ts";
 import { isBlocking, isByModel } from "../verdict/finding.ts";
 import type { Finding } from "../verdict/schema.ts";
+import { NO_DIGESTS } from "./lines.ts";
 import {
   commandQueueSchema,
   type ImplementationRecord,
@@ -26,9 +27,10 @@ const keepFindings =
   (record) => ({ ...record, findings: record.findings.filter(isKept) });
 
 function withoutDetail(finding: Finding): Finding {
-  const { id, severity, status, rule, line, subject, title, reviewer, role, late, refutation } = finding;
+  const { id, severity, status, rule, file, line, subject, title, reviewer, role, late, refutation } =
+    finding;
   return {
-    ...{ id, severity, status, rule, line, subject, title, reviewer, role, late, new: finding.new },
+    ...{ id, severity, status, rule, file, line, subject, title, reviewer, role, late, new: finding.new },
     refutation: refutation && { ...refutation, reason: "", evidence: [] },
     triage: finding.triage && { ...finding.triage, why: "" },
     fix: "",
@@ -67,8 +69,8 @@ const TRIMS: Trim[] = [
   mapFindings((finding) => ({ ...withoutDetail(finding), title: clip(finding.title, 80) })),
   (record) => ({
     ...record,
-    lineDigests: undefined,
-    lastReviewed: record.lastReviewed && { ...record.lastReviewed, lineDigests: undefined },
+    ...NO_DIGESTS,
+    lastReviewed: record.lastReviewed && { ...record.lastReviewed, ...NO_DIGESTS },
   }),
   (record) => ({ ...record, outline: undefined, progress: undefined }),
   keepFindings(isByModel),

@@ -1,9 +1,9 @@
-import { type Plan, stepAt } from "../plan/plan.ts";
+import { type PlanDocument, stepIdAt } from "../plan/plan.ts";
 import { FACTS } from "../verdict/constants.ts";
 import { findingId, isByModel, isOpen, isStepFinding, openFirst, worstPerId } from "../verdict/finding.ts";
 import type { Evidence, Finding, Justification, StepReport } from "../verdict/schema.ts";
 import { capSeverity, isWorse, proposedSeverity, restoreUntested } from "../verdict/severity.ts";
-import { compareLines, followLine } from "./lines.ts";
+import { placeFinder } from "./lines.ts";
 import { agreementOf, findSame } from "./matching.ts";
 import type { Dismissal, Recheck, ReviewRecord } from "./schema.ts";
 
@@ -52,19 +52,19 @@ const fixed = (finding: Finding, recheck: Justification): Finding => ({
 /** Opens a record for today's plan. `validEvidence` gives the evidence that is still true, at its present place. */
 export async function loadFindings(
   record: ReviewRecord | undefined,
-  plan: Plan,
+  documents: PlanDocument[],
   dismissals: Dismissal[],
   validEvidence: (evidence: Evidence[]) => Promise<Evidence[]>,
 ): Promise<EarlierFindings> {
-  const changes = compareLines(record?.lineDigests, plan.lines);
+  const placeOf = placeFinder(documents, record);
   const inDoubt = new Set<string>();
   const refresh = async (finding: Finding): Promise<Finding> => {
     const closedBy = finding.status === "fixed" ? finding.recheck : isRefuted(finding) && finding.refutation;
     if (closedBy && (await validEvidence(closedBy.evidence)).length < closedBy.evidence.length)
       inDoubt.add(finding.id);
-    const { line, planText } = followLine(finding, changes, plan.lines);
+    const place = placeOf(finding);
     const evidence = await validEvidence(finding.evidence);
-    return { ...finding, line, planText, step: stepAt(plan, line)?.id, evidence };
+    return { ...finding, ...place, step: stepIdAt(documents, place), evidence };
   };
   const refreshAll = (findings: Finding[] = []) => Promise.all(findings.filter(isByModel).map(refresh));
   const [findings, refuted] = await Promise.all([refreshAll(record?.findings), refreshAll(record?.refuted)]);

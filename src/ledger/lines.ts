@@ -1,7 +1,8 @@
 import { diffArrays } from "diff";
 import { distance } from "fastest-levenshtein";
 import { meaningfulLines } from "../plan/edits.ts";
-import { planTextAt } from "../plan/plan.ts";
+import { type PlanDocument, planTextAt } from "../plan/plan.ts";
+import { nameOf } from "../util/paths.ts";
 import { digest } from "../util/text.ts";
 import type { Finding } from "../verdict/schema.ts";
 
@@ -13,8 +14,34 @@ const MAX_EDITS = 2000;
 const digestOf = (line: string) => digest(line.replace(/^(\s*)\d+[.)]/, "$1#"), DIGEST_LENGTH);
 
 /** Enough of a plan to tell later which of its lines have changed. */
-export function digestsOfLines(lines: string[]): string {
+function digestsOfLines(lines: string[]): string {
   return meaningfulLines(lines.join("\n")).map(digestOf).join("");
+}
+
+export interface StoredLines {
+  lineDigests?: string;
+  documentDigests?: Record<string, string>;
+}
+export const NO_DIGESTS: StoredLines = { lineDigests: undefined, documentDigests: undefined };
+
+export function digestsOf(documents: PlanDocument[]): StoredLines {
+  const named = documents.flatMap(({ file, plan }) =>
+    file ? [[nameOf(file), digestsOfLines(plan.lines)]] : [],
+  );
+  return {
+    lineDigests: digestsOfLines(documents.at(-1)?.plan.lines ?? []),
+    documentDigests: named.length > 0 ? Object.fromEntries(named) : undefined,
+  };
+}
+
+/** How a document has changed since its lines were stored. */
+export function changesIn(
+  { file, plan }: PlanDocument,
+  stored: StoredLines | undefined,
+): LineChanges | undefined {
+  const own =
+    file && stored?.documentDigests ? (stored.documentDigests[nameOf(file)] ?? "") : stored?.lineDigests;
+  return compareLines(own, plan.lines);
 }
 
 /** One edit, as line numbers before and after. Blank lines are left out. */
@@ -65,8 +92,22 @@ export function compareLines(earlierDigests: string | undefined, lines: string[]
   return changes;
 }
 
-/** Where a finding's line has gone. It has no `planText` once that line is rewritten past recognition. */
-export function followLine({ line, planText }: Finding, changes: LineChanges | undefined, lines: string[]) {
+/** Gives the document and the line that a stored finding is on now. */
+export function placeFinder(documents: PlanDocument[], stored: StoredLines | undefined) {
+  const all = documents.map((document) => ({ ...document, changes: changesIn(document, stored) }));
+  return (finding: Finding) => {
+    // An earlier release stored a folder's findings with no file, by their line in all its documents together.
+    const { file, plan, changes } =
+      all.find((own) => finding.file && nameOf(own.file ?? "") === nameOf(finding.file)) ??
+      all.findLast((own) => own.changes?.kept.has(finding.line)) ??
+      all.find((own) => own.plan.lines.some((text) => text.trim() === finding.planText)) ??
+      (all.at(-1) as (typeof all)[number]);
+    return { file, ...followLine(finding, changes, plan.lines) };
+  };
+}
+
+/** It has no `planText` once its line is rewritten past recognition. */
+function followLine({ line, planText }: Finding, changes: LineChanges | undefined, lines: string[]) {
   const kept = changes?.kept.get(line);
   const replacements = changes?.hunks.find(({ removed }) => removed.includes(line))?.added ?? [];
   const candidates = kept ? [kept] : replacements.length > 0 ? replacements : [Math.min(line, lines.length)];

@@ -42,6 +42,7 @@ export function agreementOf({ reviewer, role, definition, severity, title, conse
 export function findSame(finding: Finding, earlier: Finding[]): Finding | undefined {
   const isRestated = (other: Finding) =>
     other.planText !== undefined &&
+    other.file === finding.file &&
     other.line === finding.line &&
     other.rule === finding.rule &&
     sharesEvidence(other, finding);
@@ -55,7 +56,8 @@ export function findSame(finding: Finding, earlier: Finding[]): Finding | undefi
 function similarityOf(a: Finding, b: Finding): number {
   if (a.id === b.id) return Number.MAX_SAFE_INTEGER;
   const signs = [
-    Math.abs(a.line - b.line) <= NEARBY_LINES || (a.step !== undefined && a.step === b.step),
+    (a.file === b.file && Math.abs(a.line - b.line) <= NEARBY_LINES) ||
+      (a.step !== undefined && a.step === b.step),
     sharesEvidence(a, b),
     a.rule === b.rule,
   ].filter(Boolean).length;
@@ -69,7 +71,7 @@ function sharesEvidence(a: Finding, b: Finding): boolean {
 
 function overlap(a: Evidence, b: Evidence): boolean {
   if (a.kind === "search" || b.kind === "search") return a.text === b.text;
-  const pathOf = (item: Evidence) => (item.kind === "quote" ? item.path : "");
+  const pathOf = (item: typeof a) => (item.kind === "quote" ? item.path : item.file);
   const endOf = ({ line, text }: typeof a) => line + text.split("\n").length;
   return pathOf(a) === pathOf(b) && a.line < endOf(b) && b.line < endOf(a);
 }

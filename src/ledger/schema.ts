@@ -22,13 +22,19 @@ function renamed<Shape extends z.ZodRawShape>(shape: Shape, storedAs: { [Key in 
 
 const finding = report.finding.omit({ output: true, dismissal: true });
 
+const lineDigests = {
+  lineDigests: text.optional(),
+  /** Of a folder: those of each document, by its name. */
+  documentDigests: z.record(text, text).optional(),
+};
+
 const reviewRecord = z.object({
   path: text,
   /** Where the plan was before it was renamed. Its dismissals may name those paths. */
   formerPaths: z.array(text).optional(),
   /** Of the plan as it was last reported on. */
   planDigest: text,
-  lineDigests: text.optional(),
+  ...lineDigests,
   /** Fact findings are recomputed, and are here only to tell which are new or fixed. */
   findings: z.array(finding),
   refuted: z.array(finding),
@@ -51,10 +57,7 @@ const planRun = renamed(
 );
 
 /** `commits`: the baseline, then the merge base in case a force-push removes it. Without `lineDigests`, nothing is late. */
-const reviewedVersion = renamed(
-  { planDigest: text, lineDigests: text.optional(), commits: z.array(commit) },
-  DIGEST_KEYS,
-);
+const reviewedVersion = renamed({ planDigest: text, ...lineDigests, commits: z.array(commit) }, DIGEST_KEYS);
 
 const stepOutline = z.object({ id: text, title: text, digest: text });
 

@@ -1,9 +1,16 @@
 import type { Readable, Writable } from "node:stream";
 import { fileURLToPath } from "node:url";
-import { McpServer, type ServerContext } from "@modelcontextprotocol/server";
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  inputRequired,
+  inputResponse,
+  McpServer,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import * as z from "zod";
 import { version } from "../../package.json";
+import { Checkout } from "../repo/checkout.ts";
 import { renderText } from "../report/terminal.ts";
 import { runInChild } from "./child.ts";
 import { type Call, TOOLS } from "./tools.ts";
@@ -22,13 +29,16 @@ const PLAN_AND_CHANGE = PLAN.extend({
   steps: z.string().optional().describe("The steps that were carried out, such as 1-3,5. Default: all."),
 });
 
+/** What says which repository a call is about: `--repo`, Codex's own field, or the roots that a client lists. */
+export type FolderSource = "flag" | "codex" | "roots";
+
 /** Serves until the client closes `input`. */
-export function serve(input: Readable, output: Writable, isCodexPlugin: boolean): void {
-  serveStdio(() => createServer(isCodexPlugin), { transport: new StdioServerTransport(input, output) });
+export function serve(input: Readable, output: Writable, source: FolderSource): void {
+  serveStdio(() => createServer(source), { transport: new StdioServerTransport(input, output) });
 }
 
-function createServer(isCodexPlugin: boolean): McpServer {
-  const capabilities = isCodexPlugin ? { experimental: { [CODEX_STATE]: {} } } : {};
+function createServer(source: FolderSource): McpServer {
+  const capabilities = source === "codex" ? { experimental: { [CODEX_STATE]: {} } } : {};
   const server = new McpServer({ name: "plangate", version }, { capabilities });
   for (const command of Object.keys(TOOLS) as Call["command"][])
     server.registerTool(
@@ -38,10 +48,31 @@ function createServer(isCodexPlugin: boolean): McpServer {
         inputSchema: command === "verify" ? PLAN_AND_CHANGE : PLAN,
         annotations: { readOnlyHint: true },
       },
-      (input: Omit<Call, "command">, context: ServerContext) =>
-        answer({ ...input, command }, context, isCodexPlugin ? codexFolderIn(context) : undefined),
+      async (input: Omit<Call, "command">, context: ServerContext) => {
+        const call = { ...input, command };
+        if (source === "codex") return answer(call, context, codexFolderIn(context));
+        const given = inputResponse(context.mcpReq.inputResponses, "roots");
+        if (given.kind === "missing" && source === "roots" && hasRoots(server, context))
+          return inputRequired({ inputRequests: { roots: inputRequired.listRoots() } });
+        return answer(call, context, given.kind === "roots" ? await repositoryAmong(given.roots) : undefined);
+      },
     );
   return server;
+}
+
+/** Since the protocol of 2026, a client gives its capabilities with each request. */
+function hasRoots({ server }: McpServer, { mcpReq }: ServerContext): boolean {
+  const envelope: Record<string, { roots?: object } | undefined> = mcpReq.envelope ?? {};
+  return (envelope[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities())?.roots !== undefined;
+}
+
+/** A client may move to a worktree after it has started the server, so its roots come before the server's folder. */
+async function repositoryAmong(roots: { uri: string }[]): Promise<string | undefined> {
+  for (const { uri } of roots.filter((root) => root.uri.startsWith("file:"))) {
+    const folder = fileURLToPath(uri);
+    if (await Checkout.open(folder).catch(() => undefined)) return folder;
+  }
+  return undefined;
 }
 
 function codexFolderIn({ mcpReq }: ServerContext): string {

@@ -1,57 +1,116 @@
-import type { Sentence } from "./passage.ts";
-import type { Claim } from "./plan.ts";
-import type { Action } from "./verbs.ts";
-import { pattern, VERBS } from "./vocabulary.ts";
+import { groupBy, memoize, once, unique } from "../util/collections.ts";
+import { namesDefinedIn } from "../util/definitions.ts";
+import { eitherEndsWith, nameOf, stemOf } from "../util/paths.ts";
+import { withoutProse } from "../util/source-text.ts";
+import { escapeRegExp } from "../util/text.ts";
+import {
+  type Claim,
+  isEdit,
+  type Place,
+  type Plan,
+  type PlanDocument,
+  type Reference,
+  stepAt,
+} from "./plan.ts";
 
-export const EXISTS: Claim = { intent: "exists", certainty: "stated" };
-export const SEEMS_TO_EXIST: Claim = { intent: "exists", certainty: "implied" };
-export const SEEMS_NEW: Claim = { intent: "creates", certainty: "implied" };
-export const MAY_BE_NEW: Claim = { intent: "creates", certainty: "hedged" };
-export const MAY_EXIST: Claim = { intent: "exists", certainty: "hedged" };
-export const DELETED: Claim = { intent: "deletes", certainty: "stated" };
-export const UNCLEAR: Claim = { intent: "unclear", certainty: "hedged" };
-export const EITHER: Claim = { intent: "unclear", certainty: "implied" };
+/** Everything that a plan's documents name, by path and by name. */
+export class Claims {
+  static readonly of = memoize((plan: Plan) => new Claims([{ plan }]));
 
-export const CLAIMS: Record<Action, Claim | undefined> = {
-  create: { intent: "creates", certainty: "stated" },
-  add: SEEMS_NEW,
-  touch: MAY_BE_NEW,
-  existing: EXISTS,
-  edit: EXISTS,
-  replace: EXISTS,
-  reuse: EXISTS,
-  delete: DELETED,
-  move: { intent: "deletes", certainty: "implied" },
-  copy: SEEMS_TO_EXIST,
-  read: SEEMS_TO_EXIST,
-  use: SEEMS_TO_EXIST,
-  mention: undefined,
-};
+  readonly all;
+  readonly paths;
+  readonly symbols;
+  private readonly homes: Map<Reference, PlanDocument>;
 
-const MAKING = pattern(`${VERBS.create}|${VERBS.add}`);
-const MAKING_LAST = pattern(`(?:${VERBS.create}|${VERBS.add})(?!.*[—–:] ${VERBS.edit} )`);
-/** The path is where some other thing lies: "Add a filter at the call site in X". */
-const ADDED_TO =
-  /(?:\b(?:to|from|of|with|by|on|for|same .* as) (?:the )?|\b(?:existing \w+|methods?|fields?|(?:(?:at|on|to|into|inside) the|after|before) [^,:]+) in )$/i;
+  /** `documents` are in the order in which they are read, so a design comes before its tasks. */
+  constructor(readonly documents: PlanDocument[]) {
+    this.homes = new Map(documents.flatMap((own) => own.plan.references.map((it) => [it, own])));
+    this.all = [...this.homes.keys()];
+    this.paths = this.all.filter((reference) => reference.kind === "path");
+    this.symbols = this.all.filter((reference) => reference.kind === "symbol");
+  }
 
-/** "The store" and "a build" are no verbs. */
-const NOUN = /\b(?:the|an?|this|that|our|its|same) (?!new\b)[a-z]+/gi;
+  readonly documentOf = (reference: Reference) => this.homes.get(reference) as PlanDocument;
+  readonly placeOf = (it: Reference): Place => ({ file: this.documentOf(it).file, line: it.line });
+  readonly stepOf = (reference: Reference) => stepAt(this.documentOf(reference).plan, reference.line);
 
-/** "Add tests in X" may create X. "Add a field to X" does not, and a verb does not cross parentheses. */
-export function isBeingCreated({ before }: Sentence): boolean {
-  const clause = before.replace(/\([^()]*\)/g, "").replace(/^.*(?:\((?=\w+ed )|\bbased on\b)/, "");
-  return MAKING_LAST.test(clause.replace(NOUN, "")) && !ADDED_TO.test(before);
-}
+  isTickedOff(reference: Reference): boolean {
+    const [{ ticked, headings }, step] = [this.documentOf(reference).plan, this.stepOf(reference)];
+    // A step that is one box runs on to the next, over text that its tick says nothing of.
+    return (
+      ticked.has(reference.line) || (!!step?.isTicked && headings.some(({ line }) => line === step.start))
+    );
+  }
 
-export function isAddedTo({ before }: Sentence): boolean {
-  return MAKING.test(before) && ADDED_TO.test(before);
-}
+  private readonly order = once(() => new Map<Place, number>(this.all.map((it, index) => [it, index])));
 
-const CHANGING = `(?:${VERBS.create}|${VERBS.add}|${VERBS.edit}|${VERBS.replace}|${VERBS.delete})`;
-const CHANGE_BEFORE = pattern(`${CHANGING}.*\\b(?:to|in|into|inside) (?:the )?$`);
-const CHANGE_AFTER = pattern(`^[,:] ${CHANGING}`);
+  /** Whether a reader comes to `a` before `b`. */
+  isBefore(a: Place, b: Reference): boolean {
+    if ("kind" in a) return (this.order().get(a) ?? 0) < (this.order().get(b) ?? 0);
+    const { file, line } = this.placeOf(b);
+    const position = (of?: string) => this.documents.findIndex((document) => document.file === of);
+    return a.file === file ? a.line < line : position(a.file) < position(file);
+  }
 
-/** "Add rounding to X", "Update `total()` in X", "In X, remove the retry". */
-export function isChangedWithin({ before, after }: Sentence): boolean {
-  return CHANGE_BEFORE.test(before) || (/^\W*in $/i.test(before) && CHANGE_AFTER.test(after));
+  private readonly bySubject = once(() => groupBy(this.all, ({ kind, subject }) => `${kind} ${subject}`));
+  private readonly pathsByName = once(() => groupBy(this.paths, ({ subject }) => nameOf(subject)));
+  private readonly symbolsByName = once(() => groupBy(this.symbols, ({ name }) => name));
+
+  /** Everywhere that the plan names this path, in full or by its last part. */
+  readonly onPath = memoize((path: string) =>
+    (this.pathsByName().get(nameOf(path)) ?? []).filter(({ subject }) => eitherEndsWith(subject, path)),
+  );
+
+  readonly onName = (name: string) => this.symbolsByName().get(name) ?? [];
+  readonly says = (path: string, ...any: Claim[]) => this.onPath(path).some((it) => any.includes(it.claim));
+  /** Components and modules are known by their file's name. */
+  readonly hasStem = (name: string) => this.paths.some(({ subject }) => stemOf(subject) === name);
+
+  /** Everywhere that the plan names the same thing as `reference`. */
+  onSame(reference: Reference): Reference[] {
+    const { kind, subject } = reference;
+    if (kind === "symbol") return this.onName(reference.name);
+    return kind === "path" ? this.onPath(subject) : (this.bySubject().get(`${kind} ${subject}`) ?? []);
+  }
+
+  /** The longer spellings of a path: plans often give one in full once, and then only its last part. */
+  readonly fullerSpellings = memoize((written: string) =>
+    unique(this.onPath(written).flatMap(({ subject }) => (subject.length > written.length ? subject : []))),
+  );
+
+  /** The steps before `reference` that edit the file. After them, the tree's lines of it no longer apply. */
+  earlierStepsOn(path: string, reference: Reference) {
+    const edits = this.onPath(path).filter((other) => isEdit(other) && this.isBefore(other, reference));
+    return unique(edits.flatMap((it) => this.stepOf(it) ?? [])).filter((it) => it !== this.stepOf(reference));
+  }
+
+  /** Where pasted code first defines each name. */
+  readonly defined = once(() => {
+    const found = this.documents.flatMap(({ file, plan }) =>
+      plan.blocks.flatMap(({ start, pasted }) =>
+        withoutProse(pasted)
+          .flatMap(namesDefinedIn)
+          .map((name): [string, Place] => [name, { file, line: start }]),
+      ),
+    );
+    return new Map(found.reverse());
+  });
+
+  private readonly linesByWord = once(() => {
+    const found = this.documents.flatMap(({ file, plan }) => {
+      const pasted = new Set(plan.blocks.flatMap(({ start, pasted }) => pasted.map((_, row) => start + row)));
+      return plan.said.flatMap((text, index) => {
+        const place = { file, line: index + 1, text, isPasted: pasted.has(index) };
+        return unique(text.match(/\w+/g) ?? []).map((word) => ({ word, place }));
+      });
+    });
+    return groupBy(found, ({ word }) => word);
+  });
+
+  /** The lines on which the plan says a name, in its prose or in the code that it pastes. */
+  readonly linesWith = memoize((name: string) => {
+    const whole = new RegExp(String.raw`(?<![\w-])${escapeRegExp(name)}(?![\w-])`);
+    const found = this.linesByWord().get(/\w+/.exec(name)?.[0] ?? "") ?? [];
+    return found.map(({ place }) => place).filter(({ text }) => whole.test(text));
+  });
 }

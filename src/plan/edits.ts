@@ -1,20 +1,14 @@
 import { decode, digest } from "../util/text.ts";
-
-const TICK = /^([\s>]*(?:[-*+]|\d+[.)]|#+)\s+)\[[xX]\]/;
+import { boxIn, unticked } from "./boxes.ts";
 
 export function tickCount(bytes: Uint8Array | undefined): number {
   const lines = decode(bytes ?? new Uint8Array()).split("\n");
-  return lines.filter((line) => TICK.test(line) || /^\s+status: completed\s*$/.test(line)).length;
+  return lines.filter((line) => boxIn(line) === "ticked").length;
 }
 
 /** A plan's lines, without the differences that are not edits: ticks, line ends and trailing space. */
 export function meaningfulLines(text: string): string[] {
-  return text.split("\n").map((line) =>
-    line
-      .replace(TICK, "$1[ ]")
-      .replace(/^(\s+status:) (?:pending|in[_-]progress|completed)\s*$/, "$1")
-      .trimEnd(),
-  );
+  return text.split("\n").map((line) => unticked(line).trimEnd());
 }
 
 /** Equal for two versions of a plan that differ by no edit. */

@@ -10,7 +10,7 @@ export function frontMatterLength(lines: string[]): number {
 }
 
 /** A passage for each string in the front matter. Broken YAML is read as far as possible. */
-export function frontMatterPassages(lines: string[], offset = 0): Passage[] {
+export function frontMatterPassages(lines: string[]): Passage[] {
   if (lines.length === 0) return [];
   const lineCounter = new LineCounter();
   const yaml = parseDocument(lines.slice(1, -1).join("\n"), { lineCounter, uniqueKeys: false });
@@ -23,7 +23,7 @@ export function frontMatterPassages(lines: string[], offset = 0): Passage[] {
         .map(({ key }) => String(key))
         .join(".");
       const [inline] = markdown.parseInline(value.replaceAll("\n", " "), {});
-      const texts = inline ? textsOf(inline, lineCounter.linePos(range[0]).line + 1 + offset) : [];
+      const texts = inline ? textsOf(inline, lineCounter.linePos(range[0]).line + 1) : [];
       passages.push(...texts.map((text) => ({ ...text, headings: [], field })));
     },
   });

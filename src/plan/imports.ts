@@ -1,20 +1,16 @@
 import { extensionOf } from "../util/file-kinds.ts";
 import { withoutProse } from "../util/source-text.ts";
 import { wordList } from "../util/text.ts";
-import { parsePath } from "./mentions.ts";
-import type { PlacedFence } from "./passage.ts";
+import { pathInHeader } from "./commands.ts";
+import type { Fence } from "./passage.ts";
 import type { ImportReference } from "./plan.ts";
 
 // Patterns, not a parser, which found too little more to pay for its size. Third-party imports, JSON keys and
 // argument counts gave mostly noise.
 
 type Language = ImportReference["language"];
-interface Import {
-  module: string;
-  name: string;
-  /** The name's offset in the code. */
-  index: number;
-}
+/** `index` is the name's offset in the code. */
+type Import = { module: string; name: string; index: number };
 
 const LANGUAGES: [Language, string[]][] = [
   ["javascript", wordList("js jsx mjs cjs javascript ts tsx mts cts typescript vue svelte")],
@@ -31,6 +27,8 @@ const RUST_LIST = /\buse (?<module>[\w:]{1,200})::\{(?<names>[^{}]{1,2000})\}/dg
 const RUST_PATH = /(?<![\w:.])(?<module>[a-z_]\w*(?:::[a-z_]\w*){0,9})::(?<names>\w+)\b(?!::[a-z_{*]|!)/dg;
 const GO_MEMBER = /(?<![\w.)\]])(?<module>[a-z][a-z\d]*)\.(?<names>[A-Z]\w*)/dg;
 const GO_IMPORT = /^[ \t]*(?:import )?(?:(\w+) )?"((?:[\w.-]+\/)*([\w.-]+))"[ \t]*$/gm;
+
+const LISTED_NAME = /(?<=(?:^|[,(])\s{0,99}(?:type )?)(?!type |default\b|self\b)[A-Za-z_]\w*\b(?!::)/g;
 
 const READERS: Record<Language, (code: string) => Import[]> = {
   javascript: (code) => listed(code, JAVASCRIPT),
@@ -51,11 +49,9 @@ const READERS: Record<Language, (code: string) => Import[]> = {
 };
 
 /** The names that a block of pasted code takes from modules. `inFocus` are the files that the text is about. */
-export function importsIn(
-  { code, language: label, start }: PlacedFence,
-  inFocus: string[],
-): ImportReference[] {
-  const header = parsePath(/^\s*(?:\/\/|#)\s*(?:file:\s*)?(\S{1,200})/i.exec(code[0] ?? "")?.[1] ?? "");
+export function importsIn(fence: Fence, inFocus: string[]): ImportReference[] {
+  const { code, language: label, start } = fence;
+  const header = pathInHeader(fence);
   const files = header?.shape === "file" ? [header.path] : inFocus;
   const isUnlabelled = label === "" || label === "diff";
   const language = languageOf(isUnlabelled ? extensionOf(files[0] ?? "") : label);
@@ -72,28 +68,20 @@ export function importsIn(
       seen.add(`${module} ${name}`);
       line += text.slice(counted, index).split("\n").length - 1;
       counted = index;
-      return {
-        kind: "import",
-        subject: name,
-        module,
-        language,
-        importers,
-        line,
-        intent: "exists",
-        certainty: "stated",
-      };
+      return { kind: "import", subject: name, module, language, importers, line, claim: "uses" };
     });
 }
 
-function languageOf(label: string): Language | undefined {
-  return LANGUAGES.find(([, labels]) => labels.includes(label))?.[0];
-}
+const languageOf = (label: string) => LANGUAGES.find(([, labels]) => labels.includes(label))?.[0];
 
 /** Of `a as b`, `a: b` and `type a`, the `a`. */
 function listed(code: string, statement: RegExp): Import[] {
-  return [...code.matchAll(statement)].flatMap(({ groups: { module = "", names = "" } = {}, indices }) =>
-    [
-      ...names.matchAll(/(?<=(?:^|[,(])\s{0,99}(?:type )?)(?!type |default\b|self\b)[A-Za-z_]\w*\b(?!::)/g),
-    ].map(({ 0: name, index }) => ({ module, name, index: (indices?.groups?.names?.[0] ?? 0) + index })),
-  );
+  return [...code.matchAll(statement)].flatMap(({ groups: { module = "", names = "" } = {}, indices }) => {
+    const start = indices?.groups?.names?.[0] ?? 0;
+    return [...names.matchAll(LISTED_NAME)].map(({ 0: name, index }) => ({
+      module,
+      name,
+      index: start + index,
+    }));
+  });
 }

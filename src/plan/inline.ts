@@ -24,12 +24,11 @@ const NEW_STATEMENT =
   /^\s*(?:<\/?[a-z_]+[ >]|@\S|\*\*[^*\n]{1,60}(?::\*\*|\*\*:)|[A-Z][a-z]+(?: [a-z]+)?:\s|(?:[-*]|\d+[.)])\s)/;
 
 /** Full-width punctuation and no-break spaces become their plain forms. */
-function plain(text: string): string {
-  return text
+const plain = (text: string) =>
+  text
     .normalize("NFKC")
     .replace(RESERVED, " ")
     .replace(/[\u200b\u2060\ufeff]/g, "");
-}
 
 /** Splits an inline token into the texts of passages, dropping emphasis and struck text. */
 export function textsOf({ content, children }: Token, firstLine: number): Text[] {
@@ -57,15 +56,8 @@ export function textsOf({ content, children }: Token, firstLine: number): Text[]
     else if (struck) continue;
     else if (token.type === "text") builder.write(token.content);
     else if (token.type === "code_inline") builder.mention(token.content);
-    // Unquoted, the underscores of `__init__.py` read as bold.
-    else if (token.markup === "__" && isDunder(tokens, index)) builder.write("__");
-    // So does that of `_private_name()` as italics.
-    else if (
-      token.type === "em_open" &&
-      token.markup === "_" &&
-      /^[a-z]+_\w/.test(tokens[index + 1]?.content ?? "")
-    )
-      builder.write("_");
+    // Unquoted, the underscores of `__init__.py` and `_private()` read as emphasis.
+    else if (token.markup.startsWith("_")) builder.write(token.markup);
     else if (token.type === "link_open") {
       const target = linkTarget(token);
       if (!target) continue;
@@ -73,7 +65,7 @@ export function textsOf({ content, children }: Token, firstLine: number): Text[]
       while (tokens[end] && tokens[end]?.type !== "link_close") end++;
       const label = tokens
         .slice(index, end)
-        .map((part) => part.content || (part.markup === "__" ? "__" : ""))
+        .map((it) => it.content || it.markup.replace(/[^_]/g, ""))
         .join("");
       // Readers see the label, so a label that spells a different path is a mention too.
       if (/^\S+\/\S+\.\w+$/.test(label) && !target.includes(label)) {
@@ -87,17 +79,11 @@ export function textsOf({ content, children }: Token, firstLine: number): Text[]
   return builders.map((builder) => builder.finish());
 }
 
-function isDunder(tokens: Token[], index: number): boolean {
-  const close = tokens[index]?.type === "strong_open" ? index + 2 : index;
-  return /^(?:\.\w|\/)/.test(tokens[close + 1]?.content ?? "");
-}
-
 /** Where a link points, unless that is the web or this page. */
 function linkTarget(link: Token): string | undefined {
   const href = String(link.attrGet("href") ?? "");
-  return /^(?:(?!file:)[a-z][a-z+]+:\/\/|mailto:|#|$)/i.test(href)
-    ? undefined
-    : markdown.normalizeLinkText(href);
+  const isElsewhere = /^(?:(?!file:)[a-z][a-z+]+:\/\/|mailto:|#|$)/i.test(href);
+  return isElsewhere ? undefined : markdown.normalizeLinkText(href);
 }
 
 class TextBuilder {

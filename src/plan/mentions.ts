@@ -16,27 +16,29 @@ export interface ParsedSymbol {
   name: string;
   owner?: string;
   isCall: boolean;
+  isSignature: boolean;
 }
-
-/** Line numbers with no file, such as `:19` or `L42`. */
-type ParsedLines = { kind: "lines"; ranges: Range[] };
 
 const MAX_LENGTH = 300;
 const RANGE = String.raw`~?L?(\d{1,7})(?:\s*(?:[-–—~]|\.\.|to|through|到|至)\s*~?L?(\d{1,7}))?`;
 const LINE_SUFFIX = /(?::\s?~?L?|#L)(\d[\d\s,/:L~–—-]*)\+?$/;
-const PATH = /^[\p{L}\p{N}_\-./@+()[\]$=]+$/u;
+/** Letters are given by range, since a Unicode property makes an expression slow to compile. */
+const PATH = /^[\w\u00c0-\u1fff\u3040-\ud7af\-./@+()[\]$=]+$/;
 const PLAIN_NAMES =
   /^(?:Makefile|Dockerfile|Gemfile|Rakefile|Procfile|Justfile|LICENSE|CODEOWNERS|\.[a-z]+(?:ignore|rc|attributes|config))$/;
 const PLACEHOLDER =
   /\.\.\.|^\$|(?:^|\/)path\/to\/|YYYY|X{2,}|N{3,}|(?:^|[/_-])[NX][/_.-]|\[[^\]]*\][^/.\]]|[^/[]\[/;
 /** `getXxxTemplate` stands for several names. */
 const NAME_PATTERN = /(?:[a-z]Xxx|(?:^|_)xxx)(?![a-z\d])/;
-const SYMBOL = /^(?:([A-Za-z_][\w.:]*?)(?:\.|#|::|->))?([A-Za-z_]\w*)[?!]?(\(.*\))?$/;
+const KEYWORDS =
+  /^(?:(?:export|pub\S*|private|public|static|async|def|fn|func|fun|function|class) )+(?:\([^()]*\) )?/;
+/** The owner, the name, the parameters and what follows them, such as a return type. */
+const SYMBOL =
+  /^(?:([A-Za-z_][\w.:]*?)(?:\.|#|::|->))?([A-Za-z_]\w*)[?!]?(?:(?:<[^()]*>)?\((.*?)\)((?::| ).*)?)?$/;
 
 /** What a mention names, judged by its spelling alone. */
-export function parseMention(mention: string): ParsedPath | ParsedSymbol | ParsedLines | undefined {
+export function parseMention(mention: string): ParsedPath | ParsedSymbol | undefined {
   if (mention.length > MAX_LENGTH) return undefined;
-  if (/^(?::|L)\d[\d,/:L–-]*$/.test(mention)) return { kind: "lines", ranges: rangesIn(mention) };
   const text = /^\[[^\]]*\]\((.+)\)$/.exec(mention)?.[1] ?? mention;
   return parsePath(text) ?? parseSymbol(text);
 }
@@ -44,9 +46,9 @@ export function parseMention(mention: string): ParsedPath | ParsedSymbol | Parse
 export function rangesIn(text: string): Range[] {
   // In `cart.ts:42:7` the second number is a column.
   const matches = [...text.replace(/(\d):\d+/g, "$1").matchAll(new RegExp(RANGE, "g"))];
-  return matches.map(([, start, end = start]) => ({
-    start: Number(start),
-    end: Math.max(Number(start), Number(end)),
+  return matches.map(([, from, to = from]) => ({
+    start: Number(from),
+    end: Math.max(Number(from), Number(to)),
   }));
 }
 
@@ -76,7 +78,7 @@ export function parsePath(text: string): ParsedPath | undefined {
 }
 
 function shapeOf(path: string): ParsedPath["shape"] | undefined {
-  if (!/\p{L}/u.test(path) || path.endsWith(")")) return undefined;
+  if (!/[a-z\u00c0-\uffff]/i.test(path) || path.endsWith(")")) return undefined;
   if (path.endsWith("/")) return "folder";
   const name = nameOf(path);
   // A bare suffix, such as `.d.ts` or `_test.go`, names a kind of file.
@@ -86,15 +88,17 @@ function shapeOf(path: string): ParsedPath["shape"] | undefined {
 }
 
 function parseSymbol(text: string): ParsedSymbol | undefined {
-  const [, qualifier, name, call] = SYMBOL.exec(text.replace(/^\(\*?(\w+)\)\./, "$1.")) ?? [];
+  const bare = text.replace(KEYWORDS, "").replace(/^\(\*?(\w+)\)\./, "$1.");
+  const [, qualifier, name, parameters, result] = SYMBOL.exec(bare) ?? [];
   // `feat(cart): add tax (EU)` is a commit message.
-  if (!name || name.length < 3 || NAME_PATTERN.test(name) || /^\([\w-]+\)!?: /.test(call ?? ""))
+  if (!name || name.length < 3 || NAME_PATTERN.test(name) || /^[a-z]+\([\w-]+\)!?: \w+ \w/.test(bare))
     return undefined;
-  const owner = qualifier?.split(/[.:]+/).at(-1);
-  return {
-    kind: "symbol",
-    name,
-    owner: owner === "self" || owner === "this" ? undefined : owner,
-    isCall: !!call,
-  };
+  const owner =
+    qualifier
+      ?.split(/[.:]+/)
+      .at(-1)
+      ?.replace(/^(?:self|this)$/, "") || undefined;
+  const isSignature =
+    KEYWORDS.test(text) || result !== undefined || /\w(?:\??:| [\w*[&])/.test(parameters ?? "");
+  return { kind: "symbol", name, owner, isSignature, isCall: isSignature || parameters !== undefined };
 }

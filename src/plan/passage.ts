@@ -1,5 +1,6 @@
 import { memoize } from "../util/collections.ts";
-import type { Fence } from "./plan.ts";
+import type { Box } from "./boxes.ts";
+import type { Range } from "./plan.ts";
 
 /** Replaces a mention in a passage's prose, so that words in code are not read as the plan's own. */
 export const SLOT = "\ufffc";
@@ -32,22 +33,24 @@ export interface Passage extends Text {
   listDepth?: number;
   /** The number of an item in a numbered list. */
   ordinal?: string;
-  box?: "ticked" | "open";
+  box?: Box;
   /** The XML tag or front-matter key that holds it. */
   field?: string;
   /** For a table row, the column headings. */
   columns?: string[];
 }
 
-export interface PlacedFence extends Fence {
+export interface Fence extends Range {
+  language: string;
+  code: string[];
   /** The passage just above, unless another fence lies between. */
   leadIn?: Passage;
   next?: Passage;
 }
 
-export interface PlanDocument {
+export interface Markup {
   passages: Passage[];
-  fences: PlacedFence[];
+  fences: Fence[];
 }
 
 export function wordsOf({ prose, mentions }: Text): string {
@@ -68,30 +71,19 @@ export interface Sentence {
   after: string;
 }
 
-/** The few words of a sentence that are nearest to its mention, to show how it was read. */
-export const lastWords = (before: string) => shown(before.trim().split(" ").slice(-5));
-export const firstWords = (after: string) => shown(after.trim().split(" ").slice(0, 5));
-const shown = (words: string[]) => words.join(" ").replaceAll(SLOT, "…").slice(0, 80);
-
 /** Bounded, so that a plan of one endless sentence is still read in linear time. */
 const REACH = 240;
 const SENTENCE_END = new RegExp(String.raw`(?<!\b(?:e\.g|i\.e|vs|etc|cf))[.!?](?=\s)|[;。${CELL}]`, "gi");
 
 /** Cached, because several functions ask for the same mention's sentence. */
-export function sentenceAt(passage: Passage, offset: number): Sentence {
-  return inPassage(passage)(offset);
-}
+export const sentenceAt = (passage: Passage, offset: number) => sentencesOf(passage)(offset);
 
-const inPassage = memoize(({ prose }: Passage) => memoize((offset: number) => splitAt(prose, offset)));
-
-function splitAt(prose: string, offset: number): Sentence {
-  const sentences = (from: number, to: number) =>
-    prose
-      .slice(Math.max(0, from), to)
-      .replace(/\s{2,}|[^\S ]/g, " ")
-      .split(SENTENCE_END);
-  return {
-    before: sentences(offset - REACH, offset).at(-1) ?? "",
-    after: sentences(offset + 1, offset + 1 + REACH)[0] ?? "",
-  };
-}
+const sentencesOf = memoize(({ prose }: Passage) => {
+  const split = (text: string) => text.replace(/\s{2,}|[^\S ]/g, " ").split(SENTENCE_END);
+  return memoize(
+    (offset: number): Sentence => ({
+      before: split(prose.slice(Math.max(0, offset - REACH), offset)).at(-1) ?? "",
+      after: split(prose.slice(offset + 1, offset + 1 + REACH))[0] ?? "",
+    }),
+  );
+});

@@ -1,92 +1,70 @@
-import { CALLED_EXISTING, LEADING } from "./actions.ts";
 import { citation } from "./citations.ts";
-import {
-  CLAIMS,
-  DELETED,
-  EXISTS,
-  isAddedTo,
-  isBeingCreated,
-  isChangedWithin,
-  MAY_BE_NEW,
-  SEEMS_NEW,
-  SEEMS_TO_EXIST,
-} from "./claims.ts";
-import { type ParsedPath, parsePath } from "./mentions.ts";
-import { type Mention, type Passage, type Sentence, sentenceAt } from "./passage.ts";
-import type { Claim, PathReference, Reference } from "./plan.ts";
-import { qualified } from "./qualifiers.ts";
-import type { Action } from "./verbs.ts";
-import { FIELDS } from "./vocabulary.ts";
+import type { ParsedPath } from "./mentions.ts";
+import { isCalledExisting, isConditional, type Order } from "./orders.ts";
+import { type Mention, type Sentence, SLOT } from "./passage.ts";
+import { type Claim, type PathReference, type Reference, saysItExists } from "./plan.ts";
+import type { Verb } from "./vocabulary.ts";
 
-const EDITS = new Set<Action>(["edit", "replace", "touch", "delete", "move"]);
+/** What each verb says of a path that is its object, and of one that is the place where it acts. */
+const CLAIMS: Record<Verb, { object: Claim; place: Claim }> = {
+  create: { object: "creates", place: "writes" },
+  add: { object: "writes", place: "writes" },
+  write: { object: "writes", place: "writes" },
+  edit: { object: "edits", place: "edits" },
+  replace: { object: "replaces", place: "edits" },
+  delete: { object: "deletes", place: "edits" },
+  move: { object: "replaces", place: "edits" },
+  reuse: { object: "uses", place: "reads" },
+  call: { object: "mentions", place: "reads" },
+  use: { object: "mentions", place: "reads" },
+  read: { object: "reads", place: "reads" },
+};
+
+/** The order is about the file itself only if no more words follow, as they do in "Drop `src/` from `files`". */
+const ENDS_ORDER = /^ ?(?:$|[^\w\s'’\u4e00-\u9fff]|(?:and|entirely|file|folder|directory)\b|文件)/i;
+const DESCRIBES_FILE = /^ (?:with|that|which|containing|for|as|to|exporting)\b/i;
+const STUB =
+  /\b(?:stubs?|placeholder|skeleton|scaffold|todo|fixme)\b|\b(?:empty|blank)(?! [a-z])|empty (?:file|for now)|空文件|占位/i;
+const MOVES_TO = /^ ?(?:to|into|→|->) ?\ufffc/;
 
 /** The references of a path and of its suffix, as in `a.ts:12` or `a.py::test_total`. */
 export function pathReferences(
-  passage: Passage,
-  { line, offset, isBare }: Mention,
+  { line }: Mention,
   parsed: ParsedPath,
-  action: Action,
-): Reference[] {
-  const { path, shape, ranges, member } = parsed;
-  // Unquoted, "Node.js" looks just like a file.
-  if (isBare && /^[A-Z]\w*\.js$/.test(path)) return [];
-  const sentence = sentenceAt(passage, offset);
-  const claim = qualified(claimOn(parsed, action, sentence), passage, sentence);
-  const references: Reference[] = [
-    {
-      kind: "path",
-      subject: path,
-      shape,
-      line,
-      edits: EDITS.has(action),
-      isInferred: action === "mention" && claim.certainty === "stated",
-      editsInside: action === "mention" && isChangedWithin(sentence),
-      existing: action === "existing" || CALLED_EXISTING.test(sentence.before),
-      placement: placementOf(passage, action, sentence),
-      ...claim,
-    },
-  ];
-  if (claim.intent === "creates") return references;
-  if (claim.intent !== "unclear") references.push(...citation([path], ranges, line, claim.certainty));
-  if (member)
-    references.push({
-      kind: "symbol",
-      subject: member,
-      name: member,
-      file: path,
-      isCode: true,
-      line,
-      ...claim,
-    });
-  return references;
-}
-
-function claimOn({ ranges, member }: ParsedPath, action: Action, sentence: Sentence): Claim {
-  if (action === "create" && member) return SEEMS_NEW;
-  // Without a destination, "split" and "move" may leave the file where it is.
-  if (action === "move" && /^ ?(?:to|→|->) ?\ufffc/.test(sentence.after)) return DELETED;
-  const claim = CLAIMS[action] ?? (isBeingCreated(sentence) ? MAY_BE_NEW : SEEMS_TO_EXIST);
-  const citesLines = ranges.length > 0 || /^ ?[(,]? ?(?:around |at )?~?lines? ~?\d/i.test(sentence.after);
-  // Citing lines implies that the file exists, and deleting lines does not delete the file.
-  const isOverruled = claim === MAY_BE_NEW || claim === SEEMS_TO_EXIST || claim.intent === "deletes";
-  return citesLines && isOverruled ? EXISTS : claim;
-}
-
-function placementOf(
-  { field = "" }: Passage,
-  action: Action,
+  order: Order | undefined,
   sentence: Sentence,
-): PathReference["placement"] {
-  if (FIELDS.touches.test(field)) return "declared";
-  if (action !== "mention" || isAddedTo(sentence)) return undefined;
-  return LEADING.test(sentence.before) ? "listed" : "unexplained";
+): Reference[] {
+  const { path, shape, ranges, member: name } = parsed;
+  const isOpen = isConditional(sentence);
+  const stated = claimOn(parsed, order, sentence);
+  const claim = !isOpen || stated === "mentions" ? stated : order?.isLabel ? "writes" : "mentions";
+  const words = order?.words ?? (claim === "uses" ? "existing" : undefined);
+  const reference: PathReference = { kind: "path", subject: path, shape, line, claim, words };
+  reference.isLabelled = order?.isLabel;
+  reference.mayBeStub = STUB.test(sentence.before + sentence.after);
+  reference.isConditional = isOpen && stated !== "mentions";
+  reference.hasUnnamedSource = order?.role === "destination" && !sentence.before.includes(SLOT);
+  if (!name) return [reference, ...(claim === "creates" ? [] : citation([path], ranges, line))];
+  const own = saysItExists(reference) && claim !== "reads" ? claim : "mentions";
+  return [
+    reference,
+    { kind: "symbol", subject: name, name, line, claim: own, isCode: true, path, isInPath: true },
+  ];
 }
 
-/** "Create `src/{a,b}.ts`" */
-export function expandedPaths({ text, line }: Mention): Reference[] {
-  const [, head, choices = "", tail] = /^([^{\s]*)\{([^{}]{1,200})\}(\S*)$/.exec(text) ?? [];
-  return choices.split(",").flatMap((choice) => {
-    const parsed = choice && parsePath(`${head}${choice.trim()}${tail}`);
-    return parsed ? [{ kind: "path", subject: parsed.path, shape: parsed.shape, line, ...SEEMS_NEW }] : [];
-  });
+function claimOn({ ranges, member }: ParsedPath, order: Order | undefined, sentence: Sentence): Claim {
+  const { after } = sentence;
+  const isPart =
+    ranges.length > 0 || member !== undefined || /^ ?[(,]? ?(?:around |at )?~?lines? ~?\d/i.test(after);
+  if (!order && /\bnew (?:file|module)(?: at)?:? $/i.test(sentence.before)) return "writes";
+  if (!order) return isCalledExisting(sentence) ? "uses" : isPart && !member ? "reads" : "mentions";
+  const { verb, role, isLabel } = order;
+  const claim = role === "destination" ? "writes" : CLAIMS[verb][isPart ? "place" : role];
+  if (claim === "writes" && (ranges.length > 0 || isCalledExisting(sentence))) return "edits";
+  if (isPart || role !== "object") return claim;
+  if (verb === "move" && MOVES_TO.test(after)) return "deletes";
+  if (isLabel || ENDS_ORDER.test(after)) return claim;
+  if (claim === "creates") return DESCRIBES_FILE.test(after) ? claim : "writes";
+  const isOfText = claim === "deletes" || verb === "move" || (verb === "add" && after.startsWith(" to "));
+  return isOfText ? "mentions" : claim;
 }

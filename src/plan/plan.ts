@@ -1,29 +1,31 @@
 import { firstIndex } from "../util/collections.ts";
+import { nameOf } from "../util/paths.ts";
 import { clip } from "../util/text.ts";
 
-/** `stated` by a label or verb, `implied` by the wording, or `hedged` as a guess. */
-export type Certainty = "stated" | "implied" | "hedged";
-
-export interface Claim {
-  intent: "exists" | "creates" | "deletes" | "unclear";
-  certainty: Certainty;
-  /** The words that weaken it. */
-  doubt?: string;
-  /** Those words say that it is not in this repository. */
-  isDenied?: boolean;
-}
+/** What a label or a plain order says of a file or a name. Whatever would take interpreting only `mentions` it. */
+export type Claim =
+  | "creates"
+  /** Fits a new file as well as an old one, as the label "Test:" does. */
+  | "writes"
+  | "edits"
+  /** It is there now, and may be gone afterwards. */
+  | "replaces"
+  | "deletes"
+  | "uses"
+  /** It is only read or cited, so the work does not depend on it. */
+  | "reads"
+  | "mentions";
 
 export interface Range {
   start: number;
   end: number;
 }
 
-interface Base extends Claim {
-  /** In the plan, from 1. */
+interface Base {
+  /** In its document, from 1. */
   line: number;
   subject: string;
-  /** The plan uses the word "existing" for it. */
-  existing?: boolean;
+  claim: Claim;
   /** The words that the claim was read from. */
   words?: string;
 }
@@ -32,17 +34,16 @@ export interface PathReference extends Base {
   kind: "path";
   /** `unknown` has a slash but no ending that marks a file: it may be a branch, a route or an import. */
   shape: "file" | "folder" | "unknown";
-  /** The plan changes the file, rather than only mentioning it. */
-  edits?: boolean;
-  /** No verb says that it exists, but the text cites or changes its lines. */
-  isInferred?: boolean;
-  /** The sentence adds or changes something in the file: "Add rounding to `a.ts`". */
-  editsInside?: boolean;
-  /**
-   * `declared`: in a structured list of the plan's files, such as `files_modified`. `listed`: it opens its line,
-   * and no word says what becomes of it. `unexplained`: in a sentence whose verb is not known.
-   */
-  placement?: "declared" | "listed" | "unexplained";
+  /** The claim comes from a label, a table's column or a template's field. */
+  isLabelled?: boolean;
+  /** The plan is not sure of it, as in "`a.ts` (if it exists)". */
+  isConditional?: boolean;
+  /** Its sentence speaks of a stub, a placeholder or a TODO. */
+  mayBeStub?: boolean;
+  /** Something is moved here, as in "Rename it to `b.ts`". */
+  hasUnnamedSource?: boolean;
+  /** The folders that the headings above it name, which may be another repository's. */
+  within?: string[];
 }
 
 export interface SymbolReference extends Base {
@@ -52,22 +53,14 @@ export interface SymbolReference extends Base {
   owner?: string;
   /** Written or described as a function, class or the like. */
   isCode: boolean;
-  /** The plan says to call it. */
-  isCalled?: boolean;
-  /** The plan edits, replaces, renames or removes it. */
-  isChanged?: boolean;
-  /** Written with parentheses. */
-  isCall?: boolean;
-  /** Written with something between its parentheses. */
-  hasArguments?: boolean;
-  /** The plan says to start using it, as it would of a library's function. */
-  isAdopted?: boolean;
-  /** The sentence takes it for granted, whatever its verb. */
-  isPresupposed?: boolean;
-  /** It opens an item that describes it, as a list of new names does, with no word on today's code. */
-  isDescribed?: boolean;
-  /** The file that the plan says it is in. */
-  file?: string;
+  /** Written with a keyword or types, as a function is declared. */
+  isSignature?: boolean;
+  /** The plan uses the word "existing" for it. */
+  isExisting?: boolean;
+  /** The file that is named with it. */
+  path?: string;
+  /** That file is said to have the name already. Otherwise it may only be where a new call goes. */
+  isInPath?: boolean;
 }
 
 export interface LinesReference extends Base {
@@ -89,6 +82,8 @@ export interface QuoteReference extends Base {
 export interface ScriptReference extends Base {
   kind: "script";
   runner: string;
+  /** The folder that the command runs in. Absent if it picks its packages in another way, such as `--filter`. */
+  folder?: string;
 }
 
 /** A name that pasted code takes from a module, which may or may not be the repository's. */
@@ -111,53 +106,77 @@ export interface Step extends Range {
   title: string;
   /** Its own box is ticked or, if it has none, all the boxes within it are. */
   isTicked: boolean;
+  /** Its title marks it so, as in "(Optional) Cache it". */
+  isOptional?: boolean;
+  /** Its title orders something to be run, read or checked. */
+  isCheck?: boolean;
 }
 
-export interface Fence extends Range {
-  language: string;
+/** A fenced block, or a command on a line of its own. */
+export interface Block extends Range {
   code: string[];
+  /** The new code in it, line for line. Commands and what it quotes as current code are blank. */
+  pasted: string[];
+  isQuote?: boolean;
 }
 
+/** One document of a plan. Nothing outside `plan/` reads its text for meaning. */
 export interface Plan {
   lines: string[];
+  /** Line for line, what the plan says to its reader. Comments, quoted code and orders to the reviewer are left out. */
+  said: string[];
+  headings: { line: number; level: number; title: string }[];
   steps: Step[];
   /** In the order of the text. */
   references: Reference[];
   /** Code spans that gave no reference. */
   unread: { line: number; text: string }[];
-  fences: Fence[];
-  /** Phrases that leave a step's work open, such as "update accordingly". */
-  vaguePhrases: { line: number; phrase: string }[];
+  blocks: Block[];
   nonGoals: string[];
-  /** The first line that runs a code generator. */
+  /** The first line that runs a code generator, which writes files that the plan does not list. */
   generatorLine?: number;
-  /** Lines of items that are ticked off. */
+  /** Lines of work that is ticked off. */
   ticked: Set<number>;
+  /** Whether all of its work is ticked off. */
+  isTicked: boolean;
+  /** What a line such as "Status: done" at its top says. */
+  status?: "done" | "open";
   /** Lines that a `plangate-ignore` comment excludes from the fact check. */
   ignoredLines: Set<number>;
 }
 
-/** Commands to run, rather than code for a file. */
-export function holdsCommands({ language }: Fence): boolean {
-  return language === "sh" || language === "bash";
+/** `file` is set only if the plan is a folder of several documents. */
+export interface PlanDocument {
+  file?: string;
+  plan: Plan;
 }
 
-export function isInFence({ fences }: Plan, line: number): boolean {
-  return fences.some(({ start, end }) => start <= line && line <= end);
+export interface Place {
+  file?: string;
+  line: number;
 }
 
-/** The first lines of the fences that quote current code. */
-export function quotationLines({ references }: Plan): Set<number> {
-  return new Set(references.filter(({ kind }) => kind === "quote").map(({ line }) => line));
+/** Tells `cartTotal` or `cart_total` from a name such as `status`, which may be a value or a word. */
+export const DISTINCTIVE = /[a-z\d]_[a-z\d]|[a-z\d][A-Z]|[A-Z\d]_[A-Z\d]|[A-Z]{2}[a-z]/;
+
+export const describePlace = ({ file, line }: Place) => `line ${line}${file ? ` of ${nameOf(file)}` : ""}`;
+
+/** Whether the plan says that the reference is in the code today. */
+export function saysItExists(reference: Reference): boolean {
+  const { claim } = reference;
+  if (claim === "creates" || claim === "writes" || claim === "mentions") return false;
+  // "Update `total()`" may be about a name that another passage brings in, in any words.
+  return reference.kind !== "symbol" || reference.isExisting === true || reference.path !== undefined;
 }
 
-/** The new code in a range of the plan. Commands and quotations of current code are left out. */
-export function pastedIn(plan: Plan, { start, end }: Range): string[] {
-  const quoted = quotationLines(plan);
-  return plan.fences
-    .filter((fence) => start <= fence.start && fence.start <= end)
-    .flatMap((fence) => (quoted.has(fence.start) || holdsCommands(fence) ? [] : fence.code));
-}
+export const isRemoval = ({ claim }: Reference) => claim === "deletes" || claim === "replaces";
+export const isEdit = ({ claim }: Reference) =>
+  claim === "edits" || claim === "replaces" || claim === "writes";
+/** Whether the plan means to create, change or remove it. */
+export const isWork = (reference: Reference) =>
+  reference.claim === "creates" || reference.claim === "deletes" || isEdit(reference);
+
+export const contains = ({ start, end }: Range, line: number) => start <= line && line <= end;
 
 /** A line of the plan, as a finding shows it. */
 export function planTextAt(lines: string[], line: number): string {
@@ -167,6 +186,12 @@ export function planTextAt(lines: string[], line: number): string {
 export function stepAt({ steps }: Pick<Plan, "steps">, line: number): Step | undefined {
   const step = steps[firstIndex(steps, ({ start }) => start > line) - 1];
   return step && line <= step.end ? step : undefined;
+}
+
+/** Of a folder, only the last document has the steps. */
+export function stepIdAt(documents: PlanDocument[], { file, line }: Place): string | undefined {
+  const last = documents.at(-1);
+  return last && last.file === file ? stepAt(last.plan, line)?.id : undefined;
 }
 
 /** A plan with no steps counts as one step. */

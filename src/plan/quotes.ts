@@ -1,53 +1,47 @@
 import { LINES_IN_PROSE, rangesIn } from "./mentions.ts";
-import { type Passage, type PlacedFence, SLOT } from "./passage.ts";
+import { type Fence, SLOT } from "./passage.ts";
 import type { QuoteReference } from "./plan.ts";
-import { isOutOfScope } from "./qualifiers.ts";
-import { QUALIFIERS, QUOTATION } from "./vocabulary.ts";
 
-const NO_LEAD_IN: Passage = { line: 0, prose: "", mentions: [], breaks: [], headings: [] };
 const APPROXIMATE = /roughly|simplified|something like|approx|for each|e\.g\./i;
+/** A whole lead-in to current code. "Replace:" is not one, as the new code may follow it. */
+const CURRENT =
+  /^(?:current(?:ly)?|existing|before|old|original|find|当前|现有|原来|修改前|原代码) ?(?:code|text|content|implementation|version|signature|this|代码)?$/i;
+const ENDS_AS_CURRENT =
+  /\b(?:currently (?:reads|is|contains|says)|current(?:ly| code) (?:is|looks like(?: this)?)|(?:change|update) (?:.{0,60} )?from)$/i;
+/** Two blocks are old and new code if the first has one of these before it, and the second has a `REPLACEMENT`. */
+const REPLACING = /\b(?:replace|change|update|find|from|modify|edit|swap)\b|把|将|修改|替换/i;
+const REPLACEMENT = /^(?:(?:(?:replace|change) (?:it )?)?(?:with|to)(?: this)?|becomes|改为|改成|替换为)$/i;
 const NOT_SOURCE = new Set(["mermaid", "console", "log"]);
 
 /** The fence as a quotation, if the plan presents it as a file's current code. */
-export function quoteIn(fence: PlacedFence, inFocus: string[]): QuoteReference | undefined {
-  const { language, start } = fence;
-  const leadIn = fence.leadIn ?? NO_LEAD_IN;
+export function quoteIn(fence: Fence, inFocus: string[]): QuoteReference | undefined {
+  const { language, start, leadIn } = fence;
   const patched =
     language === "diff" ? fence.code.flatMap((line) => /^--- a\/(\S+)/.exec(line)?.[1] ?? []) : [];
-  const paths = patched.length > 0 ? patched : inFocus;
-  if (paths.length === 0 || patched.length > 1 || NOT_SOURCE.has(language) || isOutOfScope(leadIn))
-    return undefined;
+  const named = inFocus.filter((path) => leadIn?.mentions.some(({ text }) => text.includes(path)));
+  const paths = [patched, named].find(({ length }) => length > 0) ?? inFocus;
+  if (paths.length === 0 || patched.length > 1 || NOT_SOURCE.has(language)) return undefined;
   const code =
     language === "diff" ? removedLines(fence.code) : isCurrent(fence) ? fence.code : beforePart(fence.code);
   const subject = code.find((line) => /\w/.test(line))?.trim();
   if (!subject) return undefined;
 
-  const cited =
-    leadIn.prose.match(LINES_IN_PROSE)?.[0] ??
-    leadIn.mentions.map(({ text }) => /:\d.*/.exec(text)?.[0]).findLast(Boolean);
-  return {
-    kind: "quote",
-    subject,
-    line: start,
-    paths,
-    code,
-    language,
-    citedLine: language === "diff" ? undefined : rangesIn(cited ?? "")[0]?.start,
-    intent: "exists",
-    certainty: QUALIFIERS.hedge.test(leadIn.prose) || APPROXIMATE.test(leadIn.prose) ? "hedged" : "stated",
-  };
+  const suffixes = leadIn?.mentions.flatMap(({ text }) => /:\d.*/.exec(text) ?? []);
+  const cited = leadIn?.prose.match(LINES_IN_PROSE)?.[0] ?? suffixes?.at(-1) ?? "";
+  const citedLine = language === "diff" ? undefined : rangesIn(cited)[0]?.start;
+  const claim = APPROXIMATE.test(leadIn?.prose ?? "") ? "mentions" : "reads";
+  return { kind: "quote", subject, line: start, claim, paths, code, language, citedLine };
 }
 
-function isCurrent({ leadIn, next, end }: PlacedFence): boolean {
-  const isReplaced =
-    next !== undefined && next.line <= end + 2 && QUOTATION.replacement.test(bareWords(next.prose));
-  const sentences = bareWords(leadIn?.prose ?? "").split(/\.\s+/);
-  const sentence = sentences.at(-1) ?? "";
-  return (
-    (isReplaced && QUOTATION.replacing.test(sentence)) ||
-    QUOTATION.current.test(sentence) ||
-    QUOTATION.currentEnding.test(sentence)
-  );
+function isCurrent({ leadIn, next, end }: Fence): boolean {
+  const isReplaced = next !== undefined && next.line <= end + 2 && REPLACEMENT.test(bareWords(next.prose));
+  // "Before `total()`:" says where new code goes.
+  const sentence = /\bbefore \ufffc/i.test(leadIn?.prose ?? "")
+    ? ""
+    : (bareWords(leadIn?.prose ?? "")
+        .split(/\.\s+/)
+        .at(-1) ?? "");
+  return (isReplaced && REPLACING.test(sentence)) || CURRENT.test(sentence) || ENDS_AS_CURRENT.test(sentence);
 }
 
 /** A lead-in without its parentheses, locations and final colon. */
@@ -60,9 +54,7 @@ function bareWords(prose: string): string {
     .trim();
 }
 
-function removedLines(diff: string[]): string[] {
-  return diff.filter((line) => /^-(?!--)/.test(line)).map((line) => line.slice(1));
-}
+const removedLines = (diff: string[]) => diff.flatMap((line) => (/^-(?!--)/.test(line) ? line.slice(1) : []));
 
 /** The old code of a block that holds both versions, under the comments "Before" and "After". */
 function beforePart(code: string[]): string[] {

@@ -1,38 +1,45 @@
 import { memoize } from "../util/collections.ts";
-import { count, decode, looksBinary, splitLines } from "../util/text.ts";
-import { readDocument } from "./document.ts";
-import { isBlank, partsOf } from "./parts.ts";
-import type { PlanDocument } from "./passage.ts";
-import type { Plan } from "./plan.ts";
-import { generatorLineIn, nonGoalsIn, vaguePhrasesIn } from "./qualifiers.ts";
+import { count, decode, escapeRegExp, looksBinary, splitLines } from "../util/text.ts";
+import { blocksIn, saidIn } from "./blocks.ts";
+import { GENERATOR } from "./commands.ts";
+import { statusOf, ticksOf } from "./marks.ts";
+import { readMarkup } from "./markup.ts";
+import { wordsOf } from "./passage.ts";
+import type { Plan, PlanDocument } from "./plan.ts";
 import { referencesIn } from "./references.ts";
+import { nonGoalsIn } from "./sections.ts";
 import { stepsIn } from "./steps.ts";
 
 export const MAX_PLAN_BYTES = 2 ** 20;
 const MAX_REFERENCES = 5000;
 const MAX_DOCUMENTS = 50;
 const MAX_MENTIONS = 20_000;
-const tooManyMentions = () => ({
-  refusal: `the plan is over the limit of ${count(MAX_MENTIONS, "reference")}, repeats included. Split it`,
-});
 export const IGNORE_MARKER = /<!--\s*plangate[-: ]+ignore\b/i;
+export const EMPTY = "the plan is empty. Write it, or remove the file";
+
+const overLimit = (limit: string) => ({ refusal: `the plan is over the limit of ${limit}. Split it` });
+const tooManyMentions = () => overLimit(`${count(MAX_MENTIONS, "reference")}, repeats included`);
+
+/** The limits hold for all the documents of a folder together: their `texts`, and once they are read, their references. */
+export function exceededLimit(texts: Uint8Array[], documents: PlanDocument[] = []) {
+  if (texts.reduce((sum, { length }) => sum + length, 0) > MAX_PLAN_BYTES) return overLimit("1 MiB");
+  if (texts.length > MAX_DOCUMENTS) return overLimit(count(MAX_DOCUMENTS, "document"));
+  const subjects = documents.flatMap(({ plan }) => plan.references.map(({ subject }) => subject));
+  if (new Set(subjects).size > MAX_REFERENCES) return overLimit(count(MAX_REFERENCES, "distinct reference"));
+  return subjects.length > MAX_MENTIONS ? tooManyMentions() : undefined;
+}
 
 /** A plan, or why the bytes cannot be reviewed as one. */
 export const readPlan = memoize((bytes: Uint8Array): { plan: Plan } | { refusal: string } => {
-  if (bytes.length > MAX_PLAN_BYTES) return { refusal: "the plan is over the limit of 1 MiB. Split it" };
+  const tooLarge = exceededLimit([bytes]);
+  if (tooLarge) return tooLarge;
   if (looksBinary(bytes))
     return { refusal: "the plan has a NUL byte, like a binary or UTF-16 file. Save it as UTF-8 text" };
   const text = decode(bytes);
-  if (isBlank(text)) return { refusal: "the plan is empty. Write it, or remove the file" };
+  if (text.trim() === "") return { refusal: EMPTY };
 
   const plan = parsePlan(text);
-  if ("refusal" in plan) return plan;
-  if (new Set(plan.references.map(({ subject }) => subject)).size > MAX_REFERENCES) {
-    return {
-      refusal: `the plan is over the limit of ${count(MAX_REFERENCES, "distinct reference")}. Split it`,
-    };
-  }
-  return plan.references.length > MAX_MENTIONS ? tooManyMentions() : { plan };
+  return "refusal" in plan ? plan : (exceededLimit([], [{ plan }]) ?? { plan });
 });
 
 /** For callers that do not need to know why there is no plan. */
@@ -41,45 +48,40 @@ export function planIn(bytes: Uint8Array | undefined): Plan | undefined {
   return read && "plan" in read ? read.plan : undefined;
 }
 
+/** Coding agents write paths in full. One that leads into the work tree is read as a path of this repository. */
+export function relativeTo(workTree: string | undefined, plan: Plan): Plan {
+  if (!workTree || !plan.lines.some((text) => text.includes(workTree))) return plan;
+  const prefix = new RegExp(String.raw`(?<![\w./-])(?:file://)?${escapeRegExp(workTree)}/(?=[^\s\x60])`, "g");
+  return { ...(planIn(Buffer.from(plan.lines.join("\n").replace(prefix, ""))) ?? plan), lines: plan.lines };
+}
+
 function parsePlan(text: string): Plan | { refusal: string } {
   const lines = splitLines(text.replaceAll("\r", "\n"));
   // Text copied from a page has no-break spaces, after which Markdown sees no list or heading.
-  const plain = lines.map((line) => line.replaceAll("\u00a0", " "));
-  const parts = partsOf(lines);
-  if (parts.length > MAX_DOCUMENTS)
-    return { refusal: `the plan is over the limit of ${count(MAX_DOCUMENTS, "document")}. Split it` };
-  const documents: PlanDocument[] = [];
-  for (const { start, end } of parts) {
-    const read = readDocument(plain.slice(start - 1, end), start - 1);
-    if ("refusal" in read) return read;
-    documents.push(read);
-  }
-  const document = {
-    passages: documents.flatMap(({ passages }) => passages),
-    fences: documents.flatMap(({ fences }) => fences),
-  };
-  if (document.passages.reduce((sum, { mentions }) => sum + mentions.length, 0) > MAX_MENTIONS)
+  const markup = readMarkup(lines.map((line) => line.replaceAll("\u00a0", " ")));
+  if ("refusal" in markup) return markup;
+  const { passages } = markup;
+  if (passages.reduce((sum, { mentions }) => sum + mentions.length, 0) > MAX_MENTIONS)
     return tooManyMentions();
-  // In a folder, the tasks come first, and the other documents' numbered lists are no steps.
-  const steps = stepsIn(documents[0]?.passages ?? [], parts[0]?.end ?? 0);
-  const read = documents.map(referencesIn);
-  return {
-    lines,
-    steps,
-    references: read.flatMap(({ references }) => references),
-    unread: read.flatMap(({ unread }) => unread),
-    fences: document.fences,
-    vaguePhrases: vaguePhrasesIn(document.passages, steps),
-    nonGoals: nonGoalsIn(document.passages),
-    // The design comes before the tasks, though it is joined after them.
-    generatorLine: documents.slice(1).some(generatorLineIn) ? 1 : generatorLineIn(document),
-    ticked: new Set(
-      document.passages
-        .filter(({ box }) => box === "ticked")
-        .flatMap(({ line, breaks }) => [line, ...breaks.map((_, index) => line + index + 1)]),
-    ),
+  const steps = stepsIn(passages, lines);
+  const { references, unread } = referencesIn(markup);
+  const blocks = blocksIn(markup, references);
+  const headings = passages.flatMap((it) =>
+    it.headingLevel ? { line: it.line, level: it.headingLevel, title: wordsOf(it) } : [],
+  );
+  const marks = {
+    ...ticksOf(lines, passages, steps, references),
+    status: statusOf(lines),
     ignoredLines: ignoredLinesIn(lines),
   };
+  const [said, nonGoals] = [saidIn(markup, blocks, lines.length), nonGoalsIn(passages)];
+  const spans = [
+    ...passages.flatMap((it) => it.mentions),
+    ...blocks.flatMap(({ start: line, code }) => code.map((text) => ({ line, text }))),
+  ];
+  const generators = spans.filter(({ text }) => GENERATOR.test(text.slice(0, 300))).map(({ line }) => line);
+  const generatorLine = generators.sort((a, b) => a - b)[0];
+  return { lines, said, headings, steps, references, unread, blocks, nonGoals, generatorLine, ...marks };
 }
 
 /** The marker covers its own line and, if it stands alone, the next line with text. */

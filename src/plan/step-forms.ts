@@ -9,7 +9,7 @@ import {
   placeOf,
   titled,
 } from "./step-labels.ts";
-import { type Pattern, STEP_NAMES, TOPICS } from "./vocabulary.ts";
+import { STEP_NAMES, TOPICS } from "./vocabulary.ts";
 
 /** A step with its subtasks, as written. */
 export interface Section {
@@ -159,6 +159,6 @@ const passagesOf = ({ first, rest }: Section) => [first, ...rest];
 
 const mentionsIn = (passages: Passage[]) => passages.reduce((sum, { mentions }) => sum + mentions.length, 0);
 
-export function under({ headings }: Passage, topic: Pattern): boolean {
+export function under({ headings }: Passage, topic: RegExp): boolean {
   return headings.some(({ prose, headingLevel }) => headingLevel !== 1 && topic.test(prose));
 }

@@ -1,11 +1,18 @@
 import { clip } from "../util/text.ts";
+import { boxIn } from "./boxes.ts";
 import { type Passage, wordsOf } from "./passage.ts";
 import type { Step } from "./plan.ts";
 import { type Section, sectionsIn, under } from "./step-forms.ts";
 import { type Label, labelOf, looseLabelOf, placeOf } from "./step-labels.ts";
 import { TOPICS } from "./vocabulary.ts";
 
-export function stepsIn(passages: Passage[], lastLine: number): Step[] {
+/** "(Optional) Cache it", "Optional: cache it", "Caching (future)"; not "Add an optional flag". */
+const OPTIONAL =
+  /^\W*(?:optional|future|later|stretch)\s*[):\]—–]|^\W*optionally\b|[([]\s*(?:optional|future|later|deferred|stretch|not in this)\b[^()]{0,30}[)\]]\W*$/i;
+const CHECK =
+  /^\W*(?:\[\w+\]\s*)*(?:(?:final|full|manual(?:ly)?)\s+)*(?:(?:re-?)?run|verif(?:y|ication)|check|confirm|validate|read|review|commit|push|smoke)\b/i;
+
+export function stepsIn(passages: Passage[], lines: string[]): Step[] {
   const steps: Step[] = [];
   const ids = new Set<string>();
   const todoStates = passages.filter(({ field }) => field === "todos.status");
@@ -17,11 +24,13 @@ export function stepsIn(passages: Passage[], lastLine: number): Step[] {
     ids.add(id);
     const isTicked =
       first.field === "todos.content"
-        ? todoStates[steps.length]?.prose.trim() === "completed"
+        ? boxIn(lines[(todoStates[steps.length]?.line ?? 0) - 1] ?? "") === "ticked"
         : (areBoxesTicked(section) ?? parent?.isTicked ?? false);
-    const end = next ? Math.max(first.line, next.line - 1) : lastLine;
+    const end = next ? Math.max(first.line, next.line - 1) : lines.length;
     const title = clip(label?.title ?? wordsOf(first).replace(/^[\s:.—–-]+/, ""), 120);
-    const step = { id, title, start: first.line, end, isTicked, ...(parent && { parent }) };
+    const step: Step = { id, title, start: first.line, end, isTicked, ...(parent && { parent }) };
+    if (OPTIONAL.test(title) || parent?.isOptional) step.isOptional = true;
+    if (CHECK.test(title)) step.isCheck = true;
     steps.push(step);
     return step;
   };

@@ -66,6 +66,17 @@ export class Checkout {
     return (await Promise.all(DEFAULT_BRANCHES.map((name) => this.commitOf(name)))).find(Boolean);
   }
 
+  /** The local default branch, if it is not the one checked out. It may have commits that are not pushed yet. */
+  async otherLocalDefaultCommit(): Promise<string | undefined> {
+    const format = "--format=%(HEAD)%(refname) %(objectname) %(symref:lstrip=3)";
+    const listing = await this.git.text(["for-each-ref", format, "refs/heads", "refs/remotes/origin/HEAD"]);
+    const refs = splitLines(listing).map((row) => row.slice(1).split(" ").concat(row.charAt(0)));
+    const names = [...refs.flatMap(([, , target]) => target || []), ...DEFAULT_BRANCHES];
+    const [, commit, , mark] =
+      names.flatMap((name) => refs.filter(([ref]) => ref === `refs/heads/${name}`))[0] ?? [];
+    return mark === "*" ? undefined : commit;
+  }
+
   originUrl(): Promise<string | undefined> {
     return this.git.textIfAny(["remote", "get-url", "origin"], { isNone: ({ end }) => end === 2 });
   }

@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import { groupBy, unique } from "../util/collections.ts";
-import { BINARY_EXTENSIONS, PROSE_EXTENSIONS } from "../util/file-kinds.ts";
+import { BINARY_EXTENSIONS, OTHERS_FOLDERS, PROSE_EXTENSIONS } from "../util/file-kinds.ts";
 import { escapeRegExp } from "../util/text.ts";
 import { errorOf, failureOf, Git, type GitOutcome, saysNone } from "./git.ts";
 import type { ObjectStore, Tree } from "./tree.ts";
@@ -46,6 +46,7 @@ const BAD_PATTERN = /^fatal: (?:In '-' at |-e option, |command line, |.*(?:pcre|
 // Lower case only: ignoring case makes each search a fifth slower, and would only skip the odd `.PNG`.
 const NOT_BINARY = BINARY_EXTENSIONS.map((extension) => `:!*.${extension}`);
 const NOT_PROSE = PROSE_EXTENSIONS.map((extension) => `:(exclude,icase)*.${extension}`);
+const NOT_OTHERS = [...OTHERS_FOLDERS.map((folder) => `:(exclude,glob)**/${folder}/**`), ":!*.min.js"];
 
 export async function search(tree: Tree, query: Query): Promise<SearchResult> {
   const result = await trySearch(tree, query);
@@ -70,7 +71,7 @@ export async function searchCheckout(root: string, query: Query): Promise<Search
 }
 
 /**
- * The distinct words in code with one of these prefixes or suffixes; only some, if there are too many. It also
+ * The distinct words in the project's own code with one of these prefixes or suffixes; only some, if there are too many. It also
  * looks for UTF-16's byte order mark, which costs little here and would slow the exact search by half.
  */
 export async function wordsWithEnds(
@@ -79,7 +80,10 @@ export async function wordsWithEnds(
   within: string[] = [],
 ): Promise<{ names: string[]; hasUtf16: boolean }> {
   const find = (query: Query) =>
-    grep(store.git, { within: [...within, ...NOT_PROSE], timeoutMs: 60_000, ...query }, ["-h", commit]);
+    grep(store.git, { within: [...within, ...NOT_PROSE, ...NOT_OTHERS], timeoutMs: 60_000, ...query }, [
+      "-h",
+      commit,
+    ]);
   // Git prints whole lines faster than matches alone, but minified files can overflow the buffer.
   const lines = await find({
     patterns: [...heads, ...tails],

@@ -25,7 +25,9 @@ export function outcomesOfDispute(id: string, argument: string, reviews: Review[
 export function describeDispute(id: string, argument: string, reviews: Review[]): string[] {
   return outcomesOfDispute(id, argument, reviews).map(({ review, text, evidence }) => {
     const sources = evidence.map((item) =>
-      item.kind === "search" ? item.text : `${item.kind === "plan" ? review.plan : item.path}:${item.line}`,
+      item.kind === "search"
+        ? item.text
+        : `${item.kind === "plan" ? (item.file ?? review.plan) : item.path}:${item.line}`,
     );
     return sources.length > 0 ? `${text} (${sources.join(", ")})` : text;
   });
@@ -50,6 +52,6 @@ function whyNotWeighed(id: string, { findings, refuted, coverage }: Review): str
     ? "no model took part in this review."
     : isByModel(finding)
       ? "this run's triage could not weigh it."
-      : `the fact check's finding is withdrawn only if it says that a name is missing, and code has that name.${searches.join("")}`;
+      : `the fact check's finding is withdrawn only by quoting code that has the name, or another passage of the plan that creates or disowns it, and there is neither.${searches.join("")}`;
   return `stands: ${why} If it does not matter, dismiss it.`;
 }

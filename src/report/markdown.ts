@@ -1,7 +1,7 @@
 import { groupBy, unique } from "../util/collections.ts";
 import { clip, count } from "../util/text.ts";
 import { FACTS, OTHER_CALLERS } from "../verdict/constants.ts";
-import { isSerious, worstFirst } from "../verdict/finding.ts";
+import { isByModel, isSerious, worstFirst } from "../verdict/finding.ts";
 import type { Finding, Result, Review } from "../verdict/schema.ts";
 import { agentPrompt } from "./agent-prompt.ts";
 import { code, fenced, inline } from "./escape.ts";
@@ -64,6 +64,13 @@ export function renderMarkdown(
   // Blocks take their room in order of importance, which is not the order shown.
   const decisions = fitting(describeDecisions(result).map((text) => `> ${inline(text)}`));
   const worst = fitting(inFull(leading));
+  // A reader must see that a model opened what the fact check had closed.
+  const isShown = (finding: Finding) => finding.severity === "BLOCKER" && !isByModel(finding);
+  const refutedWhere = (isWanted: (finding: Finding) => boolean) =>
+    rendered.flatMap(({ review, blocks }) =>
+      review.refuted.filter(isWanted).map((finding) => blocks.refuted(finding)),
+    );
+  const withdrawn = fitting(refutedWhere(isShown));
   const unfinished = fitting(unfinishedBlocks(reviews, links));
   const progress = fitting(rendered.flatMap(({ review, blocks }) => progressBlocks(review, blocks)));
   const callers = fitting(reviews.flatMap(({ notes }) => notes.filter(isOnCallers).map(inline)));
@@ -72,9 +79,7 @@ export function renderMarkdown(
   const more = fitting(inFull(open.filter((entry) => !leading.includes(entry))));
   const tables = fitting(rendered.flatMap(({ review, blocks }) => stepTable(review, blocks)));
   const fixed = fitting(closed("fixed"));
-  const refuted = fitting(
-    rendered.flatMap(({ review, blocks }) => review.refuted.map((finding) => blocks.refuted(finding))),
-  );
+  const refuted = fitting(refutedWhere((finding) => !isShown(finding)));
   const dropped = fitting(reviews.flatMap(droppedBlocks));
   const briefs = fitting(
     reviews.flatMap(({ plan, brief }) => (brief ? [`${code(plan)}\n\n${fenced(brief)}`] : [])),
@@ -90,6 +95,7 @@ export function renderMarkdown(
     ...progress,
     ...worst,
     ...(worst.length > 0 ? ["---"] : []),
+    ...withdrawn,
     ...callers,
     ...collapsed(count(more.length, "more finding"), more),
     ...collapsed("All steps", tables),

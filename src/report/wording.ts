@@ -41,9 +41,9 @@ export function headlineOf(result: Result, { withCause = true } = {}): { label: 
 }
 
 /** The one reason for the verdict. */
-function reasonFor({ verdict, reviews: all, error }: Result, withCause: boolean): string {
+function reasonFor({ verdict, reviews: all, error, nothingToReview }: Result, withCause: boolean): string {
   if (error) return error;
-  if (all.length === 0) return "no plan is added or edited";
+  if (all.length === 0) return nothingToReview ?? "no plan is added or edited";
   const reviews = gating(all);
   const unfinished = reviews.flatMap(({ coverage }) => coverage).filter(({ finished }) => !finished);
   const entry = unfinished.find(({ held }) => !held) ?? unfinished[0];

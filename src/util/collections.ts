@@ -43,3 +43,8 @@ export function memoize<Key, Value>(compute: (key: Key) => Value): (key: Key) =>
 export function once<Value>(compute: () => Value): () => Value {
   return memoize<void, Value>(compute);
 }
+
+/** Runs the tests concurrently, and keeps the order. */
+export function filterAsync<T>(items: Iterable<T>, test: (item: T) => Promise<unknown>): Promise<T[]> {
+  return flatMapAsync(items, async (item) => ((await test(item)) ? [item] : []));
+}

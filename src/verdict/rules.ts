@@ -10,10 +10,14 @@ export const PLAN_RULES = {
   "misplaced-symbol": "A symbol is not in the file that the plan names",
   "missing-import": "Pasted code takes a name from a module of the repository that lacks it",
   "missing-script": "The plan runs a script or make target that is not defined",
-  "vague-step": "A step leaves its work open",
   "plan-collision": "Another unfinished plan removes what this one needs, or creates the same file",
 };
 export type RuleId = keyof typeof PLAN_RULES;
+
+/** A stored config may name these. They report nothing. */
+export const RETIRED_RULES = {
+  "vague-step": "Has no effect. A model reports a vague step as `underspecified`",
+};
 
 /** These hold a diff against a plan. None of them can block. */
 export const DIFF_RULES = {

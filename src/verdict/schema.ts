@@ -116,6 +116,9 @@ export const finding = z
     ...attribution.shape,
     agreed: z.array(agreement).optional().describe("The other reviewers that raised it, in their own words."),
     refutation: refutation.optional(),
+    promised: flag.describe(
+      "Of a withdrawn fact finding: the plan creates its subject, so the code must have it.",
+    ),
     triage: triage.optional(),
     recheck: justification.optional().describe("Why it is fixed, or still open."),
     dismissal: decision.optional(),
@@ -227,6 +230,9 @@ export const resultSchema = z.object({
   error: maybeText.describe("Why the run stopped before it could review."),
   override: decision.optional().describe("A maintainer opened the gate for this head, whatever the verdict."),
   skipped: z.object({ by: text, label: text }).optional().describe("By a maintainer's label. The run is GO."),
+  nothingToReview: maybeText.describe(
+    "Why there is no review, if the reason is not that the change has no plan.",
+  ),
   notices: z.array(text).optional().describe("What a reader must know of the run as a whole."),
   revision: revision.optional().describe("From `plangate revise`, whose review is of the revised plan."),
   loop: loop.optional().describe("From `plangate loop`."),

@@ -6,32 +6,16 @@ import type { Finding, Severity, Triage } from "./schema.ts";
 
 /** Each reason to lower a finding, and the worst that the finding can then be. */
 const CAPS = {
-  /** The plan only guesses at the reference. */
-  hedged: "MINOR",
   /** The step is ticked off, so its work can no longer be stopped. */
   ticked: "MAJOR",
-  /** The plan itself may explain it: another step may create or edit it, or this one is carried out. */
-  explainedByPlan: "MINOR",
-  /** No verb says that the file exists. Only its cited or changed lines do. */
-  inferred: "MAJOR",
+  /** A merged plan with no ticks has been begun, so its own work may have changed it. */
+  mayBeOwnWork: "MINOR",
   /** It was there when the plan was written, and the base branch has removed it since. */
   removedSince: "MAJOR",
-  /** The cited lines were there when the plan was merged. Any edit of the file, its own too, moves them. */
+  /** The cited or quoted lines were there when the plan was merged. Any edit of the file, its own too, moves them. */
   linesMoved: "MINOR",
-  /** An earlier sentence names it too, and may mean to introduce it. */
-  mayBeIntroduced: "MAJOR",
-  /** Where the plan names the file again, it says that it is not sure of it. */
-  doubtedElsewhere: "MAJOR",
-  /** The step's only file is a script that is missing too, and may hold the name. */
-  inMissingScript: "MAJOR",
   /** A later commit of the change has the file, as when an earlier pull request of a stack is squashed into it. */
   addedLater: "MAJOR",
-  /** Another plan lists the name, without saying that it creates it. */
-  listedBySibling: "MINOR",
-  /** Another plan created the name, and it has probably been removed since. */
-  createdByFinishedSibling: "MAJOR",
-  /** The method's class has a parent, which may be a dependency's. */
-  mayBeInherited: "MAJOR",
   /** The base branch already has that part of the plan, so this change did not write it. */
   alreadyMerged: "MINOR",
   /** The change does not claim to carry the step out. */
@@ -40,8 +24,8 @@ const CAPS = {
   uncertainInDiff: "MINOR",
   /** An earlier review could have raised it, and did not. */
   late: "MAJOR",
-  /** The plan's work is in the tree and may have removed it, and the clone lacks the tree from before. */
-  mayBeRemovedByWork: "MAJOR",
+  /** The plan's work is in the tree, and may have removed it. */
+  landed: "MAJOR",
   /** The plan was merged with it open, and no recheck has found it in this change's code. */
   inherited: "MAJOR",
   /** Triage did not rule on it. */

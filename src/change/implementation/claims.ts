@@ -17,12 +17,6 @@ export type StepClaim =
   | "if-begun"
   | "outside";
 
-/** "(Optional) Cache it", "Optional: cache it", "Caching (future)"; not "Add an optional flag". */
-const OPTIONAL =
-  /^\W*(?:optional|future|later|stretch)\s*[):\]—–]|^\W*optionally\b|[([]\s*(?:optional|future|later|deferred|stretch|not in this)\b[^()]{0,30}[)\]]\W*$/i;
-
-const isOptional = ({ title, parent }: Step) => OPTIONAL.test(title) || OPTIONAL.test(parent?.title ?? "");
-
 export const isClaimed = (claim: StepClaim) =>
   claim === "ticked" || claim === "listed" || claim === "with-all";
 
@@ -49,7 +43,7 @@ export function claimsOf(
   const claimOn = (step: Step): StepClaim => {
     if (isNewlyTicked(step)) return "ticked";
     if (listed.has(step)) return "listed";
-    if (isOptional(step)) return Array.isArray(claimed) ? "outside" : "if-begun";
+    if (step.isOptional) return Array.isArray(claimed) ? "outside" : "if-begun";
     if (claimed === "each") return "listed";
     return claimed === "all" || requireAll ? "with-all" : unclaimed;
   };

@@ -1,4 +1,4 @@
-import { isInFence, type Plan, type Step, unitsOfWork } from "../../plan/plan.ts";
+import { type Plan, type Step, unitsOfWork } from "../../plan/plan.ts";
 import { clip, escapeRegExp } from "../../util/text.ts";
 
 const UNIT = String.raw`(?:\b(?:(?:sub-?)?(?:steps?|tasks?)|units?|(phase|milestone|stage)s?)\b|步骤|任务)[\s:#]*`;
@@ -65,13 +65,9 @@ function partsOf(id: string) {
 
 /** The steps under a heading such as "Phase 2"; undefined if the plan has no heading of that kind. */
 function inSection(unit: string, id: string, plan: Plan): Step[] | undefined {
-  const headings = plan.lines.flatMap((text, index) => {
-    const level = /^#+(?=\s)/.exec(text)?.[0].length;
-    const line = index + 1;
-    return level && !isInFence(plan, line) ? [{ text, level, line }] : [];
-  });
+  const { headings } = plan;
   const titled = (number: string) =>
-    headings.find(({ text }) => new RegExp(String.raw`^#+\W+${unit}\s*${number}`, "i").test(text));
+    headings.find(({ title }) => new RegExp(String.raw`^\W*${unit}\s*${number}`, "i").test(title));
   if (!titled("")) return undefined;
   const own = id === "" ? undefined : titled(String.raw`${escapeRegExp(id)}(?![\w-]|\.\d)`);
   const next = own && headings.find(({ line, level }) => line > own.line && level <= own.level);

@@ -1,24 +1,18 @@
 import { isClaimed, type StepClaim } from "../../change/implementation/claims.ts";
 import type { ImplementationJob } from "../../change/implementation/job.ts";
-import { planMatcher } from "../../config/globs.ts";
 import type { Settings } from "../../config/schema.ts";
 import { type Plan, type Step, stepAt } from "../../plan/plan.ts";
 import { groupBy } from "../../util/collections.ts";
 import { clip } from "../../util/text.ts";
-import type { Finding, Review } from "../../verdict/schema.ts";
-import { findingFor, referencesToCheck } from "../check.ts";
-import { type Problem, searched } from "../rule.ts";
+import { findingFor, referencesToCheck } from "../findings.ts";
+import { refuted } from "../rule.ts";
 import { Diff } from "./diff.ts";
-import { observeFiles } from "./files.ts";
-import { type Observation, OR_EDIT_PLAN } from "./observation.ts";
-import { type CheckedStep, checkStep } from "./step.ts";
+import type { Observation } from "./observation.ts";
+import { type CheckedStep, checkStep, observePromises } from "./step.ts";
 
-export interface DiffFacts {
-  diff: Diff;
-  steps: CheckedStep[];
-  findings: Finding[];
-  references: Review["references"];
-}
+const FIXES: Record<string, string> = { "not-deleted": "Remove it", "no-trace": "Carry it out" };
+
+export type DiffFacts = Awaited<ReturnType<typeof checkDiff>>;
 
 /** Checks each step against the net diff. It reports only what the diff proves, and never a BLOCKER. */
 export async function checkDiff(
@@ -26,13 +20,14 @@ export async function checkDiff(
   plan: Plan,
   claims: Map<Step, StepClaim>,
   settings: Settings,
-): Promise<DiffFacts> {
-  const diff = await Diff.open(job, plan, planMatcher(settings.plans));
+) {
+  const diff = await Diff.open(job, plan);
   const units = { steps: [...claims.keys()] };
-  const ownPaths = [job.path, job.latest?.path];
+  const stepOf = ({ line }: { line: number }) => stepAt(units, line);
+  const named = referencesToCheck(diff.after.claims, settings);
   const byStep = groupBy(
-    referencesToCheck(plan, settings).filter(({ subject }) => !ownPaths.includes(subject)),
-    ({ line }) => stepAt(units, line),
+    named.filter(({ subject }) => subject !== job.path && subject !== job.latest?.path),
+    stepOf,
   );
   const steps = await Promise.all(
     [...claims].map(([step, claim]) => checkStep(step, claim, byStep.get(step) ?? [], diff)),
@@ -41,40 +36,24 @@ export async function checkDiff(
   // Files listed outside any step belong to the whole plan, so check them only if all steps are in this change.
   const isWhole = steps.every(({ status }) => status !== "not-in-this-change");
   const outsideSteps = (byStep.get(undefined) ?? [])
-    .filter((reference) => reference.kind === "path")
-    .filter(
-      ({ subject, certainty, placement }) =>
-        (certainty === "stated" || placement === "declared") &&
-        !diff.after.mentionsOf(subject).some(({ line }) => stepAt(units, line)),
-    );
-  const ofPlan = isWhole ? await observeFiles(outsideSteps, diff) : [];
+    .filter((it) => it.kind === "path" && (it.claim !== "writes" || it.isLabelled))
+    .filter(({ subject }) => !diff.after.claims.onPath(subject).some(stepOf));
+  const ofPlan = isWhole ? await observePromises(outsideSteps, diff) : [];
 
-  const findingsOf = (found: Observation[], isStepClaimed: boolean) =>
+  const findingsOf = (found: Observation[], of: CheckedStep[]) =>
     found.flatMap(({ fault, subject, line, summary, isCertain }) => {
       if (!fault) return [];
-      const { rule, fix } = fault;
-      const problem: Problem = {
-        severity: "MAJOR",
-        title: summary,
-        fix,
-        evidence: [searched(fault.searched)],
-      };
-      const caps = { unclaimedStep: !isStepClaimed, uncertainInDiff: !isCertain };
-      return findingFor(
-        problem,
-        { rule, line, step: stepAt(units, line)?.id, subject, caps },
-        plan,
-        settings,
-      );
+      const fix = `${FIXES[fault.rule] ?? "Add it"}, or say in the plan what was done instead.`;
+      const caps = { unclaimedStep: !of.every(({ claim }) => isClaimed(claim)), uncertainInDiff: !isCertain };
+      const at = { rule: fault.rule, line, step: stepOf({ line })?.id, subject, caps };
+      return findingFor(refuted("MAJOR", summary, fix, fault.searched), at, { plan }, settings);
     });
-  const areAllClaimed = steps.every(({ claim }) => isClaimed(claim));
   const findings = [
-    ...steps.flatMap((checked) => findingsOf(withNoTrace(checked), isClaimed(checked.claim))),
-    ...findingsOf(ofPlan, areAllClaimed),
+    ...steps.flatMap((step) => findingsOf(withNoTrace(step), [step])),
+    ...findingsOf(ofPlan, steps),
   ];
-  const observations = steps.flatMap((step) => step.observations);
   const amount = (...states: Observation["state"][]) =>
-    observations.filter(({ state }) => states.includes(state)).length;
+    steps.flatMap((step) => step.observations).filter(({ state }) => states.includes(state)).length;
   const references = {
     confirmed: amount("done", "done-earlier"),
     refuted: amount("not-done", "deviated"),
@@ -88,16 +67,8 @@ function withNoTrace({ step, claim, status, observations, reason }: CheckedStep)
   const [first] = observations;
   if (!first || status !== "missing" || observations.some(({ fault }) => fault)) return observations;
   const verb = claim === "ticked" ? "is ticked, but " : claim === "listed" ? "is claimed, but " : "";
-  return [
-    {
-      ...first,
-      isCertain: verb !== "" && observations.every(({ state }) => state === "untouched"),
-      summary: `Step ${step.id} ${verb}has no trace in the diff: ${clip(reason, 160)}`,
-      fault: {
-        rule: "no-trace",
-        searched: `The diff changes none of ${clip(observations.map(({ subject }) => subject).join(", "), 400)}.`,
-        fix: `Carry it out, ${claim === "ticked" ? "untick it, " : ""}${OR_EDIT_PLAN}`,
-      },
-    },
-  ];
+  const isCertain = verb !== "" && observations.every(({ state }) => state === "untouched");
+  const summary = `Step ${step.id} ${verb}has no trace in the diff: ${clip(reason, 160)}`;
+  const searched = `The diff changes none of ${clip(observations.map(({ subject }) => subject).join(", "), 400)}.`;
+  return [{ ...first, isCertain, summary, fault: { rule: "no-trace", searched } }];
 }

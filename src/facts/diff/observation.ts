@@ -3,16 +3,8 @@ import type { DiffRuleId } from "../../verdict/rules.ts";
 
 /** What a diff shows of one thing that a step promises. There is none if the diff proves nothing. */
 export interface Observation {
-  state:
-    | "done"
-    /** Already so before this change. */
-    | "done-earlier"
-    /** The file has been edited since the plan was merged, whether or not for this step. */
-    | "edited-earlier"
-    /** Done in another way, such as under another name. */
-    | "deviated"
-    | "untouched"
-    | "not-done";
+  /** `edited-earlier`: since the plan was merged, whether or not for this step. `deviated`: done in another way. */
+  state: "done" | "done-earlier" | "edited-earlier" | "deviated" | "untouched" | "not-done";
   subject: string;
   line: number;
   /** The plan states it clearly. */
@@ -20,7 +12,19 @@ export interface Observation {
   /** A clause about the subject, such as "`a.ts` is unchanged". */
   summary: string;
   files: FileChange[];
-  fault?: { rule: DiffRuleId; fix: string; searched: string };
+  fault?: { rule: DiffRuleId; searched: string };
 }
 
-export const OR_EDIT_PLAN = "or say in the plan what was done instead.";
+/** Makes observations whose summary starts with their subject. */
+export function observerOf({ subject, line }: { subject: string; line: number }, files: FileChange[]) {
+  return (state: Observation["state"], predicate: string, isCertain: boolean, fault?: Observation["fault"]) =>
+    ({
+      state,
+      subject,
+      line,
+      isCertain,
+      files,
+      fault,
+      summary: `\`${subject}\` ${predicate}`,
+    }) as Observation;
+}

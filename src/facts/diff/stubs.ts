@@ -1,9 +1,9 @@
-import { type PathReference, stepAt } from "../../plan/plan.ts";
+import { hasMark, isMarkComment, isOnlyMark } from "../../code/marks.ts";
+import { type Block, contains, type PathReference, stepAt } from "../../plan/plan.ts";
 import { hasKnownExtension, isProse, isSource } from "../../util/file-kinds.ts";
 import { nameOf } from "../../util/paths.ts";
 import { withoutProse } from "../../util/source-text.ts";
 import type { Diff } from "./diff.ts";
-import { hasMark, isMarkComment, isOnlyMark } from "./marks.ts";
 
 // Files that are there without the work that a step promised.
 
@@ -15,18 +15,7 @@ const EMPTY_FUNCTION =
 /** These do their job by being there, or by what a comment says. */
 const NEEDS_NO_CODE =
   /^(?:\..*|__init__\.pyi?|conftest\.py|doc\.go|package-info\.java|(?:mod|lib)\.rs|.*\.d\.ts)$/;
-const LEFT_EMPTY = "(?:empty|blank|placeholder|stub|skeleton)";
-const ASKS_FOR_STUB = new RegExp(
-  [
-    String.raw`\b${LEFT_EMPTY}s?(?: \w+)?(?::? \x60| (?:file|module)s?\b| for now| at \x60)`,
-    String.raw`(?:\(|— |\b(?:as|leave|left|keep|initially) (?:an? |it )?)${LEFT_EMPTY}`,
-    String.raw`\b(?:with|add|leave|only) (?:an? |just an? )?\W{0,4}(?:todo|fixme)\b(?! (?:list|item))`,
-    String.raw`^\W*(?:scaffold|stub out)\b|空文件|占位`,
-  ].join("|"),
-  "i",
-);
 const MAX_LINES = 60;
-const MAX_MENTIONS = 20;
 
 export interface Stub {
   /** Such as "is empty". */
@@ -41,9 +30,9 @@ const written = (lines: string[]) => lines.map((line) => line.trim().slice(0, 50
 
 /** What is wrong with the file that a reference means, if it is a stub and the plan did not ask for one. */
 export async function stubAt(reference: PathReference, diff: Diff): Promise<Stub | undefined> {
-  const found = diff.resolve(reference.subject, diff.after);
+  const found = diff.after.resolve(reference.subject);
   const [path, other] = found.length > 1 ? found.filter((each) => diff.changeOf(each)) : found;
-  const lines = path && !other && (await diff.after.lines(path));
+  const lines = path && !other && (await diff.after.code.lines(path));
   if (!lines) return undefined;
   const text = written(lines);
   const stub = wholeStub(path, text) ?? (await addedMark(path, text, diff));
@@ -73,7 +62,7 @@ function wholeStub(path: string, text: string[]): Stub | undefined {
 async function addedMark(path: string, text: string[], diff: Diff): Promise<Stub | undefined> {
   const from = diff.changeOf(path)?.from;
   if (from !== path || !isSource(path) || !text.some(isMarkComment)) return undefined;
-  const before = await diff.before.lines(from);
+  const before = await diff.before.code.lines(from);
   if (!before) return undefined;
   const earlier = written(before);
   const unmarked = (lines: string[]) => lines.filter((line) => !isMarkComment(line)).join("\n");
@@ -82,23 +71,15 @@ async function addedMark(path: string, text: string[], diff: Diff): Promise<Stub
     : undefined;
 }
 
+/** The plan says so where it names the file, or pastes the stub itself. */
 function isAskedFor(
-  { subject, line }: PathReference,
+  { line, mayBeStub }: PathReference,
   path: string,
   text: string[],
-  { after }: Diff,
+  { plan }: Diff,
 ): boolean {
-  const { plan } = after;
-  const step = stepAt(plan, line) ?? { title: "", start: 1, end: plan.lines.length };
-  const isInStep = (at: number) => step.start <= at && at <= step.end;
-  const mentions = after.mentionsOf(subject).filter((mention) => isInStep(mention.line));
-  const words = mentions.slice(0, MAX_MENTIONS).map((mention) => plan.lines[mention.line - 1] ?? "");
-  const asks = (said: string) => ASKS_FOR_STUB.test(said.slice(0, 500).replaceAll(subject, ""));
-  return (
-    [step.title, ...words].some(asks) ||
-    plan.fences.some(
-      ({ start, code }) =>
-        isInStep(start) && written(code).includes(text.at(-1) ?? "") && wholeStub(path, written(code)),
-    )
-  );
+  const step = stepAt(plan, line) ?? { start: 1, end: plan.lines.length };
+  const pastesIt = ({ start, code }: Block) =>
+    contains(step, start) && written(code).includes(text.at(-1) ?? "") && wholeStub(path, written(code));
+  return mayBeStub || plan.blocks.some(pastesIt);
 }

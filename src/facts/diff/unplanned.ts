@@ -44,7 +44,7 @@ export async function groupFiles(
     (file) => !isNamed(file) && !isProse(file.path) && !isAuxiliary(file.path) && !testsNamedFile(file.path),
   );
   const hasGeneratedHeader = async ({ path }: FileChange) =>
-    (await diff.after.lines(path))
+    (await diff.after.code.lines(path))
       ?.slice(0, HEADER_LINES)
       .some((line) => GENERATED_HEADER.test(line.slice(0, 300)));
   const isGenerated = await Promise.all(others.slice(0, MAX_HEADERS_READ).map(hasGeneratedHeader));

@@ -1,59 +1,38 @@
-import { type Reference, stepAt } from "../../plan/plan.ts";
-import { eitherEndsWith } from "../../util/paths.ts";
-import type { RuleContext } from "../context.ts";
+import type { PlanInTree } from "../../code/plan-in-tree.ts";
+import { planTextAt, type Reference } from "../../plan/plan.ts";
 import { type Rule, refuted } from "../rule.ts";
 
 /** A step works on a file, or calls a function, that an earlier step removed. */
 export const deletedEarlier: Rule = {
   id: "deleted-earlier",
-  async check(use, context) {
-    const { plan, created } = context;
-    const step = isUse(use) && stepAt(plan, use.line);
-    // To replace what is gone is to clear up after it.
-    if (!step || /\breplac/i.test(use.words ?? "")) return undefined;
-    const latest = created
-      .lifecycleOf(use)
-      .findLast((other) => other.line < use.line && isSame(other, use, context));
-    if (latest?.intent !== "deletes" || latest.certainty !== "stated") return undefined;
-    const deletingStep = stepAt(plan, latest.line);
-    if (!deletingStep || deletingStep === step || !(await removesDefinition(latest, context)))
-      return undefined;
-    return refuted({
-      severity: "MAJOR",
-      title: `\`${use.subject}\` is used after step ${deletingStep.id} removes it`,
-      fix: `Move this work before step ${deletingStep.id}, or point it at what takes the place of \`${use.subject}\`.`,
-      evidence: [{ kind: "plan", line: latest.line, text: plan.lines[latest.line - 1]?.trim() ?? "" }],
-    });
+  async check(use, tree) {
+    const { claims } = tree;
+    if (!isNeeded(use) || !claims.stepOf(use)) return undefined;
+    const latest = claims
+      .onSame(use)
+      .findLast((other) => /creates|writes|deletes/.test(other.claim) && claims.isBefore(other, use));
+    const step = latest?.claim === "deletes" && claims.stepOf(latest);
+    if (!latest || !step || step === claims.stepOf(use)) return undefined;
+    const isOneFile = ({ subject }: Reference) => use.kind === "path" && tree.filesAt(subject).length === 1;
+    const isSame = latest.subject === use.subject || (isOneFile(latest) && isOneFile(use));
+    if (!isSame || !(await removesDefinition(latest, tree))) return undefined;
+    const title = `\`${use.subject}\` is used after step ${step.id} removes it`;
+    const fix = `Move this work before step ${step.id}, or point it at what takes the place of \`${use.subject}\`.`;
+    const text = planTextAt(claims.documentOf(latest).plan.lines, latest.line);
+    return { ...refuted("MAJOR", title, fix), evidence: [{ kind: "plan", ...claims.placeOf(latest), text }] };
   },
 };
 
-export function isUse(reference: Reference): boolean {
-  if (reference.intent !== "exists") return false;
-  if (reference.kind === "path") return reference.edits === true && reference.certainty === "stated";
-  return (
-    reference.kind === "symbol" &&
-    reference.isCode &&
-    (reference.certainty === "stated" || reference.isCalled === true)
-  );
-}
-
-function isSame(a: Reference, b: Reference, context: RuleContext): boolean {
-  if (a.kind !== b.kind) return false;
-  const isOneFile = ({ subject }: Reference) => context.filesAt(subject).length === 1;
-  return (
-    a.subject === b.subject ||
-    (a.kind === "path" &&
-      eitherEndsWith(a.subject, b.subject) &&
-      (a.intent === "creates" || (isOneFile(a) && isOneFile(b))))
-  );
+/** Whether the plan edits a file or a function, or calls a function. */
+export function isNeeded(it: Reference): boolean {
+  if (it.kind === "path") return it.claim === "edits";
+  return it.kind === "symbol" && it.isCode && (it.claim === "edits" || it.claim === "uses");
 }
 
 /** "Remove `total()` from `header.ts`" may remove only a call, and code that is pasted again has only moved. */
-export async function removesDefinition(deletion: Reference, context: RuleContext): Promise<boolean> {
+export async function removesDefinition(deletion: Reference, tree: PlanInTree): Promise<boolean> {
   if (deletion.kind !== "symbol") return true;
-  if (context.created.defined.has(deletion.name)) return false;
-  const definition = await context.definitionOf(deletion.name);
-  return (
-    definition !== undefined && (!deletion.file || context.filesAt(deletion.file).includes(definition.path))
-  );
+  if (!deletion.isCode || tree.claims.defined().has(deletion.name)) return false;
+  const home = await tree.code.definitionOf(deletion.name);
+  return home !== undefined && (!deletion.path || tree.filesAt(deletion.path).includes(home.path));
 }

@@ -1,39 +1,25 @@
-import { count } from "../../util/text.ts";
-import { isCarriedOut } from "../carried-out.ts";
-import { confirmed, type Rule, refuted, searched, unchecked } from "../rule.ts";
+import { isRemoval } from "../../plan/plan.ts";
+import { confirmed, type Rule, refuted, unchecked } from "../rule.ts";
 
-/** The plan creates a file that is already there, and would overwrite it. */
+/** The plan creates a file that is already there. Mostly the plan was committed late, so this is only MINOR. */
 export const fileExists: Rule = {
   id: "file-exists",
-  async check(reference, context) {
-    if (reference.kind !== "path" || reference.intent !== "creates") return undefined;
-    if (reference.certainty !== "stated" || reference.shape !== "file") return undefined;
-    const path = reference.subject;
-    if (!context.index.files.has(path)) return confirmed("no such file is there yet");
-    if (await isCarriedOut(reference.line, context))
-      return unchecked("the step seems to be carried out already");
-    if (path === context.planPath) return undefined;
-
-    const others = context.plan.references.filter((other) => other !== reference && other.kind === "path");
+  async check(reference, { claims, code, planPath }) {
+    const { subject: path, claim } = reference;
+    if (reference.kind !== "path" || claim !== "creates" || reference.shape !== "file") return undefined;
+    if (!code.index.files.has(path)) return confirmed("no such file is there yet");
     // A bare `README.md` may be meant for some new folder.
+    const mayBeOther =
+      !path.includes("/") && claims.fullerSpellings(path).length + code.index.withName(path).length > 1;
     if (
-      !path.includes("/") &&
-      (others.some(({ subject }) => subject.endsWith(`/${path}`)) || context.index.withName(path).length > 1)
+      path === planPath ||
+      mayBeOther ||
+      claims.onPath(path).some(isRemoval) ||
+      (await code.lines(path))?.length === 0
     )
-      return undefined;
-    if (others.some((other) => other.subject === path && other.intent === "deletes")) return undefined;
-
-    const lines = await context.lines(path);
-    if (lines?.length === 0) return undefined;
-    return refuted({
-      severity: path.includes("/") ? "MAJOR" : "MINOR",
-      title: `\`${path}\` already exists, but the plan creates it`,
-      fix: "Read the file, and say that the plan modifies or replaces it, or choose another name.",
-      evidence: [
-        searched(
-          `${path} is in ${context.tree.label}${lines ? `, with ${count(lines.length, "line")}` : ""}.`,
-        ),
-      ],
-    });
+      return unchecked("a file of that name is there, but the plan may not overwrite it");
+    const title = `\`${path}\` already exists, but the plan creates it`;
+    const fix = "Read the file, and say that the plan modifies or replaces it, or choose another name.";
+    return refuted("MINOR", title, fix, `${path} is in ${code.tree.label}.`);
   },
 };

@@ -1,75 +1,89 @@
-import type { PathReference } from "../../plan/plan.ts";
-import { QUALIFIERS } from "../../plan/vocabulary.ts";
-import { withoutExtension } from "../../util/paths.ts";
-import { capSeverity } from "../../verdict/severity.ts";
-import { isCarriedOut } from "../carried-out.ts";
-import type { RuleContext } from "../context.ts";
-import { mayBeCreatedEarlier, pathExemption } from "../exemptions/path.ts";
-import { siblingCreatingPath } from "../exemptions/sibling.ts";
-import { confirmed, type Rule, refuted, searched, unchecked } from "../rule.ts";
-import { nearestPath } from "../similar.ts";
-import { severityOfMissing } from "./missing-file-severity.ts";
+import { posix } from "node:path";
+import type { PlanInTree } from "../../code/plan-in-tree.ts";
+import { nearestPath } from "../../code/similar.ts";
+import { mayIntroducePath } from "../../plan/introductions.ts";
+import { type PathReference, saysItExists } from "../../plan/plan.ts";
+import { unique } from "../../util/collections.ts";
+import { isProse, isSource } from "../../util/file-kinds.ts";
+import { endsWithPath, folderOf, nameOf, withoutExtension } from "../../util/paths.ts";
+import { confirmed, MAY_BE_INTRODUCED, type Rule, refuted, unchecked } from "../rule.ts";
+
+const MAX_PLACES = 20;
+/** Often ignored and often named, but not a place where files are edited. */
+const OUTPUT_FOLDER =
+  /(?:^|\/)\.?(?:dist|build|out|target|bin|node_modules|coverage|venv|next|cache|te?mp|logs?|data)(?:\/|$)/;
 
 /** The plan builds on a file or folder that is not there. */
 export const missingFile: Rule = {
   id: "missing-file",
-  async check(reference, context) {
-    if (reference.kind !== "path") return undefined;
-    const { subject: path, intent, certainty } = reference;
-    if (intent === "creates" && certainty !== "hedged") return undefined;
-    const [found] = context.resolve(path);
+  async check(reference, tree, { siblings }) {
+    if (reference.kind !== "path" || reference.claim === "creates") return undefined;
+    const { subject: path, shape } = reference;
+    const found = tree.resolve(path)[0] ?? moduleAt(reference, tree);
     if (found) return confirmed(`the tree has ${found}`);
-    if (isImportOfSource(reference, context)) return confirmed("it is how code imports a file of the tree");
-    if (reference.isDenied || (intent === "unclear" && !reference.doubt))
-      return unchecked("the plan does not claim that it exists");
-    // Where the plan also gives the full path, only that is reported.
-    if (certainty !== "stated" && context.fullerSpellings(path).length > 0) return undefined;
-
-    const exemption = intent === "creates" ? undefined : await pathExemption(reference, context);
-    if (exemption) return unchecked(exemption);
-    const nearest = nearestPath(path, context.index);
-    const severity = severityOfMissing(reference, nearest, context);
+    if (!saysItExists(reference)) return unchecked("no such path is there");
+    const nearest = nearestPath(path, tree.code.index);
+    const severity = severityOf(reference, nearest !== undefined, tree);
     if (!severity) return unchecked("not found, but it may not be a path of this repository");
-    const sibling = await siblingCreatingPath(path, context);
-    if (sibling && (!sibling.caps || (sibling.caps.listedBySibling && certainty !== "stated")))
-      return unchecked(`${sibling.path} creates it`);
+    const exemption = (await exemptionOf(reference, tree)) ?? (await siblings.creating(reference, tree));
+    if (exemption) return unchecked(exemption);
 
-    const noun = reference.shape === "folder" ? "folder" : "file";
-    const isDone = intent === "deletes" && (await isCarriedOut(reference.line, context));
-    const plans = sibling
-      ? `${sibling.path} names it too, but is not about to create it`
-      : "no step or sibling plan creates it";
-    return refuted({
-      severity: capSeverity(severity, {
-        inferred: reference.isInferred,
-        doubtedElsewhere: context.mentionsOf(path).some((other) => isDoubted(other, context)),
-        explainedByPlan: isDone || mayBeCreatedEarlier(reference, context),
-        ...sibling?.caps,
-      }),
-      title: `\`${path}\` does not exist`,
-      fix: nearest
-        ? `${nearest.isObvious ? "Use" : "The nearest is"} \`${nearest.name}\`. If the ${noun} is new, say that the plan creates it.`
-        : `Name the real ${noun}, or add a step that creates it.`,
-      evidence: [
-        searched(
-          `No path in ${context.tree.label} is or ends in ${path}. Git does not ignore it, and ${plans}.`,
-        ),
-      ],
-    });
+    const noun = shape === "file" ? "file" : "folder";
+    const fix = nearest
+      ? `The nearest is \`${nearest}\`. If the ${noun} is new, say that the plan creates it.`
+      : `Name the real ${noun}, or add a step that creates it.`;
+    const searched = `No path in ${tree.code.tree.label} is or ends in ${path}. Git does not ignore it, and no step or unfinished plan creates it.`;
+    return refuted(severity, `\`${path}\` does not exist`, fix, searched);
   },
 };
 
-/** `lib/cart` and `lib/cart.js` are how code imports `lib/cart.ts`. */
-function isImportOfSource({ subject, shape, edits }: PathReference, context: RuleContext): boolean {
-  if (shape !== "unknown" && (edits || !subject.endsWith(".js"))) return false;
-  // Go writes a package's symbol as `internal/cart.Total`.
-  if (context.resolve(subject.replace(/\.[A-Z]\w*$/, "")).length > 0) return true;
-  const module = subject.replace(/\.js$/, "").replace(/^(?:\.\.\/)+/, "");
-  return context.index.withStem(withoutExtension(subject)).some((path) => `/${path}`.includes(`/${module}.`));
+/** A path may be written as code imports it: `lib/cart` for `lib/cart.ts`, or `internal/cart.Total` in Go. */
+function moduleAt({ subject, shape, claim }: PathReference, tree: PlanInTree): string | undefined {
+  if (shape !== "unknown" && (claim === "edits" || !subject.endsWith(".js"))) return undefined;
+  const module = subject.replace(/\.(?:js|[A-Z]\w*)$/, "").replace(/^(?:\.\.\/)+/, "");
+  const files = tree.code.index.withStem(withoutExtension(subject));
+  return tree.resolve(module)[0] ?? files.find((path) => `/${path}`.includes(`/${module}.`));
 }
 
-/** "`a.ts` (path may differ)". Further on in its sentence, "if it exists" may be about something else. */
-function isDoubted({ doubt, subject, line }: PathReference, { plan }: RuleContext): boolean {
-  const after = doubt && plan.lines[line - 1]?.split(subject)[1];
-  return /^\W+$/.test(QUALIFIERS.condition.lastIn(after || "")?.before ?? "");
+/** Undefined if the path may not be meant to be in this repository. */
+function severityOf({ subject: path, shape, claim }: PathReference, hasNear: boolean, tree: PlanInTree) {
+  const isInKnownFolder = path.includes("/") && tree.resolve(folderOf(path)).length > 0;
+  const isChanged = claim === "edits" || claim === "replaces";
+  if (shape !== "file") return isChanged && isInKnownFolder && !path.startsWith("/") ? "MAJOR" : undefined;
+  if (!isChanged && !(isInKnownFolder && isSource(path)))
+    return hasNear && isSource(path) && path.includes("/") ? "MAJOR" : undefined;
+  // "Update `Next.js`", "Update `MEMORY.md`": a bare name may be a product's, or the author's own file.
+  if (!hasNear && !path.includes("/") && (!isSource(path) || /^[A-Z][a-z\d]*\.js$/.test(path)))
+    return undefined;
+  // A missing document is easily written, and an absolute path may be another checkout's.
+  const isHarmless = claim === "reads" || tree.claims.says(path, "deletes") || isProse(path);
+  return hasNear || isHarmless || path.startsWith("/") ? "MAJOR" : "BLOCKER";
+}
+
+/** Why a path may be absent from the tree although the plan is right. */
+async function exemptionOf(reference: PathReference, tree: PlanInTree): Promise<string | undefined> {
+  const { claims, code, planPath } = tree;
+  const { subject: path, within = [] } = reference;
+  const isNew = (folder: string) => tree.resolve(folder).length === 0;
+  if (isOutside(path, tree)) return "it lies outside the repository";
+  if (endsWithPath(path, nameOf(planPath))) return "it is the plan itself";
+  if (isNew(path.split("/")[0] ?? "") && claims.linesWith(`@${path}`).length > 0) return "it names a package";
+  const other = within.find((folder) => isOutside(`${folder}/file`, tree) || isNew(folder));
+  if (other) return `its section is about ${other}, which is no folder of this repository`;
+  if (mayIntroducePath(reference, claims, isNew)) return MAY_BE_INTRODUCED;
+
+  // It may be named from a package that has its first folder, or else from a folder that the plan names.
+  const packages = path.includes("/") ? code.index.withName(path.split("/")[0] ?? "").map(folderOf) : [];
+  const named = claims.paths.flatMap((it) =>
+    it.shape === "file" || OUTPUT_FOLDER.test(it.subject) ? [] : it.subject,
+  );
+  const roots = code.index.folders.has(folderOf(path)) ? [] : packages.length > 0 ? packages : unique(named);
+  const places = [path, ...claims.fullerSpellings(path), ...roots.map((root) => posix.join(root, path))];
+  return (await Promise.all(places.slice(0, MAX_PLACES).map((place) => code.whyHidden(place)))).find(Boolean);
+}
+
+function isOutside(path: string, { code, planPath, resolve }: PlanInTree): boolean {
+  if (path.startsWith("../")) return !code.index.folders.has(posix.join(folderOf(planPath), folderOf(path)));
+  // An absolute path is in this repository if it ends in one of its folders, two or more levels deep.
+  return path.startsWith("/") ? !resolve(folderOf(path))[0]?.includes("/") : /^(?:\.git|~)\//.test(path);
 }

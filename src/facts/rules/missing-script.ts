@@ -1,57 +1,48 @@
-import type { Plan, ScriptReference } from "../../plan/plan.ts";
-import { nameOf } from "../../util/paths.ts";
-import { count, escapeRegExp } from "../../util/text.ts";
-import { makeTargets, packageScripts } from "../manifests.ts";
-import { confirmed, type Rule, refuted, searched, unchecked } from "../rule.ts";
-import { nearestName } from "../similar.ts";
+import { makeTargets, packageScripts } from "../../code/manifests.ts";
+import { nearestName } from "../../code/similar.ts";
+import { mayIntroduceScript } from "../../plan/introductions.ts";
+import { isWork } from "../../plan/plan.ts";
+import { endsWithPath, folderOf } from "../../util/paths.ts";
+import { count } from "../../util/text.ts";
+import { confirmed, MAY_BE_INTRODUCED, type Rule, refuted, unchecked } from "../rule.ts";
 
 /** The plan runs a package script or a make target that is not defined. */
 export const missingScript: Rule = {
   id: "missing-script",
-  async check(reference, context) {
-    if (reference.kind !== "script" || reference.intent !== "exists") return undefined;
-    const { subject: name, runner } = reference;
-    const isMake = runner === "make";
-    const [file, noun] = isMake ? ["Makefile", "make target"] : ["package.json", "script"];
-    const manifests = await (isMake ? makeTargets : packageScripts)(context.tree);
+  async check(reference, tree, { siblings }) {
+    if (reference.kind !== "script" || reference.claim === "mentions") return undefined;
+    const { subject: name, runner, folder = "" } = reference;
+    const { claims, code, resolve } = tree;
+    const [file, noun] = runner === "make" ? ["Makefile", "make target"] : ["package.json", "script"];
+    const all = await (runner === "make" ? makeTargets : packageScripts)(code.tree);
+    if (folder && folder !== "." && !resolve(folder)[0]) return unchecked(`${folder} is not in the tree`);
+    // With no folder given, the command may be meant for the package that the plan lies in, or for one that it works on.
+    const named = [tree.planPath, ...claims.paths.flatMap(({ subject }) => resolve(subject))];
+    const isWorkedOn = (path: string) =>
+      folder === "." && named.some((it) => `${it}/`.startsWith(`${folderOf(path)}/`));
+    const placed = all.filter(({ path }) => endsWithPath(folderOf(path), folder));
+    const manifests =
+      placed.length > 0 ? all.filter((it) => placed.includes(it) || isWorkedOn(it.path)) : all;
     const names = manifests.flatMap((manifest) => manifest.names);
     if (names.includes(name)) return confirmed(`a ${file} defines it`);
 
-    if (manifests.length === 0 || manifests.some(({ isIncomplete }) => isIncomplete))
+    // Yarn and bun also run a dependency's program, or a file.
+    const mayBeProgram = (runner === "yarn" || runner === "bun") && !name.includes(":");
+    if (mayBeProgram || manifests.length === 0 || manifests.some(({ isIncomplete }) => isIncomplete))
       return unchecked(`no ${file} tells for sure`);
-    // These two also run a dependency's program, or a file.
-    if ((runner === "yarn" || runner === "bun") && !name.includes(":"))
-      return unchecked(`${runner} may run a program`);
-    const makesManifest = context.created.paths.some(
-      (path) => nameOf(path.subject) === file && context.resolve(path.subject).length === 0,
-    );
-    if (makesManifest || defines(context.plan, reference)) return unchecked("the plan adds it");
-    const sibling = (await context.siblings.mentioning(name)).find(({ plan }) => defines(plan, reference));
-    if (sibling) return unchecked(`${sibling.path} adds it`);
+    const makesManifest = claims.onPath(file).some((it) => isWork(it) && !resolve(it.subject)[0]);
+    if (makesManifest || mayIntroduceScript(reference, claims)) return unchecked(MAY_BE_INTRODUCED);
+    const exemption = await siblings.creating(reference, tree);
+    if (exemption) return unchecked(exemption);
 
-    const nearest = nearestName(name, names);
-    return refuted({
-      severity: "MAJOR",
-      title: `The ${noun} \`${name}\` is not defined`,
-      fix: `${nearest ? `The nearest is \`${nearest.name}\`. Use a` : "Use a"} ${noun} that exists, or add a step that defines \`${name}\`.`,
-      evidence: [
-        searched(
-          `${name} is not among the ${count(names.length, noun)} of ${count(manifests.length, `${file} file`)} in ${context.tree.label}.`,
-        ),
-      ],
-    });
+    const [home, nearest] = [all.find((it) => it.names.includes(name))?.path, nearestName(name, names)];
+    const advice = home
+      ? `\`${home}\` has it. Run it there, use`
+      : nearest && `The nearest is \`${nearest}\`. Use`;
+    const where = manifests.length === 1 ? manifests[0]?.path : count(manifests.length, `${file} file`);
+    const title = `The ${noun} \`${name}\` is not defined${home ? " where the plan runs it" : ""}`;
+    const fix = `${advice || "Use"} a ${noun} that exists, or add a step that defines \`${name}\`.`;
+    const searched = `${name} is not among the ${count(names.length, noun)} of ${where} in ${code.tree.label}.`;
+    return refuted("MAJOR", title, fix, searched);
   },
 };
-
-function defines(plan: Plan, { subject }: ScriptReference): boolean {
-  const name = escapeRegExp(subject);
-  const definition = new RegExp(
-    `"${name}"\\s*:|^[+\\s]*${name}:(?!\\w)|scripts\\.${name}|\`${name}\`|\\b${name} (?:npm |make )?(?:script|target)\\b`,
-  );
-  return (
-    plan.lines.some((line) => line.includes(subject) && definition.test(line)) ||
-    plan.references.some(
-      (other) => other.kind === "script" && other.subject === subject && other.intent === "creates",
-    )
-  );
-}

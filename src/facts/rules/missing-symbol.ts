@@ -1,75 +1,81 @@
-import { isProse, isSource } from "../../util/file-kinds.ts";
-import type { Evidence } from "../../verdict/schema.ts";
-import { capSeverity } from "../../verdict/severity.ts";
-import type { RuleContext } from "../context.ts";
-import { siblingCreatingName } from "../exemptions/sibling.ts";
-import { capsOnSymbol, foreignOwnerOf, symbolExemption } from "../exemptions/symbol.ts";
-import { checkMember } from "../members.ts";
-import { CREATED_BY_PLAN, confirmed, quoted, type Rule, refuted, searched, unchecked } from "../rule.ts";
-import { nearestName } from "../similar.ts";
-import { namesDefinedIn } from "../syntax.ts";
-import { severityOfMissingSymbol } from "./missing-symbol-severity.ts";
-
-const MAX_FILES_READ = 30;
+import type { PlanJob } from "../../change/job.ts";
+import type { Code } from "../../code/code.ts";
+import type { PlanInTree } from "../../code/plan-in-tree.ts";
+import { mayIntroduceName } from "../../plan/introductions.ts";
+import { isRemoval, type SymbolReference, saysItExists } from "../../plan/plan.ts";
+import { changesBetween } from "../../repo/history.ts";
+import { filterAsync } from "../../util/collections.ts";
+import { mayDefine } from "../../util/definitions.ts";
+import { isSource } from "../../util/file-kinds.ts";
+import { confirmed, MAY_BE_INTRODUCED, type Rule, refuted, unchecked } from "../rule.ts";
 
 /** The plan builds on a function, class or constant that no code has. */
 export const missingSymbol: Rule = {
   id: "missing-symbol",
-  async check(reference, context) {
-    if (reference.kind !== "symbol" || (reference.intent === "creates" && reference.certainty !== "hedged"))
-      return undefined;
-    const { name, subject, file } = reference;
-    const hits = await context.words.occurrences(name);
-    const files = file ? context.filesAt(file) : [];
-    const hit = hits.find(({ path }) => !isProse(path) || files.includes(path));
-    if (hit)
-      return (await checkMember(reference, context)) ?? confirmed(`the word is at ${hit.path}:${hit.line}`);
-    if (context.hasModule(name)) return confirmed("a file has that name");
-    if (reference.isDenied)
-      return unchecked(context.created.pasted.has(name) ? CREATED_BY_PLAN : "not found, as the plan says");
-
-    const exemption = await symbolExemption(reference, context);
+  async check(reference, tree, { siblings, job }) {
+    if (reference.kind !== "symbol" || reference.claim === "creates") return undefined;
+    const { name, subject, path = "" } = reference;
+    const { code } = tree;
+    const inFile = (await code.words.occurrences(name)).find((it) => tree.filesAt(path).includes(it.path));
+    const hit = (await code.occurrences(name))[0] ?? inFile;
+    if (hit && !(saysItExists(reference) && (await isOnlyUsedByChange(name, code, job))))
+      return confirmed(`the word is at ${hit.path}:${hit.line}`);
+    if (code.hasModule(name)) return confirmed("a file has that name");
+    if (!saysItExists(reference)) return unchecked("it is nowhere in the code");
+    const exemption = (await exemptionOf(reference, tree)) ?? (await siblings.creating(reference, tree));
     if (exemption) return unchecked(exemption);
-    const nearest = nearestName(name, await context.words.resembling(name));
-    const [submodule] = context.index.submodules;
-    if (submodule && !file && !nearest?.isObvious)
-      return unchecked(`it may lie in the submodule ${submodule}`);
-    const document = hits.find(({ path }) => path !== context.planPath)?.path;
-    const severity = await severityOfMissingSymbol(reference, nearest, document !== undefined, context);
-    if (!severity)
-      return unchecked(
-        (await foreignOwnerOf(reference, context)) ?? "not found; it may be new, or a dependency's",
-      );
-    const sibling = await siblingCreatingName(name, context);
-    if (sibling && !sibling.caps) return unchecked(`${sibling.path} creates it`);
-    const wideFile = await context.words.utf16FileWith(name);
-    if (wideFile) return unchecked(`it may be in ${wideFile}, which is UTF-16`);
-    const inDocuments = document ? ` (only in documents, such as ${document})` : "";
-    return refuted({
-      severity: capSeverity(severity, {
-        ...(await capsOnSymbol(reference, context)),
-        ...sibling?.caps,
-      }),
-      title: `\`${subject}\` does not exist`,
-      fix: nearest
-        ? `${nearest.isObvious ? "Use" : "The nearest is"} \`${nearest.name}\`. If \`${name}\` is new, add a step that writes it.`
-        : `Name the code that really does this, or add a step that writes \`${name}\`.`,
-      evidence: [
-        searched(
-          `The word ${name} is in no code in ${context.tree.label}${inDocuments}, and no earlier step of the plan defines it.`,
-        ),
-        ...(nearest ? await definitionNearby(nearest.name, context) : []),
-      ],
-    });
+
+    const nearest = await code.words.nearest(name);
+    const unseen =
+      (await code.words.utf16FileWith(name)) ?? (path || nearest ? "" : code.index.submodules[0]);
+    if (unseen) return unchecked(`it may be in ${unseen}, which a search cannot see into`);
+    const fix = nearest
+      ? `The nearest is \`${nearest}\`. If \`${name}\` is new, add a step that writes it.`
+      : `Name the code that really does this, or add a step that writes \`${name}\`.`;
+    const where = hit
+      ? `${name} is used at ${hit.path}:${hit.line}, which this change wrote, but no code defines it`
+      : `The word ${name} is in no code in ${code.tree.label}`;
+    const searched = `${where}, and no earlier passage of the plan brings it in.`;
+    const severity = !nearest && (await isCertain(reference, tree)) ? "BLOCKER" : "MAJOR";
+    const shown = nearest ? await code.definitionOf(nearest) : undefined;
+    return refuted(severity, `\`${subject}\` does not exist`, fix, searched, shown);
   },
 };
 
-/** Looks only in the files that the plan names: another search of the tree is not worth its time. */
-async function definitionNearby(name: string, context: RuleContext): Promise<Evidence[]> {
-  const paths = context.namedFiles().filter(isSource).slice(0, MAX_FILES_READ);
-  const files = await Promise.all(
-    paths.map(async (path) => ({ path, lines: (await context.lines(path)) ?? [] })),
+/** Code that was written from a plan repeats its mistakes, so it proves a name only by defining it. */
+async function isOnlyUsedByChange(name: string, code: Code, { base, mergeBase }: PlanJob) {
+  const hits = await code.occurrences(name);
+  if (!base || !mergeBase || hits.length === 0 || code.tree === base) return false;
+  const changes = await changesBetween(base.store, mergeBase, code.tree.commit);
+  if (!hits.every((hit) => changes.some(({ path }) => path === hit.path))) return false;
+  if (await (await code.at(base.store.tree(mergeBase))).hasName(name)) return false;
+  return !(await code.linesWith(name)).some(({ text }) => mayDefine(text, name));
+}
+
+/** Why a name may be absent from the tree although the plan is right. */
+async function exemptionOf(reference: SymbolReference, { claims, code, resolve }: PlanInTree) {
+  const { name, owner, path, isCode, isInPath } = reference;
+  if (mayIntroduceName(reference, claims) || claims.hasStem(name)) return MAY_BE_INTRODUCED;
+  if (name in globalThis) return "the language provides it";
+  if (code.words.isPartial) return "this partial clone lacks some source files";
+  if (path && !(await code.lines(resolve(path)[0] ?? path))) return `${path} cannot be read`;
+  if (path && isInPath) return undefined;
+  if (!isCode && /^[A-Z\d_]+$/.test(name)) return "it may be a setting that is kept outside the repository";
+  if (owner && !code.hasModule(owner) && !(/^[A-Z]/.test(owner) && (await code.definitionOf(owner))))
+    return `${owner} may be a dependency's`;
+  // Such as a repository that is cloned into an ignored folder.
+  const absent = claims.paths.filter(
+    (it) => saysItExists(it) && isSource(it.subject) && !resolve(it.subject)[0],
   );
-  const defines = (text: string) => text.includes(name) && namesDefinedIn(text).includes(name);
-  return files.flatMap((file) => quoted(file, file.lines.findIndex(defines) + 1)).slice(0, 1);
+  const [hidden] = await filterAsync(absent, ({ subject }) => code.whyHidden(subject));
+  return hidden && `the plan also works on ${hidden.subject}, which the tree does not show`;
+}
+
+async function isCertain(reference: SymbolReference, { claims, code }: PlanInTree): Promise<boolean> {
+  const { isCode, isExisting, isInPath, owner } = reference;
+  // A type with a parent may have the method from a dependency.
+  const type = owner && !isInPath ? await code.definitionOf(owner) : undefined;
+  const mayBeInherited = /\w ?(?:[<(:] ?[\w.:]*[A-Z]|extends )/.test(type?.text ?? "");
+  // What the plan removes may be gone already.
+  return isCode && !!(isExisting || isInPath) && !mayBeInherited && !claims.onSame(reference).some(isRemoval);
 }

@@ -1,6 +1,6 @@
 import { type Client, httpStatusOf, isDenied, rethrowExplained } from "./client.ts";
 
-type Issue = { body: string; updatedAt: string } | { absence: string } | "denied";
+type Issue = { body: string; updatedAt: string; comments: number } | { absence: string } | "denied";
 
 export async function readIssue(client: Client, number: number): Promise<Issue> {
   try {
@@ -10,7 +10,7 @@ export async function readIssue(client: Client, number: number): Promise<Issue> 
     const own = `/${client.repo.owner}/${client.repo.repo}`.toLowerCase();
     if (!data.repository_url.toLowerCase().endsWith(own))
       return { absence: "has moved to another repository" };
-    return { body: data.body ?? "", updatedAt: data.updated_at };
+    return { body: data.body ?? "", updatedAt: data.updated_at, comments: data.comments };
   } catch (error) {
     const status = httpStatusOf(error);
     if (status === 404 || status === 410) return { absence: "does not exist" };

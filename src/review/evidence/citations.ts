@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { linesOfPart, markerFor } from "../../plan/parts.ts";
 import { nameOf } from "../../util/paths.ts";
 import { QuotationFinder } from "../../util/quotation.ts";
 import { clip, withoutSpace } from "../../util/text.ts";
@@ -16,7 +15,12 @@ const MAX_CITATIONS = 8;
 
 export const citationSchema = z.object({
   kind: anyCase(["quote", "plan", "absent"]),
-  path: z.string().default("").describe("quote: the file. absent: a glob, or empty. plan: empty"),
+  path: z
+    .string()
+    .default("")
+    .describe(
+      "quote: the file. absent: a glob, or empty. plan: empty, or which document of a plan that has several",
+    ),
   line: z.number().default(0).describe("Where the quotation starts; 0 for absent"),
   text: z.string().default(""),
 });
@@ -48,7 +52,7 @@ async function recheckEvidence(item: Evidence, sources: Sources): Promise<Eviden
   const citation: Citation | undefined =
     item.kind === "search"
       ? item.absent && { kind: "absent", line: 0, ...item.absent }
-      : { path: "", ...item, text: item.text.replace(/…$/, "") };
+      : { path: (item.kind === "plan" && item.file) || "", ...item, text: item.text.replace(/…$/, "") };
   const checked = citation ? await checkCitation(citation, sources) : { evidence: item };
   return "evidence" in checked ? checked.evidence : undefined;
 }
@@ -67,18 +71,24 @@ export async function ifEvidenceIsValid<Ruling extends Justification>(ruling: Ru
 /** Re-reads a quotation or re-runs a search. What is reported is the source's text, not the model's copy. */
 export async function checkCitation(citation: Citation, sources: Sources): Promise<Checked> {
   const path = cleanPath(citation.path);
+  const { documents, planPath } = sources;
+  const own = documents.find(({ file = planPath }) => file === path);
   if (citation.kind === "absent") {
     const text = citation.text.trim();
-    const own = linesOfPart(sources.planLines, path, path === sources.planPath);
-    const name = own?.length === sources.planLines.length ? "plan" : `plan's ${nameOf(path)}`;
-    const found = own ? checkAbsenceInPlan(text, own, name) : await checkAbsence(text, path, sources);
+    const name = own?.file ? `plan's ${nameOf(path)}` : "plan";
+    const found = own
+      ? checkAbsenceInPlan(text, own.plan.lines, name)
+      : await checkAbsence(text, path, sources);
     return "fault" in found
       ? found
       : { evidence: { kind: "search", text: clip(found.summary, LONGEST_SHOWN), absent: { path, text } } };
   }
-  if (citation.kind === "plan" || path === sources.planPath || sources.planLines.includes(markerFor(path))) {
-    const found = findQuotation(citation, sources.planLines, "the plan");
-    return "fault" in found ? found : { evidence: { kind: "plan", ...found } };
+  if (citation.kind === "plan" || own) {
+    const found = [...(own ? [own] : []), ...documents.toReversed()].map(({ file, plan }): Checked => {
+      const place = findQuotation(citation, plan.lines, "the plan");
+      return "fault" in place ? place : { evidence: { kind: "plan", ...(file && { file }), ...place } };
+    });
+    return found.find((item) => "evidence" in item) ?? found[0] ?? { fault: "there is no plan to quote" };
   }
   const content = await sources.codebase.read(path);
   if ("unreadable" in content) return { fault: `${path} ${content.unreadable}` };

@@ -1,3 +1,4 @@
+import type { Place } from "../../plan/plan.ts";
 import type { Hit } from "../../repo/search.ts";
 import { flatMapAsync, groupBy } from "../../util/collections.ts";
 import { isSource } from "../../util/file-kinds.ts";
@@ -7,59 +8,78 @@ import { isSerious } from "../../verdict/finding.ts";
 import type { Evidence, Finding } from "../../verdict/schema.ts";
 import type { Sources } from "./sources.ts";
 
-// A model clears a finding of the fact check only by quoting a line of code in which this file finds its subject.
+// A model withdraws a finding of the fact check only by quoting a line in which plangate itself finds the subject.
 
-const MAX_FINDINGS = 10;
+/** A ruling on each must fit in one answer. The others stand, and can be disputed. */
+const MAX_FINDINGS = 20;
 const MAX_FILES = 20;
 /** These say that their subject is nowhere. The other rules' subjects are in the code even when the finding is true. */
 const ABSENCE_RULES = ["missing-symbol", "missing-file", "missing-script"];
 
-/** A fact finding, and the lines of code that name its subject: a dependency's, or a generator's. */
+export type Passages = (Place & { text: string })[];
+
 export interface Clearable {
   finding: Finding;
+  /** The lines of code that name its subject: a dependency's, or a generator's. */
   places: Hit[];
+  /** The plan's other lines that name it, which may create or disown it. */
+  passages: Passages;
 }
 
-/** The fact findings that a model could clear. No other is shown to triage. */
-export function clearableAmong(facts: Finding[], { codebase, planPath }: Sources): Promise<Clearable[]> {
-  const candidates = facts.filter((finding) => isSerious(finding) && ABSENCE_RULES.includes(finding.rule));
-  const scopes = ["", ...(codebase.installed?.folders ?? []).map(({ name }) => name)];
-  return flatMapAsync(candidates.slice(0, MAX_FINDINGS), async (finding) => {
-    const name = nameIn(finding);
-    const hits = await flatMapAsync(
-      name ? scopes : [],
-      async (scope) => (await codebase.search({ patterns: [name], syntax: "literal" }, scope)).hits,
-    );
-    // A script's name is often a common word, so it counts only as a string of its own.
-    const whole = new RegExp(
-      finding.rule === "missing-script"
-        ? `["']${escapeRegExp(name)}["']`
-        : String.raw`(?<![\w$-])${escapeRegExp(name)}(?![\w$-]|\.\w+["'\x60])`,
-    );
-    const byFile = groupBy(
-      hits.filter(({ path, text }) => path !== planPath && isSource(path) && whole.test(text)),
-      ({ path }) => path,
-    );
-    const places = await flatMapAsync([...byFile].slice(0, MAX_FILES), async ([path, own]) => {
-      const code = withoutProse((await codebase.lines(path)) ?? []);
-      return own.filter(({ line }) => whole.test(code[line - 1] ?? ""));
-    });
-    return places.length > 0 ? [{ finding, places }] : [];
+/** The fact findings that a model could withdraw. No other is shown to triage. */
+export function clearableAmong(
+  facts: Finding[],
+  passagesOn: (finding: Finding) => Passages,
+  sources: Sources,
+): Promise<Clearable[]> {
+  return flatMapAsync(facts.filter(isSerious).slice(0, MAX_FINDINGS), async (finding) => {
+    const places = ABSENCE_RULES.includes(finding.rule) ? await codeNaming(finding, sources) : [];
+    const passages = passagesOn(finding);
+    return places.length + passages.length > 0 ? [{ finding, places, passages }] : [];
   });
 }
 
-export function clearsFact({ places }: Clearable, evidence: Evidence[]): boolean {
+async function codeNaming({ rule, subject = "" }: Finding, { codebase, planPath }: Sources): Promise<Hit[]> {
+  const isSymbol = rule === "missing-symbol";
+  const name = isSymbol ? (subject.split(".").at(-1) ?? "") : subject;
+  // The fact check has searched the repository for a symbol, and found at most the change's own calls of it.
+  const scopes = [
+    ...(isSymbol ? [] : [""]),
+    ...(codebase.installed?.folders ?? []).map((folder) => folder.name),
+  ];
+  const hits = await flatMapAsync(
+    name ? scopes : [],
+    async (scope) => (await codebase.search({ patterns: [name], syntax: "literal" }, scope)).hits,
+  );
+  // A script's name is often a common word, so it counts only as a string of its own.
+  const whole = new RegExp(
+    rule === "missing-script"
+      ? `["']${escapeRegExp(name)}["']`
+      : String.raw`(?<![\w$-])${escapeRegExp(name)}(?![\w$-]|\.\w+["'\x60])`,
+  );
+  const byFile = groupBy(
+    hits.filter(({ path, text }) => path !== planPath && isSource(path) && whole.test(text)),
+    ({ path }) => path,
+  );
+  return flatMapAsync([...byFile].slice(0, MAX_FILES), async ([path, own]) => {
+    const code = withoutProse((await codebase.lines(path)) ?? []);
+    return own.filter(({ line }) => whole.test(code[line - 1] ?? ""));
+  });
+}
+
+const covers = (item: { line: number; text: string }, line: number) =>
+  item.line <= line && line < item.line + item.text.split("\n").length;
+
+export function quotesCode(places: Hit[], evidence: Evidence[]): boolean {
   return evidence.some(
     (item) =>
-      item.kind === "quote" &&
-      places.some(
-        ({ path, line }) =>
-          path === item.path && item.line <= line && line < item.line + item.text.split("\n").length,
-      ),
+      item.kind === "quote" && places.some(({ path, line }) => path === item.path && covers(item, line)),
   );
 }
 
-/** Of `Cart.total()`, the `total`. */
-function nameIn({ rule, subject = "" }: Finding): string {
-  return rule === "missing-symbol" ? (/([\w$]+)[?!]?(?:\(.*\))?$/.exec(subject)?.[1] ?? "") : subject;
+export function quotesPassage(passages: Passages, evidence: Evidence[]): boolean {
+  return evidence.some(
+    (item) =>
+      item.kind === "plan" && passages.some(({ file, line }) => file === item.file && covers(item, line)),
+  );
 }

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { PlanJob } from "../../change/job.ts";
+import type { PlanDocument } from "../../plan/plan.ts";
 import { changesBetween } from "../../repo/history.ts";
 import { findFolders, Installed } from "../../repo/installed.ts";
 import type { Tree } from "../../repo/tree.ts";
@@ -36,12 +37,12 @@ export interface Sources {
   /** Something said to be absent must be absent in these too. */
   laterTrees: Tree[];
   planPath: string;
-  planLines: string[];
+  documents: PlanDocument[];
 }
 
 export async function openSources(
   job: Pick<PlanJob, "path" | "baseline" | "head" | "base" | "laterTrees" | "newDocuments">,
-  planLines: string[],
+  documents: PlanDocument[],
   options: { teamFor?: unknown; dependencies?: DependencyAccess },
 ): Promise<{ sources: Sources; notes: string[] }> {
   // Only a model reads dependencies.
@@ -51,7 +52,7 @@ export async function openSources(
     head: { tree: job.head, paths: job.newDocuments ?? [] },
     base: job.base && { tree: job.base, paths: await conventionsThatDiffer(job.base, job.baseline) },
   });
-  return { sources: { codebase, laterTrees: job.laterTrees, planPath: job.path, planLines }, notes };
+  return { sources: { codebase, laterTrees: job.laterTrees, planPath: job.path, documents }, notes };
 }
 
 async function conventionsThatDiffer(base: Tree, baseline: Tree): Promise<string[]> {

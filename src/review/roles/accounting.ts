@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { StepChecklist } from "../../facts/brief/checklist.ts";
+import type { StepChecklist } from "../brief/checklist.ts";
 import { cleanPath } from "../evidence/codebase.ts";
 
 export const accountSchema = z.object({

@@ -1,9 +1,10 @@
-import { renderExcerpts } from "../../facts/brief/cited-code.ts";
 import type { EarlierFindings } from "../../ledger/lifecycle.ts";
+import { describePlace, type Place } from "../../plan/plan.ts";
 import { flatMapAsync } from "../../util/collections.ts";
 import { isProse } from "../../util/file-kinds.ts";
 import { clip, fitting, numbered } from "../../util/text.ts";
 import type { Evidence, Finding } from "../../verdict/schema.ts";
+import { renderExcerpts } from "../brief/cited-code.ts";
 import type { Clearable } from "../evidence/clearing.ts";
 import type { Codebase } from "../evidence/codebase.ts";
 import type { Sections } from "../session/run-role.ts";
@@ -11,15 +12,18 @@ import type { Sections } from "../session/run-role.ts";
 const MAX_PLACES = 5;
 const MAX_QUOTED_CHARACTERS = 16_000;
 
+const inPlan = (place: Place) => (place.file ? describePlace(place) : `line ${place.line} of the plan`);
+
 /** Checked evidence, as the next role reads it. */
 export function describeEvidence(evidence: Evidence): string {
   if (evidence.kind === "search") return evidence.text;
-  return `${evidence.kind === "plan" ? "The plan" : evidence.path}:\n${numbered(evidence.text.split("\n"), evidence.line)}`;
+  return `${evidence.kind === "plan" ? (evidence.file ?? "The plan") : evidence.path}:\n${numbered(evidence.text.split("\n"), evidence.line)}`;
 }
 
 /** Who raised it, and how many agree, is left out: neither makes it true. */
 export function describeFinding({
   severity,
+  file,
   line,
   title,
   consequence,
@@ -29,7 +33,7 @@ export function describeFinding({
   agreed = [],
 }: Finding): string {
   return [
-    `${severity} on line ${line} of the plan: ${title}`,
+    `${severity} on ${inPlan({ file, line })}: ${title}`,
     `Consequence: ${consequence ?? "(not said)"}`,
     `Evidence:\n${evidence.map(describeEvidence).join("\n")}`,
     ...(wanted ? [`Evidence wanted: ${wanted}`] : []),
@@ -43,16 +47,27 @@ export function describeFindings(findings: Finding[]): string {
 }
 
 export function describeTitles(findings: Finding[]): string {
-  return findings.map(({ severity, line, title }) => `- ${severity}, line ${line}: ${title}`).join("\n");
+  return findings
+    .map((finding) => `- ${finding.severity}, ${describePlace(finding)}: ${finding.title}`)
+    .join("\n");
 }
 
-export function describeClearable({ finding: { id, line, title }, places }: Clearable): string {
-  const rows = places
-    .slice(0, MAX_PLACES)
-    .map(({ path, line, text }) => `- ${path}:${line}: ${clip(text.trim(), 200)}`);
-  return [`Finding ${id}, on line ${line} of the plan: ${title}. Code that has the name:`, ...rows].join(
-    "\n",
-  );
+export function describeClearable({ finding, places, passages }: Clearable): string {
+  const listed = (title: string, rows: [string, string][]) =>
+    rows.length > 0
+      ? [title, ...rows.slice(0, MAX_PLACES).map(([at, text]) => `- ${at}: ${clip(text.trim(), 200)}`)]
+      : [];
+  return [
+    `Finding ${finding.id}, on ${inPlan(finding)}: ${finding.title}.`,
+    ...listed(
+      "Code that has the name:",
+      places.map(({ path, line, text }) => [`${path}:${line}`, text]),
+    ),
+    ...listed(
+      "Other passages of the plan that have it:",
+      passages.map((place) => [describePlace(place), place.text]),
+    ),
+  ].join("\n");
 }
 
 /** The functions that the findings quote, so that a quotation is judged in its context. */
@@ -65,21 +80,29 @@ export async function describeQuotedCode(findings: Finding[], codebase: Codebase
   return fitting(renderExcerpts(excerpts), MAX_QUOTED_CHARACTERS).join("\n");
 }
 
+/** The new and altered lines of each document, by its `file`. */
+export type EditedLines = Map<string | undefined, Set<number>>;
+
 /** What a finder is told of earlier rounds. A refutation that no longer holds is left out. */
 export function describeEarlier(
   { findings, refuted, inDoubt }: EarlierFindings,
-  editedLines?: Set<number>,
+  editedLines?: EditedLines,
 ): Sections {
-  const row = (state: string, { id, severity, line, title, dismissal }: Finding) =>
-    `- ${id}, ${state}, ${severity}, near line ${line} of the plan: ${title}${dismissal ? ` (a maintainer said: ${dismissal.reason})` : ""}`;
+  const row = (state: string, { id, severity, file, line, title, dismissal }: Finding) =>
+    `- ${id}, ${state}, ${severity}, near ${inPlan({ file, line })}: ${title}${dismissal ? ` (a maintainer said: ${dismissal.reason})` : ""}`;
   const rows = [
     ...findings.map((finding) => row(finding.status, finding)),
     ...refuted.filter(({ id }) => !inDoubt.has(id)).map((finding) => row("refuted", finding)),
   ];
   return {
     "earlier findings": rows.join("\n"),
-    "lines changed since the last review": editedLines ? rangesOf(editedLines) || "None." : "",
+    "lines changed since the last review": editedLines ? describeEdited(editedLines) || "None." : "",
   };
+}
+
+function describeEdited(edited: EditedLines): string {
+  const changed = [...edited].filter(([, lines]) => lines.size > 0);
+  return changed.map(([file, lines]) => `${file ? `${file}: ` : ""}${rangesOf(lines)}`).join("\n");
 }
 
 function rangesOf(lines: Set<number>): string {

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import type { StepChecklist } from "../../facts/brief/checklist.ts";
-import { citedPathsIn } from "../../facts/brief/cited-code.ts";
 import type { Coverage, DroppedFinding, Finding } from "../../verdict/schema.ts";
+import type { StepChecklist } from "../brief/checklist.ts";
+import { citedPathsIn } from "../brief/cited-code.ts";
 import type { ReviewContext } from "../session/context.ts";
 import { runRole, type Sections } from "../session/run-role.ts";
 import type { Reviewer } from "../team.ts";

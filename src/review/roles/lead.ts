@@ -33,13 +33,14 @@ export async function answerFindings(
 ): Promise<LeadResult> {
   let result: Omit<LeadResult, "coverage"> | undefined;
   let faults: string[] = [];
+  const lines = context.documents[0]?.plan.lines ?? [];
   const submit = defineTool(
     "submit_revision",
     "Ends the work, with an answer to each finding and all the edits.",
     revisionSchema,
     async (input) => {
       const answers = await answersIn(input.answers, findings, reviewer, context);
-      const edited = applyEdits(context.planLines, input.edits);
+      const edited = applyEdits(lines, input.edits);
       const accepted = answers.filter(({ decision }) => decision === "accepted").map(({ id }) => id);
       faults = [
         ...findings
@@ -70,7 +71,7 @@ export async function answerFindings(
   const coverage = await runRole(reviewer, { ...task, submit }, context);
   if (result) return { ...result, coverage };
   const reason = coverage.reason ?? `its revision failed the check (${clip(faults.join("; "), 400)})`;
-  return { lines: context.planLines, answers: [], coverage: { ...coverage, finished: false, reason } };
+  return { lines, answers: [], coverage: { ...coverage, finished: false, reason } };
 }
 
 /** A rejection is only advice, so evidence that fails is left out and the advice stands without it. */

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { planTextAt } from "../../plan/plan.ts";
+import { nameOf } from "../../util/paths.ts";
 import { clip } from "../../util/text.ts";
 import { SEVERITIES } from "../../verdict/constants.ts";
 import { findingId } from "../../verdict/finding.ts";
@@ -49,6 +50,11 @@ export const planProposal = z.object({
   title: z.string().describe("The defect, in one short sentence"),
   rule: anyCase(PLAN_KINDS).catch("other"),
   plan_line: z.number().describe("The line of the plan that is wrong"),
+  plan_file: z
+    .string()
+    .trim()
+    .default("")
+    .describe("If the plan has several documents, the one with that line; else empty"),
   evidence: z.array(citationSchema),
   consequence: z.string().default("").describe("What happens if the plan is followed"),
   severity: anyCase(SEVERITIES),
@@ -60,14 +66,17 @@ export const planProposal = z.object({
   same_as: z.string().trim().default("").describe("The id of the earlier finding that this is; else empty"),
 });
 
-export const codeProposal = planProposal.omit({ wanted: true }).extend({
+export const codeProposal = planProposal.omit({ wanted: true, plan_file: true }).extend({
   rule: anyCase(CODE_KINDS).catch("bug"),
   plan_line: z.number().default(1).describe("The line of the plan that it bears on most"),
   consequence: z.string().default("").describe("What happens if the change is merged"),
   fix: z.string().describe("What to change in the code"),
 });
 
-type Proposal = (z.output<typeof planProposal> | z.output<typeof codeProposal>) & { wanted?: string };
+type Proposal = (z.output<typeof planProposal> | z.output<typeof codeProposal>) & {
+  wanted?: string;
+  plan_file?: string;
+};
 
 /** What one reviewer has proposed. Only findings whose every citation holds are kept. */
 export class Proposals {
@@ -101,7 +110,7 @@ export class Proposals {
 /** Two findings may share a title. On one line they are the same, and the worse counts. */
 function keep(finding: Finding, findings: Map<string, Finding>): void {
   const sameTitle = findings.get(finding.id);
-  if (sameTitle && sameTitle.line !== finding.line)
+  if (sameTitle && (sameTitle.line !== finding.line || sameTitle.file !== finding.file))
     keep({ ...finding, id: findingId(finding.id, String(finding.line)) }, findings);
   else if (!sameTitle || !isWorse(sameTitle.severity, finding.severity)) findings.set(finding.id, finding);
 }
@@ -121,14 +130,19 @@ async function check(
   const title = clip(proposal.title, 300);
   if (faults.length > 0)
     return { severity, title, ...attributionOf(reviewer), reason: clip(faults.join("; "), 600) };
-  const line = Math.min(Math.max(1, Math.floor(proposal.plan_line)), sources.planLines.length);
+  const named = nameOf(proposal.plan_file || (evidence.find((item) => item.kind === "plan")?.file ?? ""));
+  const document =
+    sources.documents.find(({ file }) => file && nameOf(file) === named) ?? sources.documents.at(-1);
+  const lines = document?.plan.lines ?? [];
+  const line = Math.min(Math.max(1, Math.floor(proposal.plan_line)), lines.length);
   return {
     id: earlierIds.has(proposal.same_as) ? proposal.same_as : findingId(rule, title.toLowerCase()),
     severity,
     status: "open",
     rule,
+    ...(document?.file && { file: document.file }),
     line,
-    planText: planTextAt(sources.planLines, line),
+    planText: planTextAt(lines, line),
     title,
     consequence: clip(proposal.consequence, 1500) || undefined,
     wanted,

@@ -16,6 +16,8 @@ export interface Ruling extends Partial<Pick<Finding, "title" | "consequence" | 
   isRejected: boolean;
   isOnCode?: boolean;
   sameAs?: string;
+  /** A fact finding is rejected because the plan creates its subject. */
+  isPromised?: boolean;
 }
 
 /** Gives each finding its ruling, then joins those with one cause. `knownIds` are never merged away. */
@@ -57,6 +59,7 @@ export function withRuling(finding: Finding, ruling: Ruling): Finding {
     ...(fix && !isRejected && { fix: clip(fix, 1500) }),
     severity,
     triage: answers,
+    ...(ruling.isPromised && { promised: true }),
     refutation: { ruling: outcome, ...justification, ...proposedOf(finding) },
   };
 }

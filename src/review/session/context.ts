@@ -1,7 +1,6 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Definition } from "../../config/definition.ts";
 import type { Budget, Settings } from "../../config/schema.ts";
-import type { Landed } from "../../facts/landed.ts";
 import { memoize } from "../../util/collections.ts";
 import type { Sources } from "../evidence/sources.ts";
 import type { ReviewOptions } from "../options.ts";
@@ -16,8 +15,8 @@ export interface ReviewContext extends Sources, Pick<ReviewOptions, "spending" |
   prompts: Prompts;
   tools: (definition?: Definition) => Tool[];
   brief: string;
-  /** Set if the plan's work is already in the repository. */
-  landed?: Landed;
+  /** Set if the plan's work seems to be in the repository already. */
+  isLanded?: boolean;
   budget: Budget;
   /** What a maintainer asked the reviewers to look at. */
   focus?: string;

@@ -1,26 +1,25 @@
 import pLimit from "p-limit";
 import type { PlanJob } from "../../change/job.ts";
-import type { StepChecklist } from "../../facts/brief/checklist.ts";
-import type { Landed } from "../../facts/landed.ts";
 import { withDismissals, withoutCleared } from "../../ledger/lifecycle.ts";
-import { compareLines, digestsOfLines } from "../../ledger/lines.ts";
+import { changesIn, digestsOf, NO_DIGESTS } from "../../ledger/lines.ts";
 import type { Dismissal, PlanRecord } from "../../ledger/schema.ts";
-import type { Plan } from "../../plan/plan.ts";
-import { once } from "../../util/collections.ts";
+import type { PlanDocument } from "../../plan/plan.ts";
+import { flatMapAsync, once } from "../../util/collections.ts";
+import { nameOf } from "../../util/paths.ts";
 import { digest } from "../../util/text.ts";
 import { isFinished, ranLowOnBudget } from "../../verdict/coverage.ts";
 import { isBlocking } from "../../verdict/finding.ts";
 import type { Coverage, Evidence, Finding } from "../../verdict/schema.ts";
 import { authorFamilies } from "../authors.ts";
+import type { StepChecklist } from "../brief/checklist.ts";
 import { validEvidence } from "../evidence/citations.ts";
-import { clearableAmong } from "../evidence/clearing.ts";
+import { clearableAmong, type Passages, quotesPassage } from "../evidence/clearing.ts";
 import { Codebase } from "../evidence/codebase.ts";
 import { openSources, type Sources } from "../evidence/sources.ts";
 import type { ReviewOptions } from "../options.ts";
 import { hasFinishedRechecks, setupDigest } from "../reuse.ts";
 import { describeQuotedCode } from "../roles/describe.ts";
 import { criticise, findDefects } from "../roles/finder.ts";
-import { treeNoteFor } from "../session/run-role.ts";
 import type { Reviewer } from "../team.ts";
 import {
   combineFinderResults,
@@ -35,7 +34,7 @@ const LOOKUPS_AT_ONCE = 8;
 /** A plan, as the fact check hands it to the models. */
 export interface PlanInput {
   job: PlanJob;
-  plan: Plan;
+  documents: PlanDocument[];
   planDigest: string;
   record: PlanRecord | undefined;
   /** Those that hold in this plan. */
@@ -43,7 +42,9 @@ export interface PlanInput {
   facts: Finding[];
   brief: () => Promise<string>;
   checklist: () => Promise<StepChecklist[]>;
-  landed?: Landed;
+  isLanded: boolean;
+  /** The lines of the plan whose quotation could withdraw a fact finding. */
+  passagesOn: (finding: Finding) => Passages;
   /** Names a finding's step, and caps it on a line that is already merged. */
   withStepAndCap: (finding: Finding) => Finding;
 }
@@ -51,11 +52,20 @@ export interface PlanInput {
 type Saved = Pick<PlanRecord, "lastRun" | "lastReviewed">;
 
 export async function planTarget(input: PlanInput, options: ReviewOptions): Promise<ReviewTarget<Saved>> {
-  const { job, plan, record, dismissals } = input;
+  const { job, documents, record, dismissals } = input;
   const { settings, ledger } = options;
-  const { sources, notes } = await openSources(job, plan.lines, options);
+  const { sources, notes } = await openSources(job, documents, options);
   // Checking the evidence records its reads as lookups, so a change to those files forces a new review.
-  const earlier = await earlierFindings(input, sources);
+  const stored = await earlierFindings(input, sources);
+  const cleared = await flatMapAsync(stored.cleared, async (old) => {
+    const evidence = await validEvidence(old.refutation?.evidence ?? [], sources);
+    // The passage that withdrew it may since have been put in a comment.
+    return (!old.promised && evidence.some(({ kind }) => kind === "quote")) ||
+      quotesPassage(input.passagesOn(old), evidence)
+      ? [old]
+      : [];
+  });
+  const earlier = { ...stored, cleared };
   const facts = withDismissals(withoutCleared(input.facts, earlier.cleared), dismissals);
   const isStuck =
     (record?.rounds ?? 0) >= settings["max-rounds"] && [...facts, ...earlier.findings].some(isBlocking);
@@ -65,10 +75,12 @@ export async function planTarget(input: PlanInput, options: ReviewOptions): Prom
     saved: { lastRun: record?.lastRun, lastReviewed: record?.lastReviewed },
     hold: isStuck ? "rounds" : undefined,
     async team(teamFor) {
-      const team = teamFor(await authorFamilies(settings["author-model"], job, plan.lines));
+      const team = teamFor(
+        await authorFamilies(settings["author-model"], job, documents.at(-1)?.plan.lines ?? []),
+      );
       return { team, notes: [...team.familyNotes, ...team.definitionNotes, ...notes] };
     },
-    context: async () => ({ brief: await input.brief(), landed: input.landed }),
+    context: async () => ({ brief: await input.brief(), isLanded: input.isLanded }),
     prepare: (run) => planWork({ ...input, facts }, run, ledger !== undefined),
   };
 }
@@ -83,12 +95,7 @@ async function planWork(
   const { codebase, brief, prompts } = context;
   const { "diff-tokens": _, ...budget } = context.budget;
   const folders = codebase.installed?.folders.map(({ name }) => name) ?? [];
-  const inputDigest = setupDigest(team, [prompts], budget, [
-    planDigest,
-    brief,
-    folders,
-    treeNoteFor(input.landed),
-  ]);
+  const inputDigest = setupDigest(team, [prompts], budget, [planDigest, brief, folders, input.isLanded]);
 
   const last = record?.lastRun;
   const isRepeat =
@@ -123,6 +130,7 @@ async function planWork(
     clearableFacts: (ids) =>
       clearableAmong(
         input.facts.filter(({ id }) => !ids || ids.includes(id)),
+        input.passagesOn,
         context,
       ),
     withCaps: withStepAndCap,
@@ -155,15 +163,15 @@ async function digestOfAnswers(lookups: string[], { codebase, planPath }: Source
 
 /** Line digests are kept only of a review that read the whole plan, since they are what makes a finding late. */
 function reviewedVersion(
-  { job, plan, planDigest, record }: PlanInput,
+  { job, documents, planDigest, record }: PlanInput,
   coverage: Coverage[],
   isFull: boolean,
 ): PlanRecord["lastReviewed"] {
   const before = record?.lastReviewed;
-  if (!isFinished(coverage)) return before && isFull ? { ...before, lineDigests: undefined } : before;
+  if (!isFinished(coverage)) return before && isFull ? { ...before, ...NO_DIGESTS } : before;
   return {
     planDigest,
-    lineDigests: coverage.some(ranLowOnBudget) ? undefined : digestsOfLines(plan.lines),
+    ...(coverage.some(ranLowOnBudget) ? NO_DIGESTS : digestsOf(documents)),
     commits: [job.baseline.commit, ...(job.mergeBase ? [job.mergeBase] : [])],
   };
 }
@@ -173,14 +181,27 @@ function changesSince(
   record: PlanRecord | undefined,
   sources: Sources,
 ): Pick<Work<Saved>, "editedLines" | "changeStateOf"> {
-  const hunks = compareLines(record?.lastReviewed?.lineDigests, sources.planLines)?.hunks;
-  if (!record?.lastReviewed || !hunks) return { changeStateOf: async () => "unknown" };
-  const editedLines = new Set(hunks.flatMap(({ added }) => added));
-  // Deleting a passage can break any other step, unless it was deleted to answer a finding.
-  const hasUnexplainedDeletion = hunks.some(
-    ({ removed, added }) =>
-      removed.length > added.length && !record.findings.some(({ line }) => removed.includes(line)),
+  const edits = sources.documents.map((own) => ({
+    file: own.file,
+    hunks: changesIn(own, record?.lastReviewed)?.hunks,
+  }));
+  if (!record?.lastReviewed || edits.some(({ hunks }) => !hunks))
+    return { changeStateOf: async () => "unknown" };
+  const editedLines = new Map(
+    edits.map(({ file, hunks = [] }) => [file, new Set(hunks.flatMap(({ added }) => added))]),
   );
+  // Deleting a passage can break any other step, unless it was deleted to answer a finding.
+  const hasUnexplainedDeletion =
+    Object.keys(record.lastReviewed.documentDigests ?? {}).some(
+      (name) => !edits.some(({ file = "" }) => nameOf(file) === name),
+    ) ||
+    edits.some(({ file, hunks = [] }) =>
+      hunks.some(
+        ({ removed, added }) =>
+          removed.length > added.length &&
+          !record.findings.some((old) => old.file === file && removed.includes(old.line)),
+      ),
+    );
   const { tree, installed } = sources.codebase;
   const { commits } = record.lastReviewed;
   const reviewedTree = once(async () => {
@@ -190,7 +211,7 @@ function changesSince(
 
   const wasThere = async (item: Evidence): Promise<boolean> => {
     if (item.kind === "plan")
-      return item.text.split("\n").every((_, offset) => !editedLines.has(item.line + offset));
+      return item.text.split("\n").every((_, offset) => !editedLines.get(item.file)?.has(item.line + offset));
     if (item.kind === "quote" && item.from) return item.from === "installed";
     const before = await reviewedTree();
     if (!before) return false;
@@ -201,8 +222,8 @@ function changesSince(
   };
   return {
     editedLines,
-    async changeStateOf({ line, evidence }) {
-      if (editedLines.has(line)) return "edited";
+    async changeStateOf({ file, line, evidence }) {
+      if (editedLines.get(file)?.has(line)) return "edited";
       return !hasUnexplainedDeletion && (await Promise.all(evidence.map(wasThere))).every(Boolean)
         ? "unchanged"
         : "unknown";

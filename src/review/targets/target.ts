@@ -5,12 +5,12 @@ import {
   type StepOutcome,
 } from "../../ledger/lifecycle.ts";
 import type { Dismissal, ReviewRecord } from "../../ledger/schema.ts";
-import type { Plan } from "../../plan/plan.ts";
 import type { Finding, Hold, Review } from "../../verdict/schema.ts";
 import { validEvidence } from "../evidence/citations.ts";
 import type { Clearable } from "../evidence/clearing.ts";
 import type { Sources } from "../evidence/sources.ts";
 import type { AllowedReuse, RunSummary, StoredWork } from "../reuse.ts";
+import type { EditedLines } from "../roles/describe.ts";
 import type { FinderContext, FinderResult } from "../roles/finder.ts";
 import type { Rechecked } from "../roles/rechecker.ts";
 import type { ReviewContext } from "../session/context.ts";
@@ -44,7 +44,7 @@ export interface ReviewRun {
 
 export interface Work<Saved, Results extends FindersOutput = FindersOutput> extends StoredWork {
   /** The plan's new and altered lines, if the finders are to be shown them. */
-  editedLines?: Set<number>;
+  editedLines?: EditedLines;
   /** Whether what a finding rests on has changed since the last review. A new finding on unchanged content is late. */
   changeStateOf(finding: Finding): Promise<ChangeState>;
   /** Has the finders read what is unread. If they are `done`, that run stands for them. */
@@ -82,8 +82,8 @@ export type ModelReview = Pick<
 
 /** The record's findings, with their evidence checked against today's code. */
 export function earlierFindings(
-  { record, plan, dismissals }: { record: ReviewRecord | undefined; plan: Plan; dismissals: Dismissal[] },
+  { record, dismissals }: { record: ReviewRecord | undefined; dismissals: Dismissal[] },
   sources: Sources,
 ): Promise<EarlierFindings> {
-  return loadFindings(record, plan, dismissals, (evidence) => validEvidence(evidence, sources));
+  return loadFindings(record, sources.documents, dismissals, (evidence) => validEvidence(evidence, sources));
 }

@@ -55,7 +55,7 @@ export class Patches {
   }
 
   private readonly rowsOf = memoize(async ({ path, before, after }: FileChange): Promise<FileContent> => {
-    const end = after ? this.diff.after : this.diff.before;
+    const end = (after ? this.diff.after : this.diff.before).code;
     const { store } = end.tree;
     if (before === after) return { lines: [] };
     if (end.index.files.get(path)?.kind === "submodule") return { unreadable: "is a submodule" };

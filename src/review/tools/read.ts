@@ -1,6 +1,7 @@
 import * as z from "zod";
-import { definitionsIn, namesDefinedIn } from "../../facts/syntax.ts";
+import { definitionsIn } from "../../code/syntax.ts";
 import { flatMapAsync, unique } from "../../util/collections.ts";
+import { namesDefinedIn } from "../../util/definitions.ts";
 import { isGeneratedPath, isProse, isTest } from "../../util/file-kinds.ts";
 import { clip, count, numbered } from "../../util/text.ts";
 import { type Codebase, cleanPath } from "../evidence/codebase.ts";

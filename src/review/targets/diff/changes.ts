@@ -1,10 +1,10 @@
 import { isClaimed } from "../../../change/implementation/claims.ts";
 import { stepDigest } from "../../../change/outline.ts";
 import type { CheckedStep } from "../../../facts/diff/step.ts";
-import { namesDefinedIn } from "../../../facts/syntax.ts";
 import type { DiffProgress, JudgedStep } from "../../../ledger/schema.ts";
 import type { FileChange } from "../../../repo/history.ts";
 import { unique } from "../../../util/collections.ts";
+import { namesDefinedIn } from "../../../util/definitions.ts";
 import { isProse } from "../../../util/file-kinds.ts";
 import { stemOf } from "../../../util/paths.ts";
 import { digest } from "../../../util/text.ts";
@@ -94,7 +94,7 @@ export class DiffChanges {
     if (unread.some((file) => !file.after || quotes.some(({ path }) => path === file.path))) return false;
     // A push breaks old code through a name that it defines, or by way of an import.
     const linesOf = async (files: { path: string }[]) =>
-      (await Promise.all(files.map(({ path }) => after.lines(path)))).flatMap((lines) => lines ?? []);
+      (await Promise.all(files.map(({ path }) => after.code.lines(path)))).flatMap((lines) => lines ?? []);
     const defined = (await linesOf(unread)).flatMap(namesDefinedIn);
     const quoted = new Set(quotes.flatMap(({ text }) => text.match(/\w{4,}/g) ?? []));
     const words = new Set((await linesOf(quotes)).join("\n").match(/[\w-]+/g));
@@ -106,7 +106,7 @@ export class DiffChanges {
   }
 
   private filesDigest({ files }: CheckedStep, { evidence }: StepRuling): string {
-    const head = this.input.facts.diff.after.index.files;
+    const head = this.input.facts.diff.after.code.index.files;
     const quoted = unique(evidence.flatMap((item) => (item.kind === "quote" ? item.path : [])));
     return digest(JSON.stringify([digestOfAll(files), quoted.map((path) => head.get(path)?.id)]), 10);
   }

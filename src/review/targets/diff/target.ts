@@ -21,9 +21,9 @@ export async function diffTarget(
   options: ReviewOptions,
 ): Promise<ReviewTarget<DiffSaved, PartsRead>> {
   const { job, plan, facts, record } = input;
-  const head = facts.diff.after.tree;
+  const head = facts.diff.after.code.tree;
   const trees = { path: job.path, baseline: head, head, laterTrees: [] };
-  const { sources, notes } = await openSources(trees, plan.lines, options);
+  const { sources, notes } = await openSources(trees, [{ plan }], options);
   const earlier = closeWithdrawnSteps(
     await earlierFindings(input, sources),
     stepsInChange(input).map((checked) => stepFindingId(checked, input)),

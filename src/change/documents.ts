@@ -1,0 +1,40 @@
+import { fingerprint } from "../plan/edits.ts";
+import type { Plan, PlanDocument } from "../plan/plan.ts";
+import { EMPTY, exceededLimit, readPlan } from "../plan/read.ts";
+import { digest } from "../util/text.ts";
+import type { PlanJob } from "./job.ts";
+
+export interface Documents {
+  /** In the order in which they are read. */
+  documents: PlanDocument[];
+  /** The last of them, which has the steps. */
+  plan: Plan;
+  /** Equal for two versions that differ by no edit. */
+  planDigest: string;
+}
+
+/** A job's plan, which is one document or those of a folder, or why it cannot be reviewed. */
+export function documentsOf(job: PlanJob): Documents | { refusal: string } {
+  const { folder } = job;
+  const sources = folder?.documents ?? [job];
+  const texts = sources.flatMap(({ source }) => ("bytes" in source ? [source.bytes] : []));
+  const tooLarge = exceededLimit(texts);
+  if (tooLarge) return tooLarge;
+
+  const documents: PlanDocument[] = [];
+  for (const { path, source } of sources) {
+    const read = "bytes" in source ? readPlan(source.bytes) : { refusal: `the plan ${source.unreadable}` };
+    if ("plan" in read) documents.push({ file: folder && path, plan: read.plan });
+    else if (read.refusal !== EMPTY) return folder ? { refusal: `in ${path}, ${read.refusal}` } : read;
+  }
+  const plan = documents.at(-1)?.plan;
+  if (!plan) return { refusal: EMPTY };
+  return (
+    exceededLimit([], documents) ?? { documents, plan, planDigest: digest(texts.map(fingerprint).join("\0")) }
+  );
+}
+
+/** The base branch's version of one of the job's documents. */
+export function mergedVersionOf(job: PlanJob, file: string | undefined): PlanJob["merged"] {
+  return (job.folder?.documents.find(({ path }) => path === file) ?? job).merged;
+}

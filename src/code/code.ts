@@ -1,0 +1,88 @@
+import { posix } from "node:path";
+import DataLoader from "dataloader";
+import { changesBetween } from "../repo/history.ts";
+import { ignoredAmong } from "../repo/ignored.ts";
+import type { Hit } from "../repo/search.ts";
+import type { Tree } from "../repo/tree.ts";
+import { flatMapAsync, memoize } from "../util/collections.ts";
+import { namesDefinedIn } from "../util/definitions.ts";
+import { isProse, isTest } from "../util/file-kinds.ts";
+import { isMarkComment } from "./marks.ts";
+import { PathIndex } from "./path-index.ts";
+import { WordSearch } from "./word-search.ts";
+
+const MAX_LINES_READ = 200;
+
+/** The questions that can be asked of one tree. Lookups made together share one git process. */
+export class Code {
+  private constructor(
+    readonly tree: Tree,
+    readonly index: PathIndex,
+    readonly words: WordSearch,
+  ) {}
+
+  /** `names` are searched for while the tree is listed. A failure surfaces when one of them is asked for. */
+  static async open(tree: Tree, names: string[] = [], words = new WordSearch(tree)): Promise<Code> {
+    for (const name of names) words.occurrences(name).catch(() => {});
+    return new Code(tree, await PathIndex.of(tree), words);
+  }
+
+  /** Another tree, in which only the files that differ from this one's are searched again. */
+  readonly at = memoize(async (tree: Tree): Promise<Code> => {
+    const changes = await changesBetween(tree.store, this.tree.commit, tree.commit);
+    return Code.open(
+      tree,
+      [],
+      new WordSearch(
+        tree,
+        this.words,
+        changes.map(({ path }) => path),
+      ),
+    );
+  });
+
+  readonly lines = memoize((path: string) => this.tree.lines(path));
+  readonly linesOf = (paths: string[]) => flatMapAsync(paths, async (path) => (await this.lines(path)) ?? []);
+
+  /** Where a word is, outside documents. */
+  async occurrences(word: string): Promise<Hit[]> {
+    return (await this.words.occurrences(word)).filter(({ path }) => !isProse(path));
+  }
+
+  /** The first lines of code that have a word, each with its whole text. */
+  async linesWith(word: string): Promise<Hit[]> {
+    const whole = async (hit: Hit) => ({ ...hit, text: (await this.lines(hit.path))?.[hit.line - 1] ?? "" });
+    return Promise.all((await this.occurrences(word)).slice(0, MAX_LINES_READ).map(whole));
+  }
+
+  readonly definitionOf = memoize(async (name: string): Promise<Hit | undefined> => {
+    const lines = (await this.linesWith(name)).filter(({ text }) => !/\b(?:require|import)\b/.test(text));
+    const found = lines.filter(({ text }) => namesDefinedIn(text).includes(name));
+    return found.find(({ path }) => !isTest(path)) ?? found[0];
+  });
+
+  /** A TODO comment that names it does not count. */
+  async hasName(name: string): Promise<boolean> {
+    const { length } = await this.occurrences(name);
+    return length > 3 || (await this.linesWith(name)).some(({ text }) => !isMarkComment(text));
+  }
+
+  /** Components and classes are often known by their file's name alone. */
+  hasModule(name: string): boolean {
+    return this.index.withStem(name).some((path) => !isProse(path));
+  }
+
+  /** Why the tree would not show a path even if it exists. */
+  async whyHidden(path: string): Promise<string | undefined> {
+    const opaque = this.index.opaqueParentOf(path);
+    if (opaque) return `it may lie in the submodule or symlink ${opaque}`;
+    // Git refuses the whole batch over one path that leaves the tree.
+    const isInTree = !/^(?:\/|\.\.|$)/.test(posix.normalize(path));
+    return isInTree && (await this.ignored.load(path)) ? "git ignores it" : undefined;
+  }
+
+  private readonly ignored = new DataLoader(async (paths: readonly string[]) => {
+    const ignored = await ignoredAmong(this.tree, [...paths]);
+    return paths.map((path) => ignored.has(path));
+  });
+}

@@ -1,0 +1,75 @@
+import type { Claims } from "../plan/claims.ts";
+import { isEdit, type LinesReference, type QuoteReference } from "../plan/plan.ts";
+import type { Tree } from "../repo/tree.ts";
+import { memoize, once, unique } from "../util/collections.ts";
+import { isGeneratedPath, isProse } from "../util/file-kinds.ts";
+import { folderOf } from "../util/paths.ts";
+import type { Code } from "./code.ts";
+
+const MAX_CITED_FILES = 40;
+
+export interface CitedFile {
+  path: string;
+  lines: string[];
+}
+
+/** Which files of one tree a plan's paths mean. */
+export class PlanInTree {
+  constructor(
+    readonly claims: Claims,
+    readonly planPath: string,
+    readonly code: Code,
+  ) {}
+
+  /** The same plan in another tree, whose searches build on this one's. */
+  async at(tree: Tree): Promise<PlanInTree> {
+    return new PlanInTree(this.claims, this.planPath, await this.code.at(tree));
+  }
+
+  /** Every file or folder that a path can mean, likeliest first. */
+  readonly resolve = memoize((written: string) => {
+    const found = this.code.index.resolve(written, folderOf(this.planPath));
+    // If the plan creates `evals/`, then `evals/README.md` is not the root's README.
+    const [first = "", ...rest] = written.split("/");
+    return found[0] === rest.join("/") && this.claims.onPath(first).length > 0 ? [] : found;
+  });
+
+  /** Like `resolve`, but another package's `src/index.ts` is not the one in the root's `src/`. */
+  pathsMeantBy(written: string): string[] {
+    const found = this.resolve(written);
+    const isFromRoot = written.includes("/") && this.code.index.folders.has(folderOf(written));
+    return isFromRoot ? found.filter((path) => path === written) : found;
+  }
+
+  /** The files that a path can mean; none if it may also mean one that the tree lacks. */
+  readonly filesAt = memoize((written: string): string[] => {
+    const { files } = this.code.index;
+    const fuller = this.claims.fullerSpellings(written).map(this.resolve);
+    const own = this.resolve(written);
+    const isExact = own[0] === written;
+    if (isExact && written.includes("/")) return files.has(written) ? [written] : [];
+    if (fuller.some((found) => found.length === 0)) return [];
+    return unique([...(isExact ? [written] : []), ...fuller.flat(), ...own]).filter((it) => files.has(it));
+  });
+
+  readonly namedFiles = once(() => unique(this.claims.paths.flatMap(({ subject }) => this.filesAt(subject))));
+
+  /** The existing files of code that the plan, or some of its references, change. */
+  editedFiles(references = this.claims.all): string[] {
+    const edits = references.filter((it) => it.kind === "path" && (isEdit(it) || it.claim === "deletes"));
+    const paths = edits.map(({ subject }) => this.filesAt(subject)).filter(({ length }) => length === 1);
+    return unique(paths.flat()).filter((path) => !isProse(path) && !isGeneratedPath(path));
+  }
+
+  /** Every file that a citation can mean, likeliest first; undefined if any cannot be read. */
+  async citedFiles({ paths }: LinesReference | QuoteReference): Promise<CitedFile[] | undefined> {
+    // A file that the plan writes has lines that no tree shows.
+    const isNew = (path: string, index: number) =>
+      !this.filesAt(path)[0] && (index === 0 || this.claims.says(path, "creates", "writes"));
+    const real = unique(paths.flatMap(this.filesAt));
+    if (paths.some(isNew) || real.length > MAX_CITED_FILES) return undefined;
+    const contents = await Promise.all(real.map(this.code.lines));
+    const files = real.flatMap((path, index) => (contents[index] ? [{ path, lines: contents[index] }] : []));
+    return files.length === real.length ? files : undefined;
+  }
+}

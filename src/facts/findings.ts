@@ -1,0 +1,51 @@
+import { pathMatcher } from "../config/globs.ts";
+import type { Settings } from "../config/schema.ts";
+import type { Claims } from "../plan/claims.ts";
+import { type PlanDocument, planTextAt, type Reference } from "../plan/plan.ts";
+import { FACTS } from "../verdict/constants.ts";
+import { findingId } from "../verdict/finding.ts";
+import type { DiffRuleId, RuleId } from "../verdict/rules.ts";
+import type { Finding } from "../verdict/schema.ts";
+import { type CapReasons, capSeverity, configuredSeverity } from "../verdict/severity.ts";
+import type { Problem } from "./rule.ts";
+
+/** A problem as a finding; none if its rule is off or its line is ignored. */
+export function findingFor(
+  problem: Problem,
+  at: { rule: RuleId | DiffRuleId; line: number; step?: string; subject: string; caps?: CapReasons },
+  { file, plan }: PlanDocument,
+  { rules }: Settings,
+): Finding[] {
+  const { rule, line, step, subject, caps = {} } = at;
+  if (rules[rule] === "off" || plan.ignoredLines.has(line)) return [];
+  const place = { ...(file && { file }), line };
+  const { title, fix } = problem;
+  const severity = capSeverity(configuredSeverity(problem.severity, rules[rule]), caps);
+  const evidence = [
+    { kind: "plan" as const, ...place, text: planTextAt(plan.lines, line) },
+    ...problem.evidence,
+  ];
+  const about = { rule, ...place, ...(step !== undefined && { step }), subject: problem.subject ?? subject };
+  return [
+    {
+      id: findingId(rule, subject),
+      severity,
+      status: "open",
+      ...about,
+      title,
+      fix,
+      evidence,
+      reviewer: FACTS,
+    },
+  ];
+}
+
+/** The references that neither a marker nor the config's `ignore` covers. */
+export function referencesToCheck(claims: Claims, { ignore }: Settings): Reference[] {
+  const isIgnored = pathMatcher(ignore);
+  const namesOf = (it: Reference) =>
+    "paths" in it ? it.paths.slice(0, 1) : [it.subject, ...("path" in it && it.path ? [it.path] : [])];
+  return claims.all.filter(
+    (it) => !claims.documentOf(it).plan.ignoredLines.has(it.line) && !namesOf(it).some(isIgnored),
+  );
+}

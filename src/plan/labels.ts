@@ -1,0 +1,52 @@
+import { hasKnownExtension } from "../util/file-kinds.ts";
+import { parsePath } from "./mentions.ts";
+import { labelIn, type Order, orderOn } from "./orders.ts";
+import { CELL, type Mention, type Passage, SLOT, sentenceAt } from "./passage.ts";
+import { FIELDS, type Verb, wordsIn } from "./vocabulary.ts";
+
+const LIST_GAP = /^\s*(?:\([^()]{0,80}\))?\s*(?:[,、/+&]|,?\s*(?:and|or|和|与|及|或))\s*$/i;
+/** "(new)", "— new file": the whole note, since "(new tests)" describes an edit. */
+const NOTE = /^ ?(?:\(([^()]{2,20})\)|[—–:-]+ ?(new(?: file\b| module\b| ?(?=[.,:(]|$))))/i;
+
+/** The order on each mention of a passage, from its own words or from where it stands. */
+export function ordersIn(passage: Passage): (Order | undefined)[] {
+  const { leadIn, field = "" } = passage;
+  const isUnderFile = !leadIn?.headingLevel && leadIn?.mentions.some(({ text }) => hasKnownExtension(text));
+  // "Modify:" applies to every path of its list, and "(new)" only to one.
+  const listed = FIELDS.writes.test(field) ? asLabel(field, "write") : undefined;
+  let shared: Order | undefined;
+  return passage.mentions.map((mention, index) => {
+    const sentence = sentenceAt(passage, mention.offset);
+    const previous = passage.mentions[index - 1];
+    if (!previous || !LIST_GAP.test(passage.prose.slice(previous.offset + 1, mention.offset)))
+      shared = listed ?? orderOn(sentence) ?? fromPosition(passage, mention, sentence.before);
+    // The items under "Update `package.json`:" are edits of its text, and delete no file.
+    if (shared?.verb === "delete" && !shared.isLabel && isUnderFile && parsePath(mention.text))
+      shared = undefined;
+    const [, ...notes] = NOTE.exec(sentence.after) ?? [];
+    const noted = asLabel(notes.find(Boolean));
+    return noted && /create|edit|delete/.test(noted.verb) ? noted : shared;
+  });
+}
+
+function asLabel(text = "", verb: Verb | undefined = labelIn(wordsIn(text))): Order | undefined {
+  return verb && { verb, role: "object", isLabel: true, words: text.trim().slice(0, 60) };
+}
+
+/** For a mention that opens its line or its cell: the label of its row, its list or its section. */
+function fromPosition(passage: Passage, { offset }: Mention, before: string): Order | undefined {
+  const { field = "", columns, leadIn, headings, prose } = passage;
+  const tag = /\[(\w+)\] ?$/.exec(before)?.[1];
+  if (wordsIn(before).length > 0) return undefined;
+  if (FIELDS.reads.test(field)) return asLabel(field, "read");
+  if (prose.indexOf(SLOT) !== offset) return undefined;
+  if (passage.headingLevel) return asLabel(tag) ?? asLabel("", "write");
+  const title = asLabel((leadIn ?? headings.at(-1))?.prose);
+  if (!columns) return passage.listDepth ? (asLabel(tag) ?? title) : undefined;
+
+  const column = prose.slice(0, offset).split(CELL).length - 1;
+  const cells = prose.split(CELL).map((cell) => /^new (?:file|module)\b/i.exec(cell)?.[0] ?? cell);
+  const labels = [...cells, columns[column]].map((cell) => asLabel(cell));
+  // A column that is headed "File" says less than a section that is headed "Files to modify".
+  return [...labels, title].find((label) => label && label.verb !== "write") ?? labels.find(Boolean);
+}

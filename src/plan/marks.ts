@@ -1,0 +1,40 @@
+import { boxIn } from "./boxes.ts";
+import type { Passage } from "./passage.ts";
+import { isWork, type Plan, type Reference, type Step } from "./plan.ts";
+
+// What a plan says of its own progress.
+
+/** A status further down is a step's. */
+const HEADER_LINES = 15;
+const STATUS = /^(?! {2})\W{0,6}(?:status|状态)\W{0,8}(.*)/i;
+const CLOSED =
+  /^(?:done|completed?|finished|implemented|shipped|landed|merged|fixed|resolved|closed|cancell?ed|abandoned|rejected|superseded|obsolete|archived)\b|^已完成/i;
+const PARTLY = /\b(?:partly|partial\w*|pending|remain\w*|in progress|except|not yet)\b/i;
+
+export function statusOf(lines: string[]): Plan["status"] {
+  const [status] = lines.slice(0, HEADER_LINES).flatMap((text) => STATUS.exec(text)?.[1] ?? []);
+  return status === undefined ? undefined : CLOSED.test(status) && !PARTLY.test(status) ? "done" : "open";
+}
+
+export function ticksOf(
+  lines: string[],
+  passages: Passage[],
+  steps: Step[],
+  references: Reference[],
+): Pick<Plan, "ticked" | "isTicked"> {
+  const ticked = new Set<number>();
+  for (const { box, line, breaks } of passages)
+    if (box === "ticked") for (let offset = 0; offset <= breaks.length; offset++) ticked.add(line + offset);
+
+  const todos = passages
+    .filter(({ field }) => field === "todos.status")
+    .map(({ line }) => boxIn(lines[line - 1] ?? ""));
+  if (todos.length > 0) return { ticked, isTicked: !todos.includes("open") };
+  // A box such as "Spec approved" can pass for a step, so ticks count only if they are on the work or under its headings.
+  const work = references.filter(isWork);
+  const areOnWork =
+    work.length === 0 ||
+    work.some(({ line }) => ticked.has(line)) ||
+    steps.some(({ start }) => !ticked.has(start));
+  return { ticked, isTicked: areOnWork && steps.length > 0 && steps.every(({ isTicked }) => isTicked) };
+}

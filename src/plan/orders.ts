@@ -1,0 +1,106 @@
+import { type Sentence, SLOT } from "./passage.ts";
+import {
+  EXISTING,
+  FILE_NOUNS,
+  isFiller,
+  LABEL_WORDS,
+  ORDER_WORDS,
+  setOf,
+  type Verb,
+  wordsIn,
+} from "./vocabulary.ts";
+
+/** What a label, or a sentence that opens with a verb, says to do with a mention. */
+export interface Order {
+  verb: Verb;
+  /** The mention is the verb's object, the place where it acts, or where it moves something to. */
+  role: "object" | "place" | "destination";
+  isLabel?: boolean;
+  /** The sentence opens by naming a file, as in "In `cart.ts`, update `total()`". */
+  isInOpeningFile?: boolean;
+  words: string;
+}
+
+const LEADS = setOf("then also next first finally now ,");
+const JOINERS = setOf("and then , 中 里 并");
+const LABEL_JOINERS = setOf("to be or and");
+const PLACES = setOf("in inside into from to at");
+/** After one of these, a file may be named for comparison: "Retry as it is done in `a.ts`". */
+const TURNS = new Set([...PLACES, ...setOf("( with like as for so that if by using per")]);
+const MAX_WORDS_BETWEEN = 6;
+
+/** The verb of a text that is only a label, such as "Modify", "New files" or "Files to delete". */
+export function labelIn(words: string[]): Verb | undefined {
+  const [verb, ...others] = words.flatMap((word) => LABEL_WORDS.get(word) ?? []);
+  const fits = (word: string) =>
+    [LABEL_WORDS, FILE_NOUNS, EXISTING, LABEL_JOINERS].some((it) => it.has(word));
+  if (words.length === 0 || !words.every(fits)) return undefined;
+  // A new test may go into an old file.
+  const isOfTests = verb === "create" && /^tests?$/.test(words.at(-1) ?? "");
+  return verb && !isOfTests && others.every((other) => other === verb) ? verb : "write";
+}
+
+export function orderOn({ before, after }: Sentence): Order | undefined {
+  const all = wordsIn(before);
+  const words = all.slice(all.findIndex((word) => !LEADS.has(word)));
+  const shown = before.trim().replaceAll(SLOT, "…").slice(-60);
+  const label = /(?:[:—–]_*|\bor \w+) ?$/.test(before) ? labelIn(words) : undefined;
+  if (label) return { verb: label, role: "object", isLabel: true, words: shown };
+
+  const opensWithFile = words[0] === "in" || words[0] === "在" || words[0] === "open";
+  if (opensWithFile && words.length === 1) {
+    const verb = ORDER_WORDS.get(wordsIn(after).find((word) => !JOINERS.has(word)) ?? "");
+    if (verb) return { verb, role: "place", words: shown };
+  }
+  const isInOpeningFile = opensWithFile && words[1] === SLOT;
+  const [first = "", ...between] = lastOrderIn(isInOpeningFile ? words.slice(2) : words);
+  const verb = ORDER_WORDS.get(first);
+  const role = verb && roleAfter(verb, between);
+  return role && { verb, role, isInOpeningFile, words: shown };
+}
+
+/** An order may be followed by more: "Create `a.ts`, and modify `b.ts`". */
+function lastOrderIn(given: string[]): string[] {
+  const words = given.slice(given.findIndex((word) => !JOINERS.has(word)));
+  if (!ORDER_WORDS.has(words[0] ?? "")) return [];
+  const start = words.findLastIndex(
+    (word, at) =>
+      ORDER_WORDS.has(word) && JOINERS.has(words[at - 1] ?? "") && [SLOT, ","].includes(words[at - 2] ?? ""),
+  );
+  return words.slice(Math.max(0, start));
+}
+
+function roleAfter(verb: Verb, between: string[]): Order["role"] | undefined {
+  const last = between.findLastIndex((word) => !isFiller(word));
+  if (last < 0) return "object";
+  const preposition = between[last] ?? "";
+  const object = between.slice(0, last).filter((word) => word !== SLOT && !JOINERS.has(word));
+  if (!PLACES.has(preposition) || object.length > MAX_WORDS_BETWEEN || object.some((word) => TURNS.has(word)))
+    return undefined;
+  const adds = verb === "add" || verb === "create";
+  if (preposition === "in" || preposition === "inside") return "place";
+  // "Change it from `a` to `b`" names values, not places.
+  if (preposition === "from") return adds || verb === "edit" ? undefined : "place";
+  return adds ? "place" : verb === "move" ? "destination" : undefined;
+}
+
+const CONDITION =
+  /\b(?:if|unless|optional(?:ly)?|maybe|may|might|possibly|likely|probably|create[ds]?|tbd)\b|\?|如果|可能|或/i;
+
+/** Whether the words right beside a mention leave it open: "(if it exists)", "or wherever it is". */
+export function isConditional({ before, after }: Sentence): boolean {
+  const note =
+    /^ ?(?:\([^()]*|(?!\W*(?:with|to(?! be)|for|so|and)\b)\W*(?:\w+ ?){0,2})/.exec(after)?.[0] ?? "";
+  const hasAlternative = /^\W*or\b|\bor create\b/i.test(after) || /\ufffc,? or $/.test(before);
+  return hasAlternative || CONDITION.test(note) || /\bif (?:it |they )?exists?\b/i.test(after);
+}
+
+/** "The existing `total()`", but not "no existing `total()`" or "React's existing `useId()`". */
+export function isCalledExisting({ before, after }: Sentence): boolean {
+  if (/^ ?(?:\(existing\)|(?:\w+ )?already exists\b)/i.test(after)) return true;
+  const words = wordsIn(before);
+  const at = words.findLastIndex((word) => EXISTING.has(word));
+  const lead = words[at - 1] ?? "the";
+  const isDefinite = lead === "the" || lead === "our" || ORDER_WORDS.has(lead);
+  return at >= 0 && isDefinite && words.slice(at + 1).every(isFiller);
+}

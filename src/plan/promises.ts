@@ -1,0 +1,33 @@
+import { groupBy } from "../util/collections.ts";
+import type { Claims } from "./claims.ts";
+import { isRemoval, isWork, type PathReference, type Reference, type SymbolReference } from "./plan.ts";
+
+/** What will hold once the work is done: one claim for each file and name. What a later step undoes is left out. */
+export function promisesIn(references: Reference[], claims: Claims): (PathReference | SymbolReference)[] {
+  const inFull = ({ kind, subject }: Reference) => {
+    const [fuller, other] = kind === "path" ? claims.fullerSpellings(subject) : [];
+    return fuller && !other ? fuller : subject;
+  };
+  return [...groupBy(references.filter(isWork), inFull).values()].flatMap((same) => {
+    const final = same.findLast(({ claim }) => claim === "creates" || claim === "deletes");
+    const it = final ?? same.find(({ claim }) => claim !== "writes") ?? same[0];
+    if (!it || isUndone(it, claims)) return [];
+    return (it.kind === "path" && (final || it.shape === "file")) || (it.kind === "symbol" && final)
+      ? it
+      : [];
+  });
+}
+
+function isUndone(reference: Reference, claims: Claims): boolean {
+  const { subject, claim } = reference;
+  const folders = [...subject.matchAll(/\//g)].map(({ index }) => subject.slice(0, index));
+  const later = [
+    ...claims.onSame(reference),
+    ...(claim === "deletes" ? [] : folders.flatMap(claims.onPath)),
+  ].filter((other) => claims.isBefore(reference, other));
+  // "Create `a.ts`", and then "Rename it to `b.ts`".
+  const next = reference.kind === "path" ? claims.paths[claims.paths.indexOf(reference) + 1] : undefined;
+  if (claim === "creates" && next?.hasUnnamedSource) return true;
+  const undoing = claim === "deletes" ? "creates" : "deletes";
+  return later.some((other) => other.claim === undoing || (claim === "creates" && isRemoval(other)));
+}

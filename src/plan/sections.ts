@@ -1,0 +1,61 @@
+import { memoize } from "../util/collections.ts";
+import { clip } from "../util/text.ts";
+import { parsePath } from "./mentions.ts";
+import { type Passage, wordsOf } from "./passage.ts";
+import { namedNumber } from "./step-labels.ts";
+import { FIELDS, TOPICS } from "./vocabulary.ts";
+
+// What the headings above a passage say of it.
+
+const LATER_PHASE = /^\W*(?:phase|milestone|stage) (?:[2-9]|\d\d)/i;
+const NAMES_REPOSITORY =
+  /(?:^\W*|\(|\bin )upstream\W*$|(?<!\b(?:this|the|our)) repo\b|\brepo(?:sitory)?:|仓库/i;
+
+/** The title is left out: a plan may well be called "Follow-ups". */
+const isNonGoalsTitle = memoize(
+  ({ prose, headingLevel }: Passage) =>
+    headingLevel !== 1 && prose.length < 60 && (TOPICS.excluded.test(prose) || TOPICS.postponed.test(prose)),
+);
+const isStepTitle = memoize(
+  ({ prose }: Passage) => namedNumber(prose) !== undefined && !LATER_PHASE.test(prose),
+);
+
+function nonGoalsTitlesOf({ headings, leadIn }: Passage): Passage[] {
+  const label = leadIn && leadIn.prose.length < 40 ? [leadIn] : [];
+  // Tasks often follow "Non-goals" with no heading of their own above them.
+  return [...headings.slice(Math.max(0, headings.findLastIndex(isStepTitle))), ...label].filter(
+    isNonGoalsTitle,
+  );
+}
+
+/** Whether a passage is about the work to be done in this repository. No other passage makes a claim. */
+export function isAboutThisWork(passage: Passage): boolean {
+  return (
+    nonGoalsTitlesOf(passage).length === 0 &&
+    !passage.headings.some(
+      ({ prose, headingLevel }) => headingLevel !== 1 && NAMES_REPOSITORY.test(prose.slice(0, 200)),
+    ) &&
+    (FIELDS.writes.test(passage.field ?? "") || !FIELDS.notToday.test(passage.field ?? ""))
+  );
+}
+
+export function nonGoalsIn(passages: Passage[]): string[] {
+  const isNonGoal = (passage: Passage) =>
+    nonGoalsTitlesOf(passage).some(
+      ({ prose }) => !TOPICS.withGoals.test(prose) || TOPICS.excluded.test(passage.prose.slice(0, 40)),
+    );
+  return passages.filter(isNonGoal).map((passage) => clip(wordsOf(passage), 200));
+}
+
+/** The folders that a heading names: `billing/`, `../billing` or `~/code/billing`. A route such as `/api/cart` is none. */
+export const foldersNamedIn = memoize((heading: Passage) =>
+  (
+    wordsOf(heading)
+      .slice(0, 300)
+      .match(/[\w.~/@-]+/g) ?? []
+  ).flatMap((word) => {
+    const isQuoted = heading.mentions.some(({ text }) => text === word) && /^[\w.].*\//.test(word);
+    const isFolder = isQuoted || /^(?:~|\.\.|\/home|\/Users)\/|\w\/$/.test(word);
+    return isFolder && parsePath(word)?.shape !== "file" ? word.replace(/\/$/, "") : [];
+  }),
+);

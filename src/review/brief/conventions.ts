@@ -1,0 +1,67 @@
+import { posix } from "node:path";
+import type { PlanInTree } from "../../code/plan-in-tree.ts";
+import { isWork } from "../../plan/plan.ts";
+import type { Tree } from "../../repo/tree.ts";
+import { flatMapAsync, groupBy, unique } from "../../util/collections.ts";
+import { isConventions, isGeneratedPath } from "../../util/file-kinds.ts";
+import { clip, fitting, numbered } from "../../util/text.ts";
+
+const MAX_FILES = 4;
+const MAX_CHARACTERS = 4500;
+const RULE = /\b(?:must|never|always|don't|do not|avoid|only|forbidden|required?|instead|no)\b/i;
+const STARTS_PASSAGE = /^(?:#|[-*] |\d+\. |\|)/;
+
+/** The project's written rules for the files that the plan names. Of long ones, the passages that bear on it most. */
+export async function conventionsFor(tree: PlanInTree, base: Tree): Promise<string[]> {
+  const files = await flatMapAsync(await nearestFiles(tree, base), async (path) => {
+    const lines = await base.lines(path);
+    return lines ? [{ path, lines }] : [];
+  });
+  // CLAUDE.md is often a copy of AGENTS.md.
+  const distinct = [...groupBy(files, ({ lines }) => lines.join("\n")).values()].flatMap((same) =>
+    same.slice(0, 1),
+  );
+  const planWords = new Set(wordsIn(tree.claims.documents.flatMap(({ plan }) => plan.said).join(" ")));
+  return distinct.map(({ path, lines }) => {
+    const room = MAX_CHARACTERS / distinct.length;
+    const passages = passagesOf(lines).map((text) => clip(text, room / 2));
+    const scored = passages.map((text) => ({ text, score: relevanceOf(text, planWords) }));
+    const best = scored.sort((a, b) => b.score - a.score).map(({ text }) => text);
+    const kept = new Set(fitting(best, room));
+    const part = kept.size < passages.length ? ` (a part of its ${lines.length} lines)` : "";
+    return [`### ${path}${part}`, ...passages.filter((text) => kept.has(text))].join("\n");
+  });
+}
+
+/** Those in a folder above one of the plan's files, deepest first. */
+async function nearestFiles(tree: PlanInTree, base: Tree): Promise<string[]> {
+  const named = [...tree.namedFiles(), ...tree.claims.paths.filter(isWork).map(({ subject }) => subject)];
+  const scopeOf = (path: string) => posix.dirname(path).replace(/^(?:\.|\.github|\.claude|docs)$/, "");
+  return (await base.paths())
+    .filter((path) => isConventions(path) && !isGeneratedPath(path))
+    .filter((path) => scopeOf(path) === "" || named.some((file) => file.startsWith(`${scopeOf(path)}/`)))
+    .sort((a, b) => scopeOf(b).length - scopeOf(a).length || a.length - b.length)
+    .slice(0, MAX_FILES);
+}
+
+/** Paragraphs, list items and table rows, with their line numbers. */
+function passagesOf(lines: string[]): string[] {
+  const starts = [...lines.keys()].filter(
+    (index) => lines[index]?.trim() && (!lines[index - 1]?.trim() || STARTS_PASSAGE.test(lines[index] ?? "")),
+  );
+  return starts.map((start, position) => {
+    const own = lines.slice(start, starts[position + 1]);
+    return numbered(
+      own.filter((line) => line.trim()),
+      start + 1,
+    );
+  });
+}
+
+const wordsIn = (text: string) => unique(text.toLowerCase().match(/[a-z][\w-]{4,}/g) ?? []);
+
+function relevanceOf(passage: string, planWords: Set<string>): number {
+  const words = wordsIn(passage);
+  const share = words.filter((word) => planWords.has(word)).length / (words.length + 5);
+  return share + (RULE.test(passage) ? 0.3 : 0);
+}

@@ -1,0 +1,62 @@
+import { posix } from "node:path";
+import { makeTargets, packageScripts } from "../../code/manifests.ts";
+import type { PlanInTree } from "../../code/plan-in-tree.ts";
+import { flatMapAsync, unique } from "../../util/collections.ts";
+import { isGeneratedPath, isProse } from "../../util/file-kinds.ts";
+import { stemOf } from "../../util/paths.ts";
+import { clip } from "../../util/text.ts";
+
+const PACKAGE_FILES = [
+  "package.json",
+  "Cargo.toml",
+  "go.mod",
+  "pyproject.toml",
+  "Package.swift",
+  "build.gradle.kts",
+  "pom.xml",
+];
+/** A plan with such a name has its folder to itself, with its spec and design beside it. */
+const GENERIC_NAME = /^(?:[\d-]*plan|tasks)$/i;
+
+const topicOf = (path: string) => stemOf(path).replace(/[-_](?:plan|design|spec|implementation)/gi, "");
+
+/** The documents that the plan names, and those that go with it by name or by folder. */
+export function linkedDocuments(tree: PlanInTree): string[] {
+  const {
+    planPath,
+    claims,
+    code: { index },
+  } = tree;
+  const named = claims.paths.flatMap(({ subject }) => tree.filesAt(subject).slice(0, 1));
+  const related = GENERIC_NAME.test(stemOf(planPath))
+    ? index.childrenOf(posix.dirname(planPath))
+    : [...index.files.keys()].filter((path) => isProse(path) && topicOf(path) === topicOf(planPath));
+  return unique([...related, ...named])
+    .filter((path) => isProse(path) && path !== planPath)
+    .map((path) => `- ${path}`);
+}
+
+/** Packages, scripts and CI commands, so that a model can judge the plan's checks. */
+export async function projectSetup({ code }: PlanInTree): Promise<string[]> {
+  const { index, tree } = code;
+  const manifests = [...(await packageScripts(tree)), ...(await makeTargets(tree))].sort(
+    (a, b) => a.path.length - b.path.length,
+  );
+  const workflows = await flatMapAsync(index.childrenOf(".github/workflows"), async (path) => {
+    const lines = (await code.lines(path)) ?? [];
+    const commands = lines.flatMap((line) => /^[\s-]*run:\s*([^|>\s].*)/.exec(line)?.[1] ?? []);
+    return row(`CI, ${path}`, commands, "; ");
+  });
+  const packages = PACKAGE_FILES.flatMap((name) => index.withName(name)).filter(
+    (path) => !isGeneratedPath(path),
+  );
+  return [
+    ...row("Packages", packages),
+    ...manifests.slice(0, 5).flatMap(({ path, names }) => row(path, names)),
+    ...workflows,
+  ];
+}
+
+function row(label: string, items: string[], separator = ", "): string[] {
+  return items.length > 0 ? [`- ${label}: ${clip(unique(items).join(separator), 400)}`] : [];
+}

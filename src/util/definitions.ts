@@ -1,0 +1,50 @@
+import { escapeRegExp } from "./text.ts";
+
+// Tells definitions from uses by the look of a line, in any language.
+
+const KEYWORD =
+  "def|defp|fn|func|fun|function\\*?|class|struct|enum|trait|interface|protocol|type|typealias|module|mod|object|const|let|var|val|static|case|table|macro_rules!|#define";
+
+const DEFINITION = new RegExp(
+  [
+    // func (c *Cart) Total, def self.total, let mut total
+    String.raw`(?<!\w)(?:${KEYWORD})\s+(?!\w+(?:::|\.[A-Z]))(?:\([^()]*\)\s*|self\.|mut\s+|<[^<>]*>\s*)?(\w+)`,
+    // total(items) {, public int total(
+    String.raw`^\s*(?:[\w<>[\],*&?]+\s+){0,5}(?!if\b|for\b|while\b|switch\b|catch\b)(\w+)\s*\([^()]*\)\s*(?::[^={]{1,80})?\{`,
+    // TOTAL = …
+    String.raw`^(\w+)\s*(?::(?!:)[^=]{1,80})?=(?![=>])`,
+  ].join("|"),
+  "g",
+);
+
+/** The names that a line of code defines. */
+export function namesDefinedIn(line: string): string[] {
+  if (line.length > 400) return [];
+  return [...line.matchAll(DEFINITION)].flatMap(([, ...names]) => names.find(Boolean) ?? []);
+}
+
+/** Before a name, these make a use of it. Any other word there may be its type or a modifier. */
+const USES =
+  "await|return|new|yield|throw|raise|else|(?:el)?if|not|and|or|in|go|defer|try|do|then|with|assert|for|while";
+
+/** Each is tried on a line in which `§` stands for the name. */
+const POSSIBLE_DEFINITIONS = [
+  // total: number, "total": …, int total = 0
+  /(?<!(?:->|:|\b(?:if|in|is|as|case))\s+)§["']?\??\s*(?::(?!:)|=(?![=>]))/,
+  // export { total }, attr_reader :total
+  /\b(?:export|exports|as|attr_\w+|scope)\b[^()]*§/,
+  // Money total(, List<Item> *total(
+  new RegExp(String.raw`^[^=]*[\w>\]*&](?<!\b(?:${USES}))\s+[*&]?§\s*[(<]`),
+  // A method of a class or an interface, which opens its line
+  /^[\s+]*§(?:[(<].*[({]|\(.*\):.*|\(.*\) ?[\w*([].*|\()\s*$/,
+];
+
+/** More generous than `namesDefinedIn`, for where a missed definition would make a false finding. */
+export function mayDefine(line: string, name: string): boolean {
+  if (/^\s*(?:import|from|use)\b/.test(line)) return false;
+  const marked = line.slice(0, 400).replace(new RegExp(String.raw`\b${escapeRegExp(name)}\b`), "§");
+  const isEnumMember = /^[A-Z]/.test(name) && /^\s*§,?\s*$/.test(marked);
+  return (
+    isEnumMember || namesDefinedIn(line).includes(name) || POSSIBLE_DEFINITIONS.some((it) => it.test(marked))
+  );
+}
