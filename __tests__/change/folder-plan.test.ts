@@ -134,6 +134,27 @@ test.concurrent.each(["server/tasks.md", "data-model.md"])("%s is named as left 
   expect(alone.stdout).toContain(name);
 });
 
+test.concurrent.each([[["replay"]], [["check", "--all"]]])(
+  "%j names a folder that has no plan to read",
+  async (args) => {
+    const repo = withChange(CONFIG, { [`${FOLDER}/server/tasks.md`]: "Modify `src/pay.js`.\n" });
+    expect((await cli(repo, args)).stdout).toContain(`${FOLDER}/server/tasks.md`);
+  },
+);
+
+test.concurrent("of documents with no known names, the first has the steps", async () => {
+  const repo = withChange({}, { "tax/01-plan.md": "1. Modify `src/pay.js`.\n", "tax/notes.md": "Soon.\n" });
+  const { review } = await cliJson(repo, ["check", "tax"]);
+  expect(review.findings).toMatchObject([{ file: "tax/01-plan.md", step: "1" }]);
+});
+
+test.concurrent("in the Action, a folder with no tasks is reviewed once when its code comes", async () => {
+  const hub = await openWithoutCheckout({ [PROPOSAL]: "Tax.\n", [DESIGN]: "Create `src/tax.js`.\n" }, CONFIG);
+  await runAction(hub);
+  hub.repo.commit({ "src/tax.js": "export const rate = 1;\n" });
+  expect((await runAction(hub)).report.reviews.map(({ kind }) => kind)).toEqual(["plan", "implementation"]);
+});
+
 test.concurrent("a glob for the files in specs takes in no folder", async () => {
   const repo = withChange(configOf("specs/*"), { "specs/tax/design.md": "Modify `src/pay.js`.\n" });
   expect((await cliJson(repo, ["check"])).report.reviews).toEqual([]);

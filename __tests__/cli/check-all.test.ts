@@ -110,6 +110,7 @@ test.concurrent.each([
     "a box that is marked as begun",
     { "plans/a.md": "- [x] Modify `src/cart.js`.\n- [~] Modify `src/retry.js`.\n" },
   ],
+  ["a status that counts its steps", { "plans/a.md": `Status: Complete: 2/5\n\n${EDIT}` }],
   ["one ticked box that is no step", { "plans/a.md": `- [x] Spec approved\n\n${EDIT}` }],
   [
     "a summary that says it is blocked",

@@ -9,7 +9,7 @@ const repo = createRepo({
   "runner.go": "package main\n",
   "runner.py": "pass\n",
   "runner.rs": "fn main() {}\n",
-  "apps/api/package.json": '{ "scripts": { "dev": "node ." } }\n',
+  "apps/api/package.json": '{ "name": "@shop/api", "scripts": { "dev": "node ." } }\n',
   "apps/web/package.json": '{ "scripts": { "seed": "node seed.js" } }\n',
   "vendor/sdk/wallet.js": "export function roundMoney() {}\n",
   "win/Legacy.cs": Buffer.from("\ufeffclass Legacy { void ImportOldOrders() {} }\n", "utf16le"),
@@ -48,6 +48,10 @@ describe("a name that another passage brings in, in any words", () => {
     [
       "Split `cartTotal` into helpers: `sumLines()` keeps the rounding.",
       "We still lack a lookup; `fetchRate()` fills that gap.",
+      "Implement the tax in a new function `applyTax()` in `src/cart.js`.",
+      "In `src/cart.js`, call `applyTax()`, a new helper.",
+      "1. Call `applyTax()` in `src/cart.js`.\n2. Write a new `applyTax()`.",
+      `Call \`applyTax()\` in \`src/cart.js\`:${fence('import { applyTax } from "taxes";')}`,
       "The logic goes into `fetchRate()`. Update `fetchRate()` in `src/cart.js`.",
       "1. Die Logik kommt nach `fetchRate()`.\n2. Update `fetchRate()` in `src/cart.js`.",
     ],
@@ -71,6 +75,19 @@ describe("what takes interpreting is left unchecked", () => {
     "## payments/ (another checkout)\n- Modify: `src/pay.js`",
     "Modify `@acme/ui/src/button.tsx`.",
     "Update `MEMORY.md`.",
+    "Update `chart.js` to v4.",
+    "Update `src/pay.js` importers.",
+    "Fix: new file `src/pay.js`.",
+    "1. Copy `src/cart.js` to `src/pay.js`. Then update `src/pay.js`.\n2. Ship it.",
+    "- Modify: `src/pay.js` — add the rate (create if missing)",
+    "Update `src/pay.js` with the rate. Create it if it does not exist.",
+    "修改 `src/pay.js`（如不存在则创建）。",
+    "- Modify: `src/pay.js` (in the billing repo)",
+    "| File | Action | Note |\n|-|-|-|\n| `src/pay.js` | Modify | if it exists |",
+    "| Repo | File | Action |\n|-|-|-|\n| billing | `src/pay.js` | Modify |",
+    "## Billing repo\n- Modify: `src/pay.js`",
+    "Call the existing `rateFor()` (`billing/rates.py`).",
+    "Call the existing `rateFor()` from `billing/`.",
   ])("%j", async (plan) => {
     const { findings, references } = await facts(plan);
     expect([findings, references.unchecked > 0]).toEqual([[], true]);
@@ -90,20 +107,59 @@ describe("an order holds, whatever its other words are about", () => {
       "Update the optional fields in `src/pay.js`.",
       "Rewrite the suggested retry loop in `src/pay.js`.",
       "Update `src/pay.js` with optional rates.",
+      ...[
+        "(throw if the amount is negative)",
+        "(add optional region)",
+        "— create the invoice",
+        "— may need tests",
+      ].map((note) => `- Modify: \`src/pay.js\` ${note}`),
+      ...[
+        "Task 2: Update the user repo",
+        "Handle `application/json` w/ tax",
+        "Changes in `src/billing/`",
+      ].map((title) => `## ${title}\n- Modify: \`src/pay.js\``),
+      "The bug is in `src/pay.js`.\n\n- Modify: `src/pay.js`",
+      "---\nfiles_modified: [src/pay.js]\n---\n- Modify: `src/pay.js`",
     ],
     NO_FILE,
   );
 });
 
+describe("the words around a list hold for each name in it", () => {
+  each(
+    [
+      "Call the existing `cartTotal()` and `fetchRate()`.",
+      "Update `fetchRate()` and `cartTotal()` in `src/cart.js`.",
+    ],
+    ["BLOCKER missing-symbol fetchRate"],
+  );
+  each(["Call the existing `cartTotal()` and `fetchRate()` (new)."], []);
+});
+
+describe("the file that a function is called from need not define it", () => {
+  each(["Call `retryPayment()` from `src/checkout.js`.", "Call `json.dumps()` from `runner.py`."], []);
+});
+
 describe("a script is looked for in the package that it is run in", () => {
   each(
-    ["Run `pnpm -C apps/api run seed`.", "Run `pnpm run seed`.", fence("cd apps/api\nnpm run seed", "sh")],
+    [
+      "Run `pnpm -C apps/api run seed`.",
+      "Run `pnpm run seed`.",
+      "Run `pnpm --filter @shop/api run seed`.",
+      "Run `npm run seed -w apps/api`.",
+      "- [ ] Seeding works: `npm run seed`",
+      fence("cd apps/api\nnpm run seed", "sh"),
+    ],
     ["MAJOR missing-script seed"],
   );
   each(
     [
       "Run `pnpm -C apps/web run seed`.",
       "Run `pnpm --filter web run seed`.",
+      "## Web\nRun `npm run seed`.",
+      "Run `npm run lint --if-present`.",
+      fence("(cd apps/web && npm run seed)\nnpm run test:unit", "sh"),
+      fence("npm pkg set scripts.e2e=x\nnpm run e2e", "sh"),
       "Create `src/tax.js` in `apps/web/`.\n\nRun `npm run seed`.",
     ],
     [],

@@ -63,6 +63,7 @@ describe("missing-file", () => {
     ["Modify `src/wallet.js` to create the account, with optional rates.", BLOCKER],
     ["__Modify:__ src/wallet.js", BLOCKER],
     ["1. Modify `src/wallet.js`.\n2. Delete `src/wallet.js`.", "MAJOR missing-file src/wallet.js"],
+    ["- Modify: `Dockerfile`", "MAJOR missing-file Dockerfile"],
     ["- Delete: `src/wallet.js`", "MAJOR missing-file src/wallet.js"],
     ["Update `docs/tax.md`.", "MAJOR missing-file docs/tax.md"],
     ["Update `src/payments/`.", "MAJOR missing-file src/payments"],
@@ -246,6 +247,8 @@ describe("deleted-earlier", () => {
     "1. Remove `retryPayment()`.\n2. Replace the existing `retryPayment()` in the comments.",
     `## Task 1\nDelete \`cartTotal()\`, and paste it elsewhere:${fence("function cartTotal() {}")}## Task 2\nUpdate \`cartTotal()\`.`,
     "1. Remove the `cartTotal()` call. Remove `cartTotal()` from `src/retry.js`.\n2. Update `cartTotal()`.",
+    "1. Remove `cartTotal()` calls.\n2. Update `cartTotal()` in `src/cart.js`.",
+    "1. Delete `src/retry.js`.\n2. Update `src/retry.js` importers.",
     "1. Delete `src/retry.js:3-5`.\n2. Delete the helper in `src/retry.js`.\n3. Modify `src/retry.js`.",
     "1. Delete `src/retry.js`.\n2. Create `src/retry.js`.\n3. Modify `src/retry.js`.",
   ]);

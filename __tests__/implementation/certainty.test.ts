@@ -119,7 +119,12 @@ describe.concurrent("code that lies in another file than the planned one", () =>
 });
 
 test.concurrent("a step that promises the absence of a name is not held to have it", async () => {
-  const steps = ["Modify `src/cart.js` so that no `CODEX_HOME` is read.", "Add no `CODEX_HOME` variable."];
+  const steps = [
+    "Modify `src/cart.js` so that no `CODEX_HOME` is read.",
+    "Add no `CODEX_HOME` variable.",
+    "Add `roundCents()` if needed.",
+    "Create `scratch.js` to try it, then delete it.",
+  ];
   expect((await outcomeOf(steps, { "src/cart.js": CODE })).findings).toEqual([]);
 });
 

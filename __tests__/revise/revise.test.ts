@@ -58,6 +58,7 @@ describe.concurrent("with no key", () => {
     ["no namesake in another package", "Modify `api/client.js`.\n"],
     ["no namesake that would be deleted", "Delete `src/old/cart.js`.\n"],
     ["no namesake in a sibling package", "Modify `pkg/billing/service.go`.\n"],
+    ["no name that differs by a letter", "Modify `web/cliert.js`.\n"],
     ["no near miss", "Modify `src/carts.js`.\n"],
     ["no name that two files have", "Modify `src/util.js`.\n"],
     ["no lines that nothing locates", "Modify `src/long.js:200`.\n"],
@@ -68,12 +69,20 @@ describe.concurrent("with no key", () => {
     expect(report.reviews[0].findings.some(({ status }) => status === "open")).toBe(revised === plan);
   });
 
+  test("it corrects drifted lines in a plan that gives paths in full", async () => {
+    const repo = shopWith("");
+    const plan = (lines) =>
+      `See \`${repo.git("rev-parse", "--show-toplevel")}/src/cart.js\`.\n\nIn \`src/long.js:${lines}\`, the current code is:${quoted}`;
+    await cli(repo.write({ [PLAN]: plan("12-13") }), ["revise", PLAN, "--write"]);
+    expect(saved(repo)).toBe(plan("61-62"));
+  });
+
   test("it prints a diff that git applies, and writes nothing unasked", async () => {
     const plan = "\ufeff# Tax\r\n\r\n1. Modify `src/retry.js`.\r\n:::note\r\n2. Done.";
     const repo = shopWith(plan);
     const { stdout, stderr, code } = await cli(repo, ["revise", PLAN]);
     expect([code, saved(repo)]).toEqual([0, plan]);
-    expect(stderr).toContain("only moved paths and drifted lines");
+    expect(stderr).toContain("only moved paths, plain typos and drifted lines");
     gitApply(repo, stdout);
     expect(saved(repo)).toBe(plan.replace("retry", "again"));
   });

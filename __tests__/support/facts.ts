@@ -22,6 +22,7 @@ export async function checkerFor(repo) {
       { path: "plans/plan.md", baseline: tree, laterTrees: [], head: tree },
       [{ plan: parse(text) }],
       settings,
+      { withMentions: true },
     );
   };
   return {

@@ -17,7 +17,9 @@ const openingOf = ({ history }) => JSON.stringify(history.find(({ role }) => rol
 /** Triage's answer. `answer` gives what differs from upholding a finding as it is, or nothing to leave it out. */
 export const weigh = (answer) => (request) => {
   const asked = [
-    ...openingOf(request).matchAll(/Finding (\w{6}), (?:a (\w+) )?on line \d+ of the plan: (.*?)\\n/g),
+    ...openingOf(request).matchAll(
+      /Finding (\w{6}), (?:a (\w+) )?on line \d+ of (?:the plan|\S+): (.*?)\\n/g,
+    ),
   ];
   const findings = asked.map(([, id, severity = "BLOCKER", title]) => ({ id, severity, title }));
   const [, firstLine] = /\\n\d+\| ((?:[^\\]|\\[^n]){12,})\\n/.exec(openingOf(request));

@@ -33,15 +33,17 @@ export async function documentsIn(tree: Tree, folder: string): Promise<string[]>
  * any, so that its findings stay its own.
  */
 export function folderJob(folder: string, jobs: PlanJob[], earliest: PlanJob, names: string[]): PlanJob {
-  const last = jobs.at(-1) ?? earliest;
+  // Steps are read from the last document. Of documents with no known names, the first stands for the plan.
+  const documents = isFolderDocument(earliest.path) ? jobs : [...jobs.slice(1), ...jobs.slice(0, 1)];
+  const last = documents.at(-1) ?? earliest;
   const tasks =
     nameOf(last.path).toLowerCase() === STEPS_DOCUMENT ? last.path : posix.join(folder, STEPS_DOCUMENT);
   const leftOut = names.filter((name) => isProse(name) && !jobs.some(({ path }) => nameOf(path) === name));
   return {
     ...earliest,
-    path: isFolderDocument(last.path) ? tasks : (jobs[0] ?? earliest).path,
+    path: isFolderDocument(last.path) ? tasks : last.path,
     source: last.source,
-    folder: { path: folder, documents: jobs, leftOut },
+    folder: { path: folder, documents, leftOut },
     laterTrees: unique(jobs.flatMap((job) => [job.baseline, ...job.laterTrees])).filter(
       (tree) => tree !== earliest.baseline,
     ),

@@ -1,11 +1,17 @@
-import { isFinishedPlan, planFolderMatcher, STEPS_DOCUMENT, unarchived } from "../config/globs.ts";
+import {
+  isFinishedPlan,
+  type PlanMatcher,
+  planFolderMatcher,
+  STEPS_DOCUMENT,
+  unarchived,
+} from "../config/globs.ts";
 import type { Tree } from "../repo/tree.ts";
 import { hasKnownExtension, isProse } from "../util/file-kinds.ts";
-import { nameOf } from "../util/paths.ts";
+import { folderOf, nameOf } from "../util/paths.ts";
 import { truncated } from "../util/text.ts";
 import type { Change } from "./change.ts";
 import type { PlanJob } from "./job.ts";
-import { linksIn, planMatcherOf } from "./plan-folders.ts";
+import { linksIn, planMatcherIn, planMatcherOf } from "./plan-folders.ts";
 
 // Notices of what looks like a plan and gets no review, so that "no plan" is never said of it.
 
@@ -22,23 +28,11 @@ export async function unreviewedIn(change: Change, globs: string[], jobs: PlanJo
       ({ path }) =>
         `\`${path}\` is new, but was not reviewed as a plan, because its folder is for finished plans. To have it reviewed, name it or move it out.`,
     );
-  const isInPlanFolder = (path: string) =>
-    [...path.matchAll(/\//g)].some(({ index }) => {
-      const folder = path.slice(0, index);
-      // The review of a folder names the documents that it leaves out.
-      return (
-        isPlan.isInFolder(`${folder}/${STEPS_DOCUMENT}`) && !jobs.some((job) => job.folder?.path === folder)
-      );
-    });
-  const unread = change.files
-    .filter(
-      ({ path, after }) =>
-        after && isProse(path) && !isPlan(path) && !unarchived(path) && isInPlanFolder(path),
-    )
-    .map(
-      ({ path }) =>
-        `\`${path}\` was not reviewed: it is none of the documents that make its folder's plan. Name it to have it reviewed.`,
-    );
+  const unread = leftOutAmong(
+    change.files.flatMap(({ path, after }) => (after ? path : [])),
+    isPlan,
+    (folder) => jobs.some((job) => job.folder?.path === folder),
+  );
   const changed = new Set(change.files.map(({ path }) => path));
   const mayTouchFolder = change.files.some(({ path }) => !hasKnownExtension(path));
   const folders = mayTouchFolder
@@ -47,6 +41,31 @@ export async function unreviewedIn(change: Change, globs: string[], jobs: PlanJo
   return [
     ...truncated([...finished, ...unread], MAX_NOTICES, (more) => `The same goes for ${more} more.`),
     ...folders,
+  ];
+}
+
+/** For the documents in a plan's folder that are no part of its plan. The review of a folder names its own. */
+function leftOutAmong(paths: string[], isPlan: PlanMatcher, isReviewed: (folder: string) => boolean) {
+  const isInPlanFolder = (path: string) =>
+    [...path.matchAll(/\//g)]
+      .map(({ index }) => path.slice(0, index))
+      .some((folder) => isPlan.isInFolder(`${folder}/${STEPS_DOCUMENT}`) && !isReviewed(folder));
+  return paths
+    .filter((path) => isProse(path) && !isPlan(path) && !unarchived(path) && isInPlanFolder(path))
+    .map(
+      (path) =>
+        `\`${path}\` was not reviewed: it is none of the documents that make its folder's plan. Name it to have it reviewed.`,
+    );
+}
+
+/** For a run over all of a tree's plans: the folders that have no plan to read, or whose files are elsewhere. */
+export async function unreviewedInTree(tree: Tree, globs: string[]) {
+  const [paths, isPlan] = await Promise.all([tree.paths(), planMatcherIn([tree], globs)]);
+  const withPlan = new Set(paths.filter((path) => isPlan(path)).map(folderOf));
+  const unread = leftOutAmong(paths, isPlan, (folder) => withPlan.has(folder));
+  return [
+    ...truncated(unread, MAX_NOTICES, (more) => `The same goes for ${more} more.`),
+    ...(await unreadableFolders(tree, globs)),
   ];
 }
 

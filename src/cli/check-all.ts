@@ -5,7 +5,7 @@ import { documentsOf } from "../change/documents.ts";
 import type { PlanJob } from "../change/job.ts";
 import { arrivalsOn, BEFORE_SHALLOW } from "../change/past-plans.ts";
 import { planMatcherIn } from "../change/plan-folders.ts";
-import { unreadableFolders } from "../change/unreviewed.ts";
+import { unreviewedInTree } from "../change/unreviewed.ts";
 import { Code } from "../code/code.ts";
 import { PlanInTree } from "../code/plan-in-tree.ts";
 import type { Settings } from "../config/schema.ts";
@@ -59,7 +59,7 @@ export async function runCheckAll(named: string[], flags: ReviewFlags, runtime: 
   const notices = [
     `Checked ${count(open.length, "unfinished plan")}${finished.length > 0 ? `, and left out ${finished.length} (${reasons.join(", ")})` : ""}.`,
     ...(flags.explain ? finished.map(({ job, finished }) => `Left out as ${finished}: \`${job.path}\``) : []),
-    ...(await unreadableFolders(scope.store.tree(scope.head), settings.plans)),
+    ...(await unreviewedInTree(scope.store.tree(scope.head), settings.plans)),
   ];
   const render = flags.format === "text" ? renderAll : RENDERERS[flags.format];
   const nothingToReview = open.length === 0 ? "no plan is unfinished" : undefined;

@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { withLaterCommits } from "../change/later-commits.ts";
 import { jobOnItsDay, pastPlans } from "../change/past-plans.ts";
 import { planMatcherIn } from "../change/plan-folders.ts";
-import { unreadableFolders } from "../change/unreviewed.ts";
+import { unreviewedInTree } from "../change/unreviewed.ts";
 import { runJobs } from "../pipeline.ts";
 import { renderJson } from "../report/escape.ts";
 import { renderReplay } from "../report/replay.ts";
@@ -58,7 +58,7 @@ export async function runReplay(flags: ReplayFlags, runtime: Runtime): Promise<n
         ]
       : []),
     ...truncated(fromMerges, 5, (more) => `The same goes for ${more} more.`),
-    ...(await unreadableFolders(tree, settings.plans)),
+    ...(await unreviewedInTree(tree, settings.plans)),
   ];
   if (options.teamFor && plans.length > 0)
     log(runtime, describeCost(options.teamFor([]), plans.length, settings.budget));

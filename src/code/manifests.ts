@@ -1,5 +1,5 @@
 import type { Tree } from "../repo/tree.ts";
-import { memoize } from "../util/collections.ts";
+import { flatMapAsync, memoize } from "../util/collections.ts";
 
 interface Manifest {
   path: string;
@@ -11,15 +11,11 @@ interface Manifest {
 
 function manifests(isManifest: RegExp, parse: (lines: string[]) => Omit<Manifest, "path">) {
   return memoize(async (tree: Tree): Promise<Manifest[]> => {
-    const paths = (await tree.paths()).filter(
-      (path) => isManifest.test(path) && !path.includes("node_modules/"),
-    );
-    return Promise.all(
-      paths.map(async (path) => {
-        const lines = await tree.lines(path);
-        return { path, ...(lines ? parse(lines) : { names: [], isIncomplete: true }) };
-      }),
-    );
+    const paths = (await tree.paths()).filter((it) => isManifest.test(it) && !it.includes("node_modules/"));
+    return flatMapAsync(paths, async (path) => {
+      const lines = await tree.lines(path);
+      return [{ path, ...(lines ? parse(lines) : { names: [], isIncomplete: true }) }];
+    });
   });
 }
 

@@ -121,6 +121,7 @@ const RESOLVERS: Record<Module["language"], (wanted: Module, tree: PlanInTree) =
     // A dependency may have the name, or a module of that name which the file takes from it.
     const outside = new RegExp(String.raw`^${first}[ .=]|^\s*use (?!crate|super|self).*[:{ ]${first}[,;}]`);
     const lines = await tree.code.linesOf([...crates.map(({ path }) => path), ...places]);
+    lines.push(...tree.claims.linesWith(first).map(({ text }) => text));
     if (lines.some((text) => outside.test(text.replaceAll("-", "_")))) return [];
     const files = spellings(segments.join("/")).flatMap((tail) => tree.code.index.endingIn(tail));
     return files.filter((path) => !places.includes(path));

@@ -4,7 +4,7 @@ import { folded, folderOf, hasCommonName, nameOf, stemOf, withoutExtension } fro
 import type { PathIndex } from "./path-index.ts";
 
 /** A different number is not a typo: `part2` follows `part1`. */
-export function isTypoOf(written: string, real: string): boolean {
+function isTypoOf(written: string, real: string): boolean {
   const [a, b] = [folded(written), folded(real)];
   if (a === b) return true;
   const edits = Math.min(a.length, b.length) < 4 ? Number.POSITIVE_INFINITY : distance(a, b);

@@ -1,4 +1,5 @@
 import type { Hit } from "../repo/search.ts";
+import { flatMapAsync } from "../util/collections.ts";
 import { namesDefinedIn } from "../util/definitions.ts";
 import { isGeneratedPath, isProse, isTest } from "../util/file-kinds.ts";
 import type { Code } from "./code.ts";
@@ -17,24 +18,14 @@ export interface Site extends Hit {
 
 /** The lines of the project's own code and tests among the hits. */
 export function sitesOf(hits: Hit[], code: Code): Promise<Site[]> {
-  const byLine = new Map(
-    hits
-      .filter(({ path }) => !isProse(path) && !isGeneratedPath(path))
-      .map((hit) => [`${hit.path}:${hit.line}`, hit]),
-  );
-  return Promise.all(
-    [...byLine.values()].map(async ({ path, line }) => {
-      const lines = (await code.lines(path)) ?? [];
-      const opening = lines[functionStart(lines, line - 1, 400) ?? -1];
-      return {
-        path,
-        line,
-        text: lines[line - 1]?.trim() ?? "",
-        within: opening && namesDefinedIn(opening)[0],
-        inTest: isTest(path) || isInTestModule(lines, line),
-      };
-    }),
-  );
+  const own = hits.filter(({ path }) => !isProse(path) && !isGeneratedPath(path));
+  const byLine = new Map(own.map((hit) => [`${hit.path}:${hit.line}`, hit]));
+  return flatMapAsync(byLine.values(), async ({ path, line }) => {
+    const lines = (await code.lines(path)) ?? [];
+    const [within] = namesDefinedIn(lines[functionStart(lines, line - 1, 400) ?? -1] ?? "");
+    const inTest = isTest(path) || isInTestModule(lines, line);
+    return [{ path, line, text: lines[line - 1]?.trim() ?? "", within, inTest }];
+  });
 }
 
 /** Rust keeps tests in the file that they test. */

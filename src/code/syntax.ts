@@ -12,31 +12,21 @@ const FUNCTION =
 
 const indentOf = (line: string) => line.search(/\S/);
 
-/** The indexes of the lines that open the blocks around index `at`, innermost first, going by indentation. */
-function* openersOf(lines: string[], at: number, reach: number): Generator<number> {
+/** The index of the line that opens the function around index `at`, going by indentation. */
+export function functionStart(lines: string[], at: number, reach: number): number | undefined {
   let indent = Number.POSITIVE_INFINITY;
   for (let index = at; index >= Math.max(0, at - reach) && indent > 0; index--) {
     const line = lines[index] ?? "";
     // The ")" that ends a long parameter list is level with the line that opens it.
     if (indentOf(line) < 0 || indentOf(line) >= indent || /^\s*(?:[){]|\/\/|#)/.test(line)) continue;
-    yield index;
+    if (FUNCTION.test(line.slice(0, 300))) return index;
     indent = indentOf(line);
   }
-}
-
-export function enclosingLines(lines: string[], at: number): string[] {
-  return [...openersOf(lines, at, at)].map((index) => lines[index] ?? "");
-}
-
-/** The index of the line that opens the function around index `at`. */
-export function functionStart(lines: string[], at: number, reach: number): number | undefined {
-  for (const index of openersOf(lines, at, reach))
-    if (FUNCTION.test(lines[index]?.slice(0, 300) ?? "")) return index;
   return undefined;
 }
 
 /** The lines, from 1, of the function or other block that opens at index `first`. */
-export function blockAt(lines: string[], first: number): Range {
+function blockAt(lines: string[], first: number): Range {
   const indent = indentOf(lines[first] ?? "");
   const body = withoutProse(lines.slice(first)).slice(1);
   const after = body.findIndex(

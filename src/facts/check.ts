@@ -4,7 +4,7 @@ import { PlanInTree } from "../code/plan-in-tree.ts";
 import { planMatcher } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
 import { Claims } from "../plan/claims.ts";
-import type { PlanDocument, Reference } from "../plan/plan.ts";
+import { isRemoval, type PlanDocument, type Reference, saysItExists } from "../plan/plan.ts";
 import { relativeTo } from "../plan/read.ts";
 import { flatMapAsync, groupBy, unique } from "../util/collections.ts";
 import type { Finding, Review } from "../verdict/schema.ts";
@@ -50,16 +50,24 @@ export interface Facts extends Surroundings {
   isLanded: boolean;
 }
 
-/** Looks up everything that a plan names. With `asMerged`, only what has gone stale since then is reported. */
+/**
+ * Looks up what a plan names. With `asMerged`, only what has gone stale since then is reported. A name that is only
+ * mentioned makes no finding and costs a search of the whole tree, so it is looked up only `withMentions`.
+ */
 export async function checkFacts(
   given: PlanJob & { asMerged?: MergedPlan },
   documents: PlanDocument[],
   settings: Settings,
+  { withMentions = false } = {},
 ): Promise<Facts> {
   const { asMerged, head, path } = given;
   const claims = new Claims(documents.map((own) => ({ ...own, plan: relativeTo(head.workTree, own.plan) })));
   const checked = referencesToCheck(claims, settings);
-  const names = checked.flatMap((it) => (it.kind === "symbol" ? it.name : []));
+  const wanted = checked.filter((it) => withMentions || it.kind !== "symbol" || saysItExists(it));
+  // One search finds a hundred names as fast as one, so if any is needed, all are fetched.
+  const isNeeded = (it: Reference) =>
+    withMentions || saysItExists(it) || it.claim === "edits" || isRemoval(it);
+  const names = claims.symbols.some(isNeeded) ? claims.symbols.map(({ name }) => name) : [];
   const first = { job: given, tree: new PlanInTree(claims, path, await Code.open(given.baseline, names)) };
   const { job, tree, isLanded } = asMerged
     ? { ...first, isLanded: false }
@@ -68,7 +76,7 @@ export async function checkFacts(
   const around = { job, siblings: siblingsOf(head, own, planMatcher(settings.plans)) };
 
   const rules = RULES.filter(({ id }) => settings.rules[id] !== "off");
-  const results = await flatMapAsync(checked, (reference) =>
+  const results = await flatMapAsync(wanted, (reference) =>
     flatMapAsync(rules, async (rule) => {
       const outcome = await rule.check(reference, tree, around);
       return outcome ? [{ rule, reference, outcome }] : [];

@@ -1,11 +1,10 @@
 import type { PlanInTree } from "../code/plan-in-tree.ts";
-import { isTypoOf } from "../code/similar.ts";
 import { spellingOf } from "../plan/introductions.ts";
 import { isRemoval, type Plan, type Range } from "../plan/plan.ts";
 import { withName, withPath, withRange } from "../plan/respell.ts";
 import { lastMoveOf } from "../repo/history.ts";
 import { extensionOf, isGeneratedPath } from "../util/file-kinds.ts";
-import { folderOf, nameOf, withoutExtension } from "../util/paths.ts";
+import { folded, folderOf, nameOf, withoutExtension } from "../util/paths.ts";
 import { QuotationFinder } from "../util/quotation.ts";
 import { findingId, isSerious } from "../verdict/finding.ts";
 import type { Finding } from "../verdict/schema.ts";
@@ -13,7 +12,7 @@ import type { Finding } from "../verdict/schema.ts";
 // Only what is certain is corrected: a move that history shows, a plain typo, or lines that a quotation locates.
 
 const MAX_MOVES_FOLLOWED = 5;
-/** In a shorter name, one other letter often makes another word. */
+/** In a shorter name, a slip often makes another word. */
 const MIN_TYPO_LENGTH = 5;
 
 /** The lines of a plan of one document, which keep their numbers, and what was done by finding id. */
@@ -38,10 +37,13 @@ export async function withSuggestion(finding: Finding, tree: PlanInTree): Promis
   return after && before !== after ? { ...finding, suggestion: { before, after } } : finding;
 }
 
-/** Another first or last letter makes another word: `getRate` and `setRate`, `cart` and `carts`. */
+/** Two letters are swapped, or one inside is doubled or dropped. Another letter often makes another word: `mssql`. */
 function isPlainTypo(written: string, real: string): boolean {
-  const endsOf = (name: string) => `${name[0]}${name.at(-1)}`.toLowerCase();
-  return written.length >= MIN_TYPO_LENGTH && endsOf(written) === endsOf(real) && isTypoOf(written, real);
+  const slips = [...real.matchAll(/(?<=\w)[a-z](?=\w)/g)].flatMap(({ 0: letter, index }) => {
+    const [head, next, tail] = [real.slice(0, index), real[index + 1], real.slice(index + 2)];
+    return [head + next + letter + tail, head + letter + letter + next + tail, head + next + tail];
+  });
+  return folded(written) === folded(real) || (real.length >= MIN_TYPO_LENGTH && slips.includes(written));
 }
 
 /** The name that the rule's own advice gives. */

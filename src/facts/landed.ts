@@ -7,7 +7,7 @@ import { type RuleResult, refutedAmong, unchecked } from "./rule.ts";
 
 // Plans are often committed after their work, which then makes their lines, quotations and deletions look wrong.
 
-/** If the work is in the job's baseline, the change may have put its code first. No older tree is ever tried. */
+/** If the work is in the job's baseline, the change may have put its code first. No tree from before it is tried. */
 export async function chooseBaseline(job: PlanJob, tree: PlanInTree) {
   // What is added to a merged plan is about today's code, whatever became of the rest.
   const isLanded = (!job.merged || job.merged.wasDraft === true) && (await progressOf(tree)) === "done";

@@ -93,7 +93,7 @@ async function withdrawnPlans(
   const jobs: PlanJob[] = [];
   for (const { change, merged, latest, isDeleted, planToVerify } of implementations) {
     if (merged || !latest?.commit || !planToVerify || "refusal" in planToVerify) continue;
-    if (others.some(({ path }) => path === latest.path)) continue;
+    if (others.some((job) => [job.path, ...namesOf(job)].includes(latest.path))) continue;
     const head = change.store.tree(change.head);
     if (!(await recordFor(ledger.plans, latest.path, planToVerify.plan.lines, head))) continue;
     const withPlan = isDeleted ? await Change.between(change.store, change.base, latest.commit) : change;

@@ -78,7 +78,7 @@ export async function reviewImplementation(
   const atMerge = ledger?.inherited?.find(
     (other) => other.path === job.path && other.planDigest === planDigest,
   );
-  const withdrawn = [...(planRecord?.refuted ?? []), ...(atMerge?.refuted ?? [])];
+  const withdrawn = [...((isCurrent && planRecord?.refuted) || []), ...(atMerge?.refuted ?? [])];
   const facts = await checkDiff(job, withPromises(plan, withdrawn), claims, settings);
   const { unplanned, toRead, skipped } = await groupFiles(
     job,

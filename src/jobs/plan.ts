@@ -36,7 +36,8 @@ export async function reviewPlan(given: PlanJob, options: ReviewOptions): Promis
   const read = documentsOf(given);
   if ("refusal" in read) return planNotReviewed(given, read.refusal);
   const { documents, plan, planDigest } = read;
-  const checked = await checkFacts(given, documents, settings);
+  const withMentions = Boolean(options.teamFor || ledger || options.withBrief || options.withExplanations);
+  const checked = await checkFacts(given, documents, settings, { withMentions });
   const { job, isLanded, tree } = checked;
   // A file that git does not know is no renamed plan.
   const mayBeRenamed = ledger && (job.commits || (await job.head.entry(job.path)));

@@ -106,10 +106,10 @@ export async function reviseOnce(job: PlanJob, findings: Finding[], options: Rev
   const saved = savedTextOf(job);
   const plan = planIn(Buffer.from(saved));
   if (!plan) return { text: saved, answers: [], coverage: [] };
-  const facts = await checkFacts(job, [{ plan }], settings);
+  const facts = await checkFacts(job, [{ plan }], settings, { withMentions: teamFor !== undefined });
   const corrected = await correct(
     facts.findings.filter(({ id }) => findings.some((open) => open.id === id)),
-    plan,
+    facts.tree.claims.documents[0]?.plan ?? plan,
     facts.tree,
   );
   const byCode = findings.flatMap(({ id, severity, title }): Answer[] => {

@@ -1,4 +1,4 @@
-import { groupBy, memoize, once, unique } from "../util/collections.ts";
+import { firstIndex, groupBy, memoize, once, unique } from "../util/collections.ts";
 import { namesDefinedIn } from "../util/definitions.ts";
 import { eitherEndsWith, nameOf, stemOf } from "../util/paths.ts";
 import { withoutProse } from "../util/source-text.ts";
@@ -10,6 +10,7 @@ import {
   type Plan,
   type PlanDocument,
   type Reference,
+  type Step,
   stepAt,
 } from "./plan.ts";
 
@@ -19,6 +20,7 @@ export class Claims {
 
   readonly all;
   readonly paths;
+  readonly folders;
   readonly symbols;
   private readonly homes: Map<Reference, PlanDocument>;
 
@@ -27,6 +29,7 @@ export class Claims {
     this.homes = new Map(documents.flatMap((own) => own.plan.references.map((it) => [it, own])));
     this.all = [...this.homes.keys()];
     this.paths = this.all.filter((reference) => reference.kind === "path");
+    this.folders = this.paths.filter(({ shape }) => shape !== "file");
     this.symbols = this.all.filter((reference) => reference.kind === "symbol");
   }
 
@@ -64,7 +67,9 @@ export class Claims {
   readonly onName = (name: string) => this.symbolsByName().get(name) ?? [];
   readonly says = (path: string, ...any: Claim[]) => this.onPath(path).some((it) => any.includes(it.claim));
   /** Components and modules are known by their file's name. */
-  readonly hasStem = (name: string) => this.paths.some(({ subject }) => stemOf(subject) === name);
+  readonly hasStem = (name: string) => this.stems().has(name);
+  private readonly stems = once(() => new Set(this.paths.map(({ subject }) => stemOf(subject))));
+  readonly byStep = once(() => groupBy(this.all, this.stepOf));
 
   /** Everywhere that the plan names the same thing as `reference`. */
   onSame(reference: Reference): Reference[] {
@@ -80,9 +85,18 @@ export class Claims {
 
   /** The steps before `reference` that edit the file. After them, the tree's lines of it no longer apply. */
   earlierStepsOn(path: string, reference: Reference) {
-    const edits = this.onPath(path).filter((other) => isEdit(other) && this.isBefore(other, reference));
-    return unique(edits.flatMap((it) => this.stepOf(it) ?? [])).filter((it) => it !== this.stepOf(reference));
+    const own = this.stepOf(reference);
+    const edits = this.editsOf(path);
+    const earlier = edits.slice(
+      0,
+      firstIndex(edits, ([, [first]]) => !first || !this.isBefore(first, reference)),
+    );
+    return earlier.map(([step]) => step).filter((step) => step !== undefined && step !== own) as Step[];
   }
+
+  private readonly editsOf = memoize((path: string) => [
+    ...groupBy(this.onPath(path).filter(isEdit), this.stepOf),
+  ]);
 
   /** Where pasted code first defines each name. */
   readonly defined = once(() => {

@@ -4,9 +4,9 @@ import type { Fence } from "./passage.ts";
 import type { Claim, Reference } from "./plan.ts";
 
 const SCRIPT =
-  /^(?:(npm|pnpm|yarn|bun)\s+(?:(?:--filter|--prefix|--cwd|--dir|-C|-F|-w)\s+\S+\s+|-\S+\s+){0,5}(?:run(?:-script)?\s+(?:-s\s+|--silent\s+)?|(?=\w+:))|(make)\s+(?:-C\s+\S+\s+|-j\S*\s+|\w+=\S+\s+){0,5})([A-Za-z][\w:.-]*)(?=\s|$)/;
-const FOLDER_OPTION = /\s(?:--prefix|--cwd|--dir|-C)[\s=]+(\S+)/;
-const PICKS_PACKAGES = /\s(?:--filter|--workspaces?|--recursive|--if-present|-F|-ws?|-r|-f)\b/;
+  /^(?:(npm|pnpm|yarn|bun)\s+(?:(?:--filter|--prefix|--cwd|--dir|-C|-F|-w|workspace)\s+\S+\s+|-\S+\s+){0,5}(?:run(?:-script)?\s+(?:-s\s+|--silent\s+)?|(?=\w+:))|(make)\s+(?:-C\s+\S+\s+|-j\S*\s+|\w+=\S+\s+){0,5})([A-Za-z][\w:.-]*)(?=\s|$)/;
+const FOLDER_OPTION = /\s(?:--prefix|--cwd|--dir|-C|--filter|-F|-w(?! run)|(?:--)?workspace)[\s=]+(\S+)/;
+const PICKS_PACKAGES = /\s(?:--workspaces|--recursive|-ws|-r|-f)\b/;
 const OUTPUT = /(?<=(?:>|\s-o|\s--out(?:put)?|\btee)[\s=]{1,3})[^\s;&|]+/g;
 /** Commands that create the folders given as their arguments. */
 const CREATOR =
@@ -30,12 +30,25 @@ export function referencesInCommands(lines: string[], firstLine: number, isRun: 
         .replace(/(?:^|\s)#.*|["']/g, "")
         .replace(/^[\s(]*(?:\$\s+)?(?:[A-Z_]+=\S*\s+)*|[\s)]*$/g, "");
       const [, packager, runner = packager, subject] = SCRIPT.exec(command) ?? [];
-      if (command.startsWith("cd ")) cwd = posix.join(cwd, command.slice(3).trim());
+      const here = cwd;
+      if (/^(?:cd|pushd) /.test(command)) cwd = posix.join(cwd, command.replace(/^\w+ +/, ""));
+      else if (command === "popd" || (text.trim().startsWith("(") && part.trim().endsWith(")"))) cwd = ".";
+      const defined = /\bpkg set scripts\.([\w:.-]+)/.exec(command)?.[1];
+      if (defined) return [{ kind: "script", runner: "npm", subject: defined, line, claim: "mentions" }];
       if (!runner || !subject)
         return pathsIn(command, isRun).flatMap(([path, claim]) => pathReference(path, line, claim));
-      const own = posix.join(cwd, FOLDER_OPTION.exec(command)?.[1] ?? ".").replace(/\/$/, "");
+      const own = posix.join(here, FOLDER_OPTION.exec(command)?.[1] ?? ".").replace(/\/$/, "");
       const folder = PICKS_PACKAGES.test(command) ? undefined : own;
-      return [{ kind: "script", runner, subject, line, claim: isRun ? "uses" : "mentions", folder }];
+      return [
+        {
+          kind: "script",
+          runner,
+          subject,
+          line,
+          claim: isRun && !command.includes("--if-present") ? "uses" : "mentions",
+          folder,
+        },
+      ];
     }),
   );
 }

@@ -1,9 +1,16 @@
+import { memoize } from "../util/collections.ts";
 import { mayDefine } from "../util/definitions.ts";
 import { isTest } from "../util/file-kinds.ts";
 import { nameOf, stemOf } from "../util/paths.ts";
 import { escapeRegExp } from "../util/text.ts";
 import type { Claims } from "./claims.ts";
-import { type PathReference, type Place, type Reference, saysItExists } from "./plan.ts";
+import {
+  type PathReference,
+  type Place,
+  type Reference,
+  type SymbolReference,
+  saysItExists,
+} from "./plan.ts";
 
 // Whether another passage of a plan could be bringing in what a claim needs. Only a model can tell whether it does.
 
@@ -15,18 +22,24 @@ export function spellingOf(reference: Reference): string {
 
 /** The lines that name the same thing as `use`, other than those which say that it exists. */
 export function otherPassagesOn(use: Reference, claims: Claims) {
-  const keyOf = ({ file, line }: Place) => `${file} ${line}`;
   const same = "paths" in use ? [use, ...claims.onPath(use.paths[0] ?? "")] : claims.onSame(use);
-  const claimed = new Set(same.filter(saysItExists).map((other) => keyOf(claims.placeOf(other))));
-  return claims.linesWith(spellingOf(use)).filter((place) => !claimed.has(keyOf(place)));
+  return unclaimedLines(claims)(same);
 }
+
+const unclaimedLines = memoize((claims: Claims) =>
+  memoize((same: Reference[]) => {
+    const keyOf = ({ file, line }: Place) => `${file} ${line}`;
+    const claimed = new Set(same.filter(saysItExists).map((other) => keyOf(claims.placeOf(other))));
+    return same[0] ? claims.linesWith(spellingOf(same[0])).filter((it) => !claimed.has(keyOf(it))) : [];
+  }),
+);
 
 /** Whether the plan plainly makes a name: by an order, a signature or a definition in pasted code. */
 export function makesName(name: string, claims: Claims): boolean {
-  const isMade = claims
-    .onName(name)
-    .some((it) => it.claim === "creates" || (it.isSignature && !saysItExists(it)));
-  return isMade || claims.defined().has(name);
+  const makes = (it: SymbolReference) =>
+    /creates|writes/.test(it.claim) || (it.isSignature && !saysItExists(it));
+  const isSaid = (it: Reference) => claims.documentOf(it).plan.said[it.line - 1];
+  return claims.onName(name).some((it) => makes(it) && isSaid(it)) || claims.defined().has(name);
 }
 
 export function mayIntroduceName(use: Reference, claims: Claims): boolean {
@@ -34,7 +47,9 @@ export function mayIntroduceName(use: Reference, claims: Claims): boolean {
   const opensLine = (it: Reference) => it.line === use.line && claims.isBefore(it, use) && !saysItExists(it);
   if (makesName(name, claims) || claims.onName(name).some(opensLine)) return true;
   return otherPassagesOn(use, claims).some((place) => {
-    if (place.isPasted && mayDefine(place.text, name)) return true;
+    const mayBeLibrarys =
+      use.kind === "symbol" && !use.isExisting && /\b(?:import|use|require)\b/.test(place.text);
+    if (place.isPasted && (mayBeLibrarys || mayDefine(place.text, name))) return true;
     // A test is often pasted, with its imports, before the step that writes the module.
     return use.kind === "import" ? !place.isPasted : claims.isBefore(place, use);
   });
@@ -47,25 +62,25 @@ export function mayIntroducePath(
   isNew: (folder: string) => boolean,
 ): boolean {
   const [step, { plan }] = [claims.stepOf(use), claims.documentOf(use)];
-  // "**File**: `a.ts`" and then "Update `a.ts`" in one step are one claim, unlike "Move it to `a.ts`" and an update.
+  // "**File**: `a.ts`" and then "Update `a.ts`" in one step are one claim, unlike "Copy it to `a.ts`" and an update.
+  const mayMake = (it: PathReference) =>
+    it.claim === "writes" || it.line === use.line || !(step || use.isLabelled);
   const isApart = (it: PathReference) =>
-    (step && ![undefined, step].includes(claims.stepOf(it))) ||
-    (!it.isLabelled && (!step || it.claim === "writes"));
+    (step && ![undefined, step].includes(claims.stepOf(it))) || (!it.isLabelled && mayMake(it));
   const isEarlier = (it: PathReference) => !saysItExists(it) && claims.isBefore(it, use) && isApart(it);
   const holds = (folder: string, inner: string) => `/${inner}`.includes(`/${folder}/`);
   const spellings = [use.subject, ...claims.fullerSpellings(use.subject)];
   // A folder that is copied, moved or cloned holds files that the plan never lists.
   const isNewParent = (it: PathReference) =>
-    it.shape !== "file" &&
     spellings.some((spelling) => holds(it.subject, spelling)) &&
     (/creates|writes/.test(it.claim) || isEarlier(it)) &&
     isNew(it.subject);
   const isTested = (it: Reference) => it.claim === "creates" && stemOf(it.subject) === stemOf(use.subject);
-  const isNewChild = (it: Reference) =>
-    use.shape !== "file" && !saysItExists(it) && holds(use.subject, it.subject);
+  const isNewChild = (it: Reference) => !saysItExists(it) && holds(use.subject, it.subject);
   return (
     claims.onPath(use.subject).some((it) => it.claim === "creates" || it.isConditional || isEarlier(it)) ||
-    claims.paths.some((it) => isNewParent(it) || isNewChild(it)) ||
+    claims.folders.some(isNewParent) ||
+    (use.shape !== "file" && claims.paths.some(isNewChild)) ||
     (isTest(use.subject) && claims.paths.some(isTested)) ||
     claims.documents.some(({ plan: it }) => it.generatorLine && (it !== plan || it.generatorLine <= use.line))
   );

@@ -8,6 +8,11 @@ const LIST_GAP = /^\s*(?:\([^()]{0,80}\))?\s*(?:[,、/+&]|,?\s*(?:and|or|和|与
 /** "(new)", "— new file": the whole note, since "(new tests)" describes an edit. */
 const NOTE = /^ ?(?:\(([^()]{2,20})\)|[—–:-]+ ?(new(?: file\b| module\b| ?(?=[.,:(]|$))))/i;
 
+export function continuesList({ prose, mentions }: Passage, index: number): boolean {
+  const [previous, own] = [mentions[index - 1], mentions[index]];
+  return !!previous && !!own && LIST_GAP.test(prose.slice(previous.offset + 1, own.offset));
+}
+
 /** The order on each mention of a passage, from its own words or from where it stands. */
 export function ordersIn(passage: Passage): (Order | undefined)[] {
   const { leadIn, field = "" } = passage;
@@ -17,8 +22,7 @@ export function ordersIn(passage: Passage): (Order | undefined)[] {
   let shared: Order | undefined;
   return passage.mentions.map((mention, index) => {
     const sentence = sentenceAt(passage, mention.offset);
-    const previous = passage.mentions[index - 1];
-    if (!previous || !LIST_GAP.test(passage.prose.slice(previous.offset + 1, mention.offset)))
+    if (!continuesList(passage, index))
       shared = listed ?? orderOn(sentence) ?? fromPosition(passage, mention, sentence.before);
     // The items under "Update `package.json`:" are edits of its text, and delete no file.
     if (shared?.verb === "delete" && !shared.isLabel && isUnderFile && parsePath(mention.text))

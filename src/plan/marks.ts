@@ -1,4 +1,5 @@
 import { boxIn } from "./boxes.ts";
+import { frontMatterLength } from "./front-matter.ts";
 import type { Passage } from "./passage.ts";
 import { isWork, type Plan, type Reference, type Step } from "./plan.ts";
 
@@ -9,10 +10,13 @@ const HEADER_LINES = 15;
 const STATUS = /^(?! {2})\W{0,6}(?:status|状态)\W{0,8}(.*)/i;
 const CLOSED =
   /^(?:done|completed?|finished|implemented|shipped|landed|merged|fixed|resolved|closed|cancell?ed|abandoned|rejected|superseded|obsolete|archived)\b|^已完成/i;
-const PARTLY = /\b(?:partly|partial\w*|pending|remain\w*|in progress|except|not yet)\b/i;
+const PARTLY =
+  /\b(?:partly|partial\w*|pending|remain\w*|in progress|except|not yet|(?<!\/)(\d\d?)\/(?!\1\b)\d\d?(?!\/))\b/i;
 
 export function statusOf(lines: string[]): Plan["status"] {
-  const [status] = lines.slice(0, HEADER_LINES).flatMap((text) => STATUS.exec(text)?.[1] ?? []);
+  const [status] = lines
+    .slice(0, frontMatterLength(lines) + HEADER_LINES)
+    .flatMap((text) => STATUS.exec(text)?.[1] ?? []);
   return status === undefined ? undefined : CLOSED.test(status) && !PARTLY.test(status) ? "done" : "open";
 }
 

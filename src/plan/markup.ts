@@ -36,7 +36,6 @@ class MarkupReader {
   private row: { line: number; cells: Text[] } | undefined;
   private columns: string[] | undefined;
   private field: string | undefined;
-  private inComment = false;
 
   /** A tag that is never closed is a placeholder or plain text, and holds nothing. */
   constructor(
@@ -62,7 +61,7 @@ class MarkupReader {
 
   private add(text: Text, traits: Partial<Passage>): void {
     this.opening = {};
-    const passage: Passage = { ...this.withoutComments(text), headings: this.headings, ...traits };
+    const passage: Passage = { ...text, headings: this.headings, ...traits };
     const level = passage.headingLevel;
     if (level) {
       passage.headings = this.headings.filter(({ headingLevel = 0 }) => headingLevel < level);
@@ -93,18 +92,6 @@ class MarkupReader {
       });
   }
 
-  private withoutComments(text: Text): Text {
-    // Only a comment that opens a line may run on past it; elsewhere "<!--" is just text.
-    const comments = this.inComment
-      ? /^.*?(?:-->|$)|<!--.{0,2000}?-->/g
-      : /^\s*<!--.*?(?:-->|$)|<!--.{0,2000}?-->/g;
-    const prose = text.prose.replace(comments, (comment) => {
-      this.inComment = !comment.endsWith("-->");
-      return blank(comment);
-    });
-    return { ...text, prose, mentions: text.mentions.filter(({ offset }) => prose[offset] !== " ") };
-  }
-
   private addRow(): void {
     const { line, cells } = this.row ?? { line: 0, cells: [] };
     this.row = undefined;
@@ -119,11 +106,9 @@ class MarkupReader {
   }
 
   private addFence(token: Token, start: number): void {
-    if (!this.inComment) {
-      const language = token.info.trim().split(/\s/)[0]?.toLowerCase() ?? "";
-      const end = token.map?.[1] ?? start;
-      this.fences.push({ start, end, language, code: splitLines(token.content), leadIn: this.previous });
-    }
+    const language = token.info.trim().split(/\s/)[0]?.toLowerCase() ?? "";
+    const end = token.map?.[1] ?? start;
+    this.fences.push({ start, end, language, code: splitLines(token.content), leadIn: this.previous });
     this.previous = undefined;
   }
 }

@@ -84,16 +84,25 @@ function roleAfter(verb: Verb, between: string[]): Order["role"] | undefined {
   return adds ? "place" : verb === "move" ? "destination" : undefined;
 }
 
-const CONDITION =
-  /\b(?:if|unless|optional(?:ly)?|maybe|may|might|possibly|likely|probably|create[ds]?|tbd)\b|\?|如果|可能|或/i;
+/** These open a note on a mention. Later in one, they mostly describe the code: "(throw if it is negative)". */
+const DOUBT =
+  /^\W*(?:if|unless|or|optional(?:ly)?(?= ?[^\w ]|$)|maybe|possibly|likely|probably|to be created)\b|^\W*(?:\?|如果|可能|或)/i;
+const DOUBT_IN_NOTE =
+  /^ ?\([^()]*\b(?:if (?:present|needed|it exists)|otherwise|may (?:differ|vary|not exist)|tbd|in .*repo(?:sitory)?)\b/i;
+const DOUBT_LATER =
+  /\b(?:creat(?:e|ing) (?:it|one|the file|if)|or create|delete it|in your)\b|不存在|\u241f ?if (?:it exists|present)/i;
 
-/** Whether the words right beside a mention leave it open: "(if it exists)", "or wherever it is". */
-export function isConditional({ before, after }: Sentence): boolean {
-  const note =
-    /^ ?(?:\([^()]*|(?!\W*(?:with|to(?! be)|for|so|and)\b)\W*(?:\w+ ?){0,2})/.exec(after)?.[0] ?? "";
-  const hasAlternative = /^\W*or\b|\bor create\b/i.test(after) || /\ufffc,? or $/.test(before);
-  return hasAlternative || CONDITION.test(note) || /\bif (?:it |they )?exists?\b/i.test(after);
+/** Whether the plan leaves it open if a mention is there: "(if it exists)", "Create it if needed". */
+export function isConditional({ before, after, rest }: Sentence): boolean {
+  return (
+    DOUBT.test(after) || DOUBT_IN_NOTE.test(after) || DOUBT_LATER.test(rest) || /\ufffc,? or $/.test(before)
+  );
 }
+
+/** "A new helper `total()`", "`total()`, a new helper" */
+export const isCalledNew = ({ before, after }: Sentence) =>
+  /\bnew (?:(?:file|module)(?: at)?:? |\w+ )?$/i.test(before) ||
+  /^\W*(?:a |is )new\b|\bdefined below/i.test(after);
 
 /** "The existing `total()`", but not "no existing `total()`" or "React's existing `useId()`". */
 export function isCalledExisting({ before, after }: Sentence): boolean {

@@ -69,6 +69,8 @@ export function lineAt({ line, breaks }: Text, offset: number): number {
 export interface Sentence {
   before: string;
   after: string;
+  /** What follows up to the next mention, across sentences and cells. */
+  rest: string;
 }
 
 /** Bounded, so that a plan of one endless sentence is still read in linear time. */
@@ -84,6 +86,7 @@ const sentencesOf = memoize(({ prose }: Passage) => {
     (offset: number): Sentence => ({
       before: split(prose.slice(Math.max(0, offset - REACH), offset)).at(-1) ?? "",
       after: split(prose.slice(offset + 1, offset + 1 + REACH))[0] ?? "",
+      rest: prose.slice(offset + 1, offset + 1 + REACH).split(SLOT)[0] ?? "",
     }),
   );
 });

@@ -1,6 +1,6 @@
 import { citation } from "./citations.ts";
 import type { ParsedPath } from "./mentions.ts";
-import { isCalledExisting, isConditional, type Order } from "./orders.ts";
+import { isCalledExisting, isCalledNew, isConditional, type Order } from "./orders.ts";
 import { type Mention, type Sentence, SLOT } from "./passage.ts";
 import { type Claim, type PathReference, type Reference, saysItExists } from "./plan.ts";
 import type { Verb } from "./vocabulary.ts";
@@ -25,6 +25,8 @@ const ENDS_ORDER = /^ ?(?:$|[^\w\s'’\u4e00-\u9fff]|(?:and|entirely|file|folder
 const DESCRIBES_FILE = /^ (?:with|that|which|containing|for|as|to|exporting)\b/i;
 const STUB =
   /\b(?:stubs?|placeholder|skeleton|scaffold|todo|fixme)\b|\b(?:empty|blank)(?! [a-z])|empty (?:file|for now)|空文件|占位/i;
+/** "Update `a.ts` importers" is about other files. */
+const NAMES_USERS = /^(?:['’]s)? (?:importers|callers|references|usages)\b/;
 const MOVES_TO = /^ ?(?:to|into|→|->) ?\ufffc/;
 
 /** The references of a path and of its suffix, as in `a.ts:12` or `a.py::test_total`. */
@@ -60,6 +62,8 @@ function claimOn({ ranges, member }: ParsedPath, order: Order | undefined, sente
   if (!order) return isCalledExisting(sentence) ? "uses" : isPart && !member ? "reads" : "mentions";
   const { verb, role, isLabel } = order;
   const claim = role === "destination" ? "writes" : CLAIMS[verb][isPart ? "place" : role];
+  if (claim !== "creates" && claim !== "deletes" && isCalledNew(sentence)) return "writes";
+  if (NAMES_USERS.test(after)) return "mentions";
   if (claim === "writes" && (ranges.length > 0 || isCalledExisting(sentence))) return "edits";
   if (isPart || role !== "object") return claim;
   if (verb === "move" && MOVES_TO.test(after)) return "deletes";

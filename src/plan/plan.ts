@@ -82,7 +82,7 @@ export interface QuoteReference extends Base {
 export interface ScriptReference extends Base {
   kind: "script";
   runner: string;
-  /** The folder that the command runs in. Absent if it picks its packages in another way, such as `--filter`. */
+  /** The folder or the package that the command runs in. Absent if it runs in all of them. */
   folder?: string;
 }
 

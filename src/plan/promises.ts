@@ -21,13 +21,14 @@ export function promisesIn(references: Reference[], claims: Claims): (PathRefere
 function isUndone(reference: Reference, claims: Claims): boolean {
   const { subject, claim } = reference;
   const folders = [...subject.matchAll(/\//g)].map(({ index }) => subject.slice(0, index));
-  const later = [
-    ...claims.onSame(reference),
-    ...(claim === "deletes" ? [] : folders.flatMap(claims.onPath)),
-  ].filter((other) => claims.isBefore(reference, other));
   // "Create `a.ts`", and then "Rename it to `b.ts`".
-  const next = reference.kind === "path" ? claims.paths[claims.paths.indexOf(reference) + 1] : undefined;
-  if (claim === "creates" && next?.hasUnnamedSource) return true;
+  const isNewFile = claim === "creates" && reference.kind === "path";
+  if (isNewFile && claims.paths[claims.paths.indexOf(reference) + 1]?.hasUnnamedSource) return true;
   const undoing = claim === "deletes" ? "creates" : "deletes";
-  return later.some((other) => other.claim === undoing || (claim === "creates" && isRemoval(other)));
+  const undoes = (it: Reference) =>
+    (it.claim === undoing || (claim === "creates" && isRemoval(it))) && claims.isBefore(reference, it);
+  return (
+    claims.onSame(reference).some(undoes) ||
+    (claim !== "deletes" && folders.flatMap(claims.onPath).some(undoes))
+  );
 }

@@ -2,11 +2,28 @@ import { citationsInProse } from "./citations.ts";
 import { pathReference, referencesInCommands, referencesInFence } from "./commands.ts";
 import { Focus } from "./focus.ts";
 import { importsIn } from "./imports.ts";
-import { ordersIn } from "./labels.ts";
+import { continuesList, ordersIn } from "./labels.ts";
 import { parseMention } from "./mentions.ts";
-import { type Fence, type Markup, type Mention, type Passage, SLOT, sentenceAt, wordsOf } from "./passage.ts";
+import { isConditional, type Order } from "./orders.ts";
+import {
+  type Fence,
+  type Markup,
+  type Mention,
+  type Passage,
+  type Sentence,
+  SLOT,
+  sentenceAt,
+  wordsOf,
+} from "./passage.ts";
 import { pathReferences } from "./paths.ts";
-import { DISTINCTIVE, type LinesReference, type Plan, type QuoteReference, type Reference } from "./plan.ts";
+import {
+  type Claim,
+  DISTINCTIVE,
+  type LinesReference,
+  type Plan,
+  type QuoteReference,
+  type Reference,
+} from "./plan.ts";
 import { quoteIn } from "./quotes.ts";
 import { foldersNamedIn, isAboutThisWork } from "./sections.ts";
 import { symbolReference } from "./symbols.ts";
@@ -53,23 +70,35 @@ function passageReferences(passage: Passage, focus: Focus, unread: Plan["unread"
     item?.kind === "path" && item.shape === "file" ? item.path : undefined,
   );
   const orders = ordersIn(passage);
+  const sentenceOf = (index: number) => sentenceAt(passage, mentions[index]?.offset ?? 0);
+  const lists: number[][] = [];
+  for (const [index, item] of parsed.entries()) {
+    const isJoined = item?.kind === parsed[index - 1]?.kind && continuesList(passage, index);
+    const list = (isJoined && lists.at(-1)) || [];
+    lists.push(list);
+    list.push(index);
+  }
   let opening: string | undefined;
 
   const references = mentions.flatMap((mention, index): Reference[] => {
-    const [item, order, sentence] = [parsed[index], orders[index], sentenceAt(passage, mention.offset)];
+    const [item, order, sentence] = [parsed[index], orders[index], sentenceOf(index)];
     const { before, after } = sentence;
     if (!before.includes(SLOT)) opening = files[index];
     // "Modify: `a.ts`", "In `a.ts`, …", "`a.ts`:"
     const isTopic = order !== undefined || /(?:\bin|在) ?$/i.test(before) || /^\W*:$/.test(before + after);
     if (files[index]) focus.add(files[index], passage, isTopic);
     if (item?.kind === "path") return pathReferences(mention, item, order, sentence);
-    // "Run `make test`", or a command with no words beside it.
-    const isRun = order ? order.verb === "read" && order.role === "object" : !wordsIn(before + after)[0];
+    // The words before and after a list of names hold for each: "the existing `a()` and `b()` in `c.ts`".
+    const [first = index, last = index] = [lists[index]?.[0], lists[index]?.at(-1)];
+    const around = { ...sentenceOf(last), before: sentenceOf(first).before };
     const found = item
-      ? symbolReference(mention, item, order, sentence, { opening, next: files[index + 1] })
+      ? symbolReference(mention, item, order, order?.isLabel ? sentence : around, {
+          opening,
+          next: files[last + 1],
+        })
       : [
-          ...referencesInCommands([mention.text], mention.line, isRun || FIELDS.commands.test(field)),
-          ...partsOf(mention),
+          ...referencesInCommands([mention.text], mention.line, isRun(passage, order, sentence)),
+          ...partsOf(mention, order?.verb === "create" ? "creates" : "mentions"),
         ];
     if (found.length === 0) unread.push(mention);
     return found;
@@ -87,11 +116,19 @@ function passageReferences(passage: Passage, focus: Focus, unread: Plan["unread"
   ];
 }
 
+/** "Run `make test`", "- [ ] Tests pass: `make test`", or a command with no words beside it. */
+function isRun({ field = "", box }: Passage, order: Order | undefined, sentence: Sentence): boolean {
+  const { before, after } = sentence;
+  if (isConditional(sentence)) return false;
+  if (FIELDS.commands.test(field) || (order?.verb === "read" && order.role === "object")) return true;
+  return !order && (!wordsIn(before + after)[0] || (!!box && (/: $/.test(before) || /^ passes/.test(after))));
+}
+
 /** The paths of `src/{a,b}.ts`, and the functions that a longer span calls, as in `total = applyTax(net)`. */
-function partsOf({ text, line }: Mention): Reference[] {
+function partsOf({ text, line }: Mention, ofPaths: Claim): Reference[] {
   const [, head, choices, tail] = /^([^{\s]*)\{([^{}]{1,200})\}(\S*)$/.exec(text) ?? [];
   if (choices)
-    return choices.split(",").flatMap((it) => pathReference(head + it.trim() + tail, line, "mentions"));
+    return choices.split(",").flatMap((it) => pathReference(head + it.trim() + tail, line, ofPaths));
   const names = (text.slice(0, 300).match(/\b[A-Za-z_]\w{3,}(?=\()/g) ?? []).filter((it) =>
     DISTINCTIVE.test(it),
   );

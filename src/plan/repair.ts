@@ -1,8 +1,18 @@
 const FENCE = /^(\s*)(`{3,})([^`]*)$/;
 const TAG_LINE = /^\s*<(\/?)([a-z][a-z_]*)(?: [^<>]*)?>/;
-/** Those of MDX and AsciiDoc, and the one that Markdown hides as a link. One that never ends hides nothing. */
-const COMMENT =
-  /^ *\{ *\/\*(?:(?!\{ *\/\*).)*?\*\/\s*\}|^\/{4,} *$.*?^\/{4,}|^(?:\/\/|\[(?:\/\/|comment)\]: )[^\n]*/gms;
+/** What a page does not show, or shows as struck. Only a comment that opens a line runs on past its paragraph. */
+const HIDDEN = new RegExp(
+  [
+    /^ *<!--.*?(?:-->|(?!.))|(?<!`)<!--(?:(?!<!--|\n\n).)*?-->/,
+    /(?<!`)<(del|s|strike)>(?:(?!<\1>).)*?<\/\1>|(?<!`)<[?!][a-z][^<>]*>/,
+    // The comments of MDX and AsciiDoc, and the definition of a link
+    /^ *\{ *\/\*(?:(?!\{ *\/\*).)*?\*\/\s*\}|^\/{4,} *$.*?^\/{4,}|^\/\/[^\n]*/,
+    /^ *\[[^\]\n]+\]: +(?:#[^\n]*|\S+ +["'(][^\n]*)/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "gims",
+);
 
 /** Fixes what makes a Markdown parser take code or a comment for prose, or the reverse. Lines keep their numbers. */
 export function repairMarkdown(original: string[]): string[] {
@@ -15,7 +25,7 @@ export function repairMarkdown(original: string[]): string[] {
   });
   // Code is blanked to a sign, which stays only outside comments.
   const text = lines.map((line, index) => (isCode[index] ? "-" : line)).join("\n");
-  const shown = text.replace(COMMENT, (comment) => comment.replace(/[^\n]/g, "")).split("\n");
+  const shown = text.replace(HIDDEN, (hidden) => hidden.replace(/[^\n]/g, "")).split("\n");
   return dedentTagged(shown, isCode).map((line, index) =>
     line && isCode[index] ? (lines[index] ?? "") : line,
   );

@@ -9,7 +9,13 @@ import { FIELDS, TOPICS } from "./vocabulary.ts";
 
 const LATER_PHASE = /^\W*(?:phase|milestone|stage) (?:[2-9]|\d\d)/i;
 const NAMES_REPOSITORY =
-  /(?:^\W*|\(|\bin )upstream\W*$|(?<!\b(?:this|the|our)) repo\b|\brepo(?:sitory)?:|仓库/i;
+  /(?:^\W*|\(|\bin )upstream\W*$|(?:\(|\bin )[^()]*(?<!\b(?:this|the|our)) repo\b|\brepo(?:sitory)?:|仓库/i;
+/** "Backend repo" is another repository, where "Task 2: Order repo" is a class. */
+const isOfOtherRepository = memoize(
+  ({ prose, headingLevel }: Passage) =>
+    headingLevel !== 1 &&
+    (NAMES_REPOSITORY.test(prose.slice(0, 200)) || /^\W*(?!this |the )\S+ repo\W*$/i.test(prose)),
+);
 
 /** The title is left out: a plan may well be called "Follow-ups". */
 const isNonGoalsTitle = memoize(
@@ -32,9 +38,8 @@ function nonGoalsTitlesOf({ headings, leadIn }: Passage): Passage[] {
 export function isAboutThisWork(passage: Passage): boolean {
   return (
     nonGoalsTitlesOf(passage).length === 0 &&
-    !passage.headings.some(
-      ({ prose, headingLevel }) => headingLevel !== 1 && NAMES_REPOSITORY.test(prose.slice(0, 200)),
-    ) &&
+    !passage.headings.some(isOfOtherRepository) &&
+    !passage.columns?.some((title) => /^repo(?:sitory)?$/i.test(title)) &&
     (FIELDS.writes.test(passage.field ?? "") || !FIELDS.notToday.test(passage.field ?? ""))
   );
 }
@@ -53,9 +58,7 @@ export const foldersNamedIn = memoize((heading: Passage) =>
     wordsOf(heading)
       .slice(0, 300)
       .match(/[\w.~/@-]+/g) ?? []
-  ).flatMap((word) => {
-    const isQuoted = heading.mentions.some(({ text }) => text === word) && /^[\w.].*\//.test(word);
-    const isFolder = isQuoted || /^(?:~|\.\.|\/home|\/Users)\/|\w\/$/.test(word);
-    return isFolder && parsePath(word)?.shape !== "file" ? word.replace(/\/$/, "") : [];
-  }),
+  )
+    .filter((word) => /^(?:~|\.\.|\/home|\/Users)\/|\w{2}\/$/.test(word) && parsePath(word)?.shape !== "file")
+    .map((word) => word.replace(/\/$/, "")),
 );

@@ -1,5 +1,5 @@
 import type { ParsedSymbol } from "./mentions.ts";
-import { isCalledExisting, isConditional, type Order } from "./orders.ts";
+import { isCalledExisting, isCalledNew, isConditional, type Order } from "./orders.ts";
 import { type Mention, type Sentence, SLOT } from "./passage.ts";
 import { type Claim, DISTINCTIVE, type SymbolReference } from "./plan.ts";
 import { CODE_NOUNS, type Verb, wordsIn } from "./vocabulary.ts";
@@ -31,13 +31,16 @@ export function symbolReference(
   const isOpen = isAboutOther || isConditional(sentence);
   const isExisting = !isOpen && isCalledExisting(sentence);
   const ordered = order && claimOn(order, following);
-  const claim = isExisting && (!ordered || ordered === "creates") ? "uses" : (ordered ?? "mentions");
+  const stated = isExisting && (!ordered || ordered === "creates") ? "uses" : (ordered ?? "mentions");
+  const mayBeNew = stated === "creates" ? isConditional(sentence) : isCalledNew(sentence);
+  const claim = mayBeNew ? "writes" : stated;
   const isType =
     /^[A-Z][a-z]/.test(name) && (isExisting || claim === "creates" || /^[A-Z]/.test(owner ?? ""));
   if (!isCode && !isType && !DISTINCTIVE.test(name)) return [];
 
-  // "Use `parse()` in `a.ts`" says neither that the name is there, nor that it is this repository's.
-  const isInPath = order?.role !== "object" || claim !== "uses" || preposition === "from";
+  // "Use `parse()` in `a.ts`", like "Call it from `a.ts`", says neither that the name is there, nor that it is this repository's.
+  const isInPath =
+    order?.role !== "object" || claim !== "uses" || (preposition === "from" && order.verb !== "call");
   const isFileClaimed = !isOpen && (isInPath || isExisting || order?.verb === "call");
   const [subject, words] = [
     owner ? `${owner}.${name}` : name,
@@ -52,6 +55,9 @@ export function symbolReference(
 function claimOn({ verb, role }: Order, [next, object]: string[]): Claim | undefined {
   if (role === "destination") return undefined;
   if (role === "place") return verb === "add" || verb === "edit" || verb === "delete" ? "edits" : undefined;
+  // "Remove `total()` calls" leaves the function.
+  if (verb === "delete" && /^(?:calls?|usages?|uses?|references?|imports?)$/.test(next ?? ""))
+    return "mentions";
   // "Change `a` to `b`" renames it.
   if (verb === "replace" || verb === "move" || (verb === "edit" && next === "to" && object === SLOT))
     return "replaces";

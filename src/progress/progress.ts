@@ -35,7 +35,7 @@ export async function progressOf(
   { before, countsEdits, trustsCode, step }: Scope = {},
 ): Promise<Progress> {
   const { claims } = now;
-  const own = claims.all.filter((reference) => !step || claims.stepOf(reference) === step);
+  const own = step ? (claims.byStep().get(step) ?? []) : claims.all;
   const promises = promisesIn(own, claims).filter((it) => it.kind === "path" || DISTINCTIVE.test(it.name));
   // New files are the surest sign, and need no file to be read.
   const files = promises.flatMap(({ kind, claim, subject }) =>

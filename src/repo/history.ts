@@ -132,15 +132,6 @@ export async function trailersOf(store: ObjectStore, revisions: string[], path?:
   return (log ?? "").split("\n").filter(Boolean);
 }
 
-/** The commit before each of the last `most` that touched any of `paths`, newest first. A merged branch counts as one. */
-export async function commitsBeforeChanges(store: ObjectStore, tip: string, paths: string[], most: number) {
-  const log = await store.git.textIfAny(
-    ["log", `-${most}`, "--first-parent", "--format=%P", tip, "--", ...paths.map(literal)],
-    UNLESS_PARTIAL,
-  );
-  return log?.match(/^\w+/gm) ?? [];
-}
-
 /** Like `commitsTouching`, but a merged branch counts as one commit. */
 export async function mergesTouching(
   store: ObjectStore,

@@ -80,7 +80,7 @@ const asReused = ({ coverage, dropped }: RunSummary): RunSummary => ({
   dropped,
 });
 
-/** The disputes that triage can weigh: of a model's open finding, or of a fact finding that code could clear. */
+/** The disputes that triage can weigh: of a model's open finding, or of a fact finding that a quotation could withdraw. */
 async function disputedIn(
   { sources, earlier }: Pick<ReviewTarget<unknown>, "sources" | "earlier">,
   { clearableFacts }: Pick<Work<unknown>, "clearableFacts">,

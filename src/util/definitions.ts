@@ -10,7 +10,7 @@ const DEFINITION = new RegExp(
     // func (c *Cart) Total, def self.total, let mut total
     String.raw`(?<!\w)(?:${KEYWORD})\s+(?!\w+(?:::|\.[A-Z]))(?:\([^()]*\)\s*|self\.|mut\s+|<[^<>]*>\s*)?(\w+)`,
     // total(items) {, public int total(
-    String.raw`^\s*(?:[\w<>[\],*&?]+\s+){0,5}(?!if\b|for\b|while\b|switch\b|catch\b)(\w+)\s*\([^()]*\)\s*(?::[^={]{1,80})?\{`,
+    String.raw`^(?!\s*(?:match|if|while|for)\b)\s*(?:[\w<>[\],*&?]+\s+){0,5}(?!if\b|for\b|while\b|switch\b|catch\b)(\w+)\s*\([^()]*\)\s*(?::[^={]{1,80})?\{`,
     // TOTAL = …
     String.raw`^(\w+)\s*(?::(?!:)[^=]{1,80})?=(?![=>])`,
   ].join("|"),
@@ -25,23 +25,25 @@ export function namesDefinedIn(line: string): string[] {
 
 /** Before a name, these make a use of it. Any other word there may be its type or a modifier. */
 const USES =
-  "await|return|new|yield|throw|raise|else|(?:el)?if|not|and|or|in|go|defer|try|do|then|with|assert|for|while";
+  "await|return|new|yield|throw|raise|else|(?:el)?if|not|and|or|in|go|defer|try|do|then|with|assert|for|while|match";
 
 /** Each is tried on a line in which `§` stands for the name. */
 const POSSIBLE_DEFINITIONS = [
   // total: number, "total": …, int total = 0
-  /(?<!(?:->|:|\b(?:if|in|is|as|case))\s+)§["']?\??\s*(?::(?!:)|=(?![=>]))/,
+  /(?<!(?:->|[:?]|\b(?:if|in|is|as|case))\s+)§["']?\??\s*(?::(?!:)|=(?![=>])|<-)/,
   // export { total }, attr_reader :total
   /\b(?:export|exports|as|attr_\w+|scope)\b[^()]*§/,
   // Money total(, List<Item> *total(
-  new RegExp(String.raw`^[^=]*[\w>\]*&](?<!\b(?:${USES}))\s+[*&]?§\s*[(<]`),
+  new RegExp(String.raw`^[^=]*[\w>\]*&](?<!\b(?:${USES}))\s+[*&]?(?:\w+::)*§\s*[(<]`),
+  // fun Cart.total(, (defn total, and in C a name whose type is on the line above
+  /\b(?:def\w*|fn|fun|func|function|sub|proc)\s[^(=]*§|^§\(\s*(?:\w+\s+[*\w]|void\b)/,
   // A method of a class or an interface, which opens its line
-  /^[\s+]*§(?:[(<].*[({]|\(.*\):.*|\(.*\) ?[\w*([].*|\()\s*$/,
+  /^[\s+]*§(?:[(<].*(?:\)[^()]*\{|\()|\(.*\):.*|\(.*\) ?[\w*([].*|\()\s*$/,
 ];
 
 /** More generous than `namesDefinedIn`, for where a missed definition would make a false finding. */
 export function mayDefine(line: string, name: string): boolean {
-  if (/^\s*(?:import|from|use)\b/.test(line)) return false;
+  if (/^\s*(?:(?:import|from|use)\b|\/\/|# )/.test(line)) return false;
   const marked = line.slice(0, 400).replace(new RegExp(String.raw`\b${escapeRegExp(name)}\b`), "§");
   const isEnumMember = /^[A-Z]/.test(name) && /^\s*§,?\s*$/.test(marked);
   return (

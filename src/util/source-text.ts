@@ -1,5 +1,5 @@
 const COMMENT_OR_STRING =
-  /(?<![^\s;,)])(?:\/\*.*?\*\/|<!--.*?-->|(?:\/\/|#|--\s)[^\n]*)|("""|''').*?\1|`(?:\\.|[^`\\])*`|(["'])(?:\\.|(?!\2)[^\\\n])*\2/gs;
+  /(?<![^\s;,)])(?:\/\*.*?(?:\*\/|$)|<!--.*?(?:-->|$)|(?:#|--\s)[^\n]*)|(?<![:\\])\/\/[^\n]*|("""|''').*?\1|`(?:\\.|[^`\\])*`|(["'])(?:\\.|(?!\2)[^\\\n])*\2/gs;
 
 /** The same lines without comments, or strings of several words. Each further line of such a string is indented. */
 export function withoutProse(lines: string[]): string[] {

@@ -46,15 +46,20 @@ function moduleAt({ subject, shape, claim }: PathReference, tree: PlanInTree): s
 }
 
 /** Undefined if the path may not be meant to be in this repository. */
-function severityOf({ subject: path, shape, claim }: PathReference, hasNear: boolean, tree: PlanInTree) {
+function severityOf(
+  { subject: path, shape, claim, isLabelled }: PathReference,
+  hasNear: boolean,
+  tree: PlanInTree,
+) {
   const isInKnownFolder = path.includes("/") && tree.resolve(folderOf(path)).length > 0;
   const isChanged = claim === "edits" || claim === "replaces";
   if (shape !== "file") return isChanged && isInKnownFolder && !path.startsWith("/") ? "MAJOR" : undefined;
   if (!isChanged && !(isInKnownFolder && isSource(path)))
     return hasNear && isSource(path) && path.includes("/") ? "MAJOR" : undefined;
-  // "Update `Next.js`", "Update `MEMORY.md`": a bare name may be a product's, or the author's own file.
-  if (!hasNear && !path.includes("/") && (!isSource(path) || /^[A-Z][a-z\d]*\.js$/.test(path)))
-    return undefined;
+  // "Update `chart.js`", "Update `MEMORY.md`": a bare name may be a library's, or the author's own file.
+  const isUnclear = !path.includes("/") && (!isSource(path) || /^[A-Za-z][a-z\d]*\.js$/.test(path));
+  if (isUnclear && !hasNear)
+    return isLabelled && !isProse(path) && !/^[A-Z].*\.js$/.test(path) ? "MAJOR" : undefined;
   // A missing document is easily written, and an absolute path may be another checkout's.
   const isHarmless = claim === "reads" || tree.claims.says(path, "deletes") || isProse(path);
   return hasNear || isHarmless || path.startsWith("/") ? "MAJOR" : "BLOCKER";
@@ -68,15 +73,15 @@ async function exemptionOf(reference: PathReference, tree: PlanInTree): Promise<
   if (isOutside(path, tree)) return "it lies outside the repository";
   if (endsWithPath(path, nameOf(planPath))) return "it is the plan itself";
   if (isNew(path.split("/")[0] ?? "") && claims.linesWith(`@${path}`).length > 0) return "it names a package";
-  const other = within.find((folder) => isOutside(`${folder}/file`, tree) || isNew(folder));
+  const other = within.find(
+    (folder) => isOutside(`${folder}/file`, tree) || isNew(folder.split("/")[0] || folder),
+  );
   if (other) return `its section is about ${other}, which is no folder of this repository`;
   if (mayIntroducePath(reference, claims, isNew)) return MAY_BE_INTRODUCED;
 
   // It may be named from a package that has its first folder, or else from a folder that the plan names.
   const packages = path.includes("/") ? code.index.withName(path.split("/")[0] ?? "").map(folderOf) : [];
-  const named = claims.paths.flatMap((it) =>
-    it.shape === "file" || OUTPUT_FOLDER.test(it.subject) ? [] : it.subject,
-  );
+  const named = claims.folders.map(({ subject }) => subject).filter((it) => !OUTPUT_FOLDER.test(it));
   const roots = code.index.folders.has(folderOf(path)) ? [] : packages.length > 0 ? packages : unique(named);
   const places = [path, ...claims.fullerSpellings(path), ...roots.map((root) => posix.join(root, path))];
   return (await Promise.all(places.slice(0, MAX_PLACES).map((place) => code.whyHidden(place)))).find(Boolean);

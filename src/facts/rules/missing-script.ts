@@ -1,8 +1,10 @@
-import { makeTargets, packageScripts } from "../../code/manifests.ts";
+import { makeTargets, packageScripts, packagesIn } from "../../code/manifests.ts";
+import type { PlanInTree } from "../../code/plan-in-tree.ts";
 import { nearestName } from "../../code/similar.ts";
 import { mayIntroduceScript } from "../../plan/introductions.ts";
 import { isWork } from "../../plan/plan.ts";
-import { endsWithPath, folderOf } from "../../util/paths.ts";
+import { memoize } from "../../util/collections.ts";
+import { endsWithPath, folderOf, nameOf } from "../../util/paths.ts";
 import { count } from "../../util/text.ts";
 import { confirmed, MAY_BE_INTRODUCED, type Rule, refuted, unchecked } from "../rule.ts";
 
@@ -11,15 +13,16 @@ export const missingScript: Rule = {
   id: "missing-script",
   async check(reference, tree, { siblings }) {
     if (reference.kind !== "script" || reference.claim === "mentions") return undefined;
-    const { subject: name, runner, folder = "" } = reference;
+    const { subject: name, runner } = reference;
     const { claims, code, resolve } = tree;
     const [file, noun] = runner === "make" ? ["Makefile", "make target"] : ["package.json", "script"];
     const all = await (runner === "make" ? makeTargets : packageScripts)(code.tree);
+    const picked =
+      reference.folder !== "." && (await packagesIn(code.tree)).find((it) => it.name === reference.folder);
+    const folder = picked ? folderOf(picked.path) : (reference.folder ?? "");
     if (folder && folder !== "." && !resolve(folder)[0]) return unchecked(`${folder} is not in the tree`);
-    // With no folder given, the command may be meant for the package that the plan lies in, or for one that it works on.
-    const named = [tree.planPath, ...claims.paths.flatMap(({ subject }) => resolve(subject))];
-    const isWorkedOn = (path: string) =>
-      folder === "." && named.some((it) => `${it}/`.startsWith(`${folderOf(path)}/`));
+    // With no folder given, the command may be meant for the package that the plan lies in, or for one that it names.
+    const isWorkedOn = (path: string) => folder === "." && isNamed(tree)(folderOf(path));
     const placed = all.filter(({ path }) => endsWithPath(folderOf(path), folder));
     const manifests =
       placed.length > 0 ? all.filter((it) => placed.includes(it) || isWorkedOn(it.path)) : all;
@@ -46,3 +49,18 @@ export const missingScript: Rule = {
     return refuted("MAJOR", title, fix, searched);
   },
 };
+
+const isNamed = memoize(({ claims, planPath, resolve }: PlanInTree) => {
+  const paths = [planPath, ...claims.paths.flatMap(({ subject }) => resolve(subject))];
+  const words = new Set(
+    claims.documents.flatMap(({ plan }) =>
+      plan.said
+        .join(" ")
+        .toLowerCase()
+        .split(/[^\w-]+/),
+    ),
+  );
+  return memoize(
+    (folder: string) => words.has(nameOf(folder)) || paths.some((it) => `${it}/`.startsWith(`${folder}/`)),
+  );
+});

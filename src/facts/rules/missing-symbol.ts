@@ -4,7 +4,7 @@ import type { PlanInTree } from "../../code/plan-in-tree.ts";
 import { mayIntroduceName } from "../../plan/introductions.ts";
 import { isRemoval, type SymbolReference, saysItExists } from "../../plan/plan.ts";
 import { changesBetween } from "../../repo/history.ts";
-import { filterAsync } from "../../util/collections.ts";
+import { filterAsync, memoize } from "../../util/collections.ts";
 import { mayDefine } from "../../util/definitions.ts";
 import { isSource } from "../../util/file-kinds.ts";
 import { confirmed, MAY_BE_INTRODUCED, type Rule, refuted, unchecked } from "../rule.ts";
@@ -53,8 +53,8 @@ async function isOnlyUsedByChange(name: string, code: Code, { base, mergeBase }:
 }
 
 /** Why a name may be absent from the tree although the plan is right. */
-async function exemptionOf(reference: SymbolReference, { claims, code, resolve }: PlanInTree) {
-  const { name, owner, path, isCode, isInPath } = reference;
+async function exemptionOf(reference: SymbolReference, tree: PlanInTree) {
+  const [{ name, owner, path, line, isCode, isInPath }, { claims, code, resolve }] = [reference, tree];
   if (mayIntroduceName(reference, claims) || claims.hasStem(name)) return MAY_BE_INTRODUCED;
   if (name in globalThis) return "the language provides it";
   if (code.words.isPartial) return "this partial clone lacks some source files";
@@ -63,13 +63,19 @@ async function exemptionOf(reference: SymbolReference, { claims, code, resolve }
   if (!isCode && /^[A-Z\d_]+$/.test(name)) return "it may be a setting that is kept outside the repository";
   if (owner && !code.hasModule(owner) && !(/^[A-Z]/.test(owner) && (await code.definitionOf(owner))))
     return `${owner} may be a dependency's`;
-  // Such as a repository that is cloned into an ignored folder.
-  const absent = claims.paths.filter(
-    (it) => saysItExists(it) && isSource(it.subject) && !resolve(it.subject)[0],
+  const hidden = (await hiddenPathsIn(tree)).find(
+    (it) => it.line === line || (saysItExists(it) && isSource(it.subject)),
   );
-  const [hidden] = await filterAsync(absent, ({ subject }) => code.whyHidden(subject));
   return hidden && `the plan also works on ${hidden.subject}, which the tree does not show`;
 }
+
+/** Such as those of a repository that is cloned into an ignored folder. */
+const hiddenPathsIn = memoize(({ claims, code, resolve }: PlanInTree) =>
+  filterAsync(
+    claims.paths.filter(({ subject }) => !resolve(subject)[0]),
+    ({ subject, shape }) => code.whyHidden(shape === "file" ? subject : `${subject}/file`),
+  ),
+);
 
 async function isCertain(reference: SymbolReference, { claims, code }: PlanInTree): Promise<boolean> {
   const { isCode, isExisting, isInPath, owner } = reference;

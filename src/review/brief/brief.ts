@@ -13,49 +13,33 @@ import { deletedFileUses, symbolUses } from "./uses.ts";
 const CHARACTERS_PER_TOKEN = 3.5;
 const OVERHEAD = 90;
 
-interface Section {
-  title: string;
-  /** Most useful first. */
-  entries: string[];
-  /** Its share of the budget, relative to the others. */
-  weight: number;
+type Section = Awaited<ReturnType<typeof section>>;
+
+/** `weight` is its share of the budget, relative to the others. The most useful entries come first. */
+async function section(title: string, weight: number, entries: string[] | Promise<string[]>) {
+  return { title, weight, entries: await entries };
 }
 
 /** Collects what a model would otherwise spend its first turns looking up, within about `tokens` tokens. */
 export async function writeBrief(facts: Facts, tokens: number): Promise<string> {
   const { job, tree, findings } = facts;
-  const [unknown, uses, deleted, cited, setup, conventions, unfinished] = await Promise.all([
-    unknownNames(facts),
-    symbolUses(facts),
-    deletedFileUses(facts),
-    citedCode(tree),
-    projectSetup(tree),
-    conventionsFor(tree, job.base ?? job.baseline),
-    unfinishedPlans(facts),
-  ]);
   const reported = worstPerId(findings).map((finding) => `- ${describePlace(finding)}: ${finding.title}`);
-  const nonGoals = tree.claims.documents.flatMap(({ plan }) => plan.nonGoals);
-  const sections: Section[] = [
-    {
-      title: "Already reported by the fact check",
-      weight: 2,
-      entries: reported.length > 0 ? reported : ["Nothing."],
-    },
-    { title: "Names that are nowhere in the code", weight: 6, entries: unknown },
-    { title: "Non-goals", weight: 1, entries: nonGoals.map((text) => `- ${text}`) },
-    { title: "Linked documents", weight: 1, entries: linkedDocuments(tree) },
-    { title: "Unfinished plans on the same files", weight: 1, entries: unfinished },
-    { title: "Conventions", weight: 4, entries: conventions },
-    { title: "Files that may do the same job", weight: 1, entries: siblingFiles(tree) },
-    { title: "What still refers to deleted files", weight: 2, entries: deleted },
-    { title: "Symbols: definitions and uses", weight: 8, entries: uses },
-    { title: "Cited code", weight: 8, entries: cited },
-    { title: "Project", weight: 1, entries: setup },
-  ];
-  return withinBudget(
-    sections.filter(({ entries }) => entries.length > 0),
-    tokens * CHARACTERS_PER_TOKEN,
-  );
+  const nonGoals = tree.claims.documents.flatMap(({ plan }) => plan.nonGoals.map((text) => `- ${text}`));
+  const sections = await Promise.all([
+    section("Already reported by the fact check", 2, reported.length > 0 ? reported : ["Nothing."]),
+    section("Names that are nowhere in the code", 6, unknownNames(facts)),
+    section("Non-goals", 1, nonGoals),
+    section("Linked documents", 1, linkedDocuments(tree)),
+    section("Unfinished plans on the same files", 1, unfinishedPlans(facts)),
+    section("Conventions", 4, conventionsFor(tree, job.base ?? job.baseline)),
+    section("Files that may do the same job", 1, siblingFiles(tree)),
+    section("What still refers to deleted files", 2, deletedFileUses(facts)),
+    section("Symbols: definitions and uses", 8, symbolUses(facts)),
+    section("Cited code", 8, citedCode(tree)),
+    section("Project", 1, projectSetup(tree)),
+  ]);
+  const filled = sections.filter(({ entries }) => entries.length > 0);
+  return withinBudget(filled, tokens * CHARACTERS_PER_TOKEN);
 }
 
 /** Sections that need less than their share of the budget leave the rest to the others. */
@@ -70,10 +54,8 @@ function withinBudget(sections: Section[], characters: number): string {
     room -= text.length;
     weights -= section.weight;
   }
-  return sections
-    .map((section) => rendered.get(section))
-    .join("")
-    .trimEnd();
+  const texts = sections.map((it) => rendered.get(it));
+  return texts.join("").trimEnd();
 }
 
 function render({ title, entries }: Section, share: number): string {

@@ -19,14 +19,11 @@ export interface StepChecklist extends Range {
 export function checklistOf(tree: PlanInTree): StepChecklist[] {
   return tree.claims.documents.slice(-1).flatMap(({ plan }) => {
     const blocks = blocksOf(plan);
-    return unitsOfWork(plan).map((step) => ({
-      ...{ id: step.id, start: step.start, end: step.end },
-      files: tree
-        .editedFiles(plan.references.filter(({ line }) => contains(step, line)))
-        .filter(isSource)
-        .slice(0, MAX_FILES),
-      blocks: blocks.filter(({ start }) => contains(step, start)),
-    }));
+    return unitsOfWork(plan).map(({ id, start, end }) => {
+      const own = plan.references.filter(({ line }) => contains({ start, end }, line));
+      const files = tree.editedFiles(own).filter(isSource).slice(0, MAX_FILES);
+      return { id, start, end, files, blocks: blocks.filter((it) => contains({ start, end }, it.start)) };
+    });
   });
 }
 

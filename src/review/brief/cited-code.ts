@@ -22,12 +22,8 @@ export async function citedCode(tree: PlanInTree): Promise<string[]> {
     if (reference.kind !== "lines" && reference.kind !== "quote") return [];
     const [file, other] = (await tree.citedFiles(reference)) ?? [];
     // If it is unclear which file is cited, show none: the wrong one would mislead.
-    if (
-      !file ||
-      isGeneratedPath(file.path) ||
-      (other && reference.kind === "lines" && reference.paths.length > 1)
-    )
-      return [];
+    const isUnclear = other && reference.kind === "lines" && reference.paths.length > 1;
+    if (!file || isGeneratedPath(file.path) || isUnclear) return [];
     return rangesOf(reference, file.lines)
       .filter(({ start }) => start >= 1 && start <= file.lines.length)
       .map((range) => ({ ...file, ...range }));

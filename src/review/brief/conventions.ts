@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { PlanInTree } from "../../code/plan-in-tree.ts";
 import { isWork } from "../../plan/plan.ts";
 import type { Tree } from "../../repo/tree.ts";
-import { flatMapAsync, groupBy, unique } from "../../util/collections.ts";
+import { unique } from "../../util/collections.ts";
 import { isConventions, isGeneratedPath } from "../../util/file-kinds.ts";
 import { clip, fitting, numbered } from "../../util/text.ts";
 
@@ -13,14 +13,11 @@ const STARTS_PASSAGE = /^(?:#|[-*] |\d+\. |\|)/;
 
 /** The project's written rules for the files that the plan names. Of long ones, the passages that bear on it most. */
 export async function conventionsFor(tree: PlanInTree, base: Tree): Promise<string[]> {
-  const files = await flatMapAsync(await nearestFiles(tree, base), async (path) => {
-    const lines = await base.lines(path);
-    return lines ? [{ path, lines }] : [];
-  });
+  const read = async (path: string) => ({ path, lines: (await base.lines(path)) ?? [] });
+  const files = await Promise.all((await nearestFiles(tree, base)).map(read));
   // CLAUDE.md is often a copy of AGENTS.md.
-  const distinct = [...groupBy(files, ({ lines }) => lines.join("\n")).values()].flatMap((same) =>
-    same.slice(0, 1),
-  );
+  const texts = files.map(({ lines }) => lines.join("\n"));
+  const distinct = files.filter((_, at) => texts[at] && texts.indexOf(texts[at]) === at);
   const planWords = new Set(wordsIn(tree.claims.documents.flatMap(({ plan }) => plan.said).join(" ")));
   return distinct.map(({ path, lines }) => {
     const room = MAX_CHARACTERS / distinct.length;
@@ -50,11 +47,8 @@ function passagesOf(lines: string[]): string[] {
     (index) => lines[index]?.trim() && (!lines[index - 1]?.trim() || STARTS_PASSAGE.test(lines[index] ?? "")),
   );
   return starts.map((start, position) => {
-    const own = lines.slice(start, starts[position + 1]);
-    return numbered(
-      own.filter((line) => line.trim()),
-      start + 1,
-    );
+    const own = lines.slice(start, starts[position + 1]).filter((line) => line.trim());
+    return numbered(own, start + 1);
   });
 }
 

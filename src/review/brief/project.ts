@@ -1,35 +1,23 @@
-import { posix } from "node:path";
 import { makeTargets, packageScripts } from "../../code/manifests.ts";
 import type { PlanInTree } from "../../code/plan-in-tree.ts";
 import { flatMapAsync, unique } from "../../util/collections.ts";
 import { isGeneratedPath, isProse } from "../../util/file-kinds.ts";
-import { stemOf } from "../../util/paths.ts";
-import { clip } from "../../util/text.ts";
+import { folderOf, stemOf } from "../../util/paths.ts";
+import { clip, wordList } from "../../util/text.ts";
 
-const PACKAGE_FILES = [
-  "package.json",
-  "Cargo.toml",
-  "go.mod",
-  "pyproject.toml",
-  "Package.swift",
-  "build.gradle.kts",
-  "pom.xml",
-];
+const PACKAGE_FILES = wordList(
+  "package.json Cargo.toml go.mod pyproject.toml Package.swift build.gradle.kts pom.xml",
+);
 /** A plan with such a name has its folder to itself, with its spec and design beside it. */
 const GENERIC_NAME = /^(?:[\d-]*plan|tasks)$/i;
 
 const topicOf = (path: string) => stemOf(path).replace(/[-_](?:plan|design|spec|implementation)/gi, "");
 
 /** The documents that the plan names, and those that go with it by name or by folder. */
-export function linkedDocuments(tree: PlanInTree): string[] {
-  const {
-    planPath,
-    claims,
-    code: { index },
-  } = tree;
-  const named = claims.paths.flatMap(({ subject }) => tree.filesAt(subject).slice(0, 1));
+export function linkedDocuments({ planPath, claims, code: { index }, filesAt }: PlanInTree): string[] {
+  const named = claims.paths.flatMap(({ subject }) => filesAt(subject).slice(0, 1));
   const related = GENERIC_NAME.test(stemOf(planPath))
-    ? index.childrenOf(posix.dirname(planPath))
+    ? index.childrenOf(folderOf(planPath))
     : [...index.files.keys()].filter((path) => isProse(path) && topicOf(path) === topicOf(planPath));
   return unique([...related, ...named])
     .filter((path) => isProse(path) && path !== planPath)
@@ -39,9 +27,8 @@ export function linkedDocuments(tree: PlanInTree): string[] {
 /** Packages, scripts and CI commands, so that a model can judge the plan's checks. */
 export async function projectSetup({ code }: PlanInTree): Promise<string[]> {
   const { index, tree } = code;
-  const manifests = [...(await packageScripts(tree)), ...(await makeTargets(tree))].sort(
-    (a, b) => a.path.length - b.path.length,
-  );
+  const manifests = [...(await packageScripts(tree)), ...(await makeTargets(tree))];
+  manifests.sort((a, b) => a.path.length - b.path.length);
   const workflows = await flatMapAsync(index.childrenOf(".github/workflows"), async (path) => {
     const lines = (await code.lines(path)) ?? [];
     const commands = lines.flatMap((line) => /^[\s-]*run:\s*([^|>\s].*)/.exec(line)?.[1] ?? []);

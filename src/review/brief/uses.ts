@@ -23,10 +23,8 @@ const MAX_FILES_OF_WORD = 4;
 export async function symbolUses(facts: Facts): Promise<string[]> {
   const { tree } = facts;
   const { claims, code } = tree;
-  const byName = groupBy(
-    claims.symbols.filter(({ claim }) => claim !== "creates"),
-    ({ name }) => name,
-  );
+  const old = claims.symbols.filter(({ claim }) => claim !== "creates");
+  const byName = groupBy(old, ({ name }) => name);
   const rewritten = await rewrittenNames(tree);
   const named = new Set(tree.namedFiles());
   const lister = new SiteLister(facts);
@@ -45,11 +43,8 @@ export async function symbolUses(facts: Facts): Promise<string[]> {
     const isInPlan = inCode.some(({ path }) => named.has(path));
     if (!isInPlan && tree.claims.defined().has(name)) return [];
 
-    const { rows, isOverlooked } = lister.list(
-      sites.filter((site) => !definitions.includes(site) && !IMPORT.test(site.text)),
-      hits,
-      isRemoved,
-    );
+    const uses = sites.filter((site) => !definitions.includes(site) && !IMPORT.test(site.text));
+    const { rows, isOverlooked } = lister.list(uses, hits, isRemoved);
     const isSecond = ({ path }: Site) => isInPlan && !named.has(path);
     const place = mentions[0] ? claims.placeOf(mentions[0]) : claims.defined().get(name);
     const text = [
@@ -79,12 +74,8 @@ async function rewrittenNames(tree: PlanInTree): Promise<string[]> {
 }
 
 function importanceOf(mentions: SymbolReference[]): number {
-  const has = (test: (mention: SymbolReference) => boolean) => Number(mentions.some(test));
-  return (
-    Math.min(mentions.length, 3) +
-    2 * has(({ claim }) => claim !== "mentions") +
-    2 * has(({ isCode }) => isCode)
-  );
+  const signs = [mentions.some(({ claim }) => claim !== "mentions"), mentions.some(({ isCode }) => isCode)];
+  return Math.min(mentions.length, 3) + 2 * signs.filter(Boolean).length;
 }
 
 /** Lines that name a file which the plan deletes or moves. */
@@ -95,14 +86,10 @@ export async function deletedFileUses(facts: Facts): Promise<string[]> {
   // Imports leave the extension out.
   const spellings = (path: string) => [
     nameOf(path),
-    ...(withoutExtension(path).length > 5 ? [withoutExtension(path)] : []),
+    ...[withoutExtension(path)].filter((it) => it.length > 5),
   ];
-  const { hits } = await search(tree.code.tree, {
-    patterns: deleted.flatMap(spellings),
-    syntax: "literal",
-    wholeWord: true,
-    onlyMatch: true,
-  });
+  const query = { patterns: deleted.flatMap(spellings), wholeWord: true, onlyMatch: true };
+  const { hits } = await search(tree.code.tree, { ...query, syntax: "literal" });
   const lister = new SiteLister(facts);
   return flatMapAsync(deleted, async (path) => {
     const own = hits.filter((hit) => spellings(path).includes(hit.text) && !deleted.includes(hit.path));

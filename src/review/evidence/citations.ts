@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { unticked } from "../../plan/boxes.ts";
 import { nameOf } from "../../util/paths.ts";
 import { QuotationFinder } from "../../util/quotation.ts";
 import { clip, withoutSpace } from "../../util/text.ts";
@@ -84,8 +85,9 @@ export async function checkCitation(citation: Citation, sources: Sources): Promi
       : { evidence: { kind: "search", text: clip(found.summary, LONGEST_SHOWN), absent: { path, text } } };
   }
   if (citation.kind === "plan" || own) {
+    // Ticking a box is no edit, so it leaves a quotation true.
     const found = [...(own ? [own] : []), ...documents.toReversed()].map(({ file, plan }): Checked => {
-      const place = findQuotation(citation, plan.lines, "the plan");
+      const place = findQuotation(citation, plan.lines, "the plan", (text) => text.map(unticked));
       return "fault" in place ? place : { evidence: { kind: "plan", ...(file && { file }), ...place } };
     });
     return found.find((item) => "evidence" in item) ?? found[0] ?? { fault: "there is no plan to quote" };
@@ -101,12 +103,16 @@ function findQuotation(
   citation: Citation,
   lines: string[],
   place: string,
+  comparable = (text: string[]) => text,
 ): { line: number; text: string } | { fault: string } {
   const quotation = citation.text.replace(/^[ +]*\d+\| ?/gm, "");
   if (withoutSpace(quotation).length < SHORTEST_QUOTATION) {
     return { fault: `the quotation from ${place} is too short to prove anything` };
   }
-  const range = new QuotationFinder(lines).locate(quotation, Math.floor(citation.line));
+  const range = new QuotationFinder(comparable(lines)).locate(
+    comparable(quotation.split("\n")).join("\n"),
+    Math.floor(citation.line),
+  );
   if (!range) return { fault: `${place} does not contain "${clip(quotation.trim(), 120)}"` };
   const whole = lines.slice(range.start - 1, range.end).join("\n");
   // The start of a minified line would not show what was quoted.

@@ -4,7 +4,7 @@ import { flatMapAsync, groupBy } from "../../util/collections.ts";
 import { isSource } from "../../util/file-kinds.ts";
 import { withoutProse } from "../../util/source-text.ts";
 import { escapeRegExp } from "../../util/text.ts";
-import { isSerious } from "../../verdict/finding.ts";
+import { isSerious, worstFirst, worstPerId } from "../../verdict/finding.ts";
 import type { Evidence, Finding } from "../../verdict/schema.ts";
 import type { Sources } from "./sources.ts";
 
@@ -15,6 +15,9 @@ const MAX_FINDINGS = 20;
 const MAX_FILES = 20;
 /** These say that their subject is nowhere. The other rules' subjects are in the code even when the finding is true. */
 const ABSENCE_RULES = ["missing-symbol", "missing-file", "missing-script"];
+
+/** A quotation is of whole lines, so one that holds a comment may rest on it. */
+const HIDES_TEXT = /<[!?]|-->|~~|<\/?(?:del|s|strike)>|\{ *\/\*/i;
 
 export type Passages = (Place & { text: string })[];
 
@@ -27,16 +30,20 @@ export interface Clearable {
 }
 
 /** The fact findings that a model could withdraw. No other is shown to triage. */
-export function clearableAmong(
+export async function clearableAmong(
   facts: Finding[],
   passagesOn: (finding: Finding) => Passages,
   sources: Sources,
 ): Promise<Clearable[]> {
-  return flatMapAsync(facts.filter(isSerious).slice(0, MAX_FINDINGS), async (finding) => {
-    const places = ABSENCE_RULES.includes(finding.rule) ? await codeNaming(finding, sources) : [];
+  const serious = worstPerId(facts).filter(isSerious).sort(worstFirst);
+  // Each costs a search of the code.
+  const searched = serious.filter(({ rule }) => ABSENCE_RULES.includes(rule)).slice(0, MAX_FINDINGS);
+  const found = await flatMapAsync(serious, async (finding) => {
+    const places = searched.includes(finding) ? await codeNaming(finding, sources) : [];
     const passages = passagesOn(finding);
     return places.length + passages.length > 0 ? [{ finding, places, passages }] : [];
   });
+  return found.slice(0, MAX_FINDINGS);
 }
 
 async function codeNaming({ rule, subject = "" }: Finding, { codebase, planPath }: Sources): Promise<Hit[]> {
@@ -80,6 +87,8 @@ export function quotesCode(places: Hit[], evidence: Evidence[]): boolean {
 export function quotesPassage(passages: Passages, evidence: Evidence[]): boolean {
   return evidence.some(
     (item) =>
-      item.kind === "plan" && passages.some(({ file, line }) => file === item.file && covers(item, line)),
+      item.kind === "plan" &&
+      !HIDES_TEXT.test(item.text) &&
+      passages.some(({ file, line }) => file === item.file && covers(item, line)),
   );
 }

@@ -57,7 +57,8 @@ export async function planTarget(input: PlanInput, options: ReviewOptions): Prom
   const { sources, notes } = await openSources(job, documents, options);
   // Checking the evidence records its reads as lookups, so a change to those files forces a new review.
   const stored = await earlierFindings(input, sources);
-  const cleared = await flatMapAsync(stored.cleared, async (old) => {
+  const stillRaised = stored.cleared.filter(({ id }) => input.facts.some((fact) => fact.id === id));
+  const cleared = await flatMapAsync(stillRaised, async (old) => {
     const evidence = await validEvidence(old.refutation?.evidence ?? [], sources);
     // The passage that withdrew it may since have been put in a comment.
     return (!old.promised && evidence.some(({ kind }) => kind === "quote")) ||
