@@ -1,11 +1,13 @@
 // Builds dist/, or the folder given as the first argument.
-import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { buildCli } from "./split-cli.mjs";
 
 const outdir = process.argv[2] ?? "dist";
 rmSync(outdir, { recursive: true, force: true });
+mkdirSync(outdir, { recursive: true });
 
 const requireHere = createRequire(import.meta.url);
 
@@ -82,12 +84,8 @@ function buildSeparate(file) {
 }
 
 const built = await Promise.all([
-  build({
-    ...OPTIONS,
-    entryPoints: { index: "src/action.ts", cli: "src/cli.ts" },
-    outdir,
-    plugins: [loadedOnUse()],
-  }),
+  build({ ...OPTIONS, entryPoints: { index: "src/action.ts" }, outdir, plugins: [loadedOnUse()] }),
+  buildCli({ ...OPTIONS, outdir, plugins: [loadedOnUse()] }),
   ...[...new Set([...separate.values()].map(({ file }) => file))].map(buildSeparate),
 ]);
 

@@ -227,7 +227,9 @@ describe.concurrent("the built bundle", () => {
     const loaded = readdirSync(folder)
       .flatMap((name) => JSON.parse(readFileSync(join(folder, name), "utf8")).result)
       .filter(({ url }) => url.includes("/dist/"));
-    expect(loaded.map(({ url }) => basename(url)).sort()).toEqual(["cli.js", "undici.js", ...files].sort());
+    expect(loaded.map(({ url }) => basename(url)).sort()).toEqual(
+      ["cli.js", "cli-chunk.js", "cli-on-use.js", "undici.js", ...files].sort(),
+    );
   });
 });
 

@@ -64,7 +64,7 @@ test("the Action's bundle holds none of the loop's code", () => {
     "How to work here",
     "submit_verification",
   ];
-  const [action, command] = ["index.js", "cli.js"]
+  const [action, command] = ["index.js", "cli-on-use.js"]
     .map(bundleOf)
     .map((code) => marks.filter((mark) => code.includes(mark)));
   expect([action, command]).toEqual([["submit_verification"], marks]);

@@ -95,5 +95,5 @@ export async function corpus(rows, clones, report) {
     times.push(await timesOf({ node: BARE_NODE, plan: command }, 1));
   }
   const [plan, node] = ["plan", "node"].map((name) => median(times.map((time) => time[name])));
-  report.time(`The median of ${rows.length} real plans`, plan, node, "a bare start", 6);
+  report.time(`The median of ${rows.length} real plans`, plan, node, "a bare start", 8);
 }

@@ -35,4 +35,9 @@ export async function replay({ folder }, report) {
   const oneByOne = checks.reduce((sum, { ms }) => sum + ms, 0);
   report.time(`A replay of ${PLANS} plans`, whole.ms, oneByOne, "one by one", 1);
   report.amount("  peak memory", whole.megabytes, "MB", 400);
+
+  const all = await inspect(command("check", "--all", "--head", "history"));
+  assert.ok(findingsIn(all).length >= PLANS);
+  report.time(`check --all on ${PLANS} plans`, all.ms, oneByOne, "one by one", 1);
+  report.amount("  peak memory", all.megabytes, "MB", 400);
 }

@@ -45,9 +45,9 @@ export class Code {
   readonly linesOf = (paths: string[]) => flatMapAsync(paths, async (path) => (await this.lines(path)) ?? []);
 
   /** Where a word is, outside documents. */
-  async occurrences(word: string): Promise<Hit[]> {
-    return (await this.words.occurrences(word)).filter(({ path }) => !isProse(path));
-  }
+  readonly occurrences = memoize(async (word: string) =>
+    (await this.words.occurrences(word)).filter(({ path }) => !isProse(path)),
+  );
 
   /** The first lines of code that have a word, each with its whole text. */
   async linesWith(word: string): Promise<Hit[]> {

@@ -1,4 +1,5 @@
 import picomatch from "picomatch";
+import { once } from "../util/collections.ts";
 import { hasKnownExtension, isProse } from "../util/file-kinds.ts";
 import { nameOf } from "../util/paths.ts";
 
@@ -6,10 +7,11 @@ const OPTIONS = { dot: true, nocase: true };
 
 /** Matches paths against globs. A leading `!` excludes, and a folder matches everything in it. */
 export function pathMatcher(globs: string[]): (path: string) => boolean {
-  const matcher = (patterns: string[]) => picomatch(patterns.flatMap(expanded), OPTIONS);
+  // Compiled on use, which is slow, and many runs never ask.
+  const matcher = (patterns: string[]) => once(() => picomatch(patterns.flatMap(expanded), OPTIONS));
   const included = matcher(globs.filter((glob) => !glob.startsWith("!")));
   const excluded = matcher(globs.filter((glob) => glob.startsWith("!")));
-  return (path) => included(path) && !excluded(path);
+  return (path) => globs.length > 0 && included()(path) && !excluded()(path);
 }
 
 function expanded(written: string): string[] {

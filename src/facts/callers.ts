@@ -1,6 +1,6 @@
 import type { PlanInTree } from "../code/plan-in-tree.ts";
 import { COMMENT, IMPORT, sitesOf } from "../code/sites.ts";
-import { isEdit } from "../plan/plan.ts";
+import { isRemoval, type SymbolReference } from "../plan/plan.ts";
 import { flatMapAsync, unique } from "../util/collections.ts";
 import { namesDefinedIn } from "../util/definitions.ts";
 import { isSource } from "../util/file-kinds.ts";
@@ -13,10 +13,13 @@ const MAX_CALLERS = 3;
 /** A function with more uses is a common helper, which a plan cannot be expected to list. */
 const MAX_HITS = 60;
 
+export const isChangedFunction = (it: SymbolReference) =>
+  it.isCode && (it.claim === "edits" || isRemoval(it));
+
 /** Where no model reads the plan: who else calls a function that it changes or removes. */
 export async function unmentionedCallers(tree: PlanInTree): Promise<string[]> {
   const { claims, code } = tree;
-  const changed = claims.symbols.filter((it) => isEdit(it) || it.claim === "deletes");
+  const changed = claims.symbols.filter(isChangedFunction);
   const names = unique(changed.map(({ name }) => name)).slice(0, MAX_FUNCTIONS);
   const files = new Set(tree.namedFiles());
 

@@ -4,10 +4,11 @@ import { PlanInTree } from "../code/plan-in-tree.ts";
 import { planMatcher } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
 import { Claims } from "../plan/claims.ts";
-import { isRemoval, type PlanDocument, type Reference, saysItExists } from "../plan/plan.ts";
+import { type PlanDocument, type Reference, saysItExists } from "../plan/plan.ts";
 import { relativeTo } from "../plan/read.ts";
 import { flatMapAsync, groupBy, unique } from "../util/collections.ts";
 import type { Finding, Review } from "../verdict/schema.ts";
+import { isChangedFunction } from "./callers.ts";
 import { findingFor, referencesToCheck } from "./findings.ts";
 import { chooseBaseline, spareWorkDone } from "./landed.ts";
 import { checkOtherTrees, refuteRemovedFromBase } from "./other-trees.ts";
@@ -65,9 +66,8 @@ export async function checkFacts(
   const checked = referencesToCheck(claims, settings);
   const wanted = checked.filter((it) => withMentions || it.kind !== "symbol" || saysItExists(it));
   // One search finds a hundred names as fast as one, so if any is needed, all are fetched.
-  const isNeeded = (it: Reference) =>
-    withMentions || saysItExists(it) || it.claim === "edits" || isRemoval(it);
-  const names = claims.symbols.some(isNeeded) ? claims.symbols.map(({ name }) => name) : [];
+  const isSearched = withMentions || claims.symbols.some((it) => saysItExists(it) || isChangedFunction(it));
+  const names = isSearched ? claims.symbols.map(({ name }) => name) : [];
   const first = { job: given, tree: new PlanInTree(claims, path, await Code.open(given.baseline, names)) };
   const { job, tree, isLanded } = asMerged
     ? { ...first, isLanded: false }

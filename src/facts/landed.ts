@@ -1,6 +1,6 @@
 import type { PlanJob } from "../change/job.ts";
 import type { PlanInTree } from "../code/plan-in-tree.ts";
-import { isRemoval, type Step } from "../plan/plan.ts";
+import type { Step } from "../plan/plan.ts";
 import { progressOf } from "../progress/progress.ts";
 import { filterAsync, memoize } from "../util/collections.ts";
 import { type RuleResult, refutedAmong, unchecked } from "./rule.ts";
@@ -25,7 +25,7 @@ export async function spareWorkDone(results: RuleResult[], tree: PlanInTree, isL
   const progressAt = memoize((step: Step) => progressOf(tree, { step, trustsCode: true }));
   const spared = await filterAsync<RuleResult>(refutedAmong(results), async ({ rule, reference }) => {
     const { kind, claim, line } = reference;
-    const isReplaced = kind === "quote" || claims.onSame(reference).some(isRemoval);
+    const isReplaced = kind === "quote" || claims.removes(reference);
     if (rule.id === "deleted-earlier" || !(isReplaced || kind === "lines" || claim === "creates"))
       return false;
     const [{ plan }, step] = [claims.documentOf(reference), claims.stepOf(reference)];

@@ -2,7 +2,7 @@ import { mergedVersionOf } from "../change/documents.ts";
 import { PathIndex } from "../code/path-index.ts";
 import type { PlanInTree } from "../code/plan-in-tree.ts";
 import { spellingOf } from "../plan/introductions.ts";
-import { isRemoval, type Reference, saysItExists } from "../plan/plan.ts";
+import { type Reference, saysItExists } from "../plan/plan.ts";
 import { changesBetween, mergeBase } from "../repo/history.ts";
 import type { Tree } from "../repo/tree.ts";
 import { capSeverity } from "../verdict/severity.ts";
@@ -60,7 +60,7 @@ export async function refuteRemovedFromBase(
     .filter(
       ({ rule, outcome }) => /^missing-(?:file|symbol|import)/.test(rule.id) && outcome.state === "confirmed",
     )
-    .filter(({ reference }) => saysItExists(reference) && !baseline.claims.onSame(reference).some(isRemoval));
+    .filter(({ reference }) => saysItExists(reference) && !baseline.claims.removes(reference));
   if (!base || base.commit === commit || needed.length === 0) return;
   const fork = await mergeBase(store, commit, base.commit);
   if (!fork || fork === base.commit) return;

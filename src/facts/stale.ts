@@ -48,7 +48,7 @@ export async function keepStale(
 
 async function isOwnWork(reference: Reference, { claims, code, resolve }: PlanInTree): Promise<boolean> {
   if (reference.claim === "creates" || claims.isTickedOff(reference)) return true;
-  if (claims.onSame(reference).some(isRemoval)) return true;
+  if (claims.removes(reference)) return true;
   const home = reference.kind === "symbol" ? (await code.definitionOf(reference.name))?.path : undefined;
   const paths = "paths" in reference ? reference.paths : [home ?? resolve(reference.subject)[0] ?? ""];
   const removed = claims.paths.filter(isRemoval).flatMap(({ subject }) => resolve(subject));

@@ -6,13 +6,16 @@ import { escapeRegExp } from "../util/text.ts";
 import {
   type Claim,
   isEdit,
+  isRemoval,
+  isWork,
   type Place,
   type Plan,
   type PlanDocument,
   type Reference,
-  type Step,
   stepAt,
 } from "./plan.ts";
+
+const changesAmong = memoize((same: Reference[]) => same.filter((it) => isWork(it) && it.claim !== "edits"));
 
 /** Everything that a plan's documents name, by path and by name. */
 export class Claims {
@@ -78,6 +81,10 @@ export class Claims {
     return kind === "path" ? this.onPath(subject) : (this.bySubject().get(`${kind} ${subject}`) ?? []);
   }
 
+  /** Those of them that make or remove it. They are few, even where a plan names one thing in every step. */
+  readonly changesOf = (reference: Reference) => changesAmong(this.onSame(reference));
+  readonly removes = (reference: Reference) => this.changesOf(reference).some(isRemoval);
+
   /** The longer spellings of a path: plans often give one in full once, and then only its last part. */
   readonly fullerSpellings = memoize((written: string) =>
     unique(this.onPath(written).flatMap(({ subject }) => (subject.length > written.length ? subject : []))),
@@ -85,13 +92,10 @@ export class Claims {
 
   /** The steps before `reference` that edit the file. After them, the tree's lines of it no longer apply. */
   earlierStepsOn(path: string, reference: Reference) {
-    const own = this.stepOf(reference);
-    const edits = this.editsOf(path);
-    const earlier = edits.slice(
-      0,
-      firstIndex(edits, ([, [first]]) => !first || !this.isBefore(first, reference)),
-    );
-    return earlier.map(([step]) => step).filter((step) => step !== undefined && step !== own) as Step[];
+    const [own, edits] = [this.stepOf(reference), this.editsOf(path)];
+    const end = firstIndex(edits, ([, [first]]) => !first || !this.isBefore(first, reference));
+    const steps = edits.slice(0, end).map(([step]) => step);
+    return steps.filter((step) => step !== undefined).filter((step) => step !== own);
   }
 
   private readonly editsOf = memoize((path: string) => [
@@ -113,7 +117,7 @@ export class Claims {
   private readonly linesByWord = once(() => {
     const found = this.documents.flatMap(({ file, plan }) => {
       const pasted = new Set(plan.blocks.flatMap(({ start, pasted }) => pasted.map((_, row) => start + row)));
-      return plan.said.flatMap((text, index) => {
+      return plan.said().flatMap((text, index) => {
         const place = { file, line: index + 1, text, isPasted: pasted.has(index) };
         return unique(text.match(/\w+/g) ?? []).map((word) => ({ word, place }));
       });

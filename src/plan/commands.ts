@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { parsePath } from "./mentions.ts";
-import type { Fence } from "./passage.ts";
+import type { Fence, Markup } from "./passage.ts";
 import type { Claim, Reference } from "./plan.ts";
 
 const SCRIPT =
@@ -14,8 +14,16 @@ const CREATOR =
 const TREE_BRANCH = /[├└+|`][─-]{1,3} ?(\S+)/;
 
 /** Commands that write files which the plan does not list. */
-export const GENERATOR =
+const GENERATOR =
   /\b(?:rails|ng|nest|nx|artisan|mix|dotnet|cargo|manage\.py|django-admin|alembic|uv|poetry|npm|yarn|pnpm|(?:npx|bunx|dlx) \S{1,60}) (?:g|generate|\w*\.?gen\.\w+|make:\w+|new|init|create|startapp|startproject|makemigrations|revision)(?![\w:-])|\bshadcn\S{0,20} add\b|\bnpx create-/;
+
+export function generatorLineIn({ passages, fences }: Markup): number | undefined {
+  const inFences = fences.flatMap(({ start: line, code }) => code.map((text) => ({ line, text })));
+  const spans = [...passages.flatMap(({ mentions }) => mentions), ...inFences].sort(
+    (a, b) => a.line - b.line,
+  );
+  return spans.find(({ text }) => GENERATOR.test(text.slice(0, 300)))?.line;
+}
 
 export const holdsCommands = ({ language }: Fence) =>
   /^(?:(?:ba|z)?sh|(?:power)?shell|console)$/.test(language);

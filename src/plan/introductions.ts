@@ -38,7 +38,7 @@ const unclaimedLines = memoize((claims: Claims) =>
 export function makesName(name: string, claims: Claims): boolean {
   const makes = (it: SymbolReference) =>
     /creates|writes/.test(it.claim) || (it.isSignature && !saysItExists(it));
-  const isSaid = (it: Reference) => claims.documentOf(it).plan.said[it.line - 1];
+  const isSaid = (it: Reference) => claims.documentOf(it).plan.said()[it.line - 1];
   return claims.onName(name).some((it) => makes(it) && isSaid(it)) || claims.defined().has(name);
 }
 
@@ -82,7 +82,9 @@ export function mayIntroducePath(
     claims.folders.some(isNewParent) ||
     (use.shape !== "file" && claims.paths.some(isNewChild)) ||
     (isTest(use.subject) && claims.paths.some(isTested)) ||
-    claims.documents.some(({ plan: it }) => it.generatorLine && (it !== plan || it.generatorLine <= use.line))
+    claims.documents.some(
+      ({ plan: it }) => (it.generatorLine() ?? Infinity) <= (it === plan ? use.line : it.lines.length),
+    )
   );
 }
 

@@ -8,13 +8,18 @@ const LIST_GAP = /^\s*(?:\([^()]{0,80}\))?\s*(?:[,、/+&]|,?\s*(?:and|or|和|与
 /** "(new)", "— new file": the whole note, since "(new tests)" describes an edit. */
 const NOTE = /^ ?(?:\(([^()]{2,20})\)|[—–:-]+ ?(new(?: file\b| module\b| ?(?=[.,:(]|$))))/i;
 
-export function continuesList({ prose, mentions }: Passage, index: number): boolean {
-  const [previous, own] = [mentions[index - 1], mentions[index]];
-  return !!previous && !!own && LIST_GAP.test(prose.slice(previous.offset + 1, own.offset));
+/** For each mention, the positions of all the mentions in its list, as in "`a.ts`, `b.ts` and `c.ts`". */
+export function listsIn({ prose, mentions }: Passage): number[][] {
+  let list: number[] = [];
+  return mentions.map(({ offset }, index) => {
+    if (!LIST_GAP.test(prose.slice((mentions[index - 1]?.offset ?? offset) + 1, offset))) list = [];
+    list.push(index);
+    return list;
+  });
 }
 
 /** The order on each mention of a passage, from its own words or from where it stands. */
-export function ordersIn(passage: Passage): (Order | undefined)[] {
+export function ordersIn(passage: Passage, lists: number[][]): (Order | undefined)[] {
   const { leadIn, field = "" } = passage;
   const isUnderFile = !leadIn?.headingLevel && leadIn?.mentions.some(({ text }) => hasKnownExtension(text));
   // "Modify:" applies to every path of its list, and "(new)" only to one.
@@ -22,7 +27,7 @@ export function ordersIn(passage: Passage): (Order | undefined)[] {
   let shared: Order | undefined;
   return passage.mentions.map((mention, index) => {
     const sentence = sentenceAt(passage, mention.offset);
-    if (!continuesList(passage, index))
+    if (lists[index]?.[0] === index)
       shared = listed ?? orderOn(sentence) ?? fromPosition(passage, mention, sentence.before);
     // The items under "Update `package.json`:" are edits of its text, and delete no file.
     if (shared?.verb === "delete" && !shared.isLabel && isUnderFile && parsePath(mention.text))

@@ -124,7 +124,7 @@ export interface Block extends Range {
 export interface Plan {
   lines: string[];
   /** Line for line, what the plan says to its reader. Comments, quoted code and orders to the reviewer are left out. */
-  said: string[];
+  said(): string[];
   headings: { line: number; level: number; title: string }[];
   steps: Step[];
   /** In the order of the text. */
@@ -134,7 +134,7 @@ export interface Plan {
   blocks: Block[];
   nonGoals: string[];
   /** The first line that runs a code generator, which writes files that the plan does not list. */
-  generatorLine?: number;
+  generatorLine(): number | undefined;
   /** Lines of work that is ticked off. */
   ticked: Set<number>;
   /** Whether all of its work is ticked off. */

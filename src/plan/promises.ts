@@ -28,7 +28,7 @@ function isUndone(reference: Reference, claims: Claims): boolean {
   const undoes = (it: Reference) =>
     (it.claim === undoing || (claim === "creates" && isRemoval(it))) && claims.isBefore(reference, it);
   return (
-    claims.onSame(reference).some(undoes) ||
+    claims.changesOf(reference).some(undoes) ||
     (claim !== "deletes" && folders.flatMap(claims.onPath).some(undoes))
   );
 }

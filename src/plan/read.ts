@@ -1,7 +1,7 @@
-import { memoize } from "../util/collections.ts";
+import { memoize, once } from "../util/collections.ts";
 import { count, decode, escapeRegExp, looksBinary, splitLines } from "../util/text.ts";
 import { blocksIn, saidIn } from "./blocks.ts";
-import { GENERATOR } from "./commands.ts";
+import { generatorLineIn } from "./commands.ts";
 import { statusOf, ticksOf } from "./marks.ts";
 import { readMarkup } from "./markup.ts";
 import { wordsOf } from "./passage.ts";
@@ -74,13 +74,10 @@ function parsePlan(text: string): Plan | { refusal: string } {
     status: statusOf(lines),
     ignoredLines: ignoredLinesIn(lines),
   };
-  const [said, nonGoals] = [saidIn(markup, blocks, lines.length), nonGoalsIn(passages)];
-  const spans = [
-    ...passages.flatMap((it) => it.mentions),
-    ...blocks.flatMap(({ start: line, code }) => code.map((text) => ({ line, text }))),
-  ];
-  const generators = spans.filter(({ text }) => GENERATOR.test(text.slice(0, 300))).map(({ line }) => line);
-  const generatorLine = generators.sort((a, b) => a - b)[0];
+  // Few plans need these two.
+  const said = once(() => saidIn(markup, blocks, lines.length));
+  const generatorLine = once(() => generatorLineIn(markup));
+  const nonGoals = nonGoalsIn(passages);
   return { lines, said, headings, steps, references, unread, blocks, nonGoals, generatorLine, ...marks };
 }
 

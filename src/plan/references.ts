@@ -2,7 +2,7 @@ import { citationsInProse } from "./citations.ts";
 import { pathReference, referencesInCommands, referencesInFence } from "./commands.ts";
 import { Focus } from "./focus.ts";
 import { importsIn } from "./imports.ts";
-import { continuesList, ordersIn } from "./labels.ts";
+import { listsIn, ordersIn } from "./labels.ts";
 import { parseMention } from "./mentions.ts";
 import { isConditional, type Order } from "./orders.ts";
 import {
@@ -16,14 +16,7 @@ import {
   wordsOf,
 } from "./passage.ts";
 import { pathReferences } from "./paths.ts";
-import {
-  type Claim,
-  DISTINCTIVE,
-  type LinesReference,
-  type Plan,
-  type QuoteReference,
-  type Reference,
-} from "./plan.ts";
+import { type Claim, DISTINCTIVE, type Plan, type Reference } from "./plan.ts";
 import { quoteIn } from "./quotes.ts";
 import { foldersNamedIn, isAboutThisWork } from "./sections.ts";
 import { symbolReference } from "./symbols.ts";
@@ -49,8 +42,8 @@ export function referencesIn({ passages, fences }: Markup): Pick<Plan, "referenc
 }
 
 /** A file must be there for its lines to be cited or quoted. */
-function fileOf({ paths: [path, other], line, claim }: LinesReference | QuoteReference): Reference[] {
-  return path && !other ? pathReference(path, line, claim) : [];
+function fileOf(it: Reference): Reference[] {
+  return "paths" in it && it.paths.length === 1 ? pathReference(it.paths.join(), it.line, it.claim) : [];
 }
 
 function inSectionOf(passage: Passage | undefined, references: Reference[]): Reference[] {
@@ -69,15 +62,9 @@ function passageReferences(passage: Passage, focus: Focus, unread: Plan["unread"
   const files = parsed.map((item) =>
     item?.kind === "path" && item.shape === "file" ? item.path : undefined,
   );
-  const orders = ordersIn(passage);
+  const lists = listsIn(passage);
+  const orders = ordersIn(passage, lists);
   const sentenceOf = (index: number) => sentenceAt(passage, mentions[index]?.offset ?? 0);
-  const lists: number[][] = [];
-  for (const [index, item] of parsed.entries()) {
-    const isJoined = item?.kind === parsed[index - 1]?.kind && continuesList(passage, index);
-    const list = (isJoined && lists.at(-1)) || [];
-    lists.push(list);
-    list.push(index);
-  }
   let opening: string | undefined;
 
   const references = mentions.flatMap((mention, index): Reference[] => {
@@ -91,29 +78,19 @@ function passageReferences(passage: Passage, focus: Focus, unread: Plan["unread"
     // The words before and after a list of names hold for each: "the existing `a()` and `b()` in `c.ts`".
     const [first = index, last = index] = [lists[index]?.[0], lists[index]?.at(-1)];
     const around = { ...sentenceOf(last), before: sentenceOf(first).before };
+    const named = { opening, next: files[last + 1] };
     const found = item
-      ? symbolReference(mention, item, order, order?.isLabel ? sentence : around, {
-          opening,
-          next: files[last + 1],
-        })
-      : [
-          ...referencesInCommands([mention.text], mention.line, isRun(passage, order, sentence)),
-          ...partsOf(mention, order?.verb === "create" ? "creates" : "mentions"),
-        ];
+      ? symbolReference(mention, item, order, order?.isLabel ? sentence : around, named)
+      : referencesInCommands([mention.text], mention.line, isRun(passage, order, sentence));
+    if (!item) found.push(...partsOf(mention, order?.verb === "create" ? "creates" : "mentions"));
     if (found.length === 0) unread.push(mention);
     return found;
   });
-  const unquoted = FIELDS.commands.test(field)
-    ? referencesInCommands([wordsOf(passage)], passage.line, true)
-    : [];
+  const commands = FIELDS.commands.test(field) ? [wordsOf(passage)] : [];
+  const scripts = referencesInCommands(commands, passage.line, true).filter(({ kind }) => kind === "script");
   const fileAt = new Map(mentions.map(({ offset }, index) => [offset, files[index]]));
   const cited = citationsInProse(passage, fileAt, focus.candidates);
-  return [
-    ...references,
-    ...cited,
-    ...(files.some(Boolean) ? [] : cited.flatMap(fileOf)),
-    ...unquoted.filter(({ kind }) => kind === "script"),
-  ];
+  return [...references, ...cited, ...(files.some(Boolean) ? [] : cited.flatMap(fileOf)), ...scripts];
 }
 
 /** "Run `make test`", "- [ ] Tests pass: `make test`", or a command with no words beside it. */

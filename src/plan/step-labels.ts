@@ -10,6 +10,8 @@ export interface Label {
 }
 
 const NUMBER = String.raw`(?:[A-Z]\.?)?\d+(?:[.-]\d+)*[a-z]?`;
+/** By range, since a Unicode property makes an expression slow to compile. */
+const LETTERS = String.raw`a-zA-Z\u00c0-\u1fff\u3040-\ud7af`;
 const HAN_NUMBER = "[一二三四五六七八九十]";
 
 /** "Task 2", "Phase B", "阶段一"; not "Steps". */
@@ -23,8 +25,7 @@ const NAMED = titled(STEP_NAMES.join("|"));
 const LEADING = new RegExp(String.raw`^(?:\* )?()(${NUMBER})[.):]?\s+`);
 /** "Tarea 1", "Nhiệm vụ 1", "Задача №1", "タスク1", "第一步". One Latin letter is part of the number. */
 const ANY_WORDS = new RegExp(
-  String.raw`^[^\p{L}\p{N}]{0,8}([\p{L}\p{M}]{2,20}?(?: [\p{L}\p{M}]{2,20}?)?|\p{sc=Han})(?: ?(?:[#№]|n[°º]))?\s*(${NUMBER}|${HAN_NUMBER}+(?=.?[\s:：、]))(?![a-zA-Z\d])`,
-  "u",
+  String.raw`^[^\d${LETTERS}]{0,8}([${LETTERS}]{2,20}?(?: [${LETTERS}]{2,20}?)?|[\u4e00-\u9fff])(?: ?(?:[#№]|n[°º]))?\s*(${NUMBER}|${HAN_NUMBER}+(?=.?[\s:：、]))(?![a-zA-Z\d])`,
 );
 
 function labelBy(pattern: RegExp, words: string): Label | undefined {

@@ -1,4 +1,12 @@
-import { copyFileSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import DataLoader from "dataloader";
@@ -36,8 +44,11 @@ export class Store implements ObjectStore {
   static async create(borrowed?: Borrowed): Promise<Store> {
     const store = new Store(mkdtempSync(join(tmpdir(), "plangate-")));
     process.once("exit", () => rmSync(store.folder, { recursive: true, force: true, maxRetries: 5 }));
-    const format = `--object-format=${borrowed?.objectFormat ?? "sha1"}`;
-    await store.git.text(["init", "--bare", "--template=", format]);
+    // All that git needs of a repository. `git init` would take longer than most lookups.
+    for (const name of ["objects/info", "refs"]) mkdirSync(join(store.folder, name), { recursive: true });
+    const config = `[core]\nbare = true\nrepositoryformatversion = 1\n[extensions]\nobjectformat = ${borrowed?.objectFormat ?? "sha1"}\n`;
+    writeFileSync(join(store.folder, "config"), config);
+    writeFileSync(join(store.folder, "HEAD"), "ref: refs/heads/main\n");
     if (borrowed) {
       writeFileSync(join(store.folder, "objects/info/alternates"), `${borrowed.objects}\n`);
       if (existsSync(borrowed.shallowFile)) copyFileSync(borrowed.shallowFile, join(store.folder, "shallow"));

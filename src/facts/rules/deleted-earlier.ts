@@ -9,8 +9,8 @@ export const deletedEarlier: Rule = {
     const { claims } = tree;
     if (!isNeeded(use) || !claims.stepOf(use)) return undefined;
     const latest = claims
-      .onSame(use)
-      .findLast((other) => /creates|writes|deletes/.test(other.claim) && claims.isBefore(other, use));
+      .changesOf(use)
+      .findLast((other) => other.claim !== "replaces" && claims.isBefore(other, use));
     const step = latest?.claim === "deletes" && claims.stepOf(latest);
     if (!latest || !step || step === claims.stepOf(use)) return undefined;
     const isOneFile = ({ subject }: Reference) => use.kind === "path" && tree.filesAt(subject).length === 1;

@@ -52,14 +52,8 @@ export const missingScript: Rule = {
 
 const isNamed = memoize(({ claims, planPath, resolve }: PlanInTree) => {
   const paths = [planPath, ...claims.paths.flatMap(({ subject }) => resolve(subject))];
-  const words = new Set(
-    claims.documents.flatMap(({ plan }) =>
-      plan.said
-        .join(" ")
-        .toLowerCase()
-        .split(/[^\w-]+/),
-    ),
-  );
+  const text = claims.documents.flatMap(({ plan }) => plan.said()).join(" ");
+  const words = new Set(text.toLowerCase().split(/[^\w-]+/));
   return memoize(
     (folder: string) => words.has(nameOf(folder)) || paths.some((it) => `${it}/`.startsWith(`${folder}/`)),
   );

@@ -2,7 +2,7 @@ import type { PlanJob } from "../../change/job.ts";
 import type { Code } from "../../code/code.ts";
 import type { PlanInTree } from "../../code/plan-in-tree.ts";
 import { mayIntroduceName } from "../../plan/introductions.ts";
-import { isRemoval, type SymbolReference, saysItExists } from "../../plan/plan.ts";
+import { type SymbolReference, saysItExists } from "../../plan/plan.ts";
 import { changesBetween } from "../../repo/history.ts";
 import { filterAsync, memoize } from "../../util/collections.ts";
 import { mayDefine } from "../../util/definitions.ts";
@@ -83,5 +83,5 @@ async function isCertain(reference: SymbolReference, { claims, code }: PlanInTre
   const type = owner && !isInPath ? await code.definitionOf(owner) : undefined;
   const mayBeInherited = /\w ?(?:[<(:] ?[\w.:]*[A-Z]|extends )/.test(type?.text ?? "");
   // What the plan removes may be gone already.
-  return isCode && !!(isExisting || isInPath) && !mayBeInherited && !claims.onSame(reference).some(isRemoval);
+  return isCode && !!(isExisting || isInPath) && !mayBeInherited && !claims.removes(reference);
 }

@@ -18,7 +18,7 @@ export async function conventionsFor(tree: PlanInTree, base: Tree): Promise<stri
   // CLAUDE.md is often a copy of AGENTS.md.
   const texts = files.map(({ lines }) => lines.join("\n"));
   const distinct = files.filter((_, at) => texts[at] && texts.indexOf(texts[at]) === at);
-  const planWords = new Set(wordsIn(tree.claims.documents.flatMap(({ plan }) => plan.said).join(" ")));
+  const planWords = new Set(wordsIn(tree.claims.documents.flatMap(({ plan }) => plan.said()).join(" ")));
   return distinct.map(({ path, lines }) => {
     const room = MAX_CHARACTERS / distinct.length;
     const passages = passagesOf(lines).map((text) => clip(text, room / 2));
