@@ -154,6 +154,8 @@ describe("missing-symbol", () => {
     ["Call the existing `documented_only()`.", "BLOCKER missing-symbol documented_only"],
     ["Call the existing `plannedOnly()`.", "BLOCKER missing-symbol plannedOnly"],
     ["Call the existing `Ledger.reverse()`.", "BLOCKER missing-symbol Ledger.reverse"],
+    ["Use the existing `migrate_schema` to upgrade.", "MAJOR missing-symbol migrate_schema"],
+    ["Upgrade using existing `migrate_schema()`.", BLOCKER],
     ["Call the existing `cart_total()`.", "MAJOR missing-symbol cart_total"],
     ["In `src/ledger.py`, update `migrate_schema()`.", BLOCKER],
     ["Update `(*Ledger).Compact` in `src/ledger.py`.", "MAJOR missing-symbol Ledger.Compact"],

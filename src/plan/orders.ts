@@ -109,7 +109,6 @@ export function isCalledExisting({ before, after }: Sentence): boolean {
   if (/^ ?(?:\(existing\)|(?:\w+ )?already exists\b)/i.test(after)) return true;
   const words = wordsIn(before);
   const at = words.findLastIndex((word) => EXISTING.has(word));
-  const lead = words[at - 1] ?? "the";
-  const isDefinite = lead === "the" || lead === "our" || ORDER_WORDS.has(lead);
+  const isDefinite = !/^(?:no|not|an?|any|without)$|['’]s?$/.test(words[at - 1] ?? "");
   return at >= 0 && isDefinite && words.slice(at + 1).every(isFiller);
 }

@@ -25,10 +25,8 @@ export function symbolReference(
   const [preposition, object] = following.slice(CODE_NOUNS.has(following[0] ?? "") ? 1 : 0);
   const isPlaced = (preposition === "in" || preposition === "from") && object === SLOT;
   const path = (isPlaced && files.next) || (order?.isInOpeningFile ? files.opening : undefined);
-  // "`parse` from zod" is a library's, and "the existing `retry` pattern" is about the pattern.
-  const isAboutOther =
-    preposition === "from" ? object !== SLOT : !isCode && !path && /^ [a-z]/.test(sentence.after);
-  const isOpen = isAboutOther || isConditional(sentence);
+  // "`parse` from zod" is a library's.
+  const isOpen = (preposition === "from" && object !== SLOT) || isConditional(sentence);
   const isExisting = !isOpen && isCalledExisting(sentence);
   const ordered = order && claimOn(order, following);
   const stated = isExisting && (!ordered || ordered === "creates") ? "uses" : (ordered ?? "mentions");
