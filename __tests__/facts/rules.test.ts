@@ -8,6 +8,7 @@ const repo = createRepo({
   Makefile: "lint:\n\techo\n",
   "README.md": "Call documented_only() to begin.\n",
   "src/ledger.py": `class Ledger:\n    def post_entry(self):\n        return json.loads(self.raw)\n${"# filler\n".repeat(40)}def close_books():\n    return settle(accounts)\n`,
+  "src/wrapped.js": "function _closeDay() {\n  return settle(\n    accounts,\n    today,\n  );\n}\n",
   "src/__init__.py": "\n",
   "src/order.rb": "class Order < ApplicationRecord\nend\n",
   "web/.gitignore": "local.json\n",
@@ -134,6 +135,8 @@ describe("line-out-of-range", () => {
     "Copy the tool to `evals/`, then change `evals/README.md:240`.",
     "`src/cart.js:1-4` and `src/cart.js:2:240`",
     "Modify `src/cart.js`, adding about 240 lines.",
+    "Modify `src/cart.js`.\n\nUpdate `retryPayment()` to log (around lines 240-260).",
+    "Modify `src/cart.js`, line 240 of the contract test.",
     "## One\nModify `src/cart.js`.\n## Two\nSee line 240 of the log.",
     "## Task 1\n- Modify: `src/cart.js`\n- Modify: `src/ledger.py`\n\nChange line 40.",
     `## Task 1\nModify \`src/cart.js\`:${fence("more();\n".repeat(60))}## Task 2\nModify \`src/cart.js:55\`.`,
@@ -170,6 +173,7 @@ describe("missing-symbol", () => {
     "Use React's existing `useId()`. Reuse `safeParse()` from zod. Call `pipeline()`.",
     "There is no existing `migrate_schema()`.",
     "Reuse `Order.find_each`.",
+    "Update `closeDay()` in `src/wrapped.js`.",
   ]);
 });
 
@@ -196,6 +200,7 @@ describe("stale-quote", () => {
     `Modify \`src/cart.js\`.\n\nBefore:${fence("export function cartTotal(items) { // sums\n  ...\n}")}`,
     `In \`src/cart.js\`, replace:${fence(WRONG)}with:${fence("export function cartTotal(items) {")}`,
     `Modify \`src/cart.js\`. Before \`cartTotal\`:${fence(WRONG)}`,
+    `Modify \`src/wrapped.js\`.\n\nBefore:${fence("return settle(accounts, today);")}`,
     `In \`src/cart.js\`, replace lines 1-3 with:${fence(WRONG)}`,
     `Replace \`src/cart.js\`:${fence(WRONG)}`,
     `Modify \`src/cart.js\`.\n\nCurrent:${fence('{ "amount": 1200 }', "json")}`,
@@ -215,6 +220,7 @@ describe("missing-script", () => {
     fence("npm run test:unit -- --watch\nmake lint\npnpm install\nyarn run tsc", "sh"),
     `${fence('"typecheck": "tsc"', "json")}Run \`npm run typecheck\`.`,
     fence("make sure that it works", ""),
+    fence("npm run build:docs # if you have it", "sh"),
     fence("cd ../other\nnpm run deploy", "sh"),
     "`npm run lint:all` does not exist yet.",
     "Add a seed script to package.json. Run `npm run seed`.",
@@ -226,6 +232,7 @@ describe("file-exists", () => {
   passes([
     "Create tests in `src/cart.js`. Add `src/cart.js` to the index.",
     "Create `src/cart.js` if it is not there.",
+    `Create \`src/cart.js\`:${fence("export function cartTotal(lines) {}")}`,
     "Touches `src/cart.js` (new test cases).",
     `Modify \`src/tax.js\` ${"-".repeat(40)} new file`,
     `## Task 1\nCreate \`src/checkout.js\`:${fence(SHOP["src/checkout.js"])}`,

@@ -80,7 +80,7 @@ test("a near name is found behind more minified text than is read whole", async 
     "a.json": data,
     "b.json": data,
     "c.json": data,
-    "src/cart.js": "function _migrate_schema() {}\n",
+    "src/cart.js": "function migrate_schemas() {}\n",
   });
   expect(await findingsIn(repo.write({ "plans/tax.md": PHANTOM_PLAN }))).toEqual([
     "MAJOR missing-symbol migrate_schema",

@@ -1,8 +1,10 @@
 import { EventEmitter, once } from "node:events";
 import { describe, expect, test } from "vitest";
 import { mergeFindings } from "../../src/ledger/matching.ts";
-import { call, submit } from "../support/model-server.ts";
+import { call, scriptedModel, submit } from "../support/model-server.ts";
+import { createRepo, SOUND_PLAN } from "../support/repo.ts";
 import { ACCEPT, BLOCKER, finding, NOWHERE, quote, RETRY, review, TRUE } from "../support/review.ts";
+import { cliJson } from "../support/run.ts";
 
 test.concurrent.each([
   ["The p99 latency of /pay", ["MAJOR needs-evidence"], []],
@@ -106,4 +108,11 @@ describe("merging", () => {
   ])("%s", (_, byReviewer, amount) => {
     expect(mergeFindings(byReviewer)).toHaveLength(amount);
   });
+});
+
+test("a plan that lies outside the repository is reviewed too", async () => {
+  const plan = `${createRepo().write({ "tax.md": SOUND_PLAN }).dir}/tax.md`;
+  const { adapter, setups } = scriptedModel([submit()]);
+  const { report } = await cliJson(createRepo(), ["review", plan], setups.openai.env, { adapter });
+  expect(report.verdict).toBe("GO");
 });

@@ -24,7 +24,7 @@ const STANDARD = new Set(
 /** Every file that the module may be; none if it is not the repository's. */
 export async function filesOfModule(wanted: Module, tree: PlanInTree): Promise<string[]> {
   const found = await RESOLVERS[wanted.language](wanted, tree);
-  return found.length > MAX_FILES ? [] : found.filter((path) => tree.code.index.files.has(path));
+  return found.length > MAX_FILES ? [] : unique(found).filter((path) => tree.code.index.files.has(path));
 }
 
 const RESOLVERS: Record<Module["language"], (wanted: Module, tree: PlanInTree) => Promise<string[]>> = {
@@ -38,17 +38,18 @@ const RESOLVERS: Record<Module["language"], (wanted: Module, tree: PlanInTree) =
     const exact = beside.filter((path) => tree.code.index.files.has(path));
     if (exact.length > 0) return exact;
     // `@/`, `~/` and `$lib/` stand for a folder that only the build's config names.
-    const tail = /^\.\.?\//.test(stem)
-      ? stem.replace(/^(?:\.\.?\/)+/, "")
-      : /^(?:[@~#]\/|\$(?=lib\/))(.+)/.exec(stem)?.[1];
+    const tail = /^(?:(?:\.\.?\/)+|[@~#]\/|\$(?=lib\/))(.+)/.exec(stem)?.[1];
     if (!tail) return [];
     const own = spellings(tail);
-    const isNew = own.some((path) =>
-      tree.claims.onPath(path).some(({ subject }) => tree.resolve(subject).length === 0),
-    );
-    return isNew
-      ? []
-      : own.flatMap((path) => tree.code.index.endingIn(path)).filter((path) => !isGeneratedPath(path));
+    const isNew = own.some((path) => tree.claims.onPath(path).some((it) => !tree.resolve(it.subject)[0]));
+    // A folder of that name may be the module, even with no index file.
+    const { index } = tree.code;
+    const found = own.flatMap((path) => index.endingIn(path)).filter((path) => !isGeneratedPath(path));
+    const folders = index
+      .endingIn(tail)
+      .filter((it) => index.childrenOf(it).some((file) => /\.[jt]sx?$/.test(file)));
+    const isOther = folders.some((folder) => !found.some((path) => path.startsWith(folder)));
+    return isNew || isOther ? [] : found;
   },
 
   async python({ module, importers }, tree) {
@@ -81,11 +82,8 @@ const RESOLVERS: Record<Module["language"], (wanted: Module, tree: PlanInTree) =
       );
     if (module.includes("/")) return byPath(module);
     // A fragment has no imports of its own, so those of its file, or else of any file, say what the name means.
-    if (
-      STANDARD.has(module) ||
-      !tree.code.index.withName(module).some((folder) => filesIn(folder).length > 0)
-    )
-      return [];
+    const namesakes = tree.code.index.withName(module).flatMap(filesIn);
+    if (STANDARD.has(module) || namesakes.length === 0) return [];
     const places = placesOf(importers, tree);
     if (places.some((path) => nameOf(folderOf(path)) === module)) return [];
     const lines = await tree.code.linesOf(places);
@@ -94,26 +92,23 @@ const RESOLVERS: Record<Module["language"], (wanted: Module, tree: PlanInTree) =
       .filter((path) => nameOf(path) === module);
     if (imported.length > 0) return imported.flatMap(byPath);
     const manifests = await tree.code.linesOf(own.map(({ path }) => path));
-    const isAlsoRequired = manifests.some(
-      (text) => !text.startsWith("module") && new RegExp(`/(?:go-)?${module}(?:/v\\d+)? v`).test(text),
-    );
-    return isAlsoRequired ? [] : tree.code.index.withName(module).flatMap(filesIn);
+    const required = new RegExp(`^(?!module).*/(?:go-)?${module}(?:/v\\d+)? v`);
+    const isAlsoRequired = manifests.some((text) => required.test(text));
+    return isAlsoRequired ? [] : namesakes;
   },
 
   async rust({ module, importers }, tree) {
     const [first = "", ...rest] = module.split("::");
     const crates = (await packagesIn(tree.code.tree)).filter(({ path }) => nameOf(path) === "Cargo.toml");
     const spellings = (stem: string) => [`${stem}.rs`, `${stem}/mod.rs`];
-    const inCrate = (root: string) =>
-      rest.length > 0
-        ? spellings(posix.join(root, "src", ...rest))
-        : ["lib", "main"].map((name) => posix.join(root, `src/${name}.rs`));
+    const inSource = rest.length > 0 ? spellings(rest.join("/")) : ["lib.rs", "main.rs"];
+    const inCrate = (root: string) => inSource.map((path) => posix.join(root, "src", path));
     const roots = (some: typeof crates) => some.map(({ path }) => folderOf(path));
     const named = crates.filter(({ name }) => name.replaceAll("-", "_") === first);
     if (named.length > 0) return roots(named).flatMap(inCrate);
     const places = placesOf(importers, tree);
     const around = roots(crates).filter(
-      (root) => root === "." || places.some((path) => path.startsWith(`${root}/`)),
+      (it) => it === "." || places.some((path) => path.startsWith(`${it}/`)),
     );
     if (first === "crate") return (around.length > 0 ? around : roots(crates)).flatMap(inCrate);
     const segments = module.split("::").filter((segment) => segment !== "super" && segment !== "self");

@@ -26,17 +26,10 @@ export class PathIndex {
   private readonly byStem = once(() => groupBy(this.files.keys(), (path) => folded(stemOf(path))));
   private readonly byFolder = once(() => groupBy([...this.files.keys(), ...this.folders], folderOf));
 
-  withStem(stem: string): string[] {
-    return this.byStem().get(folded(stem)) ?? [];
-  }
-
-  withName(name: string): string[] {
-    return this.byName.get(name) ?? [];
-  }
-
-  childrenOf(folder: string): string[] {
-    return this.byFolder().get(folder) ?? [];
-  }
+  readonly withStem = (stem: string) => this.byStem().get(folded(stem)) ?? [];
+  readonly withName = (name: string) => this.byName.get(name) ?? [];
+  readonly childrenOf = (folder: string) => this.byFolder().get(folder) ?? [];
+  readonly has = (path: string) => this.files.has(path) || this.folders.has(path);
 
   endingIn(tail: string): string[] {
     return this.withName(nameOf(tail)).filter((path) => endsWithPath(path.normalize("NFKC"), tail));
@@ -46,17 +39,11 @@ export class PathIndex {
     return this.opaque.find((parent) => `${path}/`.startsWith(`${parent}/`));
   }
 
-  has(path: string): boolean {
-    return this.files.has(path) || this.folders.has(path);
-  }
-
   /** Every path that `written` can mean in a plan that lies in `planFolder`, likeliest first. */
   resolve(written: string, planFolder: string): string[] {
     const path = withoutLeadingParents(posix.normalize(written));
     const beside = posix.join(planFolder, written);
-    const exact = (written.startsWith("../") ? [beside, path] : [path, beside]).filter((place) =>
-      this.has(place),
-    );
+    const exact = (written.startsWith("../") ? [beside, path] : [path, beside]).filter(this.has);
     const found = unique([...exact, ...this.endingIn(path)]);
     if (found.length > 0) return found;
     // TypeScript imports `../cart.ts` as `../cart.js`.

@@ -31,9 +31,13 @@ export function citationsInProse(
     const adjacent =
       (following && files.get(end + following[0].length - 1)) ||
       (preceding && files.get(index - preceding[0].length));
-    const [first = "in"] = wordsIn(sentenceAt(passage, index).before);
+    const { before } = sentenceAt(passage, index);
+    const [first = "in"] = wordsIn(before);
+    // After another name, the lines may be that name's, wherever it is.
+    const isAfterOther = before.includes(SLOT) && !files.get(passage.mentions[0]?.offset ?? 0);
     const isOrdered =
-      (first === "in" || ORDER_WORDS.has(first)) && !/^ (?:of|in) /.test(prose.slice(end, end + 4));
+      (first === "in" || ORDER_WORDS.has(first)) && !isAfterOther && !prose.startsWith(" in ", end);
+    if (!following && /^ of /.test(prose.slice(end, end + 4))) return [];
     return citation(adjacent ? [adjacent] : isOrdered ? inFocus : [], rangesIn(text), lineAt(passage, index));
   });
 }

@@ -53,7 +53,7 @@ export function referencesInCommands(lines: string[], firstLine: number, isRun: 
           runner,
           subject,
           line,
-          claim: isRun && !command.includes("--if-present") ? "uses" : "mentions",
+          claim: isRun && !/--if-present|# *if\b/.test(part) ? "uses" : "mentions",
           folder,
         },
       ];

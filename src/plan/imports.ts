@@ -24,7 +24,7 @@ const JAVASCRIPT =
 const PYTHON = /^[ \t>]*from (?<module>[\w.]+) import (?<names>\([^()]{1,2000}\)|[\w ,]+)/dgm;
 const RUST_LIST = /\buse (?<module>[\w:]{1,200})::\{(?<names>[^{}]{1,2000})\}/dg;
 /** Only up to the first type: its members may come from a trait. */
-const RUST_PATH = /(?<![\w:.])(?<module>[a-z_]\w*(?:::[a-z_]\w*){0,9})::(?<names>\w+)\b(?!::[a-z_{*]|!)/dg;
+const RUST_PATH = /(?<![\w:."])(?<module>[a-z_]\w*(?:::[a-z_]\w*){0,9})::(?<names>\w+)\b(?!::[a-z_{*]|!)/dg;
 const GO_MEMBER = /(?<![\w.)\]])(?<module>[a-z][a-z\d]*)\.(?<names>[A-Z]\w*)/dg;
 const GO_IMPORT = /^[ \t]*(?:import )?(?:(\w+) )?"((?:[\w.-]+\/)*([\w.-]+))"[ \t]*$/gm;
 

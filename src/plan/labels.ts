@@ -1,4 +1,4 @@
-import { hasKnownExtension } from "../util/file-kinds.ts";
+import { hasKnownExtension, isTest } from "../util/file-kinds.ts";
 import { parsePath } from "./mentions.ts";
 import { labelIn, type Order, orderOn } from "./orders.ts";
 import { CELL, type Mention, type Passage, SLOT, sentenceAt } from "./passage.ts";
@@ -43,14 +43,17 @@ function asLabel(text = "", verb: Verb | undefined = labelIn(wordsIn(text))): Or
 }
 
 /** For a mention that opens its line or its cell: the label of its row, its list or its section. */
-function fromPosition(passage: Passage, { offset }: Mention, before: string): Order | undefined {
+function fromPosition(passage: Passage, { offset, text }: Mention, before: string): Order | undefined {
   const { field = "", columns, leadIn, headings, prose } = passage;
   const tag = /\[(\w+)\] ?$/.exec(before)?.[1];
   if (wordsIn(before).length > 0) return undefined;
   if (FIELDS.reads.test(field)) return asLabel(field, "read");
   if (prose.indexOf(SLOT) !== offset) return undefined;
   if (passage.headingLevel) return asLabel(tag) ?? asLabel("", "write");
-  const title = asLabel((leadIn ?? headings.at(-1))?.prose);
+  const above = asLabel((leadIn ?? headings.at(-1))?.prose);
+  // Lists of files to modify often hold new tests, and files that their own note calls new.
+  const mayBeNew = isTest(text) || /^\W*(?:create|new)\b/i.test(prose.slice(offset + 1));
+  const title = above?.verb === "edit" && mayBeNew ? asLabel(above.words, "write") : above;
   if (!columns) return passage.listDepth ? (asLabel(tag) ?? title) : undefined;
 
   const column = prose.slice(0, offset).split(CELL).length - 1;

@@ -90,7 +90,7 @@ const DOUBT =
 const DOUBT_IN_NOTE =
   /^ ?\([^()]*\b(?:if (?:present|needed|it exists)|otherwise|may (?:differ|vary|not exist)|tbd|in .*repo(?:sitory)?)\b/i;
 const DOUBT_LATER =
-  /\b(?:creat(?:e|ing) (?:it|one|the file|if)|or create|delete it|in your)\b|不存在|\u241f ?if (?:it exists|present)/i;
+  /\b(?:creat(?:e|ing) (?:it|one|the file|if)|or create|delete it|in your)\b|不存在|[(\u241f] ?if (?:(?:it )?exists|present)/i;
 
 /** Whether the plan leaves it open if a mention is there: "(if it exists)", "Create it if needed". */
 export function isConditional({ before, after, rest }: Sentence): boolean {

@@ -67,6 +67,8 @@ function claimOn({ ranges, member }: ParsedPath, order: Order | undefined, sente
   if (claim === "writes" && (ranges.length > 0 || isCalledExisting(sentence))) return "edits";
   if (isPart || role !== "object") return claim;
   if (verb === "move" && MOVES_TO.test(after)) return "deletes";
+  // "Move:" may list where things come from, or where they go.
+  if (verb === "move" && isLabel) return "mentions";
   if (isLabel || ENDS_ORDER.test(after)) return claim;
   if (claim === "creates") return DESCRIBES_FILE.test(after) ? claim : "writes";
   const isOfText = claim === "deletes" || verb === "move" || (verb === "add" && after.startsWith(" to "));

@@ -1,3 +1,4 @@
+import { pathInHeader } from "./commands.ts";
 import { LINES_IN_PROSE, rangesIn } from "./mentions.ts";
 import { type Fence, SLOT } from "./passage.ts";
 import type { QuoteReference } from "./plan.ts";
@@ -18,8 +19,9 @@ export function quoteIn(fence: Fence, inFocus: string[]): QuoteReference | undef
   const { language, start, leadIn } = fence;
   const patched =
     language === "diff" ? fence.code.flatMap((line) => /^--- a\/(\S+)/.exec(line)?.[1] ?? []) : [];
+  const header = [pathInHeader(fence)].flatMap((it) => (it?.shape === "file" ? it.path : []));
   const named = inFocus.filter((path) => leadIn?.mentions.some(({ text }) => text.includes(path)));
-  const paths = [patched, named].find(({ length }) => length > 0) ?? inFocus;
+  const paths = [patched, header, named].find(({ length }) => length > 0) ?? inFocus;
   if (paths.length === 0 || patched.length > 1 || NOT_SOURCE.has(language)) return undefined;
   const code =
     language === "diff" ? removedLines(fence.code) : isCurrent(fence) ? fence.code : beforePart(fence.code);

@@ -18,12 +18,10 @@ const VERBS = {
 /** `write` is for a label that fits old and new files alike. */
 export type Verb = keyof typeof VERBS | "write";
 
-/** These make a label, as in "New files:", but no order. */
+/** These make a label, as in "New files:", but no order. "Deleted:" is none, as it may report what is gone. */
 const LABELS = {
   create: "new created",
   edit: "modified updated edited edits modifications",
-  delete: "deleted removed",
-  move: "moved renamed",
   read: "reference references",
   write: "added changed changes touched affected",
 };

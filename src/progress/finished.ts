@@ -38,17 +38,14 @@ export async function progressSince(
   if (found.includes("done")) return "done";
   found.push(await progressOf(await today.at(store.tree(commit)), { before, countsEdits: true }));
 
-  const names = unique(
-    today.claims.paths.filter(({ shape }) => shape === "file").map(({ subject }) => subject),
-  );
+  const names = unique(today.claims.paths.flatMap(({ shape, subject }) => (shape === "file" ? subject : [])));
   // A file that is not there yet may be named from any folder.
   const pathspecs = names.slice(0, MAX_FILES).map((path) => {
     const [known] = before.filesAt(path);
     return known ? literal(known) : `:(glob)**/${nameOf(path).replace(/[\\*?[]/g, "\\$&")}`;
   });
   const range = `${commit}..${today.code.tree.commit}`;
-  const later =
-    found.includes("done") || names.length === 0 ? [] : await mergesTouching(store, range, pathspecs);
+  const later = found.includes("done") || !names[0] ? [] : await mergesTouching(store, range, pathspecs);
   for (const sampled of later.reverse().filter((_, index) => SAMPLED.includes(index)))
     if (!found.includes("done"))
       found.push(await progressOf(await today.at(store.tree(sampled.commit)), { before }));

@@ -24,7 +24,9 @@ export async function authorFamilies(
       .filter(({ field = "" }) => AUTHOR_KEY.test(field.replace(/^metadata\./, "")))
       .map(({ line }) => planLines[line - 1]?.replace(/^[\s-]*(?:[\w-]+:)?/, "") ?? ""),
   );
-  if (inPlan.length > 0 || job.commits?.length === 0) return inPlan;
+  // A plan from outside the repository has no commits in it.
+  const isCommitted = job.commits ? job.commits.length > 0 : (await job.head.entries()).has(job.path);
+  if (inPlan.length > 0 || !isCommitted) return inPlan;
 
   const revisions = job.commits
     ? ["--no-walk", ...job.commits.slice(0, MAX_COMMITS)]

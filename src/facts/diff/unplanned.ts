@@ -11,22 +11,13 @@ const GENERATED_HEADER =
 const HEADER_LINES = 5;
 const MAX_HEADERS_READ = 500;
 
-interface FileGroups {
-  /** Code that no plan of the change names. */
-  unplanned: string[];
-  /** What this plan's reviewers must read. */
-  toRead: FileChange[];
-  /** How many lockfiles, generated files and the like are not shown to a model unless it asks. */
-  skipped: number;
-}
-
 /** `all` has every plan that the change implements: a file that any of them names is not unplanned. */
 export async function groupFiles(
   job: ImplementationJob,
   all: ImplementationJob[],
   { diff, steps }: DiffFacts,
   isPlan: (path: string) => boolean,
-): Promise<FileGroups> {
+) {
   const isAuxiliary = await auxiliaryMatcher(job.change.store.tree(job.change.base), isPlan);
   const names = diff.files.flatMap(({ path, from }) => [path, from ?? path]);
   const { exists } = diff;
@@ -55,10 +46,13 @@ export async function groupFiles(
   );
   const own = new Set(filesNamedBy(job, names, exists));
   return {
+    /** Code that no plan of the change names. */
     unplanned: others.filter((_, index) => !isGenerated[index]).map(({ path }) => path),
+    /** What this plan's reviewers must read. */
     toRead: readable.filter(
       (file) => checked.has(file) || own.has(file.path) || (isFirst && !named.has(file.path)),
     ),
+    /** How many lockfiles, generated files and the like are not shown to a model unless it asks. */
     skipped: diff.files.length - readable.length,
   };
 }

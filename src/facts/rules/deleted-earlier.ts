@@ -15,7 +15,10 @@ export const deletedEarlier: Rule = {
     if (!latest || !step || step === claims.stepOf(use)) return undefined;
     const isOneFile = ({ subject }: Reference) => use.kind === "path" && tree.filesAt(subject).length === 1;
     const isSame = latest.subject === use.subject || (isOneFile(latest) && isOneFile(use));
-    if (!isSame || !(await removesDefinition(latest, tree))) return undefined;
+    const isMadeAgain = claims
+      .changesOf(use)
+      .some((it) => it.claim === "creates" && claims.stepOf(it) === step);
+    if (!isSame || isMadeAgain || !(await removesDefinition(latest, tree))) return undefined;
     const title = `\`${use.subject}\` is used after step ${step.id} removes it`;
     const fix = `Move this work before step ${step.id}, or point it at what takes the place of \`${use.subject}\`.`;
     const text = planTextAt(claims.documentOf(latest).plan.lines, latest.line);

@@ -1,4 +1,6 @@
-import { isRemoval } from "../../plan/plan.ts";
+import { makesName } from "../../plan/introductions.ts";
+import { DISTINCTIVE } from "../../plan/plan.ts";
+import { namesDefinedIn } from "../../util/definitions.ts";
 import { confirmed, type Rule, refuted, unchecked } from "../rule.ts";
 
 /** The plan creates a file that is already there. Mostly the plan was committed late, so this is only MINOR. */
@@ -11,13 +13,11 @@ export const fileExists: Rule = {
     // A bare `README.md` may be meant for some new folder.
     const mayBeOther =
       !path.includes("/") && claims.fullerSpellings(path).length + code.index.withName(path).length > 1;
-    if (
-      path === planPath ||
-      mayBeOther ||
-      claims.onPath(path).some(isRemoval) ||
-      (await code.lines(path))?.length === 0
-    )
+    const lines = await code.lines(path);
+    if (path === planPath || mayBeOther || claims.removes(reference) || lines?.length === 0)
       return unchecked("a file of that name is there, but the plan may not overwrite it");
+    if (lines?.flatMap(namesDefinedIn).some((name) => DISTINCTIVE.test(name) && makesName(name, claims)))
+      return unchecked("the file is there, and has what the plan writes");
     const title = `\`${path}\` already exists, but the plan creates it`;
     const fix = "Read the file, and say that the plan modifies or replaces it, or choose another name.";
     return refuted("MINOR", title, fix, `${path} is in ${code.tree.label}.`);

@@ -17,11 +17,13 @@ export const missingImport: Rule = {
     // In Go, a variable often has the name of its package.
     const isVariable = () => claims.linesWith(module).some((it) => it.isPasted && mayDefine(it.text, module));
     if (!own[0] || (language === "go" && isVariable())) return undefined;
-    const place = language === "go" ? folderOf(own[0]) : own[0];
+    const named = own.find((path) => tree.namedFiles().some((it) => folderOf(it) === folderOf(path)));
+    const place = language === "go" ? folderOf(own[0]) : (named ?? own[0]);
     const files = await withReexported(own, language, tree);
     const [lines, word] = [await code.linesOf(files ?? own), new RegExp(`\\b${name}\\b`)];
     if (lines.some((text) => text.includes(name) && word.test(text)) || isSubmodule(name, own, tree))
       return confirmed(`${place} has it`);
+    if (!named && new Set(own.map(folderOf)).size > 1) return unchecked(`several modules may be ${module}`);
     if (!files) return unchecked(`${place} has names that its text does not show`);
     const exemption = mayIntroduceName(reference, claims)
       ? MAY_BE_INTRODUCED

@@ -26,6 +26,7 @@ export const missingSymbol: Rule = {
     if (exemption) return unchecked(exemption);
 
     const nearest = await code.words.nearest(name);
+    if (nearest === `_${name}`) return confirmed(`the code has ${nearest}`);
     const unseen =
       (await code.words.utf16FileWith(name)) ?? (path || nearest ? "" : code.index.submodules[0]);
     if (unseen) return unchecked(`it may be in ${unseen}, which a search cannot see into`);

@@ -13,6 +13,9 @@ const MAX_LINES = 200;
 const COMMENT = /^\s*(?:\/\/|#(?![[!#])|\/?\*|--\s|<!--)|\s(?:\/[/*]|#|<!--|←)\s/;
 
 const finderFor = memoize((lines: string[]) => new QuotationFinder(lines));
+/** A formatter adds a comma when it wraps a line. */
+const withoutCommas = memoize((lines: string[]) => finderFor(lines.map((it) => it.replaceAll(",", ""))));
+const has = (lines: string[], quoted: string) => withoutCommas(lines).has(quoted.replaceAll(",", ""));
 
 /** Code that the plan shows as current is not in the file, or not at the lines given. */
 export const staleQuote: Rule = {
@@ -21,7 +24,7 @@ export const staleQuote: Rule = {
     if (reference.kind !== "quote" || reference.claim === "mentions") return undefined;
     const lines = significantLines(reference.code).slice(0, MAX_LINES);
     const [file] = ((await tree.citedFiles(reference)) ?? [])
-      .map((it) => ({ ...it, absent: lines.filter((line) => !finderFor(it.lines).has(line)) }))
+      .map((it) => ({ ...it, absent: lines.filter((line) => !has(it.lines, line)) }))
       .sort((a, b) => a.absent.length - b.absent.length);
     if (!file || lines.length === 0) return undefined;
     const { path, absent } = file;
@@ -32,7 +35,7 @@ export const staleQuote: Rule = {
     const { plan } = tree.claims.documentOf(reference);
     const next = plan.blocks.find((it) => it.start >= reference.line && it.pasted.some(Boolean));
     const replacement = significantLines(next?.pasted ?? []);
-    if (replacement.length > 0 && replacement.every((line) => finderFor(file.lines).has(line)))
+    if (replacement.length > 0 && replacement.every((line) => has(file.lines, line)))
       return unchecked("the file has the code that replaces it");
     const pasted = finderFor(pastedIn(plan));
     const wrong = absent.filter((line) => (pasted.locate(line, 1)?.end ?? reference.line) >= reference.line);

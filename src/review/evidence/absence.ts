@@ -85,5 +85,7 @@ async function counterexample(
     : [];
   const hit = [...hits, ...asPattern].find(({ path }) => counts(path));
   if (hit) return `"${text}" does occur, at ${hit.path}:${hit.line}`;
-  return failure || unread.some(counts) ? `the search for "${text}" could not cover every file` : undefined;
+  return failure || unread.some(counts)
+    ? `the search for "${text}" could not cover every file; give a narrower glob`
+    : undefined;
 }
