@@ -115,6 +115,8 @@ test.concurrent("several files to create that are there already make one note", 
 
 test.concurrent.each([
   ["only calls", "migrate_schema();\n", "NO-GO"],
+  ["imports from the repository", 'import { migrate_schema } from "./cart.js";\n', "NO-GO"],
+  ["imports from a library", 'import { migrate_schema } from "orm";\n', "GO"],
   ["defines", "export function migrate_schema() {}\n", "GO"],
 ])("a name that the change's own code %s", async (_, code, verdict) => {
   for (const commits of [

@@ -232,6 +232,7 @@ describe("file-exists", () => {
   passes([
     "Create tests in `src/cart.js`. Add `src/cart.js` to the index.",
     "Create `src/cart.js` if it is not there.",
+    "- Create: `src/cart.js` export `taxOf`",
     `Create \`src/cart.js\`:${fence("export function cartTotal(lines) {}")}`,
     "Touches `src/cart.js` (new test cases).",
     `Modify \`src/tax.js\` ${"-".repeat(40)} new file`,

@@ -73,8 +73,7 @@ export function mayIntroducePath(
   // A folder that is copied, moved or cloned holds files that the plan never lists.
   const isNewParent = (it: PathReference) =>
     spellings.some((spelling) => holds(it.subject, spelling)) &&
-    (/creates|writes/.test(it.claim) || isEarlier(it)) &&
-    isNew(it.subject);
+    (it.claim === "creates" || ((it.claim === "writes" || isEarlier(it)) && isNew(it.subject)));
   const isTested = (it: Reference) => it.claim === "creates" && stemOf(it.subject) === stemOf(use.subject);
   const isNewChild = (it: Reference) => !saysItExists(it) && holds(use.subject, it.subject);
   return (

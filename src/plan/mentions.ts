@@ -67,7 +67,7 @@ export function parsePath(text: string): ParsedPath | undefined {
     .replace(/^(?:file:\/\/)?\/?(?:[A-Za-z]:)?\//, "/")
     // "@path" pulls a file into an agent's context; "@scope/name" is a package.
     .replace(/^@(?=\.|.*\.\w+$)(?!\/)/, "")
-    .replace(/^(?:\.\/)+/, "");
+    .replace(/^(?:\.\/)+|(?<=\/)\*\*?$/g, "");
   if (!PATH.test(path) || PLACEHOLDER.test(path) || path.startsWith("@") || path.includes("//"))
     return undefined;
   const shape = shapeOf(path);

@@ -37,7 +37,7 @@ export function pathReferences(
   sentence: Sentence,
 ): Reference[] {
   const { path, shape, ranges, member: name } = parsed;
-  const isOpen = isConditional(sentence);
+  const isOpen = isConditional(sentence) || (!!order?.isLabel && / or /.test(order.words));
   const stated = claimOn(parsed, order, sentence);
   const claim = !isOpen || stated === "mentions" ? stated : order?.isLabel ? "writes" : "mentions";
   const words = order?.words ?? (claim === "uses" ? "existing" : undefined);
@@ -69,7 +69,7 @@ function claimOn({ ranges, member }: ParsedPath, order: Order | undefined, sente
   if (verb === "move" && MOVES_TO.test(after)) return "deletes";
   // "Move:" may list where things come from, or where they go.
   if (verb === "move" && isLabel) return "mentions";
-  if (isLabel || ENDS_ORDER.test(after)) return claim;
+  if ((isLabel && claim !== "creates") || ENDS_ORDER.test(after)) return claim;
   if (claim === "creates") return DESCRIBES_FILE.test(after) ? claim : "writes";
   const isOfText = claim === "deletes" || verb === "move" || (verb === "add" && after.startsWith(" to "));
   return isOfText ? "mentions" : claim;

@@ -54,8 +54,9 @@ function severityOf(
   const isInKnownFolder = path.includes("/") && tree.resolve(folderOf(path)).length > 0;
   const isChanged = claim === "edits" || claim === "replaces";
   if (shape !== "file") return isChanged && isInKnownFolder && !path.startsWith("/") ? "MAJOR" : undefined;
-  if (!isChanged && !(isInKnownFolder && isSource(path)))
-    return hasNear && isSource(path) && path.includes("/") ? "MAJOR" : undefined;
+  // Plans cite other projects' code by paths that end as this one's do.
+  if (claim === "reads" && !tree.code.index.folders.has(folderOf(path))) return undefined;
+  if (!isChanged && !(isSource(path) && path.includes("/") && (isInKnownFolder || hasNear))) return undefined;
   // "Update `chart.js`", "Update `MEMORY.md`": a bare name may be a library's, or the author's own file.
   const isUnclear = !path.includes("/") && (!isSource(path) || /^[A-Za-z][a-z\d]*\.js$/.test(path));
   if (isUnclear && !hasNear)

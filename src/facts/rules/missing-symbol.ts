@@ -50,7 +50,9 @@ async function isOnlyUsedByChange(name: string, code: Code, { base, mergeBase }:
   const changes = await changesBetween(base.store, mergeBase, code.tree.commit);
   if (!hits.every((hit) => changes.some(({ path }) => path === hit.path))) return false;
   if (await (await code.at(base.store.tree(mergeBase))).hasName(name)) return false;
-  return !(await code.linesWith(name)).some(({ text }) => mayDefine(text, name));
+  const isFromLibrary = (text: string) =>
+    /^\s*(?:from|import|use)\b/.test(text) && !text.split(/\W+/).some((word) => word && code.hasModule(word));
+  return !(await code.linesWith(name)).some(({ text }) => mayDefine(text, name) || isFromLibrary(text));
 }
 
 /** Why a name may be absent from the tree although the plan is right. */
