@@ -76,6 +76,8 @@ describe("what takes interpreting is left unchecked", () => {
     "Modify `@acme/ui/src/button.tsx`.",
     "Update `MEMORY.md`.",
     "Update `chart.js` to v4.",
+    "- Modify: `src/components/Cart.swift`",
+    "- Modify: `storefront/cart.js`\n- Modify: `storefront/pay.js`\n- Test: `storefront/pay.test.js`",
     "The old service does it in `lib/cart.js:30-33`.",
     "## Task 1\n- Create: `feed/**`\n## Task 2\n- Modify: `feed/config.js`",
     "- Create or modify: `src/pay.js`\n## Task 1\n- Modify: `src/pay.js`",
@@ -106,6 +108,12 @@ describe("what takes interpreting is left unchecked", () => {
     const { findings, references } = await facts("Call the existing `rateFor()` in `billing/src/rates.js`.");
     expect([findings, references]).toEqual([[], { confirmed: 0, refuted: 0, unchecked: 2 }]);
   });
+});
+
+test("in a plan that spans repositories, only what has its place in this one is reported", async () => {
+  const plan =
+    "- Modify: `ios/App/Cart.swift`\n- Modify: `docs/ios.md`\n- Modify: `src/pay.js`\n\nRun `npm run build`.";
+  expect([await check(plan), (await facts(plan)).otherRepository]).toEqual([NO_FILE, "ios/App/Cart.swift"]);
 });
 
 describe("an order holds, whatever its other words are about", () => {

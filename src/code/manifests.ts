@@ -11,7 +11,9 @@ interface Manifest {
 
 function manifests(isManifest: RegExp, parse: (lines: string[]) => Omit<Manifest, "path">) {
   return memoize(async (tree: Tree): Promise<Manifest[]> => {
-    const paths = (await tree.paths()).filter((it) => isManifest.test(it) && !it.includes("node_modules/"));
+    const paths = (await tree.paths()).filter(
+      (it) => isManifest.test(it) && !/node_modules\/|testdata\//.test(it),
+    );
     return flatMapAsync(paths, async (path) => {
       const lines = await tree.lines(path);
       return [{ path, ...(lines ? parse(lines) : { names: [], isIncomplete: true }) }];

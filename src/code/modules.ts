@@ -82,7 +82,10 @@ const RESOLVERS: Record<Module["language"], (wanted: Module, tree: PlanInTree) =
       );
     if (module.includes("/")) return byPath(module);
     // A fragment has no imports of its own, so those of its file, or else of any file, say what the name means.
-    const namesakes = tree.code.index.withName(module).flatMap(filesIn);
+    const namesakes = tree.code.index
+      .withName(module)
+      .flatMap(filesIn)
+      .filter((path) => !path.includes("testdata/"));
     if (STANDARD.has(module) || namesakes.length === 0) return [];
     const places = placesOf(importers, tree);
     if (places.some((path) => nameOf(folderOf(path)) === module)) return [];

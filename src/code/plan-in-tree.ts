@@ -8,8 +8,6 @@ import type { Code } from "./code.ts";
 
 const MAX_CITED_FILES = 40;
 
-const OTHER_CHECKOUT = /^(?:\.\.|\/(?:Users|home)\/[^/]+)\/\w[^/]*\//;
-
 export interface CitedFile {
   path: string;
   lines: string[];
@@ -55,14 +53,6 @@ export class PlanInTree {
   });
 
   readonly namedFiles = once(() => unique(this.claims.paths.flatMap(({ subject }) => this.filesAt(subject))));
-
-  /** A path that leads into another checkout. The plan's other paths may then be that one's too. */
-  readonly otherCheckout = once(() =>
-    this.claims.paths.find(
-      ({ subject }) =>
-        OTHER_CHECKOUT.test(subject) && !this.resolve(subject)[0] && !this.resolve(folderOf(subject))[0],
-    ),
-  );
 
   /** The existing files of code that the plan, or some of its references, change. */
   editedFiles(references = this.claims.all): string[] {

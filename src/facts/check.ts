@@ -11,6 +11,7 @@ import type { Finding, Review } from "../verdict/schema.ts";
 import { isChangedFunction } from "./callers.ts";
 import { findingFor, referencesToCheck } from "./findings.ts";
 import { chooseBaseline, spareWorkDone } from "./landed.ts";
+import { spareOtherRepository } from "./other-repository.ts";
 import { checkOtherTrees, refuteRemovedFromBase } from "./other-trees.ts";
 import { type Rule, type RuleResult, refutedAmong, type Surroundings } from "./rule.ts";
 import { deletedEarlier } from "./rules/deleted-earlier.ts";
@@ -45,6 +46,8 @@ export interface Facts extends Surroundings {
   results: RuleResult[];
   /** The files that the plan creates and the tree has already, if there are several. One alone is a finding. */
   alreadyThere: string[];
+  /** A path that shows the plan to be about another repository too, if that left something unchecked. */
+  otherRepository?: string;
   /** The plan in the job's baseline, which is the merge base if the change put its code before its plan. */
   tree: PlanInTree;
   /** Whether the baseline seems to hold the plan's work. */
@@ -85,6 +88,7 @@ export async function checkFacts(
   await checkOtherTrees(results, tree, around);
   if (!isLanded && !job.merged && !job.isOnBase) await refuteRemovedFromBase(results, tree, around);
   await spareWorkDone(results, tree, isLanded);
+  const otherRepository = asMerged ? undefined : spareOtherRepository(results, tree);
   if (asMerged) await keepStale(asMerged, results, tree, around);
 
   const existing = unique(
@@ -98,16 +102,8 @@ export async function checkFacts(
     return findingFor(outcome, { rule: rule.id, line, subject, caps }, document, settings);
   });
   findings.push(...(asMerged?.collisions ?? []));
-  return {
-    ...around,
-    findings,
-    references: tally(checked, results),
-    checked,
-    results,
-    alreadyThere,
-    tree,
-    isLanded,
-  };
+  const references = tally(checked, results);
+  return { ...around, findings, references, checked, results, alreadyThere, otherRepository, tree, isLanded };
 }
 
 /** Counts each subject once: refuted if any mention of it is, else confirmed if any is, else unchecked. */

@@ -27,18 +27,11 @@ export function explain({ results, tree: { claims }, checked }: Facts): Explanat
         : unchecked(ignored);
       const claim = CLAIMS[reference.claim] ?? (saysItExists(reference) ? "said to exist" : "");
       const words = reference.words && claim ? ` (from "${reference.words}")` : "";
-      return {
-        line,
-        subject,
-        state,
-        why: `${nounFor(reference)}, ${claim || "only mentioned"}${words}: ${why}.`,
-      };
+      const reading = `${nounFor(reference)}, ${claim || "only mentioned"}${words}`;
+      return { line, subject, state, why: `${reading}: ${why}.` };
     });
-    const unread = plan.unread.map(({ line, text }) => ({
-      line,
-      subject: text,
-      ...unchecked(/^\w+$/.test(text) ? PLAIN_WORD : NO_REFERENCE),
-    }));
+    const whyUnread = (text: string) => unchecked(/^\w+$/.test(text) ? PLAIN_WORD : NO_REFERENCE);
+    const unread = plan.unread.map(({ line, text }) => ({ line, subject: text, ...whyUnread(text) }));
     const rows = [...read, ...unread].sort((a, b) => a.line - b.line);
     return rows.map((row) => ({ ...(file && { file }), ...row, subject: clip(row.subject, 200) }));
   });
@@ -62,7 +55,6 @@ function outcomeOf(reference: Reference, results: RuleResult[] = []): Pick<Expla
   if (outcome && "why" in outcome) return outcome;
   if (reference.claim === "creates" || reference.claim === "mentions") return unchecked("nothing to look up");
   if (reference.kind === "import") return unchecked("that is not one of the repository's modules");
-  return unchecked(
-    "paths" in reference ? "the file is not known, cannot be read, or is new" : "its rule is off",
-  );
+  if ("paths" in reference) return unchecked("the file is not known, cannot be read, or is new");
+  return unchecked("its rule is off");
 }

@@ -21,23 +21,10 @@ export function findingFor(
   const place = { ...(file && { file }), line };
   const { title, fix } = problem;
   const severity = capSeverity(configuredSeverity(problem.severity, rules[rule]), caps);
-  const evidence = [
-    { kind: "plan" as const, ...place, text: planTextAt(plan.lines, line) },
-    ...problem.evidence,
-  ];
+  const quoted = { kind: "plan" as const, ...place, text: planTextAt(plan.lines, line) };
   const about = { rule, ...place, ...(step !== undefined && { step }), subject: problem.subject ?? subject };
-  return [
-    {
-      id: findingId(rule, subject),
-      severity,
-      status: "open",
-      ...about,
-      title,
-      fix,
-      evidence,
-      reviewer: FACTS,
-    },
-  ];
+  const wording = { title, fix, evidence: [quoted, ...problem.evidence] };
+  return [{ id: findingId(rule, subject), severity, status: "open", ...about, ...wording, reviewer: FACTS }];
 }
 
 /** The references that neither a marker nor the config's `ignore` covers. */

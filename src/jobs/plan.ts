@@ -130,7 +130,7 @@ const listed = (paths: string[]) =>
     (more) => `and ${more} more`,
   ).join(", ");
 
-function notesOn({ job, isLanded, alreadyThere, tree }: Facts, coverage: Coverage[]): string[] {
+function notesOn({ job, isLanded, alreadyThere, otherRepository, tree }: Facts, coverage: Coverage[]) {
   const critics = coverage.filter(({ role, finished }) => role === "critic" && finished);
   const unexamined = critics[0]?.unexamined?.filter((id) =>
     critics.every((critic) => critic.unexamined?.includes(id)),
@@ -141,6 +141,8 @@ function notesOn({ job, isLanded, alreadyThere, tree }: Facts, coverage: Coverag
       "Its work seems to have landed, and may have removed what it names, so no missing name blocks.",
     alreadyThere.length > 0 &&
       `${count(alreadyThere.length, "file")} that it creates are already there: ${listed(alreadyThere)}.`,
+    otherRepository &&
+      `It seems to be about another repository too, as it names \`${otherRepository}\`. What may belong there was left unchecked.`,
     leftOut.length > 0 &&
       `Not read as part of this plan: ${listed(leftOut)}. Name a file to have it reviewed.`,
     tree.code.words.isPartial &&

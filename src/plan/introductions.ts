@@ -56,11 +56,7 @@ export function mayIntroduceName(use: Reference, claims: Claims): boolean {
 }
 
 /** `isNew` tells whether the tree lacks a folder. */
-export function mayIntroducePath(
-  use: PathReference,
-  claims: Claims,
-  isNew: (folder: string) => boolean,
-): boolean {
+export function mayIntroducePath(use: PathReference, claims: Claims, isNew: (folder: string) => boolean) {
   const [step, { plan }] = [claims.stepOf(use), claims.documentOf(use)];
   // "**File**: `a.ts`" and then "Update `a.ts`" in one step are one claim, unlike "Copy it to `a.ts`" and an update.
   const mayMake = (it: PathReference) =>

@@ -20,12 +20,7 @@ export function statusOf(lines: string[]): Plan["status"] {
   return status === undefined ? undefined : CLOSED.test(status) && !PARTLY.test(status) ? "done" : "open";
 }
 
-export function ticksOf(
-  lines: string[],
-  passages: Passage[],
-  steps: Step[],
-  references: Reference[],
-): Pick<Plan, "ticked" | "isTicked"> {
+export function ticksOf(lines: string[], passages: Passage[], steps: Step[], references: Reference[]) {
   const ticked = new Set<number>();
   for (const { box, line, breaks } of passages)
     if (box === "ticked") for (let offset = 0; offset <= breaks.length; offset++) ticked.add(line + offset);

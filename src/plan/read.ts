@@ -69,11 +69,8 @@ function parsePlan(text: string): Plan | { refusal: string } {
   const headings = passages.flatMap((it) =>
     it.headingLevel ? { line: it.line, level: it.headingLevel, title: wordsOf(it) } : [],
   );
-  const marks = {
-    ...ticksOf(lines, passages, steps, references),
-    status: statusOf(lines),
-    ignoredLines: ignoredLinesIn(lines),
-  };
+  const ticks = ticksOf(lines, passages, steps, references);
+  const marks = { ...ticks, status: statusOf(lines), ignoredLines: ignoredLinesIn(lines) };
   // Few plans need these two.
   const said = once(() => saidIn(markup, blocks, lines.length));
   const generatorLine = once(() => generatorLineIn(markup));

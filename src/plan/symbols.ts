@@ -38,7 +38,9 @@ export function symbolReference(
 
   // "Use `parse()` in `a.ts`", like "Call it from `a.ts`", says neither that the name is there, nor that it is this repository's.
   const isInPath =
-    order?.role !== "object" || claim !== "uses" || (preposition === "from" && order.verb !== "call");
+    order?.role !== "object" ||
+    claim !== "uses" ||
+    (preposition === "from" && !!files.next && order.verb !== "call");
   const isFileClaimed = !isOpen && (isInPath || isExisting || order?.verb === "call");
   const [subject, words] = [
     owner ? `${owner}.${name}` : name,

@@ -17,14 +17,8 @@ export interface Observation {
 
 /** Makes observations whose summary starts with their subject. */
 export function observerOf({ subject, line }: { subject: string; line: number }, files: FileChange[]) {
-  return (state: Observation["state"], predicate: string, isCertain: boolean, fault?: Observation["fault"]) =>
-    ({
-      state,
-      subject,
-      line,
-      isCertain,
-      files,
-      fault,
-      summary: `\`${subject}\` ${predicate}`,
-    }) as Observation;
+  type State = Observation["state"];
+  return (state: State, predicate: string, isCertain: boolean, fault?: Observation["fault"]): Observation => {
+    return { state, subject, line, isCertain, files, fault, summary: `\`${subject}\` ${predicate}` };
+  };
 }

@@ -72,12 +72,7 @@ async function addedMark(path: string, text: string[], diff: Diff): Promise<Stub
 }
 
 /** The plan says so where it names the file, or pastes the stub itself. */
-function isAskedFor(
-  { line, mayBeStub }: PathReference,
-  path: string,
-  text: string[],
-  { plan }: Diff,
-): boolean {
+function isAskedFor({ line, mayBeStub }: PathReference, path: string, text: string[], { plan }: Diff) {
   const step = stepAt(plan, line) ?? { start: 1, end: plan.lines.length };
   const pastesIt = ({ start, code }: Block) =>
     contains(step, start) && written(code).includes(text.at(-1) ?? "") && wholeStub(path, written(code));

@@ -18,8 +18,6 @@ export const lineOutOfRange: Rule = {
     const end = Math.max(...reference.ranges.map((range) => range.end));
     const fits = (length: number) => start <= length + 1 && end <= length * (1 + SLACK_SHARE) + SLACK_LINES;
     if (files.some(({ lines }) => fits(lines.length))) return confirmed("the file is long enough");
-    if (files[0].path !== reference.paths[0] && tree.otherCheckout())
-      return unchecked("it may be a file of another repository");
     const growthOf = (path: string) =>
       tree.claims
         .earlierStepsOn(path, reference)

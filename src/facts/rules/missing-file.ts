@@ -78,8 +78,6 @@ async function exemptionOf(reference: PathReference, tree: PlanInTree): Promise<
     (folder) => isOutside(`${folder}/file`, tree) || isNew(folder.split("/")[0] || folder),
   );
   if (other) return `its section is about ${other}, which is no folder of this repository`;
-  const checkout = isNew(folderOf(path)) && tree.otherCheckout();
-  if (checkout) return `it may belong with ${checkout.subject}, outside the repository`;
   if (mayIntroducePath(reference, claims, isNew)) return MAY_BE_INTRODUCED;
 
   // It may be named from a package that has its first folder, or else from a folder that the plan names.
