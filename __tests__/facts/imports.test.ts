@@ -82,5 +82,11 @@ test.each([
   ["a name that several modules have", fence('import { fetchRate } from "./util";', "js")],
   ["a file named like a folder elsewhere", fence('import { fetchRate } from "@/fakes";', "js")],
   ["a string", fence('"rates::fetch_rate" => run(),', "rust")],
+  ["a sketch", `Roughly:${IMPORT}`],
+  ["a line with a remark", fence("from shop.cart import fetch_rate  # adjust to the real name", "py")],
+  [
+    "a constant of a Go block",
+    fence('const (\n\tFlat Kind = "flat"\n)', "go") + fence("return cart.Flat", "go"),
+  ],
   ["a trait's member", fence("let rate = rates::Rate::default();", "rust")],
 ])("%s makes no finding", async (_, plan) => expect(await check(plan)).toEqual([]));

@@ -93,7 +93,8 @@ const RESOLVERS: Record<Module["language"], (wanted: Module, tree: PlanInTree) =
     const imported = lines
       .flatMap((text) => /^\s*(?:import )?"(\S+)"$/.exec(text)?.[1] ?? [])
       .filter((path) => nameOf(path) === module);
-    if (imported.length > 0) return imported.flatMap(byPath);
+    // A file that has the word and no such import has a variable of that name.
+    if (lines.some((text) => text.includes(module))) return imported.flatMap(byPath);
     const manifests = await tree.code.linesOf(own.map(({ path }) => path));
     const required = new RegExp(`^(?!module).*/(?:go-)?${module}(?:/v\\d+)? v`);
     const isAlsoRequired = manifests.some((text) => required.test(text));
@@ -122,7 +123,10 @@ const RESOLVERS: Record<Module["language"], (wanted: Module, tree: PlanInTree) =
     lines.push(...tree.claims.linesWith(first).map(({ text }) => text));
     if (lines.some((text) => outside.test(text.replaceAll("-", "_")))) return [];
     const files = spellings(segments.join("/")).flatMap((tail) => tree.code.index.endingIn(tail));
-    return files.filter((path) => !places.includes(path));
+    const crateOf = (path: string) => path.split("src/")[0];
+    const isNear = (path: string) =>
+      places.length === 0 || places.some((it) => crateOf(it) === crateOf(path));
+    return files.filter((path) => !places.includes(path) && isNear(path));
   },
 };
 

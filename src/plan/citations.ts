@@ -16,7 +16,7 @@ export function citation(paths: string[], ranges: Range[], line: number): LinesR
 
 /**
  * Finds "lines 20-31" beside a file. With no file beside them, they count only in an order or a label, as lines of
- * one of the files that the step works on. `files` is keyed by offset.
+ * the one file that the step works on. `files` is keyed by offset.
  */
 export function citationsInProse(
   passage: Passage,
@@ -34,10 +34,14 @@ export function citationsInProse(
     const { before } = sentenceAt(passage, index);
     const [first = "in"] = wordsIn(before);
     // After another name, the lines may be that name's, wherever it is.
-    const isAfterOther = before.includes(SLOT) && !files.get(passage.mentions[0]?.offset ?? 0);
+    const isAfterOther = prose.includes(SLOT) && !files.get(prose.indexOf(SLOT));
     const isOrdered =
       (first === "in" || ORDER_WORDS.has(first)) && !isAfterOther && !prose.startsWith(" in ", end);
     if (!following && /^ of /.test(prose.slice(end, end + 4))) return [];
-    return citation(adjacent ? [adjacent] : isOrdered ? inFocus : [], rangesIn(text), lineAt(passage, index));
+    return citation(
+      adjacent ? [adjacent] : isOrdered && inFocus.length === 1 ? inFocus : [],
+      rangesIn(text),
+      lineAt(passage, index),
+    );
   });
 }

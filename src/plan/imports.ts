@@ -4,6 +4,7 @@ import { wordList } from "../util/text.ts";
 import { pathInHeader } from "./commands.ts";
 import type { Fence } from "./passage.ts";
 import type { ImportReference } from "./plan.ts";
+import { isSketch } from "./quotes.ts";
 
 // Patterns, not a parser, which found too little more to pay for its size. Third-party imports, JSON keys and
 // argument counts gave mostly noise.
@@ -68,7 +69,10 @@ export function importsIn(fence: Fence, inFocus: string[]): ImportReference[] {
       seen.add(`${module} ${name}`);
       line += text.slice(counted, index).split("\n").length - 1;
       counted = index;
-      return { kind: "import", subject: name, module, language, importers, line, claim: "uses" };
+      // A remark on the line often says to look up the real name.
+      const claim =
+        isSketch(fence) || / (?:#|\/\/) \w+ \w/.test(code[line - start - 1] ?? "") ? "mentions" : "uses";
+      return { kind: "import", subject: name, module, language, importers, line, claim };
     });
 }
 

@@ -58,7 +58,9 @@ function fromPosition(passage: Passage, { offset, text }: Mention, before: strin
 
   const column = prose.slice(0, offset).split(CELL).length - 1;
   const cells = prose.split(CELL).map((cell) => /^new (?:file|module)\b/i.exec(cell)?.[0] ?? cell);
-  const labels = [...cells, columns[column]].map((cell) => asLabel(cell));
+  const labels = [...cells, columns[column]].map((cell = "") =>
+    /\d/.test(cell) ? undefined : asLabel(cell),
+  );
   // A column that is headed "File" says less than a section that is headed "Files to modify".
   return [...labels, title].find((label) => label && label.verb !== "write") ?? labels.find(Boolean);
 }

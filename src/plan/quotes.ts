@@ -3,7 +3,6 @@ import { LINES_IN_PROSE, rangesIn } from "./mentions.ts";
 import { type Fence, SLOT } from "./passage.ts";
 import type { QuoteReference } from "./plan.ts";
 
-const APPROXIMATE = /roughly|simplified|something like|approx|for each|e\.g\./i;
 /** A whole lead-in to current code. "Replace:" is not one, as the new code may follow it. */
 const CURRENT =
   /^(?:current(?:ly)?|existing|before|old|original|find|当前|现有|原来|修改前|原代码) ?(?:code|text|content|implementation|version|signature|this|代码)?$/i;
@@ -14,13 +13,17 @@ const REPLACING = /\b(?:replace|change|update|find|from|modify|edit|swap)\b|把|
 const REPLACEMENT = /^(?:(?:(?:replace|change) (?:it )?)?(?:with|to)(?: this)?|becomes|改为|改成|替换为)$/i;
 const NOT_SOURCE = new Set(["mermaid", "console", "log"]);
 
+/** Its lead-in says that it is not to be taken to the letter. */
+export const isSketch = ({ leadIn }: Fence) =>
+  /roughly|simplified|something like|approx|for each|e\.g\.|example|pseudo|sketch/i.test(leadIn?.prose ?? "");
+
 /** The fence as a quotation, if the plan presents it as a file's current code. */
 export function quoteIn(fence: Fence, inFocus: string[]): QuoteReference | undefined {
   const { language, start, leadIn } = fence;
   const patched =
     language === "diff" ? fence.code.flatMap((line) => /^--- a\/(\S+)/.exec(line)?.[1] ?? []) : [];
   const header = [pathInHeader(fence)].flatMap((it) => (it?.shape === "file" ? it.path : []));
-  const named = inFocus.filter((path) => leadIn?.mentions.some(({ text }) => text.includes(path)));
+  const named = inFocus.filter((path) => leadIn?.mentions.at(-1)?.text.includes(path));
   const paths = [patched, header, named].find(({ length }) => length > 0) ?? inFocus;
   if (paths.length === 0 || patched.length > 1 || NOT_SOURCE.has(language)) return undefined;
   const code =
@@ -31,18 +34,17 @@ export function quoteIn(fence: Fence, inFocus: string[]): QuoteReference | undef
   const suffixes = leadIn?.mentions.flatMap(({ text }) => /:\d.*/.exec(text) ?? []);
   const cited = leadIn?.prose.match(LINES_IN_PROSE)?.[0] ?? suffixes?.at(-1) ?? "";
   const citedLine = language === "diff" ? undefined : rangesIn(cited)[0]?.start;
-  const claim = APPROXIMATE.test(leadIn?.prose ?? "") ? "mentions" : "reads";
+  // Which of several files it is from would be a guess.
+  const claim = paths.length > 1 || isSketch(fence) ? "mentions" : "reads";
   return { kind: "quote", subject, line: start, claim, paths, code, language, citedLine };
 }
 
 function isCurrent({ leadIn, next, end }: Fence): boolean {
   const isReplaced = next !== undefined && next.line <= end + 2 && REPLACEMENT.test(bareWords(next.prose));
-  // "Before `total()`:" says where new code goes.
-  const sentence = /\bbefore \ufffc/i.test(leadIn?.prose ?? "")
-    ? ""
-    : (bareWords(leadIn?.prose ?? "")
-        .split(/\.\s+/)
-        .at(-1) ?? "");
+  const { prose = "" } = leadIn ?? {};
+  // "Before `total()`:" says where new code goes, and after "Change it to:" comes the new code.
+  if (/\b(?:(?:before|from) \ufffc|to|with)[\s:]*$/i.test(prose.slice(-20))) return false;
+  const sentence = bareWords(prose).replace(/^.*\.\s+/, "");
   return (isReplaced && REPLACING.test(sentence)) || CURRENT.test(sentence) || ENDS_AS_CURRENT.test(sentence);
 }
 

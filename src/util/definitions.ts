@@ -31,6 +31,8 @@ const USES =
 const POSSIBLE_DEFINITIONS = [
   // total: number, "total": …, int total = 0
   /(?<!(?:->|[:?]|\b(?:if|in|is|as|case))\s+)§["']?\??\s*(?::(?!:)|=(?![=>])|<-)/,
+  // A constant in a Go block
+  /^\s*§\s+[\w.*[\]]+\s*=/,
   // export { total }, attr_reader :total
   /\b(?:export|exports|as|attr_\w+|scope)\b[^()]*§/,
   // Money total(, List<Item> *total(
