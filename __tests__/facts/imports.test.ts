@@ -12,6 +12,8 @@ const { check, facts } = await checkerFor(
     "b/util.js": "\n",
     "e2e/fakes.js": "\n",
     "web/fakes/rates.js": "\n",
+    "proto/shop.pb.go": "package proto\n",
+    "vendor/ring/src/hkdf.rs": "pub struct Salt;\n",
     "go.mod": "module example.org/shop\n",
     "cart/cart.go": "package cart\n\nfunc FetchRates() {}\n",
     "errors/errors.go": "package errors\n",
@@ -82,6 +84,8 @@ test.each([
   ["a name that several modules have", fence('import { fetchRate } from "./util";', "js")],
   ["a file named like a folder elsewhere", fence('import { fetchRate } from "@/fakes";', "js")],
   ["a string", fence('"rates::fetch_rate" => run(),', "rust")],
+  ["generated code", fence("return proto.NewRequest()", "go")],
+  ["vendored code", fence("let key = hkdf::Hkdf::new();", "rust")],
   ["a sketch", `Roughly:${IMPORT}`],
   ["a line with a remark", fence("from shop.cart import fetch_rate  # adjust to the real name", "py")],
   [

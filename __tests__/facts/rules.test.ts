@@ -283,3 +283,10 @@ describe("switching findings off", () => {
     [`<!-- plangate-ignore -->\n\n${PLAN}`, "", []],
   ])("%j with %j", async (plan, config, findings) => expect(await check(plan, config)).toEqual(findings));
 });
+
+test("an allow list in .gitignore hides only what it ignores", async () => {
+  const allowing = await checkerFor(createRepo({ ...SHOP, ".gitignore": "*\n!*.*\n!*/\n*.gen.js\n" }));
+  expect(await allowing.check("Modify `src/wallet.js` and `src/api.gen.js`.")).toEqual([
+    "BLOCKER missing-file src/wallet.js",
+  ]);
+});

@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { lstat } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
+import { hasKnownExtension } from "../util/file-kinds.ts";
 import { Git } from "./git.ts";
 import type { Tree } from "./tree.ts";
 
@@ -13,8 +14,13 @@ export async function ignoredAmong(tree: Tree, paths: string[]): Promise<Set<str
       paths.map(async (path) => [path, tree.workTree && (await linkOn(path, tree.workTree))] as const),
     ),
   );
-  // "./" keeps a leading colon from being read as pathspec magic.
-  const input = [...links].map(([path, link]) => (link ? `./${link}\0` : `./${path}\0./${path}/\0`)).join("");
+  // "./" keeps a leading colon from being read as pathspec magic. A file is not asked for as a folder, since the "*" of
+  // an allow list matches whatever ends in a slash.
+  const spellings = (path: string) => (hasKnownExtension(path) ? [path] : [path, `${path}/`]);
+  const input = [...links]
+    .flatMap(([path, link]) => (link ? link : spellings(path)))
+    .map((path) => `./${path}\0`)
+    .join("");
   const command = ["check-ignore", "--no-index", "-z", "--stdin"];
   // Only the working tree knows the user's global and local rules.
   const output = tree.workTree

@@ -3,6 +3,7 @@ import type { PlanInTree } from "../../code/plan-in-tree.ts";
 import { nearestName } from "../../code/similar.ts";
 import { mayIntroduceName } from "../../plan/introductions.ts";
 import { mayDefine, namesDefinedIn } from "../../util/definitions.ts";
+import { isGeneratedPath } from "../../util/file-kinds.ts";
 import { folderOf, stemOf } from "../../util/paths.ts";
 import { confirmed, MAY_BE_INTRODUCED, type Rule, refuted, unchecked } from "../rule.ts";
 
@@ -24,7 +25,9 @@ export const missingImport: Rule = {
     if (lines.some((text) => text.includes(name) && word.test(text)) || isSubmodule(name, own, tree))
       return confirmed(`${place} has it`);
     if (!named && new Set(own.map(folderOf)).size > 1) return unchecked(`several modules may be ${module}`);
-    if (!files) return unchecked(`${place} has names that its text does not show`);
+    // Vendored code may be any version of any library, and generated code changes with its source.
+    if (!files || files.some(isGeneratedPath))
+      return unchecked(`${place} may have names that its text does not show`);
     const exemption = mayIntroduceName(reference, claims)
       ? MAY_BE_INTRODUCED
       : await siblings.creating(reference, tree);
