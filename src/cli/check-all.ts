@@ -34,10 +34,12 @@ export async function runCheckAll(named: string[], flags: ReviewFlags, runtime: 
   const { settings } = options;
   const all = await plansOnBranch(scope, settings);
   const open = all.filter(({ finished }) => !finished);
-  const collisions = await collisionsAmong(
-    open.flatMap(({ today }) => today ?? []),
-    settings,
-  );
+  const code = await Code.open(scope.store.tree(scope.head));
+  const inTree = ({ job }: OnBranch) => {
+    const read = documentsOf(job);
+    return "refusal" in read ? [] : new PlanInTree(new Claims(read.documents), job.path, code);
+  };
+  const collisions = await collisionsAmong(open.flatMap(inTree), settings);
   const own = { ...options, withBrief: flags.brief, withExplanations: flags.explain };
   const reviews = await withProgress(
     runtime,
@@ -81,7 +83,6 @@ interface OnBranch {
   job: PlanJob;
   /** Why it counts as finished. */
   finished?: string;
-  today?: PlanInTree;
   /** Where it was merged and last changed. */
   commits?: string[];
   isBegun?: boolean;
@@ -92,9 +93,8 @@ async function plansOnBranch(
   settings: Settings,
 ): Promise<OnBranch[]> {
   const tree = store.tree(head);
-  const [isPlan, code, change, arrivals] = await Promise.all([
+  const [isPlan, change, arrivals] = await Promise.all([
     planMatcherIn([tree], settings.plans),
-    Code.open(tree),
     Change.between(store, head, head),
     arrivalsOn(store, head),
   ]);
@@ -106,26 +106,24 @@ async function plansOnBranch(
   async function examine(path: string): Promise<OnBranch> {
     if (skipped.includes(path))
       return unreadable(path, "cannot be read from the disk. Check its permissions");
-    const [found, arrival] = [await namedPlanOrFolder(change, path, isPlan), arrivals.get(path)];
+    // What is read here is freed with this store, or a long history would fill the memory.
+    const own = store.withOwnCache();
+    const found = await namedPlanOrFolder(await Change.between(own, head, head), path, isPlan);
+    const arrival = arrivals.get(path);
     if (!found || !arrival) return unreadable(path, "is in no commit of the branch");
-    const job = asNew(found);
-    const read = documentsOf(job);
-    if ("refusal" in read) return { job };
-    // A finished plan's text is not kept, or a long history would fill the memory.
-    const finishedAs = (finished: string) => ({ ...unreadable(job.path, finished), finished });
-    const mark = await markOfFinished(job.path, read.plan, tree);
+    const finishedAs = (finished: string) => ({ ...unreadable(found.path, finished), finished });
+    const unfinished = async () => ({ job: asNew((await namedPlanOrFolder(change, path, isPlan)) ?? found) });
+    const read = documentsOf(found);
+    if ("refusal" in read) return unfinished();
+    const mark = await markOfFinished(found.path, read.plan, own.tree(head));
     if (mark) return finishedAs(mark);
     if (store.shallowCommits().has(arrival.commit)) return unreadable(path, BEFORE_SHALLOW);
 
-    const today = new PlanInTree(new Claims(read.documents), job.path, code);
-    const progress = await progressSince(today, arrival, store.withOwnCache());
+    const today = new PlanInTree(new Claims(read.documents), found.path, await Code.open(own.tree(head)));
+    const progress = await progressSince(today, arrival, own);
     if (progress === "done") return finishedAs("landed");
-    return {
-      job,
-      today,
-      commits: unique([arrival.commit, arrival.lastChange]),
-      isBegun: progress === "begun",
-    };
+    const commits = unique([arrival.commit, arrival.lastChange]);
+    return { ...(await unfinished()), commits, isBegun: progress === "begun" };
   }
 
   // One document stands for each folder: its tasks, which sort last.
