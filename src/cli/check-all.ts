@@ -119,7 +119,7 @@ async function plansOnBranch(
     if (mark) return finishedAs(mark);
     if (store.shallowCommits().has(arrival.commit)) return unreadable(path, BEFORE_SHALLOW);
 
-    const today = new PlanInTree(new Claims(read.documents), found.path, await Code.open(own.tree(head)));
+    const today = new PlanInTree(new Claims(read.documents), found.path, await Code.open(tree));
     const progress = await progressSince(today, arrival, own);
     if (progress === "done") return finishedAs("landed");
     const commits = unique([arrival.commit, arrival.lastChange]);
