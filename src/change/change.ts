@@ -34,6 +34,11 @@ export class Change {
     return new Change(store, base, head, fork, await changesBetween(store, fork, head));
   }
 
+  /** The same change, read through a store that is freed with it. */
+  withOwnCache(): Change {
+    return new Change(this.store.withOwnCache(), this.base, this.head, this.mergeBase, this.files);
+  }
+
   /** The changed files at wanted paths, each with the path that it was moved from, if any. */
   async withMoves(isWanted: (path: string) => boolean): Promise<FileChange[]> {
     const wanted = this.files.filter((file) => file.after && isWanted(file.path));

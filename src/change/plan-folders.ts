@@ -3,6 +3,7 @@ import { planMatcher } from "../config/globs.ts";
 import type { Tree } from "../repo/tree.ts";
 import { flatMapAsync, groupBy, memoize } from "../util/collections.ts";
 import { isProse } from "../util/file-kinds.ts";
+import { foldersOf } from "../util/paths.ts";
 import { decode } from "../util/text.ts";
 import type { Change } from "./change.ts";
 
@@ -47,7 +48,6 @@ export async function realPathIn(tree: Tree, path: string): Promise<string> {
 }
 
 /** Outermost first. */
-const foldersOf = (path: string) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 
 /** Like `planMatcher`, but a file is also a plan if it is one by its path through a link. */
 export function matcherThrough(links: Iterable<[string, string | undefined]>, globs: string[]) {

@@ -7,7 +7,7 @@ import {
 } from "../config/globs.ts";
 import type { Tree } from "../repo/tree.ts";
 import { hasKnownExtension, isProse } from "../util/file-kinds.ts";
-import { folderOf, nameOf } from "../util/paths.ts";
+import { folderOf, foldersOf, isWithin, nameOf } from "../util/paths.ts";
 import { truncated } from "../util/text.ts";
 import type { Change } from "./change.ts";
 import type { PlanJob } from "./job.ts";
@@ -47,9 +47,7 @@ export async function unreviewedIn(change: Change, globs: string[], jobs: PlanJo
 /** For the documents in a plan's folder that are no part of its plan. The review of a folder names its own. */
 function leftOutAmong(paths: string[], isPlan: PlanMatcher, isReviewed: (folder: string) => boolean) {
   const isInPlanFolder = (path: string) =>
-    [...path.matchAll(/\//g)]
-      .map(({ index }) => path.slice(0, index))
-      .some((folder) => isPlan.isInFolder(`${folder}/${STEPS_DOCUMENT}`) && !isReviewed(folder));
+    foldersOf(path).some((folder) => isPlan.isInFolder(`${folder}/${STEPS_DOCUMENT}`) && !isReviewed(folder));
   return paths
     .filter((path) => isProse(path) && !isPlan(path) && !unarchived(path) && isInPlanFolder(path))
     .map(
@@ -76,7 +74,7 @@ export async function unreadableFolders(tree: Tree, globs: string[], isWanted = 
   const submodules = [...entries].filter(([, { kind }]) => kind === "submodule").map(([path]) => path);
   const notices = [...submodules, ...links.keys()].filter(isPlanFolder).flatMap((path) => {
     const target = links.has(path) ? links.get(path) : path;
-    const submodule = submodules.find((folder) => `${target}/`.startsWith(`${folder}/`));
+    const submodule = submodules.find((folder) => target !== undefined && isWithin(target, folder));
     if (!isWanted(path) && !(submodule && isWanted(submodule))) return [];
     if (target === undefined)
       return `No plan in \`${path}\` was reviewed, because it is a symlink that leads out of the repository. Give the plan's file to \`plangate check\`.`;

@@ -106,21 +106,21 @@ async function plansOnBranch(
   async function examine(path: string): Promise<OnBranch> {
     if (skipped.includes(path))
       return unreadable(path, "cannot be read from the disk. Check its permissions");
-    // What is read here is freed with this store, or a long history would fill the memory.
-    const own = store.withOwnCache();
-    const found = await namedPlanOrFolder(await Change.between(own, head, head), path, isPlan);
+    // What is read here is freed with this copy, or a long history would fill the memory.
+    const own = change.withOwnCache();
+    const found = await namedPlanOrFolder(own, path, isPlan);
     const arrival = arrivals.get(path);
     if (!found || !arrival) return unreadable(path, "is in no commit of the branch");
     const finishedAs = (finished: string) => ({ ...unreadable(found.path, finished), finished });
     const unfinished = async () => ({ job: asNew((await namedPlanOrFolder(change, path, isPlan)) ?? found) });
     const read = documentsOf(found);
     if ("refusal" in read) return unfinished();
-    const mark = await markOfFinished(found.path, read.plan, own.tree(head));
+    const mark = await markOfFinished(found.path, read.plan, own.store.tree(head));
     if (mark) return finishedAs(mark);
     if (store.shallowCommits().has(arrival.commit)) return unreadable(path, BEFORE_SHALLOW);
 
     const today = new PlanInTree(new Claims(read.documents), found.path, await Code.open(tree));
-    const progress = await progressSince(today, arrival, own);
+    const progress = await progressSince(today, arrival, own.store);
     if (progress === "done") return finishedAs("landed");
     const commits = unique([arrival.commit, arrival.lastChange]);
     return { ...(await unfinished()), commits, isBegun: progress === "begun" };

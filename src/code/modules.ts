@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { ImportReference } from "../plan/plan.ts";
 import { unique } from "../util/collections.ts";
 import { isGeneratedPath } from "../util/file-kinds.ts";
-import { folderOf, nameOf } from "../util/paths.ts";
+import { folderOf, isWithin, nameOf } from "../util/paths.ts";
 import { wordList } from "../util/text.ts";
 import { packagesIn } from "./manifests.ts";
 import type { PlanInTree } from "./plan-in-tree.ts";
@@ -76,9 +76,7 @@ const RESOLVERS: Record<Module["language"], (wanted: Module, tree: PlanInTree) =
       tree.code.index.childrenOf(folder).filter((path) => path.endsWith(".go"));
     const byPath = (path: string) =>
       own.flatMap(({ name, path: manifest }) =>
-        `${path}/`.startsWith(`${name}/`)
-          ? filesIn(posix.join(folderOf(manifest), `.${path.slice(name.length)}`))
-          : [],
+        isWithin(path, name) ? filesIn(posix.join(folderOf(manifest), `.${path.slice(name.length)}`)) : [],
       );
     if (module.includes("/")) return byPath(module);
     // A fragment has no imports of its own, so those of its file, or else of any file, say what the name means.

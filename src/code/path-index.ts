@@ -1,7 +1,15 @@
 import { posix } from "node:path";
 import type { Entry, Tree } from "../repo/tree.ts";
 import { groupBy, memoize, once, unique } from "../util/collections.ts";
-import { endsWithPath, folded, folderOf, nameOf, stemOf, withoutLeadingParents } from "../util/paths.ts";
+import {
+  endsWithPath,
+  folded,
+  folderOf,
+  isWithin,
+  nameOf,
+  stemOf,
+  withoutLeadingParents,
+} from "../util/paths.ts";
 
 /** Finds files and folders by the partial paths that plans give. */
 export class PathIndex {
@@ -36,7 +44,7 @@ export class PathIndex {
   }
 
   opaqueParentOf(path: string): string | undefined {
-    return this.opaque.find((parent) => `${path}/`.startsWith(`${parent}/`));
+    return this.opaque.find((parent) => isWithin(path, parent));
   }
 
   /** Every path that `written` can mean in a plan that lies in `planFolder`, likeliest first. */

@@ -3,7 +3,7 @@ import { groupBy } from "../util/collections.ts";
 import { clip } from "../util/text.ts";
 import type { Explanation } from "../verdict/schema.ts";
 import type { Facts } from "./check.ts";
-import { type RuleResult, refutedAmong } from "./rule.ts";
+import { type RuleResult, refutedAmong, unchecked } from "./rule.ts";
 
 const CLAIMS: Partial<Record<Claim, string>> = {
   creates: "said to be new",
@@ -45,8 +45,6 @@ function nounFor(it: Reference): string {
   if (it.kind === "script") return `A script for ${it.runner}`;
   return it.kind === "lines" ? "Cited lines" : `A quotation of ${it.paths[0]}`;
 }
-
-const unchecked = (why: string) => ({ state: "unchecked" as const, why });
 
 function outcomeOf(reference: Reference, results: RuleResult[] = []): Pick<Explanation, "state" | "why"> {
   const [problem] = refutedAmong(results);

@@ -17,7 +17,7 @@ export type RuleOutcome = Problem | { state: "confirmed"; why: string } | { stat
 
 export const MAY_BE_INTRODUCED = "another passage of the plan may bring it in";
 export const confirmed = (why: string): RuleOutcome => ({ state: "confirmed", why });
-export const unchecked = (why: string): RuleOutcome => ({ state: "unchecked", why });
+export const unchecked = (why: string) => ({ state: "unchecked", why }) as const;
 
 export function refuted(
   severity: Severity,

@@ -1,6 +1,7 @@
 import type { PlanInTree } from "../code/plan-in-tree.ts";
 import { isRemoval, type Reference } from "../plan/plan.ts";
 import type { Tree } from "../repo/tree.ts";
+import { isWithin } from "../util/paths.ts";
 import type { Finding } from "../verdict/schema.ts";
 import { capSeverity } from "../verdict/severity.ts";
 import { type RuleOutcome, type RuleResult, refutedAmong, type Surroundings, unchecked } from "./rule.ts";
@@ -52,5 +53,5 @@ async function isOwnWork(reference: Reference, { claims, code, resolve }: PlanIn
   const home = reference.kind === "symbol" ? (await code.definitionOf(reference.name))?.path : undefined;
   const paths = "paths" in reference ? reference.paths : [home ?? resolve(reference.subject)[0] ?? ""];
   const removed = claims.paths.filter(isRemoval).flatMap(({ subject }) => resolve(subject));
-  return paths.some((path) => removed.some((gone) => `${path}/`.startsWith(`${gone}/`)));
+  return paths.some((path) => removed.some((gone) => isWithin(path, gone)));
 }

@@ -1,6 +1,7 @@
 import { hasKnownExtension } from "../util/file-kinds.ts";
 import { nameOf } from "../util/paths.ts";
 import type { PathReference, Range } from "./plan.ts";
+import { OTHER_LETTERS } from "./vocabulary.ts";
 
 export interface ParsedPath {
   kind: "path";
@@ -22,8 +23,7 @@ export interface ParsedSymbol {
 const MAX_LENGTH = 300;
 const RANGE = String.raw`~?L?(\d{1,7})(?:\s*(?:[-–—~]|\.\.|to|through|到|至)\s*~?L?(\d{1,7}))?`;
 const LINE_SUFFIX = /(?::\s?~?L?|#L)(\d[\d\s,/:L~–—-]*)\+?$/;
-/** Letters are given by range, since a Unicode property makes an expression slow to compile. */
-const PATH = /^[\w\u00c0-\u1fff\u3040-\ud7af\-./@+()[\]$=]+$/;
+const PATH = new RegExp(String.raw`^[\w${OTHER_LETTERS}\-./@+()[\]$=]+$`);
 const PLAIN_NAMES =
   /^(?:Makefile|Dockerfile|Gemfile|Rakefile|Procfile|Justfile|LICENSE|CODEOWNERS|\.[a-z]+(?:ignore|rc|attributes|config))$/;
 const PLACEHOLDER =

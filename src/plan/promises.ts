@@ -1,4 +1,5 @@
 import { groupBy } from "../util/collections.ts";
+import { foldersOf } from "../util/paths.ts";
 import type { Claims } from "./claims.ts";
 import { isRemoval, isWork, type PathReference, type Reference, type SymbolReference } from "./plan.ts";
 
@@ -20,7 +21,6 @@ export function promisesIn(references: Reference[], claims: Claims): (PathRefere
 
 function isUndone(reference: Reference, claims: Claims): boolean {
   const { subject, claim } = reference;
-  const folders = [...subject.matchAll(/\//g)].map(({ index }) => subject.slice(0, index));
   // "Create `a.ts`", and then "Rename it to `b.ts`".
   const isNewFile = claim === "creates" && reference.kind === "path";
   if (isNewFile && claims.paths[claims.paths.indexOf(reference) + 1]?.hasUnnamedSource) return true;
@@ -29,6 +29,6 @@ function isUndone(reference: Reference, claims: Claims): boolean {
     (it.claim === undoing || (claim === "creates" && isRemoval(it))) && claims.isBefore(reference, it);
   return (
     claims.changesOf(reference).some(undoes) ||
-    (claim !== "deletes" && folders.flatMap(claims.onPath).some(undoes))
+    (claim !== "deletes" && foldersOf(subject).flatMap(claims.onPath).some(undoes))
   );
 }

@@ -1,5 +1,5 @@
 import { type Passage, wordsOf } from "./passage.ts";
-import { STEP_NAMES } from "./vocabulary.ts";
+import { OTHER_LETTERS, STEP_NAMES } from "./vocabulary.ts";
 
 /** How a passage numbers itself: "Task 2: Totals", "2.1 Totals". */
 export interface Label {
@@ -10,8 +10,7 @@ export interface Label {
 }
 
 const NUMBER = String.raw`(?:[A-Z]\.?)?\d+(?:[.-]\d+)*[a-z]?`;
-/** By range, since a Unicode property makes an expression slow to compile. */
-const LETTERS = String.raw`a-zA-Z\u00c0-\u1fff\u3040-\ud7af`;
+const LETTERS = `a-zA-Z${OTHER_LETTERS}`;
 const HAN_NUMBER = "[一二三四五六七八九十]";
 
 /** "Task 2", "Phase B", "阶段一"; not "Steps". */

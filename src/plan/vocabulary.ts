@@ -46,11 +46,14 @@ const DETERMINERS = setOf("the a an its our this both new current old legacy pri
 export const isFiller = (word: string) =>
   [DETERMINERS, EXISTING, CODE_NOUNS, FILE_NOUNS].some((words) => words.has(word));
 
+/** The letters beyond ASCII, by range, since a Unicode property makes an expression slow to compile. */
+export const OTHER_LETTERS = String.raw`\u00c0-\u1fff\u3040-\ud7af`;
+
 /** Chinese has no spaces, so its known words are picked out first. */
 const CHINESE = [...LABEL_WORDS.keys(), ...CODE_NOUNS, ...FILE_NOUNS, ...EXISTING].filter(
   (word) => word > "z",
 );
-const WORD = new RegExp(`${CHINESE.join("|")}|[a-z][a-z'’-]*|[,(${SLOT}\u00c0-\u1fff\u3040-\ud7af]`, "g");
+const WORD = new RegExp(`${CHINESE.join("|")}|[a-z][a-z'’-]*|[,(${SLOT}${OTHER_LETTERS}]`, "g");
 const ASIDE = /\([^()]*\)|\[\w{1,6}\]|\b(?:t|step |task |phase )\d[\w.]*|^\W*(?:action|changes?) ?:/g;
 
 /** In lower case, with commas and mentions as words. Numbering, tags and closed parentheses are left out. */

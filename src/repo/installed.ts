@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, isAbsolute, join, posix, relative, resolve } from "node:path";
 import { glob } from "tinyglobby";
+import { isWithin } from "../util/paths.ts";
 import { literal } from "./git.ts";
 import { type Query, type SearchResult, searchFolder } from "./search.ts";
 import { contentOf, type FileContent, MAX_FILE_BYTES, type ObjectStore, TOO_LARGE } from "./tree.ts";
@@ -65,7 +66,7 @@ export class Installed {
   }
 
   private folderOf(path: string): InstalledFolder | undefined {
-    return this.folders.find(({ name }) => `${path}/`.startsWith(`${name}/`));
+    return this.folders.find(({ name }) => isWithin(path, name));
   }
 
   /** The real path, if it is a visible file or folder inside one of the folders. */

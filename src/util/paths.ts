@@ -18,6 +18,16 @@ export function folderOf(path: string): string {
   return path.includes("/") ? path.slice(0, path.lastIndexOf("/")) : ".";
 }
 
+/** The folders that hold a path, outermost first. */
+export function foldersOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}
+
+/** Whether `path` is `folder`, or lies in it. */
+export function isWithin(path: string, folder: string): boolean {
+  return `${path}/`.startsWith(`${folder}/`);
+}
+
 export function withoutLeadingParents(path: string): string {
   return path.replace(/^(?:\.\.\/|\/)+/, "");
 }

@@ -4,7 +4,7 @@ import { nearestName } from "../../code/similar.ts";
 import { mayIntroduceScript } from "../../plan/introductions.ts";
 import { isWork } from "../../plan/plan.ts";
 import { memoize } from "../../util/collections.ts";
-import { endsWithPath, folderOf, nameOf } from "../../util/paths.ts";
+import { endsWithPath, folderOf, isWithin, nameOf } from "../../util/paths.ts";
 import { count } from "../../util/text.ts";
 import { confirmed, MAY_BE_INTRODUCED, type Rule, refuted, unchecked } from "../rule.ts";
 
@@ -54,7 +54,5 @@ const isNamed = memoize(({ claims, planPath, resolve }: PlanInTree) => {
   const paths = [planPath, ...claims.paths.flatMap(({ subject }) => resolve(subject))];
   const text = claims.documents.flatMap(({ plan }) => plan.said()).join(" ");
   const words = new Set(text.toLowerCase().split(/[^\w-]+/));
-  return memoize(
-    (folder: string) => words.has(nameOf(folder)) || paths.some((it) => `${it}/`.startsWith(`${folder}/`)),
-  );
+  return memoize((folder: string) => words.has(nameOf(folder)) || paths.some((it) => isWithin(it, folder)));
 });

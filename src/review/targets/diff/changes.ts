@@ -93,8 +93,7 @@ export class DiffChanges {
     if (quotes.length === 0 || evidence.some(({ kind }) => kind === "search")) return false;
     if (unread.some((file) => !file.after || quotes.some(({ path }) => path === file.path))) return false;
     // A push breaks old code through a name that it defines, or by way of an import.
-    const linesOf = async (files: { path: string }[]) =>
-      (await Promise.all(files.map(({ path }) => after.code.lines(path)))).flatMap((lines) => lines ?? []);
+    const linesOf = (files: { path: string }[]) => after.code.linesOf(files.map(({ path }) => path));
     const defined = (await linesOf(unread)).flatMap(namesDefinedIn);
     const quoted = new Set(quotes.flatMap(({ text }) => text.match(/\w{4,}/g) ?? []));
     const words = new Set((await linesOf(quotes)).join("\n").match(/[\w-]+/g));
