@@ -1,20 +1,64 @@
-// The dist/ of release 42fb680 wrote the samples, with a scripted model. It stored a folder's findings by their line in
+// The dist/ of release 42fb680 wrote the samples, with a scripted model and, for the comment, a fake GitHub. Only the
+// loop's worktree path was replaced. That release wrote no config, so config.yml and user-config.yml set every key that
+// it knew, and the two *-settings.json are what its source made of them. It stored a folder's findings by their line in
 // the joined text of its documents. The samples never change.
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { resolveSettings, userSettingsIn } from "../../src/config/settings.ts";
 import { decodeLedger, encodeLedger } from "../../src/ledger/encoding.ts";
+import { stateSchema } from "../../src/loop/state.ts";
+import { runAction } from "../support/action.ts";
+import { agent } from "../support/agent.ts";
+import { recheckAll, reviewedPullRequest } from "../support/bot.ts";
+import { ALL_WORK, PLAN, TAX_PLAN, TWO_STEPS, ticked } from "../support/implementation.ts";
 import { storedIn } from "../support/ledger.ts";
-import { createRepo, tempFolder } from "../support/repo.ts";
-import { cliJson } from "../support/run.ts";
+import { scriptedModel, submit } from "../support/model-server.ts";
+import { createRepo, SHOP, SOUND_PLAN, tempFolder } from "../support/repo.ts";
+import { cli, cliJson } from "../support/run.ts";
 import { parseReport } from "../support/schemas.ts";
 
 const sample = (name) => readFileSync(new URL(`42fb680/${name}`, import.meta.url), "utf8");
 const FOLDER = "openspec/changes/tax";
+const PHANTOM = "\nCall the existing `migrate_schema()`.\n";
 
-test("a folder's ledger is stored again whole", () => {
-  const stored = sample("folder-ledger.txt");
-  expect(storedIn(encodeLedger(decodeLedger(stored)))).toEqual(storedIn(stored));
+const findingsIn = ({ reviews }) =>
+  reviews.map(({ findings, refuted }) =>
+    [...findings, ...refuted].map(({ id, severity, status, line, title, agreed, dismissal, refutation }) => ({
+      ...{ id, severity, status, line, title, agreed, dismissal },
+      ruling: refutation?.ruling,
+    })),
+  );
+
+/** The pull request that comment.md is on. Its models raise nothing and rule on no step, so their findings are the comment's. */
+async function commentedPullRequest() {
+  const notes = `\n## Notes\n${PHANTOM}\nStore the total`;
+  const pull = await reviewedPullRequest(undefined, { plan: `${TAX_PLAN}${notes} as a float.\n` });
+  pull.hub.repo.commit({
+    ...TWO_STEPS,
+    "src/retry.js": `import { withTax } from "./tax.js";\n${SHOP["src/retry.js"]}`,
+    [PLAN]: `${ticked(1, 2, 3)}${notes} in cents.\n`,
+  });
+  pull.hub.addComment(pull.hub.login, sample("comment.md"));
+  return pull;
+}
+
+test.each(["ledger.txt", "comment.md", "folder-ledger.txt", "loop-ledger.txt", "hook-state.json"])(
+  "the ledger in %s is stored again whole",
+  (name) => {
+    const stored = name === "hook-state.json" ? JSON.parse(sample(name)).ledger : sample(name);
+    expect(storedIn(encodeLedger(decodeLedger(stored)))).toEqual(storedIn(stored));
+  },
+);
+
+test("a ledger file gives the findings that it gave, under the same ids", async () => {
+  const repo = createRepo().write({ [PLAN]: `${SOUND_PLAN}${PHANTOM}` });
+  const file = join(tempFolder(), "ledger");
+  writeFileSync(file, sample("ledger.txt"));
+  const { report, review } = await cliJson(repo, ["check", PLAN, "--ledger", file]);
+  const saved = parseReport(sample("ledger-report.json"));
+  expect(findingsIn(report)).toEqual(findingsIn(saved));
+  expect(review.spent).toEqual(saved.reviews[0].spent);
 });
 
 test("a folder's findings keep their ids and their places, except that of a rule that is gone", async () => {
@@ -32,4 +76,76 @@ test("a folder's findings keep their ids and their places, except that of a rule
   expect(openIn((await cliJson(repo, ["check", FOLDER, "--ledger", file])).review)).toEqual(
     saved.slice(0, 2),
   );
+});
+
+test("a comment keeps its findings and decisions, and its models' work is redone only once", async () => {
+  const { hub, called } = await commentedPullRequest();
+  const { report } = await runAction(hub);
+  const saved = parseReport(sample("comment-report.json"));
+  expect(findingsIn(report)).toEqual(findingsIn(saved));
+  expect([report.verdict, report.notices]).toEqual([saved.verdict, saved.notices]);
+  const decisionsIn = ({ dismissals, overrides, lastCommand }) => ({ dismissals, overrides, lastCommand });
+  expect(decisionsIn(storedIn(hub.report()))).toEqual(decisionsIn(storedIn(sample("comment.md"))));
+
+  called();
+  expect(findingsIn((await runAction(hub)).report)).toEqual(findingsIn(saved));
+  expect(called()).toEqual([]);
+});
+
+test.each([
+  ["config", (file) => resolveSettings(file, {}, String)],
+  ["user-config", userSettingsIn],
+])("%s.yml gives the settings that it gave", (name, settingsIn) => {
+  const path = `${name}.yml`;
+  expect(settingsIn({ path, bytes: Buffer.from(sample(path)) })).toMatchObject(
+    JSON.parse(sample(`${name}-settings.json`)),
+  );
+});
+
+test("a stopped loop is read whole, and resumes with its findings", async () => {
+  const stored = JSON.parse(sample("loop-state.json"));
+  expect(stateSchema.parse(stored)).toEqual(stored);
+
+  const repo = createRepo({ ...SHOP, [PLAN]: TAX_PLAN });
+  repo.git("branch", stored.branch);
+  const here = JSON.parse(sample("loop-state.json").replaceAll(stored.start, repo.git("rev-parse", "HEAD")));
+  repo.write({
+    [`.git/plangate/runs/${stored.id}/state.json`]: JSON.stringify({
+      ...here,
+      worktree: join(tempFolder(), "w"),
+    }),
+    [`.git/plangate/runs/${stored.id}/ledger`]: sample("loop-ledger.txt"),
+  });
+  const { report } = await cliJson(repo, ["loop", "--resume", "--coder", agent({ write: ALL_WORK }).command]);
+  expect([report.loop.outcome, report.reviews[0]]).toEqual(["passed", here.reviews[0]]);
+  // The review of the code takes the plan's open finding from the ledger.
+  expect(report.reviews[1].findings.map(({ id }) => id)).toEqual([here.reviews[0].findings[0].id]);
+});
+
+test("the hook goes on from its stored round and findings", async () => {
+  const repo = createRepo();
+  const home = tempFolder();
+  // That release's name for the file of the `session_id` below.
+  const file = join(home, "plangate/hook/ypeBEsobvcr6wjGzmiPcTa.json");
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, sample("hook-state.json"));
+  const { adapter, setups } = scriptedModel({ critic: [submit()], rechecker: [recheckAll("open")] });
+  const { args, env } = setups.compatible;
+  const stdin = JSON.stringify({
+    ...{ session_id: "a", cwd: repo.dir, hook_event_name: "PreToolUse", tool_name: "ExitPlanMode" },
+    tool_input: { plan: SOUND_PLAN },
+  });
+  const propose = async () =>
+    JSON.parse(
+      (await cli(repo, ["hook", ...args], { ...env, XDG_STATE_HOME: home }, { adapter, stdin })).stdout,
+    );
+
+  // The plan no longer has the fact finding, and only the ledger has the model's.
+  const [byModel] = JSON.parse(sample("hook-state.json")).sentBack;
+  const { permissionDecisionReason } = (await propose()).hookSpecificOutput;
+  expect(permissionDecisionReason).toContain("round 2 of 3");
+  expect(permissionDecisionReason).toContain(`(BLOCKER ${byModel}): The retry is never taxed`);
+  expect(await propose()).toEqual({
+    systemMessage: expect.stringMatching(/closed 1 finding.*still NO-GO after 3 rounds/),
+  });
 });
