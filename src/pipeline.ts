@@ -1,12 +1,11 @@
-import pLimit from "p-limit";
 import type { ImplementationJob } from "./change/implementation/job.ts";
 import type { PlanJob } from "./change/job.ts";
 import type { ImplementationResult } from "./jobs/implementation.ts";
 import { planNotReviewed, reviewPlan } from "./jobs/plan.ts";
 import type { JobResult } from "./jobs/reviewed.ts";
-import { closeAvoidedByCode } from "./ledger/lifecycle.ts";
-import type { Ledger } from "./ledger/schema.ts";
+import type { Ledger, ReviewRecord } from "./ledger/schema.ts";
 import { MAX_MODEL_REVIEWS, type ReviewOptions } from "./review/options.ts";
+import { hasRunCap } from "./review/spending.ts";
 import { messageOf } from "./util/errors.ts";
 import { isPaidFor } from "./verdict/coverage.ts";
 import { openFirst } from "./verdict/finding.ts";
@@ -33,13 +32,21 @@ export async function runJobs(
   let { ledger } = options;
   let unfinished = plans.length + implementations.length;
 
-  async function sideBySide<Job, Done extends JobResult>(
+  const { concurrency, budget } = options.settings;
+
+  async function sideBySide<Job extends { path: string }, Done extends JobResult>(
     jobs: Job[],
+    records: ReviewRecord[] | undefined,
     run: (job: Job, options: ReviewOptions) => Promise<Done>,
   ): Promise<Done[]> {
     const before = ledger;
     const finished: Done[] = [];
-    await pLimit(options.settings.concurrency).map(jobs, async (job, index) => {
+    // One that is too large for the run's cap must not use it up, run after run, before the others start.
+    const spentOn = ({ path }: Job) => records?.find((record) => record.path === path)?.spent?.turns ?? 0;
+    const queue = [...jobs.entries()].sort(([, a], [, b]) =>
+      hasRunCap(budget) ? spentOn(a) - spentOn(b) : 0,
+    );
+    await options.spending.map(queue, concurrency, budget, async ([index, job]) => {
       const done = await run(job, { ...options, ledger: before, isOverLimit: index >= MAX_MODEL_REVIEWS });
       finished[index] = done;
       // In the jobs' order, so that the ledger does not depend on which ended first.
@@ -49,12 +56,12 @@ export async function runJobs(
     return finished;
   }
 
-  const ofPlans = await sideBySide(plans, (job, own) =>
+  const ofPlans = await sideBySide(plans, ledger?.plans, (job, own) =>
     reviewPlan(job, own).catch((error) => planNotReviewed(job, messageOf(error))),
   );
   const reviews = ofPlans.map(({ review }) => review);
   const positionOf = (job: ImplementationJob) => plans.findIndex(({ path }) => path === job.latest?.path);
-  const ofCode = await sideBySide(implementations, async (job, own) => {
+  const ofCode = await sideBySide(implementations, ledger?.implementations, async (job, own) => {
     const { implementationNotReviewed, reviewImplementation } = await import("./jobs/implementation.ts");
     const ofPlan = reviews[positionOf(job)];
     const others = { implementations, hasPlanReview: ofPlan !== undefined };
@@ -71,9 +78,9 @@ export async function runJobs(
   return { result: resultOf([...shown, ...ofCode.map(({ review }) => review)]), ledger };
 }
 
-/** A plan's review, without the findings that its implementation avoids. */
-function afterImplementation(ofPlan: Review, { review, planRechecks = [] }: ImplementationResult): Review {
-  const findings = closeAvoidedByCode(ofPlan.findings, planRechecks, review.steps ?? []).sort(openFirst);
+/** A plan's review, with its findings as the code leaves them. */
+function afterImplementation(ofPlan: Review, { inCode }: ImplementationResult): Review {
+  const findings = inCode ? ofPlan.findings.map(inCode).sort(openFirst) : ofPlan.findings;
   const verdict = verdictOf({ ...ofPlan, findings });
   return { ...ofPlan, verdict, findings, stuckAfter: verdict === "NO-GO" ? ofPlan.stuckAfter : undefined };
 }

@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
-import { writeBrief } from "../../src/review/brief/brief.ts";
+import * as briefs from "../../src/review/brief/brief.ts";
 import { checkerFor } from "../support/facts.ts";
 import { createRepo, SHOP } from "../support/repo.ts";
 import { cli } from "../support/run.ts";
+
+const writeBrief = async (facts, tokens) => (await briefs.writeBrief(facts, tokens)).text;
 
 const repo = createRepo({
   ...SHOP,

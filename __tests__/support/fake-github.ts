@@ -111,6 +111,7 @@ export async function startGitHub(repo) {
     base: { ref: "main", repo: { full_name: "o/r" } },
     changed_files: files().length,
     commits: commits().length,
+    comments: hub.comments.length,
     ...hub.pullFields,
   });
   const withComment = (id, handle) => {

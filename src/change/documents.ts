@@ -1,4 +1,4 @@
-import { fingerprint } from "../plan/edits.ts";
+import { fingerprint, unchangedLines } from "../plan/edits.ts";
 import type { Plan, PlanDocument } from "../plan/plan.ts";
 import { EMPTY, exceededLimit, readPlan } from "../plan/read.ts";
 import { digest } from "../util/text.ts";
@@ -37,4 +37,26 @@ export function documentsOf(job: PlanJob): Documents | { refusal: string } {
 /** The base branch's version of one of the job's documents. */
 export function mergedVersionOf(job: PlanJob, file: string | undefined): PlanJob["merged"] {
   return (job.folder?.documents.find(({ path }) => path === file) ?? job).merged;
+}
+
+/** What a change does to a document that the base branch has. */
+export interface EditsOfMerged {
+  file?: string;
+  mergedText: string;
+  /** The numbers of today's lines that are new or altered. */
+  edited: Set<number>;
+  removed: string[];
+}
+
+/** A draft is left out: it was not at a plan's path, so none of it has been reviewed. */
+export function editsOfMerged(job: PlanJob, documents: PlanDocument[]): EditsOfMerged[] {
+  return documents.flatMap(({ file, plan }) => {
+    const merged = mergedVersionOf(job, file);
+    if (!merged || merged.wasDraft) return [];
+    const text = plan.lines.join("\n");
+    const [unchanged, kept] = [unchangedLines(text, merged.text), unchangedLines(merged.text, text)];
+    const edited = new Set(plan.lines.flatMap((_, index) => (unchanged.has(index + 1) ? [] : index + 1)));
+    const removed = merged.text.split("\n").filter((line, index) => !kept.has(index + 1) && line.trim());
+    return [{ file, mergedText: merged.text, edited, removed }];
+  });
 }

@@ -26,6 +26,8 @@ export interface PlanJob {
   newDocuments?: string[];
   /** Set if the change has since deleted the plan. `head` is then the last commit that had it. */
   isDeleted?: boolean;
+  /** Set for an issue's body. The change did not write it, so only its facts are checked. */
+  isIssue?: boolean;
   /** Set if the base branch already has the plan. */
   merged?: {
     text: string;

@@ -4,6 +4,7 @@ import { relative, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { documentsIn } from "../change/folder-plan.ts";
+import { describeLimited } from "../config/limits.ts";
 import { hasUntrustedBaseUrl } from "../config/load.ts";
 import type { Call } from "../mcp/tools.ts";
 import { InputError } from "../util/errors.ts";
@@ -41,16 +42,19 @@ export async function runCall(call: Call, given: SettingFlags, runtime: Runtime)
     (value) => value || undefined,
   );
   if ((plan === undefined) === (text === undefined)) throw new InputError("Give either `plan` or `text`.");
-  const flags = { ...given, base, steps, format: "json" as const };
+  const flags = { ...given, base, steps, format: "json" as const, isUnattended: true };
   const useModels = call.command !== "check";
   const withText = { ...runtime, openStdin: () => Readable.from([text ?? ""]) };
 
   await reviewAndPrint(flags, withText, useModels, async (scope, settings) => {
     if (useModels && hasUntrustedBaseUrl(settings, flags)) throw new InputError(UNCONFIRMED_BASE_URL);
     const plans = [plan === undefined ? STDIN : await planInRepository(plan, scope)];
-    return call.command === "verify"
-      ? (await import("./verify.ts")).findImplementations(plans, flags, scope, settings)
-      : findJobs(plans, scope, settings);
+    const found =
+      call.command === "verify"
+        ? await (await import("./verify.ts")).findImplementations(plans, flags, scope, settings)
+        : await findJobs(plans, scope, settings);
+    const notices = [...(found.notices ?? []), ...describeLimited(settings)];
+    return { ...found, notices: notices.length > 0 ? notices : undefined };
   });
 }
 

@@ -18,6 +18,8 @@ export interface SettingFlags {
   depth?: string;
   authorModel?: string;
   dependencies?: string[];
+  /** Set by the hook and the MCP server, which run in whatever repository the agent is started in. */
+  isUnattended?: boolean;
 }
 
 /** For the hook and the MCP server, which run in any repository that the agent is started in. */

@@ -47,7 +47,8 @@ export async function runRevise(argument: string, flags: ReviseFlags, runtime: R
       runtime,
       flags.write ? `wrote ${job.path}.` : "the plan is unchanged on disk. Give --write to apply the diff.",
     );
-  const { ledger } = flags.write || !revision.patch ? revised : first;
+  const ledger =
+    flags.write || !revision.patch ? revised.ledger : first.ledger && revised.withOffer(first.ledger);
   if (ledger) ledgerFile?.save(ledger);
   return EXIT_CODES[gateOf(result, options.settings["fail-on"])];
 }

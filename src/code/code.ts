@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import DataLoader from "dataloader";
 import { changesBetween } from "../repo/history.ts";
-import { ignoredAmong } from "../repo/ignored.ts";
+import { IgnoreRules } from "../repo/ignored.ts";
 import type { Hit } from "../repo/search.ts";
 import type { Tree } from "../repo/tree.ts";
 import { flatMapAsync, memoize } from "../util/collections.ts";
@@ -19,12 +19,18 @@ export class Code {
     readonly tree: Tree,
     readonly index: PathIndex,
     readonly words: WordSearch,
+    private readonly ignoreRules: IgnoreRules,
   ) {}
 
   /** `names` are searched for while the tree is listed. A failure surfaces when one of them is asked for. */
-  static async open(tree: Tree, names: string[] = [], words = new WordSearch(tree)): Promise<Code> {
+  static async open(
+    tree: Tree,
+    names: string[] = [],
+    ignoreRules = new IgnoreRules(),
+    words = new WordSearch(tree),
+  ): Promise<Code> {
     for (const name of names) words.occurrences(name).catch(() => {});
-    return new Code(tree, await PathIndex.of(tree), words);
+    return new Code(tree, await PathIndex.of(tree), words, ignoreRules);
   }
 
   /** Another tree, in which only the files that differ from this one's are searched again. */
@@ -33,6 +39,7 @@ export class Code {
     return Code.open(
       tree,
       [],
+      this.ignoreRules,
       new WordSearch(
         tree,
         this.words,
@@ -82,7 +89,7 @@ export class Code {
   }
 
   private readonly ignored = new DataLoader(async (paths: readonly string[]) => {
-    const ignored = await ignoredAmong(this.tree, [...paths]);
+    const ignored = await this.ignoreRules.ignoredAmong(this.tree, [...paths]);
     return paths.map((path) => ignored.has(path));
   });
 }

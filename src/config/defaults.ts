@@ -13,6 +13,7 @@ export const DEFAULTS = {
   "max-rounds": 3,
   concurrency: 8,
   "skip-label": "skip-plan-review",
+  waivers: "anyone",
   inline: false,
   budget: { turns: 30, tokens: 2_000_000, minutes: 15, "brief-tokens": 12_000, "diff-tokens": 30_000 },
 } as const;

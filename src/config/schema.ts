@@ -113,6 +113,11 @@ export const settingsSchema = section({
     .trim()
     .default(DEFAULTS["skip-label"])
     .describe("The label that waives the review"),
+  waivers: oneOf(["anyone", "others"])
+    .default(DEFAULTS.waivers)
+    .describe(
+      "Who may waive a finding: anyone with write access, or only others than the pull request's author",
+    ),
   inline: z
     .union([z.boolean(), z.stringbool()], "Use true or false")
     .default(DEFAULTS.inline)
@@ -126,6 +131,8 @@ export const settingsSchema = section({
 export const userSchema = section({
   model: list(userModelName).default([]),
   "base-url": settingsSchema.shape["base-url"],
+  budget: SECTIONS.budget.optional(),
+  prices: settingsSchema.shape.prices.unwrap().optional(),
 });
 
 export type Settings = Omit<z.output<typeof settingsSchema>, "model"> & {
@@ -134,7 +141,10 @@ export type Settings = Omit<z.output<typeof settingsSchema>, "model"> & {
   overridden: string[];
   /** The providers that `base-url` is for, if it comes with models from the user's own config. */
   baseUrlFor?: ModelName["provider"][];
+  /** The keys of a repository's config that were lowered, because they would spend more than the user allows. */
+  limited?: string[];
 };
+export type UserSettings = z.output<typeof userSchema>;
 export type Budget = Settings["budget"];
 /** The schema refuses a command, so that only the CLI can name one. */
 export type ModelName = { provider: Provider | "command"; name: string };

@@ -4,19 +4,33 @@ import { providerOf } from "../models/names.ts";
 import { isSetUp } from "../models/provider.ts";
 import { InputError, messageOf } from "../util/errors.ts";
 import { userPath } from "../util/user-folders.ts";
+import { withinLimits } from "./limits.ts";
 import { hasUntrustedBaseUrl } from "./load.ts";
-import type { ModelName, Settings } from "./schema.ts";
+import type { ModelName, Settings, UserSettings } from "./schema.ts";
 
-/** Adds the user's own config. Its model reviews unless a flag names one, or the repository names ones that can run here. */
+/** Adds the user's own config. With `isUnattended`, it also bounds what a repository's config can spend. */
 export async function withUserDefaults(
   given: Settings,
+  flags: { config?: string; isUnattended?: boolean },
+  credentials: Keys & { env: NodeJS.ProcessEnv },
+): Promise<Settings> {
+  const path = userPath("config", "config.yml", credentials.env);
+  const bytes = path && read(path);
+  const own: UserSettings = bytes
+    ? (await import("./settings.ts")).userSettingsIn({ path, bytes })
+    : { model: [] };
+  // Naming a config with --config confirms it.
+  const isBounded = flags.isUnattended && !flags.config;
+  return withUsersModel(isBounded ? withinLimits(given, own) : given, own, flags, credentials);
+}
+
+/** The user's model reviews unless a flag names one, or the repository names ones that can run here. */
+function withUsersModel(
+  given: Settings,
+  { model, "base-url": baseUrl }: UserSettings,
   flags: { config?: string },
   { env, ...keys }: Keys & { env: NodeJS.ProcessEnv },
-): Promise<Settings> {
-  const path = userPath("config", "config.yml", env);
-  const bytes = path && read(path);
-  if (!bytes) return given;
-  const { model, "base-url": baseUrl } = (await import("./settings.ts")).userSettingsIn({ path, bytes });
+): Settings {
   const isUntrusted = hasUntrustedBaseUrl(given, flags);
   const hasOwnAddress = Boolean(baseUrl) && (isUntrusted || !given["base-url"]);
   const served = hasOwnAddress && model.length > 0 ? model.map(({ provider }) => provider) : undefined;

@@ -5,7 +5,6 @@ import { flatMapAsync, unique } from "../util/collections.ts";
 import { namesDefinedIn } from "../util/definitions.ts";
 import { isSource } from "../util/file-kinds.ts";
 import { truncated } from "../util/text.ts";
-import { OTHER_CALLERS } from "../verdict/constants.ts";
 
 const MAX_FUNCTIONS = 12;
 const MAX_NOTES = 3;
@@ -40,7 +39,7 @@ export async function unmentionedCallers(tree: PlanInTree): Promise<string[]> {
     const shown = truncated(places, MAX_CALLERS, (amount) => `and ${amount} more`).join(", ");
     const verb = claims.onName(name).some(({ claim }) => claim === "deletes") ? "removes" : "changes";
     return shown
-      ? [`${OTHER_CALLERS} the plan ${verb} \`${name}\`, and does not mention its use at ${shown}.`]
+      ? [`Other callers: the plan ${verb} \`${name}\`, and does not mention its use at ${shown}.`]
       : [];
   });
   return notes.slice(0, MAX_NOTES);

@@ -6,6 +6,7 @@ import type { Settings } from "../config/schema.ts";
 import { Claims } from "../plan/claims.ts";
 import { type PlanDocument, type Reference, saysItExists } from "../plan/plan.ts";
 import { relativeTo } from "../plan/read.ts";
+import type { IgnoreRules } from "../repo/ignored.ts";
 import { flatMapAsync, groupBy, unique } from "../util/collections.ts";
 import type { Finding, Review } from "../verdict/schema.ts";
 import { isChangedFunction } from "./callers.ts";
@@ -54,15 +55,20 @@ export interface Facts extends Surroundings {
   isLanded: boolean;
 }
 
-/**
- * Looks up what a plan names. With `asMerged`, only what has gone stale since then is reported. A name that is only
- * mentioned makes no finding and costs a search of the whole tree, so it is looked up only `withMentions`.
- */
+interface CheckOptions {
+  /** Also looks up names that are only mentioned, which make no finding and cost a search of the whole tree. */
+  withMentions?: boolean;
+  /** The ids of the findings that an earlier run reported. */
+  reported?: string[];
+  ignoreRules?: IgnoreRules;
+}
+
+/** Looks up what a plan names. With `asMerged`, only what has gone stale since then is reported. */
 export async function checkFacts(
   given: PlanJob & { asMerged?: MergedPlan },
   documents: PlanDocument[],
   settings: Settings,
-  { withMentions = false } = {},
+  { withMentions = false, reported = [], ignoreRules }: CheckOptions = {},
 ): Promise<Facts> {
   const { asMerged, head, path } = given;
   const claims = new Claims(documents.map((own) => ({ ...own, plan: relativeTo(head.workTree, own.plan) })));
@@ -71,7 +77,8 @@ export async function checkFacts(
   // One search finds a hundred names as fast as one, so if any is needed, all are fetched.
   const isSearched = withMentions || claims.symbols.some((it) => saysItExists(it) || isChangedFunction(it));
   const names = isSearched ? claims.symbols.map(({ name }) => name) : [];
-  const first = { job: given, tree: new PlanInTree(claims, path, await Code.open(given.baseline, names)) };
+  const code = await Code.open(given.baseline, names, ignoreRules);
+  const first = { job: given, tree: new PlanInTree(claims, path, code) };
   const { job, tree, isLanded } = asMerged
     ? { ...first, isLanded: false }
     : await chooseBaseline(given, first.tree);
@@ -87,7 +94,7 @@ export async function checkFacts(
   );
   await checkOtherTrees(results, tree, around);
   if (!isLanded && !job.merged && !job.isOnBase) await refuteRemovedFromBase(results, tree, around);
-  await spareWorkDone(results, tree, isLanded);
+  await spareWorkDone(results, { job, tree, isLanded }, reported);
   const otherRepository = asMerged ? undefined : spareOtherRepository(results, tree);
   if (asMerged) await keepStale(asMerged, results, tree, around);
 
@@ -98,8 +105,12 @@ export async function checkFacts(
   const findings = refutedAmong(results).flatMap(({ rule, reference, outcome }) => {
     if (rule === fileExists && alreadyThere.length > 0) return [];
     const [{ line, subject }, document] = [reference, claims.documentOf(reference)];
-    const caps = { ticked: document.plan.ticked.has(line), landed: isLanded };
-    return findingFor(outcome, { rule: rule.id, line, subject, caps }, document, settings);
+    return findingFor(
+      outcome,
+      { rule: rule.id, line, subject, caps: { landed: isLanded } },
+      document,
+      settings,
+    );
   });
   findings.push(...(asMerged?.collisions ?? []));
   const references = tally(checked, results);

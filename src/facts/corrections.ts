@@ -8,6 +8,8 @@ import { folded, folderOf, nameOf, withoutExtension } from "../util/paths.ts";
 import { QuotationFinder } from "../util/quotation.ts";
 import { findingId, isSerious } from "../verdict/finding.ts";
 import type { Finding } from "../verdict/schema.ts";
+import type { Facts } from "./check.ts";
+import { type RuleResult, refutedAmong } from "./rule.ts";
 
 // Only what is certain is corrected: a move that history shows, a plain typo, or lines that a quotation locates.
 
@@ -28,12 +30,12 @@ export async function correct(findings: Finding[], plan: Plan, tree: PlanInTree)
 }
 
 /** Adds the corrected line to a serious finding. */
-export async function withSuggestion(finding: Finding, tree: PlanInTree): Promise<Finding> {
+export async function withSuggestion(finding: Finding, { tree, results }: Facts): Promise<Finding> {
   const plan = tree.claims.documents.find(({ file }) => file === finding.file)?.plan;
   if (!plan || !isSerious(finding)) return finding;
   const { lines } = await correct([finding], plan, tree);
   const before = plan.lines[finding.line - 1] ?? "";
-  const after = withNameCorrected(finding, plan) ?? lines[finding.line - 1];
+  const after = withNameCorrected(finding, plan, results) ?? lines[finding.line - 1];
   return after && before !== after ? { ...finding, suggestion: { before, after } } : finding;
 }
 
@@ -46,12 +48,13 @@ function isPlainTypo(written: string, real: string): boolean {
   return folded(written) === folded(real) || (real.length >= MIN_TYPO_LENGTH && slips.includes(written));
 }
 
-/** The name that the rule's own advice gives. */
-function withNameCorrected({ id, rule, line, fix }: Finding, plan: Plan) {
-  const meant = /^missing-(?:symbol|import)$/.test(rule) && /^The nearest is `(\w+)`/.exec(fix)?.[1];
-  const reference = plan.references.find((it) => it.line === line && findingId(rule, it.subject) === id);
-  if (!meant || !reference || reference.claim === "deletes") return undefined;
-  const name = spellingOf(reference);
+function withNameCorrected({ id, line }: Finding, plan: Plan, results: RuleResult[]) {
+  const { reference, outcome } =
+    refutedAmong(results).find(
+      (it) => it.reference.line === line && findingId(it.rule.id, it.reference.subject) === id,
+    ) ?? {};
+  if (!outcome?.nearest || !reference || reference.claim === "deletes") return undefined;
+  const [name, meant] = [spellingOf(reference), outcome.nearest];
   return isPlainTypo(name, meant) ? withName(plan.lines[line - 1] ?? "", name, meant) : undefined;
 }
 

@@ -1,8 +1,10 @@
 import type { PlanJob } from "../change/job.ts";
 import type { PlanInTree } from "../code/plan-in-tree.ts";
-import type { Step } from "../plan/plan.ts";
+import type { Plan, Step } from "../plan/plan.ts";
+import { planIn } from "../plan/read.ts";
 import { progressOf } from "../progress/progress.ts";
 import { filterAsync, memoize } from "../util/collections.ts";
+import { findingId } from "../verdict/finding.ts";
 import { type RuleResult, refutedAmong, unchecked } from "./rule.ts";
 
 // Plans are often committed after their work, which then makes their lines, quotations and deletions look wrong.
@@ -20,7 +22,11 @@ export async function chooseBaseline(job: PlanJob, tree: PlanInTree) {
 }
 
 /** Leaves unchecked what the plan's own work may have changed, where that work is in the tree. */
-export async function spareWorkDone(results: RuleResult[], tree: PlanInTree, isLanded: boolean) {
+export async function spareWorkDone(
+  results: RuleResult[],
+  { job, tree, isLanded }: { job: PlanJob; tree: PlanInTree; isLanded: boolean },
+  reported: string[],
+) {
   const { claims } = tree;
   const progressAt = memoize((step: Step) => progressOf(tree, { step, trustsCode: true }));
   const spared = await filterAsync<RuleResult>(refutedAmong(results), async ({ rule, reference }) => {
@@ -28,18 +34,20 @@ export async function spareWorkDone(results: RuleResult[], tree: PlanInTree, isL
     const isReplaced = kind === "quote" || claims.removes(reference);
     if (rule.id === "deleted-earlier" || !(isReplaced || kind === "lines" || claim === "creates"))
       return false;
-    const [{ plan }, step] = [claims.documentOf(reference), claims.stepOf(reference)];
-    // A plan that marks some of its work as done was written, or last saved, after that work.
-    if (
-      isLanded ||
-      plan.status === "done" ||
-      plan.ticked.has(line) ||
-      plan.steps.some(({ isTicked }) => isTicked)
-    )
-      return true;
+    const [{ file, plan }, step] = [claims.documentOf(reference), claims.stepOf(reference)];
+    if (isLanded) return true;
+    // A plan that was committed with some work marked as done was written after that work. A mark that comes later,
+    // or after the finding, shows nothing.
+    const { firstVersion } = job.folder?.documents.find(({ path }) => path === file) ?? job;
+    const first = () => planIn(firstVersion) ?? plan;
+    const isMarked =
+      (marksWork(plan) || plan.ticked.has(line)) && (marksWork(first()) || first().ticked.size > 0);
+    if (isMarked && !reported.includes(findingId(rule.id, reference.subject))) return true;
     // A file to create is itself a sign of its step's work, and few edits shorten a file.
     const progress = step && (await progressAt(step));
     return progress === "done" || (progress === "begun" && isReplaced);
   });
   for (const result of spared) result.outcome = unchecked("its step seems to be carried out already");
 }
+
+const marksWork = ({ status, steps }: Plan) => status === "done" || steps.some(({ isTicked }) => isTicked);

@@ -7,8 +7,8 @@ import type { RuleId } from "../verdict/rules.ts";
 import type { Finding, Severity } from "../verdict/schema.ts";
 import type { Siblings } from "./siblings.ts";
 
-/** Its `subject` defaults to the reference's. */
-export type Problem = { state: "refuted" } & Pick<
+/** Its `subject` defaults to the reference's. `nearest` is a real name that may have been meant. */
+export type Problem = { state: "refuted"; nearest?: string } & Pick<
   Finding,
   "severity" | "subject" | "title" | "fix" | "evidence"
 >;

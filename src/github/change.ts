@@ -1,14 +1,54 @@
 import { Change } from "../change/change.ts";
+import { DEFAULTS } from "../config/defaults.ts";
 import { configIn } from "../config/file.ts";
 import { type ConfigInputs, settingsFrom } from "../config/load.ts";
 import { definitionPaths, definitionsIn } from "../config/reviewers.ts";
 import type { Settings } from "../config/schema.ts";
 import { fetchChange } from "../repo/fetch.ts";
 import { InputError } from "../util/errors.ts";
+import { decode } from "../util/text.ts";
+import { readConfig } from "./api/config.ts";
 import type { PullRequest } from "./api/pull-request.ts";
 import type { ActionContext } from "./context.ts";
+import type { Policy } from "./waivers.ts";
 
-export async function readChange({ head, baseBranch }: PullRequest, context: ActionContext): Promise<Change> {
+export interface Setup {
+  change: Change;
+  settings: Settings;
+  policy: Policy;
+  /** For each review, and for the run. */
+  notes: string[];
+  notice?: string;
+}
+
+/** The change and the settings that it is judged by. It never throws. */
+export async function readSetup(
+  pull: PullRequest,
+  context: ActionContext,
+): Promise<Setup | { error: unknown; policy: Policy }> {
+  try {
+    const change = await readChange(pull, context);
+    const read = await baseSettings(change, context.inputs);
+    return { change, ...read, policy: read.settings };
+  } catch (error) {
+    return { error, policy: await policyAlone(pull, context) };
+  }
+}
+
+/** Without this, an author could get round `waivers: others` by making the run fail. */
+async function policyAlone({ baseBranch }: PullRequest, { client, inputs }: ActionContext): Promise<Policy> {
+  const unknown = { "skip-label": DEFAULTS["skip-label"], waivers: "unknown" } as const;
+  const read = (path: string) => readConfig(client, path, baseBranch);
+  const configs = await Promise.all(inputs.configPaths.map(read)).catch(() => undefined);
+  if (!configs) return unknown;
+  const config = configs.find(Boolean);
+  const mayRestrict = config && decode(config.bytes).includes("waiver");
+  return settingsFrom(config, { ...inputs, overrides: {} }).catch(() =>
+    mayRestrict ? unknown : { ...unknown, waivers: DEFAULTS.waivers },
+  );
+}
+
+async function readChange({ head, baseBranch }: PullRequest, context: ActionContext): Promise<Change> {
   const { workspace, repositoryUrl, github, inputs } = context;
   const basic = Buffer.from(`x-access-token:${inputs.token}`).toString("base64");
   const credential = { origin: github.serverUrl, header: `AUTHORIZATION: basic ${basic}` };
@@ -18,7 +58,7 @@ export async function readChange({ head, baseBranch }: PullRequest, context: Act
 }
 
 /** The base branch's settings, so that a change cannot rewrite the rules that it is judged by. */
-export async function baseSettings(change: Change, inputs: ConfigInputs) {
+async function baseSettings(change: Change, inputs: ConfigInputs) {
   const { configPaths, namedConfig } = inputs;
   const configAt = (commit: string) => configIn(change.store.tree(commit), configPaths);
   const config = await configAt(change.base);

@@ -1,86 +1,147 @@
-// A plan may be merged with findings open. They are in the ledger of the pull request that merged it.
-import type { ImplementationJob, PlanVersion } from "../change/implementation/job.ts";
+// A plan may be merged with findings open or waived. They are in the ledgers of the pull requests that added and
+// edited it.
+import type { ImplementationJob } from "../change/implementation/job.ts";
 import { dismissalsFor } from "../ledger/dismissals.ts";
 import { decodeLedger } from "../ledger/encoding.ts";
 import { pathsOf } from "../ledger/ledger.ts";
-import { withDismissals } from "../ledger/lifecycle.ts";
-import type { InheritedRecord, Ledger } from "../ledger/schema.ts";
+import { dismissalOf, reopened } from "../ledger/lifecycle.ts";
+import { digestsOf, placeFinder } from "../ledger/lines.ts";
+import type { Dismissal, InheritedRecord, Ledger } from "../ledger/schema.ts";
 import { planDigestOf } from "../plan/edits.ts";
+import { type Plan, stepAt } from "../plan/plan.ts";
 import { literal } from "../repo/git.ts";
-import { commitsTouching } from "../repo/history.ts";
+import { commitsTouching, netChanges } from "../repo/history.ts";
 import type { Store } from "../repo/store.ts";
+import { flatMapAsync, unique } from "../util/collections.ts";
 import { messageOf } from "../util/errors.ts";
-import { isByModel, isOpen } from "../verdict/finding.ts";
-import type { Client } from "./api/client.ts";
+import { withDuplicatesApart } from "../verdict/duplicates.ts";
+import { isByModel, worstPerId } from "../verdict/finding.ts";
+import type { Finding } from "../verdict/schema.ts";
+import { isWorse } from "../verdict/severity.ts";
+import { type Client, ignoreNotFound } from "./api/client.ts";
 import { Thread } from "./api/comments.ts";
 import { pullsThatMerged } from "./api/pull-request.ts";
 
-/** Later commits may only tick the plan. Their pull requests pass its findings on, so a few are enough. */
-const MAX_COMMITS = 10;
+/** Each takes a call. Of a longer history, the newest and the oldest half of this many are read. */
+const MAX_COMMITS = 40;
+const EXEMPTED = { by: "the plan's author", reason: "an ignore marker or rule says that this is no defect" };
 
-/** Looks each merged plan up once. A look-up that fails gives a notice, and is left to the next run. */
+/** Looks each merged plan up once. A look-up that fails leaves the review INCOMPLETE, and the next run tries again. */
 export async function withInherited(ledger: Ledger, jobs: ImplementationJob[], client: Client) {
   let { inherited } = ledger;
-  const notices: string[] = [];
-  for (const { merged, change, path } of jobs) {
-    if (!merged?.commit) continue;
+  const implementations = await flatMapAsync(jobs, async (job): Promise<ImplementationJob[]> => {
+    const { merged, change, path, planToVerify } = job;
+    if (!merged?.commit || !planToVerify || "refusal" in planToVerify) return [job];
     const planDigest = planDigestOf(merged.bytes);
-    if (inherited?.some((record) => record.path === path && record.planDigest === planDigest)) continue;
+    // An earlier release stored no waivers, and did not look past an edit of the plan.
+    const isKnown = (old: InheritedRecord) =>
+      old.path === path && old.planDigest === planDigest && old.waivers;
+    if (inherited?.some(isKnown)) return [job];
     try {
-      const found = await openFindingsOn(
-        { path, planDigest },
-        await commitsOf(merged, change.store, client),
+      const found = await findingsLeftOn(
+        path,
+        planToVerify.plan,
+        await historyOf(merged.commit, merged.path, change.store, client),
         client,
       );
       const others = inherited?.filter((record) => record.path !== path) ?? [];
-      inherited = [...others, { path, planDigest, ...found }];
+      inherited = [...others, { path, planDigest, ...digestsOf([planToVerify]), ...found }];
+      return [job];
     } catch (error) {
-      notices.push(
-        `Findings that were open when \`${path}\` was merged are not rechecked, as its review could not be read (${messageOf(error)}). Comment \`/review-plan\` to try again.`,
-      );
+      const whyNotInherited = `the findings that the plan was merged with could not be read (${messageOf(error)}). Comment \`/review-plan\` to try again`;
+      return [{ ...job, whyNotInherited }];
     }
-  }
-  return { ledger: { ...ledger, inherited }, notices };
+  });
+  return { ledger: { ...ledger, inherited }, implementations };
 }
 
-/** Newest first. */
-async function commitsOf({ commit: tip = "", path }: PlanVersion, store: Store, client: Client) {
-  const commits = (await commitsTouching(store, tip, [literal(path)]))
-    .slice(0, MAX_COMMITS)
-    .map(({ commit }) => commit);
+/** The commits that touched a plan, newest first, and the paths that it has had. */
+type History = { commits: string[]; paths: string[] };
+
+async function historyOf(tip: string, path: string, store: Store, client: Client): Promise<History> {
+  const touching = await commitsTouching(store, tip, [literal(path)]);
+  const history = { commits: touching.map(({ commit }) => commit), paths: [path] };
   // Where the fetched history ends, every file seems to be added.
   const cutOff = store.shallowCommits();
-  if (!commits.some((commit) => cutOff.has(commit))) return commits;
-  const { data } = await client.repos.listCommits({ ...client.repo, sha: tip, path, per_page: MAX_COMMITS });
-  return data.map(({ sha }) => sha);
+  if (history.commits.some((commit) => cutOff.has(commit))) {
+    const listed = await client.paginate(client.repos.listCommits, {
+      ...client.repo,
+      sha: tip,
+      path,
+      per_page: 100,
+    });
+    return { ...history, commits: listed.map(({ sha }) => sha) };
+  }
+  const { commit = "", parent } = touching.at(-1) ?? {};
+  const from = parent && (await netChanges(store, parent, commit)).find((file) => file.path === path)?.from;
+  if (!parent || !from || from === path) return history;
+  const before = await historyOf(parent, from, store, client);
+  return { commits: [...history.commits, ...before.commits], paths: [path, ...before.paths] };
 }
 
-async function openFindingsOn(
-  { path, planDigest }: { path: string; planDigest: string },
-  commits: string[],
+async function findingsLeftOn(
+  path: string,
+  plan: Plan,
+  { commits, paths }: History,
   client: Client,
-): Promise<Pick<InheritedRecord, "findings" | "refuted" | "pull">> {
-  const seen = new Set<number>();
-  for (const commit of commits)
-    for (const pull of await pullsThatMerged(client, commit)) {
-      if (seen.has(pull)) continue;
-      seen.add(pull);
-      const ledger = decodeLedger((await Thread.read(client, pull)).sticky?.body ?? "")?.ledger;
-      const records: InheritedRecord[] = [...(ledger?.inherited ?? []), ...(ledger?.plans ?? [])];
-      // A folder's digest is of all its documents, and the code is held against one.
-      const ofFolder: InheritedRecord | undefined = ledger?.plans.find(
-        (other) => other.folder && other.path === path,
-      );
-      const record = records.find((other) => other.planDigest === planDigest) ?? ofFolder;
-      if (!record) continue;
-      const findings = withDismissals(record.findings, dismissalsFor(ledger, pathsOf(record)))
-        .filter((finding) => isOpen(finding) && isByModel(finding))
-        .map((finding) => ({ ...finding, new: undefined, recheck: undefined }));
-      return {
-        findings,
-        refuted: record.refuted.filter(({ promised }) => promised),
-        pull: record.pull ?? pull,
-      };
+): Promise<Pick<InheritedRecord, "findings" | "refuted" | "pull" | "waivers">> {
+  const pulls: number[] = [];
+  for (const commit of unique([...commits.slice(0, MAX_COMMITS / 2), ...commits.slice(-MAX_COMMITS / 2)]))
+    pulls.push(...((await pullsThatMerged(client, commit).catch(ignoreNotFound)) ?? []));
+
+  // Newest first, so that what a later pull request settled stays settled.
+  const settled = new Set<string>();
+  const left = new Map<string, { finding: Finding; waiver?: Dismissal; pull: number }>();
+  const refuted: Finding[] = [];
+  for (const number of unique(pulls)) {
+    const ledger = decodeLedger((await Thread.read(client, number)).sticky?.body ?? "")?.ledger;
+    const isOfPlan = (record: InheritedRecord) => pathsOf(record).some((other) => paths.includes(other));
+    const hasCode = ledger?.implementations?.some(isOfPlan);
+    const records: InheritedRecord[] = [...(ledger?.plans ?? []), ...(ledger?.inherited ?? [])];
+    for (const record of records.filter(isOfPlan)) {
+      const dismissals = [...(record.waivers ?? []), ...dismissalsFor(ledger, pathsOf(record))];
+      const follow = followerIn(plan, path, record);
+      refuted.push(...record.refuted.filter(({ promised }) => promised));
+      for (const finding of withDuplicatesApart(record.findings)) {
+        const { id, severity, status, closedAs } = finding;
+        const dismissal = dismissalOf(finding, dismissals);
+        // A dismissal that was given with the code in view needs no second look.
+        if (status === "fixed" || (hasCode && dismissal && !dismissal.isForPlanOnly)) settled.add(id);
+        const decision = dismissal ?? (closedAs && EXEMPTED);
+        const later = left.get(id)?.finding;
+        if (settled.has(id) || (later && !isWorse(severity, later.severity))) continue;
+        if (isByModel(finding) ? decision && severity === "MINOR" : !isStillNamed(finding, plan)) continue;
+        const waiver = decision && {
+          by: decision.by,
+          reason: decision.reason,
+          ids: [id],
+          isForPlanOnly: true,
+        };
+        left.set(id, { finding: follow(finding), waiver, pull: record.pull ?? number });
+      }
     }
-  return { findings: [], refuted: [] };
+  }
+  const all = [...left.values()];
+  return {
+    findings: all.map(({ finding }) => finding),
+    waivers: all.flatMap(({ waiver }) => waiver ?? []),
+    refuted: worstPerId(refuted),
+    pull: all[0]?.pull,
+  };
+}
+
+const isStillNamed = ({ severity, subject = "" }: Finding, { references }: Plan) =>
+  severity !== "MINOR" && references.some((it) => it.subject === subject);
+
+/** Moves a finding to its line and step in the plan as it now reads. A folder's other documents have no steps. */
+function followerIn(plan: Plan, path: string, record: InheritedRecord) {
+  const placeOf = placeFinder([{ plan, file: record.documentDigests && path }], record);
+  return (stored: Finding): Finding => {
+    const finding = { ...reopened(stored), new: undefined, recheck: undefined };
+    if (!record.lineDigests || (finding.file && finding.file !== record.path)) return finding;
+    const { line, planText } = placeOf(finding);
+    // A line that was cut or rewritten tells nothing of the step that now stands there.
+    const isFollowed = planText !== undefined || finding.planText === undefined;
+    return { ...finding, line, planText, step: isFollowed ? stepAt(plan, line)?.id : undefined };
+  };
 }

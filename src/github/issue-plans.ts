@@ -9,10 +9,10 @@ import { commandsAfter } from "./commands/queue.ts";
 import type { ActionContext } from "./context.ts";
 import type { Snapshot } from "./read.ts";
 import { hadLostReview } from "./traces.ts";
+import { type Policy, whyNotWaive } from "./waivers.ts";
 
 /** Each takes a call, and an outsider's description could name thousands. */
 const MAX_ISSUES = 10;
-const ACCEPT = "a maintainer must read it and comment `/review-plan`";
 
 export class IssuePlans {
   readonly notices: string[] = [];
@@ -22,6 +22,7 @@ export class IssuePlans {
   constructor(
     private readonly stored: IssuePlan[] | undefined,
     private readonly snapshot: Snapshot,
+    private readonly policy: Policy,
     private readonly context: ActionContext,
     private readonly isLedgerDamaged: boolean,
   ) {
@@ -54,15 +55,13 @@ export class IssuePlans {
     const issue = await readIssue(this.context.client, number);
     if (issue === "denied") {
       const advice = 'Add "issues: read" to the workflow\'s permissions';
-      if (known && known.body === undefined) return { refusal: `the token cannot read ${name}. ${advice}` };
-      const outcome = known ? "its stored body was used" : "the code was not held against it";
-      this.notices.push(`The token cannot read ${name}, so ${outcome}. ${advice}.`);
-      return known?.body === undefined ? undefined : { body: known.body };
+      if (known?.body === undefined) return { refusal: `the token cannot read ${name}. ${advice}` };
+      this.notices.push(`The token cannot read ${name}, so its stored body was used. ${advice}.`);
+      return { body: known.body };
     }
     if ("absence" in issue)
       return {
-        refusal: `#${number} ${issue.absence}. Name the plan in a \`Plan:\` line of the description`,
-        isMissingIssue: true,
+        refusal: `#${number} ${issue.absence}. In the description, name the right plan or write \`Plan: none\``,
       };
 
     const { body, comments } = issue;
@@ -77,20 +76,27 @@ export class IssuePlans {
       this.counting.set(number, { number, digest: digest(body), body, acceptedBy });
       if (acceptedBy)
         this.notices.push(`The plan is ${name} as it was when ${acceptedBy} asked for a review.`);
-      return { body };
+      return { body, comments };
     }
     if (!known?.digest) {
       this.counting.set(number, { number, digest: "" });
-      return { refusal: `the record of ${name} as it was first reviewed is lost, so ${ACCEPT}` };
+      return { refusal: `the record of ${name} as it was first reviewed is lost, so ${this.howToAccept}` };
     }
     if (known.body === undefined)
-      return { refusal: `${name} was edited, and its reviewed version was too long to store, so ${ACCEPT}` };
+      return {
+        refusal: `${name} was edited, and its reviewed version was too long to store, so ${this.howToAccept}`,
+      };
     // A tick is no edit.
     if (planDigestOf(Buffer.from(known.body)) !== planDigestOf(Buffer.from(body)))
       this.notices.push(
-        `The plan in ${name} was edited, and the code is still held against the version that was reviewed. For the edit to count, ${ACCEPT}.`,
+        `The plan in ${name} was edited, and the code is still held against the version that was reviewed. For the edit to count, ${this.howToAccept}.`,
       );
-    return { body: known.body };
+    return { body: known.body, comments };
+  }
+
+  private get howToAccept(): string {
+    const who = this.policy.waivers === "anyone" ? "a maintainer" : "a maintainer other than the author";
+    return `${who} must read it and comment \`/review-plan\``;
   }
 
   private async mayHaveBeenReviewed(): Promise<boolean> {
@@ -102,7 +108,8 @@ export class IssuePlans {
     for (const { author, createdAt, commands } of commandsAfter(0, this.snapshot.thread)) {
       const isRequest = commands.some((command) => command.kind === "review" && command.plans.length === 0);
       const isLater = Date.parse(createdAt) > Date.parse(updatedAt);
-      if (isRequest && isLater && (await this.context.isMaintainer(author))) return author;
+      if (isRequest && isLater && !(await whyNotWaive(author, this.snapshot.pull, this.policy, this.context)))
+        return author;
     }
     return undefined;
   }

@@ -10,18 +10,19 @@ import { type Query, searchCheckout } from "../repo/search.ts";
 import { messageOf } from "../util/errors.ts";
 import { hasKnownExtension, isProse } from "../util/file-kinds.ts";
 import { resultOf } from "../verdict/verdict.ts";
-import { ignoreNotFound } from "./api/client.ts";
-import type { PullRequest } from "./api/pull-request.ts";
+import { Thread } from "./api/comments.ts";
+import { readConfig } from "./api/config.ts";
+import { type PullRequest, readPullRequest } from "./api/pull-request.ts";
+import { ofOtherPulls } from "./api/statuses.ts";
 import { checkoutHas, checkoutLacks, linksInCheckout } from "./checkout.ts";
 import type { ActionContext } from "./context.ts";
-import { readSnapshot } from "./read.ts";
 import { testOutcomeIn } from "./tests.ts";
 
 // Most pull requests have no plan, which the API can show without a fetch. This only ever says "certainly none":
 // any doubt leaves the pull request to the full run, which reads it from git.
 
 const PAGE = 100;
-/** With these, a run makes at most eight calls, and one more if it must ask for both spellings of the config. */
+/** With these, a run makes at most eight calls. Comments cost one more, and so can the config's other spelling. */
 const MAX_FILES = 2 * PAGE;
 const MAX_COMMITS = PAGE - 1;
 
@@ -37,8 +38,9 @@ export async function resultWithoutPlan(pull: PullRequest, context: ActionContex
   const [files, { data: commits }, config] = await Promise.all([
     client.paginate(client.pulls.listFiles, request),
     client.pulls.listCommits(request),
-    configOn(pull, likeliest, context),
+    readConfig(client, likeliest, pull.baseBranch),
   ]);
+  if (!config && inputs.namedConfig) return undefined;
   const settings = await settingsFrom(config, inputs);
   // This throws on a wrong "tests" input, which the full run must report.
   testOutcomeIn(inputs.tests);
@@ -65,14 +67,19 @@ export async function resultWithoutPlan(pull: PullRequest, context: ActionContex
   const otherConfigs = isSettled ? [] : configPaths.filter((path) => path !== likeliest);
   const noHint = (error: unknown) =>
     void context.log(`could not look for a merged plan that this resembles: ${messageOf(error)}`);
-  const [now, hint, ...doubts] = await Promise.all([
-    readSnapshot(client, pull.number),
+  const [now, thread, statuses, hint, ...doubts] = await Promise.all([
+    readPullRequest(client, pull.number),
+    size.hasComments ? Thread.read(client, pull.number) : undefined,
+    context.statusOn(pull.head).now(),
     isLinking ? hintFromCheckout(workspace, files, isPlan).catch(noHint) : undefined,
     mayBeBehindLink(workspace, paths, settings.plans),
-    ...otherConfigs.map((path) => configOn(pull, path, context)),
+    ...otherConfigs.map((path) => readConfig(client, path, pull.baseBranch)),
   ]);
-  const hasHistory = now.thread.sticky || now.thread.byPeople.some(({ body }) => /\/review-plan/i.test(body));
-  if (doubts.some(Boolean) || hasHistory || !isDeepStrictEqual(now.pull, pull)) return undefined;
+  const hasHistory =
+    thread?.sticky ||
+    thread?.byPeople.some(({ body }) => /\/review-plan/i.test(body)) ||
+    ofOtherPulls(statuses, pull.number).length > 0;
+  if (doubts.some(Boolean) || hasHistory || !isDeepStrictEqual(now, pull)) return undefined;
   return { ...resultOf([]), notices: hint ? [hint] : undefined };
 }
 
@@ -89,19 +96,6 @@ async function mayBeBehindLink(root: string, paths: string[], globs: string[]): 
       .filter(planFolderMatcher(globs))
       .some((link) => paths.some((path) => `${links.get(link)}/`.startsWith(`${path}/`)))
   );
-}
-
-async function configOn(
-  { baseBranch }: PullRequest,
-  path: string,
-  { plainClient: client, inputs }: ActionContext,
-) {
-  const request = client.repos.getContent({ ...client.repo, path, ref: baseBranch });
-  const file = (await (inputs.namedConfig ? request : request.catch(ignoreNotFound)))?.data;
-  if (file === undefined) return undefined;
-  if (!("type" in file) || file.type !== "file" || file.encoding !== "base64")
-    throw new Error(`${path} is no plain file`);
-  return { path, bytes: Buffer.from(file.content, "base64") };
 }
 
 async function namesPlan(texts: string[], repositoryUrl: string): Promise<boolean> {

@@ -1,21 +1,18 @@
 import { Change } from "../change/change.ts";
 import { changedPlans, namedPlanOrFolder } from "../change/discover.ts";
 import type { ImplementationJob, IssueReader } from "../change/implementation/job.ts";
-import { implementedPlans } from "../change/implementation/links.ts";
+import { implementedPlans, unlinkedPlans } from "../change/implementation/links.ts";
 import type { PlanJob } from "../change/job.ts";
 import { planMatcherOf } from "../change/plan-folders.ts";
 import { unreviewedIn } from "../change/unreviewed.ts";
 import type { PlanMatcher } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
-import { dismissalsFor } from "../ledger/dismissals.ts";
-import { pathsOf, recordFor, recordsIn } from "../ledger/ledger.ts";
-import { withDismissals } from "../ledger/lifecycle.ts";
-import type { CommandQueue, Ledger } from "../ledger/schema.ts";
+import { recordOfCode } from "../jobs/implementation.ts";
+import { recordFor, recordsIn } from "../ledger/ledger.ts";
+import type { CommandQueue, Ledger, ReviewRecord } from "../ledger/schema.ts";
 import { unique } from "../util/collections.ts";
 import { issueIn } from "../util/issue-path.ts";
 import { endsWithPath } from "../util/paths.ts";
-import { count } from "../util/text.ts";
-import { isSerious } from "../verdict/finding.ts";
 
 /** The plans that the change edits or implements, and those that a maintainer named. */
 export async function plansToReview(
@@ -61,16 +58,24 @@ export async function plansToReview(
   }
   const isLinking = settings.implementation !== "off";
   const reviewedPlans = recordsIn(ledger).flatMap(({ path }) => (issueIn(path) || !isOwn(path) ? [] : path));
-  const { implementations, notices } = isLinking
+  const { implementations: linked, notices } = isLinking
     ? await implementedPlans(change, { ...scope, reviewedPlans })
     : { implementations: [], notices: [] };
-  const plans = [...jobs, ...(await withdrawnPlans(implementations, jobs, ledger, isPlan))];
+  const dropped = isLinking ? (await noLongerLinked(linked, ledger)).filter(isOwn) : [];
+  const unlinked = (await unlinkedPlans(change, dropped, scope)).filter(
+    ({ path }) => !linked.some((job) => job.path === path),
+  );
+  const implementations = [...linked, ...unlinked];
+  const plans = [...jobs, ...(await withdrawnPlans(linked, jobs, ledger, isPlan))];
   return {
-    jobs: { plans, implementations },
+    jobs: { plans: [...plans, ...implementations.flatMap(planInIssue)], implementations },
     notices: [
       ...(await unreviewedIn(change, settings.plans, plans)),
       ...notices,
-      ...(isLinking ? await unlinkNotices(change, implementations, ledger) : []),
+      ...unlinked.map(
+        ({ path }) =>
+          `This pull request no longer says that it implements \`${path}\`. Steps that it has not begun are put off, but what was found in its code still counts.`,
+      ),
     ],
     ledger: { ...ledger, named },
     /** With each plan under its full path. */
@@ -103,16 +108,34 @@ async function withdrawnPlans(
   return jobs;
 }
 
-/** Taking a `Plan:` line out is allowed, but is reported if it leaves findings open. */
-async function unlinkNotices(change: Change, linked: ImplementationJob[], ledger: Ledger) {
-  const { implementations = [] } = ledger;
-  if (implementations.length === 0) return [];
-  const merged = await change.store.tree(change.base).entries();
-  return implementations.flatMap((record) => {
-    const { path, findings } = record;
-    const open = withDismissals(findings, dismissalsFor(ledger, pathsOf(record))).filter(isSerious);
-    if (open.length === 0 || !(merged.has(path) || issueIn(path)) || linked.some((job) => job.path === path))
-      return [];
-    return `This pull request no longer says that it implements \`${path}\`. The review against that plan had left ${count(open.length, "finding")} open.`;
-  });
+/** The plans that are no longer linked, though the change has had a serious finding against them. */
+async function noLongerLinked(linked: ImplementationJob[], ledger: Ledger): Promise<string[]> {
+  const hadSerious = ({ findings }: ReviewRecord) => findings.some(({ severity }) => severity !== "MINOR");
+  const taken = await Promise.all(linked.map((job) => recordOfCode(job, linked, ledger)));
+  const records = [
+    ...(ledger.implementations ?? []).filter(
+      (record) => !taken.includes(record) && (hadSerious(record) || record.foundInCode?.length),
+    ),
+    ...ledger.plans.filter((record) => issueIn(record.path) && hadSerious(record)),
+  ];
+  return unique(records.map(({ path }) => path)).filter((path) => !linked.some((job) => job.path === path));
+}
+
+/** An issue's plan has had no pull request of its own, so its facts are checked along with its code. */
+function planInIssue({
+  change: { store, base, head, mergeBase },
+  path,
+  planToVerify,
+}: ImplementationJob): PlanJob[] {
+  if (!issueIn(path) || !planToVerify || "refusal" in planToVerify) return [];
+  const laterTrees = unique([head, base])
+    .filter((commit) => commit !== mergeBase)
+    .map(store.tree);
+  const trees = {
+    baseline: store.tree(mergeBase),
+    laterTrees,
+    base: store.tree(base),
+    head: store.tree(head),
+  };
+  return [{ path, source: { bytes: planToVerify.bytes }, ...trees, mergeBase, isIssue: true }];
 }

@@ -12,12 +12,14 @@ import { memoize } from "../util/collections.ts";
 import { messageOf } from "../util/errors.ts";
 import { issueIn } from "../util/issue-path.ts";
 import { clip } from "../util/text.ts";
-import { VERDICTS } from "../verdict/constants.ts";
-import { type FailOn, type Gate, gateOf } from "../verdict/verdict.ts";
+import { GATES, VERDICTS } from "../verdict/constants.ts";
+import { type FailOn, gateOf } from "../verdict/verdict.ts";
 import { explainFailure, isDenied } from "./api/client.ts";
 import type { Thread } from "./api/comments.ts";
+import { UNSTORED } from "./api/statuses.ts";
 import type { CommandResults } from "./commands/answer.ts";
 import { type ActionContext, logLine } from "./context.ts";
+import type { OtherStatus } from "./same-commit.ts";
 
 /** The ledger is given its room first. This leaves enough for the verdict and the worst findings. */
 export const MAX_LEDGER_LENGTH = 45_000;
@@ -37,11 +39,11 @@ export interface Decision extends CommandResults {
   isGuest?: boolean;
   /** The config's `inline`. */
   hasThreads?: boolean;
+  otherStatus?: OtherStatus;
 }
 
-const GATES_WORST_FIRST: Gate[] = ["closed", "incomplete", "waiting", "open"];
 const rankOf = ({ result, failOn }: Decision) =>
-  GATES_WORST_FIRST.indexOf(gateOf(result, failOn)) * VERDICTS.length + VERDICTS.indexOf(result.verdict);
+  GATES.indexOf(gateOf(result, failOn)) * VERDICTS.length + VERDICTS.indexOf(result.verdict);
 
 type Published = { decision: Decision; head?: string; url?: string };
 /** A branch can have several pull requests. They share the step's outputs and the commit's status, so the worst counts. */
@@ -77,7 +79,14 @@ export async function publish(given: Decision, context: ActionContext, head?: st
   await reportToRunner(context, decision, isWorst, links).catch((error) =>
     warn(`Could not write the job's report: ${messageOf(error)}`),
   );
-  const hasStatus = head && (await publishStatus(ofCommit.decision, context, head, ofCommit.url));
+  const hasStatus =
+    head &&
+    (await publishStatus(
+      { ...ofCommit.decision, otherStatus: decision.otherStatus },
+      context,
+      head,
+      ofCommit.url,
+    ));
   // A command that worked is acknowledged only once it is stored.
   for (const { comment, reaction, reply, needsLedger } of answers)
     if (url || (reply && !needsLedger))
@@ -113,14 +122,17 @@ async function store(decision: Decision, context: ActionContext, thread?: Thread
 }
 
 export function publishStatus(
-  { result, failOn, isUnstored, isGuest }: Decision,
+  { result, failOn, isUnstored, isGuest, otherStatus }: Decision,
   context: ActionContext,
   head: string,
   url?: string,
 ) {
   const gate = gateOf(result, failOn);
   if (isGuest && gate === "open" && !result.override && !result.skipped) return false;
-  return context.statusOn(head).finish(gate, renderStatus(result, isUnstored), url);
+  const status = context.statusOn(head);
+  if (gate === "open" && otherStatus)
+    return status.finish(otherStatus.gate, otherStatus.description, otherStatus.url);
+  return status.finish(gate, renderStatus(result, isUnstored), isUnstored ? context.runUrl + UNSTORED : url);
 }
 
 /** Everything that needs no permission: outputs, the log, annotations and the job summary. */
@@ -157,7 +169,11 @@ async function reportToRunner(
     await core.summary.addRaw(renderMarkdown(result, { maxLength: MAX_SUMMARY_LENGTH, links })).write();
 }
 
-async function writeSticky({ result, state, toAnswer, isGuest }: Decision, thread: Thread, links: Links) {
+async function writeSticky(
+  { result, failOn, state, toAnswer, isGuest }: Decision,
+  thread: Thread,
+  links: Links,
+) {
   // With no plan nothing is posted, but what was said of a plan that has since gone must not stay.
   const hasContent = result.reviews.length > 0 || result.skipped || (result.error && toAnswer?.length);
   if (!state || !(hasContent || thread.sticky)) return undefined;
@@ -168,7 +184,8 @@ async function writeSticky({ result, state, toAnswer, isGuest }: Decision, threa
   }
   const { ledger } = state;
   const { head } = links;
-  const reported = ledger.reported?.head === head ? ledger.reported : { head, lastComment: thread.lastId };
+  const lastComment = ledger.reported?.head === head ? ledger.reported.lastComment : thread.lastId;
+  const reported = { head, lastComment, gate: gateOf(result, failOn), status: renderStatus(result) };
   const block = encodeLedger({ ...state, ledger: { ...ledger, reported } }, MAX_LEDGER_LENGTH);
   const maxLength = thread.maxStickyLength - block.length - 1;
   return thread.writeSticky(`${renderMarkdown(result, { maxLength, links })}\n${block}`);

@@ -1,9 +1,10 @@
 // A review comment for each serious finding. They are worked out anew from the result, so a failed write is made
 // up for by the next run.
 import { pathsOf, recordsIn } from "../ledger/ledger.ts";
+import { isRefuted } from "../ledger/lifecycle.ts";
 import type { StoredState } from "../ledger/schema.ts";
 import { meaningfulLines } from "../plan/edits.ts";
-import { NOT_REPORTED, renderClosedThread, renderOpenThread } from "../report/thread.ts";
+import { renderClosedThread, renderOpenThread, renderUnreportedThread } from "../report/thread.ts";
 import { annotationsOf, placeOf, shownEvidenceOf } from "../report/wording.ts";
 import { groupBy, once } from "../util/collections.ts";
 import { digest } from "../util/text.ts";
@@ -35,7 +36,7 @@ export async function updateThreads(
   const diff = once(() => linesInDiff(client, pull));
   const records = state ? recordsIn(state.ledger) : [];
   /** Under each path that the plan has had, today's first. */
-  const markersOf = ({ id }: Finding, { plan }: Review) =>
+  const markersOf = ({ id }: Finding, { plan }: Pick<Review, "plan">) =>
     [plan, ...records.filter(({ path }) => path === plan).flatMap(pathsOf)].map(
       (path) => `${prefix}${digest(path, 8)}:${id} -->`,
     );
@@ -85,18 +86,28 @@ export async function updateThreads(
     reported.flatMap((entry) => markersOf(entry.finding, entry.review).map((marker) => ({ marker, entry }))),
     ({ marker }) => marker,
   );
+  const storedByMarker = new Map(
+    records.flatMap(({ path: plan, findings, refuted }) =>
+      [...findings, ...refuted].flatMap((old) =>
+        markersOf(old, { plan }).map((marker) => [marker, old] as const),
+      ),
+    ),
+  );
   const isWhole = result.reviews.every(({ coverage }) => isFinished(coverage));
   for (const [marker, [thread, ...copies]] of groupBy(threads, markerOf)) {
     for (const { id } of copies.filter(({ hasReplies }) => !hasReplies))
       await pulls.deleteReviewComment({ ...repo, comment_id: id }).catch(ignoreNotFound);
     const { finding, review } = byMarker.get(marker)?.[0]?.entry ?? {};
     if (!thread || !(finding || isWhole)) continue;
+    const stored = storedByMarker.get(marker);
+    // One that was closed when its plan went keeps the words that it has.
+    if (!finding && stored && (!isOpen(stored) || isRefuted(stored))) continue;
     const text =
       finding && review
         ? isOpen(finding) && !review.refuted.includes(finding)
           ? await openText(finding, review, thread)
           : renderClosedThread(finding)
-        : withoutFinding(thread.body.slice(marker.length).trim());
+        : renderUnreportedThread(stored);
     const body = `${marker}\n${text}`;
     if (body !== thread.body)
       await pulls
@@ -104,13 +115,6 @@ export async function updateThreads(
         .catch(ignoreNotFound)
         .catch(ifRefused);
   }
-}
-
-/** Its plan is gone, or the ledger had no room for it. One that was closed stays as it is. */
-function withoutFinding(text: string): string {
-  return text.startsWith("**")
-    ? text
-    : `${NOT_REPORTED}\n\n${text.split("\n", 1)[0]?.replace(/^#+/, "It was a")}`;
 }
 
 /** The line numbers of a merged plan are the base branch's, and the change may have moved its lines. */

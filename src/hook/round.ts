@@ -1,10 +1,12 @@
+import type { Settings } from "../config/schema.ts";
 import { agentPrompt } from "../report/agent-prompt.ts";
 import { oneLine } from "../report/escape.ts";
 import { describeAllUnfinished, describeReview } from "../report/wording.ts";
 import { unique } from "../util/collections.ts";
 import { clip, count, truncated } from "../util/text.ts";
 import { isFinished } from "../verdict/coverage.ts";
-import { isBlocking, isByModel, isOpen, worstFirst } from "../verdict/finding.ts";
+import { isBlocking, isByModel, isOpen, isSerious, worstFirst } from "../verdict/finding.ts";
+import { isAtCap, roundsAfter } from "../verdict/rounds.ts";
 import type { Review } from "../verdict/schema.ts";
 import type { Memory } from "./memory.ts";
 
@@ -19,18 +21,23 @@ export interface Round {
   memory: Memory;
 }
 
-/** Decides who gets the plan next. The review that is the last of `maxRounds` always goes to the person. */
-export function roundAfter(review: Review, memory: Memory, maxRounds: number): Round {
+/** Decides who gets the plan next. The review of the last round always goes to the person. */
+export function roundAfter(
+  review: Review,
+  memory: Memory,
+  { "max-rounds": maxRounds, "fail-on": failOn }: Pick<Settings, "max-rounds" | "fail-on">,
+): Round {
   const open = review.findings.filter(isOpen).sort(worstFirst);
   const ids = open.map(({ id }) => id);
-  const round = memory.rounds + 1;
+  const round = roundsAfter(memory.rounds, { isRound: true });
+  const closesGate = failOn === "changes" ? isSerious : isBlocking;
   // After a failed review, a model's finding may be one that the agent has already fixed.
   const isCurrent = isFinished(review.coverage);
   const blockers = open.filter(
     (finding) =>
-      isBlocking(finding) && !memory.shown.includes(finding.id) && (isCurrent || !isByModel(finding)),
+      closesGate(finding) && !memory.shown.includes(finding.id) && (isCurrent || !isByModel(finding)),
   );
-  const isSentBack = blockers.length > 0 && round < maxRounds;
+  const isSentBack = blockers.length > 0 && failOn !== "never" && !isAtCap(round, maxRounds);
   const rows = [
     ...describeAllUnfinished(review.coverage),
     ...open.map(({ severity, line, title }) => `${severity}, line ${line}: ${title}`),
@@ -59,9 +66,11 @@ export function roundAfter(review: Review, memory: Memory, maxRounds: number): R
   const fixed = isCurrent ? memory.sentBack.filter((id) => !ids.includes(id)).length : 0;
   const outcome = [
     ...(fixed > 0 ? [`The agent's revisions closed ${count(fixed, "finding")}.`] : []),
-    ...(blockers.length > 0 ? [`It is still NO-GO after ${count(round, "round")}.`] : []),
+    ...(blockers.length > 0 && failOn !== "never"
+      ? [`It is still ${review.verdict} after ${count(round, "round")}.`]
+      : []),
     ...(rows.length > 0 ? ["You decide:"] : []),
   ];
-  const shown = unique([...memory.shown, ...open.filter(isBlocking).map(({ id }) => id)]);
+  const shown = unique([...memory.shown, ...open.filter(closesGate).map(({ id }) => id)]);
   return { forPerson: withRows(outcome.join(" ")), memory: { ...memory, rounds: 0, sentBack: [], shown } };
 }

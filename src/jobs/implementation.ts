@@ -2,13 +2,12 @@ import { claimsOf, isClaimed } from "../change/implementation/claims.ts";
 import type { ImplementationJob } from "../change/implementation/job.ts";
 import { changesBetweenOutlines, outlineOf } from "../change/outline.ts";
 import { planMatcher } from "../config/globs.ts";
-import { checkDiff } from "../facts/diff/check.ts";
 import { groupFiles } from "../facts/diff/unplanned.ts";
 import { withPromises } from "../facts/diff/withdrawn.ts";
 import { dismissalsFor } from "../ledger/dismissals.ts";
 import { pathsOf, recordFor, replaceRecord } from "../ledger/ledger.ts";
-import { closeAvoidedByCode, withDismissals, withHistory } from "../ledger/lifecycle.ts";
-import type { PlanRecord, Recheck, ReviewRecord } from "../ledger/schema.ts";
+import { withDismissals, withHistory } from "../ledger/lifecycle.ts";
+import type { Ledger, PlanRecord, ReviewRecord } from "../ledger/schema.ts";
 import { planDigestOf } from "../plan/edits.ts";
 import type { Plan } from "../plan/plan.ts";
 import { planIn } from "../plan/read.ts";
@@ -16,15 +15,19 @@ import { describeNoneVerified } from "../report/wording.ts";
 import type { ReviewOptions } from "../review/options.ts";
 import { runReview } from "../review/run.ts";
 import { diffBrief } from "../review/targets/diff/brief.ts";
+import { stepsInChange } from "../review/targets/diff/input.ts";
+import { stepFindingId } from "../review/targets/diff/steps.ts";
 import { diffTarget } from "../review/targets/diff/target.ts";
 import { count } from "../util/text.ts";
 import { FACTS, TESTS_FAILED } from "../verdict/constants.ts";
 import { isFinished } from "../verdict/coverage.ts";
 import { isByModel, isOpen, worstPerId } from "../verdict/finding.ts";
-import type { PlanChange, Review, StepReport } from "../verdict/schema.ts";
+import type { Finding, PlanChange, Review, StepReport } from "../verdict/schema.ts";
 import { verdictOf } from "../verdict/verdict.ts";
-import { afterRechecks, inheritedFindings, notesOnInherited } from "./inherited.ts";
-import { EMPTY_REVIEW, type JobResult, recordOf, unreviewed } from "./reviewed.ts";
+import { diffFactsOf } from "./diff-facts.ts";
+import { EarlierSteps } from "./earlier-steps.ts";
+import { PlanFindings, recordsOfPlan } from "./plan-findings.ts";
+import { EMPTY_REVIEW, type JobResult, recordOf, roundsWith, unreviewed } from "./reviewed.ts";
 import { reportOnTests } from "./test-result.ts";
 
 const GONE_NOTE =
@@ -40,7 +43,8 @@ interface OtherJobs {
 }
 
 export interface ImplementationResult extends Omit<JobResult, "ledger"> {
-  planRechecks?: Recheck[];
+  /** A finding of the plan's own review, as this code leaves it. */
+  inCode?: (finding: Finding) => Finding;
 }
 
 export async function reviewImplementation(
@@ -52,44 +56,38 @@ export async function reviewImplementation(
   const { planToVerify } = job;
   if (!planToVerify) return reviewFromLedgerOnly(job, options);
   if ("refusal" in planToVerify) return implementationNotReviewed(job, options, planToVerify.refusal);
-  const { plan } = planToVerify;
+  const planDigest = planDigestOf(planToVerify.bytes);
+  const ofPlan = recordsOfPlan(job, planDigest, hasPlanReview, ledger);
+  const plan = withPromises(planToVerify.plan, [
+    ...(ofPlan.own?.refuted ?? []),
+    ...(ofPlan.atMerge?.refuted ?? []),
+  ]);
   const claims = claimsOf(job, plan, settings["require-all-steps"]);
   if ("refusal" in claims) return implementationNotReviewed(job, options, claims.refusal);
 
-  const head = job.change.store.tree(job.change.head);
-  const planDigest = planDigestOf(planToVerify.bytes);
-  // A renamed plan finds its record by content, but must not take the record of another plan in this change.
-  const isAvailable = ({ path }: ReviewRecord) =>
-    !implementations.some((other) => other !== job && other.path === path);
-  const record = await recordFor(
-    (ledger?.implementations ?? []).filter(isAvailable),
-    job.path,
-    plan.lines,
-    job.merged ? undefined : head,
+  const stored = await recordOfCode(job, implementations, ledger);
+  const dismissals = dismissalsFor(ledger, [job.path, ...pathsOf(stored), ...pathsOf(ofPlan.latest)]);
+  const earlierSteps = new EarlierSteps(stored, plan, claims.keys());
+  const facts = await diffFactsOf(
+    job,
+    plan,
+    earlierSteps.withHeld(claims),
+    { stored, earlierSteps },
+    options,
   );
-  const planRecord = ledger?.plans.find(({ path }) => path === (job.latest?.path ?? job.path));
-  const dismissals = dismissalsFor(ledger, [job.path, ...pathsOf(record), ...pathsOf(planRecord)]);
-  // Findings on another version of the plan say nothing of this code.
-  const isCurrent = hasPlanReview || planRecord?.planDigest === planDigest;
-  const planFindings = withDismissals(isCurrent ? (planRecord?.findings ?? []) : [], dismissals).filter(
-    (finding) => isOpen(finding) && isByModel(finding),
+  const stepIds = new Map(
+    stepsInChange({ facts }).map((step) => [step, stepFindingId(step, { job, facts })]),
   );
+  const record = stored && { ...stored, findings: earlierSteps.findings(stepIds) };
+  const onPlan = new PlanFindings({ ...ofPlan, dismissals, foundInCode: stored?.foundInCode }, facts.steps);
 
-  const atMerge = ledger?.inherited?.find(
-    (other) => other.path === job.path && other.planDigest === planDigest,
-  );
-  const withdrawn = [...((isCurrent && planRecord?.refuted) || []), ...(atMerge?.refuted ?? [])];
-  const facts = await checkDiff(job, withPromises(plan, withdrawn), claims, settings);
   const { unplanned, toRead, skipped } = await groupFiles(
     job,
     implementations,
     facts,
     planMatcher(settings.plans),
   );
-  const inherited = inheritedFindings(atMerge, facts.steps, dismissals).filter(
-    ({ id }) => !planFindings.some((own) => own.id === id),
-  );
-  const tested = await reportOnTests(options.tests, head);
+  const tested = await reportOnTests(options.tests, job.change.store.tree(job.change.head));
   const input = {
     job,
     plan,
@@ -100,12 +98,13 @@ export async function reviewImplementation(
     facts,
     unplanned,
     files: toRead,
-    planFindings: [...planFindings, ...inherited.filter(isOpen)],
+    planFindings: onPlan.toRecheck,
+    openInPlan: new Set(onPlan.own.filter(isOpen).map(({ id }) => id)),
   };
   // No tokens are spent on code whose tests failed or were cancelled.
   const mayRunModels =
     isFinished(tested.coverage) && !withDismissals(tested.findings, dismissals).some(isOpen);
-  const { rulings, planRechecks, progress, ...byModels } = await runReview(
+  const { rulings, planRechecks, progress, isRound, ...byModels } = await runReview(
     await diffTarget(input, options),
     mayRunModels ? options : { ...options, teamFor: undefined },
   );
@@ -114,9 +113,11 @@ export async function reviewImplementation(
     const { step, claim, status, reason } = checked;
     const byFacts = { status, reviewer: FACTS, reason, evidence: [] };
     const ruling = (status !== "not-in-this-change" && rulings.get(checked)) || byFacts;
-    return { id: step.id, title: step.title, line: step.start, claimed: isClaimed(claim), ...ruling };
+    const claimed = isClaimed(claim) && claim !== "held";
+    return { id: step.id, title: step.title, line: step.start, claimed, ...ruling };
   });
   const found = worstPerId([...tested.findings, ...facts.findings, ...byModels.findings]);
+  const concluded = earlierSteps.conclude(found, steps, facts);
   // A failed test run counts as fixed only once the tests pass, not when they are skipped.
   const earlier = record && {
     ...record,
@@ -124,22 +125,30 @@ export async function reviewImplementation(
       ({ rule }) => rule !== TESTS_FAILED || options.tests?.outcome === "passed",
     ),
   };
-  const findings = ledger ? withHistory(found, earlier, planDigest, dismissals) : found;
-  const next = { ...recordOf({ ...byModels, plan: job.path, findings }, input), progress };
+  const whyGone = (old: Finding) => {
+    if (old.rule === TESTS_FAILED) return undefined;
+    return settings.rules[old.rule] === "off"
+      ? "exempted"
+      : earlierSteps.isPutOff(old, facts)
+        ? "put-off"
+        : undefined;
+  };
+  const findings = ledger ? withHistory(concluded.findings, { ...input, record: earlier }, whyGone) : found;
+  const inCode = (finding: Finding) => onPlan.afterRecheck(finding, planRechecks, steps);
   const review = reviewOf(job, options, {
     ...byModels,
-    coverage: [...tested.coverage, ...byModels.coverage],
-    findings: [
-      ...(hasPlanReview ? [] : closeAvoidedByCode(planFindings, planRechecks, steps)),
-      ...afterRechecks(inherited, planRechecks, steps),
-      ...findings,
+    coverage: [
+      ...tested.coverage,
+      ...(job.whyNotInherited ? unreviewed(job.whyNotInherited).coverage : []),
+      ...byModels.coverage,
     ],
+    findings: [...[...(hasPlanReview ? [] : onPlan.own), ...onPlan.inherited].map(inCode), ...findings],
     references: facts.references,
     notes: [
-      ...describeNoneVerified(steps),
+      ...(job.isUnlinked ? [] : describeNoneVerified(steps)),
       ...(job.isDeleted ? [GONE_NOTE] : []),
       ...tested.notes,
-      ...notesOnInherited(atMerge, inherited),
+      ...onPlan.notes,
       ...(skipped > 0
         ? [`Set aside unread: ${count(skipped, "file")}, such as lockfiles, generated files and plans.`]
         : []),
@@ -147,15 +156,39 @@ export async function reviewImplementation(
     ],
     steps,
     unplanned,
-    planChanges: planChangesOf(job, plan, planRecord),
+    planChanges: planChangesOf(job, plan, ofPlan.latest),
     brief: options.withBrief ? diffBrief(input) : undefined,
-    spent: ledger && next.spent,
   });
-  return {
-    review,
-    planRechecks,
-    addTo: (old) => ({ ...old, implementations: replaceRecord(old.implementations, record, next) }),
+  if (!ledger) return { review, inCode };
+
+  const { rounds, stuckAfter } = roundsWith(review.verdict, isRound, stored?.rounds, settings);
+  const next = {
+    ...recordOf({ ...byModels, plan: job.path, findings }, input),
+    progress,
+    rounds,
+    steps: concluded.toStore,
+    foundInCode: onPlan.foundInCode(planRechecks, steps),
   };
+  return {
+    review: { ...review, spent: next.spent, stuckAfter },
+    inCode,
+    addTo: (old) => ({ ...old, implementations: replaceRecord(old.implementations, stored, next) }),
+  };
+}
+
+/** A renamed plan finds its record by content, but must not take the record of another plan in this change. */
+export function recordOfCode(job: ImplementationJob, all: ImplementationJob[], ledger: Ledger | undefined) {
+  const { change, path, merged, planToVerify } = job;
+  const plan = planToVerify && "plan" in planToVerify ? planToVerify.plan : undefined;
+  const available = (ledger?.implementations ?? []).filter(
+    (record) => !all.some((other) => other !== job && other.path === record.path),
+  );
+  return recordFor(
+    available,
+    path,
+    plan?.lines ?? [],
+    merged || !plan ? undefined : change.store.tree(change.head),
+  );
 }
 
 /** A force-push has taken the plan out of the history too. What was found stands until a person decides. */
@@ -201,7 +234,7 @@ export function implementationNotReviewed(
 }
 
 function reviewOf(
-  { path, change, planToVerify }: ImplementationJob,
+  { path, change, planToVerify, unreadComments }: ImplementationJob,
   { settings }: ReviewOptions,
   parts: Omit<Review, "kind" | "plan" | "verdict">,
 ): Review {
@@ -213,6 +246,7 @@ function reviewOf(
     baseline: change.store.tree(change.head).workTree ? undefined : change.head,
     planCommit: commit === change.head ? undefined : commit,
     advisory: settings.implementation === "advisory" || undefined,
+    unreadComments: unreadComments || undefined,
     steps: [],
     unplanned: [],
     ...parts,

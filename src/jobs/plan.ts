@@ -1,17 +1,14 @@
-import { documentsOf, mergedVersionOf } from "../change/documents.ts";
+import { documentsOf } from "../change/documents.ts";
 import type { PlanJob } from "../change/job.ts";
 import { outlineOf } from "../change/outline.ts";
-import type { Settings } from "../config/schema.ts";
 import { unmentionedCallers } from "../facts/callers.ts";
 import type { Facts } from "../facts/check.ts";
-import { checkFacts } from "../facts/check.ts";
 import { dismissalsFor } from "../ledger/dismissals.ts";
 import { pathsOf, recordFor, replaceRecord } from "../ledger/ledger.ts";
 import { withHistory, withoutCleared } from "../ledger/lifecycle.ts";
 import type { Ledger } from "../ledger/schema.ts";
-import { unchangedLines } from "../plan/edits.ts";
 import { otherPassagesOn } from "../plan/introductions.ts";
-import { type Place, stepIdAt } from "../plan/plan.ts";
+import { stepIdAt } from "../plan/plan.ts";
 import { planIn } from "../plan/read.ts";
 import { FETCH_ALL } from "../repo/git.ts";
 import type { ReviewOptions } from "../review/options.ts";
@@ -19,33 +16,41 @@ import type { PlanInput } from "../review/targets/plan.ts";
 import { once } from "../util/collections.ts";
 import { clip, count, truncated } from "../util/text.ts";
 import { FACTS } from "../verdict/constants.ts";
-import { findingId, isByModel, isSerious, worstPerId } from "../verdict/finding.ts";
+import { isPaidFor, unexaminedIn } from "../verdict/coverage.ts";
+import { findingId, worstPerId } from "../verdict/finding.ts";
 import type { Coverage, Finding, Review } from "../verdict/schema.ts";
-import { capSeverity } from "../verdict/severity.ts";
 import { verdictOf } from "../verdict/verdict.ts";
-import { EMPTY_REVIEW, type JobResult, recordOf, unreviewed } from "./reviewed.ts";
+import { capsFor, factsOf, noLongerChecked } from "./plan-facts.ts";
+import { EMPTY_REVIEW, type JobResult, recordOf, roundsWith, unreviewed } from "./reviewed.ts";
 
 const MERGED_NOTE =
   "The base branch already has this plan, so a fault that it has there too is at most MINOR.";
 
 const MAX_LISTED = 10;
-const NOT_RUN = { ...EMPTY_REVIEW, lastRun: undefined, lastReviewed: undefined };
+const NOT_RUN = { ...EMPTY_REVIEW, lastRun: undefined, lastReviewed: undefined, isRound: false };
 
-export async function reviewPlan(given: PlanJob, options: ReviewOptions): Promise<JobResult> {
+export async function reviewPlan(given: PlanJob, runOptions: ReviewOptions): Promise<JobResult> {
+  const options = given.isIssue ? { ...runOptions, teamFor: undefined } : runOptions;
   const { settings, ledger } = options;
   const read = documentsOf(given);
   if ("refusal" in read) return planNotReviewed(given, read.refusal);
   const { documents, plan, planDigest } = read;
-  const withMentions = Boolean(options.teamFor || ledger || options.withBrief || options.withExplanations);
-  const checked = await checkFacts(given, documents, settings, { withMentions });
-  const { job, isLanded, tree } = checked;
   // A file that git does not know is no renamed plan.
-  const mayBeRenamed = ledger && (job.commits || (await job.head.entry(job.path)));
-  const record = ledger && (await recordFor(ledger.plans, job.path, plan.lines, mayBeRenamed && job.head));
-  const dismissals = dismissalsFor(ledger, [job.path, ...pathsOf(record)]);
+  const mayBeRenamed = ledger && (given.commits || (await given.head.entry(given.path)));
+  const stored =
+    ledger && (await recordFor(ledger.plans, given.path, plan.lines, mayBeRenamed && given.head));
+  const record =
+    stored?.revised?.planDigest === planDigest
+      ? { ...stored, ...stored.revised, revised: undefined }
+      : stored;
+  const dismissals = dismissalsFor(ledger, [given.path, ...pathsOf(record)]);
 
-  const withStepAndCap = await stepAndCapFor(checked, settings);
-  const capped = checked.findings.map(withStepAndCap);
+  const checked = await factsOf(given, documents, record, options);
+  const { job, isLanded, tree } = checked;
+  const withCaps = await capsFor(checked, settings);
+  const capped = checked.findings.map((finding) =>
+    withCaps({ ...finding, step: stepIdAt(documents, finding) }),
+  );
   const facts = settings.inline && capped.length > 0 ? await withSuggestions(capped, checked) : capped;
   const brief = once(async () =>
     (await import("../review/brief/brief.ts")).writeBrief(checked, settings.budget["brief-tokens"]),
@@ -62,36 +67,31 @@ export async function reviewPlan(given: PlanJob, options: ReviewOptions): Promis
     checklist,
     isLanded,
     passagesOn: (finding: Finding) => passagesOn(finding, checked),
-    withStepAndCap,
+    withCaps,
   };
-  const { lastRun, lastReviewed, ...byModels } =
+  const { lastRun, lastReviewed, isRound, ...byModels } =
     options.teamFor || record ? await reviewWithModels(input, options) : NOT_RUN;
 
   const found = worstPerId([...withoutCleared(facts, byModels.refuted), ...byModels.findings]);
+  const unchecked = await noLongerChecked(record, checked, settings);
+  const whyGone = ({ id }: Finding) => (unchecked.has(id) ? "exempted" : undefined);
+  const otherCallers = runOptions.teamFor ? [] : await unmentionedCallers(tree);
   const review = reviewOf(job, {
     ...byModels,
     coverage: [{ reviewer: FACTS, finished: true }, ...byModels.coverage],
-    findings: ledger
-      ? withoutCleared(withHistory(found, record, planDigest, dismissals), byModels.refuted)
-      : found,
+    findings: ledger ? withoutCleared(withHistory(found, input, whyGone), byModels.refuted) : found,
     landed: isLanded || undefined,
-    notes: [
-      ...notesOn(checked, byModels.coverage),
-      ...(options.teamFor ? [] : await unmentionedCallers(tree)),
-      ...byModels.notes,
-    ],
+    notes: [...notesOn(checked, byModels.coverage), ...otherCallers, ...byModels.notes],
+    otherCallers: otherCallers.length > 0 ? otherCallers : undefined,
     references: checked.references,
-    brief: options.withBrief ? await brief() : undefined,
+    brief: options.withBrief ? (await brief()).text : undefined,
     explanations: options.withExplanations
       ? (await import("../facts/explain.ts")).explain(checked)
       : undefined,
   });
   if (!ledger) return { review };
 
-  // A round is a finished model review of changed text.
-  const isRound = lastReviewed?.planDigest === planDigest && record?.lastReviewed?.planDigest !== planDigest;
-  const isBlocked = review.verdict === "NO-GO";
-  const rounds = review.verdict.startsWith("GO") ? 0 : (record?.rounds ?? 0) + Number(isRound && isBlocked);
+  const { rounds, stuckAfter } = roundsWith(review.verdict, isRound, record?.rounds, settings);
   const next = {
     ...recordOf(review, input),
     folder: job.folder?.path,
@@ -99,9 +99,10 @@ export async function reviewPlan(given: PlanJob, options: ReviewOptions): Promis
     lastReviewed,
     rounds,
     outline: record?.outline ?? outlineOf(planIn(job.firstVersion) ?? plan),
+    // The review of a revision lacks whatever a model has found or withdrawn since.
+    revised: isPaidFor(review.coverage) ? undefined : record?.revised,
   };
-  const stuckAfter = isBlocked && rounds >= settings["max-rounds"] ? rounds : undefined;
-  const addTo = (old: Ledger) => ({ ...old, plans: replaceRecord(old.plans, record, next) });
+  const addTo = (old: Ledger) => ({ ...old, plans: replaceRecord(old.plans, stored, next) });
   return { review: { ...review, spent: next.spent, stuckAfter }, ledger: addTo(ledger), addTo };
 }
 
@@ -112,10 +113,10 @@ async function reviewWithModels(input: PlanInput, options: ReviewOptions) {
   return runReview(await planTarget(input, options), options);
 }
 
-async function withSuggestions(findings: Finding[], { tree }: Facts): Promise<Finding[]> {
+async function withSuggestions(findings: Finding[], facts: Facts): Promise<Finding[]> {
   const { withSuggestion } = await import("../facts/corrections.ts");
   // A suggestion changes no verdict, so neither does its failure.
-  return Promise.all(findings.map((finding) => withSuggestion(finding, tree).catch(() => finding)));
+  return Promise.all(findings.map((finding) => withSuggestion(finding, facts).catch(() => finding)));
 }
 
 function passagesOn({ id }: Finding, { results, tree }: Facts) {
@@ -131,10 +132,7 @@ const listed = (paths: string[]) =>
   ).join(", ");
 
 function notesOn({ job, isLanded, alreadyThere, otherRepository, tree }: Facts, coverage: Coverage[]) {
-  const critics = coverage.filter(({ role, finished }) => role === "critic" && finished);
-  const unexamined = critics[0]?.unexamined?.filter((id) =>
-    critics.every((critic) => critic.unexamined?.includes(id)),
-  );
+  const unexamined = unexaminedIn(coverage);
   const leftOut = job.folder?.leftOut ?? [];
   return [
     isLanded &&
@@ -148,44 +146,8 @@ function notesOn({ job, isLanded, alreadyThere, otherRepository, tree }: Facts, 
     tree.code.words.isPartial &&
       `This partial clone lacks some source files, so a missing name is not reported. ${FETCH_ALL}.`,
     job.merged && !job.merged.wasDraft && MERGED_NOTE,
-    !!unexamined?.length && `No reviewer examined all of step ${clip(unexamined.join(", "), 200)}.`,
+    unexamined.length > 0 && `No reviewer examined all of step ${clip(unexamined.join(", "), 200)}.`,
   ].filter((note) => typeof note === "string");
-}
-
-/** Names a finding's step, and caps it if the base branch's version of the plan has the same fault. */
-async function stepAndCapFor(facts: Facts, settings: Settings): Promise<PlanInput["withStepAndCap"]> {
-  const { job, isLanded } = facts;
-  const { documents } = facts.tree.claims;
-  const versions = documents.flatMap(({ file, plan }) => {
-    const merged = mergedVersionOf(job, file);
-    return merged && !merged.wasDraft
-      ? [{ file, text: merged.text, unchanged: unchangedLines(plan.lines.join("\n"), merged.text) }]
-      : [];
-  });
-  const isUnchanged = ({ file, line }: Place) =>
-    versions.some((own) => own.file === file && own.unchanged.has(line));
-  // Taking out the step that creates a file breaks the lines that use it, though they are as they were.
-  const isInDoubt = facts.findings.some((finding) => isSerious(finding) && isUnchanged(finding));
-  const merged = isInDoubt
-    ? versions.flatMap(({ file, text }) => {
-        const plan = planIn(Buffer.from(text));
-        return plan ? [{ file, plan }] : [];
-      })
-    : [];
-  const before = isInDoubt ? (await checkFacts(job, merged, settings)).findings : facts.findings;
-  // A model's line number is not checked, but its quotations are.
-  const isMerged = (finding: Finding) =>
-    isUnchanged(finding) &&
-    finding.evidence.every((item) => item.kind !== "plan" || isUnchanged(item)) &&
-    (isByModel(finding) || before.some(({ id }) => id === finding.id));
-  return (finding) => ({
-    ...finding,
-    step: stepIdAt(documents, finding),
-    severity: capSeverity(finding.severity, {
-      alreadyMerged: isMerged(finding),
-      landed: isLanded && finding.rule === "phantom-reference",
-    }),
-  });
 }
 
 export function planNotReviewed(job: PlanJob, reason: string): JobResult {

@@ -1,10 +1,12 @@
+import type { Settings } from "../config/schema.ts";
 import { pathsOf } from "../ledger/ledger.ts";
 import { digestsOf } from "../ledger/lines.ts";
 import type { Ledger, ReviewRecord } from "../ledger/schema.ts";
 import type { PlanDocument } from "../plan/plan.ts";
 import { FACTS } from "../verdict/constants.ts";
 import { totalUsage } from "../verdict/coverage.ts";
-import type { Review } from "../verdict/schema.ts";
+import { isAtCap, roundsAfter } from "../verdict/rounds.ts";
+import type { Review, Verdict } from "../verdict/schema.ts";
 
 /** A job's outcome: its review, and the ledger with its new record. */
 export interface JobResult {
@@ -19,6 +21,19 @@ export const EMPTY_REVIEW = { coverage: [], findings: [], dropped: [], refuted: 
 
 export function unreviewed(reason: string) {
   return { ...EMPTY_REVIEW, coverage: [{ reviewer: FACTS, finished: false, reason }] };
+}
+
+/** The NO-GO rounds in a row with this review. `stuckAfter` is set once a person must decide. */
+export function roundsWith(
+  verdict: Verdict,
+  isRound: boolean | undefined,
+  before: number | undefined,
+  settings: Settings,
+) {
+  const isBlocked = verdict === "NO-GO";
+  const hasPassed = !isBlocked && verdict !== "INCOMPLETE";
+  const rounds = roundsAfter(before ?? 0, { isRound: isBlocked && isRound === true, hasPassed });
+  return { rounds, stuckAfter: isBlocked && isAtCap(rounds, settings["max-rounds"]) ? rounds : undefined };
 }
 
 /** What the ledger keeps of any review. `record` is the one that this replaces. */

@@ -3,6 +3,7 @@ import type { PlanJob } from "../change/job.ts";
 import { checkFacts } from "../facts/check.ts";
 import { correct } from "../facts/corrections.ts";
 import { EMPTY_LEDGER } from "../ledger/ledger.ts";
+import type { Ledger, PlanRecord } from "../ledger/schema.ts";
 import { planIn } from "../plan/read.ts";
 import { patchOf, withLines } from "../plan/rewrite.ts";
 import { writeBrief } from "../review/brief/brief.ts";
@@ -13,6 +14,7 @@ import { contextFor } from "../review/session/context.ts";
 import { InputError } from "../util/errors.ts";
 import { FACTS } from "../verdict/constants.ts";
 import { isFinished, totalUsage } from "../verdict/coverage.ts";
+import { withDuplicatesJoined } from "../verdict/duplicates.ts";
 import { isOpen, isSerious } from "../verdict/finding.ts";
 import type { Answer, Coverage, Finding, Revision } from "../verdict/schema.ts";
 import { verdictOf } from "../verdict/verdict.ts";
@@ -23,6 +25,8 @@ const MAX_REVISIONS = 3;
 
 /** The review and the ledger are those of the revised text. */
 export interface RevisionResult extends JobResult {
+  /** The ledger for as long as the plan stays as it was. It counts the cost, and keeps the review for the new text. */
+  withOffer: (ledger: Ledger) => Ledger;
   revision: Revision;
   original: string;
   text: string;
@@ -84,10 +88,17 @@ export async function revise(
     coverage: [...reviewed.review.coverage, ...lead],
     stuckAfter: undefined,
   };
-  const spent = review.spent && totalUsage([review.spent, lead[0]?.usage]);
+  const spent = leads.length > 0 ? totalUsage([review.spent, lead[0]?.usage]) : review.spent;
+  const revised = reviewed.ledger?.plans.find(({ path }) => path === job.path);
+  const withRecord = (ledger: Ledger, more: Partial<PlanRecord>) => ({
+    ...ledger,
+    plans: ledger.plans.map((record) => (record.path === job.path ? { ...record, spent, ...more } : record)),
+  });
   return {
-    review: { ...review, spent, verdict: verdictOf(review) },
-    ledger: reviewed.ledger,
+    review: withDuplicatesJoined({ ...review, spent, verdict: verdictOf(review) }),
+    ledger: reviewed.ledger && withRecord(reviewed.ledger, {}),
+    withOffer: (ledger) =>
+      withRecord(ledger, { revised: revised && rounds > 0 ? { ...revised, spent } : undefined }),
     original,
     text,
     revision: {
@@ -123,7 +134,7 @@ export async function reviseOnce(job: PlanJob, findings: Finding[], options: Rev
     return { text: withLines(saved, corrected.lines), answers: byCode, coverage: [] };
 
   const { sources } = await openSources(facts.job, [{ plan: { ...plan, lines: corrected.lines } }], options);
-  const brief = await writeBrief(facts, settings.budget["brief-tokens"]);
+  const { text: brief } = await writeBrief(facts, settings.budget["brief-tokens"]);
   const byLead = await answerFindings(
     teamFor([]).lead,
     rest,

@@ -31,10 +31,30 @@ export function plansNamed<Plan extends { path: string }>(name: string | undefin
 
 /** Records a person's decision for each plan in which the finding is open now, with how severe it is there. */
 export function addDismissal(ledger: Ledger, given: Dismissal): Ledger {
-  const bound = bind(given, recordsIn(ledger));
+  const bound = bind(given, recordsIn(ledger)).flatMap((one) =>
+    [...groupBy(one.ids, (id) => isOnlyInPlan(id, one.plan, ledger))].map(([isForPlanOnly, ids]) => ({
+      ...one,
+      ids,
+      ...(isForPlanOnly && { isForPlanOnly }),
+    })),
+  );
   const unknown = given.ids.filter((id) => !bound.some(({ ids }) => ids.includes(id)));
   const unbound = unknown.length > 0 ? [{ ...given, ids: unknown, isUnbound: true }] : [];
   return { ...ledger, dismissals: [...ledger.dismissals, ...bound, ...unbound] };
+}
+
+/** Whether a finding is on a plan, and no review has seen the code that could have its defect. */
+function isOnlyInPlan(
+  id: string,
+  plan: string | undefined,
+  { plans, implementations = [] }: Ledger,
+): boolean {
+  if (!plans.some(({ path, findings }) => path === plan && findings.some((finding) => finding.id === id)))
+    return false;
+  const asked = implementations.filter(({ progress }) => progress?.planRechecks.some((it) => it.id === id));
+  return asked.length > 0
+    ? asked.every(({ foundInCode }) => foundInCode && !foundInCode.includes(id))
+    : !implementations.some(({ path }) => path === plan);
 }
 
 /** Settles those that were made while the ledger was lost or behind. An id that a whole review lacks is a mistake. */

@@ -27,10 +27,11 @@ const keepFindings =
   (record) => ({ ...record, findings: record.findings.filter(isKept) });
 
 function withoutDetail(finding: Finding): Finding {
-  const { id, severity, status, rule, file, line, subject, title, reviewer, role, late, refutation } =
-    finding;
+  const { id, severity, status, closedAs, rule, file, line, step, subject, title, reviewer, role } = finding;
+  const { late, repeats, sameAs, refutation } = finding;
   return {
-    ...{ id, severity, status, rule, file, line, subject, title, reviewer, role, late, new: finding.new },
+    ...{ id, severity, status, closedAs, rule, file, line, step, subject, title, reviewer, role },
+    ...{ late, repeats, sameAs, new: finding.new },
     refutation: refutation && { ...refutation, reason: "", evidence: [] },
     triage: finding.triage && { ...finding.triage, why: "" },
     fix: "",
@@ -41,6 +42,7 @@ function withoutDetail(finding: Finding): Finding {
 /** The first always applies, and the rest until the ledger fits. A model's open findings and all decisions stay. */
 const TRIMS: Trim[] = [
   mapFindings((finding) => (isByModel(finding) ? finding : withoutDetail(finding))),
+  (record) => ({ ...record, revised: undefined }),
   (record) => ({
     ...record,
     // A cleared fact finding would block again without its entry.

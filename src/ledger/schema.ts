@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { TEST_OUTCOMES } from "../verdict/constants.ts";
+import { GATES, TEST_OUTCOMES } from "../verdict/constants.ts";
 import * as report from "../verdict/schema.ts";
 
 // Format 1. Every later release must read it: add only optional fields, or add a format and a migration.
@@ -56,23 +56,29 @@ const planRun = renamed(
   { inputDigest: "key", answersDigest: "answers", treeId: "tree" },
 );
 
-/** `commits`: the baseline, then the merge base in case a force-push removes it. Without `lineDigests`, nothing is late. */
+/** `commits`: the baseline, then the merge base in case a force-push removes it. */
 const reviewedVersion = renamed({ planDigest: text, ...lineDigests, commits: z.array(commit) }, DIGEST_KEYS);
 
 const stepOutline = z.object({ id: text, title: text, digest: text });
 
+const planReview = {
+  ...reviewRecord.shape,
+  lastRun: planRun.optional(),
+  /** What the last finished model review saw. */
+  lastReviewed: reviewedVersion.optional(),
+};
+
 const planRecord = renamed(
   {
-    ...reviewRecord.shape,
+    ...planReview,
     /** Set if the plan is this folder's documents, and `path` only stands for them. */
     folder: text.optional(),
     /** NO-GO rounds in a row. */
     rounds: number,
     /** The steps of the plan's first version. */
     outline: z.array(stepOutline).optional(),
-    lastRun: planRun.optional(),
-    /** What the last finished model review saw. */
-    lastReviewed: reviewedVersion.optional(),
+    /** The review of the text that `revise` offered. It takes this one's place if the plan becomes that text. */
+    revised: z.object(planReview).optional(),
   },
   { ...DIGEST_KEYS, lastRun: "attempt", lastReviewed: "basis" },
 );
@@ -82,7 +88,13 @@ const judgedStep = renamed(
   { stepDigest: text, filesDigest: text, otherFilesDigest: text, ...report.stepRuling.shape },
   { stepDigest: "key", filesDigest: "state", otherFilesDigest: "beyond" },
 );
-const recheck = z.object({ id: text, isFixed: z.boolean(), ...report.justification.shape });
+const recheck = z.object({
+  id: text,
+  isFixed: z.boolean(),
+  /** Of a finding that was waived in the plan: the reason for that holds for the code too. */
+  isWaived: z.boolean().optional(),
+  ...report.justification.shape,
+});
 
 /** What the models have read of a diff, and how they ruled. */
 const diffProgress = renamed(
@@ -94,7 +106,7 @@ const diffProgress = renamed(
     /** A digest of the path of each that belonged to no step. */
     filesOfNoStep: z.array(text),
     steps: z.array(judgedStep),
-    /** Whether the code avoids each open finding of the plan's review. */
+    /** Whether the code avoids each open or waived finding of the plan's review. */
     planRechecks: z.array(recheck),
     /** The last finished recheck: a digest `of` the code and the plan, and the plan's findings that it covered. */
     rechecked: z.object({ of: text, ids: z.array(text) }).optional(),
@@ -111,12 +123,18 @@ const diffProgress = renamed(
 );
 
 const implementationRecord = renamed(
-  { ...reviewRecord.shape, progress: diffProgress.optional() },
+  {
+    ...reviewRecord.shape,
+    progress: diffProgress.optional(),
+    /** NO-GO rounds in a row. */
+    rounds: number.optional(),
+    /** The steps that have findings. One that is held stays in the review, whatever the change comes to claim. */
+    steps: z.array(stepOutline.extend({ isHeld: z.boolean() })).optional(),
+    /** The findings on the plan that a recheck has, at some time, found in this code. */
+    foundInCode: z.array(text).optional(),
+  },
   { ...DIGEST_KEYS, progress: "reading" },
 );
-
-/** The models' findings that were open when a plan was merged, and the pull request that has them. */
-const inheritedRecord = renamed({ ...reviewRecord.shape, pull: number.optional() }, DIGEST_KEYS);
 
 /** `severity` is how severe the findings were, where the ledger knew them. */
 const dismissal = z.object({
@@ -130,7 +148,15 @@ const dismissal = z.object({
   isUnbound: z.boolean().optional(),
   /** The id of the comment that asked for it. */
   comment: number.optional(),
+  /** It was given before the defect could be seen in code, so the code is still checked for it. */
+  isForPlanOnly: z.boolean().optional(),
 });
+
+/** The findings that were open or waived when a plan was merged, and the last pull request that has some. */
+const inheritedRecord = renamed(
+  { ...reviewRecord.shape, pull: number.optional(), waivers: z.array(dismissal).optional() },
+  DIGEST_KEYS,
+);
 
 /** A workflow's job that writes this comment, as of its last run. */
 const writer = z.object({
@@ -166,8 +192,10 @@ export const ledgerSchema = z.object({
   overrides: z.array(z.object({ head: commit, by: text, reason: text })),
   /** Plans that a person asked to have reviewed, and that the change does not edit. */
   named: z.array(text),
-  /** The head that the comment last reported on, and the newest comment at that time. */
-  reported: z.object({ head: commit, lastComment: number }).optional(),
+  /** The head that the comment last reported on, the newest comment when it first did, and its last status. */
+  reported: z
+    .object({ head: commit, lastComment: number, gate: z.enum(GATES).optional(), status: text.optional() })
+    .optional(),
   /** More than one if jobs with other plans were given the same `name`. */
   writers: z.array(writer).optional(),
 });

@@ -2,42 +2,50 @@ import { isByModel, isStepFinding } from "../verdict/finding.ts";
 import type { Finding } from "../verdict/schema.ts";
 import { dismissalsFor, plansNamed } from "./dismissals.ts";
 import { pathsOf, recordsIn } from "./ledger.ts";
+import { reopened } from "./lifecycle.ts";
 import type { ImplementationRecord, Ledger, PlanRecord, ReviewRecord } from "./schema.ts";
 
 /**
  * Takes dismissals back. A model's finding was not rechecked while it was dismissed and may be fixed by now, so
- * the stored run no longer stands for it.
+ * the stored run no longer stands for it. With `by`, only that person's are taken back.
  */
-export function undismiss(ledger: Ledger, ids: string[], plan?: string): Ledger {
+export function undismiss(ledger: Ledger, ids: string[], plan?: string, by?: string): Ledger {
   const records = plansNamed(plan, recordsIn(ledger));
   const meant = plan ? dismissalsFor(ledger, [plan, ...records.flatMap(pathsOf)]) : ledger.dismissals;
   const dismissals = ledger.dismissals.flatMap((one) => {
     const left = one.ids.filter((id) => !ids.includes(id));
-    if (!meant.includes(one) || left.length === one.ids.length) return [one];
+    if (!meant.includes(one) || (by && one.by !== by) || left.length === one.ids.length) return [one];
     return left.length > 0 ? [{ ...one, ids: left }] : [];
   });
 
-  const reopened = <R extends ReviewRecord>(record: R, outdate: (record: R, findings: Finding[]) => R): R => {
+  const withReopened = <R extends ReviewRecord>(
+    record: R,
+    outdate: (record: R, findings: Finding[]) => R,
+  ): R => {
     // Fact findings are recomputed, and need nothing more.
     const own = record.findings.filter(
-      (finding) => ids.includes(finding.id) && finding.status === "dismissed" && isByModel(finding),
+      (finding) =>
+        (ids.includes(finding.id) || ids.includes(finding.sameAs ?? "")) &&
+        finding.status === "dismissed" &&
+        isByModel(finding),
     );
     if (own.length === 0 || !records.includes(record)) return record;
-    const findings = record.findings.map(
-      (finding): Finding =>
-        own.includes(finding) ? { ...finding, status: "open", dismissal: undefined } : finding,
-    );
+    const findings = record.findings.map((finding) => (own.includes(finding) ? reopened(finding) : finding));
     return outdate({ ...record, findings }, own);
   };
   return {
     ...ledger,
     dismissals,
-    plans: ledger.plans.map((record) => reopened(record, withoutRun)),
-    implementations: ledger.implementations?.map((record) => reopened(record, withoutRecheck)),
+    plans: ledger.plans.map((record) => withReopened(record, withoutRun)),
+    implementations: ledger.implementations?.map((record) => withReopened(record, withoutRecheck)),
   };
 }
 
-const withoutRun = (record: PlanRecord): PlanRecord => ({ ...record, lastRun: undefined });
+const withoutRun = (record: PlanRecord): PlanRecord => ({
+  ...record,
+  lastRun: undefined,
+  revised: undefined,
+});
 
 function withoutRecheck(record: ImplementationRecord, findings: Finding[]): ImplementationRecord {
   const { progress } = record;

@@ -5,6 +5,7 @@ import { agentPrompt } from "../report/agent-prompt.ts";
 import { renderJson } from "../report/escape.ts";
 import { describeAllUnfinished, headlineOf } from "../report/wording.ts";
 import { type ReviewOptions, requestForAll } from "../review/options.ts";
+import { isAtCap, roundsAfter } from "../verdict/rounds.ts";
 import type { Review } from "../verdict/schema.ts";
 import { gateOf, resultOf } from "../verdict/verdict.ts";
 import { DEFAULT_MINUTES, DEFAULT_ROUNDS } from "./defaults.ts";
@@ -42,7 +43,7 @@ export class Run {
   }
 
   get isOutOfRounds(): boolean {
-    return this.state.round >= (this.state.flags.rounds ?? DEFAULT_ROUNDS);
+    return isAtCap(this.state.round, this.state.flags.rounds ?? DEFAULT_ROUNDS);
   }
 
   /** Whether this phase's code has been reviewed before. */
@@ -108,15 +109,15 @@ export class Run {
     this.folder.addFile(`${review.kind}-review.json`, renderJson(result));
     state.reviews = [
       ...state.reviews.filter(({ kind, plan }) => kind !== review.kind || plan !== review.plan),
-      review,
+      ...result.reviews,
     ];
     const [unfinished] = describeAllUnfinished(review.coverage);
     if (unfinished) throw new Stop("stopped", unfinished);
 
-    if (!state.isFreeRound) state.round++;
+    state.round = roundsAfter(state.round, { isRound: !state.isFreeRound });
     state.isFreeRound = false;
     state.reviewed = this.worktree.head;
-    state.feedback = agentPrompt([review]);
+    state.feedback = agentPrompt(result.reviews);
     const { label, reason } = headlineOf(result);
     this.log(`the ${review.kind === "plan" ? "plan" : "code for"} ${review.plan} is ${label}: ${reason}`);
     // `fail-on: never` is ignored: the loop must not approve a NO-GO.

@@ -52,7 +52,8 @@ export function planIn(bytes: Uint8Array | undefined): Plan | undefined {
 export function relativeTo(workTree: string | undefined, plan: Plan): Plan {
   if (!workTree || !plan.lines.some((text) => text.includes(workTree))) return plan;
   const prefix = new RegExp(String.raw`(?<![\w./-])(?:file://)?${escapeRegExp(workTree)}/(?=[^\s\x60])`, "g");
-  return { ...(planIn(Buffer.from(plan.lines.join("\n").replace(prefix, ""))) ?? plan), lines: plan.lines };
+  const { lines, ignoredLines } = plan;
+  return { ...(planIn(Buffer.from(lines.join("\n").replace(prefix, ""))) ?? plan), lines, ignoredLines };
 }
 
 function parsePlan(text: string): Plan | { refusal: string } {

@@ -1,18 +1,43 @@
-import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { lstat } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
 import { hasKnownExtension } from "../util/file-kinds.ts";
 import { Git } from "./git.ts";
 import type { Tree } from "./tree.ts";
 
+/** Git's ignore rules, without those that were added since the trees `before`. With none given, all rules count. */
+export class IgnoreRules {
+  /** Whether an added rule would have hidden a path that was asked about. */
+  hasAddedRule = false;
+
+  constructor(private readonly before: Tree[] = []) {}
+
+  async ignoredAmong(tree: Tree, paths: string[]): Promise<Set<string>> {
+    const ignored = await ignoredAmong(tree, paths);
+    if (this.before.length === 0 || this.before.includes(tree)) return ignored;
+    const { workTree } = tree;
+    const absent = [...ignored].filter((path) => !workTree || !existsSync(join(workTree, path)));
+    // The user's global and local rules are in no tree, and no part of a change.
+    const [now, ...earlier] = await Promise.all(
+      [tree, ...this.before].map((one) => ignoredAmong(one, absent, { onlyByTree: true })),
+    );
+    const added = absent.filter((path) => now?.has(path) && !earlier.some((paths) => paths.has(path)));
+    this.hasAddedRule ||= added.length > 0;
+    return new Set([...ignored].filter((path) => !added.includes(path)));
+  }
+}
+
 /** Those of `paths` that git would ignore, as a file or as a folder. */
-export async function ignoredAmong(tree: Tree, paths: string[]): Promise<Set<string>> {
+export async function ignoredAmong(
+  tree: Tree,
+  paths: string[],
+  { onlyByTree = false } = {},
+): Promise<Set<string>> {
   if (paths.length === 0) return new Set();
+  const workTree = onlyByTree ? undefined : tree.workTree;
   // Git refuses a path through a symlink on disk, such as a linked `node_modules`, so the link answers for it.
   const links = new Map(
-    await Promise.all(
-      paths.map(async (path) => [path, tree.workTree && (await linkOn(path, tree.workTree))] as const),
-    ),
+    await Promise.all(paths.map(async (path) => [path, workTree && (await linkOn(path, workTree))] as const)),
   );
   // "./" keeps a leading colon from being read as pathspec magic. A file is not asked for as a folder, since the "*" of
   // an allow list matches whatever ends in a slash.
@@ -23,8 +48,8 @@ export async function ignoredAmong(tree: Tree, paths: string[]): Promise<Set<str
     .join("");
   const command = ["check-ignore", "--no-index", "-z", "--stdin"];
   // Only the working tree knows the user's global and local rules.
-  const output = tree.workTree
-    ? await new Git(tree.workTree).textIfAny(command, { input })
+  const output = workTree
+    ? await new Git(workTree).textIfAny(command, { input })
     : await tree.store.git.textIfAny(["-C", await writeIgnoreFiles(tree), "--work-tree=.", ...command], {
         input,
       });

@@ -1,5 +1,6 @@
 import { isByModel, isOpen } from "../verdict/finding.ts";
 import type { DisputeAnswer, Evidence, Review } from "../verdict/schema.ts";
+import { describeState } from "./wording.ts";
 
 /** What became of a dispute in one review. `text` is untrusted. */
 export interface DisputeOutcome {
@@ -46,7 +47,7 @@ function describeAnswer({ id, outcome, reason }: DisputeAnswer, { plan, findings
 function whyNotWeighed(id: string, { findings, refuted, coverage }: Review): string | undefined {
   const finding = findings.find((other) => other.id === id);
   if (!finding) return refuted.some((other) => other.id === id) ? "is refuted already." : undefined;
-  if (!isOpen(finding)) return `is ${finding.status} already.`;
+  if (!isOpen(finding)) return `is ${describeState(finding)} already.`;
   const searches = finding.evidence.flatMap((item) => (item.kind === "search" ? ` ${item.text}` : []));
   const why = !coverage.some(({ role }) => role)
     ? "no model took part in this review."

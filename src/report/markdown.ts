@@ -1,6 +1,6 @@
 import { groupBy, unique } from "../util/collections.ts";
 import { clip, count } from "../util/text.ts";
-import { FACTS, OTHER_CALLERS } from "../verdict/constants.ts";
+import { FACTS } from "../verdict/constants.ts";
 import { isByModel, isSerious, worstFirst } from "../verdict/finding.ts";
 import type { Finding, Result, Review } from "../verdict/schema.ts";
 import { agentPrompt } from "./agent-prompt.ts";
@@ -13,7 +13,9 @@ import {
   describeReferences,
   describeReview,
   describeReviewers,
+  describeState,
   describeUnfinished,
+  describeWaivers,
   headlineOf,
 } from "./wording.ts";
 
@@ -52,17 +54,18 @@ export function renderMarkdown(
       review.findings.map((finding) => ({ finding, blocks, isAdvisory: !!review.advisory })),
     )
     .sort((a, b) => Number(a.isAdvisory) - Number(b.isAdvisory) || worstFirst(a.finding, b.finding));
-  const withStatus = (status: Finding["status"]) => all.filter(({ finding }) => finding.status === status);
-  const closed = (status: Finding["status"]) =>
-    withStatus(status).map(({ finding, blocks }) => blocks.closed(finding));
-  const open = withStatus("open");
+  const inState = (state: string) => all.filter(({ finding }) => describeState(finding) === state);
+  const closed = (state: string) => inState(state).map(({ finding, blocks }) => blocks.closed(finding));
+  const open = inState("open");
   const serious = open.filter(({ finding }) => isSerious(finding));
   const leading = serious.length > 0 ? serious.slice(0, SHOWN_SERIOUS) : open.slice(0, SHOWN_MINOR);
   const inFull = (entries: typeof open) =>
     entries.map(({ finding, blocks }) => `---\n\n${blocks.open(finding)}`);
 
   // Blocks take their room in order of importance, which is not the order shown.
+  const waivers = fitting(describeWaivers(result).map((text) => `> ${inline(text)}`));
   const decisions = fitting(describeDecisions(result).map((text) => `> ${inline(text)}`));
+  const putOff = fitting(closed("put off"));
   const worst = fitting(inFull(leading));
   // A reader must see that a model opened what the fact check had closed.
   const isShown = (finding: Finding) => finding.severity === "BLOCKER" && !isByModel(finding);
@@ -73,8 +76,9 @@ export function renderMarkdown(
   const withdrawn = fitting(refutedWhere(isShown));
   const unfinished = fitting(unfinishedBlocks(reviews, links));
   const progress = fitting(rendered.flatMap(({ review, blocks }) => progressBlocks(review, blocks)));
-  const callers = fitting(reviews.flatMap(({ notes }) => notes.filter(isOnCallers).map(inline)));
+  const callers = fitting(reviews.flatMap(({ otherCallers = [] }) => otherCallers.map(inline)));
   const dismissed = fitting(closed("dismissed"));
+  const exempted = fitting(closed("exempted"));
   const coverage = fitting(reviews.map(coverageBlock));
   const more = fitting(inFull(open.filter((entry) => !leading.includes(entry))));
   const tables = fitting(rendered.flatMap(({ review, blocks }) => stepTable(review, blocks)));
@@ -90,7 +94,9 @@ export function renderMarkdown(
   const { label, reason } = headlineOf(result, { withCause: unfinished.length === 0 });
   const blocks = [
     `### plangate: ${label} — ${inline(clip(reason, 400))}`,
+    ...waivers,
     ...decisions,
+    ...putOff,
     ...unfinished,
     ...progress,
     ...worst,
@@ -100,9 +106,10 @@ export function renderMarkdown(
     ...collapsed(count(more.length, "more finding"), more),
     ...collapsed("All steps", tables),
     ...collapsed(`${dismissed.length} dismissed`, dismissed),
+    ...collapsed(`${exempted.length} exempted`, exempted),
     ...collapsed(`${fixed.length} fixed`, fixed),
     ...collapsed(`${count(refuted.length, "finding")} refuted`, refuted),
-    ...collapsed(`${count(dropped.length, "finding")} dropped for want of evidence`, dropped),
+    ...collapsed(`${count(dropped.length, "finding")} dropped`, dropped),
     ...collapsed("Prompt for a coding agent", prompt),
     ...collapsed("What was checked", coverage),
     ...collapsed("How each reference was read", explanations),
@@ -123,8 +130,6 @@ export function renderMarkdown(
 export function renderUnderWay(head: string, run: string): string {
   return `### plangate: no verdict yet\n\n[This run](${run}) is reviewing ${head.slice(0, 7)}. If it has stopped, comment \`/review-plan\`: the reviews that it finished are kept.\n`;
 }
-
-const isOnCallers = (note: string) => note.startsWith(OTHER_CALLERS);
 
 function collapsed(summary: string, blocks: string[]): string[] {
   return blocks.length > 0 ? [`<details><summary>${summary}</summary>`, ...blocks, "</details>"] : [];
@@ -174,6 +179,8 @@ function coverageBlock(review: Review): string {
     `- References: ${describeReferences(review)}`,
     `- Reviewed by: ${inline(facts)}${models.length === 0 ? `. No model read ${unread}.` : ""}`,
     ...models.map((row) => `  - ${inline(row)}`),
-    ...review.notes.filter((note) => !isOnCallers(note)).map((note) => `- Note: ${inline(note)}`),
+    ...review.notes
+      .filter((note) => !review.otherCallers?.includes(note))
+      .map((note) => `- Note: ${inline(note)}`),
   ].join("\n");
 }

@@ -12,6 +12,7 @@ import {
   describeReferences,
   describeReview,
   describeReviewers,
+  describeWaivers,
   headlineOf,
   placeOf,
   shownEvidenceOf,
@@ -39,7 +40,7 @@ export function renderText(result: Result, paint = PLAIN): string {
   const { label, reason } = headlineOf(result);
   const headline = [
     `${paint(styleOf(result.verdict), `${label}:`)} ${paint("bold", oneLine(reason))}`,
-    ...(result.notices ?? []).map(oneLine),
+    ...[...describeWaivers(result), ...(result.notices ?? [])].map(oneLine),
   ];
   // The CLI often runs inside a workflow, where its output is a log.
   return withoutCommands(`${[headline.join("\n"), ...renderReviews(result.reviews, paint)].join("\n\n")}\n`);
@@ -56,7 +57,7 @@ function reviewBlocks(review: Review, paint: Paint): string[] {
     ...review.findings
       .filter((finding) => !isOpen(finding))
       .map((finding) => `${finding.title} [${finding.id}] is ${describeClosure(finding)}`),
-    ...review.dropped.map(({ title, reason }) => `Dropped for want of evidence: ${title} (${reason})`),
+    ...review.dropped.map(({ title, reason }) => `Dropped: ${title} (${reason})`),
     ...review.refuted.map((finding) => `Refuted: ${finding.title} (${finding.refutation?.reason})`),
     ...review.notes,
     `References: ${describeReferences(review)}`,

@@ -7,8 +7,6 @@ import { describeClosure } from "./wording.ts";
 const MAX_LENGTH = 60_000;
 const MAX_SUGGESTION = 4000;
 
-export const NOT_REPORTED = "**No longer reported.**";
-
 /** It has no link to a commit and no mark of newness, so that a push does not rewrite it. */
 export function renderOpenThread(finding: Finding, review: Review, replacement?: string): string {
   const text = new FindingBlocks(review, undefined).open({ ...finding, new: undefined });
@@ -20,8 +18,16 @@ export function renderOpenThread(finding: Finding, review: Review, replacement?:
 }
 
 export function renderClosedThread(finding: Finding): string {
-  const { id, severity, title, status, refutation } = finding;
+  const { status, refutation } = finding;
   const closure = status === "open" ? `withdrawn: ${refutation?.reason ?? ""}` : describeClosure(finding);
   const said = inline(closure.charAt(0).toUpperCase() + closure.slice(1).replace(/: $/, ""));
-  return `**${said}**\n\nIt was a ${severity}: ${inline(title)} <sub>${code(id)}</sub>`;
+  return `**${said}**\n\n${whatItWas(finding)}`;
 }
+
+/** Its plan is gone, it is shown under another finding, or the ledger had no room for it. */
+export function renderUnreportedThread(stored: Finding | undefined): string {
+  return `**No longer reported.**${stored ? `\n\n${whatItWas(stored)}` : ""}`;
+}
+
+const whatItWas = ({ id, severity, title }: Finding) =>
+  `It was a ${severity}: ${inline(title)} <sub>${code(id)}</sub>`;

@@ -1,6 +1,7 @@
-import { clip, count, formatNumber } from "../util/text.ts";
+import { unique } from "../util/collections.ts";
+import { clip, count, formatNumber, truncated } from "../util/text.ts";
 import { FACTS, SEVERITIES } from "../verdict/constants.ts";
-import { ranLowOnBudget, totalUsage } from "../verdict/coverage.ts";
+import { ranLowOnBudget, totalUsage, unexaminedIn } from "../verdict/coverage.ts";
 import { isByModel, isOpen, isStepFinding, worstFirst } from "../verdict/finding.ts";
 import type {
   Attribution,
@@ -15,9 +16,12 @@ import type {
 } from "../verdict/schema.ts";
 import { capSeverity } from "../verdict/severity.ts";
 import { gating, resultOf } from "../verdict/verdict.ts";
+import { waiversIn } from "../verdict/waivers.ts";
 import { oneLine } from "./escape.ts";
 
 // Sentences that every format shares. They may hold untrusted text; each format escapes them.
+
+const MAX_NAMED = 3;
 
 export const isFactsOnly = ({ coverage }: Review) => coverage.every(({ reviewer }) => reviewer === FACTS);
 
@@ -29,15 +33,49 @@ function verdictLabel(verdict: string, reviews: Review[]): string {
 /** `withCause` is false where the text below it says why a reviewer did not finish. */
 export function headlineOf(result: Result, { withCause = true } = {}): { label: string; reason: string } {
   const { verdict, reviews, override, skipped } = result;
-  if (skipped)
-    return {
-      label: "SKIPPED",
-      reason: `${skipped.by} set the label \`${skipped.label}\`, so nothing was reviewed`,
-    };
+  const waivers = waiversIn(result);
+  const blockers = waivers.flatMap((waiver) => waiver.blockers.map(([title = ""]) => title));
+  const what = blockers[0] === undefined ? [] : [withMore(blockers[0], blockers.length - 1)];
+  // A status is cut short, so who waived, and how many, come first.
+  const who = truncated(unique(waivers.map(({ by }) => by)), MAX_NAMED, (more) => `${more} more`).join(", ");
+  const waived = blockers.length > 0 ? [`${count(blockers.length, "BLOCKER")} waived by ${who}`] : [];
   const label = verdictLabel(verdict, reviews);
-  return override
-    ? { label: `${label}, overridden`, reason: `${override.by} opened the gate: ${override.reason}` }
-    : { label, reason: reasonFor(result, withCause) };
+  if (skipped) {
+    const reason = `${skipped.by} set the label \`${skipped.label}\`, so nothing was reviewed`;
+    return { label: ["SKIPPED", ...waived].join(", "), reason: [...what, reason].join("; ") };
+  }
+  if (override) {
+    const reason = `${override.by} opened the gate: ${override.reason}`;
+    return { label: [label, "overridden", ...waived].join(", "), reason: [...what, reason].join("; ") };
+  }
+  const reasons = [reasonFor(result, withCause), ...describeUnread(gating(reviews))];
+  const hasPassed = verdict === "GO" || verdict === "GO-WITH-CHANGES";
+  return {
+    label: [label, ...waived].join(", "),
+    reason: [...(hasPassed ? what : []), ...reasons].join("; "),
+  };
+}
+
+const withMore = (title: string, more: number) =>
+  `${title.replace(/\.$/, "")}${more > 0 ? ` (and ${more} more)` : ""}`;
+
+/** What a finished review did not cover. */
+function describeUnread(reviews: Review[]): string[] {
+  const steps = reviews.flatMap(({ coverage }) => unexaminedIn(coverage)).length;
+  const issues = reviews.filter(({ unreadComments }) => unreadComments).map(({ plan }) => plan);
+  return [
+    ...(steps > 0 ? [`${count(steps, "step")} not examined`] : []),
+    ...(issues.length > 0 ? [`the comments of ${issues.join(" and ")} were not read`] : []),
+  ];
+}
+
+/** Each waiver of a BLOCKER in full. */
+export function describeWaivers(result: Result): string[] {
+  return waiversIn(result).flatMap(({ by, how, reason, blockers }) =>
+    blockers.map(
+      (titles) => `BLOCKER waived by ${by} (${how}: ${reason}): ${titles.join(" Also raised as: ")}`,
+    ),
+  );
 }
 
 /** The one reason for the verdict. */
@@ -54,7 +92,7 @@ function reasonFor({ verdict, reviews: all, error, nothingToReview }: Result, wi
   const findings = reviews.flatMap((review) => review.findings);
   const [worst, ...others] = findings.filter(isOpen).sort(worstFirst);
   if (worst && verdict !== "GO")
-    return others.length > 0 ? `${worst.title.replace(/\.$/, "")} (and ${others.length} more)` : worst.title;
+    return others.length > 0 ? withMore(worst.title, others.length) : worst.title;
 
   const steps = all.flatMap((review) => review.steps ?? []);
   const advice = resultOf(
@@ -114,21 +152,25 @@ export function describeDecisions({ reviews, override, error, notices = [] }: Re
       .filter(({ landed }) => landed)
       .map(({ plan }) => `The work of \`${plan}\` is already in the repository.`),
     ...stuck.map(
-      ({ plan, stuckAfter = 0 }) =>
-        `A person must decide: \`${plan}\` is still NO-GO after ${count(stuckAfter, "round")}, so automatic model reviews have stopped. A maintainer can ask for another with \`/review-plan\`, dismiss a finding or override the verdict.`,
+      ({ kind, plan, stuckAfter = 0 }) =>
+        `A person must decide: ${kind === "plan" ? "" : "the code for "}\`${plan}\` is still NO-GO after ${count(stuckAfter, "round")}, so automatic model reviews have stopped. A maintainer can ask for another with \`/review-plan\`, dismiss a finding or override the verdict.`,
     ),
     ...notices,
   ];
 }
 
-export function describeMarks({ new: isNew, late }: Finding): string {
-  const marks = [...(isNew === undefined ? [] : [isNew ? "new" : "open"]), ...(late ? ["late"] : [])];
-  return marks.length > 0 ? ` (${marks.join(", ")})` : "";
+export function describeMarks({ new: isNew }: Finding): string {
+  return isNew === undefined ? "" : isNew ? " (new)" : " (open)";
 }
 
-export function describeClosure({ dismissal, recheck }: Finding): string {
-  if (dismissal) return `dismissed by ${dismissal.by}: ${dismissal.reason}`;
-  return recheck?.reason ? `fixed: ${recheck.reason}` : "fixed";
+export const describeState = ({ status, closedAs }: Finding) => closedAs?.replace("-", " ") ?? status;
+
+export function describeClosure(finding: Finding): string {
+  const { closedAs, dismissal, recheck } = finding;
+  if (dismissal) return `${describeState(finding)} by ${dismissal.by}: ${dismissal.reason}`;
+  if (closedAs === "put-off") return "put off: the change no longer claims its step";
+  if (closedAs === "exempted") return "exempted: an ignore marker or rule covers it";
+  return recheck?.reason && finding.status === "fixed" ? `fixed: ${recheck.reason}` : finding.status;
 }
 
 export function describeAttribution({ reviewer, role, definition }: Attribution): string {
@@ -205,8 +247,8 @@ export function describeReferences({ references: { confirmed, refuted, unchecked
 }
 
 function describeCounts(findings: Finding[]): string {
-  const kinds = findings.map((finding) => (isOpen(finding) ? finding.severity : finding.status));
-  const counts = [...SEVERITIES, "fixed", "dismissed"].flatMap((kind) => {
+  const kinds = findings.map((finding) => (isOpen(finding) ? finding.severity : describeState(finding)));
+  const counts = [...SEVERITIES, "fixed", "dismissed", "put off", "exempted"].flatMap((kind) => {
     const amount = kinds.filter((other) => other === kind).length;
     return amount > 0 ? [`${amount} ${kind}`] : [];
   });
@@ -234,17 +276,16 @@ export function describeProgress(steps: StepReport[]): string {
   const rest = (["partial", "missing", "unverifiable", "not-in-this-change"] as const).flatMap((status) =>
     amount(status) > 0 ? [`${amount(status)} ${status.replaceAll("-", " ")}`] : [],
   );
+  if (amount("not-in-this-change") === steps.length) return "no step is in this change";
   if (isNoneVerified(steps)) return `no step could be verified (${rest.join(", ")})`;
   return [`${amount("done", "deviated")} of ${count(steps.length, "step")} done`, ...rest].join(", ");
 }
 
 const MAX_LENGTH = 140;
-/** Later runs look for this. */
-export const NOT_STORED = " (not stored)";
 
 export function renderStatus(result: Result, isUnstored = false): string {
   const { label, reason } = headlineOf(result);
-  const text = oneLine(`${label}${isUnstored ? NOT_STORED : ""}: ${reason}`);
+  const text = oneLine(`${label}${isUnstored ? " (not stored)" : ""}: ${reason}`);
   // GitHub refuses a description with characters of four bytes, such as emoji.
   return clip(text.replace(/[\u{10000}-\u{10ffff}`]/gu, ""), MAX_LENGTH);
 }

@@ -1,4 +1,5 @@
 import type { Settings } from "../config/schema.ts";
+import type { Author } from "../facts/exemptions.ts";
 import type { Ledger, ReviewRequest, TestOutcome } from "../ledger/schema.ts";
 import type { Clock } from "../util/clock.ts";
 import type { Hold } from "../verdict/schema.ts";
@@ -29,6 +30,8 @@ export interface ReviewOptions {
   dependencies?: DependencyAccess;
   /** Absent where nothing is remembered. */
   ledger?: Ledger;
+  /** Who made the change, where that is known. */
+  author?: Author;
   /** Reviews that a person asked for. Neither `hold` nor the cap on rounds stops them. */
   requests?: ReviewRequest[];
   /** One that triage can weigh is also a request for the review of its plan. */
@@ -51,6 +54,15 @@ export interface ReviewOptions {
 }
 
 export const MAX_MODEL_REVIEWS = 20;
+
+export const ONLY_OTHERS =
+  "the config has `waivers: others`, so only someone else with write access can waive.";
+
+/** On the command line, whoever made the change is taken to have write access. */
+export function authorIn({ author, settings }: ReviewOptions): Author {
+  const refusal = settings.waivers === "others" ? ONLY_OTHERS : undefined;
+  return author ?? { name: "the change's author", whyNotWaive: async () => refusal };
+}
 
 export const requestForAll = (full = false): ReviewRequest[] => [{ plans: [], focus: "", full }];
 

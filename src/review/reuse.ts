@@ -5,6 +5,7 @@ import { digest } from "../util/text.ts";
 import { isFinished } from "../verdict/coverage.ts";
 import { isOpen } from "../verdict/finding.ts";
 import type { Coverage, Review } from "../verdict/schema.ts";
+import { awaitsTriage } from "../verdict/severity.ts";
 import type { Prompts } from "./roles/prompts.ts";
 import type { Team } from "./team.ts";
 
@@ -48,7 +49,7 @@ export function reusableRun({ finishedRun, lastRun, isRechecked }: StoredWork, e
   // A MAJOR that a finished triage left out is not worth another run on the same input.
   const isTriageDue =
     !(lastRun && isFinished(lastRun.coverage)) &&
-    earlier.findings.some((old) => isOpen(old) && old.refutation?.ruling === "untested");
+    earlier.findings.some((old) => isOpen(old) && awaitsTriage(old));
   return {
     done: isRecheckDue || isTriageDue ? undefined : finishedRun,
     failed: lastRun && !isFinished(lastRun.coverage) ? lastRun : undefined,

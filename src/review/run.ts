@@ -1,13 +1,9 @@
-import {
-  applyRound,
-  dueForRecheck,
-  type EarlierFindings,
-  separateRefuted,
-  withoutSteps,
-} from "../ledger/lifecycle.ts";
-import { mergeFindings } from "../ledger/matching.ts";
+import { dueForRecheck, type EarlierFindings, withoutSteps } from "../ledger/lifecycle.ts";
+import { applyRound, separateRefuted } from "../ledger/round.ts";
 import { eitherEndsWith } from "../util/paths.ts";
-import { isOpen } from "../verdict/finding.ts";
+import { isFinished } from "../verdict/coverage.ts";
+import { isBlocking, isOpen } from "../verdict/finding.ts";
+import { isAtCap } from "../verdict/rounds.ts";
 import type { Coverage, Hold } from "../verdict/schema.ts";
 import type { Clearable } from "./evidence/clearing.ts";
 import { type Dispute, MAX_MODEL_REVIEWS, type ReviewOptions, requestFor } from "./options.ts";
@@ -27,6 +23,7 @@ const HOLDS: Record<Hold, string> = {
   rounds: "automatic reviews have stopped. Comment `/review-plan` for another",
   override: "the gate is overridden. Comment `/review-plan` for a review",
 };
+const ON_UNCHANGED_TEXT = "a new MINOR on text that an earlier round read. A full review reports these";
 
 type Disputed = { disputes: Dispute[]; facts: Clearable[] };
 
@@ -34,7 +31,7 @@ type Disputed = { disputes: Dispute[]; facts: Clearable[] };
 export async function runReview<Saved, Results extends FindersOutput>(
   target: ReviewTarget<Saved, Results>,
   options: ReviewOptions,
-): Promise<ModelReview & Saved> {
+): Promise<ModelReview & Saved & { isRound?: boolean }> {
   const { sources, earlier } = target;
   const { findings } = earlier;
   const refuted = [...earlier.refuted, ...earlier.cleared];
@@ -65,14 +62,19 @@ export async function runReview<Saved, Results extends FindersOutput>(
   if (done && !isDisputed) return reused(done);
   if (!request && !isDisputed) {
     if (failed && options.noRetry) return reused(failed);
-    const hold = target.hold ?? (await options.hold?.());
+    // With no blocker left the models run again, so that the final version is always reviewed.
+    const isStuck =
+      isAtCap(target.rounds, options.settings["max-rounds"]) &&
+      [...findings, ...target.otherFindings].some(isBlocking);
+    const hold = isStuck ? "rounds" : await options.hold?.();
     if (hold) return failed ? reused(failed) : notRun(HOLDS[hold], hold);
   }
   // The dispute's triage takes the place of the last, so that the list does not grow with each.
   const kept =
     done && asReused({ ...done, coverage: done.coverage.filter(({ role }) => role !== "refuter") });
   const { found, ...review } = await runRoles(run, work, earlier, disputed, kept);
-  return work.conclude({ ...review, notes }, found);
+  const concluded = await work.conclude({ ...review, notes }, found);
+  return { ...concluded, isRound: work.isNewVersion && isFinished(concluded.coverage) };
 }
 
 const asReused = ({ coverage, dropped }: RunSummary): RunSummary => ({
@@ -93,7 +95,7 @@ async function disputedIn(
 }
 
 /**
- * Finds and rechecks, merges, then weighs. Triage comes last, so that it sees only what is still open. If an
+ * Finds and rechecks, then weighs. Triage comes last, so that it sees only what is still open. If an
  * earlier run is `done` with this content, only the disputes are left.
  */
 async function runRoles<Results extends FindersOutput>(
@@ -109,25 +111,34 @@ async function runRoles<Results extends FindersOutput>(
   const earlierIds = new Set([...shown.findings, ...shown.refuted].map(({ id }) => id));
   const [found, rechecked] = await Promise.all([
     work.find({ ...context, sections, earlierIds }, done),
-    recheck(team, work.isRechecked ? [] : dueForRecheck(earlier), context),
+    // An open finding that is left out stays open. A fixed one whose fix has gone must not stay fixed.
+    recheck(team, work.isRechecked ? [] : dueForRecheck(earlier), context, (finding) => !isOpen(finding)),
   ]);
-  const { steps = [], dropped } = found;
-  const merged = await applyRound(earlier, {
-    proposed: mergeFindings(found.proposals),
+  const { steps = [] } = found;
+  const { findings: merged, leftOut } = applyRound(earlier, {
+    proposed: found.proposals,
     steps,
     rechecks: rechecked.rechecks,
-    changeStateOf: work.changeStateOf,
-    isFull: reuse.isFull,
+    isOnUnchangedText: (finding) => !reuse.mustReadAgain && work.isOnUnchangedText(finding),
   });
+  const dropped = [
+    ...found.dropped,
+    ...leftOut.map(({ severity, title, reviewer, role }) => ({
+      severity,
+      title,
+      reviewer,
+      role,
+      reason: ON_UNCHANGED_TEXT,
+    })),
+  ];
   const job = {
-    knownIds: new Set(earlier.findings.map(({ id }) => id)),
+    refuted: shown.refuted.filter(({ id }) => !earlier.inDoubt.has(id)),
     isOnCode: found.steps !== undefined,
     sectionsFor: work.sectionsForTriage,
   };
   const clearable = done ? [] : ((await work.clearableFacts?.()) ?? []);
   const forTriage = { ...context, brief: "" };
   const tested = await triage(team.refuter, { ...job, findings: merged, facts: clearable }, forTriage);
-  // The caps of a finding's place in the plan hold for one that triage has raised.
   const weighed = tested.findings.map((finding) =>
     merged.includes(finding) ? finding : (work.withCaps?.(finding) ?? finding),
   );

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { Budget } from "../config/schema.ts";
 import { count } from "../util/text.ts";
 
@@ -6,10 +7,15 @@ export interface Amount {
   dollars: number;
 }
 
+/** The next review may cost this many times what the earlier ones did on average. */
+const MARGIN = 2;
+
 const UNITS = [
   { unit: "tokens", key: "run-tokens", show: (cap: number) => count(cap, "token") },
   { unit: "dollars", key: "run-dollars", show: (cap: number) => `$${cap}` },
 ] as const;
+
+export const hasRunCap = (budget: Budget) => UNITS.some(({ key }) => budget[key] !== undefined);
 
 /** What all the models of one run have spent, and what the roles at work expect their next requests to cost. */
 export class Spending {
@@ -29,6 +35,34 @@ export class Spending {
 
   release(role: object): void {
     this.expected.delete(role);
+  }
+
+  /**
+   * Runs tasks side by side. Under a cap it starts only as many as the rest of the cap is likely to pay for, and one
+   * until a task has shown what they cost. Otherwise all would share the cap, and none would finish.
+   */
+  map<Task, Done>(
+    tasks: Task[],
+    most: number,
+    budget: Budget,
+    run: (task: Task) => Promise<Done>,
+  ): Promise<Done[]> {
+    const limit = pLimit(hasRunCap(budget) ? 1 : most);
+    const before = { ...this.spent };
+    let paid = 0;
+    return limit.map(tasks, async (task) => {
+      const { tokens } = this.spent;
+      const done = await run(task);
+      if (this.spent.tokens === tokens) return done;
+      paid++;
+      const affordable = UNITS.map(({ unit, key }) => {
+        const cap = budget[key];
+        const each = (MARGIN * (this.spent[unit] - before[unit])) / paid;
+        return cap === undefined || each === 0 ? most : Math.floor((cap - this.spent[unit]) / each);
+      });
+      limit.concurrency = Math.max(1, Math.min(most, ...affordable));
+      return done;
+    });
   }
 
   /** The cap that the requests in flight would pass, as a message shows it. */

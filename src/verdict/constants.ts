@@ -2,6 +2,7 @@
 
 export const VERDICTS = ["NO-GO", "INCOMPLETE", "GO-WITH-CHANGES", "GO"] as const;
 export const SEVERITIES = ["BLOCKER", "MAJOR", "MINOR"] as const;
+export const GATES = ["closed", "incomplete", "waiting", "open"] as const;
 export const TEST_OUTCOMES = ["failed", "cancelled", "skipped", "passed"] as const;
 export const STEP_STATUSES = [
   "missing",
@@ -14,9 +15,6 @@ export const STEP_STATUSES = [
 
 /** The name under which the fact check appears among the reviewers. */
 export const FACTS = "facts";
-
-/** Opens the note on callers that a plan leaves out. The comment shows that note beside the findings. */
-export const OTHER_CALLERS = "Other callers:";
 
 /** The rule of the one blocker of an implementation that needs no model. */
 export const TESTS_FAILED = "tests-failed";

@@ -8,6 +8,14 @@ export const isPaidFor = (coverage: Coverage[]) => coverage.some(({ usage }) => 
 /** Whether a reviewer was told to stop exploring and submit. The report calls that `hurried`. */
 export const ranLowOnBudget = ({ hurried }: Coverage) => hurried === true;
 
+/** The ids of the steps that every critic passed over. */
+export function unexaminedIn(coverage: Coverage[]): string[] {
+  const critics = coverage.filter(({ role, finished }) => role === "critic" && finished);
+  return (
+    critics[0]?.unexamined?.filter((id) => critics.every(({ unexamined }) => unexamined?.includes(id))) ?? []
+  );
+}
+
 export const NO_USAGE: Usage = { turns: 0, inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
 
 export function totalUsage(usages: (Usage | undefined)[]): Usage {

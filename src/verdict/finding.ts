@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { FACTS, SEVERITIES, STEP_NOT_DONE, TRIAGE_ANSWERS } from "./constants.ts";
-import type { Finding } from "./schema.ts";
+import type { Evidence, Finding } from "./schema.ts";
 
 /** Leaves the line out, so that a finding keeps its id when the plan is edited above it. */
 export function findingId(rule: string, subject: string): string {
@@ -32,4 +32,17 @@ export function openFirst(a: Finding, b: Finding): number {
 export function worstPerId(findings: Finding[]): Finding[] {
   const seen = new Set<string>();
   return findings.toSorted(worstFirst).filter(({ id }) => !seen.has(id) && seen.add(id));
+}
+
+/** The line of the plan that a finding is on, and every line of it that `evidence` quotes. */
+export function planLinesOf(
+  { file, line }: Finding,
+  evidence: Evidence[],
+): { file?: string; line: number }[] {
+  const quoted = evidence.flatMap((item) =>
+    item.kind === "plan"
+      ? item.text.split("\n").map((_, offset) => ({ file: item.file, line: item.line + offset }))
+      : [],
+  );
+  return [{ file, line }, ...quoted];
 }

@@ -95,8 +95,16 @@ export const finding = z
     id: text.describe("Unique in its review. The line is no part of it."),
     severity,
     status: z.enum(["open", "fixed", "dismissed"]),
+    closedAs: z
+      .enum(["put-off", "exempted"])
+      .optional()
+      .describe(
+        "Beside `dismissed`: its step is left to another change, or an ignore marker or rule covers it.",
+      ),
     new: z.boolean().optional().describe("Whether it came with the plan's last edit. It needs a ledger."),
-    late: flag.describe("Raised after the first round, on text and code that had not changed."),
+    late: flag.describe(
+      "An earlier release capped it for coming late, and triage has yet to weigh it again.",
+    ),
     rule: text,
     file,
     line: number.describe("In the plan, from 1."),
@@ -114,7 +122,13 @@ export const finding = z
     evidence: z.array(evidence),
     output: maybeText.describe("The end of what a failed test command printed."),
     ...attribution.shape,
-    agreed: z.array(agreement).optional().describe("The other reviewers that raised it, in their own words."),
+    agreed: z.array(agreement).optional().describe("Other reports of the same defect, in their own words."),
+    repeats: maybeText.describe(
+      "The earlier finding that its reviewer takes it for, until triage has ruled.",
+    ),
+    sameAs: maybeText.describe(
+      "The finding that triage takes it for. It is listed apart if their states differ.",
+    ),
     refutation: refutation.optional(),
     promised: flag.describe(
       "Of a withdrawn fact finding: the plan creates its subject, so the code must have it.",
@@ -129,9 +143,10 @@ export const finding = z
   })
   .meta({ id: "Finding" });
 
-export const droppedFinding = attribution
-  .extend({ severity, title: text, reason: text })
-  .meta({ id: "DroppedFinding", description: "A model's finding whose evidence did not hold." });
+export const droppedFinding = attribution.extend({ severity, title: text, reason: text }).meta({
+  id: "DroppedFinding",
+  description: "A model's finding whose evidence did not hold, or a new MINOR on unchanged text.",
+});
 
 export const coverage = attribution
   .extend({
@@ -189,6 +204,8 @@ const review = z
     disputes: z.array(dispute).optional().describe("Those that this run weighed."),
     references: z.object({ confirmed: number, refuted: number, unchecked: number }),
     notes: z.array(text),
+    otherCallers: z.array(text).optional().describe("The notes that name callers which the plan leaves out."),
+    unreadComments: number.optional().describe("Of a plan in an issue: its comments, which are not read."),
     spent: usage.optional().describe("By all the runs that the ledger covers."),
     stuckAfter: number.optional().describe("The NO-GO rounds so far, once a person must decide."),
     brief: maybeText,
@@ -229,7 +246,14 @@ export const resultSchema = z.object({
   reviews: z.array(review),
   error: maybeText.describe("Why the run stopped before it could review."),
   override: decision.optional().describe("A maintainer opened the gate for this head, whatever the verdict."),
-  skipped: z.object({ by: text, label: text }).optional().describe("By a maintainer's label. The run is GO."),
+  skipped: z
+    .object({
+      by: text,
+      label: text,
+      blockers: z.array(text).optional().describe("The titles of those that earlier runs left open."),
+    })
+    .optional()
+    .describe("By a maintainer's label. The run is GO."),
   nothingToReview: maybeText.describe(
     "Why there is no review, if the reason is not that the change has no plan.",
   ),

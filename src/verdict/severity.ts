@@ -6,8 +6,6 @@ import type { Finding, Severity, Triage } from "./schema.ts";
 
 /** Each reason to lower a finding, and the worst that the finding can then be. */
 const CAPS = {
-  /** The step is ticked off, so its work can no longer be stopped. */
-  ticked: "MAJOR",
   /** A merged plan with no ticks has been begun, so its own work may have changed it. */
   mayBeOwnWork: "MINOR",
   /** It was there when the plan was written, and the base branch has removed it since. */
@@ -22,8 +20,6 @@ const CAPS = {
   unclaimedStep: "MINOR",
   /** The diff only suggests that the step is lacking. */
   uncertainInDiff: "MINOR",
-  /** An earlier review could have raised it, and did not. */
-  late: "MAJOR",
   /** The plan's work is in the tree, and may have removed it. */
   landed: "MAJOR",
   /** The plan was merged with it open, and no recheck has found it in this change's code. */
@@ -65,13 +61,12 @@ export function configuredSeverity(severity: Severity, setting: string | undefin
 
 /** What triage asks for, under the caps of its own answers and those that the finding already had. */
 export function severityAfterTriage(
-  { rule, late }: Finding,
+  { rule }: Finding,
   asked: Severity,
   answers: Triage | undefined,
   isOnCode: boolean,
 ): Severity {
   return capSeverity(capByRule(asked, rule), {
-    late,
     recalled: answers?.holds === "recalled",
     // Whoever builds a plan will run the tests. Code that is already written may be merged without them.
     caughtByBuild: answers?.caught === "build" && !isOnCode,
@@ -84,10 +79,18 @@ export function proposedSeverity({ severity, refutation }: Finding): Severity {
   return refutation ? (refutation.proposed ?? "BLOCKER") : severity;
 }
 
-/** A finding with no ruling was shown as MAJOR. The next round raises it again as it was proposed, to be weighed. */
-export function restoreUntested(finding: Finding): Finding {
-  const isUntested = finding.status !== "dismissed" && finding.refutation?.ruling === "untested";
-  return isUntested ? { ...finding, severity: proposedSeverity(finding), refutation: undefined } : finding;
+/** Triage did not rule on it, or an earlier release capped it for coming late. Its severity may be too low. */
+export function awaitsTriage({ status, refutation, late, severity }: Finding): boolean {
+  return (
+    status !== "dismissed" && (refutation?.ruling === "untested" || (late === true && severity !== "MINOR"))
+  );
+}
+
+/** Such a finding as it was proposed, with no ruling, so that the next round weighs it. */
+export function dueForTriage(finding: Finding): Finding {
+  return awaitsTriage(finding)
+    ? { ...finding, severity: proposedSeverity(finding), refutation: undefined }
+    : { ...finding, late: undefined };
 }
 
 export function isWorse(severity: Severity, than: Severity): boolean {

@@ -1,12 +1,13 @@
-import { VERDICTS } from "./constants.ts";
+import { type GATES, VERDICTS } from "./constants.ts";
 import { isFinished } from "./coverage.ts";
+import { withDuplicatesJoined } from "./duplicates.ts";
 import { isOpen } from "./finding.ts";
 import type { Result, Review, Severity, Verdict } from "./schema.ts";
 
 export const FAIL_ON = ["no-go", "changes", "never"] as const;
 export type FailOn = (typeof FAIL_ON)[number];
 
-export type Gate = "open" | "closed" | "incomplete" | "waiting";
+export type Gate = (typeof GATES)[number];
 
 export function verdictOf({ findings, coverage }: Pick<Review, "findings" | "coverage">): Verdict {
   const has = (severity: Severity) =>
@@ -21,7 +22,7 @@ export const gating = (reviews: Review[]) => reviews.filter(({ advisory }) => !a
 
 export function resultOf(reviews: Review[]): Result {
   const worst = VERDICTS.find((verdict) => gating(reviews).some((review) => review.verdict === verdict));
-  return { schema: 1, verdict: worst ?? "GO", reviews };
+  return { schema: 1, verdict: worst ?? "GO", reviews: reviews.map(withDuplicatesJoined) };
 }
 
 export function failedResult(error: string): Result {

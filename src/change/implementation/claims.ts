@@ -11,6 +11,8 @@ export type StepClaim =
   | "listed"
   /** Claimed as part of the whole plan, so an earlier change may have done it. */
   | "with-all"
+  /** No longer claimed, but the change had half built it when a serious finding was raised on it. */
+  | "held"
   /** Not claimed, but the plan was added or archived along with the code. */
   | "expected"
   /** Optional, or not claimed while other steps are ticked. It counts only if the diff shows some of it. */
@@ -18,7 +20,7 @@ export type StepClaim =
   | "outside";
 
 export const isClaimed = (claim: StepClaim) =>
-  claim === "ticked" || claim === "listed" || claim === "with-all";
+  claim === "ticked" || claim === "listed" || claim === "with-all" || claim === "held";
 
 export function claimsOf(
   job: ImplementationJob,
@@ -26,6 +28,7 @@ export function claimsOf(
   requireAll: boolean,
 ): Map<Step, StepClaim> | { refusal: string } {
   const { claimed, merged, isArchived } = job;
+  if (job.isUnlinked) return new Map(unitsOfWork(plan).map((step) => [step, "outside"]));
   const listed = new Set<Step>();
   for (const text of Array.isArray(claimed) ? claimed : []) {
     const steps = stepsListedIn(text, plan);

@@ -22,12 +22,14 @@ export interface Versions {
   /** The change added it and then deleted it. */
   isDeleted?: boolean;
   isArchived?: boolean;
+  /** Of an issue: how many comments it has. */
+  unreadComments?: number;
 }
 
-/** An issue's body as it counts, or why the review is INCOMPLETE. Undefined if it may not be read, which is no fault. */
+/** An issue's body as it counts and how many comments it has, or why the review is INCOMPLETE. */
 export type IssueReader = (
   number: number,
-) => Promise<{ body: string } | { refusal: string; isMissingIssue?: boolean } | undefined>;
+) => Promise<{ body: string; comments?: number } | { refusal: string }>;
 
 /** The claimed steps. `all`: some may have been done earlier. `each`: all by this change. Else, step lists. */
 export type ClaimedSteps = "all" | "each" | string[];
@@ -39,4 +41,8 @@ export interface ImplementationJob extends Versions {
   /** The merged plan if there is one, so that a change cannot rewrite the plan that it is checked against. */
   planToVerify: (PlanVersion & { plan: Plan }) | { refusal: string } | undefined;
   claimed?: ClaimedSteps;
+  /** The change no longer names the plan, but its code has had serious findings against it. It claims no step. */
+  isUnlinked?: boolean;
+  /** Why the findings that the plan was merged with are unknown. */
+  whyNotInherited?: string;
 }

@@ -6,6 +6,7 @@ import type { FileChange } from "../../repo/history.ts";
 import { type Query, search } from "../../repo/search.ts";
 import { flatMapAsync, unique } from "../../util/collections.ts";
 import { isGeneratedPath, isProse } from "../../util/file-kinds.ts";
+import { issueIn } from "../../util/issue-path.ts";
 import { folderOf } from "../../util/paths.ts";
 import { count } from "../../util/text.ts";
 import type { Change } from "../change.ts";
@@ -14,7 +15,7 @@ import { planMatcherOf } from "../plan-folders.ts";
 import { codeAmong } from "./code.ts";
 import { hintFor } from "./hint.ts";
 import type { ClaimedSteps, ImplementationJob, IssueReader, Versions } from "./job.ts";
-import { namedPlans } from "./named.ts";
+import { issueVersions, namedPlans } from "./named.ts";
 import { documentsEditedBy, filesNamedBy } from "./plan-files.ts";
 import { type Moves, versionsOf } from "./versions.ts";
 
@@ -99,6 +100,24 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
       ...(hint ? [hint] : []),
     ],
   };
+}
+
+/** The plans at `paths`, which the change no longer names, if it still has work that they could bear on. */
+export async function unlinkedPlans(change: Change, paths: string[], { settings, readIssue }: LinkOptions) {
+  if (paths.length === 0) return [];
+  const isPlan = await planMatcherOf(change, settings.plans);
+  const moves = movesAmong(await documentsAround(change, isPlan));
+  const changed = change.files.map(({ path }) => path);
+  const hasCode = (await codeAmong(changed, change.store.tree(change.base), isPlan)).length > 0;
+  return flatMapAsync(paths, async (path): Promise<ImplementationJob[]> => {
+    const number = issueIn(path);
+    const read =
+      number && readIssue ? await issueVersions(number, readIssue) : await versionsOf(change, path, moves);
+    const job = { ...jobOf(change, path, "refusal" in read ? {} : read), isUnlinked: true };
+    const hasWork =
+      hasCode || (job.merged && changed.some(isGeneratedPath)) || (await changesDocuments(job, isPlan));
+    return hasWork ? [job] : [];
+  });
 }
 
 /** The plan that is, or was, at `path`; undefined if the change knows no such file. */

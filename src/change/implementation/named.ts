@@ -3,12 +3,12 @@ import { closest } from "fastest-levenshtein";
 import { messagesIn } from "../../repo/history.ts";
 import { groupBy, unique } from "../../util/collections.ts";
 import { isProse } from "../../util/file-kinds.ts";
-import { issueIn } from "../../util/issue-path.ts";
+import { issueIn, pathOfIssue } from "../../util/issue-path.ts";
 import { endsWithPath } from "../../util/paths.ts";
 import type { Change } from "../change.ts";
 import { realPathIn } from "../plan-folders.ts";
 import type { ClaimedSteps, ImplementationJob, IssueReader, Versions } from "./job.ts";
-import { type PlanLine, planLinesIn } from "./plan-lines.ts";
+import { type PlanLine, planLinesIn, saysNoPlan } from "./plan-lines.ts";
 
 const MAX_NOTICES = 5;
 
@@ -20,19 +20,16 @@ export async function namedPlans(
 ) {
   const inIssues = new Map<string, Versions>();
   const notices: string[] = [];
-  const resolveIssue = async ({ path, isInSentence }: PlanLine, number: number) => {
-    // "Plan: #1 tidy up, #2 test" is a list.
+  const resolveIssue = async ({ path, isInSentence, isInComment }: PlanLine, number: number) => {
     if (isInSentence || !options.readIssue)
       return void notices.push(
         isInSentence
           ? `Issue ${path} was not taken as a plan. To have the code held against its body, write \`Plan: ${path}\` alone on a line.`
           : `The plan in issue ${path} was not verified, as only the Action reads issues. Save its body to a file, and name that.`,
       );
-    const issue = await options.readIssue(number);
-    if (!issue || "refusal" in issue) return issue;
-    // As with a merged plan, the change cannot rewrite it.
-    const version = { path, bytes: Buffer.from(issue.body) };
-    inIssues.set(path, { merged: version, forked: version, latest: version });
+    const issue = isInComment ? { refusal: inComment(path) } : await issueVersions(number, options.readIssue);
+    if ("refusal" in issue) return issue;
+    inIssues.set(path, issue);
     return { found: path };
   };
   const resolve = (line: PlanLine): Promise<Resolution | undefined> => {
@@ -42,19 +39,25 @@ export async function namedPlans(
   const resolved = async (texts: string[]) => {
     const lines = texts.flatMap((text) => planLinesIn(text, options.repositoryUrl));
     const all: (PlanLine & Resolution)[] = [];
-    for (const same of groupBy(lines, ({ path, isInSentence }) => `${isInSentence} ${path}`).values()) {
+    for (const same of groupBy(
+      lines,
+      (line) => `${line.isInSentence} ${line.isInComment} ${line.path}`,
+    ).values()) {
       const resolution = same[0] && (await resolve(same[0]));
       if (resolution) all.push(...same.map((line) => ({ ...line, ...resolution })));
     }
     return all;
   };
   const described = await resolved([options.description ?? ""]);
-  const inCommits = await resolved(await messagesIn(change.store, change.range));
+  const inCommits = saysNoPlan(options.description ?? "")
+    ? []
+    : await resolved(await messagesIn(change.store, change.range));
   // A commit message cannot be edited, so the description overrules it, and a correct line cancels a typo.
-  const committed = inCommits.filter(({ found, nearest, isMissingIssue }) => {
+  const committed = inCommits.filter(({ found, nearest }) => {
     if (found) return !described.some((line) => line.found === found);
-    if (isMissingIssue) return !described.some((line) => line.found);
-    return !nearest || ![...described, ...inCommits].some((line) => line.found === nearest);
+    return (
+      !described.some((line) => line.found) && !inCommits.some((line) => nearest && line.found === nearest)
+    );
   });
 
   const named = new Map<string, ClaimedSteps>();
@@ -65,14 +68,28 @@ export async function namedPlans(
     else {
       const refusal =
         given ??
-        `the line \`Plan: ${path}\` names no plan.${nearest ? ` Did you mean \`${nearest}\`?` : ""} Correct it in the description, or add the right line to a commit`;
+        `the line \`Plan: ${path}\` names no plan.${nearest ? ` Did you mean \`${nearest}\`?` : ""} In the description, name the right one or write \`Plan: none\``;
       broken.set(path, { change, path, planToVerify: { refusal } });
     }
   }
   return { named, broken: [...broken.values()], inIssues, notices: unique(notices).slice(0, MAX_NOTICES) };
 }
 
-type Resolution = { found?: string; nearest?: string; refusal?: string; isMissingIssue?: boolean };
+type Resolution = { found?: string; nearest?: string; refusal?: string };
+
+const inComment = (path: string) =>
+  `the plan seems to be in a comment on issue ${path}, and comments are not read. Move it to the issue's body, and write \`Plan: ${path}\``;
+
+/** As with a merged plan, the change cannot rewrite an issue's. */
+export async function issueVersions(
+  number: number,
+  read: IssueReader,
+): Promise<Versions | { refusal: string }> {
+  const issue = await read(number);
+  if ("refusal" in issue) return issue;
+  const version = { path: pathOfIssue(number), bytes: Buffer.from(issue.body) };
+  return { merged: version, forked: version, latest: version, unreadComments: issue.comments };
+}
 
 /** The document that a `Plan:` line means; undefined if it is no path, as in "Plan: caching". */
 async function resolvePlanLine(

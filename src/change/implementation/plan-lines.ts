@@ -9,8 +9,10 @@ import { namesSteps } from "./step-list.ts";
 export interface PlanLine {
   /** From the repository's root, or `#42` for an issue. It may not exist. */
   path: string;
-  /** Whether more text follows than a note in parentheses, or the link is to a comment on the issue. */
+  /** Whether more text follows than a note in parentheses, or than an issue's title. */
   isInSentence: boolean;
+  /** The link is to a comment on the issue. */
+  isInComment: boolean;
   /** What it says of steps, such as "steps 1-3". */
   steps?: string;
 }
@@ -31,12 +33,6 @@ const MAX_LINE_LENGTH = 2000;
 /** `repositoryUrl` lets a link to a file of this repository stand for its path. */
 export function planLinesIn(text: string, repositoryUrl?: string): PlanLine[] {
   const { lines, matching } = linesOutsideCode(text, LABEL);
-  const cleaned = (line = "") =>
-    line
-      .slice(0, MAX_LINE_LENGTH)
-      .normalize("NFKC")
-      .replace(/<!--.*|。/g, "")
-      .trim();
   return matching.flatMap((index) => {
     const own = cleaned(lines[index]).replace(LABEL, "");
     // A label may stand alone, above its path.
@@ -51,6 +47,21 @@ export function planLinesIn(text: string, repositoryUrl?: string): PlanLine[] {
   });
 }
 
+/** Whether a text says `Plan: none`, perhaps with a remark after it. */
+export function saysNoPlan(text: string): boolean {
+  const { lines, matching } = linesOutsideCode(text, LABEL);
+  return matching.some((index) =>
+    /^[*_`"']*none[*_`"']*\s*(?:$|[^\w\s/])/i.test(cleaned(lines[index]).replace(LABEL, "")),
+  );
+}
+
+const cleaned = (line = "") =>
+  line
+    .slice(0, MAX_LINE_LENGTH)
+    .normalize("NFKC")
+    .replace(/<!--.*|。/g, "")
+    .trim();
+
 function targetsIn(text: string, repositoryUrl: string | undefined): PlanLine[] {
   const [whole = "", ...spellings] = TARGET.exec(text) ?? [];
   const written = spellings.find(Boolean) ?? "";
@@ -61,10 +72,11 @@ function targetsIn(text: string, repositoryUrl: string | undefined): PlanLine[] 
   const next = NEXT_TARGET.exec(after.slice(brackets.length))?.[0];
   const note = (next ? brackets : after).trim();
   const steps = [note, brackets.trim()].find(namesSteps);
-  const isInSentence =
-    (!steps && !next && /\w/.test(after.slice(brackets.length))) || written.includes("#issuecomment-");
+  const rest = steps || next ? "" : after.slice(brackets.length);
+  // "Plan: #1 tidy up, #2 test" is a list.
+  const isInSentence = (issueIn(path) ? /[,;.]\s*(?:and |then )?#\d+ \w/ : /\w/).test(rest);
   const others = next ? targetsIn(after.slice(brackets.length + next.length), repositoryUrl) : [];
-  return [{ path, isInSentence, steps }, ...others];
+  return [{ path, isInSentence, isInComment: written.includes("#issuecomment-"), steps }, ...others];
 }
 
 /** Of `#42`, `OWNER/REPO#42` or the issue's address, if it is this repository's. */

@@ -2,6 +2,7 @@ import { isClaimed, type StepClaim } from "../../change/implementation/claims.ts
 import type { ImplementationJob } from "../../change/implementation/job.ts";
 import type { Settings } from "../../config/schema.ts";
 import { type Plan, type Step, stepAt } from "../../plan/plan.ts";
+import type { IgnoreRules } from "../../repo/ignored.ts";
 import { groupBy } from "../../util/collections.ts";
 import { clip } from "../../util/text.ts";
 import { findingFor, referencesToCheck } from "../findings.ts";
@@ -20,8 +21,9 @@ export async function checkDiff(
   plan: Plan,
   claims: Map<Step, StepClaim>,
   settings: Settings,
+  ignoreRules?: IgnoreRules,
 ) {
-  const diff = await Diff.open(job, plan);
+  const diff = await Diff.open(job, plan, ignoreRules);
   const units = { steps: [...claims.keys()] };
   const stepOf = ({ line }: { line: number }) => stepAt(units, line);
   const named = referencesToCheck(diff.after.claims, settings);

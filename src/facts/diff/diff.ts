@@ -4,6 +4,7 @@ import { PlanInTree } from "../../code/plan-in-tree.ts";
 import { Claims } from "../../plan/claims.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { commitBeforeAdding, type FileChange } from "../../repo/history.ts";
+import type { IgnoreRules } from "../../repo/ignored.ts";
 import { flatMapAsync, once, unique } from "../../util/collections.ts";
 
 /** A change's files, and the plan in the trees before and after it. */
@@ -21,11 +22,11 @@ export class Diff {
     for (const file of files) this.byPath.set(file.from ?? file.path, file).set(file.path, file);
   }
 
-  static async open(job: ImplementationJob, plan: Plan): Promise<Diff> {
+  static async open(job: ImplementationJob, plan: Plan, ignoreRules?: IgnoreRules): Promise<Diff> {
     const { change, path } = job;
     const [changed, code] = await Promise.all([
       change.netFiles(),
-      Code.open(change.store.tree(change.mergeBase)),
+      Code.open(change.store.tree(change.mergeBase), [], ignoreRules),
     ]);
     const files = changed.filter((file) => file.path !== path && file.path !== job.latest?.path);
     const before = new PlanInTree(Claims.of(plan), path, code);

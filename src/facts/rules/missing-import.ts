@@ -41,7 +41,8 @@ export const missingImport: Rule = {
     const advice = home ? `It is defined in \`${home.path}\`.` : nearest && `The nearest is \`${nearest}\`.`;
     const fix = `${advice || "Use a name that it has."} If \`${name}\` is new there, add a step that writes it.`;
     const searched = `The word ${name} is not in ${module} (${place}) in ${code.tree.label}, or in what that re-exports, and no step of the plan defines it.`;
-    return refuted("MAJOR", `\`${name}\` is not in \`${place}\``, fix, searched, home);
+    const problem = refuted("MAJOR", `\`${name}\` is not in \`${place}\``, fix, searched, home);
+    return home ? problem : { ...problem, nearest };
   },
 };
 

@@ -39,7 +39,7 @@ export const missingSymbol: Rule = {
     const searched = `${where}, and no earlier passage of the plan brings it in.`;
     const severity = !nearest && (await isCertain(reference, tree)) ? "BLOCKER" : "MAJOR";
     const shown = nearest ? await code.definitionOf(nearest) : undefined;
-    return refuted(severity, `\`${subject}\` does not exist`, fix, searched, shown);
+    return { ...refuted(severity, `\`${subject}\` does not exist`, fix, searched, shown), nearest };
   },
 };
 

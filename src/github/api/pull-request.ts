@@ -9,13 +9,14 @@ function isBehind({ pull_request: pull, before }: Client["event"], head: string,
   return lead < 0 || (head === before && !(lead > 0));
 }
 
-export async function readPullRequest(client: Client, number: number) {
+/** `isOwn` is false for one that the run's event is not about. */
+export async function readPullRequest(client: Client, number: number, { isOwn = true } = {}) {
   const { data } = await client.pulls
     .get({ ...client.repo, pull_number: number })
     .catch(rethrowExplained("read the pull request"));
   const source: string | undefined = data.head.repo?.full_name;
   // For a moment after a push, the API may give the old head.
-  const isStale = isBehind(client.event, data.head.sha, data.updated_at);
+  const isStale = isOwn && isBehind(client.event, data.head.sha, data.updated_at);
   const head: string = isStale ? client.event.pull_request?.head.sha : data.head.sha;
   return {
     number,
@@ -30,7 +31,9 @@ export async function readPullRequest(client: Client, number: number) {
     /** It is searched for `Plan:` lines, and goes nowhere else. */
     description: data.body ?? "",
     /** Unknown while the API is behind, as its lists are then too. */
-    size: isStale ? undefined : { files: data.changed_files ?? 0, commits: data.commits ?? 0 },
+    size: isStale
+      ? undefined
+      : { files: data.changed_files ?? 0, commits: data.commits ?? 0, hasComments: data.comments !== 0 },
   };
 }
 

@@ -1,4 +1,5 @@
-import { once } from "../../util/collections.ts";
+import { groupBy, once } from "../../util/collections.ts";
+import { GATES } from "../../verdict/constants.ts";
 import type { Gate } from "../../verdict/verdict.ts";
 import type { Host } from "../host.ts";
 import {
@@ -12,6 +13,26 @@ import {
 
 const CANCEL_SIGNALS = ["SIGINT", "SIGTERM"];
 const STATES = { open: "success", closed: "failure", incomplete: "error", waiting: "pending" } as const;
+
+/** Ends the link of a status whose review is in no comment. Later runs look for it. */
+export const UNSTORED = "#not-stored";
+
+export interface Status {
+  gate: Gate;
+  description: string;
+  createdAt: string;
+  url?: string;
+  /** The pull request whose comment it links to. */
+  commentOn?: number;
+  isUnstored: boolean;
+}
+
+/** The number and the last status of each other pull request that has reported on a commit. */
+export function ofOtherPulls(statuses: Status[], own: number): [number, Status][] {
+  return [...groupBy(statuses, ({ commentOn }) => commentOn)].flatMap(([number, [last]]) =>
+    number && last && number !== own ? [[number, last]] : [],
+  );
+}
 
 interface StatusOptions extends Clients, Pick<Host, "process"> {
   runUrl: string;
@@ -56,19 +77,32 @@ export class GateStatus {
     }
   }
 
-  /** The verdicts that earlier runs left on the commit, newest first. A token that may not read them set none. */
-  readonly verdicts = once(async () => {
-    const { client } = this.options;
-    const request = { ...client.repo, ref: this.sha, per_page: 100 };
-    const listed = await client.repos
-      .listCommitStatusesForRef(request)
-      .catch((error) =>
-        isDenied(error) ? undefined : rethrowExplained("read the commit's statuses")(error),
-      );
-    return (listed?.data ?? []).filter(
-      ({ context, state }) => context === client.jobName && state !== "pending",
+  /** Our statuses on the commit, newest first. A token that may not read them set none. */
+  async now(): Promise<Status[]> {
+    const { repo, jobName } = this.options.client;
+    const list = (client: Client) =>
+      client.repos.listCommitStatusesForRef({ ...repo, ref: this.sha, per_page: 100 });
+    const listed = await tryPlainFirst(this.options, list).catch((error) =>
+      isDenied(error) ? undefined : rethrowExplained("read the commit's statuses")(error),
     );
-  });
+    return (listed?.data ?? [])
+      .filter(({ context }) => context === jobName)
+      .map(({ state, description, target_url: url, created_at: createdAt }) => ({
+        gate: GATES.find((gate) => STATES[gate] === state) ?? "incomplete",
+        description: description ?? "",
+        createdAt,
+        url: url ?? undefined,
+        commentOn: Number(/\/(\d+)#issuecomment-\d+$/.exec(url ?? "")?.[1]) || undefined,
+        isUnstored: url?.endsWith(UNSTORED) ?? false,
+      }));
+  }
+
+  readonly atStart = once(() => this.now());
+
+  /** The verdicts that earlier runs left on the commit, newest first. */
+  async verdicts(): Promise<Status[]> {
+    return (await this.atStart()).filter(({ gate }) => gate !== "waiting");
+  }
 
   /** A cancelled job has a few seconds left, enough to replace its pending status. */
   private readonly onCancel = async () => {

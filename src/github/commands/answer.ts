@@ -1,5 +1,7 @@
 import { distance } from "fastest-levenshtein";
 import { plansNamed } from "../../ledger/dismissals.ts";
+import { decodeLedger } from "../../ledger/encoding.ts";
+import { EMPTY_STATE, knownIds } from "../../ledger/ledger.ts";
 import { code, inline } from "../../report/escape.ts";
 import type { Links } from "../../report/finding-blocks.ts";
 import { unique } from "../../util/collections.ts";
@@ -81,10 +83,9 @@ function replyTo(command: Command, results: CommandResults, thread: Thread, link
     reviews.map(({ plan, findings }) => ({ path: plan, findings })),
   );
   const findings = meant.flatMap((review) => review.findings);
+  const elsewhere = thread.ofOtherJobs.flatMap(({ body }) => [...idsStoredIn(body)]);
   const unknown = command.ids.filter(
-    (id) =>
-      !findings.some((finding) => finding.id === id) &&
-      !thread.ofOtherJobs.some(({ body }) => body.includes(`\`${id}\``)),
+    (id) => !findings.some((finding) => finding.id === id) && !elsewhere.includes(id),
   );
   if (unknown.length === 0) return undefined;
   if (command.plan && meant.length === 0) return `No plan here is named ${listed([command.plan])}.${plans}`;
@@ -93,6 +94,15 @@ function replyTo(command: Command, results: CommandResults, thread: Thread, link
   const near = open.filter((id) => unknown.some((other) => distance(id, other) <= 2));
   const hint = near.length > 0 ? ` Did you mean ${listed(near)}?` : choices("The open ones are", open);
   return `No finding${where} has the id ${listed(unknown)}.${hint}${unknown.length < command.ids.length ? ` The others are ${command.kind}ed.` : ""}`;
+}
+
+function idsStoredIn(comment: string): Set<string> {
+  try {
+    return knownIds((decodeLedger(comment) ?? EMPTY_STATE).ledger);
+  } catch {
+    // The other job may run a later release.
+    return new Set();
+  }
 }
 
 const choices = (lead: string, names: string[]) => (names.length > 0 ? ` ${lead} ${listed(names)}.` : "");

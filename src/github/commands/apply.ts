@@ -5,10 +5,12 @@ import { addDismissal } from "../../ledger/dismissals.ts";
 import { knownIds } from "../../ledger/ledger.ts";
 import type { StoredState } from "../../ledger/schema.ts";
 import { undismiss } from "../../ledger/undismiss.ts";
+import { inline } from "../../report/escape.ts";
 import { unique } from "../../util/collections.ts";
 import type { Result } from "../../verdict/schema.ts";
 import type { ActionContext } from "../context.ts";
 import type { Snapshot } from "../read.ts";
+import { type Policy, whyNotWaive, withoutAuthorsWaivers } from "../waivers.ts";
 import { mayOverride, overrideOn } from "./authorize.ts";
 import type { Command } from "./parse.ts";
 import { type CommandComment, commandsAfter, markRead, withRequest } from "./queue.ts";
@@ -16,11 +18,20 @@ import { type CommandComment, commandsAfter, markRead, withRequest } from "./que
 const OVERRIDES_KEPT = 10;
 
 /** Applies maintainers' new commands, oldest first. */
-export async function applyCommands(stored: StoredState, snapshot: Snapshot, context: ActionContext) {
+export async function applyCommands(
+  stored: StoredState,
+  snapshot: Snapshot,
+  policy: Policy,
+  context: ActionContext,
+) {
   const applied: CommandComment[] = [];
-  let state = stored;
-  for (const comment of commandsAfter(stored.queue.lastCommand, snapshot.thread, knownIds(stored.ledger))) {
-    if (await context.isMaintainer(comment.author)) {
+  let state = { ...stored, ledger: withoutAuthorsWaivers(stored.ledger, snapshot.pull, policy) };
+  for (const written of commandsAfter(stored.queue.lastCommand, snapshot.thread, knownIds(stored.ledger))) {
+    if (await context.isMaintainer(written.author)) {
+      const comment = withWaiversRefused(
+        written,
+        await whyNotWaive(written.author, snapshot.pull, policy, context),
+      );
       // A command that was refused in a reply must not take effect later. But a reply may refuse only some ids of a dismissal.
       const hasReply = snapshot.thread.hasReplyTo(comment);
       // A stopped run may have stored the dismissal. Made again, it could reach a plan that has come since.
@@ -31,10 +42,21 @@ export async function applyCommands(stored: StoredState, snapshot: Snapshot, con
         if (command.kind === "dismiss" ? !isDismissed() : command.kind === "undismiss" || !hasReply)
           state = await apply(command, comment, state, snapshot, context);
       if (!hasReply) applied.push(comment);
-    } else context.log(`${comment.author} has no write access, so their command is ignored.`);
-    state = { ...state, queue: markRead(state.queue, comment) };
+    } else context.log(`${written.author} has no write access, so their command is ignored.`);
+    state = { ...state, queue: markRead(state.queue, written) };
   }
   return { state, applied };
+}
+
+/** `refusal` says why the comment's writer may not waive, if they may not. */
+function withWaiversRefused(comment: CommandComment, refusal: string | undefined): CommandComment {
+  if (!refusal) return comment;
+  const text = `${inline(`Nothing was waived: ${refusal}`)} You can still fix a finding, or dispute it.`;
+  const commands = comment.commands.map(
+    (command): Command =>
+      command.kind === "dismiss" || command.kind === "override" ? { kind: "mistake", text } : command,
+  );
+  return { ...comment, commands };
 }
 
 async function apply(
@@ -77,7 +99,7 @@ export function withOverrideAndNotices(
   const lapse =
     last &&
     `${last.by} overrode the verdict on ${last.head.slice(0, 7)} (${last.reason}). That does not cover this commit.`;
-  const all = unique(notices).concat(lapse ?? []);
+  const all = unique([...(result.notices ?? []), ...notices]).concat(lapse ?? []);
   const override = current && { by: current.by, reason: current.reason };
   return { ...result, override, notices: all.length > 0 ? all : undefined };
 }

@@ -9,7 +9,7 @@ import type { Snapshot } from "../read.ts";
 export async function mayOverride(comment: Comment, head: string, ledger: Ledger, context: ActionContext) {
   if (ledger.reported?.head === head && comment.id > ledger.reported.lastComment) return true;
   const verdicts = await context.statusOn(head).verdicts();
-  return verdicts.some(({ created_at }) => Date.parse(created_at) < Date.parse(comment.createdAt));
+  return verdicts.some(({ createdAt }) => Date.parse(createdAt) < Date.parse(comment.createdAt));
 }
 
 export const overrideOn = (head: string, ledger: Ledger) =>

@@ -30,7 +30,7 @@ const HELP = `| Comment | Does |
 |---|---|
 | \`/review-plan [PLAN…] [focus text]\` | Reviews now |
 | \`/review-plan full\` | Reviews afresh, with nothing reused |
-| ${DISMISS} | Sets findings aside, unless they become more severe |
+| ${DISMISS} | Waives findings, unless they become more severe |
 | ${UNDISMISS} | Takes a dismissal back |
 | ${DISPUTE} | Has triage weigh a finding again |
 | ${OVERRIDE} | Opens the gate for the current commit |

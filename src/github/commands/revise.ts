@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { PlanJob } from "../../change/job.ts";
 import { revise } from "../../jobs/revision.ts";
-import type { ReviewRequest } from "../../ledger/schema.ts";
+import type { Ledger, ReviewRequest } from "../../ledger/schema.ts";
 import { inline } from "../../report/escape.ts";
 import { renderRevisionMarkdown } from "../../report/revision.ts";
 import type { ReviewOptions } from "../../review/options.ts";
@@ -15,7 +15,7 @@ import type { CommandComment } from "./queue.ts";
 const MAX_PLANS = 3;
 const REPLY_LENGTH = 60_000;
 
-/** It is only shown in a reply, so it changes neither the ledger nor the verdict. */
+/** It is only shown in a reply, so it does not change the verdict. */
 export interface ProposedRevision {
   path: string;
   /** The plan that it was made for. */
@@ -26,11 +26,14 @@ export interface ProposedRevision {
 export const isFor = ({ plans }: ReviewRequest, path: string) =>
   plans.length === 0 || plans.some((name) => endsWithPath(path, name));
 
-/** Revises the plans that `/review-plan revise` asked for and that have open findings, unless `earlier` has them. */
+/**
+ * Revises the plans that `/review-plan revise` asked for and that have open findings, unless `earlier` has them.
+ * The reviews and the ledger come back with its cost counted.
+ */
 export async function proposeRevisions(
   comments: CommandComment[],
   jobs: PlanJob[],
-  reviews: Review[],
+  { reviews, ledger: given }: { reviews: Review[]; ledger: Ledger },
   options: ReviewOptions,
   earlier: ProposedRevision[] = [],
 ) {
@@ -42,21 +45,44 @@ export async function proposeRevisions(
       ({ kind, plan }) => kind === "plan" && plan === (job.folder?.path ?? job.path),
     );
     const request = requests.findLast((other) => isFor(other, job.path));
-    return request && review?.findings.some(isOpen) && !job.isDeleted ? [{ job, review, request }] : [];
+    return request && review?.findings.some(isOpen) && !job.isDeleted && !job.isIssue
+      ? [{ job, review, request }]
+      : [];
   });
   const maxLength = REPLY_LENGTH / Math.min(asked.length, MAX_PLANS);
   const revisions: ProposedRevision[] = [];
+  const spentOn = new Map<Review, Review["spent"]>();
+  let ledger = given;
   for (const { job, review, request } of asked.slice(0, MAX_PLANS)) {
     const { path, source } = job;
-    const markdown =
-      earlier.find((other) => other.path === path && isDeepStrictEqual(other.source, source))?.markdown ??
-      (await revise(job, { review, ledger: options.ledger }, options, request.focus).then(
-        (revised) => renderRevisionMarkdown(revised.revision, revised.review, maxLength),
-        (error: unknown) => inline(clip(messageOf(error), 500)),
-      ));
-    revisions.push({ path, source, markdown });
+    const made = earlier.find((other) => other.path === path && isDeepStrictEqual(other.source, source));
+    if (made) {
+      revisions.push(made);
+      continue;
+    }
+    try {
+      const revised = await revise(
+        job,
+        { review, ledger },
+        { ...options, ledger, disputes: [] },
+        request.focus,
+      );
+      revisions.push({
+        path,
+        source,
+        markdown: renderRevisionMarkdown(revised.revision, revised.review, maxLength),
+      });
+      spentOn.set(review, revised.review.spent);
+      ledger = revised.withOffer(ledger);
+    } catch (error) {
+      revisions.push({ path, source, markdown: inline(clip(messageOf(error), 500)) });
+    }
   }
-  return revisions;
+  return {
+    revisions,
+    ledger,
+    reviews: reviews.map((review) => ({ ...review, spent: spentOn.get(review) ?? review.spent })),
+  };
 }
 
 export function replyToRevise(

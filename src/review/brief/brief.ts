@@ -13,6 +13,12 @@ import { deletedFileUses, symbolUses } from "./uses.ts";
 const CHARACTERS_PER_TOKEN = 3.5;
 const OVERHEAD = 90;
 
+export interface Brief {
+  text: string;
+  /** The files of which it shows code. */
+  citedPaths: string[];
+}
+
 type Section = Awaited<ReturnType<typeof section>>;
 
 /** `weight` is its share of the budget, relative to the others. The most useful entries come first. */
@@ -21,10 +27,11 @@ async function section(title: string, weight: number, entries: string[] | Promis
 }
 
 /** Collects what a model would otherwise spend its first turns looking up, within about `tokens` tokens. */
-export async function writeBrief(facts: Facts, tokens: number): Promise<string> {
+export async function writeBrief(facts: Facts, tokens: number): Promise<Brief> {
   const { job, tree, findings } = facts;
   const reported = worstPerId(findings).map((finding) => `- ${describePlace(finding)}: ${finding.title}`);
   const nonGoals = tree.claims.documents.flatMap(({ plan }) => plan.nonGoals.map((text) => `- ${text}`));
+  const cited = citedCode(tree);
   const sections = await Promise.all([
     section("Already reported by the fact check", 2, reported.length > 0 ? reported : ["Nothing."]),
     section("Names that are nowhere in the code", 6, unknownNames(facts)),
@@ -35,32 +42,39 @@ export async function writeBrief(facts: Facts, tokens: number): Promise<string> 
     section("Files that may do the same job", 1, siblingFiles(tree)),
     section("What still refers to deleted files", 2, deletedFileUses(facts)),
     section("Symbols: definitions and uses", 8, symbolUses(facts)),
-    section("Cited code", 8, citedCode(tree)),
+    section(
+      "Cited code",
+      8,
+      cited.then((paths) => [...paths.keys()]),
+    ),
     section("Project", 1, projectSetup(tree)),
   ]);
   const filled = sections.filter(({ entries }) => entries.length > 0);
-  return withinBudget(filled, tokens * CHARACTERS_PER_TOKEN);
+  const { text, shown } = withinBudget(filled, tokens * CHARACTERS_PER_TOKEN);
+  return { text, citedPaths: [...(await cited)].flatMap(([entry, path]) => (shown.has(entry) ? path : [])) };
 }
 
 /** Sections that need less than their share of the budget leave the rest to the others. */
-function withinBudget(sections: Section[], characters: number): string {
+function withinBudget(sections: Section[], characters: number) {
   const need = ({ entries, weight }: Section) => entries.join("\n").length / weight;
   const rendered = new Map<Section, string>();
+  const shown = new Set<string>();
   let room = characters;
   let weights = sections.reduce((sum, { weight }) => sum + weight, 0);
   for (const section of sections.toSorted((a, b) => need(a) - need(b))) {
-    const text = render(section, (room * section.weight) / weights);
+    const share = (room * section.weight) / weights;
+    const kept = fitting(section.entries, share - OVERHEAD);
+    const text = share < OVERHEAD ? "" : render(section, kept);
+    for (const entry of kept) shown.add(entry);
     rendered.set(section, text);
     room -= text.length;
     weights -= section.weight;
   }
   const texts = sections.map((it) => rendered.get(it));
-  return texts.join("").trimEnd();
+  return { text: texts.join("").trimEnd(), shown };
 }
 
-function render({ title, entries }: Section, share: number): string {
-  if (share < OVERHEAD) return "";
-  const kept = fitting(entries, share - OVERHEAD);
+function render({ title, entries }: Section, kept: string[]): string {
   const omitted = entries.length - kept.length;
   return `## ${title}\n${[...kept, ...(omitted > 0 ? [`(${omitted} more left out for length)`] : [])].join("\n")}\n\n`;
 }

@@ -16,8 +16,8 @@ interface Excerpt extends Range {
   lines: string[];
 }
 
-/** Each cited or quoted range, widened to its function. */
-export async function citedCode(tree: PlanInTree): Promise<string[]> {
+/** The path of each cited or quoted range, by its text. */
+export async function citedCode(tree: PlanInTree): Promise<Map<string, string>> {
   const excerpts = await flatMapAsync(tree.claims.all, async (reference) => {
     if (reference.kind !== "lines" && reference.kind !== "quote") return [];
     const [file, other] = (await tree.citedFiles(reference)) ?? [];
@@ -31,15 +31,11 @@ export async function citedCode(tree: PlanInTree): Promise<string[]> {
   return renderExcerpts(excerpts);
 }
 
-/** Each range widened to its function, with no line shown twice. */
-export function renderExcerpts(excerpts: Excerpt[]): string[] {
+/** Each range widened to its function, with no line shown twice. The keys are the texts, and the values their paths. */
+export function renderExcerpts(excerpts: Excerpt[]): Map<string, string> {
   const whole = excerpts.map((excerpt) => ({ ...excerpt, ...widened(excerpt.lines, excerpt) }));
-  return [...groupBy(whole, ({ path }) => path).values()].flatMap(joined).map(render);
-}
-
-/** The files of which a brief shows code. */
-export function citedPathsIn(brief: string): string[] {
-  return [...brief.matchAll(/^### (.+):\d+-\d+$/gm)].map(([, path = ""]) => path);
+  const shown = [...groupBy(whole, ({ path }) => path).values()].flatMap(joined);
+  return new Map(shown.map((excerpt) => [render(excerpt), excerpt.path]));
 }
 
 function rangesOf(reference: LinesReference | QuoteReference, lines: string[]): Range[] {

@@ -44,8 +44,17 @@ export class Accounting {
     return this.checklist.filter((step) => this.gapsIn(step).length > 0).map(({ id }) => id);
   }
 
+  /** Whether it has given an account of no step at all. */
+  get isEmpty(): boolean {
+    return this.checklist.length > 0 && this.checklist.every(({ id }) => this.accountsOf(id).length === 0);
+  }
+
+  private accountsOf(id: string): Account[] {
+    return this.accounts.filter((account) => account.id === id || account.id.endsWith(` ${id}`));
+  }
+
   private gapsIn({ id, files, blocks }: StepChecklist): string[] {
-    const own = this.accounts.filter((account) => account.id === id || account.id.endsWith(` ${id}`));
+    const own = this.accountsOf(id);
     const opened = this.opened ?? new Set(own.flatMap((account) => account.opened.map(cleanPath)));
     const traced = own.flatMap((account) => account.blocks).filter(({ outcome }) => outcome.trim());
     const untraced = blocks.filter(

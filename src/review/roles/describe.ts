@@ -1,4 +1,5 @@
-import type { EarlierFindings } from "../../ledger/lifecycle.ts";
+import type { EditsOfMerged } from "../../change/documents.ts";
+import { type EarlierFindings, isRefuted } from "../../ledger/lifecycle.ts";
 import { describePlace, type Place } from "../../plan/plan.ts";
 import { flatMapAsync } from "../../util/collections.ts";
 import { isProse } from "../../util/file-kinds.ts";
@@ -10,6 +11,7 @@ import type { Codebase } from "../evidence/codebase.ts";
 import type { Sections } from "../session/run-role.ts";
 
 const MAX_PLACES = 5;
+const MAX_REMOVED_CHARACTERS = 8000;
 const MAX_QUOTED_CHARACTERS = 16_000;
 
 const inPlan = (place: Place) => (place.file ? describePlace(place) : `line ${place.line} of the plan`);
@@ -30,7 +32,8 @@ export function describeFinding({
   wanted,
   evidence,
   fix,
-  agreed = [],
+  repeats,
+  dismissal,
 }: Finding): string {
   return [
     `${severity} on ${inPlan({ file, line })}: ${title}`,
@@ -38,7 +41,8 @@ export function describeFinding({
     `Evidence:\n${evidence.map(describeEvidence).join("\n")}`,
     ...(wanted ? [`Evidence wanted: ${wanted}`] : []),
     `Proposed fix: ${fix}`,
-    ...agreed.map((other) => `Also put as a ${other.severity}: ${other.title} ${other.consequence ?? ""}`),
+    ...(repeats ? [`Its reviewer says that it repeats ${repeats}.`] : []),
+    ...(dismissal ? [`Waived in the plan, with the reason: ${dismissal.reason}`] : []),
   ].join("\n");
 }
 
@@ -46,9 +50,14 @@ export function describeFindings(findings: Finding[]): string {
   return findings.map((finding) => `Finding ${finding.id}, a ${describeFinding(finding)}`).join("\n\n");
 }
 
-export function describeTitles(findings: Finding[]): string {
+/** Enough of each for triage to tell whether a new finding is the same defect. */
+export function describeWeighed(findings: Finding[]): string {
   return findings
-    .map((finding) => `- ${finding.severity}, ${describePlace(finding)}: ${finding.title}`)
+    .map((finding) => {
+      const { id, status, severity, title, consequence = "", refutation } = finding;
+      const state = isRefuted(finding) ? `refuted (${refutation?.reason})` : status;
+      return `- ${id}, ${state}, ${severity}, ${describePlace(finding)}: ${title} ${clip(consequence, 400)}`.trim();
+    })
     .join("\n");
 }
 
@@ -77,7 +86,7 @@ export async function describeQuotedCode(findings: Finding[], codebase: Codebase
     const lines = isProse(path) ? undefined : await codebase.lines(path);
     return lines ? [{ path, lines, start: line, end: line + text.split("\n").length - 1 }] : [];
   });
-  return fitting(renderExcerpts(excerpts), MAX_QUOTED_CHARACTERS).join("\n");
+  return fitting([...renderExcerpts(excerpts).keys()], MAX_QUOTED_CHARACTERS).join("\n");
 }
 
 /** The new and altered lines of each document, by its `file`. */
@@ -91,13 +100,24 @@ export function describeEarlier(
   const row = (state: string, { id, severity, file, line, title, dismissal }: Finding) =>
     `- ${id}, ${state}, ${severity}, near ${inPlan({ file, line })}: ${title}${dismissal ? ` (a maintainer said: ${dismissal.reason})` : ""}`;
   const rows = [
-    ...findings.map((finding) => row(finding.status, finding)),
+    ...findings.map((finding) => row(finding.closedAs ?? finding.status, finding)),
     ...refuted.filter(({ id }) => !inDoubt.has(id)).map((finding) => row("refuted", finding)),
   ];
   return {
     "earlier findings": rows.join("\n"),
     "lines changed since the last review": editedLines ? describeEdited(editedLines) || "None." : "",
   };
+}
+
+export function describeEditsOfMerged(edits: EditsOfMerged[]): string {
+  return edits
+    .flatMap(({ file, edited, removed }) => [
+      `New or altered lines${file ? ` of ${file}` : ""}: ${rangesOf(edited) || "none"}.`,
+      ...(removed.length > 0
+        ? ["Lines that it had before:", clip(removed.join("\n"), MAX_REMOVED_CHARACTERS)]
+        : []),
+    ])
+    .join("\n");
 }
 
 function describeEdited(edited: EditedLines): string {

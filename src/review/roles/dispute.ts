@@ -1,10 +1,11 @@
+import { isRefuted } from "../../ledger/lifecycle.ts";
 import { isOpen } from "../../verdict/finding.ts";
 import type { Coverage, DisputeAnswer, Finding } from "../../verdict/schema.ts";
 import { isWorse } from "../../verdict/severity.ts";
 import type { Dispute } from "../options.ts";
 import type { ReviewContext } from "../session/context.ts";
 import type { Reviewer } from "../team.ts";
-import { withRuling } from "./rulings.ts";
+import { type Ruling, withRuling } from "./rulings.ts";
 import { type TriageJob, weigh } from "./triage.ts";
 
 /**
@@ -21,12 +22,19 @@ export async function weighDisputes(
   const answers: DisputeAnswer[] = [];
   const coverage: Coverage[] = [];
   for (const { id, by, argument } of disputes) {
+    const stands = (finding: Finding) => isOpen(finding) && !isRefuted(finding);
     const known = findings.filter((finding) => finding.id === id);
-    const own = known.filter((finding) => isOpen(finding) && finding.refutation?.ruling !== "rejected");
+    const own = known.filter(stands);
     const facts = known.length > 0 ? [] : job.facts.filter(({ finding }) => finding.id === id).slice(0, 1);
     const before = own[0] ?? facts[0]?.finding;
     if (!before) continue;
-    const run = await weigh(reviewer, own, { ...job, findings, facts, argument }, context);
+    const duplicates = findings.filter((finding) => finding.sameAs === id && stands(finding));
+    const run = await weigh(
+      reviewer,
+      [...own, ...duplicates],
+      { ...job, findings, facts, argument },
+      context,
+    );
     // With no ruling the finding stays as it was, so the review is no less finished than before.
     coverage.push({ ...run.coverage, finished: true, reason: undefined });
 
@@ -39,13 +47,20 @@ export async function weighDisputes(
       answers.push({ id, by, argument, outcome: upheld ? "upheld" : "unanswered", ...grounds });
       continue;
     }
-    // Arguing never makes a finding worse.
-    const severity = isWorse(ruling.severity, before.severity) ? before.severity : ruling.severity;
-    const after: Finding = withRuling(before, { ...ruling, severity });
-    findings = own[0] ? findings.map((other) => (other === before ? after : other)) : [...findings, after];
+    const after = afterArgument(before, ruling);
+    findings = own[0]
+      ? findings.map((other) => afterArgument(other, run.rulings.get(other.id)))
+      : [...findings, after];
     const held = isWorse(before.severity, after.severity) ? "lowered" : "upheld";
     const outcome = ruling.isRejected ? "withdrawn" : held;
     answers.push({ id, by, argument, outcome, ...ruling.justification });
   }
   return { findings, answers, coverage };
+}
+
+/** Arguing never makes a finding worse. */
+function afterArgument(finding: Finding, ruling: Ruling | undefined): Finding {
+  if (!ruling) return finding;
+  const severity = isWorse(ruling.severity, finding.severity) ? finding.severity : ruling.severity;
+  return withRuling(finding, { ...ruling, severity });
 }

@@ -1,7 +1,6 @@
 import * as z from "zod";
 import type { Coverage, DroppedFinding, Finding } from "../../verdict/schema.ts";
 import type { StepChecklist } from "../brief/checklist.ts";
-import { citedPathsIn } from "../brief/cited-code.ts";
 import type { ReviewContext } from "../session/context.ts";
 import { runRole, type Sections } from "../session/run-role.ts";
 import type { Reviewer } from "../team.ts";
@@ -12,6 +11,7 @@ import { codeProposal, Proposals, planProposal } from "./proposals.ts";
 
 const SCHEMAS = { plan: planProposal, diff: codeProposal };
 const SUBMITS = "Ends the review, with all its findings. An empty list says that you found nothing.";
+const NONE_EXAMINED = "it examined no step of the plan. Run it again, or choose another model";
 /** An account of each must fit in one answer. The rest are reported as unexamined. */
 const MAX_STEPS = 100;
 
@@ -53,11 +53,12 @@ export async function findDefects(
 export async function criticise(
   reviewer: Reviewer,
   checklist: StepChecklist[],
+  citedPaths: string[],
   context: FinderContext,
 ): Promise<FinderResult> {
   const { isCommand } = reviewer.model;
   const asked = checklist.slice(0, MAX_STEPS);
-  const opened = new Set(citedPathsIn(context.brief));
+  const opened = new Set(citedPaths);
   const tools = toolsFor(context.codebase, reviewer.definition, opened);
   const canRead = tools.some(({ name }) => name === "read");
   const accounting = new Accounting(
@@ -86,10 +87,9 @@ export async function criticise(
     { ...context, tools: () => tools },
   );
   const unexamined = [...accounting.unexamined, ...checklist.slice(MAX_STEPS).map(({ id }) => id)];
-  return {
-    ...proposals.outcome,
-    coverage: coverage.finished && unexamined.length > 0 ? { ...coverage, unexamined } : coverage,
-  };
+  if (!coverage.finished || unexamined.length === 0) return { ...proposals.outcome, coverage };
+  const shortfall = accounting.isEmpty && !isCommand ? { finished: false, reason: NONE_EXAMINED } : {};
+  return { ...proposals.outcome, coverage: { ...coverage, unexamined, ...shortfall } };
 }
 
 export function withFocus(task: string, sections: Sections, { focus = "" }: ReviewContext) {

@@ -63,7 +63,11 @@ export const planProposal = z.object({
     .default("")
     .describe("For needs-evidence, the log or measurement that would settle it; else empty"),
   fix: z.string().describe("Wording for the plan that mends it"),
-  same_as: z.string().trim().default("").describe("The id of the earlier finding that this is; else empty"),
+  same_as: z
+    .string()
+    .trim()
+    .default("")
+    .describe("The id of an earlier finding that is this same defect; else empty"),
 });
 
 export const codeProposal = planProposal.omit({ wanted: true, plan_file: true }).extend({
@@ -136,7 +140,7 @@ async function check(
   const lines = document?.plan.lines ?? [];
   const line = Math.min(Math.max(1, Math.floor(proposal.plan_line)), lines.length);
   return {
-    id: earlierIds.has(proposal.same_as) ? proposal.same_as : findingId(rule, title.toLowerCase()),
+    id: findingId(rule, title.toLowerCase()),
     severity,
     status: "open",
     rule,
@@ -149,6 +153,7 @@ async function check(
     fix: clip(proposal.fix, 1500),
     evidence,
     ...attributionOf(reviewer),
+    ...(earlierIds.has(proposal.same_as) && { repeats: proposal.same_as }),
   };
 }
 

@@ -13,38 +13,46 @@ const recheckSchema = z.object({
   id: z.string().trim(),
   evidence: z.array(citationSchema).default([]),
   reason: z.string().describe("Why, in one sentence for the plan's author"),
-  state: anyCase(["open", "fixed"]),
 });
+const STATES = ["open", "fixed", "waived"] as const;
 
 export interface Rechecked {
   rechecks: Recheck[];
   coverage: Coverage[];
 }
 
-/** Asks whether each finding is fixed, which needs evidence. One that is left out stays as it was. */
+/**
+ * Asks whether each finding is fixed, which needs evidence. One that is left out stays as it was. Where that would
+ * let it pass, it `needsAnswer`, and the review is unfinished without one.
+ */
 export async function recheck(
   { refuter }: Team,
   findings: Finding[],
   context: ReviewContext,
+  needsAnswer: (finding: Finding) => boolean,
 ): Promise<Rechecked> {
   if (findings.length === 0) return { rechecks: [], coverage: [] };
   const reviewer: Reviewer = { ...refuter, role: "rechecker" };
   const rechecks = new Map<string, Recheck>();
+  const states = STATES.filter((state) => state !== "waived" || findings.some(({ dismissal }) => dismissal));
   const submit = defineTool(
     "submit_rechecks",
     "Ends the work, with the state of each finding.",
-    z.object({ rechecks: z.array(recheckSchema) }),
+    z.object({ rechecks: z.array(recheckSchema.extend({ state: anyCase(states) })) }),
     async (input) => {
       const faults = new Map<string, string>();
       for (const { id, state, reason, evidence: citations } of input.rechecks) {
-        if (!findings.some((finding) => finding.id === id)) continue;
+        const finding = findings.find((other) => other.id === id);
+        if (!finding) continue;
         const checked = await checkCitations(citations, context);
         if (state === "fixed" && checked.faults.length > 0)
           faults.set(id, clip(checked.faults.join("; "), 400));
+        else if (state === "waived" && !finding.dismissal) faults.set(id, "nobody has waived it");
         else
           rechecks.set(id, {
             id,
             isFixed: state === "fixed",
+            isWaived: state === "waived" || undefined,
             reviewer: reviewer.model.label,
             reason: clip(reason, 600),
             evidence: checked.evidence,
@@ -61,8 +69,13 @@ export async function recheck(
 
   const coverage = await runRole(
     reviewer,
-    { task: "Recheck each open finding.", sections: { "open findings": describeFindings(findings) }, submit },
+    { task: "Recheck each finding.", sections: { findings: describeFindings(findings) }, submit },
     context,
   );
-  return { rechecks: [...rechecks.values()], coverage: [coverage] };
+  const left = findings.filter((it) => !rechecks.has(it.id) && it.severity !== "MINOR" && needsAnswer(it));
+  const reason = `it did not show what became of ${clip(left.map(({ id }) => id).join(", "), 100)}`;
+  return {
+    rechecks: [...rechecks.values()],
+    coverage: [coverage.finished && left.length > 0 ? { ...coverage, finished: false, reason } : coverage],
+  };
 }

@@ -1,7 +1,6 @@
-import { agreementOf } from "../../ledger/matching.ts";
-import { groupBy } from "../../util/collections.ts";
+import { isRefuted } from "../../ledger/lifecycle.ts";
 import { clip } from "../../util/text.ts";
-import { isStepFinding } from "../../verdict/finding.ts";
+import { isOpen, isStepFinding } from "../../verdict/finding.ts";
 import type { Finding, Justification, Severity, Triage } from "../../verdict/schema.ts";
 import { capSeverity, isWorse, proposedSeverity, severityAfterTriage } from "../../verdict/severity.ts";
 
@@ -20,29 +19,32 @@ export interface Ruling extends Partial<Pick<Finding, "title" | "consequence" | 
   isPromised?: boolean;
 }
 
-/** Gives each finding its ruling, then joins those with one cause. `knownIds` are never merged away. */
-export function applyRulings(findings: Finding[], rulings: Map<string, Ruling>, knownIds: Set<string>) {
-  const ruled = findings.map((finding) => {
-    const ruling = rulings.get(finding.id);
-    return ruling ? withRuling(finding, ruling) : finding;
-  });
-  const holds = (id: string) => rulings.get(id)?.isRejected === false;
-  // A finding is merged only into one that stays and is as severe, so no merge can open the gate.
-  const targetOf = (finding: Finding) => {
-    const target = ruled.find(({ id }) => id === rulings.get(finding.id)?.sameAs);
-    if (!target || !holds(finding.id) || !holds(target.id) || rulings.get(target.id)?.sameAs)
-      return undefined;
-    const mustStay = knownIds.has(finding.id) || isStepFinding(finding);
-    return mustStay || isWorse(finding.severity, target.severity) ? undefined : target;
-  };
-  const merged = groupBy(ruled, targetOf);
-  return (merged.get(undefined) ?? []).map((finding) => {
-    const others = (merged.get(finding) ?? []).flatMap((other) => [
-      agreementOf(other),
-      ...(other.agreed ?? []),
-    ]);
-    return others.length > 0 ? { ...finding, agreed: [...(finding.agreed ?? []), ...others] } : finding;
-  });
+/** Gives each finding its ruling, and links those that are one defect. A fixed finding that is back keeps its id. */
+export function applyRulings(findings: Finding[], rulings: Map<string, Ruling>): Finding[] {
+  const ruled = new Map(
+    findings.map((finding) => {
+      const ruling = rulings.get(finding.id);
+      return [finding.id, ruling ? withRuling(finding, ruling) : finding];
+    }),
+  );
+  // Triage does not see a MINOR, which can hide nothing, so its reviewer's word is enough.
+  const namedBy = ({ id, severity, repeats }: Finding) =>
+    rulings.get(id)?.sameAs || (severity === "MINOR" && !rulings.has(id) ? repeats : undefined);
+  const linking = new Set(findings.flatMap((finding) => (namedBy(finding) ? finding.id : [])));
+
+  for (const proposed of findings) {
+    const [finding, first] = [ruled.get(proposed.id), ruled.get(namedBy(proposed) ?? "")];
+    if (!finding || !first || linking.has(first.id) || isStepFinding(finding)) continue;
+    if (isRefuted(finding) || isRefuted(first) || first.refutation?.ruling === "untested") continue;
+    // Joining a closed finding can open the gate, so the reviewer must have said the same as triage.
+    if (!isOpen(first) && proposed.repeats !== first.id) continue;
+    if (first.status === "fixed") {
+      ruled.delete(finding.id);
+      ruled.set(first.id, { ...finding, id: first.id, repeats: undefined });
+    } else if (!isWorse(finding.severity, first.severity))
+      ruled.set(finding.id, { ...finding, sameAs: first.sameAs ?? first.id, repeats: undefined });
+  }
+  return [...ruled.values()];
 }
 
 export function withRuling(finding: Finding, ruling: Ruling): Finding {
@@ -59,6 +61,8 @@ export function withRuling(finding: Finding, ruling: Ruling): Finding {
     ...(fix && !isRejected && { fix: clip(fix, 1500) }),
     severity,
     triage: answers,
+    late: undefined,
+    repeats: undefined,
     ...(ruling.isPromised && { promised: true }),
     refutation: { ruling: outcome, ...justification, ...proposedOf(finding) },
   };

@@ -48,6 +48,8 @@ export async function verify(
   const proposals = new Proposals(reviewer, context, earlierIds);
   const rulings = new Map<CheckedStep, VerifierRuling>();
   const unproven = new Map<CheckedStep, DroppedFinding>();
+  /** Called lacking with no evidence at all. That is half an answer, and must not read as "nothing found". */
+  const unsupported = new Set<CheckedStep>();
   const { label } = reviewer.model;
 
   const takeRuling = async (given: z.output<typeof rulingSchema>) => {
@@ -60,6 +62,7 @@ export async function verify(
     const [fault = evidence.length === 0 ? "it has no evidence from the code" : undefined] = verified.faults;
     const usual = status === "missing" ? "BLOCKER" : status === "partial" ? "MAJOR" : undefined;
     const proposed = usual && (severity === "none" ? usual : severity);
+    if (proposed && given.evidence.length === 0) unsupported.add(checked);
     if (fault && status !== "unverifiable") {
       const title = `Step ${checked.step.id} is ${status}: ${clip(reason, 200)}`;
       unproven.set(checked, {
@@ -89,7 +92,7 @@ export async function verify(
   const submit = defineTool(
     "submit_verification",
     "Ends the review, with a status for each listed step, and all findings.",
-    z.object({ steps: z.array(rulingSchema).default([]), findings: z.array(codeProposal).default([]) }),
+    z.object({ steps: z.array(rulingSchema).default([]), findings: z.array(codeProposal) }),
     async (input) => {
       const [repair] = await Promise.all([proposals.take(input.findings), ...input.steps.map(takeRuling)]);
       const missing = steps
@@ -107,7 +110,7 @@ export async function verify(
   const coverage = await runRole(reviewer, { ...withFocus(task, sections, context), submit }, context);
 
   const dropped = [...unproven].filter(([checked]) => !rulings.has(checked));
-  for (const [checked] of dropped)
+  for (const [checked] of dropped.filter(([checked]) => !unsupported.has(checked)))
     rulings.set(checked, {
       status: "unverifiable",
       reviewer: label,
@@ -115,7 +118,7 @@ export async function verify(
       evidence: [],
     });
   const left = steps.filter((checked) => !rulings.has(checked)).map(({ step }) => step.id);
-  const reason = `it gave no status to ${count(left.length, "step")} (${clip(left.join(", "), 100)})`;
+  const reason = `it gave no usable status to ${count(left.length, "step")} (${clip(left.join(", "), 100)})`;
   return {
     rulings,
     findings: proposals.outcome.findings,

@@ -19,6 +19,8 @@ export class Session {
   /** Whether it was told to stop exploring. */
   isLowOnBudget = false;
   private hasSubmitted = false;
+  /** Its last submission could not be read, and may have held findings. */
+  private hasLostSubmission = false;
 
   constructor(
     private readonly conversation: Conversation,
@@ -32,7 +34,7 @@ export class Session {
   async run(opening: string): Promise<void> {
     await this.converse(opening).catch((error: unknown) => {
       // A model that spent its turns on other things has had its chance. One whose repair never arrived has not.
-      if (!(error instanceof BudgetSpent && this.hasSubmitted)) throw error;
+      if (!(error instanceof BudgetSpent && this.hasSubmitted) || this.hasLostSubmission) throw error;
     });
   }
 
@@ -41,7 +43,7 @@ export class Session {
     for (let idleTurns = 0; idleTurns <= REMINDERS; ) {
       const calls = await this.send(message);
       // Asked for a repair, a model may withdraw its point in prose.
-      if (calls.length === 0 && this.hasSubmitted) return;
+      if (calls.length === 0 && this.hasSubmitted && !this.hasLostSubmission) return;
       const { results, submission } = await this.runCalls(calls);
       if (submission === "valid" || (submission === "needs-repair" && this.hasSubmitted)) return;
       if (submission === "needs-repair") {
@@ -93,7 +95,8 @@ export class Session {
     }
     // A submission may come in several calls. If one is malformed, the model may send that again.
     const parts = calls.filter(({ name }) => name === this.submitTool.name).length;
-    if (parts === 0 || repairs.length < parts) return { results };
+    if (parts > 0) this.hasLostSubmission = repairs.length < parts;
+    if (parts === 0 || this.hasLostSubmission) return { results };
     return { results, submission: repairs.some(Boolean) ? "needs-repair" : "valid" };
   }
 

@@ -1,25 +1,25 @@
 import pLimit from "p-limit";
+import { editsOfMerged } from "../../change/documents.ts";
 import type { PlanJob } from "../../change/job.ts";
 import { withDismissals, withoutCleared } from "../../ledger/lifecycle.ts";
-import { changesIn, digestsOf, NO_DIGESTS } from "../../ledger/lines.ts";
+import { changesIn, digestsOf } from "../../ledger/lines.ts";
 import type { Dismissal, PlanRecord } from "../../ledger/schema.ts";
-import type { PlanDocument } from "../../plan/plan.ts";
-import { flatMapAsync, once } from "../../util/collections.ts";
-import { nameOf } from "../../util/paths.ts";
+import { type PlanDocument, stepIdAt } from "../../plan/plan.ts";
+import { flatMapAsync } from "../../util/collections.ts";
 import { digest } from "../../util/text.ts";
-import { isFinished, ranLowOnBudget } from "../../verdict/coverage.ts";
-import { isBlocking } from "../../verdict/finding.ts";
-import type { Coverage, Evidence, Finding } from "../../verdict/schema.ts";
+import { isFinished } from "../../verdict/coverage.ts";
+import { planLinesOf } from "../../verdict/finding.ts";
+import type { Finding } from "../../verdict/schema.ts";
 import { authorFamilies } from "../authors.ts";
+import type { Brief } from "../brief/brief.ts";
 import type { StepChecklist } from "../brief/checklist.ts";
 import { validEvidence } from "../evidence/citations.ts";
 import { clearableAmong, type Passages, quotesPassage } from "../evidence/clearing.ts";
-import { Codebase } from "../evidence/codebase.ts";
 import { openSources, type Sources } from "../evidence/sources.ts";
 import type { ReviewOptions } from "../options.ts";
 import { hasFinishedRechecks, setupDigest } from "../reuse.ts";
-import { describeQuotedCode } from "../roles/describe.ts";
-import { criticise, findDefects } from "../roles/finder.ts";
+import { describeEditsOfMerged, describeQuotedCode } from "../roles/describe.ts";
+import { criticise, findDefects, withSections } from "../roles/finder.ts";
 import type { Reviewer } from "../team.ts";
 import {
   combineFinderResults,
@@ -40,13 +40,13 @@ export interface PlanInput {
   /** Those that hold in this plan. */
   dismissals: Dismissal[];
   facts: Finding[];
-  brief: () => Promise<string>;
+  brief: () => Promise<Brief>;
   checklist: () => Promise<StepChecklist[]>;
   isLanded: boolean;
   /** The lines of the plan whose quotation could withdraw a fact finding. */
   passagesOn: (finding: Finding) => Passages;
-  /** Names a finding's step, and caps it on a line that is already merged. */
-  withStepAndCap: (finding: Finding) => Finding;
+  /** Caps a finding that the base branch's version of the plan has too. */
+  withCaps: (finding: Finding) => Finding;
 }
 
 type Saved = Pick<PlanRecord, "lastRun" | "lastReviewed">;
@@ -68,20 +68,19 @@ export async function planTarget(input: PlanInput, options: ReviewOptions): Prom
   });
   const earlier = { ...stored, cleared };
   const facts = withDismissals(withoutCleared(input.facts, earlier.cleared), dismissals);
-  const isStuck =
-    (record?.rounds ?? 0) >= settings["max-rounds"] && [...facts, ...earlier.findings].some(isBlocking);
   return {
     sources,
     earlier,
     saved: { lastRun: record?.lastRun, lastReviewed: record?.lastReviewed },
-    hold: isStuck ? "rounds" : undefined,
+    rounds: record?.rounds ?? 0,
+    otherFindings: facts,
     async team(teamFor) {
       const team = teamFor(
         await authorFamilies(settings["author-model"], job, documents.at(-1)?.plan.lines ?? []),
       );
       return { team, notes: [...team.familyNotes, ...team.definitionNotes, ...notes] };
     },
-    context: async () => ({ brief: await input.brief(), isLanded: input.isLanded }),
+    context: async () => ({ brief: (await input.brief()).text, isLanded: input.isLanded }),
     prepare: (run) => planWork({ ...input, facts }, run, ledger !== undefined),
   };
 }
@@ -92,11 +91,13 @@ async function planWork(
   { team, context, reuse }: ReviewRun,
   isRemembered: boolean,
 ): Promise<Work<Saved>> {
-  const { job, record, planDigest, withStepAndCap } = input;
+  const { job, documents, record, planDigest } = input;
   const { codebase, brief, prompts } = context;
   const { "diff-tokens": _, ...budget } = context.budget;
   const folders = codebase.installed?.folders.map(({ name }) => name) ?? [];
-  const inputDigest = setupDigest(team, [prompts], budget, [planDigest, brief, folders, input.isLanded]);
+  const ofMerged = { "edits of the merged plan": describeEditsOfMerged(editsOfMerged(job, documents)) };
+  const content = [planDigest, brief, folders, input.isLanded, ofMerged];
+  const inputDigest = setupDigest(team, [prompts], budget, content);
 
   const last = record?.lastRun;
   const isRepeat =
@@ -111,6 +112,7 @@ async function planWork(
     lastRun,
     finishedRun: lastRun && !reuse.mustReadAgain && isFinished(lastRun.coverage) ? lastRun : undefined,
     isRechecked: lastRun !== undefined && hasFinishedRechecks(lastRun.coverage),
+    isNewVersion: record?.lastReviewed?.planDigest !== planDigest,
     ...changesSince(record, context),
 
     async find(given, done) {
@@ -118,14 +120,18 @@ async function planWork(
         for (const lookup of lastRun?.lookups ?? []) codebase.lookups.add(lookup);
         return { ...done, proposals: [] };
       }
-      const checklist = await input.checklist();
+      const [checklist, { citedPaths }] = await Promise.all([input.checklist(), input.brief()]);
+      const own = withSections(given, ofMerged);
       const run = (finder: Reviewer) =>
-        finder.role === "critic" ? criticise(finder, checklist, given) : findDefects("plan", finder, given);
+        finder.role === "critic"
+          ? criticise(finder, checklist, citedPaths, own)
+          : findDefects("plan", finder, own);
       const found = combineFinderResults(await Promise.all(team.finders.map(run)));
-      return { ...found, proposals: found.proposals.map((list) => list.map(withStepAndCap)) };
+      return { ...found, proposals: found.proposals.map((it) => ({ ...it, step: stepIdAt(documents, it) })) };
     },
 
     sectionsForTriage: async (findings) => ({
+      ...ofMerged,
       "code around the quotations": await describeQuotedCode(findings, codebase),
     }),
     clearableFacts: (ids) =>
@@ -134,23 +140,30 @@ async function planWork(
         input.passagesOn,
         context,
       ),
-    withCaps: withStepAndCap,
+    withCaps: input.withCaps,
 
     async conclude(review) {
       if (!isRemembered) return review;
       const { coverage, dropped } = review;
       const lookups = [...codebase.lookups].sort();
       const answersDigest = await digestOfAnswers(lookups, context);
+      // A command reads with its own tools, and a stored run may have had no room for what its finders read.
+      const hasUnknownLookups =
+        [...team.finders, team.refuter].some(({ model }) => model.isCommand) ||
+        (lastRun && !lastRun.lookups && coverage.some(({ reused }) => reused));
       const run = {
         inputDigest,
         coverage,
         dropped,
-        // The finders' own are unknown if their run was stored without them.
-        lookups: lastRun && !lastRun.lookups && coverage.some(({ reused }) => reused) ? undefined : lookups,
+        lookups: hasUnknownLookups ? undefined : lookups,
         answersDigest,
         treeId: await job.baseline.contentId(),
       };
-      return { ...review, lastRun: run, lastReviewed: reviewedVersion(input, coverage, reuse.isFull) };
+      const commits = [job.baseline.commit, ...(job.mergeBase ? [job.mergeBase] : [])];
+      const lastReviewed = isFinished(coverage)
+        ? { planDigest, ...digestsOf(documents), commits }
+        : record?.lastReviewed;
+      return { ...review, lastRun: run, lastReviewed };
     },
   };
 }
@@ -162,72 +175,22 @@ async function digestOfAnswers(lookups: string[], { codebase, planPath }: Source
   return digest(answers.join());
 }
 
-/** Line digests are kept only of a review that read the whole plan, since they are what makes a finding late. */
-function reviewedVersion(
-  { job, documents, planDigest, record }: PlanInput,
-  coverage: Coverage[],
-  isFull: boolean,
-): PlanRecord["lastReviewed"] {
-  const before = record?.lastReviewed;
-  if (!isFinished(coverage)) return before && isFull ? { ...before, ...NO_DIGESTS } : before;
-  return {
-    planDigest,
-    ...(coverage.some(ranLowOnBudget) ? NO_DIGESTS : digestsOf(documents)),
-    commits: [job.baseline.commit, ...(job.mergeBase ? [job.mergeBase] : [])],
-  };
-}
-
-/** A plan's rule for lateness: a finding is on unchanged content if its line and all its evidence were there before. */
+/** The lines that have been edited since the last finished review, if that can be told. */
 function changesSince(
   record: PlanRecord | undefined,
-  sources: Sources,
-): Pick<Work<Saved>, "editedLines" | "changeStateOf"> {
-  const edits = sources.documents.map((own) => ({
+  { documents }: Sources,
+): Pick<Work<Saved>, "editedLines" | "isOnUnchangedText"> {
+  const edits = documents.map((own) => ({
     file: own.file,
     hunks: changesIn(own, record?.lastReviewed)?.hunks,
   }));
-  if (!record?.lastReviewed || edits.some(({ hunks }) => !hunks))
-    return { changeStateOf: async () => "unknown" };
+  if (!record?.lastReviewed || edits.some(({ hunks }) => !hunks)) return { isOnUnchangedText: () => false };
   const editedLines = new Map(
     edits.map(({ file, hunks = [] }) => [file, new Set(hunks.flatMap(({ added }) => added))]),
   );
-  // Deleting a passage can break any other step, unless it was deleted to answer a finding.
-  const hasUnexplainedDeletion =
-    Object.keys(record.lastReviewed.documentDigests ?? {}).some(
-      (name) => !edits.some(({ file = "" }) => nameOf(file) === name),
-    ) ||
-    edits.some(({ file, hunks = [] }) =>
-      hunks.some(
-        ({ removed, added }) =>
-          removed.length > added.length &&
-          !record.findings.some((old) => old.file === file && removed.includes(old.line)),
-      ),
-    );
-  const { tree, installed } = sources.codebase;
-  const { commits } = record.lastReviewed;
-  const reviewedTree = once(async () => {
-    for (const commit of commits) if (await tree.store.treeIdOf(commit)) return tree.store.tree(commit);
-    return undefined;
-  });
-
-  const wasThere = async (item: Evidence): Promise<boolean> => {
-    if (item.kind === "plan")
-      return item.text.split("\n").every((_, offset) => !editedLines.get(item.file)?.has(item.line + offset));
-    if (item.kind === "quote" && item.from) return item.from === "installed";
-    const before = await reviewedTree();
-    if (!before) return false;
-    if (item.kind === "quote")
-      return (await before.entries()).get(item.path)?.id === (await tree.entries()).get(item.path)?.id;
-    const then = { ...sources, codebase: new Codebase(before, installed), laterTrees: [] };
-    return (await validEvidence([item], then)).length > 0;
-  };
   return {
     editedLines,
-    async changeStateOf({ file, line, evidence }) {
-      if (editedLines.get(file)?.has(line)) return "edited";
-      return !hasUnexplainedDeletion && (await Promise.all(evidence.map(wasThere))).every(Boolean)
-        ? "unchanged"
-        : "unknown";
-    },
+    isOnUnchangedText: (finding) =>
+      !planLinesOf(finding, finding.evidence).some(({ file, line }) => editedLines.get(file)?.has(line)),
   };
 }

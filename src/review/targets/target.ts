@@ -1,11 +1,7 @@
-import {
-  type ChangeState,
-  type EarlierFindings,
-  loadFindings,
-  type StepOutcome,
-} from "../../ledger/lifecycle.ts";
+import { type EarlierFindings, loadFindings } from "../../ledger/lifecycle.ts";
+import type { StepOutcome } from "../../ledger/round.ts";
 import type { Dismissal, ReviewRecord } from "../../ledger/schema.ts";
-import type { Finding, Hold, Review } from "../../verdict/schema.ts";
+import type { Finding, Review } from "../../verdict/schema.ts";
 import { validEvidence } from "../evidence/citations.ts";
 import type { Clearable } from "../evidence/clearing.ts";
 import type { Sources } from "../evidence/sources.ts";
@@ -26,8 +22,10 @@ export interface ReviewTarget<Saved, Results extends FindersOutput = FindersOutp
   earlier: EarlierFindings;
   /** What earlier runs left, which stands if no model runs. */
   saved: Saved;
-  /** Its own reason to wait for a person's request. */
-  hold?: Hold;
+  /** Its NO-GO rounds so far. */
+  rounds: number;
+  /** Those beside the models' own that can keep it at NO-GO. */
+  otherFindings: Finding[];
   /** Who reviews it, and what the report says of them. */
   team(teamFor: TeamFactory): Promise<{ team: Team; notes: string[] }>;
   /** Its brief, and its prompts and tools if they are not a plan's. */
@@ -45,22 +43,25 @@ export interface ReviewRun {
 export interface Work<Saved, Results extends FindersOutput = FindersOutput> extends StoredWork {
   /** The plan's new and altered lines, if the finders are to be shown them. */
   editedLines?: EditedLines;
-  /** Whether what a finding rests on has changed since the last review. A new finding on unchanged content is late. */
-  changeStateOf(finding: Finding): Promise<ChangeState>;
-  /** Has the finders read what is unread. If they are `done`, that run stands for them. */
+  /** Whether no finished review has read this version, so that one now is a round. */
+  isNewVersion: boolean;
+  /** Whether an earlier round read, as it is now, the text that a finding is on. */
+  isOnUnchangedText(finding: Finding): boolean;
+  /** Runs the finders on what no earlier run covered. If they are `done`, that run stands for them. */
   find(context: FinderContext, done?: RunSummary): Promise<Results>;
   /** What triage is shown in place of the brief. */
   sectionsForTriage(findings: Finding[]): Promise<Sections>;
   /** Of those with these `ids`, or of all. */
   clearableFacts?(ids?: string[]): Promise<Clearable[]>;
+  /** Applies the caps of its place in the plan to a finding that triage has weighed. */
   withCaps?(finding: Finding): Finding;
   /** Takes the review once triage has ruled, and adds what to remember. */
   conclude(review: ModelReview, found: Results): Promise<ModelReview & Saved>;
 }
 
 export interface FindersOutput extends Pick<Review, "coverage" | "dropped"> {
-  /** A list for each conversation. Their evidence is checked. */
-  proposals: Finding[][];
+  /** Their evidence is checked. */
+  proposals: Finding[];
   /** Of a diff: what became of each step, and whether the code avoids the findings on its plan. */
   steps?: StepOutcome[];
   planRecheck?: Rechecked;
@@ -68,7 +69,7 @@ export interface FindersOutput extends Pick<Review, "coverage" | "dropped"> {
 
 export function combineFinderResults(results: FinderResult[]): FindersOutput {
   return {
-    proposals: results.map(({ findings }) => findings),
+    proposals: results.flatMap(({ findings }) => findings),
     dropped: results.flatMap(({ dropped }) => dropped),
     coverage: results.map(({ coverage }) => coverage),
   };

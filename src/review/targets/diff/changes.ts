@@ -4,9 +4,7 @@ import type { CheckedStep } from "../../../facts/diff/step.ts";
 import type { DiffProgress, JudgedStep } from "../../../ledger/schema.ts";
 import type { FileChange } from "../../../repo/history.ts";
 import { unique } from "../../../util/collections.ts";
-import { namesDefinedIn } from "../../../util/definitions.ts";
 import { isProse } from "../../../util/file-kinds.ts";
-import { stemOf } from "../../../util/paths.ts";
 import { digest } from "../../../util/text.ts";
 import type { Finding, StepRuling } from "../../../verdict/schema.ts";
 import { ifEvidenceIsValid } from "../../evidence/citations.ts";
@@ -83,21 +81,12 @@ export class DiffChanges {
     };
   }
 
-  /** A diff's rule for lateness: whether an earlier run read all that a finding rests on. In doubt, it did not. */
-  async couldHaveSeen({ evidence }: Finding): Promise<boolean> {
-    if (this.stored?.planDigest !== this.input.planDigest || this.hasRevertedFile) return false;
-    const { after } = this.input.facts.diff;
-    const unread = this.input.files.filter((file) => !this.wasRead(file));
-    const quotes = evidence.filter((item) => item.kind === "quote");
-    if (unread.length === 0) return true;
-    if (quotes.length === 0 || evidence.some(({ kind }) => kind === "search")) return false;
-    if (unread.some((file) => !file.after || quotes.some(({ path }) => path === file.path))) return false;
-    // A push breaks old code through a name that it defines, or by way of an import.
-    const linesOf = (files: { path: string }[]) => after.code.linesOf(files.map(({ path }) => path));
-    const defined = (await linesOf(unread)).flatMap(namesDefinedIn);
-    const quoted = new Set(quotes.flatMap(({ text }) => text.match(/\w{4,}/g) ?? []));
-    const words = new Set((await linesOf(quotes)).join("\n").match(/[\w-]+/g));
-    return !defined.some((name) => quoted.has(name)) && !unread.some(({ path }) => words.has(stemOf(path)));
+  /** Whether a finding quotes only files that an earlier run read as they are now. */
+  isOnReadFiles({ evidence }: Finding): boolean {
+    const paths = evidence.flatMap((item) => (item.kind === "quote" ? item.path : []));
+    const files = this.input.files.filter(({ path }) => paths.includes(path));
+    const isSamePlan = this.stored?.planDigest === this.input.planDigest;
+    return isSamePlan && files.length > 0 && files.every((file) => this.wasRead(file));
   }
 
   private stepDigest({ step, claim }: CheckedStep): string {

@@ -17,10 +17,12 @@ export interface DiffInput {
   unplanned: string[];
   /** The changed files that this review must read. */
   files: FileChange[];
-  /** What models found in the plan, and is still open. */
+  /** The open and waived findings on the plan, which the code is checked for. */
   planFindings: Finding[];
+  /** The ids of those that count in the plan's own review, whatever a recheck says of the code. */
+  openInPlan: Set<string>;
 }
 
 /** The steps that this change may carry out. */
-export const stepsInChange = ({ facts }: DiffInput) =>
+export const stepsInChange = ({ facts }: Pick<DiffInput, "facts">) =>
   facts.steps.filter(({ status }) => status !== "not-in-this-change");

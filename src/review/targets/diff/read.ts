@@ -1,4 +1,3 @@
-import pLimit from "p-limit";
 import type { CheckedStep } from "../../../facts/diff/step.ts";
 import type { FileChange } from "../../../repo/history.ts";
 import { unique } from "../../../util/collections.ts";
@@ -38,12 +37,15 @@ export async function readParts(
       ? verify(reviewer, part.steps, withSections(own, { "steps to judge": listSteps(part.steps) }))
       : { ...(await findDefects("diff", reviewer, own)), rulings: new Map() };
   };
-  const runs = await pLimit(CONVERSATIONS_AT_ONCE).map(
-    finders.flatMap((reviewer) =>
-      parts
-        .filter(({ pages }) => reviewer.role === "verifier" || pages.length > 0)
-        .map((part) => ({ reviewer, part })),
+  const runs = await context.spending.map(
+    // Part by part, since a part counts as read only once every finder has finished it.
+    parts.flatMap((part) =>
+      finders
+        .filter(({ role }) => role === "verifier" || part.pages.length > 0)
+        .map((reviewer) => ({ reviewer, part })),
     ),
+    CONVERSATIONS_AT_ONCE,
+    context.budget,
     async ({ reviewer, part }) => ({ reviewer, part, ...(await readPart(reviewer, part)) }),
   );
 

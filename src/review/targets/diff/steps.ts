@@ -1,6 +1,6 @@
 import { isClaimed } from "../../../change/implementation/claims.ts";
 import type { CheckedStep } from "../../../facts/diff/step.ts";
-import type { StepOutcome } from "../../../ledger/lifecycle.ts";
+import type { StepOutcome } from "../../../ledger/round.ts";
 import { planTextAt } from "../../../plan/plan.ts";
 import { clip } from "../../../util/text.ts";
 import { STEP_NOT_DONE } from "../../../verdict/constants.ts";
@@ -16,7 +16,10 @@ import type { DiffInput } from "./input.ts";
 export const isLacking = (status: StepStatus) => status === "missing" || status === "partial";
 
 /** The claim is part of it, so that dismissing the MINOR on an unclaimed step clears no later BLOCKER. */
-export function stepFindingId(checked: CheckedStep, { job, facts }: DiffInput): string {
+export function stepFindingId(
+  checked: CheckedStep,
+  { job, facts }: Pick<DiffInput, "job" | "facts">,
+): string {
   const { step, claim } = checked;
   const position = facts.steps.filter((other) => other.step.title === step.title).indexOf(checked);
   return findingId(STEP_NOT_DONE, `${job.path} ${step.title} ${position} ${isClaimed(claim)}`);

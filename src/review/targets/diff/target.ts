@@ -1,4 +1,4 @@
-import { closeWithdrawnSteps, type EarlierFindings } from "../../../ledger/lifecycle.ts";
+import { type EarlierFindings, reopened } from "../../../ledger/lifecycle.ts";
 import { isOpen } from "../../../verdict/finding.ts";
 import { coderFamilies } from "../../authors.ts";
 import { ifEvidenceIsValid } from "../../evidence/citations.ts";
@@ -11,9 +11,8 @@ import { toolsForDiff } from "../../tools/toolbox.ts";
 import { earlierFindings, type ReviewTarget } from "../target.ts";
 import { diffBrief } from "./brief.ts";
 import { DiffChanges } from "./changes.ts";
-import { type DiffInput, stepsInChange } from "./input.ts";
+import type { DiffInput } from "./input.ts";
 import type { PartsRead } from "./read.ts";
-import { stepFindingId } from "./steps.ts";
 import { type DiffSaved, diffWork } from "./work.ts";
 
 export async function diffTarget(
@@ -24,10 +23,7 @@ export async function diffTarget(
   const head = facts.diff.after.code.tree;
   const trees = { path: job.path, baseline: head, head, laterTrees: [] };
   const { sources, notes } = await openSources(trees, [{ plan }], options);
-  const earlier = closeWithdrawnSteps(
-    await earlierFindings(input, sources),
-    stepsInChange(input).map((checked) => stepFindingId(checked, input)),
-  );
+  const earlier = await earlierFindings(input, sources);
   const stored = record?.progress;
   // A finding of the plan stays closed only while the code that avoids it is there.
   const planRechecks = await Promise.all(
@@ -39,11 +35,16 @@ export async function diffTarget(
     rulings: await changes.validRulings(earlier.findings, sources),
     planRechecks: planRechecks.filter((old) => old !== undefined),
   };
+  const isInCode = (id: string) =>
+    record?.foundInCode?.includes(id) &&
+    stored?.planRechecks.some((old) => old.id === id && !old.isFixed && !old.isWaived);
   const patches = new Patches(facts.diff);
   return {
     sources,
     earlier,
     saved,
+    rounds: record?.rounds ?? 0,
+    otherFindings: input.planFindings.filter(({ id }) => isInCode(id)).map(reopened),
     async team(teamFor) {
       const team = teamFor(await coderFamilies(options.settings["author-model"], job.change));
       return { team: teamForDiff(team), notes: [...team.familyNotes, ...notes] };

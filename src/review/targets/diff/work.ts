@@ -4,7 +4,7 @@ import { meaningfulLines } from "../../../plan/edits.ts";
 import { stepAt } from "../../../plan/plan.ts";
 import type { FileChange } from "../../../repo/history.ts";
 import { count, digest, withoutSpace } from "../../../util/text.ts";
-import { ranLowOnBudget } from "../../../verdict/coverage.ts";
+import { isFinished } from "../../../verdict/coverage.ts";
 import type { Finding, StepRuling } from "../../../verdict/schema.ts";
 import { hasFinishedRechecks, setupDigest } from "../../reuse.ts";
 import { withSections } from "../../roles/finder.ts";
@@ -21,7 +21,7 @@ import { finalRulings, outcomeOf } from "./steps.ts";
 
 export interface DiffSaved extends Pick<ImplementationRecord, "progress"> {
   rulings: Map<CheckedStep, StepRuling>;
-  /** Whether the code avoids each open finding of the plan's review. */
+  /** Whether the code avoids each open or waived finding of the plan's review. */
   planRechecks: Recheck[];
 }
 
@@ -64,22 +64,27 @@ export function diffWork(
     finishedRun: steps.length + files.length + toRecheck.length === 0 ? finishedRun : undefined,
     lastRun: reused?.lastRun.inputDigest === inputDigest ? reused.lastRun : undefined,
     isRechecked: rechecked !== undefined,
-    // Doubt counts as an edit here, so a dismissed finding may return if it has become more severe.
-    changeStateOf: async (finding) => ((await changes.couldHaveSeen(finding)) ? "unchanged" : "edited"),
+    isNewVersion: stored?.lastRun.inputDigest !== inputDigest || !isFinished(stored.lastRun.coverage),
+    isOnUnchangedText: (finding) => changes.isOnReadFiles(finding),
 
     async find(given) {
       const division = await splitIntoParts(steps, files, patches, context.budget["diff-tokens"]);
       const onPlan = planFindings.map(({ line, title }) => `- line ${line}: ${title}`).join("\n");
       const [read, planRecheck] = await Promise.all([
-        readParts(team.finders, division, withSections(given, { "open findings on the plan": onPlan })),
-        recheck(team, toRecheck, { ...context, prompts: PLAN_FINDING_PROMPTS }),
+        readParts(team.finders, division, withSections(given, { "findings on the plan": onPlan })),
+        recheck(
+          team,
+          toRecheck,
+          { ...context, prompts: PLAN_FINDING_PROMPTS },
+          ({ id }) => !input.openInPlan.has(id),
+        ),
       ]);
       const outcomes = [...read.rulings].map(([step, ruling]) =>
         outcomeOf(step, ruling, changes.hasChanged(step), input),
       );
       return {
         ...read,
-        proposals: read.proposals.map((list) => list.map(withStepAndFile)),
+        proposals: read.proposals.map(withStepAndFile),
         steps: outcomes,
         planRecheck,
       };
@@ -100,8 +105,7 @@ export function diffWork(
       const ids = planFindings.map(({ id }) => id);
       const progress = {
         setupDigest: setup,
-        // Empty if any role ran low on budget, so that nothing is late in the next round.
-        planDigest: coverage.some(ranLowOnBudget) ? "" : planDigest,
+        planDigest,
         filesRead: input.files.filter((file) => wasRead(file) || !found.unread.has(file)).map(fileDigest),
         filesOfNoStep: changes.filesOfNoStep,
         steps: [...rulings].map(([checked, ruling]) => changes.toStore(checked, ruling)),

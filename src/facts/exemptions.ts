@@ -1,0 +1,69 @@
+import type { PlanDocument } from "../plan/plan.ts";
+import { planIn } from "../plan/read.ts";
+import { IgnoreRules } from "../repo/ignored.ts";
+import type { Tree } from "../repo/tree.ts";
+import type { Finding } from "../verdict/schema.ts";
+import { isWorse } from "../verdict/severity.ts";
+
+// An ignore marker or a .gitignore rule that the base branch has is the team's decision. One that the change adds
+// is its author's waiver: it counts only if they may waive, and what it covers is reported.
+
+/** Whoever made the change. */
+export interface Author {
+  name: string;
+  /** Undefined if they may waive. */
+  whyNotWaive(): Promise<string | undefined>;
+}
+
+/** What was there before the change. */
+interface Before {
+  trees: Tree[];
+  textOf(file: string | undefined): string | undefined;
+}
+
+/** Runs a check. `covered` are the findings that only the change's own markers and rules keep from it. */
+export async function checkWithCovered<Checked extends { findings: Finding[] }>(
+  check: (documents: PlanDocument[], rules?: IgnoreRules) => Promise<Checked>,
+  documents: PlanDocument[],
+  before: Before,
+) {
+  const rules = new IgnoreRules(before.trees);
+  const unmarked = documents.map((document) => withoutAddedMarkers(document, before.textOf(document.file)));
+  const strict = await check(unmarked, rules);
+  const addsSome = rules.hasAddedRule || unmarked.some((document) => !documents.includes(document));
+  const checked = addsSome ? await check(documents) : strict;
+  const isCovered = ({ id, severity }: Finding) =>
+    !checked.findings.some((other) => other.id === id && !isWorse(severity, other.severity));
+  return { checked, strict, covered: addsSome ? strict.findings.filter(isCovered) : [] };
+}
+
+/** A marker is an old one if the earlier version exempted all that its line names. */
+function withoutAddedMarkers(document: PlanDocument, earlierText: string | undefined): PlanDocument {
+  const { plan } = document;
+  if (plan.ignoredLines.size === 0) return document;
+  const earlier = earlierText === undefined ? undefined : planIn(Buffer.from(earlierText));
+  const exempt = new Set(
+    earlier?.references.flatMap((it) => (earlier.ignoredLines.has(it.line) ? it.subject : [])),
+  );
+  const added = new Set(plan.references.flatMap((it) => (exempt.has(it.subject) ? [] : it.line)));
+  const ignoredLines = new Set([...plan.ignoredLines].filter((line) => !added.has(line)));
+  return ignoredLines.size === plan.ignoredLines.size
+    ? document
+    : { ...document, plan: { ...plan, ignoredLines } };
+}
+
+/** Exempts a covered finding in the author's name, or leaves it open and says why. */
+export function exempted(finding: Finding, documents: PlanDocument[], by: string, refusal?: string): Finding {
+  const isMarked = documents.some(
+    ({ file, plan }) => file === finding.file && plan.ignoredLines.has(finding.line),
+  );
+  const means = isMarked ? "`plangate-ignore` marker" : "`.gitignore` rule";
+  return refusal
+    ? { ...finding, fix: `${finding.fix} The ${means} that this change adds waives nothing: ${refusal}` }
+    : {
+        ...finding,
+        status: "dismissed",
+        closedAs: "exempted",
+        dismissal: { by, reason: `this change adds a ${means}` },
+      };
+}

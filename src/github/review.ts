@@ -1,0 +1,161 @@
+import { bindDismissals } from "../ledger/dismissals.ts";
+import type { StoredState } from "../ledger/schema.ts";
+import { runJobs } from "../pipeline.ts";
+import type { ReviewOptions } from "../review/options.ts";
+import { Spending } from "../review/spending.ts";
+import { teamFactoryFor } from "../review/team.ts";
+import { memoize } from "../util/collections.ts";
+import { isPaidFor } from "../verdict/coverage.ts";
+import type { Result } from "../verdict/schema.ts";
+import { failedResult, resultOf } from "../verdict/verdict.ts";
+import { baseDefinitions, type Setup } from "./change.ts";
+import { holdOn } from "./commands/authorize.ts";
+import { disputesIn } from "./commands/dispute.ts";
+import { type CommandComment, withoutRequests } from "./commands/queue.ts";
+import { proposeRevisions } from "./commands/revise.ts";
+import type { ActionContext } from "./context.ts";
+import type { OpenedLedger } from "./decide.ts";
+import { withInherited } from "./inherited.ts";
+import { IssuePlans } from "./issue-plans.ts";
+import { plansToReview } from "./plans.ts";
+import { progressKeeper } from "./progress.ts";
+import type { Decision } from "./publish.ts";
+import type { Snapshot } from "./read.ts";
+import { type jobsSharing, SHARED_NAME } from "./shared-name.ts";
+import { noticesOnTests, testResultForHead } from "./tests.ts";
+import { requestsForUnstored } from "./traces.ts";
+import { authorOf, checkSkipLabel } from "./waivers.ts";
+
+/** A run that decides again goes on under the same cap. */
+const spendingIn = memoize((_: ActionContext) => new Spending());
+
+interface Given {
+  snapshot: Snapshot;
+  setup: Setup;
+  /** As the comment had it, and with the commands applied. */
+  opened: OpenedLedger;
+  state: StoredState;
+  sharing: ReturnType<typeof jobsSharing>;
+  toAnswer: CommandComment[];
+  earlier: Decision | undefined;
+}
+
+type Outcome = Partial<Decision> & { result: Result };
+
+/** Finds a pull request's plans, and reviews them unless another job or the skip label stands in the way. */
+export async function reviewPull(given: Given, context: ActionContext): Promise<Outcome> {
+  const { snapshot, setup, opened, state, sharing, earlier } = given;
+  const work = await findWork(given, context);
+  const { ledger, hasJobs, notices } = work;
+  const missingPlans = [...(earlier?.missingPlans ?? []), ...work.missing];
+  const ending = (outcome: Outcome, more: string[] = []): Outcome => {
+    const all = [...notices, ...more, ...(outcome.result.notices ?? [])];
+    return { ...outcome, missingPlans, result: { ...outcome.result, notices: all } };
+  };
+
+  if (hasJobs ? sharing.isTakenOnHead : sharing.isTaken) {
+    context.warn(SHARED_NAME);
+    // Commands are left to the job that has plans.
+    const before = hasJobs ? state : opened.state;
+    const withOwn = { ...before, ledger: sharing.withOwn(before.ledger, hasJobs) };
+    if (!hasJobs) return ending({ result: resultOf([]), state: withOwn, isGuest: true, toAnswer: [] });
+    const skip = await checkSkipLabel(snapshot.pull, ledger, work.jobs, setup.policy, context);
+    return ending({ result: skip.result ?? failedResult(SHARED_NAME), state: withOwn }, skip.notices);
+  }
+
+  const unreviewed = { ledger, queue: withoutRequests(state.queue) };
+  if (!hasJobs) return ending({ result: resultOf([]), state: unreviewed });
+  const skip = await checkSkipLabel(snapshot.pull, ledger, work.jobs, setup.policy, context);
+  if (skip.result) return ending({ result: skip.result, state: unreviewed });
+  return ending(await runReviews(given, work, context), skip.notices);
+}
+
+async function findWork({ snapshot, setup, opened, state, sharing }: Given, context: ActionContext) {
+  const { pull } = snapshot;
+  const { change, settings, policy } = setup;
+  const tested = await testResultForHead(change, state.ledger, context.inputs.tests);
+  const issues = new IssuePlans(opened.state.ledger.issues, snapshot, policy, context, opened.isDamaged);
+  const scope = { settings, description: pull.description, repositoryUrl: context.repositoryUrl };
+  const found = await plansToReview(
+    change,
+    { ...scope, readIssue: issues.read, isLedgerShared: sharing.isTaken },
+    tested.ledger,
+    state.queue,
+  );
+  const { plans, implementations } = found.jobs;
+  const hasJobs = plans.length + implementations.length > 0;
+  return {
+    ...found,
+    hasJobs,
+    hasNewIssue: issues.hasNew,
+    tests: tested.tests,
+    ledger: sharing.withOwn(
+      { ...found.ledger, issues: hasJobs ? issues.toStore : found.ledger.issues },
+      hasJobs,
+    ),
+    notices: found.notices.concat(
+      issues.notices,
+      setup.notice ?? [],
+      sharing.isShared ? SHARED_NAME : [],
+      implementations.length > 0 ? noticesOnTests(tested.tests, pull, context) : [],
+    ),
+  };
+}
+
+async function runReviews(
+  { snapshot, setup, opened, state, toAnswer, earlier }: Given,
+  work: Awaited<ReturnType<typeof findWork>>,
+  context: ActionContext,
+): Promise<Outcome> {
+  const { pull } = snapshot;
+  const { change, settings, notes, policy } = setup;
+  const teamFor = teamFactoryFor(
+    settings,
+    context.inputs.credentials,
+    await baseDefinitions(change, settings),
+  );
+  const hold = () => holdOn(pull, work.ledger, context);
+  const reminders = teamFor && !earlier ? await requestsForUnstored(pull, opened.isLost, context) : [];
+  // A request ends a hold, which only a maintainer may do.
+  const mayRemind =
+    reminders.length > 0 && (work.requests.some(({ plans }) => plans.length === 0) || !(await hold()));
+  // Only a model can tell whether the code avoids them.
+  const { ledger, implementations } = teamFor
+    ? await withInherited(work.ledger, work.jobs.implementations, context.client)
+    : { ...work, ...work.jobs };
+
+  const options: ReviewOptions = {
+    settings,
+    teamFor,
+    ledger,
+    author: authorOf(pull, policy, context),
+    requests: [...work.requests, ...(mayRemind ? reminders : [])],
+    disputes: disputesIn(toAnswer, earlier?.weighed),
+    tests: work.tests,
+    dependencies: { root: context.workspace, folders: settings.dependencies ?? [], mayLeaveRoot: true },
+    hold,
+    // Anyone can start a run by commenting, and must not be able to repeat a costly failure that way.
+    noRetry: context.isCommentEvent || earlier !== undefined,
+    spending: spendingIn(context),
+    clock: context.clock,
+    progress: context.log,
+  };
+  await context.statusOn(pull.head).start();
+  const { plans } = work.jobs;
+  const ran = await runJobs({ plans, implementations }, options, progressKeeper(snapshot, context));
+  const reviewed = {
+    reviews: ran.result.reviews,
+    ledger: bindDismissals(ran.ledger ?? ledger, ran.result.reviews),
+  };
+  const revised = await proposeRevisions(toAnswer, plans, reviewed, options, earlier?.revisions);
+
+  const reviews = revised.reviews.map((review) => ({ ...review, notes: [...review.notes, ...notes] }));
+  return {
+    result: { ...ran.result, reviews },
+    state: { ledger: revised.ledger, queue: withoutRequests(state.queue) },
+    isUnstored:
+      earlier?.isUnstored || work.hasNewIssue || reviews.some(({ coverage }) => isPaidFor(coverage)),
+    weighed: [...(earlier?.weighed ?? []), ...reviews.filter(({ disputes }) => disputes)],
+    revisions: revised.revisions,
+  };
+}

@@ -1,0 +1,88 @@
+// A status belongs to a commit, and several pull requests can have that commit as their head. So opening another
+// one, or the same one again, must not replace a failure.
+import { decodeLedger } from "../ledger/encoding.ts";
+import type { Ledger, ReviewRecord } from "../ledger/schema.ts";
+import { messageOf } from "../util/errors.ts";
+import type { Gate } from "../verdict/verdict.ts";
+import { Thread } from "./api/comments.ts";
+import { type PullRequest, readPullRequest } from "./api/pull-request.ts";
+import { ofOtherPulls, type Status } from "./api/statuses.ts";
+import type { ActionContext } from "./context.ts";
+
+/** Each takes two calls. */
+const MAX_OTHERS = 10;
+
+async function ledgerOf(number: number, { client }: ActionContext) {
+  return decodeLedger((await Thread.read(client, number)).sticky?.body ?? "")?.ledger;
+}
+
+/** On a head that is new to it, a pull request takes over what the others found in plans that it has not reviewed. */
+export async function withOthersRecords(
+  own: Ledger,
+  pull: PullRequest,
+  context: ActionContext,
+): Promise<Ledger> {
+  if (own.reported?.head === pull.head) return own;
+  let ledger = own;
+  for (const [number] of ofOtherPulls(await context.statusOn(pull.head).atStart(), pull.number).slice(
+    0,
+    MAX_OTHERS,
+  )) {
+    const theirs = await ledgerOf(number, context);
+    if (theirs) ledger = withRecordsOf(theirs, ledger);
+  }
+  return ledger;
+}
+
+function withRecordsOf(theirs: Ledger, ours: Ledger): Ledger {
+  const joined = <R extends ReviewRecord>(own: R[] = [], others: R[] = []) => [
+    ...own,
+    ...others
+      .filter(({ path }) => !own.some((record) => record.path === path))
+      .map((it) => ({ ...it, spent: undefined })),
+  ];
+  const known = [...ours.plans, ...(ours.implementations ?? [])].map(({ path }) => path);
+  return {
+    ...ours,
+    plans: joined(ours.plans, theirs.plans),
+    implementations: joined(ours.implementations, theirs.implementations),
+    dismissals: [...theirs.dismissals.filter(({ plan = "" }) => !known.includes(plan)), ...ours.dismissals],
+    named: [...new Set([...ours.named, ...theirs.named])],
+    issues: ours.issues ?? theirs.issues,
+    tests: ours.tests ?? theirs.tests,
+  };
+}
+
+/** What the commit's status must go on saying, though this pull request would pass. */
+export interface OtherStatus extends Pick<Status, "gate" | "description"> {
+  url?: string;
+  notice: string;
+}
+
+/** Another open pull request with this head, whose gate is not open. A look-up that fails counts as one. */
+export async function closedElsewhere(
+  pull: PullRequest,
+  context: ActionContext,
+): Promise<OtherStatus | undefined> {
+  try {
+    const statuses = await context.statusOn(pull.head).now();
+    for (const [number, last] of ofOtherPulls(statuses, pull.number).slice(0, MAX_OTHERS)) {
+      const other = await readPullRequest(context.client, number, { isOwn: false });
+      if (other.isClosed || other.head !== pull.head) continue;
+      // A pass is not posted while another's failure stands, so only the comment is sure to be up to date.
+      const { reported } = (await ledgerOf(number, context)) ?? {};
+      const { gate = last.gate, status = last.description } = reported?.head === pull.head ? reported : {};
+      const notice = `Pull request ${number} has the same commit and has not passed, so the commit keeps that status. Settle or close that pull request, then comment \`/review-plan\` here.`;
+      if (gate !== "open") return { gate, description: status, url: last.url, notice };
+    }
+    return undefined;
+  } catch (error) {
+    const notice = `It is not known whether another pull request has failed on this commit. ${messageOf(error)}`;
+    const gate: Gate = "incomplete";
+    return {
+      gate,
+      description: "INCOMPLETE: the commit's other statuses could not be checked. Run it again",
+      notice,
+    };
+  }
+}

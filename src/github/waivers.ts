@@ -1,0 +1,87 @@
+import type { Settings } from "../config/schema.ts";
+import type { Author } from "../facts/exemptions.ts";
+import { dismissalsFor } from "../ledger/dismissals.ts";
+import { EMPTY_LEDGER, pathsOf } from "../ledger/ledger.ts";
+import { withDismissals } from "../ledger/lifecycle.ts";
+import type { Ledger } from "../ledger/schema.ts";
+import { undismiss } from "../ledger/undismiss.ts";
+import type { Jobs } from "../pipeline.ts";
+import { ONLY_OTHERS } from "../review/options.ts";
+import { unique } from "../util/collections.ts";
+import { isBlocking } from "../verdict/finding.ts";
+import type { Result } from "../verdict/schema.ts";
+import { resultOf } from "../verdict/verdict.ts";
+import { whoSetLabel } from "./api/permissions.ts";
+import type { PullRequest } from "./api/pull-request.ts";
+import type { ActionContext } from "./context.ts";
+
+/** What the base branch's config says of waivers. They must work even when the rest of it cannot be used. */
+export interface Policy extends Pick<Settings, "skip-label"> {
+  /** `unknown` if the config cannot be read, and may say `others`. */
+  waivers: Settings["waivers"] | "unknown";
+}
+
+const UNKNOWN = "the config's `waivers` cannot be read, so only someone else with write access can waive.";
+
+/** Why someone may not dismiss, override, skip or exempt in this pull request. Undefined if they may. */
+export async function whyNotWaive(
+  login: string | undefined,
+  pull: PullRequest,
+  { waivers }: Policy,
+  { isMaintainer }: ActionContext,
+): Promise<string | undefined> {
+  if (!login || !(await isMaintainer(login))) return `${login ?? "that person"} has no write access.`;
+  if (login !== pull.author || waivers === "anyone") return undefined;
+  return `${login} opened this pull request, and ${waivers === "others" ? ONLY_OTHERS : UNKNOWN}`;
+}
+
+/** Whoever owns a fork can push to it, no matter who opened the pull request. */
+export function authorOf(pull: PullRequest, policy: Policy, context: ActionContext): Author {
+  const { author, forkOwner } = pull;
+  const why = (login: string | undefined) => whyNotWaive(login, pull, policy, context);
+  return {
+    name: author ?? "the author",
+    whyNotWaive: async () =>
+      (await why(author)) ?? (forkOwner === undefined ? undefined : why(forkOwner || undefined)),
+  };
+}
+
+/** Under `waivers: others`, what the author waived before the config or the base branch changed no longer counts. */
+export function withoutAuthorsWaivers(ledger: Ledger, { author }: PullRequest, { waivers }: Policy): Ledger {
+  if (waivers !== "others" || !author) return ledger;
+  const ids = ledger.dismissals.flatMap((one) => (one.by === author ? one.ids : []));
+  const overrides = ledger.overrides.filter(({ by }) => by !== author);
+  return { ...undismiss(ledger, ids, undefined, author), overrides };
+}
+
+/** The skip label gives the result if someone who may waive set it, and a notice if anyone else did. */
+export async function checkSkipLabel(
+  pull: PullRequest,
+  ledger: Ledger | undefined,
+  jobs: Jobs | undefined,
+  policy: Policy,
+  context: ActionContext,
+): Promise<{ result?: Result; notices?: string[] }> {
+  const label = pull.labels.find((name) => name.toLowerCase() === policy["skip-label"].toLowerCase());
+  if (!label) return {};
+  const by = await whoSetLabel(context.client, pull.number, label);
+  const refusal = await whyNotWaive(by, pull, policy, context);
+  if (!by || refusal) return { notices: [`The label \`${label}\` skips nothing, because ${refusal}`] };
+  const blockers = openBlockersIn(ledger ?? EMPTY_LEDGER, jobs);
+  return { result: { ...resultOf([]), skipped: { by, label, ...(blockers.length > 0 && { blockers }) } } };
+}
+
+/** The titles of what earlier runs left open, in the plans of `jobs` if those are known. */
+function openBlockersIn(ledger: Ledger, jobs: Jobs | undefined): string[] {
+  const { plans, implementations = [], inherited = [] } = ledger;
+  const paths = jobs && [...(jobs.plans ?? []), ...(jobs.implementations ?? [])].map(({ path }) => path);
+  const inCode = new Set(implementations.flatMap(({ foundInCode = [] }) => foundInCode));
+  const ofMerged = inherited.map((record) => ({
+    ...record,
+    findings: record.findings.filter(({ id }) => inCode.has(id)),
+  }));
+  const findings = [...plans, ...implementations, ...ofMerged]
+    .filter(({ path }) => paths?.includes(path) ?? true)
+    .flatMap((record) => withDismissals(record.findings, dismissalsFor(ledger, pathsOf(record))));
+  return unique(findings.filter(isBlocking).map(({ title }) => title));
+}

@@ -1,0 +1,38 @@
+import type { StepClaim } from "../change/implementation/claims.ts";
+import type { ImplementationJob } from "../change/implementation/job.ts";
+import { checkDiff, type DiffFacts } from "../facts/diff/check.ts";
+import { checkWithCovered, exempted } from "../facts/exemptions.ts";
+import type { ReviewRecord } from "../ledger/schema.ts";
+import { type Plan, type PlanDocument, type Step, stepAt } from "../plan/plan.ts";
+import type { IgnoreRules } from "../repo/ignored.ts";
+import { authorIn, type ReviewOptions } from "../review/options.ts";
+import { decode } from "../util/text.ts";
+import type { EarlierSteps } from "./earlier-steps.ts";
+
+const HALF_BUILT = "this change has half built the step. Finish it, or dismiss this.";
+
+/** A marker or an ignore rule that the change adds after a finding is a waiver, but not of a half-built step. */
+export async function diffFactsOf(
+  job: ImplementationJob,
+  plan: Plan,
+  claims: Map<Step, StepClaim>,
+  { stored, earlierSteps }: { stored: ReviewRecord | undefined; earlierSteps: EarlierSteps },
+  options: ReviewOptions,
+): Promise<DiffFacts> {
+  const { store, base, mergeBase } = job.change;
+  const check = ([document]: PlanDocument[], ignoreRules?: IgnoreRules) =>
+    checkDiff(job, document?.plan ?? plan, claims, options.settings, ignoreRules);
+  if (!stored) return check([{ plan }]);
+  const { checked, covered } = await checkWithCovered(check, [{ plan }], {
+    trees: [mergeBase, base].map(store.tree),
+    textOf: () => job.merged && decode(job.merged.bytes),
+  });
+  const known = covered.filter(({ id }) => stored.findings.some((old) => old.id === id));
+  const author = authorIn(options);
+  const refusal = known.length > 0 ? await author.whyNotWaive() : undefined;
+  const waived = known.map((finding) => {
+    const isHeld = earlierSteps.isHeld(stepAt({ steps: [...claims.keys()] }, finding.line));
+    return exempted(finding, [{ plan }], author.name, isHeld ? HALF_BUILT : refusal);
+  });
+  return { ...checked, findings: [...checked.findings, ...waived] };
+}

@@ -1,0 +1,115 @@
+import { isClaimed, type StepClaim } from "../change/implementation/claims.ts";
+import { matchSteps, outlineOfSteps } from "../change/outline.ts";
+import type { DiffFacts } from "../facts/diff/check.ts";
+import type { CheckedStep } from "../facts/diff/step.ts";
+import { closed, reopened } from "../ledger/lifecycle.ts";
+import type { ImplementationRecord } from "../ledger/schema.ts";
+import { type Plan, type Step, stepAt } from "../plan/plan.ts";
+import { FACTS } from "../verdict/constants.ts";
+import { isByModel, isOpen, isSerious, isStepFinding } from "../verdict/finding.ts";
+import type { Finding, StepReport } from "../verdict/schema.ts";
+
+// A change can stop claiming a step by narrowing its `Plan:` line, unticking the step or editing the plan. A step that
+// it has not begun is then put off. One that it has half built is held: it stays in the review.
+
+/** The steps that had findings in the last run, matched with today's plan. */
+export class EarlierSteps {
+  /** By the id that the step had. `step` is absent if the plan no longer has it. */
+  private readonly earlier: Map<string, { step?: Step; isHeld: boolean }>;
+  private readonly steps: Step[];
+
+  constructor(
+    private readonly record: ImplementationRecord | undefined,
+    private readonly plan: Plan,
+    steps: Iterable<Step>,
+  ) {
+    this.steps = [...steps];
+    const outline = record ? outlineOfSteps(this.steps, plan) : [];
+    // An earlier release did not store whether a step was begun, so the next review finds that out.
+    const isSeriousIn = (id: string) =>
+      record?.findings.some((old) => isSerious(old) && this.stepIdOf(old) === id);
+    const stored =
+      record?.steps ?? outline.map((step) => ({ ...step, isHeld: isSeriousIn(step.id) === true }));
+    const pairs = matchSteps(stored, outline);
+    this.earlier = new Map(
+      stored.map(({ id, isHeld }, index) => [id, { step: this.steps[pairs.get(index) ?? -1], isHeld }]),
+    );
+  }
+
+  isHeld(step: Step | undefined): boolean {
+    return [...this.earlier.values()].some((old) => old.isHeld && old.step && old.step === step);
+  }
+
+  withHeld(claims: Map<Step, StepClaim>): Map<Step, StepClaim> {
+    return new Map(
+      [...claims].map(([step, claim]) => [step, !isClaimed(claim) && this.isHeld(step) ? "held" : claim]),
+    );
+  }
+
+  /** The stored findings, with those about a step brought up to date. `ids` has the id of each step's finding today. */
+  findings(ids: Map<CheckedStep, string>): Finding[] {
+    const stored = this.record?.findings ?? [];
+    const current = new Set(ids.values());
+    return stored.flatMap((finding): Finding[] => {
+      if (!isStepFinding(finding)) return [finding];
+      if (current.has(finding.id)) return [finding.closedAs ? reopened(finding) : finding];
+      if (!isOpen(finding)) return [finding];
+      const old = this.earlier.get(this.stepIdOf(finding));
+      const [checked, id] = [...ids].find(([{ step }]) => step === old?.step) ?? [];
+      // The id follows the step's title and its claim.
+      if (checked && id && (isClaimed(checked.claim) || !isSerious(finding)))
+        return stored.some((other) => other.id === id) ? [] : [{ ...finding, id }];
+      // With its step gone from the plan, half-built code is a defect like any other, and is rechecked.
+      return [old?.isHeld ? { ...finding, rule: "bug" } : closed(finding, "put-off")];
+    });
+  }
+
+  /** Whether a fact finding has gone only because the change no longer answers for its step. */
+  isPutOff(finding: Finding, { steps }: DiffFacts): boolean {
+    const old = this.earlier.get(this.stepIdOf(finding));
+    const own = old ? steps.filter(({ step }) => step === old.step) : steps;
+    const isOutside = own.length === 0 || own.some(({ status }) => status === "not-in-this-change");
+    return isOutside || (!old && finding.closedAs === "put-off");
+  }
+
+  /** Once the steps are judged: puts off a held step that turns out not to be begun, and says which to hold next time. */
+  conclude(found: Finding[], reports: StepReport[], { steps, diff }: DiffFacts) {
+    const putOff = new Set<string>();
+    const toStore = steps.flatMap((checked, index) => {
+      const [{ step, claim }, report] = [checked, reports[index]];
+      const own = found.filter((finding) => finding.step === step.id);
+      const wasHeld = this.isHeld(step);
+      const wasStored = [...this.earlier.values()].some((old) => old.step === step);
+      if (!report || (own.length === 0 && !wasStored)) return [];
+      // Names in a diff do not overrule what a model found.
+      const isJudged = report.reviewer !== FACTS || !own.some((it) => isOpen(it) && isStepFinding(it));
+      const isBegun = isJudged ? isBegunIn(report, checked, diff) : wasHeld;
+      if (claim === "held" && !isBegun) putOff.add(step.id);
+      const isHeld = isClaimed(claim) && isBegun && (wasHeld || own.some(isSerious));
+      return outlineOfSteps([step], this.plan).map((outline) => ({ ...outline, isHeld }));
+    });
+    const isOfStep = (finding: Finding) => isStepFinding(finding) || !isByModel(finding);
+    const findings = found.map((finding) =>
+      isOpen(finding) && isOfStep(finding) && putOff.has(finding.step ?? "")
+        ? closed(finding, "put-off")
+        : finding,
+    );
+    return { findings, toStore };
+  }
+
+  private stepIdOf({ step, line }: Finding): string {
+    return step ?? (this.record?.steps ? undefined : stepAt({ steps: this.steps }, line)?.id) ?? "";
+  }
+}
+
+/** Whether this change has some of a step. An earlier change may be the one that half built it. */
+function isBegunIn(
+  { status, evidence }: StepReport,
+  { files, observations }: CheckedStep,
+  diff: DiffFacts["diff"],
+) {
+  if (status === "missing" || status === "not-in-this-change") return false;
+  const quoted = evidence.flatMap((item) => (item.kind === "quote" ? item.path : []));
+  const cannotTell = observations.length + quoted.length === 0;
+  return files.length > 0 || quoted.some(diff.changeOf) || cannotTell;
+}

@@ -1,0 +1,104 @@
+import { editsOfMerged, mergedVersionOf } from "../change/documents.ts";
+import type { PlanJob } from "../change/job.ts";
+import type { Settings } from "../config/schema.ts";
+import { checkFacts, type Facts } from "../facts/check.ts";
+import { checkWithCovered, exempted } from "../facts/exemptions.ts";
+import type { ReviewRecord } from "../ledger/schema.ts";
+import type { Place, PlanDocument } from "../plan/plan.ts";
+import { planIn } from "../plan/read.ts";
+import type { IgnoreRules } from "../repo/ignored.ts";
+import { authorIn, type ReviewOptions } from "../review/options.ts";
+import { filterAsync } from "../util/collections.ts";
+import { withoutSpace } from "../util/text.ts";
+import { findingId, isByModel, isSerious, planLinesOf } from "../verdict/finding.ts";
+import type { Evidence, Finding } from "../verdict/schema.ts";
+import { capSeverity } from "../verdict/severity.ts";
+
+// The fact check of a plan as part of a change, which may exempt some of it and may have written only some of it.
+
+export async function factsOf(
+  job: PlanJob,
+  documents: PlanDocument[],
+  record: ReviewRecord | undefined,
+  options: ReviewOptions,
+): Promise<Facts> {
+  const withMentions = Boolean(
+    options.teamFor || options.ledger || options.withBrief || options.withExplanations,
+  );
+  const reported = record?.findings.flatMap(({ id, status }) => (status === "fixed" ? [] : id));
+  const check = (own: PlanDocument[], ignoreRules?: IgnoreRules) =>
+    checkFacts(job, own, options.settings, { withMentions, reported, ignoreRules });
+  // Outside a change nobody has added anything.
+  if (!job.base && !options.author) return check(documents);
+
+  const { checked, strict, covered } = await checkWithCovered(check, documents, {
+    trees: [...(job.mergeBase ? [job.head.store.tree(job.mergeBase)] : []), ...(job.base ? [job.base] : [])],
+    textOf(file) {
+      const merged = mergedVersionOf(job, file);
+      return merged?.wasDraft ? undefined : merged?.text;
+    },
+  });
+  if (covered.length === 0) return checked;
+  const author = authorIn(options);
+  const refusal = await author.whyNotWaive();
+  const findings = [
+    ...checked.findings,
+    ...covered.map((it) => exempted(it, documents, author.name, refusal)),
+  ];
+  return { ...(refusal ? strict : checked), findings };
+}
+
+/** The ids of the earlier fact findings whose words are still in the plan, and are only no longer checked. */
+export async function noLongerChecked(record: ReviewRecord | undefined, facts: Facts, { rules }: Settings) {
+  const { claims, code, resolve } = facts.tree;
+  const checked = new Set(facts.checked);
+  const gone = (record?.findings ?? []).filter(
+    (old) => !isByModel(old) && !facts.findings.some(({ id }) => id === old.id),
+  );
+  const unchecked = await filterAsync(gone, async ({ id, rule }) => {
+    const references = claims.all.filter(
+      (it) => it.claim !== "creates" && findingId(rule, it.subject) === id,
+    );
+    const [first] = references;
+    if (first && (rules[rule] === "off" || references.some((it) => !checked.has(it)))) return true;
+    return first?.kind === "path" && !resolve(first.subject)[0] && code.whyHidden(first.subject);
+  });
+  return new Set(unchecked.map(({ id }) => id));
+}
+
+/** Caps a finding if the base branch's version of the plan has the same fault, or the plan's work may have caused it. */
+export async function capsFor(facts: Facts, settings: Settings): Promise<(finding: Finding) => Finding> {
+  const { job, isLanded } = facts;
+  const edits = editsOfMerged(job, facts.tree.claims.documents);
+  const isUnchanged = ({ file, line }: Place) =>
+    edits.some((own) => own.file === file && !own.edited.has(line));
+  // Taking out the step that creates a file breaks the lines that use it, though they are as they were.
+  const isInDoubt = facts.findings.some((finding) => isSerious(finding) && isUnchanged(finding));
+  const merged = (isInDoubt ? edits : []).flatMap(({ file, mergedText }) => {
+    const plan = planIn(Buffer.from(mergedText));
+    return plan ? [{ file, plan }] : [];
+  });
+  const before = isInDoubt ? (await checkFacts(job, merged, settings)).findings : facts.findings;
+
+  const comparable = (text: string) => withoutSpace(text).toLowerCase();
+  const showsRemoval = (item: Evidence) =>
+    edits.some(
+      ({ file = job.path, removed }) =>
+        item.kind === "search" &&
+        item.absent?.path === file &&
+        comparable(removed.join("")).includes(comparable(item.absent.text)),
+    );
+  // A model shows that an edit causes a defect elsewhere by quoting that edit.
+  const isMerged = (finding: Finding) => {
+    const evidence = [...finding.evidence, ...(finding.refutation?.evidence ?? [])];
+    const isOld = planLinesOf(finding, evidence).every(isUnchanged) && !evidence.some(showsRemoval);
+    return isOld && (isByModel(finding) || before.some(({ id }) => id === finding.id));
+  };
+  return (finding) => ({
+    ...finding,
+    severity: capSeverity(finding.severity, {
+      alreadyMerged: isMerged(finding),
+      landed: isLanded && finding.rule === "phantom-reference",
+    }),
+  });
+}

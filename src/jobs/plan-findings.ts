@@ -1,0 +1,128 @@
+import type { ImplementationJob } from "../change/implementation/job.ts";
+import type { CheckedStep } from "../facts/diff/step.ts";
+import { dismissalOf, fixed, reopened, withDismissals } from "../ledger/lifecycle.ts";
+import type { Dismissal, InheritedRecord, PlanRecord, Recheck } from "../ledger/schema.ts";
+import { count } from "../util/text.ts";
+import { withDuplicatesApart } from "../verdict/duplicates.ts";
+import { isByModel, isOpen } from "../verdict/finding.ts";
+import type { Evidence, Finding, StepReport } from "../verdict/schema.ts";
+import { capSeverity } from "../verdict/severity.ts";
+
+// Defects that ship are often copied from the plan. So the code is checked for what was found in the plan and left
+// open, and for what was waived before there was code to look at.
+
+type Steps = Pick<StepReport, "id" | "status">[];
+
+const isBuilt = ({ status }: Steps[number]) => status === "done" || status === "deviated";
+const isAbsent = ({ status }: Steps[number]) => status === "missing" || status === "not-in-this-change";
+
+interface Given {
+  /** The review of the plan in this change. */
+  own: PlanRecord | undefined;
+  /** What the pull requests that merged the plan left. */
+  atMerge: InheritedRecord | undefined;
+  dismissals: Dismissal[];
+  /** The ids of those that an earlier run found in this code. */
+  foundInCode: string[] | undefined;
+}
+
+export class PlanFindings {
+  /** Of this change's own review of the plan. */
+  readonly own: Finding[];
+  /** Of the merged plan. One on a step that is left to another change is that change's to answer. */
+  readonly inherited: Finding[];
+  readonly toRecheck: Finding[];
+  private readonly foundBefore: Set<string>;
+
+  constructor(
+    private readonly given: Given,
+    steps: CheckedStep[],
+  ) {
+    const { own, atMerge } = given;
+    const dismissals = [...(atMerge?.waivers ?? []), ...given.dismissals];
+    const elsewhere = steps.flatMap(({ step, status }) => (status === "not-in-this-change" ? step.id : []));
+    const decided = (findings: Finding[] = []) => withDismissals(withDuplicatesApart(findings), dismissals);
+    const isWaivedInPlan = (finding: Finding) =>
+      finding.dismissal && finding.severity !== "MINOR" && dismissalOf(finding, dismissals)?.isForPlanOnly;
+
+    this.foundBefore = new Set(given.foundInCode);
+    // The fact check of this change's own plan runs again each time, and no code can answer it.
+    this.own = decided(own?.findings).filter((it) => (isOpen(it) ? isByModel(it) : isWaivedInPlan(it)));
+    this.inherited = decided(atMerge?.findings).filter(
+      ({ id, step = "" }) =>
+        !this.own.some((other) => other.id === id) && (this.foundBefore.has(id) || !elsewhere.includes(step)),
+    );
+    this.toRecheck = [...this.own, ...this.inherited.filter((it) => isOpen(it) || isWaivedInPlan(it))];
+  }
+
+  get notes(): string[] {
+    const { length } = this.inherited;
+    const pull = this.given.atMerge?.pull;
+    return length > 0
+      ? [`The plan was merged with ${count(length, "finding")} open or waived, in pull request ${pull}.`]
+      : [];
+  }
+
+  /** The ids to remember. Once code has had a defect, narrowing what the change claims does not hide it. */
+  foundInCode(rechecks: Recheck[], steps: Steps): string[] {
+    const found = this.toRecheck.filter((finding) => this.isInCode(finding, rechecks, steps));
+    return [...new Set([...this.foundBefore, ...found.map(({ id }) => id)])];
+  }
+
+  /** A finding on the plan as the code leaves it. This is for the report only, since the code can change. */
+  afterRecheck(finding: Finding, rechecks: Recheck[], steps: Steps): Finding {
+    if (!this.toRecheck.some(({ id }) => id === finding.id) || finding.status === "fixed") return finding;
+    const given = rechecks.find(({ id }) => id === finding.id);
+    const recheck = given && {
+      reviewer: given.reviewer,
+      reason: `In the code: ${given.reason}`,
+      evidence: given.evidence.map(
+        (it): Evidence => (it.kind === "quote" ? { ...it, from: it.from ?? "head" } : it),
+      ),
+    };
+    if (given?.isFixed && this.isAvoided(finding, given, steps)) return fixed(finding, recheck);
+    if (this.isInCode(finding, rechecks, steps)) {
+      const { dismissal } = finding;
+      const fix = `${dismissal?.by} waived this in the plan (${dismissal?.reason}). Fix it in the code, or dismiss it again.`;
+      return { ...reopened(finding), recheck, ...(dismissal && { fix }) };
+    }
+    if (!isOpen(finding)) return finding;
+    // People merged the plan as it was, so its finding blocks only where the code has the defect.
+    const severity = capSeverity(finding.severity, { inherited: this.inherited.includes(finding) });
+    return { ...finding, severity, ...(recheck && !given.isFixed && { recheck }) };
+  }
+
+  /** A step that is not built avoids nothing, whatever a model says. */
+  private isAvoided({ id, step }: Finding, { evidence }: Recheck, steps: Steps): boolean {
+    const isAllBuilt =
+      steps.some(isBuilt) && steps.every((it) => isBuilt(it) || it.status === "unverifiable");
+    const isThere =
+      isAllBuilt || this.foundBefore.has(id) || steps.some((it) => it.id === step && isBuilt(it));
+    return isThere && evidence.some(({ kind }) => kind !== "plan");
+  }
+
+  private isInCode({ id, step, dismissal }: Finding, rechecks: Recheck[], steps: Steps): boolean {
+    const given = rechecks.find((recheck) => recheck.id === id);
+    if (given?.isFixed || (given?.isWaived && dismissal)) return false;
+    const own = steps.filter((other) => other.id === step);
+    // A rechecker also calls a finding open whose work is still to be built.
+    return (
+      this.foundBefore.has(id) || (given !== undefined && !(own.length > 0 ? own : steps).some(isAbsent))
+    );
+  }
+}
+
+/** The record of the plan that this code is held against. Findings on another version say nothing of it. */
+export function recordsOfPlan(
+  job: ImplementationJob,
+  planDigest: string,
+  hasPlanReview: boolean,
+  { plans = [], inherited = [] }: { plans?: PlanRecord[]; inherited?: InheritedRecord[] } = {},
+) {
+  const latest = plans.find(({ path }) => path === (job.latest?.path ?? job.path));
+  return {
+    latest,
+    own: hasPlanReview || latest?.planDigest === planDigest ? latest : undefined,
+    atMerge: inherited.find((other) => other.path === job.path && other.planDigest === planDigest),
+  };
+}

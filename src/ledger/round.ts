@@ -1,0 +1,109 @@
+import { agreementOf } from "../verdict/duplicates.ts";
+import { findingId, isOpen, isStepFinding, worstFirst, worstPerId } from "../verdict/finding.ts";
+import type { Finding, Justification } from "../verdict/schema.ts";
+import { dueForTriage, isWorse, proposedSeverity } from "../verdict/severity.ts";
+import { type EarlierFindings, fixed, isRefuted, withoutSteps } from "./lifecycle.ts";
+import type { Recheck } from "./schema.ts";
+
+// Joins what the models said in one round with the earlier findings. Code takes two findings for one only if they are
+// word for word the same. Anything less is for triage to confirm, since a wrong merge hides a defect.
+
+/** A verifier's word on a step: the `finding` if it is lacking, `done` if it is not, and neither if it cannot tell. */
+export interface StepOutcome {
+  findingId: string;
+  /** Whether the step or its files have changed since it was last judged. */
+  hasChanged: boolean;
+  finding?: Finding;
+  done?: Justification;
+}
+
+export interface Round {
+  proposed: Finding[];
+  steps: StepOutcome[];
+  rechecks: Recheck[];
+  /** Whether an earlier round read, as it is now, the text that a finding is on. */
+  isOnUnchangedText(finding: Finding): boolean;
+}
+
+/** Each earlier finding keeps its id, and none closes for being left out. `leftOut` are new MINORs on unchanged text. */
+export function applyRound(all: EarlierFindings, round: Round): { findings: Finding[]; leftOut: Finding[] } {
+  const earlier = withoutSteps(all);
+  const findings = new Map(earlier.findings.map((old) => [old.id, afterRecheck(old, round.rechecks)]));
+  const refuted = new Map(
+    earlier.refuted.flatMap((old) => (earlier.inDoubt.has(old.id) ? [] : [[old.id, old]])),
+  );
+  const added = new Set<string>();
+  const leftOut: Finding[] = [];
+
+  function take(proposal: Finding): void {
+    const { id, line, severity } = proposal;
+    const isUnchanged = round.isOnUnchangedText(proposal);
+    const old = findings.get(id) ?? refuted.get(id);
+    if (old && !isInSamePlace(old, proposal))
+      take({ ...proposal, id: findingId(id, String(line)), repeats: id });
+    else if (old && added.has(id))
+      findings.set(id, { ...old, agreed: [...(old.agreed ?? []), agreementOf(proposal)] });
+    else if (old && isRuledOn(old, proposal, isUnchanged)) return;
+    // A dismissal covers a defect only at the severity that it had.
+    else if (old?.status === "dismissed") take({ ...proposal, id: findingId(id, severity), repeats: id });
+    else if (!old && isUnchanged && severity === "MINOR") leftOut.push(proposal);
+    else {
+      findings.set(id, proposal);
+      added.add(id);
+    }
+  }
+  round.proposed.toSorted(worstFirst).forEach(take);
+  const ofSteps = afterStepOutcomes(all.findings.filter(isStepFinding), round.steps);
+  return { findings: [...ofSteps, ...findings.values()], leftOut };
+}
+
+/** One title can fit two defects, so the line or the evidence must be the same too. */
+function isInSamePlace(a: Finding, b: Finding): boolean {
+  const textOf = ({ evidence }: Finding) => JSON.stringify(evidence.map(({ text }) => text));
+  return (a.file === b.file && a.line === b.line) || textOf(a) === textOf(b);
+}
+
+/** Whether a finding that comes again word for word brings nothing that triage has not weighed. */
+function isRuledOn(old: Finding, again: Finding, isUnchanged: boolean): boolean {
+  if (isRefuted(old)) return isUnchanged;
+  const weighed =
+    isUnchanged && isWorse(proposedSeverity(old), old.severity) ? proposedSeverity(old) : old.severity;
+  return old.status !== "fixed" && !isWorse(again.severity, weighed);
+}
+
+function afterRecheck(old: Finding, rechecks: Recheck[]): Finding {
+  const finding = dueForTriage(old);
+  const given = rechecks.find(({ id }) => id === finding.id);
+  if (!given) return finding;
+  const { isFixed, reviewer, reason, evidence } = given;
+  return { ...finding, status: isFixed ? "fixed" : "open", recheck: { reviewer, reason, evidence } };
+}
+
+function afterStepOutcomes(earlier: Finding[], outcomes: StepOutcome[]): Finding[] {
+  const findings = new Map(earlier.map((old) => [old.id, dueForTriage(old)]));
+  for (const { findingId: id, hasChanged, finding, done } of outcomes) {
+    const old = findings.get(id);
+    if (done && old && isOpen(old)) findings.set(id, fixed(old, done));
+    if (!finding) continue;
+    // What a person dismissed comes back, and what triage raised or lowered is weighed again, only with a change to
+    // the step's own files.
+    if (old?.status === "dismissed" && !(hasChanged && isWorse(finding.severity, old.severity))) continue;
+    const wasReweighed = old?.refutation && old.severity !== proposedSeverity(old);
+    if (old?.status === "open" && wasReweighed && !hasChanged) continue;
+    findings.set(id, finding);
+  }
+  return [...findings.values()];
+}
+
+/** Sets apart what triage rejected. An earlier rejection stays unless it is in doubt, or its step was judged again. */
+export function separateRefuted(tested: Finding[], earlier: EarlierFindings, steps: StepOutcome[]) {
+  const findings = tested.filter((finding) => !isRefuted(finding));
+  const kept = earlier.refuted.filter(
+    ({ id }) => !earlier.inDoubt.has(id) && !steps.some((step) => step.findingId === id),
+  );
+  const openIds = new Set(findings.filter(isOpen).map(({ id }) => id));
+  const refuted = worstPerId([...tested.filter(isRefuted), ...kept, ...earlier.cleared]).filter(
+    ({ id }) => !openIds.has(id),
+  );
+  return { findings, refuted };
+}

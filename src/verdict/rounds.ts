@@ -1,0 +1,12 @@
+// The Action, the hook and the loop all count their rounds here.
+
+/** The rounds in a row that did not pass. A review that is unfinished, or is of nothing new, is no round. */
+export function roundsAfter(
+  before: number,
+  { isRound, hasPassed = false }: { isRound: boolean; hasPassed?: boolean },
+) {
+  return hasPassed ? 0 : before + Number(isRound);
+}
+
+/** At the cap a person decides. Running out of rounds never approves. */
+export const isAtCap = (rounds: number, cap: number) => rounds >= cap;
