@@ -55,16 +55,13 @@ test.each([
 });
 
 test.each([
-  [
-    "marks a finding late, fixed or dismissed",
-    /\blate: true\b|\bstatus: [^,;}]*"(?:fixed|dismissed)"[ ,]/,
-    "ledger/lifecycle.ts",
-  ],
+  ["marks a finding fixed or dismissed", /\bstatus: [^,;}]*"(?:fixed|dismissed)"[ ,]/, "ledger/lifecycle.ts"],
   [
     "replaces a finding's severity with no cap",
     /\.\.\.finding, severity: (?:"|proposedSeverity)|\.severity = "/,
     "verdict/severity.ts",
   ],
+  ["compares rounds with their cap", /\brounds? (?:>=|<) /, "verdict/rounds.ts"],
   ["runs triage", /await triage\(/, "review/run.ts"],
 ])("only one file %s", (_, pattern, owner) => {
   expect(files.filter((path) => pattern.test(read(`src/${path}`)))).toEqual([owner]);

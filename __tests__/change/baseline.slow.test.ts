@@ -37,7 +37,7 @@ describe.concurrent("a new plan", () => {
         { "plans/draft.md": "- [x] Call the existing `migrate_schema()`.\r\n" },
         { "plans/draft.md": null, [PLAN]: "- [x] Call the existing `migrate_schema()`.\r\n" },
       ],
-      ["MAJOR missing-symbol migrate_schema"],
+      ["BLOCKER missing-symbol migrate_schema"],
     ],
     [
       "may cite a document committed with it",

@@ -39,7 +39,7 @@ test.concurrent("a ledger in the working tree saves the model call, and does not
   repo.write({ "plans/tax.md": SOUND_PLAN });
   const { stdout } = await cli(repo, ["check", ...LEDGER]);
   expect(stdout).toMatch(
-    /^GO-WITH-CHANGES.*MAJOR \(open\) The retry also charges.*is dismissed by .*: A framework has it/s,
+    /^GO-WITH-CHANGES.*MAJOR \(open\) The retry also charges.*does not exist \[\w+\] is fixed/s,
   );
 });
 

@@ -11,15 +11,16 @@ import { stateSchema } from "../../src/loop/state.ts";
 import { runAction } from "../support/action.ts";
 import { agent } from "../support/agent.ts";
 import { recheckAll, reviewedPullRequest } from "../support/bot.ts";
-import { ALL_WORK, PLAN, TAX_PLAN, TWO_STEPS, ticked } from "../support/implementation.ts";
+import { ALL_WORK, DONE, PLAN, TAX_PLAN, TWO_STEPS, ticked } from "../support/implementation.ts";
 import { storedIn } from "../support/ledger.ts";
-import { scriptedModel, submit } from "../support/model-server.ts";
+import { call, findingsAskedIn, judge, scriptedModel, submit, weigh } from "../support/model-server.ts";
 import { createRepo, SHOP, SOUND_PLAN, tempFolder } from "../support/repo.ts";
 import { cli, cliJson } from "../support/run.ts";
 import { parseReport } from "../support/schemas.ts";
 
 const sample = (name) => readFileSync(new URL(`42fb680/${name}`, import.meta.url), "utf8");
 const FOLDER = "openspec/changes/tax";
+const UNTAXED_CHARGE = { kind: "absent", path: "src/retry.js", text: "withTax(" };
 const PHANTOM = "\nCall the existing `migrate_schema()`.\n";
 
 const findingsIn = ({ reviews }) =>
@@ -30,7 +31,7 @@ const findingsIn = ({ reviews }) =>
     })),
   );
 
-/** The pull request that comment.md is on. Its models raise nothing and rule on no step, so their findings are the comment's. */
+/** The pull request that comment.md is on. Its models raise nothing new, so their findings are the comment's. */
 async function commentedPullRequest() {
   const notes = `\n## Notes\n${PHANTOM}\nStore the total`;
   const pull = await reviewedPullRequest(undefined, { plan: `${TAX_PLAN}${notes} as a float.\n` });
@@ -39,6 +40,10 @@ async function commentedPullRequest() {
     "src/retry.js": `import { withTax } from "./tax.js";\n${SHOP["src/retry.js"]}`,
     [PLAN]: `${ticked(1, 2, 3)}${notes} in cents.\n`,
   });
+  const { title, evidence, consequence } = parseReport(sample("comment-report.json")).reviews[1].findings[0];
+  const partial = { status: "partial", severity: "BLOCKER", title, reason: consequence };
+  const quoted = evidence.filter(({ kind }) => kind === "quote");
+  pull.scripts.verifier = [judge({ ...DONE, 3: { ...partial, evidence: [UNTAXED_CHARGE, ...quoted] } })];
   pull.hub.addComment(pull.hub.login, sample("comment.md"));
   return pull;
 }
@@ -90,6 +95,44 @@ test("a comment keeps its findings and decisions, and its models' work is redone
   called();
   expect(findingsIn((await runAction(hub)).report)).toEqual(findingsIn(saved));
   expect(called()).toEqual([]);
+});
+
+test.each([
+  ["raises", [weigh(() => ({ severity: "BLOCKER" }))], "BLOCKER", true],
+  ["leaves out", [weigh(() => undefined)], "MAJOR", false],
+])("a finding stored as late is triaged again, and triage %s it", async (_, refuter, severity, finished) => {
+  const { hub, scripts } = await commentedPullRequest();
+  const late = parseReport(sample("comment-report.json")).reviews[0].findings.find((finding) => finding.late);
+  scripts.refuter = refuter;
+  const [{ findings, coverage }] = (await runAction(hub)).report.reviews;
+  expect([late.severity, findings.find(({ id }) => id === late.id).severity]).toEqual(["MAJOR", severity]);
+  expect(coverage.every((entry) => entry.finished)).toBe(finished);
+});
+
+test("a finding stored only as another's words is rechecked itself", async () => {
+  const { hub, scripts } = await commentedPullRequest();
+  const first = parseReport(sample("comment-report.json")).reviews[0].findings.find(({ agreed }) => agreed);
+  const stateOf = (id) => ({ id, state: id === first.id ? "fixed" : "open", reason: "So it is." });
+  const evidence = [{ kind: "plan", text: "in cents" }];
+  scripts.rechecker = [
+    (request) =>
+      call("submit_rechecks", {
+        rechecks: findingsAskedIn(request).map((id) => ({ ...stateOf(id), evidence })),
+      }),
+  ];
+  const { findings } = (await runAction(hub)).report.reviews[0];
+  const statusOf = ({ title }) => findings.find((finding) => finding.title === title).status;
+  expect([first, first.agreed[0]].map(statusOf)).toEqual(["fixed", "open"]);
+});
+
+test("a half-built step keeps blocking once it is unticked", async () => {
+  const { hub } = await commentedPullRequest();
+  hub.description = `Plan: ${PLAN} (steps 1-2)`;
+  hub.repo.commit({ [PLAN]: hub.repo.git("show", `HEAD:${PLAN}`).replaceAll("[x]", "[ ]") });
+  expect((await runAction(hub)).report.reviews[1]).toMatchObject({
+    kind: "implementation",
+    verdict: "NO-GO",
+  });
 });
 
 test.each([

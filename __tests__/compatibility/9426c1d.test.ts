@@ -20,8 +20,8 @@ const sample = (name) => readFileSync(new URL(`9426c1d/${name}`, import.meta.url
 
 const findingsIn = ({ reviews }) =>
   reviews.map(({ findings, refuted }) =>
-    [...findings, ...refuted].map(({ id, severity, status, late, title, dismissal, refutation }) => ({
-      ...{ id, severity, status, late, title, dismissal },
+    [...findings, ...refuted].map(({ id, severity, status, title, dismissal, refutation }) => ({
+      ...{ id, severity, status, title, dismissal },
       // That release weighed only BLOCKERs.
       ruling: refutation?.proposed ? undefined : refutation?.ruling,
     })),

@@ -190,7 +190,8 @@ describe.concurrent("an override", () => {
     ]);
     expect(hub.statuses.at(-1)).toMatchObject({
       state: "success",
-      description: "NO-GO, overridden: owner opened the gate: the outage is on",
+      description:
+        "NO-GO, overridden: owner opened the gate: the outage is on; 1 BLOCKER waived by owner: migrate_schema does not exist",
     });
     expect(hub.report()).toContain("NO-GO, overridden — owner opened the gate: the outage is on");
 
@@ -217,7 +218,7 @@ describe.concurrent("an override", () => {
     const hub = await openWithoutCheckout({ [PLAN]: PHANTOM_PLAN });
     await runAction(hub);
     hub.deleteComment(hub.comments[0].id);
-    hub.faults = [{ route: "GET /repos/o/r/commits", status: 422 }];
+    hub.faults = [1, 2].map(() => ({ route: "GET /repos/o/r/commits", status: 422 }));
     const { stdout } = await say(hub, "owner", "/review-plan override the outage is on");
     expect([hub.gate(), stdout]).toEqual(["error", expect.stringContaining("read the commit's statuses")]);
     await runAction(hub);

@@ -169,7 +169,7 @@ describe.concurrent("during a review", () => {
     scripts.critic = [preceded(meanwhile, call("read", { path: "src/cart.js" })), submit()];
     await runAction(hub);
     expect([requests.map(({ role }) => role), hub.gate()]).toEqual([
-      ["critic", "critic", "verifier"],
+      ["critic", "critic", "plan-to-code rechecker", "verifier"],
       "success",
     ]);
   });

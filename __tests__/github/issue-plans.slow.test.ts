@@ -25,7 +25,9 @@ test.each([
   ["Plan:\n- https://example.com/o/r/issues/42", ["#42"]],
   ["Plan: [Tax](https://example.com/o/r/issues/42#issue-9)", ["#42"]],
   ["Plan: #1 tidy up, #2 test", ["#1 in a sentence"]],
-  ["Plan: https://example.com/o/r/issues/42#issuecomment-9", ["#42 in a sentence"]],
+  ["Plan: #42 - sales tax", ["#42"]],
+  ["Plan: #42: sales tax, as in #7", ["#42"]],
+  ["Plan: #42 sales tax", ["#42"]],
   ["Plan: https://example.com/o/other/issues/42", []],
 ])("%j names %j", (text, expected) => {
   const lines = planLinesIn(text, "https://example.com/o/r");
@@ -42,12 +44,37 @@ describe.concurrent("a plan in an issue", () => {
     hub.issues[42].comments = 2;
     await runAction(hub);
     expect(hub.report()).toContain("not its 2 comments");
+    expect(hub.statuses.at(-1).description).toContain("the comments of #42 were not read");
+  });
+
+  test("that is linked as a comment is said to be unread", async () => {
+    const hub = await naming(DONE);
+    hub.description = `Plan: ${hub.fileUrl()}/o/r/issues/42#issuecomment-9`;
+    await runAction(hub);
+    expect([hub.gate(), hub.report()]).toEqual(["error", expect.stringContaining("comments are not read")]);
+  });
+
+  test("is fact-checked as a file is, also once its line is taken out", async () => {
+    const hub = await naming(`${DONE}- [ ] Call the existing \`migrate_schema()\`.\n`, {
+      description: "Plan: #42 - tax",
+    });
+    const [review] = (await runAction(hub)).report.reviews;
+    expect(review).toMatchObject({
+      kind: "plan",
+      plan: "#42",
+      findings: [{ severity: "BLOCKER", rule: "missing-symbol" }],
+    });
+    hub.description = "";
+    expect(await verdictOf(runAction(hub))).toBe("NO-GO");
+    hub.writeIssue(42, DONE);
+    expect(await verdictOf(say(hub, "owner", "/review-plan"))).toBe("GO");
   });
 
   test("is held against the code as first reviewed, until a maintainer asks after the edit", async () => {
     const hub = await naming(LACKING);
     const { report, stdout } = await runAction(hub);
     expect(report.reviews).toMatchObject([
+      { kind: "plan", plan: "#42", verdict: "GO" },
       { kind: "implementation", plan: "#42", verdict: "GO-WITH-CHANGES" },
     ]);
     expect([hub.report().includes("/o/r/issues/42)"), stdout.includes("file=#42")]).toEqual([true, false]);
@@ -80,10 +107,11 @@ describe.concurrent("a plan in an issue", () => {
     await runAction(hub);
     hub.description = "";
     hub.writeIssue(42, DONE);
-    expect((await runAction(hub)).report).toMatchObject({
-      reviews: [],
-      notices: [expect.stringContaining("`#42`")],
-    });
+    const { verdict, notices } = (await runAction(hub)).report;
+    expect([verdict, notices[0]]).toEqual([
+      "GO",
+      expect.stringContaining("no longer says that it implements `#42`"),
+    ]);
     hub.description = "Plan: #42";
     expect(await verdictOf(runAction(hub))).toBe("GO-WITH-CHANGES");
   });
@@ -130,13 +158,17 @@ describe.concurrent("a plan in an issue", () => {
   test("that a commit names wrongly is overruled by the description", async () => {
     const hub = await naming(DONE);
     hub.repo.git("commit", "--allow-empty", "-m", "Tax\n\nPlan: #24");
-    expect((await runAction(hub)).report.reviews).toMatchObject([{ plan: "#42", verdict: "GO" }]);
+    expect((await runAction(hub)).report.reviews.map(({ plan, verdict }) => `${plan} ${verdict}`)).toEqual([
+      "#42 GO",
+      "#42 GO",
+    ]);
   });
 
-  test("that the token may not read gets a notice, and keeps a verdict that it had", async () => {
+  test("that the token may not read is INCOMPLETE, and keeps a verdict that it had", async () => {
     const hub = await naming(LACKING, { mayReadIssues: false });
     const notices = [expect.stringContaining('"issues: read"')];
-    expect((await runAction(hub)).report).toMatchObject({ verdict: "GO", notices });
+    await runAction(hub);
+    expect([hub.gate(), hub.report()]).toEqual(["error", ...notices]);
     hub.mayReadIssues = true;
     await runAction(hub);
     hub.mayReadIssues = false;

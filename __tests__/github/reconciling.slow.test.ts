@@ -1,14 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { COMMENT_EVENT, forcePush, openWithoutCheckout, runAction } from "../support/action.ts";
+import { forcePush, openWithoutCheckout, runAction } from "../support/action.ts";
 import { PLAN, recheckAll, reviewedPullRequest } from "../support/bot.ts";
+import { deliver, HISTORIES, historiesOf, who } from "../support/histories.ts";
 import { WORK } from "../support/implementation.ts";
 import { rule, submit } from "../support/model-server.ts";
 import { SOUND_PLAN } from "../support/repo.ts";
 import { finding, RETRY } from "../support/review.ts";
-
-const SEED = Number(process.env.PLANGATE_SEED ?? 1);
-const HISTORIES = Number(process.env.PLANGATE_HISTORIES ?? 8);
 
 /** Two phantoms for the fact check, and a step that the model calls a blocker. */
 const DEFECTS = [
@@ -20,7 +18,6 @@ const planWith = (defects) => `${SOUND_PLAN}\n${defects.map((index) => DEFECTS[i
 const SOUND_ARGUMENT = "the table is only a copy";
 
 const defect = fc.constantFrom(0, 1, 2);
-const who = fc.constantFrom("owner", "writer", "visitor");
 const action = fc.oneof(
   fc.record({ kind: fc.constant("push"), defects: fc.subarray([0, 1, 2]) }),
   fc.record({ kind: fc.constant("force-push") }),
@@ -61,30 +58,7 @@ const fault = fc.record({
   status: fc.constantFrom(403, 422, 502),
   afterWrite: fc.boolean(),
 });
-function historiesOf(action, count) {
-  const step = fc.record({
-    action,
-    delivery: fc.constantFrom("once", "once", "dropped", "twice at once", "late"),
-    faults: fc.array(fault, { maxLength: 2 }),
-  });
-  return fc
-    .sample(fc.array(step, { minLength: 6, maxLength: 8 }), { seed: SEED, numRuns: count })
-    .map((history, index) => [index, history]);
-}
-
-/** Runs the Action for a step, as often as its event arrives. `late` holds the events that are held back. */
-async function deliver(hub, { action, delivery, faults }, late) {
-  const event = action.who
-    ? COMMENT_EVENT
-    : { payload: { pull_request: { number: 1, head: { sha: hub.head() } } } };
-  if (delivery === "late") late.push(event);
-  const due = { once: [event], dropped: [], "twice at once": [event, event], late: [] }[delivery];
-  // An event that was held back arrives after a later one.
-  if (delivery === "once") due.push(...late.splice(0, 1));
-  hub.faults = faults.map((one) => ({ ...one }));
-  await Promise.all(due.map((options) => runAction(hub, options)));
-  hub.faults = [];
-}
+const faults = fc.array(fault, { maxLength: 2 });
 
 /** The model finds the dropped table whenever it is there, and calls it fixed whenever it is not. */
 function scriptModel(scripts) {
@@ -110,7 +84,7 @@ function scriptModel(scripts) {
   ];
 }
 
-test.concurrent.each(historiesOf(action, HISTORIES))(
+test.concurrent.each(historiesOf(action, faults, HISTORIES))(
   "history %i ends with one comment, the right status, every decision and one thread a finding",
   async (_, history) => {
     const { hub, scripts } = await reviewedPullRequest(undefined, {
@@ -182,7 +156,8 @@ test.concurrent.each(historiesOf(action, HISTORIES))(
       {
         comments: hub.ownComments("<!-- plangate:").length,
         gate: hub.gate(),
-        dismissed: counted(idsWith("dismissed")),
+        // A model's finding is not rechecked while it is dismissed, so it may be either once its defect is gone.
+        dismissed: counted(idsWith("dismissed").filter((id) => id !== ids[2] || defects.includes(2))),
         threads: threads.map(([, id]) => id).sort(),
         openThreads: threads.flatMap(([, id, heading]) => (heading ? id : [])).sort(),
       },
@@ -190,7 +165,7 @@ test.concurrent.each(historiesOf(action, HISTORIES))(
     ).toEqual({
       comments: 1,
       gate: isOpen(isWithdrawn) ? "success" : "failure",
-      dismissed: counted(dismissals.map((dismissal) => ids[dismissal.defect])),
+      dismissed: counted(dismissals.flatMap(({ defect }) => (defects.includes(defect) ? ids[defect] : []))),
       threads: ids.toSorted(),
       openThreads: idsWith("open").sort(),
     });
@@ -205,7 +180,7 @@ const actionOnIssue = fc.oneof(
   fc.record({ kind: fc.constant("force-push") }),
 );
 
-test.concurrent.each(historiesOf(actionOnIssue, Math.ceil(HISTORIES / 2)))(
+test.concurrent.each(historiesOf(actionOnIssue, faults, Math.ceil(HISTORIES / 2)))(
   "history %i of a plan in an issue counts only the edits that a maintainer saw",
   async (index, history) => {
     const more = { description: "Plan: #42", inputs: { "fail-on": "changes" } };

@@ -1,18 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { commitToBase, forcePush, runAction, say } from "../support/action.ts";
 import { idsOf, PLAN, recheckAll, reviewedPullRequest, statesOf } from "../support/bot.ts";
-import { call, rule, submit } from "../support/model-server.ts";
-import { PHANTOM_PLAN, SHOP, SOUND_PLAN } from "../support/repo.ts";
-import { ACCEPT, BLOCKER, finding, NOWHERE, quote, READ, RETRY } from "../support/review.ts";
+import { call, rule, submit, weigh } from "../support/model-server.ts";
+import { PHANTOM_PLAN, SOUND_PLAN } from "../support/repo.ts";
+import { ACCEPT, BLOCKER, finding, NOWHERE, RETRY } from "../support/review.ts";
 
 const MENDED = `${SOUND_PLAN}3. Modify \`src/retry.js\` in the same way.\n`;
 const MEND = { kind: "plan", text: "in the same way" };
-const ROUNDING = finding("BLOCKER", "Totals lose a cent", {
-  rule: "edge-case",
-  plan_line: 3,
-  consequence: "Floats round down.",
-  evidence: [quote("src/cart.js", "items.reduce")],
-});
 const edit = (hub, text) => {
   hub.repo.commit({ [PLAN]: text });
   return runAction(hub);
@@ -152,19 +146,16 @@ describe.concurrent("a model's blocker", () => {
       /1 dismissed.*never taxed — dismissed by owner: the gateway adds tax, \\@\u2060team/s,
     );
 
-    scripts.critic = [
-      submit(
-        finding("BLOCKER", "A second path bypasses VAT", { consequence: "Revenue is under-declared." }),
-        { ...ROUNDING, same_as: id },
-      ),
-    ];
+    scripts.critic = [submit(finding("BLOCKER", "A second path bypasses VAT", { same_as: id }))];
+    scripts.refuter = [weigh(() => ({ same_as: id }))];
     const run = await edit(hub, SOUND_PLAN.replace("to tax", "to add tax to"));
     expect([statesOf(run), idsOf(run), called(), hub.gate()]).toEqual([
       ["BLOCKER dismissed"],
       [id],
-      ["critic"],
+      ["critic", "refuter"],
       "success",
     ]);
+    expect(hub.report().split("<details>")[0]).toContain("Also raised as: A second path bypasses VAT");
   });
 
   test("that was refuted is not raised again on unchanged text", async () => {
@@ -174,50 +165,6 @@ describe.concurrent("a model's blocker", () => {
     called();
     const run = await edit(hub, MENDED);
     expect([statesOf(run), run.report.reviews[0].refuted.length, called()]).toEqual([[], 1, ["critic"]]);
-  });
-});
-
-describe.concurrent("a new blocker after the first round", () => {
-  async function secondRound(change, blocker = ROUNDING) {
-    const story = await reviewedPullRequest([READ, submit(BLOCKER)], {
-      plan: `${SOUND_PLAN}\nBack up the orders first.\n\nThat is all.\n`,
-    });
-    await runAction(story.hub);
-    Object.assign(story.scripts, { critic: [submit(blocker)], rechecker: [recheckAll("fixed", MEND)] });
-    story.hub.repo.commit({ [PLAN]: `${MENDED}\nBack up the orders first.\n\nThat is all.\n` });
-    change?.(story.hub);
-    return { ...story, run: await runAction(story.hub) };
-  }
-
-  test("on untouched text is late and does not block, until a maintainer asks for full", async () => {
-    const { hub, run, scripts } = await secondRound(forcePush);
-    expect([statesOf(run), hub.gate()]).toEqual([["MAJOR new late", "BLOCKER fixed"], "success"]);
-    expect(hub.report()).toMatch(
-      /#### MAJOR, step 1 \(new, late\): Totals lose a cent.*1 fixed.*fixed: It is fixed/s,
-    );
-
-    scripts.rechecker = [recheckAll("open")];
-    const full = await say(hub, "writer", "/review-plan full");
-    expect([statesOf(full), idsOf(full), hub.gate()]).toEqual([
-      ["BLOCKER new", "BLOCKER fixed"],
-      idsOf(run),
-      "failure",
-    ]);
-  });
-
-  test.each([
-    ["it quotes an edited line", undefined, { ...ROUNDING, evidence: [MEND] }],
-    [
-      "the code that it quotes has changed",
-      (hub) => [commitToBase(hub, { "src/cart.js": `${SHOP["src/cart.js"]}// Cents\n` }), forcePush(hub)],
-    ],
-    [
-      "another passage was cut",
-      (hub) => hub.repo.commit({ [PLAN]: `${MENDED}\nBack up the orders first.\n` }),
-    ],
-  ])("blocks if %s", async (_, change, blocker) => {
-    const { run } = await secondRound(change, blocker);
-    expect(statesOf(run)).toEqual(["BLOCKER new", "BLOCKER fixed"]);
   });
 });
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { agent as command } from "../support/agent.ts";
 import { call, KEY, scriptedModel, submit } from "../support/model-server.ts";
-import { createRepo, PHANTOM_PLAN, SOUND_PLAN, tempFolder } from "../support/repo.ts";
+import { createRepo, PHANTOM_PLAN, SHOP, SOUND_PLAN, tempFolder } from "../support/repo.ts";
 import { BLOCKER } from "../support/review.ts";
 import { cli } from "../support/run.ts";
 
@@ -52,6 +52,7 @@ function session({ repo = createRepo(), env, adapter, agent = AGENTS["Claude Cod
   return { repo, home, send, propose: (plan, more) => send({ ...agent.event(plan), ...more }) };
 }
 
+const withConfig = (config) => createRepo({ ...SHOP, ".github/plangate.yml": config });
 const toPerson = (pattern) => ({ systemMessage: expect.stringMatching(pattern) });
 const isSentBack = (answer) => "hookSpecificOutput" in answer;
 
@@ -71,6 +72,59 @@ describe.concurrent.each(Object.entries(AGENTS))("in %s", (_, agent) => {
   });
 });
 
+describe.concurrent("the config", () => {
+  const MAJOR_PLAN = "# Tax\n\n1. Run `npm run test:tax`.\n";
+
+  test.each([
+    [{ ".github/plangate.yml": "rules: { missing-symbol: off, missing-file: off }" }],
+    [{ ".gitignore": "src/pay.js\n" }],
+  ])("that the agent has not committed turns nothing off: %j", async (files) => {
+    const { propose } = session({ repo: createRepo().write(files) });
+    expect(isSentBack(await propose("# Pay\n\n1. Modify `src/pay.js`.\n"))).toBe(true);
+  });
+
+  test.each([
+    ["rules: { missing-symbol: off }", PHANTOM_PLAN, false],
+    ["fail-on: no-go", MAJOR_PLAN, false],
+    ["fail-on: changes", MAJOR_PLAN, true],
+    ["fail-on: never", PHANTOM_PLAN, false],
+  ])("that is committed counts: %s", async (config, plan, isBack) => {
+    expect(isSentBack(await session({ repo: withConfig(config) }).propose(plan))).toBe(isBack);
+  });
+
+  const MANY = `model: [${Array.from({ length: 30 }, (_, n) => `anthropic/m${n}`)}]`;
+  async function spentUnder(config, own, critic = [submit()]) {
+    const { adapter, requests } = scriptedModel(critic);
+    const env = { ...WITH_KEY, XDG_CONFIG_HOME: createRepo({}).write({ "plangate/config.yml": own }).dir };
+    const { systemMessage } = await session({ repo: withConfig(config), env, adapter }).propose(SOUND_PLAN);
+    return { models: requests.map(({ body }) => body.model), systemMessage };
+  }
+
+  test.each([
+    [MANY, "model: anthropic/own", ["own"]],
+    [`roles: { critic: ${MANY.slice(7)} }`, "model: anthropic/own", ["own"]],
+    [MANY, "", ["m0"]],
+  ])("of a clone calls no more models than the user's own names (%#)", async (config, own, models) => {
+    expect(await spentUnder(config, own)).toEqual({
+      models,
+      systemMessage: expect.stringContaining("lowered: model"),
+    });
+  });
+
+  test("of a clone cannot raise the user's budget", async () => {
+    const reading = [call("read", { path: "src/cart.js" })];
+    const { models, systemMessage } = await spentUnder(
+      "budget: { turns: 500 }",
+      "budget: { turns: 4 }",
+      reading,
+    );
+    expect([models.length <= 4, systemMessage]).toEqual([
+      true,
+      expect.stringContaining("lowered: budget.turns"),
+    ]);
+  });
+});
+
 describe.concurrent("rounds", () => {
   test("the third NO-GO goes to the person, and a finding that they have seen sends nothing back", async () => {
     const { propose } = session();
@@ -81,7 +135,7 @@ describe.concurrent("rounds", () => {
   });
 
   test("another session, or another plan, has rounds of its own", async () => {
-    const { propose } = session({ repo: createRepo().write({ ".github/plangate.yml": "max-rounds: 2" }) });
+    const { propose } = session({ repo: withConfig("max-rounds: 2") });
     const answers = [
       await propose(PHANTOM_PLAN),
       await propose(PHANTOM_PLAN, { session_id: "../b" }),
@@ -190,7 +244,7 @@ describe.concurrent("a failure goes to the person, and never passes for a review
     ],
     [
       "a broken config",
-      ({ repo, propose }) => repo.write({ ".github/plangate.yml": "a: b" }) && propose(SOUND_PLAN),
+      ({ repo, propose }) => repo.commit({ ".github/plangate.yml": "a: b" }) && propose(SOUND_PLAN),
     ],
   ])("%s", async (_, run) => {
     expect(await run(session())).toEqual(toPerson(/^plangate: INCOMPLETE/));
@@ -218,7 +272,7 @@ describe.concurrent("a failure goes to the person, and never passes for a review
 
   test("a server that only the repository names gets no plan", async () => {
     const { adapter, requests, url } = scriptedModel([submit()]);
-    const repo = createRepo().write({ ".github/plangate.yml": `model: compatible/x\nbase-url: ${url}` });
+    const repo = withConfig(`model: compatible/x\nbase-url: ${url}`);
     expect(await session({ repo, adapter }).propose(SOUND_PLAN)).toEqual(toPerson(/facts only.*base-url/s));
     expect(requests).toEqual([]);
   });

@@ -101,7 +101,7 @@ describe.concurrent("a model's ruling on a step", () => {
     });
     expect([run.code, run.review.coverage[1].reason]).toEqual([
       2,
-      expect.stringContaining("no status to 3 steps"),
+      expect.stringContaining("no usable status to 3 steps"),
     ]);
   });
 

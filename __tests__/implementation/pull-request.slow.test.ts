@@ -51,14 +51,13 @@ describe.concurrent("in a pull request", () => {
     expect(run.stdout).toMatch(/^::error .*file=src\/tax.js,line=1/m);
   });
 
-  test("a finding on the code stays until it is rechecked, and one on code already read is late", async () => {
+  test("a finding on the code stays until it is rechecked, and a new one blocks on code that was read before", async () => {
     const { hub, scripts } = await withCode(ALL_WORK, DONE);
     const push = async (path) => {
       hub.repo.commit({ [path]: "export {};\n" });
-      return implementationIn(await runAction(hub)).findings.map(({ severity, status, late }) => [
+      return implementationIn(await runAction(hub)).findings.map(({ severity, status }) => [
         severity,
         status,
-        late,
       ]);
     };
     scripts.verifier = [judge(DONE, BUG)];
@@ -74,8 +73,8 @@ describe.concurrent("in a pull request", () => {
       ),
     ];
     expect(await push("src/a.js")).toEqual([
-      ["BLOCKER", "open", undefined],
-      ["MAJOR", "open", true],
+      ["BLOCKER", "open"],
+      ["BLOCKER", "open"],
     ]);
     Object.assign(scripts, { verifier: [judge(DONE)], "code rechecker": [recheckAll("fixed", RATE)] });
     expect([(await push("src/b.js")).map(([, status]) => status), hub.gate()]).toEqual([

@@ -222,7 +222,10 @@ describe.concurrent("a command that oversteps", () => {
       { write: { "history.md": "1\n" }, print: '{"findings": []}' },
       {
         write: { "history.md": "2\n" },
-        print: JSON.stringify({ steps: Object.entries(DONE).map(([id, ruling]) => ({ id, ...ruling })) }),
+        print: JSON.stringify({
+          steps: Object.entries(DONE).map(([id, ruling]) => ({ id, ...ruling })),
+          findings: [],
+        }),
       },
     );
     const repo = shop();

@@ -1,5 +1,6 @@
 // The models are scripted: this proves the wiring, and nothing of the quality of a review.
 import { describe, expect, test } from "vitest";
+import { renderStatus } from "../../src/report/wording.ts";
 import { call, scriptedModel, submit } from "../support/model-server.ts";
 import { createRepo, SHOP, SOUND_PLAN } from "../support/repo.ts";
 import { finding, quote, READ, review } from "../support/review.ts";
@@ -27,13 +28,26 @@ describe.concurrent("a critic", () => {
     expect([run.review.findings.map(({ title }) => title), run.review.notes]).toEqual([["One", "Two"], []]);
   });
 
-  test("is sent back once, and what stays unexamined is a note that leaves the verdict alone", async () => {
+  test("is sent back once, and what stays unexamined shows in the headline and leaves the verdict alone", async () => {
     const run = await review("openai", [READ, accounted([FIRST])], { plan });
     expect([run.report.verdict, run.requests.length, run.model.unexamined, run.review.notes]).toEqual([
       "GO",
       3,
       ["2"],
       ["No reviewer examined all of step 2."],
+    ]);
+    expect(renderStatus(run.report)).toBe("GO: no findings; 1 step not examined");
+  });
+
+  test.each([
+    ["gives no account", accounted([])],
+    ["leaves its account out", { calls: [{ name: "submit_review", input: '{"findings": []}' }] }],
+    ["opens no file", accounted([FIRST])],
+  ])("that %s has examined no step, which is INCOMPLETE", async (_, answer) => {
+    const run = await review("openai", [answer], { plan });
+    expect([run.report.verdict, run.model.reason]).toEqual([
+      "INCOMPLETE",
+      expect.stringContaining("examined no step"),
     ]);
   });
 

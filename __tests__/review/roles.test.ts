@@ -1,9 +1,8 @@
 import { EventEmitter, once } from "node:events";
 import { describe, expect, test } from "vitest";
-import { mergeFindings } from "../../src/ledger/matching.ts";
-import { call, scriptedModel, submit } from "../support/model-server.ts";
+import { call, scriptedModel, submit, weigh } from "../support/model-server.ts";
 import { createRepo, SOUND_PLAN } from "../support/repo.ts";
-import { ACCEPT, BLOCKER, finding, NOWHERE, quote, RETRY, review, TRUE } from "../support/review.ts";
+import { BLOCKER, finding, NOWHERE, quote, RETRY, review, TRUE } from "../support/review.ts";
 import { cliJson } from "../support/run.ts";
 
 test.concurrent.each([
@@ -29,7 +28,7 @@ describe.concurrent("a thorough review", () => {
     evidence: [quote("src/cart.js", "function cartTotal")],
   });
 
-  test("runs every role on its own model, the independent ones at once, and merges what they agree on", async () => {
+  test("runs every role on its own model, the independent ones at once, and joins what triage calls the same", async () => {
     // Each of the three answers only when all have asked.
     const asked = new EventEmitter();
     const together = (step) => [
@@ -44,7 +43,7 @@ describe.concurrent("a thorough review", () => {
       critic: together(submit(BLOCKER)),
       "red-team": together(submit(SAME)),
       simplifier: together(submit(SIMPLER)),
-      refuter: [ACCEPT],
+      refuter: [weigh(({ severity }, [first]) => (severity === "MAJOR" ? { same_as: first.id } : {}))],
     };
     const config = "depth: Thorough\nroles: { explorer: anthropic/small, red-team: openai/red }";
     const run = await review("both", scripts, { config });
@@ -73,7 +72,6 @@ describe.concurrent("a thorough review", () => {
       expect(last).toContain("caller: The retry charges too");
       expect(last).not.toContain("drops a table");
     }
-    expect(run.requests.at(-1).last).toContain(`Also put as a MAJOR: ${SAME.title} ${SAME.consequence}`);
   });
 
   test("is INCOMPLETE without its explorer, but the others still review", async () => {
@@ -88,26 +86,22 @@ describe.concurrent("a thorough review", () => {
   });
 });
 
-describe("merging", () => {
-  const said = (title, consequence, more) => ({
-    ...finding("MAJOR", title, { consequence, ...more }),
-    id: title,
-    line: 4,
-  });
-  const untaxed = said("The retry charges without tax", "Retried orders pay no tax.");
-  const reworded = said(
-    "retryPayment is a second caller that the plan misses",
-    "An order that is retried is charged with no tax.",
-  );
-  const other = said("Rounding loses a cent", "Totals such as 0.1 + 0.2 come out low.");
-
-  test.each([
-    ["two wordings of one defect", [[untaxed], [reworded]], 1],
-    ["two defects in one place", [[untaxed], [other]], 2],
-    ["what one reviewer kept apart", [[untaxed, reworded]], 2],
-  ])("%s", (_, byReviewer, amount) => {
-    expect(mergeFindings(byReviewer)).toHaveLength(amount);
-  });
+test.concurrent.each([
+  ["word for word are one", BLOCKER, 1],
+  [
+    "in nearly the same words stay two, unless triage joins them",
+    { ...BLOCKER, title: "The retry is not taxed" },
+    2,
+  ],
+  [
+    "under one title, in other places, stay two",
+    { ...BLOCKER, plan_line: 3, evidence: [quote("src/cart.js", "items.reduce")] },
+    2,
+  ],
+])("two critics' findings %s", async (_, other, amount) => {
+  const critic = ({ body }) => submit(body.model === "a" ? BLOCKER : other);
+  const run = await review("openai", [critic], { args: ["--model", "openai/a", "--model", "openai/b"] });
+  expect(run.findings).toHaveLength(amount);
 });
 
 test("a plan that lies outside the repository is reviewed too", async () => {

@@ -27,13 +27,6 @@ async function reviewRounds(base = {}) {
 const raising = (...findings) => ({ critic: [submit(...findings)] });
 
 describe.concurrent("a dismissed finding", () => {
-  test("that was late stays dismissed when a full review calls it a blocker", async () => {
-    const { round, dismiss } = await reviewRounds();
-    await round({ [PLAN]: SOUND_PLAN });
-    await dismiss(await round({ [PLAN]: `${SOUND_PLAN}\nThanks.\n` }, raising(BLOCKER)));
-    expect(statesOf(await round({}, raising(BLOCKER), ["--full"]))).toEqual(["MAJOR dismissed late"]);
-  });
-
   test.each([
     [
       "a worse version on its edited line",
@@ -131,28 +124,5 @@ describe.concurrent("a closed blocker comes back", () => {
     );
     const run = await round({ [PLAN]: `${SOUND_PLAN}3. Tell the team.\n` }, raising(BLOCKER));
     expect([statesOf(run), run.review.refuted]).toEqual([["BLOCKER new"], []]);
-  });
-});
-
-describe.concurrent("a new blocker", () => {
-  test.each([
-    ["is late if what it finds absent was absent before", "\n", "MAJOR new late"],
-    ["blocks if it has since been removed", "startWorker();\n", "BLOCKER new"],
-  ])("%s", async (_, code, state) => {
-    const { round } = await reviewRounds({ "src/boot.js": code });
-    await round({ [PLAN]: SOUND_PLAN }, {}, [PLAN]);
-    const unstarted = { ...BLOCKER, evidence: [{ kind: "absent", text: "startWorker" }] };
-    expect(
-      statesOf(
-        await round({ "src/boot.js": "\n", [PLAN]: `${SOUND_PLAN}\nThanks.\n` }, raising(unstarted), [PLAN]),
-      ),
-    ).toEqual([state]);
-  });
-
-  test("blocks on the retry of a full review that failed", async () => {
-    const { round } = await reviewRounds();
-    await round({ [PLAN]: SOUND_PLAN });
-    await round({}, { critic: [{ stop: "refusal" }] }, ["--full"]);
-    expect(statesOf(await round({}, raising(BLOCKER)))).toEqual(["BLOCKER new"]);
   });
 });

@@ -45,6 +45,25 @@ test.concurrent("plans are reviewed side by side, with no more requests in fligh
 });
 
 describe.concurrent("a cap on a run", () => {
+  const finishedIn = ({ report }) => report.reviews.filter(({ verdict }) => verdict === "GO").length;
+
+  test("that pays for two of eight plans finishes some in each run", async () => {
+    const run = withPlans(8, "budget: { run-tokens: 110000 }");
+    const script = [
+      { ...READ, tokens: 10_000 },
+      { ...submit(), tokens: 15_000 },
+    ];
+    const finished = [];
+    while (finished.length < 4) finished.push(finishedIn(await run(script)));
+    expect(finished).toEqual([2, 4, 6, 8]);
+  });
+
+  test("is not used up, run after run, by one plan that is too large for it", async () => {
+    const run = withPlans(3, "budget: { run-tokens: 60000 }");
+    const script = [({ raw }) => (raw.includes("plans/0.md\\n1|") ? { ...READ, tokens: 40_000 } : submit())];
+    expect([finishedIn(await run(script)), finishedIn(await run(script))]).toEqual([0, 2]);
+  });
+
   const READ_MUCH = { ...READ, tokens: 10_000 };
   const readUntilTold = ({ last }) =>
     last.includes("nearly spent") ? { ...submit(TRUE), tokens: 10_000 } : READ_MUCH;

@@ -134,16 +134,28 @@ describe.concurrent("triage", () => {
     ]);
   });
 
-  test("weighs a blocker on a merged plan only if it quotes a changed line", async () => {
-    const repo = createRepo();
-    repo.commit({ "plans/tax.md": SOUND_PLAN });
-    repo.write({ "plans/tax.md": `${SOUND_PLAN}3. Drop the orders table.\n` });
-    const onNewLine = finding("BLOCKER", "Orders are lost", {
-      evidence: [{ kind: "plan", text: "Drop the orders table" }],
+  const MERGED = `${SOUND_PLAN}3. Back up the orders table.\n4. Drop the orders table.\n`;
+  const EDITED = MERGED.replace("up the orders", "up the users");
+  test.each([
+    ["quotes no edit", EDITED, RETRY, "MINOR"],
+    ["quotes the edit", EDITED, { kind: "plan", text: "Back up the users" }, "BLOCKER"],
+    [
+      "shows what was cut",
+      MERGED.replace(/3\. .*\n/, ""),
+      { kind: "absent", path: "plans/tax.md", text: "Back up" },
+      "BLOCKER",
+    ],
+  ])("of a blocker on an unchanged line of a merged plan %s", async (_, plan, evidence, severity) => {
+    const repo = createRepo({ ...SHOP, "plans/tax.md": MERGED }).write({ "plans/tax.md": plan });
+    const lost = finding("BLOCKER", "Orders are lost", {
+      evidence: [{ kind: "plan", text: "Drop the orders" }],
     });
-    const { adapter, setups } = scriptedModel([submit(BLOCKER, onNewLine)]);
+    const scripts = { critic: [submit(lost)], refuter: [weigh(() => ({ evidence: [evidence] }))] };
+    const { adapter, setups, requests } = scriptedModel(scripts);
     const { review } = await cliJson(repo, ["review"], setups.openai.env, { adapter });
-    expect(statesIn(review)).toEqual(["BLOCKER accepted", "MINOR undefined"]);
+    expect(statesIn(review)).toEqual([`${severity} accepted`]);
+    for (const { raw } of requests)
+      expect(raw).toContain("Lines that it had before:\\n3. Back up the orders");
   });
 });
 

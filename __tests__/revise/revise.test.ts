@@ -251,6 +251,48 @@ describe.concurrent("/review-plan revise", () => {
     expect([called(), hub.replies().length]).toEqual([[], 1]);
   });
 
+  test("counts its requests, and its review is reused once the patch is pushed", async () => {
+    const { hub, scripts, called, requests } = await reviewedPullRequest();
+    Object.assign(scripts, SCRIPTS);
+    await runAction(hub);
+    const { report } = await say(hub, "owner", "/review-plan revise");
+    expect([called(), report.reviews[0].spent.turns]).toEqual([
+      expect.arrayContaining(["lead"]),
+      requests.length,
+    ]);
+    await runAction(hub);
+
+    gitApply(hub.repo, patchIn(hub.replies()[0]));
+    hub.repo.commit();
+    const [review] = (await runAction(hub)).report.reviews;
+    expect([called(), hub.gate(), review.findings[0].status, review.spent.turns]).toEqual([
+      [],
+      "success",
+      "fixed",
+      requests.length,
+    ]);
+  });
+
+  test("does not stand for a finding that came after it", async () => {
+    const { hub, scripts } = await reviewedPullRequest();
+    Object.assign(scripts, SCRIPTS);
+    await say(hub, "owner", "/review-plan revise");
+    const after = {
+      critic: [submit({ ...BLOCKER, title: "Refunds are taxed twice" })],
+      rechecker: [recheckAll("open")],
+    };
+    Object.assign(scripts, after);
+    await say(hub, "owner", "/review-plan look at refunds");
+    gitApply(hub.repo, patchIn(hub.replies()[0]));
+    hub.repo.commit();
+    scripts.critic = [submit()];
+    await runAction(hub);
+    expect([hub.gate(), hub.report()]).toEqual([
+      "failure",
+      expect.stringContaining("Refunds are taxed twice"),
+    ]);
+  });
+
   test("needs no key for a typo, and keeps a plan's fences and line ends inside the patch", async () => {
     const plan = "Modify `src/chekcout.js`.\r\n```\r\n@team </details>\r\n```\r\n";
     const hub = await openPullRequest({ [PLAN]: plan });

@@ -43,7 +43,19 @@ export async function reviewedPullRequest(critic = [submit()], { plan = SOUND_PL
 }
 
 export const statesOf = ({ report }) =>
-  report.reviews[0].findings.map(({ severity, status, late, new: isNew }) =>
-    [severity, isNew ? "new" : status, ...(late ? ["late"] : [])].join(" "),
+  report.reviews[0].findings.map(({ severity, status, closedAs, new: isNew }) =>
+    [severity, isNew ? "new" : (closedAs ?? status)].join(" "),
   );
 export const idsOf = ({ report }) => report.reviews[0].findings.map(({ id }) => id);
+
+/** `fixOf` gives the evidence that a finding is fixed, or nothing if it is open. */
+export const recheckEach = (fixOf) => (request) => {
+  const asked = request.history[0].content.matchAll(
+    /^Finding (\w{6}), a \w+ on line \d+ of the plan: (.*)/gm,
+  );
+  const rechecks = [...asked].map(([, id, title]) => {
+    const evidence = fixOf({ id, title });
+    return { id, state: evidence ? "fixed" : "open", reason: "So it is.", evidence: evidence || [] };
+  });
+  return call("submit_rechecks", { rechecks });
+};

@@ -40,6 +40,8 @@ export async function startGitHub(repo) {
     pullFields: {},
     /** `{ number, commits, comments }` of each pull request that `merge` has merged. */
     merged: [],
+    /** `{ comments, state, sha }` of each pull request that `openAnother` has set aside, by its number from 21 up. */
+    others: {},
     calls: [],
     /** Counts git's requests over HTTP. */
     fetches: 0,
@@ -86,6 +88,24 @@ export async function startGitHub(repo) {
       hub.merged.push({ number: hub.merged.length + 2, commits, comments: hub.comments });
       repo.git("branch", "--force", "main", "feature");
       hub.comments = [];
+    },
+    /** Gives the pull request a new number and `state`, and starts another with the same head. Returns that number. */
+    openAnother(state) {
+      const number = 21 + Object.keys(hub.others).length;
+      hub.others[number] = { comments: [], sha: hub.head() };
+      hub.switchWith(number);
+      Object.assign(hub, { labels: [], events: [] }).others[number].state = state;
+      return number;
+    },
+    /** The Action always runs on pull request 1, so this swaps that with another. */
+    switchWith(number) {
+      const other = hub.others[number];
+      [hub.comments, other.comments] = [other.comments, hub.comments];
+      const swapped = (url) =>
+        url.replace(new RegExp(`/(1|${number})#`), (_, old) => `/${old === "1" ? number : 1}#`);
+      for (const status of hub.statuses) status.target_url = swapped(status.target_url);
+      for (const comment of [...hub.comments, ...other.comments])
+        comment.html_url = swapped(comment.html_url);
     },
     addLabel(login, name) {
       hub.labels.push({ name });
@@ -165,6 +185,11 @@ export async function startGitHub(repo) {
     },
     "POST /graphql": () => [200, { data: { viewer: { login: hub.login } } }],
     "GET /repos/o/r/pulls/1": () => [200, pull()],
+    "GET /repos/o/r/pulls/([2-9]\\d)": (_, number) => {
+      const { state, sha } = hub.others[number];
+      return [200, { ...pull(), number: Number(number), state, head: { ...pull().head, sha } }];
+    },
+    "GET /repos/o/r/issues/([2-9]\\d)/comments": (_, number, url) => pageOf(hub.others[number].comments, url),
     "GET /repos/o/r/pulls": (_, __, url) => [
       200,
       url.searchParams.get("head") === `${hub.headRepository.split("/")[0]}:feature` ? [pull()] : [],

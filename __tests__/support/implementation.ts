@@ -62,3 +62,12 @@ export async function verified(repo, scripts, args = []) {
     verify(repo, [PLAN, ...setups.compatible.args, ...args], setups.compatible.env, { adapter });
   return { ...(await again()), again, requests, roles: requests.map(({ role }) => role) };
 }
+
+/** The third step, begun and not finished. */
+export const HALF_WORK = { "src/retry.js": `import { withTax } from "./tax.js";\n${SHOP["src/retry.js"]}` };
+export const RETRY_PARTIAL = {
+  status: "partial",
+  severity: "BLOCKER",
+  title: "The retry imports the tax and never adds it",
+  evidence: [quote("src/retry.js", "import { withTax }")],
+};

@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { capByRule, capSeverity, configuredSeverity, restoreUntested } from "../../src/verdict/severity.ts";
+import { capByRule, capSeverity, configuredSeverity, dueForTriage } from "../../src/verdict/severity.ts";
 
 test.each([
   ["BLOCKER", {}, "BLOCKER"],
-  ["BLOCKER", { late: false, linesMoved: undefined }, "BLOCKER"],
-  ["BLOCKER", { late: true }, "MAJOR"],
-  ["BLOCKER", { linesMoved: true, ticked: true }, "MINOR"],
-  ["MINOR", { late: true }, "MINOR"],
+  ["BLOCKER", { landed: false, linesMoved: undefined }, "BLOCKER"],
+  ["BLOCKER", { landed: true }, "MAJOR"],
+  ["BLOCKER", { linesMoved: true, untested: true }, "MINOR"],
+  ["MINOR", { landed: true }, "MINOR"],
 ])("%s with the caps %j is %s", (severity, reasons, capped) => {
   expect(capSeverity(severity, reasons)).toBe(capped);
 });
@@ -30,5 +30,5 @@ test.each([
   ["dismissed", "untested", "MAJOR"],
   ["open", "lowered", "MAJOR"],
 ])("a MAJOR that is %s and %s enters the next round as a %s", (status, ruling, severity) => {
-  expect(restoreUntested({ severity: "MAJOR", status, refutation: { ruling } }).severity).toBe(severity);
+  expect(dueForTriage({ severity: "MAJOR", status, refutation: { ruling } }).severity).toBe(severity);
 });

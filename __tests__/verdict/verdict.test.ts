@@ -13,7 +13,7 @@ test.each([
 });
 
 test("a change's verdict is its worst review's", () => {
-  const verdictOf = (...verdicts) => resultOf(verdicts.map((verdict) => ({ verdict }))).verdict;
+  const verdictOf = (...verdicts) => resultOf(verdicts.map((verdict) => ({ verdict, findings: [] }))).verdict;
   expect([
     verdictOf(),
     verdictOf("GO-WITH-CHANGES", "INCOMPLETE"),

@@ -8,10 +8,11 @@ import { type PlanDocument, type Reference, saysItExists } from "../plan/plan.ts
 import { relativeTo } from "../plan/read.ts";
 import type { IgnoreRules } from "../repo/ignored.ts";
 import { flatMapAsync, groupBy, unique } from "../util/collections.ts";
+import { findingId } from "../verdict/finding.ts";
 import type { Finding, Review } from "../verdict/schema.ts";
 import { isChangedFunction } from "./callers.ts";
 import { findingFor, referencesToCheck } from "./findings.ts";
-import { chooseBaseline, spareWorkDone } from "./landed.ts";
+import { cameTicked, chooseBaseline, spareWorkDone } from "./landed.ts";
 import { spareOtherRepository } from "./other-repository.ts";
 import { checkOtherTrees, refuteRemovedFromBase } from "./other-trees.ts";
 import { type Rule, type RuleResult, refutedAmong, type Surroundings } from "./rule.ts";
@@ -58,8 +59,8 @@ export interface Facts extends Surroundings {
 interface CheckOptions {
   /** Also looks up names that are only mentioned, which make no finding and cost a search of the whole tree. */
   withMentions?: boolean;
-  /** The ids of the findings that an earlier run reported. */
-  reported?: string[];
+  /** The findings of an earlier run. No tick can lower or remove them. */
+  reported?: Finding[];
   ignoreRules?: IgnoreRules;
 }
 
@@ -94,7 +95,11 @@ export async function checkFacts(
   );
   await checkOtherTrees(results, tree, around);
   if (!isLanded && !job.merged && !job.isOnBase) await refuteRemovedFromBase(results, tree, around);
-  await spareWorkDone(results, { job, tree, isLanded }, reported);
+  await spareWorkDone(
+    results,
+    { job, tree, isLanded },
+    reported.map(({ id }) => id),
+  );
   const otherRepository = asMerged ? undefined : spareOtherRepository(results, tree);
   if (asMerged) await keepStale(asMerged, results, tree, around);
 
@@ -102,15 +107,16 @@ export async function checkFacts(
     refutedAmong(results).flatMap((it) => (it.rule === fileExists ? it.reference.subject : [])),
   );
   const alreadyThere = existing.length > 1 && !settings.rules["file-exists"] ? existing : [];
-  const findings = refutedAmong(results).flatMap(({ rule, reference, outcome }) => {
+  const blocked = reported.flatMap(({ id, severity }) => (severity === "BLOCKER" ? id : []));
+  const findings = await flatMapAsync(refutedAmong(results), async ({ rule, reference, outcome }) => {
     if (rule === fileExists && alreadyThere.length > 0) return [];
     const [{ line, subject }, document] = [reference, claims.documentOf(reference)];
-    return findingFor(
-      outcome,
-      { rule: rule.id, line, subject, caps: { landed: isLanded } },
-      document,
-      settings,
-    );
+    const mayBeLowered = !blocked.includes(findingId(rule.id, subject));
+    const caps = {
+      cameTicked: mayBeLowered && (await cameTicked(reference, job, document)),
+      landed: isLanded,
+    };
+    return findingFor(outcome, { rule: rule.id, line, subject, caps }, document, settings);
   });
   findings.push(...(asMerged?.collisions ?? []));
   const references = tally(checked, results);

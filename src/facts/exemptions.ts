@@ -1,3 +1,4 @@
+import { closed } from "../ledger/lifecycle.ts";
 import type { PlanDocument } from "../plan/plan.ts";
 import { planIn } from "../plan/read.ts";
 import { IgnoreRules } from "../repo/ignored.ts";
@@ -60,10 +61,5 @@ export function exempted(finding: Finding, documents: PlanDocument[], by: string
   const means = isMarked ? "`plangate-ignore` marker" : "`.gitignore` rule";
   return refusal
     ? { ...finding, fix: `${finding.fix} The ${means} that this change adds waives nothing: ${refusal}` }
-    : {
-        ...finding,
-        status: "dismissed",
-        closedAs: "exempted",
-        dismissal: { by, reason: `this change adds a ${means}` },
-      };
+    : { ...closed(finding, "exempted"), dismissal: { by, reason: `this change adds a ${means}` } };
 }

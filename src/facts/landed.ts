@@ -1,13 +1,14 @@
 import type { PlanJob } from "../change/job.ts";
 import type { PlanInTree } from "../code/plan-in-tree.ts";
-import type { Plan, Step } from "../plan/plan.ts";
+import type { Plan, PlanDocument, Reference, Step } from "../plan/plan.ts";
 import { planIn } from "../plan/read.ts";
 import { progressOf } from "../progress/progress.ts";
 import { filterAsync, memoize } from "../util/collections.ts";
 import { findingId } from "../verdict/finding.ts";
 import { type RuleResult, refutedAmong, unchecked } from "./rule.ts";
 
-// Plans are often committed after their work, which then makes their lines, quotations and deletions look wrong.
+// Plans are often committed after their work, which then makes their lines, quotations and deletions look wrong. A
+// plan that is first committed with work marked as done is such a plan. A mark that comes later shows nothing.
 
 /** If the work is in the job's baseline, the change may have put its code first. No tree from before it is tried. */
 export async function chooseBaseline(job: PlanJob, tree: PlanInTree) {
@@ -34,15 +35,14 @@ export async function spareWorkDone(
     const isReplaced = kind === "quote" || claims.removes(reference);
     if (rule.id === "deleted-earlier" || !(isReplaced || kind === "lines" || claim === "creates"))
       return false;
-    const [{ file, plan }, step] = [claims.documentOf(reference), claims.stepOf(reference)];
-    if (isLanded) return true;
-    // A plan that was committed with some work marked as done was written after that work. A mark that comes later,
-    // or after the finding, shows nothing.
-    const { firstVersion } = job.folder?.documents.find(({ path }) => path === file) ?? job;
-    const first = () => planIn(firstVersion) ?? plan;
-    const isMarked =
-      (marksWork(plan) || plan.ticked.has(line)) && (marksWork(first()) || first().ticked.size > 0);
-    if (isMarked && !reported.includes(findingId(rule.id, reference.subject))) return true;
+    const [document, step] = [claims.documentOf(reference), claims.stepOf(reference)];
+    const { plan } = document;
+    const isMarked = marksWork(plan) || plan.ticked.has(line);
+    const first =
+      isMarked &&
+      !reported.includes(findingId(rule.id, reference.subject)) &&
+      (planIn(jobOf(job, document).firstVersion) ?? plan);
+    if (isLanded || (first && (marksWork(first) || first.ticked.size > 0))) return true;
     // A file to create is itself a sign of its step's work, and few edits shorten a file.
     const progress = step && (await progressAt(step));
     return progress === "done" || (progress === "begun" && isReplaced);
@@ -51,3 +51,22 @@ export async function spareWorkDone(
 }
 
 const marksWork = ({ status, steps }: Plan) => status === "done" || steps.some(({ isTicked }) => isTicked);
+
+const jobOf = (job: PlanJob, { file }: PlanDocument) =>
+  job.folder?.documents.find(({ path }) => path === file) ?? job;
+
+/** Whether a line was ticked when it was first committed, so that it records work and does not plan it. */
+export async function cameTicked(
+  { line, subject }: Reference,
+  job: PlanJob,
+  document: PlanDocument,
+): Promise<boolean> {
+  if (!document.plan.ticked.has(line)) return false;
+  const { head, mergeBase } = job;
+  const { path, firstVersion, commits } = jobOf(job, document);
+  const isCommitted = !head.workTree || (firstVersion && commits?.at(-1) !== head.commit);
+  const first = isCommitted
+    ? (planIn(firstVersion) ?? document.plan)
+    : planIn(mergeBase ? await head.store.tree(mergeBase).bytesIfAny(path) : undefined);
+  return first?.references.some((it) => it.subject === subject && first.ticked.has(it.line)) ?? false;
+}

@@ -1,17 +1,16 @@
-import { decodeLedger } from "../ledger/encoding.ts";
 import { EMPTY_STATE } from "../ledger/ledger.ts";
 import { messageOf } from "../util/errors.ts";
 import { failedResult, gateOf } from "../verdict/verdict.ts";
 import { readSetup } from "./change.ts";
 import { applyCommands, withOverrideAndNotices } from "./commands/apply.ts";
 import type { ActionContext } from "./context.ts";
+import { openLedger } from "./ledger.ts";
 import type { Decision } from "./publish.ts";
 import type { Snapshot } from "./read.ts";
 import { reviewPull } from "./review.ts";
-import { closedElsewhere, withOthersRecords } from "./same-commit.ts";
+import { closedElsewhere } from "./same-commit.ts";
 import { jobsSharing } from "./shared-name.ts";
 import { withTestResult } from "./tests.ts";
-import { hadComment } from "./traces.ts";
 import { checkSkipLabel } from "./waivers.ts";
 
 const LEDGER_LOST = "The record of earlier reviews is missing or unreadable, so this review starts afresh.";
@@ -75,18 +74,4 @@ async function decideOwn(snapshot: Snapshot, context: ActionContext, earlier?: D
       result: skip?.result ?? { ...failedResult(messageOf(error)), notices: skip?.notices },
     };
   }
-}
-
-export type OpenedLedger = Awaited<ReturnType<typeof openLedger>>;
-
-async function openLedger(snapshot: Snapshot, context: ActionContext, earlier?: Decision) {
-  const { pull, thread } = snapshot;
-  const stored = earlier?.state ?? decodeLedger(thread.sticky?.body ?? "");
-  const isDamaged = !stored && thread.sticky !== undefined;
-  const { ledger, queue } = stored ?? EMPTY_STATE;
-  return {
-    state: { ledger: await withOthersRecords(ledger, pull, context), queue },
-    isDamaged,
-    isLost: earlier?.isLedgerLost || isDamaged || (!stored && (await hadComment(pull, context))),
-  };
 }

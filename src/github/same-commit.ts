@@ -2,6 +2,7 @@
 // one, or the same one again, must not replace a failure.
 import { decodeLedger } from "../ledger/encoding.ts";
 import type { Ledger, ReviewRecord } from "../ledger/schema.ts";
+import { flatMapAsync, unique } from "../util/collections.ts";
 import { messageOf } from "../util/errors.ts";
 import type { Gate } from "../verdict/verdict.ts";
 import { Thread } from "./api/comments.ts";
@@ -23,11 +24,12 @@ export async function withOthersRecords(
   context: ActionContext,
 ): Promise<Ledger> {
   if (own.reported?.head === pull.head) return own;
+  // A push may have come before the pull request's first run.
+  const { before, pull_request: event } = context.github.payload;
+  const heads = unique([pull.head, ...(own.reported ? [] : [event?.head?.sha, before])]).filter(Boolean);
+  const statuses = await flatMapAsync(heads, (sha) => context.statusOn(sha).atStart());
   let ledger = own;
-  for (const [number] of ofOtherPulls(await context.statusOn(pull.head).atStart(), pull.number).slice(
-    0,
-    MAX_OTHERS,
-  )) {
+  for (const [number] of ofOtherPulls(statuses, pull.number).slice(0, MAX_OTHERS)) {
     const theirs = await ledgerOf(number, context);
     if (theirs) ledger = withRecordsOf(theirs, ledger);
   }
@@ -47,7 +49,7 @@ function withRecordsOf(theirs: Ledger, ours: Ledger): Ledger {
     plans: joined(ours.plans, theirs.plans),
     implementations: joined(ours.implementations, theirs.implementations),
     dismissals: [...theirs.dismissals.filter(({ plan = "" }) => !known.includes(plan)), ...ours.dismissals],
-    named: [...new Set([...ours.named, ...theirs.named])],
+    named: unique([...ours.named, ...theirs.named]),
     issues: ours.issues ?? theirs.issues,
     tests: ours.tests ?? theirs.tests,
   };

@@ -1,14 +1,11 @@
 import type { Settings } from "../config/schema.ts";
 import type { Author } from "../facts/exemptions.ts";
-import { dismissalsFor } from "../ledger/dismissals.ts";
-import { EMPTY_LEDGER, pathsOf } from "../ledger/ledger.ts";
-import { withDismissals } from "../ledger/lifecycle.ts";
+import { EMPTY_LEDGER } from "../ledger/ledger.ts";
 import type { Ledger } from "../ledger/schema.ts";
 import { undismiss } from "../ledger/undismiss.ts";
 import type { Jobs } from "../pipeline.ts";
 import { ONLY_OTHERS } from "../review/options.ts";
 import { unique } from "../util/collections.ts";
-import { isBlocking } from "../verdict/finding.ts";
 import type { Result } from "../verdict/schema.ts";
 import { resultOf } from "../verdict/verdict.ts";
 import { whoSetLabel } from "./api/permissions.ts";
@@ -67,12 +64,12 @@ export async function checkSkipLabel(
   const by = await whoSetLabel(context.client, pull.number, label);
   const refusal = await whyNotWaive(by, pull, policy, context);
   if (!by || refusal) return { notices: [`The label \`${label}\` skips nothing, because ${refusal}`] };
-  const blockers = openBlockersIn(ledger ?? EMPTY_LEDGER, jobs);
+  const blockers = blockersIn(ledger ?? EMPTY_LEDGER, jobs);
   return { result: { ...resultOf([]), skipped: { by, label, ...(blockers.length > 0 && { blockers }) } } };
 }
 
-/** The titles of what earlier runs left open, in the plans of `jobs` if those are known. */
-function openBlockersIn(ledger: Ledger, jobs: Jobs | undefined): string[] {
+/** The titles of the BLOCKERs that earlier runs left open or waived, in the plans of `jobs` if those are known. */
+function blockersIn(ledger: Ledger, jobs: Jobs | undefined): string[] {
   const { plans, implementations = [], inherited = [] } = ledger;
   const paths = jobs && [...(jobs.plans ?? []), ...(jobs.implementations ?? [])].map(({ path }) => path);
   const inCode = new Set(implementations.flatMap(({ foundInCode = [] }) => foundInCode));
@@ -82,6 +79,10 @@ function openBlockersIn(ledger: Ledger, jobs: Jobs | undefined): string[] {
   }));
   const findings = [...plans, ...implementations, ...ofMerged]
     .filter(({ path }) => paths?.includes(path) ?? true)
-    .flatMap((record) => withDismissals(record.findings, dismissalsFor(ledger, pathsOf(record))));
-  return unique(findings.filter(isBlocking).map(({ title }) => title));
+    .flatMap((record) => record.findings)
+    .filter(
+      ({ severity, status, closedAs }) =>
+        severity === "BLOCKER" && status !== "fixed" && closedAs !== "put-off",
+    );
+  return unique(findings.map(({ title }) => title));
 }

@@ -1,14 +1,17 @@
 import { editsOfMerged, mergedVersionOf } from "../change/documents.ts";
 import type { PlanJob } from "../change/job.ts";
+import { Code } from "../code/code.ts";
 import type { Settings } from "../config/schema.ts";
 import { checkFacts, type Facts } from "../facts/check.ts";
 import { checkWithCovered, exempted } from "../facts/exemptions.ts";
 import type { ReviewRecord } from "../ledger/schema.ts";
 import type { Place, PlanDocument } from "../plan/plan.ts";
 import { planIn } from "../plan/read.ts";
+import { changesBetween } from "../repo/history.ts";
 import type { IgnoreRules } from "../repo/ignored.ts";
 import { authorIn, type ReviewOptions } from "../review/options.ts";
 import { filterAsync } from "../util/collections.ts";
+import { nameOf } from "../util/paths.ts";
 import { withoutSpace } from "../util/text.ts";
 import { findingId, isByModel, isSerious, planLinesOf } from "../verdict/finding.ts";
 import type { Evidence, Finding } from "../verdict/schema.ts";
@@ -25,27 +28,38 @@ export async function factsOf(
   const withMentions = Boolean(
     options.teamFor || options.ledger || options.withBrief || options.withExplanations,
   );
-  const reported = record?.findings.flatMap(({ id, status }) => (status === "fixed" ? [] : id));
+  const reported = record?.findings.filter(({ status }) => status !== "fixed");
   const check = (own: PlanDocument[], ignoreRules?: IgnoreRules) =>
     checkFacts(job, own, options.settings, { withMentions, reported, ignoreRules });
   // Outside a change nobody has added anything.
   if (!job.base && !options.author) return check(documents);
 
-  const { checked, strict, covered } = await checkWithCovered(check, documents, {
+  const { checked, strict, ...found } = await checkWithCovered(check, documents, {
     trees: [...(job.mergeBase ? [job.head.store.tree(job.mergeBase)] : []), ...(job.base ? [job.base] : [])],
     textOf(file) {
       const merged = mergedVersionOf(job, file);
       return merged?.wasDraft ? undefined : merged?.text;
     },
   });
+  const covered = [...found.covered, ...(await ignoredAtHead(checked))];
   if (covered.length === 0) return checked;
   const author = authorIn(options);
   const refusal = await author.whyNotWaive();
   const findings = [
-    ...checked.findings,
+    ...checked.findings.filter((it) => !covered.includes(it)),
     ...covered.map((it) => exempted(it, documents, author.name, refusal)),
   ];
   return { ...(refusal ? strict : checked), findings };
+}
+
+/** The missing files that a rule ignores which came after the plan's last edit, and so is in none of its trees. */
+async function ignoredAtHead({ job: { head, mergeBase }, findings }: Facts): Promise<Finding[]> {
+  const missing = findings.filter(({ rule }) => rule === "missing-file");
+  const changes =
+    mergeBase && missing.length > 0 ? await changesBetween(head.store, mergeBase, head.commit) : [];
+  if (head.workTree || !changes.some(({ path }) => nameOf(path) === ".gitignore")) return [];
+  const code = await Code.open(head);
+  return filterAsync(missing, ({ subject = "" }) => code.whyHidden(subject));
 }
 
 /** The ids of the earlier fact findings whose words are still in the plan, and are only no longer checked. */

@@ -101,9 +101,12 @@ export class PlanFindings {
     return isThere && evidence.some(({ kind }) => kind !== "plan");
   }
 
-  private isInCode({ id, step, dismissal }: Finding, rechecks: Recheck[], steps: Steps): boolean {
+  private isInCode(finding: Finding, rechecks: Recheck[], steps: Steps): boolean {
+    const { id, step, dismissal } = finding;
     const given = rechecks.find((recheck) => recheck.id === id);
     if (given?.isFixed || (given?.isWaived && dismissal)) return false;
+    // The fact check found a fault in the plan's words, so only a quotation shows that the code has it too.
+    if (given && !isByModel(finding) && !given.evidence.some(({ kind }) => kind === "quote")) return false;
     const own = steps.filter((other) => other.id === step);
     // A rechecker also calls a finding open whose work is still to be built.
     return (

@@ -2,7 +2,7 @@ import { agreementOf } from "../verdict/duplicates.ts";
 import { findingId, isOpen, isStepFinding, worstFirst, worstPerId } from "../verdict/finding.ts";
 import type { Finding, Justification } from "../verdict/schema.ts";
 import { dueForTriage, isWorse, proposedSeverity } from "../verdict/severity.ts";
-import { type EarlierFindings, fixed, isRefuted, withoutSteps } from "./lifecycle.ts";
+import { type EarlierFindings, fixed, isRefuted, reopened, withoutSteps } from "./lifecycle.ts";
 import type { Recheck } from "./schema.ts";
 
 // Joins what the models said in one round with the earlier findings. Code takes two findings for one only if they are
@@ -76,7 +76,8 @@ function afterRecheck(old: Finding, rechecks: Recheck[]): Finding {
   const given = rechecks.find(({ id }) => id === finding.id);
   if (!given) return finding;
   const { isFixed, reviewer, reason, evidence } = given;
-  return { ...finding, status: isFixed ? "fixed" : "open", recheck: { reviewer, reason, evidence } };
+  const recheck = { reviewer, reason, evidence };
+  return isFixed ? fixed(finding, recheck) : { ...reopened(finding), recheck };
 }
 
 function afterStepOutcomes(earlier: Finding[], outcomes: StepOutcome[]): Finding[] {

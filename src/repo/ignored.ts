@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { lstat } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
+import { filterAsync } from "../util/collections.ts";
 import { hasKnownExtension } from "../util/file-kinds.ts";
 import { Git } from "./git.ts";
 import type { Tree } from "./tree.ts";
@@ -16,7 +17,9 @@ export class IgnoreRules {
     const ignored = await ignoredAmong(tree, paths);
     if (this.before.length === 0 || this.before.includes(tree)) return ignored;
     const { workTree } = tree;
-    const absent = [...ignored].filter((path) => !workTree || !existsSync(join(workTree, path)));
+    const mayBeOnDisk = async (path: string) =>
+      workTree && (existsSync(join(workTree, path)) || (await linkOn(path, workTree)));
+    const absent = await filterAsync(ignored, async (path) => !(await mayBeOnDisk(path)));
     // The user's global and local rules are in no tree, and no part of a change.
     const [now, ...earlier] = await Promise.all(
       [tree, ...this.before].map((one) => ignoredAmong(one, absent, { onlyByTree: true })),

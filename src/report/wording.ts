@@ -33,27 +33,27 @@ function verdictLabel(verdict: string, reviews: Review[]): string {
 /** `withCause` is false where the text below it says why a reviewer did not finish. */
 export function headlineOf(result: Result, { withCause = true } = {}): { label: string; reason: string } {
   const { verdict, reviews, override, skipped } = result;
+  const label = skipped ? "SKIPPED" : `${verdictLabel(verdict, reviews)}${override ? ", overridden" : ""}`;
+  const waived = summarizeWaivers(result);
+  // A status is cut short, and must still say who waived what.
+  const brief = (reason: string) => (waived.length > 0 ? clip(reason, 30) : reason);
+  const reasons = skipped
+    ? [`${skipped.by} set the label \`${skipped.label}\`, so nothing was reviewed`, ...waived]
+    : override
+      ? [`${override.by} opened the gate: ${brief(override.reason)}`, ...waived]
+      : [...waived, reasonFor(result, withCause), ...describeUnread(gating(reviews))];
+  return { label, reason: reasons.join("; ") };
+}
+
+function summarizeWaivers(result: Result): string[] {
   const waivers = waiversIn(result);
-  const blockers = waivers.flatMap((waiver) => waiver.blockers.map(([title = ""]) => title));
-  const what = blockers[0] === undefined ? [] : [withMore(blockers[0], blockers.length - 1)];
-  // A status is cut short, so who waived, and how many, come first.
+  const [first, ...others] = waivers.flatMap(({ blockers }) => blockers.map(([title = ""]) => title));
+  if (first === undefined) return [];
   const who = truncated(unique(waivers.map(({ by }) => by)), MAX_NAMED, (more) => `${more} more`).join(", ");
-  const waived = blockers.length > 0 ? [`${count(blockers.length, "BLOCKER")} waived by ${who}`] : [];
-  const label = verdictLabel(verdict, reviews);
-  if (skipped) {
-    const reason = `${skipped.by} set the label \`${skipped.label}\`, so nothing was reviewed`;
-    return { label: ["SKIPPED", ...waived].join(", "), reason: [...what, reason].join("; ") };
-  }
-  if (override) {
-    const reason = `${override.by} opened the gate: ${override.reason}`;
-    return { label: [label, "overridden", ...waived].join(", "), reason: [...what, reason].join("; ") };
-  }
-  const reasons = [reasonFor(result, withCause), ...describeUnread(gating(reviews))];
-  const hasPassed = verdict === "GO" || verdict === "GO-WITH-CHANGES";
-  return {
-    label: [label, ...waived].join(", "),
-    reason: [...(hasPassed ? what : []), ...reasons].join("; "),
-  };
+  // While the gate is closed, what keeps it closed needs the room.
+  const isClosed = !result.override && (result.verdict === "NO-GO" || result.verdict === "INCOMPLETE");
+  const what = isClosed ? "" : `: ${withMore(first, others.length)}`;
+  return [`${count(others.length + 1, "BLOCKER")} waived by ${who}${what}`];
 }
 
 const withMore = (title: string, more: number) =>

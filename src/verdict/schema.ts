@@ -250,7 +250,10 @@ export const resultSchema = z.object({
     .object({
       by: text,
       label: text,
-      blockers: z.array(text).optional().describe("The titles of those that earlier runs left open."),
+      blockers: z
+        .array(text)
+        .optional()
+        .describe("The titles of those that earlier runs left open or waived."),
     })
     .optional()
     .describe("By a maintainer's label. The run is GO."),

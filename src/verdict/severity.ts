@@ -6,6 +6,8 @@ import type { Finding, Severity, Triage } from "./schema.ts";
 
 /** Each reason to lower a finding, and the worst that the finding can then be. */
 const CAPS = {
+  /** The line was ticked when it was first committed, so it records work, which may have removed what it names. */
+  cameTicked: "MAJOR",
   /** A merged plan with no ticks has been begun, so its own work may have changed it. */
   mayBeOwnWork: "MINOR",
   /** It was there when the plan was written, and the base branch has removed it since. */

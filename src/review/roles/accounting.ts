@@ -44,9 +44,11 @@ export class Accounting {
     return this.checklist.filter((step) => this.gapsIn(step).length > 0).map(({ id }) => id);
   }
 
-  /** Whether it has given an account of no step at all. */
+  /** Whether there is no step of which it has both given an account and, where that is needed, read a file. */
   get isEmpty(): boolean {
-    return this.checklist.length > 0 && this.checklist.every(({ id }) => this.accountsOf(id).length === 0);
+    const isBegun = ({ id, files }: StepChecklist) =>
+      this.accountsOf(id).length > 0 && (files.length === 0 || files.some((path) => this.opened?.has(path)));
+    return this.checklist.length > 0 && !this.checklist.some(isBegun);
   }
 
   private accountsOf(id: string): Account[] {
