@@ -37,7 +37,7 @@ describe.concurrent("an outsider's plan", () => {
     async (_, from) => {
       const { hub, called } = await reviewedPullRequest(undefined, {
         ...from,
-        plan: "Modify `src/cart.js:240-260`.",
+        plan: "1. Modify `src/cart.js:240-260`.\n2. Tell the team.\n",
         readOnly: true,
       });
       const first = await runAction(hub);

@@ -41,7 +41,7 @@ describe.concurrent("a keep-alive diagnosis that a dependency contradicts", () =
     evidence: [planned("Payments are slow")],
   });
   const story = {
-    plan: "Payments are slow because the agent opens a new connection each time.\n\n1. Modify `src/checkout.js` to turn keep-alive on.\n",
+    plan: "Payments are slow because the agent opens a new connection each time.\n\n1. Modify `src/checkout.js` to turn keep-alive on.\n2. Tell the team.\n",
     scripts: {
       critic: [call("grep", { pattern: "keepAlive", glob: "node_modules/agent" }), submit(wrong, unproven)],
       refuter: [

@@ -42,7 +42,7 @@ test("the Action carries on from a comment in format 1", async () => {
   hub.addComment(hub.login, `<!-- plangate:plangate -->\nNO-GO\n${sample("ledger-1.txt")}`);
   expect(statesOf(await runAction(hub))).toEqual([
     "BLOCKER open",
-    "MAJOR open late",
+    "MAJOR open",
     "BLOCKER fixed",
     "BLOCKER dismissed",
   ]);

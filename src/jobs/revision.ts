@@ -16,6 +16,7 @@ import { FACTS } from "../verdict/constants.ts";
 import { isFinished, totalUsage } from "../verdict/coverage.ts";
 import { withDuplicatesJoined } from "../verdict/duplicates.ts";
 import { isOpen, isSerious } from "../verdict/finding.ts";
+import { isAtCap, roundsAfter } from "../verdict/rounds.ts";
 import type { Answer, Coverage, Finding, Revision } from "../verdict/schema.ts";
 import { verdictOf } from "../verdict/verdict.ts";
 import { reviewPlan } from "./plan.ts";
@@ -63,7 +64,7 @@ export async function revise(
   const answers = new Map<string, Answer>();
   const leads: Coverage[] = [];
   let [text, reviewed, rounds] = [original, first, 0];
-  while (rounds < MAX_REVISIONS && isFinished(reviewed.review.coverage)) {
+  while (!isAtCap(rounds, MAX_REVISIONS) && isFinished(reviewed.review.coverage)) {
     const open = reviewed.review.findings.filter(
       (finding) => isOpen(finding) && answers.get(finding.id)?.decision !== "rejected",
     );
@@ -75,7 +76,7 @@ export async function revise(
     leads.push(...round.coverage);
     if (round.text === text) break;
     text = round.text;
-    rounds++;
+    rounds = roundsAfter(rounds, { isRound: true });
     reviewed = await reviewOnRequest(withText(job, text), { ...options, ledger: reviewed.ledger });
     if (!isFinished(round.coverage)) break;
   }

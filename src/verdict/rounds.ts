@@ -1,4 +1,4 @@
-// The Action, the hook and the loop all count their rounds here.
+// The Action, the hook, the loop and `revise` all count their rounds here.
 
 /** The rounds in a row that did not pass. A review that is unfinished, or is of nothing new, is no round. */
 export function roundsAfter(
