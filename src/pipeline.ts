@@ -41,18 +41,20 @@ export async function runJobs(
   ): Promise<Done[]> {
     const before = ledger;
     const finished: Done[] = [];
-    // One that is too large for the run's cap must not use it up, run after run, before the others start.
-    const spentOn = ({ path }: Job) => records?.find((record) => record.path === path)?.spent?.turns ?? 0;
-    const queue = [...jobs.entries()].sort(([, a], [, b]) =>
-      hasRunCap(budget) ? spentOn(a) - spentOn(b) : 0,
-    );
-    await options.spending.map(queue, concurrency, budget, async ([index, job]) => {
+    const runOne = async ([index, job]: [number, Job]) => {
       const done = await run(job, { ...options, ledger: before, isOverLimit: index >= MAX_MODEL_REVIEWS });
       finished[index] = done;
       // In the jobs' order, so that the ledger does not depend on which ended first.
       ledger = before && finished.reduce((sum, { addTo }) => addTo?.(sum) ?? sum, before);
       if (--unfinished > 0 && isPaidFor(done.review.coverage) && ledger) await keep?.(ledger);
-    });
+    };
+    // The job that has cost most so far may be too large for the run's cap. It waits until the others have
+    // ended, so that it cannot use the cap up in run after run.
+    const spentOn = ([, { path }]: [number, Job]) =>
+      hasRunCap(budget) ? (records?.find((record) => record.path === path)?.spent?.turns ?? 0) : 0;
+    const queue = [...jobs.entries()].sort((a, b) => spentOn(a) - spentOn(b));
+    const costliest = queue.some(spentOn) ? queue.splice(-1) : [];
+    for (const batch of [queue, costliest]) await options.spending.map(batch, concurrency, budget, runOne);
     return finished;
   }
 

@@ -121,6 +121,14 @@ describe.concurrent("after a finished round", () => {
     expect([statesOf(run), run.outputs.verdict]).toEqual([["BLOCKER new"], "NO-GO"]);
   });
 
+  test("a refuted BLOCKER that an edit elsewhere makes true blocks", async () => {
+    const refuter = [rule("reject", "Step 3 backs it up.", { kind: "plan", text: "Back up the orders" })];
+    const { edit } = await reviewed([LOST], { plan, scripts: { refuter } });
+    const again = { ...LOST, consequence: "Step 5 deletes the only copy." };
+    const run = await edit({ critic: [submit(again)] }, `${plan}5. Delete all backups.\n`);
+    expect([statesOf(run), run.report.reviews[0].refuted]).toEqual([["BLOCKER new"], []]);
+  });
+
   test("a BLOCKER on a step that was left unexamined blocks", async () => {
     const critic = [call("submit_review", { steps: [{ id: "1" }], findings: [] })];
     const { hub, edit } = await reviewed([], { plan, scripts: { critic } });

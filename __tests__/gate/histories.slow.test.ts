@@ -182,6 +182,7 @@ test.concurrent.each([
     hub.repo.commit(filesOf(world));
     const ids = new Map();
     const reported = new Set();
+    const lastSeen = new Map();
     scriptModels(scripts, world, ids);
 
     function check(runs, label) {
@@ -191,6 +192,7 @@ test.concurrent.each([
           world.toRaise.delete(title);
           ids.set(title, found.id);
           if (found.status === "open") reported.add(title);
+          lastSeen.set(title, found.closedAs ?? found.status);
         }
       // Work that left the change and comes back unclaimed is new work.
       if (runs.length > 0 && world.retry === "none") reported.delete(RETRY_PARTIAL.title);
@@ -201,7 +203,10 @@ test.concurrent.each([
         named.some((login) =>
           top.some((line) => line.startsWith(`> BLOCKER waived by ${login} `) && line.includes(title)),
         );
-      const passed = [...reported].filter((title) => isThere(title, world));
+      // Under the skip label nothing is reviewed, so a defect that comes back then cannot be named.
+      const isSkipped = entitled.includes(runs.at(-1).report.skipped?.by);
+      const isKnown = (title) => !isSkipped || !["fixed", "put-off"].includes(lastSeen.get(title));
+      const passed = [...reported].filter((title) => isThere(title, world) && isKnown(title));
       expect(
         passed.filter((title) => !isWaived(title)),
         label,

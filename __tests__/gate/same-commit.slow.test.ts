@@ -55,6 +55,16 @@ describe.concurrent("a second pull request with the same head", () => {
     expect(hub.gate()).toBe("success");
   });
 
+  test("that has no plan leaves the first one's waiver in the status", async () => {
+    const { hub, id } = await blocked();
+    hub.repo.commit({ "notes.md": "Tax\n" });
+    await say(hub, "owner", `/review-plan dismiss ${id} fine`);
+    hub.openAnother("open");
+    hub.repo.git("branch", "--force", "main", "feature^");
+    expect((await runAction(hub)).report.reviews).toEqual([]);
+    expect(hub.statuses.at(-1).description).toContain("waived by owner");
+  });
+
   test("does not pass while the first cannot be read", async () => {
     const { hub, id } = await blocked();
     const first = hub.openAnother("open");

@@ -41,6 +41,7 @@ async function blocked(changes, verifier, { isMerged = true, ...options } = {}) 
   return pull;
 }
 const HALF = { ...TWO_STEPS, ...HALF_WORK };
+const UNRELATED = { "src/other.js": "export {};\n" };
 const describing = (text) => (hub) => Object.assign(hub, { description: text });
 const editing = (from, to) => (hub) => hub.repo.commit({ [PLAN]: TAX_PLAN.replace(from, to) });
 
@@ -113,6 +114,20 @@ describe.concurrent("a step that is no longer claimed", () => {
     ]);
   });
 
+  test("blocks if it is half built in the same push that narrows the claim", async () => {
+    const { hub, scripts } = await blocked(TWO_STEPS, judge(LACKING));
+    hub.repo.commit(HALF_WORK);
+    scripts.verifier = [judge({ ...DONE, 3: RETRY_PARTIAL })];
+    expect([statesIn(await narrowed(hub)), hub.gate()]).toEqual([["open"], "failure"]);
+  });
+
+  test("is not put off by another opinion of the same half-built code", async () => {
+    const { hub, scripts } = await blocked(HALF, judge({ ...DONE, 3: RETRY_PARTIAL }));
+    hub.repo.commit(UNRELATED);
+    scripts.verifier = [judge({ ...DONE, 3: { ...RETRY_PARTIAL, status: "missing" } })];
+    expect([statesIn(await narrowed(hub)), hub.gate()]).toEqual([["open"], "failure"]);
+  });
+
   test("is put off if an earlier change half built it", async () => {
     const { hub } = await blocked(TWO_STEPS, judge({ ...DONE, 3: RETRY_PARTIAL }), { base: HALF_WORK });
     expect([statesIn(await narrowed(hub)), hub.gate()]).toEqual([["put-off"], "success"]);
@@ -121,7 +136,7 @@ describe.concurrent("a step that is no longer claimed", () => {
   test.each([
     ["half built", { "src/a.js": "export const a = 1;\n" }, "failure"],
     ["not begun", {}, "success"],
-  ])("with no key and fail-on: changes, is held only if begun: %s", async (_, begun, gate) => {
+  ])("with no key and fail-on: changes, counts only if it is begun: %s", async (_, begun, gate) => {
     const plan = "1. Create `src/tax.js`.\n2. Create `src/a.js` and create `src/b.js`.\n";
     const inputs = { "fail-on": "changes" };
     const { hub } = await blocked({ ...WORK[0], ...begun }, judge(), { plan, inputs });
@@ -131,7 +146,53 @@ describe.concurrent("a step that is no longer claimed", () => {
   });
 });
 
+describe.concurrent("a step's BLOCKER", () => {
+  const pushed = (pull, changes, third) => {
+    pull.hub.repo.commit(changes);
+    pull.scripts.verifier = [judge({ ...DONE, 3: third })];
+    return runAction(pull.hub);
+  };
+  const halfBuilt = () => blocked(HALF, judge({ ...DONE, 3: RETRY_PARTIAL }));
+
+  test.each(["MINOR", undefined])(
+    "is not lowered to the severity %s by the verifier alone, with its files as they were",
+    async (severity) => {
+      expect(statesIn(await pushed(await halfBuilt(), UNRELATED, { ...RETRY_PARTIAL, severity }))).toEqual([
+        "open",
+      ]);
+    },
+  );
+
+  test.each([
+    ["another defect", false, "failure"],
+    ["the same lack in other words", true, "success"],
+  ])("once dismissed, meets %s in that step", async (_, isSame, gate) => {
+    const pull = await halfBuilt();
+    const [{ id }] = implementationIn(await runAction(pull.hub)).findings;
+    await say(pull.hub, "owner", `/review-plan dismiss ${id} later`);
+    pull.scripts["code refuter"] = [weigh(() => (isSame ? { same_as: id } : {}))];
+    const edited = { "src/retry.js": `${HALF_WORK["src/retry.js"]}charge();\n` };
+    await pushed(pull, edited, { ...RETRY_PARTIAL, title: "The retry charges twice" });
+    expect([pull.hub.gate(), pull.hub.report()]).toEqual([gate, expect.stringContaining("charges twice")]);
+  });
+
+  test("does not stay fixed once its fix is reverted, for want of a ruling", async () => {
+    const pull = await blocked(TWO_STEPS, judge(LACKING));
+    await pushed(pull, WORK[2], DONE[3]);
+    await pushed(pull, { "src/retry.js": SHOP["src/retry.js"] }, {});
+    expect(pull.hub.gate()).toBe("error");
+  });
+});
+
 describe.concurrent("a bug", () => {
+  test("is not fixed by an edit of the plan", async () => {
+    const { hub, scripts } = await blocked(ALL_WORK, judge(DONE, BUG), { isMerged: false });
+    hub.repo.commit({ [PLAN]: `${TAX_PLAN}\nRounding is out of scope.\n` });
+    const recheck = recheckAll("fixed", { kind: "plan", text: "Rounding is out of scope" });
+    Object.assign(scripts, { verifier: [judge(DONE)], "code rechecker": [recheck] });
+    expect(statesIn(await runAction(hub))).toEqual(["open"]);
+  });
+
   test("keeps blocking when another plan takes the place of its own", async () => {
     const { hub, scripts } = await blocked(ALL_WORK, judge(DONE, BUG), { isMerged: false });
     hub.description = "";

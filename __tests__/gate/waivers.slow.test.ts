@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { commitToBase, forcePush, openWithoutCheckout, runAction, say } from "../support/action.ts";
 import { idsOf, PLAN, statesOf } from "../support/bot.ts";
-import { createRepo } from "../support/repo.ts";
+import { createRepo, PHANTOM_PLAN } from "../support/repo.ts";
 import { cliJson } from "../support/run.ts";
 
 const CONFIG = ".github/plangate.yml";
@@ -168,4 +168,11 @@ test.concurrent.each([
   for (const text of commits) repo.commit({ [PLAN]: text });
   if (written) repo.write({ [PLAN]: written });
   expect((await cliJson(repo, ["check"])).findings).toEqual([`${severity} missing-file src/pay.js`]);
+});
+
+test.concurrent("a second phantom, in a language that the repository lacks, does not fix the first", async () => {
+  const hub = await openWithoutCheckout({ [PLAN]: PHANTOM_PLAN });
+  await runAction(hub);
+  hub.repo.commit({ [PLAN]: `${PHANTOM_PLAN}3. Modify \`api/main.go\`.\n` });
+  expect(statesOf(await runAction(hub))).toEqual(["BLOCKER open"]);
 });

@@ -4,6 +4,7 @@ import { planLinesIn } from "../../src/change/implementation/plan-lines.ts";
 import { openWithoutCheckout, runAction, say } from "../support/action.ts";
 import { reviewedPullRequest } from "../support/bot.ts";
 import { branchWith, verify, WORK } from "../support/implementation.ts";
+import { PHANTOM_PLAN } from "../support/repo.ts";
 
 const DONE = "# Tax\r\n\r\n- [ ] Create `src/tax.js` with the rates.\r\n";
 const LACKING = `${DONE}- [ ] Create \`src/vat.js\` with the rates.\r\n`;
@@ -54,7 +55,7 @@ describe.concurrent("a plan in an issue", () => {
     expect([hub.gate(), hub.report()]).toEqual(["error", expect.stringContaining("comments are not read")]);
   });
 
-  test("is fact-checked as a file is, also once its line is taken out", async () => {
+  test("is fact-checked as a file is, also once its line is taken out of code that has the phantom", async () => {
     const hub = await naming(`${DONE}- [ ] Call the existing \`migrate_schema()\`.\n`, {
       description: "Plan: #42 - tax",
     });
@@ -65,10 +66,46 @@ describe.concurrent("a plan in an issue", () => {
       findings: [{ severity: "BLOCKER", rule: "missing-symbol" }],
     });
     hub.description = "";
+    hub.repo.commit({ "src/tax.js": "migrate_schema();\n" });
     expect(await verdictOf(runAction(hub))).toBe("NO-GO");
     hub.writeIssue(42, DONE);
     expect(await verdictOf(say(hub, "owner", "/review-plan"))).toBe("GO");
   });
+
+  test("that was named by mistake has its phantom put off", async () => {
+    const hub = await naming(DONE, { description: "Plan: #24" });
+    hub.writeIssue(24, PHANTOM_PLAN);
+    expect(await verdictOf(runAction(hub))).toBe("NO-GO");
+    hub.description = "Plan: #42";
+    await runAction(hub);
+    expect([hub.gate(), hub.report()]).toEqual([
+      "success",
+      expect.stringContaining("does not exist — put off"),
+    ]);
+  });
+
+  test("is not made wrong by the pull request that carried out its first step", async () => {
+    const hub = await naming(
+      "1. Update the existing `retryPayment()` in `src/retry.js`.\n2. Create `src/vat.js`.\n",
+    );
+    hub.repo.commit({ "src/retry.js": "export function chargeAgain() {}\n" });
+    hub.merge();
+    hub.repo.commit({ "src/vat.js": "export const vat = 1;\n" });
+    expect((await runAction(hub)).report.reviews[0]).toMatchObject({ kind: "plan", findings: [] });
+  });
+
+  test.each([
+    ["owner", "visitor", "waived by owner"],
+    ["visitor", "writer", "NO-GO"],
+  ])(
+    "with a marker by %s is that person's waiver, not that of %s who links it",
+    async (writer, author, status) => {
+      const hub = await naming(DONE, { author });
+      hub.writeIssue(42, `${DONE}- [ ] Modify \`src/pay.js\`. <!-- plangate-ignore -->\n`, writer);
+      await runAction(hub);
+      expect(hub.statuses.at(-1).description).toContain(status);
+    },
+  );
 
   test("is held against the code as first reviewed, until a maintainer asks after the edit", async () => {
     const hub = await naming(LACKING);

@@ -9,9 +9,11 @@ import {
   PLAN,
   TAX_PLAN,
   ticked,
+  UNTAXED,
   WORK,
 } from "../support/implementation.ts";
 import { call, judge, submit } from "../support/model-server.ts";
+import { SHOP } from "../support/repo.ts";
 import { BLOCKER, quote } from "../support/review.ts";
 
 /** The plan has a BLOCKER on its third step. */
@@ -70,6 +72,45 @@ describe.concurrent("a finding that was open when its plan was merged", () => {
     expect(await openAfterRun(hub)).toEqual([]);
     hub.merge();
     hub.repo.commit({ ...WORK[2], [PLAN]: ticked(1, 2, 3) });
+    expect(await openAfterRun(hub)).toEqual(["BLOCKER missed-caller"]);
+  });
+
+  test("is put off once the code that had it is taken out, which needs evidence", async () => {
+    const { hub, scripts } = await merged();
+    implement(hub);
+    await runAction(hub);
+    hub.description = `Plan: ${PLAN} (steps 1-2)`;
+    const gateAfter = async (changes, ...evidence) => {
+      hub.repo.commit(changes);
+      scripts["plan-to-code rechecker"] = [recheckAll("not-built", ...evidence)];
+      return [statesOf(await runAction(hub)), hub.gate()];
+    };
+    expect(await gateAfter({ "src/more.js": "1\n" })).toEqual([["BLOCKER open"], "failure"]);
+    expect(await gateAfter({ "src/retry.js": SHOP["src/retry.js"] }, UNTAXED)).toEqual([
+      ["BLOCKER put-off"],
+      "success",
+    ]);
+  });
+
+  test("is not fixed by a quotation of the plan", async () => {
+    const { hub, scripts } = await merged();
+    implement(hub);
+    await runAction(hub);
+    hub.repo.commit({ "src/more.js": "1\n" });
+    scripts["plan-to-code rechecker"] = [recheckAll("fixed", { kind: "plan", text: "add the tax too" })];
+    expect(await openAfterRun(hub)).toEqual(["BLOCKER missed-caller"]);
+  });
+
+  test("blocks on a line of no step, though an optional step is not built", async () => {
+    const plan = `${TAX_PLAN}- [ ] Create \`src/log.js\` (optional).\n`;
+    const { hub, scripts } = await reviewedPullRequest([submit({ ...BLOCKER, plan_line: 1 })], { plan });
+    await runAction(hub);
+    hub.merge();
+    implement(hub);
+    Object.assign(scripts, {
+      verifier: [judge(DONE)],
+      "plan-to-code rechecker": [recheckAll("open", ...DONE[3].evidence)],
+    });
     expect(await openAfterRun(hub)).toEqual(["BLOCKER missed-caller"]);
   });
 

@@ -64,11 +64,13 @@ export async function startGitHub(repo) {
       });
       return hub.comments.at(-1);
     },
-    writeIssue(number, body) {
+    writeIssue(number, body, login = "owner") {
       hub.issues[number] = {
         number,
         body,
         comments: 0,
+        user: { login },
+        created_at: hub.issues[number]?.created_at ?? now(),
         updated_at: now(),
         repository_url: `${hub.url}/repos/o/r`,
       };

@@ -1,5 +1,12 @@
 import type { Tree } from "../repo/tree.ts";
 
+/** Whoever made a change or wrote an issue. */
+export interface Author {
+  name: string;
+  /** Undefined if they may waive. */
+  whyNotWaive(): Promise<string | undefined>;
+}
+
 /** One plan to review, and the trees that it is checked against. */
 export interface PlanJob {
   path: string;
@@ -27,7 +34,7 @@ export interface PlanJob {
   /** Set if the change has since deleted the plan. `head` is then the last commit that had it. */
   isDeleted?: boolean;
   /** Set for an issue's body. The change did not write it, so only its facts are checked. */
-  isIssue?: boolean;
+  issue?: { writer?: Author };
   /** Set if the base branch already has the plan. */
   merged?: {
     text: string;

@@ -59,7 +59,7 @@ export interface Facts extends Surroundings {
 interface CheckOptions {
   /** Also looks up names that are only mentioned, which make no finding and cost a search of the whole tree. */
   withMentions?: boolean;
-  /** The findings of an earlier run. No tick can lower or remove them. */
+  /** The findings of an earlier run. No later tick, or sign of another repository, lowers or removes them. */
   reported?: Finding[];
   ignoreRules?: IgnoreRules;
 }
@@ -95,12 +95,9 @@ export async function checkFacts(
   );
   await checkOtherTrees(results, tree, around);
   if (!isLanded && !job.merged && !job.isOnBase) await refuteRemovedFromBase(results, tree, around);
-  await spareWorkDone(
-    results,
-    { job, tree, isLanded },
-    reported.map(({ id }) => id),
-  );
-  const otherRepository = asMerged ? undefined : spareOtherRepository(results, tree);
+  const reportedIds = reported.map(({ id }) => id);
+  await spareWorkDone(results, { job, tree, isLanded }, reportedIds);
+  const otherRepository = asMerged ? undefined : spareOtherRepository(results, tree, reportedIds);
   if (asMerged) await keepStale(asMerged, results, tree, around);
 
   const existing = unique(

@@ -1,3 +1,4 @@
+import type { Author } from "../change/job.ts";
 import { closed } from "../ledger/lifecycle.ts";
 import type { PlanDocument } from "../plan/plan.ts";
 import { planIn } from "../plan/read.ts";
@@ -9,20 +10,16 @@ import { isWorse } from "../verdict/severity.ts";
 // An ignore marker or a .gitignore rule that the base branch has is the team's decision. One that the change adds
 // is its author's waiver: it counts only if they may waive, and what it covers is reported.
 
-/** Whoever made the change. */
-export interface Author {
-  name: string;
-  /** Undefined if they may waive. */
-  whyNotWaive(): Promise<string | undefined>;
-}
-
 /** What was there before the change. */
 interface Before {
   trees: Tree[];
   textOf(file: string | undefined): string | undefined;
 }
 
-/** Runs a check. `covered` are the findings that only the change's own markers and rules keep from it. */
+/**
+ * Runs a check with the change's own markers and rules, and if it has any, also without them. `covered` are the
+ * findings that only the second has.
+ */
 export async function checkWithCovered<Checked extends { findings: Finding[] }>(
   check: (documents: PlanDocument[], rules?: IgnoreRules) => Promise<Checked>,
   documents: PlanDocument[],
@@ -30,12 +27,12 @@ export async function checkWithCovered<Checked extends { findings: Finding[] }>(
 ) {
   const rules = new IgnoreRules(before.trees);
   const unmarked = documents.map((document) => withoutAddedMarkers(document, before.textOf(document.file)));
-  const strict = await check(unmarked, rules);
+  const withoutThem = await check(unmarked, rules);
   const addsSome = rules.hasAddedRule || unmarked.some((document) => !documents.includes(document));
-  const checked = addsSome ? await check(documents) : strict;
+  const withThem = addsSome ? await check(documents) : withoutThem;
   const isCovered = ({ id, severity }: Finding) =>
-    !checked.findings.some((other) => other.id === id && !isWorse(severity, other.severity));
-  return { checked, strict, covered: addsSome ? strict.findings.filter(isCovered) : [] };
+    !withThem.findings.some((other) => other.id === id && !isWorse(severity, other.severity));
+  return { withThem, withoutThem, covered: addsSome ? withoutThem.findings.filter(isCovered) : [] };
 }
 
 /** A marker is an old one if the earlier version exempted all that its line names. */
@@ -53,13 +50,23 @@ function withoutAddedMarkers(document: PlanDocument, earlierText: string | undef
     : { ...document, plan: { ...plan, ignoredLines } };
 }
 
-/** Exempts a covered finding in the author's name, or leaves it open and says why. */
-export function exempted(finding: Finding, documents: PlanDocument[], by: string, refusal?: string): Finding {
+/**
+ * Exempts a covered finding in its author's name, or leaves it open and says why. A marker in an issue is the waiver of
+ * that issue's `writer`.
+ */
+export async function exempted(
+  finding: Finding,
+  documents: PlanDocument[],
+  author: Author,
+  writer?: Author,
+): Promise<Finding> {
   const isMarked = documents.some(
     ({ file, plan }) => file === finding.file && plan.ignoredLines.has(finding.line),
   );
-  const means = isMarked ? "`plangate-ignore` marker" : "`.gitignore` rule";
+  const by = (isMarked && writer) || author;
+  const means = `a ${isMarked ? "`plangate-ignore` marker" : "`.gitignore` rule"} in ${by === writer ? "the issue" : "this change"}`;
+  const refusal = await by.whyNotWaive();
   return refusal
-    ? { ...finding, fix: `${finding.fix} The ${means} that this change adds waives nothing: ${refusal}` }
-    : { ...closed(finding, "exempted"), dismissal: { by, reason: `this change adds a ${means}` } };
+    ? { ...finding, fix: `${finding.fix} It is not waived by ${means}: ${refusal}` }
+    : { ...closed(finding, "exempted"), dismissal: { by: by.name, reason: means } };
 }

@@ -3,6 +3,7 @@ import type { Reference } from "../plan/plan.ts";
 import { groupBy, once, unique } from "../util/collections.ts";
 import { extensionOf, isSource } from "../util/file-kinds.ts";
 import { folderOf } from "../util/paths.ts";
+import { findingId } from "../verdict/finding.ts";
 import { type RuleResult, refutedAmong, unchecked } from "./rule.ts";
 
 const OTHER_CHECKOUT = /^(?:\.\.|\/(?:Users|home)\/[^/]+)\/\w[^/]*\//;
@@ -10,9 +11,14 @@ const MIN_FILES_OF_FOLDER = 3;
 
 /**
  * A plan may span repositories. A slip is one file, not a whole folder or a language that the tree lacks. If there is
- * such a sign, what is missing stays refuted only where the tree has its folder or its file. Returns the sign.
+ * such a sign, what is missing stays refuted only where the tree has its folder or its file, or where it was
+ * `reported` before the sign came. Returns the sign.
  */
-export function spareOtherRepository(results: RuleResult[], { claims, code, resolve }: PlanInTree) {
+export function spareOtherRepository(
+  results: RuleResult[],
+  { claims, code, resolve }: PlanInTree,
+  reported: string[],
+) {
   const missing = refutedAmong(results).filter(({ rule }) => /^missing-(?:file|symbol|script)/.test(rule.id));
   const lacksFolder = (path: string) =>
     path.includes("/") && !resolve(path)[0] && !resolve(folderOf(path))[0];
@@ -30,9 +36,11 @@ export function spareOtherRepository(results: RuleResult[], { claims, code, reso
     it.kind === "path"
       ? isSource(it.subject) && it.subject.includes("/") && !lacksFolder(it.subject)
       : "path" in it && it.path;
-  const spared: RuleResult[] = missing.filter(({ reference: it }) =>
-    sign ? !isPlaced(it) : checkout && it.kind === "path" && lacksFolder(it.subject),
-  );
+  const spared: RuleResult[] = missing
+    .filter(({ rule, reference }) => !reported.includes(findingId(rule.id, reference.subject)))
+    .filter(({ reference: it }) =>
+      sign ? !isPlaced(it) : checkout && it.kind === "path" && lacksFolder(it.subject),
+    );
   for (const result of spared) result.outcome = unchecked("it may belong to another repository");
   return spared[0] && (sign ?? checkout);
 }

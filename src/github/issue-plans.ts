@@ -64,7 +64,9 @@ export class IssuePlans {
         refusal: `#${number} ${issue.absence}. In the description, name the right plan or write \`Plan: none\``,
       };
 
-    const { body, comments } = issue;
+    const { body, comments, createdAt, author } = issue;
+    const whyNot = () => whyNotWaive(author, this.snapshot.pull, this.policy, this.context);
+    const details = { comments, createdAt, writer: { name: author ?? name, whyNotWaive: whyNot } };
     if (comments > 0)
       this.notices.push(
         `Only the body of ${name} is read as the plan, and not its ${count(comments, "comment")}. If the plan is in a comment, move it to the body.`,
@@ -76,7 +78,7 @@ export class IssuePlans {
       this.counting.set(number, { number, digest: digest(body), body, acceptedBy });
       if (acceptedBy)
         this.notices.push(`The plan is ${name} as it was when ${acceptedBy} asked for a review.`);
-      return { body, comments };
+      return { body, ...details };
     }
     if (!known?.digest) {
       this.counting.set(number, { number, digest: "" });
@@ -91,7 +93,7 @@ export class IssuePlans {
       this.notices.push(
         `The plan in ${name} was edited, and the code is still held against the version that was reviewed. For the edit to count, ${this.howToAccept}.`,
       );
-    return { body: known.body, comments };
+    return { body: known.body, ...details };
   }
 
   private get howToAccept(): string {

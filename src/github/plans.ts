@@ -10,7 +10,8 @@ import type { Settings } from "../config/schema.ts";
 import { recordOfCode } from "../jobs/implementation.ts";
 import { recordFor, recordsIn } from "../ledger/ledger.ts";
 import type { CommandQueue, Ledger, ReviewRecord } from "../ledger/schema.ts";
-import { unique } from "../util/collections.ts";
+import { commitAsOf } from "../repo/history.ts";
+import { flatMapAsync, unique } from "../util/collections.ts";
 import { issueIn } from "../util/issue-path.ts";
 import { endsWithPath } from "../util/paths.ts";
 
@@ -68,7 +69,7 @@ export async function plansToReview(
   const implementations = [...linked, ...unlinked];
   const plans = [...jobs, ...(await withdrawnPlans(linked, jobs, ledger, isPlan))];
   return {
-    jobs: { plans: [...plans, ...implementations.flatMap(planInIssue)], implementations },
+    jobs: { plans: [...plans, ...(await flatMapAsync(implementations, planInIssue))], implementations },
     notices: [
       ...(await unreviewedIn(change, settings.plans, plans)),
       ...notices,
@@ -121,14 +122,15 @@ async function noLongerLinked(linked: ImplementationJob[], ledger: Ledger): Prom
   return unique(records.map(({ path }) => path)).filter((path) => !linked.some((job) => job.path === path));
 }
 
-/** An issue's plan has had no pull request of its own, so its facts are checked along with its code. */
-function planInIssue({
-  change: { store, base, head, mergeBase },
-  path,
-  planToVerify,
-}: ImplementationJob): PlanJob[] {
-  if (!issueIn(path) || !planToVerify || "refusal" in planToVerify) return [];
-  const laterTrees = unique([head, base])
+/**
+ * An issue's plan has had no pull request of its own, so its facts are checked along with its code. Earlier pull
+ * requests may have carried out some of it, so the code as it was when the issue was opened counts too.
+ */
+async function planInIssue({ change, path, planToVerify, issue }: ImplementationJob): Promise<PlanJob[]> {
+  if (!issue || !planToVerify || "refusal" in planToVerify) return [];
+  const { store, base, head, mergeBase } = change;
+  const opened = issue.createdAt ? await commitAsOf(store, mergeBase, new Date(issue.createdAt)) : mergeBase;
+  const laterTrees = unique([head, base, opened])
     .filter((commit) => commit !== mergeBase)
     .map(store.tree);
   const trees = {
@@ -137,5 +139,5 @@ function planInIssue({
     base: store.tree(base),
     head: store.tree(head),
   };
-  return [{ path, source: { bytes: planToVerify.bytes }, ...trees, mergeBase, isIssue: true }];
+  return [{ path, source: { bytes: planToVerify.bytes }, ...trees, mergeBase, issue }];
 }

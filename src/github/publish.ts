@@ -14,6 +14,7 @@ import { issueIn } from "../util/issue-path.ts";
 import { clip } from "../util/text.ts";
 import { GATES, VERDICTS } from "../verdict/constants.ts";
 import { type FailOn, gateOf } from "../verdict/verdict.ts";
+import { waiversIn } from "../verdict/waivers.ts";
 import { explainFailure, isDenied } from "./api/client.ts";
 import type { Thread } from "./api/comments.ts";
 import { UNSTORED } from "./api/statuses.ts";
@@ -185,7 +186,14 @@ async function writeSticky(
   const { ledger } = state;
   const { head } = links;
   const lastComment = ledger.reported?.head === head ? ledger.reported.lastComment : thread.lastId;
-  const reported = { head, lastComment, gate: gateOf(result, failOn), status: renderStatus(result) };
+  const hasWaiver = waiversIn(result).length > 0;
+  const reported = {
+    head,
+    lastComment,
+    gate: gateOf(result, failOn),
+    status: renderStatus(result),
+    hasWaiver,
+  };
   const block = encodeLedger({ ...state, ledger: { ...ledger, reported } }, MAX_LEDGER_LENGTH);
   const maxLength = thread.maxStickyLength - block.length - 1;
   return thread.writeSticky(`${renderMarkdown(result, { maxLength, links })}\n${block}`);

@@ -4,7 +4,6 @@ import { decodeLedger } from "../ledger/encoding.ts";
 import type { Ledger, ReviewRecord } from "../ledger/schema.ts";
 import { flatMapAsync, unique } from "../util/collections.ts";
 import { messageOf } from "../util/errors.ts";
-import type { Gate } from "../verdict/verdict.ts";
 import { Thread } from "./api/comments.ts";
 import { type PullRequest, readPullRequest } from "./api/pull-request.ts";
 import { ofOtherPulls, type Status } from "./api/statuses.ts";
@@ -58,16 +57,21 @@ function withRecordsOf(theirs: Ledger, ours: Ledger): Ledger {
 /** What the commit's status must go on saying, though this pull request would pass. */
 export interface OtherStatus extends Pick<Status, "gate" | "description"> {
   url?: string;
-  notice: string;
+  notice?: string;
 }
 
-/** Another open pull request with this head, whose gate is not open. A look-up that fails counts as one. */
-export async function closedElsewhere(
+/**
+ * The status of another open pull request with this head, if it has not passed, or names a waiver where ours has none.
+ * A look-up that fails counts as a failure.
+ */
+export async function statusOfOthers(
   pull: PullRequest,
+  hasWaiver: boolean,
   context: ActionContext,
 ): Promise<OtherStatus | undefined> {
   try {
     const statuses = await context.statusOn(pull.head).now();
+    let waived: OtherStatus | undefined;
     for (const [number, last] of ofOtherPulls(statuses, pull.number).slice(0, MAX_OTHERS)) {
       const other = await readPullRequest(context.client, number, { isOwn: false });
       if (other.isClosed || other.head !== pull.head) continue;
@@ -76,13 +80,13 @@ export async function closedElsewhere(
       const { gate = last.gate, status = last.description } = reported?.head === pull.head ? reported : {};
       const notice = `Pull request ${number} has the same commit and has not passed, so the commit keeps that status. Settle or close that pull request, then comment \`/review-plan\` here.`;
       if (gate !== "open") return { gate, description: status, url: last.url, notice };
+      if (reported?.hasWaiver && !hasWaiver) waived ??= { gate, description: status, url: last.url };
     }
-    return undefined;
+    return waived;
   } catch (error) {
     const notice = `It is not known whether another pull request has failed on this commit. ${messageOf(error)}`;
-    const gate: Gate = "incomplete";
     return {
-      gate,
+      gate: "incomplete",
       description: "INCOMPLETE: the commit's other statuses could not be checked. Run it again",
       notice,
     };

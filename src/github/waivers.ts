@@ -1,5 +1,5 @@
+import type { Author } from "../change/job.ts";
 import type { Settings } from "../config/schema.ts";
-import type { Author } from "../facts/exemptions.ts";
 import { EMPTY_LEDGER } from "../ledger/ledger.ts";
 import type { Ledger } from "../ledger/schema.ts";
 import { undismiss } from "../ledger/undismiss.ts";
@@ -8,6 +8,7 @@ import { ONLY_OTHERS } from "../review/options.ts";
 import { unique } from "../util/collections.ts";
 import type { Result } from "../verdict/schema.ts";
 import { resultOf } from "../verdict/verdict.ts";
+import { wasBlocker } from "../verdict/waivers.ts";
 import { whoSetLabel } from "./api/permissions.ts";
 import type { PullRequest } from "./api/pull-request.ts";
 import type { ActionContext } from "./context.ts";
@@ -80,9 +81,6 @@ function blockersIn(ledger: Ledger, jobs: Jobs | undefined): string[] {
   const findings = [...plans, ...implementations, ...ofMerged]
     .filter(({ path }) => paths?.includes(path) ?? true)
     .flatMap((record) => record.findings)
-    .filter(
-      ({ severity, status, closedAs }) =>
-        severity === "BLOCKER" && status !== "fixed" && closedAs !== "put-off",
-    );
+    .filter((finding) => wasBlocker(finding) && finding.status !== "fixed" && finding.closedAs !== "put-off");
   return unique(findings.map(({ title }) => title));
 }

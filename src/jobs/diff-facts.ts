@@ -23,16 +23,19 @@ export async function diffFactsOf(
   const check = ([document]: PlanDocument[], ignoreRules?: IgnoreRules) =>
     checkDiff(job, document?.plan ?? plan, claims, options.settings, ignoreRules);
   if (!stored) return check([{ plan }]);
-  const { checked, covered } = await checkWithCovered(check, [{ plan }], {
+  const { withThem, covered } = await checkWithCovered(check, [{ plan }], {
     trees: [mergeBase, base].map(store.tree),
     textOf: () => job.merged && decode(job.merged.bytes),
   });
   const known = covered.filter(({ id }) => stored.findings.some((old) => old.id === id));
-  const author = authorIn(options);
-  const refusal = known.length > 0 ? await author.whyNotWaive() : undefined;
   const waived = known.map((finding) => {
-    const isHeld = earlierSteps.isHeld(stepAt({ steps: [...claims.keys()] }, finding.line));
-    return exempted(finding, [{ plan }], author.name, isHeld ? HALF_BUILT : refusal);
+    const author = authorIn(options);
+    const isHalfBuilt = earlierSteps.isHalfBuilt(stepAt({ steps: [...claims.keys()] }, finding.line));
+    return exempted(
+      finding,
+      [{ plan }],
+      isHalfBuilt ? { ...author, whyNotWaive: async () => HALF_BUILT } : author,
+    );
   });
-  return { ...checked, findings: [...checked.findings, ...waived] };
+  return { ...withThem, findings: [...withThem.findings, ...(await Promise.all(waived))] };
 }

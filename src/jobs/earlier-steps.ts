@@ -1,21 +1,23 @@
-import { isClaimed, type StepClaim } from "../change/implementation/claims.ts";
+import { isClaimed, isStated, type StepClaim } from "../change/implementation/claims.ts";
 import { matchSteps, outlineOfSteps } from "../change/outline.ts";
 import type { DiffFacts } from "../facts/diff/check.ts";
 import type { CheckedStep } from "../facts/diff/step.ts";
 import { closed, reopened } from "../ledger/lifecycle.ts";
-import type { ImplementationRecord } from "../ledger/schema.ts";
+import type { ImplementationRecord, StepWithFindings } from "../ledger/schema.ts";
 import { type Plan, type Step, stepAt } from "../plan/plan.ts";
+import { digestOfFiles } from "../review/targets/diff/changes.ts";
 import { FACTS } from "../verdict/constants.ts";
 import { isByModel, isOpen, isSerious, isStepFinding } from "../verdict/finding.ts";
 import type { Finding, StepReport } from "../verdict/schema.ts";
 
 // A change can stop claiming a step by narrowing its `Plan:` line, unticking the step or editing the plan. A step that
-// it has not begun is then put off. One that it has half built is held: it stays in the review.
+// it has not begun is then put off. One that it has half built stays in the review.
 
-/** The steps that had findings in the last run, matched with today's plan. */
+/** The steps that have had findings, matched with today's plan. */
 export class EarlierSteps {
   /** By the id that the step had. `step` is absent if the plan no longer has it. */
-  private readonly earlier: Map<string, { step?: Step; isHeld: boolean }>;
+  private readonly byOldId: Map<string, StepWithFindings & { step?: Step }>;
+  private readonly byStep: Map<Step | undefined, StepWithFindings>;
   private readonly steps: Step[];
 
   constructor(
@@ -29,20 +31,24 @@ export class EarlierSteps {
     const isSeriousIn = (id: string) =>
       record?.findings.some((old) => isSerious(old) && this.stepIdOf(old) === id);
     const stored =
-      record?.steps ?? outline.map((step) => ({ ...step, isHeld: isSeriousIn(step.id) === true }));
+      record?.steps ?? outline.map((step) => ({ ...step, isBegun: isSeriousIn(step.id) || undefined }));
     const pairs = matchSteps(stored, outline);
-    this.earlier = new Map(
-      stored.map(({ id, isHeld }, index) => [id, { step: this.steps[pairs.get(index) ?? -1], isHeld }]),
-    );
+    const matched = stored.map((old, index) => ({ ...old, step: this.steps[pairs.get(index) ?? -1] }));
+    this.byOldId = new Map(matched.map((old) => [old.id, old]));
+    this.byStep = new Map(matched.flatMap((old) => (old.step ? [[old.step, old]] : [])));
   }
 
-  isHeld(step: Step | undefined): boolean {
-    return [...this.earlier.values()].some((old) => old.isHeld && old.step && old.step === step);
+  isHalfBuilt(step: Step | undefined): boolean {
+    return this.byStep.get(step)?.isBegun === true;
   }
 
-  withHeld(claims: Map<Step, StepClaim>): Map<Step, StepClaim> {
+  /** What the change claims today, and what it still answers for. */
+  withEarlierClaims(claims: Map<Step, StepClaim>): Map<Step, StepClaim> {
     return new Map(
-      [...claims].map(([step, claim]) => [step, !isClaimed(claim) && this.isHeld(step) ? "held" : claim]),
+      [...claims].map(([step, claim]) => {
+        const isBegun = this.byStep.get(step)?.isBegun;
+        return [step, isClaimed(claim) || isBegun === undefined ? claim : isBegun ? "half-built" : "put-off"];
+      }),
     );
   }
 
@@ -54,39 +60,44 @@ export class EarlierSteps {
       if (!isStepFinding(finding)) return [finding];
       if (current.has(finding.id)) return [finding.closedAs ? reopened(finding) : finding];
       if (!isOpen(finding)) return [finding];
-      const old = this.earlier.get(this.stepIdOf(finding));
+      const old = this.byOldId.get(this.stepIdOf(finding));
       const [checked, id] = [...ids].find(([{ step }]) => step === old?.step) ?? [];
       // The id follows the step's title and its claim.
       if (checked && id && (isClaimed(checked.claim) || !isSerious(finding)))
         return stored.some((other) => other.id === id) ? [] : [{ ...finding, id }];
       // With its step gone from the plan, half-built code is a defect like any other, and is rechecked.
-      return [old?.isHeld ? { ...finding, rule: "bug" } : closed(finding, "put-off")];
+      return [old?.isBegun ? { ...finding, rule: "bug" } : closed(finding, "put-off")];
     });
   }
 
   /** Whether a fact finding has gone only because the change no longer answers for its step. */
   isPutOff(finding: Finding, { steps }: DiffFacts): boolean {
-    const old = this.earlier.get(this.stepIdOf(finding));
+    const old = this.byOldId.get(this.stepIdOf(finding));
     const own = old ? steps.filter(({ step }) => step === old.step) : steps;
     const isOutside = own.length === 0 || own.some(({ status }) => status === "not-in-this-change");
+    // A finding whose step was cut has no step in later runs, and stays as it was.
     return isOutside || (!old && finding.closedAs === "put-off");
   }
 
-  /** Once the steps are judged: puts off a held step that turns out not to be begun, and says which to hold next time. */
+  /** Once the steps are judged: puts off those that are no longer claimed and not begun, and says what to remember. */
   conclude(found: Finding[], reports: StepReport[], { steps, diff }: DiffFacts) {
     const putOff = new Set<string>();
     const toStore = steps.flatMap((checked, index) => {
-      const [{ step, claim }, report] = [checked, reports[index]];
+      const { step, claim, files } = checked;
+      const [old, report] = [this.byStep.get(step), reports[index]];
       const own = found.filter((finding) => finding.step === step.id);
-      const wasHeld = this.isHeld(step);
-      const wasStored = [...this.earlier.values()].some((old) => old.step === step);
-      if (!report || (own.length === 0 && !wasStored)) return [];
-      // Names in a diff do not overrule what a model found.
-      const isJudged = report.reviewer !== FACTS || !own.some((it) => isOpen(it) && isStepFinding(it));
-      const isBegun = isJudged ? isBegunIn(report, checked, diff) : wasHeld;
-      if (claim === "held" && !isBegun) putOff.add(step.id);
-      const isHeld = isClaimed(claim) && isBegun && (wasHeld || own.some(isSerious));
-      return outlineOfSteps([step], this.plan).map((outline) => ({ ...outline, isHeld }));
+      if (!report || (own.length === 0 && !old)) return [];
+      const filesDigest = digestOfFiles(files);
+      // Names in a diff do not overrule what a model found, and the same files do not undo it.
+      const isUnjudged = report.reviewer === FACTS && own.some((it) => isOpen(it) && isStepFinding(it));
+      const isSameWork = old?.isBegun && files.length > 0 && old.filesDigest === filesDigest;
+      const isBegun = isUnjudged || isSameWork ? old?.isBegun === true : isBegunIn(report, checked, diff);
+      if (isClaimed(claim) && !isStated(claim) && !isBegun) putOff.add(step.id);
+      const hadSerious = old?.isBegun !== undefined || (isClaimed(claim) && own.some(isSerious));
+      return outlineOfSteps([step], this.plan).map((it) => ({
+        ...it,
+        ...(hadSerious && { isBegun, filesDigest }),
+      }));
     });
     const isOfStep = (finding: Finding) => isStepFinding(finding) || !isByModel(finding);
     const findings = found.map((finding) =>
@@ -97,6 +108,7 @@ export class EarlierSteps {
     return { findings, toStore };
   }
 
+  /** An earlier release stored no step with a fact finding, so there its line must do. */
   private stepIdOf({ step, line }: Finding): string {
     return step ?? (this.record?.steps ? undefined : stepAt({ steps: this.steps }, line)?.id) ?? "";
   }

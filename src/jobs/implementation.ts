@@ -1,4 +1,4 @@
-import { claimsOf, isClaimed } from "../change/implementation/claims.ts";
+import { claimsOf, isStated } from "../change/implementation/claims.ts";
 import type { ImplementationJob } from "../change/implementation/job.ts";
 import { changesBetweenOutlines, outlineOf } from "../change/outline.ts";
 import { planMatcher } from "../config/globs.ts";
@@ -6,7 +6,7 @@ import { groupFiles } from "../facts/diff/unplanned.ts";
 import { withPromises } from "../facts/diff/withdrawn.ts";
 import { dismissalsFor } from "../ledger/dismissals.ts";
 import { pathsOf, recordFor, replaceRecord } from "../ledger/ledger.ts";
-import { withDismissals, withHistory } from "../ledger/lifecycle.ts";
+import { closed, withDismissals, withHistory } from "../ledger/lifecycle.ts";
 import type { Ledger, PlanRecord, ReviewRecord } from "../ledger/schema.ts";
 import { planDigestOf } from "../plan/edits.ts";
 import type { Plan } from "../plan/plan.ts";
@@ -26,7 +26,7 @@ import type { Finding, PlanChange, Review, StepReport } from "../verdict/schema.
 import { verdictOf } from "../verdict/verdict.ts";
 import { diffFactsOf } from "./diff-facts.ts";
 import { EarlierSteps } from "./earlier-steps.ts";
-import { PlanFindings, recordsOfPlan } from "./plan-findings.ts";
+import { PlanFindings, putOffInIssue, recordsOfPlan } from "./plan-findings.ts";
 import { EMPTY_REVIEW, type JobResult, recordOf, roundsWith, unreviewed } from "./reviewed.ts";
 import { reportOnTests } from "./test-result.ts";
 
@@ -71,7 +71,7 @@ export async function reviewImplementation(
   const facts = await diffFactsOf(
     job,
     plan,
-    earlierSteps.withHeld(claims),
+    earlierSteps.withEarlierClaims(claims),
     { stored, earlierSteps },
     options,
   );
@@ -79,7 +79,7 @@ export async function reviewImplementation(
     stepsInChange({ facts }).map((step) => [step, stepFindingId(step, { job, facts })]),
   );
   const record = stored && { ...stored, findings: earlierSteps.findings(stepIds) };
-  const onPlan = new PlanFindings({ ...ofPlan, dismissals, foundInCode: stored?.foundInCode }, facts.steps);
+  const onPlan = new PlanFindings({ ...ofPlan, dismissals, foundInCode: stored?.foundInCode }, facts);
 
   const { unplanned, toRead, skipped } = await groupFiles(
     job,
@@ -113,8 +113,7 @@ export async function reviewImplementation(
     const { step, claim, status, reason } = checked;
     const byFacts = { status, reviewer: FACTS, reason, evidence: [] };
     const ruling = (status !== "not-in-this-change" && rulings.get(checked)) || byFacts;
-    const claimed = isClaimed(claim) && claim !== "held";
-    return { id: step.id, title: step.title, line: step.start, claimed, ...ruling };
+    return { id: step.id, title: step.title, line: step.start, claimed: isStated(claim), ...ruling };
   });
   const found = worstPerId([...tested.findings, ...facts.findings, ...byModels.findings]);
   const concluded = earlierSteps.conclude(found, steps, facts);
@@ -134,7 +133,11 @@ export async function reviewImplementation(
         : undefined;
   };
   const findings = ledger ? withHistory(concluded.findings, { ...input, record: earlier }, whyGone) : found;
-  const inCode = (finding: Finding) => onPlan.afterRecheck(finding, planRechecks, steps);
+  const putOff = await putOffInIssue(job, ofPlan.own, facts);
+  const inCode = (finding: Finding) =>
+    isOpen(finding) && putOff.has(finding.id)
+      ? closed(finding, "put-off")
+      : onPlan.afterRecheck(finding, planRechecks, steps);
   const review = reviewOf(job, options, {
     ...byModels,
     coverage: [
@@ -234,7 +237,7 @@ export function implementationNotReviewed(
 }
 
 function reviewOf(
-  { path, change, planToVerify, unreadComments }: ImplementationJob,
+  { path, change, planToVerify, issue }: ImplementationJob,
   { settings }: ReviewOptions,
   parts: Omit<Review, "kind" | "plan" | "verdict">,
 ): Review {
@@ -246,7 +249,7 @@ function reviewOf(
     baseline: change.store.tree(change.head).workTree ? undefined : change.head,
     planCommit: commit === change.head ? undefined : commit,
     advisory: settings.implementation === "advisory" || undefined,
-    unreadComments: unreadComments || undefined,
+    unreadComments: issue?.comments || undefined,
     steps: [],
     unplanned: [],
     ...parts,

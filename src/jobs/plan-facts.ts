@@ -13,7 +13,7 @@ import { authorIn, type ReviewOptions } from "../review/options.ts";
 import { filterAsync } from "../util/collections.ts";
 import { nameOf } from "../util/paths.ts";
 import { withoutSpace } from "../util/text.ts";
-import { findingId, isByModel, isSerious, planLinesOf } from "../verdict/finding.ts";
+import { findingId, isByModel, isOpen, isSerious, planLinesOf } from "../verdict/finding.ts";
 import type { Evidence, Finding } from "../verdict/schema.ts";
 import { capSeverity } from "../verdict/severity.ts";
 
@@ -34,22 +34,19 @@ export async function factsOf(
   // Outside a change nobody has added anything.
   if (!job.base && !options.author) return check(documents);
 
-  const { checked, strict, ...found } = await checkWithCovered(check, documents, {
+  const { withThem, withoutThem, covered } = await checkWithCovered(check, documents, {
     trees: [...(job.mergeBase ? [job.head.store.tree(job.mergeBase)] : []), ...(job.base ? [job.base] : [])],
     textOf(file) {
       const merged = mergedVersionOf(job, file);
       return merged?.wasDraft ? undefined : merged?.text;
     },
   });
-  const covered = [...found.covered, ...(await ignoredAtHead(checked))];
-  if (covered.length === 0) return checked;
-  const author = authorIn(options);
-  const refusal = await author.whyNotWaive();
-  const findings = [
-    ...checked.findings.filter((it) => !covered.includes(it)),
-    ...covered.map((it) => exempted(it, documents, author.name, refusal)),
-  ];
-  return { ...(refusal ? strict : checked), findings };
+  const ignoredLater = await ignoredAtHead(withThem);
+  const waived = await Promise.all(
+    [...covered, ...ignoredLater].map((it) => exempted(it, documents, authorIn(options), job.issue?.writer)),
+  );
+  const findings = [...withThem.findings.filter((it) => !ignoredLater.includes(it)), ...waived];
+  return { ...(waived.some(isOpen) ? withoutThem : withThem), findings };
 }
 
 /** The missing files that a rule ignores which came after the plan's last edit, and so is in none of its trees. */
@@ -65,7 +62,7 @@ async function ignoredAtHead({ job: { head, mergeBase }, findings }: Facts): Pro
 /** The ids of the earlier fact findings whose words are still in the plan, and are only no longer checked. */
 export async function noLongerChecked(record: ReviewRecord | undefined, facts: Facts, { rules }: Settings) {
   const { claims, code, resolve } = facts.tree;
-  const checked = new Set(facts.checked);
+  const notIgnored = new Set(facts.checked);
   const gone = (record?.findings ?? []).filter(
     (old) => !isByModel(old) && !facts.findings.some(({ id }) => id === old.id),
   );
@@ -74,7 +71,7 @@ export async function noLongerChecked(record: ReviewRecord | undefined, facts: F
       (it) => it.claim !== "creates" && findingId(rule, it.subject) === id,
     );
     const [first] = references;
-    if (first && (rules[rule] === "off" || references.some((it) => !checked.has(it)))) return true;
+    if (first && (rules[rule] === "off" || references.some((it) => !notIgnored.has(it)))) return true;
     return first?.kind === "path" && !resolve(first.subject)[0] && code.whyHidden(first.subject);
   });
   return new Set(unchecked.map(({ id }) => id));

@@ -1,7 +1,9 @@
 import type { ImplementationJob } from "../change/implementation/job.ts";
+import type { DiffFacts } from "../facts/diff/check.ts";
 import type { CheckedStep } from "../facts/diff/step.ts";
-import { dismissalOf, fixed, reopened, withDismissals } from "../ledger/lifecycle.ts";
+import { closed, dismissalOf, fixed, reopened, withDismissals } from "../ledger/lifecycle.ts";
 import type { Dismissal, InheritedRecord, PlanRecord, Recheck } from "../ledger/schema.ts";
+import { filterAsync } from "../util/collections.ts";
 import { count } from "../util/text.ts";
 import { withDuplicatesApart } from "../verdict/duplicates.ts";
 import { isByModel, isOpen } from "../verdict/finding.ts";
@@ -15,6 +17,9 @@ type Steps = Pick<StepReport, "id" | "status">[];
 
 const isBuilt = ({ status }: Steps[number]) => status === "done" || status === "deviated";
 const isAbsent = ({ status }: Steps[number]) => status === "missing" || status === "not-in-this-change";
+
+const stepsElsewhere = (steps: CheckedStep[]) =>
+  steps.flatMap(({ step, status }) => (status === "not-in-this-change" ? step.id : []));
 
 interface Given {
   /** The review of the plan in this change. */
@@ -33,18 +38,20 @@ export class PlanFindings {
   readonly inherited: Finding[];
   readonly toRecheck: Finding[];
   private readonly foundBefore: Set<string>;
+  private readonly changedPaths: Set<string>;
 
   constructor(
     private readonly given: Given,
-    steps: CheckedStep[],
+    { steps, diff }: DiffFacts,
   ) {
     const { own, atMerge } = given;
     const dismissals = [...(atMerge?.waivers ?? []), ...given.dismissals];
-    const elsewhere = steps.flatMap(({ step, status }) => (status === "not-in-this-change" ? step.id : []));
+    const elsewhere = stepsElsewhere(steps);
     const decided = (findings: Finding[] = []) => withDismissals(withDuplicatesApart(findings), dismissals);
     const isWaivedInPlan = (finding: Finding) =>
       finding.dismissal && finding.severity !== "MINOR" && dismissalOf(finding, dismissals)?.isForPlanOnly;
 
+    this.changedPaths = new Set(diff.files.map(({ path }) => path));
     this.foundBefore = new Set(given.foundInCode);
     // The fact check of this change's own plan runs again each time, and no code can answer it.
     this.own = decided(own?.findings).filter((it) => (isOpen(it) ? isByModel(it) : isWaivedInPlan(it)));
@@ -80,39 +87,62 @@ export class PlanFindings {
         (it): Evidence => (it.kind === "quote" ? { ...it, from: it.from ?? "head" } : it),
       ),
     };
-    if (given?.isFixed && this.isAvoided(finding, given, steps)) return fixed(finding, recheck);
+    if (given?.isFixed && this.isAvoided(finding, steps)) return fixed(finding, recheck);
     if (this.isInCode(finding, rechecks, steps)) {
       const { dismissal } = finding;
       const fix = `${dismissal?.by} waived this in the plan (${dismissal?.reason}). Fix it in the code, or dismiss it again.`;
       return { ...reopened(finding), recheck, ...(dismissal && { fix }) };
     }
     if (!isOpen(finding)) return finding;
+    const isInherited = this.inherited.includes(finding);
+    if (isInherited && given?.isUnbuilt) return closed(finding, "put-off");
     // People merged the plan as it was, so its finding blocks only where the code has the defect.
-    const severity = capSeverity(finding.severity, { inherited: this.inherited.includes(finding) });
+    const severity = capSeverity(finding.severity, { inherited: isInherited });
     return { ...finding, severity, ...(recheck && !given.isFixed && { recheck }) };
   }
 
   /** A step that is not built avoids nothing, whatever a model says. */
-  private isAvoided({ id, step }: Finding, { evidence }: Recheck, steps: Steps): boolean {
+  private isAvoided({ id, step }: Finding, steps: Steps): boolean {
     const isAllBuilt =
       steps.some(isBuilt) && steps.every((it) => isBuilt(it) || it.status === "unverifiable");
-    const isThere =
-      isAllBuilt || this.foundBefore.has(id) || steps.some((it) => it.id === step && isBuilt(it));
-    return isThere && evidence.some(({ kind }) => kind !== "plan");
+    return isAllBuilt || this.foundBefore.has(id) || steps.some((it) => it.id === step && isBuilt(it));
   }
 
   private isInCode(finding: Finding, rechecks: Recheck[], steps: Steps): boolean {
     const { id, step, dismissal } = finding;
     const given = rechecks.find((recheck) => recheck.id === id);
-    if (given?.isFixed || (given?.isWaived && dismissal)) return false;
-    // The fact check found a fault in the plan's words, so only a quotation shows that the code has it too.
-    if (given && !isByModel(finding) && !given.evidence.some(({ kind }) => kind === "quote")) return false;
+    const wasFound = this.foundBefore.has(id);
+    if (!given) return wasFound;
+    if (given.isFixed || (given.isWaived && dismissal)) return false;
+    // To say that code which had the defect has been taken out needs evidence.
+    if (given.isUnbuilt) return wasFound && given.evidence.every(({ kind }) => kind === "plan");
+    if (wasFound || given.evidence.some((it) => it.kind === "quote" && this.changedPaths.has(it.path)))
+      return true;
+    // With no quotation of the change, the work must be known to be there. A fact finding is about the plan's words.
     const own = steps.filter((other) => other.id === step);
-    // A rechecker also calls a finding open whose work is still to be built.
-    return (
-      this.foundBefore.has(id) || (given !== undefined && !(own.length > 0 ? own : steps).some(isAbsent))
-    );
+    return isByModel(finding) && !(own.length > 0 ? own : steps).some(isAbsent);
   }
+}
+
+/**
+ * An issue's plan is checked in each pull request that names it. So a fact finding counts only in the one that claims
+ * its step or uses its subject. Returns the ids of the others.
+ */
+export async function putOffInIssue(
+  job: ImplementationJob,
+  record: PlanRecord | undefined,
+  { steps, diff }: DiffFacts,
+) {
+  const elsewhere = stepsElsewhere(steps);
+  const findings = await filterAsync(
+    job.issue ? (record?.findings ?? []) : [],
+    async ({ rule, step = "", subject = "" }) => {
+      if (!job.isUnlinked && !elsewhere.includes(step)) return false;
+      const name = subject.split(".").at(-1) ?? "";
+      return !rule.endsWith("-symbol") || (await diff.filesWith(name)).length === 0;
+    },
+  );
+  return new Set(findings.map(({ id }) => id));
 }
 
 /** The record of the plan that this code is held against. Findings on another version say nothing of it. */

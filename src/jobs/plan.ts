@@ -30,7 +30,7 @@ const MAX_LISTED = 10;
 const NOT_RUN = { ...EMPTY_REVIEW, lastRun: undefined, lastReviewed: undefined, isRound: false };
 
 export async function reviewPlan(given: PlanJob, runOptions: ReviewOptions): Promise<JobResult> {
-  const options = given.isIssue ? { ...runOptions, teamFor: undefined } : runOptions;
+  const options = given.issue ? { ...runOptions, teamFor: undefined } : runOptions;
   const { settings, ledger } = options;
   const read = documentsOf(given);
   if ("refusal" in read) return planNotReviewed(given, read.refusal);

@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from "node:util";
 import { agreementOf } from "../verdict/duplicates.ts";
-import { findingId, isOpen, isStepFinding, worstFirst, worstPerId } from "../verdict/finding.ts";
+import { findingId, isOpen, isSerious, isStepFinding, worstFirst, worstPerId } from "../verdict/finding.ts";
 import type { Finding, Justification } from "../verdict/schema.ts";
 import { dueForTriage, isWorse, proposedSeverity } from "../verdict/severity.ts";
 import { type EarlierFindings, fixed, isRefuted, reopened, withoutSteps } from "./lifecycle.ts";
@@ -52,22 +53,30 @@ export function applyRound(all: EarlierFindings, round: Round): { findings: Find
       added.add(id);
     }
   }
-  round.proposed.toSorted(worstFirst).forEach(take);
-  const ofSteps = afterStepOutcomes(all.findings.filter(isStepFinding), round.steps);
+  const { ofSteps, others } = afterStepOutcomes(all.findings.filter(isStepFinding), round.steps);
+  [...round.proposed, ...others].sort(worstFirst).forEach(take);
   return { findings: [...ofSteps, ...findings.values()], leftOut };
 }
 
+const hasSameEvidence = (a: Finding, b: Finding) =>
+  isDeepStrictEqual(
+    a.evidence.map(({ text }) => text),
+    b.evidence.map(({ text }) => text),
+  );
+
 /** One title can fit two defects, so the line or the evidence must be the same too. */
 function isInSamePlace(a: Finding, b: Finding): boolean {
-  const textOf = ({ evidence }: Finding) => JSON.stringify(evidence.map(({ text }) => text));
-  return (a.file === b.file && a.line === b.line) || textOf(a) === textOf(b);
+  return (a.file === b.file && a.line === b.line) || hasSameEvidence(a, b);
 }
 
-/** Whether a finding that comes again word for word brings nothing that triage has not weighed. */
+/** Whether a finding that comes again under the same title brings nothing that triage has not weighed. */
 function isRuledOn(old: Finding, again: Finding, isUnchanged: boolean): boolean {
-  if (isRefuted(old)) return isUnchanged;
-  const weighed =
-    isUnchanged && isWorse(proposedSeverity(old), old.severity) ? proposedSeverity(old) : old.severity;
+  // An edit elsewhere can make a finding true. Its reviewer then has other evidence, or says that it is back.
+  const isAsBefore = isUnchanged && !again.repeats && hasSameEvidence(old, again);
+  if (isRefuted(old)) return isAsBefore && old.consequence === again.consequence;
+  // One that triage lowered is not worse for being proposed at its first severity again.
+  const wasLowered = isWorse(proposedSeverity(old), old.severity);
+  const weighed = isAsBefore && wasLowered ? proposedSeverity(old) : old.severity;
   return old.status !== "fixed" && !isWorse(again.severity, weighed);
 }
 
@@ -80,20 +89,27 @@ function afterRecheck(old: Finding, rechecks: Recheck[]): Finding {
   return isFixed ? fixed(finding, recheck) : { ...reopened(finding), recheck };
 }
 
-function afterStepOutcomes(earlier: Finding[], outcomes: StepOutcome[]): Finding[] {
+/** A step has one finding. `others` are further defects of a step whose own finding is dismissed. */
+function afterStepOutcomes(earlier: Finding[], outcomes: StepOutcome[]) {
   const findings = new Map(earlier.map((old) => [old.id, dueForTriage(old)]));
+  const others: Finding[] = [];
   for (const { findingId: id, hasChanged, finding, done } of outcomes) {
     const old = findings.get(id);
     if (done && old && isOpen(old)) findings.set(id, fixed(old, done));
     if (!finding) continue;
-    // What a person dismissed comes back, and what triage raised or lowered is weighed again, only with a change to
-    // the step's own files.
-    if (old?.status === "dismissed" && !(hasChanged && isWorse(finding.severity, old.severity))) continue;
-    const wasReweighed = old?.refutation && old.severity !== proposedSeverity(old);
-    if (old?.status === "open" && wasReweighed && !hasChanged) continue;
-    findings.set(id, finding);
+    if (old?.status === "dismissed" && !(hasChanged && isWorse(finding.severity, old.severity))) {
+      // Triage says whether this is the lack that was dismissed.
+      if (hasChanged && isSerious(finding) && finding.title !== old.title)
+        others.push({ ...finding, id: findingId(id, finding.title), rule: "bug", repeats: id });
+    } else if (old?.status !== "open" || hasChanged) findings.set(id, finding);
+    // With the step's files as they were, only triage may lower its finding, and what it has reweighed stays so.
+    else if (old.severity === proposedSeverity(old))
+      findings.set(
+        id,
+        isWorse(old.severity, finding.severity) ? { ...finding, severity: old.severity } : finding,
+      );
   }
-  return [...findings.values()];
+  return { ofSteps: [...findings.values()], others };
 }
 
 /** Sets apart what triage rejected. An earlier rejection stays unless it is in doubt, or its step was judged again. */

@@ -93,6 +93,8 @@ const recheck = z.object({
   isFixed: z.boolean(),
   /** Of a finding that was waived in the plan: the reason for that holds for the code too. */
   isWaived: z.boolean().optional(),
+  /** Of a finding on the plan: the work that it is about is not in the code. */
+  isUnbuilt: z.boolean().optional(),
   ...report.justification.shape,
 });
 
@@ -122,14 +124,21 @@ const diffProgress = renamed(
   },
 );
 
+const stepWithFindings = stepOutline.extend({
+  /** Set once the step has had a serious finding while it was claimed: whether this change has some of its work. */
+  isBegun: z.boolean().optional(),
+  /** Of the changed files that belonged to it. */
+  filesDigest: text.optional(),
+});
+
 const implementationRecord = renamed(
   {
     ...reviewRecord.shape,
     progress: diffProgress.optional(),
     /** NO-GO rounds in a row. */
     rounds: number.optional(),
-    /** The steps that have findings. One that is held stays in the review, whatever the change comes to claim. */
-    steps: z.array(stepOutline.extend({ isHeld: z.boolean() })).optional(),
+    /** The steps that have had findings. */
+    steps: z.array(stepWithFindings).optional(),
     /** The findings on the plan that a recheck has, at some time, found in this code. */
     foundInCode: z.array(text).optional(),
   },
@@ -194,7 +203,13 @@ export const ledgerSchema = z.object({
   named: z.array(text),
   /** The head that the comment last reported on, the newest comment when it first did, and its last status. */
   reported: z
-    .object({ head: commit, lastComment: number, gate: z.enum(GATES).optional(), status: text.optional() })
+    .object({
+      head: commit,
+      lastComment: number,
+      gate: z.enum(GATES).optional(),
+      status: text.optional(),
+      hasWaiver: z.boolean().optional(),
+    })
     .optional(),
   /** More than one if jobs with other plans were given the same `name`. */
   writers: z.array(writer).optional(),
@@ -225,5 +240,6 @@ export type Recheck = z.output<typeof recheck>;
 export type ReviewRecord = z.output<typeof reviewRecord>;
 export type ReviewRequest = z.output<typeof reviewRequest>;
 export type StepOutline = z.output<typeof stepOutline>;
+export type StepWithFindings = z.output<typeof stepWithFindings>;
 export type TestOutcome = (typeof TEST_OUTCOMES)[number];
 export type Writer = z.output<typeof writer>;

@@ -114,6 +114,12 @@ export async function commitBeforeAdding(
   return store.shallowCommits().has(commit) ? undefined : parent || commit || undefined;
 }
 
+/** The branch's commit at a time, or the oldest that is fetched if they are all later. */
+export async function commitAsOf(store: ObjectStore, tip: string, time: Date): Promise<string> {
+  const first = (filter: string) => store.git.text(["rev-list", "-1", "--first-parent", filter, tip, "--"]);
+  return (await first(`--min-age=${Math.floor(time.getTime() / 1000)}`)) || first("--max-parents=0");
+}
+
 /** Where the last commit that removed `path` moved it to, if git can tell. */
 export async function lastMoveOf(store: ObjectStore, tip: string, path: string): Promise<string | undefined> {
   const [commit, parent] =

@@ -1,5 +1,5 @@
+import type { Author } from "../change/job.ts";
 import type { Settings } from "../config/schema.ts";
-import type { Author } from "../facts/exemptions.ts";
 import type { Ledger, ReviewRequest, TestOutcome } from "../ledger/schema.ts";
 import type { Clock } from "../util/clock.ts";
 import type { Hold } from "../verdict/schema.ts";

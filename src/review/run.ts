@@ -133,7 +133,6 @@ async function runRoles<Results extends FindersOutput>(
   ];
   const job = {
     refuted: shown.refuted.filter(({ id }) => !earlier.inDoubt.has(id)),
-    isOnCode: found.steps !== undefined,
     sectionsFor: work.sectionsForTriage,
   };
   const clearable = done ? [] : ((await work.clearableFacts?.()) ?? []);

@@ -1,4 +1,4 @@
-import { isBlocking } from "./finding.ts";
+import { isOpen } from "./finding.ts";
 import type { Finding, Result } from "./schema.ts";
 import { proposedSeverity } from "./severity.ts";
 import { gating } from "./verdict.ts";
@@ -13,7 +13,7 @@ export interface Waiver {
 }
 
 /** One that triage did not rule on is shown as MAJOR, but kept the gate closed. */
-const wasBlocker = (finding: Finding) =>
+export const wasBlocker = (finding: Finding) =>
   (finding.refutation?.ruling === "untested" ? proposedSeverity(finding) : finding.severity) === "BLOCKER";
 
 const titlesOf = ({ title, agreed = [] }: Finding) => [
@@ -28,7 +28,7 @@ export function waiversIn({ reviews, override, skipped }: Result): Waiver[] {
       ? [{ ...finding.dismissal, how, blockers: [titlesOf(finding)] }]
       : [];
   });
-  const open = findings.filter(isBlocking).map(titlesOf);
+  const open = findings.filter((finding) => isOpen(finding) && wasBlocker(finding)).map(titlesOf);
   if (override && open.length > 0) waivers.unshift({ ...override, how: "overridden", blockers: open });
   if (skipped?.blockers?.length) {
     const blockers = skipped.blockers.map((title) => [title]);

@@ -11,16 +11,23 @@ export type StepClaim =
   | "listed"
   /** Claimed as part of the whole plan, so an earlier change may have done it. */
   | "with-all"
-  /** No longer claimed, but the change had half built it when a serious finding was raised on it. */
-  | "held"
+  /** No longer claimed, but it has had a serious finding, and the change has some of its work. */
+  | "half-built"
+  /** The same with none of its work so far. It counts again if the diff comes to show some. */
+  | "put-off"
   /** Not claimed, but the plan was added or archived along with the code. */
   | "expected"
   /** Optional, or not claimed while other steps are ticked. It counts only if the diff shows some of it. */
   | "if-begun"
   | "outside";
 
+/** Whether the change says that it carries the step out. */
+export const isStated = (claim: StepClaim) =>
+  claim === "ticked" || claim === "listed" || claim === "with-all";
+
+/** Whether the change answers for the step, so that a finding on it can block. */
 export const isClaimed = (claim: StepClaim) =>
-  claim === "ticked" || claim === "listed" || claim === "with-all" || claim === "held";
+  isStated(claim) || claim === "half-built" || claim === "put-off";
 
 export function claimsOf(
   job: ImplementationJob,

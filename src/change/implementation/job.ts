@@ -1,5 +1,6 @@
 import type { Plan } from "../../plan/plan.ts";
 import type { Change } from "../change.ts";
+import type { Author } from "../job.ts";
 
 /** A plan as one commit has it. */
 export interface PlanVersion {
@@ -22,14 +23,20 @@ export interface Versions {
   /** The change added it and then deleted it. */
   isDeleted?: boolean;
   isArchived?: boolean;
-  /** Of an issue: how many comments it has. */
-  unreadComments?: number;
+  issue?: IssueDetails;
 }
 
-/** An issue's body as it counts and how many comments it has, or why the review is INCOMPLETE. */
+/** All are absent where the issue cannot be read, and its stored body is used. */
+export interface IssueDetails {
+  comments?: number;
+  createdAt?: string;
+  writer?: Author;
+}
+
+/** An issue's body as it counts, or why the review is INCOMPLETE. */
 export type IssueReader = (
   number: number,
-) => Promise<{ body: string; comments?: number } | { refusal: string }>;
+) => Promise<({ body: string } & IssueDetails) | { refusal: string }>;
 
 /** The claimed steps. `all`: some may have been done earlier. `each`: all by this change. Else, step lists. */
 export type ClaimedSteps = "all" | "each" | string[];

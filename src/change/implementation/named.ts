@@ -88,7 +88,7 @@ export async function issueVersions(
   const issue = await read(number);
   if ("refusal" in issue) return issue;
   const version = { path: pathOfIssue(number), bytes: Buffer.from(issue.body) };
-  return { merged: version, forked: version, latest: version, unreadComments: issue.comments };
+  return { merged: version, forked: version, latest: version, issue };
 }
 
 /** The document that a `Plan:` line means; undefined if it is no path, as in "Plan: caching". */

@@ -50,7 +50,8 @@ export async function checkStep(
     return isOther ? observerOf(reference, files)("done", "is in the diff", false) : [];
   });
   const observations = [...promised, ...mentioned, ...(pasted && !isExplained ? [pasted] : [])];
-  if (claim === "if-begun" && !observations.some(({ state }) => state === "done")) return outside;
+  const countsIfBegun = claim === "if-begun" || claim === "put-off";
+  if (countsIfBegun && !observations.some(({ state }) => state === "done")) return outside;
 
   const status = statusOf(observations, claim === "ticked" || claim === "listed");
   const shown = observations.filter((item) => isDone(item) === (status === "done"));

@@ -1,6 +1,9 @@
 import { type Client, httpStatusOf, isDenied, rethrowExplained } from "./client.ts";
 
-type Issue = { body: string; updatedAt: string; comments: number } | { absence: string } | "denied";
+type Issue =
+  | { body: string; createdAt: string; updatedAt: string; comments: number; author?: string }
+  | { absence: string }
+  | "denied";
 
 export async function readIssue(client: Client, number: number): Promise<Issue> {
   try {
@@ -10,7 +13,13 @@ export async function readIssue(client: Client, number: number): Promise<Issue> 
     const own = `/${client.repo.owner}/${client.repo.repo}`.toLowerCase();
     if (!data.repository_url.toLowerCase().endsWith(own))
       return { absence: "has moved to another repository" };
-    return { body: data.body ?? "", updatedAt: data.updated_at, comments: data.comments };
+    return {
+      body: data.body ?? "",
+      createdAt: data.created_at,
+      updatedAt: data.updated_at,
+      comments: data.comments,
+      author: data.user?.login,
+    };
   } catch (error) {
     const status = httpStatusOf(error);
     if (status === 404 || status === 410) return { absence: "does not exist" };

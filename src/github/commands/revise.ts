@@ -45,7 +45,7 @@ export async function proposeRevisions(
       ({ kind, plan }) => kind === "plan" && plan === (job.folder?.path ?? job.path),
     );
     const request = requests.findLast((other) => isFor(other, job.path));
-    return request && review?.findings.some(isOpen) && !job.isDeleted && !job.isIssue
+    return request && review?.findings.some(isOpen) && !job.isDeleted && !job.issue
       ? [{ job, review, request }]
       : [];
   });

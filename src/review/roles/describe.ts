@@ -56,7 +56,7 @@ export function describeWeighed(findings: Finding[]): string {
     .map((finding) => {
       const { id, status, severity, title, consequence = "", refutation } = finding;
       const state = isRefuted(finding) ? `refuted (${refutation?.reason})` : status;
-      return `- ${id}, ${state}, ${severity}, ${describePlace(finding)}: ${title} ${clip(consequence, 400)}`.trim();
+      return `- ${id}, ${state}, ${severity}, ${describePlace(finding)}: ${title}${consequence && `\n  ${clip(consequence, 400)}`}`;
     })
     .join("\n");
 }
@@ -112,7 +112,7 @@ export function describeEarlier(
 export function describeEditsOfMerged(edits: EditsOfMerged[]): string {
   return edits
     .flatMap(({ file, edited, removed }) => [
-      `New or altered lines${file ? ` of ${file}` : ""}: ${rangesOf(edited) || "none"}.`,
+      `The numbers of the new or altered lines${file ? ` of ${file}` : ""}: ${rangesOf(edited) || "none"}.`,
       ...(removed.length > 0
         ? ["Lines that it had before:", clip(removed.join("\n"), MAX_REMOVED_CHARACTERS)]
         : []),

@@ -51,8 +51,6 @@ export interface TriageJob {
   /** All the models' findings. Those that are serious and have no ruling yet are weighed. */
   findings: Finding[];
   facts: Clearable[];
-  /** They are on a diff, not on a plan. */
-  isOnCode?: boolean;
   /** Those that an earlier round rejected, on evidence which still holds. */
   refuted: Finding[];
   /** What a person says against the finding that is weighed. */
@@ -134,7 +132,7 @@ export async function weigh(reviewer: Reviewer, findings: Finding[], job: Triage
       answers,
       severity,
       isRejected: holds === "no",
-      isOnCode: job.isOnCode,
+      isOnCode: context.isOnCode,
       ...wording,
     });
   };

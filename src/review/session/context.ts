@@ -17,6 +17,8 @@ export interface ReviewContext extends Sources, Pick<ReviewOptions, "spending" |
   brief: string;
   /** Set if the plan's work seems to be in the repository already. */
   isLanded?: boolean;
+  /** The review is of a diff, not of a plan. */
+  isOnCode?: boolean;
   budget: Budget;
   /** What a maintainer asked the reviewers to look at. */
   focus?: string;

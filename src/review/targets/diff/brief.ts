@@ -34,7 +34,7 @@ export function diffBrief({ facts, unplanned, plan, files }: DiffInput): string 
   const isOutside = ({ status }: CheckedStep) => status === "not-in-this-change";
   return [
     ...section("The change's share of the plan", [
-      `Steps that it claims to carry out: ${ids(({ claim }) => isClaimed(claim))}`,
+      `Steps that it claims to carry out: ${ids((step) => isClaimed(step.claim) && !isOutside(step))}`,
       `Steps that it may carry out, but does not claim: ${ids((step) => !isClaimed(step.claim) && !isOutside(step))}`,
       `Steps that belong to other changes, earlier or later: ${ids(isOutside)}`,
     ]),

@@ -13,7 +13,7 @@ import type { DiffInput } from "./input.ts";
 import { isLacking, stepFindingId } from "./steps.ts";
 
 export const fileDigest = ({ path, before, after }: FileChange) => digest(`${path} ${before} ${after}`, 10);
-const digestOfAll = (files: FileChange[]) => digest(files.map(fileDigest).join());
+export const digestOfFiles = (files: FileChange[]) => digest(files.map(fileDigest).join());
 
 /** Compares a diff with what earlier runs have read of it. */
 export class DiffChanges {
@@ -35,11 +35,11 @@ export class DiffChanges {
     const ofNoStep = input.files.filter((file) => !ofSteps.has(file) && !isProse(file.path));
     const pathDigest = ({ path }: FileChange) => digest(path, 6);
     const present = new Set(all.map(pathDigest));
-    this.codeDigest = digestOfAll(all.filter(({ path }) => !isProse(path)));
+    this.codeDigest = digestOfFiles(all.filter(({ path }) => !isProse(path)));
     this.codeAndPlanDigest = digest(this.codeDigest + input.planDigest);
     this.filesOfNoStep = ofNoStep.map(pathDigest);
     this.hasRevertedFile = stored?.filesOfNoStep.some((path) => !present.has(path)) ?? false;
-    this.noStepDigest = digestOfAll(ofNoStep);
+    this.noStepDigest = digestOfFiles(ofNoStep);
     this.read = new Set(stored?.filesRead);
     this.judged = new Map(stored?.steps.map((step) => [step.stepDigest, step]));
   }
@@ -96,7 +96,7 @@ export class DiffChanges {
   private filesDigest({ files }: CheckedStep, { evidence }: StepRuling): string {
     const head = this.input.facts.diff.after.code.index.files;
     const quoted = unique(evidence.flatMap((item) => (item.kind === "quote" ? item.path : [])));
-    return digest(JSON.stringify([digestOfAll(files), quoted.map((path) => head.get(path)?.id)]), 10);
+    return digest(JSON.stringify([digestOfFiles(files), quoted.map((path) => head.get(path)?.id)]), 10);
   }
 
   /** What a step lacks may turn up in any file, and an unverifiable one in any that belongs to no step. */

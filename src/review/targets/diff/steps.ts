@@ -62,13 +62,14 @@ export function outcomeOf(
 }
 
 /**
- * The rulings to report and store, once triage has ruled. A step whose open finding was neither confirmed nor
- * closed gets none, and leaves the verifier unfinished, so that the next run asks again.
+ * The rulings to report and store, once triage has ruled. A step whose finding is open, or is fixed on evidence that
+ * has gone (`inDoubt`), needs a ruling. Without one it leaves the verifier unfinished, so that the next run asks again.
  */
 export function finalRulings(
   reused: Map<CheckedStep, StepRuling>,
   judged: Map<CheckedStep, StepRuling>,
   review: ModelReview,
+  inDoubt: Set<string>,
   input: DiffInput,
 ) {
   const rulings = new Map<CheckedStep, StepRuling>();
@@ -78,8 +79,10 @@ export function finalRulings(
     // A reused ruling that is not lacking already reflects any earlier rejection.
     const mayBeDenied = judged.has(checked) || isLacking(status);
     const denial = mayBeDenied && review.refuted.find((finding) => finding.id === id)?.refutation;
-    if (status === "unverifiable" && review.findings.some((finding) => finding.id === id && isOpen(finding)))
-      undecided.push(checked.step.id);
+    const needsRuling = review.findings.some(
+      (finding) => finding.id === id && (isOpen(finding) || inDoubt.has(id)),
+    );
+    if (status === "unverifiable" && needsRuling) undecided.push(checked.step.id);
     else if (!denial) rulings.set(checked, { status, reviewer, reason, evidence });
     else
       rulings.set(checked, {

@@ -37,7 +37,7 @@ export async function diffTarget(
   };
   const isInCode = (id: string) =>
     record?.foundInCode?.includes(id) &&
-    stored?.planRechecks.some((old) => old.id === id && !old.isFixed && !old.isWaived);
+    stored?.planRechecks.some((old) => old.id === id && !old.isFixed && !old.isWaived && !old.isUnbuilt);
   const patches = new Patches(facts.diff);
   return {
     sources,
@@ -51,10 +51,11 @@ export async function diffTarget(
     },
     context: async () => ({
       prompts: DIFF_PROMPTS,
+      isOnCode: true,
       tools: () => toolsForDiff(sources.codebase, patches),
       brief: diffBrief(input),
     }),
-    prepare: async (run) => diffWork(input, saved, changes, patches, run),
+    prepare: async (run) => diffWork(input, saved, changes, { patches, inDoubt: earlier.inDoubt }, run),
   };
 }
 

@@ -30,7 +30,7 @@ export function diffWork(
   input: DiffInput,
   saved: DiffSaved,
   changes: DiffChanges,
-  patches: Patches,
+  { patches, inDoubt }: { patches: Patches; inDoubt: Set<string> },
   { team, context, reuse }: ReviewRun,
 ): Work<DiffSaved, PartsRead> {
   const { plan, planDigest, planFindings } = input;
@@ -43,7 +43,9 @@ export function diffWork(
   const reused =
     !reuse.mustReadAgain && stored?.setupDigest === setup && !changes.hasRevertedFile ? stored : undefined;
   const rechecked =
-    !reuse.isFull && stored?.rechecked?.of === changes.codeAndPlanDigest ? stored.rechecked : undefined;
+    !reuse.isFull && stored?.setupDigest === setup && stored.rechecked?.of === changes.codeAndPlanDigest
+      ? stored.rechecked
+      : undefined;
   const reusedRulings = reused ? saved.rulings : new Map<CheckedStep, StepRuling>();
   const wasRead = (file: FileChange) => reused !== undefined && changes.wasRead(file);
 
@@ -75,7 +77,7 @@ export function diffWork(
         recheck(
           team,
           toRecheck,
-          { ...context, prompts: PLAN_FINDING_PROMPTS },
+          { ...context, prompts: PLAN_FINDING_PROMPTS, areOnPlan: true },
           ({ id }) => !input.openInPlan.has(id),
         ),
       ]);
@@ -96,7 +98,7 @@ export function diffWork(
     }),
 
     async conclude(review, found) {
-      const { rulings, coverage } = finalRulings(reusedRulings, found.rulings, review, input);
+      const { rulings, coverage } = finalRulings(reusedRulings, found.rulings, review, inDoubt, input);
       const newer = found.planRecheck?.rechecks ?? [];
       const planRechecks = [
         ...saved.planRechecks.filter((old) => !newer.some(({ id }) => id === old.id)),
