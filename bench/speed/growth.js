@@ -35,7 +35,7 @@ function staleDiff() {
   return { [PLAN]: `Modify \`${pathOf(0)}\`:\n\n\`\`\`diff\n${lines}\`\`\`\n`.padEnd(MAX_PLAN_BYTES) };
 }
 
-/** Submits no finding, and gives an account of every step that it is asked about. */
+/** Reads the file that a step changes, then submits no finding and an account of every step. */
 async function startModel() {
   const model = { delay: 0 };
   const server = createServer(async (request, response) => {
@@ -44,10 +44,12 @@ async function startModel() {
       ...{ id, blocks: [] },
       ...{ status: "unverifiable", reason: "Scripted." },
     }));
-    const answer = {
-      name: tools.at(-1).function.name,
-      arguments: JSON.stringify({ findings: [], steps, rulings: [] }),
-    };
+    const [, path] = messages[1].content.match(/- id ".*; changes (\S+)/) ?? [];
+    const [name, input] =
+      path && messages.length === 2
+        ? ["read", { ranges: [{ path }] }]
+        : [tools.at(-1).function.name, { findings: [], steps, rulings: [] }];
+    const answer = { name, arguments: JSON.stringify(input) };
     const message = { role: "assistant", tool_calls: [{ id: "1", type: "function", function: answer }] };
     await sleep(model.delay);
     response

@@ -28,10 +28,10 @@ export async function noPlan({ folder, rounds }, report) {
   };
   // Canned answers, so that the server's own time is no part of the figure.
   const answers = {
-    "GET /repos/o/r/pulls/1": { ...pull, changed_files: changed.length, commits: 1 },
+    "GET /repos/o/r/pulls/1": { ...pull, changed_files: changed.length, commits: 1, comments: 0 },
     "GET /repos/o/r/pulls/1/files": changed.map((filename) => ({ filename, status: "modified" })),
     "GET /repos/o/r/pulls/1/commits": [{ sha, commit: { message: "Round the totals" } }],
-    "GET /repos/o/r/issues/1/comments": [],
+    [`GET /repos/o/r/commits/${sha}/statuses`]: [],
     [`POST /repos/o/r/statuses/${sha}`]: {},
   };
   const requests = [];
