@@ -2,16 +2,21 @@
 // loop's worktree path was replaced. That release wrote no config, so config.yml and user-config.yml set every key that
 // it knew, and the two *-settings.json are what its source made of them. It stored a folder's findings by their line in
 // the joined text of its documents. The samples never change.
+
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { resolveSettings, userSettingsIn } from "../../src/config/settings.ts";
 import { decodeLedger, encodeLedger } from "../../src/ledger/encoding.ts";
-import { stateSchema } from "../../src/loop/state.ts";
 import { runAction } from "../support/action.ts";
-import { agent } from "../support/agent.ts";
 import { recheckAll, reviewedPullRequest } from "../support/bot.ts";
-import { ALL_WORK, DONE, PLAN, TAX_PLAN, TWO_STEPS, ticked } from "../support/implementation.ts";
+import {
+  expectCommentKept,
+  expectLedgerFileKept,
+  expectLoopResumed,
+  PHANTOM,
+} from "../support/compatibility.ts";
+import { DONE, PLAN, TAX_PLAN, TWO_STEPS, ticked } from "../support/implementation.ts";
 import { storedIn } from "../support/ledger.ts";
 import { call, findingsAskedIn, judge, scriptedModel, submit, weigh } from "../support/model-server.ts";
 import { createRepo, SHOP, SOUND_PLAN, tempFolder } from "../support/repo.ts";
@@ -21,7 +26,6 @@ import { parseReport } from "../support/schemas.ts";
 const sample = (name) => readFileSync(new URL(`42fb680/${name}`, import.meta.url), "utf8");
 const FOLDER = "openspec/changes/tax";
 const UNTAXED_CHARGE = { kind: "absent", path: "src/retry.js", text: "withTax(" };
-const PHANTOM = "\nCall the existing `migrate_schema()`.\n";
 
 const findingsIn = ({ reviews }) =>
   reviews.map(({ findings, refuted }) =>
@@ -56,15 +60,8 @@ test.each(["ledger.txt", "comment.md", "folder-ledger.txt", "loop-ledger.txt", "
   },
 );
 
-test("a ledger file gives the findings that it gave, under the same ids", async () => {
-  const repo = createRepo().write({ [PLAN]: `${SOUND_PLAN}${PHANTOM}` });
-  const file = join(tempFolder(), "ledger");
-  writeFileSync(file, sample("ledger.txt"));
-  const { report, review } = await cliJson(repo, ["check", PLAN, "--ledger", file]);
-  const saved = parseReport(sample("ledger-report.json"));
-  expect(findingsIn(report)).toEqual(findingsIn(saved));
-  expect(review.spent).toEqual(saved.reviews[0].spent);
-});
+test("a ledger file gives the findings that it gave, under the same ids", () =>
+  expectLedgerFileKept(sample, findingsIn));
 
 test("a folder's findings keep their ids and their places, except that of a rule that is gone", async () => {
   const repo = createRepo().write({
@@ -84,17 +81,7 @@ test("a folder's findings keep their ids and their places, except that of a rule
 });
 
 test("a comment keeps its findings and decisions, and its models' work is redone only once", async () => {
-  const { hub, called } = await commentedPullRequest();
-  const { report } = await runAction(hub);
-  const saved = parseReport(sample("comment-report.json"));
-  expect(findingsIn(report)).toEqual(findingsIn(saved));
-  expect([report.verdict, report.notices]).toEqual([saved.verdict, saved.notices]);
-  const decisionsIn = ({ dismissals, overrides, lastCommand }) => ({ dismissals, overrides, lastCommand });
-  expect(decisionsIn(storedIn(hub.report()))).toEqual(decisionsIn(storedIn(sample("comment.md"))));
-
-  called();
-  expect(findingsIn((await runAction(hub)).report)).toEqual(findingsIn(saved));
-  expect(called()).toEqual([]);
+  await expectCommentKept(await commentedPullRequest(), sample, findingsIn);
 });
 
 test.each([
@@ -145,25 +132,7 @@ test.each([
   );
 });
 
-test("a stopped loop is read whole, and resumes with its findings", async () => {
-  const stored = JSON.parse(sample("loop-state.json"));
-  expect(stateSchema.parse(stored)).toEqual(stored);
-
-  const repo = createRepo({ ...SHOP, [PLAN]: TAX_PLAN });
-  repo.git("branch", stored.branch);
-  const here = JSON.parse(sample("loop-state.json").replaceAll(stored.start, repo.git("rev-parse", "HEAD")));
-  repo.write({
-    [`.git/plangate/runs/${stored.id}/state.json`]: JSON.stringify({
-      ...here,
-      worktree: join(tempFolder(), "w"),
-    }),
-    [`.git/plangate/runs/${stored.id}/ledger`]: sample("loop-ledger.txt"),
-  });
-  const { report } = await cliJson(repo, ["loop", "--resume", "--coder", agent({ write: ALL_WORK }).command]);
-  expect([report.loop.outcome, report.reviews[0]]).toEqual(["passed", here.reviews[0]]);
-  // The review of the code takes the plan's open finding from the ledger.
-  expect(report.reviews[1].findings.map(({ id }) => id)).toEqual([here.reviews[0].findings[0].id]);
-});
+test("a stopped loop is read whole, and resumes with its findings", () => expectLoopResumed(sample));
 
 test("the hook goes on from its stored round and findings", async () => {
   const repo = createRepo();

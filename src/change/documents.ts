@@ -34,9 +34,15 @@ export function documentsOf(job: PlanJob): Documents | { refusal: string } {
   );
 }
 
-/** The base branch's version of one of the job's documents. */
-export function mergedVersionOf(job: PlanJob, file: string | undefined): PlanJob["merged"] {
-  return (job.folder?.documents.find(({ path }) => path === file) ?? job).merged;
+/** The job of one of a folder's documents, or the job itself if its plan is one file. */
+export function jobOfDocument(job: PlanJob, file: string | undefined) {
+  return job.folder?.documents.find(({ path }) => path === file) ?? job;
+}
+
+/** A draft does not count: it was not at a plan's path, so none of it has been reviewed. */
+export function mergedTextOf(job: PlanJob, file: string | undefined): string | undefined {
+  const { merged } = jobOfDocument(job, file);
+  return merged?.wasDraft ? undefined : merged?.text;
 }
 
 /** What a change does to a document that the base branch has. */
@@ -48,15 +54,14 @@ export interface EditsOfMerged {
   removed: string[];
 }
 
-/** A draft is left out: it was not at a plan's path, so none of it has been reviewed. */
 export function editsOfMerged(job: PlanJob, documents: PlanDocument[]): EditsOfMerged[] {
   return documents.flatMap(({ file, plan }) => {
-    const merged = mergedVersionOf(job, file);
-    if (!merged || merged.wasDraft) return [];
+    const mergedText = mergedTextOf(job, file);
+    if (mergedText === undefined) return [];
     const text = plan.lines.join("\n");
-    const [unchanged, kept] = [unchangedLines(text, merged.text), unchangedLines(merged.text, text)];
+    const [unchanged, kept] = [unchangedLines(text, mergedText), unchangedLines(mergedText, text)];
     const edited = new Set(plan.lines.flatMap((_, index) => (unchanged.has(index + 1) ? [] : index + 1)));
-    const removed = merged.text.split("\n").filter((line, index) => !kept.has(index + 1) && line.trim());
-    return [{ file, mergedText: merged.text, edited, removed }];
+    const removed = mergedText.split("\n").filter((line, index) => !kept.has(index + 1) && line.trim());
+    return [{ file, mergedText, edited, removed }];
   });
 }

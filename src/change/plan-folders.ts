@@ -47,8 +47,6 @@ export async function realPathIn(tree: Tree, path: string): Promise<string> {
   return link ? posix.join(links.get(link) ?? "", path.slice(link.length)) : path;
 }
 
-/** Outermost first. */
-
 /** Like `planMatcher`, but a file is also a plan if it is one by its path through a link. */
 export function matcherThrough(links: Iterable<[string, string | undefined]>, globs: string[]) {
   const isPlan = planMatcher(globs);

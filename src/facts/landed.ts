@@ -1,3 +1,4 @@
+import { jobOfDocument } from "../change/documents.ts";
 import type { PlanJob } from "../change/job.ts";
 import type { PlanInTree } from "../code/plan-in-tree.ts";
 import type { Plan, PlanDocument, Reference, Step } from "../plan/plan.ts";
@@ -41,7 +42,7 @@ export async function spareWorkDone(
     const first =
       isMarked &&
       !reported.includes(findingId(rule.id, reference.subject)) &&
-      (planIn(jobOf(job, document).firstVersion) ?? plan);
+      (planIn(jobOfDocument(job, document.file).firstVersion) ?? plan);
     if (isLanded || (first && (marksWork(first) || first.ticked.size > 0))) return true;
     // A file to create is itself a sign of its step's work, and few edits shorten a file.
     const progress = step && (await progressAt(step));
@@ -52,9 +53,6 @@ export async function spareWorkDone(
 
 const marksWork = ({ status, steps }: Plan) => status === "done" || steps.some(({ isTicked }) => isTicked);
 
-const jobOf = (job: PlanJob, { file }: PlanDocument) =>
-  job.folder?.documents.find(({ path }) => path === file) ?? job;
-
 /** Whether a line was ticked when it was first committed, so that it records work and does not plan it. */
 export async function cameTicked(
   { line, subject }: Reference,
@@ -63,7 +61,7 @@ export async function cameTicked(
 ): Promise<boolean> {
   if (!document.plan.ticked.has(line)) return false;
   const { head, mergeBase } = job;
-  const { path, firstVersion, commits } = jobOf(job, document);
+  const { path, firstVersion, commits } = jobOfDocument(job, document.file);
   const isCommitted = !head.workTree || (firstVersion && commits?.at(-1) !== head.commit);
   const first = isCommitted
     ? (planIn(firstVersion) ?? document.plan)

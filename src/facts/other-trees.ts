@@ -1,4 +1,4 @@
-import { mergedVersionOf } from "../change/documents.ts";
+import { jobOfDocument } from "../change/documents.ts";
 import { PathIndex } from "../code/path-index.ts";
 import type { PlanInTree } from "../code/plan-in-tree.ts";
 import { spellingOf } from "../plan/introductions.ts";
@@ -14,7 +14,7 @@ export async function checkOtherTrees(results: RuleResult[], baseline: PlanInTre
   for (const tree of job.laterTrees) await clearIn(tree, results, baseline, around);
   // A merged plan's own steps may have changed what it names, so that is checked in the tree that it was written for.
   for (const document of baseline.claims.documents) {
-    const merged = mergedVersionOf(job, document.file);
+    const { merged } = jobOfDocument(job, document.file);
     const textOf = (it: Reference) =>
       it.kind === "lines" ? `${it.ranges[0]?.start}` : it.kind === "symbol" ? spellingOf(it) : it.subject;
     const isOld = (it: Reference) =>

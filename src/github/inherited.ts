@@ -1,8 +1,8 @@
 // A plan may be merged with findings open or waived. They are in the ledgers of the pull requests that added and
 // edited it.
+
 import type { ImplementationJob } from "../change/implementation/job.ts";
 import { dismissalsFor } from "../ledger/dismissals.ts";
-import { decodeLedger } from "../ledger/encoding.ts";
 import { pathsOf } from "../ledger/ledger.ts";
 import { dismissalOf, reopened } from "../ledger/lifecycle.ts";
 import { digestsOf, placeFinder } from "../ledger/lines.ts";
@@ -19,8 +19,8 @@ import { isByModel, worstPerId } from "../verdict/finding.ts";
 import type { Finding } from "../verdict/schema.ts";
 import { isWorse } from "../verdict/severity.ts";
 import { type Client, ignoreNotFound } from "./api/client.ts";
-import { Thread } from "./api/comments.ts";
 import { pullsThatMerged } from "./api/pull-request.ts";
+import { ledgerOfPull } from "./stored.ts";
 
 /** Each takes a call. Of a longer history, the newest and the oldest half of this many are read. */
 const MAX_COMMITS = 40;
@@ -94,7 +94,7 @@ async function findingsLeftOn(
   const left = new Map<string, { finding: Finding; waiver?: Dismissal; pull: number }>();
   const refuted: Finding[] = [];
   for (const number of unique(pulls)) {
-    const ledger = decodeLedger((await Thread.read(client, number)).sticky?.body ?? "")?.ledger;
+    const ledger = await ledgerOfPull(client, number);
     const isOfPlan = (record: InheritedRecord) => pathsOf(record).some((other) => paths.includes(other));
     const hasCode = ledger?.implementations?.some(isOfPlan);
     const records: InheritedRecord[] = [...(ledger?.plans ?? []), ...(ledger?.inherited ?? [])];

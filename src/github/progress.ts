@@ -1,4 +1,4 @@
-import { decodeLedger, encodeLedger } from "../ledger/encoding.ts";
+import { encodeLedger } from "../ledger/encoding.ts";
 import { EMPTY_STATE } from "../ledger/ledger.ts";
 import type { Ledger } from "../ledger/schema.ts";
 import type { Keep } from "../pipeline.ts";
@@ -7,6 +7,7 @@ import { explainFailure } from "./api/client.ts";
 import type { ActionContext } from "./context.ts";
 import { MAX_LEDGER_LENGTH } from "./publish.ts";
 import { compareSnapshots, readSnapshot, type Snapshot } from "./read.ts";
+import { stateIn } from "./stored.ts";
 
 /**
  * Stores each finished review in the comment while others still run. It sets no status, and leaves the commands
@@ -24,7 +25,7 @@ export function progressKeeper(before: Snapshot, context: ActionContext): Keep {
     const { hasNewHead, hasNewLedger } = await compareSnapshots(before, now);
     isStopped = hasNewHead || hasNewLedger || now.pull.isClosed;
     if (isStopped) return;
-    const { queue } = decodeLedger(now.thread.sticky?.body ?? "") ?? EMPTY_STATE;
+    const { queue } = stateIn(now.thread) ?? EMPTY_STATE;
     const block = encodeLedger({ ledger: waiting, queue }, MAX_LEDGER_LENGTH);
     waiting = undefined;
     await now.thread.writeSticky(`${renderUnderWay(head, context.runUrl)}\n${block}`);

@@ -122,7 +122,7 @@ async function runReviews(
   // Only a model can tell whether the code avoids them.
   const { ledger, implementations } = teamFor
     ? await withInherited(work.ledger, work.jobs.implementations, context.client)
-    : { ...work, ...work.jobs };
+    : { ledger: work.ledger, implementations: work.jobs.implementations };
 
   const options: ReviewOptions = {
     settings,

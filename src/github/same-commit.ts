@@ -1,20 +1,16 @@
 // A status belongs to a commit, and several pull requests can have that commit as their head. So opening another
 // one, or the same one again, must not replace a failure.
-import { decodeLedger } from "../ledger/encoding.ts";
+
 import type { Ledger, ReviewRecord } from "../ledger/schema.ts";
 import { flatMapAsync, unique } from "../util/collections.ts";
 import { messageOf } from "../util/errors.ts";
-import { Thread } from "./api/comments.ts";
 import { type PullRequest, readPullRequest } from "./api/pull-request.ts";
 import { ofOtherPulls, type Status } from "./api/statuses.ts";
 import type { ActionContext } from "./context.ts";
+import { ledgerOfPull } from "./stored.ts";
 
 /** Each takes two calls. */
 const MAX_OTHERS = 10;
-
-async function ledgerOf(number: number, { client }: ActionContext) {
-  return decodeLedger((await Thread.read(client, number)).sticky?.body ?? "")?.ledger;
-}
 
 /** On a head that is new to it, a pull request takes over what the others found in plans that it has not reviewed. */
 export async function withOthersRecords(
@@ -29,7 +25,7 @@ export async function withOthersRecords(
   const statuses = await flatMapAsync(heads, (sha) => context.statusOn(sha).atStart());
   let ledger = own;
   for (const [number] of ofOtherPulls(statuses, pull.number).slice(0, MAX_OTHERS)) {
-    const theirs = await ledgerOf(number, context);
+    const theirs = await ledgerOfPull(context.client, number);
     if (theirs) ledger = withRecordsOf(theirs, ledger);
   }
   return ledger;
@@ -76,7 +72,7 @@ export async function statusOfOthers(
       const other = await readPullRequest(context.client, number, { isOwn: false });
       if (other.isClosed || other.head !== pull.head) continue;
       // A pass is not posted while another's failure stands, so only the comment is sure to be up to date.
-      const { reported } = (await ledgerOf(number, context)) ?? {};
+      const { reported } = (await ledgerOfPull(context.client, number)) ?? {};
       const { gate = last.gate, status = last.description } = reported?.head === pull.head ? reported : {};
       const notice = `Pull request ${number} has the same commit and has not passed, so the commit keeps that status. Settle or close that pull request, then comment \`/review-plan\` here.`;
       if (gate !== "open") return { gate, description: status, url: last.url, notice };

@@ -7,7 +7,7 @@ import type { ImplementationRecord, StepWithFindings } from "../ledger/schema.ts
 import { type Plan, type Step, stepAt } from "../plan/plan.ts";
 import { digestOfFiles } from "../review/targets/diff/changes.ts";
 import { FACTS } from "../verdict/constants.ts";
-import { isByModel, isOpen, isSerious, isStepFinding } from "../verdict/finding.ts";
+import { isByModel, isOpen, isSerious, isStepFinding, quotedPathsIn } from "../verdict/finding.ts";
 import type { Finding, StepReport } from "../verdict/schema.ts";
 
 // A change can stop claiming a step by narrowing its `Plan:` line, unticking the step or editing the plan. A step that
@@ -121,7 +121,7 @@ function isBegunIn(
   diff: DiffFacts["diff"],
 ) {
   if (status === "missing" || status === "not-in-this-change") return false;
-  const quoted = evidence.flatMap((item) => (item.kind === "quote" ? item.path : []));
+  const quoted = quotedPathsIn(evidence);
   const cannotTell = observations.length + quoted.length === 0;
   return files.length > 0 || quoted.some(diff.changeOf) || cannotTell;
 }

@@ -1,4 +1,4 @@
-import { editsOfMerged, mergedVersionOf } from "../change/documents.ts";
+import { editsOfMerged, mergedTextOf } from "../change/documents.ts";
 import type { PlanJob } from "../change/job.ts";
 import { Code } from "../code/code.ts";
 import type { Settings } from "../config/schema.ts";
@@ -36,10 +36,7 @@ export async function factsOf(
 
   const { withThem, withoutThem, covered } = await checkWithCovered(check, documents, {
     trees: [...(job.mergeBase ? [job.head.store.tree(job.mergeBase)] : []), ...(job.base ? [job.base] : [])],
-    textOf(file) {
-      const merged = mergedVersionOf(job, file);
-      return merged?.wasDraft ? undefined : merged?.text;
-    },
+    textOf: (file) => mergedTextOf(job, file),
   });
   const ignoredLater = await ignoredAtHead(withThem);
   const waived = await Promise.all(

@@ -3,7 +3,7 @@ import type { DiffFacts } from "../facts/diff/check.ts";
 import type { CheckedStep } from "../facts/diff/step.ts";
 import { closed, dismissalOf, fixed, reopened, withDismissals } from "../ledger/lifecycle.ts";
 import type { Dismissal, InheritedRecord, PlanRecord, Recheck } from "../ledger/schema.ts";
-import { filterAsync } from "../util/collections.ts";
+import { filterAsync, unique } from "../util/collections.ts";
 import { count } from "../util/text.ts";
 import { withDuplicatesApart } from "../verdict/duplicates.ts";
 import { isByModel, isOpen } from "../verdict/finding.ts";
@@ -73,7 +73,7 @@ export class PlanFindings {
   /** The ids to remember. Once code has had a defect, narrowing what the change claims does not hide it. */
   foundInCode(rechecks: Recheck[], steps: Steps): string[] {
     const found = this.toRecheck.filter((finding) => this.isInCode(finding, rechecks, steps));
-    return [...new Set([...this.foundBefore, ...found.map(({ id }) => id)])];
+    return unique([...this.foundBefore, ...found.map(({ id }) => id)]);
   }
 
   /** A finding on the plan as the code leaves it. This is for the report only, since the code can change. */

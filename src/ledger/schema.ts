@@ -56,7 +56,7 @@ const planRun = renamed(
   { inputDigest: "key", answersDigest: "answers", treeId: "tree" },
 );
 
-/** `commits`: the baseline, then the merge base in case a force-push removes it. */
+/** The first of `commits` is the baseline. Nothing reads the others, which an earlier release stored. */
 const reviewedVersion = renamed({ planDigest: text, ...lineDigests, commits: z.array(commit) }, DIGEST_KEYS);
 
 const stepOutline = z.object({ id: text, title: text, digest: text });

@@ -1,5 +1,5 @@
 import { groupBy } from "../util/collections.ts";
-import { findingId, isByModel, isOpen } from "./finding.ts";
+import { isByModel, isOpen, modelFindingId } from "./finding.ts";
 import type { Finding, Review } from "./schema.ts";
 import { isWorse } from "./severity.ts";
 
@@ -31,7 +31,7 @@ export function withDuplicatesApart(stored: Finding[]): Finding[] {
   return stored.flatMap((finding) => {
     const { agreed = [], rule } = finding;
     if (agreed.length === 0 || !isOpen(finding) || !isByModel(finding)) return [finding];
-    const idOf = ({ title }: { title: string }) => findingId(rule, title.toLowerCase());
+    const idOf = ({ title }: { title: string }) => modelFindingId(rule, title);
     const apart = agreed.filter(
       (it) => it.title !== finding.title && !ids.has(idOf(it)) && ids.add(idOf(it)),
     );

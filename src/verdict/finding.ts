@@ -7,6 +7,9 @@ export function findingId(rule: string, subject: string): string {
   return createHash("sha256").update(`${rule}\0${subject}`).digest("hex").slice(0, 6);
 }
 
+/** A model's finding has no subject, so its title stands for one. */
+export const modelFindingId = (rule: string, title: string) => findingId(rule, title.toLowerCase());
+
 export const isOpen = ({ status }: Finding) => status === "open";
 export const isBlocking = (finding: Finding) => isOpen(finding) && finding.severity === "BLOCKER";
 export const isSerious = (finding: Finding) => isOpen(finding) && finding.severity !== "MINOR";
@@ -32,6 +35,11 @@ export function openFirst(a: Finding, b: Finding): number {
 export function worstPerId(findings: Finding[]): Finding[] {
   const seen = new Set<string>();
   return findings.toSorted(worstFirst).filter(({ id }) => !seen.has(id) && seen.add(id));
+}
+
+/** The file of each quotation of code. */
+export function quotedPathsIn(evidence: Evidence[]): string[] {
+  return evidence.flatMap((item) => (item.kind === "quote" ? item.path : []));
 }
 
 /** The line of the plan that a finding is on, and every line of it that `evidence` quotes. */

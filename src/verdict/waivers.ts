@@ -1,3 +1,4 @@
+import { unique } from "../util/collections.ts";
 import { isOpen } from "./finding.ts";
 import type { Finding, Result } from "./schema.ts";
 import { proposedSeverity } from "./severity.ts";
@@ -16,9 +17,7 @@ export interface Waiver {
 export const wasBlocker = (finding: Finding) =>
   (finding.refutation?.ruling === "untested" ? proposedSeverity(finding) : finding.severity) === "BLOCKER";
 
-const titlesOf = ({ title, agreed = [] }: Finding) => [
-  ...new Set([title, ...agreed.map((other) => other.title)]),
-];
+const titlesOf = ({ title, agreed = [] }: Finding) => unique([title, ...agreed.map((other) => other.title)]);
 
 export function waiversIn({ reviews, override, skipped }: Result): Waiver[] {
   const findings = gating(reviews).flatMap((review) => review.findings);

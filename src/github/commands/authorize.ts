@@ -1,9 +1,9 @@
-import { decodeLedger } from "../../ledger/encoding.ts";
 import type { Ledger } from "../../ledger/schema.ts";
 import type { Comment } from "../api/comments.ts";
 import type { PullRequest } from "../api/pull-request.ts";
 import type { ActionContext } from "../context.ts";
 import type { Snapshot } from "../read.ts";
+import { stateIn } from "../stored.ts";
 
 /** An override covers only a commit whose verdict its writer could have seen. */
 export async function mayOverride(comment: Comment, head: string, ledger: Ledger, context: ActionContext) {
@@ -33,6 +33,6 @@ export async function commenterMayStartReview(
   context: ActionContext,
 ): Promise<boolean> {
   const commenter = context.isCommentEvent && context.github.payload.comment?.user?.login;
-  if (!commenter || decodeLedger(thread.sticky?.body ?? "")?.ledger.reported?.head === pull.head) return true;
+  if (!commenter || stateIn(thread)?.ledger.reported?.head === pull.head) return true;
   return (await context.statusOn(pull.head).verdicts()).length === 0 || context.isMaintainer(commenter);
 }

@@ -3,7 +3,7 @@ import { planTextAt } from "../../plan/plan.ts";
 import { nameOf } from "../../util/paths.ts";
 import { clip } from "../../util/text.ts";
 import { SEVERITIES } from "../../verdict/constants.ts";
-import { findingId } from "../../verdict/finding.ts";
+import { findingId, modelFindingId } from "../../verdict/finding.ts";
 import type { DroppedFinding, Finding } from "../../verdict/schema.ts";
 import { capByRule, isWorse } from "../../verdict/severity.ts";
 import { checkCitations, citationSchema } from "../evidence/citations.ts";
@@ -140,7 +140,7 @@ async function check(
   const lines = document?.plan.lines ?? [];
   const line = Math.min(Math.max(1, Math.floor(proposal.plan_line)), lines.length);
   return {
-    id: findingId(rule, title.toLowerCase()),
+    id: modelFindingId(rule, title),
     severity,
     status: "open",
     rule,

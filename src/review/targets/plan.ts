@@ -159,9 +159,8 @@ async function planWork(
         answersDigest,
         treeId: await job.baseline.contentId(),
       };
-      const commits = [job.baseline.commit, ...(job.mergeBase ? [job.mergeBase] : [])];
       const lastReviewed = isFinished(coverage)
-        ? { planDigest, ...digestsOf(documents), commits }
+        ? { planDigest, ...digestsOf(documents), commits: [job.baseline.commit] }
         : record?.lastReviewed;
       return { ...review, lastRun: run, lastReviewed };
     },

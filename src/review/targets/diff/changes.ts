@@ -6,6 +6,7 @@ import type { FileChange } from "../../../repo/history.ts";
 import { unique } from "../../../util/collections.ts";
 import { isProse } from "../../../util/file-kinds.ts";
 import { digest } from "../../../util/text.ts";
+import { quotedPathsIn } from "../../../verdict/finding.ts";
 import type { Finding, StepRuling } from "../../../verdict/schema.ts";
 import { ifEvidenceIsValid } from "../../evidence/citations.ts";
 import type { Sources } from "../../evidence/sources.ts";
@@ -83,7 +84,7 @@ export class DiffChanges {
 
   /** Whether a finding quotes only files that an earlier run read as they are now. */
   isOnReadFiles({ evidence }: Finding): boolean {
-    const paths = evidence.flatMap((item) => (item.kind === "quote" ? item.path : []));
+    const paths = quotedPathsIn(evidence);
     const files = this.input.files.filter(({ path }) => paths.includes(path));
     const isSamePlan = this.stored?.planDigest === this.input.planDigest;
     return isSamePlan && files.length > 0 && files.every((file) => this.wasRead(file));
@@ -95,7 +96,7 @@ export class DiffChanges {
 
   private filesDigest({ files }: CheckedStep, { evidence }: StepRuling): string {
     const head = this.input.facts.diff.after.code.index.files;
-    const quoted = unique(evidence.flatMap((item) => (item.kind === "quote" ? item.path : [])));
+    const quoted = unique(quotedPathsIn(evidence));
     return digest(JSON.stringify([digestOfFiles(files), quoted.map((path) => head.get(path)?.id)]), 10);
   }
 
