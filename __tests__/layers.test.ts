@@ -46,6 +46,7 @@ test.each([
   [/^@(?:octokit|actions)\//, /^(?:github\/|action\.ts)/],
   [/^(?:openai|@anthropic-ai|@aws-sdk|@smithy|@azure|google-auth)/, /^models\//],
   [/^node:child_process/, /^(?:repo\/git\.ts|loop\/|mcp\/child\.ts)/],
+  [/^execa$/, /^dependencies\/client\.ts/],
   [/^@modelcontextprotocol\//, /^mcp\/server\.ts/],
   [/^loop\//, /^(?:loop|cli)\//],
 ])("%s is imported only by %s", (imported, importer) => {

@@ -1,5 +1,5 @@
 // What a team would do without plangate: the same model, a short prompt and the tree. It takes the arguments of
-// `plangate review`, and prints a report of the same shape. review.js bundles it, since it imports TypeScript.
+// `plangate review` or `verify`, and prints a report of the same shape. review.js bundles it, since it imports TypeScript.
 import { parseArgs } from "node:util";
 import * as z from "zod";
 import { resolveSettings } from "../src/config/settings.ts";
@@ -15,8 +15,11 @@ import { clip, numbered } from "../src/util/text.ts";
 import { SEVERITIES } from "../src/verdict/constants.ts";
 import { gitIn } from "./git.js";
 
-const PROMPT =
-  "You are an adversarial plan reviewer. Check the plan against the actual code: find wrong assumptions, missing steps, missed callers, bugs and risks. Rate each finding BLOCKER, MAJOR or MINOR, and give a verdict.";
+const RATE = "Rate each finding BLOCKER, MAJOR or MINOR, and give a verdict.";
+const PROMPTS = {
+  review: `You are an adversarial plan reviewer. Check the plan against the actual code: find wrong assumptions, missing steps, missed callers, bugs and risks. ${RATE}`,
+  verify: `You are an adversarial code reviewer. Check the change against its plan: say whether each step was done, and find bugs. ${RATE}`,
+};
 const MAX_CHARACTERS = 60_000;
 
 const text = { type: "string" };
@@ -27,12 +30,13 @@ const { values: flags, positionals } = parseArgs({
     ["repo", "base", "head", "model", "base-url", "format", "config", "depth"].map((name) => [name, text]),
   ),
 });
-const [, path] = positionals;
+const [command, path] = positionals;
+const isOnCode = command === "verify";
 const git = gitIn(flags.repo);
 
 const changed = (await git("diff", "--name-only", "--no-renames", flags.base, flags.head)).trim().split("\n");
 // The tree that plangate reads too: a commit with code in it may hold the implementation.
-const commit = changed.every(isProse) ? flags.head : flags.base;
+const commit = isOnCode || changed.every(isProse) ? flags.head : flags.base;
 
 /** Stands in for a shell, which a benchmark must not hand to a model. Git exits 1 when nothing matches. */
 const tool = (name, description, shape, run) =>
@@ -73,6 +77,12 @@ const tools = [
     git("ls-tree", "-r", "--name-only", commit, ...within(path)),
   ),
 ];
+if (isOnCode)
+  tools.push(
+    tool("diff", "Prints what the change does.", { path: pathspec }, ({ path }) =>
+      git("diff", flags.base, flags.head, ...within(path)),
+    ),
+  );
 
 const review = { plan: path, verdict: "INCOMPLETE", findings: [], dropped: [], refuted: [], coverage: [] };
 const finding = z.object({
@@ -107,11 +117,14 @@ const [critic] = teamFactoryFor(settings, credentials, { definitions: [], notes:
 if (critic) {
   const { model, role } = critic;
   const budget = new BudgetTracker(settings.budget, model, { clock: SYSTEM_CLOCK, spending: new Spending() });
-  const plan = numbered((await git("cat-file", "blob", `${flags.head}:${path}`)).split("\n"));
+  const plan = numbered(
+    (await git("cat-file", "blob", `${isOnCode ? flags.base : flags.head}:${path}`)).split("\n"),
+  );
+  const files = isOnCode ? `\n\nChanged files:\n${changed.join("\n")}` : "";
   const ending = await model
-    .start(PROMPT, [...tools, submit], commit)
+    .start(PROMPTS[command], [...tools, submit], commit)
     .then((conversation) =>
-      new Session(conversation, tools, submit, budget, () => {}).run(`${path}\n${plan}`),
+      new Session(conversation, tools, submit, budget, () => {}).run(`${path}\n${plan}${files}`),
     )
     .then(
       () => ({ finished: true }),

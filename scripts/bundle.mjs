@@ -29,12 +29,17 @@ const separate = new Map(
     paths.map((path) => [path, { file, names: Object.keys(requireHere(path)) }]),
   ),
 );
-// What a provider takes from any other package goes into a file with the provider's name.
-for (const source of readdirSync("src/models/providers").sort()) {
-  const text = readFileSync(join("src/models/providers", source), "utf8");
+// What a provider takes from any other package goes into a file with the provider's name. So does what fetching needs.
+const importers = [
+  ...readdirSync("src/models/providers")
+    .sort()
+    .map((name) => [`src/models/providers/${name}`, name.replace(/\.ts$/, "")]),
+  ...["client", "archive"].map((name) => [`src/dependencies/${name}.ts`, "packages"]),
+];
+for (const [source, file] of importers) {
+  const text = readFileSync(source, "utf8");
   for (const [, names, path] of text.matchAll(/const \{([^}]+)\} = await import\(\s*"(?!\.|node:)(.+?)"/g))
-    if (!separate.has(path))
-      separate.set(path, { file: source.replace(/\.ts$/, ""), names: names.match(/\w+/g) });
+    if (!separate.has(path)) separate.set(path, { file, names: names.match(/\w+/g) });
 }
 
 /** Points each import of a separate package at its file, except within that file. */

@@ -20,6 +20,7 @@ const OIDC = {
   anthropic: {
     ANTHROPIC_FEDERATION_RULE_ID: "rule",
     ANTHROPIC_ORGANIZATION_ID: "org",
+    ANTHROPIC_SERVICE_ACCOUNT_ID: "account",
     ANTHROPIC_WORKSPACE_ID: "w",
   },
   openai: { OPENAI_IDENTITY_PROVIDER_ID: "idp", OPENAI_SERVICE_ACCOUNT_ID: "account" },
@@ -109,12 +110,28 @@ describe.each(CLOUDS)("through %s", (provider) => {
   });
 });
 
-test.each(["bedrock", "vertex"])("%s has the cache mark on the last block alone", async (provider) => {
-  const { raw, body } = (await reviewOverHttp(provider, [READ, submit()])).requests[1];
-  expect(raw.match(/cache_control/g)).toHaveLength(1);
-  expect(body.messages.at(-1).content.at(-1).cache_control).toEqual({ type: "ephemeral" });
-  expect([body.anthropic_version, JSON.parse(raw).model]).toEqual([expect.any(String), undefined]);
+test.each([
+  ["global.anthropic.claude-sonnet-5-6", "2026-10-21"],
+  ["us.anthropic.claude-opus-4-7", "2026-10-21"],
+  ["us.anthropic.claude-opus-4-6-v1", "bedrock-2023-05-31"],
+  ["anthropic.claude-sonnet-4-20250514-v1:0", "bedrock-2023-05-31"],
+])("Bedrock is sent the API version that it takes for %s", async (name, version) => {
+  const { requests } = await reviewOverHttp("bedrock", [submit()], { args: ["--model", `bedrock/${name}`] });
+  expect(requests.at(-1).body).toMatchObject({ model: name, anthropic_version: version });
 });
+
+test.each(["anthropic", "bedrock", "vertex"])(
+  "%s has cache marks at the end of this request and of the last",
+  async (provider) => {
+    const { raw, body } = (await reviewOverHttp(provider, [READ, READ, submit()])).requests[2];
+    expect(raw.match(/cache_control/g)).toHaveLength(2);
+    expect([2, 4].map((index) => body.messages[index].content.at(-1).cache_control)).toEqual(
+      Array(2).fill({ type: "ephemeral" }),
+    );
+    if (provider === "anthropic") return;
+    expect([body.anthropic_version, JSON.parse(raw).model]).toEqual([expect.any(String), undefined]);
+  },
+);
 
 test.each([
   ["bedrock", "x/../../other", "/model/x%2F..%2F..%2Fother/invoke-with-response-stream"],
@@ -277,7 +294,7 @@ describe.concurrent.each([
   test.each([
     [{ ACTIONS_ID_TOKEN_REQUEST_URL: "" }, 'Add "id-token: write"'],
     [{ ACTIONS_ID_TOKEN_REQUEST_TOKEN: "stale" }, "401 from GitHub"],
-    [{ ANTHROPIC_ORGANIZATION_ID: "", OPENAI_SERVICE_ACCOUNT_ID: "" }, "_ID in its environment"],
+    [{ ANTHROPIC_SERVICE_ACCOUNT_ID: "", OPENAI_SERVICE_ACCOUNT_ID: "" }, "_ID in its environment"],
   ])("with %j says what is wrong", async (env, reason) => {
     expect((await built(oidcSetup(vendor, await startModelServer([submit()])), env)).reason).toContain(
       reason,

@@ -83,9 +83,11 @@ describe.each(PROVIDERS)("through %s", (provider) => {
     const { model } = run;
     const requests = run.requests.filter(({ role }) => role === "critic");
     expect([requests.length, model.finished]).toEqual([10, true]);
-    for (const [index, { raw }] of requests.slice(0, -1).entries()) {
+    // A cache mark is no part of what is cached.
+    const texts = requests.map(({ raw }) => raw.replaceAll(',"cache_control":{"type":"ephemeral"}', ""));
+    for (const [index, raw] of texts.slice(0, -1).entries()) {
       const unclosed = raw.replace(/\]\}$/, "");
-      expect(requests[index + 1].raw.slice(0, unclosed.length + 1)).toBe(`${unclosed},`);
+      expect(texts[index + 1].slice(0, unclosed.length + 1)).toBe(`${unclosed},`);
     }
   });
 
@@ -120,7 +122,7 @@ test.each([
   [
     "anthropic",
     "/v1/messages",
-    { model: "claude-sonnet-5-6", stream: true, cache_control: { type: "ephemeral" } },
+    { model: "claude-sonnet-5-6", stream: true, max_tokens: 128_000 },
     `Bearer ${KEY}`,
   ],
   ["openai", "/v1/responses", { model: "gpt-6.2-sol", stream: true, store: false }, `Bearer ${KEY}`],
@@ -173,4 +175,32 @@ describe("the models", () => {
     );
     expect(requests.map(({ path }) => path)).toEqual(["/v1/messages"]);
   });
+});
+
+test.each([
+  ["anthropic", { output_config: { effort: "high" } }],
+  ["openai", { reasoning: { effort: "high" } }],
+  ["compatible", { reasoning_effort: "high" }],
+])("%s is sent the config's effort, and otherwise none", async (provider, body) => {
+  const sent = async (config) => (await reviewOverHttp(provider, [submit()], { config })).requests[0].body;
+  expect(await sent("effort: high")).toMatchObject(body);
+  expect(await sent("")).not.toHaveProperty(Object.keys(body)[0]);
+});
+
+test("a Claude model with a lower output limit is asked for that from then on", async () => {
+  const message = "max_tokens: 128000 > 64000, which is the maximum allowed number of output tokens";
+  const within = (step) => (request) => (request.body.max_tokens > 64_000 ? { status: 400, message } : step);
+  const run = await reviewOverHttp("anthropic", [within(READ), within(submit())]);
+  expect([run.report.verdict, run.requests.map(({ body }) => body.max_tokens)]).toEqual([
+    "GO",
+    [128_000, 64_000, 64_000],
+  ]);
+});
+
+test.each([
+  "anthropic-workspace-id is required when authenticating with an identity-linked API key",
+  "This API key is not scoped to a workspace, so this request must include the anthropic-workspace-id header with the ID",
+])("a key with no workspace is told what to set: %s", async (message) => {
+  const run = await reviewOverHttp("anthropic", [{ status: 400, message }]);
+  expect(run.model.reason).toContain("Set the variable ANTHROPIC_WORKSPACE_ID");
 });

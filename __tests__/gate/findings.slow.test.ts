@@ -174,7 +174,7 @@ describe.concurrent("an answer that cannot be read is never taken for no finding
   const steps = Object.entries(DONE).map(([id, ruling]) => ({ id, ...ruling }));
   test.each([
     ["names its list `finding`", { steps, finding: [BUG] }],
-    ["is wrapped in one outer key", { verification: { steps, findings: [BUG] } }],
+    ["has a broken string for its findings", { steps, findings: JSON.stringify([BUG]).slice(0, -9) }],
     ["has null for its findings", { steps, findings: null }],
     [
       "calls a step missing, with no evidence",
@@ -185,6 +185,22 @@ describe.concurrent("an answer that cannot be read is never taken for no finding
       (await verified(branchWith(ALL_WORK), { verifier: [call("submit_verification", answer), ...more] }))
         .report.verdict;
     expect([await verdictAfter(judge(DONE, BUG)), await verdictAfter()]).toEqual(["NO-GO", "INCOMPLETE"]);
+  });
+
+  test.each([
+    ["wrapped in one outer key", { $PARAMETER_NAME: { steps, findings: [BUG] } }],
+    ["wrapped in one of its own keys", { findings: { steps, findings: [BUG] } }],
+    ["wrapped as a string", { input: JSON.stringify({ steps, findings: [BUG] }) }],
+    [
+      "with its lists as strings",
+      {
+        steps: JSON.stringify(steps),
+        findings: JSON.stringify([{ ...BUG, evidence: JSON.stringify(BUG.evidence) }]),
+      },
+    ],
+  ])("one %s is read at once", async (_, answer) => {
+    const run = await verified(branchWith(ALL_WORK), { verifier: [call("submit_verification", answer)] });
+    expect([run.report.verdict, run.roles]).toEqual(["NO-GO", ["verifier", "code refuter"]]);
   });
 
   test("a critic's repair that cannot be read, and is followed by prose, is INCOMPLETE", async () => {

@@ -37,7 +37,7 @@ describe.concurrent("a model's ruling on a step", () => {
 
   test("is titled by its defect, placed at the unmet line, and reaches triage with the plan's words and the diff", async () => {
     const plan = `${TAX_PLAN}  Retried orders must pay it.\n`;
-    const evidence = [UNTAXED, { kind: "plan", text: "Retried orders must pay it." }];
+    const evidence = [UNTAXED, RATE, { kind: "plan", text: "Retried orders must pay it." }];
     const gap = {
       ...RETRY_MISSING,
       evidence,
@@ -52,7 +52,8 @@ describe.concurrent("a model's ruling on a step", () => {
     expect(last).toMatch(
       /content=\\"diff.*\+1\| export const withTax.*The plan:\\n6\| +Retried orders must pay it/,
     );
-    expect(system).not.toContain("followed");
+    // No finding touches the checkout.
+    expect([system.includes("followed"), last.includes("=== src/checkout.js")]).toEqual([false, false]);
   });
 
   test.each([

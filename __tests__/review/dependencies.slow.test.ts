@@ -101,7 +101,7 @@ describe.concurrent("on the command line", () => {
 
     const byConfig = await answers(calls, { repo, config: `dependencies: [${outside}, node_modules]` });
     expect(byConfig.results.join()).not.toContain("keepAlive");
-    expect(byConfig.review.notes).toEqual([expect.stringContaining("No dependency's source was read")]);
+    expect(byConfig.review.notes).toEqual([expect.stringContaining("No installed dependency was read")]);
     expect((await answers(calls, { repo, args: ["--dependencies", outside] })).results[0]).toContain(
       "keepAlive",
     );

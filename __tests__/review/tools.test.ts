@@ -8,6 +8,7 @@ import { createRepo, SHOP } from "../support/repo.ts";
 const repo = createRepo({
   ...SHOP,
   "docs/notes.md": "cartTotal\n",
+  "data.json": `${"a ".repeat(2000)}needle-42 ${"b ".repeat(2000)}\n`,
   "long.txt": "line\n".repeat(500),
   "test/cart.test.js": "cartTotal([]);\n",
   "vendor/cart/cart.js": "function cartTotal() {}\nonlyVendored();\n",
@@ -101,4 +102,38 @@ test.each([
   ["read", { ranges: [] }, "Give 1 to 20"],
 ])("%s with %j is an error, not an empty result", async (name, input, message) => {
   await expect(run(name, input)).rejects.toThrow(message);
+});
+
+test.each([0, 1])("a search with %i lines of context shows the match in a long line", async (context) => {
+  const output = await run("grep", { pattern: String.raw`(?i)NEEDLE-\d++`, context });
+  expect([output.length < 1100, output]).toEqual([
+    true,
+    expect.stringMatching(/….*needle-42.*`read` shows more/),
+  ]);
+});
+
+test.each([
+  ["a generic class", "export class f<\n  T,\n> extends Base<T> {\n  a = 1;\n}"],
+  ["a Python class with type parameters", "class f[\n    T,\n](Base):\n    a = 1"],
+  ["a Rust function with bounds", "fn f<T>(a: T)\nwhere\n    T: Copy,\n{\n    g()\n}"],
+  ["a function with a long return type", "function f(): Promise<{\n  a: number;\n}> {\n  return g();\n}"],
+  ["a function that takes fields", "function f({\n  a,\n}: Options) {\n  return a;\n}"],
+  [
+    "a method with long parameters",
+    "  async f<T>(\n    a: (b: T) => void,\n  ): Promise<T> {\n    return g();\n  }",
+  ],
+])("%s is read whole", (_, body) => {
+  const lines = body.split("\n");
+  expect(definitionsIn([...lines, "", "function g() {"], "f")).toEqual([{ start: 1, end: lines.length }]);
+});
+
+test.each([
+  "f(\n    a,\n  );",
+  "const f = other.f(a);",
+  "f(a, () => {\n  });",
+  "await f(a);",
+  "// the function f is slow",
+  'log("class f")',
+])("%j is no definition", (line) => {
+  expect(definitionsIn(`function g() {\n  ${line}\n}`.split("\n"), "f")).toEqual([]);
 });

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { decodeLedger, encodeLedger } from "../../src/ledger/encoding.ts";
 import { renderMarkdown } from "../../src/report/markdown.ts";
-import { rule, scriptedModel, submit, weigh } from "../support/model-server.ts";
+import { call, rule, scriptedModel, submit, weigh } from "../support/model-server.ts";
 import { createRepo, PHANTOM_PLAN, SHOP, SOUND_PLAN } from "../support/repo.ts";
 import { ACCEPT, BLOCKER, finding, NOWHERE, quote, READ, RETRY, review, TRUE } from "../support/review.ts";
 import { cliJson } from "../support/run.ts";
@@ -33,11 +33,11 @@ describe.concurrent("triage", () => {
     [BLOCKER, {}, "NO-GO", ["BLOCKER accepted"]],
     [BLOCKER, { severity: "major" }, "GO-WITH-CHANGES", ["MAJOR lowered"]],
     [BLOCKER, { holds: "no" }, "GO", []],
-    [BLOCKER, { holds: "recalled" }, "GO-WITH-CHANGES", ["MAJOR lowered"]],
-    [BLOCKER, { caught: "build" }, "GO", ["MINOR lowered"]],
+    [BLOCKER, { holds: "recalled" }, "NO-GO", ["BLOCKER accepted"]],
+    [BLOCKER, { caught: "build" }, "NO-GO", ["BLOCKER accepted"]],
     [BLOCKER, { harm: "cosmetic" }, "GO", ["MINOR lowered"]],
     [TRUE, { severity: "BLOCKER" }, "NO-GO", ["BLOCKER accepted"]],
-    [TRUE, { severity: "BLOCKER", holds: "recalled" }, "GO-WITH-CHANGES", ["MAJOR accepted"]],
+    [TRUE, { severity: "BLOCKER", holds: "recalled" }, "NO-GO", ["BLOCKER accepted"]],
     [
       { ...TRUE, rule: "needs-evidence", wanted: "A log" },
       { severity: "BLOCKER" },
@@ -57,10 +57,45 @@ describe.concurrent("triage", () => {
     ]);
   });
 
+  test("is asked once how to confirm what it recalls", async () => {
+    const recalled = (more) => weigh(() => ({ holds: "recalled", rests_on: "Stripe", ...more }));
+    const run = await triaged([BLOCKER], recalled(), recalled({ confirm: "Send one twice." }));
+    expect([run.review.findings[0].confirm, run.requests.at(-1).results]).toEqual([
+      "Send one twice.",
+      [expect.stringContaining("how to confirm")],
+    ]);
+  });
+
+  const adding =
+    (...added) =>
+    (request) =>
+      call("submit_rulings", { ...weigh(() => ({}))(request).calls[0].input, added });
+
+  test("adds a worse defect, if it is serious and its evidence holds", async () => {
+    const added = [
+      BLOCKER,
+      finding("BLOCKER", "Invented", { evidence: [NOWHERE] }),
+      finding("MINOR", "A nit"),
+    ];
+    const { review, report } = await triaged([TRUE], adding(...added));
+    expect([review.verdict, statesIn(review)]).toEqual(["NO-GO", ["BLOCKER accepted", "MAJOR accepted"]]);
+    expect([review.findings[0], review.dropped]).toMatchObject([
+      { role: "refuter", step: "2" },
+      [{ title: "Invented" }],
+    ]);
+    expect(renderMarkdown(report)).toContain("Triage added it");
+  });
+
+  test("does not double a finding by adding it again", async () => {
+    expect(statesIn((await triaged([TRUE], adding(TRUE))).review)).toEqual(["MAJOR accepted"]);
+  });
+
   test("rewords, and the report gives its answers in words and marks what rests on memory", async () => {
     const answer = {
       title: "Only retries miss the tax",
       holds: "recalled",
+      severity: "MAJOR",
+      confirm: "Call <b>it</b> twice.",
       reach: "secondary",
       why: "The client retries.",
     };
@@ -73,7 +108,7 @@ describe.concurrent("triage", () => {
       ).report,
     );
     expect(markdown).toMatch(
-      /#### MAJOR, step 2: Only retries miss the tax.*On a secondary path; it does not work; no test would notice. Triage lowered it from BLOCKER: The client retries.*\*\*To confirm:\*\*/s,
+      /#### MAJOR, step 2: Only retries miss the tax.*On a secondary path; it does not work; no test would notice. Triage lowered it from BLOCKER: The client retries.*\*\*To confirm:\*\* Call (?!<b>).*twice/s,
     );
   });
 

@@ -100,7 +100,7 @@ export function testFaults(provider, review) {
 
   test.each([
     ["a refusal", { stop: "refusal" }, /refused/, 1],
-    ["a reply cut short", { ...submit(), stop: "length" }, /output token limit/, 1],
+    ["a reply cut short", { ...submit(), stop: "length" }, /output token limit/, 3],
     ["prose", { text: "Looks good to me. GO." }, /no valid call of submit_review after 2 reminders/, 3],
     ["a malformed submission", call("submit_review", { verdict: "GO" }), /no valid call/, 3],
     ["broken arguments", call("submit_review", '{"findings": [{"title": "x", '), /no valid call/, 3],
@@ -108,6 +108,12 @@ export function testFaults(provider, review) {
     const run = await review(provider, [step]);
     expect([run.code, run.report.verdict, run.requests.length]).toEqual([2, "INCOMPLETE", requests]);
     expect(run.model.reason).toMatch(reason);
+  });
+
+  test("a reply cut short is asked for again, and counts for nothing", async () => {
+    const answer = ({ raw }) => (raw.includes("was cut") ? submit(TRUE) : { ...submit(), stop: "length" });
+    const run = await review(provider, [answer]);
+    expect([run.report.verdict, run.model.usage.turns]).toEqual(["GO-WITH-CHANGES", 2]);
   });
 
   test("a model that would call tools for ever is told to submit, and what it submits is kept", async () => {

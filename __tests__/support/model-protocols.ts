@@ -38,7 +38,7 @@ const endedBy = (lastEvent, events) =>
 
 const PROTOCOLS = {
   "/v1/messages": {
-    parameters: ["model", "stream", "max_tokens", "cache_control", "system", "tools", "messages"],
+    parameters: ["model", "stream", "max_tokens", "output_config", "system", "tools", "messages"],
     // Moving a cache mark does not alter the history.
     history: (body) =>
       JSON.parse(
@@ -106,16 +106,7 @@ const PROTOCOLS = {
     },
   },
   "/v1/responses": {
-    parameters: [
-      "model",
-      "stream",
-      "store",
-      "include",
-      "max_output_tokens",
-      "instructions",
-      "tools",
-      "input",
-    ],
+    parameters: ["model", "stream", "store", "include", "reasoning", "instructions", "tools", "input"],
     history: (body) => body.input,
     system: (body) => body.instructions,
     tools: (body) => body.tools.map(({ name, parameters }) => ({ name, schema: parameters })),
@@ -149,7 +140,7 @@ const PROTOCOLS = {
     },
   },
   "/v1/chat/completions": {
-    parameters: ["model", "tools", "messages"],
+    parameters: ["model", "reasoning_effort", "tools", "messages"],
     history: (body) => body.messages,
     objection: (history) =>
       history.some(({ role }, index) => role === "user" && history[index - 1].role === "tool") &&
@@ -187,7 +178,16 @@ const PROTOCOLS = {
 
 const CLOUD_MESSAGES = {
   ...PROTOCOLS["/v1/messages"],
-  parameters: ["anthropic_version", "model", "stream", "max_tokens", "system", "tools", "messages"],
+  parameters: [
+    "anthropic_version",
+    "model",
+    "stream",
+    "max_tokens",
+    "output_config",
+    "system",
+    "tools",
+    "messages",
+  ],
 };
 const AZURE_RESPONSES = {
   ...PROTOCOLS["/v1/responses"],

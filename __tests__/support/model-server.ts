@@ -1,6 +1,6 @@
 // A scripted server proves the wiring of each adapter. It says nothing of the quality of a review.
 import { once } from "node:events";
-import { CUT_SHORT, REFUSED } from "../../src/models/model.ts";
+import { discardedTurn, REFUSED } from "../../src/models/model.ts";
 import { protocolAt } from "./model-protocols.ts";
 import { startSignInServer } from "./model-sign-in.ts";
 import { listen, sendJson } from "./server.ts";
@@ -187,9 +187,10 @@ export function scriptedModel(scripts) {
       signal.throwIfAborted();
       if (step.status) throw new Error(`${step.status} ${step.message}`);
       const calls = callsOf(step, number).map(({ json, ...call }) => ({ ...call, arguments: json }));
-      messages.push({ role: "assistant", content: step.text, calls, state: `state-${number}` });
       const tokens = { input: step.tokens ?? 100, cacheRead: 30, cacheWrite: 20, output: 10 };
-      return { calls, tokens, failure: { refusal: REFUSED, length: CUT_SHORT }[step.stop] };
+      if (step.stop === "length") return discardedTurn(tokens);
+      messages.push({ role: "assistant", content: step.text, calls, state: `state-${number}` });
+      return { calls, tokens, failure: step.stop === "refusal" ? REFUSED : undefined };
     };
   };
   // Nothing is sent to this address.

@@ -1,7 +1,7 @@
 import { distance } from "fastest-levenshtein";
 import type { StepOutline } from "../ledger/schema.ts";
 import { meaningfulLines } from "../plan/edits.ts";
-import type { Plan, Step } from "../plan/plan.ts";
+import type { Plan, Range, Step } from "../plan/plan.ts";
 import { digest, withoutSpace } from "../util/text.ts";
 import type { PlanChange } from "../verdict/schema.ts";
 
@@ -9,7 +9,7 @@ import type { PlanChange } from "../verdict/schema.ts";
 const MAX_COMPARISONS = 250_000;
 
 /** A digest that survives renumbering, ticking and rewrapping. */
-export function stepDigest({ start, end }: Step, { lines }: Plan): string {
+export function stepDigest({ start, end }: Range, { lines }: Plan): string {
   const text = meaningfulLines(lines.slice(start - 1, end).join("\n")).join("\n");
   return digest(withoutSpace(text.replace(/^([^\n\d]{0,24})\d+(?:\.\d+)*/, "$1")), 6);
 }

@@ -100,8 +100,14 @@ async function withFlags(file: ConfigFile | undefined, flags: SettingFlags): Pro
 }
 
 /** A repository's config is untrusted: it may not name folders outside it, nor send dependencies to its own base-url. */
-function dependencyAccess({ checkout }: Scope, settings: Settings, flags: SettingFlags) {
+function dependencyAccess({ checkout, runtime }: Scope, settings: Settings, flags: SettingFlags) {
   const isConfirmed = Boolean(flags.dependencies || flags.config);
-  if (!checkout.workTree || (hasUntrustedBaseUrl(settings, flags) && !isConfirmed)) return undefined;
-  return { root: checkout.workTree, folders: settings.dependencies, mayLeaveRoot: isConfirmed };
+  if (settings.dependencies?.length === 0 || (hasUntrustedBaseUrl(settings, flags) && !isConfirmed))
+    return undefined;
+  return {
+    root: checkout.workTree,
+    folders: settings.dependencies,
+    mayLeaveRoot: isConfirmed,
+    clientEnv: runtime.env,
+  };
 }

@@ -1,14 +1,19 @@
 import type { Range } from "../plan/plan.ts";
 import { namesDefinedIn } from "../util/definitions.ts";
 import { withoutProse } from "../util/source-text.ts";
+import { escapeRegExp } from "../util/text.ts";
 
 // Guesses at the structure of source code, in any language.
 
 /** Of a longer function, only a part is shown. */
 const MAX_FUNCTION_LINES = 200;
+const MAX_HEADER_LINES = 40;
 const CONTEXT = 4;
 const FUNCTION =
   /\b(?:def|fn|func|fun|function)\b|^\s*(?!if\b|for\b|while\b|switch\b|catch\b|\})[^=]*\w\(.*\)[^=]*\{\s*$|^\S.*=>\s*\{\s*$/;
+
+/** Level with a block's first line and still in it: the rest of a long header, as in `> extends Base {`, or a label. */
+const CONTINUES = /^\s*(?:[){>]|[}\]].*[{(<:]\s*$|(?:where|extends|implements)\b)|^\w+:$/;
 
 const indentOf = (line: string) => line.search(/\S/);
 
@@ -30,7 +35,7 @@ function blockAt(lines: string[], first: number): Range {
   const indent = indentOf(lines[first] ?? "");
   const body = withoutProse(lines.slice(first)).slice(1);
   const after = body.findIndex(
-    (line) => indentOf(line) >= 0 && indentOf(line) <= indent && !/^\s*[){]|^\w+:$/.test(line),
+    (line) => indentOf(line) >= 0 && indentOf(line) <= indent && !CONTINUES.test(line),
   );
   const closing = body[after] ?? "";
   const isClosed = indentOf(closing) === indent && /^\s*(?:[}\]]|end\b)/.test(closing);
@@ -38,10 +43,51 @@ function blockAt(lines: string[], first: number): Range {
   return { start: first + 1, end: first + 2 + body.slice(0, length).findLastIndex((line) => line.trim()) };
 }
 
+/** A method whose parameters or types go on for several lines. Only the end of its header tells it from a call. */
+const opensMethod = (line: string, name: string) =>
+  new RegExp(
+    String.raw`^\s*(?!(?:await|return|new|yield|throw|else)\b)(?:[\w<>[\],]+\s+){0,5}#?${escapeRegExp(name)}\s*[(<]`,
+  ).test(line.slice(0, 400));
+
+export const mayOpenDefinition = (line: string, name: string) =>
+  namesDefinedIn(line).includes(name) || opensMethod(line, name);
+
 /** The blocks of a file that define `name`. */
 export function definitionsIn(lines: string[], name: string): Range[] {
-  return lines.flatMap((text, index) =>
-    text.includes(name) && namesDefinedIn(text).includes(name) ? blockAt(lines, index) : [],
+  const candidates = lines.flatMap((text, index) =>
+    text.includes(name) && mayOpenDefinition(text, name) ? index : [],
+  );
+  const code = candidates.length > 0 ? withoutProse(lines) : [];
+  const defining = candidates.filter((index) => {
+    const line = code[index] ?? "";
+    if (!namesDefinedIn(line).includes(name))
+      return opensMethod(line, name) && hasBody(code.slice(index, index + MAX_HEADER_LINES));
+    return !isLocalVariable(code, index, name);
+  });
+  return defining.map((index) => blockAt(lines, index));
+}
+
+/** Whether a body follows the parentheses that open in the first line. */
+function hasBody(lines: string[]): boolean {
+  const text = lines.join("\n");
+  let depth = 0;
+  for (const { 0: mark, index } of text.matchAll(/[()]/g)) {
+    depth += mark === "(" ? 1 : -1;
+    if (depth === 0) return /^\)(?:\s*(?:throws [\w., ]+)?\s*\{|:)/.test(text.slice(index));
+  }
+  return false;
+}
+
+/** As in `const total = total(items)` inside a function, which is a call. */
+function isLocalVariable(code: string[], index: number, name: string): boolean {
+  const line = code[index] ?? "";
+  const isVariable = new RegExp(
+    String.raw`^\s+(?:const|let|var|val|case)\s+(?:mut\s+)?${escapeRegExp(name)}\b`,
+  ).test(line);
+  return (
+    isVariable &&
+    !/=>|\bfunc(?:tion)?\b|[(|{]\s*$/.test(line) &&
+    functionStart(code, index, MAX_FUNCTION_LINES) !== undefined
   );
 }
 

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { EFFORTS } from "../models/model.ts";
 import { DIFF_RULES, PLAN_RULES, RETIRED_RULES } from "../verdict/rules.ts";
 import { FAIL_ON } from "../verdict/verdict.ts";
 import { DEFAULTS } from "./defaults.ts";
@@ -80,6 +81,7 @@ export const settingsSchema = section({
   depth: oneOf(["standard", "thorough"])
     .default(DEFAULTS.depth)
     .describe("thorough adds an explorer, a red team and a simplifier"),
+  effort: oneOf(EFFORTS).optional().describe("How hard the models think; by default, each model's own"),
   roles: SECTIONS.roles.default({}).describe("A model for each role"),
   reviewers: list(glob).optional().describe("Paths of reviewer definitions, from the repository's root"),
   "author-model": z.string("Give a model's name").optional().describe("The model that writes the plans"),
@@ -89,7 +91,7 @@ export const settingsSchema = section({
       list(glob).optional(),
     )
     .meta({ alsoTakes: [{ type: "string" }, { const: false }] })
-    .describe("Folders of installed dependencies that a model may read, or off"),
+    .describe("Folders of installed dependencies that a model may read; off also stops fetching"),
   prices: z
     .record(z.string().regex(/\//, MODEL_FORM), price, "Give a price for each PROVIDER/NAME")
     .default({})

@@ -132,7 +132,15 @@ async function runReviews(
     requests: [...work.requests, ...(mayRemind ? reminders : [])],
     disputes: disputesIn(toAnswer, earlier?.weighed),
     tests: work.tests,
-    dependencies: { root: context.workspace, folders: settings.dependencies ?? [], mayLeaveRoot: true },
+    dependencies:
+      settings.dependencies?.length === 0
+        ? undefined
+        : {
+            root: context.workspace,
+            folders: settings.dependencies ?? [],
+            mayLeaveRoot: true,
+            clientEnv: process.env,
+          },
     hold,
     // Anyone can start a run by commenting, and must not be able to repeat a costly failure that way.
     noRetry: context.isCommentEvent || earlier !== undefined,

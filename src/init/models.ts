@@ -47,7 +47,7 @@ export function modelSetupFor({ settings, factsOnly, keys, oidc }: ModelChoice) 
   const required = keyless.flatMap((provider) =>
     missingVariables(provider, () => false, isSelfHosted ? undefined : baseUrl),
   );
-  const optional = keyless.flatMap(({ optionalVariables = [] }) => optionalVariables);
+  const optional = providers.flatMap(({ optionalVariables = [] }) => optionalVariables);
   const toSet = unique([...logins.flatMap((login) => Object.values(login.inputs)), ...required]);
   const ifNeeded = optional.length > 0 ? `, and where needed ${optional.join(", ")}` : "";
   return {

@@ -16,6 +16,7 @@ import type { ReviewOptions } from "../review/options.ts";
 import { runReview } from "../review/run.ts";
 import { diffBrief } from "../review/targets/diff/brief.ts";
 import { stepsInChange } from "../review/targets/diff/input.ts";
+import { asChecked, claimOn, requirementsIn } from "../review/targets/diff/requirements.ts";
 import { stepFindingId } from "../review/targets/diff/steps.ts";
 import { diffTarget } from "../review/targets/diff/target.ts";
 import { count } from "../util/text.ts";
@@ -67,24 +68,32 @@ export async function reviewImplementation(
 
   const stored = await recordOfCode(job, implementations, ledger);
   const dismissals = dismissalsFor(ledger, [job.path, ...pathsOf(stored), ...pathsOf(ofPlan.latest)]);
-  const earlierSteps = new EarlierSteps(stored, plan, claims.keys());
-  const facts = await diffFactsOf(
+  const required = requirementsIn(plan, stored?.progress?.requirements);
+  const earlierSteps = new EarlierSteps(stored, plan, [...claims.keys(), ...required]);
+  const parsed = await diffFactsOf(
     job,
     plan,
     earlierSteps.withEarlierClaims(claims),
     { stored, earlierSteps },
     options,
   );
+  const requiredClaims = earlierSteps.withEarlierClaims(
+    new Map(required.map((step) => [step, claimOn(step, parsed.steps)])),
+  );
+  const facts = {
+    ...parsed,
+    steps: [...parsed.steps, ...[...requiredClaims].map((entry) => asChecked(...entry))],
+  };
   const stepIds = new Map(
     stepsInChange({ facts }).map((step) => [step, stepFindingId(step, { job, facts })]),
   );
   const record = stored && { ...stored, findings: earlierSteps.findings(stepIds) };
-  const onPlan = new PlanFindings({ ...ofPlan, dismissals, foundInCode: stored?.foundInCode }, facts);
+  const onPlan = new PlanFindings({ ...ofPlan, dismissals, foundInCode: stored?.foundInCode }, parsed);
 
   const { unplanned, toRead, skipped } = await groupFiles(
     job,
     implementations,
-    facts,
+    parsed,
     planMatcher(settings.plans),
   );
   const tested = await reportOnTests(options.tests, job.change.store.tree(job.change.head));
@@ -104,19 +113,27 @@ export async function reviewImplementation(
   // No tokens are spent on code whose tests failed or were cancelled.
   const mayRunModels =
     isFinished(tested.coverage) && !withDismissals(tested.findings, dismissals).some(isOpen);
-  const { rulings, planRechecks, progress, isRound, ...byModels } = await runReview(
+  const {
+    rulings,
+    requirements = [],
+    planRechecks,
+    progress,
+    isRound,
+    ...byModels
+  } = await runReview(
     await diffTarget(input, options),
     mayRunModels ? options : { ...options, teamFor: undefined },
   );
 
-  const steps = facts.steps.map((checked): StepReport => {
+  const judged = [...facts.steps, ...requirements];
+  const steps = judged.map((checked): StepReport => {
     const { step, claim, status, reason } = checked;
     const byFacts = { status, reviewer: FACTS, reason, evidence: [] };
     const ruling = (status !== "not-in-this-change" && rulings.get(checked)) || byFacts;
     return { id: step.id, title: step.title, line: step.start, claimed: isStated(claim), ...ruling };
   });
   const found = worstPerId([...tested.findings, ...facts.findings, ...byModels.findings]);
-  const concluded = earlierSteps.conclude(found, steps, facts);
+  const concluded = earlierSteps.conclude(found, steps, { ...facts, steps: judged });
   // A failed test run counts as fixed only once the tests pass, not when they are skipped.
   const earlier = record && {
     ...record,
@@ -128,12 +145,12 @@ export async function reviewImplementation(
     if (old.rule === TESTS_FAILED) return undefined;
     return settings.rules[old.rule] === "off"
       ? "exempted"
-      : earlierSteps.isPutOff(old, facts)
+      : earlierSteps.isPutOff(old, parsed)
         ? "put-off"
         : undefined;
   };
   const findings = ledger ? withHistory(concluded.findings, { ...input, record: earlier }, whyGone) : found;
-  const putOff = await putOffInIssue(job, ofPlan.own, facts);
+  const putOff = await putOffInIssue(job, ofPlan.own, parsed);
   const inCode = (finding: Finding) =>
     isOpen(finding) && putOff.has(finding.id)
       ? closed(finding, "put-off")

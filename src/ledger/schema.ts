@@ -57,7 +57,16 @@ const planRun = renamed(
 );
 
 /** The first of `commits` is the baseline. Nothing reads the others, which an earlier release stored. */
-const reviewedVersion = renamed({ planDigest: text, ...lineDigests, commits: z.array(commit) }, DIGEST_KEYS);
+const reviewedVersion = renamed(
+  {
+    planDigest: text,
+    ...lineDigests,
+    commits: z.array(commit),
+    /** A digest of the reviewers, and one of each step and each file that they examined. */
+    examined: z.object({ setup: text, digests: z.array(text) }).optional(),
+  },
+  DIGEST_KEYS,
+);
 
 const stepOutline = z.object({ id: text, title: text, digest: text });
 
@@ -98,6 +107,9 @@ const recheck = z.object({
   ...report.justification.shape,
 });
 
+/** What a verifier found the plan to require beside its steps, in the plan's words. */
+const requirement = z.object({ line: number, words: text });
+
 /** What the models have read of a diff, and how they ruled. */
 const diffProgress = renamed(
   {
@@ -108,6 +120,7 @@ const diffProgress = renamed(
     /** A digest of the path of each that belonged to no step. */
     filesOfNoStep: z.array(text),
     steps: z.array(judgedStep),
+    requirements: z.array(requirement).optional(),
     /** Whether the code avoids each open or waived finding of the plan's review. */
     planRechecks: z.array(recheck),
     /** The last finished recheck: a digest `of` the code and the plan, and the plan's findings that it covered. */
@@ -237,6 +250,7 @@ export type JudgedStep = z.output<typeof judgedStep>;
 export type Ledger = z.output<typeof ledgerSchema>;
 export type PlanRecord = z.output<typeof planRecord>;
 export type Recheck = z.output<typeof recheck>;
+export type Requirement = z.output<typeof requirement>;
 export type ReviewRecord = z.output<typeof reviewRecord>;
 export type ReviewRequest = z.output<typeof reviewRequest>;
 export type StepOutline = z.output<typeof stepOutline>;

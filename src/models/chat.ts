@@ -1,6 +1,6 @@
 import type { OpenAI } from "openai";
 import { watchForCuts } from "./cut-prompt.ts";
-import { type Adapter, CUT_SHORT, type Message, REFUSED } from "./model.ts";
+import { type Adapter, CUT_SHORT, discardedTurn, type Message, REFUSED } from "./model.ts";
 import { type ErrorBody, ReplyError } from "./retry.ts";
 
 /** OpenRouter puts an error in a reply of status 200, beside the choices or in one. */
@@ -9,7 +9,7 @@ type MayFail<T> = T & { error?: ErrorBody | string };
 /** The Chat Completions API, as other servers speak it. */
 export const chatOver =
   (client: OpenAI): Adapter =>
-  ({ model }, system, tools) => {
+  ({ model, effort }, system, tools) => {
     let history: OpenAI.ChatCompletionMessageParam[] = [{ role: "system", content: system }];
     const whyCut = watchForCuts([system, ...tools.map(({ description }) => description)].join("\n"));
 
@@ -20,6 +20,7 @@ export const chatOver =
       const reply: MayFail<OpenAI.ChatCompletion> = await client.chat.completions.create(
         {
           model,
+          ...(effort && { reasoning_effort: effort }),
           tools: tools.map(({ name, description, schema }) => ({
             type: "function",
             function: { name, description, parameters: schema },
@@ -36,6 +37,19 @@ export const chatOver =
       if (String(choice.finish_reason) === "error")
         throw new ReplyError({ code: 500, message: "the server ended its reply with an error" });
       const { message } = choice;
+      const { usage } = reply;
+      const tokens = {
+        input: usage?.prompt_tokens ?? 0,
+        cacheRead: usage?.prompt_tokens_details?.cached_tokens ?? 0,
+        cacheWrite: usage?.prompt_tokens_details?.cache_write_tokens ?? 0,
+        output: usage?.completion_tokens ?? 0,
+      };
+      const cutPrompt = whyCut(added.map(({ content }) => content).join("\n"), usage);
+      if (choice.finish_reason === "length" && !cutPrompt) {
+        // Some servers want the roles to alternate.
+        history = [...messages, { role: "assistant", content: `(${CUT_SHORT})` }];
+        return discardedTurn(tokens);
+      }
       // A message with neither text nor calls would be refused when it is sent back.
       history = [
         ...messages,
@@ -44,18 +58,13 @@ export const chatOver =
           : { ...message, content: message.content ?? "", tool_calls: undefined },
       ];
 
-      const { usage } = reply;
       return {
         calls: (message.tool_calls ?? [])
           .filter((call) => "function" in call)
           .map((call) => ({ id: call.id, name: call.function.name, arguments: call.function.arguments })),
-        tokens: {
-          input: usage?.prompt_tokens ?? 0,
-          cacheRead: usage?.prompt_tokens_details?.cached_tokens ?? 0,
-          cacheWrite: usage?.prompt_tokens_details?.cache_write_tokens ?? 0,
-          output: usage?.completion_tokens ?? 0,
-        },
-        failure: whyCut(added.map(({ content }) => content).join("\n"), usage) ?? failureOf(choice),
+        tokens,
+        failure:
+          cutPrompt ?? (message.refusal || choice.finish_reason === "content_filter" ? REFUSED : undefined),
       };
     };
   };
@@ -68,9 +77,4 @@ function messagesFor({ results, text }: Message) {
     tool_call_id: result.callId,
     content: text && result === results.at(-1) ? `${result.text}\n\n${text}` : result.text,
   }));
-}
-
-function failureOf({ message, finish_reason: reason }: OpenAI.ChatCompletion.Choice): string | undefined {
-  if (message.refusal || reason === "content_filter") return REFUSED;
-  return reason === "length" ? CUT_SHORT : undefined;
 }

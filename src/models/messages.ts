@@ -1,46 +1,71 @@
 import type { Anthropic } from "@anthropic-ai/sdk";
+import { messageOf } from "../util/errors.ts";
 import { familyOf } from "./family.ts";
-import { type Adapter, CUT_SHORT, MAX_OUTPUT_TOKENS, REFUSED, type Tokens } from "./model.ts";
+import { type Adapter, CUT_SHORT, discardedTurn, REFUSED, type Tokens } from "./model.ts";
 
 const CACHED = { cache_control: { type: "ephemeral" } } as const;
+/** Thinking counts towards this. A model that allows less says how much, in its refusal. */
+const MAX_OUTPUT_TOKENS = 128_000;
+const LOWER_LIMIT = /max_tokens: \d+ > (\d+)|exceeds the model limit of (\d+)/;
+const NO_WORKSPACE = /anthropic-workspace-id.* (?:is required|header with)/;
+
+type Content = (Anthropic.ToolResultBlockParam | Anthropic.TextBlockParam)[];
+
+const marked = (content: Content) =>
+  content.map((block) => (block === content.at(-1) ? { ...block, ...CACHED } : block));
 
 /** Anthropic's Messages API. */
 export function messagesOver(
   client: { messages: Pick<Anthropic["messages"], "stream"> },
-  { isCloud = false } = {},
+  { isCloud = false, headersFor = (_model: string): Record<string, string> => ({}) } = {},
 ): Adapter {
-  return ({ model }, system, tools) => {
+  return ({ model, effort }, system, tools) => {
     if (isCloud && (familyOf(model) ?? "Claude") !== "Claude")
       throw new Error("only Claude models work through this provider");
     const history: Anthropic.MessageParam[] = [];
+    let lastSent: Content | undefined;
+    let maxTokens = MAX_OUTPUT_TOKENS;
 
     return async ({ results, text }, signal) => {
-      const content: (Anthropic.ToolResultBlockParam | Anthropic.TextBlockParam)[] = results.map(
-        (result) => ({
-          type: "tool_result",
-          tool_use_id: result.callId,
-          content: result.text,
-          is_error: result.isError,
-        }),
-      );
+      const content: Content = results.map((result) => ({
+        type: "tool_result",
+        tool_use_id: result.callId,
+        content: result.text,
+        is_error: result.isError,
+      }));
       if (text) content.push({ type: "text", text });
-      // Bedrock and Vertex have refused a cache mark on the request, so there it goes on the last block.
-      const marked = content.map((block) =>
-        isCloud && block === content.at(-1) ? { ...block, ...CACHED } : block,
+      // The cache is searched only 20 blocks back from a mark, and one turn's calls and results can be more. So the
+      // end of the last request keeps its mark.
+      const earlier = history.map((message) =>
+        message.content === lastSent ? { role: "user" as const, content: marked(lastSent) } : message,
       );
 
       // No temperature and no forced tool choice: current models reject both.
-      const request = {
-        model,
-        stream: true,
-        max_tokens: MAX_OUTPUT_TOKENS,
-        ...(!isCloud && CACHED),
-        tools: tools.map(({ name, description, schema }) => ({ name, description, input_schema: schema })),
-        system,
-        messages: [...history, { role: "user", content: marked }],
-      } satisfies Anthropic.MessageCreateParamsStreaming;
-      const reply = await client.messages.stream(request, { signal }).finalMessage();
+      const request = () => {
+        const body = {
+          model,
+          stream: true,
+          max_tokens: maxTokens,
+          ...(effort && { output_config: { effort } }),
+          tools: tools.map(({ name, description, schema }) => ({ name, description, input_schema: schema })),
+          system,
+          messages: [...earlier, { role: "user", content: marked(content) }],
+        } satisfies Anthropic.MessageCreateParamsStreaming;
+        return client.messages.stream(body, { signal, headers: headersFor(model) }).finalMessage();
+      };
+      const reply = await request().catch((error: unknown) => {
+        if (NO_WORKSPACE.test(messageOf(error)))
+          throw new Error(
+            "its key belongs to no workspace. Set the variable ANTHROPIC_WORKSPACE_ID to the workspace's id",
+          );
+        const limit = LOWER_LIMIT.exec(messageOf(error))?.slice(1).find(Boolean);
+        if (!limit) throw error;
+        maxTokens = Number(limit);
+        return request();
+      });
       history.push({ role: "user", content });
+      lastSent = content;
+      if (reply.stop_reason === "max_tokens") return discardedTurn(tokensOf(reply.usage));
       // Thinking blocks must go back, even empty ones. A blank text block or an empty message is refused.
       const kept = reply.content.filter((block) => block.type !== "text" || block.text.trim());
       if (kept.length > 0) history.push({ role: "assistant", content: kept });

@@ -40,6 +40,8 @@ export interface Turn {
   tokens: Tokens;
   /** Why the turn cannot be used: a refusal, or output cut short. */
   failure?: string;
+  /** It was cut short and is left out of the history, so the conversation can go on. */
+  isDiscarded?: boolean;
 }
 
 export interface Conversation {
@@ -49,10 +51,15 @@ export interface Conversation {
   close?(): void;
 }
 
+export const EFFORTS = ["low", "medium", "high", "xhigh", "max"] as const;
+export type Effort = (typeof EFFORTS)[number];
+
 export interface Model {
   /** PROVIDER/NAME */
   label: string;
   family: string | undefined;
+  /** How hard it is asked to think; absent for its own default. */
+  effort?: Effort;
   /** A local program. It reads with tools of its own, and may answer in the shapes of an earlier release. */
   isCommand?: boolean;
   /** In US dollars, where the price is known. */
@@ -65,10 +72,19 @@ export interface Model {
  * Send no temperature and force no tool: current models reject both. Put the history last, so that each request
  * starts with the bytes of the one before and is cached. A request that throws leaves the history as it was.
  */
-export type Adapter = (target: { model: string }, system: string, tools: ToolSpec[]) => Conversation;
-
-/** Thinking counts towards this. */
-export const MAX_OUTPUT_TOKENS = 32_000;
+export type Adapter = (
+  target: { model: string; effort?: Effort },
+  system: string,
+  tools: ToolSpec[],
+) => Conversation;
 
 export const REFUSED = "the model refused";
 export const CUT_SHORT = "the reply was cut at the output token limit";
+
+/** A reply that was cut may end inside a tool call or unsigned thinking, which no server takes back. */
+export const discardedTurn = (tokens: Tokens): Turn => ({
+  calls: [],
+  tokens,
+  failure: CUT_SHORT,
+  isDiscarded: true,
+});

@@ -34,7 +34,7 @@ export interface Provider {
   key?: keyof Keys;
   /** The variables that it needs if it has no key. With no `login`, they set up GitHub's OIDC. */
   variables?: string[];
-  /** Those that `init` also passes on. */
+  /** Those that `init` also passes on, with a key or without. */
   optionalVariables?: string[];
   /** The one of `variables` that `base-url` replaces. */
   addressVariable?: string;

@@ -4,7 +4,7 @@ import { causesOf, InputError, messageOf } from "../util/errors.ts";
 import type { StartProgram } from "./agent.ts";
 import { familyOf } from "./family.ts";
 import { type Keys, keyInputOf, keyVariableOf } from "./keys.ts";
-import type { Adapter, Conversation, Model } from "./model.ts";
+import type { Adapter, Conversation, Effort, Model } from "./model.ts";
 import { DEFAULT_MODELS, type ProviderName, providerOf } from "./names.ts";
 import { costOf, listPriceOf, type Price } from "./price.ts";
 import { isSetUp, missingVariables, SignInError, type Variables } from "./provider.ts";
@@ -32,6 +32,7 @@ interface Settings {
   baseUrlFor?: string[];
   prices: Record<string, Price>;
   budget: { minutes: number };
+  effort?: Effort;
 }
 
 /** Turns names into models, with the run's keys and addresses. */
@@ -89,18 +90,19 @@ export class Providers {
     }
     const label = `${provider}/${name}`;
     const { vendor, isAgent } = providerOf(provider);
-    const { prices, budget } = this.settings;
+    const { prices, budget, effort } = this.settings;
     const explain = (error: unknown): never => {
       throw new Error(this.secrets.hide(describeError(error)));
     };
     return {
       label,
+      effort,
       family: familyOf(name) ?? familyOf(vendor ?? ""),
       costOf: (tokens) => costOf(tokens, prices[label] ?? listPriceOf(vendor, name, tokens)),
       // A missing key is found here, not earlier, so that it fails only a run that has a plan.
       start: async (system, tools) => {
         const adapter = await this.adapterOf(provider).catch(explain);
-        const conversation = adapter({ model: name }, system, tools);
+        const conversation = adapter({ model: name, effort }, system, tools);
         const send = isAgent
           ? conversation
           : withRetries(conversation, budget.minutes, this.credentials.clock);

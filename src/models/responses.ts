@@ -1,13 +1,13 @@
 import type { OpenAI } from "openai";
 import { toResponseInputItems } from "openai/lib/responses/ResponseInputItems";
 import { messageOf } from "../util/errors.ts";
-import { type Adapter, CUT_SHORT, MAX_OUTPUT_TOKENS, REFUSED } from "./model.ts";
+import { type Adapter, discardedTurn, REFUSED } from "./model.ts";
 import { Interrupted, ReplyError } from "./retry.ts";
 
 /** OpenAI's Responses API. */
 export const responsesOver =
   (client: OpenAI): Adapter =>
-  ({ model }, system, tools) => {
+  ({ model, effort }, system, tools) => {
     let history: OpenAI.Responses.ResponseInputItem[] = [];
     // Azure returns reasoning only if asked, and with `store: false` the next request needs it.
     let include: OpenAI.Responses.ResponseIncludable[] | undefined = ["reasoning.encrypted_content"];
@@ -19,7 +19,7 @@ export const responsesOver =
       }
       if (text) input.push({ role: "user", content: text });
 
-      // Streamed, because gateways give up on a response whose headers take minutes.
+      // With no output limit, each model has its own largest. Streamed, because gateways give up on a response whose headers take minutes.
       const request = () =>
         client.responses.create(
           {
@@ -27,7 +27,7 @@ export const responsesOver =
             stream: true,
             store: false,
             include,
-            max_output_tokens: MAX_OUTPUT_TOKENS,
+            ...(effort && { reasoning: { effort } }),
             tools: tools.map(({ name, description, schema }) => ({
               type: "function",
               name,
@@ -48,19 +48,21 @@ export const responsesOver =
       });
       const { response, output } = await collect(events);
       if (response.error) throw new ReplyError(response.error);
-      history = [...input, ...toResponseInputItems(output)];
-
       const { usage } = response;
+      const tokens = {
+        input: usage?.input_tokens ?? 0,
+        cacheRead: usage?.input_tokens_details?.cached_tokens ?? 0,
+        cacheWrite: usage?.input_tokens_details?.cache_write_tokens ?? 0,
+        output: usage?.output_tokens ?? 0,
+      };
+      history = input;
+      if (response.incomplete_details?.reason === "max_output_tokens") return discardedTurn(tokens);
+      history = [...input, ...toResponseInputItems(output)];
       return {
         calls: output
           .filter((item) => item.type === "function_call")
           .map((call) => ({ id: call.call_id, name: call.name, arguments: call.arguments })),
-        tokens: {
-          input: usage?.input_tokens ?? 0,
-          cacheRead: usage?.input_tokens_details?.cached_tokens ?? 0,
-          cacheWrite: usage?.input_tokens_details?.cache_write_tokens ?? 0,
-          output: usage?.output_tokens ?? 0,
-        },
+        tokens,
         failure: failureOf(response, output),
       };
     };
@@ -91,7 +93,6 @@ function failureOf(response: OpenAI.Responses.Response, output: OpenAI.Responses
     (item) => item.type === "message" && item.content.some(({ type }) => type === "refusal"),
   );
   if (refused || reason === "content_filter") return REFUSED;
-  if (reason === "max_output_tokens") return CUT_SHORT;
   return response.status === "completed"
     ? undefined
     : `the reply stopped early (${reason ?? response.status})`;

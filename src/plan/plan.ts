@@ -110,6 +110,8 @@ export interface Step extends Range {
   isOptional?: boolean;
   /** Its title orders something to be run, read or checked. */
   isCheck?: boolean;
+  /** A verifier listed it, and its title is a quotation. It may lie within a step of the parser's. */
+  isRequirement?: boolean;
 }
 
 /** A fenced block, or a command on a line of its own. */

@@ -16,7 +16,7 @@ interface InstalledFolder {
   real: string;
 }
 
-/** The source of installed dependencies: the only files that are read from disk, and only inside these folders. */
+/** The source of dependencies: the only files that are read from disk, and only inside these folders. */
 export class Installed {
   constructor(
     private readonly store: ObjectStore,
@@ -28,10 +28,17 @@ export class Installed {
     return this.folderOf(path) !== undefined;
   }
 
+  /** Where a package lies among the folders, by the names that npm, pip, cargo and go give it. */
+  copyOf({ name, version }: { name: string; version?: string }): string | undefined {
+    const names = [name, name.toLowerCase().replaceAll("-", "_"), `${name}-${version}`, `${name}@${version}`];
+    const paths = this.folders.flatMap((folder) => names.map((it) => `${folder.name}/${it}`));
+    return name ? paths.find((path) => this.resolve(path)) : undefined;
+  }
+
   read(path: string): FileContent {
     const real = this.resolve(path);
     const stats = real === undefined ? undefined : statSync(real);
-    if (!real || !stats?.isFile()) return { unreadable: "is not a file of an installed dependency" };
+    if (!real || !stats?.isFile()) return { unreadable: "is not a file of a dependency" };
     return stats.size > MAX_FILE_BYTES ? TOO_LARGE : contentOf(readFileSync(real));
   }
 

@@ -34,7 +34,7 @@ export class FindingBlocks {
       ...shown.map((item) => this.evidence(item)),
       ...(finding.output ? [fenced(finding.output)] : []),
       ...describeTriage(finding, this.review.coverage).map((text) => inline(text) + this.sources(refutation)),
-      ...describeToConfirm(finding).map((text) => `**To confirm:** ${text}`),
+      ...describeToConfirm(finding).map((text) => `**To confirm:** ${inline(text)}`),
       ...(recheck?.reason ? [`Still open: ${inline(recheck.reason)}${this.sources(recheck)}`] : []),
       ...(wanted ? [`**Evidence wanted:** ${inline(wanted)}`] : []),
       `${fix ? `**Fix:** ${inline(fix)} ` : ""}<sub>${code(rule)} ${code(id)}</sub>`,

@@ -38,14 +38,14 @@ function describeRuling(finding: Finding): string {
   if (ruling === "untested") return `Proposed as a ${proposed}, but triage did not rule on it`;
   if (ruling === "rejected") return "Triage rejected it";
   if (ruling === "lowered") return `Triage lowered it from ${proposed}`;
+  if (finding.role === "refuter") return "Triage added it";
   return proposed === "MAJOR" && finding.severity === "BLOCKER"
     ? "Triage raised it from MAJOR"
     : "Triage upheld it";
 }
 
 /** What the reader must check, because no code or evidence did. */
-export function describeToConfirm({ triage }: Finding): string[] {
-  return triage?.holds === "recalled"
-    ? ["This rests on a model's memory of a library or service, not on its source."]
-    : [];
+export function describeToConfirm({ triage, confirm }: Finding): string[] {
+  const basis = "This rests on a model's memory of a library or service, not on its source.";
+  return confirm ? [`${confirm} (${basis})`] : triage?.holds === "recalled" ? [basis] : [];
 }

@@ -31,7 +31,8 @@ export function setupDigest(
   content: unknown,
 ): string {
   const reviewers = [team.explorer, ...team.finders, team.refuter].map(
-    (reviewer) => reviewer && [reviewer.role, reviewer.model.label, reviewer.definition],
+    (reviewer) =>
+      reviewer && [reviewer.role, reviewer.model.label, reviewer.model.effort, reviewer.definition],
   );
   return digest(JSON.stringify([reviewers, prompts, budget, content]));
 }

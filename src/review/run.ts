@@ -11,11 +11,11 @@ import { type RunSummary, reusableRun, reuseAllowedBy } from "./reuse.ts";
 import { describeEarlier } from "./roles/describe.ts";
 import { weighDisputes } from "./roles/dispute.ts";
 import { explore } from "./roles/explorer.ts";
-import { recheck } from "./roles/rechecker.ts";
+import { Rechecks, recheck } from "./roles/rechecker.ts";
 import { triage } from "./roles/triage.ts";
 import { contextFor } from "./session/context.ts";
 import type { FindersOutput, ModelReview, ReviewRun, ReviewTarget, Work } from "./targets/target.ts";
-import { attributionOf } from "./team.ts";
+import { attributionOf, type Reviewer } from "./team.ts";
 
 const OVER_LIMIT = `models review at most ${MAX_MODEL_REVIEWS} plans in one run. Split the change`;
 const HOLDS: Record<Hold, string> = {
@@ -73,7 +73,10 @@ export async function runReview<Saved, Results extends FindersOutput>(
   const kept =
     done && asReused({ ...done, coverage: done.coverage.filter(({ role }) => role !== "refuter") });
   const { found, ...review } = await runRoles(run, work, earlier, disputed, kept);
-  const concluded = await work.conclude({ ...review, notes }, found);
+  const concluded = await work.conclude(
+    { ...review, notes: [...notes, ...(sources.codebase.published?.notes ?? [])] },
+    found,
+  );
   return { ...concluded, isRound: work.isNewVersion && isFinished(concluded.coverage) };
 }
 
@@ -109,16 +112,20 @@ async function runRoles<Results extends FindersOutput>(
   const shown = withoutSteps(earlier);
   const sections = { "explorer's map": explored?.map ?? "", ...describeEarlier(shown, work.editedLines) };
   const earlierIds = new Set([...shown.findings, ...shown.refuted].map(({ id }) => id));
-  const [found, rechecked] = await Promise.all([
-    work.find({ ...context, sections, earlierIds }, done),
-    // An open finding that is left out stays open. A fixed one whose fix has gone must not stay fixed.
-    recheck(team, work.isRechecked ? [] : dueForRecheck(earlier), context, (finding) => !isOpen(finding)),
-  ]);
+  // A critic or a verifier on triage's model rechecks with what it reads. The rechecker gets whatever that leaves.
+  const { model } = team.refuter;
+  const shared = new Rechecks(work.isRechecked ? [] : dueForRecheck(earlier), model.label, context);
+  const unclaimed = shared.left.length > 0 && !model.isCommand ? [shared] : [];
+  const rechecksFor = (finder: Reviewer) =>
+    finder.model.label === model.label ? unclaimed.pop() : undefined;
+  const found = await work.find({ ...context, sections, earlierIds, rechecksFor }, done);
+  // An open finding that is left out stays open. A fixed one whose fix has gone must not stay fixed.
+  const rechecked = await recheck(team, shared.left, context, (finding) => !isOpen(finding));
   const { steps = [] } = found;
   const { findings: merged, leftOut } = applyRound(earlier, {
-    proposed: found.proposals,
+    proposed: found.proposals.map(work.placed),
     steps,
-    rechecks: rechecked.rechecks,
+    rechecks: [...shared.answers.values(), ...rechecked.rechecks],
     isOnUnchangedText: (finding) => !reuse.mustReadAgain && work.isOnUnchangedText(finding),
   });
   const dropped = [
@@ -134,6 +141,7 @@ async function runRoles<Results extends FindersOutput>(
   const job = {
     refuted: shown.refuted.filter(({ id }) => !earlier.inDoubt.has(id)),
     sectionsFor: work.sectionsForTriage,
+    placed: work.placed,
   };
   const clearable = done ? [] : ((await work.clearableFacts?.()) ?? []);
   const forTriage = { ...context, brief: "" };
@@ -149,7 +157,7 @@ async function runRoles<Results extends FindersOutput>(
   return {
     found,
     coverage,
-    dropped,
+    dropped: [...dropped, ...tested.dropped],
     ...(argued.answers.length > 0 && { disputes: argued.answers }),
     ...separateRefuted(argued.findings, earlier, steps),
   };

@@ -52,7 +52,7 @@ const quote = z.object({
   from: z
     .enum(["installed", "head", "base"])
     .optional()
-    .describe("Where the text is from, if not the baseline."),
+    .describe("Where the text is from, if not the baseline. `installed` is any dependency's source."),
 });
 const search = z.object({
   kind: z.literal("search"),
@@ -114,6 +114,9 @@ export const finding = z
     title: text,
     consequence: maybeText.describe("What goes wrong if the plan is followed."),
     wanted: maybeText.describe("The log or measurement that would settle what the repository cannot."),
+    confirm: maybeText.describe(
+      "How to check a link that rests on a framework or service that was not read.",
+    ),
     fix: text,
     suggestion: z
       .object({ before: text, after: text })

@@ -28,9 +28,7 @@ const CAPS = {
   inherited: "MAJOR",
   /** Triage did not rule on it. */
   untested: "MAJOR",
-  /** Triage says that it rests on memory, that a compiler or a test would catch it, or that it does no harm. */
-  recalled: "MAJOR",
-  caughtByBuild: "MINOR",
+  /** Triage says that it does no harm. */
   cosmetic: "MINOR",
   /** The review does not count towards the verdict. */
   advisory: "MINOR",
@@ -61,19 +59,13 @@ export function configuredSeverity(severity: Severity, setting: string | undefin
   return SEVERITIES.find((name) => name === setting?.toUpperCase()) ?? severity;
 }
 
-/** What triage asks for, under the caps of its own answers and those that the finding already had. */
+/** What triage asks for, unless its own answers or the finding's kind rule that out. */
 export function severityAfterTriage(
   { rule }: Finding,
   asked: Severity,
   answers: Triage | undefined,
-  isOnCode: boolean,
 ): Severity {
-  return capSeverity(capByRule(asked, rule), {
-    recalled: answers?.holds === "recalled",
-    // Whoever builds a plan will run the tests. Code that is already written may be merged without them.
-    caughtByBuild: answers?.caught === "build" && !isOnCode,
-    cosmetic: answers?.harm === "cosmetic",
-  });
+  return capSeverity(capByRule(asked, rule), { cosmetic: answers?.harm === "cosmetic" });
 }
 
 /** The severity that a finding had when it came to triage. */

@@ -8,8 +8,8 @@ export const anthropic: Provider = {
   key: "anthropic",
   vendor: "anthropic",
   defaultModel: "claude-sonnet-5-6",
-  variables: ["ANTHROPIC_FEDERATION_RULE_ID", "ANTHROPIC_ORGANIZATION_ID"],
-  optionalVariables: ["ANTHROPIC_SERVICE_ACCOUNT_ID", "ANTHROPIC_WORKSPACE_ID"],
+  variables: ["ANTHROPIC_FEDERATION_RULE_ID", "ANTHROPIC_ORGANIZATION_ID", "ANTHROPIC_SERVICE_ACCOUNT_ID"],
+  optionalVariables: ["ANTHROPIC_WORKSPACE_ID"],
 
   async connect(access) {
     const { Anthropic } = await import("@anthropic-ai/sdk");

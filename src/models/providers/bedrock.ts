@@ -1,5 +1,10 @@
 import { clientOptions, type Provider, signInFailure } from "../provider.ts";
 
+/** Claude 4.6 and earlier, for which Bedrock may refuse the SDK's API version. */
+const OLDER_MODELS = /claude-(?:3|[a-z]+-4(?:-[0-6])?(?:-\d{8}|-v\d|$))/;
+const headersFor = (model: string): Record<string, string> =>
+  OLDER_MODELS.test(model) ? { "anthropic-version": "bedrock-2023-05-31" } : {};
+
 export const bedrock: Provider = {
   vendor: "anthropic",
   // Required, because the SDK would otherwise send the code to us-east-1.
@@ -27,6 +32,6 @@ export const bedrock: Provider = {
       apiKey: env.AWS_BEARER_TOKEN_BEDROCK ?? null,
       providerChainResolver: async () => credentials,
     });
-    return messagesOver(client, { isCloud: true });
+    return messagesOver(client, { isCloud: true, headersFor });
   },
 };

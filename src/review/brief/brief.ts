@@ -1,5 +1,5 @@
 import type { Facts } from "../../facts/check.ts";
-import { describePlace } from "../../plan/plan.ts";
+import { describePlace, type Place, type Reference } from "../../plan/plan.ts";
 import { fitting } from "../../util/text.ts";
 import { worstPerId } from "../../verdict/finding.ts";
 import { citedCode } from "./cited-code.ts";
@@ -26,28 +26,69 @@ async function section(title: string, weight: number, entries: string[] | Promis
   return { title, weight, entries: await entries };
 }
 
-/** Collects what a model would otherwise spend its first turns looking up, within about `tokens` tokens. */
-export async function writeBrief(facts: Facts, tokens: number): Promise<Brief> {
+/**
+ * Collects what a model would otherwise spend its first turns looking up, within about `tokens` tokens. With
+ * `isWanted`, it has only what those lines of the plan name.
+ */
+export async function writeBrief(
+  facts: Facts,
+  tokens: number,
+  isWanted?: (place: Place) => boolean,
+): Promise<Brief> {
   const { job, tree, findings } = facts;
   const reported = worstPerId(findings).map((finding) => `- ${describePlace(finding)}: ${finding.title}`);
   const nonGoals = tree.claims.documents.flatMap(({ plan }) => plan.nonGoals.map((text) => `- ${text}`));
-  const cited = citedCode(tree);
+  const isAbout = (reference: Reference) => isWanted?.(tree.claims.placeOf(reference)) ?? true;
+  const cited = citedCode(tree, isAbout);
+  const ofWholePlan = (entries: () => string[] | Promise<string[]>) => (isWanted ? [] : entries());
   const sections = await Promise.all([
     section("Already reported by the fact check", 2, reported.length > 0 ? reported : ["Nothing."]),
-    section("Names that are nowhere in the code", 6, unknownNames(facts)),
+    section(
+      "Names that are nowhere in the code",
+      6,
+      unknownNames({ ...facts, results: facts.results.filter(({ reference }) => isAbout(reference)) }),
+    ),
     section("Non-goals", 1, nonGoals),
-    section("Linked documents", 1, linkedDocuments(tree)),
-    section("Unfinished plans on the same files", 1, unfinishedPlans(facts)),
-    section("Conventions", 4, conventionsFor(tree, job.base ?? job.baseline)),
-    section("Files that may do the same job", 1, siblingFiles(tree)),
-    section("What still refers to deleted files", 2, deletedFileUses(facts)),
-    section("Symbols: definitions and uses", 8, symbolUses(facts)),
+    section(
+      "Linked documents",
+      1,
+      ofWholePlan(() => linkedDocuments(tree)),
+    ),
+    section(
+      "Unfinished plans on the same files",
+      1,
+      ofWholePlan(() => unfinishedPlans(facts)),
+    ),
+    section(
+      "Conventions",
+      4,
+      ofWholePlan(() => conventionsFor(tree, job.base ?? job.baseline)),
+    ),
+    section(
+      "Files that may do the same job",
+      1,
+      ofWholePlan(() => siblingFiles(tree)),
+    ),
+    section(
+      "What still refers to deleted files",
+      2,
+      ofWholePlan(() => deletedFileUses(facts)),
+    ),
+    section(
+      "Symbols: definitions and uses",
+      8,
+      ofWholePlan(() => symbolUses(facts)),
+    ),
     section(
       "Cited code",
       8,
       cited.then((paths) => [...paths.keys()]),
     ),
-    section("Project", 1, projectSetup(tree)),
+    section(
+      "Project",
+      1,
+      ofWholePlan(() => projectSetup(tree)),
+    ),
   ]);
   const filled = sections.filter(({ entries }) => entries.length > 0);
   const { text, shown } = withinBudget(filled, tokens * CHARACTERS_PER_TOKEN);

@@ -1,6 +1,6 @@
 import type { PlanInTree } from "../../code/plan-in-tree.ts";
 import { widened } from "../../code/syntax.ts";
-import type { LinesReference, QuoteReference, Range } from "../../plan/plan.ts";
+import type { LinesReference, QuoteReference, Range, Reference } from "../../plan/plan.ts";
 import { flatMapAsync, groupBy } from "../../util/collections.ts";
 import { isGeneratedPath } from "../../util/file-kinds.ts";
 import { QuotationFinder } from "../../util/quotation.ts";
@@ -17,8 +17,11 @@ interface Excerpt extends Range {
 }
 
 /** The path of each cited or quoted range, by its text. */
-export async function citedCode(tree: PlanInTree): Promise<Map<string, string>> {
-  const excerpts = await flatMapAsync(tree.claims.all, async (reference) => {
+export async function citedCode(
+  tree: PlanInTree,
+  isWanted: (reference: Reference) => boolean,
+): Promise<Map<string, string>> {
+  const excerpts = await flatMapAsync(tree.claims.all.filter(isWanted), async (reference) => {
     if (reference.kind !== "lines" && reference.kind !== "quote") return [];
     const [file, other] = (await tree.citedFiles(reference)) ?? [];
     // If it is unclear which file is cited, show none: the wrong one would mislead.

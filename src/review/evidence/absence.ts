@@ -48,7 +48,10 @@ async function whyUnreadable(glob: string, scope: string[], codebase: Codebase):
   const place = fixedPartOf(glob);
   // What is installed here need not be all that the project depends on.
   if (codebase.originOf(glob) === "installed")
-    return scope.length === 0 ? `${place} is not installed here` : undefined;
+    return (
+      (await codebase.whyUnavailable(glob)) ??
+      (scope.length === 0 ? `${place} is not installed here` : undefined)
+    );
   const { tree } = codebase;
   const entries = await tree.entries();
   const opaque =

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { isInPackage } from "../../dependencies/published.ts";
 import { unticked } from "../../plan/boxes.ts";
 import { nameOf } from "../../util/paths.ts";
 import { QuotationFinder } from "../../util/quotation.ts";
@@ -47,9 +48,12 @@ export async function checkCitations(
 
 /** Stored evidence at its present place; nothing if it no longer holds. */
 async function recheckEvidence(item: Evidence, sources: Sources): Promise<Evidence | undefined> {
+  const { codebase } = sources;
+  const path = item.kind === "quote" ? item.path : (item.kind === "search" && item.absent?.path) || "";
+  // A published version never changes, so what was shown of it holds while that version is pinned.
+  if (isInPackage(path)) return (await codebase.exactPathOf(path)) ? item : undefined;
   // A run with no dependencies installed cannot check a quotation from one, so it keeps it.
-  if (item.kind === "quote" && item.from === "installed" && !sources.codebase.originOf(item.path))
-    return item;
+  if (item.kind === "quote" && item.from === "installed" && !codebase.originOf(path)) return item;
   const citation: Citation | undefined =
     item.kind === "search"
       ? item.absent && { kind: "absent", line: 0, ...item.absent }
@@ -71,7 +75,8 @@ export async function ifEvidenceIsValid<Ruling extends Justification>(ruling: Ru
 
 /** Re-reads a quotation or re-runs a search. What is reported is the source's text, not the model's copy. */
 export async function checkCitation(citation: Citation, sources: Sources): Promise<Checked> {
-  const path = cleanPath(citation.path);
+  const written = cleanPath(citation.path);
+  const path = (await sources.codebase.exactPathOf(written)) ?? written;
   const { documents, planPath } = sources;
   const own = documents.find(({ file = planPath }) => file === path);
   if (citation.kind === "absent") {

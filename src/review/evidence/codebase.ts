@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { pathMatcher } from "../../config/globs.ts";
+import { isInPackage, type Published } from "../../dependencies/published.ts";
 import { literal } from "../../repo/git.ts";
 import type { Installed } from "../../repo/installed.ts";
 import { type Query, type SearchResult, trySearch } from "../../repo/search.ts";
@@ -47,7 +48,7 @@ export interface Overlays {
   base?: { tree: Tree; paths: string[] };
 }
 
-/** All that a model can see: one tree, and the installed dependencies where a path or glob starts in them. */
+/** All that a model can see: one tree, and the dependencies where a path or glob starts in them. */
 export class Codebase {
   /** Each read, listing and search so far, in a form that `replay` takes. */
   readonly lookups = new Set<string>();
@@ -56,11 +57,12 @@ export class Codebase {
     readonly tree: Tree,
     readonly installed?: Installed,
     readonly overlays: Overlays = {},
+    readonly published?: Published,
   ) {}
 
   /** Where a path is read, if not in the tree. */
   originOf(path: string): "installed" | keyof Overlays | undefined {
-    if (this.installedFor(path)) return "installed";
+    if (this.isPublished(path) || this.installed?.covers(cleanPath(path))) return "installed";
     return (["base", "head"] as const).find((name) => this.overlays[name]?.paths.includes(cleanPath(path)));
   }
 
@@ -68,7 +70,24 @@ export class Codebase {
     this.record(["read", path]);
     const origin = this.originOf(path);
     const tree = (origin && origin !== "installed" && this.overlays[origin]?.tree) || this.tree;
-    return this.installedFor(path)?.read(cleanPath(path)) ?? tree.read(cleanPath(path));
+    const dependency = await this.dependencyAt(path);
+    return dependency && "unreadable" in dependency ? dependency : (dependency ?? tree).read(cleanPath(path));
+  }
+
+  /** Why nothing can be seen under a glob, if it starts in a package that cannot be had. */
+  async whyUnavailable(glob: string): Promise<string | undefined> {
+    const dependency = await this.dependencyAt(glob);
+    return dependency && "unreadable" in dependency ? `${glob} ${dependency.unreadable}` : undefined;
+  }
+
+  /** Where the dependency of this name can be read, if anywhere. */
+  async sourceOf(name: string): Promise<string | undefined> {
+    return this.installed?.copyOf({ name }) ?? this.published?.sourceOf(name);
+  }
+
+  /** A path in a fetched package gains its version, so that it names the same text for ever. */
+  async exactPathOf(path: string): Promise<string | undefined> {
+    return this.isPublished(path) ? this.published?.exactPathOf(cleanPath(path)) : path;
   }
 
   async lines(path: string): Promise<string[] | undefined> {
@@ -83,19 +102,23 @@ export class Codebase {
 
   /** Like `paths`, for a listing that the model never sees. It is not recorded, so a new file does not end the reuse. */
   async scopeOf(glob: string): Promise<string[]> {
-    const paths = await (this.installedFor(glob)?.paths(fixedPartOf(glob)) ?? this.tree.paths());
+    const dependency = await this.dependencyAt(glob);
+    if (dependency && "unreadable" in dependency) return [];
+    const paths = await (dependency?.paths(fixedPartOf(glob)) ?? this.tree.paths());
     return paths.filter(globMatcher(glob));
   }
 
   async search(query: Query, glob: string): Promise<SearchResult> {
     this.record(["search", glob, query]);
     const limited = { ...query, ...SEARCH_LIMITS };
-    const { hits, unread, failure } = await (this.installedFor(glob)?.search(fixedPartOf(glob), limited) ??
+    const dependency = await this.dependencyAt(glob);
+    if (dependency && "unreadable" in dependency) return { hits: [], unread: [glob] };
+    const { hits, unread, failure } = await (dependency?.search(fixedPartOf(glob), limited) ??
       this.searchTree(limited, glob));
     const inScope = globMatcher(glob);
     return {
       hits: hits.filter(({ path }) => inScope(path)),
-      unread: this.installedFor(glob) ? unread : unread.filter(inScope),
+      unread: dependency ? unread : unread.filter(inScope),
       failure,
     };
   }
@@ -104,6 +127,8 @@ export class Codebase {
   async replay(lookup: string, planPath: string): Promise<unknown> {
     const parsed = lookupSchema.safeParse(JSON.parse(lookup)).data;
     if (!parsed) return "unknown";
+    // A published version never changes, so it need not be fetched again.
+    if (this.isPublished(parsed[1])) return (await this.exactPathOf(parsed[1])) ?? "not pinned";
     const unrecorded = new Codebase(this.tree, this.installed, this.overlays);
     if (parsed[0] === "search") {
       const { hits, failure } = await unrecorded.search(parsed[2], parsed[1]);
@@ -123,7 +148,13 @@ export class Codebase {
     return scope.length > 0 ? trySearch(this.tree, { ...query, within }) : { hits: [], unread: [] };
   }
 
-  private installedFor(pathOrGlob: string): Installed | undefined {
-    return this.installed?.covers(cleanPath(pathOrGlob)) ? this.installed : undefined;
+  private isPublished(pathOrGlob: string): boolean {
+    return this.published !== undefined && isInPackage(cleanPath(pathOrGlob));
+  }
+
+  private async dependencyAt(pathOrGlob: string): Promise<Installed | { unreadable: string } | undefined> {
+    const path = cleanPath(pathOrGlob);
+    if (this.isPublished(path)) return this.published?.open(path);
+    return this.installed?.covers(path) ? this.installed : undefined;
   }
 }

@@ -1,10 +1,12 @@
 import { posix } from "node:path";
 import type { PlanJob } from "../../change/job.ts";
+import { Downloads } from "../../dependencies/download.ts";
+import { Published } from "../../dependencies/published.ts";
 import type { PlanDocument } from "../../plan/plan.ts";
 import { changesBetween } from "../../repo/history.ts";
 import { findFolders, Installed } from "../../repo/installed.ts";
 import type { Tree } from "../../repo/tree.ts";
-import { unique } from "../../util/collections.ts";
+import { memoize, unique } from "../../util/collections.ts";
 import { isConventions } from "../../util/file-kinds.ts";
 import { Codebase } from "./codebase.ts";
 
@@ -24,12 +26,16 @@ const USUAL_FOLDERS = new Map([
 ]);
 
 export interface DependencyAccess {
-  /** The checkout in which they are installed. */
-  root: string;
+  /** The checkout in which they are installed, if there is one. */
+  root: string | undefined;
   /** Absent for the usual ones. */
   folders: string[] | undefined;
   mayLeaveRoot: boolean;
+  /** The package clients get their own settings from this, and nothing else. */
+  clientEnv: NodeJS.ProcessEnv;
 }
+
+const downloadsFor = memoize(({ clientEnv }: DependencyAccess) => new Downloads(clientEnv));
 
 /** What a model may read and quote. */
 export interface Sources {
@@ -41,17 +47,25 @@ export interface Sources {
 }
 
 export async function openSources(
-  job: Pick<PlanJob, "path" | "baseline" | "head" | "base" | "laterTrees" | "newDocuments">,
+  job: Pick<PlanJob, "path" | "baseline" | "head" | "base" | "laterTrees" | "newDocuments"> & {
+    lockfiles?: Tree;
+  },
   documents: PlanDocument[],
   options: { teamFor?: unknown; dependencies?: DependencyAccess },
 ): Promise<{ sources: Sources; notes: string[] }> {
   // Only a model reads dependencies.
   const access = options.teamFor ? options.dependencies : undefined;
   const { installed, notes = [] } = access ? await openDependencies(access, job.baseline) : {};
-  const codebase = new Codebase(job.baseline, installed, {
+  // A change must not choose what is fetched, so the lockfiles are the base branch's.
+  const published =
+    access &&
+    installed &&
+    (await Published.open(job.lockfiles ?? job.base ?? job.baseline, downloadsFor(access), installed));
+  const overlays = {
     head: { tree: job.head, paths: job.newDocuments ?? [] },
     base: job.base && { tree: job.base, paths: await conventionsThatDiffer(job.base, job.baseline) },
-  });
+  };
+  const codebase = new Codebase(job.baseline, installed, overlays, published);
   return { sources: { codebase, laterTrees: job.laterTrees, planPath: job.path, documents }, notes };
 }
 
@@ -62,7 +76,7 @@ async function conventionsThatDiffer(base: Tree, baseline: Tree): Promise<string
 
 async function openDependencies({ root, folders, mayLeaveRoot }: DependencyAccess, tree: Tree) {
   const paths = await tree.paths();
-  const found = await findFolders(root, folders ?? usualFolders(paths), mayLeaveRoot);
+  const found = root ? await findFolders(root, folders ?? usualFolders(paths), mayLeaveRoot) : [];
   // What git tracks is read from the baseline, like any other code.
   const untracked = found.filter(({ name }) => !paths.some((path) => path.startsWith(`${name}/`)));
   const isLacking = folders?.length && untracked.length === 0;
@@ -70,7 +84,7 @@ async function openDependencies({ root, folders, mayLeaveRoot }: DependencyAcces
     installed: new Installed(tree.store, untracked),
     notes: isLacking
       ? [
-          `No dependency's source was read: ${folders.join(", ")} is absent, tracked by git, a link, or outside what the config may name.`,
+          `No installed dependency was read: ${folders.join(", ")} is absent, tracked by git, a link, or outside what the config may name.`,
         ]
       : [],
   };

@@ -14,7 +14,7 @@ export const accountSchema = z.object({
       z.object({ line: z.number(), outcome: z.string().describe("What it really does, in a few words") }),
     )
     .default([])
-    .describe("Each of its listed commands and examples"),
+    .describe("Each command or example that the checklist lists for it; else empty"),
 });
 type Account = z.output<typeof accountSchema>;
 

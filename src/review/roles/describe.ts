@@ -112,7 +112,7 @@ export function describeEarlier(
 export function describeEditsOfMerged(edits: EditsOfMerged[]): string {
   return edits
     .flatMap(({ file, edited, removed }) => [
-      `The numbers of the new or altered lines${file ? ` of ${file}` : ""}: ${rangesOf(edited) || "none"}.`,
+      `New or altered${file ? ` in ${file}` : ""}: ${edited.size > 0 ? `line ${rangesOf(edited)}` : "no line"}.`,
       ...(removed.length > 0
         ? ["Lines that it had before:", clip(removed.join("\n"), MAX_REMOVED_CHARACTERS)]
         : []),

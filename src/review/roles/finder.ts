@@ -4,10 +4,11 @@ import type { StepChecklist } from "../brief/checklist.ts";
 import type { ReviewContext } from "../session/context.ts";
 import { runRole, type Sections } from "../session/run-role.ts";
 import type { Reviewer } from "../team.ts";
-import { defineTool } from "../tools/tool.ts";
+import { defineTool, listIf } from "../tools/tool.ts";
 import { toolsFor } from "../tools/toolbox.ts";
 import { Accounting, accountSchema, describeChecklist } from "./accounting.ts";
 import { codeProposal, Proposals, planProposal } from "./proposals.ts";
+import { type Rechecks, sharedRecheckSchema } from "./rechecker.ts";
 
 const SCHEMAS = { plan: planProposal, diff: codeProposal };
 const SUBMITS = "Ends the review, with all its findings. An empty list says that you found nothing.";
@@ -19,6 +20,10 @@ const MAX_STEPS = 100;
 export interface FinderContext extends ReviewContext {
   sections: Sections;
   earlierIds: Set<string>;
+  /** The earlier findings, if this reviewer is to recheck them with what it reads. Only the first to ask gets them. */
+  rechecksFor(reviewer: Reviewer): Rechecks | undefined;
+  /** The rest of the plan has been checked against this code. */
+  isOnEdits?: boolean;
 }
 
 export function withSections(context: FinderContext, more: Sections): FinderContext {
@@ -44,7 +49,7 @@ export async function findDefects(
     z.object({ findings: z.array(SCHEMAS[target]) }),
     ({ findings }) => proposals.take(findings),
   );
-  const task = withFocus(`Review the ${target}`, context.sections, context);
+  const task = withFocus(`Review the ${context.isOnEdits ? "edits" : target}`, context.sections, context);
   const coverage = await runRole(reviewer, { ...task, submit }, context);
   return { ...proposals.outcome, coverage };
 }
@@ -66,19 +71,25 @@ export async function criticise(
     isCommand ? undefined : opened,
   );
   const proposals = new Proposals(reviewer, context, context.earlierIds);
+  const rechecks = context.rechecksFor(reviewer);
   const submit = defineTool(
     "submit_review",
     SUBMITS,
-    z.object({ steps: z.array(accountSchema).default([]), findings: z.array(planProposal) }),
-    async ({ steps, findings }) => {
+    z.object({
+      steps: z.array(accountSchema).default([]),
+      findings: z.array(planProposal),
+      ...listIf(rechecks, "rechecks", sharedRecheckSchema),
+    }),
+    async ({ steps, findings, rechecks: states }) => {
+      await rechecks?.take(states);
       // A command that was written for an earlier release gives no account, however often it is asked.
       const passedOver = isCommand && steps.length === 0 ? undefined : accounting.take(steps);
       return [await proposals.take(findings), passedOver].filter(Boolean).join("\n\n") || undefined;
     },
   );
   const task = withFocus(
-    "Review the plan",
-    { ...context.sections, checklist: describeChecklist(asked) },
+    `Review the ${context.isOnEdits ? "edits" : "plan"}`,
+    { ...context.sections, ...rechecks?.sections, checklist: describeChecklist(asked) },
     context,
   );
   const coverage = await runRole(

@@ -7,14 +7,15 @@ import rechecker from "./rechecker.plan.md";
 import planFindingRechecker from "./rechecker.plan-findings.md";
 import diffRedTeam from "./red-team.diff.md";
 import redTeam from "./red-team.plan.md";
+import dependencies from "./shared/dependencies.md";
 import diffEarlier from "./shared/earlier.diff.md";
 import earlier from "./shared/earlier.plan.md";
 import evidence from "./shared/evidence.md";
+import recheck from "./shared/recheck.md";
 import reporting from "./shared/reporting.plan.md";
-import diffRules from "./shared/rules.diff.md";
-import rules from "./shared/rules.plan.md";
-import diffSeverity from "./shared/severity.diff.md";
-import severity from "./shared/severity.plan.md";
+import codeRules from "./shared/rules.diff.md";
+import planRules from "./shared/rules.plan.md";
+import severity from "./shared/severity.md";
 import questions from "./shared/triage.md";
 import diffSimplifier from "./simplifier.diff.md";
 import simplifier from "./simplifier.plan.md";
@@ -25,9 +26,12 @@ import verifier from "./verifier.diff.md";
 /** Each role's prompt, with the parts that it shares. To add a role, see docs/architecture.md#adding-a-role. */
 export type Prompts = Partial<Record<Role, string[]>>;
 
+const rules = `${planRules}\n${dependencies}`;
+const diffRules = `${codeRules}\n${dependencies}`;
+
 export const PLAN_PROMPTS: Prompts = {
   explorer: [explorer, rules, evidence],
-  critic: [critic, rules, severity, reporting, earlier, evidence],
+  critic: [critic, rules, severity, reporting, earlier, recheck, evidence],
   "red-team": [redTeam, rules, severity, reporting, earlier, evidence],
   simplifier: [simplifier, rules, earlier, evidence],
   rechecker: [rechecker, rules, evidence],
@@ -36,11 +40,11 @@ export const PLAN_PROMPTS: Prompts = {
 };
 
 export const DIFF_PROMPTS: Prompts = {
-  verifier: [verifier, diffRules, diffSeverity, diffEarlier, evidence],
-  "red-team": [diffRedTeam, diffRules, diffSeverity, diffEarlier, evidence],
+  verifier: [verifier, diffRules, severity, diffEarlier, recheck, evidence],
+  "red-team": [diffRedTeam, diffRules, severity, diffEarlier, evidence],
   simplifier: [diffSimplifier, diffRules, diffEarlier, evidence],
   rechecker: [diffRechecker, diffRules, evidence],
-  refuter: [diffTriage, questions, diffRules, diffSeverity, evidence],
+  refuter: [diffTriage, questions, diffRules, severity, evidence],
 };
 
 /** For asking whether the code avoids what was found in its plan. */

@@ -79,6 +79,7 @@ export const codeProposal = planProposal.omit({ wanted: true, plan_file: true })
 
 type Proposal = (z.output<typeof planProposal> | z.output<typeof codeProposal>) & {
   wanted?: string;
+  confirm?: string;
   plan_file?: string;
 };
 
@@ -150,6 +151,7 @@ async function check(
     title,
     consequence: clip(proposal.consequence, 1500) || undefined,
     wanted,
+    ...(proposal.confirm && { confirm: proposal.confirm }),
     fix: clip(proposal.fix, 1500),
     evidence,
     ...attributionOf(reviewer),

@@ -1,19 +1,18 @@
 import { isRefuted } from "../../ledger/lifecycle.ts";
 import { clip } from "../../util/text.ts";
-import { isOpen, isStepFinding } from "../../verdict/finding.ts";
+import { findingId, isOpen, isSerious, isStepFinding } from "../../verdict/finding.ts";
 import type { Finding, Justification, Severity, Triage } from "../../verdict/schema.ts";
 import { capSeverity, isWorse, proposedSeverity, severityAfterTriage } from "../../verdict/severity.ts";
 
 export const FORMER_RULINGS = ["accept", "lower-to-major", "lower-to-minor", "reject"] as const;
 
 /** Triage's word on one finding. Its evidence is checked. */
-export interface Ruling extends Partial<Pick<Finding, "title" | "consequence" | "fix">> {
+export interface Ruling extends Partial<Pick<Finding, "title" | "consequence" | "fix" | "confirm">> {
   justification: Justification;
   /** Absent from a `command/` reviewer's answer in the former shape. */
   answers?: Triage;
   severity: Severity;
   isRejected: boolean;
-  isOnCode?: boolean;
   sameAs?: string;
   /** A fact finding is rejected because the plan creates its subject. */
   isPromised?: boolean;
@@ -48,10 +47,8 @@ export function applyRulings(findings: Finding[], rulings: Map<string, Ruling>):
 }
 
 export function withRuling(finding: Finding, ruling: Ruling): Finding {
-  const { justification, answers, isRejected, isOnCode = false, title, consequence, fix } = ruling;
-  const severity = isRejected
-    ? finding.severity
-    : severityAfterTriage(finding, ruling.severity, answers, isOnCode);
+  const { justification, answers, isRejected, title, consequence, fix, confirm } = ruling;
+  const severity = isRejected ? finding.severity : severityAfterTriage(finding, ruling.severity, answers);
   const isLowered = isWorse(proposedSeverity(finding), severity);
   const outcome = isRejected ? "rejected" : isLowered ? "lowered" : "accepted";
   return {
@@ -59,6 +56,7 @@ export function withRuling(finding: Finding, ruling: Ruling): Finding {
     ...(title && !isRejected && { title: clip(title, 300) }),
     ...(consequence && !isRejected && { consequence: clip(consequence, 1500) }),
     ...(fix && !isRejected && { fix: clip(fix, 1500) }),
+    confirm: confirm ? clip(confirm, 600) : undefined,
     severity,
     triage: answers,
     late: undefined,
@@ -66,6 +64,24 @@ export function withRuling(finding: Finding, ruling: Ruling): Finding {
     ...(ruling.isPromised && { promised: true }),
     refutation: { ruling: outcome, ...justification, ...proposedOf(finding) },
   };
+}
+
+/** The serious findings that triage added. One with an earlier finding's title is taken to repeat it. */
+export function additionsTo(known: Finding[], added: Finding[]): Finding[] {
+  const isKnown = (id: string) => known.some((other) => other.id === id);
+  return added
+    .filter(isSerious)
+    .map((it) => (isKnown(it.id) ? { ...it, id: findingId(it.id, "added"), repeats: it.id } : it))
+    .filter(({ id }) => !isKnown(id));
+}
+
+export function rulingOnAdded({ reviewer, severity, confirm, repeats }: Finding): Ruling {
+  const justification = {
+    reviewer,
+    reason: "It came across this while it weighed the others.",
+    evidence: [],
+  };
+  return { justification, severity, confirm, isRejected: false, sameAs: repeats };
 }
 
 /** Without a ruling a finding cannot block. The next round weighs it again. */

@@ -6,9 +6,10 @@ import type { DroppedFinding, Evidence, Severity, StepRuling } from "../../verdi
 import { checkCitations, citationSchema } from "../evidence/citations.ts";
 import { runRole } from "../session/run-role.ts";
 import { attributionOf, type Reviewer } from "../team.ts";
-import { anyCase, defineTool } from "../tools/tool.ts";
+import { anyCase, defineTool, listIf } from "../tools/tool.ts";
 import { type FinderContext, type FinderResult, withFocus } from "./finder.ts";
 import { codeProposal, Proposals } from "./proposals.ts";
+import { sharedRecheckSchema } from "./rechecker.ts";
 
 const rulingSchema = z.object({
   id: z.coerce.string().trim().describe("As the list of steps gives it"),
@@ -27,6 +28,17 @@ const rulingSchema = z.object({
     .describe("If missing, whether merging the rest without it does no harm"),
 });
 
+const requirementSchema = z.object({
+  words: z.string().describe("Copied exactly from the plan: the phrase or sentence that requires it"),
+  ...rulingSchema.omit({ id: true }).shape,
+  plan_line: z.number().default(0).describe("Where those words start"),
+});
+
+/** Turns the plan's words into a step, or says why not. */
+interface RequirementList {
+  add(requirement: { line: number; words: string }): CheckedStep | { fault: string };
+}
+
 export interface VerifierRuling extends StepRuling {
   /** How severe it is that the step is missing or partial. */
   severity?: Severity;
@@ -41,10 +53,14 @@ export interface Verification extends FinderResult {
 /** Says what became of each step, and proposes findings on the diff. A step that is left out leaves the review unfinished. */
 export async function verify(
   reviewer: Reviewer,
-  steps: CheckedStep[],
+  listed: CheckedStep[],
   context: FinderContext,
+  requirements?: RequirementList,
 ): Promise<Verification> {
   const { sections, earlierIds } = context;
+  const steps = [...listed];
+  const rechecks = context.rechecksFor(reviewer);
+  const unlisted = new Map<string, DroppedFinding>();
   const proposals = new Proposals(reviewer, context, earlierIds);
   const rulings = new Map<CheckedStep, VerifierRuling>();
   const unproven = new Map<CheckedStep, DroppedFinding>();
@@ -89,25 +105,54 @@ export async function verify(
       });
     }
   };
+  const takeRequirement = async ({ words, ...ruling }: z.output<typeof requirementSchema>) => {
+    const checked = requirements?.add({ line: ruling.plan_line, words });
+    const title = ruling.title || clip(words, 200);
+    unlisted.delete(title);
+    if (!checked) return;
+    if ("fault" in checked) {
+      const severity = ruling.severity === "none" ? "MINOR" : ruling.severity;
+      return void unlisted.set(title, { severity, title, reason: checked.fault, ...attributionOf(reviewer) });
+    }
+    if (!steps.includes(checked)) steps.push(checked);
+    await takeRuling({ ...ruling, id: checked.step.id });
+  };
   const submit = defineTool(
     "submit_verification",
     "Ends the review, with a status for each listed step, and all findings.",
-    z.object({ steps: z.array(rulingSchema).default([]), findings: z.array(codeProposal) }),
+    z.object({
+      steps: z.array(rulingSchema).default([]),
+      ...listIf(requirements, "requirements", requirementSchema),
+      findings: z.array(codeProposal),
+      ...listIf(rechecks, "rechecks", sharedRecheckSchema),
+    }),
     async (input) => {
-      const [repair] = await Promise.all([proposals.take(input.findings), ...input.steps.map(takeRuling)]);
+      const [repair] = await Promise.all([
+        proposals.take(input.findings),
+        rechecks?.take(input.rechecks),
+        ...input.steps.map(takeRuling),
+      ]);
+      await Promise.all((input.requirements ?? []).map(takeRequirement));
       const missing = steps
         .filter((checked) => !rulings.has(checked))
         .map((checked) => `- ${checked.step.id}: ${unproven.get(checked)?.reason ?? "it was left out"}`);
       const request =
         missing.length > 0 ? ["Submit these steps once more. The others are kept.", ...missing] : [];
-      return [...request, ...(repair ? [repair] : [])].join("\n") || undefined;
+      const refused = [...unlisted.values()].map(
+        ({ title, reason }) => `The requirement ${JSON.stringify(title)} was not kept: ${reason}.`,
+      );
+      return [...request, ...refused, ...(repair ? [repair] : [])].join("\n") || undefined;
     },
   );
   const task =
     steps.length > 0
       ? "Judge each listed step, and review the diff"
       : "Review the diff. This part has no step to judge";
-  const coverage = await runRole(reviewer, { ...withFocus(task, sections, context), submit }, context);
+  const coverage = await runRole(
+    reviewer,
+    { ...withFocus(task, { ...sections, ...rechecks?.sections }, context), submit },
+    context,
+  );
 
   const dropped = [...unproven].filter(([checked]) => !rulings.has(checked));
   for (const [checked] of dropped.filter(([checked]) => !unsupported.has(checked)))
@@ -122,7 +167,7 @@ export async function verify(
   return {
     rulings,
     findings: proposals.outcome.findings,
-    dropped: [...dropped.map(([, ruling]) => ruling), ...proposals.outcome.dropped],
+    dropped: [...dropped.map(([, ruling]) => ruling), ...unlisted.values(), ...proposals.outcome.dropped],
     coverage: coverage.finished && left.length > 0 ? { ...coverage, finished: false, reason } : coverage,
   };
 }

@@ -93,6 +93,10 @@ export class BudgetTracker {
     if (wasWarned && this.tokensLeft <= 0) throw new BudgetSpent(ranOut(count(this.budget.tokens, "token")));
   }
 
+  get isSpent(): boolean {
+    return this.usage.turns >= this.budget.turns || this.tokensLeft <= 0;
+  }
+
   outOfTime(): Error {
     return new Error(ranOut(count(this.budget.minutes, "minute")));
   }

@@ -5,6 +5,10 @@ import { BudgetSpent, type BudgetTracker } from "./budget.ts";
 
 /** After this many reminders in a row with no valid tool call, the role is unfinished. */
 const REMINDERS = 2;
+/** After a reply that is cut at the output limit, the model is asked again this often. */
+const CUT_REPLIES = 2;
+const WAS_CUT =
+  "Your reply was cut at the output token limit, and none of it was kept. Think less, keep each text and quotation short, and send it again with every finding.";
 const MAX_CALLS_PER_TURN = 20;
 /** So that one turn cannot fill the model's context. */
 const MAX_CHARACTERS_PER_TURN = 150_000;
@@ -19,6 +23,7 @@ export class Session {
   /** Whether it was told to stop exploring. */
   isLowOnBudget = false;
   private hasSubmitted = false;
+  private cutReplies = 0;
   /** Its last submission could not be read, and may have held findings. */
   private hasLostSubmission = false;
 
@@ -70,6 +75,8 @@ export class Session {
       throw signal.aborted ? this.budget.outOfTime() : error;
     });
     this.budget.record(turn.tokens);
+    if (turn.isDiscarded && this.cutReplies++ < CUT_REPLIES && !this.budget.isSpent)
+      return this.send({ results: [], text: WAS_CUT });
     if (turn.failure) throw new Error(turn.failure);
     const names = turn.calls.map(({ name }) => name).join(", ");
     this.progress(`turn ${this.budget.usage.turns}: ${clip(names, 100) || "no tool call"}`);

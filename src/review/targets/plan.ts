@@ -1,18 +1,16 @@
 import pLimit from "p-limit";
 import { editsOfMerged } from "../../change/documents.ts";
-import type { PlanJob } from "../../change/job.ts";
 import { withDismissals, withoutCleared } from "../../ledger/lifecycle.ts";
 import { changesIn, digestsOf } from "../../ledger/lines.ts";
 import type { Dismissal, PlanRecord } from "../../ledger/schema.ts";
-import { type PlanDocument, stepIdAt } from "../../plan/plan.ts";
-import { flatMapAsync } from "../../util/collections.ts";
+import { stepIdAt } from "../../plan/plan.ts";
+import { flatMapAsync, once } from "../../util/collections.ts";
 import { digest } from "../../util/text.ts";
 import { isFinished } from "../../verdict/coverage.ts";
 import { planLinesOf } from "../../verdict/finding.ts";
 import type { Finding } from "../../verdict/schema.ts";
 import { authorFamilies } from "../authors.ts";
 import type { Brief } from "../brief/brief.ts";
-import type { StepChecklist } from "../brief/checklist.ts";
 import { validEvidence } from "../evidence/citations.ts";
 import { clearableAmong, type Passages, quotesPassage } from "../evidence/clearing.ts";
 import { openSources, type Sources } from "../evidence/sources.ts";
@@ -21,6 +19,7 @@ import { hasFinishedRechecks, setupDigest } from "../reuse.ts";
 import { describeEditsOfMerged, describeQuotedCode } from "../roles/describe.ts";
 import { criticise, findDefects, withSections } from "../roles/finder.ts";
 import type { Reviewer } from "../team.ts";
+import { digestsOfExamined, type PlanToRead, readingOfEdits } from "./plan-edits.ts";
 import {
   combineFinderResults,
   earlierFindings,
@@ -32,16 +31,13 @@ import {
 const LOOKUPS_AT_ONCE = 8;
 
 /** A plan, as the fact check hands it to the models. */
-export interface PlanInput {
-  job: PlanJob;
-  documents: PlanDocument[];
+export interface PlanInput extends PlanToRead {
   planDigest: string;
   record: PlanRecord | undefined;
   /** Those that hold in this plan. */
   dismissals: Dismissal[];
   facts: Finding[];
   brief: () => Promise<Brief>;
-  checklist: () => Promise<StepChecklist[]>;
   isLanded: boolean;
   /** The lines of the plan whose quotation could withdraw a fact finding. */
   passagesOn: (finding: Finding) => Passages;
@@ -85,7 +81,10 @@ export async function planTarget(input: PlanInput, options: ReviewOptions): Prom
   };
 }
 
-/** A plan is read whole or not at all: again if the plan, the brief or the answer to any lookup has changed. */
+/**
+ * A plan is read again if it, the brief or the answer to any lookup has changed. If the code that was read is as it
+ * was, the finders get the whole plan, but only the code that its edits bear on.
+ */
 async function planWork(
   input: PlanInput,
   { team, context, reuse }: ReviewRun,
@@ -94,40 +93,61 @@ async function planWork(
   const { job, documents, record, planDigest } = input;
   const { codebase, brief, prompts } = context;
   const { "diff-tokens": _, ...budget } = context.budget;
-  const folders = codebase.installed?.folders.map(({ name }) => name) ?? [];
+  const folders = [
+    ...(codebase.installed?.folders.map(({ name }) => name) ?? []),
+    ...(codebase.published?.lockfiles.keys() ?? []),
+  ];
   const ofMerged = { "edits of the merged plan": describeEditsOfMerged(editsOfMerged(job, documents)) };
   const content = [planDigest, brief, folders, input.isLanded, ofMerged];
   const inputDigest = setupDigest(team, [prompts], budget, content);
 
   const last = record?.lastRun;
-  const isRepeat =
-    !reuse.isFull &&
-    last?.inputDigest === inputDigest &&
-    (last.lookups
+  const isCodeAsRead = once(async () =>
+    last?.lookups
       ? last.answersDigest === (await digestOfAnswers(last.lookups, context))
-      : last.treeId === (await job.baseline.contentId()));
+      : last?.treeId === (await job.baseline.contentId()),
+  );
+  const isRepeat = !reuse.isFull && last?.inputDigest === inputDigest && (await isCodeAsRead());
   const lastRun = isRepeat ? last : undefined;
+  const isNewVersion = record?.lastReviewed?.planDigest !== planDigest;
+  const changes = changesSince(record, context);
+  const setup = setupDigest(team, [prompts], budget, folders);
+  const keepLookups = (run: typeof last) => {
+    for (const lookup of run?.lookups ?? []) codebase.lookups.add(lookup);
+  };
 
   return {
     lastRun,
     finishedRun: lastRun && !reuse.mustReadAgain && isFinished(lastRun.coverage) ? lastRun : undefined,
     isRechecked: lastRun !== undefined && hasFinishedRechecks(lastRun.coverage),
-    isNewVersion: record?.lastReviewed?.planDigest !== planDigest,
-    ...changesSince(record, context),
+    isNewVersion,
+    ...changes,
+    placed: (finding) => ({ ...finding, step: stepIdAt(documents, finding) }),
 
     async find(given, done) {
       if (done) {
-        for (const lookup of lastRun?.lookups ?? []) codebase.lookups.add(lookup);
+        keepLookups(lastRun);
         return { ...done, proposals: [] };
       }
-      const [checklist, { citedPaths }] = await Promise.all([input.checklist(), input.brief()]);
-      const own = withSections(given, ofMerged);
+      const examined = record?.lastReviewed?.examined;
+      const { editedLines } = changes;
+      const isOnEdits =
+        editedLines &&
+        isNewVersion &&
+        !reuse.mustReadAgain &&
+        examined?.setup === setup &&
+        last?.lookups &&
+        (await isCodeAsRead());
+      if (isOnEdits) keepLookups(last);
+      const { checklist, text, citedPaths } = isOnEdits
+        ? await readingOfEdits(input, editedLines, examined.digests)
+        : { checklist: await input.checklist(), ...(await input.brief()) };
+      const own = { ...withSections(given, ofMerged), brief: text, isOnEdits: Boolean(isOnEdits) };
       const run = (finder: Reviewer) =>
         finder.role === "critic"
           ? criticise(finder, checklist, citedPaths, own)
           : findDefects("plan", finder, own);
-      const found = combineFinderResults(await Promise.all(team.finders.map(run)));
-      return { ...found, proposals: found.proposals.map((it) => ({ ...it, step: stepIdAt(documents, it) })) };
+      return combineFinderResults(await Promise.all(team.finders.map(run)));
     },
 
     sectionsForTriage: async (findings) => ({
@@ -160,7 +180,12 @@ async function planWork(
         treeId: await job.baseline.contentId(),
       };
       const lastReviewed = isFinished(coverage)
-        ? { planDigest, ...digestsOf(documents), commits: [job.baseline.commit] }
+        ? {
+            planDigest,
+            ...digestsOf(documents),
+            commits: [job.baseline.commit],
+            examined: { setup, digests: await digestsOfExamined(input, coverage) },
+          }
         : record?.lastReviewed;
       return { ...review, lastRun: run, lastReviewed };
     },

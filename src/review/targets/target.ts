@@ -47,6 +47,8 @@ export interface Work<Saved, Results extends FindersOutput = FindersOutput> exte
   isNewVersion: boolean;
   /** Whether an earlier round read, as it is now, the text that a finding is on. */
   isOnUnchangedText(finding: Finding): boolean;
+  /** Adds to a new finding where in the work it lies. */
+  placed(finding: Finding): Finding;
   /** Runs the finders on what no earlier run covered. If they are `done`, that run stands for them. */
   find(context: FinderContext, done?: RunSummary): Promise<Results>;
   /** What triage is shown in place of the brief. */

@@ -1,7 +1,6 @@
 import * as z from "zod";
-import { definitionsIn } from "../../code/syntax.ts";
+import { definitionsIn, mayOpenDefinition } from "../../code/syntax.ts";
 import { flatMapAsync, unique } from "../../util/collections.ts";
-import { namesDefinedIn } from "../../util/definitions.ts";
 import { isGeneratedPath, isProse, isTest } from "../../util/file-kinds.ts";
 import { clip, count, numbered } from "../../util/text.ts";
 import { type Codebase, cleanPath } from "../evidence/codebase.ts";
@@ -13,6 +12,8 @@ const MAX_LINES = 400;
 const MAX_LINE_LENGTH = 20_000;
 const MAX_CHARACTERS = 100_000;
 const MAX_DEFINITIONS = 4;
+/** A line alone does not always tell a definition from a call. */
+const MAX_FILES_SEARCHED = 30;
 
 const rangeSchema = z.object({
   path: z.string().default("").describe("From the repository root. With a name, empty for any file"),
@@ -63,16 +64,18 @@ async function byLines({ path, start_line, end_line }: Wanted, codebase: Codebas
 async function byName({ path, name: written }: Wanted, codebase: Codebase): Promise<Found[]> {
   // Of `Cart.total()`, the `total`.
   const name = /(\w+)[?!]?(?:\(.*\))?$/.exec(written)?.[1];
+  const cause = await codebase.whyUnavailable(path);
+  if (cause) return [{ fault: `${cause}.` }];
   const { hits = [] } = name
     ? await codebase.search({ patterns: [name], syntax: "literal", wholeWord: true }, path)
     : {};
   const rank = (file: string) => Number(isTest(file)) + 2 * Number(isGeneratedPath(file));
   const files = unique(
     hits
-      .filter((hit) => !isProse(hit.path) && name && namesDefinedIn(hit.text).includes(name))
+      .filter((hit) => !isProse(hit.path) && name && mayOpenDefinition(hit.text, name))
       .map((hit) => hit.path),
   ).sort((a, b) => rank(a) - rank(b));
-  const found = await flatMapAsync(files.slice(0, MAX_DEFINITIONS + 1), async (file) => {
+  const found = await flatMapAsync(files.slice(0, MAX_FILES_SEARCHED), async (file) => {
     const lines = (await codebase.lines(file)) ?? [];
     return definitionsIn(lines, name ?? "").map((range) => ({ path: file, lines, ...range }));
   });

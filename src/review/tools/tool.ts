@@ -19,13 +19,14 @@ export function defineTool<Schema extends z.ZodType<object>, Output>(
   const { $schema: _, ...schema } = z.toJSONSchema(parameters, {
     override: ({ jsonSchema }) => delete jsonSchema.default,
   });
+  const parse = (json: string) => parameters.safeParse(asMeant(unwrapped(parseJson(json), schema), schema));
   return {
     name,
     description,
     schema: { ...schema, type: "object" },
-    accepts: (json) => parameters.safeParse(parseJson(json)).success,
+    accepts: (json) => parse(json).success,
     async run(json) {
-      const parsed = parameters.safeParse(parseJson(json));
+      const parsed = parse(json);
       if (!parsed.success)
         throw new ToolError(
           `Nothing of this call was kept, so send all of it again. The arguments must be a JSON object of this tool's schema:\n${z.prettifyError(parsed.error)}`,
@@ -40,6 +41,41 @@ export function anyCase<const Value extends string>(values: readonly Value[]) {
   const spelled = (given: unknown) =>
     values.find((value) => value.toLowerCase() === String(given).toLowerCase());
   return z.preprocess((given) => spelled(given) ?? given, z.enum(values));
+}
+
+/** A list that only some calls of a tool are asked for, to spread into its schema. */
+export function listIf<Key extends string, Item extends z.ZodType>(isAsked: unknown, key: Key, item: Item) {
+  return (isAsked ? { [key]: z.array(item).default([]) } : {}) as unknown as Record<
+    Key,
+    z.ZodOptional<z.ZodArray<Item>>
+  >;
+}
+
+type JsonSchema = z.core.JSONSchema.JSONSchema;
+
+const isObject = (value: unknown): value is Record<string, unknown> =>
+  value instanceof Object && !Array.isArray(value);
+
+/** Claude sometimes puts all of a tool's input under one key of its own, such as `input`. */
+function unwrapped(input: unknown, { properties = {} }: JsonSchema): unknown {
+  const [[key, value] = [], other] = isObject(input) ? Object.entries(input) : [];
+  if (key === undefined || other) return input;
+  const inner = typeof value === "string" ? parseJson(value) : value;
+  // No tool has an object among its own properties, so one of those keys can be the wrapper too.
+  const isWrapper = isObject(inner) && (!(key in properties) || (key in inner && typeof value !== "string"));
+  return isWrapper ? inner : input;
+}
+
+/** Claude sometimes sends a list or an object as a string of JSON. */
+function asMeant(given: unknown, schema: unknown): unknown {
+  const { type, items, properties = {} } = (schema ?? {}) as JsonSchema;
+  const isEncoded = typeof given === "string" && (type === "array" || type === "object");
+  const value = isEncoded ? (parseJson(given) ?? given) : given;
+  if (Array.isArray(value)) return value.map((item) => asMeant(item, items));
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, field]) => [key, asMeant(field, properties[key])]),
+  );
 }
 
 /** Nulls count as left out, and text that is not JSON as no arguments at all. */

@@ -39,6 +39,12 @@ export function diffBrief({ facts, unplanned, plan, files }: DiffInput): string 
       `Steps that belong to other changes, earlier or later: ${ids(isOutside)}`,
     ]),
     ...section(
+      "The steps' lines",
+      facts.steps.length > 1
+        ? [facts.steps.map(({ step }) => `${step.id}: ${step.start}-${step.end}`).join(", ")]
+        : [],
+    ),
+    ...section(
       "Changed files",
       facts.diff.files.map((file) => `${describeChange(file)}${remarkOn(file)}`),
     ),

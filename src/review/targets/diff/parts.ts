@@ -1,7 +1,7 @@
 import type { CheckedStep } from "../../../facts/diff/step.ts";
 import type { FileChange } from "../../../repo/history.ts";
 import { flatMapAsync, unique } from "../../../util/collections.ts";
-import { isSource } from "../../../util/file-kinds.ts";
+import { isSource, isTest } from "../../../util/file-kinds.ts";
 import { fitting } from "../../../util/text.ts";
 import type { Finding } from "../../../verdict/schema.ts";
 import { describeChange, type Patches } from "../../tools/diff.ts";
@@ -98,7 +98,7 @@ export async function splitIntoParts(
   return { parts: parts.slice(0, MAX_PARTS), overflow, unreadable };
 }
 
-/** As much of the diff as one part holds, for triage: first the files that the findings or their steps are about. */
+/** As much of the diff as one part holds, for triage: the files that the findings quote, then their steps' code. */
 export async function diffFor(findings: Finding[], input: DiffInput, patches: Patches, tokens: number) {
   const quoted = findings.flatMap(({ evidence }) =>
     evidence.flatMap((item) => ("path" in item ? item.path : [])),
@@ -106,8 +106,7 @@ export async function diffFor(findings: Finding[], input: DiffInput, patches: Pa
   const steps = input.facts.steps.filter(({ step }) => findings.some((finding) => finding.step === step.id));
   const files = unique([
     ...input.facts.diff.files.filter(({ path }) => quoted.includes(path)),
-    ...steps.flatMap((step) => step.files),
-    ...input.files,
+    ...steps.flatMap((step) => step.files).filter(({ path }) => !isTest(path)),
   ]);
   const room = tokens * CHARACTERS_PER_TOKEN;
   const pages = await flatMapAsync(files.slice(0, DIFFS_AT_ONCE), async (file) => {

@@ -10,6 +10,7 @@ import type { Reviewer } from "../../team.ts";
 import { combineFinderResults, type FindersOutput } from "../target.ts";
 import { listSteps } from "./brief.ts";
 import { type Division, MAX_PARTS, type Part } from "./parts.ts";
+import type { Requirements } from "./requirements.ts";
 
 const CONVERSATIONS_AT_ONCE = 4;
 const MAX_NAMED = 8;
@@ -21,11 +22,12 @@ export interface PartsRead extends FindersOutput {
   unread: Set<FileChange>;
 }
 
-/** Has each finder read each part, in a conversation of its own. */
+/** Has each finder read each part, in a conversation of its own. Those who verify the first part may list `requirements`. */
 export async function readParts(
   finders: Reviewer[],
   { parts, overflow, unreadable }: Division,
   context: FinderContext,
+  requirements: Requirements | undefined,
 ): Promise<PartsRead> {
   const readPart = async (reviewer: Reviewer, part: Part): Promise<Verification> => {
     const place = parts.length > 1 ? `part ${parts.indexOf(part) + 1} of ${parts.length}` : "";
@@ -34,7 +36,12 @@ export async function readParts(
       progress: (message: string) => context.progress(place ? `${place}, ${message}` : message),
     };
     return reviewer.role === "verifier"
-      ? verify(reviewer, part.steps, withSections(own, { "steps to judge": listSteps(part.steps) }))
+      ? verify(
+          reviewer,
+          part.steps,
+          withSections(own, { "steps to judge": listSteps(part.steps) }),
+          part === parts[0] ? requirements : undefined,
+        )
       : { ...(await findDefects("diff", reviewer, own)), rulings: new Map() };
   };
   const runs = await context.spending.map(
@@ -52,9 +59,10 @@ export async function readParts(
   const rulings = new Map<CheckedStep, VerifierRuling>();
   for (const part of parts) {
     const verifications = runs.filter((run) => run.part === part && run.reviewer.role === "verifier");
-    for (const step of part.steps) {
+    for (const step of unique(verifications.flatMap((run) => [...run.rulings.keys()]))) {
       const given = verifications.flatMap((run) => run.rulings.get(step) ?? []).sort(leastFavourableFirst);
-      if (given[0] && given.length === verifications.length) rulings.set(step, given[0]);
+      const isAwaited = part.steps.includes(step) && given.length < verifications.length;
+      if (given[0] && !isAwaited) rulings.set(step, given[0]);
     }
   }
   const failed = runs.filter(({ coverage }) => !coverage.finished);

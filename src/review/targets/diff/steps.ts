@@ -21,7 +21,9 @@ export function stepFindingId(
   { job, facts }: Pick<DiffInput, "job" | "facts">,
 ): string {
   const { step, claim } = checked;
-  const position = facts.steps.filter((other) => other.step.title === step.title).indexOf(checked);
+  const namesakes = facts.steps.filter((other) => other.step.title === step.title);
+  // A requirement that this run listed is not yet among them.
+  const position = Math.max(0, namesakes.indexOf(checked));
   return findingId(STEP_NOT_DONE, `${job.path} ${step.title} ${position} ${isClaimed(claim)}`);
 }
 

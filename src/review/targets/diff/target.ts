@@ -1,5 +1,6 @@
 import { type EarlierFindings, reopened } from "../../../ledger/lifecycle.ts";
 import { isOpen } from "../../../verdict/finding.ts";
+import type { Finding } from "../../../verdict/schema.ts";
 import { coderFamilies } from "../../authors.ts";
 import { ifEvidenceIsValid } from "../../evidence/citations.ts";
 import { openSources } from "../../evidence/sources.ts";
@@ -13,6 +14,7 @@ import { diffBrief } from "./brief.ts";
 import { DiffChanges } from "./changes.ts";
 import type { DiffInput } from "./input.ts";
 import type { PartsRead } from "./read.ts";
+import { stepFindingId } from "./steps.ts";
 import { type DiffSaved, diffWork } from "./work.ts";
 
 export async function diffTarget(
@@ -21,16 +23,29 @@ export async function diffTarget(
 ): Promise<ReviewTarget<DiffSaved, PartsRead>> {
   const { job, plan, facts, record } = input;
   const head = facts.diff.after.code.tree;
-  const trees = { path: job.path, baseline: head, head, laterTrees: [] };
+  const trees = {
+    path: job.path,
+    baseline: head,
+    head,
+    laterTrees: [],
+    lockfiles: head.store.tree(job.change.base),
+  };
   const { sources, notes } = await openSources(trees, [{ plan }], options);
-  const earlier = await earlierFindings(input, sources);
+  const loaded = await earlierFindings(input, sources);
+  // A finding's line gives only the parser's step.
+  const requirementOf = ({ id }: Finding) =>
+    facts.steps.find((it) => it.step.isRequirement && stepFindingId(it, input) === id)?.step;
+  const earlier = {
+    ...loaded,
+    findings: loaded.findings.map((old) => ({ ...old, step: requirementOf(old)?.id ?? old.step })),
+  };
   const stored = record?.progress;
   // A finding of the plan stays closed only while the code that avoids it is there.
   const planRechecks = await Promise.all(
     (stored?.planRechecks ?? []).map((old) => ifEvidenceIsValid(old, sources)),
   );
   const changes = new DiffChanges(input, stored);
-  const saved = {
+  const saved: DiffSaved = {
     progress: stored && hasLostEvidence(earlier, input) ? { ...stored, rechecked: undefined } : stored,
     rulings: await changes.validRulings(earlier.findings, sources),
     planRechecks: planRechecks.filter((old) => old !== undefined),

@@ -5,7 +5,7 @@ import { stepAt } from "../../../plan/plan.ts";
 import type { FileChange } from "../../../repo/history.ts";
 import { count, digest, withoutSpace } from "../../../util/text.ts";
 import { isFinished } from "../../../verdict/coverage.ts";
-import type { Finding, StepRuling } from "../../../verdict/schema.ts";
+import type { StepRuling } from "../../../verdict/schema.ts";
 import { hasFinishedRechecks, setupDigest } from "../../reuse.ts";
 import { withSections } from "../../roles/finder.ts";
 import { DIFF_PROMPTS, PLAN_FINDING_PROMPTS } from "../../roles/prompts.ts";
@@ -17,10 +17,13 @@ import { type DiffChanges, fileDigest } from "./changes.ts";
 import { type DiffInput, stepsInChange } from "./input.ts";
 import { diffFor, splitIntoParts } from "./parts.ts";
 import { type PartsRead, readParts } from "./read.ts";
+import { parsedSteps, Requirements, requirementsAmong } from "./requirements.ts";
 import { finalRulings, outcomeOf } from "./steps.ts";
 
 export interface DiffSaved extends Pick<ImplementationRecord, "progress"> {
   rulings: Map<CheckedStep, StepRuling>;
+  /** Those that this run listed. */
+  requirements?: CheckedStep[];
   /** Whether the code avoids each open or waived finding of the plan's review. */
   planRechecks: Recheck[];
 }
@@ -35,7 +38,7 @@ export function diffWork(
 ): Work<DiffSaved, PartsRead> {
   const { plan, planDigest, planFindings } = input;
   const stored = saved.progress;
-  const claims = input.facts.steps.map(({ claim }) => claim);
+  const claims = parsedSteps(input.facts.steps).map(({ claim }) => claim);
   const inputDigest = digest(
     JSON.stringify([changes.codeAndPlanDigest, input.files.map(fileDigest), claims]),
   );
@@ -56,11 +59,7 @@ export function diffWork(
     coverage: team.finders.map((finder) => ({ ...attributionOf(finder), finished: true })),
     dropped: reused?.lastRun.dropped ?? [],
   };
-  const withStepAndFile = (finding: Finding): Finding => ({
-    ...finding,
-    step: stepAt(plan, finding.line)?.id,
-    subject: finding.evidence.find((item) => item.kind === "quote")?.path,
-  });
+  const requirements = new Requirements(plan, input.facts.steps);
 
   return {
     finishedRun: steps.length + files.length + toRecheck.length === 0 ? finishedRun : undefined,
@@ -68,12 +67,22 @@ export function diffWork(
     isRechecked: rechecked !== undefined,
     isNewVersion: stored?.lastRun.inputDigest !== inputDigest || !isFinished(stored.lastRun.coverage),
     isOnUnchangedText: (finding) => changes.isOnReadFiles(finding),
+    placed: (finding) => ({
+      ...finding,
+      step: stepAt(plan, finding.line)?.id,
+      subject: finding.evidence.find((item) => item.kind === "quote")?.path,
+    }),
 
     async find(given) {
       const division = await splitIntoParts(steps, files, patches, context.budget["diff-tokens"]);
       const onPlan = planFindings.map(({ line, title }) => `- line ${line}: ${title}`).join("\n");
       const [read, planRecheck] = await Promise.all([
-        readParts(team.finders, division, withSections(given, { "findings on the plan": onPlan })),
+        readParts(
+          team.finders,
+          division,
+          withSections(given, { "findings on the plan": onPlan }),
+          reused ? undefined : requirements,
+        ),
         recheck(
           team,
           toRecheck,
@@ -84,12 +93,7 @@ export function diffWork(
       const outcomes = [...read.rulings].map(([step, ruling]) =>
         outcomeOf(step, ruling, changes.hasChanged(step), input),
       );
-      return {
-        ...read,
-        proposals: read.proposals.map(withStepAndFile),
-        steps: outcomes,
-        planRecheck,
-      };
+      return { ...read, steps: outcomes, planRecheck };
     },
 
     sectionsForTriage: async (findings) => ({
@@ -105,26 +109,36 @@ export function diffWork(
         ...newer,
       ];
       const ids = planFindings.map(({ id }) => id);
+      const listed = requirementsAmong([...input.facts.steps, ...requirements.listed]);
       const progress = {
         setupDigest: setup,
         planDigest,
         filesRead: input.files.filter((file) => wasRead(file) || !found.unread.has(file)).map(fileDigest),
         filesOfNoStep: changes.filesOfNoStep,
         steps: [...rulings].map(([checked, ruling]) => changes.toStore(checked, ruling)),
+        requirements: listed.length > 0 ? listed : undefined,
         planRechecks,
         rechecked: hasFinishedRechecks(coverage) ? { of: changes.codeAndPlanDigest, ids } : undefined,
         lastRun: { inputDigest, coverage, dropped: review.dropped },
       };
       const note = `The rulings on ${count(reusedRulings.size, "step")} are from an earlier run on the same files.`;
       const notes = [...review.notes, ...(reusedRulings.size > 0 ? [note] : [])];
-      return { ...review, coverage, notes, rulings, planRechecks, progress };
+      return {
+        ...review,
+        coverage,
+        notes,
+        rulings,
+        requirements: requirements.listed,
+        planRechecks,
+        progress,
+      };
     },
   };
 }
 
 /** The plan's text outside its steps: goals and constraints, which bear on every step. */
 function goalsOf({ plan, facts }: DiffInput): string {
-  const steps = facts.steps.map(({ step }) => step);
+  const steps = parsedSteps(facts.steps).map(({ step }) => step);
   const lines = meaningfulLines(plan.lines.join("\n")).filter((_, index) => !stepAt({ steps }, index + 1));
   return withoutSpace(lines.join(""));
 }

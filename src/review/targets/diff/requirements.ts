@@ -1,0 +1,89 @@
+import { isClaimed, type StepClaim } from "../../../change/implementation/claims.ts";
+import type { CheckedStep } from "../../../facts/diff/step.ts";
+import type { Requirement } from "../../../ledger/schema.ts";
+import { type Plan, type Step, stepAt } from "../../../plan/plan.ts";
+import { QuotationFinder } from "../../../util/quotation.ts";
+import { withoutSpace } from "../../../util/text.ts";
+
+// Where the parser's steps are not the plan's work, the verifier lists what the plan requires, in the plan's words.
+// Each requirement is then judged and remembered like a step. A `Plan:` line still claims by the parser's ids.
+
+const MAX_REQUIREMENTS = 40;
+const SHORTEST_WORDS = 5;
+const LONGEST_WORDS = 200;
+const UNJUDGED = "Only a model can judge it";
+
+export const parsedSteps = (steps: CheckedStep[]) => steps.filter(({ step }) => !step.isRequirement);
+
+export const requirementsAmong = (steps: CheckedStep[]): Requirement[] =>
+  steps.flatMap(({ step }) => (step.isRequirement ? { line: step.start, words: step.title } : []));
+
+/** The stored requirements whose words the plan still has. */
+export function requirementsIn(plan: Plan, stored: Requirement[] = []): Step[] {
+  const steps: Step[] = [];
+  for (const requirement of stored) {
+    const step = locate(requirement, plan, steps);
+    if (step) steps.push(step);
+  }
+  return steps;
+}
+
+function locate({ line, words }: Requirement, plan: Plan, others: Step[]): Step | undefined {
+  const title = words.replace(/\s+/g, " ").trim().slice(0, LONGEST_WORDS);
+  const range = new QuotationFinder(plan.lines).locate(title, Math.floor(line));
+  if (!range || withoutSpace(title).length < SHORTEST_WORDS) return undefined;
+  const onLine = others.filter((other) => other.isRequirement && other.start === range.start).length;
+  const id = `L${range.start}${onLine > 0 ? `.${onLine + 1}` : ""}`;
+  return { id, title, ...range, isTicked: false, isRequirement: true };
+}
+
+/** A requirement is claimed with the step that holds it. One outside every step is claimed only with the whole plan. */
+export function claimOn({ start }: Step, steps: CheckedStep[]): StepClaim {
+  const parsed = parsedSteps(steps);
+  const holder = stepAt({ steps: parsed.map(({ step }) => step) }, start);
+  const own = parsed.filter(({ step }) => (holder ? step === holder : !step.isOptional));
+  const inChange = own.filter(({ status }) => status !== "not-in-this-change");
+  if (!inChange[0]) return "outside";
+  if (holder) return inChange[0].claim;
+  return inChange.length === own.length && own.every(({ claim }) => isClaimed(claim))
+    ? "with-all"
+    : "expected";
+}
+
+export function asChecked(step: Step, claim: StepClaim): CheckedStep {
+  const isOutside = claim === "outside" || claim === "put-off";
+  const [status, reason] = isOutside
+    ? (["not-in-this-change", ""] as const)
+    : (["unverifiable", UNJUDGED] as const);
+  return { step, claim, status, reason, observations: [], files: [] };
+}
+
+/** What the verifiers of one run list. Two that give the same words mean one requirement. */
+export class Requirements {
+  readonly listed: CheckedStep[] = [];
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly steps: CheckedStep[],
+  ) {}
+
+  add(requirement: Requirement): CheckedStep | { fault: string } {
+    const all = [...this.steps, ...this.listed];
+    const step = locate(
+      requirement,
+      this.plan,
+      all.map((other) => other.step),
+    );
+    if (!step) return { fault: "the plan does not have these words" };
+    const same = all.find((other) => withoutSpace(other.step.title) === withoutSpace(step.title));
+    const checked = same ?? asChecked(step, claimOn(step, this.steps));
+    if (checked.status === "not-in-this-change") return { fault: "it belongs to another change" };
+    if (same) return same;
+    if (requirementsAmong(all).length >= MAX_REQUIREMENTS)
+      return {
+        fault: `a plan has at most ${MAX_REQUIREMENTS} requirements. Report what is lacking as a finding`,
+      };
+    this.listed.push(checked);
+    return checked;
+  }
+}

@@ -1,0 +1,62 @@
+import type { PlanJob } from "../../change/job.ts";
+import { stepDigest } from "../../change/outline.ts";
+import { contains, type Place, type PlanDocument } from "../../plan/plan.ts";
+import { flatMapAsync, unique } from "../../util/collections.ts";
+import { digest } from "../../util/text.ts";
+import { unexaminedIn } from "../../verdict/coverage.ts";
+import type { Coverage } from "../../verdict/schema.ts";
+import type { Brief } from "../brief/brief.ts";
+import type { StepChecklist } from "../brief/checklist.ts";
+import type { EditedLines } from "../roles/describe.ts";
+
+// What a later round of a plan's review reads, when an earlier one has checked the rest against the same code.
+
+export interface PlanToRead {
+  job: PlanJob;
+  documents: PlanDocument[];
+  checklist: () => Promise<StepChecklist[]>;
+  /** The part of the brief that bears on some lines. */
+  briefOn: (isWanted: (place: Place) => boolean) => Promise<Brief>;
+}
+
+/** A digest of a step's text, and one of each file that it edits. */
+async function digestsOf(step: StepChecklist, { job, documents }: PlanToRead) {
+  const files = await Promise.all(
+    step.files.map(async (path) => ({
+      path,
+      digest: digest(`${path} ${(await job.baseline.entry(path))?.id}`, 8),
+    })),
+  );
+  return {
+    text: documents
+      .slice(-1)
+      .map(({ plan }) => stepDigest(step, plan))
+      .join(),
+    files,
+  };
+}
+
+export async function digestsOfExamined(plan: PlanToRead, coverage: Coverage[]): Promise<string[]> {
+  const unexamined = unexaminedIn(coverage);
+  const examined = (await plan.checklist()).filter(({ id }) => !unexamined.includes(id));
+  const all = await Promise.all(examined.map((step) => digestsOf(step, plan)));
+  return unique(all.flatMap(({ text, files }) => [text, ...files.map((file) => file.digest)]));
+}
+
+/** What has not been examined as it now is, and the brief for the edited lines. */
+export async function readingOfEdits(plan: PlanToRead, editedLines: EditedLines, examined: string[]) {
+  const isEdited = ({ file, line }: Place) => editedLines.get(file)?.has(line) ?? false;
+  const edited = [...(editedLines.get(plan.documents.at(-1)?.file) ?? [])];
+  const checklist = await flatMapAsync(await plan.checklist(), async (step) => {
+    const digests = await digestsOf(step, plan);
+    const files = digests.files.filter((file) => !examined.includes(file.digest)).map(({ path }) => path);
+    if (files.length === 0 && examined.includes(digests.text)) return [];
+    const own = edited.filter((line) => contains(step, line));
+    // With no new line, the step has lost text, its files have changed, or it was passed over.
+    const blocks = step.blocks.filter(
+      (block) => own.length === 0 || own.some((line) => contains(block, line)),
+    );
+    return [{ ...step, files, blocks }];
+  });
+  return { checklist, ...(await plan.briefOn(isEdited)) };
+}
