@@ -45,7 +45,7 @@ test("no file imports itself by way of others, even for a type", () => {
 test.each([
   [/^@(?:octokit|actions)\//, /^(?:github\/|action\.ts)/],
   [/^(?:openai|@anthropic-ai|@aws-sdk|@smithy|@azure|google-auth)/, /^models\//],
-  [/^node:child_process/, /^(?:repo\/git\.ts|loop\/|mcp\/child\.ts)/],
+  [/^node:child_process/, /^(?:util\/kill\.ts|repo\/git\.ts|loop\/|mcp\/child\.ts)/],
   [/^execa$/, /^dependencies\/client\.ts/],
   [/^@modelcontextprotocol\//, /^mcp\/server\.ts/],
   [/^loop\//, /^(?:loop|cli)\//],

@@ -105,6 +105,12 @@ describe.concurrent("with the real client", () => {
     ["GOPRIVATE", {}, { GOPRIVATE: "*.invalid" }],
     ["a workflow's GOPRIVATE", { ".github/workflows/ci.yml": "env:\n  GOPRIVATE: pay.invalid/*\n" }, {}],
     ["a module of the same owner", { "tools/go.mod": "module pay.invalid/tools\n" }, {}],
+    ["a Dockerfile's GOPRIVATE", { Dockerfile: "ENV GOPRIVATE pay.invalid/*\n" }, {}],
+    [
+      "GOPRIVATE beside the public proxy",
+      { Dockerfile: "ENV GOPROXY=https://proxy.golang.org GOPRIVATE=pay.invalid\n" },
+      {},
+    ],
     ["GOPROXY=direct", {}, { GOPROXY: "direct" }],
   ])("go, no name is sent under %s", async (_, more, env) => {
     const registry = await startRegistry();
@@ -113,15 +119,21 @@ describe.concurrent("with the real client", () => {
     expect([results[0], registry.asked]).toEqual([expect.stringContaining("cannot be had"), []]);
   });
 
-  test.skipIf(!isInstalled("pip3"))(
-    "pip3, no name is sent from requirements that name an index of their own",
-    async () => {
-      const registry = await startRegistry();
-      const files = { "requirements.txt": "--extra-index-url https://pypi.shop.invalid\npay==1.2.0\n" };
-      const { results } = await answers(registry, files, ["~pypi/pay/a.py"]);
-      expect([results[0], registry.asked]).toEqual([expect.stringContaining("may be private"), []]);
-    },
-  );
+  test.skipIf(!isInstalled("pip3")).each([
+    [{ "requirements-dev.txt": "--extra-index-url https://pypi.shop.invalid\n" }, {}],
+    [{ Dockerfile: "RUN pip install --index-url https://pypi.org/simple --extra-index-url $OURS" }, {}],
+    [{ ".github/workflows/ci.yml": "run: aws codeartifact login --tool pip" }, {}],
+    [{}, { PIP_EXTRA_INDEX_URL: "http://127.0.0.1:1/simple" }],
+  ])("pip3, no name of a requirements file is sent under %j %j", async (files, env) => {
+    const registry = await startRegistry();
+    const run = await answers(
+      registry,
+      { "requirements.txt": "pay==1.2.0\n", ...files },
+      ["~pypi/pay/a.py"],
+      { env },
+    );
+    expect([run.review.notes, registry.asked]).toEqual([[expect.stringContaining("may be private")], []]);
+  });
 });
 
 describe.concurrent("a package", () => {
@@ -147,21 +159,22 @@ describe.concurrent("a package", () => {
       "of a repository whose workflow sets a registry",
       { ".github/workflows/ci.yml": "  registry-url: https://npm.shop.invalid\n" },
     ],
+    [
+      "of a repository that installs from its own registry",
+      { ".circleci/config.yml": "run: pnpm install --registry=$OURS" },
+    ],
     ["in the repository's own scope", { "web/package.json": '{\n  "name": "@pay/web"\n}' }],
   ])("%s is never asked for", async (_, more, env) => {
     const registry = await startRegistry();
     const run = await answers(registry, { ...registry.npm("@pay/client", SOURCE), ...more }, [PATH], { env });
-    expect([run.results[0], registry.asked, run.review.notes]).toEqual([
-      expect.stringContaining("cannot be had"),
-      [],
-      [],
-    ]);
+    expect([run.results[0], registry.asked]).toEqual([expect.stringContaining("cannot be had"), []]);
   });
 
   test("is fetched though another scope is private, and though a workflow names the public registry", async () => {
     const registry = await startRegistry();
     const settings = {
       ".npmrc": "@shop:registry=https://npm.shop.invalid\n",
+      "push.sh": 'REGISTRY="images.invalid/shop"\n',
       ".github/workflows/ci.yml": "  registry-url: https://registry.npmjs.org\n",
     };
     const { results } = await answers(registry, { ...registry.npm("@pay/client", SOURCE), ...settings }, [
@@ -170,10 +183,51 @@ describe.concurrent("a package", () => {
     expect(results[0]).toContain(LINE);
   });
 
+  test("is fetched if another version of it is installed", async () => {
+    const registry = await startRegistry();
+    const repo = createRepo({
+      ...SHOP,
+      ...registry.npm("@pay/client", SOURCE),
+      ".gitignore": "node_modules",
+    });
+    repo.write({ "node_modules/@pay/client/package.json": '{ "version": "9.0.0" }' });
+    expect((await answers(registry, {}, [PATH], { repo })).results[0]).toContain(LINE);
+  });
+
+  test.skipIf(IS_WINDOWS)("is given up in time though a wrapper starts its client", async () => {
+    const bin = tempFolder();
+    writeFileSync(join(bin, "npm"), "#!/bin/sh\nsleep 1000\n", { mode: 0o755 });
+    const downloads = new Downloads(
+      { PATH: bin + delimiter + process.env.PATH },
+      { packages: 1, seconds: 0.1, megabytes: 1 },
+    );
+    const pin = { name: "pay", version: "1.2.0", hashes: [] };
+    await expect(downloads.folderOf(npm, pin, await treeOf(createRepo()))).rejects.toThrow("took over");
+  });
+
+  test("that could not be had is still noted when the review is reused", async () => {
+    const repo = createRepo({ ...SHOP, ...pinned({ integrity: "sha1-x" }) }).write({
+      "plans/tax.md": SOUND_PLAN,
+    });
+    const { adapter, setups } = scriptedModel([read(PATH), submit()]);
+    const args = [
+      "review",
+      "plans/tax.md",
+      "--ledger",
+      join(tempFolder(), "ledger"),
+      ...setups.compatible.args,
+    ];
+    const run = async () => (await cliJson(repo, args, { PATH: tempFolder() }, { adapter })).review;
+    const [first, second] = [await run(), await run()];
+    expect([second.notes.length, second.notes, second.coverage[1].reused]).toEqual([1, first.notes, true]);
+  });
+
   test("is not fetched if it is installed, or with `dependencies: off`", async () => {
     const registry = await startRegistry();
     const files = { ...registry.npm("@pay/client", SOURCE), ".gitignore": "node_modules" };
-    const repo = createRepo({ ...SHOP, ...files }).write({ "node_modules/@pay/client/index.js": LINE });
+    const repo = createRepo({ ...SHOP, ...files }).write({
+      "node_modules/@pay/client/package.json": '{ "version": "1.2.0" }',
+    });
     const installed = await answers(registry, {}, [PATH], { repo });
     const off = await answers(registry, files, [PATH], { config: "dependencies: off" });
     expect([installed.results[0], off.results[0], registry.asked]).toEqual([

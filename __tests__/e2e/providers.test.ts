@@ -197,6 +197,14 @@ test("a Claude model with a lower output limit is asked for that from then on", 
   ]);
 });
 
+test("a Claude model whose context has no room for the limit is asked for what is left", async () => {
+  const message = "input length and `max_tokens` exceed context limit: 150000 + 128000 > 200000";
+  const run = await reviewOverHttp("anthropic", [
+    ({ body }) => (body.max_tokens > 50_000 ? { status: 400, message } : submit()),
+  ]);
+  expect([run.report.verdict, run.requests.at(-1).body.max_tokens]).toEqual(["GO", 50_000]);
+});
+
 test.each([
   "anthropic-workspace-id is required when authenticating with an identity-linked API key",
   "This API key is not scoped to a workspace, so this request must include the anthropic-workspace-id header with the ID",

@@ -11,7 +11,7 @@ import {
   WORK,
 } from "../support/implementation.ts";
 import { call, judge, stepsAskedIn } from "../support/model-server.ts";
-import { tempFolder } from "../support/repo.ts";
+import { createRepo, tempFolder } from "../support/repo.ts";
 
 /** The parser takes the numbered questions for the steps. */
 const plan =
@@ -54,6 +54,32 @@ describe.concurrent("a requirement that the verifier lists", () => {
       "GO",
       ["L3 done", "L3.2 done"],
       "fixed",
+    ]);
+  });
+
+  test.each([
+    ["a run that failed", [{ status: 400, message: "No" }], [], {}],
+    ["a run that claimed less", [listing()], ["--steps", "1"], {}],
+    [
+      "its words have changed",
+      [listing({ ...RETRY, words: "Ask about refunds" })],
+      [],
+      { "plans/tax.md": plan.replace("Ask about", "Ask on") },
+    ],
+  ])("can still be listed after %s", async (_, verifier, args, edit) => {
+    const repo = createRepo()
+      .branch()
+      .write({ ...TWO_STEPS, "plans/tax.md": plan });
+    const ledger = ["--ledger", join(tempFolder(), "ledger")];
+    await verified(repo, { verifier }, [...ledger, ...args]);
+    const { review } = await verified(repo.write(edit), { verifier: [listing(RETRY)] }, ledger);
+    expect([review.verdict, review.findings[0].step]).toEqual(["NO-GO", "L3"]);
+  });
+
+  test("is not doubled by a longer quotation of its words", async () => {
+    const verifier = [listing(RETRY, { ...RETRY, words: `and ${RETRY.words}.` })];
+    expect(stepsOf(await verified(branchWith(TWO_STEPS, { plan }), { verifier })).slice(2)).toEqual([
+      "L3 missing",
     ]);
   });
 

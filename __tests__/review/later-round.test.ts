@@ -73,11 +73,25 @@ describe.concurrent("a round after an edit", () => {
 
   test.each([
     ["code that was read has changed", { "src/retry.js": `${SHOP["src/retry.js"]}// End\n` }, []],
+    ["text is only taken out", { [PLAN]: FIRST.replace("# Tax\n", "") }, []],
     ["the model is another", {}, ["--model", "openai/gpt-6.3-astra"]],
     ["a full review is asked for", {}, ["--full"]],
   ])("reads everything if %s", async (_, files, args) => {
     const { opening } = await (await afterFirstRound())({ ...EDITED, ...files }, [submit()], args);
     expect([stepsIn(opening), opening]).toEqual(["1,2", expect.stringContaining("Review the plan")]);
+  });
+
+  test("shows what is new in the brief", async () => {
+    const { opening } = await (await afterFirstRound())({ ...EDITED, "AGENTS.md": "Never round twice.\n" }, [
+      submit(),
+    ]);
+    expect(opening).toMatch(/Never round twice.*Review the edits/s);
+  });
+
+  test("reads everything after a round that failed", async () => {
+    const round = await afterFirstRound();
+    await round({ ...EDITED, "src/retry.js": "// Gone\n" }, [{ status: 400, message: "No" }]);
+    expect((await round({}, [submit()])).opening).toContain("Review the plan");
   });
 
   test("still rests on what the first round read", async () => {

@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { decodeLedger, encodeLedger } from "../../src/ledger/encoding.ts";
 import { renderMarkdown } from "../../src/report/markdown.ts";
 import { call, rule, scriptedModel, submit, weigh } from "../support/model-server.ts";
-import { createRepo, PHANTOM_PLAN, SHOP, SOUND_PLAN } from "../support/repo.ts";
+import { createRepo, PHANTOM_PLAN, SHOP, SOUND_PLAN, tempFolder } from "../support/repo.ts";
 import { ACCEPT, BLOCKER, finding, NOWHERE, quote, READ, RETRY, review, TRUE } from "../support/review.ts";
 import { cliJson } from "../support/run.ts";
 
@@ -88,6 +88,23 @@ describe.concurrent("triage", () => {
 
   test("does not double a finding by adding it again", async () => {
     expect(statesIn((await triaged([TRUE], adding(TRUE))).review)).toEqual(["MAJOR accepted"]);
+    const worse = adding({ ...TRUE, severity: "BLOCKER" });
+    expect(statesIn((await triaged([TRUE], worse)).review)).toEqual(["BLOCKER accepted"]);
+  });
+
+  test("cannot add what an earlier triage rejected", async () => {
+    const options = { repo: createRepo(), args: ["--ledger", join(tempFolder(), "ledger")] };
+    await review("openai", { critic: [submit(BLOCKER)], refuter: [weigh(() => ({ holds: "no" }))] }, options);
+    const plan = SOUND_PLAN.replace("to tax", "to add tax to");
+    const run = await review(
+      "openai",
+      { critic: [submit(TRUE)], refuter: [adding(BLOCKER)] },
+      { ...options, plan },
+    );
+    expect([run.review.verdict, run.requests.at(-1).last]).toEqual([
+      "GO-WITH-CHANGES",
+      expect.stringContaining("refuted (So it is.)"),
+    ]);
   });
 
   test("rewords, and the report gives its answers in words and marks what rests on memory", async () => {

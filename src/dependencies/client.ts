@@ -1,5 +1,6 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { killProcessTree } from "../util/kill.ts";
 import { clip } from "../util/text.ts";
 import { type Client, type Ecosystem, Unavailable } from "./ecosystem.ts";
 
@@ -32,24 +33,29 @@ export function clientIn(
 
   async function run(args: string[], more?: Record<string, string>): Promise<string> {
     const { execa } = await import("execa");
-    const oversize = new AbortController();
-    const measuring = setInterval(
-      () => sizeOf(folder) > limits.megabytes * 1e6 && oversize.abort(),
-      MEASURE_EVERY_MS,
-    );
-    const result = await execa(program, args, {
+    const child = execa(program, args, {
       cwd: folder,
       env: { ...env, ...more },
       extendEnv: false,
       stdin: "ignore",
-      timeout: Math.max(1, deadline - Date.now()),
-      cancelSignal: oversize.signal,
-      killSignal: "SIGKILL",
+      // In a group of its own, so that a wrapper's children can be stopped with it.
+      detached: process.platform !== "win32",
       reject: false,
-    }).finally(() => clearInterval(measuring));
+    });
+    let passed: Unavailable | undefined;
+    const kill = () => killProcessTree(child);
+    const watching = setInterval(() => {
+      if (Date.now() > deadline)
+        passed ??= new Unavailable(`${program} took over ${limits.seconds} seconds`, true);
+      else if (sizeOf(folder) > limits.megabytes * 1e6) passed ??= tooLarge(limits);
+      if (passed) kill();
+    }, MEASURE_EVERY_MS);
+    process.prependOnceListener("exit", kill);
+    const result = await child;
+    clearInterval(watching);
+    process.off("exit", kill);
+    if (passed) throw passed;
     if (!result.failed) return result.stdout;
-    if (result.isCanceled) throw tooLarge(limits);
-    if (result.timedOut) throw new Unavailable(`${program} took over ${limits.seconds} seconds`, true);
     if (result.code === "ENOENT") throw new Unavailable(`${program} is not installed`, true);
     throw new Unavailable(`${program} failed: ${complaintIn(`${result.stderr}\n${result.stdout}`)}`, true);
   }

@@ -11,6 +11,8 @@ import { type Client, type Ecosystem, type Pin, Unavailable } from "./ecosystem.
 
 const LIMITS = { packages: 30, seconds: 60, megabytes: 200 };
 const AT_ONCE = 4;
+/** A setting and its value, as in `registry=URL` or `--index-url URL`. One line may have several. */
+const SETS_ADDRESS = /[^\s=]+(?:\s*=\s*|\s+)["']?(https?:\/\/[^\s"',|]+)\S*/g;
 
 const temporaryRoot = once(() => {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "plangate-packages-")));
@@ -73,17 +75,15 @@ async function assertPublic(
     return;
   }
   if (!privacy) return;
-  const query = {
+  const { hits, unread } = await search(tree, {
     patterns: [privacy.pattern],
     syntax: "perl",
-    ignoreCase: true,
     within: privacy.files,
-  } as const;
-  const { hits, unread } = await search(tree, query);
+  });
   const setting = hits.find(({ text }) => {
-    const addresses = text.match(/https?:\/\/[^\s"',|]+/g) ?? [];
-    return !(addresses.length > 0 && addresses.every(isDefault)) && privacy.covers(text, pin);
+    const rest = text.replace(SETS_ADDRESS, (whole, address: string) => (isDefault(address) ? "" : whole));
+    return new RegExp(privacy.pattern).test(rest) && privacy.covers(rest, pin);
   });
   const path = setting?.path ?? unread[0];
-  if (path) throw new Unavailable(`it may be private, going by ${path}`);
+  if (path) throw new Unavailable(`it may be private, going by ${path}`, true);
 }

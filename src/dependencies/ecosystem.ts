@@ -1,3 +1,4 @@
+import type { Installed } from "../repo/installed.ts";
 import type { Tree } from "../repo/tree.ts";
 
 /** One version of a package, as a lockfile has it. */
@@ -39,6 +40,8 @@ export interface Ecosystem {
   spec: RegExp;
   /** The same for all spellings of one name, and of the same length. */
   normalise?(name: string): string;
+  /** Where this very version lies in a folder of installed dependencies, if it does. */
+  copyIn(folder: string, pin: Pin, installed: Installed): string | false;
   publicRegistry: RegExp;
   /** The registry that the client would ask, if that is its default and it asks no other. Throws if the user has marked the package private. */
   registryFor?(pin: Pin, client: Client): Promise<string | undefined>;
@@ -47,15 +50,26 @@ export interface Ecosystem {
   download(pin: Pin, client: Client): Promise<Archive>;
 }
 
-/** Why a package's source cannot be had. `isFault` marks a failure of the machine or the network, which the report notes. */
+/** Why a package's source cannot be had. `isNoted` marks a cause that the user can mend, which the report gives. */
 export class Unavailable extends Error {
   constructor(
     message: string,
-    readonly isFault = false,
+    readonly isNoted = false,
   ) {
     super(message);
   }
 }
 
 /** Where a project's builds are set up. */
-export const BUILD_FILES = [".github", ".gitlab-ci.yml", "*Dockerfile*", "*Makefile", "*.envrc", "*.sh"];
+export const BUILD_FILES = [
+  ".github",
+  ".circleci",
+  ".buildkite",
+  "*-ci.yml",
+  "*pipelines.yml",
+  "*Jenkinsfile",
+  "*Dockerfile*",
+  "*Makefile",
+  "*.envrc",
+  "*.sh",
+];

@@ -77,7 +77,7 @@ export class Published {
     for (const root of this.lockfiles.keys()) {
       const found = await this.locate(`${root}/${name}`);
       if (!("pin" in found)) continue;
-      const copy = this.installed.copyOf(found.pin);
+      const copy = this.copyOf(found);
       if (copy || (await this.open(found.exact)) instanceof Installed) return copy ?? found.exact;
     }
     return undefined;
@@ -88,17 +88,22 @@ export class Published {
     const found = await this.locate(path);
     if (!("pin" in found)) return found;
     const { ecosystem, pin, written } = found;
-    const copy = this.installed.copyOf(pin);
+    const copy = this.copyOf(found);
     if (copy) return { unreadable: `is installed. Read it under ${copy}` };
     try {
       const real = await this.downloads.folderOf(ecosystem, pin, this.tree);
       return new Installed(this.tree.store, [{ name: written, real }]);
     } catch (error) {
       const cause = error instanceof Unavailable ? error.message : "its archive could not be unpacked";
-      if (!(error instanceof Unavailable) || error.isFault)
+      if (!(error instanceof Unavailable) || error.isNoted)
         this.failures.set(`${pin.name} ${pin.version}`, cause);
       return { unreadable: `cannot be had (${cause}). Rely on what you know of it, and say so` };
     }
+  }
+
+  private copyOf({ ecosystem, pin }: Located): string | undefined {
+    const { installed } = this;
+    return installed.folders.flatMap(({ name }) => ecosystem.copyIn(name, pin, installed) || [])[0];
   }
 
   private async locate(path: string): Promise<Located | { unreadable: string }> {

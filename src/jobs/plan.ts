@@ -8,7 +8,7 @@ import { pathsOf, recordFor, replaceRecord } from "../ledger/ledger.ts";
 import { withHistory, withoutCleared } from "../ledger/lifecycle.ts";
 import type { Ledger } from "../ledger/schema.ts";
 import { otherPassagesOn } from "../plan/introductions.ts";
-import { type Place, stepIdAt } from "../plan/plan.ts";
+import { stepIdAt } from "../plan/plan.ts";
 import { planIn } from "../plan/read.ts";
 import { FETCH_ALL } from "../repo/git.ts";
 import type { ReviewOptions } from "../review/options.ts";
@@ -52,9 +52,9 @@ export async function reviewPlan(given: PlanJob, runOptions: ReviewOptions): Pro
     withCaps({ ...finding, step: stepIdAt(documents, finding) }),
   );
   const facts = settings.inline && capped.length > 0 ? await withSuggestions(capped, checked) : capped;
-  const briefOn = async (isWanted?: (place: Place) => boolean) =>
-    (await import("../review/brief/brief.ts")).writeBrief(checked, settings.budget["brief-tokens"], isWanted);
-  const brief = once(briefOn);
+  const brief = once(async () =>
+    (await import("../review/brief/brief.ts")).writeBrief(checked, settings.budget["brief-tokens"]),
+  );
   const checklist = async () => (await import("../review/brief/checklist.ts")).checklistOf(tree);
   const input = {
     job,
@@ -64,7 +64,6 @@ export async function reviewPlan(given: PlanJob, runOptions: ReviewOptions): Pro
     dismissals,
     facts,
     brief,
-    briefOn,
     checklist,
     isLanded,
     passagesOn: (finding: Finding) => passagesOn(finding, checked),

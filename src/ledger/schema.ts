@@ -48,6 +48,8 @@ const run = {
   inputDigest: text,
   coverage: z.array(report.coverage.omit({ held: true, reused: true, usage: true })),
   dropped: z.array(report.droppedFinding),
+  /** On the dependencies that could not be fetched. */
+  notes: z.array(text).optional(),
 };
 
 /** Without the models' `lookups`, their reads and searches, the run is reused only on the same tree. */
@@ -62,7 +64,7 @@ const reviewedVersion = renamed(
     planDigest: text,
     ...lineDigests,
     commits: z.array(commit),
-    /** A digest of the reviewers, and one of each step and each file that they examined. */
+    /** A digest of the reviewers, and one of each step, file and entry of the brief that they examined. */
     examined: z.object({ setup: text, digests: z.array(text) }).optional(),
   },
   DIGEST_KEYS,
@@ -121,6 +123,8 @@ const diffProgress = renamed(
     filesOfNoStep: z.array(text),
     steps: z.array(judgedStep),
     requirements: z.array(requirement).optional(),
+    /** A digest of the plan and the claims for which a verifier last had the chance to list them. */
+    listedFor: text.optional(),
     /** Whether the code avoids each open or waived finding of the plan's review. */
     planRechecks: z.array(recheck),
     /** The last finished recheck: a digest `of` the code and the plan, and the plan's findings that it covered. */

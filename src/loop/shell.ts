@@ -1,9 +1,9 @@
-import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import { inheritedEnvironment } from "../repo/git.ts";
 import type { TestResult } from "../review/options.ts";
-import { groupBy } from "../util/collections.ts";
+import { killProcessTree } from "../util/kill.ts";
 
 const IS_WINDOWS = process.platform === "win32";
 const MAX_KEPT_CHARACTERS = 2 ** 23;
@@ -88,29 +88,6 @@ export function runShell(
     });
     child.once("close", finish);
   });
-}
-
-/** Agents start commands in process groups of their own, so descendants are found through `ps`. */
-function killProcessTree({ pid, exitCode, signalCode }: ChildProcess): void {
-  if (pid === undefined) return;
-  const isRunning = exitCode === null && signalCode === null;
-  if (IS_WINDOWS) {
-    if (isRunning) spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"]);
-    return;
-  }
-  const table = isRunning
-    ? spawnSync("ps", ["-A", "-o", "pid=", "-o", "ppid="], { encoding: "utf8" }).stdout
-    : "";
-  const children = groupBy((table ?? "").matchAll(/(\d+) +(\d+)/g), ([, , parent]) => Number(parent));
-  const pids = [pid];
-  for (const each of pids) pids.push(...(children.get(each) ?? []).map(([, own]) => Number(own)));
-  for (const target of [...pids.map((each) => -each), ...pids.slice(1)]) {
-    try {
-      process.kill(target, "SIGKILL");
-    } catch {
-      // It is gone, or leads no group.
-    }
-  }
 }
 
 export function lastLines(output: string, lines: number): string {

@@ -7,6 +7,8 @@ const CACHED = { cache_control: { type: "ephemeral" } } as const;
 /** Thinking counts towards this. A model that allows less says how much, in its refusal. */
 const MAX_OUTPUT_TOKENS = 128_000;
 const LOWER_LIMIT = /max_tokens: \d+ > (\d+)|exceeds the model limit of (\d+)/;
+/** Older models also refuse a limit that does not fit in their context beside the input. */
+const PAST_CONTEXT = /exceed context limit: (\d+) \+ \d+ > (\d+)/;
 const NO_WORKSPACE = /anthropic-workspace-id.* (?:is required|header with)/;
 
 type Content = (Anthropic.ToolResultBlockParam | Anthropic.TextBlockParam)[];
@@ -53,16 +55,19 @@ export function messagesOver(
         } satisfies Anthropic.MessageCreateParamsStreaming;
         return client.messages.stream(body, { signal, headers: headersFor(model) }).finalMessage();
       };
-      const reply = await request().catch((error: unknown) => {
-        if (NO_WORKSPACE.test(messageOf(error)))
-          throw new Error(
-            "its key belongs to no workspace. Set the variable ANTHROPIC_WORKSPACE_ID to the workspace's id",
-          );
-        const limit = LOWER_LIMIT.exec(messageOf(error))?.slice(1).find(Boolean);
-        if (!limit) throw error;
-        maxTokens = Number(limit);
-        return request();
-      });
+      const withinLimit = (): ReturnType<typeof request> =>
+        request().catch((error: unknown) => {
+          const message = messageOf(error);
+          if (NO_WORKSPACE.test(message))
+            throw new Error(
+              "its key belongs to no workspace. Set the variable ANTHROPIC_WORKSPACE_ID to the workspace's id",
+            );
+          const limit = outputLimitIn(message);
+          if (!(limit > 0 && limit < maxTokens)) throw error;
+          maxTokens = limit;
+          return withinLimit();
+        });
+      const reply = await withinLimit();
       history.push({ role: "user", content });
       lastSent = content;
       if (reply.stop_reason === "max_tokens") return discardedTurn(tokensOf(reply.usage));
@@ -79,6 +84,11 @@ export function messagesOver(
       };
     };
   };
+}
+
+function outputLimitIn(refusal: string): number {
+  const [, input, context] = PAST_CONTEXT.exec(refusal) ?? [];
+  return input ? Number(context) - Number(input) : Number(LOWER_LIMIT.exec(refusal)?.slice(1).find(Boolean));
 }
 
 export function tokensOf(usage: Anthropic.Usage | Anthropic.MessageDeltaUsage): Tokens {

@@ -28,11 +28,8 @@ export class Installed {
     return this.folderOf(path) !== undefined;
   }
 
-  /** Where a package lies among the folders, by the names that npm, pip, cargo and go give it. */
-  copyOf({ name, version }: { name: string; version?: string }): string | undefined {
-    const names = [name, name.toLowerCase().replaceAll("-", "_"), `${name}-${version}`, `${name}@${version}`];
-    const paths = this.folders.flatMap((folder) => names.map((it) => `${folder.name}/${it}`));
-    return name ? paths.find((path) => this.resolve(path)) : undefined;
+  has(path: string): boolean {
+    return this.resolve(path) !== undefined;
   }
 
   read(path: string): FileContent {

@@ -11,7 +11,7 @@ import type { Team } from "./team.ts";
 
 // Work is reused by content, never by commit id, so a force-push costs nothing.
 
-export type RunSummary = Pick<Review, "coverage" | "dropped">;
+export type RunSummary = Pick<Review, "coverage" | "dropped"> & { notes?: string[] };
 
 /** How far earlier runs got with today's content. Each target works this out by its own rule. */
 export interface StoredWork {

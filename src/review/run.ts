@@ -1,5 +1,6 @@
 import { dueForRecheck, type EarlierFindings, withoutSteps } from "../ledger/lifecycle.ts";
 import { applyRound, separateRefuted } from "../ledger/round.ts";
+import { unique } from "../util/collections.ts";
 import { eitherEndsWith } from "../util/paths.ts";
 import { isFinished } from "../verdict/coverage.ts";
 import { isBlocking, isOpen } from "../verdict/finding.ts";
@@ -49,7 +50,11 @@ export async function runReview<Saved, Results extends FindersOutput>(
     }));
     return { ...stored, coverage, notes };
   };
-  const reused = (last: RunSummary) => ({ ...stored, ...asReused(last), notes });
+  const reused = (last: RunSummary) => ({
+    ...stored,
+    ...asReused(last),
+    notes: [...notes, ...(last.notes ?? [])],
+  });
   if (options.isOverLimit) return notRun(OVER_LIMIT);
 
   const request = requestFor(sources.planPath, options);
@@ -73,9 +78,11 @@ export async function runReview<Saved, Results extends FindersOutput>(
   const kept =
     done && asReused({ ...done, coverage: done.coverage.filter(({ role }) => role !== "refuter") });
   const { found, ...review } = await runRoles(run, work, earlier, disputed, kept);
+  const unfetched = unique([...(done?.notes ?? []), ...(sources.codebase.published?.notes ?? [])]);
   const concluded = await work.conclude(
-    { ...review, notes: [...notes, ...(sources.codebase.published?.notes ?? [])] },
+    { ...review, notes: [...notes, ...unfetched] },
     found,
+    unfetched[0] ? unfetched : undefined,
   );
   return { ...concluded, isRound: work.isNewVersion && isFinished(concluded.coverage) };
 }

@@ -26,6 +26,8 @@ export const cargo: Ecosystem = {
       ),
   spec: /^\w[\w-]*@\d+\.\d+\.\d+(?:[-+][\w.+-]+)?$/,
   normalise: (name) => name.toLowerCase().replaceAll("_", "-"),
+  copyIn: (folder, { name, version }, installed) =>
+    installed.has(`${folder}/${name}-${version}`) && `${folder}/${name}-${version}`,
   publicRegistry:
     /^(?:registry\+https:\/\/github\.com\/rust-lang\/crates\.io-index|sparse\+https:\/\/index\.crates\.io\/)$/,
 

@@ -48,12 +48,14 @@ export const go: Ecosystem = {
     );
   },
   spec: /^(?!golang\.org\/toolchain@)\w[\w-]*\.[\w./~-]+@v\d+\.\d+\.\d+[\w.+-]*$/,
+  copyIn: (folder, { name, version }, installed) =>
+    installed.has(`${folder}/${name}@${version}`) && `${folder}/${name}@${version}`,
   publicRegistry: /^https:\/\/proxy\.golang\.org(?:\/|$)/,
   registryFor: ({ name }, client) => proxyFor(name, client),
 
   privacy: {
     files: ["*go.mod", "*go.env", ...BUILD_FILES],
-    pattern: String.raw`\bGO(PRIVATE|NOPROXY|NOSUMDB|PROXY)\b\s*[:?]?[:=]|^module\s`,
+    pattern: String.raw`\bGO(PRIVATE|NOPROXY|NOSUMDB|PROXY)\b\s*[:?]?[:=]|ENV GO(PRIVATE|NOPROXY|PROXY) |^module\s`,
     covers(line, { name }) {
       // A module of the same owner as the repository's own may be private with no setting that says so.
       const own = /^module\s+"?([^\s"]+)/.exec(line)?.[1];

@@ -71,6 +71,11 @@ export const npm: Ecosystem = {
     return path.endsWith("bun.lock") ? bunPins(lockfile) : yarnPins(lockfile);
   },
   spec: /^(?:@\w[\w.-]*\/)?\w[\w.-]*@\d+\.\d+\.\d+(?:[-+][\w.+-]+)?$/,
+  copyIn(folder, { name, version }, installed) {
+    const manifest = installed.read(`${folder}/${name}/package.json`);
+    const own = "lines" in manifest && /"version":\s*"([^"]+)"/.exec(manifest.lines.join(""))?.[1];
+    return own === version && `${folder}/${name}`;
+  },
   publicRegistry: /^https?:\/\/registry\.(?:npmjs\.org|yarnpkg\.com)(?:\/|$)/,
 
   async registryFor({ name }, client) {
@@ -84,7 +89,7 @@ export const npm: Ecosystem = {
 
   privacy: {
     files: ["*.npmrc", "*.yarnrc*", "*bunfig.toml", "*pnpm-workspace.yaml", "*package.json", ...BUILD_FILES],
-    pattern: String.raw`^\s*"?(@\S+:)?registry"?(\s*=|\s+")|@\S+:registry|npmRegistryServer|registry-url:|npm_config_registry|(npm|yarn) config set registry|install\.scopes|^\s*"name":\s*"@`,
+    pattern: String.raw`^\s*"?(@\S+:)?registry"?(\s*=|\s+")|@\S+:registry|npmRegistryServer|registry-url:|npm_config_registry|NPM_CONFIG_REGISTRY|config set registry|(npm|yarn|bun) .*--registry|--tool[ =]npm|install\.scopes|^\s*"name":\s*"@`,
     covers(line, { name }) {
       // The scope of one of the repository's own packages, or one with a registry of its own.
       const [, own, configured] = /"name":\s*"(@[^/"]+)|(@[\w.-]+):registry/.exec(line) ?? [];

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "smol-toml";
 import * as z from "zod";
-import { BUILD_FILES, type Ecosystem, type Pin } from "../ecosystem.ts";
+import { BUILD_FILES, type Ecosystem, type Pin, Unavailable } from "../ecosystem.ts";
 
 const PYPI = "https://pypi.org/simple";
 
@@ -70,17 +70,25 @@ export const pypi: Ecosystem = {
   },
   spec: /^[a-z\d][\w.-]*(?<!\.(?:whl|zip|tar|t?gz|t?bz2?|t?xz|t?lz|lzma))@\d[\w.+!-]*(?<!\.(?:whl|zip|tar|t?gz|t?bz2?|t?xz|t?lz|lzma))$/i,
   normalise: (name) => name.toLowerCase().replace(/[_.]/g, "-"),
+  // Its modules need not have its name.
+  copyIn: (folder, { name, version }, installed) =>
+    [name, name.toLowerCase()].some((it) =>
+      installed.has(`${folder}/${it.replace(/[-.]/g, "_")}-${version}.dist-info`),
+    ) && folder,
   publicRegistry: /^https:\/\/pypi\.(?:python\.)?org\/simple\/?$/,
 
-  async registryFor(_, client) {
+  async registryFor({ source }, client) {
     const config = await client.run(["config", "list"]);
-    // The environment's settings are listed first, and win. pip would ask an extra index for every name too.
-    return config.includes(".extra-index-url=") ? undefined : /\.index-url='(.*)'/.exec(config)?.[1];
+    // The environment's settings are listed first, and win.
+    if (!config.includes(".extra-index-url=")) return /\.index-url='(.*)'/.exec(config)?.[1];
+    // pip sends each name to every index.
+    if (!source) throw new Unavailable("it may be private, since pip has an extra index", true);
+    return undefined;
   },
 
   privacy: {
     files: ["*requirements*.txt", "*pip.conf", "*pyproject.toml", "*uv.toml", ...BUILD_FILES],
-    pattern: String.raw`index[-_]url|^-[if] |--find-links|pip.* -i |UV_(DEFAULT_)?INDEX|\[\[(tool\.(uv\.index|poetry\.source)|index)\]\]`,
+    pattern: String.raw`index[-_]url|INDEX_URL|^-[if] |--find-links|pip.* -i |--tool[ =]pip|UV_(DEFAULT_)?INDEX|\[\[(tool\.(uv\.index|poetry\.source)|index)\]\]`,
     covers: () => true,
   },
 

@@ -1,5 +1,6 @@
 import type { Facts } from "../../facts/check.ts";
-import { describePlace, type Place, type Reference } from "../../plan/plan.ts";
+import { describePlace, type Place } from "../../plan/plan.ts";
+import { unique } from "../../util/collections.ts";
 import { fitting } from "../../util/text.ts";
 import { worstPerId } from "../../verdict/finding.ts";
 import { citedCode } from "./cited-code.ts";
@@ -12,11 +13,20 @@ import { deletedFileUses, symbolUses } from "./uses.ts";
 /** Code runs denser than prose, which has about four characters to a token. */
 const CHARACTERS_PER_TOKEN = 3.5;
 const OVERHEAD = 90;
+const REPORTED = "Already reported by the fact check";
+const CITED = "Cited code";
 
 export interface Brief {
   text: string;
   /** The files of which it shows code. */
   citedPaths: string[];
+  /** The entries that fitted. */
+  shown: string[];
+}
+
+export interface WholeBrief extends Brief {
+  /** For a later round: the entries that are new, and the code that the edited lines cite. */
+  forEdits(isNew: (entry: string) => boolean, isEdited: (place: Place) => boolean): Promise<Brief>;
 }
 
 type Section = Awaited<ReturnType<typeof section>>;
@@ -26,73 +36,53 @@ async function section(title: string, weight: number, entries: string[] | Promis
   return { title, weight, entries: await entries };
 }
 
-/**
- * Collects what a model would otherwise spend its first turns looking up, within about `tokens` tokens. With
- * `isWanted`, it has only what those lines of the plan name.
- */
-export async function writeBrief(
-  facts: Facts,
-  tokens: number,
-  isWanted?: (place: Place) => boolean,
-): Promise<Brief> {
+/** Collects what a model would otherwise spend its first turns looking up, within about `tokens` tokens. */
+export async function writeBrief(facts: Facts, tokens: number): Promise<WholeBrief> {
   const { job, tree, findings } = facts;
   const reported = worstPerId(findings).map((finding) => `- ${describePlace(finding)}: ${finding.title}`);
   const nonGoals = tree.claims.documents.flatMap(({ plan }) => plan.nonGoals.map((text) => `- ${text}`));
-  const isAbout = (reference: Reference) => isWanted?.(tree.claims.placeOf(reference)) ?? true;
-  const cited = citedCode(tree, isAbout);
-  const ofWholePlan = (entries: () => string[] | Promise<string[]>) => (isWanted ? [] : entries());
+  const cited = citedCode(tree, () => true);
   const sections = await Promise.all([
-    section("Already reported by the fact check", 2, reported.length > 0 ? reported : ["Nothing."]),
-    section(
-      "Names that are nowhere in the code",
-      6,
-      unknownNames({ ...facts, results: facts.results.filter(({ reference }) => isAbout(reference)) }),
-    ),
+    section(REPORTED, 2, reported.length > 0 ? reported : ["Nothing."]),
+    section("Names that are nowhere in the code", 6, unknownNames(facts)),
     section("Non-goals", 1, nonGoals),
+    section("Linked documents", 1, linkedDocuments(tree)),
+    section("Unfinished plans on the same files", 1, unfinishedPlans(facts)),
+    section("Conventions", 4, conventionsFor(tree, job.base ?? job.baseline)),
+    section("Files that may do the same job", 1, siblingFiles(tree)),
+    section("What still refers to deleted files", 2, deletedFileUses(facts)),
+    section("Symbols: definitions and uses", 8, symbolUses(facts)),
     section(
-      "Linked documents",
-      1,
-      ofWholePlan(() => linkedDocuments(tree)),
-    ),
-    section(
-      "Unfinished plans on the same files",
-      1,
-      ofWholePlan(() => unfinishedPlans(facts)),
-    ),
-    section(
-      "Conventions",
-      4,
-      ofWholePlan(() => conventionsFor(tree, job.base ?? job.baseline)),
-    ),
-    section(
-      "Files that may do the same job",
-      1,
-      ofWholePlan(() => siblingFiles(tree)),
-    ),
-    section(
-      "What still refers to deleted files",
-      2,
-      ofWholePlan(() => deletedFileUses(facts)),
-    ),
-    section(
-      "Symbols: definitions and uses",
-      8,
-      ofWholePlan(() => symbolUses(facts)),
-    ),
-    section(
-      "Cited code",
+      CITED,
       8,
       cited.then((paths) => [...paths.keys()]),
     ),
-    section(
-      "Project",
-      1,
-      ofWholePlan(() => projectSetup(tree)),
-    ),
+    section("Project", 1, projectSetup(tree)),
   ]);
+  const whole = briefOf(sections, await cited, tokens);
+  return {
+    ...whole,
+    async forEdits(isNew, isEdited) {
+      const again = await citedCode(tree, (reference) => isEdited(tree.claims.placeOf(reference)));
+      const narrowed = sections.map(({ title, weight, entries }) => {
+        const kept = entries.filter(
+          (entry) => title === REPORTED || (whole.shown.includes(entry) && isNew(entry)),
+        );
+        return { title, weight, entries: title === CITED ? unique([...again.keys(), ...kept]) : kept };
+      });
+      return briefOf(narrowed, new Map([...(await cited), ...again]), tokens);
+    },
+  };
+}
+
+function briefOf(sections: Section[], cited: Map<string, string>, tokens: number): Brief {
   const filled = sections.filter(({ entries }) => entries.length > 0);
   const { text, shown } = withinBudget(filled, tokens * CHARACTERS_PER_TOKEN);
-  return { text, citedPaths: [...(await cited)].flatMap(([entry, path]) => (shown.has(entry) ? path : [])) };
+  return {
+    text,
+    shown: [...shown],
+    citedPaths: [...cited].flatMap(([entry, path]) => (shown.has(entry) ? path : [])),
+  };
 }
 
 /** Sections that need less than their share of the budget leave the rest to the others. */

@@ -82,7 +82,9 @@ export class Codebase {
 
   /** Where the dependency of this name can be read, if anywhere. */
   async sourceOf(name: string): Promise<string | undefined> {
-    return this.installed?.copyOf({ name }) ?? this.published?.sourceOf(name);
+    if (!name) return undefined;
+    const paths = this.installed?.folders.map((folder) => `${folder.name}/${name}`);
+    return (await this.published?.sourceOf(name)) ?? paths?.find((path) => this.installed?.has(path));
   }
 
   /** A path in a fetched package gains its version, so that it names the same text for ever. */

@@ -105,7 +105,9 @@ export function describeEarlier(
   ];
   return {
     "earlier findings": rows.join("\n"),
-    "lines changed since the last review": editedLines ? describeEdited(editedLines) || "None." : "",
+    "lines changed since the last review": editedLines
+      ? describeEdited(editedLines) || "No line is new, though some may be gone."
+      : "",
   };
 }
 

@@ -66,13 +66,20 @@ export function withRuling(finding: Finding, ruling: Ruling): Finding {
   };
 }
 
-/** The serious findings that triage added. One with an earlier finding's title is taken to repeat it. */
+/**
+ * The serious findings that triage added. It cannot bring back a rejected one, since nobody weighs what it adds. One
+ * with an open finding's title counts only if it is worse, and one with a closed finding's is taken to repeat it.
+ */
 export function additionsTo(known: Finding[], added: Finding[]): Finding[] {
-  const isKnown = (id: string) => known.some((other) => other.id === id);
-  return added
-    .filter(isSerious)
-    .map((it) => (isKnown(it.id) ? { ...it, id: findingId(it.id, "added"), repeats: it.id } : it))
-    .filter(({ id }) => !isKnown(id));
+  const withId = (id: string | undefined) => known.find((other) => other.id === id);
+  return added.filter(isSerious).flatMap((finding) => {
+    const [namesake, repeated] = [withId(finding.id), withId(finding.repeats)];
+    if ([namesake, repeated].some((old) => old && isRefuted(old))) return [];
+    if (!namesake) return finding;
+    if (isOpen(namesake)) return isWorse(finding.severity, namesake.severity) ? finding : [];
+    const id = findingId(finding.id, "added");
+    return withId(id) ? [] : { ...finding, id, repeats: finding.id };
+  });
 }
 
 export function rulingOnAdded({ reviewer, severity, confirm, repeats }: Finding): Ruling {

@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { isRefuted } from "../../ledger/lifecycle.ts";
 import { clip, count } from "../../util/text.ts";
 import { SEVERITIES, TRIAGE_ANSWERS } from "../../verdict/constants.ts";
 import { isSerious, worstFirst } from "../../verdict/finding.ts";
@@ -112,7 +111,10 @@ export async function triage(
   const added = additionsTo([...findings, ...job.refuted], first.additions.findings).map(job.placed);
   for (const finding of added) rulings.set(finding.id, rulingOnAdded(finding));
   return {
-    findings: applyRulings([...findings, ...added], rulings),
+    findings: applyRulings(
+      [...findings.filter(({ id }) => !added.some((it) => it.id === id)), ...added],
+      rulings,
+    ),
     dropped: first.additions.dropped,
     cleared: applyRulings(facts, rulings),
     coverage: [blocker ? { ...coverage, finished: false, reason: whyUntested(blocker) } : coverage],
@@ -124,7 +126,11 @@ export async function weigh(reviewer: Reviewer, findings: Finding[], job: Triage
   const upheld = new Map<string, Justification>();
   const rulings = new Map<string, Ruling>();
   const faults = new Map<string, string>();
-  const additions = new Proposals(reviewer, context, new Set(job.findings.map(({ id }) => id)));
+  const additions = new Proposals(
+    reviewer,
+    context,
+    new Set([...job.findings, ...job.refuted].map(({ id }) => id)),
+  );
   /** Why a ruling that is kept should be given once more. */
   const doubts = new Map<string, string>();
   const blockers = findings.filter(({ severity }) => severity === "BLOCKER");
@@ -216,7 +222,7 @@ export async function weigh(reviewer: Reviewer, findings: Finding[], job: Triage
         (other) =>
           !findings.includes(other) &&
           (findings.some(({ id, repeats }) => other.id === repeats || other.id === id) ||
-            (other.refutation && isSerious(other) && !isRefuted(other))),
+            (other.refutation && isSerious(other))),
       ),
     ),
     findings: describeFindings(findings),

@@ -64,10 +64,12 @@ export function combineCoverage(reviewer: Reviewer, runs: Coverage[]): Coverage 
 
 function systemPrompt(
   { role, definition }: Reviewer,
-  { submit }: RoleTask,
+  { submit, sections = {} }: RoleTask,
   { prompts }: ReviewContext,
 ): string {
-  const parts = prompts[role];
+  const parts = prompts[role]?.flatMap((part) =>
+    typeof part === "string" ? part : part.withSections.some((name) => sections[name]) ? part.text : [],
+  );
   if (!parts) throw new Error(`the role ${role} has no prompt`);
   const fromTeam = definition?.prompt
     ? [

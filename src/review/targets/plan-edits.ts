@@ -5,18 +5,19 @@ import { flatMapAsync, unique } from "../../util/collections.ts";
 import { digest } from "../../util/text.ts";
 import { unexaminedIn } from "../../verdict/coverage.ts";
 import type { Coverage } from "../../verdict/schema.ts";
-import type { Brief } from "../brief/brief.ts";
+import type { WholeBrief } from "../brief/brief.ts";
 import type { StepChecklist } from "../brief/checklist.ts";
 import type { EditedLines } from "../roles/describe.ts";
 
 // What a later round of a plan's review reads, when an earlier one has checked the rest against the same code.
 
+const DIGEST_LENGTH = 6;
+
 export interface PlanToRead {
   job: PlanJob;
   documents: PlanDocument[];
   checklist: () => Promise<StepChecklist[]>;
-  /** The part of the brief that bears on some lines. */
-  briefOn: (isWanted: (place: Place) => boolean) => Promise<Brief>;
+  brief: () => Promise<WholeBrief>;
 }
 
 /** A digest of a step's text, and one of each file that it edits. */
@@ -24,7 +25,7 @@ async function digestsOf(step: StepChecklist, { job, documents }: PlanToRead) {
   const files = await Promise.all(
     step.files.map(async (path) => ({
       path,
-      digest: digest(`${path} ${(await job.baseline.entry(path))?.id}`, 8),
+      digest: digest(`${path} ${(await job.baseline.entry(path))?.id}`, DIGEST_LENGTH),
     })),
   );
   return {
@@ -40,10 +41,11 @@ export async function digestsOfExamined(plan: PlanToRead, coverage: Coverage[]):
   const unexamined = unexaminedIn(coverage);
   const examined = (await plan.checklist()).filter(({ id }) => !unexamined.includes(id));
   const all = await Promise.all(examined.map((step) => digestsOf(step, plan)));
-  return unique(all.flatMap(({ text, files }) => [text, ...files.map((file) => file.digest)]));
+  const ofSteps = all.flatMap(({ text, files }) => [text, ...files.map((file) => file.digest)]);
+  return unique([...ofSteps, ...(await plan.brief()).shown.map((entry) => digest(entry, DIGEST_LENGTH))]);
 }
 
-/** What has not been examined as it now is, and the brief for the edited lines. */
+/** What has not been examined as it now is, in the checklist and in the brief. */
 export async function readingOfEdits(plan: PlanToRead, editedLines: EditedLines, examined: string[]) {
   const isEdited = ({ file, line }: Place) => editedLines.get(file)?.has(line) ?? false;
   const edited = [...(editedLines.get(plan.documents.at(-1)?.file) ?? [])];
@@ -58,5 +60,6 @@ export async function readingOfEdits(plan: PlanToRead, editedLines: EditedLines,
     );
     return [{ ...step, files, blocks }];
   });
-  return { checklist, ...(await plan.briefOn(isEdited)) };
+  const isNew = (entry: string) => !examined.includes(digest(entry, DIGEST_LENGTH));
+  return { checklist, ...(await (await plan.brief()).forEdits(isNew, isEdited)) };
 }

@@ -10,7 +10,6 @@ import { isFinished } from "../../verdict/coverage.ts";
 import { planLinesOf } from "../../verdict/finding.ts";
 import type { Finding } from "../../verdict/schema.ts";
 import { authorFamilies } from "../authors.ts";
-import type { Brief } from "../brief/brief.ts";
 import { validEvidence } from "../evidence/citations.ts";
 import { clearableAmong, type Passages, quotesPassage } from "../evidence/clearing.ts";
 import { openSources, type Sources } from "../evidence/sources.ts";
@@ -37,7 +36,6 @@ export interface PlanInput extends PlanToRead {
   /** Those that hold in this plan. */
   dismissals: Dismissal[];
   facts: Finding[];
-  brief: () => Promise<Brief>;
   isLanded: boolean;
   /** The lines of the plan whose quotation could withdraw a fact finding. */
   passagesOn: (finding: Finding) => Passages;
@@ -133,10 +131,13 @@ async function planWork(
       const { editedLines } = changes;
       const isOnEdits =
         editedLines &&
+        // What is gone cannot be shown, so neither can what it bore on.
+        !changes.hasLostText &&
         isNewVersion &&
         !reuse.mustReadAgain &&
         examined?.setup === setup &&
         last?.lookups &&
+        isFinished(last.coverage) &&
         (await isCodeAsRead());
       if (isOnEdits) keepLookups(last);
       const { checklist, text, citedPaths } = isOnEdits
@@ -162,7 +163,7 @@ async function planWork(
       ),
     withCaps: input.withCaps,
 
-    async conclude(review) {
+    async conclude(review, _, notes) {
       if (!isRemembered) return review;
       const { coverage, dropped } = review;
       const lookups = [...codebase.lookups].sort();
@@ -175,6 +176,7 @@ async function planWork(
         inputDigest,
         coverage,
         dropped,
+        notes,
         lookups: hasUnknownLookups ? undefined : lookups,
         answersDigest,
         treeId: await job.baseline.contentId(),
@@ -203,7 +205,7 @@ async function digestOfAnswers(lookups: string[], { codebase, planPath }: Source
 function changesSince(
   record: PlanRecord | undefined,
   { documents }: Sources,
-): Pick<Work<Saved>, "editedLines" | "isOnUnchangedText"> {
+): Pick<Work<Saved>, "editedLines" | "isOnUnchangedText"> & { hasLostText?: boolean } {
   const edits = documents.map((own) => ({
     file: own.file,
     hunks: changesIn(own, record?.lastReviewed)?.hunks,
@@ -214,6 +216,7 @@ function changesSince(
   );
   return {
     editedLines,
+    hasLostText: edits.some(({ hunks }) => hunks?.some(({ added }) => added.length === 0)),
     isOnUnchangedText: (finding) =>
       !planLinesOf(finding, finding.evidence).some(({ file, line }) => editedLines.get(file)?.has(line)),
   };

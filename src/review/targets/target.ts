@@ -57,8 +57,8 @@ export interface Work<Saved, Results extends FindersOutput = FindersOutput> exte
   clearableFacts?(ids?: string[]): Promise<Clearable[]>;
   /** Applies the caps of its place in the plan to a finding that triage has weighed. */
   withCaps?(finding: Finding): Finding;
-  /** Takes the review once triage has ruled, and adds what to remember. */
-  conclude(review: ModelReview, found: Results): Promise<ModelReview & Saved>;
+  /** Takes the review once triage has ruled, and adds what to remember, with the notes that a reuse repeats. */
+  conclude(review: ModelReview, found: Results, notes: string[] | undefined): Promise<ModelReview & Saved>;
 }
 
 export interface FindersOutput extends Pick<Review, "coverage" | "dropped"> {

@@ -58,7 +58,14 @@ export function asChecked(step: Step, claim: StepClaim): CheckedStep {
   return { step, claim, status, reason, observations: [], files: [] };
 }
 
-/** What the verifiers of one run list. Two that give the same words mean one requirement. */
+/** A longer or shorter quotation of the same words is the same requirement. */
+function isSame(known: Step, listed: Step): boolean {
+  const [a, b] = [withoutSpace(known.title), withoutSpace(listed.title)];
+  const isInSamePlace = known.isRequirement && known.start <= listed.end && listed.start <= known.end;
+  return isInSamePlace ? a.includes(b) || b.includes(a) : a === b;
+}
+
+/** What the verifiers of one run list. */
 export class Requirements {
   readonly listed: CheckedStep[] = [];
 
@@ -75,7 +82,7 @@ export class Requirements {
       all.map((other) => other.step),
     );
     if (!step) return { fault: "the plan does not have these words" };
-    const same = all.find((other) => withoutSpace(other.step.title) === withoutSpace(step.title));
+    const same = all.find((other) => isSame(other.step, step));
     const checked = same ?? asChecked(step, claimOn(step, this.steps));
     if (checked.status === "not-in-this-change") return { fault: "it belongs to another change" };
     if (same) return same;

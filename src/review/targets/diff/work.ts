@@ -58,8 +58,10 @@ export function diffWork(
   const finishedRun = {
     coverage: team.finders.map((finder) => ({ ...attributionOf(finder), finished: true })),
     dropped: reused?.lastRun.dropped ?? [],
+    notes: reused?.lastRun.notes,
   };
   const requirements = new Requirements(plan, input.facts.steps);
+  const scope = digest(JSON.stringify([planDigest, claims]), 10);
 
   return {
     finishedRun: steps.length + files.length + toRecheck.length === 0 ? finishedRun : undefined,
@@ -81,7 +83,7 @@ export function diffWork(
           team.finders,
           division,
           withSections(given, { "findings on the plan": onPlan }),
-          reused ? undefined : requirements,
+          reused?.listedFor === scope ? undefined : requirements,
         ),
         recheck(
           team,
@@ -101,7 +103,7 @@ export function diffWork(
       diff: await diffFor(findings, input, patches, context.budget["diff-tokens"]),
     }),
 
-    async conclude(review, found) {
+    async conclude(review, found, unfetched) {
       const { rulings, coverage } = finalRulings(reusedRulings, found.rulings, review, inDoubt, input);
       const newer = found.planRecheck?.rechecks ?? [];
       const planRechecks = [
@@ -116,10 +118,11 @@ export function diffWork(
         filesRead: input.files.filter((file) => wasRead(file) || !found.unread.has(file)).map(fileDigest),
         filesOfNoStep: changes.filesOfNoStep,
         steps: [...rulings].map(([checked, ruling]) => changes.toStore(checked, ruling)),
+        listedFor: isFinished(found.coverage) && steps.length + files.length > 0 ? scope : reused?.listedFor,
         requirements: listed.length > 0 ? listed : undefined,
         planRechecks,
         rechecked: hasFinishedRechecks(coverage) ? { of: changes.codeAndPlanDigest, ids } : undefined,
-        lastRun: { inputDigest, coverage, dropped: review.dropped },
+        lastRun: { inputDigest, coverage, dropped: review.dropped, notes: unfetched },
       };
       const note = `The rulings on ${count(reusedRulings.size, "step")} are from an earlier run on the same files.`;
       const notes = [...review.notes, ...(reusedRulings.size > 0 ? [note] : [])];
