@@ -171,7 +171,7 @@ describe.concurrent("init", () => {
 
   test("keeps a workflow's plans input, until --force moves it to the config", async () => {
     const { repo, text, inputs } = await init();
-    repo.write({ [MAIN]: text(MAIN).replace(/ +anthropic-api-key:/, "          plans: rfcs\n$&") });
+    repo.write({ [MAIN]: text(MAIN).replace(/anthropic-api-key:.*\n/, "$&          plans: rfcs\n") });
     expect((await cli(repo, ["init"])).stdout).toMatch(/is up to date.*give --force/s);
     expect([inputs().plans, text(CONFIG)]).toEqual(["rfcs", "inline: true\n"]);
     await cli(repo, ["init", "--force"]);

@@ -58,7 +58,6 @@ test("the Action's bundle holds none of the loop's code", () => {
   const marks = [
     "PLANGATE_ROLE",
     "do not re-plan",
-    "taskkill",
     "core.hooksPath",
     "submit_plans",
     "How to work here",

@@ -81,6 +81,11 @@ describe.concurrent("a round after an edit", () => {
     expect([stepsIn(opening), opening]).toEqual(["1,2", expect.stringContaining("Review the plan")]);
   });
 
+  test("is INCOMPLETE if the critic gives no account of the edited steps", async () => {
+    const run = await (await afterFirstRound())(EDITED, [call("submit_review", { steps: [], findings: [] })]);
+    expect(run.review.coverage[1]).toMatchObject({ finished: false, unexamined: ["2"] });
+  });
+
   test("shows what is new in the brief", async () => {
     const { opening } = await (await afterFirstRound())({ ...EDITED, "AGENTS.md": "Never round twice.\n" }, [
       submit(),

@@ -51,6 +51,10 @@ export class Accounting {
     return this.checklist.length > 0 && !this.checklist.some(isBegun);
   }
 
+  get hasNoAccount(): boolean {
+    return this.accounts.length === 0;
+  }
+
   private accountsOf(id: string): Account[] {
     return this.accounts.filter((account) => account.id === id || account.id.endsWith(` ${id}`));
   }

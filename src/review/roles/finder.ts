@@ -99,7 +99,9 @@ export async function criticise(
   );
   const unexamined = [...accounting.unexamined, ...checklist.slice(MAX_STEPS).map(({ id }) => id)];
   if (!coverage.finished || unexamined.length === 0) return { ...proposals.outcome, coverage };
-  const shortfall = accounting.isEmpty && !isCommand ? { finished: false, reason: NONE_EXAMINED } : {};
+  // After an edit, the steps that are left out of the checklist have been examined.
+  const hasExaminedNone = context.isOnEdits ? accounting.hasNoAccount : accounting.isEmpty;
+  const shortfall = hasExaminedNone && !isCommand ? { finished: false, reason: NONE_EXAMINED } : {};
   return { ...proposals.outcome, coverage: { ...coverage, unexamined, ...shortfall } };
 }
 
