@@ -29,6 +29,18 @@ async function answers(registry, files, paths, options = {}) {
   return { ...run, results: run.requests[1].results };
 }
 
+function withLedger(repo, critic, env) {
+  const { adapter, requests, setups } = scriptedModel(critic);
+  const args = [
+    "review",
+    "plans/tax.md",
+    "--ledger",
+    join(tempFolder(), "ledger"),
+    ...setups.compatible.args,
+  ];
+  return { requests, run: () => cliJson(repo, args, env, { adapter }) };
+}
+
 /** Each publishes a package whose install or build would write `marker`. */
 const CLIENTS = {
   npm: (registry, marker) => {
@@ -209,16 +221,8 @@ describe.concurrent("a package", () => {
     const repo = createRepo({ ...SHOP, ...pinned({ integrity: "sha1-x" }) }).write({
       "plans/tax.md": SOUND_PLAN,
     });
-    const { adapter, setups } = scriptedModel([read(PATH), submit()]);
-    const args = [
-      "review",
-      "plans/tax.md",
-      "--ledger",
-      join(tempFolder(), "ledger"),
-      ...setups.compatible.args,
-    ];
-    const run = async () => (await cliJson(repo, args, { PATH: tempFolder() }, { adapter })).review;
-    const [first, second] = [await run(), await run()];
+    const { run } = withLedger(repo, [read(PATH), submit()], { PATH: tempFolder() });
+    const [first, second] = [(await run()).review, (await run()).review];
     expect([second.notes.length, second.notes, second.coverage[1].reused]).toEqual([1, first.notes, true]);
   });
 
@@ -319,15 +323,7 @@ describe.concurrent("a package", () => {
     const registry = await startRegistry();
     const files = registry.npm("@pay/client", SOURCE);
     const repo = createRepo({ ...SHOP, ...files }).write({ "plans/tax.md": SOUND_PLAN });
-    const { adapter, requests, setups } = scriptedModel([read(PATH), submit(quoting(PATH))]);
-    const args = [
-      "review",
-      "plans/tax.md",
-      "--ledger",
-      join(tempFolder(), "ledger"),
-      ...setups.compatible.args,
-    ];
-    const run = () => cliJson(repo, args, registry.env, { adapter });
+    const { run, requests } = withLedger(repo, [read(PATH), submit(quoting(PATH))], registry.env);
     const first = await run();
     const before = [requests.length, registry.asked.length];
     expect((await run()).review.findings).toEqual(first.review.findings);
