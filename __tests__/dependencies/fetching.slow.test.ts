@@ -195,6 +195,17 @@ describe.concurrent("a package", () => {
     expect(results[0]).toContain(LINE);
   });
 
+  test("that is pinned twice says which version is shown", async () => {
+    const registry = await startRegistry();
+    const files = {
+      ...registry.npm("@pay/client", SOURCE),
+      "web/package-lock.json": pinned({ version: "1.1.0", integrity: "sha1-x" })["package-lock.json"],
+    };
+    expect((await answers(registry, files, [PATH])).results[0]).toMatch(
+      /sends the tax.*This is \S+@1.2.0.*also pin \S+@1.1.0/s,
+    );
+  });
+
   test("is fetched if another version of it is installed", async () => {
     const registry = await startRegistry();
     const repo = createRepo({

@@ -114,15 +114,15 @@ test("a Go module is the longest that the path starts with, and a replaced one i
   expect((await pinFor(go, "~go/a.invalid/b/a.go")).source).toContain("replaces");
 });
 
-test("a model chooses among versions, and gets nothing that is not pinned", async () => {
+test("a model gets the newest version unless it names another, and nothing that is not pinned", async () => {
   const files = {
     "requirements.txt": "requests==1.2.0\nloose>=1\n",
-    "api/requirements.txt": "requests==2.0.0\n",
+    "api/requirements.txt": "requests==1.10.0\n",
   };
-  const paths = ["requests/a.py", "requests@2.0.0/a.py", "requests@3.0.0", "loose"];
+  const paths = ["requests/a.py", "requests@1.2.0/a.py", "requests@3.0.0", "loose"];
   expect(await Promise.all(paths.map((path) => pinFor(files, `~pypi/${path}`)))).toMatchObject([
-    expect.stringContaining("~pypi/requests@1.2.0, ~pypi/requests@2.0.0"),
-    { version: "2.0.0" },
+    { version: "1.10.0" },
+    { version: "1.2.0" },
     expect.stringContaining("is in no package"),
     expect.stringContaining("is in no package"),
   ]);

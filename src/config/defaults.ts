@@ -15,5 +15,5 @@ export const DEFAULTS = {
   "skip-label": "skip-plan-review",
   waivers: "anyone",
   inline: false,
-  budget: { turns: 30, tokens: 2_000_000, minutes: 15, "brief-tokens": 12_000, "diff-tokens": 30_000 },
+  budget: { turns: 30, tokens: 2_000_000, minutes: 15, "brief-tokens": 4000, "diff-tokens": 30_000 },
 } as const;

@@ -32,6 +32,8 @@ interface Located {
   /** The start of the path that names the package, as it was written and with its version. */
   written: string;
   exact: string;
+  /** The other pinned versions that the path could mean. */
+  others: string[];
 }
 
 /** The packages that a tree's lockfiles pin, as folders such as `~npm/zod`. Each is fetched when it is first read. */
@@ -70,6 +72,13 @@ export class Published {
   async exactPathOf(path: string): Promise<string | undefined> {
     const found = await this.locate(path);
     return "pin" in found ? found.exact + path.slice(found.written.length) : undefined;
+  }
+
+  /** A path with no version means the newest that is pinned. This says so, if there are others. */
+  async noteOnVersions(path: string): Promise<string> {
+    const found = await this.locate(path);
+    if (!("pin" in found) || found.others.length === 0) return "";
+    return `\n(This is ${found.exact}. The lockfiles also pin ${found.others.join(", ")}, so check which one the code uses.)`;
   }
 
   /** Where a package of this name can be read, if anywhere. */
@@ -120,8 +129,9 @@ export class Published {
     // One Go module's path can start with another's.
     const longest = Math.max(...matches.map(({ length }) => length));
     const best = matches.filter(({ length }) => length === longest).map(({ pin }) => pin);
+    best.sort((a, b) => b.version.localeCompare(a.version, "en", { numeric: true }));
     const exact = unique(best.map(({ name, version }) => `${root}/${name}@${version}`));
-    const pin = best.find(({ source }) => source) ?? best[0];
+    const pin = best.find(({ source, version }) => source && version === best[0]?.version) ?? best[0];
     if (!ecosystem || !pin || !exact[0]) {
       const meant = closestChoice(
         /^(?:@[^/]*\/)?[^/@]*/.exec(rest)?.[0] ?? "",
@@ -131,8 +141,13 @@ export class Published {
         unreadable: `is in no package that the base branch's lockfiles pin${meant ? `, though they pin ${meant}` : ""}`,
       };
     }
-    if (exact.length > 1) return { unreadable: `has several versions. Choose from ${exact.join(", ")}` };
-    return { ecosystem, pin, written: path.slice(0, root.length + 1 + longest), exact: exact[0] };
+    return {
+      ecosystem,
+      pin,
+      written: path.slice(0, root.length + 1 + longest),
+      exact: exact[0],
+      others: exact.slice(1),
+    };
   }
 
   private readonly pinsUnder = memoize((root: string) =>

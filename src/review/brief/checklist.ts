@@ -1,6 +1,6 @@
 import type { PlanInTree } from "../../code/plan-in-tree.ts";
 import { contains, type Plan, type Range, unitsOfWork } from "../../plan/plan.ts";
-import { isSource } from "../../util/file-kinds.ts";
+import { isSource, isTest } from "../../util/file-kinds.ts";
 
 /** An account of them all must fit in one answer. */
 const MAX_BLOCKS = 60;
@@ -10,7 +10,7 @@ const ONLY_COMMITS = /^\s*git (?:add|commit)\b/;
 /** What a critic must account for in one step. */
 export interface StepChecklist extends Range {
   id: string;
-  /** The source files that it changes. */
+  /** The source files that it changes, tests aside. */
   files: string[];
   /** Its commands and pasted examples. */
   blocks: Range[];
@@ -21,7 +21,10 @@ export function checklistOf(tree: PlanInTree): StepChecklist[] {
     const blocks = blocksOf(plan);
     return unitsOfWork(plan).map(({ id, start, end }) => {
       const own = plan.references.filter(({ line }) => contains({ start, end }, line));
-      const files = tree.editedFiles(own).filter(isSource).slice(0, MAX_FILES);
+      const files = tree
+        .editedFiles(own)
+        .filter((path) => isSource(path) && !isTest(path))
+        .slice(0, MAX_FILES);
       return { id, start, end, files, blocks: blocks.filter((it) => contains({ start, end }, it.start)) };
     });
   });

@@ -80,6 +80,10 @@ export class Codebase {
     return dependency && "unreadable" in dependency ? `${glob} ${dependency.unreadable}` : undefined;
   }
 
+  async noteOnVersions(glob: string): Promise<string> {
+    return (this.isPublished(glob) && (await this.published?.noteOnVersions(cleanPath(glob)))) || "";
+  }
+
   /** Where the dependency of this name can be read, if anywhere. */
   async sourceOf(name: string): Promise<string | undefined> {
     if (!name) return undefined;

@@ -12,6 +12,7 @@ import earlierOnCode from "./shared/earlier.diff.md";
 import earlierOnPlan from "./shared/earlier.plan.md";
 import evidence from "./shared/evidence.md";
 import mergedPlan from "./shared/merged.plan.md";
+import oneTurn from "./shared/one-turn.md";
 import rechecking from "./shared/recheck.md";
 import reporting from "./shared/reporting.plan.md";
 import codeRules from "./shared/rules.diff.md";
@@ -44,7 +45,7 @@ const diffRules = `${codeRules}\n${dependencies}`;
 
 export const PLAN_PROMPTS: Prompts = {
   explorer: [explorer, rules, evidence],
-  critic: [critic, rules, severity, reporting, earlier, merged, recheck, evidence],
+  critic: [critic, oneTurn, rules, severity, reporting, earlier, merged, recheck, evidence],
   "red-team": [redTeam, rules, severity, reporting, earlier, merged, evidence],
   simplifier: [simplifier, rules, earlier, merged, evidence],
   rechecker: [rechecker, rules, evidence],
@@ -53,7 +54,7 @@ export const PLAN_PROMPTS: Prompts = {
 };
 
 export const DIFF_PROMPTS: Prompts = {
-  verifier: [verifier, diffRules, severity, diffEarlier, recheck, evidence],
+  verifier: [verifier, oneTurn, diffRules, severity, diffEarlier, recheck, evidence],
   "red-team": [diffRedTeam, diffRules, severity, diffEarlier, evidence],
   simplifier: [diffSimplifier, diffRules, diffEarlier, evidence],
   rechecker: [diffRechecker, diffRules, evidence],

@@ -48,7 +48,8 @@ export function readTool(codebase: Codebase, opened?: Set<string>): Tool {
         return text;
       });
       if (all.every((found) => "fault" in found)) throw new ToolError(parts.join(" "));
-      return parts.join("\n\n");
+      const notes = await Promise.all(ranges.map(({ path }) => codebase.noteOnVersions(path)));
+      return parts.join("\n\n") + unique(notes).join("");
     },
   );
 }

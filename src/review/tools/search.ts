@@ -45,7 +45,7 @@ export function grepTool(codebase: Codebase, opened?: Set<string>): Tool {
       const shorten = await shortener(found.slice(0, MAX_HITS), query, input.glob, codebase);
       const rest = found.slice(first.length).map((hit) => `${hit.path}:${hit.line}: ${shorten(hit).trim()}`);
       const rows = [...(await inContext(first, context, codebase, shorten)), ...rest];
-      return listed(rows, MAX_HITS) + note + caveat;
+      return listed(rows, MAX_HITS) + note + caveat + (await codebase.noteOnVersions(input.glob));
     },
   );
 }
@@ -55,7 +55,7 @@ export function globTool(codebase: Codebase): Tool {
   return defineTool("glob", "Lists the files whose paths match.", parameters, async ({ pattern }) => {
     await assertAvailable(pattern, codebase);
     const { shown, note } = withoutVendored(await codebase.paths(pattern), (path) => path, pattern, codebase);
-    return listed(shown, MAX_PATHS) + note;
+    return listed(shown, MAX_PATHS) + note + (await codebase.noteOnVersions(pattern));
   });
 }
 
