@@ -86,6 +86,13 @@ describe.concurrent("a round after an edit", () => {
     expect(run.review.coverage[1]).toMatchObject({ finished: false, unexamined: ["2"] });
   });
 
+  test("reads everything if a step is gone", async () => {
+    const { opening } = await (await afterFirstRound())({ [PLAN]: EDITED[PLAN].replace(/1\. .*\n2/, "1") }, [
+      submit(),
+    ]);
+    expect(opening).toContain("Review the plan");
+  });
+
   test("shows what is new in the brief", async () => {
     const { opening } = await (await afterFirstRound())({ ...EDITED, "AGENTS.md": "Never round twice.\n" }, [
       submit(),

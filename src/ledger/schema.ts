@@ -64,8 +64,8 @@ const reviewedVersion = renamed(
     planDigest: text,
     ...lineDigests,
     commits: z.array(commit),
-    /** A digest of the reviewers, and one of each step, file and entry of the brief that they examined. */
-    examined: z.object({ setup: text, digests: z.array(text) }).optional(),
+    /** A digest of the reviewers, how many steps there were, and a digest of each step, file and entry of the brief that they examined. */
+    examined: z.object({ setup: text, steps: number, digests: z.array(text) }).optional(),
   },
   DIGEST_KEYS,
 );

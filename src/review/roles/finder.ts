@@ -88,7 +88,9 @@ export async function criticise(
     },
   );
   const task = withFocus(
-    `Review the ${context.isOnEdits ? "edits" : "plan"}`,
+    context.isOnEdits
+      ? "Review the edits, and submit without reading if what you are shown settles them"
+      : "Review the plan",
     { ...context.sections, ...rechecks?.sections, checklist: describeChecklist(asked) },
     context,
   );

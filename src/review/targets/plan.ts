@@ -129,10 +129,12 @@ async function planWork(
       }
       const examined = record?.lastReviewed?.examined;
       const { editedLines } = changes;
+      // A step that is gone cannot be shown, so neither can what it bore on.
+      const hasLostStep = (await input.checklist()).length < (examined?.steps ?? 0);
       const isOnEdits =
         editedLines &&
-        // What is gone cannot be shown, so neither can what it bore on.
-        !changes.hasLostText &&
+        [...editedLines.values()].some(({ size }) => size > 0) &&
+        !hasLostStep &&
         isNewVersion &&
         !reuse.mustReadAgain &&
         examined?.setup === setup &&
@@ -186,7 +188,11 @@ async function planWork(
             planDigest,
             ...digestsOf(documents),
             commits: [job.baseline.commit],
-            examined: { setup, digests: await digestsOfExamined(input, coverage) },
+            examined: {
+              setup,
+              steps: (await input.checklist()).length,
+              digests: await digestsOfExamined(input, coverage),
+            },
           }
         : record?.lastReviewed;
       return { ...review, lastRun: run, lastReviewed };
@@ -205,7 +211,7 @@ async function digestOfAnswers(lookups: string[], { codebase, planPath }: Source
 function changesSince(
   record: PlanRecord | undefined,
   { documents }: Sources,
-): Pick<Work<Saved>, "editedLines" | "isOnUnchangedText"> & { hasLostText?: boolean } {
+): Pick<Work<Saved>, "editedLines" | "isOnUnchangedText"> {
   const edits = documents.map((own) => ({
     file: own.file,
     hunks: changesIn(own, record?.lastReviewed)?.hunks,
@@ -216,7 +222,6 @@ function changesSince(
   );
   return {
     editedLines,
-    hasLostText: edits.some(({ hunks }) => hunks?.some(({ added }) => added.length === 0)),
     isOnUnchangedText: (finding) =>
       !planLinesOf(finding, finding.evidence).some(({ file, line }) => editedLines.get(file)?.has(line)),
   };
