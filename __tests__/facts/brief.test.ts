@@ -119,6 +119,17 @@ test("conventions in one long paragraph are cut, not left out", async () => {
   expect(await briefOf(files, "1. Modify `src/checkout.js`.")).toContain("1| Never use floats.");
 });
 
+test.each([1000, 4000, 12_000])("long conventions are in a crowded brief of %i tokens", async (tokens) => {
+  const rows = (row) => Array.from({ length: 200 }, (_, n) => row(n)).join("\n");
+  const crowded = createRepo({
+    "AGENTS.md": rows((n) => `- Never use floats in report ${n}.`),
+    "src/rates.js": rows((n) => `export function rate${n}() {\n  return "${"x".repeat(300)}";\n}`),
+  });
+  const plan = rows((n) => `1. Change \`rate${n}()\` at \`src/rates.js:${3 * n + 1}\`.`);
+  const brief = await writeBrief(await (await checkerFor(crowded)).facts(plan), tokens);
+  expect(brief).toMatch(/## Conventions\n### AGENTS.md.*Never use floats.*more left out for length/s);
+});
+
 test("of long conventions it keeps the rules that bear on the plan, and only those above its files", async () => {
   const filler = Array.from({ length: 200 }, (_, n) => `- The gallery page number ${n} shows pictures.`).join(
     "\n",

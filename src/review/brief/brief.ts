@@ -39,6 +39,7 @@ async function section(title: string, weight: number, entries: string[] | Promis
 /** Collects what a model would otherwise spend its first turns looking up, within about `tokens` tokens. */
 export async function writeBrief(facts: Facts, tokens: number): Promise<WholeBrief> {
   const { job, tree, findings } = facts;
+  const characters = tokens * CHARACTERS_PER_TOKEN;
   const reported = worstPerId(findings).map((finding) => `- ${describePlace(finding)}: ${finding.title}`);
   const nonGoals = tree.claims.documents.flatMap(({ plan }) => plan.nonGoals.map((text) => `- ${text}`));
   const cited = citedCode(tree, () => true);
@@ -48,7 +49,8 @@ export async function writeBrief(facts: Facts, tokens: number): Promise<WholeBri
     section("Non-goals", 1, nonGoals),
     section("Linked documents", 1, linkedDocuments(tree)),
     section("Unfinished plans on the same files", 1, unfinishedPlans(facts)),
-    section("Conventions", 4, conventionsFor(tree, job.base ?? job.baseline)),
+    // A file of conventions is one entry, so it is cut to less than the share that its weight guarantees.
+    section("Conventions", 12, conventionsFor(tree, job.base ?? job.baseline, characters / 5)),
     section("Files that may do the same job", 1, siblingFiles(tree)),
     section("What still refers to deleted files", 2, deletedFileUses(facts)),
     section("Symbols: definitions and uses", 8, symbolUses(facts)),
@@ -59,7 +61,7 @@ export async function writeBrief(facts: Facts, tokens: number): Promise<WholeBri
     ),
     section("Project", 1, projectSetup(tree)),
   ]);
-  const whole = briefOf(sections, await cited, tokens);
+  const whole = briefOf(sections, await cited, characters);
   return {
     ...whole,
     async forEdits(isNew, isEdited) {
@@ -70,14 +72,14 @@ export async function writeBrief(facts: Facts, tokens: number): Promise<WholeBri
         );
         return { title, weight, entries: title === CITED ? unique([...again.keys(), ...kept]) : kept };
       });
-      return briefOf(narrowed, new Map([...(await cited), ...again]), tokens);
+      return briefOf(narrowed, new Map([...(await cited), ...again]), characters);
     },
   };
 }
 
-function briefOf(sections: Section[], cited: Map<string, string>, tokens: number): Brief {
+function briefOf(sections: Section[], cited: Map<string, string>, characters: number): Brief {
   const filled = sections.filter(({ entries }) => entries.length > 0);
-  const { text, shown } = withinBudget(filled, tokens * CHARACTERS_PER_TOKEN);
+  const { text, shown } = withinBudget(filled, characters);
   return {
     text,
     shown: [...shown],

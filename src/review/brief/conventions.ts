@@ -12,7 +12,7 @@ const RULE = /\b(?:must|never|always|don't|do not|avoid|only|forbidden|required?
 const STARTS_PASSAGE = /^(?:#|[-*] |\d+\. |\|)/;
 
 /** The project's written rules for the files that the plan names. Of long ones, the passages that bear on it most. */
-export async function conventionsFor(tree: PlanInTree, base: Tree): Promise<string[]> {
+export async function conventionsFor(tree: PlanInTree, base: Tree, characters: number): Promise<string[]> {
   const read = async (path: string) => ({ path, lines: (await base.lines(path)) ?? [] });
   const files = await Promise.all((await nearestFiles(tree, base)).map(read));
   // CLAUDE.md is often a copy of AGENTS.md.
@@ -20,7 +20,7 @@ export async function conventionsFor(tree: PlanInTree, base: Tree): Promise<stri
   const distinct = files.filter((_, at) => texts[at] && texts.indexOf(texts[at]) === at);
   const planWords = new Set(wordsIn(tree.claims.documents.flatMap(({ plan }) => plan.said()).join(" ")));
   return distinct.map(({ path, lines }) => {
-    const room = MAX_CHARACTERS / distinct.length;
+    const room = Math.min(characters, MAX_CHARACTERS) / distinct.length;
     const passages = passagesOf(lines).map((text) => clip(text, room / 2));
     const scored = passages.map((text) => ({ text, score: relevanceOf(text, planWords) }));
     const best = scored.sort((a, b) => b.score - a.score).map(({ text }) => text);
