@@ -3,7 +3,8 @@ import { once } from "../util/collections.ts";
 import { hasKnownExtension, isProse } from "../util/file-kinds.ts";
 import { nameOf } from "../util/paths.ts";
 
-const OPTIONS = { dot: true, nocase: true };
+// Without `posix`, `[!a]` would match `a` instead of every other character.
+const OPTIONS = { dot: true, nocase: true, posix: true };
 
 /** Matches paths against globs. A leading `!` excludes, and a folder matches everything in it. */
 export function pathMatcher(globs: string[]): (path: string) => boolean {
