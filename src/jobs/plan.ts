@@ -55,7 +55,7 @@ export async function reviewPlan(given: PlanJob, runOptions: ReviewOptions): Pro
   const brief = once(async () =>
     (await import("../review/brief/brief.ts")).writeBrief(checked, settings.budget["brief-tokens"]),
   );
-  const checklist = async () => (await import("../review/brief/checklist.ts")).checklistOf(tree);
+  const checklist = once(async () => (await import("../review/brief/checklist.ts")).checklistOf(tree));
   const input = {
     job,
     documents,
