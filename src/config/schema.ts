@@ -16,6 +16,7 @@ import {
 } from "./values.ts";
 
 const number = z.number("Give a number");
+const flag = z.union([z.boolean(), z.stringbool()], "Use true or false");
 const positive = number.positive("Give a number above 0");
 const dollars = numeric(z.number("Give dollars for a million tokens").nonnegative("Give 0 or more"));
 const price = section({
@@ -100,10 +101,10 @@ export const settingsSchema = section({
   implementation: oneOf(["gate", "advisory", "off"])
     .default(DEFAULTS.implementation)
     .describe("The review of code against its plan"),
-  "require-all-steps": z
-    .union([z.boolean(), z.stringbool()], "Use true or false")
+  "require-all-steps": flag
     .default(DEFAULTS["require-all-steps"])
     .describe("Every change that implements a plan claims all its steps"),
+  "require-plan": list(glob).optional().describe("Globs or folders that only a change with a plan may touch"),
   "max-rounds": numeric(positive)
     .default(DEFAULTS["max-rounds"])
     .describe("NO-GO rounds before a person must decide"),
@@ -120,10 +121,7 @@ export const settingsSchema = section({
     .describe(
       "Who may waive a finding: anyone with write access, or only others than the pull request's author",
     ),
-  inline: z
-    .union([z.boolean(), z.stringbool()], "Use true or false")
-    .default(DEFAULTS.inline)
-    .describe("Review comments on the lines of open BLOCKERs and MAJORs"),
+  inline: flag.default(DEFAULTS.inline).describe("Review comments on the lines of open BLOCKERs and MAJORs"),
   rules: SECTIONS.rules.default({}).describe("The severity of each rule that needs no model, or off"),
   ignore: list(glob).default([]).describe("Globs, folders or symbol names that the fact check skips"),
   budget: SECTIONS.budget.prefault({}).describe("Limits on the models' work"),
@@ -135,6 +133,7 @@ export const userSchema = section({
   "base-url": settingsSchema.shape["base-url"],
   budget: SECTIONS.budget.optional(),
   prices: settingsSchema.shape.prices.unwrap().optional(),
+  "verify-on-stop": flag.optional(),
 });
 
 export type Settings = Omit<z.output<typeof settingsSchema>, "model"> & {
