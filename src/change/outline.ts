@@ -61,11 +61,13 @@ export function changesBetweenOutlines(earlier: StepOutline[], now: StepOutline[
   const pairs = matchSteps(earlier, now);
   const kept = new Set(pairs.values());
   const dropped = earlier.filter((_, index) => !pairs.has(index));
-  const reworded = earlier.filter(
-    (step, index) => pairs.has(index) && now[pairs.get(index) ?? -1]?.digest !== step.digest,
-  );
+  const reworded = earlier.flatMap(({ id, title, digest }, index): PlanChange[] => {
+    const current = now[pairs.get(index) ?? -1];
+    if (!current || current.digest === digest) return [];
+    return [{ change: "reworded", id, title, ...(current.id !== id && { newId: current.id }) }];
+  });
   const added = now.filter((_, index) => !kept.has(index));
   const as = (change: PlanChange["change"], steps: StepOutline[]) =>
     steps.map(({ id, title }) => ({ change, id, title }));
-  return [...as("dropped", dropped), ...as("reworded", reworded), ...as("added", added)];
+  return [...as("dropped", dropped), ...reworded, ...as("added", added)];
 }

@@ -1,6 +1,7 @@
 import type { Settings } from "../config/schema.ts";
 import { agentPrompt } from "../report/agent-prompt.ts";
 import { oneLine } from "../report/escape.ts";
+import { summaryLines } from "../report/summary-wording.ts";
 import { describeAllUnfinished, describeReview } from "../report/wording.ts";
 import { unique } from "../util/collections.ts";
 import { clip, count, truncated } from "../util/text.ts";
@@ -72,5 +73,7 @@ export function roundAfter(
     ...(rows.length > 0 ? ["You decide:"] : []),
   ];
   const shown = unique([...memory.shown, ...open.filter(closesGate).map(({ id }) => id)]);
-  return { forPerson: withRows(outcome.join(" ")), memory: { ...memory, rounds: 0, sentBack: [], shown } };
+  const summary = review.summary ? summaryLines(review.summary, oneLine) : [];
+  const forPerson = [withRows(outcome.join(" ")), ...summary].join("\n");
+  return { forPerson, memory: { ...memory, rounds: 0, sentBack: [], shown } };
 }

@@ -3,6 +3,7 @@ import type { PlanJob } from "../change/job.ts";
 import { outlineOf } from "../change/outline.ts";
 import { unmentionedCallers } from "../facts/callers.ts";
 import type { Facts } from "../facts/check.ts";
+import { summaryOf } from "../facts/summary.ts";
 import { dismissalsFor } from "../ledger/dismissals.ts";
 import { pathsOf, recordFor, replaceRecord } from "../ledger/ledger.ts";
 import { withHistory, withoutCleared } from "../ledger/lifecycle.ts";
@@ -20,6 +21,7 @@ import { isPaidFor, unexaminedIn } from "../verdict/coverage.ts";
 import { findingId, worstPerId } from "../verdict/finding.ts";
 import type { Coverage, Finding, Review } from "../verdict/schema.ts";
 import { verdictOf } from "../verdict/verdict.ts";
+import { lastEditOf, sinceLastRound } from "./last-edit.ts";
 import { capsFor, factsOf, noLongerChecked } from "./plan-facts.ts";
 import { EMPTY_REVIEW, type JobResult, recordOf, roundsWith, unreviewed } from "./reviewed.ts";
 
@@ -27,7 +29,13 @@ const MERGED_NOTE =
   "The base branch already has this plan, so a fault that it has there too is at most MINOR.";
 
 const MAX_LISTED = 10;
-const NOT_RUN = { ...EMPTY_REVIEW, lastRun: undefined, lastReviewed: undefined, isRound: false };
+const NOT_RUN = {
+  ...EMPTY_REVIEW,
+  lastRun: undefined,
+  lastReviewed: undefined,
+  summary: undefined,
+  isRound: false,
+};
 
 export async function reviewPlan(given: PlanJob, runOptions: ReviewOptions): Promise<JobResult> {
   const options = given.issue ? { ...runOptions, teamFor: undefined } : runOptions;
@@ -63,23 +71,31 @@ export async function reviewPlan(given: PlanJob, runOptions: ReviewOptions): Pro
     record,
     dismissals,
     facts,
+    summaries: {
+      byCode: summaryOf(tree),
+      stored: record?.planDigest === planDigest ? record.summary : undefined,
+    },
     brief,
     checklist,
     isLanded,
     passagesOn: (finding: Finding) => passagesOn(finding, checked),
     withCaps,
   };
-  const { lastRun, lastReviewed, isRound, ...byModels } =
+  const { lastRun, lastReviewed, summary, isRound, ...byModels } =
     options.teamFor || record ? await reviewWithModels(input, options) : NOT_RUN;
 
   const found = worstPerId([...withoutCleared(facts, byModels.refuted), ...byModels.findings]);
   const unchecked = await noLongerChecked(record, checked, settings);
   const whyGone = ({ id }: Finding) => (unchecked.has(id) ? "exempted" : undefined);
   const otherCallers = runOptions.teamFor ? [] : await unmentionedCallers(tree);
+  const findings = ledger ? withoutCleared(withHistory(found, input, whyGone), byModels.refuted) : found;
+  const lastOutline = ledger ? outlineOf(plan) : [];
+  const lastEdit = lastEditOf(stored, planDigest, lastOutline);
   const review = reviewOf(job, {
+    summary: { ...(summary ?? input.summaries.byCode), sinceLastRound: sinceLastRound(lastEdit, findings) },
     ...byModels,
     coverage: [{ reviewer: FACTS, finished: true }, ...byModels.coverage],
-    findings: ledger ? withoutCleared(withHistory(found, input, whyGone), byModels.refuted) : found,
+    findings,
     landed: isLanded || undefined,
     notes: [...notesOn(checked, byModels.coverage), ...otherCallers, ...byModels.notes],
     otherCallers: otherCallers.length > 0 ? otherCallers : undefined,
@@ -97,7 +113,10 @@ export async function reviewPlan(given: PlanJob, runOptions: ReviewOptions): Pro
     folder: job.folder?.path,
     lastRun,
     lastReviewed,
+    summary,
     rounds,
+    lastOutline,
+    lastEdit,
     outline: record?.outline ?? outlineOf(planIn(job.firstVersion) ?? plan),
     // The review of a revision lacks whatever a model has found or withdrawn since.
     revised: isPaidFor(review.coverage) ? undefined : record?.revised,

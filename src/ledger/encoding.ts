@@ -50,6 +50,7 @@ const TRIMS: Trim[] = [
     lastRun: record.lastRun && { ...record.lastRun, dropped: [] },
   }),
   (record) => ({ ...record, lastRun: record.lastRun && { ...record.lastRun, lookups: undefined } }),
+  (record) => ({ ...record, summary: undefined, lastOutline: undefined, lastEdit: undefined }),
   (record) => ({
     ...record,
     // Of a step's evidence, only which files it quotes is needed to tell when it is due again.

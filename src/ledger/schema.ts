@@ -77,6 +77,8 @@ const planReview = {
   lastRun: planRun.optional(),
   /** What the last finished model review saw. */
   lastReviewed: reviewedVersion.optional(),
+  /** As a critic wrote it of this text. */
+  summary: report.summary.omit({ sinceLastRound: true }).optional(),
 };
 
 const planRecord = renamed(
@@ -88,6 +90,10 @@ const planRecord = renamed(
     rounds: number,
     /** The steps of the plan's first version. */
     outline: z.array(stepOutline).optional(),
+    /** The steps as they were last reported on. */
+    lastOutline: z.array(stepOutline).optional(),
+    /** What the plan's last edit did to its steps, and the ids of the findings that were open before it. */
+    lastEdit: z.object({ steps: z.array(report.planChange), wereOpen: z.array(text) }).optional(),
     /** The review of the text that `revise` offered. It takes this one's place if the plan becomes that text. */
     revised: z.object(planReview).optional(),
   },

@@ -30,7 +30,24 @@ export function inline(text: string): string {
 }
 
 export function code(text: string): string {
-  const content = oneLine(text) || JOINER;
+  return span(oneLine(text) || JOINER);
+}
+
+/** A quotation as a code span for each line. Unlike a fenced block, it wraps where the page is narrow. */
+export function quoted(text: string): string {
+  const lines = printable(text)
+    .replaceAll("\t", "  ")
+    .split("\n")
+    .map((line) => line.trimEnd())
+    .filter(Boolean);
+  const indent = lines.reduce(
+    (least, line) => Math.min(least, line.search(/[^ ]/)),
+    Number.POSITIVE_INFINITY,
+  );
+  return lines.map((line) => `> ${span(line.slice(indent))}`).join("\\\n");
+}
+
+function span(content: string): string {
   const ticks = backticksAround(content, 1);
   const padding = content.includes("`") ? " " : "";
   return `${ticks}${padding}${content}${padding}${ticks}`;
@@ -39,6 +56,17 @@ export function code(text: string): string {
 export function fenced(text: string, language = ""): string {
   const ticks = backticksAround(text, 3);
   return `${ticks}${language}\n${printable(text)}\n${ticks}`;
+}
+
+/** The cells are Markdown. A table is split at each bar, in a code span too. */
+export function table(header: string[], rows: string[][]): string {
+  const row = (cells: string[]) => `| ${cells.map((cell) => cell.replace(/\\?\|/g, "\\|")).join(" | ")} |`;
+  return [row(header), `|${"---|".repeat(header.length)}`, ...rows.map(row)].join("\n");
+}
+
+/** `summary` is our own text, as nothing in it is escaped. */
+export function collapsed(summary: string, blocks: string[]): string[] {
+  return blocks.length > 0 ? [`<details><summary>${summary}</summary>`, ...blocks, "</details>"] : [];
 }
 
 /** Also encodes parentheses, which would end a Markdown link. */

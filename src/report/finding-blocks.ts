@@ -1,7 +1,7 @@
 import { issueIn } from "../util/issue-path.ts";
 import { TESTS_FAILED } from "../verdict/constants.ts";
 import type { Evidence, Finding, Justification, Review } from "../verdict/schema.ts";
-import { code, fenced, inline, inUrl } from "./escape.ts";
+import { code, fenced, inline, inUrl, quoted } from "./escape.ts";
 import { describeToConfirm, describeTriage } from "./triage-wording.ts";
 import { describeAgreement, describeClosure, describeMarks, shownEvidenceOf } from "./wording.ts";
 
@@ -60,7 +60,7 @@ export class FindingBlocks {
   }
 
   evidence(item: Evidence): string {
-    return item.kind === "search" ? this.source(item) : `${this.source(item)}\n${fenced(item.text)}`;
+    return item.kind === "search" ? this.source(item) : `${this.source(item)}\n${quoted(item.text)}`;
   }
 
   /** Where the first `most` quotations of a justification are. */

@@ -4,9 +4,10 @@ import { FACTS } from "../verdict/constants.ts";
 import { isByModel, isSerious, worstFirst } from "../verdict/finding.ts";
 import type { Finding, Result, Review } from "../verdict/schema.ts";
 import { agentPrompt } from "./agent-prompt.ts";
-import { code, fenced, inline } from "./escape.ts";
+import { code, collapsed, fenced, inline } from "./escape.ts";
 import { FindingBlocks, type Links } from "./finding-blocks.ts";
 import { progressBlocks, stepTable } from "./step-blocks.ts";
+import { findingsTable, summaryBlocks } from "./summary-blocks.ts";
 import {
   describeAttribution,
   describeDecisions,
@@ -19,9 +20,8 @@ import {
   headlineOf,
 } from "./wording.ts";
 
-const SHOWN_SERIOUS = 5;
-/** MINOR findings lead only where there is no other. */
-const SHOWN_MINOR = 3;
+/** More would push the table of findings off the first screen. */
+const SHOWN_SUMMARIES = 2;
 const NAMED_UNFINISHED = 100;
 /** Kept free for the headline, the tags, the footer and the note on what was left out. */
 const RESERVE = 4000;
@@ -32,7 +32,7 @@ interface MarkdownOptions {
   links?: Links;
 }
 
-/** The verdict and its reason, then the worst findings. The rest is collapsed, or left out if it does not fit. */
+/** What an approver needs, then the worst finding. The rest is collapsed, or left out if it does not fit. */
 export function renderMarkdown(
   result: Result,
   { maxLength = Number.POSITIVE_INFINITY, links }: MarkdownOptions = {},
@@ -50,15 +50,16 @@ export function renderMarkdown(
   const { reviews } = result;
   const rendered = reviews.map((review) => ({ review, blocks: new FindingBlocks(review, links) }));
   const all = rendered
-    .flatMap(({ review, blocks }) =>
-      review.findings.map((finding) => ({ finding, blocks, isAdvisory: !!review.advisory })),
-    )
-    .sort((a, b) => Number(a.isAdvisory) - Number(b.isAdvisory) || worstFirst(a.finding, b.finding));
+    .flatMap(({ review, blocks }) => review.findings.map((finding) => ({ finding, review, blocks })))
+    .sort(
+      (a, b) => Number(!!a.review.advisory) - Number(!!b.review.advisory) || worstFirst(a.finding, b.finding),
+    );
   const inState = (state: string) => all.filter(({ finding }) => describeState(finding) === state);
   const closed = (state: string) => inState(state).map(({ finding, blocks }) => blocks.closed(finding));
   const open = inState("open");
   const serious = open.filter(({ finding }) => isSerious(finding));
-  const leading = serious.length > 0 ? serious.slice(0, SHOWN_SERIOUS) : open.slice(0, SHOWN_MINOR);
+  const ofPlans = rendered.filter(({ review }) => review.summary);
+  const summaries = ofPlans.map(({ review, blocks }) => summaryBlocks(review, blocks, ofPlans.length > 1));
   const inFull = (entries: typeof open) =>
     entries.map(({ finding, blocks }) => `---\n\n${blocks.open(finding)}`);
 
@@ -66,7 +67,8 @@ export function renderMarkdown(
   const waivers = fitting(describeWaivers(result).map((text) => `> ${inline(text)}`));
   const decisions = fitting(describeDecisions(result).map((text) => `> ${inline(text)}`));
   const putOff = fitting(closed("put off"));
-  const worst = fitting(inFull(leading));
+  const overview = fitting(findingsTable(serious));
+  const worst = fitting(inFull(serious.slice(0, 1)));
   // A reader must see that a model opened what the fact check had closed.
   const isShown = (finding: Finding) => finding.severity === "BLOCKER" && !isByModel(finding);
   const refutedWhere = (isWanted: (finding: Finding) => boolean) =>
@@ -76,11 +78,17 @@ export function renderMarkdown(
   const withdrawn = fitting(refutedWhere(isShown));
   const unfinished = fitting(unfinishedBlocks(reviews, links));
   const progress = fitting(rendered.flatMap(({ review, blocks }) => progressBlocks(review, blocks)));
+  const aboveTable = fitting(summaries.slice(0, SHOWN_SUMMARIES).flatMap(({ above }) => above));
+  const belowTable = fitting(summaries.slice(0, SHOWN_SUMMARIES).flatMap(({ below }) => below));
   const callers = fitting(reviews.flatMap(({ otherCallers = [] }) => otherCallers.map(inline)));
   const dismissed = fitting(closed("dismissed"));
   const exempted = fitting(closed("exempted"));
   const coverage = fitting(reviews.map(coverageBlock));
-  const more = fitting(inFull(open.filter((entry) => !leading.includes(entry))));
+  const more = fitting(inFull(serious.slice(1)));
+  const minor = fitting(inFull(open.filter(({ finding }) => !isSerious(finding))));
+  const otherPlans = fitting(
+    summaries.slice(SHOWN_SUMMARIES).flatMap(({ above, below }) => [...above, ...below]),
+  );
   const tables = fitting(rendered.flatMap(({ review, blocks }) => stepTable(review, blocks)));
   const fixed = fitting(closed("fixed"));
   const refuted = fitting(refutedWhere((finding) => !isShown(finding)));
@@ -98,12 +106,17 @@ export function renderMarkdown(
     ...decisions,
     ...putOff,
     ...unfinished,
+    ...aboveTable,
     ...progress,
+    ...overview,
+    ...belowTable,
     ...worst,
     ...(worst.length > 0 ? ["---"] : []),
     ...withdrawn,
     ...callers,
-    ...collapsed(count(more.length, "more finding"), more),
+    ...collapsed(count(more.length, "more serious finding"), more),
+    ...collapsed(count(minor.length, "minor finding"), minor),
+    ...collapsed("The other plans", otherPlans),
     ...collapsed("All steps", tables),
     ...collapsed(`${dismissed.length} dismissed`, dismissed),
     ...collapsed(`${exempted.length} exempted`, exempted),
@@ -129,10 +142,6 @@ export function renderMarkdown(
 /** In place of a report, while only some of the reviews have ended. */
 export function renderUnderWay(head: string, run: string): string {
   return `### plangate: no verdict yet\n\n[This run](${run}) is reviewing ${head.slice(0, 7)}. If it has stopped, comment \`/review-plan\`: the reviews that it finished are kept.\n`;
-}
-
-function collapsed(summary: string, blocks: string[]): string[] {
-  return blocks.length > 0 ? [`<details><summary>${summary}</summary>`, ...blocks, "</details>"] : [];
 }
 
 /** One for each cause, however many plans and roles it stopped. */

@@ -1,7 +1,7 @@
 import { clip, count, truncated } from "../util/text.ts";
 import { FACTS } from "../verdict/constants.ts";
 import type { Review, StepReport } from "../verdict/schema.ts";
-import { code, inline } from "./escape.ts";
+import { code, inline, table } from "./escape.ts";
 import type { FindingBlocks } from "./finding-blocks.ts";
 import { describeNoneVerified, describeProgress } from "./wording.ts";
 
@@ -44,17 +44,15 @@ export function progressBlocks(review: Review, blocks: FindingBlocks): string[] 
 
 export function stepTable({ plan, steps = [] }: Review, blocks: FindingBlocks): string[] {
   if (steps.length === 0) return [];
-  // A table is split at each bar, in a code span too.
-  const cell = (markdown: string) => markdown.replace(/\\?\|/g, "\\|");
   const isLong = steps.length > MAX_LINKED;
-  const rows = steps.map((step) => {
+  const rows = steps.slice(0, MAX_ROWS).map((step) => {
     const why = inline(clip(step.reason, isLong ? 60 : 400)) + blocks.quotedSources(step, isLong ? 0 : 2);
     const name = isLong ? inline(step.id) : nameOf(step, blocks);
-    const cells = [`${name}: ${inline(step.title)}`, step.status.replaceAll("-", " "), why];
-    return `| ${cells.map(cell).join(" | ")} |`;
+    return [`${name}: ${inline(step.title)}`, step.status.replaceAll("-", " "), why];
   });
-  const header = `| ${cell(code(plan))} | Status | Why |\n|---|---|---|`;
-  return [[header, ...atMost(rows, MAX_ROWS, "step")].join("\n")];
+  const rest =
+    steps.length > MAX_ROWS ? [[`and ${count(steps.length - MAX_ROWS, "more step")}`, "", ""]] : [];
+  return [table([code(plan), "Status", "Why"], [...rows, ...rest])];
 }
 
 function nameOf({ id, line }: StepReport, blocks: FindingBlocks): string {

@@ -2,6 +2,7 @@ import { styleText } from "node:util";
 import { isOpen } from "../verdict/finding.ts";
 import type { Evidence, Finding, Result, Review } from "../verdict/schema.ts";
 import { oneLine, printable, withoutCommands } from "./escape.ts";
+import { summaryLines } from "./summary-wording.ts";
 import { describeToConfirm, describeTriage } from "./triage-wording.ts";
 import {
   describeAgreement,
@@ -63,7 +64,9 @@ function reviewBlocks(review: Review, paint: Paint): string[] {
     `References: ${describeReferences(review)}`,
     ...describeReviewers(review).map((row, index) => (index === 0 ? `Reviewed by: ${row}` : `- ${row}`)),
   ];
+  const summary = review.summary ? summaryLines(review.summary, oneLine, (text) => paint("bold", text)) : [];
   return [
+    ...(summary.length > 0 ? [`${plan}: ${summary.join("\n  ")}`] : []),
     ...explanationBlocks(review, paint),
     ...stepBlocks(review, paint),
     ...review.findings.filter(isOpen).map((finding) => findingBlock(finding, review, paint)),

@@ -39,6 +39,9 @@ const BY_PRODUCT = new RegExp(
 /** Where a project writes down its rules for contributors and coding agents. */
 const CONVENTIONS = /(?:^|\/)(?:(?:AGENTS|CLAUDE|CONTRIBUTING|copilot-instructions)\.md|\.cursorrules)$/;
 
+/** Where the common database tools keep their migrations, or how they number them. */
+const MIGRATIONS = /(?:^|\/)(?:migrat(?:e|ions?)|alembic\/versions)\/|(?:^|\/)V?\d+_[^/]*\.sql$/i;
+
 export function extensionOf(path: string): string {
   return path.match(/[^/]\.(\w+)$/)?.[1]?.toLowerCase() ?? "";
 }
@@ -53,4 +56,5 @@ export const isTest = (path: string) => TEST_PATH.test(path);
 export const isBinary = (path: string) => BINARY_EXTENSIONS.includes(extensionOf(path));
 export const isGeneratedPath = (path: string) => BY_PRODUCT.test(path);
 export const isConventions = (path: string) => CONVENTIONS.test(path);
+export const isMigration = (path: string) => MIGRATIONS.test(path) && isSource(path) && !isTest(path);
 export const isLockfile = (path: string) => LOCKFILE.test(path);

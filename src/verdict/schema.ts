@@ -169,9 +169,34 @@ const claimed = z.boolean().describe("The change says that it carries the step o
 const stepReport = stepRuling
   .extend({ id: text, title: text, line: number, claimed })
   .meta({ id: "StepReport" });
-const planChange = z
-  .object({ change: z.enum(["dropped", "reworded", "added"]), id: text, title: text })
-  .meta({ id: "PlanChange", description: "How a step differs from the plan's first version." });
+export const planChange = z
+  .object({
+    change: z.enum(["dropped", "reworded", "added"]),
+    id: text,
+    title: text,
+    newId: maybeText.describe("Of a reworded step, if its id has changed too."),
+  })
+  .meta({ id: "PlanChange", description: "How a step differs from an earlier version of the plan." });
+
+const point = z.object({ text, file, line: number }).meta({ id: "Point" });
+const paths = z.array(text);
+export const summary = z
+  .object({
+    reviewer: text.describe("The model that wrote it, or `facts` if it has only what code could read."),
+    goal: maybeText,
+    steps: number,
+    files: z.object({ create: paths, change: paths, delete: paths }),
+    migrations: z.array(point).describe("Changes to stored data or to its schema."),
+    decisions: z.array(point).describe("Choices that are no defect, and would be costly to undo."),
+    sinceLastRound: z
+      .object({ steps: z.array(planChange), fixed: number, new: number })
+      .optional()
+      .describe("What the plan's last edit did to its steps and findings. It needs a ledger."),
+  })
+  .meta({
+    id: "Summary",
+    description: "A plan, for the person who approves it. It has no part in the verdict.",
+  });
 
 const explanation = z
   .object({
@@ -199,6 +224,7 @@ const review = z
     plan: text,
     verdict,
     baseline: maybeText.describe("The commit that evidence is quoted from; absent for the working tree."),
+    summary: summary.optional(),
     landed: flag.describe("The plan's work is already in the repository."),
     coverage: z.array(coverage),
     findings: z.array(finding).describe("Open ones first, worst first."),
@@ -279,6 +305,7 @@ export type Finding = z.output<typeof finding>;
 export type Hold = z.output<typeof hold>;
 export type Justification = z.output<typeof justification>;
 export type PlanChange = z.output<typeof planChange>;
+export type Point = z.output<typeof point>;
 export type Result = z.output<typeof resultSchema>;
 export type Review = z.output<typeof review>;
 export type Revision = z.output<typeof revision>;
@@ -287,6 +314,7 @@ export type Severity = z.output<typeof severity>;
 export type StepReport = z.output<typeof stepReport>;
 export type StepRuling = z.output<typeof stepRuling>;
 export type StepStatus = z.output<typeof stepStatus>;
+export type Summary = z.output<typeof summary>;
 export type Triage = z.output<typeof triage>;
 export type Usage = z.output<typeof usage>;
 export type Verdict = z.output<typeof verdict>;

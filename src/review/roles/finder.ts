@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Coverage, DroppedFinding, Finding } from "../../verdict/schema.ts";
+import type { Coverage, DroppedFinding, Finding, Summary } from "../../verdict/schema.ts";
 import type { StepChecklist } from "../brief/checklist.ts";
 import type { ReviewContext } from "../session/context.ts";
 import { runRole, type Sections } from "../session/run-role.ts";
@@ -9,6 +9,7 @@ import { toolsFor } from "../tools/toolbox.ts";
 import { Accounting, accountSchema, describeChecklist } from "./accounting.ts";
 import { codeProposal, Proposals, planProposal } from "./proposals.ts";
 import { type Rechecks, sharedRecheckSchema } from "./rechecker.ts";
+import { describeFiles, summarySchema, withWritten } from "./summary.ts";
 
 const SCHEMAS = { plan: planProposal, diff: codeProposal };
 const SUBMITS = "Ends the review, with all its findings. An empty list says that you found nothing.";
@@ -34,6 +35,7 @@ export interface FinderResult {
   findings: Finding[];
   dropped: DroppedFinding[];
   coverage: Coverage;
+  summary?: Summary;
 }
 
 /** Runs a red team or a simplifier. */
@@ -54,14 +56,18 @@ export async function findDefects(
   return { ...proposals.outcome, coverage };
 }
 
-/** Runs a critic, which also accounts for each step, and is sent back once to what it passed over. */
+/**
+ * Runs a critic, which also accounts for each step, and is sent back once to what it passed over. One that is given
+ * code's summary of the plan completes it.
+ */
 export async function criticise(
   reviewer: Reviewer,
   checklist: StepChecklist[],
   citedPaths: string[],
   context: FinderContext,
+  byCode?: Summary,
 ): Promise<FinderResult> {
-  const { isCommand } = reviewer.model;
+  const { isCommand, label } = reviewer.model;
   const asked = checklist.slice(0, MAX_STEPS);
   const opened = new Set(citedPaths);
   const tools = toolsFor(context.codebase, reviewer.definition, opened);
@@ -72,6 +78,7 @@ export async function criticise(
   );
   const proposals = new Proposals(reviewer, context, context.earlierIds);
   const rechecks = context.rechecksFor(reviewer);
+  let summary: Summary | undefined;
   const submit = defineTool(
     "submit_review",
     SUBMITS,
@@ -79,9 +86,13 @@ export async function criticise(
       steps: z.array(accountSchema).default([]),
       findings: z.array(planProposal),
       ...listIf(rechecks, "rechecks", sharedRecheckSchema),
+      ...(byCode && summarySchema.shape),
     }),
-    async ({ steps, findings, rechecks: states }) => {
+    async ({ steps, findings, rechecks: states, ...rest }) => {
       await rechecks?.take(states);
+      // A repair comes with no summary, or with a part of one.
+      const written = summarySchema.parse(rest);
+      if (byCode && written.goal) summary ??= await withWritten(byCode, written, label, context);
       // A command that was written for an earlier release gives no account, however often it is asked.
       const passedOver = isCommand && steps.length === 0 ? undefined : accounting.take(steps);
       return [await proposals.take(findings), passedOver].filter(Boolean).join("\n\n") || undefined;
@@ -91,7 +102,12 @@ export async function criticise(
     context.isOnEdits
       ? "Review the edits, and submit without reading if what you are shown settles them"
       : "Review the plan",
-    { ...context.sections, ...rechecks?.sections, checklist: describeChecklist(asked) },
+    {
+      ...context.sections,
+      ...rechecks?.sections,
+      "files of the plan": byCode ? describeFiles(byCode) : "",
+      checklist: describeChecklist(asked),
+    },
     context,
   );
   const coverage = await runRole(
@@ -100,11 +116,11 @@ export async function criticise(
     { ...context, tools: () => tools },
   );
   const unexamined = [...accounting.unexamined, ...checklist.slice(MAX_STEPS).map(({ id }) => id)];
-  if (!coverage.finished || unexamined.length === 0) return { ...proposals.outcome, coverage };
+  if (!coverage.finished || unexamined.length === 0) return { ...proposals.outcome, coverage, summary };
   // After an edit, the steps that are left out of the checklist have been examined.
   const hasExaminedNone = context.isOnEdits ? accounting.hasNoAccount : accounting.isEmpty;
   const shortfall = hasExaminedNone && !isCommand ? { finished: false, reason: NONE_EXAMINED } : {};
-  return { ...proposals.outcome, coverage: { ...coverage, unexamined, ...shortfall } };
+  return { ...proposals.outcome, coverage: { ...coverage, unexamined, ...shortfall }, summary };
 }
 
 export function withFocus(task: string, sections: Sections, { focus = "" }: ReviewContext) {

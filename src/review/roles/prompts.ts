@@ -18,6 +18,7 @@ import reporting from "./shared/reporting.plan.md";
 import codeRules from "./shared/rules.diff.md";
 import planRules from "./shared/rules.plan.md";
 import severity from "./shared/severity.md";
+import summarizing from "./shared/summary.plan.md";
 import questions from "./shared/triage.md";
 import diffSimplifier from "./simplifier.diff.md";
 import simplifier from "./simplifier.plan.md";
@@ -37,6 +38,7 @@ const earlier = onlyWith(earlierOnPlan, "earlier findings", "lines changed since
 const diffEarlier = onlyWith(earlierOnCode, "earlier findings", "findings on the plan");
 const recheck = onlyWith(rechecking, "findings to recheck");
 const merged = onlyWith(mergedPlan, "edits of the merged plan");
+const summary = onlyWith(summarizing, "files of the plan");
 const ofMerged = onlyWith(triageOfMerged, "edits of the merged plan");
 const ofFacts = onlyWith(triageOfFacts, "findings of the fact check");
 
@@ -45,7 +47,7 @@ const diffRules = `${codeRules}\n${dependencies}`;
 
 export const PLAN_PROMPTS: Prompts = {
   explorer: [explorer, rules, evidence],
-  critic: [critic, oneTurn, rules, severity, reporting, earlier, merged, recheck, evidence],
+  critic: [critic, oneTurn, rules, severity, reporting, earlier, merged, recheck, summary, evidence],
   "red-team": [redTeam, rules, severity, reporting, earlier, merged, evidence],
   simplifier: [simplifier, rules, earlier, merged, evidence],
   rechecker: [rechecker, rules, evidence],

@@ -8,7 +8,7 @@ import { flatMapAsync, once } from "../../util/collections.ts";
 import { digest } from "../../util/text.ts";
 import { isFinished } from "../../verdict/coverage.ts";
 import { planLinesOf } from "../../verdict/finding.ts";
-import type { Finding } from "../../verdict/schema.ts";
+import type { Finding, Summary } from "../../verdict/schema.ts";
 import { authorFamilies } from "../authors.ts";
 import { validEvidence } from "../evidence/citations.ts";
 import { clearableAmong, type Passages, quotesPassage } from "../evidence/clearing.ts";
@@ -36,6 +36,8 @@ export interface PlanInput extends PlanToRead {
   /** Those that hold in this plan. */
   dismissals: Dismissal[];
   facts: Finding[];
+  /** Code's own, and the one that a critic has written of this very text. */
+  summaries: { byCode: Summary; stored?: Summary };
   isLanded: boolean;
   /** The lines of the plan whose quotation could withdraw a fact finding. */
   passagesOn: (finding: Finding) => Passages;
@@ -43,7 +45,7 @@ export interface PlanInput extends PlanToRead {
   withCaps: (finding: Finding) => Finding;
 }
 
-type Saved = Pick<PlanRecord, "lastRun" | "lastReviewed">;
+type Saved = Pick<PlanRecord, "lastRun" | "lastReviewed" | "summary">;
 
 export async function planTarget(input: PlanInput, options: ReviewOptions): Promise<ReviewTarget<Saved>> {
   const { job, documents, record, dismissals } = input;
@@ -65,7 +67,7 @@ export async function planTarget(input: PlanInput, options: ReviewOptions): Prom
   return {
     sources,
     earlier,
-    saved: { lastRun: record?.lastRun, lastReviewed: record?.lastReviewed },
+    saved: { lastRun: record?.lastRun, lastReviewed: record?.lastReviewed, summary: input.summaries.stored },
     rounds: record?.rounds ?? 0,
     otherFindings: facts,
     async team(teamFor) {
@@ -146,9 +148,9 @@ async function planWork(
         ? await readingOfEdits(input, editedLines, examined.digests)
         : { checklist: await input.checklist(), ...(await input.brief()) };
       const own = { ...withSections(given, ofMerged), brief: text, isOnEdits: Boolean(isOnEdits) };
-      const run = (finder: Reviewer) =>
+      const run = (finder: Reviewer, index: number) =>
         finder.role === "critic"
-          ? criticise(finder, checklist, citedPaths, own)
+          ? criticise(finder, checklist, citedPaths, own, index === 0 ? input.summaries.byCode : undefined)
           : findDefects("plan", finder, own);
       return combineFinderResults(await Promise.all(team.finders.map(run)));
     },
@@ -165,8 +167,8 @@ async function planWork(
       ),
     withCaps: input.withCaps,
 
-    async conclude(review, _, notes) {
-      if (!isRemembered) return review;
+    async conclude(review, { summary = input.summaries.stored }, notes) {
+      if (!isRemembered) return { ...review, summary };
       const { coverage, dropped } = review;
       const lookups = [...codebase.lookups].sort();
       const answersDigest = await digestOfAnswers(lookups, context);
@@ -195,7 +197,7 @@ async function planWork(
             },
           }
         : record?.lastReviewed;
-      return { ...review, lastRun: run, lastReviewed };
+      return { ...review, lastRun: run, lastReviewed, summary };
     },
   };
 }

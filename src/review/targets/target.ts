@@ -61,7 +61,7 @@ export interface Work<Saved, Results extends FindersOutput = FindersOutput> exte
   conclude(review: ModelReview, found: Results, notes: string[] | undefined): Promise<ModelReview & Saved>;
 }
 
-export interface FindersOutput extends Pick<Review, "coverage" | "dropped"> {
+export interface FindersOutput extends Pick<Review, "coverage" | "dropped" | "summary"> {
   /** Their evidence is checked. */
   proposals: Finding[];
   /** Of a diff: what became of each step, and whether the code avoids the findings on its plan. */
@@ -74,6 +74,7 @@ export function combineFinderResults(results: FinderResult[]): FindersOutput {
     proposals: results.flatMap(({ findings }) => findings),
     dropped: results.flatMap(({ dropped }) => dropped),
     coverage: results.map(({ coverage }) => coverage),
+    summary: results.find(({ summary }) => summary)?.summary,
   };
 }
 

@@ -1,0 +1,40 @@
+import type { PlanInTree } from "../code/plan-in-tree.ts";
+import type { PathReference } from "../plan/plan.ts";
+import { promisesIn } from "../plan/promises.ts";
+import { isMigration } from "../util/file-kinds.ts";
+import { FACTS } from "../verdict/constants.ts";
+import type { Summary } from "../verdict/schema.ts";
+
+type Action = keyof Summary["files"];
+
+/** The part of a plan's summary that needs no interpreting: what its labels and plain orders say of files. */
+export function summaryOf(tree: PlanInTree): Summary {
+  const { claims } = tree;
+  const promises = promisesIn(claims.paths, claims).filter((it) => it.kind === "path");
+  const work = new Map(promises.flatMap((promise) => workOf(promise, tree).map((it) => [it.path, it])));
+  const having = (action: Action) => [...work.values()].filter((it) => it.action === action);
+  const pathsTo = (action: Action) => having(action).map(({ path }) => path);
+  return {
+    reviewer: FACTS,
+    steps: claims.documents.at(-1)?.plan.steps.filter(({ parent }) => !parent).length ?? 0,
+    files: { create: pathsTo("create"), change: pathsTo("change"), delete: pathsTo("delete") },
+    migrations: having("create")
+      .filter(({ path }) => isMigration(path))
+      .map(({ path, place }) => ({ text: `\`${path}\``, ...place })),
+    decisions: [],
+  };
+}
+
+function workOf(promise: PathReference, tree: PlanInTree) {
+  const { subject, claim, shape } = promise;
+  const [first, other] = tree.pathsMeantBy(subject);
+  const existing = other === undefined || first === subject ? first : undefined;
+  const isNew = claim === "creates" || (claim === "writes" && !first);
+  const action: Action = claim === "deletes" ? "delete" : isNew ? "create" : "change";
+  // A name that the tree lacks may be a branch, a route or a file of the machine's.
+  const isOutside = !first && (shape !== "file" || /^(?:[/~$]|\.\.)/.test(subject));
+  if (isOutside || (shape !== "file" && action !== "delete")) return [];
+  const [fuller = subject, ambiguous] = tree.claims.fullerSpellings(subject);
+  const path = (!isNew && existing) || (ambiguous ? subject : fuller);
+  return [{ path, action, place: tree.claims.placeOf(promise) }];
+}

@@ -1,0 +1,64 @@
+import { nameOf } from "../util/paths.ts";
+import { clip, count } from "../util/text.ts";
+import type { Finding, Review } from "../verdict/schema.ts";
+import { code, collapsed, inline, table } from "./escape.ts";
+import type { FindingBlocks } from "./finding-blocks.ts";
+import {
+  describeChoices,
+  describeFiles,
+  describeLastRound,
+  describeMigrations,
+  describeScope,
+  type Style,
+} from "./summary-wording.ts";
+import { describeMarks } from "./wording.ts";
+
+const MAX_FILES = 100;
+const MAX_ROWS = 8;
+const MAX_TITLE = 180;
+
+/** What stands above the table of findings, and what stands below it. `isNamed` if there are other plans too. */
+export function summaryBlocks({ plan, summary }: Review, blocks: FindingBlocks, isNamed: boolean) {
+  if (!summary) return { above: [], below: [] };
+  const style: Style = {
+    text: inline,
+    path: code,
+    strong: (text) => `**${text}**`,
+    place: (point) =>
+      blocks.inPlan(point, point.file ? code(`${nameOf(point.file)}:${point.line}`) : `line ${point.line}`),
+  };
+  const named = (text: string) => (isNamed ? `${code(plan)}: ${text}` : text);
+  const scope = describeScope(summary, style);
+  const files = describeFiles(summary, style, MAX_FILES).map((row) => `- ${row}`);
+  const [heading, ...choices] = describeChoices(summary, style);
+  return {
+    above: [
+      // A model's sentence could start a list or a rule.
+      ...(scope ? [named(scope).replace(/^[-+=]|(?<=^\d+)[.)]/, "\\$&")] : []),
+      ...describeMigrations(summary, style),
+      ...(files.length > 0 ? [collapsed("Files", [files.join("\n")]).join("\n\n")] : []),
+    ],
+    below: [
+      ...(heading ? [`${named(heading)}\n\n${choices.join("\n")}`] : []),
+      ...describeLastRound(summary, style).map(named),
+    ],
+  };
+}
+
+export function findingsTable(entries: { finding: Finding; review: Review; blocks: FindingBlocks }[]) {
+  if (entries.length === 0) return [];
+  const isOfOnePlan = entries.every(({ review }) => review.plan === entries[0]?.review.plan);
+  const rows = entries.slice(0, MAX_ROWS).map(({ finding, review, blocks }) => {
+    const { severity, title, step, line, id } = finding;
+    const plan = isOfOnePlan ? "" : `${code(nameOf(review.plan))} `;
+    return [
+      `${severity}${review.advisory ? " (advisory)" : ""}`,
+      `${inline(clip(title, MAX_TITLE))}${finding.new && review.summary?.sinceLastRound ? describeMarks(finding) : ""}`,
+      blocks.inPlan(finding, `${plan}${step ? inline(step) : `line&nbsp;${line}`}`),
+      code(id),
+    ];
+  });
+  const more = entries.length - rows.length;
+  const rest = more > 0 ? [["", `and ${count(more, "more finding")}`, "", ""]] : [];
+  return [table(["", "Finding", "Step", "Id"], [...rows, ...rest])];
+}

@@ -1,0 +1,89 @@
+import { groupBy } from "../util/collections.ts";
+import { clip, count, truncated } from "../util/text.ts";
+import { FACTS } from "../verdict/constants.ts";
+import type { Point, Summary } from "../verdict/schema.ts";
+
+// The summary's sentences, which every format shares. `Style` is how a format shows and escapes their parts.
+
+export interface Style {
+  text(untrusted: string): string;
+  path(path: string): string;
+  strong(text: string): string;
+  place(point: Point): string;
+}
+
+const MAX_DELETIONS = 20;
+const MAX_NAMED = 8;
+const STEP_CHANGES = { added: "new", reworded: "changed", dropped: "gone" };
+
+const inWords = (items: string[]) =>
+  [items.slice(0, -1).join(", "), ...items.slice(-1)].filter(Boolean).join(" and ");
+const atMost = (items: string[], most: number) => truncated(items, most, (more) => `${more} more`);
+const areOf = (amount: number) => (amount === 1 ? "is" : "are");
+const describePoint = (point: Point, style: Style) =>
+  `${style.text(point.text.replace(/\.$/, ""))} (${style.place(point)}).`;
+
+/** The goal and the size of the work, with each deletion named. Empty if nothing is known. */
+export function describeScope({ goal, steps, files, reviewer }: Summary, style: Style): string {
+  const [created, changed] = [files.create.length, files.change.length];
+  const deleted = files.delete.map((path) => style.path(clip(path, 200)));
+  const work = inWords([
+    ...(created > 0 ? [`creates ${count(created, "file")}`] : []),
+    ...(changed > 0 ? [`changes ${created > 0 ? changed : count(changed, "file")}`] : []),
+    ...(deleted.length > 0 ? [style.strong(`deletes ${inWords(atMost(deleted, MAX_DELETIONS))}`)] : []),
+  ]);
+  const caveat = work && reviewer === FACTS ? ", as far as can be told with no model" : "";
+  const size = steps > 0 ? [count(steps, "step"), work].filter(Boolean).join("; ") : work && `It ${work}`;
+  return [goal && style.text(goal), size && `${size}${caveat}.`].filter(Boolean).join(" ");
+}
+
+export const describeMigrations = ({ migrations }: Summary, style: Style) =>
+  migrations.map((point) => `${style.strong("Migration:")} ${describePoint(point, style)}`);
+
+/** A row for each action that has files. */
+export function describeFiles({ files }: Summary, style: Style, most: number): string[] {
+  return Object.entries({ Creates: files.create, Changes: files.change, Deletes: files.delete })
+    .filter(([, paths]) => paths.length > 0)
+    .map(([action, paths]) => {
+      const shown = paths.map((path) => style.path(clip(path, 200)));
+      return `${action} ${inWords(atMost(shown, most))}.`;
+    });
+}
+
+/** A heading and a numbered list, or nothing. */
+export function describeChoices({ decisions }: Summary, style: Style): string[] {
+  const rows = decisions.map((point, index) => `${index + 1}. ${describePoint(point, style)}`);
+  return rows.length > 0 ? [style.strong("For you to decide"), ...rows] : [];
+}
+
+export function describeLastRound({ sinceLastRound: since }: Summary, style: Style): string[] {
+  if (!since) return [];
+  const steps = [...groupBy(since.steps, ({ change }) => change)].map(([change, same]) => {
+    const ids = same.map(({ id, newId = id }) => style.text(newId));
+    const name = `${change === "dropped" ? "the former " : ""}step${ids.length > 1 ? "s" : ""}`;
+    return `${name} ${inWords(atMost(ids, MAX_NAMED))} ${areOf(ids.length)} ${STEP_CHANGES[change]}`;
+  });
+  const findings = (["fixed", "new"] as const).flatMap((state) =>
+    since[state] > 0 ? `${count(since[state], "finding")} ${areOf(since[state])} ${state}` : [],
+  );
+  const changes = [...steps, ...findings].join("; ") || "the plan was edited, but no step or finding is new";
+  return [`Since the last round: ${changes}.`];
+}
+
+/** The whole summary as lines of plain text. `text` makes untrusted text safe where they are shown. */
+export function summaryLines(summary: Summary, text: Style["text"], strong: Style["strong"] = String) {
+  const style: Style = {
+    text,
+    strong,
+    path: (path) => `\`${text(path)}\``,
+    place: ({ file, line }) => (file ? `${text(file)}:${line}` : `line ${line}`),
+  };
+  const withoutDeleted = { ...summary, files: { ...summary.files, delete: [] } };
+  return [
+    describeScope(summary, style),
+    ...describeMigrations(summary, style),
+    ...describeFiles(withoutDeleted, style, MAX_NAMED),
+    ...describeChoices(summary, style),
+    ...describeLastRound(summary, style),
+  ].filter(Boolean);
+}
