@@ -15,14 +15,12 @@ export function stepDigest({ start, end }: Range, { lines }: Plan): string {
 }
 
 /** The steps as they are stored and compared: each with its subtasks in it. */
-export function outlineOf(plan: Plan): StepOutline[] {
-  const { steps } = plan;
+export function wholeSteps({ steps }: Plan): Step[] {
   const ends = new Map(steps.map(({ parent, end }) => [parent, end]));
-  const whole = steps
-    .filter(({ parent }) => !parent)
-    .map((step) => ({ ...step, end: ends.get(step) ?? step.end }));
-  return outlineOfSteps(whole, plan);
+  return steps.filter(({ parent }) => !parent).map((step) => ({ ...step, end: ends.get(step) ?? step.end }));
 }
+
+export const outlineOf = (plan: Plan) => outlineOfSteps(wholeSteps(plan), plan);
 
 export function outlineOfSteps(steps: Step[], plan: Plan): StepOutline[] {
   return steps.map((step) => ({ id: step.id, title: step.title, digest: stepDigest(step, plan) }));
@@ -56,18 +54,28 @@ export function matchSteps(earlier: StepOutline[], now: StepOutline[]): Map<numb
   return pairs;
 }
 
-/** The dropped steps come first. A reworded one is given in its earlier words. */
-export function changesBetweenOutlines(earlier: StepOutline[], now: StepOutline[]): PlanChange[] {
+/**
+ * The dropped steps come first. A reworded one is given in its earlier words. `detailsOf` is given the index of a
+ * step in each version that has it.
+ */
+export function changesBetweenOutlines(
+  earlier: StepOutline[],
+  now: StepOutline[],
+  detailsOf?: (was: number | undefined, is: number | undefined) => Partial<PlanChange>,
+): PlanChange[] {
   const pairs = matchSteps(earlier, now);
   const kept = new Set(pairs.values());
-  const dropped = earlier.filter((_, index) => !pairs.has(index));
+  const dropped = earlier.flatMap(({ id, title }, index): PlanChange[] =>
+    pairs.has(index) ? [] : [{ change: "dropped", id, title, ...detailsOf?.(index, undefined) }],
+  );
   const reworded = earlier.flatMap(({ id, title, digest }, index): PlanChange[] => {
     const current = now[pairs.get(index) ?? -1];
     if (!current || current.digest === digest) return [];
-    return [{ change: "reworded", id, title, ...(current.id !== id && { newId: current.id }) }];
+    const renumbered = current.id !== id && { newId: current.id };
+    return [{ change: "reworded", id, title, ...renumbered, ...detailsOf?.(index, pairs.get(index)) }];
   });
-  const added = now.filter((_, index) => !kept.has(index));
-  const as = (change: PlanChange["change"], steps: StepOutline[]) =>
-    steps.map(({ id, title }) => ({ change, id, title }));
-  return [...as("dropped", dropped), ...reworded, ...as("added", added)];
+  const added = now.flatMap(({ id, title }, index): PlanChange[] =>
+    kept.has(index) ? [] : [{ change: "added", id, title, ...detailsOf?.(undefined, index) }],
+  );
+  return [...dropped, ...reworded, ...added];
 }

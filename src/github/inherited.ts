@@ -32,7 +32,7 @@ export async function withInherited(ledger: Ledger, jobs: ImplementationJob[], c
   const implementations = await flatMapAsync(jobs, async (job): Promise<ImplementationJob[]> => {
     const { merged, change, path, planToVerify } = job;
     if (!merged?.commit || !planToVerify || "refusal" in planToVerify) return [job];
-    const planDigest = planDigestOf(merged.bytes);
+    const planDigest = planDigestOf(planToVerify.bytes);
     // An earlier release stored no waivers, and did not look past an edit of the plan.
     const isKnown = (old: InheritedRecord) =>
       old.path === path && old.planDigest === planDigest && old.waivers;

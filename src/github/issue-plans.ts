@@ -108,7 +108,9 @@ export class IssuePlans {
   /** A request covers only a body that its writer could have seen. Any update of the issue may have been the edit. */
   private async whoAskedAfter(updatedAt: string): Promise<string | undefined> {
     for (const { author, createdAt, commands } of commandsAfter(0, this.snapshot.thread)) {
-      const isRequest = commands.some((command) => command.kind === "review" && command.plans.length === 0);
+      const isRequest = commands.some(
+        (it) => (it.kind === "review" && it.plans.length === 0) || (it.kind === "accept" && !it.plan),
+      );
       const isLater = Date.parse(createdAt) > Date.parse(updatedAt);
       if (isRequest && isLater && !(await whyNotWaive(author, this.snapshot.pull, this.policy, this.context)))
         return author;

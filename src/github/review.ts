@@ -9,6 +9,7 @@ import { isPaidFor } from "../verdict/coverage.ts";
 import type { Result } from "../verdict/schema.ts";
 import { failedResult, resultOf } from "../verdict/verdict.ts";
 import { baseDefinitions, type Setup } from "./change.ts";
+import { applyAcceptances } from "./commands/accept.ts";
 import { holdOn } from "./commands/authorize.ts";
 import { disputesIn } from "./commands/dispute.ts";
 import { type CommandComment, withoutRequests } from "./commands/queue.ts";
@@ -70,7 +71,10 @@ export async function reviewPull(given: Given, context: ActionContext): Promise<
   return ending(await runReviews(given, work, context), skip.notices);
 }
 
-async function findWork({ snapshot, setup, opened, state, sharing }: Given, context: ActionContext) {
+async function findWork(
+  { snapshot, setup, opened, state, sharing, toAnswer }: Given,
+  context: ActionContext,
+) {
   const { pull } = snapshot;
   const { change, settings, policy } = setup;
   const tested = await testResultForHead(change, state.ledger, context.inputs.tests);
@@ -82,15 +86,21 @@ async function findWork({ snapshot, setup, opened, state, sharing }: Given, cont
     tested.ledger,
     state.queue,
   );
-  const { plans, implementations } = found.jobs;
+  const { plans } = found.jobs;
+  const { implementations, acceptances } = await applyAcceptances(
+    toAnswer,
+    { jobs: found.jobs.implementations, ledger: found.ledger, head: pull.head },
+    context,
+  );
   const hasJobs = plans.length + implementations.length > 0;
   return {
     ...found,
+    jobs: { plans, implementations },
     hasJobs,
     hasNewIssue: issues.hasNew,
     tests: tested.tests,
     ledger: sharing.withOwn(
-      { ...found.ledger, issues: hasJobs ? issues.toStore : found.ledger.issues },
+      { ...found.ledger, acceptances, issues: hasJobs ? issues.toStore : found.ledger.issues },
       hasJobs,
     ),
     notices: found.notices.concat(

@@ -45,6 +45,7 @@ function withRecordsOf(theirs: Ledger, ours: Ledger): Ledger {
     implementations: joined(ours.implementations, theirs.implementations),
     dismissals: [...theirs.dismissals.filter(({ plan = "" }) => !known.includes(plan)), ...ours.dismissals],
     named: unique([...ours.named, ...theirs.named]),
+    acceptances: ours.acceptances ?? theirs.acceptances,
     issues: ours.issues ?? theirs.issues,
     tests: ours.tests ?? theirs.tests,
   };

@@ -21,7 +21,7 @@ export interface Policy extends Pick<Settings, "skip-label"> {
 
 const UNKNOWN = "the config's `waivers` cannot be read, so only someone else with write access can waive.";
 
-/** Why someone may not dismiss, override, skip or exempt in this pull request. Undefined if they may. */
+/** Why someone may not dismiss, override, skip, accept or exempt in this pull request. Undefined if they may. */
 export async function whyNotWaive(
   login: string | undefined,
   pull: PullRequest,
@@ -49,7 +49,8 @@ export function withoutAuthorsWaivers(ledger: Ledger, { author }: PullRequest, {
   if (waivers !== "others" || !author) return ledger;
   const ids = ledger.dismissals.flatMap((one) => (one.by === author ? one.ids : []));
   const overrides = ledger.overrides.filter(({ by }) => by !== author);
-  return { ...undismiss(ledger, ids, undefined, author), overrides };
+  const acceptances = ledger.acceptances?.filter(({ by }) => by !== author);
+  return { ...undismiss(ledger, ids, undefined, author), overrides, acceptances };
 }
 
 /** The skip label gives the result if someone who may waive set it, and a notice if anyone else did. */

@@ -24,6 +24,8 @@ export class EarlierSteps {
     private readonly record: ImplementationRecord | undefined,
     private readonly plan: Plan,
     steps: Iterable<Step>,
+    /** A person has accepted this text of the plan, and so any step that it drops. */
+    private readonly isAccepted: boolean,
   ) {
     this.steps = [...steps];
     const outline = record ? outlineOfSteps(this.steps, plan) : [];
@@ -66,7 +68,7 @@ export class EarlierSteps {
       if (checked && id && (isClaimed(checked.claim) || !isSerious(finding)))
         return stored.some((other) => other.id === id) ? [] : [{ ...finding, id }];
       // With its step gone from the plan, half-built code is a defect like any other, and is rechecked.
-      return [old?.isBegun ? { ...finding, rule: "bug" } : closed(finding, "put-off")];
+      return [old?.isBegun && !this.isAccepted ? { ...finding, rule: "bug" } : closed(finding, "put-off")];
     });
   }
 

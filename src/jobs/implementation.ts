@@ -1,3 +1,4 @@
+import { amendmentOf } from "../change/implementation/amendment.ts";
 import { claimsOf, isStated } from "../change/implementation/claims.ts";
 import type { ImplementationJob } from "../change/implementation/job.ts";
 import { changesBetweenOutlines, outlineOf } from "../change/outline.ts";
@@ -23,7 +24,7 @@ import { count } from "../util/text.ts";
 import { FACTS, TESTS_FAILED } from "../verdict/constants.ts";
 import { isFinished } from "../verdict/coverage.ts";
 import { isByModel, isOpen, worstPerId } from "../verdict/finding.ts";
-import type { Finding, PlanChange, Review, StepReport } from "../verdict/schema.ts";
+import type { Finding, Review, StepReport } from "../verdict/schema.ts";
 import { verdictOf } from "../verdict/verdict.ts";
 import { diffFactsOf } from "./diff-facts.ts";
 import { EarlierSteps } from "./earlier-steps.ts";
@@ -69,7 +70,7 @@ export async function reviewImplementation(
   const stored = await recordOfCode(job, implementations, ledger);
   const dismissals = dismissalsFor(ledger, [job.path, ...pathsOf(stored), ...pathsOf(ofPlan.latest)]);
   const required = requirementsIn(plan, stored?.progress?.requirements);
-  const earlierSteps = new EarlierSteps(stored, plan, [...claims.keys(), ...required]);
+  const earlierSteps = new EarlierSteps(stored, plan, [...claims.keys(), ...required], !!job.acceptedBy);
   const parsed = await diffFactsOf(
     job,
     plan,
@@ -232,17 +233,11 @@ async function reviewFromLedgerOnly(
   return { review: reviewOf(job, options, { ...EMPTY_REVIEW, coverage: tested.coverage, findings, notes }) };
 }
 
-function planChangesOf(
-  { merged, forked, latest, first }: ImplementationJob,
-  plan: Plan,
-  record: PlanRecord | undefined,
-): PlanChange[] {
-  // Against a merged plan, only this change's own edits count.
-  const [earlier, now] = merged
-    ? [planIn(forked?.bytes), planIn(latest?.bytes)]
-    : [planIn(first?.bytes), plan];
-  const outline = (!merged && record?.outline) || (earlier && outlineOf(earlier));
-  return outline && now ? changesBetweenOutlines(outline, outlineOf(now)) : [];
+/** How a plan that the change adds differs from its first version. */
+function planChangesOf({ merged, first }: ImplementationJob, plan: Plan, record: PlanRecord | undefined) {
+  const earlier = planIn(first?.bytes);
+  const outline = record?.outline ?? (earlier && outlineOf(earlier));
+  return outline && !merged ? changesBetweenOutlines(outline, outlineOf(plan)) : [];
 }
 
 export function implementationNotReviewed(
@@ -254,10 +249,11 @@ export function implementationNotReviewed(
 }
 
 function reviewOf(
-  { path, change, planToVerify, issue }: ImplementationJob,
+  job: ImplementationJob,
   { settings }: ReviewOptions,
   parts: Omit<Review, "kind" | "plan" | "verdict">,
 ): Review {
+  const { path, change, planToVerify, issue } = job;
   const commit = planToVerify && "commit" in planToVerify ? planToVerify.commit : undefined;
   return {
     kind: "implementation",
@@ -270,5 +266,6 @@ function reviewOf(
     steps: [],
     unplanned: [],
     ...parts,
+    ...amendmentOf(job),
   };
 }

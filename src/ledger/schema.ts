@@ -212,6 +212,9 @@ const issuePlan = z.object({
   acceptedBy: text.optional(),
 });
 
+/** A person's decision to have the code held against this text of a merged plan. */
+const acceptance = z.object({ path: text, planDigest: text, by: text });
+
 /** What is remembered of a change between runs. */
 export const ledgerSchema = z.object({
   plans: z.array(planRecord),
@@ -222,6 +225,7 @@ export const ledgerSchema = z.object({
   tests: z.object({ head: commit, tree: text.optional(), outcome: z.enum(TEST_OUTCOMES) }).optional(),
   dismissals: z.array(dismissal),
   overrides: z.array(z.object({ head: commit, by: text, reason: text })),
+  acceptances: z.array(acceptance).optional(),
   /** Plans that a person asked to have reviewed, and that the change does not edit. */
   named: z.array(text),
   /** The head that the comment last reported on, the newest comment when it first did, and its last status. */
@@ -250,6 +254,7 @@ export interface StoredState {
   queue: CommandQueue;
 }
 
+export type Acceptance = z.output<typeof acceptance>;
 export type CommandQueue = z.output<typeof commandQueueSchema>;
 export type DiffProgress = z.output<typeof diffProgress>;
 export type Dismissal = z.output<typeof dismissal>;

@@ -4,6 +4,7 @@ import { FACTS } from "../verdict/constants.ts";
 import { isByModel, isSerious, worstFirst } from "../verdict/finding.ts";
 import type { Finding, Result, Review } from "../verdict/schema.ts";
 import { agentPrompt } from "./agent-prompt.ts";
+import { amendmentBlocks } from "./amendment.ts";
 import { code, collapsed, fenced, inline } from "./escape.ts";
 import { FindingBlocks, type Links } from "./finding-blocks.ts";
 import { progressBlocks, stepTable } from "./step-blocks.ts";
@@ -78,6 +79,7 @@ export function renderMarkdown(
   const withdrawn = fitting(refutedWhere(isShown));
   const unfinished = fitting(unfinishedBlocks(reviews, links));
   const progress = fitting(rendered.flatMap(({ review, blocks }) => progressBlocks(review, blocks)));
+  const amendments = fitting(reviews.flatMap(amendmentBlocks));
   const aboveTable = fitting(summaries.slice(0, SHOWN_SUMMARIES).flatMap(({ above }) => above));
   const belowTable = fitting(summaries.slice(0, SHOWN_SUMMARIES).flatMap(({ below }) => below));
   const callers = fitting(reviews.flatMap(({ otherCallers = [] }) => otherCallers.map(inline)));
@@ -109,6 +111,7 @@ export function renderMarkdown(
     ...aboveTable,
     ...progress,
     ...overview,
+    ...amendments,
     ...belowTable,
     ...worst,
     ...(worst.length > 0 ? ["---"] : []),

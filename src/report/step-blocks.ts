@@ -16,7 +16,7 @@ const bullets = (rows: string[]) => rows.map((row) => `- ${row}`).join("\n");
 
 /** An implementation's progress, then the steps, plan changes and files that need attention. */
 export function progressBlocks(review: Review, blocks: FindingBlocks): string[] {
-  const { plan, steps = [], planChanges = [], unplanned = [], advisory, planCommit } = review;
+  const { plan, steps = [], planChanges = [], unplanned = [], advisory, amendment } = review;
   if (steps.length === 0) return [];
   const isByName = steps.every(({ reviewer }) => reviewer === FACTS);
   const problems = ["missing", "partial", "deviated"]
@@ -33,9 +33,9 @@ export function progressBlocks(review: Review, blocks: FindingBlocks): string[] 
     `${heading}\n\n${bullets(atMost(problems, MAX_LISTED, "step"))}`.trim(),
     ...describeNoneVerified(steps),
   ];
-  if (changes.length > 0)
+  if (changes.length > 0 && !amendment)
     result.push(
-      `The plan has changed since its first version${planCommit ? ", which is still the one that counts" : ""}:\n\n${bullets(atMost(changes, 2 * MAX_LISTED, "step"))}`,
+      `The plan has changed since its first version:\n\n${bullets(atMost(changes, 2 * MAX_LISTED, "step"))}`,
     );
   if (files.length > 0)
     result.push(`Changed, but not in the plan: ${atMost(files, MAX_LISTED, "file").join(", ")}`);

@@ -1,6 +1,7 @@
 import { styleText } from "node:util";
 import { isOpen } from "../verdict/finding.ts";
 import type { Evidence, Finding, Result, Review } from "../verdict/schema.ts";
+import { amendedParts, describeAmendment } from "./amendment.ts";
 import { oneLine, printable, withoutCommands } from "./escape.ts";
 import { summaryLines } from "./summary-wording.ts";
 import { describeToConfirm, describeTriage } from "./triage-wording.ts";
@@ -69,6 +70,7 @@ function reviewBlocks(review: Review, paint: Paint): string[] {
     ...(summary.length > 0 ? [`${plan}: ${summary.join("\n  ")}`] : []),
     ...explanationBlocks(review, paint),
     ...stepBlocks(review, paint),
+    ...amendmentBlocks(review, paint),
     ...review.findings.filter(isOpen).map((finding) => findingBlock(finding, review, paint)),
     [
       `${review.kind === "plan" ? "" : "The code for "}${plan}: ${paint(styleOf(review.verdict), describeReview(review))}`,
@@ -86,14 +88,27 @@ function explanationBlocks({ plan, explanations = [] }: Review, paint: Paint): s
   return rows.length > 0 ? [rows.join("\n")] : [];
 }
 
-function stepBlocks({ plan, steps = [], planChanges = [], unplanned = [] }: Review, paint: Paint): string[] {
+function amendmentBlocks(review: Review, paint: Paint): string[] {
+  if (!review.amendment) return [];
+  const marked = (sign: string, style: Style, text?: string) =>
+    text?.split("\n").map((line) => `    ${paint(style, `${sign} ${oneLine(line)}`)}`) ?? [];
+  const rows = amendedParts(review).flatMap(({ name, before, after }) => [
+    `  ${oneLine(name)}`,
+    ...marked("-", "red", before),
+    ...marked("+", "green", after),
+  ]);
+  return [[oneLine(describeAmendment(review)), ...rows].join("\n")];
+}
+
+function stepBlocks(review: Review, paint: Paint): string[] {
+  const { plan, steps = [], planChanges = [], unplanned = [], amendment } = review;
   if (steps.length === 0) return [];
   const rows = [
     ...steps.map(({ id, title, status, reason }) => {
       const why = status === "done" || reason === "" ? "" : ` (${reason})`;
       return `${paint(styleOf(status), status.padEnd(12))} ${oneLine(`${id}. ${title}${why}`)}`;
     }),
-    ...planChanges.map(({ change, id, title }) =>
+    ...(amendment ? [] : planChanges).map(({ change, id, title }) =>
       oneLine(`The plan has changed: step ${id} was ${change} (${title})`),
     ),
     ...unplanned.map((path) => `${"unplanned".padEnd(12)} ${oneLine(path)}`),

@@ -41,7 +41,12 @@ export function headlineOf(result: Result, { withCause = true } = {}): { label: 
     ? [`${skipped.by} set the label \`${skipped.label}\`, so nothing was reviewed`, ...waived]
     : override
       ? [`${override.by} opened the gate: ${brief(override.reason)}`, ...waived]
-      : [...waived, reasonFor(result, withCause), ...describeUnread(gating(reviews))];
+      : [
+          ...waived,
+          reasonFor(result, withCause),
+          ...describeAmendments(reviews),
+          ...describeUnread(gating(reviews)),
+        ];
   return { label, reason: reasons.join("; ") };
 }
 
@@ -58,6 +63,17 @@ function summarizeWaivers(result: Result): string[] {
 
 const withMore = (title: string, more: number) =>
   `${title.replace(/\.$/, "")}${more > 0 ? ` (and ${more} more)` : ""}`;
+
+function describeAmendments(reviews: Review[]): string[] {
+  return unique(
+    reviews.flatMap(({ amendment }) => {
+      if (!amendment) return [];
+      return amendment.pending
+        ? "an amendment is not accepted"
+        : `amendment accepted by ${amendment.acceptedBy}`;
+    }),
+  );
+}
 
 /** What a finished review did not cover. */
 function describeUnread(reviews: Review[]): string[] {

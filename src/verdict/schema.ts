@@ -169,14 +169,29 @@ const claimed = z.boolean().describe("The change says that it carries the step o
 const stepReport = stepRuling
   .extend({ id: text, title: text, line: number, claimed })
   .meta({ id: "StepReport" });
+const rewording = z.object({
+  before: maybeText.describe("Of an amendment: the lines that it takes out."),
+  after: maybeText.describe("Of an amendment: the lines that it puts in."),
+});
 export const planChange = z
   .object({
     change: z.enum(["dropped", "reworded", "added"]),
     id: text,
     title: text,
     newId: maybeText.describe("Of a reworded step, if its id has changed too."),
+    ...rewording.shape,
   })
   .meta({ id: "PlanChange", description: "How a step differs from an earlier version of the plan." });
+
+const amendment = z
+  .object({
+    pending: z
+      .boolean()
+      .describe("The latest text is not accepted, so the code is held against an earlier one."),
+    acceptedBy: maybeText.describe("Who accepted the text that the code is held against."),
+    outsideSteps: rewording.optional(),
+  })
+  .meta({ id: "Amendment", description: "The change edits the merged plan that it implements." });
 
 const point = z.object({ text, file, line: number }).meta({ id: "Point" });
 const paths = z.array(text);
@@ -243,6 +258,7 @@ const review = z
     steps: z.array(stepReport).optional().describe("Of an implementation, as are the next two."),
     unplanned: z.array(text).optional().describe("Changed files that no step names."),
     planChanges: z.array(planChange).optional(),
+    amendment: amendment.optional(),
     advisory: flag.describe("It is shown, and counts for nothing."),
   })
   .meta({ id: "Review" });

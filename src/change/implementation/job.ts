@@ -45,8 +45,10 @@ export type ClaimedSteps = "all" | "each" | string[];
 export interface ImplementationJob extends Versions {
   change: Change;
   path: string;
-  /** The merged plan if there is one, so that a change cannot rewrite the plan that it is checked against. */
+  /** The merged plan if there is one, so that a change cannot rewrite it, unless a person accepts the new text. */
   planToVerify: (PlanVersion & { plan: Plan }) | { refusal: string } | undefined;
+  /** Set if `planToVerify` is an amendment that this person accepted. */
+  acceptedBy?: string;
   claimed?: ClaimedSteps;
   /** The change no longer names the plan, but its code has had serious findings against it. It claims no step. */
   isUnlinked?: boolean;

@@ -9,6 +9,7 @@ import { clip } from "../../util/text.ts";
 import { isOpen } from "../../verdict/finding.ts";
 import type { Result } from "../../verdict/schema.ts";
 import type { Thread } from "../api/comments.ts";
+import { replyToAccept } from "./accept.ts";
 import { disputesIn, replyToDispute, type Weighed } from "./dispute.ts";
 import type { Command } from "./parse.ts";
 import type { CommandComment } from "./queue.ts";
@@ -61,6 +62,7 @@ function replyTo(command: Command, results: CommandResults, thread: Thread, link
       ? undefined
       : "The latest commit had no verdict yet when you wrote this, so the override does not cover it. Read the review, then comment again.";
   }
+  if (command.kind === "accept") return replyToAccept(command.plan, result);
   if (command.kind === "revise") return replyToRevise(command, result, revisions);
   if (command.kind === "dispute") {
     const reply = replyToDispute(command, reviews, weighed, links);

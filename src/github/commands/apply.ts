@@ -1,6 +1,7 @@
 // What each `/review-plan` command does. parse.ts reads it before this, and answer.ts replies to it afterwards.
 // A dismissal or override goes into the ledger, and the review that follows in the same run reports and counts it.
 // A request for a review goes into the queue. A dispute is not stored: that review weighs it, or the reply says why not.
+// An acceptance is of a plan's text, so accept.ts records it once the plans are known.
 import { addDismissal } from "../../ledger/dismissals.ts";
 import { knownIds } from "../../ledger/ledger.ts";
 import type { StoredState } from "../../ledger/schema.ts";
@@ -11,7 +12,7 @@ import type { Result } from "../../verdict/schema.ts";
 import type { ActionContext } from "../context.ts";
 import type { Snapshot } from "../read.ts";
 import { type Policy, whyNotWaive, withoutAuthorsWaivers } from "../waivers.ts";
-import { mayOverride, overrideOn } from "./authorize.ts";
+import { isAfterVerdict, overrideOn } from "./authorize.ts";
 import type { Command } from "./parse.ts";
 import { type CommandComment, commandsAfter, markRead, withRequest } from "./queue.ts";
 
@@ -54,7 +55,7 @@ function withWaiversRefused(comment: CommandComment, refusal: string | undefined
   const text = `${inline(`Nothing was waived: ${refusal}`)} You can still fix a finding, or dispute it.`;
   const commands = comment.commands.map(
     (command): Command =>
-      command.kind === "dismiss" || command.kind === "override" ? { kind: "mistake", text } : command,
+      ["dismiss", "override", "accept"].includes(command.kind) ? { kind: "mistake", text } : command,
   );
   return { ...comment, commands };
 }
@@ -72,10 +73,12 @@ async function apply(
     return { ledger: addDismissal(ledger, { ids, plan, by, reason, comment: comment.id }), queue };
   }
   if (command.kind === "undismiss") return { ledger: undismiss(ledger, command.ids, command.plan), queue };
-  if (command.kind === "override" && (await mayOverride(comment, pull.head, ledger, context))) {
+  if (command.kind === "override" && (await isAfterVerdict(comment, pull.head, ledger, context))) {
     const overrides = [...ledger.overrides, { head: pull.head, by, reason: command.reason }];
     return { ledger: { ...ledger, overrides: overrides.slice(-OVERRIDES_KEPT) }, queue };
   }
+  if (command.kind === "accept")
+    return { ledger, queue: withRequest(queue, { plans: [], focus: "", full: false }) };
   if (command.kind === "review" || command.kind === "revise" || command.kind === "dispute") {
     // A review takes minutes, so the reaction comes at once.
     await thread.react(comment, "eyes").catch(() => {});

@@ -5,8 +5,8 @@ import type { ActionContext } from "../context.ts";
 import type { Snapshot } from "../read.ts";
 import { stateIn } from "../stored.ts";
 
-/** An override covers only a commit whose verdict its writer could have seen. */
-export async function mayOverride(comment: Comment, head: string, ledger: Ledger, context: ActionContext) {
+/** An override or an acceptance covers only a commit whose verdict its writer could have seen. */
+export async function isAfterVerdict(comment: Comment, head: string, ledger: Ledger, context: ActionContext) {
   if (ledger.reported?.head === head && comment.id > ledger.reported.lastComment) return true;
   const verdicts = await context.statusOn(head).verdicts();
   return verdicts.some(({ createdAt }) => Date.parse(createdAt) < Date.parse(comment.createdAt));

@@ -12,6 +12,7 @@ export type Command =
   | { kind: "undismiss"; plan?: string; ids: string[] }
   | { kind: "dispute"; plan?: string; ids: [string]; argument: string }
   | { kind: "override"; reason: string }
+  | { kind: "accept"; plan?: string }
   /** Nothing is done. `text` is Markdown. */
   | { kind: "help" | "mistake"; text: string };
 
@@ -34,6 +35,7 @@ const HELP = `| Comment | Does |
 | ${UNDISMISS} | Takes a dismissal back |
 | ${DISPUTE} | Has triage weigh a finding again |
 | ${OVERRIDE} | Opens the gate for the current commit |
+| \`/review-plan accept [PLAN]\` | Holds the code against the plan as this pull request amends it |
 | \`/review-plan revise [PLAN]\` | Answers the findings, and offers a revised plan as a patch |
 | \`/review-plan help\` | Lists these |
 
@@ -63,15 +65,16 @@ function commandOf(words: string[], below: string[], knownIds: Set<string>): Com
 
   if (verb === "help" || verb === "?") return { kind: "help", text: HELP };
   if (verb === "revise") return { kind: "revise", ...requestOf(rest, false) };
+  if (verb === "accept")
+    return rest.some((word) => idsIn(word, knownIds).length > 0)
+      ? mistake(`Only an amended plan can be accepted. To waive a finding, write ${DISMISS}.`)
+      : { kind: "accept", plan: planIn(rest) };
   if (verb === "override") {
     const reason = reasonIn(following);
     return reason ? { kind: "override", reason } : mistake(`An override needs a reason: ${OVERRIDE}.`);
   }
   if (verb === "dismiss" || verb === "undismiss" || verb === "dispute") {
-    const [plan] = following
-      .slice(0, 1)
-      .map(asPath)
-      .filter((path) => isProse(path) || /\w\//.test(path));
+    const plan = planIn(following);
     const given = following.slice(plan ? 1 : 0);
     const end = given.findIndex(
       (word) => idsIn(word, knownIds).length === 0 && !/^(?:and|[&,*-])$/i.test(word),
@@ -115,10 +118,11 @@ function meaningOf(verb: string, rest: string[], knownIds: Set<string>): string 
     return DISMISS;
   if (distance(verb, "override") <= 2 || /^(?:approve|bypass|overrule|skip|lgtm)$/.test(verb))
     return OVERRIDE;
+  if (isAlone && verb === "accepted") return "`/review-plan accept`";
   if (isAlone && /^(?:stop|cancel|status|list)$/.test(verb)) return "`/review-plan help`";
   const isTypoOf = (word: string) =>
     verb !== word && (distance(verb, word) === 1 || [...verb].sort().join() === [...word].sort().join());
-  const word = isAlone ? ["help", "full", "revise"].find(isTypoOf) : undefined;
+  const word = isAlone ? ["help", "full", "revise", "accept"].find(isTypoOf) : undefined;
   return word && `\`/review-plan ${word}\``;
 }
 
@@ -133,6 +137,11 @@ function idsIn(word: string, knownIds: Set<string>): string[] {
 }
 
 const asPath = (word: string) => word.replace(/^[`"']*(?:\.?\/)?|[`"',:]+$/g, "");
+
+function planIn([first = ""]: string[]): string | undefined {
+  const path = asPath(first);
+  return isProse(path) || /\w\//.test(path) ? path : undefined;
+}
 
 function requestOf(words: string[], full: boolean): ReviewRequest {
   const paths = words.map(asPath);

@@ -6,6 +6,8 @@ import { describeChange } from "../../tools/diff.ts";
 import type { DiffInput } from "./input.ts";
 
 const MAX_LISTED = 150;
+const AMENDED =
+  "The plan was amended, and a maintainer has accepted the text that you are given. Only that text binds.";
 
 function section(title: string, rows: string[]): string[] {
   const items = truncated(
@@ -17,7 +19,7 @@ function section(title: string, rows: string[]): string[] {
 }
 
 /** What every role is told of the change. Of a `Plan:` line, only which steps it claims is passed on. */
-export function diffBrief({ facts, unplanned, plan, files }: DiffInput): string {
+export function diffBrief({ job, facts, unplanned, plan, files }: DiffInput): string {
   const unnamed = new Set(unplanned);
   const toRead = new Set(files);
   const remarkOn = (file: FileChange) =>
@@ -37,6 +39,7 @@ export function diffBrief({ facts, unplanned, plan, files }: DiffInput): string 
       `Steps that it claims to carry out: ${ids((step) => isClaimed(step.claim) && !isOutside(step))}`,
       `Steps that it may carry out, but does not claim: ${ids((step) => !isClaimed(step.claim) && !isOutside(step))}`,
       `Steps that belong to other changes, earlier or later: ${ids(isOutside)}`,
+      ...(job.acceptedBy ? [AMENDED] : []),
     ]),
     ...section(
       "The steps' lines",

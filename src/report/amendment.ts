@@ -1,0 +1,51 @@
+import { count } from "../util/text.ts";
+import type { PlanChange, Review } from "../verdict/schema.ts";
+import { collapsed, inline, table } from "./escape.ts";
+
+const MAX_ROWS = 20;
+const MAX_LINES = 12;
+const CHANGES = { added: "new", reworded: "changed", dropped: "dropped" };
+
+type Row = { name: string } & Pick<PlanChange, "before" | "after">;
+
+/** Which text the code is held against, and what a person can do about it. */
+export function describeAmendment({ plan, amendment }: Review): string {
+  const { pending, acceptedBy } = amendment ?? {};
+  if (!pending)
+    return `${acceptedBy} accepted an amendment of \`${plan}\`, so the code is held against the new text.`;
+  const [again, counted] = acceptedBy ? [" again", `text that ${acceptedBy} accepted`] : ["", "merged text"];
+  return `This change amends \`${plan}\`${again}, and the code is still held against the ${counted}. For the new text to count, comment \`/review-plan accept\`, or give \`plangate verify\` the flag \`--accept\`.`;
+}
+
+/** The old and the new lines of each part of the plan that is amended. */
+export function amendedParts({ amendment, planChanges = [] }: Review): Row[] {
+  const steps = planChanges.map(({ change, id, newId, before, after }) => {
+    const name = `Step ${id}${newId ? `, now ${newId}` : ""} (${CHANGES[change]})`;
+    return { name, before, after };
+  });
+  return [
+    ...steps,
+    ...(amendment?.outsideSteps ? [{ name: "Outside the steps", ...amendment.outsideSteps }] : []),
+  ];
+}
+
+export function amendmentBlocks(review: Review): string[] {
+  if (!review.amendment) return [];
+  const parts = amendedParts(review);
+  const rows = parts
+    .slice(0, MAX_ROWS)
+    .map(({ name, before, after }) => [inline(name), cell(before), cell(after)]);
+  const more = parts.length - rows.length;
+  const rest = more > 0 ? [[`and ${count(more, "more part")}`, "", ""]] : [];
+  const sideBySide = rows.length > 0 ? [table(["", "Before", "After"], [...rows, ...rest])] : [];
+  return [
+    inline(describeAmendment(review)),
+    (review.amendment.pending ? sideBySide : collapsed("The amendment", sideBySide)).join("\n\n"),
+  ].filter(Boolean);
+}
+
+function cell(text = ""): string {
+  const lines = text.split("\n");
+  const more = lines.length > MAX_LINES ? [`and ${count(lines.length - MAX_LINES, "more line")}`] : [];
+  return [...lines.slice(0, MAX_LINES).map(inline), ...more].join("<br>");
+}
