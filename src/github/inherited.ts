@@ -31,7 +31,7 @@ export async function withInherited(ledger: Ledger, jobs: ImplementationJob[], c
   let { inherited } = ledger;
   const implementations = await flatMapAsync(jobs, async (job): Promise<ImplementationJob[]> => {
     const { merged, change, path, planToVerify } = job;
-    if (!merged?.commit || !planToVerify || "refusal" in planToVerify) return [job];
+    if (!merged?.commit || job.hasNoCode || !planToVerify || "refusal" in planToVerify) return [job];
     const planDigest = planDigestOf(planToVerify.bytes);
     // An earlier release stored no waivers, and did not look past an edit of the plan.
     const isKnown = (old: InheritedRecord) =>
@@ -87,7 +87,8 @@ async function findingsLeftOn(
 ): Promise<Pick<InheritedRecord, "findings" | "refuted" | "pull" | "waivers">> {
   const pulls: number[] = [];
   for (const commit of unique([...commits.slice(0, MAX_COMMITS / 2), ...commits.slice(-MAX_COMMITS / 2)]))
-    pulls.push(...((await pullsThatMerged(client, commit).catch(ignoreNotFound)) ?? []));
+    for (const { number } of (await pullsThatMerged(client, commit).catch(ignoreNotFound)) ?? [])
+      pulls.push(number);
 
   // Newest first, so that what a later pull request settled stays settled.
   const settled = new Set<string>();

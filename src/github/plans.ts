@@ -23,12 +23,13 @@ export async function plansToReview(
     description: string;
     repositoryUrl: string;
     readIssue: IssueReader;
+    planLinesOfPulls: ImplementationJob["planLinesOfPulls"];
     isLedgerShared?: boolean;
   },
   ledger: Ledger,
   queue: CommandQueue,
 ) {
-  const { settings } = scope;
+  const { settings, planLinesOfPulls } = scope;
   const isPlan = await planMatcherOf(change, settings.plans);
   const jobs = await changedPlans(change, isPlan);
   const requests = queue.requests.map((request) => {
@@ -66,7 +67,7 @@ export async function plansToReview(
   const unlinked = (await unlinkedPlans(change, dropped, scope)).filter(
     ({ path }) => !linked.some((job) => job.path === path),
   );
-  const implementations = [...linked, ...unlinked];
+  const implementations = [...linked, ...unlinked].map((job) => ({ ...job, planLinesOfPulls }));
   const plans = [...jobs, ...(await withdrawnPlans(linked, jobs, ledger, isPlan))];
   return {
     jobs: { plans: [...plans, ...(await flatMapAsync(implementations, planInIssue))], implementations },

@@ -1,3 +1,4 @@
+import { planLinesIn } from "../change/implementation/plan-lines.ts";
 import { bindDismissals } from "../ledger/dismissals.ts";
 import type { StoredState } from "../ledger/schema.ts";
 import { runJobs } from "../pipeline.ts";
@@ -8,6 +9,7 @@ import { memoize } from "../util/collections.ts";
 import { isPaidFor } from "../verdict/coverage.ts";
 import type { Result } from "../verdict/schema.ts";
 import { failedResult, resultOf } from "../verdict/verdict.ts";
+import { pullsThatMerged } from "./api/pull-request.ts";
 import { baseDefinitions, type Setup } from "./change.ts";
 import { applyAcceptances } from "./commands/accept.ts";
 import { holdOn } from "./commands/authorize.ts";
@@ -80,9 +82,13 @@ async function findWork(
   const tested = await testResultForHead(change, state.ledger, context.inputs.tests);
   const issues = new IssuePlans(opened.state.ledger.issues, snapshot, policy, context, opened.isDamaged);
   const scope = { settings, description: pull.description, repositoryUrl: context.repositoryUrl };
+  const planLinesOfPulls = async (commit: string) =>
+    (await pullsThatMerged(context.client, commit).catch(() => [])).flatMap(({ description }) =>
+      planLinesIn(description, context.repositoryUrl),
+    );
   const found = await plansToReview(
     change,
-    { ...scope, readIssue: issues.read, isLedgerShared: sharing.isTaken },
+    { ...scope, readIssue: issues.read, planLinesOfPulls, isLedgerShared: sharing.isTaken },
     tested.ledger,
     state.queue,
   );

@@ -1,5 +1,5 @@
 import { amendmentOf } from "../change/implementation/amendment.ts";
-import { claimsOf, isStated } from "../change/implementation/claims.ts";
+import { claimsOf } from "../change/implementation/claims.ts";
 import type { ImplementationJob } from "../change/implementation/job.ts";
 import { changesBetweenOutlines, outlineOf } from "../change/outline.ts";
 import { planMatcher } from "../config/globs.ts";
@@ -12,7 +12,7 @@ import type { Ledger, PlanRecord, ReviewRecord } from "../ledger/schema.ts";
 import { planDigestOf } from "../plan/edits.ts";
 import type { Plan } from "../plan/plan.ts";
 import { planIn } from "../plan/read.ts";
-import { describeNoneVerified } from "../report/wording.ts";
+import { describeNoneVerified } from "../report/step-wording.ts";
 import type { ReviewOptions } from "../review/options.ts";
 import { runReview } from "../review/run.ts";
 import { diffBrief } from "../review/targets/diff/brief.ts";
@@ -21,15 +21,16 @@ import { asChecked, claimOn, requirementsIn } from "../review/targets/diff/requi
 import { stepFindingId } from "../review/targets/diff/steps.ts";
 import { diffTarget } from "../review/targets/diff/target.ts";
 import { count } from "../util/text.ts";
-import { FACTS, TESTS_FAILED } from "../verdict/constants.ts";
+import { TESTS_FAILED } from "../verdict/constants.ts";
 import { isFinished } from "../verdict/coverage.ts";
 import { isByModel, isOpen, worstPerId } from "../verdict/finding.ts";
-import type { Finding, Review, StepReport } from "../verdict/schema.ts";
+import type { Finding, Review } from "../verdict/schema.ts";
 import { verdictOf } from "../verdict/verdict.ts";
 import { diffFactsOf } from "./diff-facts.ts";
 import { EarlierSteps } from "./earlier-steps.ts";
 import { PlanFindings, putOffInIssue, recordsOfPlan } from "./plan-findings.ts";
 import { EMPTY_REVIEW, type JobResult, recordOf, roundsWith, unreviewed } from "./reviewed.ts";
+import { reportsOnSteps } from "./step-reports.ts";
 import { reportOnTests } from "./test-result.ts";
 
 const GONE_NOTE =
@@ -127,12 +128,7 @@ export async function reviewImplementation(
   );
 
   const judged = [...facts.steps, ...requirements];
-  const steps = judged.map((checked): StepReport => {
-    const { step, claim, status, reason } = checked;
-    const byFacts = { status, reviewer: FACTS, reason, evidence: [] };
-    const ruling = (status !== "not-in-this-change" && rulings.get(checked)) || byFacts;
-    return { id: step.id, title: step.title, line: step.start, claimed: isStated(claim), ...ruling };
-  });
+  const steps = await reportsOnSteps(judged, rulings, parsed);
   const found = worstPerId([...tested.findings, ...facts.findings, ...byModels.findings]);
   const concluded = earlierSteps.conclude(found, steps, { ...facts, steps: judged });
   // A failed test run counts as fixed only once the tests pass, not when they are skipped.

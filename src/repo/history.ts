@@ -143,9 +143,15 @@ export async function mergesTouching(
   store: ObjectStore,
   range: string,
   pathspecs: string[],
-  { pairMoves = false } = {},
+  { pairMoves = false, most = -1 } = {},
 ): Promise<CommitChanges[]> {
-  const options = [...RAW, ...(pairMoves ? PAIR_MOVES : ["--no-renames"]), "--first-parent", "-m"];
+  const options = [
+    ...RAW,
+    ...(pairMoves ? PAIR_MOVES : ["--no-renames"]),
+    "--first-parent",
+    "-m",
+    `--max-count=${most}`,
+  ];
   const log = await store.git.text(["log", ...options, "--format=%x00%x00%H %P", range, "--", ...pathspecs]);
   return [...log.matchAll(/\0\0(\w+) (\w*)[\w ]*\0(.*?)(?=\0\0\w|$)/gs)].map(
     ([, commit = "", parent, raw = ""]) => ({

@@ -3,7 +3,7 @@ import { FACTS } from "../verdict/constants.ts";
 import type { Review, StepReport } from "../verdict/schema.ts";
 import { code, inline, table } from "./escape.ts";
 import type { FindingBlocks } from "./finding-blocks.ts";
-import { describeNoneVerified, describeProgress } from "./wording.ts";
+import { describeNoneVerified, describeProgress, describeShares, describeStatus } from "./step-wording.ts";
 
 const MAX_LISTED = 10;
 const MAX_ROWS = 150;
@@ -30,7 +30,9 @@ export function progressBlocks(review: Review, blocks: FindingBlocks): string[] 
   const files = unplanned.map((path) => code(clip(path, 200)));
   const heading = `**The code for ${code(plan)}: ${describeProgress(steps)}**${advisory ? " (advisory)" : ""}${isByName ? ", going by file and symbol names alone" : ""}`;
   const result = [
-    `${heading}\n\n${bullets(atMost(problems, MAX_LISTED, "step"))}`.trim(),
+    [heading, inline(describeShares(steps)), bullets(atMost(problems, MAX_LISTED, "step"))]
+      .filter(Boolean)
+      .join("\n\n"),
     ...describeNoneVerified(steps),
   ];
   if (changes.length > 0 && !amendment)
@@ -48,7 +50,7 @@ export function stepTable({ plan, steps = [] }: Review, blocks: FindingBlocks): 
   const rows = steps.slice(0, MAX_ROWS).map((step) => {
     const why = inline(clip(step.reason, isLong ? 60 : 400)) + blocks.quotedSources(step, isLong ? 0 : 2);
     const name = isLong ? inline(step.id) : nameOf(step, blocks);
-    return [`${name}: ${inline(step.title)}`, step.status.replaceAll("-", " "), why];
+    return [`${name}: ${inline(step.title)}`, describeStatus(step), why];
   });
   const rest =
     steps.length > MAX_ROWS ? [[`and ${count(steps.length - MAX_ROWS, "more step")}`, "", ""]] : [];

@@ -3,6 +3,7 @@ import { isOpen } from "../verdict/finding.ts";
 import type { Evidence, Finding, Result, Review } from "../verdict/schema.ts";
 import { amendedParts, describeAmendment } from "./amendment.ts";
 import { oneLine, printable, withoutCommands } from "./escape.ts";
+import { describeProgress, describeStatus } from "./step-wording.ts";
 import { summaryLines } from "./summary-wording.ts";
 import { describeToConfirm, describeTriage } from "./triage-wording.ts";
 import {
@@ -10,7 +11,6 @@ import {
   describeAllUnfinished,
   describeClosure,
   describeMarks,
-  describeProgress,
   describeReferences,
   describeReview,
   describeReviewers,
@@ -104,9 +104,10 @@ function stepBlocks(review: Review, paint: Paint): string[] {
   const { plan, steps = [], planChanges = [], unplanned = [], amendment } = review;
   if (steps.length === 0) return [];
   const rows = [
-    ...steps.map(({ id, title, status, reason }) => {
+    ...steps.map((step) => {
+      const { id, title, status, reason } = step;
       const why = status === "done" || reason === "" ? "" : ` (${reason})`;
-      return `${paint(styleOf(status), status.padEnd(12))} ${oneLine(`${id}. ${title}${why}`)}`;
+      return `${paint(styleOf(status), describeStatus(step).padEnd(12))} ${oneLine(`${id}. ${title}${why}`)}`;
     }),
     ...(amendment ? [] : planChanges).map(({ change, id, title }) =>
       oneLine(`The plan has changed: step ${id} was ${change} (${title})`),

@@ -3,21 +3,12 @@ import { clip, count, formatNumber, truncated } from "../util/text.ts";
 import { FACTS, SEVERITIES } from "../verdict/constants.ts";
 import { ranLowOnBudget, totalUsage, unexaminedIn } from "../verdict/coverage.ts";
 import { isByModel, isOpen, isStepFinding, worstFirst } from "../verdict/finding.ts";
-import type {
-  Attribution,
-  Coverage,
-  Evidence,
-  Finding,
-  Result,
-  Review,
-  StepReport,
-  StepStatus,
-  Usage,
-} from "../verdict/schema.ts";
+import type { Attribution, Coverage, Evidence, Finding, Result, Review, Usage } from "../verdict/schema.ts";
 import { capSeverity } from "../verdict/severity.ts";
 import { gating, resultOf } from "../verdict/verdict.ts";
 import { waiversIn } from "../verdict/waivers.ts";
 import { oneLine } from "./escape.ts";
+import { describeProgress } from "./step-wording.ts";
 
 // Sentences that every format shares. They may hold untrusted text; each format escapes them.
 
@@ -269,32 +260,6 @@ function describeCounts(findings: Finding[]): string {
     return amount > 0 ? [`${amount} ${kind}`] : [];
   });
   return counts.join(", ") || "no findings";
-}
-
-const isNoneVerified = (steps: StepReport[]) =>
-  steps.length > 0 &&
-  steps.every(({ status }) => status === "unverifiable" || status === "not-in-this-change");
-
-/** Such a review has no finding on any step, so its GO would otherwise read as approval. */
-export function describeNoneVerified(steps: StepReport[]): string[] {
-  if (!isNoneVerified(steps)) return [];
-  const isByName = steps.some(({ status, reviewer }) => status === "unverifiable" && reviewer === FACTS);
-  const advice = " Name each step's files or symbols in the plan, or have a model read the code.";
-  return [
-    `No step could be verified, so this does not show that the plan was carried out.${isByName ? advice : ""}`,
-  ];
-}
-
-/** A step that was done in another way counts as done. */
-export function describeProgress(steps: StepReport[]): string {
-  const amount = (...statuses: StepStatus[]) =>
-    steps.filter(({ status }) => statuses.includes(status)).length;
-  const rest = (["partial", "missing", "unverifiable", "not-in-this-change"] as const).flatMap((status) =>
-    amount(status) > 0 ? [`${amount(status)} ${status.replaceAll("-", " ")}`] : [],
-  );
-  if (amount("not-in-this-change") === steps.length) return "no step is in this change";
-  if (isNoneVerified(steps)) return `no step could be verified (${rest.join(", ")})`;
-  return [`${amount("done", "deviated")} of ${count(steps.length, "step")} done`, ...rest].join(", ");
 }
 
 const MAX_LENGTH = 140;

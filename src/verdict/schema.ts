@@ -166,8 +166,12 @@ export const coverage = attribution
 const stepStatus = z.enum(STEP_STATUSES).meta({ id: "StepStatus" });
 export const stepRuling = z.object({ status: stepStatus, ...justification.shape });
 const claimed = z.boolean().describe("The change says that it carries the step out.");
+const progress = z
+  .enum(["earlier", "here", "left"])
+  .optional()
+  .describe("Done by an earlier change, done by this one, or still to do. Absent if that cannot be told.");
 const stepReport = stepRuling
-  .extend({ id: text, title: text, line: number, claimed })
+  .extend({ id: text, title: text, line: number, claimed, progress })
   .meta({ id: "StepReport" });
 const rewording = z.object({
   before: maybeText.describe("Of an amendment: the lines that it takes out."),

@@ -55,13 +55,13 @@ export function claimsOf(
     if (listed.has(step)) return "listed";
     if (step.isOptional) return Array.isArray(claimed) ? "outside" : "if-begun";
     if (claimed === "each") return "listed";
-    return claimed === "all" || requireAll ? "with-all" : unclaimed;
+    return claimed === "all" || (requireAll && !job.hasNoCode) ? "with-all" : unclaimed;
   };
   return new Map(steps.map((step) => [step, claimOn(step)]));
 }
 
 /** The steps of `plan` that another version of it has ticked. */
-function tickedIn(version: PlanVersion | undefined, plan: Plan): Set<Step> {
+export function tickedIn(version: PlanVersion | undefined, plan: Plan): Set<Step> {
   const other = planIn(version?.bytes);
   if (!other) return new Set();
   const pairs = matchSteps(outlineOfSteps(plan.steps, plan), outlineOfSteps(other.steps, other));

@@ -1,6 +1,7 @@
 import type { Plan } from "../../plan/plan.ts";
 import type { Change } from "../change.ts";
 import type { Author } from "../job.ts";
+import type { PlanLine } from "./plan-lines.ts";
 
 /** A plan as one commit has it. */
 export interface PlanVersion {
@@ -52,6 +53,10 @@ export interface ImplementationJob extends Versions {
   claimed?: ClaimedSteps;
   /** The change no longer names the plan, but its code has had serious findings against it. It claims no step. */
   isUnlinked?: boolean;
+  /** The change only ticks or archives the plan, so the steps are checked against the tree. */
+  hasNoCode?: boolean;
+  /** The `Plan:` lines in the descriptions of the pull requests that merged a commit. */
+  planLinesOfPulls?: (commit: string) => Promise<PlanLine[]>;
   /** Why the findings that the plan was merged with are unknown. */
   whyNotInherited?: string;
 }

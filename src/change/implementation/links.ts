@@ -33,7 +33,7 @@ interface LinkOptions {
   isAsked?: boolean;
 }
 
-/** The plans that a `Plan:` line names, and those that the change adds, ticks or archives along with code. */
+/** The plans that a `Plan:` line names, and those that the change ticks, archives, or adds along with code. */
 export async function implementedPlans(change: Change, options: LinkOptions) {
   const { settings, isAsked } = options;
   const isPlan = await planMatcherOf(change, settings.plans);
@@ -52,23 +52,23 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
   const finished = touched.filter(({ before }) => before);
   const isHousekeeping = finished.length > MAX_FINISHED_AT_ONCE;
   const jobs = new Map<string, ImplementationJob>();
-  const link = async (path: string, claimed?: ClaimedSteps) => {
+  const link = async (path: string, claimed?: ClaimedSteps, isFinished = false) => {
     const job = jobOf(change, path, inIssues.get(path) ?? (await versionsOf(change, path, moves)), claimed);
     // A merged plan's work may be wholly in lockfiles or generated files, as with a dependency upgrade.
     const isClaimedWork = claimed && job.merged && paths.some(isGeneratedPath);
-    if (
-      !jobs.has(job.path) &&
-      (isAsked || isClaimedWork || code.length > 0 || (await changesDocuments(job, isPlan)))
-    )
+    const hasWork = isClaimedWork || code.length > 0 || (await changesDocuments(job, isPlan));
+    const hasNoCode = isFinished && !hasWork;
+    if (!jobs.has(job.path) && (isAsked || hasWork || hasNoCode))
       jobs.set(job.path, {
         ...job,
+        hasNoCode,
         planToVerify: job.planToVerify ?? { refusal: "the plan is not a plain file. Name the file itself" },
       });
   };
   for (const [path, claimed] of named) await link(path, claimed);
-  if (isAsked || !paths.every(isPlan))
-    for (const { path, before } of touched)
-      if (!(before && isHousekeeping)) await link(path, isAsked ? "all" : undefined);
+  for (const { path, from, before } of touched)
+    if (before ? !isHousekeeping : isAsked || !paths.every(isPlan))
+      await link(path, isAsked ? "all" : undefined, from !== undefined && isPlan(from));
 
   // Deleting or moving a reviewed plan must not let its code escape review.
   const others = [...jobs.values()];

@@ -51,7 +51,7 @@ export async function checkDiff(
       return findingFor(refuted("MAJOR", summary, fix, fault.searched), at, { plan }, settings);
     });
   const findings = [
-    ...steps.flatMap((step) => findingsOf(withNoTrace(step), [step])),
+    ...steps.flatMap((step) => findingsOf(withNoTrace(step, job), [step])),
     ...findingsOf(ofPlan, steps),
   ];
   const amount = (...states: Observation["state"][]) =>
@@ -61,16 +61,19 @@ export async function checkDiff(
     refuted: amount("not-done", "deviated"),
     unchecked: amount("untouched", "edited-earlier"),
   };
-  return { diff, steps, findings, references };
+  return { diff, steps, findings, references, byStep };
 }
 
 /** Correct work may leave some named files alone, so `no-trace` needs all of a step's files to be untouched. */
-function withNoTrace({ step, claim, status, observations, reason }: CheckedStep): Observation[] {
+function withNoTrace(
+  { step, claim, status, observations, reason }: CheckedStep,
+  { hasNoCode }: ImplementationJob,
+): Observation[] {
   const [first] = observations;
   if (!first || status !== "missing" || observations.some(({ fault }) => fault)) return observations;
   const verb = claim === "ticked" ? "is ticked, but " : claim === "listed" ? "is claimed, but " : "";
   const isCertain = verb !== "" && observations.every(({ state }) => state === "untouched");
-  const summary = `Step ${step.id} ${verb}has no trace in the diff: ${clip(reason, 160)}`;
-  const searched = `The diff changes none of ${clip(observations.map(({ subject }) => subject).join(", "), 400)}.`;
+  const summary = `Step ${step.id} ${verb}has no trace in the ${hasNoCode ? "code" : "diff"}: ${clip(reason, 160)}`;
+  const searched = `${hasNoCode ? "The commits since the plan was merged change" : "The diff changes"} none of ${clip(observations.map(({ subject }) => subject).join(", "), 400)}.`;
   return [{ ...first, isCertain, summary, fault: { rule: "no-trace", searched } }];
 }

@@ -13,7 +13,7 @@ export class Diff {
   private readonly byPath = new Map<string, FileChange>();
 
   private constructor(
-    private readonly job: ImplementationJob,
+    readonly job: ImplementationJob,
     readonly plan: Plan,
     readonly files: FileChange[],
     readonly before: PlanInTree,
@@ -31,6 +31,11 @@ export class Diff {
     const files = changed.filter((file) => file.path !== path && file.path !== job.latest?.path);
     const before = new PlanInTree(Claims.of(plan), path, code);
     return new Diff(job, plan, files, before, await before.at(change.store.tree(change.head)));
+  }
+
+  /** What is observed in this is what earlier changes have done. */
+  withoutChange(): Diff {
+    return new Diff({ ...this.job, hasNoCode: false }, this.plan, [], this.before, this.before);
   }
 
   /** Before or after the change. */
@@ -59,14 +64,14 @@ export class Diff {
   /** Whether other changes edited any of these files since the plan was merged; undefined if history cannot tell. */
   async wereChangedEarlier(paths: string[]): Promise<boolean | undefined> {
     if (!this.job.forked) return false;
-    const [origin, { files }] = [await this.origin(), this.before.code.index];
+    const [commit, { files }] = [await this.origin(), this.before.code.index];
+    const origin = commit ? await this.job.change.store.tree(commit).entries() : undefined;
     return origin && paths.some((path) => origin.get(path)?.id !== files.get(path)?.id);
   }
 
-  /** The files as they were just before the plan was merged. */
-  private readonly origin = once(async () => {
+  /** The commit just before the plan was merged, if the history reaches that far. */
+  readonly origin = once(() => {
     const { store, mergeBase } = this.job.change;
-    const commit = await commitBeforeAdding(store, mergeBase, this.job.forked?.path ?? "");
-    return commit ? store.tree(commit).entries() : undefined;
+    return commitBeforeAdding(store, mergeBase, this.job.forked?.path ?? "");
   });
 }

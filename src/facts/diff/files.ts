@@ -29,7 +29,10 @@ export async function observeFile(reference: PathReference, diff: Diff): Promise
   if (!isThere && (claim === "creates" || claim === "writes")) return observeMissing(reference, diff);
   if (claim === "creates") return observed("done-earlier", "was there before this change", true);
   if (!isThere && !diff.after.claims.says(subject, "creates")) return undefined;
-  return (await diff.wereChangedEarlier(diff.before.pathsMeantBy(subject))) === false
+  const wasChanged = await diff.wereChangedEarlier(diff.before.pathsMeantBy(subject));
+  if (wasChanged && diff.job.hasNoCode)
+    return observed("done-earlier", "has changed since the plan was merged", true);
+  return wasChanged === false
     ? observed("untouched", isThere ? "is unchanged" : "is not there", isCertain)
     : observed("edited-earlier", "is not in this diff", isCertain);
 }

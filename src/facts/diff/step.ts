@@ -53,7 +53,7 @@ export async function checkStep(
   const countsIfBegun = claim === "if-begun" || claim === "put-off";
   if (countsIfBegun && !observations.some(({ state }) => state === "done")) return outside;
 
-  const status = statusOf(observations, claim === "ticked" || claim === "listed");
+  const status = statusOf(observations, isOwn(claim, diff));
   const shown = observations.filter((item) => isDone(item) === (status === "done"));
   const reasons = unique(shown.map(({ summary }) => summary)).slice(0, MAX_REASONS);
   const reason = clip(reasons.join("; "), 400) || "Nothing that it names shows in a diff";
@@ -72,9 +72,13 @@ export function observePromises(references: Reference[], diff: Diff): Promise<Ob
   });
 }
 
+/** Whether the change claims to do this very step in its own diff. */
+export const isOwn = (claim: StepClaim, { job }: Diff) =>
+  (claim === "ticked" || claim === "listed") && !job.hasNoCode;
+
 const isDone = ({ state }: Observation) => state === "done" || state === "done-earlier";
 
-/** `isOwn`: the change claims this very step, so earlier edits to its files do not count. */
+/** Earlier edits to the files of the change's own step do not count. */
 function statusOf(observations: Observation[], isOwn: boolean): StepStatus {
   const has = (state: Observation["state"]) => observations.some((item) => item.state === state);
   const untouched = observations.filter(

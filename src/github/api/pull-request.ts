@@ -51,7 +51,9 @@ export async function findPullRequests(client: Client, sha: string, source?: str
 }
 
 /** The merged pull requests that brought a commit in. */
-export async function pullsThatMerged(client: Client, commit_sha: string): Promise<number[]> {
+export async function pullsThatMerged(client: Client, commit_sha: string) {
   const { data } = await client.repos.listPullRequestsAssociatedWithCommit({ ...client.repo, commit_sha });
-  return data.filter(({ merged_at }) => merged_at).map(({ number }) => number);
+  return data
+    .filter(({ merged_at }) => merged_at)
+    .map(({ number, body }) => ({ number, description: body ?? "" }));
 }

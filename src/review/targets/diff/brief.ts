@@ -6,6 +6,8 @@ import { describeChange } from "../../tools/diff.ts";
 import type { DiffInput } from "./input.ts";
 
 const MAX_LISTED = 150;
+const NO_CODE =
+  "The change has no code: it only ticks or archives the plan, and so says that earlier changes did these steps. Judge each against the repository as it stands. One that is not there is this change's fault.";
 const AMENDED =
   "The plan was amended, and a maintainer has accepted the text that you are given. Only that text binds.";
 
@@ -39,6 +41,7 @@ export function diffBrief({ job, facts, unplanned, plan, files }: DiffInput): st
       `Steps that it claims to carry out: ${ids((step) => isClaimed(step.claim) && !isOutside(step))}`,
       `Steps that it may carry out, but does not claim: ${ids((step) => !isClaimed(step.claim) && !isOutside(step))}`,
       `Steps that belong to other changes, earlier or later: ${ids(isOutside)}`,
+      ...(job.hasNoCode ? [NO_CODE] : []),
       ...(job.acceptedBy ? [AMENDED] : []),
     ]),
     ...section(

@@ -1,0 +1,52 @@
+import { isStated } from "../change/implementation/claims.ts";
+import type { DiffFacts } from "../facts/diff/check.ts";
+import { earlierWork } from "../facts/diff/earlier-work.ts";
+import { type CheckedStep, isOwn } from "../facts/diff/step.ts";
+import { isLacking } from "../review/targets/diff/steps.ts";
+import { FACTS } from "../verdict/constants.ts";
+import { quotedPathsIn } from "../verdict/finding.ts";
+import type { StepReport, StepRuling } from "../verdict/schema.ts";
+
+/** Each step with a model's ruling or else the fact check's, and whether it was done earlier, is done here, or is left. */
+export function reportsOnSteps(
+  steps: CheckedStep[],
+  rulings: Map<CheckedStep, StepRuling>,
+  facts: DiffFacts,
+) {
+  const { diff } = facts;
+  const before = earlierWork(facts);
+
+  async function progressOf(
+    checked: CheckedStep,
+    { status, evidence }: StepRuling,
+  ): Promise<StepReport["progress"]> {
+    const { step, claim, observations } = checked;
+    const wasDone = async () => !isOwn(claim, diff) && (await before(step)) === "earlier";
+    if (isLacking(status)) return "left";
+    if (status === "not-in-this-change") return before(step);
+    if (status === "unverifiable") return (await wasDone()) ? "earlier" : undefined;
+    const quoted = quotedPathsIn(evidence);
+    const isInDiff = observations.some(({ files }) => files.length > 0) || quoted.some(diff.changeOf);
+    const isElsewhere = !isInDiff && quoted.length + observations.length > 0;
+    // Steps share files, so the diff may show a step that it does not carry out.
+    return diff.job.hasNoCode || isElsewhere || (await wasDone()) ? "earlier" : "here";
+  }
+
+  return Promise.all(
+    steps.map(async (checked): Promise<StepReport> => {
+      const { step, claim, status, reason } = checked;
+      const byFacts = { status, reviewer: FACTS, reason, evidence: [] };
+      const ruling = (status !== "not-in-this-change" && rulings.get(checked)) || byFacts;
+      // Progress changes no verdict, so neither does a history that cannot be read.
+      const progress = await progressOf(checked, ruling).catch(() => undefined);
+      return {
+        id: step.id,
+        title: step.title,
+        line: step.start,
+        claimed: isStated(claim),
+        ...ruling,
+        progress,
+      };
+    }),
+  );
+}
