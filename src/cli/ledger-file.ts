@@ -33,6 +33,8 @@ export function openLedger(path: string) {
       }));
       markSaved(ledger);
     },
+    saveAcceptances: (acceptances: Ledger["acceptances"]) =>
+      update(path, ({ ledger, queue }) => ({ ledger: { ...ledger, acceptances }, queue })),
   };
 }
 

@@ -77,6 +77,7 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
   reviewCommand("verify", "Review the change against the plan that it implements.", "implements")
     .option("--steps <list>", "the steps that the change carries out, such as 1-3,5 (default: all)")
     .option("--test <command>", "run the tests first; if they fail, that blocks and no model is asked")
+    .option("--accept", "hold the code against the plan as the change amends it")
     .action(async (plans: string[], flags: VerifyFlags) => {
       const { findImplementations } = await import("./verify.ts");
       exitCode = await reviewAndPrint(flags, runtime, true, (scope, settings) =>

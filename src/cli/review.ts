@@ -32,6 +32,7 @@ export interface ReviewFlags extends SettingFlags {
   explain?: boolean;
   ledger?: string;
   full?: boolean;
+  accept?: boolean;
   preCommit?: boolean;
 }
 
@@ -57,8 +58,11 @@ export async function reviewAndPrint(
   const { tests, disputes, notices, error, ...jobs } = await find(scope, options.settings);
   if (useModels && !options.teamFor) log(runtime, FACTS_ONLY);
 
+  const implementations =
+    jobs.implementations &&
+    (await (await import("./accept.ts")).withAcceptances(jobs.implementations, flags, ledgerFile, runtime));
   const { result: reviewed, ledger } = await runJobs(
-    jobs,
+    { ...jobs, implementations },
     {
       ...options,
       tests,

@@ -1,6 +1,7 @@
 import type { Change } from "../change/change.ts";
 import type { ClaimedSteps, ImplementationJob } from "../change/implementation/job.ts";
 import { implementedPlans, jobOf, namedImplementation } from "../change/implementation/links.ts";
+import { missingPlan } from "../change/implementation/required.ts";
 import type { Settings } from "../config/schema.ts";
 import { runTests } from "../loop/shell.ts";
 import { forLog } from "../report/escape.ts";
@@ -30,15 +31,11 @@ export async function findImplementations(
     throw new InputError("There is no default branch to compare with. Give --base.");
   const change = await changeIn(scope);
   const claimed = flags.steps === undefined || /^all$/i.test(flags.steps) ? "all" : [flags.steps];
-  const { implementations, notices } =
-    plans.length === 0
-      ? await implementedPlans(change, { settings, isAsked: true })
-      : {
-          implementations: await Promise.all(
-            unique(plans).map((plan) => jobFor(plan, claimed, change, scope, settings)),
-          ),
-          notices: [],
-        };
+  const links = plans.length === 0 ? await implementedPlans(change, { settings, isAsked: true }) : undefined;
+  const implementations =
+    links?.implementations ??
+    (await Promise.all(unique(plans).map((plan) => jobFor(plan, claimed, change, scope, settings))));
+  const notices = links?.notices ?? [];
   if (implementations.length === 0)
     notices.push("No plan is named, and none is linked to this change, so nothing was verified.");
   if (change.files.length === 0)
@@ -51,7 +48,13 @@ export async function findImplementations(
   const isUnreported = tests?.outcome === "failed" && implementations.length === 0;
   if (isUnreported) scope.runtime.stderr.write(`${forLog(tests.output ?? "")}\n`);
   const error = isUnreported ? `the tests failed: \`${clip(command ?? "", 200)}\`` : undefined;
-  return { implementations, tests, error, notices: notices.length > 0 ? notices : undefined };
+  const missing = links ? missingPlan(change, links, settings) : [];
+  return {
+    implementations: [...implementations, ...missing],
+    tests,
+    error,
+    notices: notices.length > 0 ? notices : undefined,
+  };
 }
 
 async function jobFor(

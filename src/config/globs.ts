@@ -101,3 +101,10 @@ export function planFolderMatcher(given: string[]): (path: string) => boolean {
   const isAllowed = pathMatcher(["**", ...globs]);
   return (path) => !hasKnownExtension(path) && isNamed(path) && isAllowed(`${path}/plan.md`);
 }
+
+/** Those of `paths` that only a change with a plan may touch. A plan never needs one itself. */
+export function needingPlan(paths: string[], globs: string[] | undefined, isPlan: (path: string) => boolean) {
+  return paths
+    .filter(pathMatcher(globs ?? []))
+    .filter((path) => !isPlan(path) && !isFinishedPlan(path, isPlan));
+}

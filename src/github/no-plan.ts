@@ -2,9 +2,9 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { codeAmong } from "../change/implementation/code.ts";
-import { hintFor } from "../change/implementation/hint.ts";
+import { hintFor, hintOnMention } from "../change/implementation/hint.ts";
 import { matcherThrough } from "../change/plan-folders.ts";
-import { isFinishedPlan, planFolderMatcher, planMatcher } from "../config/globs.ts";
+import { isFinishedPlan, needingPlan, planFolderMatcher, planMatcher } from "../config/globs.ts";
 import { settingsFrom } from "../config/load.ts";
 import { type Query, searchCheckout } from "../repo/search.ts";
 import { messageOf } from "../util/errors.ts";
@@ -40,7 +40,7 @@ export async function resultWithoutPlan(pull: PullRequest, context: ActionContex
     client.pulls.listCommits(request),
     readConfig(client, likeliest, pull.baseBranch),
   ]);
-  if (!config && inputs.namedConfig) return undefined;
+  if (!config && (inputs.namedConfig || checkoutHas(workspace, likeliest))) return undefined;
   const settings = await settingsFrom(config, inputs);
   // This throws on a wrong "tests" input, which the full run must report.
   testOutcomeIn(inputs.tests);
@@ -51,27 +51,41 @@ export async function resultWithoutPlan(pull: PullRequest, context: ActionContex
     commits.some(({ sha }) => sha === pull.head);
   const isPlan = planMatcher(settings.plans);
   // A config that was not seen could make any document a plan.
-  const mayBePlan = config || configPaths.every((path) => checkoutLacks(workspace, path)) ? isPlan : isProse;
+  const isConfigKnown = config || configPaths.every((path) => checkoutLacks(workspace, path));
+  const mayBePlan = isConfigKnown ? isPlan : isProse;
   // A folder is listed only if it is a symlink or a submodule.
   const isPlanFolder = planFolderMatcher(settings.plans);
   const matters = (path: string) =>
     configPaths.includes(path) || mayBePlan(path) || isFinishedPlan(path, isPlan) || isPlanFolder(path);
   const paths = files.flatMap(({ filename, previous_filename }) => [filename, previous_filename ?? filename]);
-  if (!isWhole || paths.some(matters)) return undefined;
+  if (!isWhole || paths.some(matters) || needingPlan(paths, settings["require-plan"], isPlan).length > 0)
+    return undefined;
 
   const isLinking = settings.implementation !== "off";
   const texts = [pull.description, ...commits.map(({ commit }) => commit.message)];
-  if (isLinking && (await namesPlan(texts, context.repositoryUrl))) return undefined;
-  // The base branch may have a config that an older checkout lacks. Only for a document can that matter.
-  const isSettled = config?.path === configPaths[0] || !paths.some(isProse);
+  const lines =
+    isLinking &&
+    texts.some((text) => /plan|\.md/i.test(text)) &&
+    (await import("../change/implementation/plan-lines.ts"));
+  if (lines && texts.some((text) => lines.planLinesIn(text, context.repositoryUrl).length > 0))
+    return undefined;
+  const code = await codeAmong(
+    files.map(({ filename }) => filename),
+    undefined,
+    isPlan,
+  );
+  const mention = lines && code.length > 0 && lines.lineForMention(texts, isPlan, context.repositoryUrl);
+  // The base branch may have a config that an older checkout lacks, and a document may be a plan by it. With no
+  // checkout, a config that was not seen may also require a plan for code.
+  const isSettled = config?.path === configPaths[0] || (isConfigKnown && !paths.some(isProse));
   const otherConfigs = isSettled ? [] : configPaths.filter((path) => path !== likeliest);
   const noHint = (error: unknown) =>
     void context.log(`could not look for a merged plan that this resembles: ${messageOf(error)}`);
-  const [now, thread, statuses, hint, ...doubts] = await Promise.all([
+  const [now, thread, statuses, resembled, ...doubts] = await Promise.all([
     readPullRequest(client, pull.number),
     size.hasComments ? Thread.read(client, pull.number) : undefined,
     context.statusOn(pull.head).now(),
-    isLinking ? hintFromCheckout(workspace, files, isPlan).catch(noHint) : undefined,
+    isLinking && !mention ? hintFromCheckout(workspace, files, code, isPlan).catch(noHint) : undefined,
     mayBeBehindLink(workspace, paths, settings.plans),
     ...otherConfigs.map((path) => readConfig(client, path, pull.baseBranch)),
   ]);
@@ -80,7 +94,10 @@ export async function resultWithoutPlan(pull: PullRequest, context: ActionContex
     thread?.byPeople.some(({ body }) => /\/review-plan/i.test(body)) ||
     ofOtherPulls(statuses, pull.number).length > 0;
   if (doubts.some(Boolean) || hasHistory || !isDeepStrictEqual(now, pull)) return undefined;
-  return { ...resultOf([]), notices: hint ? [hint] : undefined };
+  const { hint, nothingToReview } = mention
+    ? hintOnMention(mention)
+    : { hint: resembled, nothingToReview: undefined };
+  return { ...resultOf([]), nothingToReview, notices: hint ? [hint] : undefined };
 }
 
 /** Whether a symlink makes one of the paths a plan, or leads into a submodule that is one of them. */
@@ -98,21 +115,14 @@ async function mayBeBehindLink(root: string, paths: string[], globs: string[]): 
   );
 }
 
-async function namesPlan(texts: string[], repositoryUrl: string): Promise<boolean> {
-  if (!texts.some((text) => /plan/i.test(text))) return false;
-  const { planLinesIn } = await import("../change/implementation/plan-lines.ts");
-  return texts.some((text) => planLinesIn(text, repositoryUrl).length > 0);
-}
-
 /** The change edits no plan, so whatever commit is checked out has the merged ones. */
 async function hintFromCheckout(
   root: string,
   files: { filename: string; status: string }[],
+  code: string[],
   isPlan: (path: string) => boolean,
 ) {
   if (!checkoutHas(root, ".git")) return undefined;
-  const paths = files.map(({ filename }) => filename);
-  const code = await codeAmong(paths, undefined, isPlan);
   const added = files
     .filter(({ status }) => status === "added" || status === "renamed")
     .map(({ filename }) => filename);

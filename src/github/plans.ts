@@ -2,6 +2,7 @@ import { Change } from "../change/change.ts";
 import { changedPlans, namedPlanOrFolder } from "../change/discover.ts";
 import type { ImplementationJob, IssueReader } from "../change/implementation/job.ts";
 import { implementedPlans, unlinkedPlans } from "../change/implementation/links.ts";
+import { missingPlan } from "../change/implementation/required.ts";
 import type { PlanJob } from "../change/job.ts";
 import { planMatcherOf } from "../change/plan-folders.ts";
 import { unreviewedIn } from "../change/unreviewed.ts";
@@ -14,6 +15,7 @@ import { commitAsOf } from "../repo/history.ts";
 import { flatMapAsync, unique } from "../util/collections.ts";
 import { issueIn } from "../util/issue-path.ts";
 import { endsWithPath } from "../util/paths.ts";
+import { NO_PLAN } from "../verdict/constants.ts";
 
 /** The plans that the change edits or implements, and those that a maintainer named. */
 export async function plansToReview(
@@ -47,7 +49,7 @@ export async function plansToReview(
       : { ...request, plans };
   });
   // Another job's plans are not this one's to review.
-  const isOwn = (path: string) => !scope.isLedgerShared || isPlan(path);
+  const isOwn = (path: string) => path !== NO_PLAN && (!scope.isLedgerShared || isPlan(path));
   const named: string[] = [];
   const missing: string[] = [];
   for (const path of unique([...ledger.named.filter(isOwn), ...requests.flatMap(({ plans }) => plans)])) {
@@ -60,14 +62,20 @@ export async function plansToReview(
   }
   const isLinking = settings.implementation !== "off";
   const reviewedPlans = recordsIn(ledger).flatMap(({ path }) => (issueIn(path) || !isOwn(path) ? [] : path));
-  const { implementations: linked, notices } = isLinking
-    ? await implementedPlans(change, { ...scope, reviewedPlans })
-    : { implementations: [], notices: [] };
+  const links =
+    isLinking || settings["require-plan"]
+      ? await implementedPlans(change, { ...scope, reviewedPlans })
+      : undefined;
+  const missingOne = links ? missingPlan(change, links, settings) : [];
+  const { implementations: linked = [], notices = [], nothingToReview } = (isLinking && links) || {};
   const dropped = isLinking ? (await noLongerLinked(linked, ledger)).filter(isOwn) : [];
   const unlinked = (await unlinkedPlans(change, dropped, scope)).filter(
     ({ path }) => !linked.some((job) => job.path === path),
   );
-  const implementations = [...linked, ...unlinked].map((job) => ({ ...job, planLinesOfPulls }));
+  const implementations = [...linked, ...unlinked, ...missingOne].map((job) => ({
+    ...job,
+    planLinesOfPulls,
+  }));
   const plans = [...jobs, ...(await withdrawnPlans(linked, jobs, ledger, isPlan))];
   return {
     jobs: { plans: [...plans, ...(await flatMapAsync(implementations, planInIssue))], implementations },
@@ -79,6 +87,7 @@ export async function plansToReview(
           `This pull request no longer says that it implements \`${path}\`. Steps that it has not begun are put off, but what was found in its code still counts.`,
       ),
     ],
+    nothingToReview,
     ledger: { ...ledger, named },
     /** With each plan under its full path. */
     requests,

@@ -67,7 +67,8 @@ export async function reviewPull(given: Given, context: ActionContext): Promise<
   }
 
   const unreviewed = { ledger, queue: withoutRequests(state.queue) };
-  if (!hasJobs) return ending({ result: resultOf([]), state: unreviewed });
+  if (!hasJobs)
+    return ending({ result: { ...resultOf([]), nothingToReview: work.nothingToReview }, state: unreviewed });
   const skip = await checkSkipLabel(snapshot.pull, ledger, work.jobs, setup.policy, context);
   if (skip.result) return ending({ result: skip.result, state: unreviewed });
   return ending(await runReviews(given, work, context), skip.notices);
@@ -113,7 +114,7 @@ async function findWork(
       issues.notices,
       setup.notice ?? [],
       sharing.isShared ? SHARED_NAME : [],
-      implementations.length > 0 ? noticesOnTests(tested.tests, pull, context) : [],
+      implementations.some(({ required }) => !required) ? noticesOnTests(tested.tests, pull, context) : [],
     ),
   };
 }

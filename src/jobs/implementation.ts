@@ -29,6 +29,7 @@ import { verdictOf } from "../verdict/verdict.ts";
 import { diffFactsOf } from "./diff-facts.ts";
 import { EarlierSteps } from "./earlier-steps.ts";
 import { PlanFindings, putOffInIssue, recordsOfPlan } from "./plan-findings.ts";
+import { reviewMissingPlan } from "./plan-required.ts";
 import { EMPTY_REVIEW, type JobResult, recordOf, roundsWith, unreviewed } from "./reviewed.ts";
 import { reportsOnSteps } from "./step-reports.ts";
 import { reportOnTests } from "./test-result.ts";
@@ -57,6 +58,7 @@ export async function reviewImplementation(
 ): Promise<ImplementationResult> {
   const { settings, ledger } = options;
   const { planToVerify } = job;
+  if (job.required) return reviewMissingPlan(job.required, options);
   if (!planToVerify) return reviewFromLedgerOnly(job, options);
   if ("refusal" in planToVerify) return implementationNotReviewed(job, options, planToVerify.refusal);
   const planDigest = planDigestOf(planToVerify.bytes);

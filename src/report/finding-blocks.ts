@@ -1,5 +1,5 @@
 import { issueIn } from "../util/issue-path.ts";
-import { TESTS_FAILED } from "../verdict/constants.ts";
+import { isOnPlan } from "../verdict/finding.ts";
 import type { Evidence, Finding, Justification, Review } from "../verdict/schema.ts";
 import { code, fenced, inline, inUrl, quoted } from "./escape.ts";
 import { describeToConfirm, describeTriage } from "./triage-wording.ts";
@@ -24,7 +24,7 @@ export class FindingBlocks {
     const lead = this.review.kind === "plan" ? "If followed: " : "";
     const shown = shownEvidenceOf(finding);
     const where =
-      rule === TESTS_FAILED ||
+      !isOnPlan(finding) ||
       shown.some((item) => item.kind === "plan" && item.line === line && item.file === finding.file)
         ? ""
         : ` (${this.inPlan(finding)})`;

@@ -19,6 +19,7 @@ import {
   describeUnfinished,
   describeWaivers,
   headlineOf,
+  subjectOf,
 } from "./wording.ts";
 
 /** More would push the table of findings off the first screen. */
@@ -187,7 +188,7 @@ function coverageBlock(review: Review): string {
   const [facts = "", ...models] = describeReviewers(review);
   const unread = review.kind === "plan" ? "the plan's reasoning" : "the code";
   return [
-    `${review.kind === "plan" ? "" : "The code for "}${code(review.plan)}: ${describeReview(review)}`,
+    `${subjectOf(review, code)}: ${describeReview(review)}`,
     `- References: ${describeReferences(review)}`,
     `- Reviewed by: ${inline(facts)}${models.length === 0 ? `. No model read ${unread}.` : ""}`,
     ...models.map((row) => `  - ${inline(row)}`),

@@ -3,7 +3,7 @@ import { pathToFileURL } from "node:url";
 import type * as Sarif from "sarif";
 import { version } from "../../package.json";
 import { unique } from "../util/collections.ts";
-import { STEP_NOT_DONE, TESTS_FAILED } from "../verdict/constants.ts";
+import { PLAN_REQUIRED, STEP_NOT_DONE, TESTS_FAILED } from "../verdict/constants.ts";
 import { DIFF_RULES, PLAN_RULES } from "../verdict/rules.ts";
 import type { Result } from "../verdict/schema.ts";
 import { inUrl, oneLine, renderJson } from "./escape.ts";
@@ -15,6 +15,7 @@ const DESCRIPTIONS: Record<string, string> = {
   ...PLAN_RULES,
   ...DIFF_RULES,
   [TESTS_FAILED]: "The tests failed",
+  [PLAN_REQUIRED]: "A change that needs a plan has none",
   [STEP_NOT_DONE]: "A step lacks its behaviour",
 };
 

@@ -1,5 +1,6 @@
 import { nameOf } from "../util/paths.ts";
 import { clip, count } from "../util/text.ts";
+import { isOnPlan } from "../verdict/finding.ts";
 import type { Finding, Review } from "../verdict/schema.ts";
 import { code, collapsed, inline, table } from "./escape.ts";
 import type { FindingBlocks } from "./finding-blocks.ts";
@@ -54,7 +55,7 @@ export function findingsTable(entries: { finding: Finding; review: Review; block
     return [
       `${severity}${review.advisory ? " (advisory)" : ""}`,
       `${inline(clip(title, MAX_TITLE))}${finding.new && review.summary?.sinceLastRound ? describeMarks(finding) : ""}`,
-      blocks.inPlan(finding, `${plan}${step ? inline(step) : `line&nbsp;${line}`}`),
+      isOnPlan(finding) ? blocks.inPlan(finding, `${plan}${step ? inline(step) : `line&nbsp;${line}`}`) : "",
       code(id),
     ];
   });

@@ -18,6 +18,7 @@ import {
   headlineOf,
   placeOf,
   shownEvidenceOf,
+  subjectOf,
 } from "./wording.ts";
 
 /** For verdicts, severities and the statuses of steps. */
@@ -73,7 +74,7 @@ function reviewBlocks(review: Review, paint: Paint): string[] {
     ...amendmentBlocks(review, paint),
     ...review.findings.filter(isOpen).map((finding) => findingBlock(finding, review, paint)),
     [
-      `${review.kind === "plan" ? "" : "The code for "}${plan}: ${paint(styleOf(review.verdict), describeReview(review))}`,
+      `${subjectOf(review, oneLine)}: ${paint(styleOf(review.verdict), describeReview(review))}`,
       ...footer.map((line) => `  ${oneLine(line)}`),
     ].join("\n"),
     ...(review.brief ? [`# Brief for ${plan}`, printable(review.brief)] : []),

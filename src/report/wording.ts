@@ -1,6 +1,6 @@
 import { unique } from "../util/collections.ts";
 import { clip, count, formatNumber, truncated } from "../util/text.ts";
-import { FACTS, SEVERITIES } from "../verdict/constants.ts";
+import { FACTS, NO_PLAN, SEVERITIES } from "../verdict/constants.ts";
 import { ranLowOnBudget, totalUsage, unexaminedIn } from "../verdict/coverage.ts";
 import { isByModel, isOpen, isStepFinding, worstFirst } from "../verdict/finding.ts";
 import type { Attribution, Coverage, Evidence, Finding, Result, Review, Usage } from "../verdict/schema.ts";
@@ -143,6 +143,12 @@ export function annotationsOf(reviews: Review[]) {
 export function shownEvidenceOf({ evidence, line, planText }: Finding): Evidence[] {
   const quotesPlan = evidence.some(({ kind }) => kind === "plan");
   return quotesPlan || !planText ? evidence : [{ kind: "plan", line, text: planText }, ...evidence];
+}
+
+/** What a review is of. `quote` shows a path in the format at hand. */
+export function subjectOf({ kind, plan }: Review, quote: (path: string) => string): string {
+  if (kind === "plan") return quote(plan);
+  return plan === NO_PLAN ? "The code, which has no plan" : `The code for ${quote(plan)}`;
 }
 
 export function describeReview(review: Review): string {

@@ -16,8 +16,12 @@ export const STEP_STATUSES = [
 /** The name under which the fact check appears among the reviewers. */
 export const FACTS = "facts";
 
-/** The rule of the one blocker of an implementation that needs no model. */
+/** The rules of the blockers of an implementation that need no model. */
 export const TESTS_FAILED = "tests-failed";
+export const PLAN_REQUIRED = "plan-required";
+
+/** Stands for the plan's path in the review of a change that needs a plan and has none. */
+export const NO_PLAN = "(no plan)";
 
 /** The rule of a step that a model finds missing or only partly done. */
 export const STEP_NOT_DONE = "step-not-done";

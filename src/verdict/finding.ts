@@ -1,5 +1,12 @@
 import { createHash } from "node:crypto";
-import { FACTS, SEVERITIES, STEP_NOT_DONE, TRIAGE_ANSWERS } from "./constants.ts";
+import {
+  FACTS,
+  PLAN_REQUIRED,
+  SEVERITIES,
+  STEP_NOT_DONE,
+  TESTS_FAILED,
+  TRIAGE_ANSWERS,
+} from "./constants.ts";
 import type { Evidence, Finding } from "./schema.ts";
 
 /** Leaves the line out, so that a finding keeps its id when the plan is edited above it. */
@@ -14,6 +21,8 @@ export const isOpen = ({ status }: Finding) => status === "open";
 export const isBlocking = (finding: Finding) => isOpen(finding) && finding.severity === "BLOCKER";
 export const isSerious = (finding: Finding) => isOpen(finding) && finding.severity !== "MINOR";
 export const isByModel = ({ reviewer }: Finding) => reviewer !== FACTS;
+/** False for those whose line means nothing, as they are about the change as a whole. */
+export const isOnPlan = ({ rule }: Finding) => rule !== TESTS_FAILED && rule !== PLAN_REQUIRED;
 export const isStepFinding = ({ rule }: Finding) => rule === STEP_NOT_DONE;
 
 /** By severity, then by how many users triage says will meet it, then by line. */

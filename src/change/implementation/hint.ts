@@ -13,6 +13,14 @@ interface Documents {
   read(path: string): Promise<Uint8Array | undefined>;
 }
 
+/** For a change whose text names a plan in a sentence. `line` is the `Plan:` line that would link it. */
+export function hintOnMention(line: string) {
+  return {
+    nothingToReview: `no plan is linked. To link one, add to the description: ${line}`,
+    hint: `This change mentions a plan, but only a \`Plan:\` line links one. To have the code reviewed against it, put \`${line}\` on a line of its own in the description. With no list of steps, such as "(steps 1-2)", that claims them all.`,
+  };
+}
+
 /** Suggests a `Plan:` line if a change names no plan but seems to implement a merged one. */
 export async function hintFor(
   documents: Documents,

@@ -57,6 +57,8 @@ export interface ImplementationJob extends Versions {
   hasNoCode?: boolean;
   /** The `Plan:` lines in the descriptions of the pull requests that merged a commit. */
   planLinesOfPulls?: (commit: string) => Promise<PlanLine[]>;
+  /** Set instead of a plan: the changed paths that need one. */
+  required?: string[];
   /** Why the findings that the plan was merged with are unknown. */
   whyNotInherited?: string;
 }

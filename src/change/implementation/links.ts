@@ -1,8 +1,8 @@
-import { unarchived } from "../../config/globs.ts";
+import { needingPlan, unarchived } from "../../config/globs.ts";
 import type { Settings } from "../../config/schema.ts";
 import { tickCount } from "../../plan/edits.ts";
 import { readPlan } from "../../plan/read.ts";
-import type { FileChange } from "../../repo/history.ts";
+import { type FileChange, messagesIn } from "../../repo/history.ts";
 import { type Query, search } from "../../repo/search.ts";
 import { flatMapAsync, unique } from "../../util/collections.ts";
 import { isGeneratedPath, isProse } from "../../util/file-kinds.ts";
@@ -13,10 +13,11 @@ import type { Change } from "../change.ts";
 import { documentsIn } from "../folder-plan.ts";
 import { planMatcherOf } from "../plan-folders.ts";
 import { codeAmong } from "./code.ts";
-import { hintFor } from "./hint.ts";
+import { hintFor, hintOnMention } from "./hint.ts";
 import type { ClaimedSteps, ImplementationJob, IssueReader, Versions } from "./job.ts";
 import { issueVersions, namedPlans } from "./named.ts";
 import { documentsEditedBy, filesNamedBy } from "./plan-files.ts";
+import { lineForMention } from "./plan-lines.ts";
 import { type Moves, versionsOf } from "./versions.ts";
 
 /** Ticking or archiving more merged plans than this at once is housekeeping, not implementation. */
@@ -39,9 +40,10 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
   const isPlan = await planMatcherOf(change, settings.plans);
   const documents = await documentsAround(change, isPlan);
   const moves = movesAmong(documents);
-  const { named, broken, inIssues, notices } = await namedPlans(change, options, isPlan);
+  const { named, broken, inIssues, hasUnreadIssue, notices } = await namedPlans(change, options, isPlan);
   const paths = change.files.map(({ path }) => path);
-  const code = await codeAmong(paths, change.store.tree(change.base), isPlan);
+  const required = needingPlan(paths, settings["require-plan"], isPlan);
+  const code = unique([...(await codeAmong(paths, change.store.tree(change.base), isPlan)), ...required]);
   const head = change.store.tree(change.head);
   // Of a folder, the code is held against the tasks, or else the last document that it has.
   const touched = await flatMapAsync(await addedOrFinished(documents, change, isPlan), async (file) => {
@@ -83,23 +85,41 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
 
   const housekeeping = `${count(finished.length, "merged plan")} are ticked or archived at once, so none is taken as implemented here. Name one in a \`Plan:\` line to have the code reviewed against it.`;
   const implementations = [...broken, ...jobs.values()];
-  const added = change.files.filter(({ before }) => !before).map(({ path }) => path);
-  const fork = change.store.tree(change.mergeBase);
-  const merged = {
-    search: (query: Query) => search(fork, query),
-    read: (path: string) => fork.bytesIfAny(path),
-  };
-  // A hint changes no verdict, so neither does its failure.
-  const hint =
-    implementations.length === 0 && (await hintFor(merged, { code, added }, isPlan).catch(() => undefined));
+  const { hint, nothingToReview }: Hint =
+    // A hint changes no verdict, so neither does its failure.
+    implementations.length === 0 ? await hintOn(change, code, isPlan, options).catch(() => ({})) : {};
   return {
     implementations,
+    /** The changed paths that need a plan. One in an issue counts, though only the Action can read it. */
+    required: hasUnreadIssue ? [] : required,
+    nothingToReview,
     notices: [
       ...notices,
       ...(isHousekeeping && code.length > 0 ? [housekeeping] : []),
       ...(hint ? [hint] : []),
     ],
   };
+}
+
+type Hint = { hint?: string; nothingToReview?: string };
+
+async function hintOn(
+  change: Change,
+  code: string[],
+  isPlan: (path: string) => boolean,
+  { description = "", repositoryUrl }: LinkOptions,
+): Promise<Hint> {
+  if (code.length === 0) return {};
+  const texts = [description, ...(await messagesIn(change.store, change.range))];
+  const line = lineForMention(texts, isPlan, repositoryUrl);
+  if (line) return hintOnMention(line);
+  const added = change.files.filter(({ before }) => !before).map(({ path }) => path);
+  const fork = change.store.tree(change.mergeBase);
+  const merged = {
+    search: (query: Query) => search(fork, query),
+    read: (path: string) => fork.bytesIfAny(path),
+  };
+  return { hint: await hintFor(merged, { code, added }, isPlan) };
 }
 
 /** The plans at `paths`, which the change no longer names, if it still has work that they could bear on. */

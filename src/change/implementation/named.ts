@@ -20,7 +20,9 @@ export async function namedPlans(
 ) {
   const inIssues = new Map<string, Versions>();
   const notices: string[] = [];
+  let hasUnreadIssue = false;
   const resolveIssue = async ({ path, isInSentence, isInComment }: PlanLine, number: number) => {
+    hasUnreadIssue ||= !isInSentence && !options.readIssue;
     if (isInSentence || !options.readIssue)
       return void notices.push(
         isInSentence
@@ -72,7 +74,13 @@ export async function namedPlans(
       broken.set(path, { change, path, planToVerify: { refusal } });
     }
   }
-  return { named, broken: [...broken.values()], inIssues, notices: unique(notices).slice(0, MAX_NOTICES) };
+  return {
+    named,
+    broken: [...broken.values()],
+    inIssues,
+    hasUnreadIssue,
+    notices: unique(notices).slice(0, MAX_NOTICES),
+  };
 }
 
 type Resolution = { found?: string; nearest?: string; refusal?: string };

@@ -3,7 +3,7 @@ import { isProse } from "../../util/file-kinds.ts";
 import { issueIn, pathOfIssue } from "../../util/issue-path.ts";
 import { linesOutsideCode } from "../../util/markdown-lines.ts";
 import { escapeRegExp } from "../../util/text.ts";
-import { namesSteps } from "./step-list.ts";
+import { namesSteps, stepListIn } from "./step-list.ts";
 
 /** One `Plan:` line of a description or a commit message. */
 export interface PlanLine {
@@ -53,6 +53,26 @@ export function saysNoPlan(text: string): boolean {
   return matching.some((index) =>
     /^[*_`"']*none[*_`"']*\s*(?:$|[^\w\s/])/i.test(cleaned(lines[index]).replace(LABEL, "")),
   );
+}
+
+/** The `Plan:` line for the first plan that one of these texts names in a sentence, which links nothing. */
+export function lineForMention(texts: string[], isPlan: (path: string) => boolean, repositoryUrl?: string) {
+  if (texts.some(saysNoPlan)) return undefined;
+  for (const text of texts) {
+    const { lines, matching } = linesOutsideCode(text, /\.(?:md|markdown)\b/i);
+    for (const line of matching.map((index) => cleaned(lines[index]))) {
+      const words = line.split(/[\s`"'“”‘’<>()[\],;]+/);
+      const path = words
+        .map((word) => pathOf(word.replace(/^[*_]+/, ""), repositoryUrl))
+        .find((it) => it && isPlan(it));
+      if (!path) continue;
+      // What follows "blob/" in an address is a branch.
+      const isAddress = !words.includes(path) && line.includes(`/blob/${path}`);
+      const steps = stepListIn(line.replaceAll(path, ""));
+      return `Plan: ${isAddress ? path.replace(/^[^/]+\//, "") : path}${steps ? ` (${steps})` : ""}`;
+    }
+  }
+  return undefined;
 }
 
 const cleaned = (line = "") =>

@@ -18,6 +18,9 @@ const listsIn = (text: string) => [...text.matchAll(NAMED_LIST), ...text.matchAl
 /** Whether a note such as "(steps 1-3)" tries to list steps. "(all tasks done)" does not. */
 export const namesSteps = (text: string) => listsIn(text).length > 0 || IN_WORDS.test(text);
 
+/** The words of a sentence that list steps, such as "task 4". */
+export const stepListIn = (text: string) => text.match(NAMED_LIST)?.[0];
+
 /** The steps that a text lists, or a refusal if the list is unclear. */
 export function stepsListedIn(text: string, plan: Plan): Step[] | { refusal: string } {
   const steps = unitsOfWork(plan);
