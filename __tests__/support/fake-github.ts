@@ -38,7 +38,7 @@ export async function startGitHub(repo) {
     statuses: [],
     /** What the API says of the pull request in place of the truth. */
     pullFields: {},
-    /** `{ number, commits, comments }` of each pull request that `merge` has merged. */
+    /** `{ number, commits, comments, body }` of each pull request that `merge` has merged. */
     merged: [],
     /** `{ comments, state, sha }` of each pull request that `openAnother` has set aside, by its number from 21 up. */
     others: {},
@@ -87,7 +87,12 @@ export async function startGitHub(repo) {
     /** Merges the pull request under a new number, and starts the next from its head. */
     merge() {
       const commits = repo.git("rev-list", "main..feature").split("\n");
-      hub.merged.push({ number: hub.merged.length + 2, commits, comments: hub.comments });
+      hub.merged.push({
+        number: hub.merged.length + 2,
+        commits,
+        comments: hub.comments,
+        body: hub.description,
+      });
       repo.git("branch", "--force", "main", "feature");
       hub.comments = [];
     },
@@ -212,7 +217,7 @@ export async function startGitHub(repo) {
       200,
       hub.merged
         .filter(({ commits }) => commits.includes(sha))
-        .map(({ number }) => ({ number, merged_at: now() })),
+        .map(({ number, body }) => ({ number, body, merged_at: now() })),
     ],
     "GET /repos/o/r/commits": (_, __, url) => {
       const [tip, path] = ["sha", "path"].map((name) => url.searchParams.get(name));
