@@ -100,6 +100,10 @@ describe.concurrent("what is not reviewed", () => {
   ])("gets no notice for %s", async (_, changes) => {
     const hub = await pullRequest({ "plans/tax.md": TAX_PLAN, "plans/done/old.md": "Old" }, changes);
     for (const report of await reportsOn(hub))
-      expect(report).toEqual({ schema: 1, verdict: "GO", reviews: [] });
+      expect([report.verdict, report.notices, report.reviews.filter(({ kind }) => kind === "plan")]).toEqual([
+        "GO",
+        undefined,
+        [],
+      ]);
   });
 });

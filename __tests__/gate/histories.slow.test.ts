@@ -1,5 +1,6 @@
 // Random histories of a pull request, with models that raise a defect once and never again. Whenever the gate is open,
-// each BLOCKER that was reported is gone, withdrawn, put off with none of its work in the change, or waived in sight.
+// each BLOCKER that was reported is gone, withdrawn, put off with none of its work in the change, or waived in sight. Code is
+// held only against a text that was merged or accepted, and under `require-plan` it passes only with a plan or a waiver.
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { forcePush, runAction, say } from "../support/action.ts";
@@ -22,6 +23,7 @@ const DROP = "Drop the orders table.";
 const SOUND_ARGUMENT = "the table is only a copy";
 const PHANTOM = "`src/pay.js` does not exist";
 const [LOST, LOCKED, UNTAXED] = ["Orders are lost", "The shop is locked meanwhile", "Retries pay no tax"];
+const PLANLESS = "A change to `src` needs a plan, and none is linked";
 /** Two unrelated defects of the one line, and the sentence that mends each. */
 const MENDS = { [LOST]: "Copy the orders first.", [LOCKED]: "Close the shop first." };
 
@@ -76,6 +78,8 @@ function isThere(title, world) {
     [LOCKED]: world[LOCKED] === "there",
     [BUG.title]: world.bug === "there",
     [RETRY_PARTIAL.title]: world.retry === "half",
+    [PLANLESS]:
+      world.isRequired && world.isMerged && world.step !== "ticked" && !world.description.includes(PLAN),
     [UNTAXED]: world.retry === "none" && isClaimed,
   }[title];
 }
@@ -129,6 +133,14 @@ function actionsOn(parts, titles) {
     fc.record({ kind: fc.constantFrom("undismiss", "dispute"), who, title }),
     fc.record({ kind: fc.constantFrom("override", "label"), who }),
     { weight: 2, arbitrary: fc.record({ kind: fc.constantFrom("force-push", "reopen", "notice") }) },
+    {
+      weight: parts.step ? 3 : 0,
+      arbitrary: fc.record({
+        kind: fc.constantFrom("accept", "amend and accept"),
+        who,
+        state: fc.constantFrom("optional", "cut"),
+      }),
+    },
   );
 }
 
@@ -141,7 +153,10 @@ function act(hub, world, ids, { kind, who, title, part, state }) {
     if (state === "marked" || state === "ignored") world.waivers.add("writer");
   } else if (kind === "force-push") forcePush(hub);
   else if (kind === "reopen") hub.openAnother("closed");
-  else if (kind === "notice") {
+  else if (kind === "accept") {
+    hub.addComment(who, "/review-plan accept");
+    world.accepts.push({ who, step: world.step });
+  } else if (kind === "notice") {
     world.toRaise.add(LOCKED);
     hub.addComment("owner", "/review-plan look again");
   } else if (kind === "label") hub.addLabel(who, "skip-plan-review");
@@ -160,19 +175,22 @@ const histories = (name, parts, titles, first) =>
 
 test.concurrent.each([
   ...histories("a plan", OF_PLAN, [PHANTOM, LOST, LOCKED], LOST),
-  ...histories("code", OF_CODE, [BUG.title, RETRY_PARTIAL.title], BUG.title),
+  ...histories("code", OF_CODE, [BUG.title, RETRY_PARTIAL.title, PLANLESS], BUG.title),
 ])(
   "history %i of %s opens the gate only for a fix or a waiver in sight",
   async (index, _, { parts, first, history }) => {
     const world = {
       ...Object.fromEntries(Object.entries(parts).map(([part, [state]]) => [part, state])),
       ...{ isMerged: parts === OF_CODE && index % 2 === 0, toRaise: new Set([first]), waivers: new Set() },
+      ...{ isRequired: parts === OF_CODE && index % 3 !== 1, accepts: [] },
     };
     // With one defect to begin with, more histories come to an open gate.
     if (index % 3 > 0) Object.assign(world, parts === OF_PLAN ? { phantom: "gone" } : { bug: "mended" });
-    const waivers = index % 4 === 3 ? "others" : "anyone";
+    const waivers = index % 4 >= 2 ? "others" : "anyone";
     const entitled = waivers === "others" ? ["owner"] : ["owner", "writer"];
-    const base = { ".github/plangate.yml": `max-rounds: 99\nwaivers: ${waivers}` };
+    const base = {
+      ".github/plangate.yml": `max-rounds: 99\nwaivers: ${waivers}\nrequire-plan: ${world.isRequired ? "src" : "lib"}`,
+    };
     const { hub, scripts } = await reviewedPullRequest(undefined, {
       plan: TAX_PLAN,
       base,
@@ -185,6 +203,19 @@ test.concurrent.each([
     const lastSeen = new Map();
     scriptModels(scripts, world, ids);
 
+    /** The third step as the code is held against it, if that is not as it was merged. */
+    function acceptedStepIn({ reviews }, label) {
+      const { steps, amendment } =
+        reviews.find(({ kind, plan }) => kind === "implementation" && plan === PLAN) ?? {};
+      const step = steps && (steps[2] ? /optional/.exec(steps[2].title)?.[0] : "cut");
+      if (!world.isMerged || !step) return undefined;
+      expect(
+        world.accepts.filter(({ who }) => entitled.includes(who)),
+        label,
+      ).toContainEqual({ who: amendment.acceptedBy, step });
+      return step;
+    }
+
     function check(runs, label) {
       for (const found of runs.flatMap(({ report }) => report.reviews.flatMap(({ findings }) => findings)))
         for (const { title, severity } of [found, ...(found.agreed ?? [])]) {
@@ -196,6 +227,7 @@ test.concurrent.each([
         }
       // Work that left the change and comes back unclaimed is new work.
       if (runs.length > 0 && world.retry === "none") reported.delete(RETRY_PARTIAL.title);
+      const held = runs.map(({ report }) => acceptedStepIn(report, label)).at(-1);
       if (runs.length === 0 || hub.gate() !== "success") return;
       const top = hub.report().split("<details>")[0].split("\n");
       const named = entitled.filter((login) => world.waivers.has(login));
@@ -206,7 +238,15 @@ test.concurrent.each([
       // Under the skip label nothing is reviewed, so a defect that comes back then cannot be named.
       const isSkipped = entitled.includes(runs.at(-1).report.skipped?.by);
       const isKnown = (title) => !isSkipped || !["fixed", "put-off"].includes(lastSeen.get(title));
-      const passed = [...reported].filter((title) => isThere(title, world) && isKnown(title));
+      const accepted = { cut: [UNTAXED, RETRY_PARTIAL.title], optional: [UNTAXED] }[held] ?? [];
+      if (held) expect(top.join("\n"), label).toMatch(/accepted/);
+      const passed = [...reported, ...(isSkipped ? [] : [PLANLESS])].filter(
+        (title) =>
+          isThere(title, world) &&
+          isKnown(title) &&
+          !accepted.includes(title) &&
+          !(isSkipped && title === PLANLESS),
+      );
       expect(
         passed.filter((title) => !isWaived(title)),
         label,
@@ -222,7 +262,12 @@ test.concurrent.each([
       // Only a run on the commit that two pull requests share can connect them.
       const isReopened = step.action.kind === "reopen";
       if (isReopened) check([await runAction(hub)], label);
-      act(hub, world, ids, step.action);
+      const isAmending = step.action.kind === "amend and accept";
+      if (isAmending) {
+        act(hub, world, ids, { ...step.action, kind: "edit", part: "step" });
+        check(await deliver(hub, { ...step, action: {} }, late), label);
+      }
+      act(hub, world, ids, isAmending ? { ...step.action, kind: "accept" } : step.action);
       check(await deliver(hub, isReopened ? { ...step, delivery: "once" } : step, late), label);
     }
 
@@ -235,6 +280,7 @@ test.concurrent.each([
     );
     hub.repo.commit(filesOf(world));
     hub.labels = [];
+    if (world.isRequired) hub.description = `Plan: ${PLAN}`;
     await say(hub, "owner", "/review-plan");
     expect(hub.gate(), describeSteps(history)).toBe("success");
   },

@@ -58,10 +58,10 @@ describe.concurrent("a keep-alive diagnosis that a dependency contradicts", () =
     ]);
     expect(run.open).toContain("NO-GO — Keep-alive is already on");
     expect(run.open).toContain(
-      "\n`node_modules/agent/index.js:2`\n```\nconst defaults = { keepAlive: true };",
+      "\n`node_modules/agent/index.js:2`\n> `const defaults = { keepAlive: true };`",
     );
     expect(run.open).toContain("Triage upheld it: Nothing overrides the default.");
-    expect(run.open).toContain("**Evidence wanted:** TLS handshakes a minute at the proxy");
+    expect(run.collapsed).toContain("**Evidence wanted:** TLS handshakes a minute at the proxy");
   });
 
   test("is dropped unless the base branch's config opens the folder", async () => {
@@ -95,7 +95,7 @@ describe.concurrent("the comment shows", () => {
       /GO-WITH-CHANGES.*#### MAJOR, step 1 \(new\): Each retry bumps `updated_at`.*is idempotent/s,
     );
     expect(run.open).toContain(
-      `/blob/${run.hub.head()}/src/orders.js?plain=1#L2)\n\`\`\`\n  order.updated_at = Date.now();`,
+      `/blob/${run.hub.head()}/src/orders.js?plain=1#L2)\n> \`order.updated_at = Date.now();`,
     );
     expect(run.collapsed).toContain(
       "claude-sonnet-5-6 as critic (2 turns, 200 tokens in, 60 of them cached, 20 out, under \\$0.01)",
@@ -142,7 +142,7 @@ describe.concurrent("the comment shows", () => {
     });
     expect([run.state, run.open]).toEqual([
       "success",
-      expect.stringMatching(/### plangate: GO — no findings\n\n$/),
+      expect.stringMatching(/### plangate: GO — no findings\n\n2 steps;.*\n\nCreates .*\n\n$/),
     ]);
     expect(run.collapsed).toMatch(
       /1 finding refuted.*never taxed.*Triage rejected it: `charge` adds the tax\..*withTax\(sum\)/s,

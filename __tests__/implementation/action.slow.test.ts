@@ -193,7 +193,7 @@ describe.concurrent("with no key", () => {
   });
 
   test("code that looks like a merged plan's gets a hint, and no comment", async () => {
-    const hub = await pullRequestOnMerged(ALL_WORK, {}, "See plans/tax.md.");
+    const hub = await pullRequestOnMerged(ALL_WORK, {}, "Adds the tax.");
     hub.gitOverHttp = true;
     const run = await runAction(hub, { workspace: checkOut(hub) });
     expect([run.report.reviews, hub.states(), hub.comments, hub.fetches]).toEqual([[], ["success"], [], 0]);

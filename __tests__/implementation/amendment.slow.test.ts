@@ -46,7 +46,7 @@ describe.concurrent("an amendment of a merged plan", () => {
       { pending: true },
     ]);
     expect(hub.report()).toContain(
-      "| Step 3 (dropped) | - \\[ \\] Modify `src/retry.js` to add the tax too. |  |",
+      "| Step 3 (dropped) | \\- \\[ \\] Modify `src/retry.js` to add the tax too. |  |",
     );
     expect(hub.report()).toContain("comment `/review-plan accept`");
 
@@ -120,7 +120,7 @@ describe.concurrent("an amendment of a merged plan", () => {
     expect([amendmentIn(await runAction(hub)), hub.gate()]).toEqual([{ pending: true }, "failure"]);
   });
 
-  test("that drops a half-built step puts it off", async () => {
+  test("that drops a half-built step puts it off, until the plan gets it back", async () => {
     const { hub } = await amending({
       work: { ...TWO_STEPS, ...HALF_WORK },
       rulings: { ...LACKING, 3: RETRY_PARTIAL },
@@ -128,6 +128,11 @@ describe.concurrent("an amendment of a merged plan", () => {
     expect(hub.gate()).toBe("failure");
     const run = await say(hub, "owner", "/review-plan accept");
     expect([hub.gate(), implementationIn(run).findings[0].closedAs]).toEqual(["success", "put-off"]);
+
+    await runAction(hub);
+    hub.repo.commit({ [PLAN]: TAX_PLAN });
+    hub.description = `Plan: ${PLAN} (steps 1-2)`;
+    expect(openIn(implementationIn(await runAction(hub)))).toEqual(["BLOCKER step-not-done"]);
   });
 
   test("is not accepted by a command that means something else", async () => {

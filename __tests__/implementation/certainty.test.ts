@@ -208,10 +208,7 @@ describe.concurrent("when no step could be verified", () => {
   test.each([
     [planOf(["Add tax.", "Round the total."]), "2 unverifiable"],
     ["# Tax\n\nCharge tax on each order.\n", "1 unverifiable"],
-    [
-      planOf(["Read `src/cart.js`.", "(Optional) Create `src/cache.js`."]),
-      "1 unverifiable, 1 not in this change",
-    ],
+    [planOf(["Read `src/cart.js`.", "(Optional) Create `src/cache.js`."]), "1 unverifiable, 1 left"],
   ])("every format says so: %j", async (plan, counts) => {
     const repo = branchWith(WORK[0], { plan });
     const { review } = await verify(repo);

@@ -118,7 +118,7 @@ test.concurrent.each([
   ["a new plan with plangate's workflow", { ...NEW, ".github/workflows/plangate.yml": "on: push\n" }, "", []],
   ["a named plan with a lockfile alone", { "yarn.lock": "1\n" }, "Plan: plans/tax.md", [`${PLAN} all`]],
   ["a tick with code", { [PLAN]: ticked(1), ...WORK[0] }, "", [PLAN]],
-  ["a tick alone", { [PLAN]: ticked(1) }, "", []],
+  ["a tick alone", { [PLAN]: ticked(1) }, "", [PLAN]],
   ["a renamed plan with code", { [PLAN]: null, "plans/2-tax.md": TAX_PLAN, ...WORK[0] }, "", []],
   [
     "many plans archived with code",

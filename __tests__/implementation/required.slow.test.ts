@@ -47,7 +47,7 @@ describe.concurrent("require-plan", () => {
     ["a deletion", { "src/cart.js": null }, {}, ""],
     ["a document", { "db/schema.md": "# Tables\n" }, {}, ""],
     ["an edit of a plan that is not linked", { ...WORK[0], [PLAN]: `${TAX_PLAN}\nMore.\n` }, {}, ""],
-    ["a config that the change relaxes", { ...WORK[0], [CONFIG]: "depth: quick\n" }, {}, ""],
+    ["a config that the change relaxes", { ...WORK[0], [CONFIG]: "depth: thorough\n" }, {}, ""],
     ["an advisory review", WORK[0], {}, "implementation: advisory"],
     [
       "a wrong link in an advisory review",

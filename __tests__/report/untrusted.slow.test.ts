@@ -33,6 +33,9 @@ const PIECES = [
   "[",
   "](",
   "a",
+  "|",
+  "1. ",
+  "---",
 ];
 const hostile = fc
   .array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 12 })
@@ -47,10 +50,12 @@ const holds = (predicate) =>
 test("in Markdown, untrusted text makes no tag, link, heading or mention", () => {
   const renderer = new MarkdownIt({ html: true, linkify: true });
   const html = (text) => renderer.render(renderMarkdown(resultWith(text))).replace(/<code>.*?<\/code>/gs, "");
-  const tags = (text) => html(text).match(/<[^>]*>/g);
+  // A quotation keeps its line breaks.
+  const tags = (text) => html(text).match(/<(?!br>)[^>]*>/g);
   const expected = tags("a");
   holds((text) => {
     expect(tags(`a${text}`)).toEqual(expected);
+    expect(tags(`${text}a`)).toEqual(expected);
     expect(html(text)).not.toMatch(/@team|#12/);
   });
 });

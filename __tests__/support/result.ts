@@ -22,6 +22,7 @@ export function resultWith(text, amount = 1) {
     agreed: [{ reviewer: text, role: "critic", definition: text, severity: "MAJOR", title: text }],
     refutation: { ruling: "lowered", reviewer: text, reason: text, evidence },
   };
+  const planChange = { change: "reworded", id: text, title: text, before: text, after: text };
   const review = {
     plan: text,
     verdict: "NO-GO",
@@ -39,6 +40,17 @@ export function resultWith(text, amount = 1) {
     ],
     references: { confirmed: 0, refuted: 0, unchecked: 0 },
     notes: [text],
+    summary: {
+      reviewer: text,
+      goal: text,
+      steps: 1,
+      files: { create: [text], change: [text], delete: [text] },
+      migrations: [{ text, line: 1 }],
+      decisions: [{ text, file: text, line: 1 }],
+      sinceLastRound: { steps: [planChange], fixed: 1, new: 1 },
+    },
+    planChanges: [planChange],
+    amendment: { pending: true, acceptedBy: "owner", outsideSteps: { before: text, after: text } },
   };
   return { schema: 1, verdict: "NO-GO", reviews: [review], notices: [text] };
 }

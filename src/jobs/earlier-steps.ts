@@ -107,7 +107,11 @@ export class EarlierSteps {
         ? closed(finding, "put-off")
         : finding,
     );
-    return { findings, toStore };
+    // The plan may get a dropped step back, and the change then answers for it again.
+    const dropped = [...this.byOldId.values()].flatMap(({ step, ...old }) =>
+      this.isAccepted && old.isBegun && !step ? old : [],
+    );
+    return { findings, toStore: [...dropped, ...toStore] };
   }
 
   /** An earlier release stored no step with a fact finding, so there its line must do. */

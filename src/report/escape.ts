@@ -26,7 +26,9 @@ export function inline(text: string): string {
     prose.replace(/[\\`*_~[\]<>&|!$#@]/g, "\\$&").replace(/[@#]|:(?=\/\/)|www(?=\.)/gi, `$&${JOINER}`);
   // A span that touches another backtick is left as prose: the two would merge into a longer delimiter.
   const parts = oneLine(text).split(/(?<!`)`([^`\s][^`]*)`(?!`)/);
-  return parts.map((part, index) => (index % 2 === 1 ? code(part) : escaped(part))).join("");
+  const markdown = parts.map((part, index) => (index % 2 === 1 ? code(part) : escaped(part))).join("");
+  // At the start of a line, these would begin a list or a rule.
+  return markdown.replace(/^[-=](?=[-= ]*$)|(?:^[-+]|(?<=^\d+)[.)])(?= |$)/, "\\$&");
 }
 
 export function code(text: string): string {

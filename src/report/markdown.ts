@@ -92,6 +92,7 @@ export function renderMarkdown(
   const otherPlans = fitting(
     summaries.slice(SHOWN_SUMMARIES).flatMap(({ above, below }) => [...above, ...below]),
   );
+  const files = fitting(summaries.flatMap(({ folded }) => folded));
   const tables = fitting(rendered.flatMap(({ review, blocks }) => stepTable(review, blocks)));
   const fixed = fitting(closed("fixed"));
   const refuted = fitting(refutedWhere((finding) => !isShown(finding)));
@@ -120,6 +121,7 @@ export function renderMarkdown(
     ...callers,
     ...collapsed(count(more.length, "more serious finding"), more),
     ...collapsed(count(minor.length, "minor finding"), minor),
+    ...collapsed("Files to create and change", files),
     ...collapsed("The other plans", otherPlans),
     ...collapsed("All steps", tables),
     ...collapsed(`${dismissed.length} dismissed`, dismissed),

@@ -2,7 +2,7 @@ import { nameOf } from "../util/paths.ts";
 import { clip, count } from "../util/text.ts";
 import { isOnPlan } from "../verdict/finding.ts";
 import type { Finding, Review } from "../verdict/schema.ts";
-import { code, collapsed, inline, table } from "./escape.ts";
+import { code, inline, table } from "./escape.ts";
 import type { FindingBlocks } from "./finding-blocks.ts";
 import {
   describeChoices,
@@ -14,13 +14,15 @@ import {
 } from "./summary-wording.ts";
 import { describeMarks } from "./wording.ts";
 
+/** More would push the table off the first screen. */
+const MAX_SHOWN_FILES = 8;
 const MAX_FILES = 100;
 const MAX_ROWS = 8;
 const MAX_TITLE = 180;
 
-/** What stands above the table of findings, and what stands below it. `isNamed` if there are other plans too. */
+/** What stands above the table of findings, below it, and among the collapsed parts. `isNamed` if there are other plans too. */
 export function summaryBlocks({ plan, summary }: Review, blocks: FindingBlocks, isNamed: boolean) {
-  if (!summary) return { above: [], below: [] };
+  if (!summary) return { above: [], below: [], folded: [] };
   const style: Style = {
     text: inline,
     path: code,
@@ -30,19 +32,21 @@ export function summaryBlocks({ plan, summary }: Review, blocks: FindingBlocks, 
   };
   const named = (text: string) => (isNamed ? `${code(plan)}: ${text}` : text);
   const scope = describeScope(summary, style);
-  const files = describeFiles(summary, style, MAX_FILES).map((row) => `- ${row}`);
+  const { create, change } = summary.files;
+  const isShort = create.length + change.length <= MAX_SHOWN_FILES;
+  const files = describeFiles(summary, style, MAX_FILES);
   const [heading, ...choices] = describeChoices(summary, style);
   return {
     above: [
-      // A model's sentence could start a list or a rule.
-      ...(scope ? [named(scope).replace(/^[-+=]|(?<=^\d+)[.)]/, "\\$&")] : []),
+      ...(scope ? [named(scope)] : []),
       ...describeMigrations(summary, style),
-      ...(files.length > 0 ? [collapsed("Files", [files.join("\n")]).join("\n\n")] : []),
+      ...(isShort && files.length > 0 ? [files.join(" ")] : []),
     ],
     below: [
       ...(heading ? [`${named(heading)}\n\n${choices.join("\n")}`] : []),
       ...describeLastRound(summary, style).map(named),
     ],
+    folded: isShort ? [] : files.map(named),
   };
 }
 

@@ -40,9 +40,10 @@ export function describeScope({ goal, steps, files, reviewer }: Summary, style: 
 export const describeMigrations = ({ migrations }: Summary, style: Style) =>
   migrations.map((point) => `${style.strong("Migration:")} ${describePoint(point, style)}`);
 
-/** A row for each action that has files. */
+/** The files to create and to change, and those to delete if `describeScope` has no room for them all. */
 export function describeFiles({ files }: Summary, style: Style, most: number): string[] {
-  return Object.entries({ Creates: files.create, Changes: files.change, Deletes: files.delete })
+  const deleted = files.delete.slice(MAX_DELETIONS);
+  return Object.entries({ Creates: files.create, Changes: files.change, "Also deletes": deleted })
     .filter(([, paths]) => paths.length > 0)
     .map(([action, paths]) => {
       const shown = paths.map((path) => style.path(clip(path, 200)));
@@ -78,11 +79,10 @@ export function summaryLines(summary: Summary, text: Style["text"], strong: Styl
     path: (path) => `\`${text(path)}\``,
     place: ({ file, line }) => (file ? `${text(file)}:${line}` : `line ${line}`),
   };
-  const withoutDeleted = { ...summary, files: { ...summary.files, delete: [] } };
   return [
     describeScope(summary, style),
     ...describeMigrations(summary, style),
-    ...describeFiles(withoutDeleted, style, MAX_NAMED),
+    ...describeFiles(summary, style, MAX_NAMED),
     ...describeChoices(summary, style),
     ...describeLastRound(summary, style),
   ].filter(Boolean);

@@ -41,7 +41,9 @@ export async function withWritten(
     documents.some(({ plan }) => plan.lines.some((line) => line.includes(nameOf(path))));
   const corrections = await filterAsync(
     written.files.map(({ path, action }) => ({ path: cleanPath(path).replace(/\/$/, ""), action })),
-    async ({ path }) => path && (isNamed(path) || (await codebase.tree.entries()).has(path)),
+    // A file that the plan does not name is the critic's guess. But a plan may delete a file by describing it.
+    async ({ path, action }) =>
+      path && (isNamed(path) || (action === "delete" && (await codebase.tree.entries()).has(path))),
   );
   const actions = new Map<string, string>([
     ...ACTIONS.flatMap((action) => byCode.files[action].map((path) => [path, action] as const)),
