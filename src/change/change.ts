@@ -34,6 +34,11 @@ export class Change {
     return new Change(store, base, head, fork, await changesBetween(store, fork, head));
   }
 
+  /** From the very files of `start`, whatever history it shares with the head. */
+  static async from(store: Store, start: string, head: string): Promise<Change> {
+    return new Change(store, start, head, start, await changesBetween(store, start, head));
+  }
+
   /** The same change, read through a store that is freed with it. */
   withOwnCache(): Change {
     return new Change(this.store.withOwnCache(), this.base, this.head, this.mergeBase, this.files);

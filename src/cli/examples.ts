@@ -19,6 +19,7 @@ const EXAMPLES: Record<string, [string, string][]> = {
     ["review --model compatible/qwen3 --base-url http://localhost:11434/v1", "with a local model"],
   ],
   verify: [
+    ["verify", "the linked plan, or else the one that you approved in a coding agent"],
     ["verify plans/tax.md", "all its steps, since the default branch"],
     ['verify plans/tax.md --steps 1-3 --test "npm test"', "some steps, after the tests"],
   ],
@@ -45,7 +46,11 @@ const EXAMPLES: Record<string, [string, string][]> = {
     ["doctor", "each model gets one short request"],
     ["doctor --offline", "send nothing"],
   ],
-  hook: [["hook --model codex/default", "as the command of a PreToolUse or Stop hook"]],
+  hook: [["hook --model codex/default", "as the command of each of the agent's hooks"]],
+  save: [
+    ["save", "for the pull request"],
+    ["save --repo ~/shop", "the plan of another work tree"],
+  ],
   mcp: [["mcp --repo ~/shop", "as the command of an MCP server"]],
 };
 

@@ -74,7 +74,11 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
   reviewCommand("review", "Check the facts, then have a model attack the plan.")
     .option(...explain)
     .action(reviewPlans(true));
-  reviewCommand("verify", "Review the change against the plan that it implements.", "implements")
+  reviewCommand(
+    "verify",
+    "Review the change against the plan that it implements.",
+    "implements, or else the one last approved in an agent",
+  )
     .option("--steps <list>", "the steps that the change carries out, such as 1-3,5 (default: all)")
     .option("--test <command>", "run the tests first; if they fail, that blocks and no model is asked")
     .action(async (plans: string[], flags: VerifyFlags) => {
@@ -192,8 +196,14 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
   });
 
   withReviewerOptions(program.command("hook"))
-    .description("Review the plan in a hook event of Claude Code or Codex, which comes on stdin.")
+    .description("Answer an event of Claude Code or Codex on stdin: review its plan, and later its code.")
     .action(async (flags: HookFlags) => (await import("./hook.ts")).runHook(flags, runtime));
+
+  program
+    .command("save")
+    .description("Write the plan that you last approved in a coding agent under plans/.")
+    .option("--repo <dir>", "a work tree", ".")
+    .action(async (flags: { repo: string }) => (await import("./save.ts")).runSave(flags, runtime));
 
   withReviewerOptions(program.command("mcp"))
     .description("Serve check_plan, review_plan and verify_plan over MCP, on stdio.")

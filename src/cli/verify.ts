@@ -7,6 +7,7 @@ import { forLog } from "../report/escape.ts";
 import { unique } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
 import { clip } from "../util/text.ts";
+import { approvedImplementation } from "./approved-plan.ts";
 import { asGitPath, changeIn, jobForArgument } from "./jobs.ts";
 import type { FoundJobs, ReviewFlags } from "./review.ts";
 import { log } from "./runtime.ts";
@@ -26,22 +27,18 @@ export async function findImplementations(
   if (flags.steps !== undefined && plans.length !== 1)
     throw new InputError("--steps needs one plan. Name it: plangate verify PLAN --steps 1-3.");
   const folder = flags.test === undefined ? undefined : await folderToTest(flags.test, scope);
-  if (!scope.base && !(await scope.checkout.defaultBranchCommit()))
-    throw new InputError("There is no default branch to compare with. Give --base.");
-  const change = await changeIn(scope);
-  const claimed = flags.steps === undefined || /^all$/i.test(flags.steps) ? "all" : [flags.steps];
-  const { implementations, notices } =
-    plans.length === 0
-      ? await implementedPlans(change, { settings, isAsked: true })
-      : {
-          implementations: await Promise.all(
-            unique(plans).map((plan) => jobFor(plan, claimed, change, scope, settings)),
-          ),
-          notices: [],
-        };
+  const hasBase = scope.base || (await scope.checkout.defaultBranchCommit());
+  const branch = hasBase ? await changeIn(scope) : undefined;
+  const linked = branch && (await linkedOrNamed(plans, flags, branch, scope, settings));
+  const mayBeApproved = plans.length === 0 && !linked?.implementations[0];
+  const found =
+    (mayBeApproved && (await approvedImplementation(scope, scope.base ? branch : undefined))) || linked;
+  if (!found) throw new InputError("There is no default branch to compare with. Give --base.");
+  const { implementations, notices } = found;
+  const change = implementations[0]?.change ?? branch;
   if (implementations.length === 0)
     notices.push("No plan is named, and none is linked to this change, so nothing was verified.");
-  if (change.files.length === 0)
+  if (change?.files.length === 0)
     notices.push("The change is empty. Give --base the commit at which the work began.");
   // The working tree is already snapshotted, so files that the tests write are not reviewed.
   const command = flags.test;
@@ -52,6 +49,19 @@ export async function findImplementations(
   if (isUnreported) scope.runtime.stderr.write(`${forLog(tests.output ?? "")}\n`);
   const error = isUnreported ? `the tests failed: \`${clip(command ?? "", 200)}\`` : undefined;
   return { implementations, tests, error, notices: notices.length > 0 ? notices : undefined };
+}
+
+async function linkedOrNamed(
+  plans: string[],
+  flags: VerifyFlags,
+  change: Change,
+  scope: Scope,
+  settings: Settings,
+): Promise<{ implementations: ImplementationJob[]; notices: string[] }> {
+  if (plans.length === 0) return implementedPlans(change, { settings, isAsked: true });
+  const claimed = flags.steps === undefined || /^all$/i.test(flags.steps) ? "all" : [flags.steps];
+  const jobs = unique(plans).map((plan) => jobFor(plan, claimed, change, scope, settings));
+  return { implementations: await Promise.all(jobs), notices: [] };
 }
 
 async function jobFor(

@@ -8,17 +8,19 @@ import { withinLimits } from "./limits.ts";
 import { hasUntrustedBaseUrl } from "./load.ts";
 import type { ModelName, Settings, UserSettings } from "./schema.ts";
 
+export async function userSettings(env: NodeJS.ProcessEnv): Promise<UserSettings> {
+  const path = userPath("config", "config.yml", env);
+  const bytes = path && read(path);
+  return bytes ? (await import("./settings.ts")).userSettingsIn({ path, bytes }) : { model: [] };
+}
+
 /** Adds the user's own config. With `isUnattended`, it also bounds what a repository's config can spend. */
 export async function withUserDefaults(
   given: Settings,
   flags: { config?: string; isUnattended?: boolean },
   credentials: Keys & { env: NodeJS.ProcessEnv },
 ): Promise<Settings> {
-  const path = userPath("config", "config.yml", credentials.env);
-  const bytes = path && read(path);
-  const own: UserSettings = bytes
-    ? (await import("./settings.ts")).userSettingsIn({ path, bytes })
-    : { model: [] };
+  const own = await userSettings(credentials.env);
   // Naming a config with --config confirms it.
   const isBounded = flags.isUnattended && !flags.config;
   return withUsersModel(isBounded ? withinLimits(given, own) : given, own, flags, credentials);

@@ -1,13 +1,10 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { InputError } from "../util/errors.ts";
-import { replaceFile } from "../util/replace-file.ts";
 import { digest } from "../util/text.ts";
-import { userPath } from "../util/user-folders.ts";
+import type { Start } from "./start.ts";
+import { pathsIn, readState, removeOld, stateFolder } from "./state-folder.ts";
 
-const KEPT_FOR = 30 * 86_400_000;
-
-/** What the hook knows of one session's plan. It has no schema, since loading Zod would slow a fact check by half. */
+/** What the hook knows of the plan that one session proposes. */
 export interface Memory {
   /** How often the plan was sent back since the person last saw it. */
   rounds: number;
@@ -19,51 +16,52 @@ export interface Memory {
   lines: string[];
   /** Encoded. Only a review with a model has one. */
   ledger?: string;
+  /** The code when the person was asked, for an approval that is only seen once the work has begun. */
+  asked?: Start;
 }
 
-export function memoryFileOf(session: string, env: NodeJS.ProcessEnv): string {
-  const path = userPath("state", `hook/${digest(session)}.json`, env);
-  if (!path) throw new InputError("Neither HOME nor XDG_STATE_HOME is set, so rounds cannot be counted.");
-  return path;
-}
+export const memoryFileOf = (session: string, env: NodeJS.ProcessEnv) =>
+  join(stateFolder(env), `${digest(session)}.json`);
 
-/** A plan is the earlier one if it has its title, or a third of its lines. */
 export function recall(path: string, plan: string): Memory {
-  const lines = (plan.match(/\S.*/g) ?? []).map((text) => digest(text, 8));
+  const lines = linesOf(plan);
   const fresh = { rounds: 0, sentBack: [], shown: [], lines };
-  if (!existsSync(path)) {
-    removeOld(dirname(path));
-    return fresh;
-  }
-  const stored = parse(readFileSync(path, "utf8"));
+  if (!existsSync(path)) removeOld(dirname(path));
+  const stored = read(path);
   // The count starts again, which costs at most a few rounds and passes nothing.
   if (!stored) return fresh;
-  const now = new Set(lines);
-  const kept = stored.lines.filter((line) => now.has(line)).length;
-  const isSame = stored.lines[0] === lines[0] || kept * 3 >= stored.lines.length;
   // The count goes on, or an agent that rewrites its plan each time would never reach the person.
-  return isSame ? { ...stored, lines } : { ...fresh, rounds: stored.rounds };
+  return isSamePlan(stored, lines) ? { ...stored, lines } : { ...fresh, rounds: stored.rounds };
 }
 
-export function remember(path: string, memory: Memory): void {
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  replaceFile(path, JSON.stringify(memory));
+/**
+ * The session that asked the person about a plan. After a clear context it is not the session at `own`, but the
+ * last one that asked about this plan in a work tree that `isHere`.
+ */
+export function askerOf(plan: string, own: string, isHere: (workTree: string) => boolean) {
+  const lines = linesOf(plan);
+  const paths = existsSync(own) ? [own] : pathsIn(dirname(own)).filter((path) => path.endsWith(".json"));
+  return paths
+    .flatMap((path) => {
+      const memory = read(path);
+      const isAsker = memory && (path === own || (memory.asked && isHere(memory.asked.workTree)));
+      return isAsker && isSamePlan(memory, lines) ? { path, memory } : [];
+    })
+    .sort((a, b) => (b.memory.asked?.time ?? 0) - (a.memory.asked?.time ?? 0))[0];
 }
 
-function parse(text: string): Memory | undefined {
-  try {
-    const stored: Memory = JSON.parse(text);
-    const isWhole =
-      Number.isInteger(stored.rounds) && [stored.sentBack, stored.shown, stored.lines].every(Array.isArray);
-    return isWhole ? stored : undefined;
-  } catch {
-    return undefined;
-  }
+const linesOf = (plan: string) => (plan.match(/\S.*/g) ?? []).map((text) => digest(text, 8));
+
+/** A plan is the earlier one if it has its title, or a third of its lines. */
+function isSamePlan(earlier: Memory, lines: string[]): boolean {
+  const now = new Set(lines);
+  const kept = earlier.lines.filter((line) => now.has(line)).length;
+  return earlier.lines[0] === lines[0] || kept * 3 >= earlier.lines.length;
 }
 
-function removeOld(folder: string): void {
-  for (const name of existsSync(folder) ? readdirSync(folder) : []) {
-    const written = statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs;
-    if (written && written < Date.now() - KEPT_FOR) rmSync(join(folder, name), { force: true });
-  }
-}
+const read = (path: string) =>
+  readState<Memory>(
+    path,
+    ({ rounds, sentBack, shown, lines }) =>
+      Number.isInteger(rounds) && [sentBack, shown, lines].every(Array.isArray),
+  );

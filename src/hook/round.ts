@@ -4,16 +4,13 @@ import { oneLine } from "../report/escape.ts";
 import { summaryLines } from "../report/summary-wording.ts";
 import { describeAllUnfinished, describeReview } from "../report/wording.ts";
 import { unique } from "../util/collections.ts";
-import { clip, count, truncated } from "../util/text.ts";
+import { count } from "../util/text.ts";
 import { isFinished } from "../verdict/coverage.ts";
 import { isBlocking, isByModel, isOpen, isSerious, worstFirst } from "../verdict/finding.ts";
 import { isAtCap, roundsAfter } from "../verdict/rounds.ts";
 import type { Review } from "../verdict/schema.ts";
+import { describeBriefly, listForPerson, MAX_FINDINGS } from "./listing.ts";
 import type { Memory } from "./memory.ts";
-
-/** The agents cut a hook's long output, or move it to a file. */
-const MAX_FINDINGS = 10;
-const MAX_LINE_LENGTH = 300;
 
 export interface Round {
   /** Set if the plan goes back. */
@@ -39,15 +36,8 @@ export function roundAfter(
       closesGate(finding) && !memory.shown.includes(finding.id) && (isCurrent || !isByModel(finding)),
   );
   const isSentBack = blockers.length > 0 && failOn !== "never" && !isAtCap(round, maxRounds);
-  const rows = [
-    ...describeAllUnfinished(review.coverage),
-    ...open.map(({ severity, line, title }) => `${severity}, line ${line}: ${title}`),
-  ].map((row) => `- ${clip(oneLine(row), MAX_LINE_LENGTH)}`);
-  const withRows = (outcome: string) =>
-    [
-      `plangate: ${describeReview(review)}. ${outcome}`.trim(),
-      ...truncated(rows, MAX_FINDINGS, (more) => `- and ${more} more`),
-    ].join("\n");
+  const rows = [...describeAllUnfinished(review.coverage), ...open.map(describeBriefly)];
+  const withRows = (outcome: string) => listForPerson(`${describeReview(review)}. ${outcome}`, rows);
 
   if (isSentBack) {
     const sent = open.slice(0, MAX_FINDINGS);

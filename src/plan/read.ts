@@ -51,9 +51,17 @@ export function planIn(bytes: Uint8Array | undefined): Plan | undefined {
 /** Coding agents write paths in full. One that leads into the work tree is read as a path of this repository. */
 export function relativeTo(workTree: string | undefined, plan: Plan): Plan {
   if (!workTree || !plan.lines.some((text) => text.includes(workTree))) return plan;
-  const prefix = new RegExp(String.raw`(?<![\w./-])(?:file://)?${escapeRegExp(workTree)}/(?=[^\s\x60])`, "g");
   const { lines, ignoredLines } = plan;
-  return { ...(planIn(Buffer.from(lines.join("\n").replace(prefix, ""))) ?? plan), lines, ignoredLines };
+  return {
+    ...(planIn(Buffer.from(withoutWorkTree(workTree, lines.join("\n")))) ?? plan),
+    lines,
+    ignoredLines,
+  };
+}
+
+export function withoutWorkTree(workTree: string, text: string): string {
+  const prefix = new RegExp(String.raw`(?<![\w./-])(?:file://)?${escapeRegExp(workTree)}/(?=[^\s\x60])`, "g");
+  return text.replace(prefix, "");
 }
 
 function parsePlan(text: string): Plan | { refusal: string } {

@@ -1,0 +1,29 @@
+import type { Change } from "../change/change.ts";
+import { latestApproval } from "../hook/approval.ts";
+import { changeSince } from "../hook/start.ts";
+import { stateFolder } from "../hook/state-folder.ts";
+import { jobForApproved } from "../hook/work.ts";
+import { oneLine } from "../report/escape.ts";
+import { InputError } from "../util/errors.ts";
+import { clip } from "../util/text.ts";
+import type { Scope } from "./scope.ts";
+
+/** For `verify`: the plan that was last approved in this work tree, with the work since then or since `--base`. */
+export async function approvedImplementation(scope: Scope, sinceBase: Change | undefined) {
+  const { env } = scope.runtime;
+  const approval = latestApproval(scope.checkout.workTree, env);
+  if (!approval) return undefined;
+  const since = sinceBase
+    ? { change: sinceBase, notices: [] }
+    : await changeSince(approval.start, scope, stateFolder(env));
+  if (!since)
+    throw new InputError(
+      "The code as it was when the plan was approved is not known. Give --base the commit at which the work began.",
+    );
+  const title = clip(oneLine(/[^\s#].*/.exec(approval.plan)?.[0] ?? ""), 80);
+  const day = new Date(approval.start.time).toISOString().slice(0, 10);
+  return {
+    implementations: [jobForApproved(approval, since.change)],
+    notices: [`The plan is "${title}", which was approved in a coding agent on ${day}.`, ...since.notices],
+  };
+}

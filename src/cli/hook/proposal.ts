@@ -1,0 +1,36 @@
+import { memoryFileOf, recall } from "../../hook/memory.ts";
+import { roundAfter } from "../../hook/round.ts";
+import { keepStart } from "../../hook/start.ts";
+import { stateFolder, writeState } from "../../hook/state-folder.ts";
+import { PLAN_NAME } from "../../hook/work.ts";
+import { oneLine } from "../../report/escape.ts";
+import { messageOf } from "../../util/errors.ts";
+import { jobForText } from "../jobs.ts";
+import { openWithCommittedConfig, optionsIn, reviewOne, type Session } from "./session.ts";
+
+/** Reviews a plan before the person is asked about it. */
+export async function answerProposal(plan: string, session: Session): Promise<object> {
+  const { env } = session.runtime;
+  const file = memoryFileOf(session.id, env);
+  const earlier = recall(file, plan);
+  const scope = await openWithCommittedConfig(session);
+  const { options, notices } = await optionsIn(scope, session);
+  const plans = [await jobForText(PLAN_NAME, Buffer.from(plan), scope)];
+  const { review, encoded } = await reviewOne({ plans }, options, options.teamFor && earlier.ledger);
+
+  let round = roundAfter(review, earlier, options.settings);
+  // Few approvals need it, and those say so if it is missing.
+  const asked = round.forAgent ? undefined : await keepStart(scope, stateFolder(env)).catch(() => undefined);
+  try {
+    writeState(file, { ...round.memory, ledger: encoded, asked });
+  } catch (error) {
+    // With no count of the rounds, the plan could go back for ever.
+    round = roundAfter(review, earlier, { ...options.settings, "max-rounds": 1 });
+    notices.push(`Rounds cannot be counted: ${oneLine(messageOf(error))}`);
+  }
+  const { forAgent, forPerson } = round;
+  return {
+    systemMessage: [forPerson, ...notices].join("\n"),
+    ...(forAgent && session.agent.sendBack(forAgent)),
+  };
+}

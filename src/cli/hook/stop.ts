@@ -1,0 +1,95 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { userSettings } from "../../config/user.ts";
+import { type Approved, keepWorking } from "../../hook/agents.ts";
+import { type Approval, approvalAt, approvalFileIn } from "../../hook/approval.ts";
+import { checkAfter, MAX_RETURNS } from "../../hook/gaps.ts";
+import { changeSince, type Start } from "../../hook/start.ts";
+import { stateFolderIfAny, writeState } from "../../hook/state-folder.ts";
+import { concernedAmong, filesWorkedOn, jobForApproved, pathsThatDiffer } from "../../hook/work.ts";
+import { Checkout } from "../../repo/checkout.ts";
+import { oneLine } from "../../report/escape.ts";
+import { InputError, messageOf } from "../../util/errors.ts";
+import { openScope } from "../scope.ts";
+import { lateApproval } from "./approval.ts";
+import { optionsIn, reviewOne, type Session } from "./session.ts";
+
+const START_IS_LOST =
+  "The code as it was at approval is not known. Run `plangate verify --base REV` with the commit at which the work began.";
+
+/** Holds the code against the approved plan, if files that the plan concerns have changed since the last check. */
+export async function answerStop(seen: Approved | undefined, session: Session): Promise<object | undefined> {
+  const folder = stateFolderIfAny(session.runtime.env);
+  if (!folder) return undefined;
+  const file = approvalFileIn(folder, session.id);
+  let approval = approvalAt(file);
+  // A plan with no turn opened the session, so any that is stored is the same or a later one.
+  if (seen && (!approval || (seen.turn && seen.turn !== approval.turn))) {
+    approval = lateApproval(seen, session);
+    writeState(file, approval);
+  }
+  if (!approval || approval.hasLapsed || (await isTurnedOff(session))) return undefined;
+  return check(approval, session, folder, (next) => writeState(file, next));
+}
+
+/** A config that cannot be read turns nothing off. The check then names its fault. */
+async function isTurnedOff({ runtime }: Session): Promise<boolean> {
+  const own = await userSettings(runtime.env).catch(() => undefined);
+  return own?.["verify-on-stop"] === false;
+}
+
+async function check(approval: Approval, session: Session, folder: string, store: (next: Approval) => void) {
+  const workTree = await workTreeOf(approval.start, session);
+  const opened = await openScope({ repo: workTree }, session.runtime).catch((error: unknown) => {
+    store({ ...approval, hasLapsed: true });
+    throw error;
+  });
+  const since = await changeSince(approval.start, opened, folder);
+  if (!since) {
+    store({ ...approval, hasLapsed: true });
+    throw new InputError(START_IS_LOST);
+  }
+  const files = await filesWorkedOn(since);
+  const changed = pathsThatDiffer(approval.checked, files);
+  if (files.length === 0 || changed.length === 0) return undefined;
+
+  const checked = { ...approval, checked: files, start: { ...approval.start, workTree } };
+  // The agent may commit as it works, so the config is that of the commit under the approval.
+  const scope = { ...opened, configTree: opened.store.tree(since.commit) };
+  const { options, notices } = await optionsIn(scope, session).catch((error: unknown) => {
+    store(checked);
+    throw error;
+  });
+  if (options.settings.implementation === "off") return undefined;
+  const job = jobForApproved(approval, since.change);
+  const paths = [...files.map(([path]) => path), ...changed];
+  const concerned = new Set([...approval.quoted, ...(await concernedAmong(paths, job, options.settings))]);
+  // With none of the work in the tree, it is not begun, or was put away.
+  const hasWork = files.some(([path]) => concerned.has(path));
+  if (!hasWork || !changed.some((path) => concerned.has(path))) return undefined;
+
+  const stored = options.teamFor && approval.ledger;
+  const { review, ledger, encoded } = await reviewOne({ implementations: [job] }, options, stored);
+  let outcome = checkAfter(review, ledger, approval.returns, options.settings);
+  try {
+    store({ ...checked, ...outcome.progress, ledger: encoded ?? approval.ledger });
+  } catch (error) {
+    // With no record of this check, the agent could never stop.
+    outcome = checkAfter(review, ledger, MAX_RETURNS, options.settings);
+    notices.push(`The check cannot be recorded: ${oneLine(messageOf(error))}`);
+  }
+  const { forAgent, forPerson } = outcome;
+  return {
+    systemMessage: [forPerson, ...since.notices, ...notices].join("\n"),
+    ...(forAgent && keepWorking(forAgent)),
+  };
+}
+
+/** The agent may wander into any folder. The work moves only to a linked work tree that was made after the approval. */
+async function workTreeOf({ workTree, time, commits }: Start, { flags, runtime }: Session): Promise<string> {
+  const here = await Checkout.open(runtime.fromCwd(flags.repo)).catch(() => undefined);
+  if (!here?.workTree || here.workTree === workTree) return workTree;
+  const link = statSync(join(here.workTree, ".git"), { throwIfNoEntry: false });
+  const isNew = link?.isFile() && link.mtimeMs > time;
+  return isNew && commits[0] && (await here.commitOf(commits[0])) ? here.workTree : workTree;
+}

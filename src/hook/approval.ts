@@ -1,0 +1,58 @@
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { InputError } from "../util/errors.ts";
+import { digest } from "../util/text.ts";
+import type { Approved } from "./agents.ts";
+import type { Start } from "./start.ts";
+import { pathsIn, readState, stateFolderIfAny } from "./state-folder.ts";
+
+const ENDING = ".approved";
+
+/** The last plan that was approved in one session, and how the work on it stands. */
+export interface Approval extends Approved {
+  start: Start;
+  /** How often gaps went back to the agent. */
+  returns: number;
+  /** Each file that differed from the start at the last check, with its blob's id, or "" if it was deleted. */
+  checked: [string, string][];
+  /** The files that the last check's gaps quote. */
+  quoted: string[];
+  /** Encoded. It starts as that of the plan's review, and only a review with a model has one. */
+  ledger?: string;
+  /** No stop is checked any more. The plan can still be saved, and verified by hand. */
+  hasLapsed?: boolean;
+}
+
+export const approvalFileIn = (folder: string, session: string) => join(folder, digest(session) + ENDING);
+
+export function newApproval(approved: Approved, start: Start, ledger: string | undefined): Approval {
+  return { ...approved, start, ledger, returns: 0, checked: [], quoted: [] };
+}
+
+/** A damaged file is reported once, so that the checks do not just end. */
+export function approvalAt(path: string): Approval | undefined {
+  const approval = read(path);
+  if (approval || !existsSync(path)) return approval;
+  forget(path);
+  throw new InputError("The stored copy of the approved plan was damaged, and is now removed.");
+}
+
+export const forget = (path: string) => rmSync(path, { force: true });
+
+/** Of any session. */
+export function latestApproval(workTree: string | undefined, env: NodeJS.ProcessEnv): Approval | undefined {
+  const folder = stateFolderIfAny(env);
+  return (folder ? pathsIn(folder) : [])
+    .flatMap((path) => (path.endsWith(ENDING) && read(path)) || [])
+    .filter(({ start }) => start.workTree === workTree)
+    .sort((a, b) => b.start.time - a.start.time)[0];
+}
+
+const read = (path: string) =>
+  readState<Approval>(
+    path,
+    ({ plan, start, returns, checked, quoted }) =>
+      [plan, start.workTree].every((text) => typeof text === "string") &&
+      [returns, start.time].every(Number.isInteger) &&
+      [start.commits, quoted, checked, ...checked].every(Array.isArray),
+  );

@@ -1,0 +1,87 @@
+import type { Settings } from "../config/schema.ts";
+import type { Ledger } from "../ledger/schema.ts";
+import { INSTRUCTIONS } from "../report/agent-prompt.ts";
+import {
+  describeAllUnfinished,
+  describeNoneVerified,
+  describeProgress,
+  describeReview,
+} from "../report/wording.ts";
+import { unique } from "../util/collections.ts";
+import { isFinished } from "../verdict/coverage.ts";
+import { isByModel, isOpen, isSerious, quotedPathsIn, worstFirst } from "../verdict/finding.ts";
+import { isAtCap } from "../verdict/rounds.ts";
+import type { Finding, Review } from "../verdict/schema.ts";
+import type { Approval } from "./approval.ts";
+import { describeBriefly, listForAgent, listForPerson } from "./listing.ts";
+
+export const MAX_RETURNS = 2;
+
+const MAY_STOP =
+  "If you are only pausing, or were asked for a part of the plan or for something else, say so and stop again. With the code unchanged, that always goes through.";
+
+export interface Check {
+  /** Set if the gaps go back. */
+  forAgent?: string;
+  forPerson: string;
+  progress: Pick<Approval, "returns" | "quoted" | "hasLapsed">;
+}
+
+/** Decides who gets the gaps between the code and the approved plan. A gap is an open BLOCKER or MAJOR. */
+export function checkAfter(
+  review: Review,
+  ledger: Ledger | undefined,
+  returns: number,
+  { "fail-on": failOn }: Pick<Settings, "fail-on">,
+): Check {
+  const { coverage, steps = [] } = review;
+  const open = review.findings.filter(isOpen).sort(worstFirst);
+  const gaps = open.filter((finding) => isSerious(finding) && isAboutCode(finding, ledger));
+  // After a failed review, a model's finding may be one that the agent has already fixed.
+  const isCurrent = isFinished(coverage);
+  const sure = gaps.filter((finding) => isCurrent || !isByModel(finding));
+  const isSentBack =
+    sure.length > 0 && failOn !== "never" && !review.advisory && !isAtCap(returns, MAX_RETURNS);
+  const isDone =
+    isCurrent &&
+    gaps.length === 0 &&
+    !steps.some(({ status }) => status === "missing" || status === "partial");
+
+  const state = [describeReview(review), ...(steps.length > 0 ? [describeProgress(steps)] : [])].join("; ");
+  const outcome = isSentBack
+    ? `The gaps went back to the agent (${returns + 1} of ${MAX_RETURNS}).`
+    : isDone
+      ? "This was the plan's last check. `plangate save` keeps it for the pull request."
+      : "You decide:";
+  return {
+    forAgent: isSentBack
+      ? [
+          `plangate compared the code with the plan that the user approved: ${state}.`,
+          INSTRUCTIONS.implementation,
+          listForAgent(sure, review.plan),
+          MAY_STOP,
+        ].join("\n\n")
+      : undefined,
+    forPerson: listForPerson(`the code against the approved plan: ${state}. ${outcome}`, [
+      ...describeAllUnfinished(coverage),
+      ...describeNoneVerified(steps),
+      ...open.map(describeBriefly),
+      ...steps
+        .filter(
+          ({ id, status }) => /^(?:missing|partial)$/.test(status) && !open.some(({ step }) => step === id),
+        )
+        .map(({ id, status, reason }) => `Step ${id} is ${status}: ${reason}`),
+    ]),
+    progress: {
+      returns: returns + Number(isSentBack),
+      quoted: unique(gaps.flatMap(({ evidence }) => quotedPathsIn(evidence))),
+      hasLapsed: isDone,
+    },
+  };
+}
+
+/** The person approved the plan with its findings, so one of those is a gap only where the code has the defect. */
+function isAboutCode({ id }: Finding, ledger: Ledger | undefined): boolean {
+  const isOfPlan = ledger?.plans.some(({ findings }) => findings.some((old) => old.id === id));
+  return !isOfPlan || Boolean(ledger?.implementations?.some(({ foundInCode }) => foundInCode?.includes(id)));
+}

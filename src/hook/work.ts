@@ -1,0 +1,61 @@
+import type { Change } from "../change/change.ts";
+import { claimsOf } from "../change/implementation/claims.ts";
+import { codeAmong } from "../change/implementation/code.ts";
+import type { ImplementationJob } from "../change/implementation/job.ts";
+import { jobOf } from "../change/implementation/links.ts";
+import { filesNamedBy } from "../change/implementation/plan-files.ts";
+import { planMatcher } from "../config/globs.ts";
+import type { Settings } from "../config/schema.ts";
+import { checkDiff } from "../facts/diff/check.ts";
+import { Claims } from "../plan/claims.ts";
+import { isWork } from "../plan/plan.ts";
+import { relativeTo } from "../plan/read.ts";
+import { changesBetween } from "../repo/history.ts";
+import { unique } from "../util/collections.ts";
+import type { Approval } from "./approval.ts";
+import type { Since } from "./start.ts";
+
+/** An agent's plan in a report, and in the ledger. */
+export const PLAN_NAME = "(plan)";
+
+/** Nothing of the plan was done before the change began, so the change answers for each step. */
+export function jobForApproved({ plan, start }: Approval, change: Change): ImplementationJob {
+  const job = jobOf(change, PLAN_NAME, { latest: { path: PLAN_NAME, bytes: Buffer.from(plan) } }, "each");
+  const read = job.planToVerify;
+  return read && "plan" in read
+    ? { ...job, planToVerify: { ...read, plan: relativeTo(start.workTree, read.plan) } }
+    : job;
+}
+
+/** A file that is back as it was committed is no work: the edits from before the approval were only put away. */
+export async function filesWorkedOn({ change, commit }: Since): Promise<Approval["checked"]> {
+  const uncommitted = new Set(
+    (await changesBetween(change.store, commit, change.head)).map(({ path }) => path),
+  );
+  return change.files
+    .filter(({ path }) => uncommitted.has(path))
+    .map(({ path, after = "" }) => [path, after]);
+}
+
+export function pathsThatDiffer(earlier: Approval["checked"], later: Approval["checked"]): string[] {
+  const [before, now] = [new Map(earlier), new Map(later)];
+  return unique([...before.keys(), ...now.keys()]).filter((path) => before.get(path) !== now.get(path));
+}
+
+/** Those of `paths` that the plan names, or that have a name which it promises. With neither in it, all code counts. */
+export async function concernedAmong(paths: string[], job: ImplementationJob, settings: Settings) {
+  const { planToVerify: read, change } = job;
+  const plan = read && "plan" in read ? read.plan : undefined;
+  const claims = plan && claimsOf(job, plan, false);
+  if (!plan || !claims || "refusal" in claims) return paths;
+  const { diff, steps } = await checkDiff(job, plan, claims, settings);
+  const namesWork = Claims.of(plan).paths.some(isWork) || steps.some(({ observations }) => observations[0]);
+  if (!namesWork) return codeAmong(paths, change.store.tree(change.base), planMatcher(settings.plans));
+  const concerned = new Set([
+    ...filesNamedBy(job, paths, diff.exists),
+    ...steps.flatMap(({ observations }) =>
+      observations.flatMap(({ files }) => files.map(({ path }) => path)),
+    ),
+  ]);
+  return paths.filter((path) => concerned.has(path));
+}
