@@ -1,4 +1,5 @@
 // How each real CLI is driven with no terminal. `session` runs one prompt, and tells what the person was shown.
+// With `answer`, the person then approves or rejects the plan.
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 
@@ -19,11 +20,13 @@ const claude = {
   /** The model writes the plan to the file that plan mode names, then asks to leave that mode. */
   propose: (plan) => [
     (raw) =>
-      call("Write", { file_path: /[\w/.-]+\/\.claude\/plans\/[\w-]+\.md/.exec(raw)[0], content: plan }),
+      call("Write", { file_path: /\/[\w/.-]+\/\.claude\/plans\/[\w-]+\.md/.exec(raw)[0], content: plan }),
     call("ExitPlanMode", {}),
   ],
 
-  async session(machine, prompt, mode) {
+  create: ({ project }, path, content) => call("Write", { file_path: join(project, path), content }),
+
+  async session(machine, prompt, mode, answer) {
     const cli = machine.talkTo("claude", [
       ...["-p", "--input-format=stream-json", "--output-format=stream-json", "--verbose"],
       ...["--permission-prompt-tool=stdio", `--permission-mode=${mode === "plan" ? "plan" : "manual"}`],
@@ -35,8 +38,12 @@ const claude = {
         /^(?:result|control_request)$/.test(type),
       );
       if (type === "result") break;
-      if (request.tool_name === "ExitPlanMode") plans.push(request.input.plan);
-      const response = { behavior: "allow", updatedInput: request.input };
+      const isPlan = request.tool_name === "ExitPlanMode";
+      if (isPlan) plans.push(request.input.plan);
+      const response =
+        isPlan && answer === "reject"
+          ? { behavior: "deny", message: "No." }
+          : { behavior: "allow", updatedInput: request.input };
       cli.send({ type: "control_response", response: { subtype: "success", request_id, response } });
     }
     await cli.end();
@@ -66,6 +73,10 @@ const codex = {
       ]) try { text(await attempt()); } catch (error) { text(String(error)); }`,
   }),
   propose: (plan) => [{ say: `<proposed_plan>\n${plan}</proposed_plan>` }],
+  create(_, path, content) {
+    const patch = `*** Begin Patch\n*** Add File: ${path}\n+${content}*** End Patch`;
+    return { script: `text(await tools.apply_patch(${JSON.stringify(patch)}));` };
+  },
 
   /** As a person does in `/hooks`, and when Codex first opens a folder. */
   async trust(machine) {
@@ -82,12 +93,22 @@ const codex = {
     await cli.end();
   },
 
-  async session(machine, text, mode) {
+  async session(machine, prompt, mode, answer) {
     const { cli, request } = await openAppServer(machine);
     const { thread, model } = await request("thread/start", {});
-    const collaborationMode = { mode, settings: { model } };
-    await request("turn/start", { threadId: thread.id, collaborationMode, input: [{ type: "text", text }] });
-    await cli.until(({ method }) => method === "turn/completed");
+    async function turn(text, mode) {
+      const collaborationMode = { mode, settings: { model } };
+      await request("turn/start", {
+        threadId: thread.id,
+        collaborationMode,
+        input: [{ type: "text", text }],
+      });
+      await cli.until(({ method }) => method === "turn/completed");
+    }
+    await turn(prompt, mode);
+    // As the terminal interface does for each answer.
+    if (answer === "approve") await turn("Implement the plan.", "default");
+    if (answer === "reject") await turn("No.", "plan");
     await cli.end();
     const all = (method) => cli.seen.filter((event) => event.method === method).map(({ params }) => params);
     const entries = all("hook/completed").flatMap(({ run }) => run.entries);

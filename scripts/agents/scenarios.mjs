@@ -9,6 +9,7 @@ import { write } from "./machine.mjs";
 const PHANTOM = "# Tax\n\n1. Call the existing `migrate_schema()`.\n2. Modify `src/cart.js`.\n";
 const SOUND =
   "# Tax\n\n1. Create `src/tax.js`.\n2. Modify `src/checkout.js` to tax the existing `cartTotal()`.\n";
+const TWO_FILES = "# Tax\n\n1. Create `src/tax.js`.\n2. Create `src/rates.js`.\n";
 const SECRET = "the-text-of-a-private-file";
 const RETRY = {
   kind: "quote",
@@ -94,6 +95,18 @@ async function until(isSo) {
   }
 }
 
+/** The person approves `plan`. The agent then creates each file of `steps`, and says each other text and stops. */
+async function build(machine, host, steps, plan = TWO_FILES) {
+  await host.trust?.(machine);
+  const work = steps.map((step) =>
+    step.startsWith("src/") ? host.create(machine, step, "export const rate = 0.2;\n") : { say: step },
+  );
+  machine.model.scripts.agent = [...host.propose(plan), ...work, { say: "One turn too many." }];
+  const { notes } = await host.session(machine, "Plan the tax.", "plan", "approve");
+  assert.equal(machine.model.scripts.agent.length, 1, "the agent took each step, and no more");
+  return { notes, returns: notes.match(/The gaps went back/g)?.length ?? 0 };
+}
+
 export const SCENARIOS = {
   async "the plugin installs from the installed package"(machine, host) {
     assert.match((await machine.run(host.list)).stdout, /plangate@plangate[\s\S]*enabled/);
@@ -115,6 +128,61 @@ export const SCENARIOS = {
     const { plans, notes } = await host.session(machine, "Plan the tax.", "plan");
     assert.deepEqual(plans, [PHANTOM]);
     assert.match(notes, /still NO-GO after 3 rounds[\s\S]*migrate_schema/);
+  },
+
+  async "after approval: half-done work is sent back, and then let through once it is finished"(
+    machine,
+    host,
+  ) {
+    const { notes, returns } = await build(machine, host, [
+      "src/tax.js",
+      "Done.",
+      "src/rates.js",
+      "Done now.",
+    ]);
+    assert.match(sentTo(machine), /1 of 2 steps done.*`src\/rates\.js` was not created/);
+    assert.equal(returns, 1);
+    assert.match(notes, /GO \(facts only\).*2 of 2 steps done.*last check/);
+  },
+
+  async "after approval: finished work is let through, and verify and save find the plan"(machine, host) {
+    const { notes, returns } = await build(machine, host, ["src/tax.js", "src/rates.js", "Done."]);
+    assert.equal(returns, 0);
+    assert.match(notes, /2 of 2 steps done.*last check/);
+    assert.match((await machine.run("plangate verify")).stdout, /2 of 2 steps done/);
+    assert.match((await machine.run("plangate save")).stdout, /^Plan: plans\/tax-2\.md$/m);
+    assert.equal(readFileSync(join(machine.project, "plans/tax-2.md"), "utf8"), TWO_FILES);
+  },
+
+  async "after approval: a second stop with the code unchanged is let through"(machine, host) {
+    const { notes, returns } = await build(machine, host, [
+      "src/tax.js",
+      "Which rates?",
+      "I am only asking.",
+    ]);
+    assert.deepEqual([returns, notes.match(/the code against/g).length], [1, 1]);
+  },
+
+  async "after approval: the third check's gaps go to the person"(machine, host) {
+    const plan = `${TWO_FILES}3. Create \`src/vat.js\`.\n4. Create \`src/duty.js\`.\n`;
+    const steps = ["src/tax.js", "src/rates.js", "src/vat.js"].flatMap((path) => [path, "Done."]);
+    const { notes, returns } = await build(machine, host, steps, plan);
+    assert.equal(returns, 2);
+    assert.match(notes, /3 of 4 steps done.*You decide:[\s\S]*src\/duty\.js/);
+  },
+
+  async "after approval: the agent gets the open findings, and other work starts no check"(machine, host) {
+    const plan = `${TWO_FILES}3. Run \`npm run test:tax\`.\n`;
+    const { notes } = await build(machine, host, ["src/other.js", "Done."], plan);
+    assert.match(sentTo(machine), /left the findings below open.*MAJOR.*test:tax/);
+    assert.doesNotMatch(notes, /the code against|INCOMPLETE/);
+  },
+
+  async "a plan that the person rejects is not remembered"(machine, host) {
+    await host.trust?.(machine);
+    machine.model.scripts.agent = host.propose(TWO_FILES);
+    assert.deepEqual((await host.session(machine, "Plan the tax.", "plan", "reject")).plans, [TWO_FILES]);
+    assert.match((await machine.run("plangate save")).stderr, /No approved plan/);
   },
 
   async "the command leads to the MCP server, which reviews the session's project"(machine, host) {

@@ -19,7 +19,7 @@ export async function runSave({ repo }: { repo: string }, runtime: Runtime): Pro
       "No approved plan is remembered for this work tree. Approve one in Claude Code or Codex, with plangate's plugin installed.",
     );
   // A path in full would mean nothing on another machine.
-  const bytes = Buffer.from(withoutWorkTree(workTree, approval.plan).replace(/\n?$/, "\n"));
+  const bytes = Buffer.from(withoutWorkTree(approval.start.workTree, approval.plan).replace(/\n?$/, "\n"));
   const { name, isNew } = saveIn(join(workTree, FOLDER), bytes);
   const path = oneLine(`${FOLDER}/${name}`);
   const lines = [

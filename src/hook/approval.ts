@@ -11,6 +11,8 @@ const ENDING = ".approved";
 /** The last plan that was approved in one session, and how the work on it stands. */
 export interface Approval extends Approved {
   start: Start;
+  /** The work tree of the last check. It differs from the start's if the agent made one for the work. */
+  workedIn?: string;
   /** How often gaps went back to the agent. */
   returns: number;
   /** Each file that differed from the start at the last check, with its blob's id, or "" if it was deleted. */
@@ -44,7 +46,7 @@ export function latestApproval(workTree: string | undefined, env: NodeJS.Process
   const folder = stateFolderIfAny(env);
   return (folder ? pathsIn(folder) : [])
     .flatMap((path) => (path.endsWith(ENDING) && read(path)) || [])
-    .filter(({ start }) => start.workTree === workTree)
+    .filter(({ start, workedIn = start.workTree }) => start.workTree === workTree || workedIn === workTree)
     .sort((a, b) => b.start.time - a.start.time)[0];
 }
 
@@ -54,5 +56,5 @@ const read = (path: string) =>
     ({ plan, start, returns, checked, quoted }) =>
       [plan, start.workTree].every((text) => typeof text === "string") &&
       [returns, start.time].every(Number.isInteger) &&
-      [start.commits, quoted, checked, ...checked].every(Array.isArray),
+      [start.commits, start.branches, quoted, checked, ...checked].every(Array.isArray),
   );

@@ -41,13 +41,15 @@ export function recall(path: string, plan: string): Memory {
 export function askerOf(plan: string, own: string, isHere: (workTree: string) => boolean) {
   const lines = linesOf(plan);
   const paths = existsSync(own) ? [own] : pathsIn(dirname(own)).filter((path) => path.endsWith(".json"));
-  return paths
+  const askers = paths
     .flatMap((path) => {
       const memory = read(path);
       const isAsker = memory && (path === own || (memory.asked && isHere(memory.asked.workTree)));
       return isAsker && isSamePlan(memory, lines) ? { path, memory } : [];
     })
-    .sort((a, b) => (b.memory.asked?.time ?? 0) - (a.memory.asked?.time ?? 0))[0];
+    .sort((a, b) => (b.memory.asked?.time ?? 0) - (a.memory.asked?.time ?? 0));
+  // Two sessions' plans may share a title.
+  return askers.find(({ memory }) => memory.lines.join() === lines.join()) ?? askers[0];
 }
 
 const linesOf = (plan: string) => (plan.match(/\S.*/g) ?? []).map((text) => digest(text, 8));

@@ -2,13 +2,14 @@ import { cpSync, existsSync, mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { Change } from "../change/change.ts";
 import type { Checkout } from "../repo/checkout.ts";
-import { FALLBACK_IDENTITY } from "../repo/git.ts";
+import { FALLBACK_IDENTITY, Git } from "../repo/git.ts";
 import type { Store } from "../repo/store.ts";
+import { unique } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
 import { digest, splitLines } from "../util/text.ts";
 import { makePrivateFolder } from "./state-folder.ts";
 
-const MAX_ANCESTORS = 50;
+const MAX_COMMITS = 100;
 /** A start is the same commit in every run, so that a model's work can be reused. */
 const FIXED_DATES = { GIT_AUTHOR_DATE: "@1 +0000", GIT_COMMITTER_DATE: "@1 +0000" };
 
@@ -18,6 +19,8 @@ export interface Start {
   time: number;
   /** HEAD and its ancestors, in case git prunes it after an amend or a rebase. Empty before the first commit. */
   commits: string[];
+  /** The tips of the local branches. */
+  branches: string[];
   /** Set if the files differed from HEAD. The objects that HEAD lacks are packed in the state folder. */
   dirtyTree?: string;
 }
@@ -29,10 +32,13 @@ interface Opened {
   head: string;
 }
 
-/** The work since a start. `commit` is the one under it, and `notices` say if that is not the start's own. */
+/** The work since a start. */
 export interface Since {
   change: Change;
+  /** The commit under the start. `notices` say if an earlier one has to stand for it. */
   commit: string;
+  /** The versions of the code that were there before the work. */
+  before: string[];
   notices: string[];
 }
 
@@ -43,10 +49,17 @@ const packOf = (folder: string, { commits, dirtyTree }: Start) =>
 export async function keepStart({ checkout, store, head }: Opened, folder: string): Promise<Start> {
   const { workTree } = checkout;
   if (!workTree) throw new InputError("The repository has no work tree.");
-  const log = ["log", "--first-parent", `-${MAX_ANCESTORS}`, "--format=%H %T", head, "--"];
-  const [[, tree] = [], ...history] = splitLines(await store.git.text(log)).map((row) => row.split(" "));
+  const log = ["log", "--first-parent", `-${MAX_COMMITS}`, "--format=%H %T", head, "--"];
+  const tips = ["rev-list", "--no-walk", "--branches"];
+  const [rows, branches] = await Promise.all([store.git.text(log), new Git(workTree).text(tips)]);
+  const [[, tree] = [], ...history] = splitLines(rows).map((row) => row.split(" "));
   const committed = history[0]?.[1];
-  const start = { workTree, time: Date.now(), commits: history.map(([commit = ""]) => commit) };
+  const start = {
+    workTree,
+    time: Date.now(),
+    commits: history.map(([commit = ""]) => commit),
+    branches: splitLines(branches).slice(0, MAX_COMMITS),
+  };
   if (tree === committed) return start;
 
   const dirty = { ...start, dirtyTree: tree };
@@ -60,30 +73,40 @@ export async function keepStart({ checkout, store, head }: Opened, folder: strin
 }
 
 /** Whatever has been committed, and on whichever branch. Undefined if git has lost the start and all before it. */
-export async function changeSince(
-  start: Start,
-  { checkout, store, head }: Opened,
-  folder: string,
-): Promise<Since | undefined> {
+export async function changeSince(start: Start, opened: Opened, folder: string): Promise<Since | undefined> {
+  const { checkout, store, head } = opened;
   const { commits, dirtyTree } = start;
-  const left = (await Promise.all(commits.map((commit) => checkout.commitOf(commit)))).find(Boolean);
+  const [left] = await stillThere(commits, checkout);
   const pack = packOf(folder, start);
   const isWhole = left === commits[0] && (!dirtyTree || existsSync(pack));
   let base = left;
   if (isWhole && dirtyTree) {
     cpSync(pack, join(store.folder, "objects/pack"), { recursive: true });
-    const args = [
-      ...FALLBACK_IDENTITY,
-      "commit-tree",
-      ...(left ? ["-p", left] : []),
-      "-m",
-      "Start",
-      dirtyTree,
-    ];
+    const parents = left ? ["-p", left] : [];
+    const args = [...FALLBACK_IDENTITY, "commit-tree", ...parents, "-m", "Start", dirtyTree];
     base = await store.git.text(args, { env: FIXED_DATES });
   }
   if (!base) return undefined;
-  const inexact = `The code as it was at approval is gone, so the work is counted from commit ${base.slice(0, 7)}.`;
-  const change = await Change.from(store, base, head);
-  return { change, commit: left ?? base, notices: isWhole ? [] : [inexact] };
+  const commit = left ?? base;
+  const forks = await forksFromOlder(start, commit, opened);
+  // After a pull or a switch of branch, the work is built on other code than the start's.
+  const moved = forks.length === 1 ? forks.find((fork) => !commits.includes(fork)) : undefined;
+  const change = await Change.from(store, moved ?? base, head);
+  const inexact = `The code as it was at approval is gone, so the work is counted from commit ${change.base.slice(0, 7)}.`;
+  return { change, commit, before: unique([base, commit, ...forks]), notices: isWhole ? [] : [inexact] };
+}
+
+/** Where the head leaves the commits that were made before the start, here or on a remote. */
+async function forksFromOlder(start: Start, commit: string, { checkout, store, head }: Opened) {
+  const before = `--min-age=${Math.floor(start.time / 1000) - 1}`;
+  const [local, remote] = await Promise.all([
+    stillThere(start.branches, checkout),
+    new Git(checkout.workTree ?? start.workTree).text(["rev-list", `-${MAX_COMMITS}`, before, "--remotes"]),
+  ]);
+  const older = [commit, ...local, ...splitLines(remote)];
+  return splitLines((await store.git.textIfAny(["merge-base", "--all", head, ...older])) ?? "");
+}
+
+async function stillThere(commits: string[], checkout: Checkout): Promise<string[]> {
+  return (await Promise.all(commits.map((commit) => checkout.commitOf(commit)))).flatMap((it) => it ?? []);
 }

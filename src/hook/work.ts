@@ -18,22 +18,24 @@ import type { Since } from "./start.ts";
 /** An agent's plan in a report, and in the ledger. */
 export const PLAN_NAME = "(plan)";
 
-/** Nothing of the plan was done before the change began, so the change answers for each step. */
-export function jobForApproved({ plan, start }: Approval, change: Change): ImplementationJob {
-  const job = jobOf(change, PLAN_NAME, { latest: { path: PLAN_NAME, bytes: Buffer.from(plan) } }, "each");
+/** The change began at approval, so it answers for each step that was not ticked off by then. */
+export function jobForApproved({ plan: text, start }: Approval, change: Change): ImplementationJob {
+  const job = jobOf(change, PLAN_NAME, { merged: { path: PLAN_NAME, bytes: Buffer.from(text) } }, "each");
   const read = job.planToVerify;
-  return read && "plan" in read
-    ? { ...job, planToVerify: { ...read, plan: relativeTo(start.workTree, read.plan) } }
-    : job;
+  if (!read || "refusal" in read) return job;
+  const plan = relativeTo(start.workTree, read.plan);
+  const steps = plan.steps.filter(({ isTicked }) => !isTicked);
+  return { ...job, planToVerify: { ...read, plan: { ...plan, steps } } };
 }
 
-/** A file that is back as it was committed is no work: the edits from before the approval were only put away. */
-export async function filesWorkedOn({ change, commit }: Since): Promise<Approval["checked"]> {
-  const uncommitted = new Set(
-    (await changesBetween(change.store, commit, change.head)).map(({ path }) => path),
+/** A file that is as it was in any version from before is no work. It came with a stash, a pull or another branch. */
+export async function filesWorkedOn({ change, before }: Since): Promise<Approval["checked"]> {
+  const changes = await Promise.all(
+    before.map((commit) => changesBetween(change.store, commit, change.head)),
   );
+  const differing = changes.map((files) => new Set(files.map(({ path }) => path)));
   return change.files
-    .filter(({ path }) => uncommitted.has(path))
+    .filter(({ path }) => differing.every((paths) => paths.has(path)))
     .map(({ path, after = "" }) => [path, after]);
 }
 

@@ -51,7 +51,7 @@ export async function answerApproval(approved: Approved, session: Session): Prom
 /** For an approval that no event told of. The work has begun, so it starts where the person was asked. */
 export function lateApproval(approved: Approved, session: Session): Approval {
   const { asked, ledger } = takeProposal(approved, session) ?? {};
-  const unknown = { workTree: folderOf(session), time: Date.now(), commits: [] };
+  const unknown = { workTree: folderOf(session), time: Date.now(), commits: [], branches: [] };
   return newApproval(approved, asked ?? unknown, ledger);
 }
 

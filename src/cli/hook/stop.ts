@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { userSettings } from "../../config/user.ts";
 import { type Approved, keepWorking } from "../../hook/agents.ts";
@@ -40,11 +40,9 @@ async function isTurnedOff({ runtime }: Session): Promise<boolean> {
 
 async function check(approval: Approval, session: Session, folder: string, store: (next: Approval) => void) {
   const workTree = await workTreeOf(approval.start, session);
-  const opened = await openScope({ repo: workTree }, session.runtime).catch((error: unknown) => {
-    store({ ...approval, hasLapsed: true });
-    throw error;
-  });
-  const since = await changeSince(approval.start, opened, folder);
+  const isThere = existsSync(join(workTree, ".git"));
+  const opened = isThere && (await openScope({ repo: workTree }, session.runtime));
+  const since = opened && (await changeSince(approval.start, opened, folder));
   if (!since) {
     store({ ...approval, hasLapsed: true });
     throw new InputError(START_IS_LOST);
@@ -53,7 +51,7 @@ async function check(approval: Approval, session: Session, folder: string, store
   const changed = pathsThatDiffer(approval.checked, files);
   if (files.length === 0 || changed.length === 0) return undefined;
 
-  const checked = { ...approval, checked: files, start: { ...approval.start, workTree } };
+  const checked = { ...approval, checked: files, workedIn: workTree };
   // The agent may commit as it works, so the config is that of the commit under the approval.
   const scope = { ...opened, configTree: opened.store.tree(since.commit) };
   const { options, notices } = await optionsIn(scope, session).catch((error: unknown) => {
