@@ -1,4 +1,5 @@
 import { type Check, checkConfig, checkDefinitions, checkPlans } from "../doctor/checks.ts";
+import { checkHooks } from "../doctor/hooks.ts";
 import { checkModels, MINUTES_TO_RETRY } from "../doctor/models.ts";
 import { checkWorkflows } from "../doctor/workflows.ts";
 import { oneLine, renderJson, withoutCommands } from "../report/escape.ts";
@@ -36,6 +37,7 @@ async function runChecks(flags: DoctorFlags, runtime: Runtime): Promise<Check[]>
     const file = await configFor(scope, flags);
     const settings = await settingsFor(file, flags, runtime);
     checks.push(checkConfig(file, paths), await checkPlans(settings, tree), ...(await checkWorkflows(tree)));
+    checks.push(...checkHooks(scope.checkout.workTree, runtime.env));
     topic = "definitions";
     checks.push(await checkDefinitions(tree, settings));
     topic = "models";

@@ -11,7 +11,7 @@ import { count, truncated } from "../util/text.ts";
 
 /** One thing that `plangate doctor` looked at. Only a problem makes it fail. */
 export interface Check {
-  topic: "config" | "plans" | "workflow" | "definitions" | "models" | "key";
+  topic: "config" | "plans" | "workflow" | "hooks" | "definitions" | "models" | "key";
   state: "ok" | "warning" | "problem";
   message: string;
   details?: string[];

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdtempSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { Change } from "../change/change.ts";
 import type { Checkout } from "../repo/checkout.ts";
@@ -69,6 +69,8 @@ export async function keepStart({ checkout, store, head }: Opened, folder: strin
   await store.git.text(["pack-objects", "--revs", "--quiet", "--window=0", join(packed, "pack")], { input });
   makePrivateFolder(folder);
   cpSync(packed, packOf(folder, dirty), { recursive: true, force: false });
+  // Another session may have packed the same files, long enough ago for them to expire soon.
+  utimesSync(packOf(folder, dirty), new Date(), new Date());
   return dirty;
 }
 
