@@ -225,3 +225,15 @@ describe.concurrent("when no step could be verified", () => {
     expect((await cli(repo, ["verify", PLAN])).stdout).not.toMatch(/could be verified/);
   });
 });
+
+test.each([
+  ["Verification", "MINOR"],
+  ["Acceptance criteria", "MINOR"],
+  ["Files", "MAJOR"],
+])("a file that is promised outside the steps, under %s, is a %s", async (heading, severity) => {
+  const plan = `# Tax\n\n## Steps\n\n1. Create \`src/tax.js\`.\n2. Test it.\n\n## ${heading}\n\nCreate a file \`order.json\` and run the shop on it.\n`;
+  const { review } = await verify(branchWith(WORK[0], { plan }));
+  expect(review.findings.map((finding) => `${finding.severity} ${finding.rule}`)).toEqual([
+    `${severity} file-not-created`,
+  ]);
+});

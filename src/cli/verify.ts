@@ -49,8 +49,7 @@ export async function findImplementations(
   const isUnreported = tests?.outcome === "failed" && implementations.length === 0;
   if (isUnreported) scope.runtime.stderr.write(`${forLog(tests.output ?? "")}\n`);
   const error = isUnreported ? `the tests failed: \`${clip(command ?? "", 200)}\`` : undefined;
-  // A plan that was only approved in an agent is not in the pull request, so it does not count here.
-  const missing = branch && linked ? missingPlan(branch, linked, settings) : [];
+  const missing = branch && linked === found ? missingPlan(branch, linked, settings) : [];
   return {
     implementations: [...implementations, ...missing],
     tests,

@@ -1,12 +1,8 @@
 import type { Settings } from "../config/schema.ts";
 import type { Ledger } from "../ledger/schema.ts";
 import { INSTRUCTIONS } from "../report/agent-prompt.ts";
-import {
-  describeAllUnfinished,
-  describeNoneVerified,
-  describeProgress,
-  describeReview,
-} from "../report/wording.ts";
+import { describeNoneVerified, describeProgress } from "../report/step-wording.ts";
+import { describeAllUnfinished, describeReview } from "../report/wording.ts";
 import { unique } from "../util/collections.ts";
 import { isFinished } from "../verdict/coverage.ts";
 import { isByModel, isOpen, isSerious, quotedPathsIn, worstFirst } from "../verdict/finding.ts";

@@ -2,6 +2,7 @@ import { memoize } from "../util/collections.ts";
 import { clip } from "../util/text.ts";
 import { parsePath } from "./mentions.ts";
 import { type Passage, wordsOf } from "./passage.ts";
+import type { Plan } from "./plan.ts";
 import { namedNumber } from "./step-labels.ts";
 import { FIELDS, TOPICS } from "./vocabulary.ts";
 
@@ -62,3 +63,9 @@ export const foldersNamedIn = memoize((heading: Passage) =>
     .filter((word) => /^(?:~|\.\.|\/home|\/Users)\/|\w{2}\/$/.test(word) && parsePath(word)?.shape !== "file")
     .map((word) => word.replace(/\/$/, "")),
 );
+
+/** Whether a line is under a heading such as "Verification", where a file may be made only to try the work out. */
+export function isAmongChecks({ headings }: Pick<Plan, "headings">, line: number): boolean {
+  const { title = "", level = 1 } = headings.findLast((heading) => heading.line <= line) ?? {};
+  return level > 1 && TOPICS.checks.test(title) && !TOPICS.work.test(title);
+}

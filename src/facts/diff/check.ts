@@ -2,6 +2,7 @@ import { isClaimed, type StepClaim } from "../../change/implementation/claims.ts
 import type { ImplementationJob } from "../../change/implementation/job.ts";
 import type { Settings } from "../../config/schema.ts";
 import { type Plan, type Step, stepAt } from "../../plan/plan.ts";
+import { isAmongChecks } from "../../plan/sections.ts";
 import type { IgnoreRules } from "../../repo/ignored.ts";
 import { groupBy } from "../../util/collections.ts";
 import { clip } from "../../util/text.ts";
@@ -40,7 +41,9 @@ export async function checkDiff(
   const outsideSteps = (byStep.get(undefined) ?? [])
     .filter((it) => it.kind === "path" && (it.claim !== "writes" || it.isLabelled))
     .filter(({ subject }) => !diff.after.claims.onPath(subject).some(stepOf));
-  const ofPlan = isWhole ? await observePromises(outsideSteps, diff) : [];
+  const ofPlan = (isWhole ? await observePromises(outsideSteps, diff) : []).map((it) =>
+    isAmongChecks(plan, it.line) ? { ...it, isCertain: false } : it,
+  );
 
   const findingsOf = (found: Observation[], of: CheckedStep[]) =>
     found.flatMap(({ fault, subject, line, summary, isCertain }) => {
