@@ -166,7 +166,7 @@ describe.concurrent("a pull request with no code", () => {
     hub.repo.commit({ [PLAN]: ticked(1, 2, 3) });
     scripts.verifier = [judge(LACKING)];
     expect(openIn(implementationIn(await runAction(hub)))).toEqual(["BLOCKER step-not-done"]);
-    expect(requests[0].raw).toContain("The change has no code");
+    expect(requests[0].raw).toContain("It has no code.");
 
     scripts.verifier = [judge(DONE)];
     hub.repo.commit({ [PLAN]: ticked(1, 2) });

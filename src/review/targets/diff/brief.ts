@@ -7,9 +7,8 @@ import type { DiffInput } from "./input.ts";
 
 const MAX_LISTED = 150;
 const NO_CODE =
-  "The change has no code: it only ticks or archives the plan, and so says that earlier changes did these steps. Judge each against the repository as it stands. One that is not there is this change's fault.";
-const AMENDED =
-  "The plan was amended, and a maintainer has accepted the text that you are given. Only that text binds.";
+  "It has no code. It ticks or archives the plan, and so says that earlier changes did these steps.";
+const AMENDED = "The plan was amended, and a maintainer has accepted the text that you are given.";
 
 function section(title: string, rows: string[]): string[] {
   const items = truncated(
