@@ -6,11 +6,12 @@ import { DEFAULT_CONFIG_PATH } from "../src/config/defaults.ts";
 import { INPUT_KEYS } from "../src/config/load.ts";
 import { settingsSchema } from "../src/config/schema.ts";
 import { INPUTS } from "../src/doctor/workflows.ts";
+import { renderMarkdown } from "../src/report/markdown.ts";
 import { DIFF_RULES, PLAN_RULES } from "../src/verdict/rules.ts";
-import { openPullRequest, runAction } from "./support/action.ts";
 import { checkerFor } from "./support/facts.ts";
 import { createRepo, git, tempFolder } from "./support/repo.ts";
 import { cli, PROJECT } from "./support/run.ts";
+import { parseReport } from "./support/schemas.ts";
 
 const read = (path) => readFileSync(PROJECT + path, "utf8");
 const firstColumn = (text) => [...text.matchAll(/^\| `([\w.-]+)[^`]*` \|/gm)].map(([, name]) => name);
@@ -68,9 +69,9 @@ test("the walk-through's commands print what it shows", async () => {
     }
   }
 
-  expect(codes).toEqual([1, 0, 0, 0]);
+  expect(codes).toEqual([1, 0, 0, 0, 0, 0, 0]);
   expect(git(repo.dir, "status", "--porcelain")).toBe("");
-  expect(git(repo.dir, "show", "main:src/retry.js")).toContain("addSalesTax(");
+  expect(git(repo.dir, "show", "main:src/checkout.js")).toContain("addSalesTax(");
 });
 
 // A collision takes two plans.
@@ -119,18 +120,10 @@ test("the Action's page lists its inputs, their defaults and its outputs", () =>
   expectDefaults(page, { ...settingsSchema.parse({}), config: DEFAULT_CONFIG_PATH });
 });
 
-test("the README's picture is drawn from the Action's own comment", async () => {
-  const example = (path) => [path, read(`examples/shop/${path}`)];
-  const code = ["src/cart.js", "src/checkout.js", "src/retry.js", "package.json"].map(example);
-  const hub = await openPullRequest(Object.fromEntries([example("plans/tax.md")]), Object.fromEntries(code));
-  await runAction(hub);
-  // Addresses and commit ids differ from run to run.
-  const comment = hub
-    .report()
-    .replace(/^<!-- plangate.*\n?/gm, "")
-    .replaceAll(/\(http:[^)]*\)/g, "(#)")
-    .replaceAll(hub.head().slice(0, 7), "4e1c9a7");
-  await expect(comment).toMatchFileSnapshot("../docs/images/comment.md");
+test("the README's picture is the top of the comment for a saved report", async () => {
+  const links = { repository: "", head: "8d6d876", run: "" };
+  const [top] = renderMarkdown(parseReport(read("docs/images/comment.json")), { links }).split("\n---\n");
+  await expect(top.replaceAll(/\(\/blob[^)]*\)/g, "(#)")).toMatchFileSnapshot("../docs/images/comment.md");
 });
 
 test("each link between the pages leads to a file and a heading", () => {

@@ -1,4 +1,4 @@
-// Draws docs/images/comment.png from comment.md, which a test keeps equal to the Action's own comment.
+// Draws docs/images/comment.png from comment.md, which a test renders from the report in comment.json.
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";

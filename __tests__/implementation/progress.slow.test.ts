@@ -73,6 +73,16 @@ describe.concurrent("a step that the change does not claim", () => {
   });
 });
 
+test.each([
+  ["no work is merged", [], "left"],
+  ["earlier work listed other steps", [[WORK[0], `Plan: ${PLAN} (step 1)`]], "left"],
+  ["earlier work listed it", [[WORK[0], `Plan: ${PLAN} (steps 1, 4)`]], "earlier"],
+  ["earlier work listed no steps", [[WORK[0]]], undefined],
+])("a step that names nothing, where %s", async (_, earlier, progress) => {
+  const repo = after([[{ [PLAN]: `${TAX_PLAN}- [ ] Tell the accountant.\n` }], ...earlier], WORK[2]);
+  expect(progressIn(await verify(repo, [PLAN, "--steps", "3"]))[3]).toBe(progress);
+});
+
 test("a step that shares its file with this change's was still done earlier", async () => {
   const more = { "src/tax.js": `${WORK[0]["src/tax.js"]}export const rate = 0.2;\n` };
   expect(progressIn(await verify(after([[WORK[0]]], { ...WORK[1], ...more })))).toEqual([

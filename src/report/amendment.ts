@@ -19,9 +19,14 @@ export function describeAmendment({ plan, amendment }: Review): string {
 
 /** The old and the new lines of each part of the plan that is amended. */
 export function amendedParts({ amendment, planChanges = [] }: Review): Row[] {
-  const steps = planChanges.map(({ change, id, newId, before, after }) => {
-    const name = `Step ${id}${newId ? `, now ${newId}` : ""} (${CHANGES[change]})`;
-    return { name, before, after };
+  const withId = (kind: PlanChange["change"], id: string) =>
+    planChanges.find((it) => it.change === kind && it.id === id);
+  const steps = planChanges.flatMap(({ change, id, newId, before, after }): Row[] => {
+    // A step that is rewritten in its place belongs beside its old text.
+    if (change === "added" && withId("dropped", id)) return [];
+    const replacement = change === "dropped" && withId("added", id);
+    if (replacement) return [{ name: `Step ${id} (replaced)`, before, after: replacement.after }];
+    return [{ name: `Step ${id}${newId ? `, now ${newId}` : ""} (${CHANGES[change]})`, before, after }];
   });
   return [
     ...steps,

@@ -21,8 +21,8 @@ const MAX_COMMITS = 10;
 const MAX_FILES = 100;
 
 /** Returns a function that tells how a step stood before the change. */
-export function earlierWork({ diff: own, byStep }: DiffFacts) {
-  const diff = own.withoutChange();
+export function earlierWork(facts: DiffFacts) {
+  const diff = facts.diff.withoutChange();
   const { forked, first } = diff.job;
   const ticked = tickedIn(forked, diff.plan);
   const commits = once(() => commitsOfPlan(diff));
@@ -30,10 +30,8 @@ export function earlierWork({ diff: own, byStep }: DiffFacts) {
   return async (step: Step): Promise<"earlier" | "left" | undefined> => {
     // A plan that the change adds has no earlier work. Of one from outside the repository, nothing is known.
     if (!forked) return first ? "left" : undefined;
-    const [promised, pasted] = await Promise.all([
-      observePromises(byStep.get(step) ?? [], diff),
-      observePastedCode(step, diff),
-    ]);
+    const own = facts.byStep.get(step) ?? [];
+    const [promised, pasted] = await Promise.all([observePromises(own, diff), observePastedCode(step, diff)]);
     const inState = (...states: Observation["state"][]) =>
       [...promised, ...(pasted ? [pasted] : [])].filter(({ state }) => states.includes(state));
     const isRefuted = inState("not-done").some(({ isCertain }) => isCertain);
@@ -50,10 +48,20 @@ export function earlierWork({ diff: own, byStep }: DiffFacts) {
     const all = await commits();
     if (all.some(({ listed }) => listed.includes(step))) return "earlier";
     if (isLacking) return "left";
+    if (!isBegun && edited.length === 0) {
+      // The step promises nothing that shows in a tree, so it is left only if no earlier work can have covered it.
+      const mentioned = own.flatMap(({ kind, subject }) =>
+        kind === "path" ? diff.before.filesAt(subject) : [],
+      );
+      const isUntouched = (await diff.wereChangedEarlier(mentioned)) === false;
+      return isUntouched && (mentioned.length > 0 || all.every(({ listed }) => listed.length > 0))
+        ? "left"
+        : undefined;
+    }
     // Anyone may have edited a file, so an edit counts only in a commit that worked on the plan and listed no steps.
     const isForPlan = (path: string) =>
       all.some(({ listed, paths }) => listed.length === 0 && paths.includes(path));
-    return isBegun || (edited.length > 0 && edited.every(isForPlan)) ? "earlier" : undefined;
+    return isBegun || edited.every(isForPlan) ? "earlier" : undefined;
   };
 }
 
