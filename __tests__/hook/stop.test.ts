@@ -46,6 +46,24 @@ describe.concurrent.each(Object.entries(HOSTS))("in %s", (_, host) => {
     expect(await stopAfter({ "src/tax.js": null })).toBe("");
   });
 
+  test("a plan that is revised midway keeps the work that was done for it", async () => {
+    const { approve, stop, stopAfter } = await approved({ host });
+    await stopAfter(TWO_STEPS);
+    await approve(`${TAX_PLAN}- [ ] Create \`src/vat.js\`.\n`);
+    expect(await stop()).toBe("");
+    expect(await stopAfter({ ...WORK[2], "src/vat.js": "export const vat = 1;\n" })).toEqual(
+      toPerson(/4 of 4 steps done.*last check/),
+    );
+  });
+
+  test.each([
+    ["Round the totals.", /stays in force/],
+    ["Run the tests.", /last check/],
+  ])("a plan whose last step is %j, which names nothing, ends so: %s", async (step, outcome) => {
+    const { stopAfter } = await approved({ host }, `${TAX_PLAN}- [ ] ${step}\n`);
+    expect(await stopAfter(ALL_WORK)).toEqual(toPerson(outcome));
+  });
+
   test("the agent is given the plan's open findings, and no permission", async () => {
     const { hookSpecificOutput, ...rest } = await user({ host }).approve(
       `${TAX_PLAN}- [ ] Run \`npm run test:tax\`.\n`,
@@ -416,4 +434,13 @@ describe.concurrent("a failure goes to the person", () => {
   test("but a stop with no plan says nothing, even with no home or repository", async () => {
     expect(await user({ env: { HOME: "" } }).stop({ cwd: tempFolder(), transcript_path: "gone" })).toBe("");
   });
+});
+
+test("a finished plan is not held against a later change, and stands for no plan that is required", async () => {
+  const { repo, stopAfter, verify } = await approved({ repo: withConfig("require-plan: src") });
+  await stopAfter(ALL_WORK);
+  repo.commit();
+  repo.branch().write({ "src/other.js": "export {};\n" });
+  expect((await verify("--base", "main")).report.reviews.map(({ plan }) => plan)).toEqual(["(no plan)"]);
+  expect((await verify()).report.verdict).toBe("NO-GO");
 });

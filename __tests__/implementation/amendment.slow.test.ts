@@ -143,7 +143,7 @@ describe.concurrent("an amendment of a merged plan", () => {
     expect([hub.gate(), ...hub.replies()]).toEqual([
       "failure",
       expect.stringContaining("To waive a finding"),
-      expect.stringContaining("nothing to accept"),
+      expect.stringContaining("No amended plan is named `plans/other.md`"),
       expect.stringContaining("Did you mean `/review-plan accept`"),
     ]);
   });

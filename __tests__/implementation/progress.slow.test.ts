@@ -83,6 +83,42 @@ test.each([
   expect(progressIn(await verify(repo, [PLAN, "--steps", "3"]))[3]).toBe(progress);
 });
 
+describe.concurrent("earlier work is not credited to another step", () => {
+  const ROUNDING = `${TAX_PLAN}- [ ] Modify \`src/checkout.js\` to round the total.\n`;
+  const SIGN_OFF = TAX_PLAN.replace("- [ ] Modify", "- [ ] Get the rates signed off.\n- [ ] Modify");
+  test.each([
+    [
+      "that edits the same file",
+      [[{ [PLAN]: ROUNDING }], [TWO_STEPS]],
+      3,
+      ["earlier", undefined, "here", undefined],
+    ],
+    [
+      "that it left unticked",
+      [
+        [{ [PLAN]: ROUNDING }],
+        [{ ...TWO_STEPS, [PLAN]: ROUNDING.replace("[ ]", "[x]").replace("[ ]", "[x]") }, `Plan: ${PLAN}`],
+      ],
+      3,
+      ["earlier", "earlier", "here", undefined],
+    ],
+    [
+      "that was added later",
+      [[TWO_STEPS, `Plan: ${PLAN}`], [{ [PLAN]: ROUNDING }]],
+      3,
+      ["earlier", "earlier", "here", undefined],
+    ],
+    [
+      "that has taken its number",
+      [[WORK[1], `Plan: ${PLAN} (step 2)`], [{ [PLAN]: SIGN_OFF }]],
+      4,
+      ["left", "left", "earlier", "here"],
+    ],
+  ])("%s", async (_, earlier, step, progress) => {
+    expect(progressIn(await verify(after(earlier, WORK[2]), [PLAN, "--steps", `${step}`]))).toEqual(progress);
+  });
+});
+
 test("a step that shares its file with this change's was still done earlier", async () => {
   const more = { "src/tax.js": `${WORK[0]["src/tax.js"]}export const rate = 0.2;\n` };
   expect(progressIn(await verify(after([[WORK[0]]], { ...WORK[1], ...more })))).toEqual([
@@ -167,6 +203,30 @@ describe.concurrent("a pull request with no code", () => {
       progress,
       open,
     ]);
+  });
+
+  test.each([
+    [
+      "was renamed after its work",
+      [{ "plans/old.md": TAX_PLAN }, ALL_WORK, { "plans/old.md": null, [PLAN]: TAX_PLAN }],
+      [],
+    ],
+    ["was merged after its work", [ALL_WORK, { [PLAN]: TAX_PLAN }], []],
+    [
+      "has its file under another name",
+      [{ [PLAN]: TAX_PLAN }, { ...WORK[1], ...WORK[2], "src/tax.ts": WORK[0]["src/tax.js"] }],
+      ["MINOR file-not-created"],
+    ],
+  ])("that ticks a plan which %s has no serious finding", async (_, commits, open) => {
+    const hub = await openWithoutCheckout({});
+    for (const files of commits) hub.repo.commit(files);
+    hub.merge();
+    hub.repo.commit({ [PLAN]: ticked(1, 2, 3) });
+    expect(openIn(implementationIn(await runAction(hub)))).toEqual(open);
+  });
+
+  test("that archives a plan takes no stray edit for its work", async () => {
+    expect(progressIn(await finishing(COMMENTED, ARCHIVED))).toEqual(["left", undefined, "left"]);
   });
 
   test("has a model look for each ticked step, and passes once a false tick is taken back", async () => {

@@ -111,7 +111,7 @@ describe.concurrent("require-plan", () => {
 });
 
 describe.concurrent("a plan that is named in prose", () => {
-  const description = `Implements task 2 of ${PLAN}.`;
+  const description = `Replaces plans/gone.md. Implements task 2 of ${PLAN}.`;
 
   test.each([
     ["with no fetch", [], 7],
@@ -132,6 +132,7 @@ describe.concurrent("a plan that is named in prose", () => {
     ["Steps 1-2 of [the plan](./plans/tax.md#steps) are done", "Plan: plans/tax.md (Steps 1-2)"],
     ["Per https://github.com/o/r/blob/main/plans/tax.md", "Plan: plans/tax.md"],
     ["As in https://github.com/other/r/blob/main/plans/tax.md", undefined],
+    ["Fixes step 9 of the build. Unrelated to plans/tax.md", "Plan: plans/tax.md"],
     ["Updates docs/tax.md and plans/README.md", undefined],
     ["<!-- Name a plan, such as plans/tax.md -->", undefined],
     ["```\nM plans/tax.md\n```", undefined],

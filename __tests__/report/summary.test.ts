@@ -48,6 +48,15 @@ describe.concurrent("the summary", () => {
     );
   });
 
+  test("counts a file once, and sets out a migration whose date is a placeholder", async () => {
+    const plan =
+      "1. Create `src/tax/rates.js`.\n2. Create `src/vat/rates.js`.\n3. Create `rates.js` first.\n4. Create `db/migrate/YYYYMMDD_tax.rb`.\n";
+    expect((await checked(plan)).review.summary).toMatchObject({
+      files: { create: ["src/tax/rates.js", "src/vat/rates.js"] },
+      migrations: [{ text: "`db/migrate/YYYYMMDD_tax.rb`", line: 4 }],
+    });
+  });
+
   test("is completed in the critic's own review, and is the same in the comment and the terminal", async () => {
     const [{ report, called }, without] = await Promise.all([
       reviewed(WRITTEN, [TRUE]),

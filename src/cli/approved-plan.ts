@@ -1,4 +1,5 @@
 import type { Change } from "../change/change.ts";
+import { filesNamedBy } from "../change/implementation/plan-files.ts";
 import { latestApproval } from "../hook/approval.ts";
 import { changeSince } from "../hook/start.ts";
 import { stateFolder } from "../hook/state-folder.ts";
@@ -20,10 +21,17 @@ export async function approvedImplementation(scope: Scope, sinceBase: Change | u
     throw new InputError(
       "The code as it was when the plan was approved is not known. Give --base the commit at which the work began.",
     );
+  const job = jobForApproved(approval, since.change);
+  const paths = since.change.files.map(({ path }) => path);
+  // `--base` may name a later change, which has nothing to do with a finished plan.
+  if (sinceBase && approval.hasLapsed && filesNamedBy(job, paths).length === 0) return undefined;
   const title = clip(oneLine(/[^\s#].*/.exec(approval.plan)?.[0] ?? ""), 80);
   const day = new Date(approval.start.time).toISOString().slice(0, 10);
   return {
-    implementations: [jobForApproved(approval, since.change)],
-    notices: [`The plan is "${title}", which was approved in a coding agent on ${day}.`, ...since.notices],
+    implementations: [job],
+    notices: [
+      `The plan is "${title}", which was approved in a coding agent on ${day}. \`plangate save\` adds it to the change.`,
+      ...since.notices,
+    ],
   };
 }

@@ -49,7 +49,8 @@ export async function findImplementations(
   const isUnreported = tests?.outcome === "failed" && implementations.length === 0;
   if (isUnreported) scope.runtime.stderr.write(`${forLog(tests.output ?? "")}\n`);
   const error = isUnreported ? `the tests failed: \`${clip(command ?? "", 200)}\`` : undefined;
-  const missing = branch && linked === found ? missingPlan(branch, linked, settings) : [];
+  // A plan that was only approved in an agent will not be in the pull request until it is saved.
+  const missing = branch && linked ? missingPlan(branch, linked, settings) : [];
   return {
     implementations: [...implementations, ...missing],
     tests,

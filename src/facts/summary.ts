@@ -1,6 +1,7 @@
 import type { PlanInTree } from "../code/plan-in-tree.ts";
-import type { PathReference } from "../plan/plan.ts";
+import { type PathReference, stepAt } from "../plan/plan.ts";
 import { promisesIn } from "../plan/promises.ts";
+import { groupBy } from "../util/collections.ts";
 import { isMigration } from "../util/file-kinds.ts";
 import { FACTS } from "../verdict/constants.ts";
 import type { Summary } from "../verdict/schema.ts";
@@ -12,15 +13,25 @@ export function summaryOf(tree: PlanInTree): Summary {
   const { claims } = tree;
   const promises = promisesIn(claims.paths, claims).filter((it) => it.kind === "path");
   const work = new Map(promises.flatMap((promise) => workOf(promise, tree).map((it) => [it.path, it])));
-  const having = (action: Action) => [...work.values()].filter((it) => it.action === action);
+  // A step often gives a file's path once, and then only its name.
+  const isShortFor = (path: string) => [...work.keys()].some((other) => other.endsWith(`/${path}`));
+  const having = (action: Action) =>
+    [...work.values()].filter((it) => it.action === action && (it.isExact || !isShortFor(it.path)));
+  // A migration is often named with a placeholder for its date, which is no path to the parser.
+  const undated = claims.documents.flatMap(({ plan, file }) =>
+    plan.unread
+      .filter(({ text, line }) => isMigration(text) && !/[\s*]/.test(text) && stepAt(plan, line))
+      .map(({ text, line }) => ({ path: text, place: { file, line } })),
+  );
+  const migrations = [...having("create").filter(({ path }) => isMigration(path)), ...undated];
   const pathsTo = (action: Action) => having(action).map(({ path }) => path);
   return {
     reviewer: FACTS,
     steps: claims.documents.at(-1)?.plan.steps.filter(({ parent }) => !parent).length ?? 0,
     files: { create: pathsTo("create"), change: pathsTo("change"), delete: pathsTo("delete") },
-    migrations: having("create")
-      .filter(({ path }) => isMigration(path))
-      .map(({ path, place }) => ({ text: `\`${path}\``, ...place })),
+    migrations: [...groupBy(migrations, ({ path }) => path)].flatMap(([path, [first]]) =>
+      first ? { text: `\`${path}\``, ...first.place } : [],
+    ),
     decisions: [],
   };
 }
@@ -32,9 +43,9 @@ function workOf(promise: PathReference, tree: PlanInTree) {
   const isNew = claim === "creates" || (claim === "writes" && !first);
   const action: Action = claim === "deletes" ? "delete" : isNew ? "create" : "change";
   // A name that the tree lacks may be a branch, a route or a file of the machine's.
-  const isOutside = !first && (shape !== "file" || /^(?:[/~$]|\.\.)/.test(subject));
+  const isOutside = (!first && shape !== "file") || (!existing && /^(?:[/~$]|\.\.)/.test(subject));
   if (isOutside || (shape !== "file" && action !== "delete")) return [];
   const [fuller = subject, ambiguous] = tree.claims.fullerSpellings(subject);
   const path = (!isNew && existing) || (ambiguous ? subject : fuller);
-  return [{ path, action, place: tree.claims.placeOf(promise) }];
+  return [{ path, action, isExact: !isNew && path === existing, place: tree.claims.placeOf(promise) }];
 }

@@ -109,7 +109,7 @@ export class IssuePlans {
   private async whoAskedAfter(updatedAt: string): Promise<string | undefined> {
     for (const { author, createdAt, commands } of commandsAfter(0, this.snapshot.thread)) {
       const isRequest = commands.some(
-        (it) => (it.kind === "review" && it.plans.length === 0) || (it.kind === "accept" && !it.plan),
+        (it) => (it.kind === "review" || it.kind === "accept") && it.plans.length === 0,
       );
       const isLater = Date.parse(createdAt) > Date.parse(updatedAt);
       if (isRequest && isLater && !(await whyNotWaive(author, this.snapshot.pull, this.policy, this.context)))

@@ -74,7 +74,14 @@ export async function resultWithoutPlan(pull: PullRequest, context: ActionContex
     undefined,
     isPlan,
   );
-  const mention = lines && code.length > 0 && lines.lineForMention(texts, isPlan, context.repositoryUrl);
+  const mention =
+    lines &&
+    code.length > 0 &&
+    lines.lineForMention(
+      texts,
+      (path) => isPlan(path) && !checkoutLacks(workspace, path),
+      context.repositoryUrl,
+    );
   // The base branch may have a config that an older checkout lacks, and a document may be a plan by it. With no
   // checkout, a config that was not seen may also require a plan for code.
   const isSettled = config?.path === configPaths[0] || (isConfigKnown && !paths.some(isProse));

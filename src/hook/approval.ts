@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { InputError } from "../util/errors.ts";
 import { digest } from "../util/text.ts";
 import type { Approved } from "./agents.ts";
+import { isRevisionOf } from "./memory.ts";
 import type { Start } from "./start.ts";
 import { pathsIn, readState, stateFolderIfAny } from "./state-folder.ts";
 
@@ -27,13 +28,16 @@ export interface Approval extends Approved {
 
 export const approvalFileIn = (folder: string, session: string) => join(folder, digest(session) + ENDING);
 
-export function newApproval(approved: Approved, start: Start, ledger: string | undefined): Approval {
-  return { ...approved, start, ledger, returns: 0, checked: [], quoted: [] };
+/** A plan that is revised midway still has the work that was done for its `earlier` version. */
+export function newApproval(approved: Approved, start: Start, earlier: Approval | undefined): Approval {
+  const isRevision = earlier?.start.workTree === start.workTree && isRevisionOf(earlier.plan, approved.plan);
+  const work = isRevision ? { start: earlier.start, checked: earlier.checked } : { start, checked: [] };
+  return { ...approved, ...work, returns: 0, quoted: [] };
 }
 
 /** A damaged file is reported once, so that the checks do not just end. */
 export function approvalAt(path: string): Approval | undefined {
-  const approval = read(path);
+  const approval = approvalIfWhole(path);
   if (approval || !existsSync(path)) return approval;
   forget(path);
   throw new InputError("The stored copy of the approved plan was damaged, and is now removed.");
@@ -45,12 +49,12 @@ export const forget = (path: string) => rmSync(path, { force: true });
 export function latestApproval(workTree: string | undefined, env: NodeJS.ProcessEnv): Approval | undefined {
   const folder = stateFolderIfAny(env);
   return (folder ? pathsIn(folder) : [])
-    .flatMap((path) => (path.endsWith(ENDING) && read(path)) || [])
+    .flatMap((path) => (path.endsWith(ENDING) && approvalIfWhole(path)) || [])
     .filter(({ start, workedIn = start.workTree }) => start.workTree === workTree || workedIn === workTree)
     .sort((a, b) => b.start.time - a.start.time)[0];
 }
 
-const read = (path: string) =>
+export const approvalIfWhole = (path: string) =>
   readState<Approval>(
     path,
     ({ plan, start, returns, checked, quoted }) =>

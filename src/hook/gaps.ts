@@ -1,13 +1,15 @@
+import type { ImplementationJob } from "../change/implementation/job.ts";
 import type { Settings } from "../config/schema.ts";
 import type { Ledger } from "../ledger/schema.ts";
 import { INSTRUCTIONS } from "../report/agent-prompt.ts";
 import { describeNoneVerified, describeProgress } from "../report/step-wording.ts";
 import { describeAllUnfinished, describeReview } from "../report/wording.ts";
 import { unique } from "../util/collections.ts";
+import { FACTS } from "../verdict/constants.ts";
 import { isFinished } from "../verdict/coverage.ts";
 import { isByModel, isOpen, isSerious, quotedPathsIn, worstFirst } from "../verdict/finding.ts";
 import { isAtCap } from "../verdict/rounds.ts";
-import type { Finding, Review } from "../verdict/schema.ts";
+import type { Finding, Review, StepReport } from "../verdict/schema.ts";
 import type { Approval } from "./approval.ts";
 import { describeBriefly, listForAgent, listForPerson } from "./listing.ts";
 
@@ -25,8 +27,7 @@ export interface Check {
 
 /** Decides who gets the gaps between the code and the approved plan. A gap is an open BLOCKER or MAJOR. */
 export function checkAfter(
-  review: Review,
-  ledger: Ledger | undefined,
+  { review, ledger, job }: { review: Review; ledger?: Ledger; job: ImplementationJob },
   returns: number,
   { "fail-on": failOn }: Pick<Settings, "fail-on">,
 ): Check {
@@ -38,17 +39,19 @@ export function checkAfter(
   const sure = gaps.filter((finding) => isCurrent || !isByModel(finding));
   const isSentBack =
     sure.length > 0 && failOn !== "never" && !review.advisory && !isAtCap(returns, MAX_RETURNS);
+  // If no step can be verified, a later check would only say so again.
+  const isUnverifiable = steps.every(({ status }) => status === "unverifiable");
   const isDone =
-    isCurrent &&
-    gaps.length === 0 &&
-    !steps.some(({ status }) => status === "missing" || status === "partial");
+    isCurrent && gaps.length === 0 && (isUnverifiable || steps.every((step) => isSettled(step, job)));
 
   const state = [describeReview(review), ...(steps.length > 0 ? [describeProgress(steps)] : [])].join("; ");
   const outcome = isSentBack
     ? `The gaps went back to the agent (${returns + 1} of ${MAX_RETURNS}).`
     : isDone
       ? "This was the plan's last check. `plangate save` keeps it for the pull request."
-      : "You decide:";
+      : gaps.length > 0
+        ? "You decide:"
+        : "The plan stays in force.";
   return {
     forAgent: isSentBack
       ? [
@@ -74,6 +77,12 @@ export function checkAfter(
       hasLapsed: isDone,
     },
   };
+}
+
+/** A step that no model has read may be unverifiable and still to do, unless it only runs or checks something. */
+function isSettled({ id, status, reviewer }: StepReport, { planToVerify: read }: ImplementationJob): boolean {
+  if (status !== "unverifiable" || reviewer !== FACTS) return status !== "missing" && status !== "partial";
+  return !!read && "plan" in read && read.plan.steps.some((step) => step.id === id && step.isCheck);
 }
 
 /** The person approved the plan with its findings, so one of those is a gap only where the code has the defect. */

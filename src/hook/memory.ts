@@ -55,11 +55,14 @@ export function askerOf(plan: string, own: string, isHere: (workTree: string) =>
 const linesOf = (plan: string) => (plan.match(/\S.*/g) ?? []).map((text) => digest(text, 8));
 
 /** A plan is the earlier one if it has its title, or a third of its lines. */
-function isSamePlan(earlier: Memory, lines: string[]): boolean {
+function isSamePlan(earlier: Pick<Memory, "lines">, lines: string[]): boolean {
   const now = new Set(lines);
   const kept = earlier.lines.filter((line) => now.has(line)).length;
   return earlier.lines[0] === lines[0] || kept * 3 >= earlier.lines.length;
 }
+
+export const isRevisionOf = (earlier: string, plan: string) =>
+  isSamePlan({ lines: linesOf(earlier) }, linesOf(plan));
 
 const read = (path: string) =>
   readState<Memory>(

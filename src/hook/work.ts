@@ -25,7 +25,7 @@ export function jobForApproved({ plan: text, start }: Approval, change: Change):
   if (!read || "refusal" in read) return job;
   const plan = relativeTo(start.workTree, read.plan);
   const steps = plan.steps.filter(({ isTicked }) => !isTicked);
-  return { ...job, planToVerify: { ...read, plan: { ...plan, steps } } };
+  return { ...job, planToVerify: { ...read, plan: steps.length > 0 ? { ...plan, steps } : plan } };
 }
 
 /** A file that is as it was in any version from before is no work. It came with a stash, a pull or another branch. */

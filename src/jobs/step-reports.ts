@@ -18,13 +18,13 @@ export function reportsOnSteps(
 
   async function progressOf(
     checked: CheckedStep,
-    { status, evidence }: StepRuling,
+    { status, reviewer, evidence }: StepRuling,
   ): Promise<StepReport["progress"]> {
     const { step, claim, observations } = checked;
     const wasDone = async () => !isOwn(claim, diff) && (await before(step)) === "earlier";
     if (isLacking(status)) return "left";
     if (status === "not-in-this-change") return before(step);
-    if (status === "unverifiable") return (await wasDone()) ? "earlier" : undefined;
+    if (status === "unverifiable") return reviewer === FACTS && (await wasDone()) ? "earlier" : undefined;
     const quoted = quotedPathsIn(evidence);
     const isInDiff = observations.some(({ files }) => files.length > 0) || quoted.some(diff.changeOf);
     const isElsewhere = !isInDiff && quoted.length + observations.length > 0;

@@ -114,6 +114,18 @@ export async function commitBeforeAdding(
   return store.shallowCommits().has(commit) ? undefined : parent || commit || undefined;
 }
 
+/** Like `commitBeforeAdding`, but a file that was moved to `path` counts from when it was added under its first name. */
+export async function commitBeforeFirstName(
+  store: ObjectStore,
+  tip: string,
+  path: string,
+): Promise<string | undefined> {
+  const [commit = "", parent] = (await store.git.text(lastCommitThat("A", tip, path))).split(" ");
+  if (store.shallowCommits().has(commit)) return undefined;
+  const from = parent && (await netChanges(store, parent, commit)).find((file) => file.path === path)?.from;
+  return parent && from ? commitBeforeFirstName(store, parent, from) : parent || commit || undefined;
+}
+
 /** The branch's commit at a time, or the oldest that is fetched if they are all later. */
 export async function commitAsOf(store: ObjectStore, tip: string, time: Date): Promise<string> {
   const first = (filter: string) => store.git.text(["rev-list", "-1", "--first-parent", filter, tip, "--"]);

@@ -1,3 +1,4 @@
+import { NO_PLAN } from "../verdict/constants.ts";
 import { isOpen } from "../verdict/finding.ts";
 import type { Evidence, Finding, Review } from "../verdict/schema.ts";
 import { oneLine } from "./escape.ts";
@@ -15,7 +16,7 @@ export function agentPrompt(reviews: Review[]): string {
   return Object.entries(INSTRUCTIONS)
     .flatMap(([kind, instructions]) => {
       const items = reviews
-        .filter((review) => review.kind === kind)
+        .filter((review) => (review.plan === NO_PLAN ? "plan" : review.kind) === kind)
         .flatMap(({ plan, findings }) => findings.filter(isOpen).map((finding) => agentItem(finding, plan)));
       return items.length > 0 ? [instructions, ...items] : [];
     })

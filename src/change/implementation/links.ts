@@ -83,7 +83,8 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
     if (!job.merged && !jobs.has(job.path) && keepsCode(job, others, code)) jobs.set(job.path, job);
   }
 
-  const housekeeping = `${count(finished.length, "merged plan")} are ticked or archived at once, so none is taken as implemented here. Name one in a \`Plan:\` line to have the code reviewed against it.`;
+  const advice = code.length > 0 ? " Name one in a `Plan:` line to have the code reviewed against it." : "";
+  const housekeeping = `${count(finished.length, "merged plan")} are ticked or archived at once, so none is compared with the code.${advice}`;
   const implementations = [...broken, ...jobs.values()];
   const { hint, nothingToReview }: Hint =
     // A hint changes no verdict, so neither does its failure.
@@ -93,11 +94,7 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
     /** The changed paths that need a plan. One in an issue counts, though only the Action can read it. */
     required: hasUnreadIssue ? [] : required,
     nothingToReview,
-    notices: [
-      ...notices,
-      ...(isHousekeeping && code.length > 0 ? [housekeeping] : []),
-      ...(hint ? [hint] : []),
-    ],
+    notices: [...notices, ...(isHousekeeping ? [housekeeping] : []), ...(hint ? [hint] : [])],
   };
 }
 
@@ -111,7 +108,8 @@ async function hintOn(
 ): Promise<Hint> {
   if (code.length === 0) return {};
   const texts = [description, ...(await messagesIn(change.store, change.range))];
-  const line = lineForMention(texts, isPlan, repositoryUrl);
+  const files = await change.store.tree(change.head).entries();
+  const line = lineForMention(texts, (path) => isPlan(path) && files.has(path), repositoryUrl);
   if (line) return hintOnMention(line);
   const added = change.files.filter(({ before }) => !before).map(({ path }) => path);
   const fork = change.store.tree(change.mergeBase);

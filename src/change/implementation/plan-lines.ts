@@ -60,17 +60,15 @@ export function lineForMention(texts: string[], isPlan: (path: string) => boolea
   if (texts.some(saysNoPlan)) return undefined;
   for (const text of texts) {
     const { lines, matching } = linesOutsideCode(text, /\.(?:md|markdown)\b/i);
-    for (const line of matching.map((index) => cleaned(lines[index]))) {
-      const words = line.split(/[\s`"'“”‘’<>()[\],;]+/);
-      const path = words
-        .map((word) => pathOf(word.replace(/^[*_]+/, ""), repositoryUrl))
-        .find((it) => it && isPlan(it));
-      if (!path) continue;
-      // What follows "blob/" in an address is a branch.
-      const isAddress = !words.includes(path) && line.includes(`/blob/${path}`);
-      const steps = stepListIn(line.replaceAll(path, ""));
-      return `Plan: ${isAddress ? path.replace(/^[^/]+\//, "") : path}${steps ? ` (${steps})` : ""}`;
-    }
+    for (const sentence of matching.flatMap((index) => cleaned(lines[index]).split(/[.!?]\s/)))
+      for (const word of sentence.split(/[\s`"'“”‘’<>()[\],;]+/)) {
+        const written = pathOf(word.replace(/^[*_]+/, ""), repositoryUrl) ?? "";
+        // An address has a branch before the path.
+        const path = word.includes("://") ? written.replace(/^[^/]+\//, "") : written;
+        if (path.includes("../") || !isPlan(path)) continue;
+        const steps = stepListIn(sentence.replaceAll(path, ""));
+        return `Plan: ${path}${steps ? ` (${steps})` : ""}`;
+      }
   }
   return undefined;
 }

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { resolve, sep } from "node:path";
 import type { Approved } from "../../hook/agents.ts";
-import { type Approval, approvalAt, approvalFileIn, forget, newApproval } from "../../hook/approval.ts";
+import { type Approval, approvalFileIn, approvalIfWhole, forget, newApproval } from "../../hook/approval.ts";
 import { listForAgent } from "../../hook/listing.ts";
 import { askerOf, memoryFileOf } from "../../hook/memory.ts";
 import { keepStart } from "../../hook/start.ts";
@@ -22,8 +22,9 @@ Check each against the code as you build. Where it holds, keep the defect out of
 export async function answerApproval(approved: Approved, session: Session): Promise<object | undefined> {
   const folder = stateFolder(session.runtime.env);
   const file = approvalFileIn(folder, session.id);
+  const earlier = approvalIfWhole(file);
   // The person has typed something more during the same turn.
-  if (approved.turn && approvalAt(file)?.turn === approved.turn) return undefined;
+  if (approved.turn && earlier?.turn === approved.turn) return undefined;
   // Whatever fails below, the earlier plan is replaced.
   forget(file);
   const bytes = Buffer.from(approved.plan);
@@ -31,15 +32,15 @@ export async function answerApproval(approved: Approved, session: Session): Prom
   if ("refusal" in read) throw new InputError(`${read.refusal}.`);
 
   const scope = await openWithCommittedConfig(session);
-  const start = await keepStart(scope, folder);
+  const approval = newApproval(approved, await keepStart(scope, folder), earlier);
   const { ledger } = takeProposal(approved, session) ?? {};
-  writeState(file, newApproval(approved, start, ledger));
+  writeState(file, { ...approval, ledger });
   try {
     // The person may have edited the plan. So its facts are checked again, and a model's findings are the stored ones.
     const plans = [await jobForText(PLAN_NAME, bytes, scope)];
     const options = await reviewOptionsFor(scope, session.flags, false);
     const { review, encoded } = await reviewOne({ plans }, options, ledger);
-    if (encoded) writeState(file, newApproval(approved, start, encoded));
+    if (encoded) writeState(file, { ...approval, ledger: encoded });
     const open = review.findings.filter(isOpen).sort(worstFirst);
     return open[0] && session.agent.tell(`${STILL_OPEN}\n\n${listForAgent(open, review.plan)}`);
   } catch (error) {
@@ -49,10 +50,10 @@ export async function answerApproval(approved: Approved, session: Session): Prom
 }
 
 /** For an approval that no event told of. The work has begun, so it starts where the person was asked. */
-export function lateApproval(approved: Approved, session: Session): Approval {
+export function lateApproval(approved: Approved, earlier: Approval | undefined, session: Session): Approval {
   const { asked, ledger } = takeProposal(approved, session) ?? {};
   const unknown = { workTree: folderOf(session), time: Date.now(), commits: [], branches: [] };
-  return newApproval(approved, asked ?? unknown, ledger);
+  return { ...newApproval(approved, asked ?? unknown, earlier), ledger };
 }
 
 /** What the plan's review left. A question is answered once, so no other session can take it up. */

@@ -25,7 +25,7 @@ export async function answerStop(seen: Approved | undefined, session: Session): 
   let approval = approvalAt(file);
   // A plan with no turn opened the session, so any that is stored is the same or a later one.
   if (seen && (!approval || (seen.turn && seen.turn !== approval.turn))) {
-    approval = lateApproval(seen, session);
+    approval = lateApproval(seen, approval, session);
     writeState(file, approval);
   }
   if (!approval || approval.hasLapsed || (await isTurnedOff(session))) return undefined;
@@ -68,12 +68,12 @@ async function check(approval: Approval, session: Session, folder: string, store
 
   const stored = options.teamFor && approval.ledger;
   const { review, ledger, encoded } = await reviewOne({ implementations: [job] }, options, stored);
-  let outcome = checkAfter(review, ledger, approval.returns, options.settings);
+  let outcome = checkAfter({ review, ledger, job }, approval.returns, options.settings);
   try {
     store({ ...checked, ...outcome.progress, ledger: encoded ?? approval.ledger });
   } catch (error) {
     // With no record of this check, the agent could never stop.
-    outcome = checkAfter(review, ledger, MAX_RETURNS, options.settings);
+    outcome = checkAfter({ review, ledger, job }, MAX_RETURNS, options.settings);
     notices.push(`The check cannot be recorded: ${oneLine(messageOf(error))}`);
   }
   const { forAgent, forPerson } = outcome;

@@ -3,7 +3,7 @@ import { Code } from "../../code/code.ts";
 import { PlanInTree } from "../../code/plan-in-tree.ts";
 import { Claims } from "../../plan/claims.ts";
 import type { Plan } from "../../plan/plan.ts";
-import { commitBeforeAdding, type FileChange } from "../../repo/history.ts";
+import { commitBeforeFirstName, type FileChange, netChanges } from "../../repo/history.ts";
 import type { IgnoreRules } from "../../repo/ignored.ts";
 import { flatMapAsync, once, unique } from "../../util/collections.ts";
 
@@ -35,7 +35,7 @@ export class Diff {
 
   /** What is observed in this is what earlier changes have done. */
   withoutChange(): Diff {
-    return new Diff({ ...this.job, hasNoCode: false }, this.plan, [], this.before, this.before);
+    return new Diff(this.job, this.plan, [], this.before, this.before);
   }
 
   /** Before or after the change. */
@@ -69,9 +69,27 @@ export class Diff {
     return origin && paths.some((path) => origin.get(path)?.id !== files.get(path)?.id);
   }
 
-  /** The commit just before the plan was merged, if the history reaches that far. */
-  readonly origin = once(() => {
-    const { store, mergeBase } = this.job.change;
-    return commitBeforeAdding(store, mergeBase, this.job.forked?.path ?? "");
+  /** The commit just before the plan was merged, under whatever name, if the history reaches that far. */
+  readonly origin = once(async () => {
+    const { change, forked, hasNoCode } = this.job;
+    const commit = await commitBeforeFirstName(change.store, change.mergeBase, forked?.path ?? "");
+    if (!commit || !hasNoCode) return commit;
+    // If the plan was merged after its work, what has changed since says nothing of a tick.
+    const [files, created] = [await change.store.tree(commit).entries(), this.createdEarlier()];
+    return created.length > 0 && created.every((path) => files.has(path)) ? undefined : commit;
+  });
+
+  /** The files that the plan creates, and that were there before the change. */
+  readonly createdEarlier = once(() =>
+    this.before.claims.paths.flatMap(({ claim, subject }) =>
+      claim === "creates" ? this.before.filesAt(subject) : [],
+    ),
+  );
+
+  /** Where the plan's work may be: in the diff or, for a change with no code, in all changes since the plan was merged. */
+  readonly filesOfWork = once(async () => {
+    const { change, hasNoCode } = this.job;
+    const origin = hasNoCode && (await this.origin());
+    return origin ? netChanges(change.store, origin, change.head) : this.files;
   });
 }

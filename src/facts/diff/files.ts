@@ -29,10 +29,7 @@ export async function observeFile(reference: PathReference, diff: Diff): Promise
   if (!isThere && (claim === "creates" || claim === "writes")) return observeMissing(reference, diff);
   if (claim === "creates") return observed("done-earlier", "was there before this change", true);
   if (!isThere && !diff.after.claims.says(subject, "creates")) return undefined;
-  const wasChanged = await diff.wereChangedEarlier(diff.before.pathsMeantBy(subject));
-  if (wasChanged && diff.job.hasNoCode)
-    return observed("done-earlier", "has changed since the plan was merged", true);
-  return wasChanged === false
+  return (await diff.wereChangedEarlier(diff.before.pathsMeantBy(subject))) === false
     ? observed("untouched", isThere ? "is unchanged" : "is not there", isCertain)
     : observed("edited-earlier", "is not in this diff", isCertain);
 }

@@ -49,7 +49,9 @@ export async function checkStep(
     const isOther = files.length > 0 && !promised.some((other) => other.files[0] === files[0]);
     return isOther ? observerOf(reference, files)("done", "is in the diff", false) : [];
   });
-  const observations = [...promised, ...mentioned, ...(pasted && !isExplained ? [pasted] : [])];
+  const all = [...promised, ...mentioned, ...(pasted && !isExplained ? [pasted] : [])];
+  const isTickOfEarlierWork = claim === "ticked" && diff.job.hasNoCode && (await diff.origin());
+  const observations = isTickOfEarlierWork ? all.map(withEarlierEditDone) : all;
   const countsIfBegun = claim === "if-begun" || claim === "put-off";
   if (countsIfBegun && !observations.some(({ state }) => state === "done")) return outside;
 
@@ -70,6 +72,11 @@ export function observePromises(references: Reference[], diff: Diff): Promise<Ob
     const found = await (promise.kind === "symbol" ? observeName(promise, diff) : observeFile(promise, diff));
     return found ? [found] : [];
   });
+}
+
+function withEarlierEditDone(it: Observation): Observation {
+  if (it.state !== "edited-earlier") return it;
+  return observerOf(it, [])("done-earlier", "has changed since the plan was merged", true);
 }
 
 /** Whether the change claims to do this very step in its own diff. */

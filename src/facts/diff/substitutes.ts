@@ -13,7 +13,8 @@ const keyOf = (path: string) =>
   folded(hasCommonName(path) ? nameOf(folderOf(path)) : stemOf(path).replace(/^\d{6,}[_-]/, ""));
 
 /** What a change holds in place of a promised file: a new one of nearly its name, or the type that it is named for. */
-export async function substituteFor(subject: string, { files, after }: Diff) {
+export async function substituteFor(subject: string, { filesOfWork, after }: Diff) {
+  const files = await filesOfWork();
   const key = keyOf(subject);
   const isNear = (other: string) =>
     isVariantOf(key, other) || (isTest(subject) && (key.startsWith(other) || other.startsWith(key)));

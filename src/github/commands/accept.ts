@@ -3,6 +3,7 @@ import type { ImplementationJob } from "../../change/implementation/job.ts";
 import { plansNamed } from "../../ledger/dismissals.ts";
 import type { Ledger } from "../../ledger/schema.ts";
 import { code, inline } from "../../report/escape.ts";
+import { unique } from "../../util/collections.ts";
 import { issueIn } from "../../util/issue-path.ts";
 import { clip } from "../../util/text.ts";
 import type { Result } from "../../verdict/schema.ts";
@@ -20,22 +21,27 @@ export async function applyAcceptances(
   for (const comment of comments)
     for (const command of comment.commands)
       if (command.kind === "accept" && (await isAfterVerdict(comment, head, ledger, context)))
-        acceptances = withAccepted(acceptances, plansNamed(command.plan, jobs), comment.author);
+        acceptances = withAccepted(acceptances, namedAmong(jobs, command.plans), comment.author);
   const implementations = await Promise.all(jobs.map((job) => asAccepted(job, acceptances)));
   return { implementations, acceptances };
 }
 
+const namedAmong = <Plan extends { path: string }>(plans: Plan[], names: string[]) =>
+  names.length > 0 ? unique(names.flatMap((name) => plansNamed(name, plans))) : plans;
+
 /** Undefined if it worked. */
-export function replyToAccept(name: string | undefined, { reviews, error }: Result): string | undefined {
+export function replyToAccept(names: string[], { reviews, error }: Result): string | undefined {
   if (error) return `Nothing was accepted, so comment again: ${inline(clip(error, 500))}`;
-  const ofCode = reviews.filter(({ kind }) => kind === "implementation");
-  const meant = plansNamed(
-    name,
-    ofCode.map(({ plan, amendment }) => ({ path: plan, amendment })),
-  );
-  if (meant.some(({ amendment }) => amendment?.pending))
+  const amended = reviews.flatMap(({ plan, amendment }) => (amendment ? [{ path: plan, ...amendment }] : []));
+  if (namedAmong(amended, names).some(({ pending }) => pending))
     return "The latest commit had no verdict yet when you wrote this, so its text of the plan is not accepted. Read the amendment, then comment again.";
-  if (meant.some(({ path, amendment }) => amendment || (!name && issueIn(path)))) return undefined;
-  const which = name ? ` named ${code(clip(name, 200))}` : "";
-  return `There is nothing to accept: this pull request does not both implement and edit a merged plan${which}.`;
+  if (names.length === 0 && reviews.some(({ plan }) => issueIn(plan))) return undefined;
+  if (amended.length === 0)
+    return "There is nothing to accept: this pull request edits no merged document that its code is held against.";
+  const unknown = names.find((name) => plansNamed(name, amended).length === 0);
+  const choices = amended.map(({ path }) => code(clip(path, 200))).join(", ");
+  return (
+    unknown &&
+    `No amended plan is named ${code(clip(unknown, 200))}. The amended ones were merged as ${choices}.`
+  );
 }

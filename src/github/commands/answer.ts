@@ -62,7 +62,7 @@ function replyTo(command: Command, results: CommandResults, thread: Thread, link
       ? undefined
       : "The latest commit had no verdict yet when you wrote this, so the override does not cover it. Read the review, then comment again.";
   }
-  if (command.kind === "accept") return replyToAccept(command.plan, result);
+  if (command.kind === "accept") return replyToAccept(command.plans, result);
   if (command.kind === "revise") return replyToRevise(command, result, revisions);
   if (command.kind === "dispute") {
     const reply = replyToDispute(command, reviews, weighed, links);

@@ -12,7 +12,7 @@ export type Command =
   | { kind: "undismiss"; plan?: string; ids: string[] }
   | { kind: "dispute"; plan?: string; ids: [string]; argument: string }
   | { kind: "override"; reason: string }
-  | { kind: "accept"; plan?: string }
+  | { kind: "accept"; plans: string[] }
   /** Nothing is done. `text` is Markdown. */
   | { kind: "help" | "mistake"; text: string };
 
@@ -35,7 +35,7 @@ const HELP = `| Comment | Does |
 | ${UNDISMISS} | Takes a dismissal back |
 | ${DISPUTE} | Has triage weigh a finding again |
 | ${OVERRIDE} | Opens the gate for the current commit |
-| \`/review-plan accept [PLAN]\` | Holds the code against the plan as this pull request amends it |
+| \`/review-plan accept [PLAN…]\` | Holds the code against the plan as this pull request amends it |
 | \`/review-plan revise [PLAN]\` | Answers the findings, and offers a revised plan as a patch |
 | \`/review-plan help\` | Lists these |
 
@@ -68,13 +68,13 @@ function commandOf(words: string[], below: string[], knownIds: Set<string>): Com
   if (verb === "accept")
     return rest.some((word) => idsIn(word, knownIds).length > 0)
       ? mistake(`Only an amended plan can be accepted. To waive a finding, write ${DISMISS}.`)
-      : { kind: "accept", plan: planIn(rest) };
+      : { kind: "accept", plans: leadingPlans(rest, mayBePlan) };
   if (verb === "override") {
     const reason = reasonIn(following);
     return reason ? { kind: "override", reason } : mistake(`An override needs a reason: ${OVERRIDE}.`);
   }
   if (verb === "dismiss" || verb === "undismiss" || verb === "dispute") {
-    const plan = planIn(following);
+    const [plan] = leadingPlans(following, mayBePlan);
     const given = following.slice(plan ? 1 : 0);
     const end = given.findIndex(
       (word) => idsIn(word, knownIds).length === 0 && !/^(?:and|[&,*-])$/i.test(word),
@@ -138,15 +138,16 @@ function idsIn(word: string, knownIds: Set<string>): string[] {
 
 const asPath = (word: string) => word.replace(/^[`"']*(?:\.?\/)?|[`"',:]+$/g, "");
 
-function planIn([first = ""]: string[]): string | undefined {
-  const path = asPath(first);
-  return isProse(path) || /\w\//.test(path) ? path : undefined;
+const mayBePlan = (path: string) => isProse(path) || /\w\//.test(path);
+
+function leadingPlans(words: string[], isPlan: (path: string) => boolean): string[] {
+  const paths = words.map(asPath);
+  const end = paths.findIndex((path) => !isPlan(path));
+  return end < 0 ? paths : paths.slice(0, end);
 }
 
 function requestOf(words: string[], full: boolean): ReviewRequest {
-  const paths = words.map(asPath);
-  const end = paths.findIndex((path) => !isProse(path));
-  const plans = end < 0 ? paths : paths.slice(0, end);
+  const plans = leadingPlans(words, isProse);
   const focus = words.slice(plans.length).join(" ");
   const isFiller = /^(?:please|thanks|now|again|\W)*$/i.test(focus);
   return { plans, focus: isFiller ? "" : clip(focus, MAX_FOCUS), full };

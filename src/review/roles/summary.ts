@@ -57,13 +57,12 @@ export async function withWritten(
     return isThere ? [{ text: clip(text, MAX_LENGTH), file: document.file, line }] : [];
   };
   const migrations = written.migrations.flatMap(placed).slice(0, MAX_MIGRATIONS);
-  const stillCreated = byCode.migrations.filter(({ text }) => actions.get(text.slice(1, -1)) === "create");
   return {
     reviewer,
     goal: clip(written.goal, MAX_LENGTH),
     steps: byCode.steps,
     files: { create: pathsTo("create"), change: pathsTo("change"), delete: pathsTo("delete") },
-    migrations: migrations.length > 0 ? migrations : stillCreated,
+    migrations: migrations.length > 0 ? migrations : byCode.migrations,
     decisions: written.decisions.flatMap(placed).slice(0, MAX_DECISIONS),
   };
 }
