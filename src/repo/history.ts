@@ -104,26 +104,21 @@ function lastCommitThat(did: "A" | "D", tip: string, path: string): string[] {
   return ["log", "-1", "--no-renames", `--diff-filter=${did}`, "--format=%H %P", tip, "--", literal(path)];
 }
 
-/** The commit before `path` was last added in the history of `tip`; undefined if a shallow history ends first. */
+/**
+ * The commit before `path` was last added in the history of `tip`; undefined if a shallow history ends first. With
+ * `followMoves`, a file that was moved there counts from when it was added under its first name.
+ */
 export async function commitBeforeAdding(
   store: ObjectStore,
   tip: string,
   path: string,
-): Promise<string | undefined> {
-  const [commit = "", parent] = (await store.git.text(lastCommitThat("A", tip, path))).split(" ");
-  return store.shallowCommits().has(commit) ? undefined : parent || commit || undefined;
-}
-
-/** Like `commitBeforeAdding`, but a file that was moved to `path` counts from when it was added under its first name. */
-export async function commitBeforeFirstName(
-  store: ObjectStore,
-  tip: string,
-  path: string,
+  { followMoves = false } = {},
 ): Promise<string | undefined> {
   const [commit = "", parent] = (await store.git.text(lastCommitThat("A", tip, path))).split(" ");
   if (store.shallowCommits().has(commit)) return undefined;
-  const from = parent && (await netChanges(store, parent, commit)).find((file) => file.path === path)?.from;
-  return parent && from ? commitBeforeFirstName(store, parent, from) : parent || commit || undefined;
+  if (!parent || !followMoves) return parent || commit || undefined;
+  const from = (await netChanges(store, parent, commit)).find((file) => file.path === path)?.from;
+  return from ? commitBeforeAdding(store, parent, from, { followMoves }) : parent;
 }
 
 /** The branch's commit at a time, or the oldest that is fetched if they are all later. */

@@ -3,7 +3,7 @@ import { Code } from "../../code/code.ts";
 import { PlanInTree } from "../../code/plan-in-tree.ts";
 import { Claims } from "../../plan/claims.ts";
 import type { Plan } from "../../plan/plan.ts";
-import { commitBeforeFirstName, type FileChange, netChanges } from "../../repo/history.ts";
+import { commitBeforeAdding, type FileChange, netChanges } from "../../repo/history.ts";
 import type { IgnoreRules } from "../../repo/ignored.ts";
 import { flatMapAsync, once, unique } from "../../util/collections.ts";
 
@@ -72,7 +72,9 @@ export class Diff {
   /** The commit just before the plan was merged, under whatever name, if the history reaches that far. */
   readonly origin = once(async () => {
     const { change, forked, hasNoCode } = this.job;
-    const commit = await commitBeforeFirstName(change.store, change.mergeBase, forked?.path ?? "");
+    const commit = await commitBeforeAdding(change.store, change.mergeBase, forked?.path ?? "", {
+      followMoves: true,
+    });
     if (!commit || !hasNoCode) return commit;
     // If the plan was merged after its work, what has changed since says nothing of a tick.
     const [files, created] = [await change.store.tree(commit).entries(), this.createdEarlier()];
