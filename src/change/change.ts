@@ -6,6 +6,7 @@ import {
   commitsTouching,
   type FileChange,
   mergeBase,
+  messagesIn,
   movesBetween,
   netChanges,
 } from "../repo/history.ts";
@@ -69,6 +70,8 @@ export class Change {
 
   /** The net diff, in which a moved file is one entry. */
   readonly netFiles = once(() => netChanges(this.store, this.mergeBase, this.head));
+
+  readonly messages = once(() => messagesIn(this.store, this.range));
 
   get range(): string {
     return `${this.base}..${this.head}`;

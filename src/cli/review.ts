@@ -58,11 +58,12 @@ export async function reviewAndPrint(
   const { tests, disputes, notices, error, ...jobs } = await find(scope, options.settings);
   if (useModels && !options.teamFor) log(runtime, FACTS_ONLY);
 
-  const implementations =
-    jobs.implementations &&
-    (await (await import("./accept.ts")).withAcceptances(jobs.implementations, flags, ledgerFile, runtime));
+  if (jobs.implementations && (flags.accept || ledgerFile)) {
+    const { withAcceptances } = await import("./accept.ts");
+    jobs.implementations = await withAcceptances(jobs.implementations, flags, ledgerFile, runtime);
+  }
   const { result: reviewed, ledger } = await runJobs(
-    { ...jobs, implementations },
+    jobs,
     {
       ...options,
       tests,

@@ -3,6 +3,7 @@ import { type PathReference, stepAt } from "../plan/plan.ts";
 import { promisesIn } from "../plan/promises.ts";
 import { groupBy } from "../util/collections.ts";
 import { isMigration } from "../util/file-kinds.ts";
+import { nameOf } from "../util/paths.ts";
 import { FACTS } from "../verdict/constants.ts";
 import type { Summary } from "../verdict/schema.ts";
 
@@ -14,9 +15,10 @@ export function summaryOf(tree: PlanInTree): Summary {
   const promises = promisesIn(claims.paths, claims).filter((it) => it.kind === "path");
   const work = new Map(promises.flatMap((promise) => workOf(promise, tree).map((it) => [it.path, it])));
   // A step often gives a file's path once, and then only its name.
-  const isShortFor = (path: string) => [...work.keys()].some((other) => other.endsWith(`/${path}`));
-  const having = (action: Action) =>
-    [...work.values()].filter((it) => it.action === action && (it.isExact || !isShortFor(it.path)));
+  const byName = groupBy([...work.keys()], nameOf);
+  const isShortFor = (path: string) => byName.get(nameOf(path))?.some((other) => other.endsWith(`/${path}`));
+  const distinct = [...work.values()].filter(({ path, isExact }) => isExact || !isShortFor(path));
+  const having = (action: Action) => distinct.filter((it) => it.action === action);
   // A migration is often named with a placeholder for its date, which is no path to the parser.
   const undated = claims.documents.flatMap(({ plan, file }) =>
     plan.unread

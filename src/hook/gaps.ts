@@ -7,7 +7,7 @@ import { describeAllUnfinished, describeReview } from "../report/wording.ts";
 import { unique } from "../util/collections.ts";
 import { FACTS } from "../verdict/constants.ts";
 import { isFinished } from "../verdict/coverage.ts";
-import { isByModel, isOpen, isSerious, quotedPathsIn, worstFirst } from "../verdict/finding.ts";
+import { isByModel, isLacking, isOpen, isSerious, quotedPathsIn, worstFirst } from "../verdict/finding.ts";
 import { isAtCap } from "../verdict/rounds.ts";
 import type { Finding, Review, StepReport } from "../verdict/schema.ts";
 import type { Approval } from "./approval.ts";
@@ -66,9 +66,7 @@ export function checkAfter(
       ...describeNoneVerified(steps),
       ...open.map(describeBriefly),
       ...steps
-        .filter(
-          ({ id, status }) => /^(?:missing|partial)$/.test(status) && !open.some(({ step }) => step === id),
-        )
+        .filter(({ id, status }) => isLacking(status) && !open.some(({ step }) => step === id))
         .map(({ id, status, reason }) => `Step ${id} is ${status}: ${reason}`),
     ]),
     progress: {
@@ -81,7 +79,7 @@ export function checkAfter(
 
 /** A step that no model has read may be unverifiable and still to do, unless it only runs or checks something. */
 function isSettled({ id, status, reviewer }: StepReport, { planToVerify: read }: ImplementationJob): boolean {
-  if (status !== "unverifiable" || reviewer !== FACTS) return status !== "missing" && status !== "partial";
+  if (status !== "unverifiable" || reviewer !== FACTS) return !isLacking(status);
   return !!read && "plan" in read && read.plan.steps.some((step) => step.id === id && step.isCheck);
 }
 

@@ -2,9 +2,8 @@ import { isStated } from "../change/implementation/claims.ts";
 import type { DiffFacts } from "../facts/diff/check.ts";
 import { earlierWork } from "../facts/diff/earlier-work.ts";
 import { type CheckedStep, isOwn } from "../facts/diff/step.ts";
-import { isLacking } from "../review/targets/diff/steps.ts";
 import { FACTS } from "../verdict/constants.ts";
-import { quotedPathsIn } from "../verdict/finding.ts";
+import { isLacking, quotedPathsIn } from "../verdict/finding.ts";
 import type { StepReport, StepRuling } from "../verdict/schema.ts";
 
 /** Each step with a model's ruling or else the fact check's, and whether it was done earlier, is done here, or is left. */

@@ -1,4 +1,4 @@
-import { count } from "../util/text.ts";
+import { count, truncated } from "../util/text.ts";
 import type { PlanChange, Review } from "../verdict/schema.ts";
 import { collapsed, inline, table } from "./escape.ts";
 
@@ -36,13 +36,11 @@ export function amendedParts({ amendment, planChanges = [] }: Review): Row[] {
 
 export function amendmentBlocks(review: Review): string[] {
   if (!review.amendment) return [];
-  const parts = amendedParts(review);
-  const rows = parts
-    .slice(0, MAX_ROWS)
-    .map(({ name, before, after }) => [inline(name), cell(before), cell(after)]);
-  const more = parts.length - rows.length;
-  const rest = more > 0 ? [[`and ${count(more, "more part")}`, "", ""]] : [];
-  const sideBySide = rows.length > 0 ? [table(["", "Before", "After"], [...rows, ...rest])] : [];
+  const parts = truncated<Row>(amendedParts(review), MAX_ROWS, (more) => ({
+    name: `and ${count(more, "more part")}`,
+  }));
+  const rows = parts.map(({ name, before, after }) => [inline(name), cell(before), cell(after)]);
+  const sideBySide = rows.length > 0 ? [table(["", "Before", "After"], rows)] : [];
   return [
     inline(describeAmendment(review)),
     (review.amendment.pending ? sideBySide : collapsed("The amendment", sideBySide)).join("\n\n"),
@@ -50,7 +48,6 @@ export function amendmentBlocks(review: Review): string[] {
 }
 
 function cell(text = ""): string {
-  const lines = text.split("\n");
-  const more = lines.length > MAX_LINES ? [`and ${count(lines.length - MAX_LINES, "more line")}`] : [];
-  return [...lines.slice(0, MAX_LINES).map(inline), ...more].join("<br>");
+  const lines = truncated(text.split("\n"), MAX_LINES, (more) => `and ${count(more, "more line")}`);
+  return lines.map(inline).join("<br>");
 }

@@ -47,14 +47,13 @@ export function progressBlocks(review: Review, blocks: FindingBlocks): string[] 
 export function stepTable({ plan, steps = [] }: Review, blocks: FindingBlocks): string[] {
   if (steps.length === 0) return [];
   const isLong = steps.length > MAX_LINKED;
-  const rows = steps.slice(0, MAX_ROWS).map((step) => {
+  const rows = steps.map((step) => {
     const why = inline(clip(step.reason, isLong ? 60 : 400)) + blocks.quotedSources(step, isLong ? 0 : 2);
     const name = isLong ? inline(step.id) : nameOf(step, blocks);
     return [`${name}: ${inline(step.title)}`, describeStatus(step), why];
   });
-  const rest =
-    steps.length > MAX_ROWS ? [[`and ${count(steps.length - MAX_ROWS, "more step")}`, "", ""]] : [];
-  return [table([code(plan), "Status", "Why"], [...rows, ...rest])];
+  const rest = (more: number) => [`and ${count(more, "more step")}`, "", ""];
+  return [table([code(plan), "Status", "Why"], truncated(rows, MAX_ROWS, rest))];
 }
 
 function nameOf({ id, line }: StepReport, blocks: FindingBlocks): string {

@@ -1,5 +1,5 @@
 import { nameOf } from "../util/paths.ts";
-import { clip, count } from "../util/text.ts";
+import { clip, count, truncated } from "../util/text.ts";
 import { isOnPlan } from "../verdict/finding.ts";
 import type { Finding, Review } from "../verdict/schema.ts";
 import { code, inline, table } from "./escape.ts";
@@ -53,7 +53,7 @@ export function summaryBlocks({ plan, summary }: Review, blocks: FindingBlocks, 
 export function findingsTable(entries: { finding: Finding; review: Review; blocks: FindingBlocks }[]) {
   if (entries.length === 0) return [];
   const isOfOnePlan = entries.every(({ review }) => review.plan === entries[0]?.review.plan);
-  const rows = entries.slice(0, MAX_ROWS).map(({ finding, review, blocks }) => {
+  const rows = entries.map(({ finding, review, blocks }) => {
     const { severity, title, step, line, id } = finding;
     const plan = isOfOnePlan ? "" : `${code(nameOf(review.plan))} `;
     return [
@@ -63,7 +63,6 @@ export function findingsTable(entries: { finding: Finding; review: Review; block
       code(id),
     ];
   });
-  const more = entries.length - rows.length;
-  const rest = more > 0 ? [["", `and ${count(more, "more finding")}`, "", ""]] : [];
-  return [table(["", "Finding", "Step", "Id"], [...rows, ...rest])];
+  const rest = (more: number) => ["", `and ${count(more, "more finding")}`, "", ""];
+  return [table(["", "Finding", "Step", "Id"], truncated(rows, MAX_ROWS, rest))];
 }

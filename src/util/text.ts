@@ -37,7 +37,7 @@ export function clip(text: string, length: number): string {
 }
 
 /** The first rows, and then one that tells how many more there are. */
-export function truncated(rows: string[], most: number, rest: (amount: number) => string): string[] {
+export function truncated<Row>(rows: Row[], most: number, rest: (amount: number) => Row): Row[] {
   return rows.length > most ? [...rows.slice(0, most), rest(rows.length - most)] : rows;
 }
 

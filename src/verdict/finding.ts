@@ -7,7 +7,7 @@ import {
   TESTS_FAILED,
   TRIAGE_ANSWERS,
 } from "./constants.ts";
-import type { Evidence, Finding } from "./schema.ts";
+import type { Evidence, Finding, StepStatus } from "./schema.ts";
 
 /** Leaves the line out, so that a finding keeps its id when the plan is edited above it. */
 export function findingId(rule: string, subject: string): string {
@@ -24,6 +24,7 @@ export const isByModel = ({ reviewer }: Finding) => reviewer !== FACTS;
 /** False for those whose line means nothing, as they are about the change as a whole. */
 export const isOnPlan = ({ rule }: Finding) => rule !== TESTS_FAILED && rule !== PLAN_REQUIRED;
 export const isStepFinding = ({ rule }: Finding) => rule === STEP_NOT_DONE;
+export const isLacking = (status: StepStatus) => status === "missing" || status === "partial";
 
 /** By severity, then by how many users triage says will meet it, then by line. */
 export function worstFirst(a: Finding, b: Finding): number {

@@ -2,7 +2,7 @@ import { needingPlan, unarchived } from "../../config/globs.ts";
 import type { Settings } from "../../config/schema.ts";
 import { tickCount } from "../../plan/edits.ts";
 import { readPlan } from "../../plan/read.ts";
-import { type FileChange, messagesIn } from "../../repo/history.ts";
+import type { FileChange } from "../../repo/history.ts";
 import { type Query, search } from "../../repo/search.ts";
 import { flatMapAsync, unique } from "../../util/collections.ts";
 import { isGeneratedPath, isProse } from "../../util/file-kinds.ts";
@@ -107,7 +107,7 @@ async function hintOn(
   { description = "", repositoryUrl }: LinkOptions,
 ): Promise<Hint> {
   if (code.length === 0) return {};
-  const texts = [description, ...(await messagesIn(change.store, change.range))];
+  const texts = [description, ...(await change.messages())];
   const files = await change.store.tree(change.head).entries();
   const line = lineForMention(texts, (path) => isPlan(path) && files.has(path), repositoryUrl);
   if (line) return hintOnMention(line);

@@ -1,6 +1,5 @@
 import { posix } from "node:path";
 import { closest } from "fastest-levenshtein";
-import { messagesIn } from "../../repo/history.ts";
 import { groupBy, unique } from "../../util/collections.ts";
 import { isProse } from "../../util/file-kinds.ts";
 import { issueIn, pathOfIssue } from "../../util/issue-path.ts";
@@ -51,9 +50,7 @@ export async function namedPlans(
     return all;
   };
   const described = await resolved([options.description ?? ""]);
-  const inCommits = saysNoPlan(options.description ?? "")
-    ? []
-    : await resolved(await messagesIn(change.store, change.range));
+  const inCommits = saysNoPlan(options.description ?? "") ? [] : await resolved(await change.messages());
   // A commit message cannot be edited, so the description overrules it, and a correct line cancels a typo.
   const committed = inCommits.filter(({ found, nearest }) => {
     if (found) return !described.some((line) => line.found === found);

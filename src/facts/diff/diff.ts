@@ -5,7 +5,12 @@ import { Claims } from "../../plan/claims.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { commitBeforeAdding, type FileChange, netChanges } from "../../repo/history.ts";
 import type { IgnoreRules } from "../../repo/ignored.ts";
-import { flatMapAsync, once, unique } from "../../util/collections.ts";
+import { flatMapAsync, memoize, once, unique } from "../../util/collections.ts";
+
+/** A job has several diffs, and its history is searched once. */
+const commitBeforePlan = memoize(({ change, forked }: ImplementationJob) =>
+  commitBeforeAdding(change.store, change.mergeBase, forked?.path ?? "", { followMoves: true }),
+);
 
 /** A change's files, and the plan in the trees before and after it. */
 export class Diff {
@@ -71,10 +76,8 @@ export class Diff {
 
   /** The commit just before the plan was merged, under whatever name, if the history reaches that far. */
   readonly origin = once(async () => {
-    const { change, forked, hasNoCode } = this.job;
-    const commit = await commitBeforeAdding(change.store, change.mergeBase, forked?.path ?? "", {
-      followMoves: true,
-    });
+    const { change, hasNoCode } = this.job;
+    const commit = await commitBeforePlan(this.job);
     if (!commit || !hasNoCode) return commit;
     // If the plan was merged after its work, what has changed since says nothing of a tick.
     const [files, created] = [await change.store.tree(commit).entries(), this.createdEarlier()];

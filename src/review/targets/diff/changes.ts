@@ -6,12 +6,12 @@ import type { FileChange } from "../../../repo/history.ts";
 import { unique } from "../../../util/collections.ts";
 import { isProse } from "../../../util/file-kinds.ts";
 import { digest } from "../../../util/text.ts";
-import { quotedPathsIn } from "../../../verdict/finding.ts";
+import { isLacking, quotedPathsIn } from "../../../verdict/finding.ts";
 import type { Finding, StepRuling } from "../../../verdict/schema.ts";
 import { ifEvidenceIsValid } from "../../evidence/citations.ts";
 import type { Sources } from "../../evidence/sources.ts";
 import type { DiffInput } from "./input.ts";
-import { isLacking, stepFindingId } from "./steps.ts";
+import { stepFindingId } from "./steps.ts";
 
 export const fileDigest = ({ path, before, after }: FileChange) => digest(`${path} ${before} ${after}`, 10);
 export const digestOfFiles = (files: FileChange[]) => digest(files.map(fileDigest).join());

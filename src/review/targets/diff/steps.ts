@@ -4,16 +4,14 @@ import type { StepOutcome } from "../../../ledger/round.ts";
 import { planTextAt } from "../../../plan/plan.ts";
 import { clip } from "../../../util/text.ts";
 import { STEP_NOT_DONE } from "../../../verdict/constants.ts";
-import { findingId, isOpen } from "../../../verdict/finding.ts";
-import type { Finding, StepRuling, StepStatus } from "../../../verdict/schema.ts";
+import { findingId, isLacking, isOpen } from "../../../verdict/finding.ts";
+import type { Finding, StepRuling } from "../../../verdict/schema.ts";
 import { capSeverity } from "../../../verdict/severity.ts";
 import type { VerifierRuling } from "../../roles/verifier.ts";
 import type { ModelReview } from "../target.ts";
 import type { DiffInput } from "./input.ts";
 
 // A step that the verifier rules missing or partial becomes a finding, which triage weighs like any other.
-
-export const isLacking = (status: StepStatus) => status === "missing" || status === "partial";
 
 /** The claim is part of it, so that dismissing the MINOR on an unclaimed step clears no later BLOCKER. */
 export function stepFindingId(
