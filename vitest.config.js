@@ -1,9 +1,17 @@
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
-  // As the bundler does, this imports prompts as text.
   plugins: [
     {
+      // The tests run the real git, but start it from a smaller process, which is much faster.
+      name: "launcher",
+      transform: (code, id) =>
+        id.endsWith("/src/repo/git.ts")
+          ? code.replace('"node:child_process"', '"/__tests__/support/launcher/index.ts"')
+          : undefined,
+    },
+    {
+      // As the bundler does, this imports prompts as text.
       name: "markdown",
       transform: (text, id) => (id.endsWith(".md") ? `export default ${JSON.stringify(text)};` : undefined),
     },

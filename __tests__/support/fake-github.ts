@@ -1,9 +1,9 @@
-import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { STATUS_CODES } from "node:http";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { memoize, once } from "../../src/util/collections.ts";
+import { runSync } from "./launcher/index.ts";
 import { checkedAnswer, checkRequest } from "./openapi.ts";
 import { tempFolder } from "./repo.ts";
 import { listen, sendJson } from "./server.ts";
@@ -138,7 +138,7 @@ export async function startGitHub(repo) {
     replies: () => hub.ownComments("<!-- plangate-reply:").map(({ body }) => body.replace(/.*\n/, "")),
   };
   const [filesIn, commitsIn] = [listFiles, listCommits].map((list) => memoize((range) => list(repo, range)));
-  const blobAt = memoize((name) => spawnSync("git", ["cat-file", "blob", name], { cwd: repo.dir }));
+  const blobAt = memoize((name) => runSync("git", ["cat-file", "blob", name], { cwd: repo.dir }));
   const files = () => filesIn(`${hub.base()}...${hub.head()}`);
   const commits = () => commitsIn(`${hub.base()}..${hub.head()}`);
   const pullAsIssue = () => ({
@@ -257,10 +257,10 @@ export async function startGitHub(repo) {
     "GET /repos/o/r/pulls/1/files": (_, __, url) => pageOf(files().slice(0, 3000), url),
     "GET /repos/o/r/pulls/1/commits": (_, __, url) => pageOf(commits().slice(0, 250), url),
     "GET /repos/o/r/contents/(.+)": (_, path, url) => {
-      const { status, stdout } = blobAt(
+      const { error, stdout } = blobAt(
         `${tipOf(repo, url.searchParams.get("ref"))}:${decodeURIComponent(path)}`,
       );
-      return status === 0 ? sentFile(stdout) : NOT_FOUND;
+      return error ? NOT_FOUND : sentFile(stdout);
     },
     "POST /repos/o/r/issues/1/comments": ({ body }) =>
       checked(body, () => [201, sentComment(hub.addComment(hub.login, body))]),
@@ -358,9 +358,9 @@ function tipOf(repo, branch) {
 function listFiles(repo, range) {
   const listed = repo.git("diff", "--name-status", "-z", "-M", range);
   // In the same order. GitHub's patch starts at the first hunk, and a binary or large file has none.
-  const options = { cwd: repo.dir, encoding: "utf8", maxBuffer: 2 ** 28 };
-  const patches = spawnSync("git", ["diff", "-M", range], options)
-    .stdout.split(/^diff --git .*\n/m)
+  const patches = runSync("git", ["diff", "-M", range], { cwd: repo.dir })
+    .stdout.toString()
+    .split(/^diff --git .*\n/m)
     .slice(1)
     .map((text) => (text.length < 2 ** 19 ? /^@@ .*/ms.exec(text)?.[0].replace(/\n$/, "") : undefined));
   return [...listed.matchAll(/(?:R\d+\0([^\0]+)|(\w))\0([^\0]+)\0/g)].map(
@@ -401,7 +401,7 @@ function serveGit(repo, request, input, url, response) {
     CONTENT_TYPE: request.headers["content-type"],
     HTTP_CONTENT_ENCODING: request.headers["content-encoding"],
   };
-  const { stdout } = spawnSync("git", ["http-backend"], { env, input, maxBuffer: 2 ** 26 });
+  const { stdout } = runSync("git", ["http-backend"], { env, input });
   const split = stdout.indexOf("\r\n\r\n");
   const headers = stdout
     .toString("latin1", 0, split)

@@ -4,12 +4,15 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { once } from "../../src/util/collections.ts";
+import { runSync } from "./launcher/index.ts";
 
 export const tempFolder = () => mkdtempSync(join(tmpdir(), "t-"));
 
 export function git(cwd, ...args) {
   const identity = ["-c", "user.name=test", "-c", "user.email=test@localhost"];
-  return execFileSync("git", [...identity, ...args], { cwd, encoding: "utf8", stdio: "pipe" }).trim();
+  const { error, stdout } = runSync("git", [...identity, ...args], { cwd });
+  if (error) throw error;
+  return stdout.toString().trim();
 }
 
 export const SHOP = {
