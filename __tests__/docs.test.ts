@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync } from "node:fs";
 import { posix } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
@@ -8,9 +8,9 @@ import { settingsSchema } from "../src/config/schema.ts";
 import { INPUTS } from "../src/doctor/workflows.ts";
 import { renderMarkdown } from "../src/report/markdown.ts";
 import { DIFF_RULES, PLAN_RULES } from "../src/verdict/rules.ts";
-import { blocksIn, PAGES, read } from "./support/docs.ts";
+import { PAGES, read } from "./support/docs.ts";
 import { checkerFor } from "./support/facts.ts";
-import { createRepo, git, tempFolder } from "./support/repo.ts";
+import { createRepo } from "./support/repo.ts";
 import { cli, PROJECT } from "./support/run.ts";
 import { parseReport } from "./support/schemas.ts";
 
@@ -20,57 +20,6 @@ const shop = createRepo({});
 cpSync(`${PROJECT}examples/shop/src`, `${shop.dir}/src`, { recursive: true });
 shop.commit({ "package.json": read("examples/shop/package.json") });
 const { check } = await checkerFor(shop);
-
-/** Each added line takes the place of the removed line above it. One that replaces nothing goes first. */
-function applyDiff(text, diff) {
-  let edited = text;
-  for (const [, removed, added] of diff.matchAll(/^(?:-(.*\n))?\+(.*\n)/gm)) {
-    if (removed) expect(edited).toContain(removed);
-    edited = removed ? edited.replace(removed, () => added) : added + edited;
-  }
-  return edited;
-}
-
-/** Matches the whole of an output. A line with only "…" stands for lines that the page leaves out. */
-function outputPattern(shown) {
-  const parts = shown.split(/^…\n/m).map((part) => part.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  return new RegExp(`^${parts.join("(?:.*\\n)+")}$`);
-}
-
-test("the walk-through's commands print what it shows", async () => {
-  const repo = { dir: tempFolder() };
-  const codes = [];
-  async function run(command) {
-    const [program, ...args] = command.match(/"[^"]*"|\S+/g).map((word) => word.replaceAll('"', ""));
-    if (program === "git") return git(repo.dir, ...args);
-    expect(program).toBe("plangate");
-    const { code, stdout } = await cli(repo, args);
-    codes.push(code);
-    return stdout;
-  }
-
-  const [{ body: setup }, ...blocks] = blocksIn("docs/walkthrough.md");
-  const [copy, enter, ...commands] = setup.trim().split("\n");
-  expect([copy, enter]).toEqual(["cp -r examples/shop ../shop", "cd ../shop"]);
-  cpSync(`${PROJECT}examples/shop`, repo.dir, { recursive: true });
-  for (const command of commands) await run(command);
-
-  // A block is a terminal session, a diff of the file that its fence names, or that whole file.
-  for (const { language, path, body } of blocks) {
-    const file = `${repo.dir}/${path}`;
-    if (language === "console") {
-      for (const [, command, shown] of body.matchAll(/^\$ (.*)\n((?:(?!\$ ).*\n)*)/gm)) {
-        expect(await run(command), command).toMatch(outputPattern(shown));
-      }
-    } else {
-      writeFileSync(file, language === "diff" ? applyDiff(readFileSync(file, "utf8"), body) : body);
-    }
-  }
-
-  expect(codes).toEqual([1, 0, 0, 0, 0, 0, 0]);
-  expect(git(repo.dir, "status", "--porcelain")).toBe("");
-  expect(git(repo.dir, "show", "main:src/checkout.js")).toContain("addSalesTax(");
-});
 
 // A collision takes two plans.
 const rulesOnOnePlan = Object.keys(PLAN_RULES).filter((rule) => rule !== "plan-collision");

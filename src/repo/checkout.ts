@@ -7,14 +7,15 @@ import { errorOf, Git, type GitOutcome } from "./git.ts";
 import type { Store } from "./store.ts";
 
 const DEFAULT_BRANCHES = ["origin/HEAD", "origin/main", "origin/master", "main", "master", "trunk"];
-/** For messages that are parsed. */
+/** Git's error messages are parsed here, so they must not be translated. */
 const IN_ENGLISH = { LANGUAGE: "en", LC_MESSAGES: "C" };
+/** Matches what `git add` prints for a path that it skips, such as "error: unable to index file 'a.js'". */
 const SKIPPED =
   /^(?:error|warning): (?:unable to (?:index file|stat) |could not open directory |(?='.*' does not have a commit))'(.*)'/gm;
 
 /** The user's own repository, which is only ever read. */
 export class Checkout {
-  /** The files and folders that the snapshot could not read. It has them as they were last staged, or not at all. */
+  /** The paths that `snapshot` could not read. The snapshot has their last staged version, if any. */
   skipped: string[] = [];
 
   private constructor(
@@ -102,7 +103,7 @@ export class Checkout {
       env: { ...env, ...IN_ENGLISH },
     });
     const skipped = [...added.stderr.matchAll(SKIPPED)].map(([, path = ""]) => path);
-    // A nested repository with no commit is skipped too, but is none of this one's.
+    // A nested repository with no commit is skipped too, but its files do not belong to this one.
     this.skipped = skipped.filter((path) => !added.stderr.includes(`'${path}' does not have a commit`));
     if (added.end !== 0 && !(added.end === 1 && skipped.length > 0)) {
       throw new InputError(`Cannot read the working tree: ${errorOf(added)}. Try --head HEAD.`);

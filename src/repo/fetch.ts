@@ -7,7 +7,7 @@ import { mergeBase } from "./history.ts";
 import { Store } from "./store.ts";
 
 interface FetchRequest {
-  /** May or may not hold a checkout. */
+  /** The job's folder, which is empty if the workflow has no checkout step. */
   workspace: string;
   /** The repository's URL, used if no checkout has an origin. */
   url: string;
@@ -17,14 +17,14 @@ interface FetchRequest {
   head: string;
 }
 
-/** The last is git's own value for unlimited depth. */
+/** How many commits each attempt fetches. The last is git's own value for no limit. */
 const DEPTHS = [50, 1000, 2 ** 31 - 1];
 /** What git says when a server refuses the token, or hides the repository from it. */
 const REFUSAL = /authentication failed|could not read username|repository .*not found|error: 40[134]/i;
 
 /** Brings a pull request's commits and its base branch into a scratch store. */
 export async function fetchChange(request: FetchRequest): Promise<{ store: Store; base: string }> {
-  // Git refuses a checkout that another user owns, as in a container job. It only saves time, so go on without.
+  // Git refuses a checkout that another user owns, as in a container job. A checkout only saves time, so that is no error.
   const hasCheckout = existsSync(join(request.workspace, ".git"));
   const checkout = hasCheckout ? await Checkout.open(request.workspace).catch(() => undefined) : undefined;
   // A partial clone would claim objects that it does not have, and the server would not send them.

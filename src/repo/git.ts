@@ -17,7 +17,7 @@ export interface GitOutcome {
   end: number | "timeout" | "too-much-output";
 }
 
-/** Git sets these for hooks; inherited, they would point every command at the caller's repository. */
+/** Git sets these when it runs a hook. If plangate passed them on, every git command would use that repository. */
 const LOCATION_VARIABLES =
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|\w+_PATHSPECS)$/;
 
@@ -28,7 +28,7 @@ export const inheritedEnvironment = once(
 
 export const FALLBACK_IDENTITY = ["-c", "user.name=plangate", "-c", "user.email=plangate@localhost"];
 
-/** As a pathspec: `app/[id].ts` would otherwise match `app/i.ts` too. */
+/** Turns a path into a pathspec that matches only itself. Otherwise `app/[id].ts` would match `app/i.ts`. */
 export const literal = (path: string) => `:(literal)${path}`;
 
 export class Git {
@@ -37,7 +37,7 @@ export class Git {
     private readonly env: Record<string, string> = {},
   ) {}
 
-  /** Runs git and reports how it ended, for commands whose failure is an answer. */
+  /** Runs git, and reports its exit code instead of throwing. */
   attempt(args: string[], options: GitOptions = {}): Promise<GitOutcome> {
     const settings = {
       cwd: options.cwd ?? this.cwd,
@@ -72,7 +72,7 @@ export class Git {
     return (await this.bytes(args, options)).toString().replace(/\n$/, "");
   }
 
-  /** The output, or undefined if git says that there is none. Any other failure throws, since it says nothing. */
+  /** The output, or undefined if git found nothing. Other failures throw, so that they never pass for "not found". */
   async textIfAny(args: string[], options?: GitOptions & { isNone?: (outcome: GitOutcome) => boolean }) {
     const outcome = await this.attempt(args, options);
     if (outcome.end === 0) return outcome.stdout.toString().replace(/\n$/, "");
@@ -81,7 +81,7 @@ export class Git {
   }
 }
 
-/** Git's plain "no": exit code 1, and no complaint. A line that starts with the time is from `GIT_TRACE`. */
+/** Whether git found nothing: it exited with 1, and printed only warnings, hints or `GIT_TRACE` lines. */
 export const saysNone = ({ end, stderr }: GitOutcome) =>
   end === 1 && !/^(?!warning:|hint:|\d\d:\d\d:\d\d\.\d+ )./m.test(stderr);
 

@@ -22,14 +22,14 @@ export interface CommitChanges {
 const RAW = ["-r", "-z", "--raw", "--no-abbrev"];
 /** Use only with a pathspec: on a whole tree, finding moves is slow, and aborts in a partial clone. */
 const PAIR_MOVES = ["-M", "-l0"];
-/** For questions that a clone without all its objects cannot answer, and that can go unanswered. */
+/** Makes a git command give no answer, and not an error, if a partial clone lacks an object that it needs. */
 const UNLESS_PARTIAL = { isNone: lacksObject };
 
 export function mergeBase(store: ObjectStore, a: string, b: string): Promise<string | undefined> {
   return store.git.textIfAny(["merge-base", a, b]);
 }
 
-/** A move shows as a deletion and an addition. Both ends are commit ids. */
+/** The files that differ between two commit ids. A moved file shows as a deletion and an addition. */
 export function changesBetween(store: ObjectStore, from: string, to: string): Promise<FileChange[]> {
   return comparisonsIn(store)(from)(to);
 }
@@ -47,13 +47,13 @@ export async function movesBetween(store: ObjectStore, from: string, to: string,
   return parseChanges(await store.git.text(args));
 }
 
-/** With moves paired, unless git cannot: it gives up on thousands of candidates, and in a partial clone. */
+/** Like `changesBetween`, but a moved file is one change. Git may miss moves in a huge diff or a partial clone. */
 export async function netChanges(store: ObjectStore, from: string, to: string): Promise<FileChange[]> {
   const paired = await store.git.textIfAny(["diff-tree", ...RAW, "-M", from, to], UNLESS_PARTIAL);
   return paired === undefined ? changesBetween(store, from, to) : parseChanges(paired);
 }
 
-/** The hunks between two versions of a file, as a unified diff's lines. Diffs made together share their git processes. */
+/** The lines of a unified diff between two blobs. Calls made at the same time share their git processes. */
 export function hunksBetween(store: ObjectStore, before: string, after: string): Promise<string[]> {
   return hunksIn(store).load([before, after]);
 }
@@ -82,15 +82,26 @@ export async function messagesIn(store: ObjectStore, range: string): Promise<str
   return (await store.git.text(["log", "-z", "--format=%B", range, "--"])).split("\0");
 }
 
-/** Newest first. */
-export async function commitsTouching(
+/** The commits of a range that touch the paths, newest first, without merge commits. */
+export function commitsTouching(store: ObjectStore, range: string, pathspecs: string[]) {
+  const options = [...PAIR_MOVES, "--topo-order", "--full-history", "--no-merges"];
+  return logChanges(store, [...options, range, "--", ...pathspecs]);
+}
+
+/** Like `commitsTouching`, but a merged branch counts as one commit. */
+export function mergesTouching(
   store: ObjectStore,
   range: string,
   pathspecs: string[],
-): Promise<CommitChanges[]> {
-  const options = [...RAW, ...PAIR_MOVES, "--topo-order", "--full-history", "--no-merges"];
-  const log = await store.git.text(["log", ...options, "--format=%x00%x00%H %P", range, "--", ...pathspecs]);
-  return [...log.matchAll(/\0\0(\w+) (\w*)\0(.*?)(?=\0\0\w|$)/gs)].map(
+  { pairMoves = false, most = -1 } = {},
+) {
+  const options = [...(pairMoves ? PAIR_MOVES : ["--no-renames"]), "--first-parent", "-m"];
+  return logChanges(store, [...options, `--max-count=${most}`, range, "--", ...pathspecs]);
+}
+
+async function logChanges(store: ObjectStore, args: string[]): Promise<CommitChanges[]> {
+  const log = await store.git.text(["log", ...RAW, "--format=%x00%x00%H %P", ...args]);
+  return [...log.matchAll(/\0\0(\w+) (\w*)[\w ]*\0(.*?)(?=\0\0\w|$)/gs)].map(
     ([, commit = "", parent, raw = ""]) => ({
       commit,
       parent: parent || undefined,
@@ -105,8 +116,8 @@ function lastCommitThat(did: "A" | "D", tip: string, path: string): string[] {
 }
 
 /**
- * The commit before `path` was last added in the history of `tip`; undefined if a shallow history ends first. With
- * `followMoves`, a file that was moved there counts from when it was added under its first name.
+ * The parent of the commit that last added `path`, or undefined if a shallow history ends before that commit.
+ * With `followMoves`, a renamed file is followed back to the commit that added it under its first name.
  */
 export async function commitBeforeAdding(
   store: ObjectStore,
@@ -121,7 +132,7 @@ export async function commitBeforeAdding(
   return from ? commitBeforeAdding(store, parent, from, { followMoves }) : parent;
 }
 
-/** The branch's commit at a time, or the oldest that is fetched if they are all later. */
+/** The commit that the branch was on at that time. If all fetched commits are later, it is the oldest of them. */
 export async function commitAsOf(store: ObjectStore, tip: string, time: Date): Promise<string> {
   const first = (filter: string) => store.git.text(["rev-list", "-1", "--first-parent", filter, tip, "--"]);
   return (await first(`--min-age=${Math.floor(time.getTime() / 1000)}`)) || first("--max-parents=0");
@@ -143,30 +154,6 @@ export async function trailersOf(store: ObjectStore, revisions: string[], path?:
     UNLESS_PARTIAL,
   );
   return (log ?? "").split("\n").filter(Boolean);
-}
-
-/** Like `commitsTouching`, but a merged branch counts as one commit. */
-export async function mergesTouching(
-  store: ObjectStore,
-  range: string,
-  pathspecs: string[],
-  { pairMoves = false, most = -1 } = {},
-): Promise<CommitChanges[]> {
-  const options = [
-    ...RAW,
-    ...(pairMoves ? PAIR_MOVES : ["--no-renames"]),
-    "--first-parent",
-    "-m",
-    `--max-count=${most}`,
-  ];
-  const log = await store.git.text(["log", ...options, "--format=%x00%x00%H %P", range, "--", ...pathspecs]);
-  return [...log.matchAll(/\0\0(\w+) (\w*)[\w ]*\0(.*?)(?=\0\0\w|$)/gs)].map(
-    ([, commit = "", parent, raw = ""]) => ({
-      commit,
-      parent: parent || undefined,
-      changes: parseChanges(raw),
-    }),
-  );
 }
 
 /** When each commit was made, in seconds. */

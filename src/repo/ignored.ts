@@ -6,7 +6,7 @@ import { hasKnownExtension } from "../util/file-kinds.ts";
 import { Git } from "./git.ts";
 import type { Tree } from "./tree.ts";
 
-/** Git's ignore rules, without those that were added since the trees `before`. With none given, all rules count. */
+/** Git's ignore rules, except those that no tree in `before` has, so that a change cannot hide a missing file. */
 export class IgnoreRules {
   /** Whether an added rule would have hidden a path that was asked about. */
   hasAddedRule = false;
@@ -20,7 +20,7 @@ export class IgnoreRules {
     const mayBeOnDisk = async (path: string) =>
       workTree && (existsSync(join(workTree, path)) || (await linkOn(path, workTree)));
     const absent = await filterAsync(ignored, async (path) => !(await mayBeOnDisk(path)));
-    // The user's global and local rules are in no tree, and no part of a change.
+    // Only committed rules are compared, since a change cannot add to the user's global or local rules.
     const [now, ...earlier] = await Promise.all(
       [tree, ...this.before].map((one) => ignoredAmong(one, absent, { onlyByTree: true })),
     );
@@ -30,7 +30,7 @@ export class IgnoreRules {
   }
 }
 
-/** Those of `paths` that git would ignore, as a file or as a folder. */
+/** The paths that git would ignore, as a file or as a folder. */
 export async function ignoredAmong(
   tree: Tree,
   paths: string[],
@@ -38,12 +38,12 @@ export async function ignoredAmong(
 ): Promise<Set<string>> {
   if (paths.length === 0) return new Set();
   const workTree = onlyByTree ? undefined : tree.workTree;
-  // Git refuses a path through a symlink on disk, such as a linked `node_modules`, so the link answers for it.
+  // Git refuses a path through a symlink on disk, such as a linked `node_modules`, so the link itself is checked.
   const links = new Map(
     await Promise.all(paths.map(async (path) => [path, workTree && (await linkOn(path, workTree))] as const)),
   );
-  // "./" keeps a leading colon from being read as pathspec magic. A file is not asked for as a folder, since the "*" of
-  // an allow list matches whatever ends in a slash.
+  // "./" keeps a leading colon from being read as pathspec magic. A path with a file extension is not also tried
+  // as a folder, since an ignore file that starts with "*" matches every path that ends in a slash.
   const spellings = (path: string) => (hasKnownExtension(path) ? [path] : [path, `${path}/`]);
   const input = [...links]
     .flatMap(([path, link]) => (link ? link : spellings(path)))
@@ -65,7 +65,7 @@ async function linkOn(path: string, root: string): Promise<string | undefined> {
   let reached = "";
   for (const name of path.split("/")) {
     reached = posix.join(reached, name);
-    // Plans name all sorts of things. What cannot be looked at is left to git, which says so if it matters.
+    // A path from a plan may be invalid or unreadable. It is then treated as no symlink, and git decides.
     const found = await lstat(join(root, reached)).catch(() => undefined);
     if (!found?.isDirectory()) return found?.isSymbolicLink() ? reached : undefined;
   }

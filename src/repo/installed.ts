@@ -16,7 +16,7 @@ interface InstalledFolder {
   real: string;
 }
 
-/** The source of dependencies: the only files that are read from disk, and only inside these folders. */
+/** Reads installed dependencies, only inside the given folders. All other files are read from git objects. */
 export class Installed {
   constructor(
     private readonly store: ObjectStore,
@@ -79,7 +79,7 @@ export class Installed {
     const real = folder && realPathOf(join(folder.real, path.slice(folder.name.length)));
     const isVisible = (root: string) => {
       const rest = relative(root, real ?? "").replaceAll("\\", "/");
-      // ".." counts as hidden.
+      // `HIDDEN` matches ".." too, which rules out a path outside the folder.
       return !isAbsolute(rest) && !HIDDEN.test(rest);
     };
     return real && this.folders.some((other) => isVisible(other.real)) ? real : undefined;
@@ -87,8 +87,8 @@ export class Installed {
 }
 
 /**
- * The folders that `patterns` name, as paths or globs from `root`. One that is reached through a link is left
- * out, since a repository can commit a link to anywhere. So is one outside `root`, unless `mayLeaveRoot`.
+ * The folders that `patterns` name, as paths or globs from `root`. A folder behind a symlink is left out, since a
+ * repository can commit a link to anywhere. A folder outside `root` is kept only with `mayLeaveRoot`.
  */
 export async function findFolders(
   root: string,

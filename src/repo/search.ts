@@ -15,7 +15,7 @@ export interface Hit {
 export interface Query {
   patterns: readonly string[];
   syntax: "literal" | "extended" | "perl";
-  /** A Perl-style pattern to find beside literal ones, where git can, and in binary files too. */
+  /** An extra Perl-style pattern for a literal search. It makes git search binary files too. */
   orPattern?: string;
   ignoreCase?: boolean;
   wholeWord?: boolean;
@@ -30,7 +30,7 @@ export interface SearchResult {
   hits: Hit[];
   /** Files that a partial clone lacks. */
   unread: string[];
-  /** What is wrong with the query: a bad pattern, or one too slow or too common. If set, finding nothing proves nothing. */
+  /** Why the search did not finish: its pattern is invalid, too slow or too common. The hits are then incomplete. */
   failure?: string;
 }
 
@@ -43,7 +43,7 @@ const MAX_JOINED_LENGTH = 1000;
 const MAX_EXPRESSION_LENGTH = 20_000;
 const BAD_PATTERN = /^fatal: (?:In '-' at |-e option, |command line, |.*(?:pcre|Perl-compatible))/im;
 
-// Lower case only: ignoring case makes each search a fifth slower, and would only skip the odd `.PNG`.
+// These match lower case only, since ignoring case makes each search a fifth slower, and would only skip the odd `.PNG`.
 const NOT_BINARY = BINARY_EXTENSIONS.map((extension) => `:!*.${extension}`);
 const NOT_PROSE = PROSE_EXTENSIONS.map((extension) => `:(exclude,icase)*.${extension}`);
 const NOT_OTHERS = [...OTHERS_FOLDERS.map((folder) => `:(exclude,glob)**/${folder}/**`), ":!*.min.js"];
@@ -54,7 +54,7 @@ export async function search(tree: Tree, query: Query): Promise<SearchResult> {
   return result;
 }
 
-/** For a query that a model wrote, and can correct. */
+/** Returns a bad query's failure instead of throwing, so that the model which wrote the query can correct it. */
 export async function trySearch({ store, commit }: Tree, query: Query): Promise<SearchResult> {
   return resultOf(await grep(store.git, query, [...LOCATED, commit]), `${commit}:`);
 }
@@ -71,8 +71,8 @@ export async function searchCheckout(root: string, query: Query): Promise<Search
 }
 
 /**
- * The distinct words in the project's own code with one of these prefixes or suffixes; only some, if there are too many. It also
- * looks for UTF-16's byte order mark, which costs little here and would slow the exact search by half.
+ * The words in the project's own code that have one of these prefixes or suffixes, for suggesting a similar name.
+ * It also reports whether any file is UTF-16, since that check costs little here and would slow an exact search.
  */
 export async function wordsWithEnds(
   { store, commit }: Tree,
@@ -101,7 +101,7 @@ export async function wordsWithEnds(
   return { names: unique(text.match(word) ?? []), hasUtf16 };
 }
 
-/** Throws unless git finished, or the query is at fault. */
+/** Throws if git failed for any reason other than a bad query. */
 async function grep(git: Git, query: Query, args: string[], cwd?: string): Promise<GitOutcome> {
   const outcome = await grepJoined(git, query, args, cwd);
   const isTooSlow = outcome.end === "timeout" && query.syntax === "perl";
@@ -181,7 +181,7 @@ function resultOf(outcome: GitOutcome, prefix = ""): SearchResult {
   return { hits, unread, failure: isFinished(outcome) ? undefined : errorOf(outcome) };
 }
 
-/** A regex for the longest of these texts. It is a prefix tree, so a thousand match as fast as ten. */
+/** A regex that matches any of the texts, longest first. It is built as a prefix tree, so it stays fast for thousands. */
 export function anyOf(texts: readonly string[]): string {
   const [only = "", other] = unique(texts);
   if (other === undefined) return escapeRegExp(only);

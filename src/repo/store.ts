@@ -44,7 +44,7 @@ export class Store implements ObjectStore {
   static async create(borrowed?: Borrowed): Promise<Store> {
     const store = new Store(mkdtempSync(join(tmpdir(), "plangate-")));
     process.once("exit", () => rmSync(store.folder, { recursive: true, force: true, maxRetries: 5 }));
-    // All that git needs of a repository. `git init` would take longer than most lookups.
+    // These few files make a valid repository. `git init` would take longer than most lookups.
     for (const name of ["objects/info", "refs"]) mkdirSync(join(store.folder, name), { recursive: true });
     const config = `[core]\nbare = true\nrepositoryformatversion = 1\n[extensions]\nobjectformat = ${borrowed?.objectFormat ?? "sha1"}\n`;
     writeFileSync(join(store.folder, "config"), config);
@@ -56,7 +56,7 @@ export class Store implements ObjectStore {
     return store;
   }
 
-  /** The same repository with nothing read yet. What is read through it is freed with it. */
+  /** The same repository with an empty cache, so that a run over many plans can free what each one read. */
   withOwnCache(): Store {
     const store = new Store(this.folder);
     store.workingTree = this.workingTree;

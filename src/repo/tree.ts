@@ -20,7 +20,7 @@ const KINDS: Record<string, Entry["kind"]> = { 10: "file", 12: "symlink", 16: "s
 
 export type FileContent = { lines: string[] } | { unreadable: string };
 
-/** The reading side of a `Store`. */
+/** The methods of `Store` that only read. It is declared here so that `tree.ts` need not import `store.ts`. */
 export interface ObjectStore {
   readonly folder: string;
   readonly git: Git;
@@ -38,7 +38,7 @@ export class Tree {
   constructor(
     readonly store: ObjectStore,
     readonly commit: string,
-    /** Where the files lie, if this commit is a snapshot of the working tree. */
+    /** The folder on disk, if this commit is a snapshot of the working tree. */
     readonly workTree: string | undefined,
   ) {}
 
@@ -71,7 +71,7 @@ export class Tree {
     return paths.map((path) => entries.get(path));
   });
 
-  /** The same for equal content under any commit. */
+  /** An id that is equal for any two commits with the same files. */
   async contentId(): Promise<string> {
     return (await this.store.treeIdOf(this.commit)) ?? this.commit;
   }
@@ -93,7 +93,7 @@ export class Tree {
     return "bytes" in content ? content.bytes : undefined;
   }
 
-  /** The file that a path leads to, if its links stay in the tree. */
+  /** Like `bytesIfAny`, but follows symlinks that stay inside the repository. */
   async bytesThroughLinks(path: string): Promise<Buffer | undefined> {
     const input = `${this.commit}:${path}\n`;
     const answer = await this.store.git.text(["cat-file", "--batch-check", "--follow-symlinks"], { input });
