@@ -4,12 +4,10 @@ import { findingId, isOpen, isSerious, isStepFinding } from "../../verdict/findi
 import type { Finding, Justification, Severity, Triage } from "../../verdict/schema.ts";
 import { capSeverity, isWorse, proposedSeverity, severityAfterTriage } from "../../verdict/severity.ts";
 
-export const FORMER_RULINGS = ["accept", "lower-to-major", "lower-to-minor", "reject"] as const;
-
 /** Triage's word on one finding. Its evidence is checked. */
 export interface Ruling extends Partial<Pick<Finding, "title" | "consequence" | "fix" | "confirm">> {
   justification: Justification;
-  /** Absent from a `command/` reviewer's answer in the former shape. */
+  /** Absent for a finding that triage added itself. */
   answers?: Triage;
   severity: Severity;
   isRejected: boolean;

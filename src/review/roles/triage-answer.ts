@@ -4,7 +4,6 @@ import { citationSchema } from "../evidence/citations.ts";
 import type { ReviewContext } from "../session/context.ts";
 import { anyCase } from "../tools/tool.ts";
 import { codeProposal, planProposal } from "./proposals.ts";
-import { FORMER_RULINGS } from "./rulings.ts";
 
 // What triage may answer.
 
@@ -33,14 +32,6 @@ export const rulingSchema = z.object({
 
 const confirm = optionalText("If a link rests on what cannot be read here, how to confirm it; else empty");
 export const ADDITIONS = { plan: planProposal.extend({ confirm }), code: codeProposal.extend({ confirm }) };
-
-/** What a released `command/` reviewer prints: a ruling on one BLOCKER, or its findings once more. */
-export const formerAnswer = z.union([
-  z.object({ ruling: anyCase(FORMER_RULINGS), reason: z.string().trim(), evidence: z.array(citationSchema) }),
-  z.object({ findings: z.array(z.unknown()) }),
-  // A bare list of findings arrives under this key.
-  z.object({ rulings: z.array(z.object({ plan_line: z.number() })) }),
-]);
 
 /** A claim on a library whose source can be had must quote it. Any other must say how to confirm it. */
 export async function doubtOn(

@@ -5,13 +5,13 @@ import type { Coverage, DroppedFinding, Finding, Justification } from "../../ver
 import { checkCitations, type citationSchema } from "../evidence/citations.ts";
 import { type Clearable, quotesCode, quotesPassage } from "../evidence/clearing.ts";
 import type { ReviewContext } from "../session/context.ts";
-import { combineCoverage, runRole, type Sections } from "../session/run-role.ts";
+import { runRole, type Sections } from "../session/run-role.ts";
 import type { Reviewer } from "../team.ts";
 import { defineTool, listIf } from "../tools/tool.ts";
 import { describeClearable, describeFindings, describeWeighed } from "./describe.ts";
 import { Proposals } from "./proposals.ts";
 import { additionsTo, applyRulings, type Ruling, rulingOnAdded, untested } from "./rulings.ts";
-import { ADDITIONS, doubtOn, formerAnswer, rulingSchema } from "./triage-answer.ts";
+import { ADDITIONS, doubtOn, rulingSchema } from "./triage-answer.ts";
 
 /** A ruling on each, with its evidence, must fit in one answer. */
 const MAX_WEIGHED = 40;
@@ -43,17 +43,12 @@ export async function triage(
   if (due.length + job.facts.length === 0)
     return { findings: applyRulings(job.findings, new Map()), cleared: [], dropped: [], coverage: [] };
 
-  const first = await weigh(reviewer, due.slice(0, MAX_WEIGHED), job, context);
-  const singles = await Promise.all(
-    first.toAskSingly.map((finding) => weigh(reviewer, [finding], { ...job, facts: [] }, context)),
-  );
-  const runs = [first, ...singles];
-  const coverage = combineCoverage(
+  const { coverage, rulings, faults, additions } = await weigh(
     reviewer,
-    runs.map((run) => run.coverage),
+    due.slice(0, MAX_WEIGHED),
+    job,
+    context,
   );
-  const rulings = new Map(runs.flatMap((run) => [...run.rulings]));
-  const faults = new Map(runs.flatMap((run) => [...run.faults]));
   const whyUntested = (finding: Finding) =>
     coverage.reason ??
     (due.indexOf(finding) >= MAX_WEIGHED
@@ -67,14 +62,14 @@ export async function triage(
     left.includes(finding) ? untested(finding, label, whyUntested(finding)) : finding,
   );
   const facts = job.facts.map(({ finding }) => finding).filter(({ id }) => rulings.has(id));
-  const added = additionsTo([...findings, ...job.refuted], first.additions.findings).map(job.placed);
+  const added = additionsTo([...findings, ...job.refuted], additions.findings).map(job.placed);
   for (const finding of added) rulings.set(finding.id, rulingOnAdded(finding));
   return {
     findings: applyRulings(
       [...findings.filter(({ id }) => !added.some((it) => it.id === id)), ...added],
       rulings,
     ),
-    dropped: first.additions.dropped,
+    dropped: additions.dropped,
     cleared: applyRulings(facts, rulings),
     coverage: [blocker ? { ...coverage, finished: false, reason: whyUntested(blocker) } : coverage],
   };
@@ -92,8 +87,6 @@ export async function weigh(reviewer: Reviewer, findings: Finding[], job: Triage
   );
   /** Why a ruling that is kept should be given once more. */
   const doubts = new Map<string, string>();
-  const blockers = findings.filter(({ severity }) => severity === "BLOCKER");
-  let toAskSingly: Finding[] = [];
 
   const check = async (id: string, citations: z.output<typeof citationSchema>[], reason: string) => {
     const checked = await checkCitations(citations, context);
@@ -136,7 +129,7 @@ export async function weigh(reviewer: Reviewer, findings: Finding[], job: Triage
     return rows.length > 0 ? [request, ...rows].join("\n") : undefined;
   };
 
-  const current = defineTool(
+  const submit = defineTool(
     "submit_rulings",
     "Ends the work, with a ruling on each finding.",
     z.object({
@@ -153,26 +146,6 @@ export async function weigh(reviewer: Reviewer, findings: Finding[], job: Triage
       return repairs.filter(Boolean).join("\n\n") || undefined;
     },
   );
-  const former = defineTool(current.name, "", formerAnswer, async (input) => {
-    const [blocker] = blockers;
-    // Such an answer names no finding, so it counts only where it can mean just one.
-    if (findings.length > 1 && "ruling" in input) toAskSingly = blockers;
-    else if (blocker && "ruling" in input) {
-      const justification = await check(blocker.id, input.evidence, input.reason);
-      const severity =
-        input.ruling === "accept" ? "BLOCKER" : input.ruling.endsWith("minor") ? "MINOR" : "MAJOR";
-      const isRejected = input.ruling === "reject";
-      if (justification) rulings.set(blocker.id, { justification, severity, isRejected });
-    }
-    return toAskSingly.length > 0 ? undefined : repairRequest(blockers);
-  });
-  const isFormer = (json: string) =>
-    reviewer.model.isCommand && !current.accepts(json) && former.accepts(json);
-  const submit = {
-    ...current,
-    answerKeys: ["rulings", "ruling", "findings"],
-    run: (json: string) => (isFormer(json) ? former : current).run(json),
-  };
 
   const sections = {
     ...(await job.sectionsFor(findings)),
@@ -190,5 +163,5 @@ export async function weigh(reviewer: Reviewer, findings: Finding[], job: Triage
   };
   const task = job.argument ? DISPUTE_TASK : "Weigh each finding.";
   const coverage = await runRole(reviewer, { task, sections, submit }, context);
-  return { rulings, upheld, faults, coverage, toAskSingly, additions: additions.outcome };
+  return { rulings, upheld, faults, coverage, additions: additions.outcome };
 }
