@@ -1,6 +1,7 @@
 // The models are scripted: this proves the wiring, and nothing of the quality of a review.
 import { describe, expect, test } from "vitest";
 import { renderStatus } from "../../src/report/wording.ts";
+import { agent } from "../support/agent.ts";
 import { call, scriptedModel, submit } from "../support/model-server.ts";
 import { createRepo, SHOP, SOUND_PLAN } from "../support/repo.ts";
 import { finding, quote, READ, review } from "../support/review.ts";
@@ -49,6 +50,16 @@ describe.concurrent("a critic", () => {
       "INCOMPLETE",
       expect.stringContaining("examined no step"),
     ]);
+  });
+
+  test.each([
+    ["is taken at its word on the files that it read", { steps: [FIRST, SECOND], findings: [] }, "GO", 1],
+    ["must account for the steps too", { findings: [] }, "INCOMPLETE", 2],
+  ])("that is a command %s", async (_, answer, verdict, runs) => {
+    const reviewer = agent({ print: JSON.stringify(answer) });
+    const repo = createRepo().write({ "plans/tax.md": plan });
+    const run = await cliJson(repo, ["review", "plans/tax.md", "--model", `command/${reviewer.command}`]);
+    expect([run.report.verdict, reviewer.calls().length]).toEqual([verdict, runs]);
   });
 
   test("of a panel covers for another", async () => {

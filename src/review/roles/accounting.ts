@@ -46,8 +46,7 @@ export class Accounting {
 
   /** Whether there is no step of which it has both given an account and, where that is needed, read a file. */
   get isEmpty(): boolean {
-    const isBegun = ({ id, files }: StepChecklist) =>
-      this.accountsOf(id).length > 0 && (files.length === 0 || files.some((path) => this.opened?.has(path)));
+    const isBegun = (step: StepChecklist) => this.accountsOf(step.id).length > 0 && this.hasReadFileOf(step);
     return this.checklist.length > 0 && !this.checklist.some(isBegun);
   }
 
@@ -59,16 +58,21 @@ export class Accounting {
     return this.accounts.filter((account) => account.id === id || account.id.endsWith(` ${id}`));
   }
 
-  private gapsIn({ id, files, blocks }: StepChecklist): string[] {
+  private hasReadFileOf({ id, files }: StepChecklist): boolean {
+    const opened = this.opened ?? new Set(this.accountsOf(id).flatMap((it) => it.opened.map(cleanPath)));
+    return files.length === 0 || files.some((path) => opened.has(path));
+  }
+
+  private gapsIn(step: StepChecklist): string[] {
+    const { id, files, blocks } = step;
     const own = this.accountsOf(id);
-    const opened = this.opened ?? new Set(own.flatMap((account) => account.opened.map(cleanPath)));
     const traced = own.flatMap((account) => account.blocks).filter(({ outcome }) => outcome.trim());
     const untraced = blocks.filter(
       ({ start, end }) => !traced.some(({ line }) => start <= line && line <= end),
     );
     return [
       ...(own.length === 0 ? ["you gave no account of it"] : []),
-      ...(files.length > 0 && !files.some((path) => opened.has(path)) ? [`read ${files.join(", ")}`] : []),
+      ...(this.hasReadFileOf(step) ? [] : [`read ${files.join(", ")}`]),
       ...(untraced.length > 0
         ? [`trace what is at line ${untraced.map(({ start }) => start).join(", ")}`]
         : []),

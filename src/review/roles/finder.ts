@@ -93,8 +93,7 @@ export async function criticise(
       // A repair comes with no summary, or with a part of one.
       const written = summarySchema.parse(rest);
       if (byCode && written.goal) summary ??= await withWritten(byCode, written, label, context);
-      // A command that was written for an earlier release gives no account, however often it is asked.
-      const passedOver = isCommand && steps.length === 0 ? undefined : accounting.take(steps);
+      const passedOver = accounting.take(steps);
       return [await proposals.take(findings), passedOver].filter(Boolean).join("\n\n") || undefined;
     },
   );
@@ -110,16 +109,12 @@ export async function criticise(
     },
     context,
   );
-  const coverage = await runRole(
-    reviewer,
-    { ...task, submit: { ...submit, answerKeys: ["findings"] } },
-    { ...context, tools: () => tools },
-  );
+  const coverage = await runRole(reviewer, { ...task, submit }, { ...context, tools: () => tools });
   const unexamined = [...accounting.unexamined, ...checklist.slice(MAX_STEPS).map(({ id }) => id)];
   if (!coverage.finished || unexamined.length === 0) return { ...proposals.outcome, coverage, summary };
   // After an edit, the steps that are left out of the checklist have been examined.
   const hasExaminedNone = context.isOnEdits ? accounting.hasNoAccount : accounting.isEmpty;
-  const shortfall = hasExaminedNone && !isCommand ? { finished: false, reason: NONE_EXAMINED } : {};
+  const shortfall = hasExaminedNone ? { finished: false, reason: NONE_EXAMINED } : {};
   return { ...proposals.outcome, coverage: { ...coverage, unexamined, ...shortfall }, summary };
 }
 
