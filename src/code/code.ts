@@ -36,16 +36,8 @@ export class Code {
   /** Another tree, in which only the files that differ from this one's are searched again. */
   readonly at = memoize(async (tree: Tree): Promise<Code> => {
     const changes = await changesBetween(tree.store, this.tree.commit, tree.commit);
-    return Code.open(
-      tree,
-      [],
-      this.ignoreRules,
-      new WordSearch(
-        tree,
-        this.words,
-        changes.map(({ path }) => path),
-      ),
-    );
+    const changed = changes.map(({ path }) => path);
+    return Code.open(tree, [], this.ignoreRules, new WordSearch(tree, this.words, changed));
   });
 
   readonly lines = memoize((path: string) => this.tree.lines(path));

@@ -47,10 +47,8 @@ export class WordSearch {
   /** The identifier that was probably meant by one that is not there. */
   async nearest(word: string): Promise<string | undefined> {
     const found = await Promise.all([this.similar.load(word), this.base?.words.similar.load(word) ?? []]);
-    return nearestName(
-      word,
-      found.flat().filter((other) => other !== word),
-    );
+    const others = found.flat().filter((other) => other !== word);
+    return nearestName(word, others);
   }
 
   /** The files that have a piece of text. */

@@ -79,10 +79,10 @@ export async function checkFacts(
   const isSearched = withMentions || claims.symbols.some((it) => saysItExists(it) || isChangedFunction(it));
   const names = isSearched ? claims.symbols.map(({ name }) => name) : [];
   const code = await Code.open(given.baseline, names, ignoreRules);
-  const first = { job: given, tree: new PlanInTree(claims, path, code) };
+  const inBaseline = new PlanInTree(claims, path, code);
   const { job, tree, isLanded } = asMerged
-    ? { ...first, isLanded: false }
-    : await chooseBaseline(given, first.tree);
+    ? { job: given, tree: inBaseline, isLanded: false }
+    : await chooseBaseline(given, inBaseline);
   const own = [path, ...documents.flatMap(({ file }) => file ?? [])];
   const around = { job, siblings: siblingsOf(head, own, planMatcher(settings.plans)) };
 
@@ -90,7 +90,7 @@ export async function checkFacts(
   const results = await flatMapAsync(wanted, (reference) =>
     flatMapAsync(rules, async (rule) => {
       const outcome = await rule.check(reference, tree, around);
-      return outcome ? [{ rule, reference, outcome }] : [];
+      return outcome ? [{ rule, reference, id: findingId(rule.id, reference.subject), outcome }] : [];
     }),
   );
   await checkOtherTrees(results, tree, around);
@@ -105,14 +105,11 @@ export async function checkFacts(
   );
   const alreadyThere = existing.length > 1 && !settings.rules["file-exists"] ? existing : [];
   const blocked = reported.flatMap(({ id, severity }) => (severity === "BLOCKER" ? id : []));
-  const findings = await flatMapAsync(refutedAmong(results), async ({ rule, reference, outcome }) => {
+  const findings = await flatMapAsync(refutedAmong(results), async ({ rule, reference, id, outcome }) => {
     if (rule === fileExists && alreadyThere.length > 0) return [];
     const [{ line, subject }, document] = [reference, claims.documentOf(reference)];
-    const mayBeLowered = !blocked.includes(findingId(rule.id, subject));
-    const caps = {
-      cameTicked: mayBeLowered && (await cameTicked(reference, job, document)),
-      landed: isLanded,
-    };
+    const isTickedRecord = !blocked.includes(id) && (await cameTicked(reference, job, document));
+    const caps = { cameTicked: isTickedRecord, landed: isLanded };
     return findingFor(outcome, { rule: rule.id, line, subject, caps }, document, settings);
   });
   findings.push(...(asMerged?.collisions ?? []));

@@ -78,17 +78,8 @@ function findingOf({ reference, plan }: Act, other: Act, settings: Settings) {
       ? `This plan needs \`${subject}\`, which \`${path}\` removes`
       : `This plan creates \`${subject}\`, and so does \`${path}\``;
   const shown = { path, line: other.reference.line, text: planTextAt(theirs.lines, other.reference.line) };
-  const problem = refuted(
-    "MAJOR",
-    title,
-    "Decide which plan goes first, and name it in the other.",
-    undefined,
-    shown,
-  );
-  return findingFor(
-    problem,
-    { rule: "plan-collision", line, subject },
-    plan.claims.documentOf(reference),
-    settings,
-  );
+  const fix = "Decide which plan goes first, and name it in the other.";
+  const problem = refuted("MAJOR", title, fix, undefined, shown);
+  const at = { rule: "plan-collision", line, subject } as const;
+  return findingFor(problem, at, plan.claims.documentOf(reference), settings);
 }

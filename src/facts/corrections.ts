@@ -6,7 +6,7 @@ import { lastMoveOf } from "../repo/history.ts";
 import { extensionOf, isGeneratedPath } from "../util/file-kinds.ts";
 import { folded, folderOf, nameOf, withoutExtension } from "../util/paths.ts";
 import { QuotationFinder } from "../util/quotation.ts";
-import { findingId, isSerious } from "../verdict/finding.ts";
+import { isSerious } from "../verdict/finding.ts";
 import type { Finding } from "../verdict/schema.ts";
 import type { Facts } from "./check.ts";
 import { type RuleResult, refutedAmong } from "./rule.ts";
@@ -50,9 +50,7 @@ function isPlainTypo(written: string, real: string): boolean {
 
 function withNameCorrected({ id, line }: Finding, plan: Plan, results: RuleResult[]) {
   const { reference, outcome } =
-    refutedAmong(results).find(
-      (it) => it.reference.line === line && findingId(it.rule.id, it.reference.subject) === id,
-    ) ?? {};
+    refutedAmong(results).find((it) => it.id === id && it.reference.line === line) ?? {};
   if (!outcome?.nearest || !reference || reference.claim === "deletes") return undefined;
   const [name, meant] = [spellingOf(reference), outcome.nearest];
   return isPlainTypo(name, meant) ? withName(plan.lines[line - 1] ?? "", name, meant) : undefined;

@@ -58,13 +58,13 @@ export async function exempted(
   finding: Finding,
   documents: PlanDocument[],
   author: Author,
-  writer?: Author,
+  issueAuthor?: Author,
 ): Promise<Finding> {
   const isMarked = documents.some(
     ({ file, plan }) => file === finding.file && plan.ignoredLines.has(finding.line),
   );
-  const by = (isMarked && writer) || author;
-  const means = `a ${isMarked ? "`plangate-ignore` marker" : "`.gitignore` rule"} in ${by === writer ? "the issue" : "this change"}`;
+  const by = (isMarked && issueAuthor) || author;
+  const means = `a ${isMarked ? "`plangate-ignore` marker" : "`.gitignore` rule"} in ${by === issueAuthor ? "the issue" : "this change"}`;
   const refusal = await by.whyNotWaive();
   return refusal
     ? { ...finding, fix: `${finding.fix} It is not waived by ${means}: ${refusal}` }

@@ -5,7 +5,6 @@ import type { Plan, PlanDocument, Reference, Step } from "../plan/plan.ts";
 import { planIn } from "../plan/read.ts";
 import { progressOf } from "../progress/progress.ts";
 import { filterAsync, memoize } from "../util/collections.ts";
-import { findingId } from "../verdict/finding.ts";
 import { type RuleResult, refutedAmong, unchecked } from "./rule.ts";
 
 // Plans are often committed after their work, which then makes their lines, quotations and deletions look wrong. A
@@ -31,7 +30,7 @@ export async function spareWorkDone(
 ) {
   const { claims } = tree;
   const progressAt = memoize((step: Step) => progressOf(tree, { step, trustsCode: true }));
-  const spared = await filterAsync<RuleResult>(refutedAmong(results), async ({ rule, reference }) => {
+  const spared = await filterAsync<RuleResult>(refutedAmong(results), async ({ rule, reference, id }) => {
     const { kind, claim, line } = reference;
     const isReplaced = kind === "quote" || claims.removes(reference);
     if (rule.id === "deleted-earlier" || !(isReplaced || kind === "lines" || claim === "creates"))
@@ -40,9 +39,7 @@ export async function spareWorkDone(
     const { plan } = document;
     const isMarked = marksWork(plan) || plan.ticked.has(line);
     const first =
-      isMarked &&
-      !reported.includes(findingId(rule.id, reference.subject)) &&
-      (planIn(jobOfDocument(job, document.file).firstVersion) ?? plan);
+      isMarked && !reported.includes(id) && (planIn(jobOfDocument(job, document.file).firstVersion) ?? plan);
     if (isLanded || (first && (marksWork(first) || first.ticked.size > 0))) return true;
     // A file to create is itself a sign of its step's work, and few edits shorten a file.
     const progress = step && (await progressAt(step));

@@ -3,7 +3,6 @@ import type { Reference } from "../plan/plan.ts";
 import { groupBy, once, unique } from "../util/collections.ts";
 import { extensionOf, isSource } from "../util/file-kinds.ts";
 import { folderOf } from "../util/paths.ts";
-import { findingId } from "../verdict/finding.ts";
 import { type RuleResult, refutedAmong, unchecked } from "./rule.ts";
 
 const OTHER_CHECKOUT = /^(?:\.\.|\/(?:Users|home)\/[^/]+)\/\w[^/]*\//;
@@ -29,15 +28,15 @@ export function spareOtherRepository(
   const isForeign = (path: string) =>
     (isSource(path) && !extensions().has(extensionOf(path))) ||
     (!resolve(firstOf(path))[0] && (byFirst.get(firstOf(path))?.length ?? 0) >= MIN_FILES_OF_FOLDER);
-  const refuted = new Set(missing.map(({ reference }) => reference.subject));
-  const sign = named.find((path) => refuted.has(path) && isForeign(path));
+  const missingSubjects = new Set(missing.map(({ reference }) => reference.subject));
+  const sign = named.find((path) => missingSubjects.has(path) && isForeign(path));
   const checkout = named.find((path) => OTHER_CHECKOUT.test(path));
   const isPlaced = (it: Reference) =>
     it.kind === "path"
       ? isSource(it.subject) && it.subject.includes("/") && !lacksFolder(it.subject)
       : "path" in it && it.path;
   const spared: RuleResult[] = missing
-    .filter(({ rule, reference }) => !reported.includes(findingId(rule.id, reference.subject)))
+    .filter(({ id }) => !reported.includes(id))
     .filter(({ reference: it }) =>
       sign ? !isPlaced(it) : checkout && it.kind === "path" && lacksFolder(it.subject),
     );

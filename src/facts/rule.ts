@@ -46,6 +46,8 @@ export interface Rule {
 export interface RuleResult {
   rule: Rule;
   reference: Reference;
+  /** The id of the finding that this result is if the reference is wrong. */
+  id: string;
   outcome: RuleOutcome;
 }
 

@@ -31,16 +31,9 @@ export async function keepStale(
     if (!then) return unchecked("it did not hold when the plan was merged either");
     if (await isOwnWork(reference, then)) return unchecked("the plan's own steps may have changed it");
     const mayBeOwnWork = merged.isBegun && today.claims.documentOf(reference).plan.ticked.size === 0;
-    const severity = capSeverity(outcome.severity, {
-      removedSince: true,
-      mayBeOwnWork,
-      linesMoved: "paths" in reference,
-    });
-    return {
-      ...outcome,
-      severity,
-      fix: `The plan has gone stale since ${then.code.tree.label}. ${outcome.fix}`,
-    };
+    const caps = { removedSince: true, mayBeOwnWork, linesMoved: "paths" in reference };
+    const fix = `The plan has gone stale since ${then.code.tree.label}. ${outcome.fix}`;
+    return { ...outcome, severity: capSeverity(outcome.severity, caps), fix };
   };
   await Promise.all(
     results.map(async (result) => Object.assign(result, { outcome: await reconsider(result) })),

@@ -47,16 +47,8 @@ export function referencesInCommands(lines: string[], firstLine: number, isRun: 
         return pathsIn(command, isRun).flatMap(([path, claim]) => pathReference(path, line, claim));
       const own = posix.join(here, FOLDER_OPTION.exec(command)?.[1] ?? ".").replace(/\/$/, "");
       const folder = PICKS_PACKAGES.test(command) ? undefined : own;
-      return [
-        {
-          kind: "script",
-          runner,
-          subject,
-          line,
-          claim: isRun && !/--if-present|# *if\b/.test(part) ? "uses" : "mentions",
-          folder,
-        },
-      ];
+      const isRequired = isRun && !/--if-present|# *if\b/.test(part);
+      return [{ kind: "script", runner, subject, line, claim: isRequired ? "uses" : "mentions", folder }];
     }),
   );
 }

@@ -82,10 +82,7 @@ const languageOf = (label: string) => LANGUAGES.find(([, labels]) => labels.incl
 function listed(code: string, statement: RegExp): Import[] {
   return [...code.matchAll(statement)].flatMap(({ groups: { module = "", names = "" } = {}, indices }) => {
     const start = indices?.groups?.names?.[0] ?? 0;
-    return [...names.matchAll(LISTED_NAME)].map(({ 0: name, index }) => ({
-      module,
-      name,
-      index: start + index,
-    }));
+    const matches = [...names.matchAll(LISTED_NAME)];
+    return matches.map(({ 0: name, index }) => ({ module, name, index: start + index }));
   });
 }

@@ -52,11 +52,8 @@ export function planIn(bytes: Uint8Array | undefined): Plan | undefined {
 export function relativeTo(workTree: string | undefined, plan: Plan): Plan {
   if (!workTree || !plan.lines.some((text) => text.includes(workTree))) return plan;
   const { lines, ignoredLines } = plan;
-  return {
-    ...(planIn(Buffer.from(withoutWorkTree(workTree, lines.join("\n")))) ?? plan),
-    lines,
-    ignoredLines,
-  };
+  const relative = planIn(Buffer.from(withoutWorkTree(workTree, lines.join("\n")))) ?? plan;
+  return { ...relative, lines, ignoredLines };
 }
 
 export function withoutWorkTree(workTree: string, text: string): string {

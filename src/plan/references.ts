@@ -106,15 +106,8 @@ function partsOf({ text, line }: Mention, ofPaths: Claim): Reference[] {
   const [, head, choices, tail] = /^([^{\s]*)\{([^{}]{1,200})\}(\S*)$/.exec(text) ?? [];
   if (choices)
     return choices.split(",").flatMap((it) => pathReference(head + it.trim() + tail, line, ofPaths));
-  const names = (text.slice(0, 300).match(/\b[A-Za-z_]\w{3,}(?=\()/g) ?? []).filter((it) =>
-    DISTINCTIVE.test(it),
-  );
-  return names.map((name) => ({
-    kind: "symbol",
-    subject: name,
-    name,
-    line,
-    claim: "mentions",
-    isCode: true,
-  }));
+  const called = text.slice(0, 300).match(/\b[A-Za-z_]\w{3,}(?=\()/g) ?? [];
+  return called
+    .filter((name) => DISTINCTIVE.test(name))
+    .map((name) => ({ kind: "symbol", subject: name, name, line, claim: "mentions", isCode: true }));
 }

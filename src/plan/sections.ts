@@ -54,15 +54,12 @@ export function nonGoalsIn(passages: Passage[]): string[] {
 }
 
 /** The folders that a heading names: `billing/`, `../billing` or `~/code/billing`. A route such as `/api/cart` is none. */
-export const foldersNamedIn = memoize((heading: Passage) =>
-  (
-    wordsOf(heading)
-      .slice(0, 300)
-      .match(/[\w.~/@-]+/g) ?? []
-  )
+export const foldersNamedIn = memoize((heading: Passage) => {
+  const title = wordsOf(heading).slice(0, 300);
+  return (title.match(/[\w.~/@-]+/g) ?? [])
     .filter((word) => /^(?:~|\.\.|\/home|\/Users)\/|\w{2}\/$/.test(word) && parsePath(word)?.shape !== "file")
-    .map((word) => word.replace(/\/$/, "")),
-);
+    .map((word) => word.replace(/\/$/, ""));
+});
 
 /** Whether a line is under a heading such as "Verification", where a file may be made only to try the work out. */
 export function isAmongChecks({ headings }: Pick<Plan, "headings">, line: number): boolean {

@@ -42,10 +42,8 @@ export function symbolReference(
     claim !== "uses" ||
     (preposition === "from" && !!files.next && order.verb !== "call");
   const isFileClaimed = !isOpen && (isInPath || isExisting || order?.verb === "call");
-  const [subject, words] = [
-    owner ? `${owner}.${name}` : name,
-    isExisting ? "existing" : ordered && order?.words,
-  ];
+  const subject = owner ? `${owner}.${name}` : name;
+  const words = isExisting ? "existing" : ordered && order?.words;
   const place = isFileClaimed && { path, isInPath };
   return [
     { kind: "symbol", subject, name, owner, line, claim, words, isCode, isSignature, isExisting, ...place },

@@ -42,7 +42,6 @@ export function reuseAllowedBy(request: ReviewRequest | undefined) {
   const isFull = request?.full ?? false;
   return { isFull, mustReadAgain: isFull || Boolean(request?.focus) };
 }
-export type AllowedReuse = ReturnType<typeof reuseAllowedBy>;
 
 /** The earlier run that can stand for this one: `done` if it left nothing to do, `failed` if it did not finish. */
 export function reusableRun({ finishedRun, lastRun, isRechecked }: StoredWork, earlier: EarlierFindings) {

@@ -41,15 +41,11 @@ export async function runReview<Saved, Results extends FindersOutput>(
   if (!options.teamFor) return stored;
 
   const { team, notes } = await target.team(options.teamFor);
-  const notRun = (reason: string, held?: Hold) => {
-    const coverage = team.finders.map((finder) => ({
-      ...attributionOf(finder),
-      finished: false,
-      reason,
-      held,
-    }));
-    return { ...stored, coverage, notes };
-  };
+  const notRun = (reason: string, held?: Hold) => ({
+    ...stored,
+    coverage: team.finders.map((finder) => ({ ...attributionOf(finder), finished: false, reason, held })),
+    notes,
+  });
   const reused = (last: RunSummary) => ({
     ...stored,
     ...asReused(last),
@@ -79,11 +75,8 @@ export async function runReview<Saved, Results extends FindersOutput>(
     done && asReused({ ...done, coverage: done.coverage.filter(({ role }) => role !== "refuter") });
   const { found, ...review } = await runRoles(run, work, earlier, disputed, kept);
   const unfetched = unique([...(done?.notes ?? []), ...(sources.codebase.published?.notes ?? [])]);
-  const concluded = await work.conclude(
-    { ...review, notes: [...notes, ...unfetched] },
-    found,
-    unfetched[0] ? unfetched : undefined,
-  );
+  const notesToStore = unfetched[0] ? unfetched : undefined;
+  const concluded = await work.conclude({ ...review, notes: [...notes, ...unfetched] }, found, notesToStore);
   return { ...concluded, isRound: work.isNewVersion && isFinished(concluded.coverage) };
 }
 
@@ -122,9 +115,9 @@ async function runRoles<Results extends FindersOutput>(
   // A critic or a verifier on triage's model rechecks with what it reads. The rechecker gets whatever that leaves.
   const { model } = team.refuter;
   const shared = new Rechecks(work.isRechecked ? [] : dueForRecheck(earlier), model.label, context);
-  const unclaimed = shared.left.length > 0 && !model.isCommand ? [shared] : [];
+  const unassigned = shared.left.length > 0 && !model.isCommand ? [shared] : [];
   const rechecksFor = (finder: Reviewer) =>
-    finder.model.label === model.label ? unclaimed.pop() : undefined;
+    finder.model.label === model.label ? unassigned.pop() : undefined;
   const found = await work.find({ ...context, sections, earlierIds, rechecksFor }, done);
   // An open finding that is left out stays open. A fixed one whose fix has gone must not stay fixed.
   const rechecked = await recheck(team, shared.left, context, (finding) => !isOpen(finding));
@@ -135,16 +128,13 @@ async function runRoles<Results extends FindersOutput>(
     rechecks: [...shared.answers.values(), ...rechecked.rechecks],
     isOnUnchangedText: (finding) => !reuse.mustReadAgain && work.isOnUnchangedText(finding),
   });
-  const dropped = [
-    ...found.dropped,
-    ...leftOut.map(({ severity, title, reviewer, role }) => ({
-      severity,
-      title,
-      reviewer,
-      role,
-      reason: ON_UNCHANGED_TEXT,
-    })),
-  ];
+  const notReported = leftOut.map(({ severity, title, reviewer, role }) => ({
+    severity,
+    title,
+    reviewer,
+    role,
+    reason: ON_UNCHANGED_TEXT,
+  }));
   const job = {
     refuted: shown.refuted.filter(({ id }) => !earlier.inDoubt.has(id)),
     sectionsFor: work.sectionsForTriage,
@@ -164,7 +154,7 @@ async function runRoles<Results extends FindersOutput>(
   return {
     found,
     coverage,
-    dropped: [...dropped, ...tested.dropped],
+    dropped: [...found.dropped, ...notReported, ...tested.dropped],
     ...(argued.answers.length > 0 && { disputes: argued.answers }),
     ...separateRefuted(argued.findings, earlier, steps),
   };

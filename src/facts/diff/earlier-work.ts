@@ -28,15 +28,15 @@ export function earlierWork(facts: DiffFacts) {
     // A plan that the change adds has no earlier work. Of one from outside the repository, nothing is known.
     if (!forked) return first ? "left" : undefined;
     const own = facts.byStep.get(step) ?? [];
-    const { isRefuted, isLacking, isBegun, edited } = await signsOf(step, own, diff);
-    if (ticked.has(step)) return isRefuted ? undefined : "earlier";
-    if (isRefuted) return "left";
-    if (isBegun && !isLacking) return "earlier";
-    if (isLacking && !isBegun && edited.length === 0) return "left";
+    const { isClearlyMissing, isUnfinished, isBegun, edited } = await signsOf(step, own, diff);
+    if (ticked.has(step)) return isClearlyMissing ? undefined : "earlier";
+    if (isClearlyMissing) return "left";
+    if (isBegun && !isUnfinished) return "earlier";
+    if (isUnfinished && !isBegun && edited.length === 0) return "left";
 
     const all = await commits();
     if (all.some(({ listed }) => listed.includes(step))) return "earlier";
-    if (isLacking) return "left";
+    if (isUnfinished) return "left";
     const candidates = all.filter(({ possible }) => possible.includes(step));
     // Anyone may have edited a file, and an edit may have been for another step.
     const isForStep = (path: string) =>
@@ -58,8 +58,8 @@ async function signsOf(step: Step, own: Reference[], diff: Diff) {
   const kept = inState("done-earlier").flatMap(({ subject }) => [subject, ...diff.before.filesAt(subject)]);
   return {
     /** A file or name that it clearly promises is missing. */
-    isRefuted: inState("not-done").some(({ isCertain }) => isCertain),
-    isLacking: inState("not-done", "untouched").length > 0,
+    isClearlyMissing: inState("not-done").some(({ isCertain }) => isCertain),
+    isUnfinished: inState("not-done", "untouched").length > 0,
     /** A file that it creates or deletes has come or gone since the plan was merged. */
     isBegun: kept.length > 0 && (await diff.wereChangedEarlier(kept)) !== false,
     /** Its files that somebody has edited since. */

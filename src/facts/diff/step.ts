@@ -30,14 +30,8 @@ export async function checkStep(
   own: Reference[],
   diff: Diff,
 ): Promise<CheckedStep> {
-  const outside = {
-    step,
-    claim,
-    status: "not-in-this-change" as const,
-    reason: "",
-    observations: [],
-    files: [],
-  };
+  const noObservations = { reason: "", observations: [], files: [] };
+  const outside: CheckedStep = { step, claim, status: "not-in-this-change", ...noObservations };
   if (claim === "outside") return outside;
   const [promised, pasted] = await Promise.all([observePromises(own, diff), observePastedCode(step, diff)]);
   // If a file is missing, its code is not reported as missing too.

@@ -33,10 +33,8 @@ export const missingImport: Rule = {
       : await siblings.creating(reference, tree);
     if (exemption) return unchecked(exemption);
 
-    const nearest = nearestName(
-      name,
-      lines.filter((text) => !/^\s+(?:const|let|var) /.test(text)).flatMap(namesDefinedIn),
-    );
+    const withoutLocals = lines.filter((text) => !/^\s+(?:const|let|var) /.test(text));
+    const nearest = nearestName(name, withoutLocals.flatMap(namesDefinedIn));
     const home = await code.definitionOf(name);
     const advice = home ? `It is defined in \`${home.path}\`.` : nearest && `The nearest is \`${nearest}\`.`;
     const fix = `${advice || "Use a name that it has."} If \`${name}\` is new there, add a step that writes it.`;

@@ -82,10 +82,8 @@ function driftOf({ code, citedLine }: QuoteReference, { path, lines }: CitedFile
     return undefined;
   const title = `The code quoted from \`${path}\` is at line ${found.start}, not ${citedLine}`;
   const shown = { path, line: found.start, text: lines[found.start - 1] ?? "" };
-  return {
-    ...refuted("MINOR", title, `Cite lines ${found.start}-${found.end}.`, undefined, shown),
-    subject: path,
-  };
+  const problem = refuted("MINOR", title, `Cite lines ${found.start}-${found.end}.`, undefined, shown);
+  return { ...problem, subject: path };
 }
 
 /** The plan may mean a file that it does not name. Ten lines tell, and git refuses a pattern as long as a minified line. */

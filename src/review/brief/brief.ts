@@ -12,7 +12,7 @@ import { deletedFileUses, symbolUses } from "./uses.ts";
 
 /** Code runs denser than prose, which has about four characters to a token. */
 const CHARACTERS_PER_TOKEN = 3.5;
-const OVERHEAD = 90;
+const SECTION_OVERHEAD = 90;
 const REPORTED = "Already reported by the fact check";
 const CITED = "Cited code";
 
@@ -43,6 +43,7 @@ export async function writeBrief(facts: Facts, tokens: number): Promise<WholeBri
   const reported = worstPerId(findings).map((finding) => `- ${describePlace(finding)}: ${finding.title}`);
   const nonGoals = tree.claims.documents.flatMap(({ plan }) => plan.nonGoals.map((text) => `- ${text}`));
   const cited = citedCode(tree, () => true);
+  const citedEntries = cited.then((paths) => [...paths.keys()]);
   const sections = await Promise.all([
     section(REPORTED, 2, reported.length > 0 ? reported : ["Nothing."]),
     section("Names that are nowhere in the code", 6, unknownNames(facts)),
@@ -54,11 +55,7 @@ export async function writeBrief(facts: Facts, tokens: number): Promise<WholeBri
     section("Files that may do the same job", 1, siblingFiles(tree)),
     section("What still refers to deleted files", 2, deletedFileUses(facts)),
     section("Symbols: definitions and uses", 8, symbolUses(facts)),
-    section(
-      CITED,
-      8,
-      cited.then((paths) => [...paths.keys()]),
-    ),
+    section(CITED, 8, citedEntries),
     section("Project", 1, projectSetup(tree)),
   ]);
   const whole = briefOf(sections, await cited, characters);
@@ -77,18 +74,9 @@ export async function writeBrief(facts: Facts, tokens: number): Promise<WholeBri
   };
 }
 
-function briefOf(sections: Section[], cited: Map<string, string>, characters: number): Brief {
-  const filled = sections.filter(({ entries }) => entries.length > 0);
-  const { text, shown } = withinBudget(filled, characters);
-  return {
-    text,
-    shown: [...shown],
-    citedPaths: [...cited].flatMap(([entry, path]) => (shown.has(entry) ? path : [])),
-  };
-}
-
 /** Sections that need less than their share of the budget leave the rest to the others. */
-function withinBudget(sections: Section[], characters: number) {
+function briefOf(all: Section[], cited: Map<string, string>, characters: number): Brief {
+  const sections = all.filter(({ entries }) => entries.length > 0);
   const need = ({ entries, weight }: Section) => entries.join("\n").length / weight;
   const rendered = new Map<Section, string>();
   const shown = new Set<string>();
@@ -96,15 +84,16 @@ function withinBudget(sections: Section[], characters: number) {
   let weights = sections.reduce((sum, { weight }) => sum + weight, 0);
   for (const section of sections.toSorted((a, b) => need(a) - need(b))) {
     const share = (room * section.weight) / weights;
-    const kept = fitting(section.entries, share - OVERHEAD);
-    const text = share < OVERHEAD ? "" : render(section, kept);
+    const kept = fitting(section.entries, share - SECTION_OVERHEAD);
+    const text = share < SECTION_OVERHEAD ? "" : render(section, kept);
     for (const entry of kept) shown.add(entry);
     rendered.set(section, text);
     room -= text.length;
     weights -= section.weight;
   }
   const texts = sections.map((it) => rendered.get(it));
-  return { text: texts.join("").trimEnd(), shown };
+  const citedPaths = [...cited].flatMap(([entry, path]) => (shown.has(entry) ? path : []));
+  return { text: texts.join("").trimEnd(), shown: [...shown], citedPaths };
 }
 
 function render({ title, entries }: Section, kept: string[]): string {

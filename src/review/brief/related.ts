@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import { PlanInTree } from "../../code/plan-in-tree.ts";
 import type { Facts } from "../../facts/check.ts";
 import { Claims } from "../../plan/claims.ts";
@@ -8,7 +7,7 @@ import { progressOf } from "../../progress/progress.ts";
 import { commitBeforeAdding } from "../../repo/history.ts";
 import { flatMapAsync, groupBy, unique } from "../../util/collections.ts";
 import { extensionOf, isGeneratedPath, isSource, isTest } from "../../util/file-kinds.ts";
-import { nameOf, stemOf } from "../../util/paths.ts";
+import { folderOf, nameOf, stemOf } from "../../util/paths.ts";
 import { truncated } from "../../util/text.ts";
 
 const MAX_FILES = 20;
@@ -36,7 +35,7 @@ export function siblingFiles(tree: PlanInTree): string[] {
     .flatMap((path) => {
       const kind = lastWordOf(path);
       const beside = index
-        .childrenOf(posix.dirname(path))
+        .childrenOf(folderOf(path))
         .filter((other) => kind && lastWordOf(other) === kind && extensionOf(other) === extensionOf(path));
       const namesakes = /^(?:index|main|mod|lib|__init__)$/.test(stemOf(path))
         ? []
@@ -66,7 +65,7 @@ export async function unfinishedPlans({ tree, siblings, job: { head } }: Facts):
     const now = new PlanInTree(Claims.of(plan), path, tree.code);
     const commit = await commitBeforeAdding(head.store, head.commit, path);
     const before = commit ? await now.at(head.store.tree(commit)) : undefined;
-    const isOpen = (await progressOf(now, { before, countsEdits: true })) === "not-begun";
-    return isOpen ? [`- ${path} also changes ${shared.map(({ file }) => file).join(", ")}`] : [];
+    const isNotBegun = (await progressOf(now, { before, countsEdits: true })) === "not-begun";
+    return isNotBegun ? [`- ${path} also changes ${shared.map(({ file }) => file).join(", ")}`] : [];
   });
 }

@@ -33,10 +33,8 @@ export async function checkAbsence(
   const later = codebase.originOf(glob) === "installed" ? [] : laterTrees.map((tree) => new Codebase(tree));
   for (const place of [codebase, ...later]) {
     const fault = await counterexample(text, glob, counts, place);
-    if (fault)
-      return {
-        fault: place === codebase ? fault : `${fault} in ${place.tree.label}, on which the plan may build`,
-      };
+    const where = place === codebase ? "" : ` in ${place.tree.label}, on which the plan may build`;
+    if (fault) return { fault: fault + where };
   }
   return {
     summary: text === "" ? `No file matches ${glob}.` : `"${text}" occurs nowhere in ${glob || "the code"}.`,
@@ -78,14 +76,11 @@ async function counterexample(
     const file = (await place.paths(glob)).find(counts);
     return file && `${file} exists`;
   }
-  const { hits, unread, failure } = await place.search(
-    { patterns: [text], syntax: "literal", onlyMatch: true },
-    glob,
-  );
-  // A model may pass on the pattern that it gave to grep, which no file holds literally.
-  const asPattern = /[\\|^$]|\.[*+]/.test(text)
-    ? (await place.search({ patterns: [text], syntax: "perl", onlyMatch: true }, glob)).hits
-    : [];
+  const query = { patterns: [text], syntax: "literal", onlyMatch: true } as const;
+  const { hits, unread, failure } = await place.search(query, glob);
+  // A model may cite the regular expression that it gave to grep, which no file contains literally.
+  const mayBePattern = /[\\|^$]|\.[*+]/.test(text);
+  const asPattern = mayBePattern ? (await place.search({ ...query, syntax: "perl" }, glob)).hits : [];
   const hit = [...hits, ...asPattern].find(({ path }) => counts(path));
   if (hit) return `"${text}" does occur, at ${hit.path}:${hit.line}`;
   return failure || unread.some(counts)

@@ -34,20 +34,18 @@ export async function checkCitations(
   citations: Citation[],
   sources: Sources,
 ): Promise<{ evidence: Evidence[]; faults: string[] }> {
+  if (citations.length === 0) return { evidence: [], faults: ["it gives no evidence"] };
   const checked = await Promise.all(
-    citations.slice(0, MAX_CITATIONS).map((citation) => checkCitation(citation, sources)),
+    citations.slice(0, MAX_CITATIONS).map((it) => checkCitation(it, sources)),
   );
   return {
     evidence: checked.flatMap((item) => ("evidence" in item ? [item.evidence] : [])),
-    faults:
-      checked.length === 0
-        ? ["it gives no evidence"]
-        : checked.flatMap((item) => ("fault" in item ? [item.fault] : [])),
+    faults: checked.flatMap((item) => ("fault" in item ? [item.fault] : [])),
   };
 }
 
 /** Stored evidence at its present place; nothing if it no longer holds. */
-async function recheckEvidence(item: Evidence, sources: Sources): Promise<Evidence | undefined> {
+async function relocated(item: Evidence, sources: Sources): Promise<Evidence | undefined> {
   const { codebase } = sources;
   const path = item.kind === "quote" ? item.path : (item.kind === "search" && item.absent?.path) || "";
   // A published version never changes, so what was shown of it holds while that version is pinned.
@@ -63,7 +61,7 @@ async function recheckEvidence(item: Evidence, sources: Sources): Promise<Eviden
 }
 
 export async function validEvidence(evidence: Evidence[], sources: Sources): Promise<Evidence[]> {
-  const checked = await Promise.all(evidence.map((item) => recheckEvidence(item, sources)));
+  const checked = await Promise.all(evidence.map((item) => relocated(item, sources)));
   return checked.filter((item) => item !== undefined);
 }
 

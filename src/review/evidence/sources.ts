@@ -8,6 +8,7 @@ import { findFolders, Installed } from "../../repo/installed.ts";
 import type { Tree } from "../../repo/tree.ts";
 import { memoize, unique } from "../../util/collections.ts";
 import { isConventions } from "../../util/file-kinds.ts";
+import { nameOf } from "../../util/paths.ts";
 import { Codebase } from "./codebase.ts";
 
 const MAX_PACKAGES = 100;
@@ -46,6 +47,10 @@ export interface Sources {
   documents: PlanDocument[];
 }
 
+/** The document of the plan that a model means by `name`. By default it is the last, which has the steps. */
+export const documentNamed = (name: string, { documents }: Sources) =>
+  documents.find(({ file }) => file && nameOf(file) === nameOf(name)) ?? documents.at(-1);
+
 export async function openSources(
   job: Pick<PlanJob, "path" | "baseline" | "head" | "base" | "laterTrees" | "newDocuments"> & {
     lockfiles?: Tree;
@@ -79,16 +84,12 @@ async function openDependencies({ root, folders, mayLeaveRoot }: DependencyAcces
   const found = root ? await findFolders(root, folders ?? usualFolders(paths), mayLeaveRoot) : [];
   // What git tracks is read from the baseline, like any other code.
   const untracked = found.filter(({ name }) => !paths.some((path) => path.startsWith(`${name}/`)));
-  const isLacking = folders?.length && untracked.length === 0;
-  return {
-    installed: new Installed(tree.store, untracked),
-    notes: isLacking
-      ? [
-          `No installed dependency was read: ${folders.join(", ")} is absent, tracked by git, a link, or outside what the config may name.`,
-        ]
-      : [],
-  };
+  const notes = folders?.length && untracked.length === 0 ? [noteOnUnread(folders)] : [];
+  return { installed: new Installed(tree.store, untracked), notes };
 }
+
+const noteOnUnread = (folders: string[]) =>
+  `No installed dependency was read: ${folders.join(", ")} is absent, tracked by git, a link, or outside what the config may name.`;
 
 function usualFolders(paths: string[]): string[] {
   const manifests = paths.filter((path) => USUAL_FOLDERS.has(posix.basename(path))).slice(0, MAX_PACKAGES);

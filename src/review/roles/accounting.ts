@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { StepChecklist } from "../brief/checklist.ts";
 import { cleanPath } from "../evidence/codebase.ts";
+import { repairRequest } from "../tools/tool.ts";
 
 export const accountSchema = z.object({
   id: z.coerce.string().trim().describe("As the checklist gives it"),
@@ -31,17 +32,14 @@ export class Accounting {
   /** Returns what it has passed over, if anything. */
   take(accounts: Account[]): string | undefined {
     this.accounts.push(...accounts);
-    const rows = this.checklist.flatMap((step) => {
-      const gaps = this.gapsIn(step);
-      return gaps.length > 0 ? `- step "${step.id}": ${gaps.join("; ")}` : [];
-    });
-    const request =
-      "You passed over these. Examine them now, then submit once more with only these steps and any new findings. What you have submitted is kept.";
-    return rows.length > 0 ? [request, ...rows].join("\n") : undefined;
+    return repairRequest(
+      "You passed over these. Examine them now, then submit once more with only these steps and any new findings. What you have submitted is kept.",
+      this.incomplete.map((step) => `step "${step.id}": ${this.gapsIn(step).join("; ")}`),
+    );
   }
 
-  get unexamined(): string[] {
-    return this.checklist.filter((step) => this.gapsIn(step).length > 0).map(({ id }) => id);
+  get incomplete(): StepChecklist[] {
+    return this.checklist.filter((step) => this.gapsIn(step).length > 0);
   }
 
   /** Whether there is no step of which it has both given an account and, where that is needed, read a file. */

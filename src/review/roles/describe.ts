@@ -23,20 +23,10 @@ export function describeEvidence(evidence: Evidence): string {
 }
 
 /** Who raised it, and how many agree, is left out: neither makes it true. */
-export function describeFinding({
-  severity,
-  file,
-  line,
-  title,
-  consequence,
-  wanted,
-  evidence,
-  fix,
-  repeats,
-  dismissal,
-}: Finding): string {
+function describeFinding(finding: Finding): string {
+  const { id, severity, title, consequence, wanted, evidence, fix, repeats, dismissal } = finding;
   return [
-    `${severity} on ${inPlan({ file, line })}: ${title}`,
+    `Finding ${id}, a ${severity} on ${inPlan(finding)}: ${title}`,
     `Consequence: ${consequence ?? "(not said)"}`,
     `Evidence:\n${evidence.map(describeEvidence).join("\n")}`,
     ...(wanted ? [`Evidence wanted: ${wanted}`] : []),
@@ -46,9 +36,7 @@ export function describeFinding({
   ].join("\n");
 }
 
-export function describeFindings(findings: Finding[]): string {
-  return findings.map((finding) => `Finding ${finding.id}, a ${describeFinding(finding)}`).join("\n\n");
-}
+export const describeFindings = (findings: Finding[]) => findings.map(describeFinding).join("\n\n");
 
 /** Enough of each for triage to tell whether a new finding is the same defect. */
 export function describeWeighed(findings: Finding[]): string {

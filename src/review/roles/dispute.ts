@@ -22,19 +22,15 @@ export async function weighDisputes(
   const answers: DisputeAnswer[] = [];
   const coverage: Coverage[] = [];
   for (const { id, by, argument } of disputes) {
-    const stands = (finding: Finding) => isOpen(finding) && !isRefuted(finding);
+    const isUnrefuted = (finding: Finding) => isOpen(finding) && !isRefuted(finding);
     const known = findings.filter((finding) => finding.id === id);
-    const own = known.filter(stands);
+    const own = known.filter(isUnrefuted);
     const facts = known.length > 0 ? [] : job.facts.filter(({ finding }) => finding.id === id).slice(0, 1);
     const before = own[0] ?? facts[0]?.finding;
     if (!before) continue;
-    const duplicates = findings.filter((finding) => finding.sameAs === id && stands(finding));
-    const run = await weigh(
-      reviewer,
-      [...own, ...duplicates],
-      { ...job, findings, facts, argument },
-      context,
-    );
+    const duplicates = findings.filter((finding) => finding.sameAs === id && isUnrefuted(finding));
+    const disputeJob = { ...job, findings, facts, argument };
+    const run = await weigh(reviewer, [...own, ...duplicates], disputeJob, context);
     // With no ruling the finding stays as it was, so the review is no less finished than before.
     coverage.push({ ...run.coverage, finished: true, reason: undefined });
 
@@ -51,8 +47,8 @@ export async function weighDisputes(
     findings = own[0]
       ? findings.map((other) => afterArgument(other, run.rulings.get(other.id)))
       : [...findings, after];
-    const held = isWorse(before.severity, after.severity) ? "lowered" : "upheld";
-    const outcome = ruling.isRejected ? "withdrawn" : held;
+    const outcomeIfTrue = isWorse(before.severity, after.severity) ? "lowered" : "upheld";
+    const outcome = ruling.isRejected ? "withdrawn" : outcomeIfTrue;
     answers.push({ id, by, argument, outcome, ...ruling.justification });
   }
   return { findings, answers, coverage };

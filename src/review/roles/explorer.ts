@@ -5,7 +5,7 @@ import { checkCitation, citationSchema } from "../evidence/citations.ts";
 import type { ReviewContext } from "../session/context.ts";
 import { runRole } from "../session/run-role.ts";
 import type { Reviewer } from "../team.ts";
-import { anyCase, defineTool } from "../tools/tool.ts";
+import { anyCase, defineTool, repairRequest } from "../tools/tool.ts";
 import { describeEvidence } from "./describe.ts";
 
 const MAX_ENTRIES = 40;
@@ -30,15 +30,11 @@ export async function explore(
       const faults: string[] = [];
       for (const { relation, note, evidence: citation } of entries.slice(0, MAX_ENTRIES)) {
         const checked = await checkCitation(citation, context);
-        if ("fault" in checked) faults.push(`- ${JSON.stringify(clip(note, 80))}: ${checked.fault}`);
+        if ("fault" in checked) faults.push(`${JSON.stringify(clip(note, 80))}: ${checked.fault}`);
         else rows.add(`- ${relation}: ${clip(note, 400)}\n${clip(describeEvidence(checked.evidence), 600)}`);
       }
-      if (faults.length === 0) return undefined;
-      return [
-        "These entries failed their check; the others are kept.",
-        ...faults,
-        "Submit once more with only these, corrected.",
-      ].join("\n");
+      const opening = "These entries failed their check; the others are kept.";
+      return repairRequest(opening, faults, "Submit once more with only these, corrected.");
     },
   );
   const coverage = await runRole(reviewer, { task: "Map the code that the plan touches.", submit }, context);

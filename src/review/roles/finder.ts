@@ -11,7 +11,6 @@ import { codeProposal, Proposals, planProposal } from "./proposals.ts";
 import { type Rechecks, sharedRecheckSchema } from "./rechecker.ts";
 import { describeFiles, summarySchema, withWritten } from "./summary.ts";
 
-const SCHEMAS = { plan: planProposal, diff: codeProposal };
 const SUBMITS = "Ends the review, with all its findings. An empty list says that you found nothing.";
 const NONE_EXAMINED = "it examined no step of the plan. Run it again, or choose another model";
 /** An account of each must fit in one answer. The rest are reported as unexamined. */
@@ -39,18 +38,11 @@ export interface FinderResult {
 }
 
 /** Runs a red team or a simplifier. */
-export async function findDefects(
-  target: keyof typeof SCHEMAS,
-  reviewer: Reviewer,
-  context: FinderContext,
-): Promise<FinderResult> {
+export async function findDefects(reviewer: Reviewer, context: FinderContext): Promise<FinderResult> {
   const proposals = new Proposals(reviewer, context, context.earlierIds);
-  const submit = defineTool(
-    "submit_review",
-    SUBMITS,
-    z.object({ findings: z.array(SCHEMAS[target]) }),
-    ({ findings }) => proposals.take(findings),
-  );
+  const schema = z.object({ findings: z.array(context.isOnCode ? codeProposal : planProposal) });
+  const submit = defineTool("submit_review", SUBMITS, schema, ({ findings }) => proposals.take(findings));
+  const target = context.isOnCode ? "diff" : "plan";
   const task = withFocus(`Review the ${context.isOnEdits ? "edits" : target}`, context.sections, context);
   const coverage = await runRole(reviewer, { ...task, submit }, context);
   return { ...proposals.outcome, coverage };
@@ -110,7 +102,7 @@ export async function criticise(
     context,
   );
   const coverage = await runRole(reviewer, { ...task, submit }, { ...context, tools: () => tools });
-  const unexamined = [...accounting.unexamined, ...checklist.slice(MAX_STEPS).map(({ id }) => id)];
+  const unexamined = [...accounting.incomplete, ...checklist.slice(MAX_STEPS)].map(({ id }) => id);
   if (!coverage.finished || unexamined.length === 0) return { ...proposals.outcome, coverage, summary };
   // After an edit, the steps that are left out of the checklist have been examined.
   const hasExaminedNone = context.isOnEdits ? accounting.hasNoAccount : accounting.isEmpty;

@@ -6,7 +6,7 @@ import type { Sources } from "../evidence/sources.ts";
 import type { ReviewContext } from "../session/context.ts";
 import { runRole } from "../session/run-role.ts";
 import type { Reviewer } from "../team.ts";
-import { anyCase, defineTool } from "../tools/tool.ts";
+import { anyCase, defineTool, repairRequest } from "../tools/tool.ts";
 import { describeFindings } from "./describe.ts";
 import { withFocus } from "./finder.ts";
 import { applyEdits, editSchema } from "./lead-edits.ts";
@@ -19,19 +19,13 @@ const answerSchema = z.object({
 });
 const revisionSchema = z.object({ answers: z.array(answerSchema), edits: z.array(editSchema).default([]) });
 
-interface LeadResult {
-  lines: string[];
-  answers: Answer[];
-  coverage: Coverage;
-}
-
 /** Answers each finding and edits the plan. Nothing that it says closes a finding. */
 export async function answerFindings(
   reviewer: Reviewer,
   findings: Finding[],
   context: ReviewContext,
-): Promise<LeadResult> {
-  let result: Omit<LeadResult, "coverage"> | undefined;
+): Promise<{ lines: string[]; answers: Answer[]; coverage: Coverage }> {
+  let result: { lines: string[]; answers: Answer[] } | undefined;
   let faults: string[] = [];
   const lines = context.documents[0]?.plan.lines ?? [];
   const submit = defineTool(
@@ -52,15 +46,10 @@ export async function answerFindings(
         ...input.edits
           .filter((edit) => !edit.findings.some((id) => accepted.includes(id)))
           .map(({ line }) => `the edit at line ${line} serves no accepted finding`),
-        ...("faults" in edited ? edited.faults : []),
+        ...edited.faults,
       ];
-      if (faults.length > 0 || "faults" in edited)
-        return [
-          "Nothing was kept. Mend these, and submit all of it again:",
-          ...faults.map((fault) => `- ${fault}`),
-        ].join("\n");
-      result = { ...edited, answers };
-      return undefined;
+      if (faults.length === 0) result = { lines: edited.lines, answers };
+      return repairRequest("Nothing was kept. Mend these, and submit all of it again:", faults);
     },
   );
   const task = withFocus(

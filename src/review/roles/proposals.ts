@@ -1,15 +1,14 @@
 import * as z from "zod";
 import { planTextAt } from "../../plan/plan.ts";
-import { nameOf } from "../../util/paths.ts";
 import { clip } from "../../util/text.ts";
 import { SEVERITIES } from "../../verdict/constants.ts";
 import { findingId, modelFindingId } from "../../verdict/finding.ts";
 import type { DroppedFinding, Finding } from "../../verdict/schema.ts";
 import { capByRule, isWorse } from "../../verdict/severity.ts";
 import { checkCitations, citationSchema } from "../evidence/citations.ts";
-import type { Sources } from "../evidence/sources.ts";
+import { documentNamed, type Sources } from "../evidence/sources.ts";
 import { attributionOf, type Reviewer } from "../team.ts";
-import { anyCase } from "../tools/tool.ts";
+import { anyCase, repairRequest } from "../tools/tool.ts";
 
 const FAILURES = [
   "edge-case",
@@ -96,74 +95,62 @@ export class Proposals {
 
   /** Returns what needs repair, if anything. */
   async take(proposals: Proposal[]): Promise<string | undefined> {
-    const checked = await Promise.all(
-      proposals.map((proposal) => check(proposal, this.reviewer, this.sources, this.earlierIds)),
-    );
+    const checked = await Promise.all(proposals.map((proposal) => this.check(proposal)));
     for (const { title } of checked) this.failed.delete(title);
     for (const item of checked) {
-      if ("id" in item) keep(item, this.kept);
+      if ("id" in item) this.keep(item);
       else this.failed.set(item.title, item);
     }
-    return repairRequest(checked.filter((item) => "reason" in item));
+    return repairRequest(
+      "The evidence of these findings failed its check. Your other findings are kept.",
+      checked.flatMap((item) => ("reason" in item ? `${JSON.stringify(item.title)}: ${item.reason}` : [])),
+      "Submit once more with only these, under the same titles and with correct evidence. Leave out any that you cannot prove.",
+    );
   }
 
   get outcome(): { findings: Finding[]; dropped: DroppedFinding[] } {
     return { findings: [...this.kept.values()], dropped: [...this.failed.values()] };
   }
-}
 
-/** Two findings may share a title. On one line they are the same, and the worse counts. */
-function keep(finding: Finding, findings: Map<string, Finding>): void {
-  const sameTitle = findings.get(finding.id);
-  if (sameTitle && (sameTitle.line !== finding.line || sameTitle.file !== finding.file))
-    keep({ ...finding, id: findingId(finding.id, String(finding.line)) }, findings);
-  else if (!sameTitle || !isWorse(sameTitle.severity, finding.severity)) findings.set(finding.id, finding);
-}
+  /** Two findings may share a title. On one line they are the same, and the worse counts. */
+  private keep(finding: Finding): void {
+    const sameTitle = this.kept.get(finding.id);
+    if (sameTitle && (sameTitle.line !== finding.line || sameTitle.file !== finding.file))
+      this.keep({ ...finding, id: findingId(finding.id, String(finding.line)) });
+    else if (!sameTitle || !isWorse(sameTitle.severity, finding.severity)) this.kept.set(finding.id, finding);
+  }
 
-async function check(
-  proposal: Proposal,
-  reviewer: Reviewer,
-  sources: Sources,
-  earlierIds: Set<string>,
-): Promise<Finding | DroppedFinding> {
-  const { evidence, faults } = await checkCitations(proposal.evidence, sources);
-  const rule = reviewer.role === "simplifier" ? "simplification" : proposal.rule;
-  const wanted = rule === "needs-evidence" ? clip((proposal.wanted ?? "").trim(), 600) : undefined;
-  if (wanted === "") faults.push('it names no log or measurement in "wanted"');
+  private async check(proposal: Proposal): Promise<Finding | DroppedFinding> {
+    const { reviewer, sources, earlierIds } = this;
+    const { evidence, faults } = await checkCitations(proposal.evidence, sources);
+    const rule = reviewer.role === "simplifier" ? "simplification" : proposal.rule;
+    const wanted = rule === "needs-evidence" ? clip((proposal.wanted ?? "").trim(), 600) : undefined;
+    if (wanted === "") faults.push('it names no log or measurement in "wanted"');
 
-  const severity = capByRule(proposal.severity, rule);
-  const title = clip(proposal.title, 300);
-  if (faults.length > 0)
-    return { severity, title, ...attributionOf(reviewer), reason: clip(faults.join("; "), 600) };
-  const named = nameOf(proposal.plan_file || (evidence.find((item) => item.kind === "plan")?.file ?? ""));
-  const document =
-    sources.documents.find(({ file }) => file && nameOf(file) === named) ?? sources.documents.at(-1);
-  const lines = document?.plan.lines ?? [];
-  const line = Math.min(Math.max(1, Math.floor(proposal.plan_line)), lines.length);
-  return {
-    id: modelFindingId(rule, title),
-    severity,
-    status: "open",
-    rule,
-    ...(document?.file && { file: document.file }),
-    line,
-    planText: planTextAt(lines, line),
-    title,
-    consequence: clip(proposal.consequence, 1500) || undefined,
-    wanted,
-    ...(proposal.confirm && { confirm: proposal.confirm }),
-    fix: clip(proposal.fix, 1500),
-    evidence,
-    ...attributionOf(reviewer),
-    ...(earlierIds.has(proposal.same_as) && { repeats: proposal.same_as }),
-  };
-}
-
-function repairRequest(dropped: DroppedFinding[]): string | undefined {
-  if (dropped.length === 0) return undefined;
-  return [
-    "The evidence of these findings failed its check. Your other findings are kept.",
-    ...dropped.map(({ title, reason }) => `- ${JSON.stringify(title)}: ${reason}`),
-    "Submit once more with only these, under the same titles and with correct evidence. Leave out any that you cannot prove.",
-  ].join("\n");
+    const severity = capByRule(proposal.severity, rule);
+    const title = clip(proposal.title, 300);
+    if (faults.length > 0)
+      return { severity, title, ...attributionOf(reviewer), reason: clip(faults.join("; "), 600) };
+    const named = proposal.plan_file || (evidence.find((item) => item.kind === "plan")?.file ?? "");
+    const document = documentNamed(named, sources);
+    const lines = document?.plan.lines ?? [];
+    const line = Math.min(Math.max(1, Math.floor(proposal.plan_line)), lines.length);
+    return {
+      id: modelFindingId(rule, title),
+      severity,
+      status: "open",
+      rule,
+      ...(document?.file && { file: document.file }),
+      line,
+      planText: planTextAt(lines, line),
+      title,
+      consequence: clip(proposal.consequence, 1500) || undefined,
+      wanted,
+      ...(proposal.confirm && { confirm: proposal.confirm }),
+      fix: clip(proposal.fix, 1500),
+      evidence,
+      ...attributionOf(reviewer),
+      ...(earlierIds.has(proposal.same_as) && { repeats: proposal.same_as }),
+    };
+  }
 }

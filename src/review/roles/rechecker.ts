@@ -6,7 +6,7 @@ import { checkCitations, citationSchema } from "../evidence/citations.ts";
 import type { ReviewContext } from "../session/context.ts";
 import { runRole, type Sections } from "../session/run-role.ts";
 import type { Reviewer, Team } from "../team.ts";
-import { anyCase, defineTool } from "../tools/tool.ts";
+import { anyCase, defineTool, repairRequest } from "../tools/tool.ts";
 import { describeFindings } from "./describe.ts";
 
 const recheckSchema = z.object({
@@ -95,18 +95,13 @@ export async function recheck(
     z.object({ rechecks: z.array(schema) }),
     async (input) => {
       const faults = await rechecks.take(input.rechecks);
-      const missing = rechecks.left.map(({ id }) => `- ${id}: ${faults.get(id) ?? "it was left out"}`);
-      return missing.length > 0
-        ? ["These stay as they were unless you submit them once more:", ...missing].join("\n")
-        : undefined;
+      const missing = rechecks.left.map(({ id }) => `${id}: ${faults.get(id) ?? "it was left out"}`);
+      return repairRequest("These stay as they were unless you submit them once more:", missing);
     },
   );
 
-  const coverage = await runRole(
-    reviewer,
-    { task: "Recheck each finding.", sections: rechecks.sections, submit },
-    context,
-  );
+  const task = { task: "Recheck each finding.", sections: rechecks.sections, submit };
+  const coverage = await runRole(reviewer, task, context);
   const left = rechecks.left.filter((it) => it.severity !== "MINOR" && needsAnswer(it));
   const reason = `it did not show what became of ${clip(left.map(({ id }) => id).join(", "), 100)}`;
   return {

@@ -81,11 +81,7 @@ export function additionsTo(known: Finding[], added: Finding[]): Finding[] {
 }
 
 export function rulingOnAdded({ reviewer, severity, confirm, repeats }: Finding): Ruling {
-  const justification = {
-    reviewer,
-    reason: "It came across this while it weighed the others.",
-    evidence: [],
-  };
+  const justification = { reviewer, reason: "Triage found this while it checked the others.", evidence: [] };
   return { justification, severity, confirm, isRejected: false, sameAs: repeats };
 }
 

@@ -4,7 +4,7 @@ import { nameOf } from "../../util/paths.ts";
 import { clip } from "../../util/text.ts";
 import type { Point, Summary } from "../../verdict/schema.ts";
 import { cleanPath } from "../evidence/codebase.ts";
-import type { Sources } from "../evidence/sources.ts";
+import { documentNamed, type Sources } from "../evidence/sources.ts";
 import { anyCase } from "../tools/tool.ts";
 
 const ACTIONS = ["create", "change", "delete"] as const;
@@ -35,8 +35,9 @@ export async function withWritten(
   byCode: Summary,
   written: Written,
   reviewer: string,
-  { documents, codebase }: Sources,
+  sources: Sources,
 ): Promise<Summary> {
+  const { documents, codebase } = sources;
   const isNamed = (path: string) =>
     documents.some(({ plan }) => plan.lines.some((line) => line.includes(nameOf(path))));
   const corrections = await filterAsync(
@@ -51,8 +52,7 @@ export async function withWritten(
   ]);
   const pathsTo = (action: string) => [...actions.keys()].filter((path) => actions.get(path) === action);
   const placed = ({ text, line, plan_file }: Written["decisions"][number]): Point[] => {
-    const document =
-      documents.find(({ file }) => file && nameOf(file) === nameOf(plan_file)) ?? documents.at(-1);
+    const document = documentNamed(plan_file, sources);
     const isThere = text && document?.plan.lines[line - 1] !== undefined;
     return isThere ? [{ text: clip(text, MAX_LENGTH), file: document.file, line }] : [];
   };

@@ -2,12 +2,12 @@ import * as z from "zod";
 import { clip, count } from "../../util/text.ts";
 import { isSerious, worstFirst } from "../../verdict/finding.ts";
 import type { Coverage, DroppedFinding, Finding, Justification } from "../../verdict/schema.ts";
-import { checkCitations, type citationSchema } from "../evidence/citations.ts";
+import { checkCitations } from "../evidence/citations.ts";
 import { type Clearable, quotesCode, quotesPassage } from "../evidence/clearing.ts";
 import type { ReviewContext } from "../session/context.ts";
 import { runRole, type Sections } from "../session/run-role.ts";
 import type { Reviewer } from "../team.ts";
-import { defineTool, listIf } from "../tools/tool.ts";
+import { defineTool, listIf, repairRequest } from "../tools/tool.ts";
 import { describeClearable, describeFindings, describeWeighed } from "./describe.ts";
 import { Proposals } from "./proposals.ts";
 import { additionsTo, applyRulings, type Ruling, rulingOnAdded, untested } from "./rulings.ts";
@@ -64,11 +64,9 @@ export async function triage(
   const facts = job.facts.map(({ finding }) => finding).filter(({ id }) => rulings.has(id));
   const added = additionsTo([...findings, ...job.refuted], additions.findings).map(job.placed);
   for (const finding of added) rulings.set(finding.id, rulingOnAdded(finding));
+  const notReplaced = findings.filter(({ id }) => !added.some((it) => it.id === id));
   return {
-    findings: applyRulings(
-      [...findings.filter(({ id }) => !added.some((it) => it.id === id)), ...added],
-      rulings,
-    ),
+    findings: applyRulings([...notReplaced, ...added], rulings),
     dropped: additions.dropped,
     cleared: applyRulings(facts, rulings),
     coverage: [blocker ? { ...coverage, finished: false, reason: whyUntested(blocker) } : coverage],
@@ -80,27 +78,23 @@ export async function weigh(reviewer: Reviewer, findings: Finding[], job: Triage
   const upheld = new Map<string, Justification>();
   const rulings = new Map<string, Ruling>();
   const faults = new Map<string, string>();
-  const additions = new Proposals(
-    reviewer,
-    context,
-    new Set([...job.findings, ...job.refuted].map(({ id }) => id)),
-  );
+  const known = [...job.findings, ...job.refuted];
+  const additions = new Proposals(reviewer, context, new Set(known.map(({ id }) => id)));
   /** Why a ruling that is kept should be given once more. */
   const doubts = new Map<string, string>();
 
-  const check = async (id: string, citations: z.output<typeof citationSchema>[], reason: string) => {
-    const checked = await checkCitations(citations, context);
-    const all = [...checked.faults, ...(reason ? [] : ["it gives no reason"])];
-    if (all.length > 0) faults.set(id, clip(all.join("; "), 400));
-    else return { reviewer: reviewer.model.label, reason: clip(reason, 1000), evidence: checked.evidence };
-    return undefined;
-  };
   const take = async (given: z.output<typeof rulingSchema>) => {
     const { id, why, holds, reach, harm, caught, severity, same_as: sameAs, title, consequence, fix } = given;
     const fact = job.facts.find(({ finding }) => finding.id === id);
     if (fact ? holds !== "no" && !job.argument : !findings.some((finding) => finding.id === id)) return;
-    const justification = await check(id, given.evidence, why);
-    if (!justification) return;
+    const checked = await checkCitations(given.evidence, context);
+    if (!why) checked.faults.push("it gives no reason");
+    if (checked.faults.length > 0) return void faults.set(id, clip(checked.faults.join("; "), 400));
+    const justification = {
+      reviewer: reviewer.model.label,
+      reason: clip(why, 1000),
+      evidence: checked.evidence,
+    };
     if (fact && holds !== "no") return void upheld.set(id, justification);
     const isByPlan = fact && !quotesCode(fact.places, justification.evidence);
     if (isByPlan && !quotesPassage(fact.passages, justification.evidence))
@@ -119,15 +113,6 @@ export async function weigh(reviewer: Reviewer, findings: Finding[], job: Triage
     if (doubt) doubts.set(id, doubt);
     else doubts.delete(id);
   };
-  const repairRequest = (wanted: Finding[]) => {
-    const rows = wanted.flatMap(({ id }) =>
-      (rulings.has(id) && !doubts.has(id)) || upheld.has(id)
-        ? []
-        : `- ${id}: ${doubts.get(id) ?? faults.get(id) ?? "it was left out"}`,
-    );
-    const request = "Your ruling on these failed its check. Submit them once more; the others are kept.";
-    return rows.length > 0 ? [request, ...rows].join("\n") : undefined;
-  };
 
   const submit = defineTool(
     "submit_rulings",
@@ -139,23 +124,23 @@ export async function weigh(reviewer: Reviewer, findings: Finding[], job: Triage
     }),
     async (input) => {
       for (const given of input.rulings) await take(given);
-      const repairs = [
-        repairRequest([...findings, ...(job.argument ? job.facts.map(({ finding }) => finding) : [])]),
-        await additions.take(input.added ?? []),
-      ];
+      const due = [...findings, ...(job.argument ? job.facts.map(({ finding }) => finding) : [])];
+      const failed = due
+        .filter(({ id }) => (!rulings.has(id) || doubts.has(id)) && !upheld.has(id))
+        .map(({ id }) => `${id}: ${doubts.get(id) ?? faults.get(id) ?? "it was left out"}`);
+      const opening = "Your ruling on these failed its check. Submit them once more; the others are kept.";
+      const repairs = [repairRequest(opening, failed), await additions.take(input.added ?? [])];
       return repairs.filter(Boolean).join("\n\n") || undefined;
     },
   );
 
+  const isRelated = (other: Finding) =>
+    findings.some(({ id, repeats }) => other.id === repeats || other.id === id) ||
+    (other.refutation && isSerious(other));
   const sections = {
     ...(await job.sectionsFor(findings)),
     "earlier findings": describeWeighed(
-      [...job.findings, ...job.refuted].filter(
-        (other) =>
-          !findings.includes(other) &&
-          (findings.some(({ id, repeats }) => other.id === repeats || other.id === id) ||
-            (other.refutation && isSerious(other))),
-      ),
+      known.filter((other) => !findings.includes(other) && isRelated(other)),
     ),
     findings: describeFindings(findings),
     "findings of the fact check": job.facts.map(describeClearable).join("\n\n"),

@@ -6,7 +6,7 @@ import type { DroppedFinding, Evidence, Severity, StepRuling } from "../../verdi
 import { checkCitations, citationSchema } from "../evidence/citations.ts";
 import { runRole } from "../session/run-role.ts";
 import { attributionOf, type Reviewer } from "../team.ts";
-import { anyCase, defineTool, listIf } from "../tools/tool.ts";
+import { anyCase, defineTool, listIf, repairRequest } from "../tools/tool.ts";
 import { type FinderContext, type FinderResult, withFocus } from "./finder.ts";
 import { codeProposal, Proposals } from "./proposals.ts";
 import { sharedRecheckSchema } from "./rechecker.ts";
@@ -57,11 +57,10 @@ export async function verify(
   context: FinderContext,
   requirements?: RequirementList,
 ): Promise<Verification> {
-  const { sections, earlierIds } = context;
   const steps = [...listed];
   const rechecks = context.rechecksFor(reviewer);
   const unlisted = new Map<string, DroppedFinding>();
-  const proposals = new Proposals(reviewer, context, earlierIds);
+  const proposals = new Proposals(reviewer, context, context.earlierIds);
   const rulings = new Map<CheckedStep, VerifierRuling>();
   const unproven = new Map<CheckedStep, DroppedFinding>();
   /** Called lacking with no evidence at all. That is half an answer, and must not read as "nothing found". */
@@ -81,12 +80,8 @@ export async function verify(
     if (proposed && given.evidence.length === 0) unsupported.add(checked);
     if (fault && status !== "unverifiable") {
       const title = `Step ${checked.step.id} is ${status}: ${clip(reason, 200)}`;
-      unproven.set(checked, {
-        severity: proposed ?? "MINOR",
-        title,
-        reason: clip(fault, 400),
-        ...attributionOf(reviewer),
-      });
+      const dropped = { severity: proposed ?? "MINOR", title, reason: clip(fault, 400) } as const;
+      unproven.set(checked, { ...dropped, ...attributionOf(reviewer) });
     } else {
       unproven.delete(checked);
       rulings.set(checked, {
@@ -135,24 +130,20 @@ export async function verify(
       await Promise.all((input.requirements ?? []).map(takeRequirement));
       const missing = steps
         .filter((checked) => !rulings.has(checked))
-        .map((checked) => `- ${checked.step.id}: ${unproven.get(checked)?.reason ?? "it was left out"}`);
-      const request =
-        missing.length > 0 ? ["Submit these steps once more. The others are kept.", ...missing] : [];
+        .map((checked) => `${checked.step.id}: ${unproven.get(checked)?.reason ?? "it was left out"}`);
+      const request = repairRequest("Submit these steps once more. The others are kept.", missing);
       const refused = [...unlisted.values()].map(
         ({ title, reason }) => `The requirement ${JSON.stringify(title)} was not kept: ${reason}.`,
       );
-      return [...request, ...refused, ...(repair ? [repair] : [])].join("\n") || undefined;
+      return [request, ...refused, repair].filter(Boolean).join("\n") || undefined;
     },
   );
   const task =
     steps.length > 0
       ? "Judge each listed step, and review the diff"
       : "Review the diff. This part has no step to judge";
-  const coverage = await runRole(
-    reviewer,
-    { ...withFocus(task, { ...sections, ...rechecks?.sections }, context), submit },
-    context,
-  );
+  const sections = { ...context.sections, ...rechecks?.sections };
+  const coverage = await runRole(reviewer, { ...withFocus(task, sections, context), submit }, context);
 
   const dropped = [...unproven].filter(([checked]) => !rulings.has(checked));
   for (const [checked] of dropped.filter(([checked]) => !unsupported.has(checked)))

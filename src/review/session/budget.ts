@@ -21,19 +21,16 @@ export class BudgetTracker {
   private slowestTurn = 0;
   private lastTurnTokens = 0;
   private unsentCharacters = 0;
-  private readonly clock: Clock;
-  private readonly spending: Spending;
 
   constructor(
     private readonly budget: Budget,
     private readonly model: Model,
-    { clock, spending }: { clock: Clock; spending: Spending },
+    private readonly run: { clock: Clock; spending: Spending },
   ) {
-    [this.clock, this.spending] = [clock, spending];
     const milliseconds = Math.ceil(budget.minutes * 60_000);
-    this.turnStart = clock.now();
+    this.turnStart = run.clock.now();
     this.deadline = this.turnStart + milliseconds;
-    this.signal = clock.timeout(milliseconds);
+    this.signal = run.clock.timeout(milliseconds);
   }
 
   addToHistory(characters: number): void {
@@ -47,15 +44,15 @@ export class BudgetTracker {
       throw new Error(
         'its price is unknown, so budget.run-dollars cannot be kept. Add it under "prices", or cap run-tokens instead',
       );
-    this.spending.reserve(this, { tokens: this.nextRequest.input, dollars: dollars ?? 0 });
-    const cap = this.spending.passedCap(this.budget);
+    this.run.spending.reserve(this, { tokens: this.nextRequest.input, dollars: dollars ?? 0 });
+    const cap = this.run.spending.passedCap(this.budget);
     if (!cap) return;
     this.release();
     throw new Error(`the run's cap of ${cap} is reached. Raise it, or run again: finished reviews are kept`);
   }
 
   release(): void {
-    this.spending.release(this);
+    this.run.spending.release(this);
   }
 
   record(tokens: Tokens): void {
@@ -71,18 +68,19 @@ export class BudgetTracker {
     const counted = tokens.input > 0 ? tokens : this.nextRequest;
     this.lastTurnTokens = counted.input + counted.output;
     this.unsentCharacters = 0;
-    this.spending.record(this, { tokens: this.lastTurnTokens, dollars: this.model.costOf(counted) ?? 0 });
-    this.slowestTurn = Math.max(this.slowestTurn, this.clock.now() - this.turnStart);
-    this.turnStart = this.clock.now();
+    this.run.spending.record(this, { tokens: this.lastTurnTokens, dollars: this.model.costOf(counted) ?? 0 });
+    this.slowestTurn = Math.max(this.slowestTurn, this.run.clock.now() - this.turnStart);
+    this.turnStart = this.run.clock.now();
   }
 
   /** Whether only about two more turns fit, given the characters that the next one adds. */
   isNearlySpent(characters: number): boolean {
     return (
-      this.spending.isNearCap(this.budget) ||
+      this.run.spending.isNearCap(this.budget) ||
       this.budget.turns - this.usage.turns <= 2 ||
       this.tokensLeft < 3 * (this.lastTurnTokens + characters / CHARACTERS_PER_TOKEN) ||
-      this.deadline - this.clock.now() < Math.max(0.25 * this.budget.minutes * 60_000, 2 * this.slowestTurn)
+      this.deadline - this.run.clock.now() <
+        Math.max(0.25 * this.budget.minutes * 60_000, 2 * this.slowestTurn)
     );
   }
 

@@ -1,6 +1,5 @@
 import { messageOf } from "../../util/errors.ts";
 import { clip, count, digest, numbered } from "../../util/text.ts";
-import { ranLowOnBudget, totalUsage } from "../../verdict/coverage.ts";
 import type { Coverage } from "../../verdict/schema.ts";
 import type { Codebase } from "../evidence/codebase.ts";
 import { attributionOf, type Reviewer } from "../team.ts";
@@ -53,13 +52,6 @@ async function converse(reviewer: Reviewer, job: RoleTask, context: ReviewContex
   } finally {
     budget.release();
   }
-}
-
-/** Several runs of one reviewer as one. The worst ending counts. */
-export function combineCoverage(reviewer: Reviewer, runs: Coverage[]): Coverage {
-  const worst = runs.find(({ finished }) => !finished) ?? runs.find(ranLowOnBudget);
-  const usage = totalUsage(runs.map((run) => run.usage));
-  return { ...attributionOf(reviewer), finished: true, ...worst, usage };
 }
 
 function systemPrompt(

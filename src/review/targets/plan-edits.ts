@@ -28,13 +28,8 @@ async function digestsOf(step: StepChecklist, { job, documents }: PlanToRead) {
       digest: digest(`${path} ${(await job.baseline.entry(path))?.id}`, DIGEST_LENGTH),
     })),
   );
-  return {
-    text: documents
-      .slice(-1)
-      .map(({ plan }) => stepDigest(step, plan))
-      .join(),
-    files,
-  };
+  const plan = documents.at(-1)?.plan;
+  return { text: plan ? stepDigest(step, plan) : "", files };
 }
 
 export async function digestsOfExamined(plan: PlanToRead, coverage: Coverage[]): Promise<string[]> {

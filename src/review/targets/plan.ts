@@ -4,7 +4,7 @@ import { withDismissals, withoutCleared } from "../../ledger/lifecycle.ts";
 import { changesIn, digestsOf } from "../../ledger/lines.ts";
 import type { Dismissal, PlanRecord } from "../../ledger/schema.ts";
 import { stepIdAt } from "../../plan/plan.ts";
-import { flatMapAsync, once } from "../../util/collections.ts";
+import { filterAsync, once } from "../../util/collections.ts";
 import { digest } from "../../util/text.ts";
 import { isFinished } from "../../verdict/coverage.ts";
 import { planLinesOf } from "../../verdict/finding.ts";
@@ -54,13 +54,11 @@ export async function planTarget(input: PlanInput, options: ReviewOptions): Prom
   // Checking the evidence records its reads as lookups, so a change to those files forces a new review.
   const stored = await earlierFindings(input, sources);
   const stillRaised = stored.cleared.filter(({ id }) => input.facts.some((fact) => fact.id === id));
-  const cleared = await flatMapAsync(stillRaised, async (old) => {
+  const cleared = await filterAsync(stillRaised, async (old) => {
     const evidence = await validEvidence(old.refutation?.evidence ?? [], sources);
-    // The passage that withdrew it may since have been put in a comment.
-    return (!old.promised && evidence.some(({ kind }) => kind === "quote")) ||
-      quotesPassage(input.passagesOn(old), evidence)
-      ? [old]
-      : [];
+    const isRefutedByCode = !old.promised && evidence.some(({ kind }) => kind === "quote");
+    // The passage that refuted the finding no longer counts if it has been moved into a comment.
+    return isRefutedByCode || quotesPassage(input.passagesOn(old), evidence);
   });
   const earlier = { ...stored, cleared };
   const facts = withDismissals(withoutCleared(input.facts, earlier.cleared), dismissals);
@@ -151,7 +149,7 @@ async function planWork(
       const run = (finder: Reviewer, index: number) =>
         finder.role === "critic"
           ? criticise(finder, checklist, citedPaths, own, index === 0 ? input.summaries.byCode : undefined)
-          : findDefects("plan", finder, own);
+          : findDefects(finder, own);
       return combineFinderResults(await Promise.all(team.finders.map(run)));
     },
 
@@ -159,12 +157,10 @@ async function planWork(
       ...ofMerged,
       "code around the quotations": await describeQuotedCode(findings, codebase),
     }),
-    clearableFacts: (ids) =>
-      clearableAmong(
-        input.facts.filter(({ id }) => !ids || ids.includes(id)),
-        input.passagesOn,
-        context,
-      ),
+    clearableFacts(ids) {
+      const facts = input.facts.filter(({ id }) => !ids || ids.includes(id));
+      return clearableAmong(facts, input.passagesOn, context);
+    },
     withCaps: input.withCaps,
 
     async conclude(review, { summary = input.summaries.stored }, notes) {

@@ -5,7 +5,7 @@ import type { Finding, Review } from "../../verdict/schema.ts";
 import { validEvidence } from "../evidence/citations.ts";
 import type { Clearable } from "../evidence/clearing.ts";
 import type { Sources } from "../evidence/sources.ts";
-import type { AllowedReuse, RunSummary, StoredWork } from "../reuse.ts";
+import type { RunSummary, reuseAllowedBy, StoredWork } from "../reuse.ts";
 import type { EditedLines } from "../roles/describe.ts";
 import type { FinderContext, FinderResult } from "../roles/finder.ts";
 import type { Rechecked } from "../roles/rechecker.ts";
@@ -37,7 +37,7 @@ export interface ReviewTarget<Saved, Results extends FindersOutput = FindersOutp
 export interface ReviewRun {
   team: Team;
   context: ReviewContext;
-  reuse: AllowedReuse;
+  reuse: ReturnType<typeof reuseAllowedBy>;
 }
 
 export interface Work<Saved, Results extends FindersOutput = FindersOutput> extends StoredWork {

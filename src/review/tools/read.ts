@@ -80,15 +80,12 @@ async function byName({ path, name: written }: Wanted, codebase: Codebase): Prom
     const lines = (await codebase.lines(file)) ?? [];
     return definitionsIn(lines, name ?? "").map((range) => ({ path: file, lines, ...range }));
   });
+  const place = path || "the repository";
   if (found.length === 0)
-    return [
-      { fault: `No definition of ${written} was recognised in ${path || "the repository"}. Try grep.` },
-    ];
-  const more =
-    found.length > MAX_DEFINITIONS
-      ? [{ fault: `(${written} has more definitions. Give a path or lines.)` }]
-      : [];
-  return [...found.slice(0, MAX_DEFINITIONS), ...more];
+    return [{ fault: `No definition of ${written} was recognised in ${place}. Try grep.` }];
+  if (found.length <= MAX_DEFINITIONS) return found;
+  const more = { fault: `(${written} has more definitions. Give a path or lines.)` };
+  return [...found.slice(0, MAX_DEFINITIONS), more];
 }
 
 function excerpt(

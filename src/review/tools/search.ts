@@ -92,13 +92,8 @@ async function find(
   if (failure) throw new ToolError(`The search failed (${failure}). Try a simpler or rarer pattern.`);
   if (hits.length === 0 && (await codebase.scopeOf(glob)).length === 0)
     throw new ToolError(`No file matches ${glob}.`);
-  return {
-    hits,
-    caveat:
-      unread.length > 0
-        ? `\n(${count(unread.length, "path")} could not be searched, such as ${unread[0]})`
-        : "",
-  };
+  const caveat = `\n(${count(unread.length, "path")} could not be searched, such as ${unread[0]})`;
+  return { hits, caveat: unread.length > 0 ? caveat : "" };
 }
 
 /** Cuts a long line around its match. Git says what matched, since its patterns are not JavaScript's. */

@@ -36,6 +36,13 @@ export function defineTool<Schema extends z.ZodType<object>, Output>(
   };
 }
 
+/** The reply of a submit tool that asks for the `faults` to be repaired. Undefined if there are none. */
+export function repairRequest(opening: string, faults: string[], ...closing: string[]): string | undefined {
+  return faults.length > 0
+    ? [opening, ...faults.map((fault) => `- ${fault}`), ...closing].join("\n")
+    : undefined;
+}
+
 /** Models do not always keep an enum's letter case. */
 export function anyCase<const Value extends string>(values: readonly Value[]) {
   const spelled = (given: unknown) =>

@@ -1,6 +1,5 @@
 import type { Definition } from "../../config/definition.ts";
 import type { Codebase } from "../evidence/codebase.ts";
-import { diffTool, type Patches } from "./diff.ts";
 import { readTool } from "./read.ts";
 import { globTool, grepTool } from "./search.ts";
 import type { Tool } from "./tool.ts";
@@ -29,10 +28,6 @@ export function toolsFor(codebase: Codebase, definition?: Definition, opened?: S
     const isIn = (list: string[]) => list.some((name) => names.test(name));
     return (!wanted || isIn(wanted)) && !isIn(withoutTools);
   }).map(({ create }) => create(codebase, opened));
-}
-
-export function toolsForDiff(codebase: Codebase, patches: Patches): Tool[] {
-  return [...toolsFor(codebase), diffTool(patches)];
 }
 
 export function toolsNotOffered({ tools = [] }: Definition): string[] {

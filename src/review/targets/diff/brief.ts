@@ -11,30 +11,28 @@ const NO_CODE =
 const AMENDED = "The plan was amended, and a maintainer has accepted the text that you are given.";
 
 function section(title: string, rows: string[]): string[] {
-  const items = truncated(
-    rows.map((row) => `- ${row}`),
-    MAX_LISTED,
-    (amount) => `(and ${amount} more)`,
-  );
-  return rows.length > 0 ? [[`## ${title}`, ...items].join("\n")] : [];
+  const items = rows.map((row) => `- ${row}`);
+  const shown = truncated(items, MAX_LISTED, (amount) => `(and ${amount} more)`);
+  return rows.length > 0 ? [[`## ${title}`, ...shown].join("\n")] : [];
 }
 
 /** What every role is told of the change. Of a `Plan:` line, only which steps it claims is passed on. */
 export function diffBrief({ job, facts, unplanned, plan, files }: DiffInput): string {
   const unnamed = new Set(unplanned);
   const toRead = new Set(files);
-  const remarkOn = (file: FileChange) =>
-    unnamed.has(file.path)
-      ? ", which the plan does not name"
-      : toRead.has(file)
-        ? ""
-        : ", which you need not read";
+  const remarkOn = (file: FileChange) => {
+    if (unnamed.has(file.path)) return ", which the plan does not name";
+    return toRead.has(file) ? "" : ", which you need not read";
+  };
   const ids = (isWanted: (step: CheckedStep) => boolean) =>
     facts.steps
       .filter(isWanted)
       .map(({ step }) => step.id)
       .join(", ") || "none";
   const isOutside = ({ status }: CheckedStep) => status === "not-in-this-change";
+  const stepLines = facts.steps.map(({ step }) => `${step.id}: ${step.start}-${step.end}`);
+  const changedFiles = facts.diff.files.map((file) => `${describeChange(file)}${remarkOn(file)}`);
+  const reported = facts.findings.map(({ title }) => title);
   return [
     ...section("The change's share of the plan", [
       `Steps that it claims to carry out: ${ids((step) => isClaimed(step.claim) && !isOutside(step))}`,
@@ -43,21 +41,10 @@ export function diffBrief({ job, facts, unplanned, plan, files }: DiffInput): st
       ...(job.hasNoCode ? [NO_CODE] : []),
       ...(job.acceptedBy ? [AMENDED] : []),
     ]),
-    ...section(
-      "The steps' lines",
-      facts.steps.length > 1
-        ? [facts.steps.map(({ step }) => `${step.id}: ${step.start}-${step.end}`).join(", ")]
-        : [],
-    ),
-    ...section(
-      "Changed files",
-      facts.diff.files.map((file) => `${describeChange(file)}${remarkOn(file)}`),
-    ),
+    ...section("The steps' lines", stepLines.length > 1 ? [stepLines.join(", ")] : []),
+    ...section("Changed files", changedFiles),
     ...section("The plan's non-goals", plan.nonGoals),
-    ...section(
-      "Already reported by code",
-      facts.findings.map(({ title }) => title),
-    ),
+    ...section("Already reported by code", reported),
   ].join("\n\n");
 }
 

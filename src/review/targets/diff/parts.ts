@@ -3,6 +3,7 @@ import type { FileChange } from "../../../repo/history.ts";
 import { flatMapAsync, unique } from "../../../util/collections.ts";
 import { isSource, isTest } from "../../../util/file-kinds.ts";
 import { fitting } from "../../../util/text.ts";
+import { quotedPathsIn } from "../../../verdict/finding.ts";
 import type { Finding } from "../../../verdict/schema.ts";
 import { describeChange, type Patches } from "../../tools/diff.ts";
 import type { DiffInput } from "./input.ts";
@@ -100,9 +101,7 @@ export async function splitIntoParts(
 
 /** As much of the diff as one part holds, for triage: the files that the findings quote, then their steps' code. */
 export async function diffFor(findings: Finding[], input: DiffInput, patches: Patches, tokens: number) {
-  const quoted = findings.flatMap(({ evidence }) =>
-    evidence.flatMap((item) => ("path" in item ? item.path : [])),
-  );
+  const quoted = findings.flatMap(({ evidence }) => quotedPathsIn(evidence));
   const steps = input.facts.steps.filter(({ step }) => findings.some((finding) => finding.step === step.id));
   const files = unique([
     ...input.facts.diff.files.filter(({ path }) => quoted.includes(path)),

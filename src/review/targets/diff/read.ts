@@ -3,10 +3,11 @@ import type { FileChange } from "../../../repo/history.ts";
 import { unique } from "../../../util/collections.ts";
 import { clip, count } from "../../../util/text.ts";
 import { SEVERITIES, STEP_STATUSES } from "../../../verdict/constants.ts";
+import { ranLowOnBudget, totalUsage } from "../../../verdict/coverage.ts";
+import type { Coverage } from "../../../verdict/schema.ts";
 import { type FinderContext, findDefects, withSections } from "../../roles/finder.ts";
 import { type Verification, type VerifierRuling, verify } from "../../roles/verifier.ts";
-import { combineCoverage } from "../../session/run-role.ts";
-import type { Reviewer } from "../../team.ts";
+import { attributionOf, type Reviewer } from "../../team.ts";
 import { combineFinderResults, type FindersOutput } from "../target.ts";
 import { listSteps } from "./brief.ts";
 import { type Division, MAX_PARTS, type Part } from "./parts.ts";
@@ -35,14 +36,9 @@ export async function readParts(
       ...withSections(context, { [place ? `diff, ${place}` : "diff"]: part.pages.join("\n\n") }),
       progress: (message: string) => context.progress(place ? `${place}, ${message}` : message),
     };
-    return reviewer.role === "verifier"
-      ? verify(
-          reviewer,
-          part.steps,
-          withSections(own, { "steps to judge": listSteps(part.steps) }),
-          part === parts[0] ? requirements : undefined,
-        )
-      : { ...(await findDefects("diff", reviewer, own)), rulings: new Map() };
+    if (reviewer.role !== "verifier") return { ...(await findDefects(reviewer, own)), rulings: new Map() };
+    const withSteps = withSections(own, { "steps to judge": listSteps(part.steps) });
+    return verify(reviewer, part.steps, withSteps, part === parts[0] ? requirements : undefined);
   };
   const runs = await context.spending.map(
     // Part by part, since a part counts as read only once every finder has finished it.
@@ -65,29 +61,31 @@ export async function readParts(
       if (given[0] && !isAwaited) rulings.set(step, given[0]);
     }
   }
-  const failed = runs.filter(({ coverage }) => !coverage.finished);
   const [[file, cause] = []] = unreadable;
   const shortfall =
     overflow.files.length + overflow.steps.length > 0
       ? `a run reads at most ${MAX_PARTS} parts of a diff. Split the change, or run it again to read on`
       : file && `${file.path} ${cause}`;
   const unshown = [...overflow.files, ...unreadable.keys()];
+  const unreadIn = (some: typeof runs) =>
+    unique([...some.flatMap(({ coverage, part }) => (coverage.finished ? [] : part.files)), ...unshown]);
   const coverage = finders.map((reviewer) => {
-    const whole = combineCoverage(
-      reviewer,
-      runs.filter((run) => run.reviewer === reviewer).map((run) => run.coverage),
-    );
-    const unread = unique([
-      ...failed.filter((run) => run.reviewer === reviewer).flatMap(({ part }) => part.files),
-      ...unshown,
-    ]);
+    const own = runs.filter((run) => run.reviewer === reviewer);
+    const whole = combineCoverage(reviewer, own);
     const reason = whole.reason ?? shortfall;
     return reason
-      ? { ...whole, finished: false, reason: `${reason.replace(/\.$/, "")}${listUnread(unread)}` }
+      ? { ...whole, finished: false, reason: `${reason.replace(/\.$/, "")}${listUnread(unreadIn(own))}` }
       : whole;
   });
-  const unread = new Set([...failed.flatMap(({ part }) => part.files), ...unshown]);
-  return { ...combineFinderResults(runs), coverage, rulings, unread };
+  return { ...combineFinderResults(runs), coverage, rulings, unread: new Set(unreadIn(runs)) };
+}
+
+/** Several runs of one reviewer as one. The worst ending counts. */
+function combineCoverage(reviewer: Reviewer, parts: { coverage: Coverage }[]): Coverage {
+  const runs = parts.map(({ coverage }) => coverage);
+  const worst = runs.find(({ finished }) => !finished) ?? runs.find(ranLowOnBudget);
+  const usage = totalUsage(runs.map((run) => run.usage));
+  return { ...attributionOf(reviewer), finished: true, ...worst, usage };
 }
 
 function leastFavourableFirst(a: VerifierRuling, b: VerifierRuling): number {

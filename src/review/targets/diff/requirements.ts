@@ -79,7 +79,7 @@ export class Requirements {
     const step = locate(
       requirement,
       this.plan,
-      all.map((other) => other.step),
+      all.map(({ step }) => step),
     );
     if (!step) return { fault: "the plan does not have these words" };
     const same = all.find((other) => isSame(other.step, step));
