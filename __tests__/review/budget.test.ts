@@ -55,7 +55,7 @@ describe.concurrent("a submission", () => {
 
   test.each([
     ["no budget is left for a repair", READ, "budget: { turns: 1 }"],
-    ["the model withdraws a finding in prose", { text: "I was wrong about the table." }, ""],
+    ["the model drops a finding in prose", { text: "I was wrong about the table." }, ""],
   ])("stands when %s", async (_, next, config) => {
     const run = await review("compatible", [submit(TRUE, INVENTED), next], { config });
     expect([run.report.verdict, run.review.dropped.length]).toEqual(["GO-WITH-CHANGES", 1]);

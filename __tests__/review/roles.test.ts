@@ -104,7 +104,7 @@ test.concurrent.each([
   expect(run.findings).toHaveLength(amount);
 });
 
-test("a plan that lies outside the repository is reviewed too", async () => {
+test("a plan from outside the repository is reviewed too", async () => {
   const plan = `${createRepo().write({ "tax.md": SOUND_PLAN }).dir}/tax.md`;
   const { adapter, setups } = scriptedModel([submit()]);
   const { report } = await cliJson(createRepo(), ["review", plan], setups.openai.env, { adapter });

@@ -7,13 +7,13 @@ import type { Tree } from "../repo/tree.ts";
 import { flatMapAsync, memoize } from "../util/collections.ts";
 import { namesDefinedIn } from "../util/definitions.ts";
 import { isProse, isTest } from "../util/file-kinds.ts";
-import { isMarkComment } from "./marks.ts";
 import { PathIndex } from "./path-index.ts";
+import { isTodoComment } from "./todos.ts";
 import { WordSearch } from "./word-search.ts";
 
 const MAX_LINES_READ = 200;
 
-/** The questions that can be asked of one tree. Lookups made together share one git process. */
+/** Looks up paths, words and definitions in one tree. Concurrent lookups share one git process. */
 export class Code {
   private constructor(
     readonly tree: Tree,
@@ -22,7 +22,7 @@ export class Code {
     private readonly ignoreRules: IgnoreRules,
   ) {}
 
-  /** `names` are searched for while the tree is listed. A failure surfaces when one of them is asked for. */
+  /** Starts searching for `names` while the tree is listed. A failed search throws later, when a name is looked up. */
   static async open(
     tree: Tree,
     names: string[] = [],
@@ -33,7 +33,7 @@ export class Code {
     return new Code(tree, await PathIndex.of(tree), words, ignoreRules);
   }
 
-  /** Another tree, in which only the files that differ from this one's are searched again. */
+  /** Opens another tree. Its searches read only the files that differ from this tree's. */
   readonly at = memoize(async (tree: Tree): Promise<Code> => {
     const changes = await changesBetween(tree.store, this.tree.commit, tree.commit);
     const changed = changes.map(({ path }) => path);
@@ -43,7 +43,7 @@ export class Code {
   readonly lines = memoize((path: string) => this.tree.lines(path));
   readonly linesOf = (paths: string[]) => flatMapAsync(paths, async (path) => (await this.lines(path)) ?? []);
 
-  /** Where a word is, outside documents. */
+  /** Where a word occurs, outside prose documents. */
   readonly occurrences = memoize(async (word: string) =>
     (await this.words.occurrences(word)).filter(({ path }) => !isProse(path)),
   );
@@ -60,10 +60,10 @@ export class Code {
     return found.find(({ path }) => !isTest(path)) ?? found[0];
   });
 
-  /** A TODO comment that names it does not count. */
+  /** Whether the code has a name. A TODO comment that mentions the name does not count. */
   async hasName(name: string): Promise<boolean> {
     const { length } = await this.occurrences(name);
-    return length > 3 || (await this.linesWith(name)).some(({ text }) => !isMarkComment(text));
+    return length > 3 || (await this.linesWith(name)).some(({ text }) => !isTodoComment(text));
   }
 
   /** Components and classes are often known by their file's name alone. */
@@ -74,8 +74,8 @@ export class Code {
   /** Why the tree would not show a path even if it exists. */
   async whyHidden(path: string): Promise<string | undefined> {
     const opaque = this.index.opaqueParentOf(path);
-    if (opaque) return `it may lie in the submodule or symlink ${opaque}`;
-    // Git refuses the whole batch over one path that leaves the tree.
+    if (opaque) return `it may be in the submodule or symlink ${opaque}`;
+    // Git refuses the whole batch if one path is outside the tree.
     const isInTree = !/^(?:\/|\.\.|$)/.test(posix.normalize(path));
     return isInTree && (await this.ignored.load(path)) ? "git ignores it" : undefined;
   }

@@ -42,6 +42,7 @@ export const makeTargets = manifests(/(?:^|\/)(?:GNUm|[Mm])akefile$|\.mk$/, (lin
   };
 });
 
+/** Captures the package's name in a `package.json`, `Cargo.toml` or `go.mod`. */
 const PACKAGE_NAME = /^(?:\{?\s{0,4}"name": ?"([^"]+)"|name ?= ?"([^"]+)"|module (\S+))/m;
 
 /** The repository's own npm packages, Rust crates and Go modules. */

@@ -13,7 +13,9 @@ type Module = Pick<ImportReference, "language" | "module" | "importers">;
 
 const MAX_FILES = 400;
 const SCRIPTS = wordList("ts tsx js jsx mts cts mjs cjs d.ts svelte.ts");
-/** A repository often has its own package or module of one of these names. */
+/**
+ * Names from Go's and Rust's standard libraries. A repository often has a module of the same name, so they are skipped.
+ */
 const STANDARD = new Set(
   wordList(`
   bytes tree errors exec fmt fs hash http io json log math net os path rand regexp runtime signal slog sort sql
@@ -21,7 +23,7 @@ const STANDARD = new Set(
   iter mem mpsc ops panic process ptr result slice std str task thread`),
 );
 
-/** Every file that the module may be; none if it is not the repository's. */
+/** Every file that an imported module may be. Empty if the module is not the repository's. */
 export async function filesOfModule(wanted: Module, tree: PlanInTree): Promise<string[]> {
   const found = await RESOLVERS[wanted.language](wanted, tree);
   return found.length > MAX_FILES ? [] : unique(found).filter((path) => tree.code.index.files.has(path));
@@ -79,7 +81,7 @@ const RESOLVERS: Record<Module["language"], (wanted: Module, tree: PlanInTree) =
         isWithin(path, name) ? filesIn(posix.join(folderOf(manifest), `.${path.slice(name.length)}`)) : [],
       );
     if (module.includes("/")) return byPath(module);
-    // A fragment has no imports of its own, so those of its file, or else of any file, say what the name means.
+    // A pasted fragment has no imports. Use those of its target file, or else any package with that name.
     const namesakes = tree.code.index
       .withName(module)
       .flatMap(filesIn)
@@ -115,7 +117,7 @@ const RESOLVERS: Record<Module["language"], (wanted: Module, tree: PlanInTree) =
     if (first === "crate") return (around.length > 0 ? around : roots(crates)).flatMap(inCrate);
     const segments = module.split("::").filter((segment) => segment !== "super" && segment !== "self");
     if (segments.length === 0 || STANDARD.has(segments[0] ?? "")) return [];
-    // A dependency may have the name, or a module of that name which the file takes from it.
+    // The name may be a dependency, or a module that the file imports from a dependency.
     const outside = new RegExp(String.raw`^${first}[ .=]|^\s*use (?!crate|super|self).*[:{ ]${first}[,;}]`);
     const lines = await tree.code.linesOf([...crates.map(({ path }) => path), ...places]);
     lines.push(...tree.claims.linesWith(first).map(({ text }) => text));
@@ -128,19 +130,20 @@ const RESOLVERS: Record<Module["language"], (wanted: Module, tree: PlanInTree) =
   },
 };
 
-/** Where the importing files are, or are to be. */
+/** The paths of the importing files: the real path if a file exists, or else the path as the plan writes it. */
 function placesOf(importers: string[], tree: PlanInTree): string[] {
   return unique(importers.flatMap((path) => (tree.filesAt(path).length > 0 ? tree.filesAt(path) : path)));
 }
 
-const PASSES_ON_ALL: Partial<Record<Module["language"], RegExp>> = {
+/** Matches a re-export of all names, such as `export * from "./cart"`. An empty capture means an unknown source. */
+const REEXPORTS_ALL: Partial<Record<Module["language"], RegExp>> = {
   javascript:
     /^\s*export (?:type )?\* from ["']([^"']+)|\bmodule\.exports ?=(?! ?\{)()|^\s*\.\.\.require\(["']([^"']+)/,
   python: /^\s*from ([\w.]+) import \*|^def __getattr__()/,
   rust: /^\s*pub\S* use ([\w:]+)::\*|^(?:include|\w*define\w*|\w*declare\w*)! ?[({]()/,
 };
 
-/** The files, and those whose names they all pass on. Undefined if some of the names come from elsewhere. */
+/** Adds the files that `given` re-export entirely. Undefined if any re-export cannot be followed. */
 export async function withReexported(
   given: string[],
   language: Module["language"],
@@ -151,7 +154,7 @@ export async function withReexported(
     const lines = await tree.code.lines(path);
     if (!lines || files.size > MAX_FILES) return undefined;
     for (const text of lines) {
-      const match = PASSES_ON_ALL[language]?.exec(text);
+      const match = REEXPORTS_ALL[language]?.exec(text);
       if (!match) continue;
       const module = match.slice(1).find(Boolean);
       const others = module ? await filesOfModule({ language, module, importers: [path] }, tree) : [];

@@ -17,7 +17,7 @@ export class PathIndex {
 
   readonly folders = new Set<string>();
   readonly submodules: string[] = [];
-  /** Submodules and symlinks: what lies below them cannot be seen. */
+  /** Submodules and symlinks, whose contents cannot be seen. */
   private readonly opaque: string[] = [];
   private readonly byName: Map<string, string[]>;
 
@@ -47,7 +47,7 @@ export class PathIndex {
     return this.opaque.find((parent) => isWithin(path, parent));
   }
 
-  /** Every path that `written` can mean in a plan that lies in `planFolder`, likeliest first. */
+  /** Every path that `written` can mean in a plan in `planFolder`, likeliest first. */
   resolve(written: string, planFolder: string): string[] {
     const path = withoutLeadingParents(posix.normalize(written));
     const beside = posix.join(planFolder, written);

@@ -13,7 +13,7 @@ export interface CitedFile {
   lines: string[];
 }
 
-/** Which files of one tree a plan's paths mean. */
+/** Resolves a plan's paths to the files of one tree. */
 export class PlanInTree {
   constructor(
     readonly claims: Claims,
@@ -21,7 +21,7 @@ export class PlanInTree {
     readonly code: Code,
   ) {}
 
-  /** The same plan in another tree, whose searches build on this one's. */
+  /** The same plan in another tree, which reuses this tree's searches. */
   async at(tree: Tree): Promise<PlanInTree> {
     return new PlanInTree(this.claims, this.planPath, await this.code.at(tree));
   }
@@ -34,14 +34,14 @@ export class PlanInTree {
     return found[0] === rest.join("/") && this.claims.onPath(first).length > 0 ? [] : found;
   });
 
-  /** Like `resolve`, but another package's `src/index.ts` is not the one in the root's `src/`. */
+  /** Like `resolve`, but if the root has `src/`, then `src/index.ts` does not match another package's file. */
   pathsMeantBy(written: string): string[] {
     const found = this.resolve(written);
     const isFromRoot = written.includes("/") && this.code.index.folders.has(folderOf(written));
     return isFromRoot ? found.filter((path) => path === written) : found;
   }
 
-  /** The files that a path can mean; none if it may also mean one that the tree lacks. */
+  /** The files that a path can mean. Empty if the path may also mean a file that the tree lacks. */
   readonly filesAt = memoize((written: string): string[] => {
     const { files } = this.code.index;
     const fuller = this.claims.fullerSpellings(written).map(this.resolve);
@@ -54,7 +54,7 @@ export class PlanInTree {
 
   readonly namedFiles = once(() => unique(this.claims.paths.flatMap(({ subject }) => this.filesAt(subject))));
 
-  /** The existing files of code that the plan, or some of its references, change. */
+  /** The existing code files that `references` edit or delete. */
   editedFiles(references = this.claims.all): string[] {
     const edits = references.filter((it) => it.kind === "path" && (isEdit(it) || it.claim === "deletes"));
     const paths = edits.map(({ subject }) => this.filesAt(subject)).filter(({ length }) => length === 1);
@@ -63,7 +63,7 @@ export class PlanInTree {
 
   /** Every file that a citation can mean, likeliest first; undefined if any cannot be read. */
   async citedFiles({ paths }: LinesReference | QuoteReference): Promise<CitedFile[] | undefined> {
-    // A file that the plan writes has lines that no tree shows.
+    // The lines of a file that the plan has yet to write cannot be checked.
     const isNew = (path: string, index: number) =>
       !this.filesAt(path)[0] && (index === 0 || this.claims.says(path, "creates", "writes"));
     const real = unique(paths.flatMap(this.filesAt));

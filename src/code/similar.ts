@@ -13,7 +13,7 @@ function isTypoOf(written: string, real: string): boolean {
   return (edits === 1 || (edits === 2 && sorted(a) === sorted(b))) && digits(a) === digits(b);
 }
 
-/** Nearly the real name, or the real name with a short word added or left off. */
+/** Whether `written` is nearly the real name, or the real name with a short word added or left off. */
 export function isVariantOf(written: string, real: string): boolean {
   const [a, b] = [folded(written), folded(real)];
   const [short, long] = a.length <= b.length ? [a, b] : [b, a];
@@ -29,7 +29,9 @@ export function nearestName(written: string, candidates: string[]): string | und
   return variants.length > 0 ? closest(written, variants) : undefined;
 }
 
-/** The same name in another folder, or else another ending or a near name in the same folder. Never vendored code. */
+/**
+ * Finds the same name in another folder, or a similar name in the same folder. Vendored and own code never match.
+ */
 export function nearestPath(written: string, index: PathIndex): string | undefined {
   const [folder, name] = [folderOf(written), withoutExtension(written)];
   const elsewhere = index

@@ -5,13 +5,13 @@ import { isGeneratedPath, isProse, isTest } from "../util/file-kinds.ts";
 import type { Code } from "./code.ts";
 import { functionStart } from "./syntax.ts";
 
-/** Also one name on a line of a long import or export list. */
+/** Matches an import, or a line such as `total,` in a long import or export list. */
 export const IMPORT = /^(?:import|from|use|require)\b|^["']?\w+["']?,$/;
 export const COMMENT = /^(?:\/\/|#(?!\[)|\/?\*|<!--|--)/;
 
 /** A line on which a name occurs. */
 export interface Site extends Hit {
-  /** The function that it is in. */
+  /** The name of the function that contains the line. */
   within?: string;
   inTest: boolean;
 }

@@ -5,14 +5,15 @@ import { escapeRegExp } from "../util/text.ts";
 
 // Guesses at the structure of source code, in any language.
 
-/** Of a longer function, only a part is shown. */
+/** A longer function is shown only in part. */
 const MAX_FUNCTION_LINES = 200;
 const MAX_HEADER_LINES = 40;
 const CONTEXT = 4;
+/** Matches a line that opens a function: `def total(`, `int total(Cart cart) {` or `const total = () => {`. */
 const FUNCTION =
   /\b(?:def|fn|func|fun|function)\b|^\s*(?!if\b|for\b|while\b|switch\b|catch\b|\})[^=]*\w\(.*\)[^=]*\{\s*$|^\S.*=>\s*\{\s*$/;
 
-/** Level with a block's first line and still in it: the rest of a long header, as in `> extends Base {`, or a label. */
+/** Matches a line that is level with a block's first line but still in the block: `> extends Base {` or a label. */
 const CONTINUES = /^\s*(?:[){>]|[}\]].*[{(<:]\s*$|(?:where|extends|implements)\b)|^\w+:$/;
 
 const indentOf = (line: string) => line.search(/\S/);
@@ -43,7 +44,7 @@ function blockAt(lines: string[], first: number): Range {
   return { start: first + 1, end: first + 2 + body.slice(0, length).findLastIndex((line) => line.trim()) };
 }
 
-/** A method whose parameters or types go on for several lines. Only the end of its header tells it from a call. */
+/** Whether a line may open a method with a long header. Only the header's end tells it from a call: see `hasBody`. */
 const opensMethod = (line: string, name: string) =>
   new RegExp(
     String.raw`^\s*(?!(?:await|return|new|yield|throw|else)\b)(?:[\w<>[\],]+\s+){0,5}#?${escapeRegExp(name)}\s*[(<]`,
@@ -78,7 +79,7 @@ function hasBody(lines: string[]): boolean {
   return false;
 }
 
-/** As in `const total = total(items)` inside a function, which is a call. */
+/** Whether a line only declares a local variable, as `const total = total(items)` does inside a function. */
 function isLocalVariable(code: string[], index: number, name: string): boolean {
   const line = code[index] ?? "";
   const isVariable = new RegExp(
@@ -91,7 +92,7 @@ function isLocalVariable(code: string[], index: number, name: string): boolean {
   );
 }
 
-/** A range of lines, from 1, widened to the function that holds it, or else by a little context. */
+/** A range of lines, from 1, widened to the function that contains it, or else by a little context. */
 export function widened(lines: string[], { start, end }: Range): Range {
   const first = functionStart(lines, start - 1, MAX_FUNCTION_LINES);
   const whole = first === undefined ? undefined : blockAt(lines, first);

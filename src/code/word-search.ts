@@ -10,7 +10,7 @@ import { nearestName } from "./similar.ts";
 const MAX_CHARACTERS = 24_000;
 const NEIGHBOURS = 50;
 
-/** Looks identifiers up in a tree. Lookups made together share one search. */
+/** Looks identifiers up in a tree. Concurrent lookups share one search. */
 export class WordSearch {
   private readonly unread = new Set<string>();
   private hasUtf16 = false;
@@ -44,7 +44,7 @@ export class WordSearch {
     return hits.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
   }
 
-  /** The identifier that was probably meant by one that is not there. */
+  /** The identifier that was probably meant by a word that is not in the tree. */
   async nearest(word: string): Promise<string | undefined> {
     const found = await Promise.all([this.similar.load(word), this.base?.words.similar.load(word) ?? []]);
     const others = found.flat().filter((other) => other !== word);
@@ -54,13 +54,15 @@ export class WordSearch {
   /** The files that have a piece of text. */
   readonly filesWith = (text: string) => this.literals.load(text);
 
-  /** After `nearest`: a UTF-16 file that has the word. Git compares bytes, so no other search sees it there. */
+  /**
+   * Finds a UTF-16 file with the word, which other searches miss. Call `nearest` first, since it detects such files.
+   */
   async utf16FileWith(word: string): Promise<string | undefined> {
     return this.hasUtf16 || this.base?.words.hasUtf16 ? this.wide.load(word) : undefined;
   }
 
   private readonly wide = new DataLoader(async (words: readonly string[]) => {
-    // Whichever the byte order, a NUL byte lies between each two letters.
+    // In either byte order, UTF-16 has a NUL byte between each two ASCII letters.
     const patterns = [String.raw`(?:\w\x00){2,}\w`];
     const { hits } = await trySearch(this.tree, { patterns, syntax: "perl", onlyMatch: true });
     const paths = new Map(hits.map(({ text, path }) => [text.replaceAll("\0", ""), path]));
@@ -100,7 +102,7 @@ export class WordSearch {
 
 const reversed = (word: string) => [...word].reverse().join("");
 
-/** The names that share the longest start with a word. Comparing it with all would be quadratic where many share one. */
+/** The names that share the longest start with a word. Comparing each word with every name would be quadratic. */
 function neighboursOf(word: string, sorted: string[]): string[] {
   const place = firstIndex(sorted, (name) => name >= word);
   return sorted.slice(Math.max(0, place - NEIGHBOURS), place + NEIGHBOURS);

@@ -15,10 +15,10 @@ const MAX_HITS = 60;
 export const isChangedFunction = (it: SymbolReference) =>
   it.isCode && (it.claim === "edits" || isRemoval(it));
 
-/** Where no model reads the plan: who else calls a function that it changes or removes. */
+/** Notes the callers that a plan omits of functions that it changes or removes. Used when no model reads the plan. */
 export async function unmentionedCallers(tree: PlanInTree): Promise<string[]> {
-  const { claims, code } = tree;
-  const changed = claims.symbols.filter(isChangedFunction);
+  const { claims: planIndex, code } = tree;
+  const changed = planIndex.symbols.filter(isChangedFunction);
   const names = unique(changed.map(({ name }) => name)).slice(0, MAX_FUNCTIONS);
   const files = new Set(tree.namedFiles());
 
@@ -27,17 +27,19 @@ export async function unmentionedCallers(tree: PlanInTree): Promise<string[]> {
     if (hits.length < 2 || hits.length > MAX_HITS) return [];
     const sites = (await sitesOf(hits, code)).filter(({ inTest }) => !inTest);
     const [definition, other] = sites.filter(({ text }) => namesDefinedIn(text).includes(name));
-    // With two definitions, a call may be of either.
+    // With two definitions, a call may belong to either, so nothing is reported.
     if (definition?.within !== name || other) return [];
     const places = sites
       .filter(
         ({ path, within = "" }) =>
-          !files.has(path) && path !== definition.path && !claims.linesWith(within)[0],
+          !files.has(path) && path !== definition.path && !planIndex.linesWith(within)[0],
       )
       .filter(({ text }) => !IMPORT.test(text) && !COMMENT.test(text))
       .map(({ path, line }) => `\`${path}:${line}\``);
     const shown = truncated(places, MAX_CALLERS, (amount) => `and ${amount} more`).join(", ");
-    const verb = claims.onName(name).some(({ claim }) => claim === "deletes") ? "removes" : "changes";
+    const verb = planIndex.onName(name).some(({ claim: intent }) => intent === "deletes")
+      ? "removes"
+      : "changes";
     return shown
       ? [`Other callers: the plan ${verb} \`${name}\`, and does not mention its use at ${shown}.`]
       : [];

@@ -12,10 +12,10 @@ import { findingId } from "../verdict/finding.ts";
 import type { Finding, Review } from "../verdict/schema.ts";
 import { isChangedFunction } from "./callers.ts";
 import { findingFor, referencesToCheck } from "./findings.ts";
-import { cameTicked, chooseBaseline, spareWorkDone } from "./landed.ts";
-import { spareOtherRepository } from "./other-repository.ts";
-import { checkOtherTrees, refuteRemovedFromBase } from "./other-trees.ts";
-import { type Rule, type RuleResult, refutedAmong, type Surroundings } from "./rule.ts";
+import { cameTicked, chooseBaseline, uncheckImplemented } from "./implemented.ts";
+import { uncheckOtherRepository } from "./other-repository.ts";
+import { checkOtherTrees, reportRemovedFromBase } from "./other-trees.ts";
+import { type Rule, type RuleContext, type RuleResult, wrongAmong } from "./rule.ts";
 import { deletedEarlier } from "./rules/deleted-earlier.ts";
 import { fileExists } from "./rules/file-exists.ts";
 import { lineOutOfRange } from "./rules/line-out-of-range.ts";
@@ -40,31 +40,33 @@ const RULES: Rule[] = [
   missingScript,
 ];
 
-export interface Facts extends Surroundings {
+export interface Facts extends RuleContext {
   findings: Finding[];
   references: Review["references"];
-  /** The references that are not ignored, and what each rule made of them. */
+  /** The references that are not ignored. `results` has each rule's outcome for them. */
   checked: Reference[];
   results: RuleResult[];
-  /** The files that the plan creates and the tree has already, if there are several. One alone is a finding. */
+  /**
+   * The files that the plan creates but that exist already, if there are several. A single one is a finding instead.
+   */
   alreadyThere: string[];
-  /** A path that shows the plan to be about another repository too, if that left something unchecked. */
+  /** A path which shows that the plan also covers another repository. Set only if that left a reference unchecked. */
   otherRepository?: string;
   /** The plan in the job's baseline, which is the merge base if the change put its code before its plan. */
   tree: PlanInTree;
-  /** Whether the baseline seems to hold the plan's work. */
+  /** Whether the plan seems to be already implemented in the baseline. */
   isLanded: boolean;
 }
 
 interface CheckOptions {
   /** Also looks up names that are only mentioned, which make no finding and cost a search of the whole tree. */
   withMentions?: boolean;
-  /** The findings of an earlier run. No later tick, or sign of another repository, lowers or removes them. */
+  /** The findings of an earlier run. A later tick or path of another repository does not lower or remove them. */
   reported?: Finding[];
   ignoreRules?: IgnoreRules;
 }
 
-/** Looks up what a plan names. With `asMerged`, only what has gone stale since then is reported. */
+/** Looks up a plan's references. With `asMerged`, it reports only what has gone stale since the plan was merged. */
 export async function checkFacts(
   given: PlanJob & { asMerged?: MergedPlan },
   documents: PlanDocument[],
@@ -72,62 +74,75 @@ export async function checkFacts(
   { withMentions = false, reported = [], ignoreRules }: CheckOptions = {},
 ): Promise<Facts> {
   const { asMerged, head, path } = given;
-  const claims = new Claims(documents.map((own) => ({ ...own, plan: relativeTo(head.workTree, own.plan) })));
-  const checked = referencesToCheck(claims, settings);
+  const planIndex = new Claims(
+    documents.map((own) => ({ ...own, plan: relativeTo(head.workTree, own.plan) })),
+  );
+  const checked = referencesToCheck(planIndex, settings);
   const wanted = checked.filter((it) => withMentions || it.kind !== "symbol" || saysItExists(it));
-  // One search finds a hundred names as fast as one, so if any is needed, all are fetched.
-  const isSearched = withMentions || claims.symbols.some((it) => saysItExists(it) || isChangedFunction(it));
-  const names = isSearched ? claims.symbols.map(({ name }) => name) : [];
+  // One search finds a hundred names as fast as one, so if any name is needed, all are searched for.
+  const isSearched =
+    withMentions || planIndex.symbols.some((it) => saysItExists(it) || isChangedFunction(it));
+  const names = isSearched ? planIndex.symbols.map(({ name }) => name) : [];
   const code = await Code.open(given.baseline, names, ignoreRules);
-  const inBaseline = new PlanInTree(claims, path, code);
-  const { job, tree, isLanded } = asMerged
-    ? { job: given, tree: inBaseline, isLanded: false }
+  const inBaseline = new PlanInTree(planIndex, path, code);
+  const { job, tree, isImplemented } = asMerged
+    ? { job: given, tree: inBaseline, isImplemented: false }
     : await chooseBaseline(given, inBaseline);
   const own = [path, ...documents.flatMap(({ file }) => file ?? [])];
-  const around = { job, siblings: siblingsOf(head, own, planMatcher(settings.plans)) };
+  const context = { job, siblings: siblingsOf(head, own, planMatcher(settings.plans)) };
 
   const rules = RULES.filter(({ id }) => settings.rules[id] !== "off");
   const results = await flatMapAsync(wanted, (reference) =>
     flatMapAsync(rules, async (rule) => {
-      const outcome = await rule.check(reference, tree, around);
+      const outcome = await rule.check(reference, tree, context);
       return outcome ? [{ rule, reference, id: findingId(rule.id, reference.subject), outcome }] : [];
     }),
   );
-  await checkOtherTrees(results, tree, around);
-  if (!isLanded && !job.merged && !job.isOnBase) await refuteRemovedFromBase(results, tree, around);
+  await checkOtherTrees(results, tree, context);
+  if (!isImplemented && !job.merged && !job.isOnBase) await reportRemovedFromBase(results, tree, context);
   const reportedIds = reported.map(({ id }) => id);
-  await spareWorkDone(results, { job, tree, isLanded }, reportedIds);
-  const otherRepository = asMerged ? undefined : spareOtherRepository(results, tree, reportedIds);
-  if (asMerged) await keepStale(asMerged, results, tree, around);
+  await uncheckImplemented(results, { job, tree, isImplemented }, reportedIds);
+  const otherRepository = asMerged ? undefined : uncheckOtherRepository(results, tree, reportedIds);
+  if (asMerged) await keepStale(asMerged, results, tree, context);
 
   const existing = unique(
-    refutedAmong(results).flatMap((it) => (it.rule === fileExists ? it.reference.subject : [])),
+    wrongAmong(results).flatMap((it) => (it.rule === fileExists ? it.reference.subject : [])),
   );
   const alreadyThere = existing.length > 1 && !settings.rules["file-exists"] ? existing : [];
   const blocked = reported.flatMap(({ id, severity }) => (severity === "BLOCKER" ? id : []));
-  const findings = await flatMapAsync(refutedAmong(results), async ({ rule, reference, id, outcome }) => {
+  const findings = await flatMapAsync(wrongAmong(results), async ({ rule, reference, id, outcome }) => {
     if (rule === fileExists && alreadyThere.length > 0) return [];
-    const [{ line, subject }, document] = [reference, claims.documentOf(reference)];
+    const [{ line, subject }, document] = [reference, planIndex.documentOf(reference)];
     const isTickedRecord = !blocked.includes(id) && (await cameTicked(reference, job, document));
-    const caps = { cameTicked: isTickedRecord, landed: isLanded };
+    const caps = { cameTicked: isTickedRecord, landed: isImplemented };
     return findingFor(outcome, { rule: rule.id, line, subject, caps }, document, settings);
   });
   findings.push(...(asMerged?.collisions ?? []));
-  const references = tally(checked, results);
-  return { ...around, findings, references, checked, results, alreadyThere, otherRepository, tree, isLanded };
+  const references = countByState(checked, results);
+  return {
+    ...context,
+    findings,
+    references,
+    checked,
+    results,
+    alreadyThere,
+    otherRepository,
+    tree,
+    isLanded: isImplemented,
+  };
 }
 
-/** Counts each subject once: refuted if any mention of it is, else confirmed if any is, else unchecked. */
-function tally(references: Reference[], results: RuleResult[]): Review["references"] {
+/** Counts each subject once: wrong if any reference to it is wrong, else confirmed if any is, else unchecked. */
+function countByState(references: Reference[], results: RuleResult[]): Review["references"] {
   const keyOf = ({ kind, subject }: Reference) => `${kind} ${subject}`;
   const byKey = groupBy(results, ({ reference }) => keyOf(reference));
-  const counts = { confirmed: 0, refuted: 0, unchecked: 0 };
+  const counts = { confirmed: 0, wrong: 0, unchecked: 0 };
   for (const [key, mentions] of groupBy(references, keyOf)) {
     const states = (byKey.get(key) ?? []).map(({ outcome }) => outcome.state);
-    const state = (["refuted", "confirmed"] as const).find((wanted) => states.includes(wanted));
-    const isNew = mentions.some(({ claim }) => claim === "creates");
-    const isLibrarys = mentions[0]?.kind === "import" && states.length === 0;
-    if (state || !(isNew || isLibrarys)) counts[state ?? "unchecked"]++;
+    const state = (["wrong", "confirmed"] as const).find((wanted) => states.includes(wanted));
+    const isNew = mentions.some(({ claim: intent }) => intent === "creates");
+    const isFromLibrary = mentions[0]?.kind === "import" && states.length === 0;
+    if (state || !(isNew || isFromLibrary)) counts[state ?? "unchecked"]++;
   }
-  return counts;
+  return { confirmed: counts.confirmed, refuted: counts.wrong, unchecked: counts.unchecked };
 }

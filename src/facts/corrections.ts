@@ -9,15 +9,15 @@ import { QuotationFinder } from "../util/quotation.ts";
 import { isSerious } from "../verdict/finding.ts";
 import type { Finding } from "../verdict/schema.ts";
 import type { Facts } from "./check.ts";
-import { type RuleResult, refutedAmong } from "./rule.ts";
+import { type RuleResult, wrongAmong } from "./rule.ts";
 
 // Only what is certain is corrected: a move that history shows, a plain typo, or lines that a quotation locates.
 
 const MAX_MOVES_FOLLOWED = 5;
-/** In a shorter name, a slip often makes another word. */
+/** In a shorter name, a typo often makes another real word. */
 const MIN_TYPO_LENGTH = 5;
 
-/** The lines of a plan of one document, which keep their numbers, and what was done by finding id. */
+/** Corrects a one-document plan without changing its line numbers. `done` describes each correction, by finding id. */
 export async function correct(findings: Finding[], plan: Plan, tree: PlanInTree) {
   const lines = [...plan.lines];
   const done = new Map<string, string>();
@@ -39,7 +39,7 @@ export async function withSuggestion(finding: Finding, { tree, results }: Facts)
   return after && before !== after ? { ...finding, suggestion: { before, after } } : finding;
 }
 
-/** Two letters are swapped, or one inside is doubled or dropped. Another letter often makes another word: `mssql`. */
+/** Whether two letters are swapped, or an inner one is doubled or dropped. A changed letter may be meant: `mssql`. */
 function isPlainTypo(written: string, real: string): boolean {
   const slips = [...real.matchAll(/(?<=\w)[a-z](?=\w)/g)].flatMap(({ 0: letter, index }) => {
     const [head, next, tail] = [real.slice(0, index), real[index + 1], real.slice(index + 2)];
@@ -50,7 +50,7 @@ function isPlainTypo(written: string, real: string): boolean {
 
 function withNameCorrected({ id, line }: Finding, plan: Plan, results: RuleResult[]) {
   const { reference, outcome } =
-    refutedAmong(results).find((it) => it.id === id && it.reference.line === line) ?? {};
+    wrongAmong(results).find((it) => it.id === id && it.reference.line === line) ?? {};
   if (!outcome?.nearest || !reference || reference.claim === "deletes") return undefined;
   const [name, meant] = [spellingOf(reference), outcome.nearest];
   return isPlainTypo(name, meant) ? withName(plan.lines[line - 1] ?? "", name, meant) : undefined;
@@ -58,7 +58,7 @@ function withNameCorrected({ id, line }: Finding, plan: Plan, results: RuleResul
 
 async function correctPath({ subject = "" }: Finding, lines: string[], plan: Plan, tree: PlanInTree) {
   const real = (await movedTo(subject, tree)) ?? misspelledFor(subject, tree);
-  // A plan that names both may be about the move itself.
+  // A line that names both paths may be about the move itself.
   if (!real || lines.some((line) => line.includes(real) && line.replaceAll(real, "").includes(subject)))
     return undefined;
   const before = lines.join("\n");
@@ -76,9 +76,9 @@ async function movedTo(written: string, { code: { tree, index } }: PlanInTree): 
   return undefined;
 }
 
-/** A path that the plan deletes is never guessed, lest the wrong file be deleted. */
-function misspelledFor(written: string, { claims, code }: PlanInTree): string | undefined {
-  if (claims.onPath(written).some(isRemoval) || isGeneratedPath(written)) return undefined;
+/** Finds the file that a misspelled path means. A path that the plan deletes is never guessed, as that is dangerous. */
+function misspelledFor(written: string, { claims: planIndex, code }: PlanInTree): string | undefined {
+  if (planIndex.onPath(written).some(isRemoval) || isGeneratedPath(written)) return undefined;
   const [only, other] = code.index
     .childrenOf(folderOf(written))
     .filter(
@@ -86,8 +86,8 @@ function misspelledFor(written: string, { claims, code }: PlanInTree): string | 
         extensionOf(it) === extensionOf(written) &&
         isPlainTypo(withoutExtension(written), withoutExtension(it)),
     );
-  // A plan that creates the other means two files.
-  return only && !other && !claims.says(only, "creates") ? only : undefined;
+  // If the plan creates the similar file, it means two different files.
+  return only && !other && !planIndex.says(only, "creates") ? only : undefined;
 }
 
 /** Corrects cited lines only if a quotation follows the citation and occurs just once in the file. */
@@ -102,8 +102,11 @@ async function correctLines({ rule, subject, line }: Finding, lines: string[], p
   if (quote?.kind !== "quote" || citation?.kind !== "lines") return undefined;
   const [[file, otherFile], [cited, otherRange]] = [(await tree.citedFiles(citation)) ?? [], citation.ranges];
   if (!file || otherFile || !cited || otherRange || file.path !== subject) return undefined;
-  const { claims } = tree;
-  if (claims.stepOf(citation) !== claims.stepOf(quote) || claims.earlierStepsOn(subject, quote).length > 0)
+  const { claims: planIndex } = tree;
+  if (
+    planIndex.stepOf(citation) !== planIndex.stepOf(quote) ||
+    planIndex.earlierStepsOn(subject, quote).length > 0
+  )
     return undefined;
   const found = onlyPlaceOf(quote.code.join("\n"), file.lines);
   if (!found || (cited.start <= found.end && found.start <= cited.end)) return undefined;

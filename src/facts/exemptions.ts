@@ -7,18 +7,18 @@ import type { Tree } from "../repo/tree.ts";
 import type { Finding } from "../verdict/schema.ts";
 import { isWorse } from "../verdict/severity.ts";
 
-// An ignore marker or a .gitignore rule that the base branch has is the team's decision. One that the change adds
-// is its author's waiver: it counts only if they may waive, and what it covers is reported.
+// An ignore marker or a .gitignore rule on the base branch is the team's decision. One that the change adds is a waiver
+// by its author: it counts only if the author may waive, and the findings that it covers are reported.
 
-/** What was there before the change. */
+/** The trees and the plan's text from before the change. */
 interface Before {
   trees: Tree[];
   textOf(file: string | undefined): string | undefined;
 }
 
 /**
- * Runs a check with the change's own markers and rules, and if it has any, also without them. `covered` are the
- * findings that only the second has.
+ * Runs a check without the markers and ignore rules that the change adds and, if it adds any, again with them.
+ * `covered` are the findings that those markers and rules remove or lower.
  */
 export async function checkWithCovered<Checked extends { findings: Finding[] }>(
   check: (documents: PlanDocument[], rules?: IgnoreRules) => Promise<Checked>,
@@ -35,7 +35,9 @@ export async function checkWithCovered<Checked extends { findings: Finding[] }>(
   return { withThem, withoutThem, covered: addsSome ? withoutThem.findings.filter(isCovered) : [] };
 }
 
-/** A marker is an old one if the earlier version exempted all that its line names. */
+/**
+ * Removes the ignore markers that the change added. A marker is old if all its line's references were exempt before.
+ */
 function withoutAddedMarkers(document: PlanDocument, earlierText: string | undefined): PlanDocument {
   const { plan } = document;
   if (plan.ignoredLines.size === 0) return document;
@@ -51,8 +53,8 @@ function withoutAddedMarkers(document: PlanDocument, earlierText: string | undef
 }
 
 /**
- * Exempts a covered finding in its author's name, or leaves it open and says why. A marker in an issue is the waiver of
- * that issue's `writer`.
+ * Exempts a covered finding in the author's name, or leaves it open and says why. A marker in an issue is a waiver by
+ * the `issueAuthor`.
  */
 export async function exempted(
   finding: Finding,

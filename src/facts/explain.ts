@@ -1,11 +1,11 @@
-import { type Claim, type Reference, saysItExists } from "../plan/plan.ts";
+import { type Intent, type Reference, saysItExists } from "../plan/plan.ts";
 import { groupBy } from "../util/collections.ts";
 import { clip } from "../util/text.ts";
 import type { Explanation } from "../verdict/schema.ts";
 import type { Facts } from "./check.ts";
-import { type RuleResult, refutedAmong, unchecked } from "./rule.ts";
+import { type RuleResult, unchecked, wrongAmong } from "./rule.ts";
 
-const CLAIMS: Partial<Record<Claim, string>> = {
+const INTENTS: Partial<Record<Intent, string>> = {
   creates: "said to be new",
   writes: "either old or new",
   deletes: "said to be removed",
@@ -13,10 +13,10 @@ const CLAIMS: Partial<Record<Claim, string>> = {
 const PLAIN_WORD = "A plain word, which may be a value. Add parentheses to have it looked up.";
 const NO_REFERENCE = "Not spelled as one path, name or script, so it was not looked up.";
 
-/** For each reference: what it was taken to be and on which words, and what the lookup found. */
-export function explain({ results, tree: { claims }, checked }: Facts): Explanation[] {
+/** Explains for each reference how it was read, from which words, and what the lookup found. */
+export function explain({ results, tree: { claims: planIndex }, checked }: Facts): Explanation[] {
   const [byReference, isChecked] = [groupBy(results, ({ reference }) => reference), new Set(checked)];
-  return claims.documents.flatMap(({ file, plan }) => {
+  return planIndex.documents.flatMap(({ file, plan }) => {
     const read = plan.references.map((reference) => {
       const { line, subject } = reference;
       const ignored = plan.ignoredLines.has(line)
@@ -25,9 +25,9 @@ export function explain({ results, tree: { claims }, checked }: Facts): Explanat
       const { state, why } = isChecked.has(reference)
         ? outcomeOf(reference, byReference.get(reference))
         : unchecked(ignored);
-      const claim = CLAIMS[reference.claim] ?? (saysItExists(reference) ? "said to exist" : "");
-      const words = reference.words && claim ? ` (from "${reference.words}")` : "";
-      const reading = `${nounFor(reference)}, ${claim || "only mentioned"}${words}`;
+      const intent = INTENTS[reference.claim] ?? (saysItExists(reference) ? "said to exist" : "");
+      const words = reference.words && intent ? ` (from "${reference.words}")` : "";
+      const reading = `${nounFor(reference)}, ${intent || "only mentioned"}${words}`;
       return { line, subject, state, why: `${reading}: ${why}.` };
     });
     const whyUnread = (text: string) => unchecked(/^\w+$/.test(text) ? PLAIN_WORD : NO_REFERENCE);
@@ -47,7 +47,7 @@ function nounFor(it: Reference): string {
 }
 
 function outcomeOf(reference: Reference, results: RuleResult[] = []): Pick<Explanation, "state" | "why"> {
-  const [problem] = refutedAmong(results);
+  const [problem] = wrongAmong(results);
   if (problem) return { state: "refuted", why: `${problem.outcome.title} (${problem.rule.id})` };
   const { outcome } = results.find((it) => it.outcome.state === "confirmed") ?? results[0] ?? {};
   if (outcome && "why" in outcome) return outcome;

@@ -9,7 +9,7 @@ import type { Finding } from "../verdict/schema.ts";
 import { type CapReasons, capSeverity, configuredSeverity } from "../verdict/severity.ts";
 import type { Problem } from "./rule.ts";
 
-/** A problem as a finding; none if its rule is off or its line is ignored. */
+/** Turns a problem into a finding, unless its rule is off or its line is ignored. */
 export function findingFor(
   problem: Problem,
   at: { rule: RuleId | DiffRuleId; line: number; step?: string; subject: string; caps?: CapReasons },
@@ -28,11 +28,11 @@ export function findingFor(
 }
 
 /** The references that neither a marker nor the config's `ignore` covers. */
-export function referencesToCheck(claims: Claims, { ignore }: Settings): Reference[] {
+export function referencesToCheck(planIndex: Claims, { ignore }: Settings): Reference[] {
   const isIgnored = pathMatcher(ignore);
   const namesOf = (it: Reference) =>
     "paths" in it ? it.paths.slice(0, 1) : [it.subject, ...("path" in it && it.path ? [it.path] : [])];
-  return claims.all.filter(
-    (it) => !claims.documentOf(it).plan.ignoredLines.has(it.line) && !namesOf(it).some(isIgnored),
+  return planIndex.all.filter(
+    (it) => !planIndex.documentOf(it).plan.ignoredLines.has(it.line) && !namesOf(it).some(isIgnored),
   );
 }

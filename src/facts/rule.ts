@@ -7,19 +7,19 @@ import type { RuleId } from "../verdict/rules.ts";
 import type { Finding, Severity } from "../verdict/schema.ts";
 import type { Siblings } from "./siblings.ts";
 
-/** Its `subject` defaults to the reference's. `nearest` is a real name that may have been meant. */
-export type Problem = { state: "refuted"; nearest?: string } & Pick<
+/** A wrong reference. `subject` defaults to the reference's. `nearest` is a real name that may have been meant. */
+export type Problem = { state: "wrong"; nearest?: string } & Pick<
   Finding,
   "severity" | "subject" | "title" | "fix" | "evidence"
 >;
 /** `unchecked` is a state of its own, so that doubt reads neither as success nor as a defect. */
 export type RuleOutcome = Problem | { state: "confirmed"; why: string } | { state: "unchecked"; why: string };
 
-export const MAY_BE_INTRODUCED = "another passage of the plan may bring it in";
+export const MAY_BE_INTRODUCED = "another passage of the plan may create it";
 export const confirmed = (why: string): RuleOutcome => ({ state: "confirmed", why });
 export const unchecked = (why: string) => ({ state: "unchecked", why }) as const;
 
-export function refuted(
+export function wrong(
   severity: Severity,
   title: string,
   fix: string,
@@ -28,11 +28,11 @@ export function refuted(
 ): Problem {
   const evidence: Problem["evidence"] = searched ? [{ kind: "search", text: searched }] : [];
   if (shown?.text) evidence.push({ kind: "quote", ...shown, text: clip(shown.text, 300) });
-  return { state: "refuted", severity, title, fix, evidence };
+  return { state: "wrong", severity, title, fix, evidence };
 }
 
 /** What a rule may need beyond the tree that it checks. */
-export interface Surroundings {
+export interface RuleContext {
   siblings: Siblings;
   job: PlanJob;
 }
@@ -40,16 +40,16 @@ export interface Surroundings {
 export interface Rule {
   id: RuleId;
   /** Undefined if the rule does not apply to this reference. */
-  check(reference: Reference, tree: PlanInTree, around: Surroundings): Promise<RuleOutcome | undefined>;
+  check(reference: Reference, tree: PlanInTree, context: RuleContext): Promise<RuleOutcome | undefined>;
 }
 
 export interface RuleResult {
   rule: Rule;
   reference: Reference;
-  /** The id of the finding that this result is if the reference is wrong. */
+  /** The id that the finding gets if the reference is wrong. */
   id: string;
   outcome: RuleOutcome;
 }
 
-export const refutedAmong = (results: RuleResult[]) =>
-  results.filter((result): result is RuleResult & { outcome: Problem } => result.outcome.state === "refuted");
+export const wrongAmong = (results: RuleResult[]) =>
+  results.filter((result): result is RuleResult & { outcome: Problem } => result.outcome.state === "wrong");

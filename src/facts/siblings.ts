@@ -15,7 +15,7 @@ const MAX_READ = 25;
 
 export type Siblings = ReturnType<typeof siblingsOf>;
 
-/** The other plans and the design documents around a plan's `own` documents, which may create what it builds on. */
+/** Finds the other plans and design documents near a plan's `own` documents. They may create what the plan needs. */
 export function siblingsOf(tree: Tree, own: string[], isPlan: (path: string) => boolean) {
   const folder = folderOf(own[0] ?? "");
   const isBeside = (path: string) => folderOf(path) === folder;
@@ -41,17 +41,20 @@ export function siblingsOf(tree: Tree, own: string[], isPlan: (path: string) => 
     return flatMapAsync(unique([...paths.filter(isBeside), ...paths]).slice(0, MAX_READ), parsed);
   }
 
-  /** Says which one may create what `use` needs. If its work is done, what it created has been removed since. */
+  /**
+   * Names a sibling that may create what `use` needs. An implemented sibling does not count, as its work has been
+   * undone.
+   */
   async function creating(use: Reference, { code }: PlanInTree): Promise<string | undefined> {
     for (const { path, plan } of await mentioning(spellingOf(use))) {
-      const claims = Claims.of(plan);
+      const planIndex = Claims.of(plan);
       const creates =
         use.kind === "path"
-          ? claims.says(use.subject, "creates", "writes")
+          ? planIndex.says(use.subject, "creates", "writes")
           : use.kind === "script"
-            ? mayIntroduceScript(use, claims)
-            : makesName(spellingOf(use), claims);
-      if (creates && (await progressOf(new PlanInTree(claims, path, code))) !== "done")
+            ? mayIntroduceScript(use, planIndex)
+            : makesName(spellingOf(use), planIndex);
+      if (creates && (await progressOf(new PlanInTree(planIndex, path, code))) !== "done")
         return `${path} may create it`;
     }
     return undefined;

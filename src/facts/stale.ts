@@ -4,31 +4,31 @@ import type { Tree } from "../repo/tree.ts";
 import { isWithin } from "../util/paths.ts";
 import type { Finding } from "../verdict/schema.ts";
 import { capSeverity } from "../verdict/severity.ts";
-import { type RuleOutcome, type RuleResult, refutedAmong, type Surroundings, unchecked } from "./rule.ts";
+import { type RuleContext, type RuleOutcome, type RuleResult, unchecked, wrongAmong } from "./rule.ts";
 
 /** What `check --all` knows of a merged plan that is still to be carried out. */
 export interface MergedPlan {
-  /** The branch when the plan was merged, and when it last changed. Made on use, so that they are freed after. */
+  /** The branch's trees from when the plan was merged and last changed. They are made on demand to save memory. */
   earlierTrees(): Tree[];
-  /** History shows some of its work. */
+  /** Whether the history shows some of the plan's work. */
   isBegun: boolean;
   collisions: Finding[];
 }
 
-/** Leaves refuted only what was true in an earlier tree, and what the plan's own steps did not change. */
+/** Keeps a reference wrong only if it was confirmed in an earlier tree, and the plan's own steps did not change it. */
 export async function keepStale(
   merged: MergedPlan,
   results: RuleResult[],
   today: PlanInTree,
-  around: Surroundings,
+  context: RuleContext,
 ) {
-  if (refutedAmong(results).length === 0) return;
+  if (wrongAmong(results).length === 0) return;
   const earlier = await Promise.all(merged.earlierTrees().map((tree) => today.at(tree)));
   const reconsider = async ({ rule, reference, outcome }: RuleResult): Promise<RuleOutcome> => {
-    if (outcome.state !== "refuted") return outcome;
-    const before = await Promise.all(earlier.map((tree) => rule.check(reference, tree, around)));
+    if (outcome.state !== "wrong") return outcome;
+    const before = await Promise.all(earlier.map((tree) => rule.check(reference, tree, context)));
     const then = earlier[before.findLastIndex((other) => other?.state === "confirmed")];
-    if (!then) return unchecked("it did not hold when the plan was merged either");
+    if (!then) return unchecked("it was not confirmed when the plan was merged either");
     if (await isOwnWork(reference, then)) return unchecked("the plan's own steps may have changed it");
     const mayBeOwnWork = merged.isBegun && today.claims.documentOf(reference).plan.ticked.size === 0;
     const caps = { removedSince: true, mayBeOwnWork, linesMoved: "paths" in reference };
@@ -40,11 +40,15 @@ export async function keepStale(
   );
 }
 
-async function isOwnWork(reference: Reference, { claims, code, resolve }: PlanInTree): Promise<boolean> {
-  if (reference.claim === "creates" || claims.isTickedOff(reference)) return true;
-  if (claims.removes(reference)) return true;
-  const home = reference.kind === "symbol" ? (await code.definitionOf(reference.name))?.path : undefined;
-  const paths = "paths" in reference ? reference.paths : [home ?? resolve(reference.subject)[0] ?? ""];
-  const removed = claims.paths.filter(isRemoval).flatMap(({ subject }) => resolve(subject));
+async function isOwnWork(
+  reference: Reference,
+  { claims: planIndex, code, resolve }: PlanInTree,
+): Promise<boolean> {
+  if (reference.claim === "creates" || planIndex.isTickedOff(reference)) return true;
+  if (planIndex.removes(reference)) return true;
+  const definition =
+    reference.kind === "symbol" ? (await code.definitionOf(reference.name))?.path : undefined;
+  const paths = "paths" in reference ? reference.paths : [definition ?? resolve(reference.subject)[0] ?? ""];
+  const removed = planIndex.paths.filter(isRemoval).flatMap(({ subject }) => resolve(subject));
   return paths.some((path) => removed.some((gone) => isWithin(path, gone)));
 }

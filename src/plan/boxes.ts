@@ -1,13 +1,13 @@
-/** Some tools mark a task that is begun or dropped with another sign, which is no tick. */
+/** Matches "- [x]" or "1. [ ]". Some tools mark a begun or dropped task with `~`, `/`, `>` or `-`, which is no tick. */
 const BOX = /^([\s>]*(?:(?:[-*+]|\d+[.)]|#+)\s+)?)\[([ xX~/>-])\](?!\()/;
-/** An entry of the `todos` in a Cursor plan's front matter. */
+/** Matches "  status: completed" in the `todos` of a Cursor plan's front matter. */
 const TODO = /^(\s+status:) (pending|in[_-]progress|completed)\s*$/;
 
-export type Box = "ticked" | "open";
+export type Box = "ticked" | "unticked";
 
 export function boxIn(line: string): Box | undefined {
   const mark = (BOX.exec(line) ?? TODO.exec(line))?.[2];
-  return mark === undefined ? undefined : /^(?:x|completed)$/i.test(mark) ? "ticked" : "open";
+  return mark === undefined ? undefined : /^(?:x|completed)$/i.test(mark) ? "ticked" : "unticked";
 }
 
 /** The line as it was before anyone ticked it. */

@@ -1,9 +1,11 @@
 import { LINES_IN_PROSE, rangesIn } from "./mentions.ts";
 import { lineAt, type Passage, SLOT, sentenceAt } from "./passage.ts";
 import type { LinesReference, Range } from "./plan.ts";
-import { ORDER_WORDS, wordsIn } from "./vocabulary.ts";
+import { VERB_WORDS, wordsIn } from "./vocabulary.ts";
 
+/** Matches " of `a.ts`" after line numbers. */
 const FILE_FOLLOWS = new RegExp(String.raw`^\)?\s*(?:of|in|from)\s+${SLOT}`);
+/** Matches "`a.ts` (around " before line numbers. */
 const FILE_PRECEDES = new RegExp(
   String.raw`${SLOT}[\s(,:~—–的-]*(?:(?:at|on|around|near|about|currently|approx\.?)\s+)*~?$`,
 );
@@ -15,13 +17,13 @@ export function citation(paths: string[], ranges: Range[], line: number): LinesR
 }
 
 /**
- * Finds "lines 20-31" beside a file. With no file beside them, they count only in an order or a label, as lines of
- * the one file that the step works on. `files` is keyed by offset.
+ * Finds citations such as "lines 20-31" next to a file. With no file next to them, they count only in an instruction or
+ * a label, as lines of the one file that the step works on. `files` is keyed by offset in the prose.
  */
 export function citationsInProse(
   passage: Passage,
   files: Map<number, string | undefined>,
-  inFocus: string[],
+  currentFiles: string[],
 ): LinesReference[] {
   const { prose } = passage;
   return [...prose.matchAll(LINES_IN_PROSE)].flatMap(({ 0: text, index }) => {
@@ -33,13 +35,13 @@ export function citationsInProse(
       (preceding && files.get(index - preceding[0].length));
     const { before } = sentenceAt(passage, index);
     const [first = "in"] = wordsIn(before);
-    // After another name, the lines may be that name's, wherever it is.
+    // If the passage first mentions something other than a file, the lines may belong to that, in any file.
     const isAfterOther = prose.includes(SLOT) && !files.get(prose.indexOf(SLOT));
-    const isOrdered =
-      (first === "in" || ORDER_WORDS.has(first)) && !isAfterOther && !prose.startsWith(" in ", end);
+    const isInInstruction =
+      (first === "in" || VERB_WORDS.has(first)) && !isAfterOther && !prose.startsWith(" in ", end);
     if (!following && /^ of /.test(prose.slice(end, end + 4))) return [];
     return citation(
-      adjacent ? [adjacent] : isOrdered && inFocus.length === 1 ? inFocus : [],
+      adjacent ? [adjacent] : isInInstruction && currentFiles.length === 1 ? currentFiles : [],
       rangesIn(text),
       lineAt(passage, index),
     );

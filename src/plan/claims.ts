@@ -4,7 +4,7 @@ import { eitherEndsWith, nameOf, stemOf } from "../util/paths.ts";
 import { withoutProse } from "../util/source-text.ts";
 import { escapeRegExp } from "../util/text.ts";
 import {
-  type Claim,
+  type Intent,
   isEdit,
   isRemoval,
   isWork,
@@ -17,7 +17,7 @@ import {
 
 const changesAmong = memoize((same: Reference[]) => same.filter((it) => isWork(it) && it.claim !== "edits"));
 
-/** Everything that a plan's documents name, by path and by name. */
+/** An index of all the references in a plan's documents, by path and by name. */
 export class Claims {
   static readonly of = memoize((plan: Plan) => new Claims([{ plan }]));
 
@@ -25,34 +25,36 @@ export class Claims {
   readonly paths;
   readonly folders;
   readonly symbols;
-  private readonly homes: Map<Reference, PlanDocument>;
+  private readonly documentByReference: Map<Reference, PlanDocument>;
 
   /** `documents` are in the order in which they are read, so a design comes before its tasks. */
   constructor(readonly documents: PlanDocument[]) {
-    this.homes = new Map(documents.flatMap((own) => own.plan.references.map((it) => [it, own])));
-    this.all = [...this.homes.keys()];
+    this.documentByReference = new Map(
+      documents.flatMap((own) => own.plan.references.map((it) => [it, own])),
+    );
+    this.all = [...this.documentByReference.keys()];
     this.paths = this.all.filter((reference) => reference.kind === "path");
     this.folders = this.paths.filter(({ shape }) => shape !== "file");
     this.symbols = this.all.filter((reference) => reference.kind === "symbol");
   }
 
-  readonly documentOf = (reference: Reference) => this.homes.get(reference) as PlanDocument;
+  readonly documentOf = (reference: Reference) => this.documentByReference.get(reference) as PlanDocument;
   readonly placeOf = (it: Reference): Place => ({ file: this.documentOf(it).file, line: it.line });
   readonly stepOf = (reference: Reference) => stepAt(this.documentOf(reference).plan, reference.line);
 
   isTickedOff(reference: Reference): boolean {
     const [{ ticked, headings }, step] = [this.documentOf(reference).plan, this.stepOf(reference)];
-    // A step that is one box runs on to the next, over text that its tick says nothing of.
+    // Only a step with a heading is ticked as a whole. A list item extends over later text that its tick does not cover.
     return (
       ticked.has(reference.line) || (!!step?.isTicked && headings.some(({ line }) => line === step.start))
     );
   }
 
-  private readonly order = once(() => new Map<Place, number>(this.all.map((it, index) => [it, index])));
+  private readonly positions = once(() => new Map<Place, number>(this.all.map((it, index) => [it, index])));
 
-  /** Whether a reader comes to `a` before `b`. */
+  /** Whether `a` comes before `b` in reading order. */
   isBefore(a: Place, b: Reference): boolean {
-    if ("kind" in a) return (this.order().get(a) ?? 0) < (this.order().get(b) ?? 0);
+    if ("kind" in a) return (this.positions().get(a) ?? 0) < (this.positions().get(b) ?? 0);
     const { file, line } = this.placeOf(b);
     const position = (of?: string) => this.documents.findIndex((document) => document.file === of);
     return a.file === file ? a.line < line : position(a.file) < position(file);
@@ -62,35 +64,35 @@ export class Claims {
   private readonly pathsByName = once(() => groupBy(this.paths, ({ subject }) => nameOf(subject)));
   private readonly symbolsByName = once(() => groupBy(this.symbols, ({ name }) => name));
 
-  /** Everywhere that the plan names this path, in full or by its last part. */
+  /** All the references to this path, whether they give it in full or only its last segments. */
   readonly onPath = memoize((path: string) =>
     (this.pathsByName().get(nameOf(path)) ?? []).filter(({ subject }) => eitherEndsWith(subject, path)),
   );
 
   readonly onName = (name: string) => this.symbolsByName().get(name) ?? [];
-  readonly says = (path: string, ...any: Claim[]) => this.onPath(path).some((it) => any.includes(it.claim));
-  /** Components and modules are known by their file's name. */
+  readonly says = (path: string, ...any: Intent[]) => this.onPath(path).some((it) => any.includes(it.claim));
+  /** Whether the plan names a file with this stem. Components and modules are often known by their file's name. */
   readonly hasStem = (name: string) => this.stems().has(name);
   private readonly stems = once(() => new Set(this.paths.map(({ subject }) => stemOf(subject))));
   readonly byStep = once(() => groupBy(this.all, this.stepOf));
 
-  /** Everywhere that the plan names the same thing as `reference`. */
+  /** All the references to the same thing as `reference`. */
   onSame(reference: Reference): Reference[] {
     const { kind, subject } = reference;
     if (kind === "symbol") return this.onName(reference.name);
     return kind === "path" ? this.onPath(subject) : (this.bySubject().get(`${kind} ${subject}`) ?? []);
   }
 
-  /** Those of them that make or remove it. They are few, even where a plan names one thing in every step. */
+  /** The references that create or remove the same thing. They are few, even if every step names the thing. */
   readonly changesOf = (reference: Reference) => changesAmong(this.onSame(reference));
   readonly removes = (reference: Reference) => this.changesOf(reference).some(isRemoval);
 
-  /** The longer spellings of a path: plans often give one in full once, and then only its last part. */
+  /** The longer spellings of a path. Plans often give a path in full once, and then only its last part. */
   readonly fullerSpellings = memoize((written: string) =>
     unique(this.onPath(written).flatMap(({ subject }) => (subject.length > written.length ? subject : []))),
   );
 
-  /** The steps before `reference` that edit the file. After them, the tree's lines of it no longer apply. */
+  /** The steps before `reference` that edit the file. After such a step, the file's current lines no longer apply. */
   earlierStepsOn(path: string, reference: Reference) {
     const [own, edits] = [this.stepOf(reference), this.editsOf(path)];
     const end = firstIndex(edits, ([, [first]]) => !first || !this.isBefore(first, reference));
@@ -117,7 +119,7 @@ export class Claims {
   private readonly linesByWord = once(() => {
     const found = this.documents.flatMap(({ file, plan }) => {
       const pasted = new Set(plan.blocks.flatMap(({ start, pasted }) => pasted.map((_, row) => start + row)));
-      return plan.said().flatMap((text, index) => {
+      return plan.visibleText().flatMap((text, index) => {
         const place = { file, line: index + 1, text, isPasted: pasted.has(index) };
         return unique(text.match(/\w+/g) ?? []).map((word) => ({ word, place }));
       });
@@ -125,7 +127,7 @@ export class Claims {
     return groupBy(found, ({ word }) => word);
   });
 
-  /** The lines on which the plan says a name, in its prose or in the code that it pastes. */
+  /** The lines of the plan's prose and pasted code that have a name. */
   readonly linesWith = memoize((name: string) => {
     const whole = new RegExp(String.raw`(?<![\w-])${escapeRegExp(name)}(?![\w-])`);
     const found = this.linesByWord().get(/\w+/.exec(name)?.[0] ?? "") ?? [];

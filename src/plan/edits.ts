@@ -11,7 +11,7 @@ export function meaningfulLines(text: string): string[] {
   return text.split("\n").map((line) => unticked(line).trimEnd());
 }
 
-/** Equal for two versions of a plan that differ by no edit. */
+/** Two versions of a plan have the same fingerprint if they differ only in ticks, line ends and trailing space. */
 export function fingerprint(bytes: Uint8Array): string {
   return meaningfulLines(decode(bytes)).join("\n").trim();
 }

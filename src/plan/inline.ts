@@ -17,9 +17,10 @@ markdown.inline.State = class extends markdown.inline.State {
   }
 };
 
+/** Matches a word that could be a path or a call written without backticks, such as src/cart.ts:12. */
 const WORD = /[\w@~./\\[(-][\w@~./\\[\]()*{}<>$+:#,–-]{2,300}/g;
 const RESERVED = new RegExp(`[${SLOT}${CELL}]`, "g");
-/** A line that opens with a tag, label or list marker starts a passage, even with no blank line above. */
+/** Matches a line that starts a new passage even with no blank line above: "<task>", "**Files:**" or "1. ". */
 const NEW_STATEMENT =
   /^\s*(?:<\/?[a-z_]+[ >]|@\S|\*\*[^*\n]{1,60}(?::\*\*|\*\*:)|[A-Z][a-z]+(?: [a-z]+)?:\s|(?:[-*]|\d+[.)])\s)/;
 
@@ -56,7 +57,7 @@ export function textsOf({ content, children }: Token, firstLine: number): Text[]
     else if (struck) continue;
     else if (token.type === "text") builder.write(token.content);
     else if (token.type === "code_inline") builder.mention(token.content);
-    // Unquoted, the underscores of `__init__.py` and `_private()` read as emphasis.
+    // Outside backticks, Markdown reads the underscores of `__init__.py` as emphasis, so they are put back.
     else if (token.markup.startsWith("_")) builder.write(token.markup);
     else if (token.type === "link_open") {
       const target = linkTarget(token);

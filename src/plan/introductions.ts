@@ -12,87 +12,89 @@ import {
   saysItExists,
 } from "./plan.ts";
 
-// Whether another passage of a plan could be bringing in what a claim needs. Only a model can tell whether it does.
+// Tells whether another passage of a plan might create what a reference needs. Only a model can tell if it does.
 
-/** What a passage must say to be about a reference: its name, without an owner or a folder. */
+/** The word by which other passages would name a reference: its name without an owner or a folder. */
 export function spellingOf(reference: Reference): string {
   if (reference.kind === "symbol") return reference.name;
   return nameOf(("paths" in reference && reference.paths[0]) || reference.subject);
 }
 
 /** The lines that name the same thing as `use`, other than those which say that it exists. */
-export function otherPassagesOn(use: Reference, claims: Claims) {
-  const same = "paths" in use ? [use, ...claims.onPath(use.paths[0] ?? "")] : claims.onSame(use);
-  return unclaimedLines(claims)(same);
+export function otherPassagesOn(use: Reference, planIndex: Claims) {
+  const same = "paths" in use ? [use, ...planIndex.onPath(use.paths[0] ?? "")] : planIndex.onSame(use);
+  return linesNotAssumingIt(planIndex)(same);
 }
 
-const unclaimedLines = memoize((claims: Claims) =>
+const linesNotAssumingIt = memoize((planIndex: Claims) =>
   memoize((same: Reference[]) => {
     const keyOf = ({ file, line }: Place) => `${file} ${line}`;
-    const claimed = new Set(same.filter(saysItExists).map((other) => keyOf(claims.placeOf(other))));
-    return same[0] ? claims.linesWith(spellingOf(same[0])).filter((it) => !claimed.has(keyOf(it))) : [];
+    const assuming = new Set(same.filter(saysItExists).map((other) => keyOf(planIndex.placeOf(other))));
+    return same[0] ? planIndex.linesWith(spellingOf(same[0])).filter((it) => !assuming.has(keyOf(it))) : [];
   }),
 );
 
-/** Whether the plan plainly makes a name: by an order, a signature or a definition in pasted code. */
-export function makesName(name: string, claims: Claims): boolean {
+/** Whether the plan clearly creates a name: by an instruction, a signature or a definition in pasted code. */
+export function makesName(name: string, planIndex: Claims): boolean {
   const makes = (it: SymbolReference) =>
     /creates|writes/.test(it.claim) || (it.isSignature && !saysItExists(it));
-  const isSaid = (it: Reference) => claims.documentOf(it).plan.said()[it.line - 1];
-  return claims.onName(name).some((it) => makes(it) && isSaid(it)) || claims.defined().has(name);
+  const isVisible = (it: Reference) => planIndex.documentOf(it).plan.visibleText()[it.line - 1];
+  return planIndex.onName(name).some((it) => makes(it) && isVisible(it)) || planIndex.defined().has(name);
 }
 
-export function mayIntroduceName(use: Reference, claims: Claims): boolean {
+/** Whether the plan creates a name, or has another passage on it that might. */
+export function mayIntroduceName(use: Reference, planIndex: Claims): boolean {
   const name = spellingOf(use);
-  const opensLine = (it: Reference) => it.line === use.line && claims.isBefore(it, use) && !saysItExists(it);
-  if (makesName(name, claims) || claims.onName(name).some(opensLine)) return true;
-  return otherPassagesOn(use, claims).some((place) => {
-    const mayBeLibrarys =
+  const opensLine = (it: Reference) =>
+    it.line === use.line && planIndex.isBefore(it, use) && !saysItExists(it);
+  if (makesName(name, planIndex) || planIndex.onName(name).some(opensLine)) return true;
+  return otherPassagesOn(use, planIndex).some((place) => {
+    const mayBeFromLibrary =
       use.kind === "symbol" && !use.isExisting && /\b(?:import|use|require)\b/.test(place.text);
-    if (place.isPasted && (mayBeLibrarys || mayDefine(place.text, name))) return true;
+    if (place.isPasted && (mayBeFromLibrary || mayDefine(place.text, name))) return true;
     // A test is often pasted, with its imports, before the step that writes the module.
-    return use.kind === "import" ? !place.isPasted : claims.isBefore(place, use);
+    return use.kind === "import" ? !place.isPasted : planIndex.isBefore(place, use);
   });
 }
 
-/** `isNew` tells whether the tree lacks a folder. */
-export function mayIntroducePath(use: PathReference, claims: Claims, isNew: (folder: string) => boolean) {
-  const [step, { plan }] = [claims.stepOf(use), claims.documentOf(use)];
-  // "**File**: `a.ts`" and then "Update `a.ts`" in one step are one claim, unlike "Copy it to `a.ts`" and an update.
+/** Whether another passage might create a path. `isNew` tells whether the tree lacks a folder. */
+export function mayIntroducePath(use: PathReference, planIndex: Claims, isNew: (folder: string) => boolean) {
+  const [step, { plan }] = [planIndex.stepOf(use), planIndex.documentOf(use)];
+  // In one step, the label "File: `a.ts`" before "Update `a.ts`" does not create the file. "Copy it to `a.ts`" may.
   const mayMake = (it: PathReference) =>
     it.claim === "writes" || it.line === use.line || !(step || use.isLabelled);
   const isApart = (it: PathReference) =>
-    (step && ![undefined, step].includes(claims.stepOf(it))) || (!it.isLabelled && mayMake(it));
-  const isEarlier = (it: PathReference) => !saysItExists(it) && claims.isBefore(it, use) && isApart(it);
-  const holds = (folder: string, inner: string) => `/${inner}`.includes(`/${folder}/`);
-  const spellings = [use.subject, ...claims.fullerSpellings(use.subject)];
-  // A folder that is copied, moved or cloned holds files that the plan never lists.
+    (step && ![undefined, step].includes(planIndex.stepOf(it))) || (!it.isLabelled && mayMake(it));
+  const isEarlier = (it: PathReference) => !saysItExists(it) && planIndex.isBefore(it, use) && isApart(it);
+  const hasFolder = (folder: string, inner: string) => `/${inner}`.includes(`/${folder}/`);
+  const spellings = [use.subject, ...planIndex.fullerSpellings(use.subject)];
+  // A folder that is copied, moved or cloned contains files that the plan never lists.
   const isNewParent = (it: PathReference) =>
-    spellings.some((spelling) => holds(it.subject, spelling)) &&
+    spellings.some((spelling) => hasFolder(it.subject, spelling)) &&
     (it.claim === "creates" || ((it.claim === "writes" || isEarlier(it)) && isNew(it.subject)));
   const isTested = (it: Reference) => it.claim === "creates" && stemOf(it.subject) === stemOf(use.subject);
-  const isNewChild = (it: Reference) => !saysItExists(it) && holds(use.subject, it.subject);
+  const isNewChild = (it: Reference) => !saysItExists(it) && hasFolder(use.subject, it.subject);
   return (
-    claims.onPath(use.subject).some((it) => it.claim === "creates" || it.isConditional || isEarlier(it)) ||
-    claims.folders.some(isNewParent) ||
-    (use.shape !== "file" && claims.paths.some(isNewChild)) ||
-    (isTest(use.subject) && claims.paths.some(isTested)) ||
-    claims.documents.some(
+    planIndex.onPath(use.subject).some((it) => it.claim === "creates" || it.isConditional || isEarlier(it)) ||
+    planIndex.folders.some(isNewParent) ||
+    (use.shape !== "file" && planIndex.paths.some(isNewChild)) ||
+    (isTest(use.subject) && planIndex.paths.some(isTested)) ||
+    planIndex.documents.some(
       ({ plan: it }) => (it.generatorLine() ?? Infinity) <= (it === plan ? use.line : it.lines.length),
     )
   );
 }
 
 /** Whether the plan defines a script, or names it anywhere but in a command that it says to run. */
-export function mayIntroduceScript(use: Reference, claims: Claims): boolean {
+export function mayIntroduceScript(use: Reference, planIndex: Claims): boolean {
   const name = escapeRegExp(use.subject);
   const definition = new RegExp(
     String.raw`"${name}"\s*:|^\s*${name}:(?!\w)|scripts\.${name}|\x60${name}\x60|\b(?:scripts?|targets?|Makefile|package\.json)\b`,
   );
   const run = new RegExp(String.raw`\b(?:npm|pnpm|yarn|bun|make)\s[^\x60]{0,80}?${name}`, "g");
-  const others = claims.linesWith(use.subject).map(({ text }) => text.replace(run, ""));
+  const others = planIndex.linesWith(use.subject).map(({ text }) => text.replace(run, ""));
   return (
-    claims.onSame(use).some(({ claim }) => claim === "mentions") ||
+    planIndex.onSame(use).some(({ claim: intent }) => intent === "mentions") ||
     others.some((text) => text.includes(use.subject) && definition.test(text))
   );
 }

@@ -1,14 +1,17 @@
 import { hasKnownExtension, isTest } from "../util/file-kinds.ts";
+import { type Instruction, instructionOn, labelIn } from "./instructions.ts";
 import { parsePath } from "./mentions.ts";
-import { labelIn, type Order, orderOn } from "./orders.ts";
 import { CELL, type Mention, type Passage, SLOT, sentenceAt } from "./passage.ts";
 import { FIELDS, type Verb, wordsIn } from "./vocabulary.ts";
 
+/** Matches what separates two mentions in a list, such as ", " or " (new) and ". */
 const LIST_GAP = /^\s*(?:\([^()]{0,80}\))?\s*(?:[,、/+&]|,?\s*(?:and|or|和|与|及|或))\s*$/i;
-/** "(new)", "— new file": the whole note, since "(new tests)" describes an edit. */
+/**
+ * Matches "(new)" or "— new file" after a mention. It must be the whole note, since "(new tests)" describes an edit.
+ */
 const NOTE = /^ ?(?:\(([^()]{2,20})\)|[—–:-]+ ?(new(?: file\b| module\b| ?(?=[.,:(]|$))))/i;
 
-/** For each mention, the positions of all the mentions in its list, as in "`a.ts`, `b.ts` and `c.ts`". */
+/** For each mention, the indexes of all the mentions in the same list, as in "`a.ts`, `b.ts` and `c.ts`". */
 export function listsIn({ prose, mentions }: Passage): number[][] {
   let list: number[] = [];
   return mentions.map(({ offset }, index) => {
@@ -18,17 +21,17 @@ export function listsIn({ prose, mentions }: Passage): number[][] {
   });
 }
 
-/** The order on each mention of a passage, from its own words or from where it stands. */
-export function ordersIn(passage: Passage, lists: number[][]): (Order | undefined)[] {
+/** The instruction on each mention of a passage, read from its sentence or from the label above it. */
+export function instructionsIn(passage: Passage, lists: number[][]): (Instruction | undefined)[] {
   const { leadIn, field = "" } = passage;
   const isUnderFile = !leadIn?.headingLevel && leadIn?.mentions.some(({ text }) => hasKnownExtension(text));
   // "Modify:" applies to every path of its list, and "(new)" only to one.
   const listed = FIELDS.writes.test(field) ? asLabel(field, "write") : undefined;
-  let shared: Order | undefined;
+  let shared: Instruction | undefined;
   return passage.mentions.map((mention, index) => {
     const sentence = sentenceAt(passage, mention.offset);
     if (lists[index]?.[0] === index)
-      shared = listed ?? orderOn(sentence) ?? fromPosition(passage, mention, sentence.before);
+      shared = listed ?? instructionOn(sentence) ?? fromPosition(passage, mention, sentence.before);
     // The items under "Update `package.json`:" are edits of its text, and delete no file.
     if (shared?.verb === "delete" && !shared.isLabel && isUnderFile && parsePath(mention.text))
       shared = undefined;
@@ -38,12 +41,12 @@ export function ordersIn(passage: Passage, lists: number[][]): (Order | undefine
   });
 }
 
-function asLabel(text = "", verb: Verb | undefined = labelIn(wordsIn(text))): Order | undefined {
+function asLabel(text = "", verb: Verb | undefined = labelIn(wordsIn(text))): Instruction | undefined {
   return verb && { verb, role: "object", isLabel: true, words: text.trim().slice(0, 60) };
 }
 
-/** For a mention that opens its line or its cell: the label of its row, its list or its section. */
-function fromPosition(passage: Passage, { offset, text }: Mention, before: string): Order | undefined {
+/** A mention at the start of its line or cell takes the label of its table row, its list or its section. */
+function fromPosition(passage: Passage, { offset, text }: Mention, before: string): Instruction | undefined {
   const { field = "", columns, leadIn, headings, prose } = passage;
   const tag = /\[(\w+)\] ?$/.exec(before)?.[1];
   if (wordsIn(before).length > 0) return undefined;
@@ -51,7 +54,7 @@ function fromPosition(passage: Passage, { offset, text }: Mention, before: strin
   if (prose.indexOf(SLOT) !== offset) return undefined;
   if (passage.headingLevel) return asLabel(tag) ?? asLabel("", "write");
   const above = asLabel((leadIn ?? headings.at(-1))?.prose);
-  // Lists of files to modify often hold new tests, and files that their own note calls new.
+  // A list of files to modify often includes new tests, and files that a note calls new.
   const mayBeNew = isTest(text) || /^\W*(?:create|new)\b/i.test(prose.slice(offset + 1));
   const title = above?.verb === "edit" && mayBeNew ? asLabel(above.words, "write") : above;
   if (!columns) return passage.listDepth ? (asLabel(tag) ?? title) : undefined;

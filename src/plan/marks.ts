@@ -3,13 +3,16 @@ import { frontMatterLength } from "./front-matter.ts";
 import type { Passage } from "./passage.ts";
 import { isWork, type Plan, type Reference, type Step } from "./plan.ts";
 
-// What a plan says of its own progress.
+// Reads the status line and the ticks by which a plan records its own progress.
 
-/** A status further down is a step's. */
+/** A status line further down belongs to a step, not to the plan. */
 const HEADER_LINES = 15;
+/** Captures "done" in "**Status:** done". */
 const STATUS = /^(?! {2})\W{0,6}(?:status|状态)\W{0,8}(.*)/i;
-const CLOSED =
+/** Matches a status that means no work is left, such as "Done" or "Superseded". */
+const FINISHED =
   /^(?:done|completed?|finished|implemented|shipped|landed|merged|fixed|resolved|closed|cancell?ed|abandoned|rejected|superseded|obsolete|archived)\b|^已完成/i;
+/** Matches words that qualify such a status, as in "Done except the docs" or "Done (3/5)". */
 const PARTLY =
   /\b(?:partly|partial\w*|pending|remain\w*|in progress|except|not yet|(?<!\/)(\d\d?)\/(?!\1\b)\d\d?(?!\/))\b/i;
 
@@ -17,7 +20,11 @@ export function statusOf(lines: string[]): Plan["status"] {
   const [status] = lines
     .slice(0, frontMatterLength(lines) + HEADER_LINES)
     .flatMap((text) => STATUS.exec(text)?.[1] ?? []);
-  return status === undefined ? undefined : CLOSED.test(status) && !PARTLY.test(status) ? "done" : "open";
+  return status === undefined
+    ? undefined
+    : FINISHED.test(status) && !PARTLY.test(status)
+      ? "done"
+      : "unfinished";
 }
 
 export function ticksOf(lines: string[], passages: Passage[], steps: Step[], references: Reference[]) {
@@ -28,8 +35,8 @@ export function ticksOf(lines: string[], passages: Passage[], steps: Step[], ref
   const todos = passages
     .filter(({ field }) => field === "todos.status")
     .map(({ line }) => boxIn(lines[line - 1] ?? ""));
-  if (todos.length > 0) return { ticked, isTicked: !todos.includes("open") };
-  // A box such as "Spec approved" can pass for a step, so ticks count only if they are on the work or under its headings.
+  if (todos.length > 0) return { ticked, isTicked: !todos.includes("unticked") };
+  // A box such as "Spec approved" can look like a step, so ticks count only on the work or under its headings.
   const work = references.filter(isWork);
   const areOnWork =
     work.length === 0 ||

@@ -8,6 +8,7 @@ import { repairMarkdown } from "./repair.ts";
 
 /** At this depth markdown-it silently drops the rest of the document. */
 const MAX_DEPTH = 98;
+/** Matches an XML tag such as `<task type="auto">` or `</task>`. */
 const TAG = /<(\/?)([a-z][a-z_]*)(?: [^<>]{0,200})?>/g;
 
 /** Splits Markdown into passages, each with its enclosing headings, list lead-in and XML tag. */
@@ -37,7 +38,7 @@ class MarkupReader {
   private columns: string[] | undefined;
   private field: string | undefined;
 
-  /** A tag that is never closed is a placeholder or plain text, and holds nothing. */
+  /** Only `closedTags` count as fields. A tag that is never closed is a placeholder or plain text. */
   constructor(
     private readonly lines: string[],
     private readonly closedTags: Set<string>,

@@ -21,18 +21,24 @@ export interface ParsedSymbol {
 }
 
 const MAX_LENGTH = 300;
+/** Matches "20", "20-31", "L20 to L31" or "~20". */
 const RANGE = String.raw`~?L?(\d{1,7})(?:\s*(?:[-–—~]|\.\.|to|through|到|至)\s*~?L?(\d{1,7}))?`;
+/** Matches the ":20-31" or "#L20" at the end of a path. */
 const LINE_SUFFIX = /(?::\s?~?L?|#L)(\d[\d\s,/:L~–—-]*)\+?$/;
+/** Matches text that has only characters which are usual in paths. */
 const PATH = new RegExp(String.raw`^[\w${OTHER_LETTERS}\-./@+()[\]$=]+$`);
+/** Matches well-known file names that have no extension. */
 const PLAIN_NAMES =
   /^(?:Makefile|Dockerfile|Gemfile|Rakefile|Procfile|Justfile|LICENSE|CODEOWNERS|\.[a-z]+(?:ignore|rc|attributes|config))$/;
+/** Matches a path that is a template, such as "path/to/x.ts", "YYYY-MM-DD.md" or "src/.../a.ts". */
 const PLACEHOLDER =
   /\.\.\.|^\$|(?:^|\/)path\/to\/|YYYY|X{2,}|N{3,}|(?:^|[/_-])[NX][/_.-]|\[[^\]]*\][^/.\]]|[^/[]\[/;
-/** `getXxxTemplate` stands for several names. */
+/** Matches a template for several names, such as `getXxxTemplate`. */
 const NAME_PATTERN = /(?:[a-z]Xxx|(?:^|_)xxx)(?![a-z\d])/;
+/** Matches the keywords before a declared name, such as "export async function " or "func (c *Cart) ". */
 const KEYWORDS =
   /^(?:(?:export|pub\S*|private|public|static|async|def|fn|func|fun|function|class) )+(?:\([^()]*\) )?/;
-/** The owner, the name, the parameters and what follows them, such as a return type. */
+/** Splits `Cart.total(items): number` into the owner, the name, the parameters and what follows them. */
 const SYMBOL =
   /^(?:([A-Za-z_][\w.:]*?)(?:\.|#|::|->))?([A-Za-z_]\w*)[?!]?(?:(?:<[^()]*>)?\((.*?)\)((?::| ).*)?)?$/;
 
@@ -52,7 +58,7 @@ export function rangesIn(text: string): Range[] {
   }));
 }
 
-/** A citation in prose: "lines 20-31", "around line 40", "L42", "第 5 行". */
+/** Matches a citation in prose: "lines 20-31", "around line 40", "L42" or "第 5 行". */
 export const LINES_IN_PROSE = new RegExp(
   String.raw`(?:(?<![\w-])lines?:?\s{0,3}|(?<![\w-])(?<!\ban? )(?=L\d{2,}|L\d-L?\d))${RANGE}(?:(?:\s*,|,?\s+and)\s*${RANGE}){0,20}(?![\w%]|\.\d)|第\s*${RANGE}\s*行`,
   "gi",
@@ -90,7 +96,7 @@ function shapeOf(path: string): ParsedPath["shape"] | undefined {
 function parseSymbol(text: string): ParsedSymbol | undefined {
   const bare = text.replace(KEYWORDS, "").replace(/^\(\*?(\w+)\)\./, "$1.");
   const [, qualifier, name, parameters, result] = SYMBOL.exec(bare) ?? [];
-  // `feat(cart): add tax (EU)` is a commit message.
+  // The last pattern rejects a commit message such as `feat(cart): add tax (EU)`.
   if (!name || name.length < 3 || NAME_PATTERN.test(name) || /^[a-z]+\([\w-]+\)!?: \w+ \w/.test(bare))
     return undefined;
   const owner =

@@ -7,7 +7,7 @@ export const SLOT = "\ufffc";
 /** Separates the cells of a table row. */
 export const CELL = "\u241f";
 
-/** A code span, a link, or a path or call written bare. */
+/** A code span, a link, or a path or call that is written without backticks (`isBare`). */
 export interface Mention {
   text: string;
   line: number;
@@ -27,14 +27,14 @@ export interface Text {
 /** One statement of the plan: a heading, list item, table row, paragraph or labelled line. */
 export interface Passage extends Text {
   headings: Passage[];
-  /** The item or the line that introduces this one's list. */
+  /** For a list item, the passage that introduces its list. */
   leadIn?: Passage;
   headingLevel?: number;
   listDepth?: number;
   /** The number of an item in a numbered list. */
   ordinal?: string;
   box?: Box;
-  /** The XML tag or front-matter key that holds it. */
+  /** The XML tag or front-matter key that contains the passage. */
   field?: string;
   /** For a table row, the column headings. */
   columns?: string[];
@@ -43,7 +43,7 @@ export interface Passage extends Text {
 export interface Fence extends Range {
   language: string;
   code: string[];
-  /** The passage just above, unless another fence lies between. */
+  /** The passage just above the block, unless another block is in between. */
   leadIn?: Passage;
   next?: Passage;
 }
@@ -69,12 +69,13 @@ export function lineAt({ line, breaks }: Text, offset: number): number {
 export interface Sentence {
   before: string;
   after: string;
-  /** What follows up to the next mention, across sentences and cells. */
+  /** The text after the mention up to the next mention, even across sentences and cells. */
   rest: string;
 }
 
-/** Bounded, so that a plan of one endless sentence is still read in linear time. */
+/** How far a sentence is read on each side of a mention. The limit keeps an endless sentence linear in time. */
 const REACH = 240;
+/** Matches the end of a sentence or a cell, but not the dot of "e.g.". */
 const SENTENCE_END = new RegExp(String.raw`(?<!\b(?:e\.g|i\.e|vs|etc|cf))[.!?](?=\s)|[;。${CELL}]`, "gi");
 
 /** Cached, because several functions ask for the same mention's sentence. */

@@ -2,17 +2,17 @@ import { firstIndex } from "../util/collections.ts";
 import { nameOf } from "../util/paths.ts";
 import { clip } from "../util/text.ts";
 
-/** What a label or a plain order says of a file or a name. Whatever would take interpreting only `mentions` it. */
-export type Claim =
+/** What a label or a plain instruction says about a file or a name. Anything that needs interpreting is `mentions`. */
+export type Intent =
   | "creates"
-  /** Fits a new file as well as an old one, as the label "Test:" does. */
+  /** The file may be new or may exist already, as with the label "Test:". */
   | "writes"
   | "edits"
-  /** It is there now, and may be gone afterwards. */
+  /** The subject exists now, and may be gone afterwards. */
   | "replaces"
   | "deletes"
   | "uses"
-  /** It is only read or cited, so the work does not depend on it. */
+  /** The subject is only read or cited, so the work does not depend on it. */
   | "reads"
   | "mentions";
 
@@ -22,11 +22,11 @@ export interface Range {
 }
 
 interface Base {
-  /** In its document, from 1. */
+  /** The line in the reference's own document, counted from 1. */
   line: number;
   subject: string;
-  claim: Claim;
-  /** The words that the claim was read from. */
+  claim: Intent;
+  /** The words that the intent was read from. */
   words?: string;
 }
 
@@ -34,15 +34,15 @@ export interface PathReference extends Base {
   kind: "path";
   /** `unknown` has a slash but no ending that marks a file: it may be a branch, a route or an import. */
   shape: "file" | "folder" | "unknown";
-  /** The claim comes from a label, a table's column or a template's field. */
+  /** The intent comes from a label, a table's column or a template's field. */
   isLabelled?: boolean;
-  /** The plan is not sure of it, as in "`a.ts` (if it exists)". */
+  /** The plan is not sure that the path exists, as in "`a.ts` (if it exists)". */
   isConditional?: boolean;
-  /** Its sentence speaks of a stub, a placeholder or a TODO. */
+  /** The path's sentence mentions a stub, a placeholder or a TODO. */
   mayBeStub?: boolean;
-  /** Something is moved here, as in "Rename it to `b.ts`". */
+  /** The path is the destination of a move that names no source, as in "Rename it to `b.ts`". */
   hasUnnamedSource?: boolean;
-  /** The folders that the headings above it name, which may be another repository's. */
+  /** The folders that the enclosing headings name. They may be in another repository. */
   within?: string[];
 }
 
@@ -51,21 +51,21 @@ export interface SymbolReference extends Base {
   name: string;
   /** The `Cart` of `Cart.total`. */
   owner?: string;
-  /** Written or described as a function, class or the like. */
+  /** The name is written or described as a function, a class or the like. */
   isCode: boolean;
-  /** Written with a keyword or types, as a function is declared. */
+  /** The name is written like a declaration, with a keyword or types. */
   isSignature?: boolean;
-  /** The plan uses the word "existing" for it. */
+  /** The plan calls the name "existing". */
   isExisting?: boolean;
-  /** The file that is named with it. */
+  /** The file that the plan names together with the symbol. */
   path?: string;
-  /** That file is said to have the name already. Otherwise it may only be where a new call goes. */
+  /** The plan says that `path` has the name already. Otherwise `path` may only be where a new call goes. */
   isInPath?: boolean;
 }
 
 export interface LinesReference extends Base {
   kind: "lines";
-  /** Several if the plan does not say which file it means. */
+  /** There are several paths if the plan does not say which file it means. */
   paths: string[];
   ranges: Range[];
 }
@@ -79,10 +79,10 @@ export interface QuoteReference extends Base {
   citedLine?: number;
 }
 
-export interface ScriptReference extends Base {
+interface ScriptReference extends Base {
   kind: "script";
   runner: string;
-  /** The folder or the package that the command runs in. Absent if it runs in all of them. */
+  /** The folder or the package that the command runs in. Undefined if it runs in all packages. */
   folder?: string;
 }
 
@@ -99,25 +99,25 @@ export interface ImportReference extends Base {
 export type Reference =
   PathReference | SymbolReference | LinesReference | QuoteReference | ScriptReference | ImportReference;
 
-/** Steps never overlap: one that has subtasks keeps only the lines above the first of them. */
+/** Steps never overlap: a step that has subtasks keeps only the lines above the first subtask. */
 export interface Step extends Range {
   parent?: Step;
   id: string;
   title: string;
-  /** Its own box is ticked or, if it has none, all the boxes within it are. */
+  /** The step's own box is ticked or, if it has none, all the boxes within it are. */
   isTicked: boolean;
-  /** Its title marks it so, as in "(Optional) Cache it". */
+  /** The title marks the step as optional, as in "(Optional) Cache it". */
   isOptional?: boolean;
-  /** Its title orders something to be run, read or checked. */
+  /** The title says to run, read or check something. */
   isCheck?: boolean;
-  /** A verifier listed it, and its title is a quotation. It may lie within a step of the parser's. */
+  /** A verifier listed this step, and its title quotes the plan. It may be inside a parsed step. */
   isRequirement?: boolean;
 }
 
 /** A fenced block, or a command on a line of its own. */
 export interface Block extends Range {
   code: string[];
-  /** The new code in it, line for line. Commands and what it quotes as current code are blank. */
+  /** The block's new code, line for line. Commands and quoted current code are blank. */
   pasted: string[];
   isQuote?: boolean;
 }
@@ -125,11 +125,11 @@ export interface Block extends Range {
 /** One document of a plan. Nothing outside `plan/` reads its text for meaning. */
 export interface Plan {
   lines: string[];
-  /** Line for line, what the plan says to its reader. Comments, quoted code and orders to the reviewer are left out. */
-  said(): string[];
+  /** The text that a reader sees, line for line, without comments, quoted code and instructions to the reviewer. */
+  visibleText(): string[];
   headings: { line: number; level: number; title: string }[];
   steps: Step[];
-  /** In the order of the text. */
+  /** The references in the order of the text. */
   references: Reference[];
   /** Code spans that gave no reference. */
   unread: { line: number; text: string }[];
@@ -137,12 +137,12 @@ export interface Plan {
   nonGoals: string[];
   /** The first line that runs a code generator, which writes files that the plan does not list. */
   generatorLine(): number | undefined;
-  /** Lines of work that is ticked off. */
+  /** The numbers of the lines that belong to a ticked box. */
   ticked: Set<number>;
-  /** Whether all of its work is ticked off. */
+  /** Whether all of the plan's work is ticked off. */
   isTicked: boolean;
-  /** What a line such as "Status: done" at its top says. */
-  status?: "done" | "open";
+  /** The meaning of a line such as "Status: done" at the top of the plan. */
+  status?: "done" | "unfinished";
   /** Lines that a `plangate-ignore` comment excludes from the fact check. */
   ignoredLines: Set<number>;
 }
@@ -158,22 +158,22 @@ export interface Place {
   line: number;
 }
 
-/** Tells `cartTotal` or `cart_total` from a name such as `status`, which may be a value or a word. */
+/** Matches `cartTotal` or `cart_total`, but not a name such as `status`, which may be a value or an ordinary word. */
 export const DISTINCTIVE = /[a-z\d]_[a-z\d]|[a-z\d][A-Z]|[A-Z\d]_[A-Z\d]|[A-Z]{2}[a-z]/;
 
 export const describePlace = ({ file, line }: Place) => `line ${line}${file ? ` of ${nameOf(file)}` : ""}`;
 
 /** Whether the plan says that the reference is in the code today. */
 export function saysItExists(reference: Reference): boolean {
-  const { claim } = reference;
-  if (claim === "creates" || claim === "writes" || claim === "mentions") return false;
-  // "Update `total()`" may be about a name that another passage brings in, in any words.
+  const { claim: intent } = reference;
+  if (intent === "creates" || intent === "writes" || intent === "mentions") return false;
+  // "Update `total()`" alone is not enough, since another passage may introduce the name in any wording.
   return reference.kind !== "symbol" || reference.isExisting === true || reference.path !== undefined;
 }
 
-export const isRemoval = ({ claim }: Reference) => claim === "deletes" || claim === "replaces";
-export const isEdit = ({ claim }: Reference) =>
-  claim === "edits" || claim === "replaces" || claim === "writes";
+export const isRemoval = ({ claim: intent }: Reference) => intent === "deletes" || intent === "replaces";
+export const isEdit = ({ claim: intent }: Reference) =>
+  intent === "edits" || intent === "replaces" || intent === "writes";
 /** Whether the plan means to create, change or remove it. */
 export const isWork = (reference: Reference) =>
   reference.claim === "creates" || reference.claim === "deletes" || isEdit(reference);
@@ -190,7 +190,7 @@ export function stepAt({ steps }: Pick<Plan, "steps">, line: number): Step | und
   return step && line <= step.end ? step : undefined;
 }
 
-/** Of a folder, only the last document has the steps. */
+/** In a plan of several documents, only the last document has steps. */
 export function stepIdAt(documents: PlanDocument[], { file, line }: Place): string | undefined {
   const last = documents.at(-1);
   return last && last.file === file ? stepAt(last.plan, line)?.id : undefined;

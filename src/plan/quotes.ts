@@ -3,28 +3,29 @@ import { LINES_IN_PROSE, rangesIn } from "./mentions.ts";
 import { type Fence, SLOT } from "./passage.ts";
 import type { QuoteReference } from "./plan.ts";
 
-/** A whole lead-in to current code. "Replace:" is not one, as the new code may follow it. */
+/** Matches a whole lead-in such as "Current code" or "Before". "Replace" is not one, as new code may follow it. */
 const CURRENT =
   /^(?:current(?:ly)?|existing|before|old|original|find|当前|现有|原来|修改前|原代码) ?(?:code|text|content|implementation|version|signature|this|代码)?$/i;
+/** Matches the end of a lead-in such as "It currently reads" or "Change the loop from". */
 const ENDS_AS_CURRENT =
   /\b(?:currently (?:reads|is|contains|says)|current(?:ly| code) (?:is|looks like(?: this)?)|(?:change|update) (?:.{0,60} )?from)$/i;
-/** Two blocks are old and new code if the first has one of these before it, and the second has a `REPLACEMENT`. */
+/** Two blocks are old and new code if `REPLACING` matches before the first, and `REPLACEMENT` before the second. */
 const REPLACING = /\b(?:replace|change|update|find|from|modify|edit|swap)\b|把|将|修改|替换/i;
 const REPLACEMENT = /^(?:(?:(?:replace|change) (?:it )?)?(?:with|to)(?: this)?|becomes|改为|改成|替换为)$/i;
 const NOT_SOURCE = new Set(["mermaid", "console", "log"]);
 
-/** Its lead-in says that it is not to be taken to the letter. */
+/** Whether the block's lead-in says that it is not exact, as with "roughly" or "for example". */
 export const isSketch = ({ leadIn }: Fence) =>
   /roughly|simplified|something like|approx|for each|e\.g\.|example|pseudo|sketch/i.test(leadIn?.prose ?? "");
 
 /** The fence as a quotation, if the plan presents it as a file's current code. */
-export function quoteIn(fence: Fence, inFocus: string[]): QuoteReference | undefined {
+export function quoteIn(fence: Fence, currentFiles: string[]): QuoteReference | undefined {
   const { language, start, leadIn } = fence;
   const patched =
     language === "diff" ? fence.code.flatMap((line) => /^--- a\/(\S+)/.exec(line)?.[1] ?? []) : [];
   const header = [pathInHeader(fence)].flatMap((it) => (it?.shape === "file" ? it.path : []));
-  const named = inFocus.filter((path) => leadIn?.mentions.at(-1)?.text.includes(path));
-  const paths = [patched, header, named].find(({ length }) => length > 0) ?? inFocus;
+  const named = currentFiles.filter((path) => leadIn?.mentions.at(-1)?.text.includes(path));
+  const paths = [patched, header, named].find(({ length }) => length > 0) ?? currentFiles;
   if (paths.length === 0 || patched.length > 1 || NOT_SOURCE.has(language)) return undefined;
   const code =
     language === "diff" ? removedLines(fence.code) : isCurrent(fence) ? fence.code : beforePart(fence.code);
@@ -34,9 +35,9 @@ export function quoteIn(fence: Fence, inFocus: string[]): QuoteReference | undef
   const suffixes = leadIn?.mentions.flatMap(({ text }) => /:\d.*/.exec(text) ?? []);
   const cited = leadIn?.prose.match(LINES_IN_PROSE)?.[0] ?? suffixes?.at(-1) ?? "";
   const citedLine = language === "diff" ? undefined : rangesIn(cited)[0]?.start;
-  // Which of several files it is from would be a guess.
-  const claim = paths.length > 1 || isSketch(fence) ? "mentions" : "reads";
-  return { kind: "quote", subject, line: start, claim, paths, code, language, citedLine };
+  // With several possible files, checking the quotation against one of them would be a guess.
+  const intent = paths.length > 1 || isSketch(fence) ? "mentions" : "reads";
+  return { kind: "quote", subject, line: start, claim: intent, paths, code, language, citedLine };
 }
 
 function isCurrent({ leadIn, next, end }: Fence): boolean {
@@ -60,7 +61,7 @@ function bareWords(prose: string): string {
 
 const removedLines = (diff: string[]) => diff.flatMap((line) => (/^-(?!--)/.test(line) ? line.slice(1) : []));
 
-/** The old code of a block that holds both versions, under the comments "Before" and "After". */
+/** The old code of a block that has both versions, under the comments "Before" and "After". */
 function beforePart(code: string[]): string[] {
   const marker = (word: string) =>
     code.findIndex((line) => new RegExp(String.raw`^\s*(?://|#) ${word}:?\s*$`, "i").test(line));

@@ -1,6 +1,6 @@
 import { memoize, once } from "../util/collections.ts";
 import { count, decode, escapeRegExp, looksBinary, splitLines } from "../util/text.ts";
-import { blocksIn, saidIn } from "./blocks.ts";
+import { blocksIn, visibleTextOf } from "./blocks.ts";
 import { generatorLineIn } from "./commands.ts";
 import { statusOf, ticksOf } from "./marks.ts";
 import { readMarkup } from "./markup.ts";
@@ -14,13 +14,14 @@ export const MAX_PLAN_BYTES = 2 ** 20;
 const MAX_REFERENCES = 5000;
 const MAX_DOCUMENTS = 50;
 const MAX_MENTIONS = 20_000;
+/** Matches the comment `<!-- plangate-ignore -->`. */
 export const IGNORE_MARKER = /<!--\s*plangate[-: ]+ignore\b/i;
 export const EMPTY = "the plan is empty. Write it, or remove the file";
 
 const overLimit = (limit: string) => ({ refusal: `the plan is over the limit of ${limit}. Split it` });
 const tooManyMentions = () => overLimit(`${count(MAX_MENTIONS, "reference")}, repeats included`);
 
-/** The limits hold for all the documents of a folder together: their `texts`, and once they are read, their references. */
+/** Checks the limits for all the documents of a plan together: the size of `texts`, and the number of references. */
 export function exceededLimit(texts: Uint8Array[], documents: PlanDocument[] = []) {
   if (texts.reduce((sum, { length }) => sum + length, 0) > MAX_PLAN_BYTES) return overLimit("1 MiB");
   if (texts.length > MAX_DOCUMENTS) return overLimit(count(MAX_DOCUMENTS, "document"));
@@ -48,7 +49,7 @@ export function planIn(bytes: Uint8Array | undefined): Plan | undefined {
   return read && "plan" in read ? read.plan : undefined;
 }
 
-/** Coding agents write paths in full. One that leads into the work tree is read as a path of this repository. */
+/** Coding agents write absolute paths. This reads a path inside the work tree as a path of the repository. */
 export function relativeTo(workTree: string | undefined, plan: Plan): Plan {
   if (!workTree || !plan.lines.some((text) => text.includes(workTree))) return plan;
   const { lines, ignoredLines } = plan;
@@ -63,7 +64,7 @@ export function withoutWorkTree(workTree: string, text: string): string {
 
 function parsePlan(text: string): Plan | { refusal: string } {
   const lines = splitLines(text.replaceAll("\r", "\n"));
-  // Text copied from a page has no-break spaces, after which Markdown sees no list or heading.
+  // Text copied from a web page has no-break spaces, which stop Markdown from recognising lists and headings.
   const markup = readMarkup(lines.map((line) => line.replaceAll("\u00a0", " ")));
   if ("refusal" in markup) return markup;
   const { passages } = markup;
@@ -77,11 +78,22 @@ function parsePlan(text: string): Plan | { refusal: string } {
   );
   const ticks = ticksOf(lines, passages, steps, references);
   const marks = { ...ticks, status: statusOf(lines), ignoredLines: ignoredLinesIn(lines) };
-  // Few plans need these two.
-  const said = once(() => saidIn(markup, blocks, lines.length));
+  // These two are computed on demand, since few plans need them.
+  const visibleText = once(() => visibleTextOf(markup, blocks, lines.length));
   const generatorLine = once(() => generatorLineIn(markup));
   const nonGoals = nonGoalsIn(passages);
-  return { lines, said, headings, steps, references, unread, blocks, nonGoals, generatorLine, ...marks };
+  return {
+    lines,
+    visibleText,
+    headings,
+    steps,
+    references,
+    unread,
+    blocks,
+    nonGoals,
+    generatorLine,
+    ...marks,
+  };
 }
 
 /** The marker covers its own line and, if it stands alone, the next line with text. */

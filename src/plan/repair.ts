@@ -1,11 +1,15 @@
+/** Matches a line that opens or closes a fenced block. Captures the indent, the backticks and the language. */
 const FENCE = /^(\s*)(`{3,})([^`]*)$/;
+/** Matches a line that starts with an XML tag, such as `<task>`. */
 const TAG_LINE = /^\s*<(\/?)([a-z][a-z_]*)(?: [^<>]*)?>/;
-/** What a page does not show, or shows as struck. Only a comment that opens a line runs on past its paragraph. */
+/**
+ * Matches hidden or struck text, such as `<!-- … -->` or `<del>`. Only a comment that opens a line spans paragraphs.
+ */
 const HIDDEN = new RegExp(
   [
     /^ *<!--.*?(?:-->|(?!.))|(?<!`)<!--(?:(?!<!--|\n\n).)*?-->/,
     /(?<!`)<(del|s|strike)>(?:(?!<\1>).)*?<\/\1>|(?<!`)<[?!][a-z][^<>]*>/,
-    // The comments of MDX and AsciiDoc, and the definition of a link
+    // These match MDX comments, AsciiDoc comments and link definitions.
     /^ *\{ *\/\*(?:(?!\{ *\/\*).)*?\*\/\s*\}|^\/{4,} *$.*?^\/{4,}|^\/\/[^\n]*/,
     /^ *\[[^\]\n]+\]: +(?:#[^\n]*|\S+ +["'(][^\n]*)/,
   ]
@@ -23,7 +27,7 @@ export function repairMarkdown(original: string[]): string[] {
     if (ticks > 0 && ticks >= fenceLength) fenceLength = wasOpen ? 0 : ticks;
     return wasOpen && fenceLength > 0;
   });
-  // Code is blanked to a sign, which stays only outside comments.
+  // Each line of code becomes "-" for now. If the "-" survives, the line is outside any comment, and is restored.
   const text = lines.map((line, index) => (isCode[index] ? "-" : line)).join("\n");
   const shown = text.replace(HIDDEN, (hidden) => hidden.replace(/[^\n]/g, "")).split("\n");
   return dedentTagged(shown, isCode).map((line, index) =>
@@ -31,7 +35,7 @@ export function repairMarkdown(original: string[]): string[] {
   );
 }
 
-/** A fence that holds fences of its own length would end at the first of them. */
+/** Lengthens a fence that contains fences of its own length, because Markdown would end it at the first of them. */
 function widenNestingFences(original: string[]): string[] {
   const lines = [...original];
   let outer: { index: number; length: number; depth: number; nests: boolean } | undefined;
@@ -50,7 +54,7 @@ function widenNestingFences(original: string[]): string[] {
   return lines;
 }
 
-/** Text inside XML task tags is indented for looks, which Markdown would not read as lists and fences. */
+/** Removes the indent inside XML task tags, which would stop Markdown from recognising lists and fences. */
 function dedentTagged(lines: string[], isCode: boolean[]): string[] {
   let inTask = false;
   let margin: number | undefined;

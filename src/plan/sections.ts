@@ -6,19 +6,21 @@ import type { Plan } from "./plan.ts";
 import { namedNumber } from "./step-labels.ts";
 import { FIELDS, TOPICS } from "./vocabulary.ts";
 
-// What the headings above a passage say of it.
+// Decides from the headings above a passage whether the passage is about this plan's work.
 
+/** Matches "Phase 2" and later. These may be listed under "Future work", so they do not end such a section. */
 const LATER_PHASE = /^\W*(?:phase|milestone|stage) (?:[2-9]|\d\d)/i;
+/** Matches a heading that names another repository, such as "Changes (billing repo)" or "Upstream". */
 const NAMES_REPOSITORY =
   /(?:^\W*|\(|\bin )upstream\W*$|(?:\(|\bin )[^()]*(?<!\b(?:this|the|our)) repo\b|\brepo(?:sitory)?:|仓库/i;
-/** "Backend repo" is another repository, where "Task 2: Order repo" is a class. */
+/** "Backend repo" is another repository, but "Task 2: Order repo" is a class. */
 const isOfOtherRepository = memoize(
   ({ prose, headingLevel }: Passage) =>
     headingLevel !== 1 &&
     (NAMES_REPOSITORY.test(prose.slice(0, 200)) || /^\W*(?!this |the )\S+ repo\W*$/i.test(prose)),
 );
 
-/** The title is left out: a plan may well be called "Follow-ups". */
+/** The plan's own title does not count, since a plan may well be called "Follow-ups". */
 const isNonGoalsTitle = memoize(
   ({ prose, headingLevel }: Passage) =>
     headingLevel !== 1 && prose.length < 60 && (TOPICS.excluded.test(prose) || TOPICS.postponed.test(prose)),
@@ -29,13 +31,13 @@ const isStepTitle = memoize(
 
 function nonGoalsTitlesOf({ headings, leadIn }: Passage): Passage[] {
   const label = leadIn && leadIn.prose.length < 40 ? [leadIn] : [];
-  // Tasks often follow "Non-goals" with no heading of their own above them.
+  // Tasks often follow "Non-goals" with no heading of their own, so headings above the last step title are ignored.
   return [...headings.slice(Math.max(0, headings.findLastIndex(isStepTitle))), ...label].filter(
     isNonGoalsTitle,
   );
 }
 
-/** Whether a passage is about the work to be done in this repository. No other passage makes a claim. */
+/** Whether a passage is about the work to be done in this repository. Any other passage only mentions things. */
 export function isAboutThisWork(passage: Passage): boolean {
   return (
     nonGoalsTitlesOf(passage).length === 0 &&
@@ -53,7 +55,7 @@ export function nonGoalsIn(passages: Passage[]): string[] {
   return passages.filter(isNonGoal).map((passage) => clip(wordsOf(passage), 200));
 }
 
-/** The folders that a heading names: `billing/`, `../billing` or `~/code/billing`. A route such as `/api/cart` is none. */
+/** The folders that a heading names, such as `billing/` or `~/code/billing`, but not a route such as `/api/cart`. */
 export const foldersNamedIn = memoize((heading: Passage) => {
   const title = wordsOf(heading).slice(0, 300);
   return (title.match(/[\w.~/@-]+/g) ?? [])

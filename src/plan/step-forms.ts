@@ -16,7 +16,7 @@ export interface Section {
   first: Passage;
   label: Label | undefined;
   rest: Passage[];
-  /** The first passage that is no longer part of it. */
+  /** The first passage after the section. */
   next?: Passage;
 }
 
@@ -28,7 +28,7 @@ const isNumberedItem: Form = ({ ordinal, listDepth }) => ordinal !== undefined &
 const isNumberedHeading: Form = (passage) => isHeading(passage) && leadingNumber(passage.prose) !== undefined;
 const isTaskBox: Form = (passage) => isBox(passage) && /^\s*(?:T\d+|\d+\.\d+)\s/.test(passage.prose);
 
-/** Ways to write a step, finest first. A plan's steps are those of the first form that it uses. */
+/** Unambiguous ways to write a step, finest first. The first form that a plan uses gives its steps. */
 const PLAIN_FORMS: Form[] = [
   ({ field }) => field === "name",
   ({ field }) => field === "todos.content",
@@ -39,7 +39,7 @@ const PLAIN_FORMS: Form[] = [
   }),
 ];
 
-/** These follow. Plans use them for much else too, so a series of headings may overrule them. */
+/** Tried after `PLAIN_FORMS`. Plans use these for much else too, so a series of numbered headings may overrule them. */
 const WEAK_FORMS: Form[] = [
   (passage) => isBox(passage) && !under(passage, TOPICS.checks),
   (passage) => !passage.listDepth && namedNumber(passage.prose) !== undefined,
@@ -53,7 +53,7 @@ const WEAK_FORMS: Form[] = [
     (under(passage, TOPICS.work) || passage.headings.every(({ headingLevel }) => headingLevel === 1)),
 ];
 
-/** What plans number without meaning to carry it out. */
+/** Matches words for numbered things that are not work, as in "Option 1" or "Scenario 2". */
 const NOT_WORK =
   /\b(?:option|alternative|approach|example|scenario|case|decision|requirement|problem|finding|assumption|version|figure|appendix|round)$/;
 
@@ -89,7 +89,7 @@ function ends(step: Passage, passage: Passage): boolean {
   return passage.headingLevel !== undefined && passage.headingLevel <= (step.headingLevel ?? 6);
 }
 
-/** Beside the boxes 2.1 and 2.2, a task 1 that has no subtasks is a step as well. */
+/** Extends the form of task boxes: next to the boxes 2.1 and 2.2, a task 1 that has no subtasks is a step as well. */
 function withUndividedTasks(body: Passage[]): Form {
   const boxes = body.filter(isTaskBox);
   const divided = new Set(boxes.map(({ prose }) => placeOf(leadingNumber(prose) ?? "").group));
@@ -108,7 +108,7 @@ function withUndividedTasks(body: Passage[]): Form {
   };
 }
 
-/** Headings that repeat a word and count up, in any language; the finest series first. */
+/** Finds series of headings that repeat a word and count up, in any language. The finest series is first. */
 function seriesIn(body: Passage[]): Section[][] {
   const labelled = body.filter(isHeading).flatMap((heading) => {
     const label = looseLabelOf(heading);
@@ -137,14 +137,17 @@ function countsUp([first = "", second = ""]: string[]): boolean {
   return second !== "" && (a.group === b.group ? b.position === a.position + 1 : b.position === 1);
 }
 
-/** A series loses to steps that count on through it, and to steps elsewhere unless it names much of the plan's code. */
+/**
+ * Whether a series of headings gives the steps in place of `others`. It does not if it only groups steps that are
+ * numbered straight through it. If there are steps outside it, the series must have much of the plan's mentions.
+ */
 function overrules(series: Section[], others: Section[], body: Passage[]): boolean {
-  const holders = new Map(series.flatMap((section) => section.rest.map((passage) => [passage, section])));
-  const inside = others.filter(({ first }) => holders.has(first));
-  const outside = others.filter(({ first }) => !holders.has(first));
+  const sectionOf = new Map(series.flatMap((section) => section.rest.map((passage) => [passage, section])));
+  const inside = others.filter(({ first }) => sectionOf.has(first));
+  const outside = others.filter(({ first }) => !sectionOf.has(first));
   const numbers = inside.map(({ first, label }) => label?.number ?? first.ordinal);
   const isGrouping =
-    new Set(inside.map(({ first }) => holders.get(first))).size > 1 &&
+    new Set(inside.map(({ first }) => sectionOf.get(first))).size > 1 &&
     numbers.every(Boolean) &&
     areDistinct(numbers);
   if (isGrouping || outside.some(({ first }) => under(first, TOPICS.work) && !under(first, TOPICS.checks)))

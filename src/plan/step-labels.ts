@@ -3,26 +3,27 @@ import { OTHER_LETTERS, STEP_NAMES } from "./vocabulary.ts";
 
 /** How a passage numbers itself: "Task 2: Totals", "2.1 Totals". */
 export interface Label {
-  /** In lower case; empty if the number comes first. */
+  /** The word before the number, in lower case. Empty if the number comes first. */
   word: string;
   number: string;
   title: string;
 }
 
+/** Matches "2", "2.1", "2a" or "B1". */
 const NUMBER = String.raw`(?:[A-Z]\.?)?\d+(?:[.-]\d+)*[a-z]?`;
 const LETTERS = `a-zA-Z${OTHER_LETTERS}`;
 const HAN_NUMBER = "[一二三四五六七八九十]";
 
-/** "Task 2", "Phase B", "阶段一"; not "Steps". */
+/** Builds a pattern that matches "Task 2", "Phase B" or "阶段一", but not "Steps". */
 export const titled = (name: string) =>
   new RegExp(
     String.raw`^[^a-z\u4e00-\u9fff]{0,8}(${name})(?![a-z])\s*(${NUMBER}|[A-Z]\b|${HAN_NUMBER})`,
     "i",
   );
 const NAMED = titled(STEP_NAMES.join("|"));
-/** Kiro puts a star after the box of an optional task. */
+/** Matches a leading "2.1 " or "3) ". Kiro puts a star before the number of an optional task. */
 const LEADING = new RegExp(String.raw`^(?:\* )?()(${NUMBER})[.):]?\s+`);
-/** "Tarea 1", "Nhiệm vụ 1", "Задача №1", "タスク1", "第一步". One Latin letter is part of the number. */
+/** Matches "Tarea 1", "Nhiệm vụ 1", "Задача №1", "タスク1" or "第一步". A single Latin letter is part of the number. */
 const ANY_WORDS = new RegExp(
   String.raw`^[^\d${LETTERS}]{0,8}([${LETTERS}]{2,20}?(?: [${LETTERS}]{2,20}?)?|[\u4e00-\u9fff])(?: ?(?:[#№]|n[°º]))?\s*(${NUMBER}|${HAN_NUMBER}+(?=.?[\s:：、]))(?![a-zA-Z\d])`,
 );
@@ -37,13 +38,13 @@ function labelBy(pattern: RegExp, words: string): Label | undefined {
   return { word: word.toLowerCase(), number, title };
 }
 
-/** A number alone, or after a word that is known to mean a step. */
+/** Reads a label that is a number alone, or a number after a word that is known to mean a step. */
 export function labelOf(passage: Passage): Label | undefined {
   const words = wordsOf(passage);
   return labelBy(NAMED, words) ?? labelBy(LEADING, words);
 }
 
-/** A number after any word. Only its place in the plan can show that it numbers a step. */
+/** Also reads a number after any other word. Only its place in the plan can show whether it numbers a step. */
 export const looseLabelOf = (passage: Passage) => labelOf(passage) ?? labelBy(ANY_WORDS, wordsOf(passage));
 
 export const leadingNumber = (words: string) => LEADING.exec(words.trimStart())?.[2];

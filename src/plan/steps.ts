@@ -6,9 +6,10 @@ import { type Section, sectionsIn, under } from "./step-forms.ts";
 import { type Label, labelOf, looseLabelOf, placeOf } from "./step-labels.ts";
 import { TOPICS } from "./vocabulary.ts";
 
-/** "(Optional) Cache it", "Optional: cache it", "Caching (future)"; not "Add an optional flag". */
+/** Matches "(Optional) Cache it", "Optional: cache it" or "Caching (future)", but not "Add an optional flag". */
 const OPTIONAL =
   /^\W*(?:optional|future|later|stretch)\s*[):\]—–]|^\W*optionally\b|[([]\s*(?:optional|future|later|deferred|stretch|not in this)\b[^()]{0,30}[)\]]\W*$/i;
+/** Matches a title such as "Run the tests", "Final verification" or "Commit". */
 const CHECK =
   /^\W*(?:\[\w+\]\s*)*(?:(?:final|full|manual(?:ly)?)\s+)*(?:(?:re-?)?run|verif(?:y|ication)|check|confirm|validate|read|review|commit|push|smoke)\b/i;
 
@@ -46,13 +47,13 @@ export function stepsIn(passages: Passage[], lines: string[]): Step[] {
   return steps;
 }
 
-/** Its own box or, if it has none, all the boxes within it. Undefined if there are none. */
+/** Whether the section's own box is ticked or, if it has none, all the boxes within it. Undefined if there are none. */
 function areBoxesTicked({ first, rest }: Section): boolean | undefined {
   const boxes = (first.box ? [first] : rest).flatMap(({ box }) => box ?? []);
-  return boxes.length > 0 ? !boxes.includes("open") : undefined;
+  return boxes.length > 0 ? !boxes.includes("unticked") : undefined;
 }
 
-/** 2.1 and 2.2 in step 2, or the boxes or headings A1 and A2 in any step. Their numbers are added to `taken`. */
+/** Finds subtasks: 2.1 and 2.2 in step 2, or boxes or headings A1 and A2 in any step. Adds their numbers to `taken`. */
 function subtasksOf({ rest }: Section, parent: string, taken: Set<string>) {
   const subtasks: (Section & { label: Label })[] = [];
   for (const passage of rest) {
@@ -68,7 +69,7 @@ function subtasksOf({ rest }: Section, parent: string, taken: Set<string>) {
       subtasks.push({ first: passage, label, rest: [] });
     } else subtasks.at(-1)?.rest.push(passage);
   }
-  // One alone divides nothing, and may be a version or a measure: "1.1 GB".
+  // A single number with no box or heading is not a subtask. It may be a version or a size, such as "1.1 GB".
   return subtasks.length > 1 || subtasks[0]?.first.box || subtasks[0]?.first.headingLevel ? subtasks : [];
 }
 

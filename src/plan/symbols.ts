@@ -1,10 +1,10 @@
+import { type Instruction, isCalledExisting, isCalledNew, isConditional } from "./instructions.ts";
 import type { ParsedSymbol } from "./mentions.ts";
-import { isCalledExisting, isCalledNew, isConditional, type Order } from "./orders.ts";
 import { type Mention, type Sentence, SLOT } from "./passage.ts";
-import { type Claim, DISTINCTIVE, type SymbolReference } from "./plan.ts";
+import { DISTINCTIVE, type Intent, type SymbolReference } from "./plan.ts";
 import { CODE_NOUNS, type Verb, wordsIn } from "./vocabulary.ts";
 
-const CLAIMS: Partial<Record<Verb, Claim>> = {
+const INTENTS: Partial<Record<Verb, Intent>> = {
   create: "creates",
   add: "creates",
   edit: "edits",
@@ -15,42 +15,56 @@ const CLAIMS: Partial<Record<Verb, Claim>> = {
 export function symbolReference(
   { line }: Mention,
   { name, owner, isCall, isSignature }: ParsedSymbol,
-  order: Order | undefined,
+  instruction: Instruction | undefined,
   sentence: Sentence,
   files: { opening?: string; next?: string },
 ): SymbolReference[] {
   const following = wordsIn(sentence.after);
   const isNamedAsCode = [following[0], wordsIn(sentence.before).at(-1)].some((it = "") => CODE_NOUNS.has(it));
-  const isCode = isCall || isNamedAsCode || (order?.verb === "call" && order.role === "object");
+  const isCode = isCall || isNamedAsCode || (instruction?.verb === "call" && instruction.role === "object");
   const [preposition, object] = following.slice(CODE_NOUNS.has(following[0] ?? "") ? 1 : 0);
   const isPlaced = (preposition === "in" || preposition === "from") && object === SLOT;
-  const path = (isPlaced && files.next) || (order?.isInOpeningFile ? files.opening : undefined);
-  // "`parse` from zod" is a library's.
-  const isOpen = (preposition === "from" && object !== SLOT) || isConditional(sentence);
-  const isExisting = !isOpen && isCalledExisting(sentence);
-  const ordered = order && claimOn(order, following);
-  const stated = isExisting && (!ordered || ordered === "creates") ? "uses" : (ordered ?? "mentions");
+  const path = (isPlaced && files.next) || (instruction?.isInOpeningFile ? files.opening : undefined);
+  // In "`parse` from zod", the name belongs to a library.
+  const isUncertain = (preposition === "from" && object !== SLOT) || isConditional(sentence);
+  const isExisting = !isUncertain && isCalledExisting(sentence);
+  const instructed = instruction && intentOf(instruction, following);
+  const stated =
+    isExisting && (!instructed || instructed === "creates") ? "uses" : (instructed ?? "mentions");
   const mayBeNew = stated === "creates" ? isConditional(sentence) : isCalledNew(sentence);
-  const claim = mayBeNew ? "writes" : stated;
+  const intent = mayBeNew ? "writes" : stated;
   const isType =
-    /^[A-Z][a-z]/.test(name) && (isExisting || claim === "creates" || /^[A-Z]/.test(owner ?? ""));
+    /^[A-Z][a-z]/.test(name) && (isExisting || intent === "creates" || /^[A-Z]/.test(owner ?? ""));
   if (!isCode && !isType && !DISTINCTIVE.test(name)) return [];
 
-  // "Use `parse()` in `a.ts`", like "Call it from `a.ts`", says neither that the name is there, nor that it is this repository's.
+  // "Use `parse()` in `a.ts`" and "Call it from `a.ts`" do not say that the file, or even this repository, has the
+  // name.
   const isInPath =
-    order?.role !== "object" ||
-    claim !== "uses" ||
-    (preposition === "from" && !!files.next && order.verb !== "call");
-  const isFileClaimed = !isOpen && (isInPath || isExisting || order?.verb === "call");
+    instruction?.role !== "object" ||
+    intent !== "uses" ||
+    (preposition === "from" && !!files.next && instruction.verb !== "call");
+  const namesItsFile = !isUncertain && (isInPath || isExisting || instruction?.verb === "call");
   const subject = owner ? `${owner}.${name}` : name;
-  const words = isExisting ? "existing" : ordered && order?.words;
-  const place = isFileClaimed && { path, isInPath };
+  const words = isExisting ? "existing" : instructed && instruction?.words;
+  const place = namesItsFile && { path, isInPath };
   return [
-    { kind: "symbol", subject, name, owner, line, claim, words, isCode, isSignature, isExisting, ...place },
+    {
+      kind: "symbol",
+      subject,
+      name,
+      owner,
+      line,
+      claim: intent,
+      words,
+      isCode,
+      isSignature,
+      isExisting,
+      ...place,
+    },
   ];
 }
 
-function claimOn({ verb, role }: Order, [next, object]: string[]): Claim | undefined {
+function intentOf({ verb, role }: Instruction, [next, object]: string[]): Intent | undefined {
   if (role === "destination") return undefined;
   if (role === "place") return verb === "add" || verb === "edit" || verb === "delete" ? "edits" : undefined;
   // "Remove `total()` calls" leaves the function.
@@ -59,5 +73,5 @@ function claimOn({ verb, role }: Order, [next, object]: string[]): Claim | undef
   // "Change `a` to `b`" renames it.
   if (verb === "replace" || verb === "move" || (verb === "edit" && next === "to" && object === SLOT))
     return "replaces";
-  return verb === "reuse" || verb === "call" || verb === "use" ? "uses" : CLAIMS[verb];
+  return verb === "reuse" || verb === "call" || verb === "use" ? "uses" : INTENTS[verb];
 }

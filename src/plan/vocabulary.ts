@@ -1,7 +1,7 @@
 import { wordList } from "../util/text.ts";
 import { SLOT } from "./passage.ts";
 
-// The words of labels, plain orders and section titles, in English and Chinese. A model reads all others.
+// The words of labels, plain instructions and section titles, in English and Chinese. Other words are left to a model.
 
 const VERBS = {
   create: "create scaffold introduce 创建 新建",
@@ -18,7 +18,7 @@ const VERBS = {
 /** `write` is for a label that fits old and new files alike. */
 export type Verb = keyof typeof VERBS | "write";
 
-/** These make a label, as in "New files:", but no order. "Deleted:" is none, as it may report what is gone. */
+/** Words that make a label, as in "New files:", but no instruction. "Deleted:" may report past work, so is left out. */
 const LABELS = {
   create: "new created",
   edit: "modified updated edited edits modifications",
@@ -30,8 +30,8 @@ const byWord = (lists: Partial<Record<Verb, string>>) =>
   new Map(
     Object.entries(lists).flatMap(([verb, list]) => wordList(list).map((word) => [word, verb as Verb])),
   );
-export const ORDER_WORDS = byWord(VERBS);
-export const LABEL_WORDS = new Map([...ORDER_WORDS, ...byWord(LABELS)]);
+export const VERB_WORDS = byWord(VERBS);
+export const LABEL_WORDS = new Map([...VERB_WORDS, ...byWord(LABELS)]);
 
 export const setOf = (list: string) => new Set(wordList(list));
 export const CODE_NOUNS = setOf(`
@@ -46,29 +46,31 @@ const DETERMINERS = setOf("the a an its our this both new current old legacy pri
 export const isFiller = (word: string) =>
   [DETERMINERS, EXISTING, CODE_NOUNS, FILE_NOUNS].some((words) => words.has(word));
 
-/** The letters beyond ASCII, by range, since a Unicode property makes an expression slow to compile. */
+/** The letters beyond ASCII, as ranges, because a Unicode property makes a regular expression slow to compile. */
 export const OTHER_LETTERS = String.raw`\u00c0-\u1fff\u3040-\ud7af`;
 
 /** Chinese has no spaces, so its known words are picked out first. */
 const CHINESE = [...LABEL_WORDS.keys(), ...CODE_NOUNS, ...FILE_NOUNS, ...EXISTING].filter(
   (word) => word > "z",
 );
+/** Matches a word, a comma, an opening parenthesis or a mention. */
 const WORD = new RegExp(`${CHINESE.join("|")}|[a-z][a-z'’-]*|[,(${SLOT}${OTHER_LETTERS}]`, "g");
+/** Matches text that is not part of the sentence: "(a note)", "[P]", "Step 2" or a leading "Action:". */
 const ASIDE = /\([^()]*\)|\[\w{1,6}\]|\b(?:t|step |task |phase )\d[\w.]*|^\W*(?:action|changes?) ?:/g;
 
-/** In lower case, with commas and mentions as words. Numbering, tags and closed parentheses are left out. */
+/** Splits text into lower-case words. Commas and mentions count as words, and whatever `ASIDE` matches is dropped. */
 export function wordsIn(text: string): string[] {
   return text.toLowerCase().replace(ASIDE, " ").replace(/→|->/g, " to ").match(WORD) ?? [];
 }
 
-/** What a section is about. */
+/** Patterns that tell from a heading what its section is about. */
 export const TOPICS = {
-  /** The words must be the title's subject: "Handle out-of-scope keys" is work to do. */
+  /** Matches "Non-goals" or "Out of scope" as the title's subject. "Handle out-of-scope keys" is work to do. */
   excluded:
     /(?:^|[(:/&—–,]|\b(?:and|is|are|explicit(?:ly)?|remaining|key|things|items))[^a-z]*(?:out[ -]of[ -]scope|non[ -]goals?|(?:what we(?:['’]re| are) )?not doing|not in scope|open questions?|不做|非目标|范围外)(?![a-z]|[ -]+(?!(?:and|or|for|in|to|items|work|this|yet|now)\b)[a-z])/i,
-  /** "Goals / Non-goals" holds both, and only a label within it says which is which. */
+  /** Matches "Goals / Non-goals". Such a section has both, and only a label within it says which is which. */
   withGoals: /^[\W\d]*(?:goals?|(?:in[ -])?scope|目标)\s*(?:[/&,与和]|and\b|vs\b)/i,
-  /** Also out of scope, but only as a whole title: "Deferred capture" is a feature. */
+  /** Matches "Future work" or "Deferred", but only as a whole title, since "Deferred capture" is a feature. */
   postponed:
     /^[\W\d]*(?:future|follow[ -]?ups?|deferred|alternatives?|rejected)(?:[\s/&]+(?:work|items?|ideas?|options?|alternatives?|approaches|considered|considerations|enhancements?|improvements?|follow[ -]?ups?|to|later))*\s*(?:\(.*)?\W*$/i,
   checks:
@@ -81,10 +83,10 @@ export const STEP_NAMES = ["task|任务", "unit|U(?=\\d)", "phase|milestone|stag
 
 /** What an XML tag or front-matter key says of the paths in it. */
 export const FIELDS = {
-  /** These list new files too, even `files_modified`. */
+  /** These fields list files to write. Even `files_modified` includes new files. */
   writes: /^(?:files|files_modified|files_created|key.files.*|must_haves\.artifacts\.path)$/,
   reads: /^read_first$/,
   commands: /^(?:verify|automated)$/,
-  /** The agent's own files, and what holds only once the work is done. */
+  /** These fields name the agent's own files, or say what is true only once the work is done. */
   notToday: /^(?:execution_context|output|done|acceptance_criteria|success_criteria|must_haves\..*)$/,
 };

@@ -11,22 +11,22 @@ import { nameOf } from "../util/paths.ts";
 import { type Progress, progressOf } from "./progress.ts";
 
 const MAX_FILES = 60;
-/** Which of the commits that touch a plan's files are looked at. Its work is mostly done in the first few. */
+/** The indexes of the commits to sample, among those that touch a plan's files. The first few mostly do the work. */
 const SAMPLED = [0, 2, 5, 11, 23];
 
-/** How the plan or its place says that it is finished, if it does. */
+/** Says how a plan is marked as finished, if it is: by an archive folder, a status or ticks. */
 export async function markOfFinished(path: string, plan: Plan, tree: Tree): Promise<string | undefined> {
   if (unarchived(path)) return "archived";
-  // GSD writes a summary beside each plan that it has worked on.
+  // The GSD planning tool writes a summary beside each plan that it has worked on.
   const summaryPath = posix.join(posix.dirname(path), nameOf(path).replace(/PLAN\.md$/, "SUMMARY.md"));
   const summary = summaryPath === path ? undefined : planIn(await tree.bytesIfAny(summaryPath));
-  if (summary?.status === "open") return undefined;
+  if (summary?.status === "unfinished") return undefined;
   return summary || plan.status === "done" ? "marked done" : plan.isTicked ? "ticked" : undefined;
 }
 
 /**
- * The furthest that a merged plan's work has got, today or after a commit that followed it, since later work may have
- * undone it. Old trees are read through `store`.
+ * The furthest progress of a merged plan, now or at any sampled commit since the merge, because later changes may have
+ * undone the work. Old trees are read through `store`.
  */
 export async function progressSince(
   today: PlanInTree,

@@ -15,31 +15,31 @@ const SHARE_OF_BLOCK = 0.8;
 /** How much of a plan's work a tree has. */
 export type Progress = "not-begun" | "begun" | "done";
 
-/** One kept promise may be chance, as when a test file of that name was there before. */
+/** At least two promises must be kept. One may be chance, as when a test file of that name was there before. */
 export const isMost = (kept: number, promised: number) => kept >= 2 && kept >= (2 * promised) / 3;
 const amountOf = (kept: boolean[]) => kept.filter(Boolean).length;
 
 interface Scope {
   /** The same plan in a tree from before its work. */
   before?: PlanInTree;
-  /** Little but the plan's own work can lie between the two trees, so an edited file is a sign of it. */
+  /** Counts an edited file as progress. Set it only if little but the plan's own work separates the two trees. */
   countsEdits?: boolean;
-  /** Pasted code that the tree has is proof enough. With no earlier tree, it may be today's code with a small change. */
+  /** Lets pasted code alone prove that the work is done. Without `before`, it may just resemble the old code. */
   trustsCode?: boolean;
   step?: Step;
 }
 
-/** How many of the promises of a plan, or of one step, a tree has kept. */
+/** Judges the progress of a plan, or of one step, by how many of its promises a tree has kept. */
 export async function progressOf(
   now: PlanInTree,
   { before, countsEdits, trustsCode, step }: Scope = {},
 ): Promise<Progress> {
-  const { claims } = now;
-  const own = step ? (claims.byStep().get(step) ?? []) : claims.all;
-  const promises = promisesIn(own, claims).filter((it) => it.kind === "path" || DISTINCTIVE.test(it.name));
+  const { claims: planIndex } = now;
+  const own = step ? (planIndex.byStep().get(step) ?? []) : planIndex.all;
+  const promises = promisesIn(own, planIndex).filter((it) => it.kind === "path" || DISTINCTIVE.test(it.name));
   // New files are the surest sign, and need no file to be read.
-  const files = promises.flatMap(({ kind, claim, subject }) =>
-    kind === "path" && claim === "creates" ? now.pathsMeantBy(subject).length > 0 : [],
+  const files = promises.flatMap(({ kind, claim: intent, subject }) =>
+    kind === "path" && intent === "creates" ? now.pathsMeantBy(subject).length > 0 : [],
   );
   if (files.length >= 2 && amountOf(files) > 0)
     return isMost(amountOf(files), files.length) ? "done" : "begun";
@@ -48,7 +48,7 @@ export async function progressOf(
   const named = await flatMapAsync(promises, async (promise) => {
     if (promise.claim === "creates") return [await isThere(promise, now)];
     if (isEdit(promise)) return before && countsEdits ? [isEdited(promise, before, now)] : [];
-    // What is not there may never have been.
+    // A deletion counts only if the thing was there before.
     return before && (await isThere(promise, before)) ? [!(await isThere(promise, now))] : [];
   });
   const [pasted, old] = await Promise.all([
@@ -57,7 +57,7 @@ export async function progressOf(
   ]);
   const kept = [...named, ...pasted.filter((_, index) => !old[index])];
   const isSure = !files.includes(false) && (before || trustsCode || named.includes(true));
-  // Unlike one file of the same name, one block of new code is no chance.
+  // A single block of new code is enough, since it is not there by chance as a single file name may be.
   const isDone =
     isMost(amountOf(kept), kept.length) || (before && named.length === 0 && kept.length === 1 && kept[0]);
   return isSure && isDone ? "done" : kept.includes(true) ? "begun" : "not-begun";
@@ -74,7 +74,7 @@ function isEdited({ subject }: Reference, before: PlanInTree, now: PlanInTree): 
   return now.filesAt(subject).some((path) => idIn(before, path) !== idIn(now, path));
 }
 
-/** For each pasted block, whether the plan's files have it. Outside the steps, a block mostly shows how things are. */
+/** For each block pasted in a step, whether the plan's files have it. Other blocks mostly show existing code. */
 async function pastedBlocksIn(tree: PlanInTree, step: Step | undefined): Promise<boolean[]> {
   const blocks = tree.claims.documents
     .flatMap(({ plan }) =>

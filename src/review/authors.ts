@@ -5,6 +5,7 @@ import { frontMatterLength, frontMatterPassages } from "../plan/front-matter.ts"
 import { trailersOf } from "../repo/history.ts";
 import { unique } from "../util/collections.ts";
 
+/** Matches a front-matter key or commit trailer that names an author, such as `author-model` or `Co-authored-by`. */
 const AUTHOR_KEY =
   /^(?:(?:author|ai|planner)[_-]?model|model|authors?|planner|agent|(?:co-?authored|assisted|generated|made|created|written)[_-]?(?:by|with))$/i;
 const MAX_COMMITS = 100;
@@ -12,7 +13,7 @@ const MAX_COMMITS = 100;
 /** The model families that the `author-model` setting names. */
 export const statedFamilies = (stated = "") => familiesAmong(stated.split(/[,\n]/));
 
-/** The model families that wrote a plan, from the first source that tells: the setting, the front matter, the commits. */
+/** The model families that wrote a plan. Tries the setting, then the front matter, then the commit trailers. */
 export async function authorFamilies(
   stated: string | undefined,
   job: PlanJob,
@@ -24,7 +25,7 @@ export async function authorFamilies(
       .filter(({ field = "" }) => AUTHOR_KEY.test(field.replace(/^metadata\./, "")))
       .map(({ line }) => planLines[line - 1]?.replace(/^[\s-]*(?:[\w-]+:)?/, "") ?? ""),
   );
-  // A plan from outside the repository has no commits in it.
+  // A plan from outside the repository has no commits to read trailers from.
   const isCommitted = job.commits ? job.commits.length > 0 : (await job.head.entries()).has(job.path);
   if (inPlan.length > 0 || !isCommitted) return inPlan;
 

@@ -9,12 +9,12 @@ import type { TeamFactory } from "./team.ts";
 
 export interface TestResult {
   outcome: TestOutcome;
-  /** What ran, and the end of its output. */
+  /** The test command and the end of its output. */
   command?: string;
   output?: string;
 }
 
-/** A person's argument against a finding. With no `plan`, it is for each plan that has the finding open. */
+/** A person's argument against a finding. With no `plan`, it applies to each plan that has the finding open. */
 export interface Dispute {
   id: string;
   plan?: string;
@@ -25,26 +25,26 @@ export interface Dispute {
 /** What the Action, the CLI and the loop give to a review. */
 export interface ReviewOptions {
   settings: Settings;
-  /** Absent where no model is configured. */
+  /** Undefined if no model is configured. */
   teamFor?: TeamFactory;
   dependencies?: DependencyAccess;
-  /** Absent where nothing is remembered. */
+  /** Undefined if nothing is remembered between runs. */
   ledger?: Ledger;
-  /** Who made the change, where that is known. */
+  /** The author of the change, if known. */
   author?: Author;
-  /** Reviews that a person asked for. Neither `hold` nor the cap on rounds stops them. */
+  /** Reviews that a person asked for. Neither `waitReason` nor the cap on rounds stops them. */
   requests?: ReviewRequest[];
-  /** One that triage can weigh is also a request for the review of its plan. */
+  /** A dispute that triage can rule on also counts as a request to review its plan. */
   disputes?: Dispute[];
-  /** Why no model may run unless a person asked for it. It is called only when one would. */
+  /** Says why the models must wait for a person's request. It is called only when a model is about to run. */
   hold?: () => Promise<Hold | undefined>;
-  /** Whether a review that failed on the same input is left as it is, unless a person asked for another. */
+  /** If set, a review that failed on the same input is not run again unless a person asks. */
   noRetry?: boolean;
-  /** Set for a plan or an implementation past `MAX_MODEL_REVIEWS`. */
+  /** Set if the run has already reached `MAX_MODEL_REVIEWS` plans or implementations. */
   isOverLimit?: boolean;
-  /** How the tests ended on the head. */
+  /** The result of the project's tests on the head commit. */
   tests?: TestResult;
-  /** Put each brief in the result. */
+  /** Adds each brief to the result. */
   withBrief?: boolean;
   withExplanations?: boolean;
   /** Shared by all the reviews of a run. */
@@ -58,7 +58,7 @@ export const MAX_MODEL_REVIEWS = 20;
 export const ONLY_OTHERS =
   "the config has `waivers: others`, so only someone else with write access can waive.";
 
-/** On the command line, whoever made the change is taken to have write access. */
+/** The command line knows no author, so it assumes one with write access. */
 export function authorIn({ author, settings }: ReviewOptions): Author {
   const refusal = settings.waivers === "others" ? ONLY_OTHERS : undefined;
   return author ?? { name: "the change's author", whyNotWaive: async () => refusal };
@@ -66,7 +66,7 @@ export function authorIn({ author, settings }: ReviewOptions): Author {
 
 export const requestForAll = (full = false): ReviewRequest[] => [{ plans: [], focus: "", full }];
 
-/** The requests that cover one plan, as one. */
+/** Merges all the requests that cover one plan. */
 export function requestFor(path: string, { requests = [] }: ReviewOptions): ReviewRequest | undefined {
   const own = requests.filter(({ plans }) => plans.length === 0 || plans.includes(path));
   const focus = own.map((request) => request.focus).join("\n");

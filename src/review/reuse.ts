@@ -13,37 +13,37 @@ import type { Team } from "./team.ts";
 
 export type RunSummary = Pick<Review, "coverage" | "dropped"> & { notes?: string[] };
 
-/** How far earlier runs got with today's content. Each target works this out by its own rule. */
+/** What earlier runs have already done with the current content. Each target has its own rule for this. */
 export interface StoredWork {
-  /** Set if the finders have nothing left to read: what to report of them. */
+  /** The run to report, if the reviewers have nothing left to read. */
   finishedRun?: RunSummary;
-  /** The last run, if it was given this very input. */
+  /** The last run, if it had exactly this input. */
   lastRun?: RunSummary;
-  /** Whether the earlier findings were rechecked against this very content. */
+  /** Whether the earlier findings were rechecked against exactly this content. */
   isRechecked: boolean;
 }
 
-/** A digest of the models, prompts and budget, and of `content`. What was read under another is read again. */
+/** A digest of the models, the prompts, the budget and `content`. Work is reused only if the digest is the same. */
 export function setupDigest(
   team: Team,
   prompts: Prompts[],
   budget: Partial<Budget>,
   content: unknown,
 ): string {
-  const reviewers = [team.explorer, ...team.finders, team.refuter].map(
+  const roles = [team.explorer, ...team.finders, team.refuter].map(
     (reviewer) =>
       reviewer && [reviewer.role, reviewer.model.label, reviewer.model.effort, reviewer.definition],
   );
-  return digest(JSON.stringify([reviewers, prompts, budget, content]));
+  return digest(JSON.stringify([roles, prompts, budget, content]));
 }
 
-/** `full` discards all stored work. A focus has the finders read again, but cannot have fixed a finding. */
+/** `full` discards all stored work. A focus makes the reviewers read again, but the rechecks stay valid. */
 export function reuseAllowedBy(request: ReviewRequest | undefined) {
   const isFull = request?.full ?? false;
   return { isFull, mustReadAgain: isFull || Boolean(request?.focus) };
 }
 
-/** The earlier run that can stand for this one: `done` if it left nothing to do, `failed` if it did not finish. */
+/** The earlier run that can replace this one: `done` if it left nothing to do, `failed` if it did not finish. */
 export function reusableRun({ finishedRun, lastRun, isRechecked }: StoredWork, earlier: EarlierFindings) {
   const isRecheckDue = !isRechecked && dueForRecheck(earlier).length > 0;
   // A MAJOR that a finished triage left out is not worth another run on the same input.

@@ -6,30 +6,30 @@ import { isFinished } from "../verdict/coverage.ts";
 import { isBlocking, isOpen } from "../verdict/finding.ts";
 import { isAtCap } from "../verdict/rounds.ts";
 import type { Coverage, Hold } from "../verdict/schema.ts";
-import type { Clearable } from "./evidence/clearing.ts";
+import type { RefutableFact } from "./evidence/refutable.ts";
 import { type Dispute, MAX_MODEL_REVIEWS, type ReviewOptions, requestFor } from "./options.ts";
 import { type RunSummary, reusableRun, reuseAllowedBy } from "./reuse.ts";
 import { describeEarlier } from "./roles/describe.ts";
-import { weighDisputes } from "./roles/dispute.ts";
+import { answerDisputes } from "./roles/dispute.ts";
 import { explore } from "./roles/explorer.ts";
 import { Rechecks, recheck } from "./roles/rechecker.ts";
 import { triage } from "./roles/triage.ts";
 import { contextFor } from "./session/context.ts";
-import type { FindersOutput, ModelReview, ReviewRun, ReviewTarget, Work } from "./targets/target.ts";
+import type { ModelReview, ReviewersOutput, ReviewRun, ReviewTarget, Work } from "./targets/target.ts";
 import { attributionOf, type Reviewer } from "./team.ts";
 
 const OVER_LIMIT = `models review at most ${MAX_MODEL_REVIEWS} plans in one run. Split the change`;
-const HOLDS: Record<Hold, string> = {
+const WAIT_MESSAGES: Record<Hold, string> = {
   outsider: "it is an outsider's, so a maintainer must comment `/review-plan`",
   rounds: "automatic reviews have stopped. Comment `/review-plan` for another",
   override: "the gate is overridden. Comment `/review-plan` for a review",
 };
 const ON_UNCHANGED_TEXT = "a new MINOR on text that an earlier round read. A full review reports these";
 
-type Disputed = { disputes: Dispute[]; facts: Clearable[] };
+type Disputed = { disputes: Dispute[]; facts: RefutableFact[] };
 
-/** The models' review of a plan or a diff: a new one if that is needed and allowed, and otherwise the stored one. */
-export async function runReview<Saved, Results extends FindersOutput>(
+/** Returns the models' review of a plan or a diff: a new one if that is needed and allowed, or else the stored one. */
+export async function runReview<Saved, Results extends ReviewersOutput>(
   target: ReviewTarget<Saved, Results>,
   options: ReviewOptions,
 ): Promise<ModelReview & Saved & { isRound?: boolean }> {
@@ -37,15 +37,14 @@ export async function runReview<Saved, Results extends FindersOutput>(
   const { findings } = earlier;
   const refuted = [...earlier.refuted, ...earlier.cleared];
   const stored = { ...target.saved, findings, refuted, dropped: [], coverage: [], notes: [] };
-  // Earlier findings count even in a run that has no key.
+  // Earlier findings count even in a run that has no model.
   if (!options.teamFor) return stored;
 
   const { team, notes } = await target.team(options.teamFor);
-  const notRun = (reason: string, held?: Hold) => ({
-    ...stored,
-    coverage: team.finders.map((finder) => ({ ...attributionOf(finder), finished: false, reason, held })),
-    notes,
-  });
+  const notRun = (reason: string, held?: Hold) => {
+    const coverage = team.finders.map((it) => ({ ...attributionOf(it), finished: false, reason, held }));
+    return { ...stored, coverage, notes };
+  };
   const reused = (last: RunSummary) => ({
     ...stored,
     ...asReused(last),
@@ -63,14 +62,14 @@ export async function runReview<Saved, Results extends FindersOutput>(
   if (done && !isDisputed) return reused(done);
   if (!request && !isDisputed) {
     if (failed && options.noRetry) return reused(failed);
-    // With no blocker left the models run again, so that the final version is always reviewed.
+    // The cap on rounds applies only while a BLOCKER is open, so that the final version is always reviewed.
     const isStuck =
       isAtCap(target.rounds, options.settings["max-rounds"]) &&
       [...findings, ...target.otherFindings].some(isBlocking);
-    const hold = isStuck ? "rounds" : await options.hold?.();
-    if (hold) return failed ? reused(failed) : notRun(HOLDS[hold], hold);
+    const waitReason = isStuck ? "rounds" : await options.hold?.();
+    if (waitReason) return failed ? reused(failed) : notRun(WAIT_MESSAGES[waitReason], waitReason);
   }
-  // The dispute's triage takes the place of the last, so that the list does not grow with each.
+  // A dispute's triage replaces the previous one in the coverage, so that the list does not keep growing.
   const kept =
     done && asReused({ ...done, coverage: done.coverage.filter(({ role }) => role !== "refuter") });
   const { found, ...review } = await runRoles(run, work, earlier, disputed, kept);
@@ -85,23 +84,23 @@ const asReused = ({ coverage, dropped }: RunSummary): RunSummary => ({
   dropped,
 });
 
-/** The disputes that triage can weigh: of a model's open finding, or of a fact finding that a quotation could withdraw. */
+/** Selects the disputes that triage can rule on: those of a model's open finding or of a refutable fact finding. */
 async function disputedIn(
   { sources, earlier }: Pick<ReviewTarget<unknown>, "sources" | "earlier">,
-  { clearableFacts }: Pick<Work<unknown>, "clearableFacts">,
+  { refutableFacts }: Pick<Work<unknown>, "refutableFacts">,
   options: ReviewOptions,
 ): Promise<Disputed> {
   const own = (options.disputes ?? []).filter(({ plan }) => !plan || eitherEndsWith(sources.planPath, plan));
-  const facts = own.length > 0 ? ((await clearableFacts?.(own.map(({ id }) => id))) ?? []) : [];
+  const facts = own.length > 0 ? ((await refutableFacts?.(own.map(({ id }) => id))) ?? []) : [];
   const open = [...earlier.findings.filter(isOpen), ...facts.map(({ finding }) => finding)];
   return { disputes: own.filter(({ id }) => open.some((finding) => finding.id === id)), facts };
 }
 
 /**
- * Finds and rechecks, then weighs. Triage comes last, so that it sees only what is still open. If an
- * earlier run is `done` with this content, only the disputes are left.
+ * Runs the reviewers, the rechecks and triage. Triage comes last, so that it sees only what is still open. If an
+ * earlier run is `done` with this content, only the disputes are left to answer.
  */
-async function runRoles<Results extends FindersOutput>(
+async function runRoles<Results extends ReviewersOutput>(
   { team, context, reuse }: ReviewRun,
   work: Work<unknown, Results>,
   earlier: EarlierFindings,
@@ -112,18 +111,18 @@ async function runRoles<Results extends FindersOutput>(
   const shown = withoutSteps(earlier);
   const sections = { "explorer's map": explored?.map ?? "", ...describeEarlier(shown, work.editedLines) };
   const earlierIds = new Set([...shown.findings, ...shown.refuted].map(({ id }) => id));
-  // A critic or a verifier on triage's model rechecks with what it reads. The rechecker gets whatever that leaves.
+  // A critic or verifier that uses triage's model also does the rechecks. The rechecker gets those that it leaves.
   const { model } = team.refuter;
   const shared = new Rechecks(work.isRechecked ? [] : dueForRecheck(earlier), model.label, context);
   const unassigned = shared.left.length > 0 && !model.isCommand ? [shared] : [];
-  const rechecksFor = (finder: Reviewer) =>
-    finder.model.label === model.label ? unassigned.pop() : undefined;
+  const rechecksFor = (reviewer: Reviewer) =>
+    reviewer.model.label === model.label ? unassigned.pop() : undefined;
   const found = await work.find({ ...context, sections, earlierIds, rechecksFor }, done);
-  // An open finding that is left out stays open. A fixed one whose fix has gone must not stay fixed.
+  // An open finding with no answer stays open. A fixed finding whose fix has gone needs an answer, or it would pass.
   const rechecked = await recheck(team, shared.left, context, (finding) => !isOpen(finding));
   const { steps = [] } = found;
   const { findings: merged, leftOut } = applyRound(earlier, {
-    proposed: found.proposals.map(work.placed),
+    proposed: found.proposals.map(work.withLocation),
     steps,
     rechecks: [...shared.answers.values(), ...rechecked.rechecks],
     isOnUnchangedText: (finding) => !reuse.mustReadAgain && work.isOnUnchangedText(finding),
@@ -138,23 +137,23 @@ async function runRoles<Results extends FindersOutput>(
   const job = {
     refuted: shown.refuted.filter(({ id }) => !earlier.inDoubt.has(id)),
     sectionsFor: work.sectionsForTriage,
-    placed: work.placed,
+    withLocation: work.withLocation,
   };
-  const clearable = done ? [] : ((await work.clearableFacts?.()) ?? []);
+  const refutable = done ? [] : ((await work.refutableFacts?.()) ?? []);
   const forTriage = { ...context, brief: "" };
-  const tested = await triage(team.refuter, { ...job, findings: merged, facts: clearable }, forTriage);
-  const weighed = tested.findings.map((finding) =>
+  const triaged = await triage(team.refuter, { ...job, findings: merged, facts: refutable }, forTriage);
+  const capped = triaged.findings.map((finding) =>
     merged.includes(finding) ? finding : (work.withCaps?.(finding) ?? finding),
   );
-  const findings = [...weighed, ...tested.cleared];
-  const argued = await weighDisputes(team.refuter, disputes, { ...job, findings, facts }, forTriage);
-  const coverage = [explored, found, rechecked, found.planRecheck, tested, argued].flatMap(
+  const findings = [...capped, ...triaged.refutedFacts];
+  const argued = await answerDisputes(team.refuter, disputes, { ...job, findings, facts }, forTriage);
+  const coverage = [explored, found, rechecked, found.planRecheck, triaged, argued].flatMap(
     (part) => part?.coverage ?? [],
   );
   return {
     found,
     coverage,
-    dropped: [...found.dropped, ...notReported, ...tested.dropped],
+    dropped: [...found.dropped, ...notReported, ...triaged.dropped],
     ...(argued.answers.length > 0 && { disputes: argued.answers }),
     ...separateRefuted(argued.findings, earlier, steps),
   };

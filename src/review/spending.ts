@@ -2,12 +2,12 @@ import pLimit from "p-limit";
 import type { Budget } from "../config/schema.ts";
 import { count } from "../util/text.ts";
 
-export interface Amount {
+interface Amount {
   tokens: number;
   dollars: number;
 }
 
-/** The next review may cost this many times what the earlier ones did on average. */
+/** The next review is assumed to cost up to this many times the average of the earlier ones. */
 const MARGIN = 2;
 
 const UNITS = [
@@ -17,12 +17,12 @@ const UNITS = [
 
 export const hasRunCap = (budget: Budget) => UNITS.some(({ key }) => budget[key] !== undefined);
 
-/** What all the models of one run have spent, and what the roles at work expect their next requests to cost. */
+/** Tracks what all the models of one run have spent, and what each running role's next request is likely to cost. */
 export class Spending {
   private readonly spent: Amount = { tokens: 0, dollars: 0 };
   private readonly expected = new Map<object, Amount & { isInFlight: boolean }>();
 
-  /** Counts a request before it is sent, so that roles side by side cannot each take the last of the cap. */
+  /** Counts a request before it is sent, so that concurrent roles cannot each spend the same remainder of the cap. */
   reserve(role: object, amount: Amount): void {
     this.expected.set(role, { ...amount, isInFlight: true });
   }
@@ -38,8 +38,8 @@ export class Spending {
   }
 
   /**
-   * Runs tasks side by side. Under a cap it starts only as many as the rest of the cap is likely to pay for, and one
-   * until a task has shown what they cost. Otherwise all would share the cap, and none would finish.
+   * Runs tasks concurrently. Under a cap, it runs one task to learn the cost, and then only as many as the rest of the
+   * cap is likely to pay for. Otherwise all the tasks would share the cap, and none would finish.
    */
   map<Task, Done>(
     tasks: Task[],
@@ -65,13 +65,13 @@ export class Spending {
     });
   }
 
-  /** The cap that the requests in flight would pass, as a message shows it. */
+  /** If the requests in flight would exceed a cap, describes that cap for a message. */
   passedCap(budget: Budget): string | undefined {
     const inFlight = [...this.expected.values()].filter(({ isInFlight }) => isInFlight);
     return this.capPassedBy(inFlight, 1, budget);
   }
 
-  /** Whether each role has about three requests left: one to submit, one to repair, and one for triage. */
+  /** Whether each role has only about three requests left: one to submit, one to repair, and one for triage. */
   isNearCap(budget: Budget): boolean {
     return this.capPassedBy([...this.expected.values()], 3, budget) !== undefined;
   }

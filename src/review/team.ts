@@ -17,13 +17,13 @@ export interface Reviewer {
 /** Who reviews one plan or diff. */
 export interface Team {
   explorer?: Reviewer;
-  /** Those that propose findings. */
+  /** The members that propose findings. */
   finders: Reviewer[];
   /** Does triage. Its model also rechecks earlier findings. */
   refuter: Reviewer;
   /** Revises a plan, and in the loop writes one. */
   lead: Reviewer;
-  /** On models of the author's own family. */
+  /** Warnings about models of the same family as the author. */
   familyNotes: string[];
   definitionNotes: string[];
 }
@@ -37,7 +37,7 @@ export const attributionOf = ({ model, role, definition }: Reviewer): Attributio
   definition: definition?.name,
 });
 
-/** A reviewer definition is about plans, so each critic's model reads a diff once, and without one. */
+/** Turns the critics into verifiers, one per model. Reviewer definitions are about plans, so they are dropped. */
 export function teamForDiff(team: Team): Team {
   const critics = team.finders.filter(({ role }) => role === "critic");
   const models = new Map(critics.map(({ model }) => [model.label, model]));
@@ -46,7 +46,7 @@ export function teamForDiff(team: Team): Team {
   return { ...team, explorer: undefined, finders: [...verifiers, ...others] };
 }
 
-/** Nothing if no model is named and no key is set. */
+/** Returns undefined if no model is named and no key is set. */
 export function teamFactoryFor(
   settings: Settings,
   credentials: Credentials,
@@ -54,7 +54,8 @@ export function teamFactoryFor(
 ): TeamFactory | undefined {
   const { critic: criticModels = [], ...others } = settings.roles;
   const hasModelOverride = settings.overridden.includes("model");
-  // A short name, or a file that the config does not list, may be meant for another tool, so it is only a preference.
+  // A short model name, or a definition that the config does not list, may be meant for another tool. Its model is then
+  // only preferred, not required.
   const requiredModelOf = ({ model }: Definition) =>
     model?.name &&
     model.isFull &&
@@ -101,12 +102,15 @@ export function teamFactoryFor(
     });
 
     const isThorough = settings.depth === "thorough";
-    const finders = [...critics, ...(isThorough ? [reviewerFor("red-team"), reviewerFor("simplifier")] : [])];
+    const reviewers = [
+      ...critics,
+      ...(isThorough ? [reviewerFor("red-team"), reviewerFor("simplifier")] : []),
+    ];
     const refuter = reviewerFor("refuter");
-    const ofAuthorFamily = [...finders, refuter].map(({ model }) => model).filter(isAuthorFamily);
+    const ofAuthorFamily = [...reviewers, refuter].map(({ model }) => model).filter(isAuthorFamily);
     return {
       explorer: isThorough ? reviewerFor("explorer") : undefined,
-      finders,
+      finders: reviewers,
       refuter,
       lead: reviewerFor("lead"),
       familyNotes: unique(ofAuthorFamily.map(familyNote)),

@@ -7,7 +7,7 @@ import type { IgnoreRules } from "../../repo/ignored.ts";
 import { groupBy } from "../../util/collections.ts";
 import { clip } from "../../util/text.ts";
 import { findingFor, referencesToCheck } from "../findings.ts";
-import { refuted } from "../rule.ts";
+import { wrong } from "../rule.ts";
 import { Diff } from "./diff.ts";
 import type { Observation } from "./observation.ts";
 import { type CheckedStep, checkStep, observePromises } from "./step.ts";
@@ -51,7 +51,7 @@ export async function checkDiff(
       const fix = `${FIXES[fault.rule] ?? "Add it"}, or say in the plan what was done instead.`;
       const caps = { unclaimedStep: !of.every(({ claim }) => isClaimed(claim)), uncertainInDiff: !isCertain };
       const at = { rule: fault.rule, line, step: stepOf({ line })?.id, subject, caps };
-      return findingFor(refuted("MAJOR", summary, fix, fault.searched), at, { plan }, settings);
+      return findingFor(wrong("MAJOR", summary, fix, fault.searched), at, { plan }, settings);
     });
   const findings = [
     ...steps.flatMap((step) => findingsOf(withNoTrace(step, job), [step])),

@@ -7,7 +7,7 @@ import { commitBeforeAdding, type FileChange, netChanges } from "../../repo/hist
 import type { IgnoreRules } from "../../repo/ignored.ts";
 import { flatMapAsync, memoize, once, unique } from "../../util/collections.ts";
 
-/** A job has several diffs, and its history is searched once. */
+/** A job opens several diffs, so this is cached to search the history only once. */
 const commitBeforePlan = memoize(({ change, forked }: ImplementationJob) =>
   commitBeforeAdding(change.store, change.mergeBase, forked?.path ?? "", { followMoves: true }),
 );
@@ -38,19 +38,19 @@ export class Diff {
     return new Diff(job, plan, files, before, await before.at(change.store.tree(change.head)));
   }
 
-  /** What is observed in this is what earlier changes have done. */
+  /** An empty diff at the merge base. Observing it shows what earlier changes have done. */
   withoutChange(): Diff {
     return new Diff(this.job, this.plan, [], this.before, this.before);
   }
 
-  /** Before or after the change. */
+  /** Whether a path exists before or after the change. */
   readonly exists = (path: string) => this.before.code.index.has(path) || this.after.code.index.has(path);
 
   readonly changeOf = (path: string) => this.byPath.get(path);
 
   /** The changed files at or under a path. */
   changedAt(written: string): FileChange[] {
-    // A path that exists as it is written means no other. Else it may be named from a package's folder.
+    // A path that exists exactly as written means only itself. Any other may be relative to a package's folder.
     const isExact = this.exists(written) && written.includes("/");
     const paths = isExact ? [written] : [...this.before.resolve(written), ...this.after.resolve(written)];
     const under = (path: string) => [...this.byPath.keys()].filter((name) => name.startsWith(`${path}/`));
@@ -60,7 +60,7 @@ export class Diff {
     return unique(names.flatMap((name) => this.byPath.get(name) ?? []));
   }
 
-  /** The changed files that have a word, or had it. */
+  /** The changed files that have a word, before or after the change. */
   async filesWith(word: string): Promise<FileChange[]> {
     const hits = await flatMapAsync([this.before, this.after], ({ code }) => code.occurrences(word));
     return unique(hits.flatMap(({ path }) => this.byPath.get(path) ?? []));
@@ -74,20 +74,22 @@ export class Diff {
     return origin && paths.some((path) => origin.get(path)?.id !== files.get(path)?.id);
   }
 
-  /** The commit just before the plan was merged, under whatever name, if the history reaches that far. */
+  /**
+   * The commit just before the plan was merged, following renames. Undefined if the history does not reach that far.
+   */
   readonly origin = once(async () => {
     const { change, hasNoCode } = this.job;
     const commit = await commitBeforePlan(this.job);
     if (!commit || !hasNoCode) return commit;
-    // If the plan was merged after its work, what has changed since says nothing of a tick.
+    // If the plan was merged after its work, later commits cannot show whether a ticked step was done.
     const [files, created] = [await change.store.tree(commit).entries(), this.createdEarlier()];
     return created.length > 0 && created.every((path) => files.has(path)) ? undefined : commit;
   });
 
   /** The files that the plan creates, and that were there before the change. */
   readonly createdEarlier = once(() =>
-    this.before.claims.paths.flatMap(({ claim, subject }) =>
-      claim === "creates" ? this.before.filesAt(subject) : [],
+    this.before.claims.paths.flatMap(({ claim: intent, subject }) =>
+      intent === "creates" ? this.before.filesAt(subject) : [],
     ),
   );
 

@@ -11,22 +11,22 @@ import { flatMapAsync } from "../../util/collections.ts";
 import { eitherEndsWith } from "../../util/paths.ts";
 import type { Diff } from "./diff.ts";
 
-/** In the Action, each takes a call. */
+/** In the Action, each commit costs an API call. */
 const MAX_COMMITS = 10;
 const MAX_FILES = 100;
 
-/** A commit or merge of the base branch that worked on the plan. Its steps are given as today's. */
-export interface EarlierCommit {
+/** A commit or merge on the base branch that worked on the plan. Its steps are mapped to the current plan's. */
+interface EarlierCommit {
   paths: string[];
-  /** The steps that it listed. */
+  /** The steps that the commit's `Plan:` line listed. */
   listed: Step[];
-  /** The steps that it may have done without saying so. There are none if it listed or ticked its own. */
+  /** The steps that the commit may have done without saying so. Empty if it listed or ticked any steps. */
   possible: Step[];
-  /** Its `Plan:` line claimed every step. */
+  /** Whether the commit's `Plan:` line claimed every step. */
   claimsAll: boolean;
 }
 
-/** The latest ones that name the plan in a `Plan:` line, or add a file that it creates. */
+/** The latest commits that name the plan in a `Plan:` line, or add a file that the plan creates. */
 export async function earlierCommits(diff: Diff): Promise<EarlierCommit[]> {
   const { store, mergeBase } = diff.job.change;
   const origin = await diff.origin();

@@ -1,5 +1,5 @@
-// What earlier changes have done of a plan. This is shown, and never changes a verdict, so whatever cannot be told
-// from ticks, files and `Plan:` lines is left unsaid.
+// Works out which steps of a plan earlier changes have done. This is only shown, and never changes a verdict. So a step
+// is left undecided unless ticks, files or `Plan:` lines show its state.
 
 import { tickedIn } from "../../change/implementation/claims.ts";
 import { isWork, type Reference, type Step } from "../../plan/plan.ts";
@@ -11,7 +11,7 @@ import type { Observation } from "./observation.ts";
 import { observePromises } from "./step.ts";
 import { observePastedCode } from "./symbols.ts";
 
-/** Returns a function that tells how a step stood before the change. */
+/** Returns a function that tells whether a step was done `earlier`, or was `left` to do, before this change. */
 export function earlierWork(facts: DiffFacts) {
   const diff = facts.diff.withoutChange();
   const { forked, first } = diff.job;
@@ -25,7 +25,7 @@ export function earlierWork(facts: DiffFacts) {
     );
 
   return async (step: Step): Promise<"earlier" | "left" | undefined> => {
-    // A plan that the change adds has no earlier work. Of one from outside the repository, nothing is known.
+    // A plan that the change adds has no earlier work. For a plan from outside the repository, it is unknown.
     if (!forked) return first ? "left" : undefined;
     const own = facts.byStep.get(step) ?? [];
     const { isClearlyMissing, isUnfinished, isBegun, edited } = await signsOf(step, own, diff);
@@ -43,7 +43,7 @@ export function earlierWork(facts: DiffFacts) {
       candidates.some(({ paths, claimsAll }) => paths.includes(path) && (claimsAll || !isShared(path, step)));
     if (edited.length > 0) return edited.every(isForStep) ? "earlier" : undefined;
 
-    // The step promises nothing that shows in a tree, so it is left only if no earlier work can have covered it.
+    // The step promises nothing visible in a tree, so it counts as left only if no earlier work can have covered it.
     const mentioned = filesOf(own);
     const isUntouched = (await diff.wereChangedEarlier(mentioned)) === false;
     return isUntouched && (mentioned.length > 0 || candidates.length === 0) ? "left" : undefined;
@@ -57,12 +57,12 @@ async function signsOf(step: Step, own: Reference[], diff: Diff) {
   // A file to create may have been there before the plan, and one to delete may never have been.
   const kept = inState("done-earlier").flatMap(({ subject }) => [subject, ...diff.before.filesAt(subject)]);
   return {
-    /** A file or name that it clearly promises is missing. */
+    /** A file or name that the step clearly promises is missing. */
     isClearlyMissing: inState("not-done").some(({ isCertain }) => isCertain),
     isUnfinished: inState("not-done", "untouched").length > 0,
-    /** A file that it creates or deletes has come or gone since the plan was merged. */
+    /** A file that the step creates or deletes has appeared or gone since the plan was merged. */
     isBegun: kept.length > 0 && (await diff.wereChangedEarlier(kept)) !== false,
-    /** Its files that somebody has edited since. */
+    /** The step's files that somebody has edited since the plan was merged. */
     edited: inState("edited-earlier").flatMap(({ subject }) => diff.before.filesAt(subject)),
   };
 }

@@ -10,15 +10,15 @@ const absenceRuleFor = (path: string) => (isTest(path) ? "test-not-written" : "f
 
 /** What the diff shows of a file that the plan promises to create, change or delete. */
 export async function observeFile(reference: PathReference, diff: Diff): Promise<Observation | undefined> {
-  const { subject, claim, shape } = reference;
-  if (claim === "deletes") return observeDeletion(reference, diff);
-  const isCertain = claim !== "writes";
+  const { subject, claim: intent, shape } = reference;
+  if (intent === "deletes") return observeDeletion(reference, diff);
+  const isCertain = intent !== "writes";
   const files = diff.changedAt(subject);
   const observed = observerOf(reference, files);
-  if (claim === "edits" && files.length > 0 && files.every(({ after }) => !after))
+  if (intent === "edits" && files.length > 0 && files.every(({ after }) => !after))
     return observed("deviated", "was deleted, not changed", false);
   const stub =
-    shape === "file" && (files.length > 0 || claim === "creates") && (await stubAt(reference, diff));
+    shape === "file" && (files.length > 0 || intent === "creates") && (await stubAt(reference, diff));
   if (stub) {
     const rule = stub.isWhole ? absenceRuleFor(subject) : "no-trace";
     const searched = `${subject} ${stub.predicate}.`;
@@ -26,8 +26,8 @@ export async function observeFile(reference: PathReference, diff: Diff): Promise
   }
   if (files.length > 0) return observed("done", "is in the diff", true);
   const isThere = diff.after.pathsMeantBy(subject).length > 0;
-  if (!isThere && (claim === "creates" || claim === "writes")) return observeMissing(reference, diff);
-  if (claim === "creates") return observed("done-earlier", "was there before this change", true);
+  if (!isThere && (intent === "creates" || intent === "writes")) return observeMissing(reference, diff);
+  if (intent === "creates") return observed("done-earlier", "was there before this change", true);
   if (!isThere && !diff.after.claims.says(subject, "creates")) return undefined;
   return (await diff.wereChangedEarlier(diff.before.pathsMeantBy(subject))) === false
     ? observed("untouched", isThere ? "is unchanged" : "is not there", isCertain)
@@ -35,11 +35,11 @@ export async function observeFile(reference: PathReference, diff: Diff): Promise
 }
 
 async function observeMissing(reference: PathReference, diff: Diff): Promise<Observation | undefined> {
-  const { subject, claim, isLabelled, isConditional, shape } = reference;
+  const { subject, claim: intent, isLabelled, isConditional, shape } = reference;
   const { code } = diff.after;
   const hasFolder = diff.after.resolve(folderOf(subject)).length > 0;
-  const isPromised = claim === "creates" || (isLabelled === true && !isConditional && subject.includes("/"));
-  // Git keeps no empty folder, and a path from outside the repository is in no diff.
+  const isPromised = intent === "creates" || (isLabelled === true && !isConditional && subject.includes("/"));
+  // Git stores no empty folder, and no diff shows a path outside the repository.
   if (shape !== "file" || (/^(?:\/|\.\.)/.test(subject) && !hasFolder)) return undefined;
   if (!(isPromised || (isSource(subject) && !isConditional)) || (await code.whyHidden(subject)))
     return undefined;
@@ -48,12 +48,12 @@ async function observeMissing(reference: PathReference, diff: Diff): Promise<Obs
   const fault = { rule: absenceRuleFor(subject), searched } as const;
   const other = await substituteFor(subject, diff);
   if (other && !(await stubAt({ ...reference, subject: other.file.path }, diff))) {
-    // A test does the same work under another name.
+    // A test under another name does the same job, so that is no fault.
     const own = isTest(subject) && isSource(subject) ? undefined : fault;
     const predicate = `was not created, though ${other.predicate}`;
     return observerOf(reference, [other.file])("deviated", predicate, false, own);
   }
-  // "Create `notes/a.md`" may be a step of a test, whose files are in no folder of the repository.
+  // "Create `notes/a.md`" may describe a manual test, whose files are not in any folder of the repository.
   const isCertain = isPromised && (isLabelled || hasFolder || isSource(subject) || !subject.includes("/"));
   const predicate = `was not ${isTest(subject) ? "written" : "created"}`;
   return observerOf(reference, [])("not-done", predicate, isCertain, fault);

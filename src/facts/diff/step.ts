@@ -20,7 +20,7 @@ export interface CheckedStep {
   status: StepStatus;
   reason: string;
   observations: Observation[];
-  /** The changed files that belong to it. */
+  /** The changed files that belong to the step. */
   files: FileChange[];
 }
 
@@ -79,7 +79,7 @@ export const isOwn = (claim: StepClaim, { job }: Diff) =>
 
 const isDone = ({ state }: Observation) => state === "done" || state === "done-earlier";
 
-/** Earlier edits to the files of the change's own step do not count. */
+/** If `isOwn`, the change claims to do the step itself, so earlier edits to the step's files do not count. */
 function statusOf(observations: Observation[], isOwn: boolean): StepStatus {
   const has = (state: Observation["state"]) => observations.some((item) => item.state === state);
   const untouched = observations.filter(

@@ -5,14 +5,18 @@ import { folded, folderOf, hasCommonName, nameOf, stemOf } from "../../util/path
 import type { Diff } from "./diff.ts";
 
 const MAX_FILES_READ = 200;
-/** A unit test does not stand for an end-to-end test, nor a helper for a test. */
+/** A substitute must be of the same kind: a unit test cannot replace an end-to-end test, nor a helper a test. */
 const kindOf = (path: string) =>
   [/e2e|integration|smoke|bench/.exec(path)?.[0], isTest(nameOf(path)), isSource(path)].join();
-/** Without the date of a migration. A name such as `index` goes with its folder. */
+/**
+ * The name to compare files by. A migration's date is dropped, and a file such as `index.ts` takes its folder's name.
+ */
 const keyOf = (path: string) =>
   folded(hasCommonName(path) ? nameOf(folderOf(path)) : stemOf(path).replace(/^\d{6,}[_-]/, ""));
 
-/** What a change holds in place of a promised file: a new one of nearly its name, or the type that it is named for. */
+/**
+ * Finds what a change has in place of a promised file: a new file with a similar name, or a type with the file's name.
+ */
 export async function substituteFor(subject: string, { filesOfWork, after }: Diff) {
   const files = await filesOfWork();
   const key = keyOf(subject);
@@ -23,7 +27,7 @@ export async function substituteFor(subject: string, { filesOfWork, after }: Dif
   const renamed = added.find(({ path }) => isNear(keyOf(path)));
   if (renamed) return { file: renamed, predicate: `\`${renamed.path}\` was` };
 
-  // Of two words or more: a `Change` may be anything, and a variable is often named after the module that it uses.
+  // The type needs two words or more: `Change` may be anything, and a variable is often named after a module.
   const isType = (name: string) => folded(name) === key && /^(?=.*[a-z])[A-Z][a-z\d]*[A-Z]/.test(name);
   for (const file of isSource(subject) ? kept.slice(0, MAX_FILES_READ) : []) {
     const lines = ((await after.code.lines(file.path)) ?? []).filter((text) => folded(text).includes(key));

@@ -5,31 +5,33 @@ import { isTest } from "../../util/file-kinds.ts";
 import type { Diff } from "./diff.ts";
 import { type Observation, observerOf } from "./observation.ts";
 
+/** Matches a keyword that declares a function or a type. */
 const DECLARATION = /\b(?:def|fn|func|fun|function|class|struct|enum|trait|interface|protocol)\s/;
 const MAX_PASTED_NAMES = 20;
 
 /** What the diff shows of a name that the plan promises to add or remove. */
 export async function observeName(reference: SymbolReference, diff: Diff): Promise<Observation | undefined> {
-  const { name, claim, isCode, path = "" } = reference;
+  const { name, claim: intent, isCode, path = "" } = reference;
   const { code } = diff.after;
   const [was, is] = await Promise.all([diff.before.code.hasName(name), code.hasName(name)]);
   const files = await diff.filesWith(name);
   const observed = observerOf(reference, files);
   if (code.words.isPartial) return undefined;
   // A name that was there already may belong to something else.
-  if (is === (claim === "creates"))
+  if (is === (intent === "creates"))
     return was === is ? undefined : observed("done", is ? "is new" : "is gone", false);
   if (!isCode) return undefined;
   if (!is) return code.hasModule(name) ? undefined : notAdded(reference, [name], true, diff);
   // The plan may remove only one use, or one of two symbols of this name.
-  const home = await code.definitionOf(name);
-  if (!home || (files.length > 0 && !diff.after.filesAt(path).includes(home.path))) return undefined;
-  const searched = `${name} is still defined at ${home.path}:${home.line}.`;
+  const definition = await code.definitionOf(name);
+  if (!definition || (files.length > 0 && !diff.after.filesAt(path).includes(definition.path)))
+    return undefined;
+  const searched = `${name} is still defined at ${definition.path}:${definition.line}.`;
   return observed("not-done", "was not removed", false, { rule: "not-deleted", searched });
 }
 
 function notAdded(at: { subject: string; line: number }, names: string[], isCertain: boolean, diff: Diff) {
-  // Tests are often renamed as they are written, and only a model can tell which one stands for which.
+  // Tests are often renamed as they are written, and only a model can match the new names to the plan's.
   const tests = /^[Tt]est[^a-z]/.test(at.subject) ? diff.files.filter(({ path }) => isTest(path)) : [];
   const searched = `No code of ${diff.after.code.tree.label} has ${names.join(" or ")}.`;
   const fault = { rule: "symbol-not-created", searched } as const;
@@ -38,10 +40,13 @@ function notAdded(at: { subject: string; line: number }, names: string[], isCert
     : observerOf(at, [])("not-done", "was not added", isCertain, fault);
 }
 
-/** The names that a step's pasted code defines tell apart steps that share a file. One is enough: others may be renamed. */
+/**
+ * Looks for the names that a step's pasted code defines, which tell apart steps that share a file. Finding one name is
+ * enough, since the others may have been renamed.
+ */
 export async function observePastedCode(step: Step, diff: Diff): Promise<Observation | undefined> {
-  const { claims, code } = diff.after;
-  const at = (name: string) => ({ subject: name, line: claims.defined().get(name)?.line ?? 0 });
+  const { claims: planIndex, code } = diff.after;
+  const at = (name: string) => ({ subject: name, line: planIndex.defined().get(name)?.line ?? 0 });
   const pasted = diff.plan.blocks.flatMap((block) => (contains(step, block.start) ? block.pasted : []));
   const names = unique(pasted.filter((text) => DECLARATION.test(text)).flatMap(namesDefinedIn))
     .filter((name) => DISTINCTIVE.test(name) && at(name).line >= step.start)

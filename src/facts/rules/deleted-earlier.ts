@@ -1,28 +1,31 @@
 import type { PlanInTree } from "../../code/plan-in-tree.ts";
 import { planTextAt, type Reference } from "../../plan/plan.ts";
-import { type Rule, refuted } from "../rule.ts";
+import { type Rule, wrong } from "../rule.ts";
 
 /** A step works on a file, or calls a function, that an earlier step removed. */
 export const deletedEarlier: Rule = {
   id: "deleted-earlier",
   async check(use, tree) {
-    const { claims } = tree;
-    if (!isNeeded(use) || !claims.stepOf(use)) return undefined;
-    const latest = claims
+    const { claims: planIndex } = tree;
+    if (!isNeeded(use) || !planIndex.stepOf(use)) return undefined;
+    const latest = planIndex
       .changesOf(use)
-      .findLast((other) => other.claim !== "replaces" && claims.isBefore(other, use));
-    const step = latest?.claim === "deletes" && claims.stepOf(latest);
-    if (!latest || !step || step === claims.stepOf(use)) return undefined;
+      .findLast((other) => other.claim !== "replaces" && planIndex.isBefore(other, use));
+    const step = latest?.claim === "deletes" && planIndex.stepOf(latest);
+    if (!latest || !step || step === planIndex.stepOf(use)) return undefined;
     const isOneFile = ({ subject }: Reference) => use.kind === "path" && tree.filesAt(subject).length === 1;
     const isSame = latest.subject === use.subject || (isOneFile(latest) && isOneFile(use));
-    const isMadeAgain = claims
+    const isMadeAgain = planIndex
       .changesOf(use)
-      .some((it) => it.claim === "creates" && claims.stepOf(it) === step);
+      .some((it) => it.claim === "creates" && planIndex.stepOf(it) === step);
     if (!isSame || isMadeAgain || !(await removesDefinition(latest, tree))) return undefined;
     const title = `\`${use.subject}\` is used after step ${step.id} removes it`;
     const fix = `Move this work before step ${step.id}, or point it at what takes the place of \`${use.subject}\`.`;
-    const text = planTextAt(claims.documentOf(latest).plan.lines, latest.line);
-    return { ...refuted("MAJOR", title, fix), evidence: [{ kind: "plan", ...claims.placeOf(latest), text }] };
+    const text = planTextAt(planIndex.documentOf(latest).plan.lines, latest.line);
+    return {
+      ...wrong("MAJOR", title, fix),
+      evidence: [{ kind: "plan", ...planIndex.placeOf(latest), text }],
+    };
   },
 };
 
@@ -32,10 +35,12 @@ export function isNeeded(it: Reference): boolean {
   return it.kind === "symbol" && it.isCode && (it.claim === "edits" || it.claim === "uses");
 }
 
-/** "Remove `total()` from `header.ts`" may remove only a call, and code that is pasted again has only moved. */
+/** "Remove `total()` from `a.ts`" may remove only a call, and a function that the plan pastes again is only moved. */
 export async function removesDefinition(deletion: Reference, tree: PlanInTree): Promise<boolean> {
   if (deletion.kind !== "symbol") return true;
   if (!deletion.isCode || tree.claims.defined().has(deletion.name)) return false;
-  const home = await tree.code.definitionOf(deletion.name);
-  return home !== undefined && (!deletion.path || tree.filesAt(deletion.path).includes(home.path));
+  const definition = await tree.code.definitionOf(deletion.name);
+  return (
+    definition !== undefined && (!deletion.path || tree.filesAt(deletion.path).includes(definition.path))
+  );
 }

@@ -1,10 +1,10 @@
 import { count } from "../../util/text.ts";
-import { confirmed, type Rule, refuted, unchecked } from "../rule.ts";
+import { confirmed, type Rule, unchecked, wrong } from "../rule.ts";
 
 /** Editors show one more line than a file has, and "1-100" often means "all of it". */
 const SLACK_LINES = 3;
 const SLACK_SHARE = 0.1;
-/** What a step may add to a file, beyond its own length. */
+/** How many lines a step may add to a file, beyond the number of lines in the step itself. */
 const GROWTH_A_STEP = 10;
 
 /** The plan cites lines past the end of a file. */
@@ -28,7 +28,7 @@ export const lineOutOfRange: Rule = {
     const { path, lines } = files[0];
     const cited = reference.subject.slice(reference.subject.lastIndexOf(":") + 1);
     const isNear = files.some((file) => start <= file.lines.length && end < 2 * file.lines.length);
-    const problem = refuted(
+    const problem = wrong(
       isNear ? "MINOR" : "MAJOR",
       `\`${path}\` has ${count(lines.length, "line")}, but the plan cites ${/\D/.test(cited) ? "lines" : "line"} ${cited}`,
       "Read the file again and cite its real lines, or name the function that is meant.",

@@ -6,7 +6,7 @@ import { isWork } from "../../plan/plan.ts";
 import { memoize } from "../../util/collections.ts";
 import { endsWithPath, folderOf, isWithin, nameOf } from "../../util/paths.ts";
 import { count } from "../../util/text.ts";
-import { confirmed, MAY_BE_INTRODUCED, type Rule, refuted, unchecked } from "../rule.ts";
+import { confirmed, MAY_BE_INTRODUCED, type Rule, unchecked, wrong } from "../rule.ts";
 
 /** The plan runs a package script or a make target that is not defined. */
 export const missingScript: Rule = {
@@ -14,14 +14,15 @@ export const missingScript: Rule = {
   async check(reference, tree, { siblings }) {
     if (reference.kind !== "script" || reference.claim === "mentions") return undefined;
     const { subject: name, runner } = reference;
-    const { claims, code, resolve } = tree;
+    const { claims: planIndex, code, resolve } = tree;
     const [file, noun] = runner === "make" ? ["Makefile", "make target"] : ["package.json", "script"];
     const all = await (runner === "make" ? makeTargets : packageScripts)(code.tree);
     const picked =
       reference.folder !== "." && (await packagesIn(code.tree)).find((it) => it.name === reference.folder);
     const folder = picked ? folderOf(picked.path) : (reference.folder ?? "");
     if (folder && folder !== "." && !resolve(folder)[0]) return unchecked(`${folder} is not in the tree`);
-    // With no folder given, the command may be meant for the package that the plan lies in, or for one that it names.
+    // With no folder given, the command may be meant for the package that contains the plan, or one that the plan
+    // names.
     const isWorkedOn = (path: string) => folder === "." && isNamed(tree)(folderOf(path));
     const placed = all.filter(({ path }) => endsWithPath(folderOf(path), folder));
     const manifests =
@@ -32,27 +33,27 @@ export const missingScript: Rule = {
     // Yarn and bun also run a dependency's program, or a file.
     const mayBeProgram = (runner === "yarn" || runner === "bun") && !name.includes(":");
     if (mayBeProgram || manifests.length === 0 || manifests.some(({ isIncomplete }) => isIncomplete))
-      return unchecked(`no ${file} tells for sure`);
-    const makesManifest = claims.onPath(file).some((it) => isWork(it) && !resolve(it.subject)[0]);
-    if (makesManifest || mayIntroduceScript(reference, claims)) return unchecked(MAY_BE_INTRODUCED);
+      return unchecked(`no ${file} shows for certain whether it is defined`);
+    const makesManifest = planIndex.onPath(file).some((it) => isWork(it) && !resolve(it.subject)[0]);
+    if (makesManifest || mayIntroduceScript(reference, planIndex)) return unchecked(MAY_BE_INTRODUCED);
     const exemption = await siblings.creating(reference, tree);
     if (exemption) return unchecked(exemption);
 
-    const [home, nearest] = [all.find((it) => it.names.includes(name))?.path, nearestName(name, names)];
-    const advice = home
-      ? `\`${home}\` has it. Run it there, use`
+    const [definition, nearest] = [all.find((it) => it.names.includes(name))?.path, nearestName(name, names)];
+    const advice = definition
+      ? `\`${definition}\` has it. Run it there, use`
       : nearest && `The nearest is \`${nearest}\`. Use`;
     const where = manifests.length === 1 ? manifests[0]?.path : count(manifests.length, `${file} file`);
-    const title = `The ${noun} \`${name}\` is not defined${home ? " where the plan runs it" : ""}`;
+    const title = `The ${noun} \`${name}\` is not defined${definition ? " where the plan runs it" : ""}`;
     const fix = `${advice || "Use"} a ${noun} that exists, or add a step that defines \`${name}\`.`;
     const searched = `${name} is not among the ${count(names.length, noun)} of ${where} in ${code.tree.label}.`;
-    return refuted("MAJOR", title, fix, searched);
+    return wrong("MAJOR", title, fix, searched);
   },
 };
 
-const isNamed = memoize(({ claims, planPath, resolve }: PlanInTree) => {
-  const paths = [planPath, ...claims.paths.flatMap(({ subject }) => resolve(subject))];
-  const text = claims.documents.flatMap(({ plan }) => plan.said()).join(" ");
+const isNamed = memoize(({ claims: planIndex, planPath, resolve }: PlanInTree) => {
+  const paths = [planPath, ...planIndex.paths.flatMap(({ subject }) => resolve(subject))];
+  const text = planIndex.documents.flatMap(({ plan }) => plan.visibleText()).join(" ");
   const words = new Set(text.toLowerCase().split(/[^\w-]+/));
   return memoize((folder: string) => words.has(nameOf(folder)) || paths.some((it) => isWithin(it, folder)));
 });

@@ -7,7 +7,7 @@ import { changesBetween } from "../../repo/history.ts";
 import { filterAsync, memoize } from "../../util/collections.ts";
 import { mayDefine } from "../../util/definitions.ts";
 import { isSource } from "../../util/file-kinds.ts";
-import { confirmed, MAY_BE_INTRODUCED, type Rule, refuted, unchecked } from "../rule.ts";
+import { confirmed, MAY_BE_INTRODUCED, type Rule, unchecked, wrong } from "../rule.ts";
 
 /** The plan builds on a function, class or constant that no code has. */
 export const missingSymbol: Rule = {
@@ -39,11 +39,11 @@ export const missingSymbol: Rule = {
     const searched = `${where}, and no earlier passage of the plan brings it in.`;
     const severity = !nearest && (await isCertain(reference, tree)) ? "BLOCKER" : "MAJOR";
     const shown = nearest ? await code.definitionOf(nearest) : undefined;
-    return { ...refuted(severity, `\`${subject}\` does not exist`, fix, searched, shown), nearest };
+    return { ...wrong(severity, `\`${subject}\` does not exist`, fix, searched, shown), nearest };
   },
 };
 
-/** Code that was written from a plan repeats its mistakes, so it proves a name only by defining it. */
+/** Code that was written from a plan repeats the plan's mistakes. So such code confirms a name only by defining it. */
 async function isOnlyUsedByChange(name: string, code: Code, { base, mergeBase }: PlanJob) {
   const hits = await code.occurrences(name);
   if (!base || !mergeBase || hits.length === 0 || code.tree === base) return false;
@@ -57,8 +57,11 @@ async function isOnlyUsedByChange(name: string, code: Code, { base, mergeBase }:
 
 /** Why a name may be absent from the tree although the plan is right. */
 async function exemptionOf(reference: SymbolReference, tree: PlanInTree) {
-  const [{ name, owner, path, line, isCode, isInPath }, { claims, code, resolve }] = [reference, tree];
-  if (mayIntroduceName(reference, claims) || claims.hasStem(name)) return MAY_BE_INTRODUCED;
+  const [{ name, owner, path, line, isCode, isInPath }, { claims: planIndex, code, resolve }] = [
+    reference,
+    tree,
+  ];
+  if (mayIntroduceName(reference, planIndex) || planIndex.hasStem(name)) return MAY_BE_INTRODUCED;
   if (name in globalThis) return "the language provides it";
   if (code.words.isPartial) return "this partial clone lacks some source files";
   if (path && !(await code.lines(resolve(path)[0] ?? path))) return `${path} cannot be read`;
@@ -72,19 +75,23 @@ async function exemptionOf(reference: SymbolReference, tree: PlanInTree) {
   return hidden && `the plan also works on ${hidden.subject}, which the tree does not show`;
 }
 
-/** Such as those of a repository that is cloned into an ignored folder. */
-const hiddenPathsIn = memoize(({ claims, code, resolve }: PlanInTree) =>
+/** The plan's paths that the tree cannot show, such as those of a repository that is cloned into an ignored folder. */
+const hiddenPathsIn = memoize(({ claims: planIndex, code, resolve }: PlanInTree) =>
   filterAsync(
-    claims.paths.filter(({ subject }) => !resolve(subject)[0]),
+    planIndex.paths.filter(({ subject }) => !resolve(subject)[0]),
     ({ subject, shape }) => code.whyHidden(shape === "file" ? subject : `${subject}/file`),
   ),
 );
 
-async function isCertain(reference: SymbolReference, { claims, code }: PlanInTree): Promise<boolean> {
+/** Whether a missing name is certain enough to be a BLOCKER. */
+async function isCertain(
+  reference: SymbolReference,
+  { claims: planIndex, code }: PlanInTree,
+): Promise<boolean> {
   const { isCode, isExisting, isInPath, owner } = reference;
   // A type with a parent may have the method from a dependency.
   const type = owner && !isInPath ? await code.definitionOf(owner) : undefined;
   const mayBeInherited = /\w ?(?:[<(:] ?[\w.:]*[A-Z]|extends )/.test(type?.text ?? "");
   // What the plan removes may be gone already.
-  return isCode && !!(isExisting || isInPath) && !mayBeInherited && !claims.removes(reference);
+  return isCode && !!(isExisting || isInPath) && !mayBeInherited && !planIndex.removes(reference);
 }

@@ -5,11 +5,12 @@ import { memoize } from "../../util/collections.ts";
 import { isProse, isSource } from "../../util/file-kinds.ts";
 import { QuotationFinder } from "../../util/quotation.ts";
 import { clip } from "../../util/text.ts";
-import { confirmed, type Rule, refuted, unchecked } from "../rule.ts";
+import { confirmed, type Rule, unchecked, wrong } from "../rule.ts";
 
 const DRIFT_ALLOWED = 10;
-/** Each costs a search of the file, and the first of a long quotation tell as much as all. */
+/** Each quoted line costs a search of the file, and this many lines are enough to judge a quotation. */
 const MAX_LINES = 200;
+/** Matches the start of a comment, on its own line or after code: "// …", " # …" or " ← …". */
 const COMMENT = /^\s*(?:\/\/|#(?![[!#])|\/?\*|--\s|<!--)|\s(?:\/[/*]|#|<!--|←)\s/;
 
 const finderFor = memoize((lines: string[]) => new QuotationFinder(lines));
@@ -38,18 +39,18 @@ export const staleQuote: Rule = {
     if (replacement.length > 0 && replacement.every((line) => has(file.lines, line)))
       return unchecked("the file has the code that replaces it");
     const pasted = finderFor(pastedIn(plan));
-    const wrong = absent.filter((line) => (pasted.locate(line, 1)?.end ?? reference.line) >= reference.line);
-    if (!wrong[0] || isEditedEarlier) return unchecked("the plan itself changes this code");
-    if (await isElsewhere(wrong, path, tree))
+    const stale = absent.filter((line) => (pasted.locate(line, 1)?.end ?? reference.line) >= reference.line);
+    if (!stale[0] || isEditedEarlier) return unchecked("the plan itself changes this code");
+    if (await isElsewhere(stale, path, tree))
       return unchecked("the code is in another file than those named nearby");
 
     const trimmed = file.lines.map((line) => clip(line.trim(), 300));
-    const text = closest(clip(wrong[0], 300), trimmed) ?? "";
-    const problem = refuted(
-      wrong.length >= lines.length / 2 ? "MAJOR" : "MINOR",
+    const text = closest(clip(stale[0], 300), trimmed) ?? "";
+    const problem = wrong(
+      stale.length >= lines.length / 2 ? "MAJOR" : "MINOR",
       `Code quoted as current is not in \`${path}\``,
       "Copy the code from the file again, and check that the change still fits it.",
-      `${wrong.length} of ${lines.length} quoted lines are not in ${path} in ${tree.code.tree.label}, such as: ${clip(wrong[0], 160)}`,
+      `${stale.length} of ${lines.length} quoted lines are not in ${path} in ${tree.code.tree.label}, such as: ${clip(stale[0], 160)}`,
       { path, line: trimmed.indexOf(text) + 1, text },
     );
     return { ...problem, subject: path };
@@ -63,7 +64,7 @@ const pastedIn = memoize(({ lines, blocks }: Plan) => {
   return lines.map((_, index) => byLine.get(index) ?? "");
 });
 
-/** "Before:" also introduces a response or a log. */
+/** Whether a quotation may be sample output, since "Before:" also introduces a response or a log. */
 function isSample({ language, code }: QuoteReference, path: string): boolean {
   if (language === "") return !isProse(path) && !/[;{}()=]/.test(code.join(""));
   return /^(?:json|text|txt|http|bash|sh)$/.test(language) && isSource(path) && !path.endsWith("sh");
@@ -82,11 +83,13 @@ function driftOf({ code, citedLine }: QuoteReference, { path, lines }: CitedFile
     return undefined;
   const title = `The code quoted from \`${path}\` is at line ${found.start}, not ${citedLine}`;
   const shown = { path, line: found.start, text: lines[found.start - 1] ?? "" };
-  const problem = refuted("MINOR", title, `Cite lines ${found.start}-${found.end}.`, undefined, shown);
+  const problem = wrong("MINOR", title, `Cite lines ${found.start}-${found.end}.`, undefined, shown);
   return { ...problem, subject: path };
 }
 
-/** The plan may mean a file that it does not name. Ten lines tell, and git refuses a pattern as long as a minified line. */
+/**
+ * Whether another file has the quoted lines. Ten lines are enough, and each is cut because git refuses long patterns.
+ */
 async function isElsewhere(lines: string[], own: string, { code, planPath }: PlanInTree): Promise<boolean> {
   const found = await Promise.all(lines.slice(0, 10).map((line) => code.words.filesWith(line.slice(0, 200))));
   const others = (found[0] ?? []).filter((path) => path !== planPath && isProse(path) === isProse(own));

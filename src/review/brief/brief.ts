@@ -10,7 +10,7 @@ import { siblingFiles, unfinishedPlans } from "./related.ts";
 import { unknownNames } from "./unknown.ts";
 import { deletedFileUses, symbolUses } from "./uses.ts";
 
-/** Code runs denser than prose, which has about four characters to a token. */
+/** Code has fewer characters per token than prose, which has about four. */
 const CHARACTERS_PER_TOKEN = 3.5;
 const SECTION_OVERHEAD = 90;
 const REPORTED = "Already reported by the fact check";
@@ -18,20 +18,20 @@ const CITED = "Cited code";
 
 export interface Brief {
   text: string;
-  /** The files of which it shows code. */
+  /** The files whose code the brief shows. */
   citedPaths: string[];
-  /** The entries that fitted. */
+  /** The entries that fitted in the budget. */
   shown: string[];
 }
 
 export interface WholeBrief extends Brief {
-  /** For a later round: the entries that are new, and the code that the edited lines cite. */
+  /** A shorter brief for a later round, with only the new entries and the code that the edited lines cite. */
   forEdits(isNew: (entry: string) => boolean, isEdited: (place: Place) => boolean): Promise<Brief>;
 }
 
 type Section = Awaited<ReturnType<typeof section>>;
 
-/** `weight` is its share of the budget, relative to the others. The most useful entries come first. */
+/** `weight` sets the section's share of the budget. Give the most useful `entries` first, as the last may be cut. */
 async function section(title: string, weight: number, entries: string[] | Promise<string[]>) {
   return { title, weight, entries: await entries };
 }
@@ -50,7 +50,7 @@ export async function writeBrief(facts: Facts, tokens: number): Promise<WholeBri
     section("Non-goals", 1, nonGoals),
     section("Linked documents", 1, linkedDocuments(tree)),
     section("Unfinished plans on the same files", 1, unfinishedPlans(facts)),
-    // A file of conventions is one entry, so it is cut to less than the share that its weight guarantees.
+    // Each conventions file is one entry, and an entry that exceeds the section's share is dropped whole. So cut it.
     section("Conventions", 12, conventionsFor(tree, job.base ?? job.baseline, characters / 5)),
     section("Files that may do the same job", 1, siblingFiles(tree)),
     section("What still refers to deleted files", 2, deletedFileUses(facts)),

@@ -2,17 +2,17 @@ import type { PlanInTree } from "../../code/plan-in-tree.ts";
 import { contains, type Plan, type Range, unitsOfWork } from "../../plan/plan.ts";
 import { isSource, isTest } from "../../util/file-kinds.ts";
 
-/** An account of them all must fit in one answer. */
+/** The critic's account of all the blocks must fit in one answer. */
 const MAX_BLOCKS = 60;
 const MAX_FILES = 8;
-const ONLY_COMMITS = /^\s*git (?:add|commit)\b/;
+const GIT_COMMIT = /^\s*git (?:add|commit)\b/;
 
 /** What a critic must account for in one step. */
 export interface StepChecklist extends Range {
   id: string;
-  /** The source files that it changes, tests aside. */
+  /** The source files that the step changes, without tests. */
   files: string[];
-  /** Its commands and pasted examples. */
+  /** The step's commands and pasted examples. */
   blocks: Range[];
 }
 
@@ -30,11 +30,11 @@ export function checklistOf(tree: PlanInTree): StepChecklist[] {
   });
 }
 
-/** Each distinct command and piece of new code. Commands to commit, and quotations of current code, are left out. */
+/** The plan's distinct commands and blocks of new code, without `git add`, `git commit` and quoted current code. */
 function blocksOf({ blocks }: Plan): Range[] {
   const seen = new Set<string>();
   return blocks
-    .filter(({ isQuote, code }) => !isQuote && !ONLY_COMMITS.test(code[0] ?? ""))
+    .filter(({ isQuote, code }) => !isQuote && !GIT_COMMIT.test(code[0] ?? ""))
     .filter(({ code }) => !seen.has(code.join("\n")) && seen.add(code.join("\n")))
     .slice(0, MAX_BLOCKS)
     .map(({ start, end }) => ({ start, end }));

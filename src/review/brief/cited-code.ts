@@ -8,7 +8,7 @@ import { clip, numbered } from "../../util/text.ts";
 
 /** Longer lines are data or minified code. */
 const MAX_LINE_LENGTH = 1000;
-/** Neighbours are joined up to this length, so that each excerpt can still fit in its share of the brief. */
+/** Adjacent excerpts are joined only up to this length, so that each still fits in the brief. */
 const MAX_JOINED_LINES = 120;
 
 interface Excerpt extends Range {
@@ -16,7 +16,7 @@ interface Excerpt extends Range {
   lines: string[];
 }
 
-/** The path of each cited or quoted range, by its text. */
+/** Renders the code that the plan cites or quotes. Returns a map from each excerpt's text to its path. */
 export async function citedCode(
   tree: PlanInTree,
   isWanted: (reference: Reference) => boolean,
@@ -34,7 +34,7 @@ export async function citedCode(
   return renderExcerpts(excerpts);
 }
 
-/** Each range widened to its function, with no line shown twice. The keys are the texts, and the values their paths. */
+/** Widens each excerpt to its function, and shows no line twice. Returns a map from each text to its path. */
 export function renderExcerpts(excerpts: Excerpt[]): Map<string, string> {
   const whole = excerpts.map((excerpt) => ({ ...excerpt, ...widened(excerpt.lines, excerpt) }));
   const shown = [...groupBy(whole, ({ path }) => path).values()].flatMap(joined);

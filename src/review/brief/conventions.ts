@@ -8,17 +8,21 @@ import { clip, fitting, numbered } from "../../util/text.ts";
 
 const MAX_FILES = 4;
 const MAX_CHARACTERS = 4500;
+/** Matches words that mark a passage as a rule, such as "must" or "never". */
 const RULE = /\b(?:must|never|always|don't|do not|avoid|only|forbidden|required?|instead|no)\b/i;
+/** Matches the start of a heading, list item or table row. */
 const STARTS_PASSAGE = /^(?:#|[-*] |\d+\. |\|)/;
 
-/** The project's written rules for the files that the plan names. Of long ones, the passages that bear on it most. */
+/** The project's written rules for the files that the plan names. A long file is cut to its most relevant passages. */
 export async function conventionsFor(tree: PlanInTree, base: Tree, characters: number): Promise<string[]> {
   const read = async (path: string) => ({ path, lines: (await base.lines(path)) ?? [] });
   const files = await Promise.all((await nearestFiles(tree, base)).map(read));
   // CLAUDE.md is often a copy of AGENTS.md.
   const texts = files.map(({ lines }) => lines.join("\n"));
   const distinct = files.filter((_, at) => texts[at] && texts.indexOf(texts[at]) === at);
-  const planWords = new Set(wordsIn(tree.claims.documents.flatMap(({ plan }) => plan.said()).join(" ")));
+  const planWords = new Set(
+    wordsIn(tree.claims.documents.flatMap(({ plan }) => plan.visibleText()).join(" ")),
+  );
   return distinct.map(({ path, lines }) => {
     const room = Math.min(characters, MAX_CHARACTERS) / distinct.length;
     const passages = passagesOf(lines).map((text) => clip(text, room / 2));
@@ -30,7 +34,7 @@ export async function conventionsFor(tree: PlanInTree, base: Tree, characters: n
   });
 }
 
-/** Those in a folder above one of the plan's files, deepest first. */
+/** The conventions files in the folders above the plan's files, deepest first. */
 async function nearestFiles(tree: PlanInTree, base: Tree): Promise<string[]> {
   const named = [...tree.namedFiles(), ...tree.claims.paths.filter(isWork).map(({ subject }) => subject)];
   const scopeOf = (path: string) => posix.dirname(path).replace(/^(?:\.|\.github|\.claude|docs)$/, "");
@@ -41,7 +45,7 @@ async function nearestFiles(tree: PlanInTree, base: Tree): Promise<string[]> {
     .slice(0, MAX_FILES);
 }
 
-/** Paragraphs, list items and table rows, with their line numbers. */
+/** Splits a file into paragraphs, list items and table rows, with line numbers. */
 function passagesOf(lines: string[]): string[] {
   const starts = [...lines.keys()].filter(
     (index) => lines[index]?.trim() && (!lines[index - 1]?.trim() || STARTS_PASSAGE.test(lines[index] ?? "")),

@@ -8,14 +8,19 @@ import { clip, wordList } from "../../util/text.ts";
 const PACKAGE_FILES = wordList(
   "package.json Cargo.toml go.mod pyproject.toml Package.swift build.gradle.kts pom.xml",
 );
-/** A plan with such a name has its folder to itself, with its spec and design beside it. */
+/** Matches `plan`, `01-PLAN` or `tasks`. Such a plan has its own folder, which also has its spec and design. */
 const GENERIC_NAME = /^(?:[\d-]*plan|tasks)$/i;
 
 const topicOf = (path: string) => stemOf(path).replace(/[-_](?:plan|design|spec|implementation)/gi, "");
 
 /** The documents that the plan names, and those that go with it by name or by folder. */
-export function linkedDocuments({ planPath, claims, code: { index }, filesAt }: PlanInTree): string[] {
-  const named = claims.paths.flatMap(({ subject }) => filesAt(subject).slice(0, 1));
+export function linkedDocuments({
+  planPath,
+  claims: planIndex,
+  code: { index },
+  filesAt,
+}: PlanInTree): string[] {
+  const named = planIndex.paths.flatMap(({ subject }) => filesAt(subject).slice(0, 1));
   const related = GENERIC_NAME.test(stemOf(planPath))
     ? index.childrenOf(folderOf(planPath))
     : [...index.files.keys()].filter((path) => isProse(path) && topicOf(path) === topicOf(planPath));

@@ -14,20 +14,20 @@ const MAX_FILES = 20;
 const MAX_LISTED = 6;
 const MAX_PLANS_TRACED = 10;
 
-/** Designs, research notes and summaries name the same files, but are not work to be done. */
+/** Matches `plans/tax.md` or `tax/tasks.md`, but not designs and specs, which name files without being work to do. */
 const PLAN_PATH = /(?:^|\/)plans\/(?!.*(?:design|spec)\.\w+$)|(?:^|[-_/])(?:plan|tasks)\.\w+$/i;
 
 const isProduction = (path: string) => isSource(path) && !isTest(path) && !isGeneratedPath(path);
-/** The `gateway` of both `card_gateway.py` and `CardGateway.ts`. */
+/** Returns `gateway` for both `card_gateway.py` and `CardGateway.ts`. */
 const lastWordOf = (path: string) =>
   /.(?:[-_.]([a-z]{3,})|([A-Z][a-z]{2,}))$/.exec(stemOf(path))?.slice(1).join("").toLowerCase();
 
-/** For each file that the plan changes or creates, the others whose names say that they do the same kind of job. */
+/** For each file that the plan changes or creates, lists other files whose names suggest the same kind of job. */
 export function siblingFiles(tree: PlanInTree): string[] {
   const { index } = tree.code;
   const named = new Set(tree.namedFiles());
   const made = tree.claims.paths
-    .filter(({ shape, claim }) => shape === "file" && claim === "creates")
+    .filter(({ shape, claim: intent }) => shape === "file" && intent === "creates")
     .map(({ subject }) => subject);
   const listed = new Set<string>();
   return unique([...tree.editedFiles(), ...made].filter(isProduction))

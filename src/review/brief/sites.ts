@@ -8,7 +8,7 @@ import { clip, count } from "../../util/text.ts";
 const MAX_LISTED = 8;
 const MAX_FILES = 3;
 
-/** In the order in which they are listed. */
+/** The index of a label is the rank of a use. Lower ranks are listed first. */
 const LABELS = [
   "used, not in the plan",
   "used, in a function that the plan does not name",
@@ -16,7 +16,7 @@ const LABELS = [
   "named in a comment or data",
 ] as const;
 
-/** Lists where a name is used: first where the plan overlooks it, and last in tests and documents. */
+/** Lists where a name is used. Uses that the plan overlooks come first, and tests and documents last. */
 export class SiteLister {
   private readonly files: Set<string>;
 
@@ -24,14 +24,14 @@ export class SiteLister {
     this.files = new Set(facts.tree.namedFiles());
   }
 
-  /** Comments and documents matter only if what they name is removed. */
+  /** Comments and documents are listed only if the plan removes the name (`isRemoved`). */
   list(sites: Site[], hits: Hit[], isRemoved: boolean): { rows: string[]; isOverlooked: boolean } {
     // A binary file has hits but no lines.
     const code = sites.filter(
       ({ inTest, text }) => !inTest && text !== "" && (isRemoved || !COMMENT.test(text)),
     );
     const byFile = groupBy(code, ({ path }) => path);
-    // One use stands for its function. Files take turns, so that one with many uses cannot crowd the others out.
+    // List one use per function. Files take turns, so that one file with many uses cannot crowd out the others.
     const ranked = [...byFile.values()]
       .flatMap((inFile) =>
         inFile

@@ -6,13 +6,15 @@ import { clip } from "../../util/text.ts";
 
 const MAX_PLACES = 3;
 
-/** What the plan names and the code lacks, where code cannot tell whether that is a mistake. Functions come first. */
-export async function unknownNames({ results, tree: { claims, code } }: Facts): Promise<string[]> {
+/**
+ * Lists names that are not in the code, where the fact check cannot tell if that is a mistake. Functions come first.
+ */
+export async function unknownNames({ results, tree: { claims: planIndex, code } }: Facts): Promise<string[]> {
   const keyOf = (it: Reference) => (it.kind === "symbol" ? it.name : it.subject);
   const mayBeWrong = (it: Reference) =>
     it.kind === "path"
-      ? it.shape === "file" && !claims.says(it.subject, "creates", "writes")
-      : !makesName(keyOf(it), claims);
+      ? it.shape === "file" && !planIndex.says(it.subject, "creates", "writes")
+      : !makesName(keyOf(it), planIndex);
   const lookups = results.filter(
     ({ rule, reference }) => rule.id.startsWith("missing-") && mayBeWrong(reference),
   );
@@ -25,7 +27,7 @@ export async function unknownNames({ results, tree: { claims, code } }: Facts): 
     .sort((a, b) => rankOf(a.all) - rankOf(b.all))
     .map(async ({ name, all }) => {
       const nearest = all[0]?.kind === "symbol" && (await code.words.nearest(name));
-      const places = unique(all.map((it) => describePlace(claims.placeOf(it)))).slice(0, MAX_PLACES);
+      const places = unique(all.map((it) => describePlace(planIndex.placeOf(it)))).slice(0, MAX_PLACES);
       return `- ${clip(name, 100)} (${places.join(", ")}${nearest ? `; the code has ${nearest}` : ""})`;
     });
   return Promise.all(rows);

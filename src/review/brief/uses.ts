@@ -15,15 +15,15 @@ const MAX_HITS = 150;
 const MAX_DEFINITIONS = 3;
 const MAX_SYMBOLS = 12;
 const MAX_FILES = 30;
-/** A name such as `run` means many things once it is in more than a few files. */
+/** An all-lowercase name such as `run` is ambiguous once it is in more than a few files. */
 const PLAIN_WORD = /^[a-z]+$/;
 const MAX_FILES_OF_WORD = 4;
 
 /** Where each symbol is defined and used, starting with those that the plan depends on most. */
 export async function symbolUses(facts: Facts): Promise<string[]> {
   const { tree } = facts;
-  const { claims, code } = tree;
-  const old = claims.symbols.filter(({ claim }) => claim !== "creates");
+  const { claims: planIndex, code } = tree;
+  const old = planIndex.symbols.filter(({ claim: intent }) => intent !== "creates");
   const byName = groupBy(old, ({ name }) => name);
   const rewritten = await rewrittenNames(tree);
   const named = new Set(tree.namedFiles());
@@ -39,14 +39,14 @@ export async function symbolUses(facts: Facts): Promise<string[]> {
     const definitions = sites.filter(({ text }) => namesDefinedIn(text).includes(name));
     const inCode = definitions.filter(({ inTest, within = name }) => !inTest && within === name);
     if (inCode.length === 0 || inCode.length > MAX_DEFINITIONS) return [];
-    // The plan's own function, which shares its name with one elsewhere.
+    // Skip a function that the plan defines itself, and that only shares its name with one elsewhere.
     const isInPlan = inCode.some(({ path }) => named.has(path));
     if (!isInPlan && tree.claims.defined().has(name)) return [];
 
     const uses = sites.filter((site) => !definitions.includes(site) && !IMPORT.test(site.text));
     const { rows, isOverlooked } = lister.list(uses, hits, isRemoved);
     const isSecond = ({ path }: Site) => isInPlan && !named.has(path);
-    const place = mentions[0] ? claims.placeOf(mentions[0]) : claims.defined().get(name);
+    const place = mentions[0] ? planIndex.placeOf(mentions[0]) : planIndex.defined().get(name);
     const text = [
       `### ${name} (plan ${describePlace(place ?? { line: 1 })}${isRemoved ? ", removed or renamed" : ""})`,
       ...inCode.map(
@@ -66,7 +66,7 @@ export async function symbolUses(facts: Facts): Promise<string[]> {
     .map(({ text }) => text);
 }
 
-/** What the files that the plan changes define, and its pasted code defines anew. */
+/** The names that are defined both in a file that the plan changes and in the plan's pasted code. */
 async function rewrittenNames(tree: PlanInTree): Promise<string[]> {
   const files = tree.editedFiles().filter((path) => !isTest(path));
   const lines = await tree.code.linesOf(files.slice(0, MAX_FILES));
@@ -74,7 +74,10 @@ async function rewrittenNames(tree: PlanInTree): Promise<string[]> {
 }
 
 function importanceOf(mentions: SymbolReference[]): number {
-  const signs = [mentions.some(({ claim }) => claim !== "mentions"), mentions.some(({ isCode }) => isCode)];
+  const signs = [
+    mentions.some(({ claim: intent }) => intent !== "mentions"),
+    mentions.some(({ isCode }) => isCode),
+  ];
   return Math.min(mentions.length, 3) + 2 * signs.filter(Boolean).length;
 }
 

@@ -5,7 +5,7 @@ import { clip } from "../../util/text.ts";
 import { Codebase, fixedPartOf } from "./codebase.ts";
 import type { Sources } from "./sources.ts";
 
-/** A search that finds nothing proves something only if it could have found it. */
+/** The result of checking that something is absent. An empty search counts only if it could have found the text. */
 type Absence = { summary: string } | { fault: string };
 
 export function checkAbsenceInPlan(text: string, lines: string[], name: string): Absence {
@@ -41,10 +41,10 @@ export async function checkAbsence(
   };
 }
 
-/** A place may look empty only because it cannot be read: a submodule, or a path that git ignores. */
+/** Explains why a place only looks empty: it is a submodule, is ignored by git, or is not installed. */
 async function whyUnreadable(glob: string, scope: string[], codebase: Codebase): Promise<string | undefined> {
   const place = fixedPartOf(glob);
-  // What is installed here need not be all that the project depends on.
+  // A package that is not installed here may still be a dependency of the project.
   if (codebase.originOf(glob) === "installed")
     return (
       (await codebase.whyUnavailable(glob)) ??

@@ -44,13 +44,13 @@ export async function checkCitations(
   };
 }
 
-/** Stored evidence at its present place; nothing if it no longer holds. */
+/** Checks stored evidence again, and returns it with its current line. Undefined if it is no longer true. */
 async function relocated(item: Evidence, sources: Sources): Promise<Evidence | undefined> {
   const { codebase } = sources;
   const path = item.kind === "quote" ? item.path : (item.kind === "search" && item.absent?.path) || "";
-  // A published version never changes, so what was shown of it holds while that version is pinned.
+  // A published version never changes, so evidence from it is valid for as long as that version is pinned.
   if (isInPackage(path)) return (await codebase.exactPathOf(path)) ? item : undefined;
-  // A run with no dependencies installed cannot check a quotation from one, so it keeps it.
+  // A run with no dependencies installed cannot check a quotation from a dependency, so the quotation is kept.
   if (item.kind === "quote" && item.from === "installed" && !codebase.originOf(path)) return item;
   const citation: Citation | undefined =
     item.kind === "search"
@@ -65,7 +65,7 @@ export async function validEvidence(evidence: Evidence[], sources: Sources): Pro
   return checked.filter((item) => item !== undefined);
 }
 
-/** A stored ruling with its evidence at its present place; nothing if any of that no longer holds. */
+/** Returns a stored ruling with its evidence at the current lines, or undefined if any evidence is no longer true. */
 export async function ifEvidenceIsValid<Ruling extends Justification>(ruling: Ruling, sources: Sources) {
   const evidence = await validEvidence(ruling.evidence, sources);
   return evidence.length === ruling.evidence.length ? { ...ruling, evidence } : undefined;
@@ -88,7 +88,7 @@ export async function checkCitation(citation: Citation, sources: Sources): Promi
       : { evidence: { kind: "search", text: clip(found.summary, LONGEST_SHOWN), absent: { path, text } } };
   }
   if (citation.kind === "plan" || own) {
-    // Ticking a box is no edit, so it leaves a quotation true.
+    // Boxes are unticked before comparing, so that ticking a box does not invalidate a quotation.
     const found = [...(own ? [own] : []), ...documents.toReversed()].map(({ file, plan }): Checked => {
       const place = findQuotation(citation, plan.lines, "the plan", (text) => text.map(unticked));
       return "fault" in place ? place : { evidence: { kind: "plan", ...(file && { file }), ...place } };
@@ -118,6 +118,6 @@ function findQuotation(
   );
   if (!range) return { fault: `${place} does not contain "${clip(quotation.trim(), 120)}"` };
   const whole = lines.slice(range.start - 1, range.end).join("\n");
-  // The start of a minified line would not show what was quoted.
+  // For a very long (minified) line, show the model's quotation, since the line's start would not include it.
   return { line: range.start, text: clip(whole.length > LONGEST_SHOWN ? quotation : whole, LONGEST_SHOWN) };
 }

@@ -6,14 +6,14 @@ import type { Installed } from "../../repo/installed.ts";
 import { type Query, type SearchResult, trySearch } from "../../repo/search.ts";
 import type { FileContent, Tree } from "../../repo/tree.ts";
 
-/** Up to this many files are named to git, which then reads no others. */
+/** A search of up to this many files passes their paths to git, so that git reads no other files. */
 const MAX_PATHSPECS = 200;
 const SEARCH_LIMITS = { timeoutMs: 30_000, maxBytes: 2 ** 25 };
 
 export const cleanPath = (path: string) => path.trim().replaceAll("\\", "/").replace(/^\.\//, "");
 const cleanGlob = (glob: string) => cleanPath(glob).replace(/(?:^\.|\/)$/, "");
 
-/** As in ripgrep, a glob with no slash matches at any depth. The path itself matches even with brackets. */
+/** As in ripgrep, a glob with no slash matches at any depth. A literal path such as `app/[id]` also matches. */
 export function globMatcher(glob: string): (path: string) => boolean {
   const clean = cleanGlob(glob);
   if (clean === "") return () => true;
@@ -21,7 +21,7 @@ export function globMatcher(glob: string): (path: string) => boolean {
   return (path) => path === clean || path.startsWith(`${clean}/`) || matches(path);
 }
 
-/** The part of a glob before its first wildcard's folder. */
+/** The folders before a glob's first wildcard: `src/cart` for `src/cart/*.ts`. */
 export const fixedPartOf = (glob: string) => cleanGlob(glob).replace(/(?:^|\/)[^/]*[*?{].*/s, "");
 
 const lookupSchema = z.union([
@@ -40,17 +40,17 @@ const lookupSchema = z.union([
 ]);
 type Lookup = z.output<typeof lookupSchema>;
 
-/** Documents that are read in another tree than the code. */
-export interface Overlays {
-  /** Those that came with the plan. They are not its implementation. */
+/** Documents that are read from a different tree than the code. */
+interface Overlays {
+  /** Documents that were added together with the plan, and are not part of its implementation. */
   head?: { tree: Tree; paths: string[] };
-  /** The project's conventions, which a change must not rewrite for its own review. */
+  /** The project's conventions. They come from the base branch, so that a change cannot rewrite its own rules. */
   base?: { tree: Tree; paths: string[] };
 }
 
-/** All that a model can see: one tree, and the dependencies where a path or glob starts in them. */
+/** Everything that a model can read: one tree, and the dependencies. A path's first folders decide which is read. */
 export class Codebase {
-  /** Each read, listing and search so far, in a form that `replay` takes. */
+  /** Each read, listing and search so far, as JSON that `replay` accepts. */
   readonly lookups = new Set<string>();
 
   constructor(
@@ -60,7 +60,7 @@ export class Codebase {
     readonly published?: Published,
   ) {}
 
-  /** Where a path is read, if not in the tree. */
+  /** Says where a path is read from. Undefined means the main tree. */
   originOf(path: string): "installed" | keyof Overlays | undefined {
     if (this.isPublished(path) || this.installed?.covers(cleanPath(path))) return "installed";
     return (["base", "head"] as const).find((name) => this.overlays[name]?.paths.includes(cleanPath(path)));
@@ -74,7 +74,7 @@ export class Codebase {
     return dependency && "unreadable" in dependency ? dependency : (dependency ?? tree).read(cleanPath(path));
   }
 
-  /** Why nothing can be seen under a glob, if it starts in a package that cannot be had. */
+  /** If a glob points into a package that cannot be fetched, says why. */
   async whyUnavailable(glob: string): Promise<string | undefined> {
     const dependency = await this.dependencyAt(glob);
     return dependency && "unreadable" in dependency ? `${glob} ${dependency.unreadable}` : undefined;
@@ -84,14 +84,14 @@ export class Codebase {
     return (this.isPublished(glob) && (await this.published?.noteOnVersions(cleanPath(glob)))) || "";
   }
 
-  /** Where the dependency of this name can be read, if anywhere. */
+  /** The folder in which the source of the named dependency can be read, if there is one. */
   async sourceOf(name: string): Promise<string | undefined> {
     if (!name) return undefined;
     const paths = this.installed?.folders.map((folder) => `${folder.name}/${name}`);
     return (await this.published?.sourceOf(name)) ?? paths?.find((path) => this.installed?.has(path));
   }
 
-  /** A path in a fetched package gains its version, so that it names the same text for ever. */
+  /** Adds the pinned version to a path in a fetched package, so that the path always means the same text. */
   async exactPathOf(path: string): Promise<string | undefined> {
     return this.isPublished(path) ? this.published?.exactPathOf(cleanPath(path)) : path;
   }
@@ -106,7 +106,9 @@ export class Codebase {
     return this.scopeOf(glob);
   }
 
-  /** Like `paths`, for a listing that the model never sees. It is not recorded, so a new file does not end the reuse. */
+  /**
+   * Like `paths`, for a listing that the model never sees. It is not recorded, so a new file does not prevent reuse.
+   */
   async scopeOf(glob: string): Promise<string[]> {
     const dependency = await this.dependencyAt(glob);
     if (dependency && "unreadable" in dependency) return [];
@@ -129,7 +131,7 @@ export class Codebase {
     };
   }
 
-  /** Today's answer to an earlier lookup. The plan's own file is left out: the tree holds some old draft of it. */
+  /** Repeats a recorded lookup. The plan's own file is left out, because the tree may have an old draft of it. */
   async replay(lookup: string, planPath: string): Promise<unknown> {
     const parsed = lookupSchema.safeParse(JSON.parse(lookup)).data;
     if (!parsed) return "unknown";

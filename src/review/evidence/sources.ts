@@ -14,7 +14,7 @@ import { Codebase } from "./codebase.ts";
 const MAX_PACKAGES = 100;
 const VIRTUAL_ENVS = ["{.venv,venv}/lib/*/site-packages", "{.venv,venv}/Lib/site-packages"];
 
-/** Where the package manager of each manifest installs. */
+/** For each manifest, the folders into which its package manager installs. */
 const USUAL_FOLDERS = new Map([
   ["package.json", ["node_modules"]],
   ["pyproject.toml", VIRTUAL_ENVS],
@@ -27,12 +27,12 @@ const USUAL_FOLDERS = new Map([
 ]);
 
 export interface DependencyAccess {
-  /** The checkout in which they are installed, if there is one. */
+  /** The checkout in which the dependencies are installed, if there is one. */
   root: string | undefined;
-  /** Absent for the usual ones. */
+  /** The configured folders of installed dependencies. Undefined means `USUAL_FOLDERS`. */
   folders: string[] | undefined;
   mayLeaveRoot: boolean;
-  /** The package clients get their own settings from this, and nothing else. */
+  /** The environment from which the package clients take their own settings, and nothing else. */
   clientEnv: NodeJS.ProcessEnv;
 }
 
@@ -41,7 +41,7 @@ const downloadsFor = memoize(({ clientEnv }: DependencyAccess) => new Downloads(
 /** What a model may read and quote. */
 export interface Sources {
   codebase: Codebase;
-  /** Something said to be absent must be absent in these too. */
+  /** Evidence that something is absent must be true in these trees too. */
   laterTrees: Tree[];
   planPath: string;
   documents: PlanDocument[];
@@ -82,7 +82,7 @@ async function conventionsThatDiffer(base: Tree, baseline: Tree): Promise<string
 async function openDependencies({ root, folders, mayLeaveRoot }: DependencyAccess, tree: Tree) {
   const paths = await tree.paths();
   const found = root ? await findFolders(root, folders ?? usualFolders(paths), mayLeaveRoot) : [];
-  // What git tracks is read from the baseline, like any other code.
+  // A folder that git tracks is read from the baseline, like any other code.
   const untracked = found.filter(({ name }) => !paths.some((path) => path.startsWith(`${name}/`)));
   const notes = folders?.length && untracked.length === 0 ? [noteOnUnread(folders)] : [];
   return { installed: new Installed(tree.store, untracked), notes };

@@ -19,30 +19,30 @@ export const accountSchema = z.object({
 });
 type Account = z.output<typeof accountSchema>;
 
-/** Holds what a critic says of each step against the checklist, and against what it has really read. */
+/** Checks a critic's account of each step against the checklist, and against the files that it really read. */
 export class Accounting {
   private readonly accounts: Account[] = [];
 
-  /** `opened` has the files that it was shown. Without it, as for a command, its own word is taken. */
+  /** `opened` has the files that the critic was shown. For a command they are unknown, so its account is trusted. */
   constructor(
     private readonly checklist: StepChecklist[],
     private readonly opened: Set<string> | undefined,
   ) {}
 
-  /** Returns what it has passed over, if anything. */
+  /** Records the accounts, and returns a request to examine what the critic skipped, if anything. */
   take(accounts: Account[]): string | undefined {
     this.accounts.push(...accounts);
     return repairRequest(
       "You passed over these. Examine them now, then submit once more with only these steps and any new findings. What you have submitted is kept.",
-      this.incomplete.map((step) => `step "${step.id}": ${this.gapsIn(step).join("; ")}`),
+      this.incomplete.map((step) => `step "${step.id}": ${this.omissionsIn(step).join("; ")}`),
     );
   }
 
   get incomplete(): StepChecklist[] {
-    return this.checklist.filter((step) => this.gapsIn(step).length > 0);
+    return this.checklist.filter((step) => this.omissionsIn(step).length > 0);
   }
 
-  /** Whether there is no step of which it has both given an account and, where that is needed, read a file. */
+  /** Whether the critic examined no step. A step counts once it has an account and, if it has files, one was read. */
   get isEmpty(): boolean {
     const isBegun = (step: StepChecklist) => this.accountsOf(step.id).length > 0 && this.hasReadFileOf(step);
     return this.checklist.length > 0 && !this.checklist.some(isBegun);
@@ -61,7 +61,7 @@ export class Accounting {
     return files.length === 0 || files.some((path) => opened.has(path));
   }
 
-  private gapsIn(step: StepChecklist): string[] {
+  private omissionsIn(step: StepChecklist): string[] {
     const { id, files, blocks } = step;
     const own = this.accountsOf(id);
     const traced = own.flatMap((account) => account.blocks).filter(({ outcome }) => outcome.trim());

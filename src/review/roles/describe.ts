@@ -6,8 +6,8 @@ import { isProse } from "../../util/file-kinds.ts";
 import { clip, fitting, numbered } from "../../util/text.ts";
 import type { Evidence, Finding } from "../../verdict/schema.ts";
 import { renderExcerpts } from "../brief/cited-code.ts";
-import type { Clearable } from "../evidence/clearing.ts";
 import type { Codebase } from "../evidence/codebase.ts";
+import type { RefutableFact } from "../evidence/refutable.ts";
 import type { Sections } from "../session/run-role.ts";
 
 const MAX_PLACES = 5;
@@ -16,13 +16,13 @@ const MAX_QUOTED_CHARACTERS = 16_000;
 
 const inPlan = (place: Place) => (place.file ? describePlace(place) : `line ${place.line} of the plan`);
 
-/** Checked evidence, as the next role reads it. */
+/** Formats checked evidence for the next role to read. */
 export function describeEvidence(evidence: Evidence): string {
   if (evidence.kind === "search") return evidence.text;
   return `${evidence.kind === "plan" ? (evidence.file ?? "The plan") : evidence.path}:\n${numbered(evidence.text.split("\n"), evidence.line)}`;
 }
 
-/** Who raised it, and how many agree, is left out: neither makes it true. */
+/** Leaves out who raised the finding and how many reviewers agree, since neither makes it true. */
 function describeFinding(finding: Finding): string {
   const { id, severity, title, consequence, wanted, evidence, fix, repeats, dismissal } = finding;
   return [
@@ -38,8 +38,8 @@ function describeFinding(finding: Finding): string {
 
 export const describeFindings = (findings: Finding[]) => findings.map(describeFinding).join("\n\n");
 
-/** Enough of each for triage to tell whether a new finding is the same defect. */
-export function describeWeighed(findings: Finding[]): string {
+/** Says enough about each earlier finding for triage to tell whether a new finding is the same defect. */
+export function describeForTriage(findings: Finding[]): string {
   return findings
     .map((finding) => {
       const { id, status, severity, title, consequence = "", refutation } = finding;
@@ -49,7 +49,7 @@ export function describeWeighed(findings: Finding[]): string {
     .join("\n");
 }
 
-export function describeClearable({ finding, places, passages }: Clearable): string {
+export function describeRefutable({ finding, places, passages }: RefutableFact): string {
   const listed = (title: string, rows: [string, string][]) =>
     rows.length > 0
       ? [title, ...rows.slice(0, MAX_PLACES).map(([at, text]) => `- ${at}: ${clip(text.trim(), 200)}`)]
@@ -77,10 +77,10 @@ export async function describeQuotedCode(findings: Finding[], codebase: Codebase
   return fitting([...renderExcerpts(excerpts).keys()], MAX_QUOTED_CHARACTERS).join("\n");
 }
 
-/** The new and altered lines of each document, by its `file`. */
+/** The numbers of the new and changed lines in each document, keyed by the document's `file`. */
 export type EditedLines = Map<string | undefined, Set<number>>;
 
-/** What a finder is told of earlier rounds. A refutation that no longer holds is left out. */
+/** Tells a reviewer about earlier rounds. A refuted finding is left out if the evidence against it has gone. */
 export function describeEarlier(
   { findings, refuted, inDoubt }: EarlierFindings,
   editedLines?: EditedLines,

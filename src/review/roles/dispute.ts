@@ -6,13 +6,13 @@ import type { Dispute } from "../options.ts";
 import type { ReviewContext } from "../session/context.ts";
 import type { Reviewer } from "../team.ts";
 import { type Ruling, withRuling } from "./rulings.ts";
-import { type TriageJob, weigh } from "./triage.ts";
+import { askForRulings, type TriageJob } from "./triage.ts";
 
 /**
- * Triage weighs each disputed finding again, in a conversation of its own, so that an argument sways no other.
- * Returns the findings, among them the rejected ones and any cleared fact.
+ * Triage rules on each disputed finding in a separate conversation, so that an argument affects no other finding. The
+ * findings that are returned include the refuted ones, both the models' and the fact check's.
  */
-export async function weighDisputes(
+export async function answerDisputes(
   reviewer: Reviewer,
   disputes: Dispute[],
   job: TriageJob,
@@ -30,8 +30,8 @@ export async function weighDisputes(
     if (!before) continue;
     const duplicates = findings.filter((finding) => finding.sameAs === id && isUnrefuted(finding));
     const disputeJob = { ...job, findings, facts, argument };
-    const run = await weigh(reviewer, [...own, ...duplicates], disputeJob, context);
-    // With no ruling the finding stays as it was, so the review is no less finished than before.
+    const run = await askForRulings(reviewer, [...own, ...duplicates], disputeJob, context);
+    // With no ruling the finding stays as it was, so a failed dispute does not make the review unfinished.
     coverage.push({ ...run.coverage, finished: true, reason: undefined });
 
     const ruling = run.rulings.get(id);
@@ -48,13 +48,13 @@ export async function weighDisputes(
       ? findings.map((other) => afterArgument(other, run.rulings.get(other.id)))
       : [...findings, after];
     const outcomeIfTrue = isWorse(before.severity, after.severity) ? "lowered" : "upheld";
-    const outcome = ruling.isRejected ? "withdrawn" : outcomeIfTrue;
+    const outcome = ruling.isFalse ? "withdrawn" : outcomeIfTrue;
     answers.push({ id, by, argument, outcome, ...ruling.justification });
   }
   return { findings, answers, coverage };
 }
 
-/** Arguing never makes a finding worse. */
+/** A dispute never raises a finding's severity. */
 function afterArgument(finding: Finding, ruling: Ruling | undefined): Finding {
   if (!ruling) return finding;
   const severity = isWorse(ruling.severity, finding.severity) ? finding.severity : ruling.severity;

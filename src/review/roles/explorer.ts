@@ -16,7 +16,7 @@ const entrySchema = z.object({
   evidence: citationSchema,
 });
 
-/** Maps the code around the plan. Only entries whose evidence holds are passed on. */
+/** Maps the code around the plan. Only entries whose evidence passes the check are passed on. */
 export async function explore(
   reviewer: Reviewer,
   context: ReviewContext,

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { clip } from "../../util/text.ts";
+import { IGNORE_MARKER } from "../../plan/read.ts";
+import { clip, escapeRegExp } from "../../util/text.ts";
 import type { Answer, Coverage, Finding } from "../../verdict/schema.ts";
 import { checkCitations, citationSchema } from "../evidence/citations.ts";
 import type { Sources } from "../evidence/sources.ts";
@@ -8,8 +9,15 @@ import { runRole } from "../session/run-role.ts";
 import type { Reviewer } from "../team.ts";
 import { anyCase, defineTool, repairRequest } from "../tools/tool.ts";
 import { describeFindings } from "./describe.ts";
-import { withFocus } from "./finder.ts";
-import { applyEdits, editSchema } from "./lead-edits.ts";
+import { withFocus } from "./reviewer.ts";
+
+const editSchema = z.object({
+  findings: z.array(z.string().trim()).describe("The ids of the accepted findings that need it"),
+  line: z.number().default(0).describe("Where old starts"),
+  old: z.string(),
+  new: z.string(),
+});
+type Edit = z.output<typeof editSchema>;
 
 const answerSchema = z.object({
   id: z.string().trim(),
@@ -19,7 +27,7 @@ const answerSchema = z.object({
 });
 const revisionSchema = z.object({ answers: z.array(answerSchema), edits: z.array(editSchema).default([]) });
 
-/** Answers each finding and edits the plan. Nothing that it says closes a finding. */
+/** The lead answers each finding and edits the plan. Its answers never close a finding. */
 export async function answerFindings(
   reviewer: Reviewer,
   findings: Finding[],
@@ -63,7 +71,7 @@ export async function answerFindings(
   return { lines, answers: [], coverage: { ...coverage, finished: false, reason } };
 }
 
-/** A rejection is only advice, so evidence that fails is left out and the advice stands without it. */
+/** The lead's rejection of a finding is only advice, so it is kept even if its evidence fails the check. */
 async function answersIn(
   given: z.output<typeof answerSchema>[],
   findings: Finding[],
@@ -85,4 +93,32 @@ async function answersIn(
     });
   }
   return answers;
+}
+
+/** Applies the lead's edits to a plan. If any edit has a fault, none is applied. */
+function applyEdits(lines: string[], edits: Edit[]): { lines: string[]; faults: string[] } {
+  const text = lines.join("\n");
+  const lineAt = (offset: number) => text.slice(0, offset).split("\n").length;
+  const faults: string[] = [];
+  const placed: { start: number; end: number; name: string; replacement: string }[] = [];
+  for (const edit of edits) {
+    const old = edit.old.replace(/\r\n?/g, "\n");
+    const matches = old.trim() === "" ? [] : [...text.matchAll(new RegExp(escapeRegExp(old), "g"))];
+    const start = matches.find(({ index }) => matches.length === 1 || lineAt(index) === edit.line)?.index;
+    const name = JSON.stringify(clip(old, 60));
+    if (matches.length === 0) faults.push(`the plan does not contain ${name}`);
+    else if (start === undefined) faults.push(`${name} occurs more than once, but not at line ${edit.line}`);
+    else if (IGNORE_MARKER.test(edit.new) && !IGNORE_MARKER.test(old))
+      faults.push("only a person may exempt a line from the fact check");
+    else placed.push({ start, end: start + old.length, name, replacement: edit.new.replace(/\r\n?/g, "\n") });
+  }
+  placed.sort((a, b) => a.start - b.start);
+  for (const [index, { start, name }] of placed.entries())
+    if (start < (placed[index - 1]?.end ?? 0)) faults.push(`${name} overlaps another edit`);
+  if (faults.length > 0) return { lines, faults };
+  const edited = placed.reduceRight(
+    (all, { start, end, replacement }) => all.slice(0, start) + replacement + all.slice(end),
+    text,
+  );
+  return { lines: edited.split("\n"), faults };
 }

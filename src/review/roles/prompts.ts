@@ -63,5 +63,5 @@ export const DIFF_PROMPTS: Prompts = {
   refuter: [diffTriage, questions, diffRules, severity, evidence],
 };
 
-/** For asking whether the code avoids what was found in its plan. */
+/** The prompt that asks whether the code avoids the defects that were found in its plan. */
 export const PLAN_FINDING_PROMPTS: Prompts = { rechecker: [planFindingRechecker, diffRules, evidence] };

@@ -82,7 +82,7 @@ type Proposal = (z.output<typeof planProposal> | z.output<typeof codeProposal>) 
   plan_file?: string;
 };
 
-/** What one reviewer has proposed. Only findings whose every citation holds are kept. */
+/** The findings that one reviewer has proposed. A finding is kept only if all its citations pass the check. */
 export class Proposals {
   private readonly kept = new Map<string, Finding>();
   private readonly failed = new Map<string, DroppedFinding>();
@@ -93,7 +93,7 @@ export class Proposals {
     private readonly earlierIds: Set<string>,
   ) {}
 
-  /** Returns what needs repair, if anything. */
+  /** Records the proposals, and returns a request to repair those whose evidence failed, if any. */
   async take(proposals: Proposal[]): Promise<string | undefined> {
     const checked = await Promise.all(proposals.map((proposal) => this.check(proposal)));
     for (const { title } of checked) this.failed.delete(title);
@@ -112,7 +112,7 @@ export class Proposals {
     return { findings: [...this.kept.values()], dropped: [...this.failed.values()] };
   }
 
-  /** Two findings may share a title. On one line they are the same, and the worse counts. */
+  /** Findings with the same title on different lines get different ids. On the same line, the more severe is kept. */
   private keep(finding: Finding): void {
     const sameTitle = this.kept.get(finding.id);
     if (sameTitle && (sameTitle.line !== finding.line || sameTitle.file !== finding.file))

@@ -23,10 +23,10 @@ export interface Rechecked {
   coverage: Coverage[];
 }
 
-/** Set where a plan's findings are checked against its code. */
+/** `areOnPlan` is set when the findings are from a plan's review, and are rechecked against the plan's code. */
 type RecheckContext = ReviewContext & { areOnPlan?: boolean };
 
-/** What one reviewer says of whether each finding is fixed, which needs evidence. */
+/** Collects one model's answers on whether each finding is fixed. The answer "fixed" needs evidence. */
 export class Rechecks {
   readonly answers = new Map<string, Recheck>();
 
@@ -44,10 +44,10 @@ export class Rechecks {
     return this.findings.filter(({ id }) => !this.answers.has(id));
   }
 
-  /** Returns what is wrong with each answer that was not kept. */
+  /** Records the answers. Returns the fault of each answer that was not kept, by finding id. */
   async take(given: z.output<typeof sharedRecheckSchema>[] = []): Promise<Map<string, string>> {
     const { context } = this;
-    // No edit of the plan fixes code.
+    // Evidence from the plan cannot show that a defect in the code is fixed.
     const isOfCode = (item: Evidence) =>
       item.kind === "quote" || (item.kind === "search" && item.absent?.path !== context.planPath);
     const faults = new Map<string, string>();
@@ -76,8 +76,8 @@ export class Rechecks {
 }
 
 /**
- * Rechecks findings in a conversation of its own. One that is left out stays as it was. Where that would let it
- * pass, it `needsAnswer`, and the review is unfinished without one.
+ * Rechecks findings in a separate conversation. A finding with no answer stays as it was. If that could let a defect
+ * pass, `needsAnswer` is true for the finding, and a missing answer leaves the review unfinished.
  */
 export async function recheck(
   { refuter }: Team,

@@ -4,19 +4,19 @@ import { findingId, isOpen, isSerious, isStepFinding } from "../../verdict/findi
 import type { Finding, Justification, Severity, Triage } from "../../verdict/schema.ts";
 import { capSeverity, isWorse, proposedSeverity, severityAfterTriage } from "../../verdict/severity.ts";
 
-/** Triage's word on one finding. Its evidence is checked. */
+/** Triage's decision on one finding. Its evidence has passed the check. */
 export interface Ruling extends Partial<Pick<Finding, "title" | "consequence" | "fix" | "confirm">> {
   justification: Justification;
   /** Absent for a finding that triage added itself. */
   answers?: Triage;
   severity: Severity;
-  isRejected: boolean;
+  isFalse: boolean;
   sameAs?: string;
-  /** A fact finding is rejected because the plan creates its subject. */
+  /** Set if a fact finding is refuted because the plan creates its subject. */
   isPromised?: boolean;
 }
 
-/** Gives each finding its ruling, and links those that are one defect. A fixed finding that is back keeps its id. */
+/** Applies the rulings, and links findings that are the same defect. A fixed finding that returns keeps its id. */
 export function applyRulings(findings: Finding[], rulings: Map<string, Ruling>): Finding[] {
   const ruled = new Map(
     findings.map((finding) => {
@@ -24,7 +24,7 @@ export function applyRulings(findings: Finding[], rulings: Map<string, Ruling>):
       return [finding.id, ruling ? withRuling(finding, ruling) : finding];
     }),
   );
-  // Triage does not see a MINOR, which can hide nothing, so its reviewer's word is enough.
+  // Triage does not see MINOR findings. Linking one cannot hide a serious defect, so its reviewer is trusted.
   const namedBy = ({ id, severity, repeats }: Finding) =>
     rulings.get(id)?.sameAs || (severity === "MINOR" && !rulings.has(id) ? repeats : undefined);
   const linking = new Set(findings.flatMap((finding) => (namedBy(finding) ? finding.id : [])));
@@ -33,7 +33,7 @@ export function applyRulings(findings: Finding[], rulings: Map<string, Ruling>):
     const [finding, first] = [ruled.get(proposed.id), ruled.get(namedBy(proposed) ?? "")];
     if (!finding || !first || linking.has(first.id) || isStepFinding(finding)) continue;
     if (isRefuted(finding) || isRefuted(first) || first.refutation?.ruling === "untested") continue;
-    // Joining a closed finding can open the gate, so the reviewer must have said the same as triage.
+    // Linking to a closed finding can make the gate pass, so the reviewer and triage must both name that finding.
     if (!isOpen(first) && proposed.repeats !== first.id) continue;
     if (first.status === "fixed") {
       ruled.delete(finding.id);
@@ -45,15 +45,15 @@ export function applyRulings(findings: Finding[], rulings: Map<string, Ruling>):
 }
 
 export function withRuling(finding: Finding, ruling: Ruling): Finding {
-  const { justification, answers, isRejected, title, consequence, fix, confirm } = ruling;
-  const severity = isRejected ? finding.severity : severityAfterTriage(finding, ruling.severity, answers);
+  const { justification, answers, isFalse, title, consequence, fix, confirm } = ruling;
+  const severity = isFalse ? finding.severity : severityAfterTriage(finding, ruling.severity, answers);
   const isLowered = isWorse(proposedSeverity(finding), severity);
-  const outcome = isRejected ? "rejected" : isLowered ? "lowered" : "accepted";
+  const outcome = isFalse ? "rejected" : isLowered ? "lowered" : "accepted";
   return {
     ...finding,
-    ...(title && !isRejected && { title: clip(title, 300) }),
-    ...(consequence && !isRejected && { consequence: clip(consequence, 1500) }),
-    ...(fix && !isRejected && { fix: clip(fix, 1500) }),
+    ...(title && !isFalse && { title: clip(title, 300) }),
+    ...(consequence && !isFalse && { consequence: clip(consequence, 1500) }),
+    ...(fix && !isFalse && { fix: clip(fix, 1500) }),
     confirm: confirm ? clip(confirm, 600) : undefined,
     severity,
     triage: answers,
@@ -65,8 +65,8 @@ export function withRuling(finding: Finding, ruling: Ruling): Finding {
 }
 
 /**
- * The serious findings that triage added. It cannot bring back a rejected one, since nobody weighs what it adds. One
- * with an open finding's title counts only if it is worse, and one with a closed finding's is taken to repeat it.
+ * Filters the serious findings that triage added. Nobody checks these again, so they cannot revive a refuted finding.
+ * One with an open finding's title counts only if it is more severe. One with a closed finding's title repeats that.
  */
 export function additionsTo(known: Finding[], added: Finding[]): Finding[] {
   const withId = (id: string | undefined) => known.find((other) => other.id === id);
@@ -82,10 +82,10 @@ export function additionsTo(known: Finding[], added: Finding[]): Finding[] {
 
 export function rulingOnAdded({ reviewer, severity, confirm, repeats }: Finding): Ruling {
   const justification = { reviewer, reason: "Triage found this while it checked the others.", evidence: [] };
-  return { justification, severity, confirm, isRejected: false, sameAs: repeats };
+  return { justification, severity, confirm, isFalse: false, sameAs: repeats };
 }
 
-/** Without a ruling a finding cannot block. The next round weighs it again. */
+/** Marks a finding that has no ruling. It cannot block, and triage gets it again in the next round. */
 export function untested(finding: Finding, reviewer: string, reason: string): Finding {
   return {
     ...finding,

@@ -12,12 +12,12 @@ const MAX_DECISIONS = 5;
 const MAX_MIGRATIONS = 20;
 const MAX_LENGTH = 250;
 
-// A malformed summary must not cost the findings that it comes with, so every part has a fallback.
+// A malformed summary must not invalidate the findings that are submitted with it, so every part has a fallback.
 const listOf = <Item extends z.ZodType>(item: Item) => z.array(item).catch([]);
 const text = z.string().trim().catch("");
 const points = listOf(z.object({ text, line: z.coerce.number().catch(0), plan_file: text }));
 
-/** The critic's part of its submission. */
+/** The summary's fields in the critic's submission. */
 export const summarySchema = z.object({
   goal: text,
   files: listOf(z.object({ path: text, action: anyCase([...ACTIONS, "none"]).catch("change") })),
@@ -30,8 +30,8 @@ export function describeFiles({ files }: Summary): string {
   return ACTIONS.map((action) => `${action}: ${files[action].join(", ") || "none"}`).join("\n");
 }
 
-/** Code's summary with what the critic wrote. A file or a line that is nowhere to be found is left out. */
-export async function withWritten(
+/** Adds what the critic wrote to the fact check's summary, without any file or line that cannot be found. */
+export async function completeSummary(
   byCode: Summary,
   written: Written,
   reviewer: string,
@@ -42,7 +42,7 @@ export async function withWritten(
     documents.some(({ plan }) => plan.lines.some((line) => line.includes(nameOf(path))));
   const corrections = await filterAsync(
     written.files.map(({ path, action }) => ({ path: cleanPath(path).replace(/\/$/, ""), action })),
-    // A file that the plan does not name is the critic's guess. But a plan may delete a file by describing it.
+    // Drop a file that the plan does not name, as a guess. But a plan may delete an existing file by describing it.
     async ({ path, action }) =>
       path && (isNamed(path) || (action === "delete" && (await codebase.tree.entries()).has(path))),
   );

@@ -7,9 +7,9 @@ import { checkCitations, citationSchema } from "../evidence/citations.ts";
 import { runRole } from "../session/run-role.ts";
 import { attributionOf, type Reviewer } from "../team.ts";
 import { anyCase, defineTool, listIf, repairRequest } from "../tools/tool.ts";
-import { type FinderContext, type FinderResult, withFocus } from "./finder.ts";
 import { codeProposal, Proposals } from "./proposals.ts";
 import { sharedRecheckSchema } from "./rechecker.ts";
+import { type ReviewerContext, type ReviewerResult, withFocus } from "./reviewer.ts";
 
 const rulingSchema = z.object({
   id: z.coerce.string().trim().describe("As the list of steps gives it"),
@@ -34,27 +34,27 @@ const requirementSchema = z.object({
   plan_line: z.number().default(0).describe("Where those words start"),
 });
 
-/** Turns the plan's words into a step, or says why not. */
+/** `add` turns a quotation from the plan into a step, or says why it cannot. */
 interface RequirementList {
   add(requirement: { line: number; words: string }): CheckedStep | { fault: string };
 }
 
 export interface VerifierRuling extends StepRuling {
-  /** How severe it is that the step is missing or partial. */
+  /** The severity of a missing or partial step. */
   severity?: Severity;
-  /** For that finding alone. Its evidence has the quotations of the plan too. */
-  gap?: { title: string; line: number; fix: string; canWait: boolean; evidence: Evidence[] };
+  /** The details for the finding on a missing or partial step. This evidence includes quotations of the plan. */
+  defect?: { title: string; line: number; fix: string; canWait: boolean; evidence: Evidence[] };
 }
 
-export interface Verification extends FinderResult {
+export interface Verification extends ReviewerResult {
   rulings: Map<CheckedStep, VerifierRuling>;
 }
 
-/** Says what became of each step, and proposes findings on the diff. A step that is left out leaves the review unfinished. */
+/** Gives each step a status, and proposes findings on the diff. A step with no status leaves the review unfinished. */
 export async function verify(
   reviewer: Reviewer,
   listed: CheckedStep[],
-  context: FinderContext,
+  context: ReviewerContext,
   requirements?: RequirementList,
 ): Promise<Verification> {
   const steps = [...listed];
@@ -63,7 +63,7 @@ export async function verify(
   const proposals = new Proposals(reviewer, context, context.earlierIds);
   const rulings = new Map<CheckedStep, VerifierRuling>();
   const unproven = new Map<CheckedStep, DroppedFinding>();
-  /** Called lacking with no evidence at all. That is half an answer, and must not read as "nothing found". */
+  /** Steps that were called missing or partial with no evidence at all. That must not count as "nothing found". */
   const unsupported = new Set<CheckedStep>();
   const { label } = reviewer.model;
 
@@ -90,7 +90,7 @@ export async function verify(
         reviewer: label,
         reason: clip(reason, 400),
         evidence,
-        gap: proposed && {
+        defect: proposed && {
           title: clip(given.title, 300),
           line: Math.floor(given.plan_line),
           fix: clip(given.fix, 1500),

@@ -6,10 +6,10 @@ import { NO_USAGE, totalUsage } from "../../verdict/coverage.ts";
 import type { Usage } from "../../verdict/schema.ts";
 import type { Spending } from "../spending.ts";
 
-/** On the low side, so that the warning comes early rather than late. */
+/** A low estimate, so that the budget warning comes early and not late. */
 const CHARACTERS_PER_TOKEN = 3;
 
-/** The role has had all its turns or tokens. */
+/** Thrown when a role has used all its turns or tokens. */
 export class BudgetSpent extends Error {}
 
 /** What one role has used of its budget. */
@@ -64,7 +64,7 @@ export class BudgetTracker {
       cost: this.model.costOf(tokens),
     };
     this.usage = totalUsage([this.usage, turn]);
-    // A server that reports no usage must not escape the cap.
+    // If a server reports no usage, count the estimate, so that the cap still applies.
     const counted = tokens.input > 0 ? tokens : this.nextRequest;
     this.lastTurnTokens = counted.input + counted.output;
     this.unsentCharacters = 0;
@@ -73,7 +73,7 @@ export class BudgetTracker {
     this.turnStart = this.run.clock.now();
   }
 
-  /** Whether only about two more turns fit, given the characters that the next one adds. */
+  /** Whether the budget allows only about two more turns. `characters` is what the next turn adds to the history. */
   isNearlySpent(characters: number): boolean {
     return (
       this.run.spending.isNearCap(this.budget) ||

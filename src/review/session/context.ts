@@ -10,23 +10,23 @@ import { toolsFor } from "../tools/toolbox.ts";
 
 /** What every role of one review is given. */
 export interface ReviewContext extends Sources, Pick<ReviewOptions, "spending" | "clock" | "progress"> {
-  /** Starts a role once the run has room for another request in flight. */
+  /** Queues a role until the `concurrency` setting allows another request. */
   whenFree: LimitFunction;
   prompts: Prompts;
   tools: (definition?: Definition) => Tool[];
   brief: string;
   /** Set if the plan's work seems to be in the repository already. */
   isLanded?: boolean;
-  /** The review is of a diff, not of a plan. */
+  /** Set if the review is of a diff, not of a plan. */
   isOnCode?: boolean;
   budget: Budget;
-  /** What a maintainer asked the reviewers to look at. */
+  /** The text after `/review-plan`, which says what the reviewers should look at. */
   focus?: string;
 }
 
 const limitFor = memoize(({ concurrency }: Settings) => pLimit(concurrency));
 
-/** The context for work on a plan, unless `overrides` say otherwise. */
+/** Builds the context for work on a plan. A diff's review replaces parts of it through `overrides`. */
 export function contextFor(
   sources: Sources,
   options: ReviewOptions,

@@ -5,26 +5,26 @@ import { BudgetSpent, type BudgetTracker } from "./budget.ts";
 
 /** After this many reminders in a row with no valid tool call, the role is unfinished. */
 const REMINDERS = 2;
-/** After a reply that is cut at the output limit, the model is asked again this often. */
+/** How often the model is asked again after a reply that was cut at the output limit. */
 const CUT_REPLIES = 2;
 const WAS_CUT =
   "Your reply was cut at the output token limit, and none of it was kept. Think less, keep each text and quotation short, and send it again with every finding.";
 const MAX_CALLS_PER_TURN = 20;
-/** So that one turn cannot fill the model's context. */
+/** This stops one turn from filling the model's context. */
 const MAX_CHARACTERS_PER_TURN = 150_000;
 
 export class NoValidAnswer extends Error {}
 
-/** Takes a submission in, and answers with what needs repair, if anything. */
+/** Accepts a submission, and returns a request for repairs if any are needed. */
 export type SubmitTool = Tool<string | undefined>;
 
 /** A model's conversation with its tools, within a budget. */
 export class Session {
-  /** Whether it was told to stop exploring. */
+  /** Whether the model was told to stop exploring and submit. */
   isLowOnBudget = false;
   private hasSubmitted = false;
   private cutReplies = 0;
-  /** Its last submission could not be read, and may have held findings. */
+  /** Whether the model's last submission could not be parsed. It may have had findings. */
   private hasLostSubmission = false;
 
   constructor(
@@ -38,7 +38,7 @@ export class Session {
   /** Runs tool calls until the model has submitted and had one chance at repair. Throws if it never submits. */
   async run(opening: string): Promise<void> {
     await this.converse(opening).catch((error: unknown) => {
-      // A model that spent its turns on other things has had its chance. One whose repair never arrived has not.
+      // A model that submitted and then spent its budget has finished, unless its last submission could not be parsed.
       if (!(error instanceof BudgetSpent && this.hasSubmitted) || this.hasLostSubmission) throw error;
     });
   }
@@ -47,12 +47,12 @@ export class Session {
     let message: Message = { results: [], text: opening };
     for (let idleTurns = 0; idleTurns <= REMINDERS; ) {
       const calls = await this.send(message);
-      // Asked for a repair, a model may withdraw its point in prose.
+      // When asked for a repair, a model may drop its point in prose and call no tool.
       if (calls.length === 0 && this.hasSubmitted && !this.hasLostSubmission) return;
       const { results, submission } = await this.runCalls(calls);
       if (submission === "valid" || (submission === "needs-repair" && this.hasSubmitted)) return;
       if (submission === "needs-repair") {
-        // It gets its turn for the repair even if the budget is spent.
+        // The model gets a turn for the repair even if the budget is spent.
         this.hasSubmitted = true;
         message = { results };
         continue;

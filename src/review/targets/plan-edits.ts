@@ -9,7 +9,7 @@ import type { WholeBrief } from "../brief/brief.ts";
 import type { StepChecklist } from "../brief/checklist.ts";
 import type { EditedLines } from "../roles/describe.ts";
 
-// What a later round of a plan's review reads, when an earlier one has checked the rest against the same code.
+// Narrows a later round to a plan's edits, when an earlier round has checked the rest against the same code.
 
 const DIGEST_LENGTH = 6;
 
@@ -40,7 +40,7 @@ export async function digestsOfExamined(plan: PlanToRead, coverage: Coverage[]):
   return unique([...ofSteps, ...(await plan.brief()).shown.map((entry) => digest(entry, DIGEST_LENGTH))]);
 }
 
-/** What has not been examined as it now is, in the checklist and in the brief. */
+/** The parts of the checklist and of the brief that no earlier round has examined in their current form. */
 export async function readingOfEdits(plan: PlanToRead, editedLines: EditedLines, examined: string[]) {
   const isEdited = ({ file, line }: Place) => editedLines.get(file)?.has(line) ?? false;
   const edited = [...(editedLines.get(plan.documents.at(-1)?.file) ?? [])];
@@ -49,7 +49,7 @@ export async function readingOfEdits(plan: PlanToRead, editedLines: EditedLines,
     const files = digests.files.filter((file) => !examined.includes(file.digest)).map(({ path }) => path);
     if (files.length === 0 && examined.includes(digests.text)) return [];
     const own = edited.filter((line) => contains(step, line));
-    // With no new line, the step has lost text, its files have changed, or it was passed over.
+    // A step with no edited line has lost text, has changed files, or was skipped. Then all its blocks are listed.
     const blocks = step.blocks.filter(
       (block) => own.length === 0 || own.some((line) => contains(block, line)),
     );

@@ -11,21 +11,15 @@ import { planLinesOf } from "../../verdict/finding.ts";
 import type { Finding, Summary } from "../../verdict/schema.ts";
 import { authorFamilies } from "../authors.ts";
 import { validEvidence } from "../evidence/citations.ts";
-import { clearableAmong, type Passages, quotesPassage } from "../evidence/clearing.ts";
+import { type Passages, quotesPassage, refutableAmong } from "../evidence/refutable.ts";
 import { openSources, type Sources } from "../evidence/sources.ts";
 import type { ReviewOptions } from "../options.ts";
 import { hasFinishedRechecks, setupDigest } from "../reuse.ts";
 import { describeEditsOfMerged, describeQuotedCode } from "../roles/describe.ts";
-import { criticise, findDefects, withSections } from "../roles/finder.ts";
+import { criticise, findDefects, withSections } from "../roles/reviewer.ts";
 import type { Reviewer } from "../team.ts";
 import { digestsOfExamined, type PlanToRead, readingOfEdits } from "./plan-edits.ts";
-import {
-  combineFinderResults,
-  earlierFindings,
-  type ReviewRun,
-  type ReviewTarget,
-  type Work,
-} from "./target.ts";
+import { combineResults, earlierFindings, type ReviewRun, type ReviewTarget, type Work } from "./target.ts";
 
 const LOOKUPS_AT_ONCE = 8;
 
@@ -33,15 +27,15 @@ const LOOKUPS_AT_ONCE = 8;
 export interface PlanInput extends PlanToRead {
   planDigest: string;
   record: PlanRecord | undefined;
-  /** Those that hold in this plan. */
+  /** The dismissals that apply to this plan. */
   dismissals: Dismissal[];
   facts: Finding[];
-  /** Code's own, and the one that a critic has written of this very text. */
+  /** The fact check's summary, and the stored one that a critic wrote for exactly this text. */
   summaries: { byCode: Summary; stored?: Summary };
   isLanded: boolean;
-  /** The lines of the plan whose quotation could withdraw a fact finding. */
+  /** The lines of the plan that triage could quote to refute a fact finding. */
   passagesOn: (finding: Finding) => Passages;
-  /** Caps a finding that the base branch's version of the plan has too. */
+  /** Lowers a finding's severity if the base branch's version of the plan has the same fault. */
   withCaps: (finding: Finding) => Finding;
 }
 
@@ -80,8 +74,8 @@ export async function planTarget(input: PlanInput, options: ReviewOptions): Prom
 }
 
 /**
- * A plan is read again if it, the brief or the answer to any lookup has changed. If the code that was read is as it
- * was, the finders get the whole plan, but only the code that its edits bear on.
+ * A plan is reviewed again if its text, its brief or the result of a recorded lookup has changed. If the code that was
+ * read is unchanged, the reviewers get the whole plan, but only the code that its edits affect.
  */
 async function planWork(
   input: PlanInput,
@@ -120,7 +114,7 @@ async function planWork(
     isRechecked: lastRun !== undefined && hasFinishedRechecks(lastRun.coverage),
     isNewVersion,
     ...changes,
-    placed: (finding) => ({ ...finding, step: stepIdAt(documents, finding) }),
+    withLocation: (finding) => ({ ...finding, step: stepIdAt(documents, finding) }),
 
     async find(given, done) {
       if (done) {
@@ -129,7 +123,7 @@ async function planWork(
       }
       const examined = record?.lastReviewed?.examined;
       const { editedLines } = changes;
-      // A step that is gone cannot be shown, so neither can what it bore on.
+      // A removed step cannot be shown as an edit, and may affect any other step, so it needs a whole review.
       const hasLostStep = (await input.checklist()).length < (examined?.steps ?? 0);
       const isOnEdits =
         editedLines &&
@@ -146,20 +140,20 @@ async function planWork(
         ? await readingOfEdits(input, editedLines, examined.digests)
         : { checklist: await input.checklist(), ...(await input.brief()) };
       const own = { ...withSections(given, ofMerged), brief: text, isOnEdits: Boolean(isOnEdits) };
-      const run = (finder: Reviewer, index: number) =>
-        finder.role === "critic"
-          ? criticise(finder, checklist, citedPaths, own, index === 0 ? input.summaries.byCode : undefined)
-          : findDefects(finder, own);
-      return combineFinderResults(await Promise.all(team.finders.map(run)));
+      const run = (reviewer: Reviewer, index: number) =>
+        reviewer.role === "critic"
+          ? criticise(reviewer, checklist, citedPaths, own, index === 0 ? input.summaries.byCode : undefined)
+          : findDefects(reviewer, own);
+      return combineResults(await Promise.all(team.finders.map(run)));
     },
 
     sectionsForTriage: async (findings) => ({
       ...ofMerged,
       "code around the quotations": await describeQuotedCode(findings, codebase),
     }),
-    clearableFacts(ids) {
+    refutableFacts(ids) {
       const facts = input.facts.filter(({ id }) => !ids || ids.includes(id));
-      return clearableAmong(facts, input.passagesOn, context);
+      return refutableAmong(facts, input.passagesOn, context);
     },
     withCaps: input.withCaps,
 
@@ -168,7 +162,7 @@ async function planWork(
       const { coverage, dropped } = review;
       const lookups = [...codebase.lookups].sort();
       const answersDigest = await digestOfAnswers(lookups, context);
-      // A command reads with its own tools, and a stored run may have had no room for what its finders read.
+      // A command reads with its own tools, and a reused run's lookups may have been too large to store.
       const hasUnknownLookups =
         [...team.finders, team.refuter].some(({ model }) => model.isCommand) ||
         (lastRun && !lastRun.lookups && coverage.some(({ reused }) => reused));
@@ -205,7 +199,7 @@ async function digestOfAnswers(lookups: string[], { codebase, planPath }: Source
   return digest(answers.join());
 }
 
-/** The lines that have been edited since the last finished review, if that can be told. */
+/** The lines that have been edited since the last finished review, if they are known. */
 function changesSince(
   record: PlanRecord | undefined,
   { documents }: Sources,

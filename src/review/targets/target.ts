@@ -3,34 +3,34 @@ import type { StepOutcome } from "../../ledger/round.ts";
 import type { Dismissal, ReviewRecord } from "../../ledger/schema.ts";
 import type { Finding, Review } from "../../verdict/schema.ts";
 import { validEvidence } from "../evidence/citations.ts";
-import type { Clearable } from "../evidence/clearing.ts";
+import type { RefutableFact } from "../evidence/refutable.ts";
 import type { Sources } from "../evidence/sources.ts";
 import type { RunSummary, reuseAllowedBy, StoredWork } from "../reuse.ts";
 import type { EditedLines } from "../roles/describe.ts";
-import type { FinderContext, FinderResult } from "../roles/finder.ts";
 import type { Rechecked } from "../roles/rechecker.ts";
+import type { ReviewerContext, ReviewerResult } from "../roles/reviewer.ts";
 import type { ReviewContext } from "../session/context.ts";
 import type { Sections } from "../session/run-role.ts";
 import type { Team, TeamFactory } from "../team.ts";
 
 /**
- * A plan or a diff, as `runReview` sees it. `Saved` is what the target remembers beside the findings, and `Results`
- * is what its finders return.
+ * A plan or a diff, as `runReview` sees it. `Saved` is what the target remembers besides the findings, and `Results` is
+ * what its reviewers return.
  */
-export interface ReviewTarget<Saved, Results extends FindersOutput = FindersOutput> {
+export interface ReviewTarget<Saved, Results extends ReviewersOutput = ReviewersOutput> {
   sources: Sources;
   earlier: EarlierFindings;
-  /** What earlier runs left, which stands if no model runs. */
+  /** What earlier runs stored. It is returned unchanged if no model runs. */
   saved: Saved;
-  /** Its NO-GO rounds so far. */
+  /** The number of NO-GO rounds so far. */
   rounds: number;
-  /** Those beside the models' own that can keep it at NO-GO. */
+  /** Further findings that can keep the verdict at NO-GO, such as the fact check's. */
   otherFindings: Finding[];
-  /** Who reviews it, and what the report says of them. */
+  /** Chooses the team, and returns notes on it for the report. */
   team(teamFor: TeamFactory): Promise<{ team: Team; notes: string[] }>;
-  /** Its brief, and its prompts and tools if they are not a plan's. */
+  /** The target's brief, and its prompts and tools if they differ from those for a plan. */
   context(): Promise<Partial<ReviewContext>>;
-  /** Compares today's content with what earlier runs read. */
+  /** Compares the current content with what earlier runs read. */
   prepare(run: ReviewRun): Promise<Work<Saved, Results>>;
 }
 
@@ -40,36 +40,36 @@ export interface ReviewRun {
   reuse: ReturnType<typeof reuseAllowedBy>;
 }
 
-export interface Work<Saved, Results extends FindersOutput = FindersOutput> extends StoredWork {
-  /** The plan's new and altered lines, if the finders are to be shown them. */
+export interface Work<Saved, Results extends ReviewersOutput = ReviewersOutput> extends StoredWork {
+  /** The plan's new and changed lines, if the reviewers should be told of them. */
   editedLines?: EditedLines;
-  /** Whether no finished review has read this version, so that one now is a round. */
+  /** Whether no finished review has read this version. Only a review of a new version counts as a round. */
   isNewVersion: boolean;
-  /** Whether an earlier round read, as it is now, the text that a finding is on. */
+  /** Whether a finding is on text that an earlier round read, and that has not changed since. */
   isOnUnchangedText(finding: Finding): boolean;
-  /** Adds to a new finding where in the work it lies. */
-  placed(finding: Finding): Finding;
-  /** Runs the finders on what no earlier run covered. If they are `done`, that run stands for them. */
-  find(context: FinderContext, done?: RunSummary): Promise<Results>;
+  /** Adds the step to a new finding and, for a diff, the file that it is about. */
+  withLocation(finding: Finding): Finding;
+  /** Runs the reviewers on what no earlier run covered. `done` is an earlier run that covered everything. */
+  find(context: ReviewerContext, done?: RunSummary): Promise<Results>;
   /** What triage is shown in place of the brief. */
   sectionsForTriage(findings: Finding[]): Promise<Sections>;
-  /** Of those with these `ids`, or of all. */
-  clearableFacts?(ids?: string[]): Promise<Clearable[]>;
-  /** Applies the caps of its place in the plan to a finding that triage has weighed. */
+  /** The fact findings that triage could refute, limited to `ids` if those are given. */
+  refutableFacts?(ids?: string[]): Promise<RefutableFact[]>;
+  /** Lowers a finding after triage, if its place in the plan calls for that. */
   withCaps?(finding: Finding): Finding;
-  /** Takes the review once triage has ruled, and adds what to remember, with the notes that a reuse repeats. */
+  /** Adds what to remember to the review, after triage. `notes` are stored, and shown again when it is reused. */
   conclude(review: ModelReview, found: Results, notes: string[] | undefined): Promise<ModelReview & Saved>;
 }
 
-export interface FindersOutput extends Pick<Review, "coverage" | "dropped" | "summary"> {
-  /** Their evidence is checked. */
+export interface ReviewersOutput extends Pick<Review, "coverage" | "dropped" | "summary"> {
+  /** The proposed findings whose evidence has passed the check. */
   proposals: Finding[];
-  /** Of a diff: what became of each step, and whether the code avoids the findings on its plan. */
+  /** Only for a diff: the outcome of each step, and whether the code avoids the findings on its plan. */
   steps?: StepOutcome[];
   planRecheck?: Rechecked;
 }
 
-export function combineFinderResults(results: FinderResult[]): FindersOutput {
+export function combineResults(results: ReviewerResult[]): ReviewersOutput {
   return {
     proposals: results.flatMap(({ findings }) => findings),
     dropped: results.flatMap(({ dropped }) => dropped),
@@ -84,7 +84,7 @@ export type ModelReview = Pick<
   "coverage" | "findings" | "dropped" | "refuted" | "disputes" | "notes"
 >;
 
-/** The record's findings, with their evidence checked against today's code. */
+/** Loads the stored findings, and checks their evidence against the current code. */
 export function earlierFindings(
   { record, dismissals }: { record: ReviewRecord | undefined; dismissals: Dismissal[] },
   sources: Sources,

@@ -35,7 +35,7 @@ export function describeChange({ path, from, before, after }: FileChange): strin
   return `${path} (${!before ? "added" : !after ? "deleted" : from === path ? "changed" : `moved from ${from}`})`;
 }
 
-/** The diff as a model reads it: each line that the head has carries its number there, so that it can be cited. */
+/** Renders the diff for a model. Each line of the head commit has its line number, so that the model can cite it. */
 export class Patches {
   constructor(readonly diff: Diff) {}
 

@@ -12,7 +12,7 @@ const MAX_LINES = 400;
 const MAX_LINE_LENGTH = 20_000;
 const MAX_CHARACTERS = 100_000;
 const MAX_DEFINITIONS = 4;
-/** A line alone does not always tell a definition from a call. */
+/** One line does not always tell a definition from a call, so each candidate file is read, up to this many. */
 const MAX_FILES_SEARCHED = 30;
 
 const rangeSchema = z.object({
@@ -29,7 +29,7 @@ export function readTool(codebase: Codebase, opened?: Set<string>): Tool {
   return defineTool(
     "read",
     `Reads definitions by name, or ranges of up to ${MAX_LINES} lines: up to ${MAX_RANGES} at once, within ${MAX_CHARACTERS} characters in all.`,
-    // Models that know other read tools send one range bare.
+    // Models that are used to other read tools send a single range without the `ranges` list.
     z.preprocess(
       (input) =>
         input instanceof Object && ("path" in input || "name" in input) ? { ranges: [input] } : input,
@@ -63,7 +63,7 @@ async function byLines({ path, start_line, end_line }: Wanted, codebase: Codebas
 }
 
 async function byName({ path, name: written }: Wanted, codebase: Codebase): Promise<Found[]> {
-  // Of `Cart.total()`, the `total`.
+  // Takes `total` from `Cart.total()`.
   const name = /(\w+)[?!]?(?:\(.*\))?$/.exec(written)?.[1];
   const cause = await codebase.whyUnavailable(path);
   if (cause) return [{ fault: `${cause}.` }];

@@ -10,7 +10,7 @@ const MAX_HITS = 80;
 const MAX_HITS_WITH_CONTEXT = 20;
 const MAX_CONTEXT = 10;
 const MAX_PATHS = 200;
-/** Of a longer line, the part around the match is shown. `read` gives it whole. */
+/** A longer line is cut to the part around the match. The `read` tool shows all of it. */
 const MAX_LINE_LENGTH = 1000;
 const BEFORE_MATCH = 200;
 
@@ -96,7 +96,7 @@ async function find(
   return { hits, caveat: unread.length > 0 ? caveat : "" };
 }
 
-/** Cuts a long line around its match. Git says what matched, since its patterns are not JavaScript's. */
+/** Returns a function that cuts a long line around its match. Git finds the match, as JavaScript's syntax differs. */
 async function shortener(hits: Hit[], query: Query, glob: string, codebase: Codebase) {
   const isLong = ({ text }: Hit) => text.length > MAX_LINE_LENGTH;
   const matches = hits.some(isLong) ? (await codebase.search({ ...query, onlyMatch: true }, glob)).hits : [];

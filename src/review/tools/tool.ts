@@ -50,7 +50,7 @@ export function anyCase<const Value extends string>(values: readonly Value[]) {
   return z.preprocess((given) => spelled(given) ?? given, z.enum(values));
 }
 
-/** A list that only some calls of a tool are asked for, to spread into its schema. */
+/** An optional list to spread into a tool's schema. The model is shown the list only if `isAsked`. */
 export function listIf<Key extends string, Item extends z.ZodType>(isAsked: unknown, key: Key, item: Item) {
   return (isAsked ? { [key]: z.array(item).default([]) } : {}) as unknown as Record<
     Key,
@@ -68,7 +68,7 @@ function unwrapped(input: unknown, { properties = {} }: JsonSchema): unknown {
   const [[key, value] = [], other] = isObject(input) ? Object.entries(input) : [];
   if (key === undefined || other) return input;
   const inner = typeof value === "string" ? parseJson(value) : value;
-  // No tool has an object among its own properties, so one of those keys can be the wrapper too.
+  // No tool has an object as a property, so an object under a real key is a wrapper too, if it repeats that key.
   const isWrapper = isObject(inner) && (!(key in properties) || (key in inner && typeof value !== "string"));
   return isWrapper ? inner : input;
 }
@@ -85,7 +85,7 @@ function asMeant(given: unknown, schema: unknown): unknown {
   );
 }
 
-/** Nulls count as left out, and text that is not JSON as no arguments at all. */
+/** A null counts as a missing property, and text that is not JSON counts as no arguments. */
 function parseJson(json: string): unknown {
   try {
     return JSON.parse(json, (_, value) => value ?? undefined);

@@ -4,7 +4,7 @@ import { readTool } from "./read.ts";
 import { globTool, grepTool } from "./search.ts";
 import type { Tool } from "./tool.ts";
 
-/** Each tool, and what other agent tools call it, some under a group such as "search/". */
+/** Each tool, and its names in other agents' definitions, such as `Read`, `read_file` or `search/codebase`. */
 const TOOLS = [
   { create: readTool, names: /(?:^|\/)(?:read|read_?file|read_many_files|view|codebase)$/i },
   {
@@ -20,7 +20,10 @@ const TOOLS = [
 
 const isOffered = (name: string) => TOOLS.some(({ names }) => names.test(name));
 
-/** All are read-only. If a definition lists only tools that we lack, the list is ignored. `opened` collects the files shown. */
+/**
+ * The read-only tools that a definition allows. A list of only unknown tools is ignored. `opened` collects the files
+ * that the tools show.
+ */
 export function toolsFor(codebase: Codebase, definition?: Definition, opened?: Set<string>): Tool[] {
   const { tools, withoutTools = [] } = definition ?? {};
   const wanted = tools?.length === 0 || tools?.some(isOffered) ? tools : undefined;

@@ -16,7 +16,7 @@ function section(title: string, rows: string[]): string[] {
   return rows.length > 0 ? [[`## ${title}`, ...shown].join("\n")] : [];
 }
 
-/** What every role is told of the change. Of a `Plan:` line, only which steps it claims is passed on. */
+/** Describes the change for every role. The text of a `Plan:` line is not passed on, only the steps that it claims. */
 export function diffBrief({ job, facts, unplanned, plan, files }: DiffInput): string {
   const unnamed = new Set(unplanned);
   const toRead = new Set(files);

@@ -20,7 +20,7 @@ export const digestOfFiles = (files: FileChange[]) => digest(files.map(fileDiges
 export class DiffChanges {
   readonly codeAndPlanDigest: string;
   readonly filesOfNoStep: string[];
-  /** Whether a changed file that no step names has left the diff. Which steps relied on it cannot be told. */
+  /** Whether a changed file that no step names has left the diff. Any step may have relied on it. */
   readonly hasRevertedFile: boolean;
   private readonly codeDigest: string;
   private readonly noStepDigest: string;
@@ -49,13 +49,13 @@ export class DiffChanges {
     return this.read.has(fileDigest(file));
   }
 
-  /** Whether a step, its files or those that were quoted for it differ from when it was last judged. */
+  /** Whether a step, its files or the files that its ruling quotes have changed since the step was last judged. */
   hasChanged(checked: CheckedStep): boolean {
     const judged = this.judged.get(this.stepDigest(checked));
     return !judged || judged.filesDigest !== this.filesDigest(checked, judged);
   }
 
-  /** The stored rulings whose step, files and evidence are as they were. */
+  /** The stored rulings whose step, files and evidence are unchanged. */
   async validRulings(findings: Finding[], sources: Sources): Promise<Map<CheckedStep, StepRuling>> {
     const valid = await Promise.all(
       this.input.facts.steps.map(async (checked) => {
@@ -63,7 +63,7 @@ export class DiffChanges {
         if (!judged || this.hasChanged(checked) || judged.otherFilesDigest !== this.otherFilesDigest(judged))
           return [];
         const { status, reviewer, reason, evidence } = judged;
-        // A step that was withdrawn and is claimed again has lost its finding.
+        // A step that left the change and is claimed again has lost its finding, so it must be judged again.
         const id = stepFindingId(checked, this.input);
         if (isLacking(status) && !findings.some((old) => old.id === id && old.status !== "fixed")) return [];
         const ruling = await ifEvidenceIsValid({ status, reviewer, reason, evidence }, sources);
@@ -100,7 +100,7 @@ export class DiffChanges {
     return digest(JSON.stringify([digestOfFiles(files), quoted.map((path) => head.get(path)?.id)]), 10);
   }
 
-  /** What a step lacks may turn up in any file, and an unverifiable one in any that belongs to no step. */
+  /** Unfinished work may appear in any file, and an unverifiable step's work in any file that belongs to no step. */
   private otherFilesDigest({ status }: StepRuling): string {
     return isLacking(status) ? this.codeDigest : status === "unverifiable" ? this.noStepDigest : "";
   }

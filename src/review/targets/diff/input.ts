@@ -11,7 +11,7 @@ export interface DiffInput {
   plan: Plan;
   planDigest: string;
   record: ImplementationRecord | undefined;
-  /** Those that hold in this plan. */
+  /** The dismissals that apply to this plan. */
   dismissals: Dismissal[];
   facts: DiffFacts;
   unplanned: string[];
@@ -19,7 +19,7 @@ export interface DiffInput {
   files: FileChange[];
   /** The open and waived findings on the plan, which the code is checked for. */
   planFindings: Finding[];
-  /** The ids of those that count in the plan's own review, whatever a recheck says of the code. */
+  /** The ids of the `planFindings` that count in the plan's own review, whatever a recheck finds in the code. */
   openInPlan: Set<string>;
 }
 

@@ -9,14 +9,14 @@ import { describeChange, type Patches } from "../../tools/diff.ts";
 import type { DiffInput } from "./input.ts";
 
 export const MAX_PARTS = 16;
-/** A ruling on each, with its evidence, must fit in one answer. */
+/** All the rulings, with their evidence, must fit in one answer. */
 const MAX_STEPS_PER_PART = 12;
 const CHARACTERS_PER_TOKEN = 4;
 const DIFFS_AT_ONCE = 32;
 const TOO_LONG =
   "has too long a diff for one run. Split it, raise budget.diff-tokens, or mark it linguist-generated on the base branch";
 
-/** What one conversation reads. */
+/** The share of a diff that one conversation reads. */
 export interface Part {
   steps: CheckedStep[];
   files: FileChange[];
@@ -25,9 +25,9 @@ export interface Part {
 
 export interface Division {
   parts: Part[];
-  /** What did not fit, in whole or in part. */
+  /** The files and steps that did not fit completely in `MAX_PARTS` parts. */
   overflow: { files: FileChange[]; steps: CheckedStep[] };
-  /** What should be read and cannot be shown, with the cause. */
+  /** The files that should be read but cannot be shown, each with the cause. */
   unreadable: Map<FileChange, string>;
 }
 
@@ -42,7 +42,7 @@ export async function splitIntoParts(
   const files = unique([...steps.flatMap((step) => step.files), ...others]);
   const unreadable = new Map<FileChange, string>();
   const pending = new Map<FileChange, string[]>();
-  // In batches, so that no more of a huge change is read than can be shown.
+  // Files are read in batches, so that little more of a huge change is read than can be shown.
   for (let size = 0, next = 0; next < files.length && size <= MAX_PARTS * room; next += DIFFS_AT_ONCE) {
     const batch = files.slice(next, next + DIFFS_AT_ONCE);
     const read = await Promise.all(
@@ -81,13 +81,13 @@ export async function splitIntoParts(
   };
   for (const step of steps) {
     const length = lengthOf(step.files.flatMap((file) => pending.get(file) ?? []));
-    const home = parts.find(
+    const partWithItsFile = parts.find(
       (part) =>
         length === 0 &&
         part.steps.length < MAX_STEPS_PER_PART &&
         step.files.some((file) => part.files.includes(file)),
     );
-    (home ?? partWith(length, true)).steps.push(step);
+    (partWithItsFile ?? partWith(length, true)).steps.push(step);
     step.files.forEach(place);
   }
   others.forEach(place);
@@ -99,7 +99,7 @@ export async function splitIntoParts(
   return { parts: parts.slice(0, MAX_PARTS), overflow, unreadable };
 }
 
-/** As much of the diff as one part holds, for triage: the files that the findings quote, then their steps' code. */
+/** One part's worth of the diff, for triage: first the files that the findings quote, then their steps' files. */
 export async function diffFor(findings: Finding[], input: DiffInput, patches: Patches, tokens: number) {
   const quoted = findings.flatMap(({ evidence }) => quotedPathsIn(evidence));
   const steps = input.facts.steps.filter(({ step }) => findings.some((finding) => finding.step === step.id));

@@ -5,10 +5,10 @@ import { clip, count } from "../../../util/text.ts";
 import { SEVERITIES, STEP_STATUSES } from "../../../verdict/constants.ts";
 import { ranLowOnBudget, totalUsage } from "../../../verdict/coverage.ts";
 import type { Coverage } from "../../../verdict/schema.ts";
-import { type FinderContext, findDefects, withSections } from "../../roles/finder.ts";
+import { findDefects, type ReviewerContext, withSections } from "../../roles/reviewer.ts";
 import { type Verification, type VerifierRuling, verify } from "../../roles/verifier.ts";
 import { attributionOf, type Reviewer } from "../../team.ts";
-import { combineFinderResults, type FindersOutput } from "../target.ts";
+import { combineResults, type ReviewersOutput } from "../target.ts";
 import { listSteps } from "./brief.ts";
 import { type Division, MAX_PARTS, type Part } from "./parts.ts";
 import type { Requirements } from "./requirements.ts";
@@ -16,18 +16,18 @@ import type { Requirements } from "./requirements.ts";
 const CONVERSATIONS_AT_ONCE = 4;
 const MAX_NAMED = 8;
 
-export interface PartsRead extends FindersOutput {
-  /** Of the steps that every verifier has judged, the least favourable ruling. */
+export interface PartsRead extends ReviewersOutput {
+  /** The least favourable ruling on each step. A step is left out until every verifier has judged it. */
   rulings: Map<CheckedStep, VerifierRuling>;
-  /** What some finder did not finish. */
+  /** The files that at least one reviewer did not finish reading. */
   unread: Set<FileChange>;
 }
 
-/** Has each finder read each part, in a conversation of its own. Those who verify the first part may list `requirements`. */
+/** Runs each reviewer on each part in a separate conversation. The first part's verifiers may list `requirements`. */
 export async function readParts(
-  finders: Reviewer[],
+  reviewers: Reviewer[],
   { parts, overflow, unreadable }: Division,
-  context: FinderContext,
+  context: ReviewerContext,
   requirements: Requirements | undefined,
 ): Promise<PartsRead> {
   const readPart = async (reviewer: Reviewer, part: Part): Promise<Verification> => {
@@ -41,9 +41,9 @@ export async function readParts(
     return verify(reviewer, part.steps, withSteps, part === parts[0] ? requirements : undefined);
   };
   const runs = await context.spending.map(
-    // Part by part, since a part counts as read only once every finder has finished it.
+    // The runs are ordered by part, since a part counts as read only once every reviewer has finished it.
     parts.flatMap((part) =>
-      finders
+      reviewers
         .filter(({ role }) => role === "verifier" || part.pages.length > 0)
         .map((reviewer) => ({ reviewer, part })),
     ),
@@ -69,7 +69,7 @@ export async function readParts(
   const unshown = [...overflow.files, ...unreadable.keys()];
   const unreadIn = (some: typeof runs) =>
     unique([...some.flatMap(({ coverage, part }) => (coverage.finished ? [] : part.files)), ...unshown]);
-  const coverage = finders.map((reviewer) => {
+  const coverage = reviewers.map((reviewer) => {
     const own = runs.filter((run) => run.reviewer === reviewer);
     const whole = combineCoverage(reviewer, own);
     const reason = whole.reason ?? shortfall;
@@ -77,10 +77,10 @@ export async function readParts(
       ? { ...whole, finished: false, reason: `${reason.replace(/\.$/, "")}${listUnread(unreadIn(own))}` }
       : whole;
   });
-  return { ...combineFinderResults(runs), coverage, rulings, unread: new Set(unreadIn(runs)) };
+  return { ...combineResults(runs), coverage, rulings, unread: new Set(unreadIn(runs)) };
 }
 
-/** Several runs of one reviewer as one. The worst ending counts. */
+/** Merges one reviewer's runs into one entry, with the worst outcome and the total usage. */
 function combineCoverage(reviewer: Reviewer, parts: { coverage: Coverage }[]): Coverage {
   const runs = parts.map(({ coverage }) => coverage);
   const worst = runs.find(({ finished }) => !finished) ?? runs.find(ranLowOnBudget);

@@ -5,8 +5,8 @@ import { type Plan, type Step, stepAt } from "../../../plan/plan.ts";
 import { QuotationFinder } from "../../../util/quotation.ts";
 import { withoutSpace } from "../../../util/text.ts";
 
-// Where the parser's steps are not the plan's work, the verifier lists what the plan requires, in the plan's words.
-// Each requirement is then judged and remembered like a step. A `Plan:` line still claims by the parser's ids.
+// If the parsed steps do not cover the plan's work, the verifier lists the plan's requirements by quoting them. Each
+// requirement is then judged and remembered like a step. A `Plan:` line still claims only parsed steps.
 
 const MAX_REQUIREMENTS = 40;
 const SHORTEST_WORDS = 5;
@@ -37,14 +37,14 @@ function locate({ line, words }: Requirement, plan: Plan, others: Step[]): Step 
   return { id, title, ...range, isTicked: false, isRequirement: true };
 }
 
-/** A requirement is claimed with the step that holds it. One outside every step is claimed only with the whole plan. */
+/** A requirement is claimed with the step that contains it. One outside every step is claimed with the whole plan. */
 export function claimOn({ start }: Step, steps: CheckedStep[]): StepClaim {
   const parsed = parsedSteps(steps);
-  const holder = stepAt({ steps: parsed.map(({ step }) => step) }, start);
-  const own = parsed.filter(({ step }) => (holder ? step === holder : !step.isOptional));
+  const parentStep = stepAt({ steps: parsed.map(({ step }) => step) }, start);
+  const own = parsed.filter(({ step }) => (parentStep ? step === parentStep : !step.isOptional));
   const inChange = own.filter(({ status }) => status !== "not-in-this-change");
   if (!inChange[0]) return "outside";
-  if (holder) return inChange[0].claim;
+  if (parentStep) return inChange[0].claim;
   return inChange.length === own.length && own.every(({ claim }) => isClaimed(claim))
     ? "with-all"
     : "expected";
@@ -65,7 +65,7 @@ function isSame(known: Step, listed: Step): boolean {
   return isInSamePlace ? a.includes(b) || b.includes(a) : a === b;
 }
 
-/** What the verifiers of one run list. */
+/** Collects the requirements that the verifiers list in one run. */
 export class Requirements {
   readonly listed: CheckedStep[] = [];
 

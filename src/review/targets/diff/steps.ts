@@ -11,38 +11,40 @@ import type { VerifierRuling } from "../../roles/verifier.ts";
 import type { ModelReview } from "../target.ts";
 import type { DiffInput } from "./input.ts";
 
-// A step that the verifier rules missing or partial becomes a finding, which triage weighs like any other.
+// A step that the verifier calls missing or partial becomes a finding, which triage rules on like any other.
 
-/** The claim is part of it, so that dismissing the MINOR on an unclaimed step clears no later BLOCKER. */
+/**
+ * The id includes whether the step is claimed, so that dismissing an unclaimed step's MINOR waives no later BLOCKER.
+ */
 export function stepFindingId(
   checked: CheckedStep,
   { job, facts }: Pick<DiffInput, "job" | "facts">,
 ): string {
   const { step, claim } = checked;
   const namesakes = facts.steps.filter((other) => other.step.title === step.title);
-  // A requirement that this run listed is not yet among them.
+  // A requirement that this run listed is not in `facts.steps` yet, so its index is -1.
   const position = Math.max(0, namesakes.indexOf(checked));
   return findingId(STEP_NOT_DONE, `${job.path} ${step.title} ${position} ${isClaimed(claim)}`);
 }
 
 export function outcomeOf(
   checked: CheckedStep,
-  { status, severity, gap, ...justification }: VerifierRuling,
+  { status, severity, defect, ...justification }: VerifierRuling,
   hasChanged: boolean,
   input: DiffInput,
 ): StepOutcome {
   const outcome = { findingId: stepFindingId(checked, input), hasChanged };
   if (status === "unverifiable") return outcome;
-  if (!severity || !gap) return { ...outcome, done: justification };
+  if (!severity || !defect) return { ...outcome, done: justification };
   const { step, claim } = checked;
-  const quoted = gap.evidence.flatMap((item) => (item.kind === "plan" ? item.line : []));
-  const line = [gap.line, ...quoted].find((at) => step.start <= at && at <= step.end) ?? step.start;
-  const lack = `Step ${step.id} is ${status === "missing" ? "not done" : "only partly done"}`;
+  const quoted = defect.evidence.flatMap((item) => (item.kind === "plan" ? item.line : []));
+  const line = [defect.line, ...quoted].find((at) => step.start <= at && at <= step.end) ?? step.start;
+  const outcomeText = `Step ${step.id} is ${status === "missing" ? "not done" : "only partly done"}`;
   const unclaim =
     claim === "ticked"
       ? "If it belongs to a later change, untick it."
       : `If it belongs to a later change, claim only the others, as in \`Plan: ${input.job.path} (steps 1-2)\`.`;
-  const fix = gap.fix || `Write what line ${line} of the plan asks for.`;
+  const fix = defect.fix || `Write what line ${line} of the plan asks for.`;
   const finding: Finding = {
     id: outcome.findingId,
     severity: capSeverity(severity, { unclaimedStep: !isClaimed(claim) }),
@@ -51,10 +53,10 @@ export function outcomeOf(
     line,
     planText: planTextAt(input.plan.lines, line),
     step: step.id,
-    title: gap.title || `${lack}: ${clip(step.title, 100)}`,
+    title: defect.title || `${outcomeText}: ${clip(step.title, 100)}`,
     consequence: justification.reason || undefined,
-    fix: gap.canWait && isClaimed(claim) ? `${fix} ${unclaim}` : fix,
-    evidence: gap.evidence,
+    fix: defect.canWait && isClaimed(claim) ? `${fix} ${unclaim}` : fix,
+    evidence: defect.evidence,
     reviewer: justification.reviewer,
     role: "verifier",
   };
@@ -62,8 +64,8 @@ export function outcomeOf(
 }
 
 /**
- * The rulings to report and store, once triage has ruled. A step whose finding is open, or is fixed on evidence that
- * has gone (`inDoubt`), needs a ruling. Without one it leaves the verifier unfinished, so that the next run asks again.
+ * The step rulings to report and store after triage. A step needs a ruling if its finding is open, or was fixed on
+ * evidence that has gone (`inDoubt`). Without one the verifier counts as unfinished, so the next run asks again.
  */
 export function finalRulings(
   reused: Map<CheckedStep, StepRuling>,
@@ -76,7 +78,7 @@ export function finalRulings(
   const undecided: string[] = [];
   for (const [checked, { status, reviewer, reason, evidence }] of [...reused, ...judged]) {
     const id = stepFindingId(checked, input);
-    // A reused ruling that is not lacking already reflects any earlier rejection.
+    // A reused ruling already reflects any earlier refutation, unless it calls the step unfinished.
     const mayBeDenied = judged.has(checked) || isLacking(status);
     const denial = mayBeDenied && review.refuted.find((finding) => finding.id === id)?.refutation;
     const needsRuling = review.findings.some(
@@ -92,7 +94,7 @@ export function finalRulings(
         evidence: denial.evidence.filter(({ kind }) => kind !== "plan"),
       });
   }
-  const reason = `it did not show whether step ${undecided.join(", ")} is still lacking. Run it again`;
+  const reason = `it did not show whether step ${undecided.join(", ")} is still unfinished. Run it again`;
   const coverage = review.coverage.map((entry) =>
     undecided.length > 0 && entry.role === "verifier" && entry.finished
       ? { ...entry, finished: false, reason }

@@ -13,9 +13,9 @@ import { ifEvidenceIsValid } from "../../evidence/citations.ts";
 import { openSources } from "../../evidence/sources.ts";
 import type { ReviewOptions } from "../../options.ts";
 import { hasFinishedRechecks, setupDigest } from "../../reuse.ts";
-import { withSections } from "../../roles/finder.ts";
 import { DIFF_PROMPTS, PLAN_FINDING_PROMPTS } from "../../roles/prompts.ts";
 import { recheck } from "../../roles/rechecker.ts";
+import { withSections } from "../../roles/reviewer.ts";
 import { attributionOf, teamForDiff } from "../../team.ts";
 import { diffTool, Patches } from "../../tools/diff.ts";
 import { toolsFor } from "../../tools/toolbox.ts";
@@ -30,7 +30,7 @@ import { finalRulings, outcomeOf, stepFindingId } from "./steps.ts";
 
 interface DiffSaved extends Pick<ImplementationRecord, "progress"> {
   rulings: Map<CheckedStep, StepRuling>;
-  /** Those that this run listed. */
+  /** The requirements that this run listed. */
   requirements?: CheckedStep[];
   /** Whether the code avoids each open or waived finding of the plan's review. */
   planRechecks: Recheck[];
@@ -46,7 +46,7 @@ export async function diffTarget(
   const trees = { path: job.path, baseline: head, head, laterTrees: [], lockfiles };
   const { sources, notes } = await openSources(trees, [{ plan }], options);
   const loaded = await earlierFindings(input, sources);
-  // A finding's line gives only the parser's step.
+  // A finding's line identifies only a parsed step, so a requirement is found by the finding's id.
   const requirementOf = ({ id }: Finding) =>
     facts.steps.find((it) => it.step.isRequirement && stepFindingId(it, input) === id)?.step;
   const earlier = {
@@ -94,7 +94,7 @@ function hasLostEvidence({ findings }: EarlierFindings, { record }: DiffInput): 
   return findings.some((finding) => isOpen(finding) && finding.evidence.length < amountBefore(finding.id));
 }
 
-/** A diff is reused step by step and file by file. The finders get only what no earlier run has read as it is now. */
+/** A diff's review is reused per step and per file. The reviewers get only what no earlier run has read unchanged. */
 function diffWork(
   input: DiffInput,
   saved: DiffSaved,
@@ -122,7 +122,7 @@ function diffWork(
   const files = input.files.filter((file) => !wasRead(file));
   const toRecheck = planFindings.filter(({ id }) => !rechecked?.ids.includes(id));
   const finishedRun = {
-    coverage: team.finders.map((finder) => ({ ...attributionOf(finder), finished: true })),
+    coverage: team.finders.map((reviewer) => ({ ...attributionOf(reviewer), finished: true })),
     dropped: reused?.lastRun.dropped ?? [],
     notes: reused?.lastRun.notes,
   };
@@ -135,7 +135,7 @@ function diffWork(
     isRechecked: rechecked !== undefined,
     isNewVersion: stored?.lastRun.inputDigest !== inputDigest || !isFinished(stored.lastRun.coverage),
     isOnUnchangedText: (finding) => changes.isOnReadFiles(finding),
-    placed: (finding) => ({
+    withLocation: (finding) => ({
       ...finding,
       step: stepAt(plan, finding.line)?.id,
       subject: finding.evidence.find((item) => item.kind === "quote")?.path,
@@ -195,7 +195,7 @@ function diffWork(
   };
 }
 
-/** The plan's text outside its steps: goals and constraints, which bear on every step. */
+/** The plan's text outside its steps. It has the goals and constraints, which affect every step. */
 function goalsOf({ plan, facts }: DiffInput): string {
   const steps = parsedSteps(facts.steps).map(({ step }) => step);
   const lines = meaningfulLines(plan.lines.join("\n")).filter((_, index) => !stepAt({ steps }, index + 1));

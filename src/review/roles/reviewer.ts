@@ -9,28 +9,28 @@ import { toolsFor } from "../tools/toolbox.ts";
 import { Accounting, accountSchema, describeChecklist } from "./accounting.ts";
 import { codeProposal, Proposals, planProposal } from "./proposals.ts";
 import { type Rechecks, sharedRecheckSchema } from "./rechecker.ts";
-import { describeFiles, summarySchema, withWritten } from "./summary.ts";
+import { completeSummary, describeFiles, summarySchema } from "./summary.ts";
 
 const SUBMITS = "Ends the review, with all its findings. An empty list says that you found nothing.";
 const NONE_EXAMINED = "it examined no step of the plan. Run it again, or choose another model";
-/** An account of each must fit in one answer. The rest are reported as unexamined. */
+/** The critic's account of all the steps must fit in one answer. Further steps are reported as unexamined. */
 const MAX_STEPS = 100;
 
-/** `sections` is what earlier roles and rounds tell a finder, and `earlierIds` the findings that it may say it repeats. */
-export interface FinderContext extends ReviewContext {
+/** `sections` come from earlier roles and rounds. A new finding may say that it repeats one of the `earlierIds`. */
+export interface ReviewerContext extends ReviewContext {
   sections: Sections;
   earlierIds: Set<string>;
-  /** The earlier findings, if this reviewer is to recheck them with what it reads. Only the first to ask gets them. */
+  /** The earlier findings for this reviewer to recheck while it reads. Only the first reviewer to ask gets them. */
   rechecksFor(reviewer: Reviewer): Rechecks | undefined;
-  /** The rest of the plan has been checked against this code. */
+  /** Set if only the edits need review, because an earlier round checked the rest of the plan against this code. */
   isOnEdits?: boolean;
 }
 
-export function withSections(context: FinderContext, more: Sections): FinderContext {
+export function withSections(context: ReviewerContext, more: Sections): ReviewerContext {
   return { ...context, sections: { ...context.sections, ...more } };
 }
 
-export interface FinderResult {
+export interface ReviewerResult {
   findings: Finding[];
   dropped: DroppedFinding[];
   coverage: Coverage;
@@ -38,7 +38,7 @@ export interface FinderResult {
 }
 
 /** Runs a red team or a simplifier. */
-export async function findDefects(reviewer: Reviewer, context: FinderContext): Promise<FinderResult> {
+export async function findDefects(reviewer: Reviewer, context: ReviewerContext): Promise<ReviewerResult> {
   const proposals = new Proposals(reviewer, context, context.earlierIds);
   const schema = z.object({ findings: z.array(context.isOnCode ? codeProposal : planProposal) });
   const submit = defineTool("submit_review", SUBMITS, schema, ({ findings }) => proposals.take(findings));
@@ -49,16 +49,16 @@ export async function findDefects(reviewer: Reviewer, context: FinderContext): P
 }
 
 /**
- * Runs a critic, which also accounts for each step, and is sent back once to what it passed over. One that is given
- * code's summary of the plan completes it.
+ * Runs a critic. It must also account for each step, and is sent back once to what it skipped. If it is given the fact
+ * check's summary of the plan (`byCode`), it completes that summary.
  */
 export async function criticise(
   reviewer: Reviewer,
   checklist: StepChecklist[],
   citedPaths: string[],
-  context: FinderContext,
+  context: ReviewerContext,
   byCode?: Summary,
-): Promise<FinderResult> {
+): Promise<ReviewerResult> {
   const { isCommand, label } = reviewer.model;
   const asked = checklist.slice(0, MAX_STEPS);
   const opened = new Set(citedPaths);
@@ -82,9 +82,9 @@ export async function criticise(
     }),
     async ({ steps, findings, rechecks: states, ...rest }) => {
       await rechecks?.take(states);
-      // A repair comes with no summary, or with a part of one.
+      // A second submission, which only repairs findings, has no summary or an incomplete one.
       const written = summarySchema.parse(rest);
-      if (byCode && written.goal) summary ??= await withWritten(byCode, written, label, context);
+      if (byCode && written.goal) summary ??= await completeSummary(byCode, written, label, context);
       const passedOver = accounting.take(steps);
       return [await proposals.take(findings), passedOver].filter(Boolean).join("\n\n") || undefined;
     },
@@ -104,7 +104,7 @@ export async function criticise(
   const coverage = await runRole(reviewer, { ...task, submit }, { ...context, tools: () => tools });
   const unexamined = [...accounting.incomplete, ...checklist.slice(MAX_STEPS)].map(({ id }) => id);
   if (!coverage.finished || unexamined.length === 0) return { ...proposals.outcome, coverage, summary };
-  // After an edit, the steps that are left out of the checklist have been examined.
+  // In a review of edits, an earlier round examined the other steps, so any account at all is enough.
   const hasExaminedNone = context.isOnEdits ? accounting.hasNoAccount : accounting.isEmpty;
   const shortfall = hasExaminedNone ? { finished: false, reason: NONE_EXAMINED } : {};
   return { ...proposals.outcome, coverage: { ...coverage, unexamined, ...shortfall }, summary };

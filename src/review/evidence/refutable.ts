@@ -8,35 +8,35 @@ import { isSerious, worstFirst, worstPerId } from "../../verdict/finding.ts";
 import type { Evidence, Finding } from "../../verdict/schema.ts";
 import type { Sources } from "./sources.ts";
 
-// A model withdraws a finding of the fact check only by quoting a line in which plangate itself finds the subject.
+// Triage can refute a finding of the fact check only by quoting a line in which plangate itself finds the subject.
 
-/** A ruling on each must fit in one answer. The others stand, and can be disputed. */
+/** All the rulings must fit in one answer. Further findings stay open, and can be disputed. */
 const MAX_FINDINGS = 20;
 const MAX_FILES = 20;
-/** These say that their subject is nowhere. The other rules' subjects are in the code even when the finding is true. */
+/** Only these rules say that the subject is nowhere, so only their findings are refuted by finding it in code. */
 const ABSENCE_RULES = ["missing-symbol", "missing-file", "missing-script"];
 
-/** A quotation is of whole lines, so one that holds a comment may rest on it. */
+/** Matches markup that hides or strikes text, such as `<!--` or `~~`. Hidden text must not refute a finding. */
 const HIDES_TEXT = /<[!?]|-->|~~|<\/?(?:del|s|strike)>|\{ *\/\*/i;
 
 export type Passages = (Place & { text: string })[];
 
-export interface Clearable {
+export interface RefutableFact {
   finding: Finding;
-  /** The lines of code that name its subject: a dependency's, or a generator's. */
+  /** The lines of code that name the finding's subject, for example in a dependency or a code generator. */
   places: Hit[];
-  /** The plan's other lines that name it, which may create or disown it. */
+  /** The other lines of the plan that name the subject. They may create it, or say that it comes from elsewhere. */
   passages: Passages;
 }
 
-/** The fact findings that a model could withdraw. No other is shown to triage. */
-export async function clearableAmong(
+/** The fact findings that triage could refute. Triage is shown no others. */
+export async function refutableAmong(
   facts: Finding[],
   passagesOn: (finding: Finding) => Passages,
   sources: Sources,
-): Promise<Clearable[]> {
+): Promise<RefutableFact[]> {
   const serious = worstPerId(facts).filter(isSerious).sort(worstFirst);
-  // Each costs a search of the code.
+  // Each of these findings costs a search of the code.
   const searched = serious.filter(({ rule }) => ABSENCE_RULES.includes(rule)).slice(0, MAX_FINDINGS);
   const found = await flatMapAsync(serious, async (finding) => {
     const places = searched.includes(finding) ? await codeNaming(finding, sources) : [];
@@ -49,7 +49,7 @@ export async function clearableAmong(
 async function codeNaming({ rule, subject = "" }: Finding, { codebase, planPath }: Sources): Promise<Hit[]> {
   const isSymbol = rule === "missing-symbol";
   const name = isSymbol ? (subject.split(".").at(-1) ?? "") : subject;
-  // The fact check has searched the repository for a symbol, and found at most the change's own calls of it.
+  // The fact check has already searched the repository for a symbol, so only the dependencies are left to search.
   const scopes = [
     ...(isSymbol ? [] : [""]),
     ...(codebase.installed?.folders ?? []).map((folder) => folder.name),
@@ -58,7 +58,7 @@ async function codeNaming({ rule, subject = "" }: Finding, { codebase, planPath 
     name ? scopes : [],
     async (scope) => (await codebase.search({ patterns: [name], syntax: "literal" }, scope)).hits,
   );
-  // A script's name is often a common word, so it counts only as a string of its own.
+  // A script's name is often a common word, so it counts only as a whole quoted string.
   const whole = new RegExp(
     rule === "missing-script"
       ? `["']${escapeRegExp(name)}["']`

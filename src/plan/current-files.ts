@@ -3,8 +3,8 @@ import type { Passage } from "./passage.ts";
 const MAX_FILES = 12;
 
 /** Tracks which files the text is about, for line numbers and quotations that name no file. */
-export class Focus {
-  /** The latest first. `isTopic`: the text works on it, rather than mentioning it in passing. */
+export class CurrentFiles {
+  /** The latest file is first. `isTopic` means that the text works on the file, and does not just mention it. */
   private files: { path: string; section?: Passage; isTopic: boolean }[] = [];
 
   /** A new heading drops the files of finished sections, and keeps those of enclosing ones. */
@@ -22,7 +22,7 @@ export class Focus {
     this.files = [latest, ...this.files.filter((file) => file !== known)].slice(0, MAX_FILES);
   }
 
-  /** The files in focus, likeliest first; none if all were only mentioned in passing. */
+  /** The current files, likeliest first. Empty if all of them were only mentioned in passing. */
   get candidates(): string[] {
     const files = this.files.toSorted((a, b) => Number(b.isTopic) - Number(a.isTopic));
     return files[0]?.isTopic ? files.map(({ path }) => path) : [];

@@ -4,19 +4,19 @@ import {
   FILE_NOUNS,
   isFiller,
   LABEL_WORDS,
-  ORDER_WORDS,
   setOf,
+  VERB_WORDS,
   type Verb,
   wordsIn,
 } from "./vocabulary.ts";
 
 /** What a label, or a sentence that opens with a verb, says to do with a mention. */
-export interface Order {
+export interface Instruction {
   verb: Verb;
-  /** The mention is the verb's object, the place where it acts, or where it moves something to. */
+  /** Whether the mention is the verb's object, the place where the verb acts, or the destination of a move. */
   role: "object" | "place" | "destination";
   isLabel?: boolean;
-  /** The sentence opens by naming a file, as in "In `cart.ts`, update `total()`". */
+  /** Set if the sentence opens by naming a file, as in "In `cart.ts`, update `total()`". */
   isInOpeningFile?: boolean;
   words: string;
 }
@@ -25,7 +25,7 @@ const LEADS = setOf("then also next first finally now ,");
 const JOINERS = setOf("and then , 中 里 并");
 const LABEL_JOINERS = setOf("to be or and");
 const PLACES = setOf("in inside into from to at");
-/** After one of these, a file may be named for comparison: "Retry as it is done in `a.ts`". */
+/** After one of these words, a file may be named only for comparison: "Retry as it is done in `a.ts`". */
 const TURNS = new Set([...PLACES, ...setOf("( with like as for so that if by using per")]);
 const MAX_WORDS_BETWEEN = 6;
 
@@ -35,12 +35,12 @@ export function labelIn(words: string[]): Verb | undefined {
   const fits = (word: string) =>
     [LABEL_WORDS, FILE_NOUNS, EXISTING, LABEL_JOINERS].some((it) => it.has(word));
   if (words.length === 0 || !words.every(fits)) return undefined;
-  // A new test may go into an old file.
+  // "New tests" does not mean new files, since a new test may go into an existing file.
   const isOfTests = verb === "create" && /^tests?$/.test(words.at(-1) ?? "");
   return verb && !isOfTests && others.every((other) => other === verb) ? verb : "write";
 }
 
-export function orderOn({ before, after }: Sentence): Order | undefined {
+export function instructionOn({ before, after }: Sentence): Instruction | undefined {
   const all = wordsIn(before);
   const words = all.slice(all.findIndex((word) => !LEADS.has(word)));
   const shown = before.trim().replaceAll(SLOT, "…").slice(-60);
@@ -49,28 +49,28 @@ export function orderOn({ before, after }: Sentence): Order | undefined {
 
   const opensWithFile = words[0] === "in" || words[0] === "在" || words[0] === "open";
   if (opensWithFile && words.length === 1) {
-    const verb = ORDER_WORDS.get(wordsIn(after).find((word) => !JOINERS.has(word)) ?? "");
+    const verb = VERB_WORDS.get(wordsIn(after).find((word) => !JOINERS.has(word)) ?? "");
     if (verb) return { verb, role: "place", words: shown };
   }
   const isInOpeningFile = opensWithFile && words[1] === SLOT;
-  const [first = "", ...between] = lastOrderIn(isInOpeningFile ? words.slice(2) : words);
-  const verb = ORDER_WORDS.get(first);
+  const [first = "", ...between] = lastInstructionIn(isInOpeningFile ? words.slice(2) : words);
+  const verb = VERB_WORDS.get(first);
   const role = verb && roleAfter(verb, between);
   return role && { verb, role, isInOpeningFile, words: shown };
 }
 
-/** An order may be followed by more: "Create `a.ts`, and modify `b.ts`". */
-function lastOrderIn(given: string[]): string[] {
+/** The words of the last instruction in a sentence with several, as in "Create `a.ts`, and modify `b.ts`". */
+function lastInstructionIn(given: string[]): string[] {
   const words = given.slice(given.findIndex((word) => !JOINERS.has(word)));
-  if (!ORDER_WORDS.has(words[0] ?? "")) return [];
+  if (!VERB_WORDS.has(words[0] ?? "")) return [];
   const start = words.findLastIndex(
     (word, at) =>
-      ORDER_WORDS.has(word) && JOINERS.has(words[at - 1] ?? "") && [SLOT, ","].includes(words[at - 2] ?? ""),
+      VERB_WORDS.has(word) && JOINERS.has(words[at - 1] ?? "") && [SLOT, ","].includes(words[at - 2] ?? ""),
   );
   return words.slice(Math.max(0, start));
 }
 
-function roleAfter(verb: Verb, between: string[]): Order["role"] | undefined {
+function roleAfter(verb: Verb, between: string[]): Instruction["role"] | undefined {
   const last = between.findLastIndex((word) => !isFiller(word));
   if (last < 0) return "object";
   const preposition = between[last] ?? "";
@@ -84,27 +84,29 @@ function roleAfter(verb: Verb, between: string[]): Order["role"] | undefined {
   return adds ? "place" : verb === "move" ? "destination" : undefined;
 }
 
-/** These open a note on a mention. Later in one, they mostly describe the code: "(throw if it is negative)". */
+/** Matches "(if needed)" or ", or similar" right after a mention. Later, "if" mostly describes the code's behaviour. */
 const DOUBT =
   /^\W*(?:if|unless|or|optional(?:ly)?(?= ?[^\w ]|$)|maybe|possibly|likely|probably|to be created)\b|^\W*(?:\?|如果|可能|或)/i;
+/** Matches a note such as "(the name may differ)" or "(update if needed)". */
 const DOUBT_IN_NOTE =
   /^ ?\([^()]*\b(?:if (?:present|needed|it exists)|otherwise|may (?:differ|vary|not exist)|tbd|in .*repo(?:sitory)?)\b/i;
+/** Matches later words such as "Create it first" or "in your home folder". */
 const DOUBT_LATER =
   /\b(?:creat(?:e|ing) (?:it|one|the file|if)|or create|delete it|in your)\b|不存在|[(\u241f] ?if (?:(?:it )?exists|present)/i;
 
-/** Whether the plan leaves it open if a mention is there: "(if it exists)", "Create it if needed". */
+/** Whether the plan is unsure that the mentioned thing exists, as in "(if it exists)" or "Create it if needed". */
 export function isConditional({ before, after, rest }: Sentence): boolean {
   return (
     DOUBT.test(after) || DOUBT_IN_NOTE.test(after) || DOUBT_LATER.test(rest) || /\ufffc,? or $/.test(before)
   );
 }
 
-/** "A new helper `total()`", "`total()`, a new helper" */
+/** True for "a new helper `total()`" and "`total()`, a new helper". */
 export const isCalledNew = ({ before, after }: Sentence) =>
   /\bnew (?:(?:file|module)(?: at)?:? |\w+ )?$/i.test(before) ||
   /^\W*(?:a |is )new\b|\bdefined below/i.test(after);
 
-/** "The existing `total()`", but not "no existing `total()`" or "React's existing `useId()`". */
+/** True for "the existing `total()`", but not for "no existing `total()`" or "React's existing `useId()`". */
 export function isCalledExisting({ before, after }: Sentence): boolean {
   if (/^ ?(?:\(existing\)|(?:\w+ )?already exists\b)/i.test(after)) return true;
   const words = wordsIn(before);

@@ -5,47 +5,51 @@ import type { Plan, PlanDocument, Reference, Step } from "../plan/plan.ts";
 import { planIn } from "../plan/read.ts";
 import { progressOf } from "../progress/progress.ts";
 import { filterAsync, memoize } from "../util/collections.ts";
-import { type RuleResult, refutedAmong, unchecked } from "./rule.ts";
+import { type RuleResult, unchecked, wrongAmong } from "./rule.ts";
 
-// Plans are often committed after their work, which then makes their lines, quotations and deletions look wrong. A
-// plan that is first committed with work marked as done is such a plan. A mark that comes later shows nothing.
+// Plans are often committed after their work, which makes their lines, quotations and deletions look wrong. One sign of
+// that is work that is marked as done in the plan's first commit. A mark that is added later proves nothing.
 
-/** If the work is in the job's baseline, the change may have put its code first. No tree from before it is tried. */
+/**
+ * If the baseline already has the plan's work, the change may have committed its code first. Then the merge base
+ * becomes the baseline. No tree older than the merge base is tried.
+ */
 export async function chooseBaseline(job: PlanJob, tree: PlanInTree) {
-  // What is added to a merged plan is about today's code, whatever became of the rest.
-  const isLanded = (!job.merged || job.merged.wasDraft === true) && (await progressOf(tree)) === "done";
+  // An addition to a merged plan is about the current code, even if the rest of the plan is implemented.
+  const isImplemented = (!job.merged || job.merged.wasDraft === true) && (await progressOf(tree)) === "done";
   const fork = job.commits && job.mergeBase && job.baseline.store.tree(job.mergeBase);
-  if (!isLanded || !fork || fork === job.baseline) return { job, tree, isLanded };
+  if (!isImplemented || !fork || fork === job.baseline) return { job, tree, isImplemented };
   const atFork = await tree.at(fork);
-  if ((await progressOf(atFork)) === "done") return { job, tree, isLanded };
+  if ((await progressOf(atFork)) === "done") return { job, tree, isImplemented };
   const laterTrees = [job.baseline, ...job.laterTrees.filter((later) => later !== fork)];
-  return { job: { ...job, baseline: fork, laterTrees }, tree: atFork, isLanded: false };
+  return { job: { ...job, baseline: fork, laterTrees }, tree: atFork, isImplemented: false };
 }
 
-/** Leaves unchecked what the plan's own work may have changed, where that work is in the tree. */
-export async function spareWorkDone(
+/** Marks wrong references as unchecked if the plan's own work is in the tree, and may have changed them. */
+export async function uncheckImplemented(
   results: RuleResult[],
-  { job, tree, isLanded }: { job: PlanJob; tree: PlanInTree; isLanded: boolean },
+  { job, tree, isImplemented }: { job: PlanJob; tree: PlanInTree; isImplemented: boolean },
   reported: string[],
 ) {
-  const { claims } = tree;
+  const { claims: planIndex } = tree;
   const progressAt = memoize((step: Step) => progressOf(tree, { step, trustsCode: true }));
-  const spared = await filterAsync<RuleResult>(refutedAmong(results), async ({ rule, reference, id }) => {
-    const { kind, claim, line } = reference;
-    const isReplaced = kind === "quote" || claims.removes(reference);
-    if (rule.id === "deleted-earlier" || !(isReplaced || kind === "lines" || claim === "creates"))
+  const doubtful = await filterAsync<RuleResult>(wrongAmong(results), async ({ rule, reference, id }) => {
+    const { kind, claim: intent, line } = reference;
+    const isReplaced = kind === "quote" || planIndex.removes(reference);
+    if (rule.id === "deleted-earlier" || !(isReplaced || kind === "lines" || intent === "creates"))
       return false;
-    const [document, step] = [claims.documentOf(reference), claims.stepOf(reference)];
+    const [document, step] = [planIndex.documentOf(reference), planIndex.stepOf(reference)];
     const { plan } = document;
     const isMarked = marksWork(plan) || plan.ticked.has(line);
     const first =
       isMarked && !reported.includes(id) && (planIn(jobOfDocument(job, document.file).firstVersion) ?? plan);
-    if (isLanded || (first && (marksWork(first) || first.ticked.size > 0))) return true;
-    // A file to create is itself a sign of its step's work, and few edits shorten a file.
+    if (isImplemented || (first && (marksWork(first) || first.ticked.size > 0))) return true;
+    // A step that is only begun excuses only what it replaces: a file to create would itself count as a sign of the
+    // step's work, and few edits shorten a file.
     const progress = step && (await progressAt(step));
     return progress === "done" || (progress === "begun" && isReplaced);
   });
-  for (const result of spared) result.outcome = unchecked("its step seems to be carried out already");
+  for (const result of doubtful) result.outcome = unchecked("its step seems to be carried out already");
 }
 
 const marksWork = ({ status, steps }: Plan) => status === "done" || steps.some(({ isTicked }) => isTicked);
