@@ -47,21 +47,8 @@ export function symbolReference(
   const subject = owner ? `${owner}.${name}` : name;
   const words = isExisting ? "existing" : instructed && instruction?.words;
   const place = namesItsFile && { path, isInPath };
-  return [
-    {
-      kind: "symbol",
-      subject,
-      name,
-      owner,
-      line,
-      claim: intent,
-      words,
-      isCode,
-      isSignature,
-      isExisting,
-      ...place,
-    },
-  ];
+  const traits = { isCode, isSignature, isExisting };
+  return [{ kind: "symbol", subject, name, owner, line, claim: intent, words, ...traits, ...place }];
 }
 
 function intentOf({ verb, role }: Instruction, [next, object]: string[]): Intent | undefined {
