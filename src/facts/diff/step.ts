@@ -20,7 +20,7 @@ export interface CheckedStep {
   status: StepStatus;
   reason: string;
   observations: Observation[];
-  /** The changed files that belong to it. */
+  /** The changed files that belong to the step. */
   files: FileChange[];
 }
 
@@ -30,14 +30,8 @@ export async function checkStep(
   own: Reference[],
   diff: Diff,
 ): Promise<CheckedStep> {
-  const outside = {
-    step,
-    claim,
-    status: "not-in-this-change" as const,
-    reason: "",
-    observations: [],
-    files: [],
-  };
+  const noObservations = { reason: "", observations: [], files: [] };
+  const outside: CheckedStep = { step, claim, status: "not-in-this-change", ...noObservations };
   if (claim === "outside") return outside;
   const [promised, pasted] = await Promise.all([observePromises(own, diff), observePastedCode(step, diff)]);
   // If a file is missing, its code is not reported as missing too.
@@ -85,7 +79,7 @@ export const isOwn = (claim: StepClaim, { job }: Diff) =>
 
 const isDone = ({ state }: Observation) => state === "done" || state === "done-earlier";
 
-/** Earlier edits to the files of the change's own step do not count. */
+/** If `isOwn`, the change claims to do the step itself, so earlier edits to the step's files do not count. */
 function statusOf(observations: Observation[], isOwn: boolean): StepStatus {
   const has = (state: Observation["state"]) => observations.some((item) => item.state === state);
   const untouched = observations.filter(

@@ -10,28 +10,28 @@ import { siblingFiles, unfinishedPlans } from "./related.ts";
 import { unknownNames } from "./unknown.ts";
 import { deletedFileUses, symbolUses } from "./uses.ts";
 
-/** Code runs denser than prose, which has about four characters to a token. */
+/** Code has fewer characters per token than prose, which has about four. */
 const CHARACTERS_PER_TOKEN = 3.5;
-const OVERHEAD = 90;
+const SECTION_OVERHEAD = 90;
 const REPORTED = "Already reported by the fact check";
 const CITED = "Cited code";
 
 export interface Brief {
   text: string;
-  /** The files of which it shows code. */
+  /** The files whose code the brief shows. */
   citedPaths: string[];
-  /** The entries that fitted. */
+  /** The entries that fitted in the budget. */
   shown: string[];
 }
 
 export interface WholeBrief extends Brief {
-  /** For a later round: the entries that are new, and the code that the edited lines cite. */
+  /** A shorter brief for a later round, with only the new entries and the code that the edited lines cite. */
   forEdits(isNew: (entry: string) => boolean, isEdited: (place: Place) => boolean): Promise<Brief>;
 }
 
 type Section = Awaited<ReturnType<typeof section>>;
 
-/** `weight` is its share of the budget, relative to the others. The most useful entries come first. */
+/** `weight` sets the section's share of the budget. Give the most useful `entries` first, as the last may be cut. */
 async function section(title: string, weight: number, entries: string[] | Promise<string[]>) {
   return { title, weight, entries: await entries };
 }
@@ -43,22 +43,19 @@ export async function writeBrief(facts: Facts, tokens: number): Promise<WholeBri
   const reported = worstPerId(findings).map((finding) => `- ${describePlace(finding)}: ${finding.title}`);
   const nonGoals = tree.claims.documents.flatMap(({ plan }) => plan.nonGoals.map((text) => `- ${text}`));
   const cited = citedCode(tree, () => true);
+  const citedEntries = cited.then((paths) => [...paths.keys()]);
   const sections = await Promise.all([
     section(REPORTED, 2, reported.length > 0 ? reported : ["Nothing."]),
     section("Names that are nowhere in the code", 6, unknownNames(facts)),
     section("Non-goals", 1, nonGoals),
     section("Linked documents", 1, linkedDocuments(tree)),
     section("Unfinished plans on the same files", 1, unfinishedPlans(facts)),
-    // A file of conventions is one entry, so it is cut to less than the share that its weight guarantees.
+    // Each conventions file is one entry, and an entry that exceeds the section's share is dropped whole. So cut it.
     section("Conventions", 12, conventionsFor(tree, job.base ?? job.baseline, characters / 5)),
     section("Files that may do the same job", 1, siblingFiles(tree)),
     section("What still refers to deleted files", 2, deletedFileUses(facts)),
     section("Symbols: definitions and uses", 8, symbolUses(facts)),
-    section(
-      CITED,
-      8,
-      cited.then((paths) => [...paths.keys()]),
-    ),
+    section(CITED, 8, citedEntries),
     section("Project", 1, projectSetup(tree)),
   ]);
   const whole = briefOf(sections, await cited, characters);
@@ -77,18 +74,9 @@ export async function writeBrief(facts: Facts, tokens: number): Promise<WholeBri
   };
 }
 
-function briefOf(sections: Section[], cited: Map<string, string>, characters: number): Brief {
-  const filled = sections.filter(({ entries }) => entries.length > 0);
-  const { text, shown } = withinBudget(filled, characters);
-  return {
-    text,
-    shown: [...shown],
-    citedPaths: [...cited].flatMap(([entry, path]) => (shown.has(entry) ? path : [])),
-  };
-}
-
 /** Sections that need less than their share of the budget leave the rest to the others. */
-function withinBudget(sections: Section[], characters: number) {
+function briefOf(all: Section[], cited: Map<string, string>, characters: number): Brief {
+  const sections = all.filter(({ entries }) => entries.length > 0);
   const need = ({ entries, weight }: Section) => entries.join("\n").length / weight;
   const rendered = new Map<Section, string>();
   const shown = new Set<string>();
@@ -96,15 +84,16 @@ function withinBudget(sections: Section[], characters: number) {
   let weights = sections.reduce((sum, { weight }) => sum + weight, 0);
   for (const section of sections.toSorted((a, b) => need(a) - need(b))) {
     const share = (room * section.weight) / weights;
-    const kept = fitting(section.entries, share - OVERHEAD);
-    const text = share < OVERHEAD ? "" : render(section, kept);
+    const kept = fitting(section.entries, share - SECTION_OVERHEAD);
+    const text = share < SECTION_OVERHEAD ? "" : render(section, kept);
     for (const entry of kept) shown.add(entry);
     rendered.set(section, text);
     room -= text.length;
     weights -= section.weight;
   }
   const texts = sections.map((it) => rendered.get(it));
-  return { text: texts.join("").trimEnd(), shown };
+  const citedPaths = [...cited].flatMap(([entry, path]) => (shown.has(entry) ? path : []));
+  return { text: texts.join("").trimEnd(), shown: [...shown], citedPaths };
 }
 
 function render({ title, entries }: Section, kept: string[]): string {

@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import { PlanInTree } from "../../code/plan-in-tree.ts";
 import type { Facts } from "../../facts/check.ts";
 import { Claims } from "../../plan/claims.ts";
@@ -8,27 +7,27 @@ import { progressOf } from "../../progress/progress.ts";
 import { commitBeforeAdding } from "../../repo/history.ts";
 import { flatMapAsync, groupBy, unique } from "../../util/collections.ts";
 import { extensionOf, isGeneratedPath, isSource, isTest } from "../../util/file-kinds.ts";
-import { nameOf, stemOf } from "../../util/paths.ts";
+import { folderOf, nameOf, stemOf } from "../../util/paths.ts";
 import { truncated } from "../../util/text.ts";
 
 const MAX_FILES = 20;
 const MAX_LISTED = 6;
 const MAX_PLANS_TRACED = 10;
 
-/** Designs, research notes and summaries name the same files, but are not work to be done. */
+/** Matches `plans/tax.md` or `tax/tasks.md`, but not designs and specs, which name files without being work to do. */
 const PLAN_PATH = /(?:^|\/)plans\/(?!.*(?:design|spec)\.\w+$)|(?:^|[-_/])(?:plan|tasks)\.\w+$/i;
 
 const isProduction = (path: string) => isSource(path) && !isTest(path) && !isGeneratedPath(path);
-/** The `gateway` of both `card_gateway.py` and `CardGateway.ts`. */
+/** Returns `gateway` for both `card_gateway.py` and `CardGateway.ts`. */
 const lastWordOf = (path: string) =>
   /.(?:[-_.]([a-z]{3,})|([A-Z][a-z]{2,}))$/.exec(stemOf(path))?.slice(1).join("").toLowerCase();
 
-/** For each file that the plan changes or creates, the others whose names say that they do the same kind of job. */
+/** For each file that the plan changes or creates, lists other files whose names suggest the same kind of job. */
 export function siblingFiles(tree: PlanInTree): string[] {
   const { index } = tree.code;
   const named = new Set(tree.namedFiles());
   const made = tree.claims.paths
-    .filter(({ shape, claim }) => shape === "file" && claim === "creates")
+    .filter(({ shape, claim: intent }) => shape === "file" && intent === "creates")
     .map(({ subject }) => subject);
   const listed = new Set<string>();
   return unique([...tree.editedFiles(), ...made].filter(isProduction))
@@ -36,7 +35,7 @@ export function siblingFiles(tree: PlanInTree): string[] {
     .flatMap((path) => {
       const kind = lastWordOf(path);
       const beside = index
-        .childrenOf(posix.dirname(path))
+        .childrenOf(folderOf(path))
         .filter((other) => kind && lastWordOf(other) === kind && extensionOf(other) === extensionOf(path));
       const namesakes = /^(?:index|main|mod|lib|__init__)$/.test(stemOf(path))
         ? []
@@ -66,7 +65,7 @@ export async function unfinishedPlans({ tree, siblings, job: { head } }: Facts):
     const now = new PlanInTree(Claims.of(plan), path, tree.code);
     const commit = await commitBeforeAdding(head.store, head.commit, path);
     const before = commit ? await now.at(head.store.tree(commit)) : undefined;
-    const isOpen = (await progressOf(now, { before, countsEdits: true })) === "not-begun";
-    return isOpen ? [`- ${path} also changes ${shared.map(({ file }) => file).join(", ")}`] : [];
+    const isNotBegun = (await progressOf(now, { before, countsEdits: true })) === "not-begun";
+    return isNotBegun ? [`- ${path} also changes ${shared.map(({ file }) => file).join(", ")}`] : [];
   });
 }

@@ -5,7 +5,7 @@ import { clip } from "../../util/text.ts";
 import { Codebase, fixedPartOf } from "./codebase.ts";
 import type { Sources } from "./sources.ts";
 
-/** A search that finds nothing proves something only if it could have found it. */
+/** The result of checking that something is absent. An empty search counts only if it could have found the text. */
 type Absence = { summary: string } | { fault: string };
 
 export function checkAbsenceInPlan(text: string, lines: string[], name: string): Absence {
@@ -33,20 +33,18 @@ export async function checkAbsence(
   const later = codebase.originOf(glob) === "installed" ? [] : laterTrees.map((tree) => new Codebase(tree));
   for (const place of [codebase, ...later]) {
     const fault = await counterexample(text, glob, counts, place);
-    if (fault)
-      return {
-        fault: place === codebase ? fault : `${fault} in ${place.tree.label}, on which the plan may build`,
-      };
+    const where = place === codebase ? "" : ` in ${place.tree.label}, on which the plan may build`;
+    if (fault) return { fault: fault + where };
   }
   return {
     summary: text === "" ? `No file matches ${glob}.` : `"${text}" occurs nowhere in ${glob || "the code"}.`,
   };
 }
 
-/** A place may look empty only because it cannot be read: a submodule, or a path that git ignores. */
+/** Explains why a place only looks empty: it is a submodule, is ignored by git, or is not installed. */
 async function whyUnreadable(glob: string, scope: string[], codebase: Codebase): Promise<string | undefined> {
   const place = fixedPartOf(glob);
-  // What is installed here need not be all that the project depends on.
+  // A package that is not installed here may still be a dependency of the project.
   if (codebase.originOf(glob) === "installed")
     return (
       (await codebase.whyUnavailable(glob)) ??
@@ -78,14 +76,11 @@ async function counterexample(
     const file = (await place.paths(glob)).find(counts);
     return file && `${file} exists`;
   }
-  const { hits, unread, failure } = await place.search(
-    { patterns: [text], syntax: "literal", onlyMatch: true },
-    glob,
-  );
-  // A model may pass on the pattern that it gave to grep, which no file holds literally.
-  const asPattern = /[\\|^$]|\.[*+]/.test(text)
-    ? (await place.search({ patterns: [text], syntax: "perl", onlyMatch: true }, glob)).hits
-    : [];
+  const query = { patterns: [text], syntax: "literal", onlyMatch: true } as const;
+  const { hits, unread, failure } = await place.search(query, glob);
+  // A model may cite the regular expression that it gave to grep, which no file contains literally.
+  const mayBePattern = /[\\|^$]|\.[*+]/.test(text);
+  const asPattern = mayBePattern ? (await place.search({ ...query, syntax: "perl" }, glob)).hits : [];
   const hit = [...hits, ...asPattern].find(({ path }) => counts(path));
   if (hit) return `"${text}" does occur, at ${hit.path}:${hit.line}`;
   return failure || unread.some(counts)

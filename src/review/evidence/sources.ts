@@ -8,12 +8,13 @@ import { findFolders, Installed } from "../../repo/installed.ts";
 import type { Tree } from "../../repo/tree.ts";
 import { memoize, unique } from "../../util/collections.ts";
 import { isConventions } from "../../util/file-kinds.ts";
+import { nameOf } from "../../util/paths.ts";
 import { Codebase } from "./codebase.ts";
 
 const MAX_PACKAGES = 100;
 const VIRTUAL_ENVS = ["{.venv,venv}/lib/*/site-packages", "{.venv,venv}/Lib/site-packages"];
 
-/** Where the package manager of each manifest installs. */
+/** For each manifest, the folders into which its package manager installs. */
 const USUAL_FOLDERS = new Map([
   ["package.json", ["node_modules"]],
   ["pyproject.toml", VIRTUAL_ENVS],
@@ -26,12 +27,12 @@ const USUAL_FOLDERS = new Map([
 ]);
 
 export interface DependencyAccess {
-  /** The checkout in which they are installed, if there is one. */
+  /** The checkout in which the dependencies are installed, if there is one. */
   root: string | undefined;
-  /** Absent for the usual ones. */
+  /** The configured folders of installed dependencies. Undefined means `USUAL_FOLDERS`. */
   folders: string[] | undefined;
   mayLeaveRoot: boolean;
-  /** The package clients get their own settings from this, and nothing else. */
+  /** The environment from which the package clients take their own settings, and nothing else. */
   clientEnv: NodeJS.ProcessEnv;
 }
 
@@ -40,11 +41,15 @@ const downloadsFor = memoize(({ clientEnv }: DependencyAccess) => new Downloads(
 /** What a model may read and quote. */
 export interface Sources {
   codebase: Codebase;
-  /** Something said to be absent must be absent in these too. */
+  /** Evidence that something is absent must be true in these trees too. */
   laterTrees: Tree[];
   planPath: string;
   documents: PlanDocument[];
 }
+
+/** The document of the plan that a model means by `name`. By default it is the last, which has the steps. */
+export const documentNamed = (name: string, { documents }: Sources) =>
+  documents.find(({ file }) => file && nameOf(file) === nameOf(name)) ?? documents.at(-1);
 
 export async function openSources(
   job: Pick<PlanJob, "path" | "baseline" | "head" | "base" | "laterTrees" | "newDocuments"> & {
@@ -77,18 +82,14 @@ async function conventionsThatDiffer(base: Tree, baseline: Tree): Promise<string
 async function openDependencies({ root, folders, mayLeaveRoot }: DependencyAccess, tree: Tree) {
   const paths = await tree.paths();
   const found = root ? await findFolders(root, folders ?? usualFolders(paths), mayLeaveRoot) : [];
-  // What git tracks is read from the baseline, like any other code.
+  // A folder that git tracks is read from the baseline, like any other code.
   const untracked = found.filter(({ name }) => !paths.some((path) => path.startsWith(`${name}/`)));
-  const isLacking = folders?.length && untracked.length === 0;
-  return {
-    installed: new Installed(tree.store, untracked),
-    notes: isLacking
-      ? [
-          `No installed dependency was read: ${folders.join(", ")} is absent, tracked by git, a link, or outside what the config may name.`,
-        ]
-      : [],
-  };
+  const notes = folders?.length && untracked.length === 0 ? [noteOnUnread(folders)] : [];
+  return { installed: new Installed(tree.store, untracked), notes };
 }
+
+const noteOnUnread = (folders: string[]) =>
+  `No installed dependency was read: ${folders.join(", ")} is absent, tracked by git, a link, or outside what the config may name.`;
 
 function usualFolders(paths: string[]): string[] {
   const manifests = paths.filter((path) => USUAL_FOLDERS.has(posix.basename(path))).slice(0, MAX_PACKAGES);

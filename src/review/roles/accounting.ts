@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { StepChecklist } from "../brief/checklist.ts";
 import { cleanPath } from "../evidence/codebase.ts";
+import { repairRequest } from "../tools/tool.ts";
 
 export const accountSchema = z.object({
   id: z.coerce.string().trim().describe("As the checklist gives it"),
@@ -18,36 +19,32 @@ export const accountSchema = z.object({
 });
 type Account = z.output<typeof accountSchema>;
 
-/** Holds what a critic says of each step against the checklist, and against what it has really read. */
+/** Checks a critic's account of each step against the checklist, and against the files that it really read. */
 export class Accounting {
   private readonly accounts: Account[] = [];
 
-  /** `opened` has the files that it was shown. Without it, as for a command, its own word is taken. */
+  /** `opened` has the files that the critic was shown. For a command they are unknown, so its account is trusted. */
   constructor(
     private readonly checklist: StepChecklist[],
     private readonly opened: Set<string> | undefined,
   ) {}
 
-  /** Returns what it has passed over, if anything. */
+  /** Records the accounts, and returns a request to examine what the critic skipped, if anything. */
   take(accounts: Account[]): string | undefined {
     this.accounts.push(...accounts);
-    const rows = this.checklist.flatMap((step) => {
-      const gaps = this.gapsIn(step);
-      return gaps.length > 0 ? `- step "${step.id}": ${gaps.join("; ")}` : [];
-    });
-    const request =
-      "You passed over these. Examine them now, then submit once more with only these steps and any new findings. What you have submitted is kept.";
-    return rows.length > 0 ? [request, ...rows].join("\n") : undefined;
+    return repairRequest(
+      "You passed over these. Examine them now, then submit once more with only these steps and any new findings. What you have submitted is kept.",
+      this.incomplete.map((step) => `step "${step.id}": ${this.omissionsIn(step).join("; ")}`),
+    );
   }
 
-  get unexamined(): string[] {
-    return this.checklist.filter((step) => this.gapsIn(step).length > 0).map(({ id }) => id);
+  get incomplete(): StepChecklist[] {
+    return this.checklist.filter((step) => this.omissionsIn(step).length > 0);
   }
 
-  /** Whether there is no step of which it has both given an account and, where that is needed, read a file. */
+  /** Whether the critic examined no step. A step counts once it has an account and, if it has files, one was read. */
   get isEmpty(): boolean {
-    const isBegun = ({ id, files }: StepChecklist) =>
-      this.accountsOf(id).length > 0 && (files.length === 0 || files.some((path) => this.opened?.has(path)));
+    const isBegun = (step: StepChecklist) => this.accountsOf(step.id).length > 0 && this.hasReadFileOf(step);
     return this.checklist.length > 0 && !this.checklist.some(isBegun);
   }
 
@@ -59,16 +56,21 @@ export class Accounting {
     return this.accounts.filter((account) => account.id === id || account.id.endsWith(` ${id}`));
   }
 
-  private gapsIn({ id, files, blocks }: StepChecklist): string[] {
+  private hasReadFileOf({ id, files }: StepChecklist): boolean {
+    const opened = this.opened ?? new Set(this.accountsOf(id).flatMap((it) => it.opened.map(cleanPath)));
+    return files.length === 0 || files.some((path) => opened.has(path));
+  }
+
+  private omissionsIn(step: StepChecklist): string[] {
+    const { id, files, blocks } = step;
     const own = this.accountsOf(id);
-    const opened = this.opened ?? new Set(own.flatMap((account) => account.opened.map(cleanPath)));
     const traced = own.flatMap((account) => account.blocks).filter(({ outcome }) => outcome.trim());
     const untraced = blocks.filter(
       ({ start, end }) => !traced.some(({ line }) => start <= line && line <= end),
     );
     return [
       ...(own.length === 0 ? ["you gave no account of it"] : []),
-      ...(files.length > 0 && !files.some((path) => opened.has(path)) ? [`read ${files.join(", ")}`] : []),
+      ...(this.hasReadFileOf(step) ? [] : [`read ${files.join(", ")}`]),
       ...(untraced.length > 0
         ? [`trace what is at line ${untraced.map(({ start }) => start).join(", ")}`]
         : []),

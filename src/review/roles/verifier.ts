@@ -6,10 +6,10 @@ import type { DroppedFinding, Evidence, Severity, StepRuling } from "../../verdi
 import { checkCitations, citationSchema } from "../evidence/citations.ts";
 import { runRole } from "../session/run-role.ts";
 import { attributionOf, type Reviewer } from "../team.ts";
-import { anyCase, defineTool, listIf } from "../tools/tool.ts";
-import { type FinderContext, type FinderResult, withFocus } from "./finder.ts";
+import { anyCase, defineTool, listIf, repairRequest } from "../tools/tool.ts";
 import { codeProposal, Proposals } from "./proposals.ts";
 import { sharedRecheckSchema } from "./rechecker.ts";
+import { type ReviewerContext, type ReviewerResult, withFocus } from "./reviewer.ts";
 
 const rulingSchema = z.object({
   id: z.coerce.string().trim().describe("As the list of steps gives it"),
@@ -34,37 +34,36 @@ const requirementSchema = z.object({
   plan_line: z.number().default(0).describe("Where those words start"),
 });
 
-/** Turns the plan's words into a step, or says why not. */
+/** `add` turns a quotation from the plan into a step, or says why it cannot. */
 interface RequirementList {
   add(requirement: { line: number; words: string }): CheckedStep | { fault: string };
 }
 
 export interface VerifierRuling extends StepRuling {
-  /** How severe it is that the step is missing or partial. */
+  /** The severity of a missing or partial step. */
   severity?: Severity;
-  /** For that finding alone. Its evidence has the quotations of the plan too. */
-  gap?: { title: string; line: number; fix: string; canWait: boolean; evidence: Evidence[] };
+  /** The details for the finding on a missing or partial step. This evidence includes quotations of the plan. */
+  defect?: { title: string; line: number; fix: string; canWait: boolean; evidence: Evidence[] };
 }
 
-export interface Verification extends FinderResult {
+export interface Verification extends ReviewerResult {
   rulings: Map<CheckedStep, VerifierRuling>;
 }
 
-/** Says what became of each step, and proposes findings on the diff. A step that is left out leaves the review unfinished. */
+/** Gives each step a status, and proposes findings on the diff. A step with no status leaves the review unfinished. */
 export async function verify(
   reviewer: Reviewer,
   listed: CheckedStep[],
-  context: FinderContext,
+  context: ReviewerContext,
   requirements?: RequirementList,
 ): Promise<Verification> {
-  const { sections, earlierIds } = context;
   const steps = [...listed];
   const rechecks = context.rechecksFor(reviewer);
   const unlisted = new Map<string, DroppedFinding>();
-  const proposals = new Proposals(reviewer, context, earlierIds);
+  const proposals = new Proposals(reviewer, context, context.earlierIds);
   const rulings = new Map<CheckedStep, VerifierRuling>();
   const unproven = new Map<CheckedStep, DroppedFinding>();
-  /** Called lacking with no evidence at all. That is half an answer, and must not read as "nothing found". */
+  /** Steps that were called missing or partial with no evidence at all. That must not count as "nothing found". */
   const unsupported = new Set<CheckedStep>();
   const { label } = reviewer.model;
 
@@ -81,12 +80,8 @@ export async function verify(
     if (proposed && given.evidence.length === 0) unsupported.add(checked);
     if (fault && status !== "unverifiable") {
       const title = `Step ${checked.step.id} is ${status}: ${clip(reason, 200)}`;
-      unproven.set(checked, {
-        severity: proposed ?? "MINOR",
-        title,
-        reason: clip(fault, 400),
-        ...attributionOf(reviewer),
-      });
+      const dropped = { severity: proposed ?? "MINOR", title, reason: clip(fault, 400) } as const;
+      unproven.set(checked, { ...dropped, ...attributionOf(reviewer) });
     } else {
       unproven.delete(checked);
       rulings.set(checked, {
@@ -95,7 +90,7 @@ export async function verify(
         reviewer: label,
         reason: clip(reason, 400),
         evidence,
-        gap: proposed && {
+        defect: proposed && {
           title: clip(given.title, 300),
           line: Math.floor(given.plan_line),
           fix: clip(given.fix, 1500),
@@ -135,24 +130,20 @@ export async function verify(
       await Promise.all((input.requirements ?? []).map(takeRequirement));
       const missing = steps
         .filter((checked) => !rulings.has(checked))
-        .map((checked) => `- ${checked.step.id}: ${unproven.get(checked)?.reason ?? "it was left out"}`);
-      const request =
-        missing.length > 0 ? ["Submit these steps once more. The others are kept.", ...missing] : [];
+        .map((checked) => `${checked.step.id}: ${unproven.get(checked)?.reason ?? "it was left out"}`);
+      const request = repairRequest("Submit these steps once more. The others are kept.", missing);
       const refused = [...unlisted.values()].map(
         ({ title, reason }) => `The requirement ${JSON.stringify(title)} was not kept: ${reason}.`,
       );
-      return [...request, ...refused, ...(repair ? [repair] : [])].join("\n") || undefined;
+      return [request, ...refused, repair].filter(Boolean).join("\n") || undefined;
     },
   );
   const task =
     steps.length > 0
       ? "Judge each listed step, and review the diff"
       : "Review the diff. This part has no step to judge";
-  const coverage = await runRole(
-    reviewer,
-    { ...withFocus(task, { ...sections, ...rechecks?.sections }, context), submit },
-    context,
-  );
+  const sections = { ...context.sections, ...rechecks?.sections };
+  const coverage = await runRole(reviewer, { ...withFocus(task, sections, context), submit }, context);
 
   const dropped = [...unproven].filter(([checked]) => !rulings.has(checked));
   for (const [checked] of dropped.filter(([checked]) => !unsupported.has(checked)))
