@@ -45,9 +45,11 @@ test("no file imports itself by way of others, even for a type", () => {
 test.each([
   [/^@(?:octokit|actions)\//, /^(?:forge\/|action\/|action\.ts)/],
   [/^(?:openai|@anthropic-ai|@aws-sdk|@smithy|@azure|google-auth)/, /^models\//],
-  [/^node:child_process/, /^(?:util\/kill\.ts|repo\/git\.ts|loop\/|mcp\/child\.ts)/],
-  [/^execa$/, /^dependencies\/client\.ts/],
-  [/^@modelcontextprotocol\//, /^mcp\/server\.ts/],
+  [/^node:child_process/, /^(?:util\/kill\.ts|repo\/git\.ts)/],
+  [/^execa$/, /^(?:dependencies\/client|models\/local\/shell|loop\/worktree|mcp\/child)\.ts/],
+  [/^@modelcontextprotocol\//, /^(?:mcp\/server\.ts|models\/claude-)/],
+  // These run the user's commands, which the Action must never do.
+  [/^models\/local\//, /^(?:models\/local|loop|cli)\//],
   [/^loop\//, /^(?:loop|cli)\//],
 ])("%s is imported only by %s", (imported, importer) => {
   const uses = imports.filter(({ to }) => imported.test(to));

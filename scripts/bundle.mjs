@@ -18,6 +18,8 @@ const SHARED_FILES = {
   anthropic: ["", "/client", "/error", "/resources/index", "/lib/credentials/oidc-federation"].map(
     (part) => `@anthropic-ai/sdk${part}`,
   ),
+  execa: ["execa"],
+  lockfile: ["proper-lockfile"],
   mcp: ["@modelcontextprotocol/server", "@modelcontextprotocol/server/stdio"],
   octokit: ["@octokit/rest", "@octokit/plugin-retry", "@octokit/plugin-throttling"],
   openai: ["openai"],
@@ -29,16 +31,16 @@ const SHARED_FILES = {
 const separate = new Map();
 for (const [file, paths] of Object.entries(SHARED_FILES))
   for (const path of paths) {
-    // Octokit has no CommonJS build.
-    const exported = file === "octokit" ? await import(path) : requireHere(path);
+    // These have no CommonJS build.
+    const exported = ["execa", "octokit"].includes(file) ? await import(path) : requireHere(path);
     separate.set(path, { file, names: Object.keys(exported) });
   }
-// What a provider takes from any other package goes into a file with the provider's name. So does what fetching needs.
+// What a provider takes from any other package goes into a file with the provider's name. The unpackers get one too.
 const importers = [
   ...readdirSync("src/models/providers")
     .sort()
     .map((name) => [`src/models/providers/${name}`, name.replace(/\.ts$/, "")]),
-  ...["client", "archive"].map((name) => [`src/dependencies/${name}.ts`, "packages"]),
+  ["src/dependencies/archive.ts", "archives"],
 ];
 for (const [source, file] of importers) {
   const text = readFileSync(source, "utf8");

@@ -46,6 +46,14 @@ describe.concurrent("init", () => {
     expect([jobIn(MAIN).steps[1].uses, stdout]).toEqual([after, expect.stringContaining(message)]);
   });
 
+  test("gives Gitea's next steps for an action that has a server's address", async () => {
+    const args = ["--uses", "https://git.example/o/gate@v0"];
+    const [plain, withFolder] = [await init({}, args), await init({ ".gitea/workflows/ci.yml": "" }, args)];
+    expect(plain.stdout).toMatch(/ANTHROPIC_API_KEY: Settings > Actions > Secrets.*Enable Status Check/s);
+    expect(plain.stdout).not.toMatch(/gh secret|Rulesets|\.gitea/);
+    expect(withFolder.stdout).toContain("to .gitea/workflows/");
+  });
+
   test("writes a workflow of least privilege, and says what is left to do", async () => {
     const { code, stdout, text, jobIn } = await init({ "docs/plans/a.md": "" });
     expect([code, text(FORKS)]).toEqual([0, undefined]);

@@ -1,4 +1,6 @@
+import { spawn } from "node:child_process";
 import {
+  chmodSync,
   lstatSync,
   mkdirSync,
   readdirSync,
@@ -113,3 +115,24 @@ test.concurrent("the lock of a process that was killed is taken over", async () 
   const { code } = await cli(createRepo(), ["check", "--ledger", join(folder, "ledger")]);
   expect([code, readdirSync(folder)]).toEqual([0, ["ledger"]]);
 });
+
+test.concurrent("a lock that another process has is waited for", async () => {
+  const lock = join(tempFolder(), "ledger.plangate-lock");
+  mkdirSync(lock);
+  const started = Date.now();
+  spawn(process.execPath, ["-e", "setTimeout(() => fs.rmdirSync(process.argv[1]), 500)", lock]);
+  const { code } = await cli(createRepo(), ["check", "--ledger", join(lock, "../ledger")]);
+  expect([code, Date.now() - started >= 500]).toEqual([0, true]);
+});
+
+test
+  .skipIf(process.platform === "win32")
+  .concurrent("the file keeps its mode, whatever the umask", async () => {
+    const file = join(tempFolder(), "ledger");
+    writeFileSync(file, "");
+    chmodSync(file, 0o666);
+    await cli(createRepo().write({ "plans/tax.md": PHANTOM_PLAN }), ["check", "--ledger", file]);
+    expect([lstatSync(file).mode & 0o777, storedIn(readFileSync(file, "utf8")).plans.length]).toEqual([
+      0o666, 1,
+    ]);
+  });

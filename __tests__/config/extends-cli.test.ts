@@ -238,7 +238,14 @@ test.concurrent("init writes nothing that would override a shared config", async
   const [config, workflow] = [CONFIG, WORKFLOW].map((path) => readFileSync(`${repo.dir}/${path}`, "utf8"));
   expect(config).toBe("extends: acme/rules@main\n");
   expect([workflow.includes("openai-api-key:"), workflow.includes("model:")]).toEqual([true, false]);
-  expect(stdout).toMatch(/Plans: 1 file, where the config says.*Model: openai\/a.*config-token/s);
+  expect(stdout).toMatch(/Plans: 1 file, where the shared config says.*Model: openai\/a.*config-token/s);
+});
+
+test.concurrent("init names the default place of plans if no config sets one", async () => {
+  const { env } = await serveRepositories({ "acme/rules": { [CONFIG]: "model: openai/a" } });
+  const repo = extending("acme/rules", "", { "specs/1/plan.md": SOUND_PLAN });
+  const { stdout } = await cli(repo, ["init"], env);
+  expect(stdout).toMatch(/^Plans: [^,]+, in folders named plans\/\.\nNot watched: specs/m);
 });
 
 describe.concurrent("doctor", () => {

@@ -1,7 +1,8 @@
 // The events follow those of the real CLIs, which scripts/agents/ runs.
 import { existsSync } from "node:fs";
+import { setImmediate as nextTick } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { startAgentProgram } from "../../src/loop/agent-program.ts";
+import { startAgentProgram } from "../../src/models/local/agent-program.ts";
 import { Providers } from "../../src/models/providers.ts";
 import { survivorsAmong } from "../support/agent.ts";
 import { fakeClock } from "../support/clock.ts";
@@ -43,7 +44,12 @@ const asked = (callId) => ({
   type: "control_request",
   request_id: callId,
   request: {
-    message: { id: 1, method: "tools/call", params: { _meta: { "claudecode/toolUseId": callId } } },
+    message: {
+      jsonrpc: "2.0",
+      id: `mcp-${callId}`,
+      method: "tools/call",
+      params: { name: "read", _meta: { "claudecode/toolUseId": callId } },
+    },
   },
 });
 
@@ -88,6 +94,7 @@ describe.each([
       calls: [],
       tokens,
     });
+    await nextTick();
     close();
     expect(sent.slice(-3).map((value) => JSON.stringify(value))).toEqual([
       expect.stringMatching(/id":"a".*"text":"A"/),
@@ -109,6 +116,33 @@ test("Claude Code: a refusal is a failure, and a reply that replaces a broken st
   );
   const { send } = await talkTo("claude-code", [started("m"), used("m", "a"), used("n", "b"), asked("b")]);
   expect((await send()).calls.map(({ id }) => id)).toEqual(["b"]);
+});
+
+test("Claude Code: each MCP message is answered, even a notification, and the tools are listed as they are", async () => {
+  const mcp = (request_id, message) => ({
+    type: "control_request",
+    request_id,
+    request: { message: { jsonrpc: "2.0", ...message } },
+  });
+  const params = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "c", version: "1" } };
+  const { send, sent } = await talkTo("claude-code", [
+    mcp("a", { id: 0, method: "initialize", params }),
+    mcp("b", { method: "notifications/initialized" }),
+    mcp("c", { id: 1, method: "tools/list" }),
+    { type: "result", is_error: false },
+  ]);
+  await send();
+  await nextTick();
+  const answerTo = (id) => sent.find(({ response }) => response?.request_id === id).response.response;
+  expect(["a", "b", "c"].map((id) => answerTo(id).mcp_response.result)).toEqual([
+    expect.objectContaining({ protocolVersion: "2025-06-18", capabilities: { tools: {} } }),
+    {},
+    {
+      tools: [
+        { name: "read", description: "Reads.", inputSchema: TOOLS[0].schema, _meta: expect.anything() },
+      ],
+    },
+  ]);
 });
 
 test("Codex: the user's MCP servers and skills are turned off, and a thread that can reach the disk gets no plan", async () => {

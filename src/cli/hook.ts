@@ -1,6 +1,6 @@
 import { json } from "node:stream/consumers";
 import { agentThatSent, type HookEvent } from "../hook/agents.ts";
-import { AS_REVIEWER } from "../loop/defaults.ts";
+import { AS_REVIEWER } from "../models/agent.ts";
 import { oneLine, renderJson } from "../report/escape.ts";
 import { messageOf } from "../util/errors.ts";
 import { answerApproval } from "./hook/approval.ts";

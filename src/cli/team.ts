@@ -23,8 +23,8 @@ export async function teamFactoryIn(
   if (!mayNameOne && new Providers(settings, credentials, []).defaults().length === 0) return undefined;
 
   const { definitionsIn } = await import("../config/reviewers.ts");
-  const { startAgentProgram } = await import("../loop/agent-program.ts");
-  const { commandModel } = await import("../loop/command-model.ts");
+  const { startAgentProgram } = await import("../models/local/agent-program.ts");
+  const { commandModel } = await import("../models/local/command-model.ts");
   const { teamFactoryFor } = await import("../review/team.ts");
   credentials.fromCommand = (command) => commandModel(command, folder);
   credentials.startProgram = (command, own) => startAgentProgram(command, { ...env, ...own });

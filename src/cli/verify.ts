@@ -3,7 +3,7 @@ import type { ClaimedSteps, ImplementationJob } from "../change/implementation/j
 import { implementedPlans, jobOf, namedImplementation } from "../change/implementation/links.ts";
 import { missingPlan } from "../change/implementation/required.ts";
 import type { Settings } from "../config/schema.ts";
-import { runTests } from "../loop/shell.ts";
+import { runTests } from "../loop/tests.ts";
 import { forLog } from "../report/escape.ts";
 import { unique } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { isMap, isNode, parseDocument, stringify } from "yaml";
+import { areDefaultPlans } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
 import { labelOf } from "../config/shared.ts";
 
@@ -11,6 +12,12 @@ function sets(text: string, key: string): boolean {
 
 /** Whether a config's text gives `plans` a value, or leaves that to a shared config. */
 export const setsPlans = (text: string) => sets(text, "plans");
+
+/** Which config `settings.plans` comes from. Undefined if the default applies. */
+export function plansSetBy(text: string, { plans }: Settings) {
+  if (parseDocument(text).toJS()?.plans != null) return "config";
+  return areDefaultPlans(plans) ? undefined : "shared config";
+}
 
 export const withPlans = (text: string, plans: string[]) => withSetting(text, "plans", plans);
 

@@ -5,17 +5,30 @@ import { type ConfigFile, textOf } from "../config/file.ts";
 import { DEFAULT_DEFINITION } from "../config/reviewers.ts";
 import { InputError } from "../util/errors.ts";
 import { decode } from "../util/text.ts";
-import { setsPlans, withInline, withPlans } from "./config.ts";
+import { plansSetBy, setsPlans, withInline, withPlans } from "./config.ts";
 import { type ModelChoice, modelSetupFor } from "./models.ts";
 import definition from "./plan-reviewer.md";
 import { planSetupFor } from "./plans.ts";
 import { MAIN_WORKFLOW, plangateStepIn } from "./step.ts";
-import { isValidUses, PLACEHOLDER, REPLACE_PLACEHOLDER } from "./uses.ts";
+import { isForGitea, isValidUses, PLACEHOLDER, REPLACE_PLACEHOLDER } from "./uses.ts";
 import { forkWorkflow, forkWorkflowFor, mainWorkflow } from "./workflows.ts";
 
 const FORKS = ".github/workflows/plangate-forks.yml";
 /** plangate's step comes last. */
 const LAST_USES = /(?<=- uses: )\S+(?!.*- uses: )/s;
+
+const GITHUB_STEPS = {
+  addSecret: (name: string) => `Add the secret: gh secret set ${name}.`,
+  requireStatus:
+    'To block merges, require the status "plangate": Settings > Rules > Rulesets > Require status checks to pass. It is offered once it has run.',
+};
+const GITEA_STEPS = {
+  addSecret: (name: string) => `Add the secret ${name}: Settings > Actions > Secrets.`,
+  requireStatus:
+    'To block merges, protect the branch under Settings > Branches, turn on Enable Status Check, and give the pattern "plangate".',
+};
+const MOVE_WORKFLOW =
+  "Move what was written under .github/workflows/ to .gitea/workflows/. Gitea reads only that folder when it exists.";
 
 interface InitOptions extends ModelChoice {
   root: string;
@@ -49,10 +62,12 @@ export function init(options: InitOptions): string[] {
     paths,
     passedOver,
     configured: setsPlans(configText) ? settings.plans : undefined,
+    configuredBy: plansSetBy(configText, settings),
     input: typeof input === "string" && input.trim() !== "" ? input : undefined,
     force,
   });
-  const models = modelSetupFor(options);
+  const forge = isForGitea(uses) ? GITEA_STEPS : GITHUB_STEPS;
+  const models = modelSetupFor(options, forge.addSecret);
   const job = {
     ...models.job,
     uses,
@@ -71,10 +86,11 @@ export function init(options: InitOptions): string[] {
   const todo = [
     ...(uses === PLACEHOLDER ? [REPLACE_PLACEHOLDER] : []),
     ...models.todo,
+    ...(forge === GITEA_STEPS && existsSync(join(options.root, ".gitea/workflows")) ? [MOVE_WORKFLOW] : []),
     newConfig !== configText
       ? "Merge the workflow and the config. The config and comment commands work once they are on the default branch."
       : "Merge the workflow. Comment commands work once it is on the default branch.",
-    'To block merges, require the status "plangate": Settings > Rules > Rulesets > Require status checks to pass. It is offered once it has run.',
+    forge.requireStatus,
   ];
   return [
     ...written,

@@ -19,7 +19,10 @@ const fromVariables = (entries: string[][]) =>
   Object.fromEntries(entries.map(([name, variable = name]) => [name, expression(`vars.${variable}`)]));
 
 /** What the workflow needs for its models. They are named, so that a missing secret closes the gate rather than passing a plan on its facts. */
-export function modelSetupFor({ settings, factsOnly, keys, oidc }: ModelChoice) {
+export function modelSetupFor(
+  { settings, factsOnly, keys, oidc }: ModelChoice,
+  howToAddSecret: (name: string) => string,
+) {
   const isDefault = settings.model.length === 0 && !settings.roles.critic?.length;
   const byKey = DEFAULT_MODELS.filter(({ provider }) => keys[provider as keyof Keys]);
   const critics = isDefault ? [...byKey, ...DEFAULT_MODELS].slice(0, 1) : settings.model;
@@ -59,7 +62,7 @@ export function modelSetupFor({ settings, factsOnly, keys, oidc }: ModelChoice) 
       mayGetIdToken: keyless.length > 0,
     },
     todo: [
-      ...secrets.map((name) => `Add the secret: gh secret set ${name}.`),
+      ...secrets.map(howToAddSecret),
       ...(keyless.length > 0
         ? [
             `Have the provider trust GitHub's OIDC tokens for this repository, on pull requests and the default branch. Then run gh variable set for ${toSet.join(", ")}${ifNeeded}.`,

@@ -10,13 +10,15 @@ interface Repository {
   passedOver?: string[];
   /** The globs of the config, if it has any. */
   configured?: string[];
+  /** The config that names those globs. Undefined if they are the default, which a shared config left as it is. */
+  configuredBy?: "config" | "shared config";
   /** The `plans` input of the workflow that is there. */
   input?: string;
   force?: boolean;
 }
 
 /** Where the plans are, what the config and the workflow must say for that, and what to tell the user. */
-export function planSetupFor({ paths, passedOver = [], configured, input, force }: Repository) {
+export function planSetupFor({ paths, passedOver = [], configured, configuredBy, input, force }: Repository) {
   const { extra, excluded } = findPlanGlobs(paths);
   const isExpression = input?.includes("${{");
   const ofInput =
@@ -35,9 +37,9 @@ export function planSetupFor({ paths, passedOver = [], configured, input, force 
 
   const isPlan = planMatcher(globs);
   const amount = paths.filter(isPlan).length;
-  const where = own
-    ? `where the ${keepsInput ? "workflow" : "config"} says`
-    : `in ${extra.length > 0 ? `${extra.join(", ")} and ` : ""}folders named plans/`;
+  const source = ofInput && !keepsInput ? "config" : own && keepsInput ? "workflow" : configuredBy;
+  const added = isWritten && extra.length > 0 ? `${extra.join(", ")} and ` : "";
+  const where = source ? `where the ${source} says` : `in ${added}folders named plans/`;
   const missed = [
     ...extra.filter((glob) => paths.filter(planMatcher([glob])).some((path) => !isPlan(path))),
     ...truncated(

@@ -7,4 +7,7 @@ export const PLACEHOLDER = "OWNER/plangate@main";
 export const isValidUses = (uses: string) =>
   /^(?:(?:https?:\/\/[\w.:-]+\/)?[\w.-]+\/[\w./-]+@[\w./-]+|\.\/[\w./-]*)$/.test(uses);
 
+/** Only Gitea takes an action with a server's address. */
+export const isForGitea = (uses: string) => /^https?:/.test(uses);
+
 export const REPLACE_PLACEHOLDER = `Replace "uses: ${PLACEHOLDER}". plangate is not on the Marketplace, so put the GitHub repository that holds your copy of it, and a tag or commit there, as in my-org/plangate@v0.`;

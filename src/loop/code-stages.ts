@@ -7,8 +7,8 @@ import type { Review } from "../verdict/schema.ts";
 import { commitManualEdits, commitWork, discardingChanges } from "./commits.ts";
 import { coderPrompt, testerPrompt } from "./prompts.ts";
 import { type Run, Stop } from "./run.ts";
-import { runTests } from "./shell.ts";
 import type { Stage } from "./state.ts";
+import { runTests } from "./tests.ts";
 
 // The stages from a locked plan to code that has passed. Each returns the next stage.
 

@@ -1,5 +1,6 @@
 import { appendFileSync } from "node:fs";
 import type { Ledger } from "../ledger/schema.ts";
+import { lastLines, runShell, type ShellOptions } from "../models/local/shell.ts";
 import type { Store } from "../repo/store.ts";
 import { agentPrompt } from "../report/agent-prompt.ts";
 import { renderJson } from "../report/escape.ts";
@@ -10,7 +11,6 @@ import type { Review } from "../verdict/schema.ts";
 import { gateOf, resultOf } from "../verdict/verdict.ts";
 import { DEFAULT_MINUTES, DEFAULT_ROUNDS } from "./defaults.ts";
 import type { RunFolder } from "./run-folder.ts";
-import { lastLines, runShell, type ShellOptions } from "./shell.ts";
 import type { State } from "./state.ts";
 import type { Worktree } from "./worktree.ts";
 

@@ -1,8 +1,9 @@
-import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
+import { execaSync } from "execa";
 import { FALLBACK_IDENTITY, inheritedEnvironment, literal } from "../repo/git.ts";
 import { InputError } from "../util/errors.ts";
+import { decode } from "../util/text.ts";
 
 /** Hooks may fail in a fresh worktree, and signing may ask for a passphrase. Neither may block a commit. */
 const SETTINGS = ["core.hooksPath=/dev/null", "commit.gpgSign=false", "core.safecrlf=false"].flatMap(
@@ -13,23 +14,26 @@ const splitNul = (output: string) => output.split("\0").filter(Boolean);
 
 /** Synchronous, so that it also works in an exit listener. */
 function attempt(folder: string, args: string[], input: string[] = []) {
-  return spawnSync("git", [...SETTINGS, ...args], {
+  const { failed, stdout, stderr, originalMessage } = execaSync("git", [...SETTINGS, ...args], {
     cwd: folder,
     env: inheritedEnvironment(),
+    extendEnv: false,
     input: input.join("\0"),
+    encoding: "buffer",
+    stripFinalNewline: false,
     maxBuffer: 2 ** 28,
+    reject: false,
   });
+  if (!failed) return { stdout: Buffer.from(stdout) };
+  return { failure: originalMessage || decode(stderr).trim().split("\n").at(-1) };
 }
 
 export const git = (folder: string, args: string[], input?: string[]) =>
   String(outputOf(folder, args, input)).replace(/\n$/, "");
 
 function outputOf(folder: string, args: string[], input?: string[]): Buffer {
-  const { status, stdout, stderr, error } = attempt(folder, args, input);
-  if (status !== 0)
-    throw new InputError(
-      `git failed in ${folder}: ${error?.message ?? String(stderr).trim().split("\n").at(-1)}`,
-    );
+  const { stdout, failure } = attempt(folder, args, input);
+  if (!stdout) throw new InputError(`git failed in ${folder}: ${failure}`);
   return stdout;
 }
 
@@ -100,7 +104,7 @@ export class Worktree {
 
   ignoredAmong(paths: string[]): string[] {
     const present = paths.filter((path) => !/^\/|\.\./.test(path) && this.read(path));
-    return splitNul(String(attempt(this.folder, ["check-ignore", "-z", "--stdin"], present).stdout));
+    return splitNul(String(attempt(this.folder, ["check-ignore", "-z", "--stdin"], present).stdout ?? ""));
   }
 
   patchSince(commit: string, paths: string[]): Buffer {
@@ -117,8 +121,7 @@ export class Worktree {
   }
 
   readAt(commit: string, path: string): Buffer | undefined {
-    const { status, stdout } = attempt(this.folder, ["cat-file", "blob", `${commit}:${path}`]);
-    return status === 0 ? stdout : undefined;
+    return attempt(this.folder, ["cat-file", "blob", `${commit}:${path}`]).stdout;
   }
 
   /** Refuses to follow a symlink out of the worktree. */
@@ -177,6 +180,6 @@ export class Worktree {
   }
 
   private succeeds(...args: string[]): boolean {
-    return attempt(this.folder, args).status === 0;
+    return attempt(this.folder, args).stdout !== undefined;
   }
 }

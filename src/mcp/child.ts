@@ -1,7 +1,4 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { createInterface } from "node:readline";
-import { text } from "node:stream/consumers";
+import { execa } from "execa";
 import type { Result } from "../verdict/schema.ts";
 import type { Call } from "./tools.ts";
 
@@ -17,19 +14,17 @@ interface ChildOptions {
  */
 export async function runInChild(call: Call, { folder, signal, progress }: ChildOptions): Promise<Result> {
   signal.throwIfAborted();
-  const child = spawn(process.execPath, [...process.argv.slice(1), "--call"], {
-    cwd: folder,
-    windowsHide: true,
-  });
-  // If the child has ended, its output tells why.
-  child.stdin.on("error", () => {}).write(`${JSON.stringify(call)}\n`);
+  // On Windows, execa's own cleanup would kill the child before it could stop its reviewers.
+  const options = { cwd: folder, reject: false, cleanup: false };
+  const child = execa(process.execPath, [...process.argv.slice(1), "--call"], options);
+  child.stdin.write(`${JSON.stringify(call)}\n`);
   signal.addEventListener("abort", () => child.stdin.end());
-  let last = "The review ended with no result.";
-  createInterface({ input: child.stderr }).on("line", (line) => {
-    last = line.replace(/^plangate: /, "");
-    progress(last);
-  });
-  const [report] = await Promise.all([text(child.stdout), once(child, "close")]);
-  if (!report) throw new Error(last);
+  let lastMessage = "The review ended with no result.";
+  for await (const line of child.iterable({ from: "stderr" })) {
+    lastMessage = line.replace(/^plangate: /, "");
+    progress(lastMessage);
+  }
+  const { stdout: report, originalMessage } = await child;
+  if (!report) throw new Error(originalMessage || lastMessage);
   return JSON.parse(report);
 }

@@ -3,6 +3,9 @@ import type { Conversation, ToolResult, Turn } from "./model.ts";
 /** The name under which an agent is given plangate's tools. */
 export const TOOL_GROUP = "plangate";
 
+/** This variable is set for each reviewer that plangate starts, so that `plangate hook` does nothing inside it. */
+export const AS_REVIEWER = "PLANGATE_REVIEWER";
+
 /** A running program that reads and prints one JSON value a line. */
 export interface Program {
   send(value: object): void;
@@ -36,10 +39,6 @@ export class ToolResults {
     this.results.set(result.callId, result);
     this.waiting.get(result.callId)?.(result);
     this.waiting.delete(result.callId);
-  }
-
-  isAwaited(callId: string): boolean {
-    return this.waiting.has(callId);
   }
 }
 

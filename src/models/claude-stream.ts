@@ -1,18 +1,13 @@
 import type { Anthropic } from "@anthropic-ai/sdk";
-import { version } from "../../package.json";
+import type { JSONRPCNotification, JSONRPCRequest } from "@modelcontextprotocol/server";
 import { type AgentProtocol, foreignTool, type Program, TOOL_GROUP, type ToolResults } from "./agent.ts";
+import { callIdIn, serveTools } from "./claude-tools.ts";
 import { failureOf, tokensOf } from "./messages.ts";
 import { NO_TOKENS, type ToolSpec, type Turn } from "./model.ts";
 
 const PREFIX = `mcp__${TOOL_GROUP}__`;
-/** A longer result is otherwise saved to a file, which the reviewer has no tool to open. */
-const WHOLE_RESULTS = { "anthropic/maxResultSizeChars": 500_000 };
 
-interface McpMessage {
-  id?: number | string;
-  method: string;
-  params?: { protocolVersion?: string; _meta?: { "claudecode/toolUseId"?: string } };
-}
+type McpMessage = JSONRPCRequest | JSONRPCNotification;
 
 type Event =
   | { type: "control_request"; request_id: string; request: { message?: McpMessage } }
@@ -26,13 +21,17 @@ export class ClaudeStream implements AgentProtocol {
   private reply: Turn = { calls: [], tokens: NO_TOKENS };
   /** The id of the message that is still arriving. */
   private streaming: string | undefined;
+  /** The ids of the calls whose results Claude Code has asked for. */
+  private readonly requested = new Set<string>();
+  private readonly toServer: ReturnType<typeof serveTools>;
 
   constructor(
     private readonly program: Program,
-    private readonly results: ToolResults,
+    results: ToolResults,
     system: string,
-    private readonly tools: ToolSpec[],
+    tools: ToolSpec[],
   ) {
+    this.toServer = serveTools(tools, results);
     const systemPrompt = [`${system}\n\nHere each tool's name starts with \`${PREFIX}\`.`];
     program.send({
       type: "control_request",
@@ -70,7 +69,7 @@ export class ClaudeStream implements AgentProtocol {
         return true;
     }
     // After a broken stream, the reply is fetched whole. Only the wait for a tool then shows its end.
-    return !this.streaming && this.reply.calls.some(({ id }) => this.results.isAwaited(id));
+    return !this.streaming && this.reply.calls.some(({ id }) => this.requested.has(id));
   }
 
   private takeStreamed(event: Anthropic.RawMessageStreamEvent): boolean {
@@ -105,30 +104,13 @@ export class ClaudeStream implements AgentProtocol {
   private serve(request_id: string, message: McpMessage | undefined): void {
     const respond = (response: object) =>
       this.program.send({ type: "control_response", response: { request_id, ...response } });
-    const answer = (result: object) =>
-      respond({
-        subtype: "success",
-        response: { mcp_response: { jsonrpc: "2.0", id: message?.id ?? 0, result } },
-      });
-
-    if (!message) respond({ subtype: "error", error: "plangate grants nothing but its own tools" });
-    else if (message.method === "initialize") {
-      const serverInfo = { name: TOOL_GROUP, version };
-      answer({ protocolVersion: message.params?.protocolVersion, capabilities: { tools: {} }, serverInfo });
-    } else if (message.method === "tools/list") {
-      const listed = ({ name, description, schema }: ToolSpec) => ({
-        name,
-        description,
-        inputSchema: schema,
-        _meta: WHOLE_RESULTS,
-      });
-      answer({ tools: this.tools.map(listed) });
-    } else if (message.method === "tools/call") {
-      const callId = message.params?._meta?.["claudecode/toolUseId"];
-      if (!callId) throw new Error("this version of Claude Code does not identify its tool calls");
-      this.results.request(callId, ({ text, isError }) =>
-        answer({ content: [{ type: "text", text }], isError }),
-      );
-    } else answer({});
+    if (!message) {
+      respond({ subtype: "error", error: "plangate grants nothing but its own tools" });
+      return;
+    }
+    if (message.method === "tools/call") this.requested.add(callIdIn(message.params));
+    void this.toServer(message, (mcp_response) =>
+      respond({ subtype: "success", response: { mcp_response } }),
+    );
   }
 }

@@ -1,24 +1,21 @@
-import { mkdirSync, rmSync, statSync } from "node:fs";
+import { lockSync } from "proper-lockfile";
 import { throughLinks } from "./replace-file.ts";
 
-/** A lock is held for milliseconds, so one as old as this was left by a process that was killed. */
-const STALE_MILLISECONDS = 10_000;
-const WAIT_MILLISECONDS = 10;
+/** A lock is needed for milliseconds, so one this old was left by a process that was killed. */
+const STALE_MS = 10_000;
+const RETRY_MS = 10;
 
-/** Waits until no other process is changing the file, and returns what lets them go on. */
+/** Waits until no other process is changing the file, and returns the function that releases the lock. */
 export function lockFile(path: string): () => void {
-  // An empty folder, which git never lists.
-  const lock = `${throughLinks(path)}.plangate-lock`;
-  const release = () => rmSync(lock, { recursive: true, force: true });
+  const file = throughLinks(path);
+  const deadline = Date.now() + 3 * STALE_MS;
+  // The library's own retries would also wait out an error such as a missing folder.
   for (;;) {
     try {
-      mkdirSync(lock);
-      return release;
+      return lockSync(file, { lockfilePath: `${file}.plangate-lock`, realpath: false, stale: STALE_MS });
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+      if ((error as NodeJS.ErrnoException).code !== "ELOCKED" || Date.now() > deadline) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
     }
-    const held = statSync(lock, { throwIfNoEntry: false });
-    if (held && Math.abs(Date.now() - held.mtimeMs) > STALE_MILLISECONDS) release();
-    else Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, WAIT_MILLISECONDS);
   }
 }

@@ -1,7 +1,11 @@
 import { type ChildProcess, spawnSync } from "node:child_process";
 import { groupBy } from "./collections.ts";
 
-/** Agents start commands in process groups of their own, so descendants are found through `ps`. */
+/**
+ * Kills a process and all its descendants. Agents start commands in process groups of their own, so the descendants
+ * are found through `ps`. execa kills only the child itself, and tree-kill is asynchronous, so it cannot run in an
+ * exit listener.
+ */
 export function killProcessTree({
   pid,
   exitCode,
@@ -23,7 +27,7 @@ export function killProcessTree({
     try {
       process.kill(target, "SIGKILL");
     } catch {
-      // It is gone, or leads no group.
+      // The process has already ended, or is not the leader of a group.
     }
   }
 }

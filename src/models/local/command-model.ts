@@ -1,7 +1,7 @@
-import { familyOf } from "../models/family.ts";
-import { type Model, NO_TOKENS, type ToolSpec } from "../models/model.ts";
-import { digest } from "../util/text.ts";
-import { AS_REVIEWER } from "./defaults.ts";
+import { digest } from "../../util/text.ts";
+import { AS_REVIEWER } from "../agent.ts";
+import { familyOf } from "../family.ts";
+import { type Model, NO_TOKENS, type ToolSpec } from "../model.ts";
 import { lastLines, runShell } from "./shell.ts";
 
 const MAX_LABEL_LENGTH = 40;
@@ -66,11 +66,7 @@ const MAX_FALSE_STARTS = 200;
  * Two different answers, or a broken one, count as none: a draft must never pass for "no findings".
  */
 function answerIn(stdout: string, submit: ToolSpec): string | undefined {
-  const keys = submit.answerKeys ?? Object.keys(submit.schema.properties ?? {});
-  const whole = parseJson(stdout.trim().replace(/^```\w*\s|\s```$/g, ""));
-  if (Array.isArray(whole) && (submit.answerKeys || keys.length === 1))
-    return JSON.stringify({ [keys[0] ?? ""]: whole });
-
+  const keys = Object.keys(submit.schema.properties ?? {});
   const answers = new Set<string | undefined>();
   const opening = /\{\s*"/g;
   let falseStarts = 0;

@@ -3,8 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { PassThrough } from "node:stream";
-import type { Program } from "../models/agent.ts";
-import { AS_REVIEWER } from "./defaults.ts";
+import { AS_REVIEWER, type Program } from "../agent.ts";
 import { lastLines, runShell } from "./shell.ts";
 
 /** Runs an agent's CLI in an empty folder, where it finds no project and none of a project's settings. */
