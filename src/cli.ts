@@ -13,10 +13,10 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   process.stderr.write(`plangate: Cannot print the result (${error.message}).\n`);
   process.exit(2);
 });
-// Progress that nobody reads is no reason to stop.
+// Stderr carries only progress, so a failure to write it does not stop the run.
 process.stderr.on("error", () => {});
 
-// If a promise never settles, Node would otherwise exit with 0.
+// If the promise below never resolved, Node would otherwise exit with 0.
 process.exitCode = 2;
 void main(process.argv.slice(2), {
   env: process.env,

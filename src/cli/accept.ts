@@ -3,7 +3,9 @@ import type { ImplementationJob } from "../change/implementation/job.ts";
 import { type openLedger, personIn } from "./ledger-file.ts";
 import { log, type Runtime } from "./runtime.ts";
 
-/** Gives each job its accepted text. `--accept` holds for this run, and for later ones with the same ledger. */
+/**
+ * Applies the accepted amendments to each job. `--accept` applies to this run, and to later ones with the same ledger.
+ */
 export async function withAcceptances(
   jobs: ImplementationJob[],
   { accept }: { accept?: boolean },

@@ -9,7 +9,9 @@ import { InputError } from "../util/errors.ts";
 import { clip } from "../util/text.ts";
 import type { Scope } from "./scope.ts";
 
-/** For `verify`: the plan that was last approved in this work tree, with the work since then or since `--base`. */
+/**
+ * The job for the plan that was last approved in this work tree, with the work since the approval or since `--base`.
+ */
 export async function approvedImplementation(scope: Scope, sinceBase: Change | undefined) {
   const { env } = scope.runtime;
   const approval = latestApproval(scope.checkout.workTree, env);
@@ -23,7 +25,7 @@ export async function approvedImplementation(scope: Scope, sinceBase: Change | u
     );
   const job = jobForApproved(approval, since.change);
   const paths = since.change.files.map(({ path }) => path);
-  // `--base` may name a later change, which has nothing to do with a finished plan.
+  // If the plan is finished and the change since `--base` touches none of its files, that change is unrelated work.
   if (sinceBase && approval.hasLapsed && filesNamedBy(job, paths).length === 0) return undefined;
   const title = clip(oneLine(/[^\s#].*/.exec(approval.plan)?.[0] ?? ""), 80);
   const day = new Date(approval.start.time).toISOString().slice(0, 10);

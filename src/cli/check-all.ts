@@ -24,7 +24,7 @@ import { EXIT_CODES, prepareReview, RENDERERS, type ReviewFlags } from "./review
 import { paintOf, type Runtime } from "./runtime.ts";
 import type { Scope } from "./scope.ts";
 
-/** Each plan at work holds old trees in memory. */
+/** Each plan that is being checked keeps old trees in memory. */
 const PLANS_AT_ONCE = 4;
 
 export async function runCheckAll(named: string[], flags: ReviewFlags, runtime: Runtime): Promise<number> {
@@ -81,9 +81,9 @@ function withProgress<Item, Out>(
 
 interface OnBranch {
   job: PlanJob;
-  /** Why it counts as finished. */
+  /** Why the plan counts as finished. Undefined if it is unfinished. */
   finished?: string;
-  /** Where it was merged and last changed. */
+  /** The commits in which the plan was merged and last changed. */
   commits?: string[];
   isBegun?: boolean;
 }
@@ -106,7 +106,7 @@ async function plansOnBranch(
   async function examine(path: string): Promise<OnBranch> {
     if (skipped.includes(path))
       return unreadable(path, "cannot be read from the disk. Check its permissions");
-    // What is read here is freed with this copy, or a long history would fill the memory.
+    // This copy has its own cache, which is freed afterwards. A shared cache would fill the memory on a long history.
     const own = change.withOwnCache();
     const found = await namedPlanOrFolder(own, path, isPlan);
     const arrival = arrivals.get(path);
@@ -126,7 +126,7 @@ async function plansOnBranch(
     return { ...(await unfinished()), commits, isBegun: progress === "begun" };
   }
 
-  // One document stands for each folder: its tasks, which sort last.
+  // A folder plan is examined once, through its tasks document, which sorts last.
   const paths = (await tree.paths()).filter(isPlan);
   const byPlan = new Map(paths.map((path) => [isPlan.isInFolder(path) ? folderOf(path) : path, path]));
   return withProgress(runtime, unique([...byPlan.values(), ...skipped]), "plans", (path) =>
@@ -136,7 +136,9 @@ async function plansOnBranch(
   );
 }
 
-/** Findings on a merged plan's old lines are what is asked for, so they are not capped. */
+/**
+ * Treats a merged plan as new, so that findings on its old lines keep their severity. `--all` is meant to find those.
+ */
 function asNew({ folder, ...job }: PlanJob): PlanJob {
   return {
     ...job,

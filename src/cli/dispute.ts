@@ -9,7 +9,7 @@ import type { Runtime } from "./runtime.ts";
 import type { Scope } from "./scope.ts";
 import { findImplementations, type VerifyFlags } from "./verify.ts";
 
-/** Repeats the review that has the finding, which reuses all that is unchanged, and adds the dispute. */
+/** Runs the review that raised the finding again, with the dispute added. All unchanged work is reused. */
 export async function runDispute(typed: string[], flags: VerifyFlags, runtime: Runtime): Promise<number> {
   if (!flags.ledger) throw new InputError("A dispute needs --ledger, with the file that the review wrote.");
   const argument = typed.at(-1)?.trim();
@@ -36,7 +36,10 @@ export async function runDispute(typed: string[], flags: VerifyFlags, runtime: R
   }));
 }
 
-/** A plan has another baseline as part of the change than when it is named, and only the same one is reused. */
+/**
+ * Rebuilds the jobs of the earlier review. A plan's baseline depends on whether it was named or found in the change,
+ * and work is reused only for the same baseline.
+ */
 async function jobsAsReviewed(paths: string[], ledger: Ledger, scope: Scope, settings: Settings) {
   const hasChange = scope.base ?? (await scope.checkout.defaultBranchCommit());
   const changed = hasChange ? (await findJobs([], scope, settings)).plans : [];

@@ -36,7 +36,7 @@ async function runChecks(flags: DoctorFlags, runtime: Runtime): Promise<Check[]>
   const reader = readerIn(scope);
   const ownName = async () => parseRemote(await scope.checkout.originUrl())?.name;
   const access = { reader, publicReader: publicReaderIn(scope), ownName };
-  // Each check needs the one before, so the first error ends them.
+  // Each check depends on the one before, so the first error ends the checks.
   let topic: Check["topic"] = "config";
   try {
     const file = await configFor(scope, flags);

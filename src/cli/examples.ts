@@ -1,4 +1,4 @@
-/** For `--help`, by command: the arguments, and what they do. */
+/** The examples that `--help` shows for each command, as pairs of arguments and their meaning. */
 const EXAMPLES: Record<string, [string, string][]> = {
   plangate: [
     ["review plans/tax.md", "review one plan"],

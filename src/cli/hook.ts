@@ -17,7 +17,7 @@ const FAILURES = {
 
 export type HookFlags = Omit<SettingFlags, "repo">;
 
-/** It never fails: to both agents, exit code 2 means "send it back". */
+/** This never throws, because both agents take exit code 2 to mean "send the plan back". */
 export async function runHook(flags: HookFlags, runtime: Runtime): Promise<void> {
   const answer = await answerTo(flags, runtime).catch(failure("The agent's event was not read"));
   if (answer) runtime.stdout.write(renderJson(answer));

@@ -52,7 +52,7 @@ export async function runInit(flags: InitFlags, runtime: Runtime): Promise<void>
   runtime.stdout.write(forLog(`${lines.join("\n")}\n`));
 }
 
-/** Git may ignore it, and it must not be overwritten even so. */
+/** Finds a config that git ignores, which must not be overwritten either. */
 function configOnDisk(root: string): ConfigFile | undefined {
   const path = DEFAULT_CONFIG_PATHS.find((name) =>
     lstatSync(join(root, name), { throwIfNoEntry: false })?.isFile(),

@@ -47,7 +47,7 @@ export async function findJobs(
   ];
   const notices = unique([
     ...(await unreviewedIn(change, globs, plans)),
-    // An edit in such a folder does not show in the change.
+    // An edit inside an unreadable folder would not show in the change, so such folders are named.
     ...(plans.length === 0 ? await unreadableFolders(store.tree(head), globs) : []),
   ]);
   return { plans, notices: notices.length > 0 ? notices : undefined };
@@ -70,7 +70,7 @@ export async function changeIn({ store, checkout, base, head }: Scope): Promise<
         : "The repository has no commit to compare with. Name a plan file.",
     );
   const change = await Change.between(store, start, head);
-  // A branch that was cut from commits which are not pushed yet starts after them.
+  // If the branch forked from unpushed commits of the local default branch, the change starts after those commits.
   const fork = local && local !== start && local !== head && (await mergeBase(store, local, head));
   const isLater =
     fork &&
@@ -79,7 +79,7 @@ export async function changeIn({ store, checkout, base, head }: Scope): Promise<
   return isLater ? Change.between(store, local, head) : change;
 }
 
-/** The folder's documents as one plan; undefined if the argument is no folder with documents. */
+/** The job for a folder whose documents form one plan. Undefined if the argument is not such a folder. */
 export async function folderForArgument(argument: string, scope: Scope, change: Change | undefined) {
   const { workTree } = scope.checkout;
   const onDisk = findFile(argument, scope);
@@ -90,7 +90,7 @@ export async function folderForArgument(argument: string, scope: Scope, change: 
   const job = change && (await planInFolder(change, folder));
   if (job) return job;
   const tracked = await namesUnder(scope.store.tree(scope.head), folder);
-  // Git does not know a folder that is ignored, or that lies outside the repository.
+  // Git lists nothing for a folder that is ignored or outside the repository, so the disk is read.
   const names = onDisk && tracked.length === 0 ? readdirSync(onDisk).sort() : tracked;
   const paths = documentsAmong(names).map((name) =>
     join(tracked.length > 0 ? (onDisk ?? folder) : argument, name),
@@ -129,7 +129,7 @@ export async function jobForArgument(
     );
   }
 
-  // A file that git does not know: outside the repository, ignored, or a pipe.
+  // Git does not know this file, which is outside the repository, ignored, or a pipe.
   return jobForText(inside || argument, await readCapped(file), scope, change);
 }
 
@@ -138,7 +138,7 @@ async function treesOf({ store, checkout, head }: Scope) {
   return { baseline: tree, laterTrees: [], head: tree, mergeBase: await checkout.commitOf("HEAD") };
 }
 
-/** For a plan that is in no tree. */
+/** The job for a plan that is in no commit, such as one from stdin or from an agent. */
 export async function jobForText(
   path: string,
   bytes: Uint8Array,
@@ -156,7 +156,7 @@ export async function jobForText(
 
 export const asGitPath = (argument: string) => posix.normalize(argument.replaceAll("\\", "/"));
 
-/** Looks from the current folder, then from the repository's root. */
+/** Finds a typed path, first from the current folder and then from the repository's root. */
 export function findFile(argument: string, { checkout, runtime }: Scope): string | undefined {
   const fromRoot = runtime.fromCwd(join(checkout.workTree ?? ".", asGitPath(argument)));
   return [resolve(runtime.fromCwd(argument)), fromRoot].find((path) => existsSync(path));
@@ -203,7 +203,7 @@ export async function jobsForPreCommit(
     : { plans: [] };
 }
 
-/** The first candidate that shares history with the head. A shallow clone may lack that, and a new repository has none. */
+/** The first candidate base that shares history with the head. A shallow clone or a new repository may have none. */
 async function preCommitBase({ runtime, checkout, store, head }: Scope): Promise<string | undefined> {
   const from = runtime.env.PRE_COMMIT_FROM_REF;
   const candidates = [

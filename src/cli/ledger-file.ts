@@ -12,11 +12,11 @@ import { decode } from "../util/text.ts";
 import { asGitPath } from "./jobs.ts";
 import type { Runtime } from "./runtime.ts";
 
-/** The file is read or created at once, so that a wrong path costs no tokens. */
+/** Reads or creates the file at once, so that a wrong path fails before any tokens are spent. */
 export function openLedger(path: string) {
   if (existsSync(path)) readLedger(path);
   else update(path, (stored) => stored);
-  /** The records that came from the file, or have gone into it. */
+  /** The records that were loaded from the file or already saved to it. */
   const saved = new WeakSet<ReviewRecord>();
   const markSaved = (ledger: Ledger) => {
     for (const record of recordsIn(ledger)) saved.add(record);
@@ -24,11 +24,11 @@ export function openLedger(path: string) {
   };
   return {
     load: () => markSaved(readLedger(path).ledger),
-    /** A review changes only its own records, so whatever else has reached the file meanwhile stays. */
+    /** Writes only the records that this run changed, so that what other processes wrote meanwhile is kept. */
     save(ledger: Ledger) {
       update(path, (stored) => ({
         ledger: withRecords(stored.ledger, ledger, (record) => !saved.has(record)),
-        // The command line is itself the request, so a pending one from a copied comment is done with it.
+        // A ledger copied from a comment may have pending requests for a review. This run has answered them.
         queue: { ...stored.queue, requests: [] },
       }));
       markSaved(ledger);
@@ -57,7 +57,7 @@ function update(path: string, change: (stored: StoredState) => StoredState): voi
   }
 }
 
-/** Reads `[PLAN] ID…`, and gives the records that it may mean. */
+/** Parses the arguments `[PLAN] ID…`, and gives the ledger's records in which those ids may be. */
 export function findingsNamed(typed: string[], path: string) {
   const [first = "", ...rest] = typed;
   const plan = rest.length > 0 && !/^[\da-f]+$/i.test(first) ? asGitPath(first) : undefined;

@@ -10,7 +10,10 @@ import type { Scope } from "./scope.ts";
 
 const LONGEST_PATH = 1000;
 
-/** Plan files, or a folder of them, by the paths that they get on the branch. Anything else is a task. */
+/**
+ * Reads the arguments as plan files or a folder of them, and otherwise as a task. The plans are keyed by the paths
+ * that they will have on the branch.
+ */
 export function parseLoopInput(typed: string[], scope: Scope, root: string) {
   const plans = new Map<string, Buffer>();
   const task = typed.join(" ").trim();

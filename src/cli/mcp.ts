@@ -71,7 +71,10 @@ async function planInRepository(plan: string, scope: Scope): Promise<string> {
   return folder;
 }
 
-/** A report quotes the plan, so a client must not be able to name just any file. One message hides which files exist. */
+/**
+ * A report quotes the plan, so a client may name only the repository's own files. Every refusal has the same message,
+ * so that it does not reveal which files exist.
+ */
 async function fileInRepository(
   plan: string,
   { checkout: { workTree }, store, head }: Scope,

@@ -23,7 +23,7 @@ export interface SettingFlags {
   isUnattended?: boolean;
 }
 
-/** For the hook and the MCP server, which run in any repository that the agent is started in. */
+/** The error of the hook and the MCP server, which cannot trust the repository that the agent was started in. */
 export const UNCONFIRMED_BASE_URL =
   "No plan is sent to a base-url that only the repository's config names. Pass --base-url to confirm it.";
 
@@ -102,7 +102,10 @@ async function withFlags(scope: Scope, file: ConfigFile | undefined, flags: Sett
   return { ...settings, model, overridden: [...settings.overridden, "model"] };
 }
 
-/** A repository's config is untrusted: it may not name folders outside it, nor send dependencies to its own base-url. */
+/**
+ * How models may read dependencies. A repository's config is untrusted, so it may neither name folders outside the
+ * repository nor have dependencies sent to its own base-url.
+ */
 function dependencyAccess({ checkout, runtime }: Scope, settings: Settings, flags: SettingFlags) {
   const isConfirmed = Boolean(flags.dependencies || flags.config);
   if (settings.dependencies?.length === 0 || (hasUntrustedBaseUrl(settings, flags) && !isConfirmed))

@@ -3,7 +3,7 @@ import { log, type Runtime } from "./runtime.ts";
 const WIDTH = 20;
 const CLEAR_LINE = "\r\x1b[K";
 
-/** On a terminal, one line that is redrawn. Elsewhere, a plain line for each tenth. */
+/** Redraws one line on a terminal. Elsewhere it prints a plain line after each tenth of the work. */
 export function progressBar(runtime: Runtime, total: number, noun: string) {
   const { stderr, env } = runtime;
   const isRedrawn = stderr.isTTY && env.TERM !== "dumb";

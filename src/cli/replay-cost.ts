@@ -3,7 +3,10 @@ import type { Team } from "../review/team.ts";
 import { unique } from "../util/collections.ts";
 import { count } from "../util/text.ts";
 
-/** What the models cost if every role uses its whole budget on every plan. Nearly all of that is input. */
+/**
+ * Describes the cost if every role uses its whole budget on every plan. Nearly all tokens are input, so all are priced
+ * as input.
+ */
 export function describeCost({ explorer, finders, refuter }: Team, plans: number, budget: Budget): string {
   const models = [explorer, ...finders, refuter].flatMap((reviewer) => reviewer?.model ?? []);
   const uncapped = plans * models.length * budget.tokens;

@@ -19,7 +19,7 @@ import { EXIT_CODES } from "./review.ts";
 import { log, paintOf, type Runtime } from "./runtime.ts";
 import { openScope } from "./scope.ts";
 
-/** Each plan at work holds its own trees in memory. */
+/** Each plan that is being checked keeps its own trees in memory. */
 const PLANS_AT_ONCE = 4;
 
 export interface ReplayFlags extends SettingFlags {
@@ -29,7 +29,8 @@ export interface ReplayFlags extends SettingFlags {
 }
 
 export async function runReplay(flags: ReplayFlags, runtime: Runtime): Promise<number> {
-  // Neither a key nor a config that is meant for pull requests may start a bill for the whole history.
+  // Only `--model` turns models on. A key or a config meant for pull requests must not start a bill for the whole
+  // history.
   const useModels = flags.model !== undefined;
   const last = flags.last ?? (useModels ? MAX_MODEL_REVIEWS : Infinity);
   if (useModels && last > MAX_MODEL_REVIEWS)
@@ -74,7 +75,7 @@ export async function runReplay(flags: ReplayFlags, runtime: Runtime): Promise<n
         await withLaterCommits({ ...review, planCommit: plan.commit }, store, `${plan.commit}..${tip}`),
       ]);
       bar.advance();
-      // A quotation is a slice of its file's text, and would keep all of that in memory.
+      // V8 keeps a whole file's text alive for a quotation sliced from it. Cloning the reviews frees that text.
       return structuredClone(reviews);
     }),
   );
@@ -86,7 +87,7 @@ export async function runReplay(flags: ReplayFlags, runtime: Runtime): Promise<n
       ? renderJson(result)
       : renderReplay(result, { times, failOn: settings["fail-on"] }, paintOf(runtime)),
   );
-  // Nobody can correct the past, so its findings fail the command only on request.
+  // Past plans cannot be corrected, so their findings fail the command only if `--fail-on` is given.
   if (flags.failOn) return EXIT_CODES[gateOf(result, settings["fail-on"])];
   return EXIT_CODES[reviews.every(({ coverage }) => isFinished(coverage)) ? "open" : "incomplete"];
 }

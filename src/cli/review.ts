@@ -75,7 +75,7 @@ export async function reviewAndPrint(
       withExplanations: flags.explain,
     },
     (progress) => {
-      // The last save reports a failure, once the result is printed.
+      // A failure here is only logged. The final save throws it again, after the result is printed.
       try {
         ledgerFile?.save(progress);
       } catch (error) {

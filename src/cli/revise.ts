@@ -21,7 +21,7 @@ export async function runRevise(argument: string, flags: ReviseFlags, runtime: R
   const file = onDisk && statSync(onDisk).isFile() ? realpathSync(onDisk) : undefined;
   if (!found || (flags.write && !file))
     throw new InputError("--write needs a plan that is a file on disk. Leave out --head.");
-  // Git may have changed the line ends of its own copy.
+  // The file on disk is read, because git may have converted the line ends of its own copy.
   const job = file ? { ...found, source: { bytes: readFileSync(file) } } : found;
   if (!options.teamFor)
     log(
@@ -39,7 +39,7 @@ export async function runRevise(argument: string, flags: ReviseFlags, runtime: R
     text: () => renderRevisionText(result, revision, review, paint),
     markdown: () => forLog(`${renderRevisionMarkdown(revision, review, Number.POSITIVE_INFINITY)}\n`),
   };
-  // Printed first, so that the diff is not lost if the write fails.
+  // The diff is printed first, so that it is not lost if the write fails.
   runtime.stdout.write(renderers[flags.format](result, paint));
   if (revision.patch && flags.write && file) overwrite(file, revised);
   if (revision.patch)

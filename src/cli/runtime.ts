@@ -9,17 +9,17 @@ type Output = Pick<NodeJS.WriteStream, "write" | "isTTY" | "columns">;
 /** What the CLI takes from the process that runs it. */
 export interface Runtime {
   env: NodeJS.ProcessEnv;
-  /** Makes a typed path, which starts at the current folder, into one that can be opened. */
+  /** Resolves a path that the user typed against the current folder. Tests pass their own folder this way. */
   fromCwd(path: string): string;
   openStdin(): NodeJS.ReadableStream & { destroy(): void };
   stdout: Output;
   stderr: Output;
   clock: Clock;
-  /** Takes the place of the providers' SDKs. */
+  /** Tests pass a scripted model here, in place of the providers' SDKs. */
   adapter?: Adapter;
 }
 
-/** For progress and errors. Only results go to stdout. */
+/** Writes progress or an error to stderr. Only results go to stdout. */
 export function log({ stderr }: Runtime, message: string): void {
   stderr.write(`${forLog(`plangate: ${oneLine(message)}`)}\n`);
 }
@@ -30,5 +30,5 @@ export const paintOf = ({ stdout, env }: Runtime) => paintFor(stdout, env);
 export const keysOf = ({ env }: Runtime): Keys =>
   keysFrom((vendor) => env[keyVariableOf(vendor)]?.trim() || undefined);
 
-/** For the code host. */
+/** The token for the code host's API. */
 export const tokenOf = ({ env }: Runtime) => env.GH_TOKEN?.trim() || env.GITHUB_TOKEN?.trim() || undefined;

@@ -18,7 +18,7 @@ export async function runSave({ repo }: { repo: string }, runtime: Runtime): Pro
     throw new InputError(
       "No approved plan is remembered for this work tree. Approve one in Claude Code or Codex, with plangate's plugin installed.",
     );
-  // A path in full would mean nothing on another machine.
+  // Absolute paths are made relative, because they would mean nothing on another machine.
   const bytes = Buffer.from(withoutWorkTree(approval.start.workTree, approval.plan).replace(/\n?$/, "\n"));
   const { name, isNew } = saveIn(join(workTree, FOLDER), bytes);
   const path = oneLine(`${FOLDER}/${name}`);

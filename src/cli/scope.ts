@@ -11,7 +11,7 @@ export interface Scope {
   store: Store;
   base: string | undefined;
   head: string;
-  /** Where the config is read. As in a pull request, a change cannot rewrite the rules that judge it. */
+  /** The tree from which the config is read. With `--base` it is the base, so a change cannot edit its own rules. */
   configTree: Tree;
 }
 
@@ -32,7 +32,7 @@ export async function openScope(
     Store.create(checkout),
     commitOf("--base", flags.base),
     commitOf("--head", flags.head ?? (checkout.workTree ? undefined : "HEAD")),
-    // Needed later. Asked for here, it shares one git process with the two above.
+    // HEAD is needed later. Asking for it here shares one git process with the two lookups above.
     checkout.commitOf("HEAD"),
   ]);
   const head = named ?? (await checkout.snapshot(store));

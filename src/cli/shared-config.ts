@@ -17,10 +17,10 @@ async function connect({ runtime, checkout }: Scope, withToken: boolean): Promis
   return createPlainClient(withToken ? connection : { ...connection, token: undefined });
 }
 
-/** One for each run, so that no file is asked for twice. */
+/** The reader of shared configs. A run has one, so that no file is fetched twice. */
 export const readerIn = memoize(
   (scope: Scope): SharedReader => sharedReader(() => connect(scope, true), ADVICE, OFFLINE),
 );
 
-/** Sees only what is public. */
+/** A reader with no token, which can see only public repositories. */
 export const publicReaderIn = (scope: Scope) => sharedReader(() => connect(scope, false), ADVICE);

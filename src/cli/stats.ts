@@ -15,7 +15,7 @@ import { connectionOf } from "./connection.ts";
 import { progressBar } from "./progress-bar.ts";
 import { log, paintOf, type Runtime } from "./runtime.ts";
 
-/** More would soon meet GitHub's secondary rate limit. */
+/** More requests at once would soon hit GitHub's secondary rate limit. */
 const REPOSITORIES_AT_ONCE = 4;
 const SECONDS_TO_ANSWER = 120;
 
@@ -53,7 +53,7 @@ export async function runStats(typed: string[], flags: StatsFlags, runtime: Runt
         return [];
       })
     : [];
-  // Names are the same in any case.
+  // Repository names are case-insensitive.
   const repositories = new Map([...named, ...ofOwner.sort()].map((name) => [name.toLowerCase(), name]));
 
   const logins = [WORKFLOW_LOGINS[isGitea(connection.apiUrl) ? "gitea" : "github"], ...(flags.author ?? [])];
@@ -71,6 +71,7 @@ export async function runStats(typed: string[], flags: StatsFlags, runtime: Runt
         ? renderStatsMarkdown(stats)
         : renderStatsText(stats, paintOf(runtime)),
   );
-  // A review under way or a damaged comment is usual in a large organisation, and running again would not help.
+  // Only an unread repository fails the command. In a large organisation some pull request always has a running review
+  // or a damaged comment.
   return stats.unread.some(({ pull }) => pull === undefined) ? 2 : 0;
 }

@@ -7,7 +7,7 @@ import { keysOf, tokenOf } from "./runtime.ts";
 import type { Scope } from "./scope.ts";
 import { readerIn } from "./shared-config.ts";
 
-/** The reviewers for these settings and keys. Their code is loaded only if there may be one. */
+/** Sets up the reviewers for these settings and keys. Their code is loaded only if a model may be available. */
 export async function teamFactoryIn(
   scope: Scope,
   settings: Settings,
@@ -29,7 +29,7 @@ export async function teamFactoryIn(
   credentials.fromCommand = (command) => commandModel(command, folder);
   credentials.startProgram = (command, own) => startAgentProgram(command, { ...env, ...own });
   const found = await definitionsIn(configTree, settings, readerIn(scope));
-  // A clone could extend a private config of the user's, and name a server of its own to get the definitions.
+  // A cloned repository could extend the user's private config, and name its own server to receive the definitions.
   if (found.areShared && !trustBaseUrl && tokenOf(runtime))
     throw new InputError(
       "Shared reviewer definitions may be private, so they are not sent to a base-url that only a repository's config names. Pass --base-url to confirm it.",

@@ -45,7 +45,7 @@ export async function findImplementations(
   const command = flags.test;
   if (command) log(scope.runtime, `running the tests: ${command}`);
   const tests = command && folder ? await runTests(command, { folder }) : undefined;
-  // With no plan there is no review to hold the finding.
+  // With no plan there is no review to report the failed tests in, so they are reported as an error.
   const isUnreported = tests?.outcome === "failed" && implementations.length === 0;
   if (isUnreported) scope.runtime.stderr.write(`${forLog(tests.output ?? "")}\n`);
   const error = isUnreported ? `the tests failed: \`${clip(command ?? "", 200)}\`` : undefined;
@@ -81,7 +81,7 @@ async function jobFor(
 ): Promise<ImplementationJob> {
   const named = (path: string) => namedImplementation(change, path, claimed, settings);
   const found = await jobForArgument(argument, scope, undefined).catch(async (error: unknown) => {
-    // The change may have moved or deleted it.
+    // The change may have moved or deleted the plan.
     const job = await named(asGitPath(argument));
     if (!job) throw error;
     return job;

@@ -1,7 +1,7 @@
 import { DEFAULT_PLANS } from "./globs.ts";
 
 export const DEFAULT_CONFIG_PATH = ".github/plangate.yml";
-/** The first that exists is read. */
+/** The first of these files that exists is read. */
 export const DEFAULT_CONFIG_PATHS = [DEFAULT_CONFIG_PATH, ".github/plangate.yaml"];
 
 export const DEFAULTS = {

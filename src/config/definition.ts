@@ -10,9 +10,9 @@ export interface Definition {
   path: string;
   name: string;
   prompt: string;
-  /** Absent for `inherit`. `name` is absent if the spelling is not recognised. */
+  /** Absent for `inherit`. `name` is undefined if the spelling is not recognised, and `isFull` means PROVIDER/NAME. */
   model?: { written: string; name: ModelName | undefined; isFull: boolean };
-  /** As written; absent for all. */
+  /** The tools' names as written. Absent if all tools are allowed. */
   tools?: string[];
   withoutTools: string[];
   /** The file tells a coding agent to run plangate, so it is not a prompt for plangate's reviewers. */
@@ -25,7 +25,10 @@ const ALIASES: Record<string, string> = {
   haiku: "claude-haiku-5-5",
 };
 
-/** Also reads other tools' agent files, which may hold unknown keys and invalid YAML. An error names it as `label`. */
+/**
+ * Parses a definition. It may be another tool's agent file, with unknown keys and invalid YAML. Errors call it
+ * `label`.
+ */
 export function parseDefinition({ path, bytes }: ConfigFile, label = path): Definition {
   const content = textOf({ path: label, bytes });
   const { frontMatter, body } = /\.ya?ml$/i.test(path)
@@ -88,7 +91,7 @@ function toolsOf(value: unknown): Pick<Definition, "tools" | "withoutTools"> {
     const entries = Object.entries(value ?? {});
     return { withoutTools: entries.flatMap(([name, isOn]) => (isOn === false ? [name] : [])) };
   }
-  // An entry such as Bash(git log, git diff) holds separators of its own.
+  // An entry such as Bash(git log, git diff) contains commas and spaces of its own.
   const names = [value].flat().flatMap((entry) => String(entry).match(/[^\s,()]+(?:\([^)]*\))?/g) ?? []);
   return { tools: names.some((name) => /^(?:\*|all)$/i.test(name)) ? undefined : names, withoutTools: [] };
 }

@@ -6,7 +6,7 @@ import { type Extended, labelOf, type SharedReader } from "./shared.ts";
 
 const MAX_SHARED = 3;
 
-/** The configs that one extends, nearest first. Each is valid by itself. */
+/** Reads the chain of configs that the config at `path` extends, nearest first. Each must be valid by itself. */
 export async function sharedConfigs(
   path: string,
   first: Extended,
@@ -40,7 +40,10 @@ async function configAt(extended: Extended, namedIn: string, reader: SharedReade
   throw new InputError(`Cannot read ${missing}, which ${namedIn} extends. ${reader.whyMissing}`);
 }
 
-/** `extends` can name any file that the token reads. So a message quotes only one that is named as a config is. */
+/**
+ * `extends` can name any file that the token can read, which may contain secrets. So an error quotes the file only if
+ * it has a config's usual name.
+ */
 function extendedBy(config: SharedConfig): Extended | undefined {
   try {
     return resolveSettings(config, {}, String).extends;

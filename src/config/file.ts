@@ -6,7 +6,7 @@ import { decode, looksBinary } from "../util/text.ts";
 export interface ConfigFile {
   path: string;
   bytes: Uint8Array;
-  /** Set if the other spelling exists too. */
+  /** A warning for the user, set if both the .yml and the .yaml file exist. */
   notice?: string;
 }
 

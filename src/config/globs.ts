@@ -8,7 +8,7 @@ const OPTIONS = { dot: true, nocase: true, posix: true };
 
 /** Matches paths against globs. A leading `!` excludes, and a folder matches everything in it. */
 export function pathMatcher(globs: string[]): (path: string) => boolean {
-  // Compiled on use, which is slow, and many runs never ask.
+  // Compiling is slow and many runs never match a path, so it is done on first use.
   const matcher = (patterns: string[]) => once(() => picomatch(patterns.flatMap(expanded), OPTIONS));
   const included = matcher(globs.filter((glob) => !glob.startsWith("!")));
   const excluded = matcher(globs.filter((glob) => glob.startsWith("!")));
@@ -32,7 +32,10 @@ export function unarchived(path: string): string | undefined {
   return ARCHIVE_FOLDER.test(path) ? path.replace(ARCHIVE_FOLDER, "") : undefined;
 }
 
-/** Whether only its archive folder keeps a document from being a plan. Some projects have `active/` beside that folder. */
+/**
+ * Whether a document would be a plan but for its archive folder. Some projects keep current plans in a sibling
+ * `active/`.
+ */
 export function isFinishedPlan(path: string, isPlan: (path: string) => boolean): boolean {
   return !isPlan(path) && ["", "active/"].some((folder) => isPlan(path.replace(ARCHIVE_FOLDER, folder)));
 }
@@ -47,12 +50,12 @@ export const DEFAULT_PLANS = [
 
 export const areDefaultPlans = (globs: string[]) => globs.join() === DEFAULT_PLANS.join();
 
-/** Exclusions alone narrow the default; taken literally they would match nothing and pass every change. */
+/** A list of only exclusions narrows the default. Taken literally, it would match nothing and pass every change. */
 const withDefault = (globs: string[]) =>
   globs.every((glob) => glob.startsWith("!")) ? [...DEFAULT_PLANS, ...globs] : globs;
 
 export const STEPS_DOCUMENT = "tasks.md";
-/** Of OpenSpec, Spec Kit and Kiro, in the order in which they are written. */
+/** The documents of a folder plan in OpenSpec, Spec Kit and Kiro, in the order in which they are written. */
 export const FOLDER_DOCUMENTS = [
   "proposal.md",
   "requirements.md",
@@ -62,14 +65,19 @@ export const FOLDER_DOCUMENTS = [
   STEPS_DOCUMENT,
 ];
 export const isFolderDocument = (path: string) => FOLDER_DOCUMENTS.includes(nameOf(path).toLowerCase());
-/** A folder is reported by its own name, and stored by the path of its tasks. This gives the name for either. */
+/**
+ * A folder plan is reported by its folder, and stored by the path of its tasks.md. This gives the folder for either.
+ */
 export const asFolderPlan = (path: string) => path.replace(/\/(?:tasks\.md)?$/i, "");
-/** `specs/*` means the files in `specs`. OpenSpec and Kiro keep none beside their folders, so there the slash is optional. */
+/**
+ * Matches the globs that name folder plans, which end in a star and a slash. OpenSpec and Kiro keep no files beside
+ * their folders, so for those the slash is optional.
+ */
 const OF_FOLDERS = /\*\/$|(?:^|\/)(?:openspec\/changes|\.kiro\/specs)\/\*$/;
 
 export interface PlanMatcher {
   (path: string): boolean;
-  /** Whether the file is one of the documents of a folder that is one plan. */
+  /** Whether the file is one of the documents of a folder plan. */
   isInFolder(path: string): boolean;
 }
 
@@ -102,7 +110,7 @@ export function planFolderMatcher(given: string[]): (path: string) => boolean {
   return (path) => !hasKnownExtension(path) && isNamed(path) && isAllowed(`${path}/plan.md`);
 }
 
-/** Those of `paths` that only a change with a plan may touch. A plan never needs one itself. */
+/** Keeps the paths that only a change with a plan may touch. Editing a plan never needs a plan. */
 export function needingPlan(paths: string[], globs: string[] | undefined, isPlan: (path: string) => boolean) {
   return paths
     .filter(pathMatcher(globs ?? []))

@@ -14,7 +14,7 @@ export function withinLimits(given: Settings, own: UserSettings): Settings {
   const { critic = [] } = given.roles;
   const critics = critic.length > 0 ? critic : given.model;
   if (critics.length > Math.max(1, own.model.length) && !given.overridden.includes("model")) {
-    // With none left, the user's own models review.
+    // Emptying the list lets the user's own models review.
     settings.model = own.model.length > 0 ? [] : critics.slice(0, 1);
     settings.roles = { ...given.roles, critic: undefined };
     limited.push("model");
@@ -35,7 +35,7 @@ export function withinLimits(given: Settings, own: UserSettings): Settings {
     settings.budget[key] = Math.min(asked ?? limit, limit);
     if (asked && asked > limit) limited.push(`budget.${key}`);
   }
-  // A repository's price of nothing would get round the user's cap in dollars.
+  // With a cap in dollars, a repository's prices are ignored, because a price of zero would get round the cap.
   settings.prices = { ...(allowed["run-dollars"] === undefined && given.prices), ...own.prices };
   return { ...settings, limited };
 }

@@ -49,7 +49,7 @@ export function configInputsOf(input: (name: string) => string): ConfigInputs {
 
 const describeInput = (key: string) => `The input "${key}"`;
 
-/** With no `reader`, a config that has `extends` is an error. */
+/** The settings from a config and the Action's inputs. With no `reader`, a config that has `extends` is an error. */
 export function settingsFrom(
   file: ConfigFile | undefined,
   { overrides }: ConfigInputs,
@@ -58,7 +58,7 @@ export function settingsFrom(
   return loadSettings(file, overrides, describeInput, reader);
 }
 
-/** What a config says by itself. It throws if that is not valid. */
+/** The settings without following `extends`. Throws if the config is not valid. */
 export async function settingsWithoutShared(file: ConfigFile | undefined, { overrides }: ConfigInputs) {
   return (await import("./settings.ts")).resolveSettings(file, overrides, describeInput);
 }

@@ -10,7 +10,7 @@ export const DEFAULT_DEFINITION = ".agents/agents/plan-reviewer.md";
 
 const normalized = (paths: string[]) => unique(paths.map((path) => posix.join(".", path)));
 
-/** The files of this repository that may be definitions: those that its config lists, or else the usual one. */
+/** The paths in this repository that may be definitions: those that its config lists, or else the default one. */
 export function definitionPaths({ reviewers, reviewersFrom }: Settings): string[] {
   return reviewersFrom ? [] : normalized(reviewers ?? [DEFAULT_DEFINITION]);
 }
@@ -18,11 +18,11 @@ export function definitionPaths({ reviewers, reviewersFrom }: Settings): string[
 export interface Definitions {
   definitions: Definition[];
   notes: string[];
-  /** Whether they were read from another repository. */
+  /** Whether the definitions were read from another repository. */
   areShared?: boolean;
 }
 
-/** A repository that holds definitions. */
+/** A repository from which definitions are read. */
 interface Place {
   label: string;
   read(path: string): Promise<Uint8Array | undefined>;
@@ -30,7 +30,10 @@ interface Place {
   isShared: boolean;
 }
 
-/** Those that the nearest config lists, from that config's repository. Or else the nearest usual file. */
+/**
+ * Reads the definitions that the nearest config lists, from that config's repository. If no config lists any, this
+ * reads the default file from the nearest repository that has it.
+ */
 export async function definitionsIn(
   tree: Tree,
   { reviewers, reviewersFrom, shared = [] }: Settings,

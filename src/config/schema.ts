@@ -33,7 +33,7 @@ function severities<const Values extends readonly string[]>(rules: Record<string
   return Object.entries(rules).map(([id, reports]) => [id, severity.describe(reports)] as const);
 }
 
-/** The keys that hold further keys. */
+/** The config keys whose values are maps with keys of their own. */
 export const SECTIONS = {
   roles: section({
     explorer: modelName.optional(),
@@ -141,7 +141,7 @@ export const userSchema = section({
 
 export type Settings = Omit<z.output<typeof settingsSchema>, "model"> & {
   model: ModelName[];
-  /** The keys that a flag, an input or the user's own config set, and no repository may overrule. */
+  /** The keys that a flag, an input or the user's own config set. No repository may overrule them. */
   overridden: string[];
   /** The providers that `base-url` is for, if it comes with models from the user's own config. */
   baseUrlFor?: ModelName["provider"][];
@@ -149,7 +149,7 @@ export type Settings = Omit<z.output<typeof settingsSchema>, "model"> & {
   limited?: string[];
   /** The configs that were read through `extends`, nearest first. */
   shared?: SharedFile[];
-  /** The one of them that lists the `reviewers`, unless the repository's own config does. */
+  /** The shared config that lists the `reviewers`. Absent if the repository's own config lists them. */
   reviewersFrom?: SharedFile;
 };
 export type UserSettings = z.output<typeof userSchema>;

@@ -12,7 +12,7 @@ export type Overrides = Partial<Record<keyof Settings, string | string[]>>;
 
 type Values = Record<string, unknown>;
 
-/** Its `path` is the whole OWNER/REPO/PATH@REF. */
+/** A config that was read through `extends`. Its `path` is the whole OWNER/REPO/PATH@REF. */
 export interface SharedConfig extends ConfigFile {
   origin: SharedFile;
 }
@@ -20,8 +20,8 @@ export interface SharedConfig extends ConfigFile {
 const ONLY_INPUTS = /^(?:name|tests|config|.*token|.*api.?key)$/i;
 
 /**
- * Overrides beat the file, which beats the `shared` configs, which beat the defaults. `describe` names an override
- * in a message. It does not follow `extends`, as `loadSettings` does.
+ * Overrides take priority over the file, the file over the `shared` configs, and those over the defaults. `describe`
+ * names an override in an error message. Use `loadSettings` to follow `extends`.
  */
 export function resolveSettings(
   file: ConfigFile | undefined,
@@ -31,7 +31,7 @@ export function resolveSettings(
   shared: SharedConfig[] = [],
 ): Settings {
   const given = Object.fromEntries(Object.entries(overrides).filter(([, value]) => value?.length));
-  // The flag replaces the file's `model`, so the file still cannot name an agent.
+  // The user's `--model` may name an agent. It replaces the file's `model`, so the file still cannot name one.
   const schema =
     areUsersFlags && given.model ? settingsSchema.extend({ model: userSchema.shape.model }) : settingsSchema;
   const layers = [file ? valuesOf(file) : {}, ...shared.map(valuesOf)];
@@ -46,15 +46,18 @@ export function resolveSettings(
 
 export const userSettingsIn = (file: ConfigFile) => parse(userSchema, file, valuesOf(file), {}, String);
 
-/** Both are valid. They are merged as written, so that a default never replaces a shared value. */
+/**
+ * Merges two valid configs as they were written, before defaults apply, so that a default never replaces a shared
+ * value.
+ */
 function overriddenBy(shared: Values, own: Values): Values {
   const merged = { ...shared, ...own };
   const { critic: _, ...otherRoles } = (shared.roles ?? {}) as Values;
-  // Critics replace `model`, so the shared ones would undo the nearer file's choice.
+  // `roles.critic` takes priority over `model`, so shared critics would undo the nearer file's choice of model.
   const inherited: Values = "model" in own ? { ...shared, roles: otherRoles } : shared;
   for (const name of Object.keys(SECTIONS))
     merged[name] = { ...(inherited[name] as Values), ...(own[name] as Values) };
-  // Exclusions alone narrow the shared list. In its place they would turn it off.
+  // A list of only exclusions narrows the shared list. If it replaced that list, nothing would match.
   for (const key of ["plans", "require-plan"]) {
     const [theirs = [], ours = []] = [shared, own].map((values) => list(glob).optional().parse(values[key]));
     if (ours.length > 0 && ours.every((item) => item.startsWith("!"))) merged[key] = [...theirs, ...ours];
@@ -62,7 +65,10 @@ function overriddenBy(shared: Values, own: Values): Values {
   return merged;
 }
 
-/** With no compatible model left, a shared server's address would be taken for a vendor's proxy, and get its key. */
+/**
+ * Whether a shared `base-url` was meant for a compatible model that a nearer config has replaced. Such an address must
+ * be dropped, or it would be taken for a vendor's proxy and be sent the vendor's key.
+ */
 function isLeftOver(layers: Values[], settings: Models): boolean {
   const source = layers.find((layer) => "base-url" in layer);
   if (!source || source === layers[0]) return false;

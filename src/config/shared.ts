@@ -1,4 +1,4 @@
-// What `extends` names. Both the config and the code hosts' reader use this, so it imports no library.
+// The types and the syntax of `extends`. The code hosts' reader uses this file too, so it imports no library.
 
 /** A repository at a branch, a tag or a commit. */
 export interface Source {
@@ -11,7 +11,7 @@ export interface SharedFile extends Source {
   path: string;
 }
 
-/** The value of `extends`. With no path, the config has its usual place. */
+/** The value of `extends`. With no path, the config is looked for at the default paths. */
 export interface Extended extends Source {
   path?: string;
 }
@@ -19,14 +19,14 @@ export interface Extended extends Source {
 export interface SharedReader {
   /** Undefined if the server shows no such file. Any other failure throws, and names its cause. */
   read(file: SharedFile): Promise<Uint8Array | undefined>;
-  /** Why a config may not be shown, and what to do about it. */
+  /** A sentence for the user on why the server may show no such file, and what to do about it. */
   whyMissing: string;
 }
 
 export const EXTENDS_FORM = "Write one OWNER/REPO@REF or OWNER/REPO/PATH@REF, as in my-org/.github@main";
 
 const NAME = /^[\w.-]+$/;
-/** Git's own rule for a ref's name, in short. */
+/** A short form of git's rules for what a ref's name may not contain. */
 const NOT_IN_REF = /[\s\p{Cc}~^:?*[\\]|\.\.|@\{|^\/|\/\/|\/$/u;
 
 export const labelOf = ({ owner, repo, path, ref }: Extended) =>
@@ -36,7 +36,7 @@ export const labelOf = ({ owner, repo, path, ref }: Extended) =>
 export const isPlainPath = (path: string) =>
   !/[\p{Cc}\\%?#]/u.test(path) && path.split("/").every((part) => !/^\.{0,2}$/.test(part));
 
-/** The value of `extends`, or else what to do about it. */
+/** Parses the value of `extends`. If it is not valid, this returns advice for the user. */
 export function parseExtended(text: string): Extended | string {
   const [place = "", ...afterAt] = text.trim().split("@");
   const [owner = "", repo = "", ...parts] = place.split("/");

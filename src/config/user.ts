@@ -43,7 +43,7 @@ function withUsersModel(
 
   const canRun = ({ provider }: ModelName) => {
     if (isUntrusted) return false;
-    // Behind a gateway, the user's key is the gateway's, and must not go to the vendor that a repository names.
+    // Behind a gateway, the user's key belongs to the gateway, and must not go to a vendor that a repository names.
     if (served) return served.some((name) => name === provider);
     const own = providerOf(provider);
     return own.isSelfHosted ? Boolean(settings["base-url"]) : isSetUp(own, keys, env);

@@ -22,7 +22,7 @@ export const list = <Item extends z.ZodType>(item: Item) =>
     )
     .meta({ alsoTakes: [{ type: "string" }] });
 
-/** A JSON Schema's patterns have no flags. */
+/** A pattern that matches any of the words in any letter case. JSON Schema's patterns cannot take an `i` flag. */
 const inAnyCase = (words: readonly string[]) =>
   `(?:${words.join("|").replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`)})`;
 
@@ -106,7 +106,7 @@ const modelNameAmong = (providers: Provider[]) =>
       return { provider: text.slice(0, slash).toLowerCase() as Provider, name: text.slice(slash + 1) };
     });
 
-/** As a repository or a workflow may name one. */
+/** A model that a repository or a workflow may name, which excludes the agents. */
 export const modelName = modelNameAmong(SERVICES);
-/** As the user may. */
+/** A model that the user may name, which includes the agents. */
 export const userModelName = modelNameAmong(PROVIDERS);

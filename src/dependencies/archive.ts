@@ -6,7 +6,7 @@ import { type Archive, type Pin, Unavailable } from "./ecosystem.ts";
 
 const MAX_FILES = 30_000;
 
-/** Writes an archive's plain files into `folder`, if it is the archive that the lockfile pins. Nothing in it is run. */
+/** Checks an archive against the lockfile's hash, and writes its regular files into `folder`. Nothing in it is run. */
 export async function unpack(
   archive: Archive,
   { hashes }: Pin,
@@ -50,7 +50,7 @@ export async function unpack(
   if (room.files < 0) throw new Unavailable(`it has over ${MAX_FILES} files`, true);
 }
 
-/** The hash of `bytes`, in the form that `example` has. */
+/** Hashes `bytes` with the algorithm and the encoding that `example` uses. */
 function hashLike(example: string, bytes: Uint8Array): string | undefined {
   const [, algorithm, mark] = /^(sha(?:1|256|384|512))([-:])/.exec(example) ?? [];
   return (

@@ -6,19 +6,22 @@ import { type Client, type Ecosystem, Unavailable } from "./ecosystem.ts";
 
 const MEASURE_EVERY_MS = 200;
 
-/** What any program needs to start and to reach the network. A client gets no other variable but its own settings. */
+/**
+ * The variables that any program needs to start and to reach the network. A client gets only these and its ecosystem's
+ * `variables`.
+ */
 const BASIC_VARIABLES =
   /^(?:PATH|PATHEXT|HOME|USERPROFILE|(?:LOCAL)?APPDATA|PROGRAMDATA|SYSTEMROOT|COMSPEC|XDG_CONFIG_HOME|LANG|LD_LIBRARY_PATH|(?:HTTPS?|NO)_PROXY|SSL_CERT_(?:FILE|DIR)|NODE_EXTRA_CA_CERTS|REQUESTS_CA_BUNDLE)$/i;
 
 export interface Limits {
   seconds: number;
-  /** Of what the client writes, and of the unpacked files. */
+  /** The limit on what the client writes, and separately on the unpacked files. */
   megabytes: number;
 }
 
 export const tooLarge = ({ megabytes }: Limits) => new Unavailable(`it is larger than ${megabytes} MB`, true);
 
-/** The time limit is for all of the client's runs together. */
+/** Prepares to run an ecosystem's program in `folder`. The time limit covers all of its runs together. */
 export function clientIn(
   folder: string,
   { program, variables }: Ecosystem,
@@ -38,7 +41,7 @@ export function clientIn(
       env: { ...env, ...more },
       extendEnv: false,
       stdin: "ignore",
-      // In a group of its own, so that a wrapper's children can be stopped with it.
+      // The client gets its own process group, so that a wrapper script's children can be killed with it.
       detached: process.platform !== "win32",
       reject: false,
     });
@@ -62,7 +65,7 @@ export function clientIn(
   return { folder, env, run };
 }
 
-/** A registry's address may hold a password, and reports get posted. */
+/** The client's error line, with URLs removed, because they may contain a password and reports get posted. */
 function complaintIn(output: string): string {
   const lines = output.split("\n").filter((line) => line.trim());
   const line = lines.find((text) => /error/i.test(text)) ?? lines[0] ?? "";

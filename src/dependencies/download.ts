@@ -11,7 +11,7 @@ import { type Client, type Ecosystem, type Pin, Unavailable } from "./ecosystem.
 
 const LIMITS = { packages: 30, seconds: 60, megabytes: 200 };
 const AT_ONCE = 4;
-/** A setting and its value, as in `registry=URL` or `--index-url URL`. One line may have several. */
+/** Matches a setting whose value is a URL, as in `registry=URL` or `--index-url URL`. One line may have several. */
 const SETS_ADDRESS = /[^\s=]+(?:\s*=\s*|\s+)["']?(https?:\/\/[^\s"',|]+)\S*/g;
 
 const temporaryRoot = once(() => {
@@ -30,7 +30,7 @@ export class Downloads {
     private readonly limits: Limits & { packages: number } = LIMITS,
   ) {}
 
-  /** The folder with a package's files. `tree` has the lockfile that pins it. */
+  /** Downloads a package if needed, and gives the folder with its files. `tree` has the lockfile that pins it. */
   folderOf(ecosystem: Ecosystem, pin: Pin, tree: Tree): Promise<string> {
     const key = JSON.stringify([ecosystem.program, pin]);
     if (!this.folders.has(key) && this.folders.size >= this.limits.packages)
@@ -46,7 +46,7 @@ export class Downloads {
     const root = mkdtempSync(join(temporaryRoot(), "package-"));
     const [work, source] = [join(root, "client"), join(root, "source")];
     mkdirSync(work);
-    // npm takes the nearest folder with a manifest for the project, and would read the settings there.
+    // npm reads the settings of the nearest folder that has a package.json. This empty one stops that search.
     writeFileSync(join(root, "package.json"), "{}");
     try {
       const client = clientIn(work, ecosystem, this.env, this.limits);

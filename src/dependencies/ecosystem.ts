@@ -5,52 +5,61 @@ import type { Tree } from "../repo/tree.ts";
 export interface Pin {
   name: string;
   version: string;
-  /** Where the lockfile says that it comes from. Some formats do not say. */
+  /** The registry or URL that the lockfile gives for the package. Some formats give none. */
   source?: string;
-  /** The archive must have one of these, if there are any: `sha512-BASE64`, `sha256:HEX`, or Go's `h1:BASE64`. */
+  /** If there are any, the archive must match one. The forms are `sha512-BASE64`, `sha256:HEX` and Go's `h1:BASE64`. */
   hashes: string[];
 }
 
-/** The ecosystem's own program, in an empty folder. */
+/** A package manager's own program, set up to run in an empty folder. */
 export interface Client {
   folder: string;
-  /** What it gets of the user's environment. */
+  /** The part of the user's environment that the program gets. */
   env: Record<string, string>;
-  /** Gives its output, and throws if it fails. */
+  /** Runs the program and returns its stdout. Throws if the program fails. */
   run(args: string[], env?: Record<string, string>): Promise<string>;
 }
 
 export interface Archive {
   path: string;
   format: "tar" | "zip";
-  /** How many folders lie above the package's files. */
+  /** How many leading folders to strip from the archive's paths. */
   depth: number;
-  /** Set if the client has hashed it. */
+  /** The archive's hash, if the client has computed it. */
   hash?: string;
 }
 
-/** All that plangate knows of a package manager. */
+/** Describes a package manager. */
 export interface Ecosystem {
   program: string;
-  /** The variables that set its registry. None of them holds a credential of its own. */
+  /** Matches the environment variables that configure the registry. None of them is meant for a credential. */
   variables: RegExp;
   lockfiles: RegExp;
   pinsIn(text: string, path: string, tree: Tree): Pin[] | Promise<Pin[]>;
   /** Matches `NAME@VERSION` only if the client cannot take it for an option, a path or a URL. */
   spec: RegExp;
-  /** The same for all spellings of one name, and of the same length. */
+  /** Maps all spellings of a package's name to one. It must keep the name's length. */
   normalise?(name: string): string;
-  /** Where this very version lies in a folder of installed dependencies, if it does. */
+  /** The path of exactly this version in a folder of installed dependencies, or false if it is not there. */
   copyIn(folder: string, pin: Pin, installed: Installed): string | false;
   publicRegistry: RegExp;
-  /** The registry that the client would ask, if that is its default and it asks no other. Throws if the user has marked the package private. */
+  /**
+   * The one registry that the client would ask, or undefined if that is not known. Throws if the user's settings mark
+   * the package as private.
+   */
   registryFor?(pin: Pin, client: Client): Promise<string | undefined>;
-  /** For lockfiles that name no source: where a repository sets up private packages, and which ones a line covers. */
+  /**
+   * Detects private packages when a lockfile names no source. `pattern` finds the lines in `files` that configure a
+   * private registry, and `covers` says whether such a line applies to a package.
+   */
   privacy?: { files: string[]; pattern: string; covers(line: string, pin: Pin): boolean };
   download(pin: Pin, client: Client): Promise<Archive>;
 }
 
-/** Why a package's source cannot be had. `isNoted` marks a cause that the user can mend, which the report gives. */
+/**
+ * Says why a package's source cannot be fetched. With `isReported`, the user can fix the cause, so the report shows
+ * it.
+ */
 export class Unavailable extends Error {
   constructor(
     message: string,
@@ -60,7 +69,7 @@ export class Unavailable extends Error {
   }
 }
 
-/** Where a project's builds are set up. */
+/** The files in which a project's builds may configure a registry. */
 export const BUILD_FILES = [
   ".github",
   ".circleci",

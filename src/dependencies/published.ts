@@ -14,7 +14,7 @@ import { pypi } from "./ecosystems/pypi.ts";
 
 const MAX_LOCKFILES = 50;
 
-/** By the folder under which a model finds each one's packages. */
+/** The ecosystems, by the virtual folder under which a model finds their packages. */
 const ECOSYSTEMS = new Map([
   ["~npm", npm],
   ["~pypi", pypi],
@@ -29,7 +29,9 @@ export const isInPackage = (path: string) => ECOSYSTEMS.has(rootOf(path));
 interface Located {
   ecosystem: Ecosystem;
   pin: Pin;
-  /** The start of the path that names the package, as it was written and with its version. */
+  /**
+   * The part of the path that names the package. `written` is as the model wrote it, and `exact` includes the version.
+   */
   written: string;
   exact: string;
   /** The other pinned versions that the path could mean. */
@@ -44,7 +46,7 @@ export class Published {
     private readonly tree: Tree,
     private readonly downloads: Downloads,
     private readonly installed: Installed,
-    /** The lockfiles of each ecosystem that has some, by its folder. */
+    /** The paths of the lockfiles, by their ecosystem's folder. An ecosystem with no lockfile is left out. */
     readonly lockfiles: Map<string, string[]>,
   ) {}
 
@@ -60,7 +62,7 @@ export class Published {
     return new Published(tree, downloads, installed, new Map(lockfiles));
   }
 
-  /** For the report: what a model asked for and did not get, through no fault of its own. */
+  /** Notes for the report on the packages that a model asked for and that could not be fetched. */
   get notes(): string[] {
     return [...groupBy([...this.failures].sort(), ([, cause]) => cause)].map(
       ([cause, same]) =>
@@ -68,20 +70,20 @@ export class Published {
     );
   }
 
-  /** The path with its package's version in it, if that is pinned. Nothing is fetched. */
+  /** Adds the pinned version to a package's path, without fetching anything. Undefined if the package is not pinned. */
   async exactPathOf(path: string): Promise<string | undefined> {
     const found = await this.locate(path);
     return "pin" in found ? found.exact + path.slice(found.written.length) : undefined;
   }
 
-  /** A path with no version means the newest that is pinned. This says so, if there are others. */
+  /** A path with no version means the newest pinned one. If others are pinned too, this gives a note for the model. */
   async noteOnVersions(path: string): Promise<string> {
     const found = await this.locate(path);
     if (!("pin" in found) || found.others.length === 0) return "";
     return `\n(This is ${found.exact}. The lockfiles also pin ${found.others.join(", ")}, so check which one the code uses.)`;
   }
 
-  /** Where a package of this name can be read, if anywhere. */
+  /** The path under which a model can read the package of this name, if there is one. */
   async sourceOf(name: string): Promise<string | undefined> {
     for (const root of this.lockfiles.keys()) {
       const found = await this.locate(`${root}/${name}`);
@@ -92,7 +94,7 @@ export class Published {
     return undefined;
   }
 
-  /** The package that a path or a glob starts in. */
+  /** Opens the package in which a path or a glob starts, and fetches it if needed. */
   async open(path: string): Promise<Installed | { unreadable: string }> {
     const found = await this.locate(path);
     if (!("pin" in found)) return found;
@@ -126,7 +128,7 @@ export class Published {
       );
       return name ? { pin, length: name.length } : [];
     });
-    // One Go module's path can start with another's.
+    // The longest match wins, because one Go module's path can start with another's.
     const longest = Math.max(...matches.map(({ length }) => length));
     const best = matches.filter(({ length }) => length === longest).map(({ pin }) => pin);
     best.sort((a, b) => b.version.localeCompare(a.version, "en", { numeric: true }));

@@ -21,7 +21,7 @@ export interface Check {
 const MAX_LISTED = 10;
 const MISNAMED_CONFIG = /^(?:\.github\/)?\.?plangate(?:\.config|rc)?\.(?:ya?ml|json)$/i;
 
-/** `file` is valid or absent: an invalid config has already thrown. */
+/** `file` is valid or absent, because an invalid config has already thrown. */
 export function checkConfig(file: ConfigFile | undefined, { shared }: Settings, paths: string[]): Check {
   const details = shared?.map((other) => `it extends ${labelOf(other)}, which was read and is valid`);
   if (file?.notice) return { topic: "config", state: "warning", message: file.notice, details };

@@ -4,7 +4,7 @@ import claudePlugin from "../../plugin/.claude-plugin/plugin.json";
 import codexPlugin from "../../plugin/.codex-plugin/plugin.json";
 import type { Check } from "./checks.ts";
 
-/** The first file is also read in the user's own folder. */
+/** Each agent's `files` are read in the project's `folder`. The first of them is also read in the user's own folder. */
 const AGENTS = [
   {
     name: "Claude Code",
@@ -23,7 +23,9 @@ const AGENTS = [
 ];
 const OUR_COMMAND = /plangate[^,]{0,200} hook\b/;
 
-/** The plugin brings its own events. A hook that was set up by hand may lack some, and then fails silently. */
+/**
+ * Checks hooks that were set up by hand. The plugin registers all events, but a manual setup may miss some silently.
+ */
 export function checkHooks(workTree: string | undefined, env: NodeJS.ProcessEnv): Check[] {
   const home = env.HOME || env.USERPROFILE;
   return AGENTS.flatMap(({ name, folder, variable, files, events }): Check[] => {
@@ -44,7 +46,7 @@ export function checkHooks(workTree: string | undefined, env: NodeJS.ProcessEnv)
   });
 }
 
-/** A file that cannot be read is the agent's to report. */
+/** The events for which a settings file runs plangate. An unreadable file is left for the agent to report. */
 function eventsIn(path: string): string[] {
   try {
     const { hooks = {} } = JSON.parse(readFileSync(path, "utf8"));

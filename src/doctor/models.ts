@@ -9,7 +9,7 @@ import { clip } from "../util/text.ts";
 import type { Check } from "./checks.ts";
 
 const SECONDS_TO_ANSWER = 60;
-/** In place of the time budget, so that a failure is retried only briefly, and is then named. */
+/** Replaces the time budget in `doctor`, so that a failing request is retried only briefly. */
 export const MINUTES_TO_RETRY = 0.1;
 const SUBMIT: ToolSpec = {
   name: "submit_check",
@@ -26,7 +26,7 @@ const reviewersOf = ({ explorer, finders, refuter, lead }: Team): Reviewer[] => 
 const describe = (reviewers: Reviewer[]) =>
   reviewers.map((reviewer) => describeAttribution(attributionOf(reviewer)));
 
-/** Who would review, and whether each of them answers. */
+/** Lists the models that would review, and checks that each of them answers. */
 export async function checkModels(
   teamFor: TeamFactory | undefined,
   authors: string[],
@@ -60,7 +60,7 @@ export async function checkModels(
   ];
 }
 
-/** A real request, since only that shows a retired name, an empty balance or a server without tools. */
+/** Sends a real request, since only that reveals a retired name, an empty balance or a server without tools. */
 async function tryModel(model: Model, clock: Clock, isOffline: boolean): Promise<Check> {
   const check = (state: Check["state"], says: string): Check => ({
     topic: "key",

@@ -5,13 +5,13 @@ import { filterAsync } from "../util/collections.ts";
 /** How `doctor` reaches shared configs. */
 export interface SharedAccess {
   reader: SharedReader;
-  /** Has no token. */
+  /** A reader with no token, which can see only public repositories. */
   publicReader: SharedReader;
   /** This repository's OWNER/REPO in lower case, if that is known. */
   ownName(): Promise<string | undefined>;
 }
 
-/** For a workflow that has only its own token. The user's token may read a shared config that it cannot. */
+/** Warns of private shared configs, which the user's token can read but a workflow's default token cannot. */
 export async function warningsOnToken(
   { shared = [] }: Settings,
   { publicReader, ownName }: SharedAccess,

@@ -7,7 +7,10 @@ import { unique } from "../util/collections.ts";
 
 const NO_ID_TOKEN = 'Its permissions lack "id-token: write", which a sign-in with no key needs.';
 
-/** What a workflow lacks to reach its models. A runner may have cloud credentials of its own, so lacking those is a warning. */
+/**
+ * Finds what a workflow lacks to reach its models. Missing cloud credentials are only a warning, because a runner may
+ * have its own.
+ */
 export function checkSignIn(
   { with: inputs = {}, env, logins, mayGetIdToken }: StepInWorkflow,
   settings: Settings,
@@ -32,7 +35,7 @@ export function checkSignIn(
           `no earlier step signs in for ${name}. Unless the job has credentials, add one that uses ${login.uses}`,
         );
       else if (!step.with?.[login.keyInput] && !mayGetIdToken) problems.push(NO_ID_TOKEN);
-      // A login step passes its own settings on.
+      // A login step exports the variables that it was given, such as the region.
       const unset = missing.filter((variable) => !step || !Object.values(login.inputs).includes(variable));
       if (unset.length > 0) warnings.push(`${name} needs ${unset.join(" and ")}. Add that to the step's env`);
     } else if (key && !variables.some(isSet)) {

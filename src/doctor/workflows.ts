@@ -60,7 +60,10 @@ export async function checkWorkflows(tree: Tree, settings: Settings, access: Sha
     : [{ topic: "workflow", state: "warning", message: "none runs plangate. To add one: plangate init" }];
 }
 
-/** The called workflow is checked in its own repository. It can have no permission that its caller lacks. */
+/**
+ * Checks a job that calls a reusable workflow, which can have no permission that the job lacks. The called workflow
+ * itself must be checked in its own repository.
+ */
 async function checkCall(path: string, call: Call, settings: Settings, access: SharedAccess): Promise<Check> {
   const { uses, events, permissions, passesSecrets } = call;
   const problems = [...lacking(permissions), ...(isRunOnPulls(events) ? [] : [NO_EVENT])];

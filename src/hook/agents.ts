@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { InputError } from "../util/errors.ts";
 import { openingPlanIn, planAttachedTo, turnsIn } from "./transcripts.ts";
 
-/** The fields that are read of either agent's event. */
+/** The fields that plangate reads from the events of Claude Code and Codex. */
 export interface HookEvent {
   hook_event_name?: unknown;
   session_id?: unknown;
@@ -19,33 +19,33 @@ export interface HookEvent {
   transcript_path?: unknown;
 }
 
-/** A plan that the person has approved. Codex shows one approval in several events, which all have its `turn`. */
+/** A plan that the user has approved. Codex shows one approval in several events, which all have the same `turn`. */
 export interface Approved {
   plan: string;
   turn?: string;
 }
 
-/** What an event means for a plan. */
+/** What an agent's event means for a plan: it is proposed, it is approved, or the agent wants to stop working on it. */
 export type Moment =
   | { kind: "proposal"; plan: string }
   | { kind: "approval"; approved: Approved }
-  /** `approved` is what the transcript shows, in case no event has told of it. */
+  /** `approved` is the approval that the transcript shows, in case no earlier event reported it. */
   | { kind: "stop"; approved?: Approved };
 
-/** A coding agent that calls the hook. None has an answer that approves a plan. */
+/** A coding agent that calls the hook. No answer of the hook approves a plan, which only the user can do. */
 export interface Agent {
-  /** For `author-model`. */
+  /** The default of `author-model` for the agent's plans. */
   author: string;
   sent(event: HookEvent): boolean;
-  /** Nothing if the event has no bearing on a plan. */
+  /** Resolves to undefined if the event is not about a plan. */
   momentOf(event: HookEvent): Promise<Moment | undefined>;
-  /** Answers a proposal. */
+  /** The answer to a proposal that sends the plan back to the agent. */
   sendBack(reason: string): object;
-  /** Answers an approval. */
+  /** The answer to an approval that adds text to the agent's context. */
   tell(context: string): object;
 }
 
-/** Both agents take this answer to a stop. */
+/** The answer that keeps the agent from stopping. It is the same for both agents. */
 export const keepWorking = (reason: string) => ({ decision: "block", reason });
 
 const tellAfter = (hookEventName: string) => (additionalContext: string) => ({
@@ -57,7 +57,7 @@ function planOf(given: unknown): string {
   throw new InputError("Claude Code passed no plan to the hook.");
 }
 
-/** Other agents may still be writing the code. A shell does not count, since a server never ends. */
+/** Whether subagents may still be writing the code. A background shell does not count, since a server never ends. */
 const waitsForAgents = ({ background_tasks: tasks }: HookEvent) =>
   Array.isArray(tasks) && tasks.some((task) => task?.type === "subagent" || task?.type === "workflow");
 
@@ -74,10 +74,10 @@ const claudeCode: Agent = {
     if (name === "PreToolUse") return { kind: "proposal", plan: planOf(input?.plan) };
     // No person approves a subagent's plan.
     if (event.agent_id || response?.isAgent) return undefined;
-    // It does not follow a rejection, and its response has the person's edits.
+    // PostToolUse is sent only after an approval, and its response includes the user's edits to the plan.
     if (name === "PostToolUse")
       return { kind: "approval", approved: { plan: planOf(response?.plan ?? input?.plan) } };
-    // In plan mode, the agent could not close a gap.
+    // In plan mode the agent cannot edit code, so it could not fix a finding.
     if (name !== "Stop" || event.permission_mode === "plan" || waitsForAgents(event)) return undefined;
     const plan = typeof path === "string" ? await openingPlanIn(path) : undefined;
     return { kind: "stop", approved: plan === undefined ? undefined : { plan } };
@@ -100,7 +100,7 @@ const codex: Agent = {
     const [turn, before] = (await turnsIn(path, String(turn_id))).reverse();
     if (turn?.plan !== undefined) return isStop ? { kind: "proposal", plan: turn.plan } : undefined;
     if (turn?.isInPlanMode || agent_id) return undefined;
-    // To approve is to leave plan mode right after a plan, or to open a new thread with it.
+    // In Codex, the user approves a plan by leaving plan mode right after it, or by opening a new thread with it.
     const plan = before ? before.plan : await planAttachedTo(String(turn?.prompt ?? prompt), path);
     const approved = plan === undefined ? undefined : { plan, turn: String(turn_id) };
     return isStop ? { kind: "stop", approved } : approved && { kind: "approval", approved };
@@ -109,5 +109,5 @@ const codex: Agent = {
   tell: tellAfter("UserPromptSubmit"),
 };
 
-/** Codex comes first: both send `Stop`, and only its own has a turn. */
+/** Codex is tried first, because both agents send `Stop` and only Codex's has a `turn_id`. */
 export const agentThatSent = (event: HookEvent) => [codex, claudeCode].find(({ sent }) => sent(event));

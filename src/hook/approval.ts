@@ -9,33 +9,33 @@ import { pathsIn, readState, stateFolderIfAny } from "./state-folder.ts";
 
 const ENDING = ".approved";
 
-/** The last plan that was approved in one session, and how the work on it stands. */
+/** The last plan that was approved in one session, and the state of the checks on its code. */
 export interface Approval extends Approved {
   start: Start;
-  /** The work tree of the last check. It differs from the start's if the agent made one for the work. */
+  /** The work tree of the last check. It differs from `start.workTree` if the agent created one for the work. */
   workedIn?: string;
-  /** How often gaps went back to the agent. */
+  /** How often the agent was sent back to fix serious findings. */
   returns: number;
   /** Each file that differed from the start at the last check, with its blob's id, or "" if it was deleted. */
   checked: [string, string][];
-  /** The files that the last check's gaps quote. */
+  /** The files that the last check's serious findings quote. */
   quoted: string[];
-  /** Encoded. It starts as that of the plan's review, and only a review with a model has one. */
+  /** The encoded ledger, which starts as the one from the plan's review. Only a review with a model has one. */
   ledger?: string;
-  /** No stop is checked any more. The plan can still be saved, and verified by hand. */
+  /** Set once the checks have ended. The plan can still be saved, and verified by hand. */
   hasLapsed?: boolean;
 }
 
 export const approvalFileIn = (folder: string, session: string) => join(folder, digest(session) + ENDING);
 
-/** A plan that is revised midway still has the work that was done for its `earlier` version. */
+/** If the plan is a revision of the `earlier` one, the earlier start is kept, so that the work so far still counts. */
 export function newApproval(approved: Approved, start: Start, earlier: Approval | undefined): Approval {
   const isRevision = earlier?.start.workTree === start.workTree && isRevisionOf(earlier.plan, approved.plan);
   const work = isRevision ? { start: earlier.start, checked: earlier.checked } : { start, checked: [] };
   return { ...approved, ...work, returns: 0, quoted: [] };
 }
 
-/** A damaged file is reported once, so that the checks do not just end. */
+/** A damaged file is removed and reported once, so that the checks do not end silently. */
 export function approvalAt(path: string): Approval | undefined {
   const approval = approvalIfWhole(path);
   if (approval || !existsSync(path)) return approval;
@@ -45,7 +45,7 @@ export function approvalAt(path: string): Approval | undefined {
 
 export const forget = (path: string) => rmSync(path, { force: true });
 
-/** Of any session. */
+/** The latest approval for this work tree, from any session. */
 export function latestApproval(workTree: string | undefined, env: NodeJS.ProcessEnv): Approval | undefined {
   const folder = stateFolderIfAny(env);
   return (folder ? pathsIn(folder) : [])

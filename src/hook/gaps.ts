@@ -25,7 +25,7 @@ export interface Check {
   progress: Pick<Approval, "returns" | "quoted" | "hasLapsed">;
 }
 
-/** Decides who gets the gaps between the code and the approved plan. A gap is an open BLOCKER or MAJOR. */
+/** Decides whether the serious findings on the code go back to the agent or to the user, and words both messages. */
 export function checkAfter(
   { review, ledger, job }: { review: Review; ledger?: Ledger; job: ImplementationJob },
   returns: number,
@@ -77,13 +77,16 @@ export function checkAfter(
   };
 }
 
-/** A step that no model has read may be unverifiable and still to do, unless it only runs or checks something. */
+/**
+ * Whether a step needs no further check. A step that the fact check alone could not verify may still be unfinished,
+ * unless it only runs or checks something.
+ */
 function isSettled({ id, status, reviewer }: StepReport, { planToVerify: read }: ImplementationJob): boolean {
   if (status !== "unverifiable" || reviewer !== FACTS) return !isLacking(status);
   return !!read && "plan" in read && read.plan.steps.some((step) => step.id === id && step.isCheck);
 }
 
-/** The person approved the plan with its findings, so one of those is a gap only where the code has the defect. */
+/** The user approved the plan with its findings, so one of those counts only if the code has the defect too. */
 function isAboutCode({ id }: Finding, ledger: Ledger | undefined): boolean {
   const isOfPlan = ledger?.plans.some(({ findings }) => findings.some((old) => old.id === id));
   return !isOfPlan || Boolean(ledger?.implementations?.some(({ foundInCode }) => foundInCode?.includes(id)));

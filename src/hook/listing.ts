@@ -3,7 +3,7 @@ import { oneLine } from "../report/escape.ts";
 import { clip, count, truncated } from "../util/text.ts";
 import type { Finding } from "../verdict/schema.ts";
 
-/** The agents cut a hook's long output, or move it to a file. */
+/** Lists are kept short, because the agents truncate a hook's long output or move it to a file. */
 export const MAX_FINDINGS = 10;
 const MAX_LINE_LENGTH = 300;
 

@@ -6,17 +6,22 @@ import { pathsIn, readState, removeOld, stateFolder } from "./state-folder.ts";
 
 /** What the hook knows of the plan that one session proposes. */
 export interface Memory {
-  /** How often the plan was sent back since the person last saw it. */
+  /** How often the plan was sent back since the user last saw it. */
   rounds: number;
   /** The ids of the findings that were sent back in those rounds. */
   sentBack: string[];
-  /** The ids of those that the person has seen. They are the person's to decide, and send no plan back again. */
+  /**
+   * The ids of the findings that the user has seen. The user decides on those, so they never send the plan back again.
+   */
   shown: string[];
   /** A digest of each of the plan's lines that has text. */
   lines: string[];
-  /** Encoded. Only a review with a model has one. */
+  /** The encoded ledger. Only a review with a model has one. */
   ledger?: string;
-  /** The code when the person was asked, for an approval that is only seen once the work has begun. */
+  /**
+   * A snapshot of the code when the user was asked. It is needed if the approval is seen only after the work has
+   * begun.
+   */
   asked?: Start;
 }
 
@@ -28,15 +33,17 @@ export function recall(path: string, plan: string): Memory {
   const fresh = { rounds: 0, sentBack: [], shown: [], lines };
   if (!existsSync(path)) removeOld(dirname(path));
   const stored = read(path);
-  // The count starts again, which costs at most a few rounds and passes nothing.
+  // With no valid state, the rounds start again. That costs at most a few rounds, and lets no plan pass.
   if (!stored) return fresh;
-  // The count goes on, or an agent that rewrites its plan each time would never reach the person.
+  // Even a different plan keeps the count of rounds, or an agent that rewrites its plan each time would never reach
+  // the user.
   return isSamePlan(stored, lines) ? { ...stored, lines } : { ...fresh, rounds: stored.rounds };
 }
 
 /**
- * The session that asked the person about a plan. After a clear context it is not the session at `own`, but the
- * last one that asked about this plan in a work tree that `isHere`.
+ * Finds the stored proposal of an approved plan. It is normally in the session's own file, `own`. If the user cleared
+ * the context on approving, the session is new, so this takes the latest proposal of the plan in a work tree for which
+ * `isHere` is true.
  */
 export function askerOf(plan: string, own: string, isHere: (workTree: string) => boolean) {
   const lines = linesOf(plan);
@@ -48,13 +55,13 @@ export function askerOf(plan: string, own: string, isHere: (workTree: string) =>
       return isAsker && isSamePlan(memory, lines) ? { path, memory } : [];
     })
     .sort((a, b) => (b.memory.asked?.time ?? 0) - (a.memory.asked?.time ?? 0));
-  // Two sessions' plans may share a title.
+  // An exact match is preferred, because two sessions' plans may share a title.
   return askers.find(({ memory }) => memory.lines.join() === lines.join()) ?? askers[0];
 }
 
 const linesOf = (plan: string) => (plan.match(/\S.*/g) ?? []).map((text) => digest(text, 8));
 
-/** A plan is the earlier one if it has its title, or a third of its lines. */
+/** A plan counts as the earlier one if it has the same first line, or keeps a third of the earlier lines. */
 function isSamePlan(earlier: Pick<Memory, "lines">, lines: string[]): boolean {
   const now = new Set(lines);
   const kept = earlier.lines.filter((line) => now.has(line)).length;

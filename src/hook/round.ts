@@ -19,7 +19,9 @@ export interface Round {
   memory: Memory;
 }
 
-/** Decides who gets the plan next. The review of the last round always goes to the person. */
+/**
+ * Decides whether a proposed plan goes back to the agent or on to the user. After the last round it goes to the user.
+ */
 export function roundAfter(
   review: Review,
   memory: Memory,

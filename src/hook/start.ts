@@ -10,18 +10,18 @@ import { digest, splitLines } from "../util/text.ts";
 import { makePrivateFolder } from "./state-folder.ts";
 
 const MAX_COMMITS = 100;
-/** A start is the same commit in every run, so that a model's work can be reused. */
+/** Fixed dates give the start the same commit id in every run, so that a model's work can be reused. */
 const FIXED_DATES = { GIT_AUTHOR_DATE: "@1 +0000", GIT_COMMITTER_DATE: "@1 +0000" };
 
 /** A work tree as it was before the work on a plan. */
 export interface Start {
   workTree: string;
   time: number;
-  /** HEAD and its ancestors, in case git prunes it after an amend or a rebase. Empty before the first commit. */
+  /** HEAD, and then its ancestors in case git prunes HEAD after an amend or a rebase. Empty before the first commit. */
   commits: string[];
   /** The tips of the local branches. */
   branches: string[];
-  /** Set if the files differed from HEAD. The objects that HEAD lacks are packed in the state folder. */
+  /** The id of the working files' tree, if they differed from HEAD. Its new objects are packed in the state folder. */
   dirtyTree?: string;
 }
 
@@ -35,9 +35,9 @@ interface Opened {
 /** The work since a start. */
 export interface Since {
   change: Change;
-  /** The commit under the start. `notices` say if an earlier one has to stand for it. */
+  /** The commit that was HEAD at the start. If git has pruned it, this is an ancestor, and `notices` says so. */
   commit: string;
-  /** The versions of the code that were there before the work. */
+  /** The commits with versions of the code that existed before the work. */
   before: string[];
   notices: string[];
 }
@@ -45,7 +45,10 @@ export interface Since {
 const packOf = (folder: string, { commits, dirtyTree }: Start) =>
   join(folder, `${digest(`${commits[0]} ${dirtyTree}`)}.start`);
 
-/** Nothing is written to the repository. */
+/**
+ * Takes a snapshot of the work tree, and keeps any uncommitted files in `folder`. Nothing is written to the
+ * repository.
+ */
 export async function keepStart({ checkout, store, head }: Opened, folder: string): Promise<Start> {
   const { workTree } = checkout;
   if (!workTree) throw new InputError("The repository has no work tree.");
@@ -63,18 +66,21 @@ export async function keepStart({ checkout, store, head }: Opened, folder: strin
   if (tree === committed) return start;
 
   const dirty = { ...start, dirtyTree: tree };
-  // Git cannot write a pack to another disk than its repository's.
+  // The pack is written in the scratch repository and then copied, because git cannot write one to another disk.
   const packed = mkdtempSync(join(store.folder, "start-"));
   const input = committed ? `${tree}\n^${committed}\n` : `${tree}\n`;
   await store.git.text(["pack-objects", "--revs", "--quiet", "--window=0", join(packed, "pack")], { input });
   makePrivateFolder(folder);
   cpSync(packed, packOf(folder, dirty), { recursive: true, force: false });
-  // Another session may have packed the same files, long enough ago for them to expire soon.
+  // The time is refreshed, because an older session may have written the same pack, which would then expire early.
   utimesSync(packOf(folder, dirty), new Date(), new Date());
   return dirty;
 }
 
-/** Whatever has been committed, and on whichever branch. Undefined if git has lost the start and all before it. */
+/**
+ * The work since a start, whether or not it is committed, and on any branch. Undefined if git has pruned the start and
+ * all its stored ancestors.
+ */
 export async function changeSince(start: Start, opened: Opened, folder: string): Promise<Since | undefined> {
   const { checkout, store, head } = opened;
   const { commits, dirtyTree } = start;
@@ -98,7 +104,7 @@ export async function changeSince(start: Start, opened: Opened, folder: string):
   return { change, commit, before: unique([base, commit, ...forks]), notices: isWhole ? [] : [inexact] };
 }
 
-/** Where the head leaves the commits that were made before the start, here or on a remote. */
+/** The merge bases of the head with the local and remote commits that existed before the start. */
 async function forksFromOlder(start: Start, commit: string, { checkout, store, head }: Opened) {
   const before = `--min-age=${Math.floor(start.time / 1000) - 1}`;
   const [local, remote] = await Promise.all([

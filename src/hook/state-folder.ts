@@ -4,7 +4,7 @@ import { InputError } from "../util/errors.ts";
 import { replaceFile } from "../util/replace-file.ts";
 import { userPath } from "../util/user-folders.ts";
 
-// The hook's files have no schemas, since loading Zod would slow a fact check by half.
+// The hook's files are validated by hand, because loading Zod would make a fact check half as slow again.
 
 const KEPT_FOR = 30 * 86_400_000;
 

@@ -3,9 +3,10 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 
-// What the agents' events leave out is read from the structure of their transcripts, and never from their words.
+// Reads what the agents' events leave out from the structure of their transcripts, never from the conversation's
+// words.
 
-/** Where Codex puts a plan that is approved with a clear context. */
+/** Where Codex puts a plan if the user clears the context on approving it. */
 const ATTACHED_PLAN = /attachments[\\/][\w-]+[\\/]approved-plan\.md/;
 
 /** One of Codex's turns. */
@@ -13,7 +14,7 @@ export interface Turn {
   id: string;
   isInPlanMode: boolean;
   prompt?: string;
-  /** The last one that it proposed. */
+  /** The last plan that Codex proposed in the turn. */
   plan?: string;
 }
 
@@ -27,7 +28,10 @@ async function* entriesIn(path: string, wanted: RegExp) {
   }
 }
 
-/** Claude Code has no event for a plan that is approved with a clear context. It opens a new session with it. */
+/**
+ * The plan that opens a transcript. If the user clears the context on approving a plan, Claude Code sends no event,
+ * and starts a new session with the plan.
+ */
 export async function openingPlanIn(path: string): Promise<string | undefined> {
   if (!existsSync(path)) return undefined;
   for await (const { type, planContent } of entriesIn(path, /"type": ?"user"/))
@@ -52,7 +56,10 @@ export async function turnsIn(path: string, last: string): Promise<Turn[]> {
   return [...turns.values()].slice(0, [...turns.keys()].indexOf(last) + 1);
 }
 
-/** Only a file in Codex's own folder is read. The transcript lies there under `sessions/YEAR/MONTH/DAY`. */
+/**
+ * Reads the plan that a prompt attaches, but only from Codex's own folder. The transcript is in that folder, under
+ * `sessions/YEAR/MONTH/DAY`.
+ */
 export async function planAttachedTo(prompt: string, transcript: string): Promise<string | undefined> {
   const [name] = ATTACHED_PLAN.exec(prompt) ?? [];
   return name && readFile(join(transcript, "../../../../..", name), "utf8");

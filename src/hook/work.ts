@@ -15,10 +15,10 @@ import { unique } from "../util/collections.ts";
 import type { Approval } from "./approval.ts";
 import type { Since } from "./start.ts";
 
-/** An agent's plan in a report, and in the ledger. */
+/** The name that an agent's plan has in reports and in the ledger, in place of a path. */
 export const PLAN_NAME = "(plan)";
 
-/** The change began at approval, so it answers for each step that was not ticked off by then. */
+/** The change began at the approval, so it claims each step that was not ticked by then. */
 export function jobForApproved({ plan: text, start }: Approval, change: Change): ImplementationJob {
   const job = jobOf(change, PLAN_NAME, { merged: { path: PLAN_NAME, bytes: Buffer.from(text) } }, "each");
   const read = job.planToVerify;
@@ -28,7 +28,10 @@ export function jobForApproved({ plan: text, start }: Approval, change: Change):
   return { ...job, planToVerify: { ...read, plan: steps.length > 0 ? { ...plan, steps } : plan } };
 }
 
-/** A file that is as it was in any version from before is no work. It came with a stash, a pull or another branch. */
+/**
+ * The files that the agent changed. A file that equals any version from before the start is left out, because it came
+ * from a stash, a pull or another branch.
+ */
 export async function filesWorkedOn({ change, before }: Since): Promise<Approval["checked"]> {
   const changes = await Promise.all(
     before.map((commit) => changesBetween(change.store, commit, change.head)),
@@ -44,7 +47,10 @@ export function pathsThatDiffer(earlier: Approval["checked"], later: Approval["c
   return unique([...before.keys(), ...now.keys()]).filter((path) => before.get(path) !== now.get(path));
 }
 
-/** Those of `paths` that the plan names, or that have a name which it promises. With neither in it, all code counts. */
+/**
+ * Keeps the paths that the plan names, or that contain a symbol which it promises. If the plan names no files or
+ * symbols, all code files are kept.
+ */
 export async function concernedAmong(paths: string[], job: ImplementationJob, settings: Settings) {
   const { planToVerify: read, change } = job;
   const plan = read && "plan" in read ? read.plan : undefined;

@@ -4,7 +4,9 @@ import { areDefaultPlans } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
 import { labelOf } from "../config/shared.ts";
 
-/** With `extends`, the shared config decides. A key that is written here would override it for good. */
+/**
+ * Whether the config sets `key` or extends another config. Writing the key would override the shared value for good.
+ */
 function sets(text: string, key: string): boolean {
   const values = parseDocument(text).toJS();
   return (values?.[key] ?? values?.extends) != null;
@@ -21,7 +23,7 @@ export function plansSetBy(text: string, { plans }: Settings) {
 
 export const withPlans = (text: string, plans: string[]) => withSetting(text, "plans", plans);
 
-/** A team's own choice stays. */
+/** Turns `inline` on, unless the config already decides it. */
 export const withInline = (text: string) => (sets(text, "inline") ? text : withSetting(text, "inline", true));
 
 /** What to tell the user whose config extends another. */
@@ -37,7 +39,7 @@ export function linesOnShared({ extends: extended, model, roles }: Settings, fac
   ];
 }
 
-/** A config's text with one key set, and all else that it holds. */
+/** Sets one key in a config's text, and keeps everything else in it. */
 function withSetting(text: string, key: string, value: unknown): string {
   const setting = { [key]: value };
   const document = parseDocument(text);
@@ -46,7 +48,8 @@ function withSetting(text: string, key: string, value: unknown): string {
   const read = parseDocument(appended);
   if (read.errors.length === 0 && isDeepStrictEqual(read.toJS(), { ...document.toJS(), ...setting }))
     return appended;
-  // No line can be added to braces, or beside an empty key. This keeps comments, but not spacing.
+  // A line cannot be appended to a map in braces, or if the key is there with no value. So the document is printed
+  // again, which keeps comments but not spacing.
   const empty = document.get(key, true);
   const node = document.createNode(value);
   if (isNode(empty))

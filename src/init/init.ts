@@ -14,7 +14,7 @@ import { isForGitea, isValidUses, PLACEHOLDER, REPLACE_PLACEHOLDER } from "./use
 import { forkWorkflow, forkWorkflowFor, mainWorkflow } from "./workflows.ts";
 
 const FORKS = ".github/workflows/plangate-forks.yml";
-/** plangate's step comes last. */
+/** Matches the value of the last `uses`, which is plangate's step. */
 const LAST_USES = /(?<=- uses: )\S+(?!.*- uses: )/s;
 
 const GITHUB_STEPS = {
@@ -137,7 +137,7 @@ function writeAll(files: Record<string, string>, { root, config, force }: InitOp
     if (stats && !stats.isFile()) throw new InputError(`${path} is a link or a folder. Move it away first.`);
     const bytes = stats && readFileSync(file);
     const old = bytes && decode(bytes);
-    // Adding to the config, or filling in the placeholder, loses nothing.
+    // No `--force` is needed to add to the config or to fill in the placeholder, because neither loses anything.
     const isReplaceable =
       old === undefined ||
       path === config?.path ||

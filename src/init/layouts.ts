@@ -6,7 +6,10 @@ import type { Tree } from "../repo/tree.ts";
 import { flatMapAsync, unique } from "../util/collections.ts";
 import { isProse } from "../util/file-kinds.ts";
 
-/** Where planning tools keep their plans, and the files that show a tool's root: the part before the match. */
+/**
+ * The layouts of planning tools. `sign` matches a path that shows the tool is in use, and the text before the match is
+ * the folder to which `glob` is relative.
+ */
 const LAYOUTS = [
   {
     glob: "openspec/changes/*/",
@@ -16,11 +19,11 @@ const LAYOUTS = [
   { glob: ".planning/**/*PLAN.md", sign: /(?<=^|\/)\.planning\/.*PLAN\.md$/i },
   { glob: "specs/*/", sign: /(?<=^|\/)(?:\.specify\/|specs\/[^/]+\/(?:plan|tasks)\.md$)/i },
 ];
-/** Names of plans, and folders of plans, that can lie anywhere. */
+/** File names and folder names that mark plans anywhere in a repository. */
 const NAMES = ["PLAN.md", "*.plan.md", "*-plan.md", "*_plan.md"];
 const FOLDER = /(?:^|\/)(?:plan|planning|implementation-plans|exec-plans\/active)$/i;
 const NOT_CURRENT = /(?:^|\/)(?:archived?|completed|done|templates?|examples?)\/|template|readme/i;
-/** A folder of test data or of other people's code, up to the first such name. */
+/** Matches a path up to its first folder of test data or third-party code. */
 const NOT_OWN =
   /^(?:.*?\/)??(?:_*(?:tests?|(?:test[-_]?)?fixtures?|snapshots|mocks)_*|test[-_]?data|e2e|node_modules|vendor|third_party)(?=\/)/i;
 
@@ -29,8 +32,9 @@ const NOT_PLANS = /(?:^|\/)(?:bugs?|issues|incidents|skills|commands|agents)\//i
 const NAME_ENDS_IN_PLAN = /[-_]plan\.md$/i;
 
 /**
- * The files of a tree that may be plans. A symlink cannot be reviewed, and `crash-on-empty-plan.md` is no plan, so a
- * document with only such a name must say which files it changes.
+ * Lists the files that may be plans. Symlinks are left out, because they cannot be reviewed. A name such as
+ * `crash-on-empty-plan.md` does not make a plan, so a document with only such a name goes into `passedOver` unless it
+ * says which files it changes.
  */
 export async function survey(tree: Tree): Promise<{ paths: string[]; passedOver: string[] }> {
   const files = [...(await tree.entries())].flatMap(([path, { kind }]) => (kind === "file" ? path : []));
@@ -49,7 +53,7 @@ export async function survey(tree: Tree): Promise<{ paths: string[]; passedOver:
   return { paths: files.filter((path) => !passedOver.includes(path)), passedOver };
 }
 
-/** What the default globs lack: globs for the plans that they miss, and exclusions for the fixtures that they match. */
+/** Finds globs for the plans that the defaults miss, and exclusions for the fixtures that the defaults match. */
 export function findPlanGlobs(paths: string[]): { extra: string[]; excluded: string[] } {
   const isDefault = planMatcher(DEFAULT_PLANS);
   const layouts: string[] = [];
@@ -62,7 +66,7 @@ export function findPlanGlobs(paths: string[]): { extra: string[]; excluded: str
       if (!NOT_OWN.test(root) && !NOT_CURRENT.test(root)) layouts.push(asGlob(root) + layout.glob);
     }
     if (isDefault(path)) {
-      // Only what lies above the folder counts: `plans/tests/` holds plans for tests.
+      // Only the folders above `plans/` count, because `plans/tests/` has plans about tests.
       const folder = NOT_OWN.exec(path.slice(0, path.search(/(?<=^|\/)plans\//i)))?.[0];
       if (folder) excluded.push(`!${asGlob(folder)}/**`);
     } else if (
@@ -77,7 +81,7 @@ export function findPlanGlobs(paths: string[]): { extra: string[]; excluded: str
   return { extra: unique([...layouts, ...inFolders(documents)]), excluded: unique(excluded) };
 }
 
-/** Only the folders that hold such plans now: a glob for all would take in archives too. */
+/** Gives one glob for each folder that has such plans. A glob for all folders would match archives too. */
 function inFolders(documents: string[]): string[] {
   const names = NAMES.map((glob) => ({ glob, matches: planMatcher([glob]) }));
   return documents
@@ -91,5 +95,5 @@ function inFolders(documents: string[]): string[] {
     });
 }
 
-/** The config reads a backslash as a slash, so a special character cannot be escaped, only matched. */
+/** Replaces special characters with `?`. They cannot be escaped, because the config reads a backslash as a slash. */
 const asGlob = (folder: string) => folder.replace(/[^\p{L}\p{M}\p{N}_./ @-]/gu, "?");

@@ -10,7 +10,7 @@ export interface ModelChoice {
   /** The repository's config, overridden by the flags. */
   settings: Settings;
   factsOnly: boolean;
-  /** These only choose the default vendor, and are never written. */
+  /** The keys only decide the default vendor, and are never written to a file. */
   keys: Keys;
   oidc?: boolean;
 }
@@ -18,7 +18,10 @@ export interface ModelChoice {
 const fromVariables = (entries: string[][]) =>
   Object.fromEntries(entries.map(([name, variable = name]) => [name, expression(`vars.${variable}`)]));
 
-/** What the workflow needs for its models. They are named, so that a missing secret closes the gate rather than passing a plan on its facts. */
+/**
+ * What the workflow needs for its models. The workflow always names them, so that a missing secret fails the gate
+ * instead of letting a plan pass on the fact check alone.
+ */
 export function modelSetupFor(
   { settings, factsOnly, keys, oidc }: ModelChoice,
   howToAddSecret: (name: string) => string,

@@ -14,7 +14,7 @@ export interface ActionStep {
 export interface StepInWorkflow extends ActionStep {
   workflow: string | undefined;
   events: string[];
-  /** Absent unless they are listed one by one. */
+  /** The job's permissions, if they are listed one by one rather than as `write-all` or the like. */
   permissions: Record<string, unknown> | undefined;
   mayGetIdToken: boolean;
   env: Record<string, unknown>;
@@ -82,7 +82,7 @@ export function stepsInWorkflow(text: string): StepInWorkflow[] {
   return Object.values(workflow.jobs).flatMap((job) => {
     const granted = job.permissions ?? workflow.permissions;
     const permissions = map.parse(granted);
-    // No default includes it, but a called workflow may have it from its caller.
+    // `id-token` is never granted by default, but a called workflow may inherit it from its caller.
     const mayGetIdToken =
       permissions?.["id-token"] === "write" ||
       granted === "write-all" ||
@@ -102,7 +102,10 @@ export function stepsInWorkflow(text: string): StepInWorkflow[] {
 
 export const namesPlangate = ({ uses }: ActionStep) => /plangate/i.test(uses);
 
-/** For a workflow that init wrote. A copy of plangate may have any name: it is then the only action that is not GitHub's or a cloud's. */
+/**
+ * Finds plangate's step in a workflow that init wrote. A copy of plangate may have any name, so failing a match by
+ * name, this takes the only action that is neither GitHub's nor a cloud's login.
+ */
 export function plangateStepIn(text: string): StepInWorkflow | undefined {
   const steps = stepsInWorkflow(text);
   const named = steps.filter(namesPlangate);

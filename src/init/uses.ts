@@ -1,9 +1,9 @@
-// A step's `uses`. `--help` shows the placeholder, so this file must not import yaml or zod.
+// The `uses` value of plangate's step. `--help` shows the placeholder, so this file must not import yaml or zod.
 
 /** plangate has no published address, so the user must say where their copy is. */
 export const PLACEHOLDER = "OWNER/plangate@main";
 
-/** OWNER/REPOSITORY@REF, which on Gitea may follow a server's address, or the path of a local action. */
+/** Accepts OWNER/REPOSITORY@REF, which on Gitea may follow a server's address, or the path of a local action. */
 export const isValidUses = (uses: string) =>
   /^(?:(?:https?:\/\/[\w.:-]+\/)?[\w.-]+\/[\w./-]+@[\w./-]+|\.\/[\w./-]*)$/.test(uses);
 

@@ -101,13 +101,14 @@ ${steps(job)}
 export function forkWorkflowFor(main: string): string | undefined {
   const found = plangateStepIn(main);
   if (!found?.workflow) return undefined;
-  // The follow-up has no job that runs the tests, and other variables may need the first event.
+  // The fork workflow has no job that runs the tests. Other variables are dropped too, since they may refer to the
+  // pull request event.
   const { tests: _, ...inputs } = found.with ?? {};
   const env = Object.fromEntries(Object.entries(found.env).filter(([name]) => isForModels(name)));
   return forkWorkflow({ ...found, with: inputs, env }, found.workflow);
 }
 
-/** A proxy's, or one with the prefix of a provider's variable, such as AWS_. */
+/** Whether a variable configures a proxy, or shares its prefix with a provider's variable, such as AWS_. */
 function isForModels(variable: string): boolean {
   const known = PROVIDERS.flatMap((name) => providerOf(name).variables ?? []);
   return /_proxy$/i.test(variable) || known.some((name) => name.split("_")[0] === variable.split("_")[0]);

@@ -10,7 +10,7 @@ import { type Run, Stop } from "./run.ts";
 import type { Stage } from "./state.ts";
 import { runTests } from "./tests.ts";
 
-// The stages from a locked plan to code that has passed. Each returns the next stage.
+// The stages from a locked plan to code that has passed. Each function returns the next stage.
 
 export async function writeCode(run: Run): Promise<Stage> {
   const { state, worktree } = run;
@@ -62,7 +62,7 @@ export async function checkCode(run: Run): Promise<Stage> {
     ...(hasWork ? [] : ["Nothing was changed, so the plan is not implemented."]),
   ];
   const serious = review.findings.filter(isSerious);
-  // An open gate is not enough: a missing step that only the fact check found does not close it.
+  // A passing gate is not enough, because a missing step that only the fact check found does not fail the gate.
   const passes =
     isGateOpen &&
     faults.length === 0 &&

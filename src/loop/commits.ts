@@ -4,7 +4,7 @@ import { isGeneratedPath, isProse, isSource } from "../util/file-kinds.ts";
 import { type Run, Stop } from "./run.ts";
 import type { Stage } from "./state.ts";
 
-// What is committed after each command, so that no role does another's work and no work is lost.
+// Decides what is committed after each command, so that no role does another role's work and no work is lost.
 
 const NOTHING = new Uint8Array();
 
@@ -13,7 +13,7 @@ function isPlanEdited({ worktree, state }: Run, path: string): boolean {
   return fingerprint(worktree.read(path) ?? NOTHING) !== fingerprint(locked ?? NOTHING);
 }
 
-/** Commits a coder's or a tester's work, without its changes to plans. A ticked box is undone, but not reported. */
+/** Commits a coder's or a tester's work, and undoes its changes to plans. A ticked box is undone without a notice. */
 export function commitWork(run: Run, who: "coder" | "tester", subject: string): void {
   const { state, worktree } = run;
   const { lock = "HEAD" } = state;
@@ -56,7 +56,7 @@ export function ignoredPlannedFiles({ state, worktree }: Run): string[] {
   return worktree.ignoredAmong(paths.map(({ subject }) => subject));
 }
 
-/** Commits a planner's documents. Its code would become part of the baseline, and so escape review. */
+/** Commits only a planner's documents. Any code that it wrote would join the baseline, and so escape review. */
 export function commitDocuments(run: Run, since: string, subject: string): void {
   const code = run.worktree
     .changedSince(since)

@@ -22,7 +22,7 @@ const STAGES: Record<Exclude<Stage, "done">, (run: Run) => Promise<Stage>> = {
   finish,
 };
 
-/** Runs the stages to the end. Returns why it stopped short, if it did. */
+/** Runs the stages to the end. If the run stops early, this returns the reason. */
 export async function runStages(run: Run, onInterrupt: () => void): Promise<Stop | undefined> {
   const { state, worktree } = run;
   const interrupted = () => {
@@ -67,7 +67,7 @@ function suspend(run: Run): void {
   run.save();
 }
 
-/** Cleans up after an interrupted stage as if its command had ended. Later changes count as manual edits. */
+/** Cleans up after an interrupted stage as if its command had ended. Any later change counts as a manual edit. */
 function commitUnfinishedWork(run: Run, mayHaveManualEdits: boolean): void {
   const { state, worktree } = run;
   const subject = "Keep unfinished work";

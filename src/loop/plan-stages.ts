@@ -14,7 +14,7 @@ import { plannerPrompt, revisionPrompt } from "./prompts.ts";
 import { type Run, Stop } from "./run.ts";
 import { type Stage, slugOf } from "./state.ts";
 
-// The stages from a task to a locked plan. Each returns the next stage.
+// The stages from a task to a locked plan. Each function returns the next stage.
 
 export async function writePlans(run: Run): Promise<Stage> {
   const { state, worktree } = run;
@@ -53,18 +53,18 @@ export async function writePlans(run: Run): Promise<Stage> {
   return "review";
 }
 
-/** Phase 2 comes before phase 10. */
+/** Sorts numbers by value, so that phase 2 comes before phase 10. */
 export function inPhaseOrder(paths: string[]): string[] {
   return unique(paths).sort(new Intl.Collator("en", { numeric: true }).compare);
 }
 
-/** An agent may print a plan in a code block, or print only what it has done. */
+/** The plan in an agent's output, if any. An agent may put it in a code block, or print only a report of its work. */
 function planInOutput(printed: string): string | undefined {
   const text = (/^(`{3,})(?:markdown|md)\s*\n(.*)\n\1\s*$/ms.exec(printed)?.[2] ?? printed).trim();
   return planIn(Buffer.from(text))?.steps.length ? `${text}\n` : undefined;
 }
 
-/** The whole plan, against the branch as it was before this phase's code. That includes earlier phases. */
+/** The plan is checked against the branch as it was before this phase's code, which includes the earlier phases. */
 function planJobOf(run: Run): PlanJob {
   const bytes = run.worktree.read(run.plan);
   const tree = run.store.tree(run.state.base ?? run.worktree.head);

@@ -4,7 +4,7 @@ import plan from "./prompts/plan.md";
 import tester from "./prompts/tester.md";
 import type { Run } from "./run.ts";
 
-/** The tag is derived from the text, so that the text cannot close it. */
+/** Wraps text in a tag. The tag's name includes the text's digest, so the text cannot contain the closing tag. */
 function enclosed(name: string, text: string): string {
   const tag = `${name}-${digest(text, 8)}`;
   return `<${tag}>\n${text.trim()}\n</${tag}>`;

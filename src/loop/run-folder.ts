@@ -7,12 +7,12 @@ import { replaceFile } from "../util/replace-file.ts";
 import { type State, stateSchema } from "./state.ts";
 import { git } from "./worktree.ts";
 
-/** Inside .git, so that neither a checkout nor a model's tools show it. */
+/** Runs are stored inside .git, so that neither a checkout nor a model's tools show them. */
 const runsFolderOf = memoize((repository: string) =>
   join(git(repository, ["rev-parse", "--path-format=absolute", "--git-common-dir"]), "plangate", "runs"),
 );
 
-/** Holds a run's state, and its prompts, outputs and reviews. */
+/** The folder that stores a run's state, prompts, outputs and reviews. */
 export class RunFolder {
   readonly path: string;
 
@@ -35,7 +35,7 @@ export class RunFolder {
   }
 
   save(state: State): void {
-    // A stored command may hold a secret.
+    // The folder is private, because a stored command line may contain a secret.
     mkdirSync(this.path, { recursive: true, mode: 0o700 });
     replaceFile(join(this.path, "state.json"), `${JSON.stringify(state, null, 2)}\n`);
   }
@@ -49,7 +49,10 @@ export class RunFolder {
   }
 }
 
-/** The latest unfinished run: any, or the one with this id or branch, or that was started with these arguments. */
+/**
+ * The state of the latest unfinished run. `wanted` may narrow the search to a run's id, its branch, or the arguments
+ * that it was started with.
+ */
 export function stateToResume(repository: string, wanted: string[]): State {
   const runs = runsFolderOf(repository);
   const names = existsSync(runs) ? readdirSync(runs).sort().reverse() : [];

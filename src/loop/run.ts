@@ -14,7 +14,7 @@ import type { RunFolder } from "./run-folder.ts";
 import type { State } from "./state.ts";
 import type { Worktree } from "./worktree.ts";
 
-/** Ends a run that has not passed. It can be resumed. */
+/** Thrown to end a run that has not passed. The run can be resumed. */
 export class Stop extends Error {
   constructor(
     readonly outcome: "failed" | "paused" | "stopped",
@@ -32,9 +32,9 @@ export class Run {
     readonly worktree: Worktree,
     readonly store: Store,
     readonly options: ReviewOptions,
-    /** Opened on use, once the run has its folder. */
+    /** The ledger is opened on first use, because the run's folder does not exist before that. */
     private readonly ledger: () => { load(): Ledger; save(ledger: Ledger): void },
-    /** Gives undefined if nobody is there to answer. */
+    /** Asks the user a yes-or-no question. Resolves to undefined if nobody is there to answer. */
     private readonly ask: (question: string) => Promise<boolean | undefined>,
   ) {}
 
@@ -76,7 +76,7 @@ export class Run {
     return { ...options, settings, ledger: this.ledger().load(), requests: requestForAll() };
   }
 
-  /** A command's output goes to a file of the run, and to no other role. */
+  /** A command's output goes to a file in the run's folder, so that no other role sees it. */
   shellOptions(role: string, plan = this.plan): ShellOptions {
     const log = this.folder.addFile(`${role}-output.txt`);
     this.log(`the ${role} command is running. Its output goes to ${log}`);
@@ -101,7 +101,7 @@ export class Run {
     return stdout;
   }
 
-  /** Stores a review, and returns whether its gate is open. An unfinished review stops the run, and uses no round. */
+  /** Stores a review, and returns whether its gate passes. An unfinished review stops the run, and uses no round. */
   recordReview(review: Review, ledger: Ledger | undefined): boolean {
     const { state } = this;
     if (ledger) this.ledger().save(ledger);

@@ -5,7 +5,8 @@ import { join, posix } from "node:path";
 import * as z from "zod";
 import type { Review } from "../verdict/schema.ts";
 
-// Format 1. Every later release must resume it: add only optional fields, or add a format and a migration.
+// This is format 1 of the stored state. Every later release must be able to resume it, so add only optional fields, or
+// else add a new format and a migration.
 
 const text = z.string();
 const maybeText = text.optional();
@@ -34,35 +35,37 @@ export const stateSchema = z.object({
   worktree: text,
   /** The commit that the branch began at. */
   start: text,
-  /** As they were typed. */
+  /** The task or the plan paths, as the user typed them. */
   arguments: z.array(text),
   task: maybeText,
   flags: loopFlagsSchema,
-  /** The process that is running it. */
+  /** The process that is working on the run. */
   pid: z.number().optional(),
 
   plans: z.array(text),
   /** An index into `plans`. */
   phase: z.number(),
-  /** What is to be done next. A stage that was interrupted is done again. */
+  /** The next stage to run. A stage that was interrupted runs again. */
   stage: z.enum(["plan", "review", "revise", "lock", "code", "write-tests", "check", "finish", "done"]),
-  /** The reviews so far of this phase's plan or, once that is locked, of its code. */
+  /** How many reviews this phase's plan has had or, once the plan is locked, how many its code has had. */
   round: z.number(),
   /** The next review uses no round, since it only looks at manual edits. */
   isFreeRound: z.boolean().optional(),
-  /** The commit that tests or reviewers are running on. Changes since then are theirs, and are discarded. */
+  /** The commit that tests or reviewers are running on. Any change since it is theirs, and is discarded. */
   scratchOn: maybeText,
-  /** The commit that was last reviewed, the one that this phase's code began at, and the one that holds its locked plan. */
+  /**
+   * `reviewed` is the last reviewed commit, `base` is where this phase's code began, and `lock` has its locked plan.
+   */
   reviewed: maybeText,
   base: maybeText,
   lock: maybeText,
-  /** Whether the last review of the plan left the gate open. */
+  /** Whether the gate passed in the last review of the plan. */
   passes: z.boolean().optional(),
-  /** The commit whose approval was asked for with nobody to answer. Resuming approves it. */
+  /** The commit for which approval was asked when nobody could answer. Resuming the run approves it. */
   offered: maybeText,
-  /** What a command did wrong in this round, beyond what a review finds. */
+  /** The rules that the coder broke in this round, such as editing the locked plan. */
   faults: z.array(text),
-  /** What the next prompt says of the last round. */
+  /** The text about the last round that goes into the next prompt. */
   feedback: text,
   /** The files that this phase's tester wrote, once it has run. */
   tests: z.object({ commit: text, files: z.array(text) }).optional(),
@@ -77,7 +80,7 @@ export type Stage = State["stage"];
 
 export function newState(given: Pick<State, "arguments" | "task" | "plans" | "start">): State {
   const suffix = randomBytes(2).toString("hex");
-  // Ids sort by time.
+  // The time comes first, so that ids sort by age.
   const id = `${new Date().toISOString().replace(/[-:.Z]/g, "")}-${suffix}`;
   const name = slugOf(given.task ?? posix.parse(given.plans[0] ?? "").name);
   return {
@@ -86,7 +89,7 @@ export function newState(given: Pick<State, "arguments" | "task" | "plans" | "st
     branch: `plangate/${name}-${suffix}`,
     flags: {},
     ...given,
-    // Not under .git, where agents refuse to write and test runners do not look.
+    // The worktree is not under .git, because agents refuse to write there and test runners do not look there.
     worktree: join(realpathSync(tmpdir()), `plangate-loop-${randomBytes(6).toString("hex")}`),
     phase: 0,
     stage: given.task ? "plan" : "review",
@@ -100,7 +103,7 @@ export function newState(given: Pick<State, "arguments" | "task" | "plans" | "st
 
 const MAX_SLUG_WORDS = 5;
 
-/** Safe in a path and in a branch's name, whatever the text. */
+/** Turns any text into a short name that is safe in a path and in a branch's name. */
 export function slugOf(text: string): string {
   const words = text
     .slice(0, 500)

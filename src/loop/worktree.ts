@@ -12,7 +12,7 @@ const SETTINGS = ["core.hooksPath=/dev/null", "commit.gpgSign=false", "core.safe
 
 const splitNul = (output: string) => output.split("\0").filter(Boolean);
 
-/** Synchronous, so that it also works in an exit listener. */
+/** Runs git, and gives its output or its failure. It is synchronous, so that it also works in an exit listener. */
 function attempt(folder: string, args: string[], input: string[] = []) {
   const { failed, stdout, stderr, originalMessage } = execaSync("git", [...SETTINGS, ...args], {
     cwd: folder,
@@ -37,7 +37,7 @@ function outputOf(folder: string, args: string[], input?: string[]): Buffer {
   return stdout;
 }
 
-/** Where a run's commands work: a second checkout, on a branch of its own. */
+/** The second checkout, on a branch of its own, in which a run's commands work. */
 export class Worktree {
   constructor(
     private readonly repository: string,
@@ -45,7 +45,7 @@ export class Worktree {
     private readonly branch: string,
   ) {}
 
-  /** Makes the worktree if it is not there, and with `start` the branch too. */
+  /** Creates the worktree if it is missing. With `start`, this also creates the branch at that commit. */
   create(start?: string): void {
     const { repository, folder, branch } = this;
     if (existsSync(join(folder, ".git"))) return;
@@ -71,13 +71,16 @@ export class Worktree {
       this.git(...this.identity, "commit", "--quiet", "-m", message);
   }
 
-  /** After a command: it may have left HEAD on another branch, or been killed inside git. Its files stay as they are. */
+  /**
+   * Repairs git's state after a command, which may have switched branches or been killed inside git. No working file
+   * is changed.
+   */
   recover(): void {
     rmSync(this.git("rev-parse", "--path-format=absolute", "--git-path", "index.lock"), { force: true });
     this.git("symbolic-ref", "HEAD", `refs/heads/${this.branch}`);
   }
 
-  /** Merges `commit` back if the branch has lost it, and says whether it had. */
+  /** Merges `commit` back if the branch no longer contains it, and returns whether that was needed. */
   mergeBackIfLost(commit: string): boolean {
     if (this.succeeds("merge-base", "--is-ancestor", commit, "HEAD")) return false;
     if (this.succeeds(...this.identity, "merge", "--no-edit", "--ff", commit)) return true;
@@ -109,7 +112,7 @@ export class Worktree {
 
   patchSince(commit: string, paths: string[]): Buffer {
     this.stage();
-    // Past a few hundred, the names would not fit on a command line, and the whole diff holds them too.
+    // Several hundred names would not fit on a command line, so the whole diff is taken, which includes those files.
     const scope = paths.length > 200 ? [] : paths.map(literal);
     const flags = ["--cached", "--binary", "--no-color", "--no-ext-diff"];
     return outputOf(this.folder, ["diff", ...flags, commit, "--", ...scope]);
@@ -136,12 +139,12 @@ export class Worktree {
     writeFileSync(file, content);
   }
 
-  /** A file that `commit` lacks is removed. */
+  /** Restores files as they are in `commit`. A file that is not in `commit` is removed. */
   restore(commit: string, paths: string[]): void {
     this.gitOnPaths(["restore", `--source=${commit}`, "--staged", "--worktree"], paths.map(literal));
   }
 
-  /** Takes away all that is not in `commit`. Ignored files, such as installed dependencies, stay. */
+  /** Discards everything that is not in `commit`. Ignored files, such as installed dependencies, stay. */
   resetTo(commit: string): void {
     this.recover();
     this.git("reset", "--hard", "--quiet", commit);
@@ -152,7 +155,7 @@ export class Worktree {
     attempt(this.repository, ["worktree", "remove", "--force", this.folder]);
   }
 
-  /** A nested repository is left out: git would record a link to it, and none of its files. */
+  /** Stages everything but nested repositories, for which git would record only a link and none of the files. */
   private stage(): void {
     const excluded = this.untrackedRepositories().map((path) => `:(exclude,literal)${path}`);
     this.gitOnPaths(["add", "--all"], [".", ...excluded]);

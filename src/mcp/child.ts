@@ -9,8 +9,9 @@ interface ChildOptions {
 }
 
 /**
- * Runs this same command line again for one call. A review keeps its caches and its scratch repository until its
- * process ends, and a server runs for days. The child stops when its stdin closes, so it cannot outlive the server.
+ * Runs one tool call in a new process with the same command line. A review keeps its caches and its scratch repository
+ * until its process ends, and a server runs for days. The child stops when its stdin closes, so it cannot outlive the
+ * server.
  */
 export async function runInChild(call: Call, { folder, signal, progress }: ChildOptions): Promise<Result> {
   signal.throwIfAborted();

@@ -15,7 +15,7 @@ import { renderText } from "../report/terminal.ts";
 import { runInChild } from "./child.ts";
 import { type Call, TOOLS } from "./tools.ts";
 
-/** A model's turn can be silent for longer than a client waits. */
+/** Progress is repeated, because a model's turn can be silent for longer than a client will wait. */
 const PROGRESS_EVERY = 15_000;
 /** Codex starts a plugin's server in the plugin's folder, and names the session's folder only on each call. */
 const CODEX_STATE = "codex/sandbox-state-meta";
@@ -29,7 +29,7 @@ const PLAN_AND_CHANGE = PLAN.extend({
   steps: z.string().optional().describe("The steps that were carried out, such as 1-3,5. Default: all."),
 });
 
-/** What says which repository a call is about: `--repo`, Codex's own field, or the roots that a client lists. */
+/** Where a call's repository comes from: `--repo`, a field that Codex sends, or the roots that a client lists. */
 export type FolderSource = "flag" | "codex" | "roots";
 
 /** Serves until the client closes `input`. */
@@ -66,7 +66,10 @@ function hasRoots({ server }: McpServer, { mcpReq }: ServerContext): boolean {
   return (envelope[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities())?.roots !== undefined;
 }
 
-/** A client may move to a worktree after it has started the server, so its roots come before the server's folder. */
+/**
+ * The first root that is a repository. Roots are preferred to the server's own folder, because a client may move to a
+ * worktree after starting the server.
+ */
 async function repositoryAmong(roots: { uri: string }[]): Promise<string | undefined> {
   for (const { uri } of roots.filter((root) => root.uri.startsWith("file:"))) {
     const folder = fileURLToPath(uri);
@@ -82,7 +85,7 @@ function codexFolderIn({ mcpReq }: ServerContext): string {
   return folder.startsWith("file:") ? fileURLToPath(folder) : folder;
 }
 
-/** The SDK turns what this throws into an error result. */
+/** Runs one call. The SDK turns anything that this throws into an error result. */
 async function answer(call: Call, { mcpReq }: ServerContext, folder: string | undefined) {
   const progressToken = mcpReq._meta?.progressToken;
   let [sent, last] = [0, "reading the repository"];

@@ -1,4 +1,4 @@
-/** Each tool, by the command that it runs. */
+/** The description of each MCP tool, by the command that it runs. */
 export const TOOLS = {
   check:
     "Checks the files, lines, symbols and scripts that an implementation plan names against the repository. Takes a second, and calls no model.",

@@ -14,13 +14,13 @@ export interface Program {
   stop(): void;
 }
 
-/** `command` goes to a shell, so it must be fixed text. */
+/** Starts a program. `command` goes to a shell, so it must be fixed text. */
 export type StartProgram = (command: string, env: Record<string, string>) => Program;
 
-/** How one agent's CLI is spoken to. */
+/** The protocol of one agent's CLI. */
 export interface AgentProtocol {
   say(text: string): Promise<void>;
-  /** Reads on to the end of the model's next reply. */
+  /** Reads events up to the end of the model's next reply. */
   nextReply(): Promise<Turn>;
 }
 
@@ -42,10 +42,16 @@ export class ToolResults {
   }
 }
 
-/** The agent answers a call of any other tool itself. Its name must not pass for one of ours. */
+/**
+ * Names a call of one of the agent's own tools, which the agent answers itself. The name must not be mistaken for one
+ * of plangate's tools.
+ */
 export const foreignTool = (name: string) => `the agent's ${name}`;
 
-/** An agent's CLI as a conversation. It waits for each tool's result, so plangate decides when a request is sent. */
+/**
+ * Wraps an agent's CLI as a conversation. The agent waits for each tool's result, so plangate still decides when each
+ * request to the model is sent.
+ */
 export function conversationWith(
   start: () => Program,
   protocolOver: (program: Program, results: ToolResults) => AgentProtocol,

@@ -6,7 +6,7 @@ import { type ErrorBody, ReplyError } from "./retry.ts";
 /** OpenRouter puts an error in a reply of status 200, beside the choices or in one. */
 type MayFail<T> = T & { error?: ErrorBody | string };
 
-/** The Chat Completions API, as other servers speak it. */
+/** The Chat Completions API, as OpenAI-compatible servers implement it. */
 export const chatOver =
   (client: OpenAI): Adapter =>
   ({ model, effort }, system, tools) => {
@@ -16,7 +16,8 @@ export const chatOver =
     return async (next, signal) => {
       const added = messagesFor(next);
       const messages = [...history, ...added];
-      // No output limit is sent: servers disagree on its name. A stream would lose fields that some need back.
+      // No output limit is sent, because servers disagree on its name. The reply is not streamed, because that would
+      // lose fields which some servers need to get back.
       const reply: MayFail<OpenAI.ChatCompletion> = await client.chat.completions.create(
         {
           model,

@@ -50,7 +50,7 @@ export class ClaudeStream implements AgentProtocol {
     return this.reply;
   }
 
-  /** Whether the reply is complete. */
+  /** Handles one event, and returns whether the reply is complete. */
   private take(event: Event): boolean {
     switch (event.type) {
       case "stream_event":
@@ -68,7 +68,8 @@ export class ClaudeStream implements AgentProtocol {
         if (event.is_error) throw new Error(event.result || event.errors?.join(" ") || event.subtype);
         return true;
     }
-    // After a broken stream, the reply is fetched whole. Only the wait for a tool then shows its end.
+    // After a broken stream, Claude Code fetches the reply in one piece and sends no `message_stop`. Its request for a
+    // tool's result is then the only sign that the reply has ended.
     return !this.streaming && this.reply.calls.some(({ id }) => this.requested.has(id));
   }
 

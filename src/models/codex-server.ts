@@ -17,11 +17,12 @@ const FEATURES_OFF = [
   "view_image",
 ];
 
-/** Laid over the user's config, which still says where the model is and how to sign in. */
+/** These settings override the user's config, which still says where the model is and how to sign in. */
 const CONFIG = {
   features: {
     ...Object.fromEntries(FEATURES_OFF.map((name) => [name, false])),
-    // The newer models call tools from scripts. Ours are called directly, and scripts get none of the built-in ones.
+    // Newer models call tools from scripts. This makes them call plangate's tools directly, and hides the built-in
+    // tools from scripts.
     code_mode: { direct_only_tool_namespaces: [TOOL_GROUP], excluded_tool_namespaces: ["functions"] },
   },
   agents: { enabled: false },
@@ -123,7 +124,7 @@ export class CodexServer implements AgentProtocol {
           mcp_servers: Object.fromEntries(servers),
           skills: { include_instructions: false, config: skills },
         },
-        // With no environment, it has no tool that runs a command or opens a file.
+        // With no environment, Codex has no tool that runs a command or opens a file.
         environments: [],
         sandbox: "read-only",
         approvalPolicy: "never",
@@ -149,7 +150,7 @@ export class CodexServer implements AgentProtocol {
     }
   }
 
-  /** Also answers what Codex asks. */
+  /** Reads the next event. If that is a request from Codex, this also answers it. */
   private async receive(): Promise<Event> {
     const event = await this.program.receive<Event>();
     const { id } = event;

@@ -1,11 +1,11 @@
 // Ollama cuts a prompt to its context, or drops the oldest messages, and answers as if it had read them all.
 import type { OpenAI } from "openai";
 
-/** No context is this small, so a lower count is a placeholder, or covers only what was not cached. */
+/** No model's context is this small, so a lower count is a placeholder or covers only the uncached tokens. */
 const SMALLEST_CONTEXT = 1024;
-/** A router may pass each request to another server, which counts a little otherwise. */
+/** A router may pass each request to a different server, and servers count tokens a little differently. */
 const TOLERANCE = 0.9;
-/** Each is at least a token: a word, a number, or a few characters of a script with no spaces. */
+/** Each match is at least one token: a word, a number, or a few characters of a script with no spaces. */
 const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]{1,3}|[\p{L}\p{M}]+|\p{N}+/gu;
 
 type Usage = OpenAI.CompletionUsage & {
@@ -15,7 +15,10 @@ type Usage = OpenAI.CompletionUsage & {
 
 const wordsIn = (text: string) => text.match(WORD)?.length ?? 0;
 
-/** For one conversation. Given what each request added, it says whether the server read less than it must have got. */
+/**
+ * Returns a check for one conversation. Given the text that a request added and the reply's usage, the check returns
+ * an error message if the server counted fewer tokens than it must have been sent.
+ */
 export function watchForCuts(preamble: string) {
   let least = wordsIn(preamble);
   let isFirst = true;
@@ -28,7 +31,7 @@ export function watchForCuts(preamble: string) {
       (details?.cache_write_tokens || usage?.cache_creation_input_tokens || 0);
     least += wordsIn(added);
     const needed = least;
-    // Only the first count is free of reasoning, which a server may leave out of later prompts.
+    // Only the first count is a safe lower bound. Later ones include reasoning, which a server may drop again.
     if (isFirst) least = Math.max(least, counted);
     isFirst = false;
     return counted >= SMALLEST_CONTEXT && counted + cached < TOLERANCE * needed

@@ -1,4 +1,4 @@
-/** Models of one family share their blind spots, whoever serves them. */
+/** Models of one family tend to miss the same defects, whichever provider serves them. */
 const FAMILIES: Record<string, RegExp> = {
   // Claude is a first name too, so a surname must not follow.
   Claude: /\bclaude\b(?! +(?!code\b)\p{L})|\b(?:anthropic|opus|sonnet|haiku|fable|mythos)\b/iu,
@@ -10,7 +10,7 @@ const FAMILIES: Record<string, RegExp> = {
   Grok: /\bgrok(?![a-z])/i,
   Kimi: /\bkimi[- ](?:k\d|code|cli)|^kimi$/i,
   GLM: /\bglm(?![a-z])/i,
-  // Last, because other families are often served under the name "openai/".
+  // GPT comes last, because other families are often served under the name "openai/".
   GPT: /\b(?:(?:chat)?gpt(?![a-z])|codex\b|openai\b|o[134]\b)/i,
 };
 

@@ -3,7 +3,7 @@ export interface Keys {
   openai: string | undefined;
 }
 
-/** The variable that holds a key, and the Action's input. */
+/** The names of the environment variable and of the Action's input for a vendor's key. */
 export const keyVariableOf = (key: keyof Keys) => `${key.toUpperCase()}_API_KEY`;
 export const keyInputOf = (key: keyof Keys) => `${key}-api-key`;
 

@@ -4,7 +4,9 @@ import { familyOf } from "./family.ts";
 import { type Adapter, CUT_SHORT, discardedTurn, REFUSED, type Tokens } from "./model.ts";
 
 const CACHED = { cache_control: { type: "ephemeral" } } as const;
-/** Thinking counts towards this. A model that allows less says how much, in its refusal. */
+/**
+ * Thinking counts towards this limit. A model with a lower limit names it in its error, and the request is repeated.
+ */
 const MAX_OUTPUT_TOKENS = 128_000;
 const LOWER_LIMIT = /max_tokens: \d+ > (\d+)|exceeds the model limit of (\d+)/;
 /** Older models also refuse a limit that does not fit in their context beside the input. */
@@ -36,8 +38,8 @@ export function messagesOver(
         is_error: result.isError,
       }));
       if (text) content.push({ type: "text", text });
-      // The cache is searched only 20 blocks back from a mark, and one turn's calls and results can be more. So the
-      // end of the last request keeps its mark.
+      // The server searches its cache only 20 blocks back from a cache mark, and one turn's calls and results can take
+      // more. So the end of the previous request keeps its mark too.
       const earlier = history.map((message) =>
         message.content === lastSent ? { role: "user" as const, content: marked(lastSent) } : message,
       );
@@ -71,7 +73,7 @@ export function messagesOver(
       history.push({ role: "user", content });
       lastSent = content;
       if (reply.stop_reason === "max_tokens") return discardedTurn(tokensOf(reply.usage));
-      // Thinking blocks must go back, even empty ones. A blank text block or an empty message is refused.
+      // Thinking blocks must be sent back, even empty ones. The API refuses a blank text block or an empty message.
       const kept = reply.content.filter((block) => block.type !== "text" || block.text.trim());
       if (kept.length > 0) history.push({ role: "assistant", content: kept });
 

@@ -9,7 +9,7 @@ export interface ToolSpec {
 export interface ToolCall {
   id: string;
   name: string;
-  /** As the model wrote them; they may not be valid JSON. */
+  /** The arguments as the model wrote them, which may not be valid JSON. */
   arguments: string;
 }
 
@@ -20,13 +20,13 @@ export interface ToolResult {
 }
 
 export interface Message {
-  /** One for each call of the previous turn. */
+  /** One result for each call of the previous turn. */
   results: ToolResult[];
   text?: string;
 }
 
 export interface Tokens {
-  /** Those read from and written to the cache included. */
+  /** Includes the tokens that were read from the cache or written to it. */
   input: number;
   cacheRead: number;
   cacheWrite: number;
@@ -40,14 +40,14 @@ export interface Turn {
   tokens: Tokens;
   /** Why the turn cannot be used: a refusal, or output cut short. */
   failure?: string;
-  /** It was cut short and is left out of the history, so the conversation can go on. */
+  /** Set if the reply was cut short and left out of the history, so that the conversation can go on. */
   isDiscarded?: boolean;
 }
 
 export interface Conversation {
   /** Sends the next message. The history only grows: providers reject or stop caching an altered one. */
   (message: Message, signal: AbortSignal): Promise<Turn>;
-  /** Ends the process behind it, if there is one. */
+  /** Ends the conversation's process, if it has one. */
   close?(): void;
 }
 
@@ -58,19 +58,23 @@ export interface Model {
   /** PROVIDER/NAME */
   label: string;
   family: string | undefined;
-  /** How hard it is asked to think; absent for its own default. */
+  /** How hard the model is asked to think. If this is absent, the model's own default applies. */
   effort?: Effort;
-  /** A local program. It reads with tools of its own, and may answer in the shapes of an earlier release. */
+  /** Set for a user's shell command, which reads the code with its own tools instead of plangate's. */
   isCommand?: boolean;
-  /** In US dollars, where the price is known. */
+  /** The cost in US dollars, or undefined if the price is not known. */
   costOf(tokens: Tokens): number | undefined;
-  /** Starts a conversation. The last tool submits the result. The others read `commit`, or else the working tree. */
+  /**
+   * Starts a conversation. The last of `tools` submits the result. The others read `commit`, or the working tree if
+   * that is undefined.
+   */
   start(system: string, tools: ToolSpec[], commit: string | undefined): Promise<Conversation>;
 }
 
 /**
- * Send no temperature and force no tool: current models reject both. Put the history last, so that each request
- * starts with the bytes of the one before and is cached. A request that throws leaves the history as it was.
+ * Implements one wire protocol. An adapter must send no temperature and force no tool, because current models reject
+ * both. It must put the history last, so that each request starts with the bytes of the one before and is cached. A
+ * request that throws must leave the history as it was.
  */
 export type Adapter = (
   target: { model: string; effort?: Effort },
@@ -81,7 +85,7 @@ export type Adapter = (
 export const REFUSED = "the model refused";
 export const CUT_SHORT = "the reply was cut at the output token limit";
 
-/** A reply that was cut may end inside a tool call or unsigned thinking, which no server takes back. */
+/** A reply that was cut short may end inside a tool call or in unsigned thinking, which no server accepts back. */
 export const discardedTurn = (tokens: Tokens): Turn => ({
   calls: [],
   tokens,

@@ -5,7 +5,7 @@ export type ProviderName = keyof typeof list;
 
 export const PROVIDERS = (Object.keys(list) as ProviderName[]).sort();
 
-/** `command` is not in the list. It has no key, address or variables. */
+/** The pseudo-provider `command` is not in the list, and gives an empty object. */
 export function providerOf(name: ProviderName): Provider;
 export function providerOf(name: string): Partial<Provider>;
 export function providerOf(name: string): Partial<Provider> {

@@ -1,7 +1,7 @@
 import type { Access } from "./provider.ts";
 import { ReplyError } from "./retry.ts";
 
-/** A new one for each exchange, since a vendor may accept each only once. */
+/** Asks GitHub for a new OIDC token on each call, because a vendor may accept each token only once. */
 export async function githubIdToken(audience: string, { env, fetch }: Access): Promise<string> {
   const { ACTIONS_ID_TOKEN_REQUEST_URL: address, ACTIONS_ID_TOKEN_REQUEST_TOKEN: bearer } = env;
   if (!address || !bearer)

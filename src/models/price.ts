@@ -17,7 +17,7 @@ const KNOWN: Record<string, (inputTokens: number) => Price> = {
       : { input: 2, "cache-read": 0.1, "cache-write": 2.5, output: 10 },
 };
 
-/** What the clouds add to a name, as in `us.anthropic.NAME-v1:0`, an ARN that ends so, or `NAME@default`. */
+/** Matches what the clouds add to a model's name, as in `us.anthropic.NAME-v1:0`, an ARN, or `NAME@default`. */
 const CLOUD_AFFIXES = /^.*\banthropic\.|-v\d+(?::\d+)?$|@.*/g;
 
 export const listPriceOf = (vendor: string | undefined, name: string, { input }: Tokens) =>

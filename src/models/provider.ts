@@ -10,46 +10,51 @@ export interface Access {
   apiKey: string | undefined;
   /** The `base-url` setting, where it applies. */
   baseUrl: string | undefined;
-  /** Only a repository's config names `baseUrl`, so nothing of the user's may be sent there. */
+  /** Set if only a repository's config names `baseUrl`. No credential or header of the user's may be sent there. */
   isUntrusted: boolean;
   env: Variables;
   /** Uses the proxy, and keeps the credentials that it sends out of error messages. */
   fetch: typeof fetch;
-  /** Throws outside the CLI. */
+  /** Starts an agent's CLI. This throws unless plangate itself runs as the CLI. */
   startProgram: StartProgram;
 }
 
 /** A vendor's action that trades GitHub's OIDC token for cloud credentials. */
 export interface Login {
   uses: string;
-  /** Its inputs, each with the repository variable that fills it. */
+  /** Maps each of the action's inputs to the repository variable that fills it. */
   inputs: Record<string, string>;
   /** The input that takes a long-lived key instead. */
   keyInput: string;
 }
 
-/** All that plangate knows of a provider. One with no `key` and no `variables` is asked for nothing. */
+/** Describes a provider. One with neither `key` nor `variables` needs no credentials from plangate. */
 export interface Provider {
-  /** The key that it takes. */
+  /** The vendor whose API key the provider takes. */
   key?: keyof Keys;
-  /** The variables that it needs if it has no key. With no `login`, they set up GitHub's OIDC. */
+  /**
+   * The environment variables that the provider needs without a key. If it has no `login`, they configure GitHub's
+   * OIDC.
+   */
   variables?: string[];
-  /** Those that `init` also passes on, with a key or without. */
+  /** Further variables that `init` passes to the workflow, with or without a key. */
   optionalVariables?: string[];
-  /** The one of `variables` that `base-url` replaces. */
+  /** The entry of `variables` that is not needed when `base-url` is set. */
   addressVariable?: string;
   login?: Login;
-  /** Whose models it serves, for their list prices and for a name that shows no family. */
+  /** The vendor of the provider's models. It decides the list prices, and the family of a name that shows none. */
   vendor?: keyof Keys;
-  /** Used when no model is named, if the provider has its key or its first variable. */
+  /** The model to use when none is named, provided that `isSetUp` is true of the provider. */
   defaultModel?: string;
-  /** The user's own server: it needs `base-url`, and its key is optional. */
+  /** Set for the user's own server, which needs `base-url` and may have no key. */
   isSelfHosted?: boolean;
-  /** The user's own CLI, which signs in and retries by itself. Only the user may name it, never a repository. */
+  /**
+   * Set for a coding agent's CLI, which signs in and retries by itself. Only the user may name it, never a repository.
+   */
   isAgent?: boolean;
   /**
-   * Called once a run, and sends nothing. It imports each SDK as `const { … } = await import(…)`, from which
-   * scripts/bundle.mjs makes a file that other runs do not load.
+   * Creates the client, once in a run and without sending anything. Import each SDK as `const { … } = await
+   * import(…)`, which scripts/bundle.mjs recognises and puts in a file that other runs do not load.
    */
   connect(access: Access): Promise<Adapter>;
 }
@@ -58,13 +63,13 @@ export interface Provider {
 export const isSetUp = ({ key, variables = [] }: Partial<Provider>, keys: Keys, env: Variables) =>
   Boolean((key && keys[key]) || env[variables[0] ?? ""]?.trim());
 
-/** For either vendor's client. retry.ts does the retrying, and an SDK's log could show a credential. */
+/** Options for both vendors' SDKs. retry.ts does the retrying, and an SDK's log could show a credential. */
 export const clientOptions = ({ fetch }: Access) => ({ fetch, maxRetries: 0, logLevel: "off" }) as const;
 
-/** A credential chain found nothing, or was refused. */
+/** A cloud SDK found no credentials, or its credentials were refused. */
 export class SignInError extends Error {}
 
-/** For `catch`. The remedy goes first, since a chain's own account is long and is cut. */
+/** Returns a `catch` handler. Its message starts with the remedy, because the SDK's own error is long and gets cut. */
 export const signInFailure =
   (cloud: string, command: string, { login }: Provider) =>
   (cause: unknown): never => {

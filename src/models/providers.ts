@@ -12,16 +12,16 @@ import { withRetries } from "./retry.ts";
 import { Secrets } from "./secrets.ts";
 
 export interface Credentials extends Keys {
-  /** The user's, never a repository's. */
+  /** The user's environment. A repository cannot change it. */
   env: NodeJS.ProcessEnv;
   clock: Clock;
   /** False where the base URL comes from a repository that the key's owner may not trust. */
   trustBaseUrl: boolean;
   /** Takes the place of every provider's SDK. Tests pass a scripted model. */
   adapter?: Adapter;
-  /** Makes a model of a shell command. Only the CLI can. */
+  /** Turns a shell command into a model. Only the CLI passes this, so the Action never runs a user's command. */
   fromCommand?: (command: string) => Model;
-  /** Starts an agent's CLI. Only the CLI can. */
+  /** Starts an agent's CLI. Only plangate's CLI passes this. */
   startProgram?: StartProgram;
 }
 
@@ -68,7 +68,10 @@ export class Providers {
     }
   }
 
-  /** The default model of each vendor that has a key or OIDC. Only the first behind a proxy, and none with a compatible server. */
+  /**
+   * The default model of each vendor that has a key or OIDC. Behind a proxy only the first vendor counts, and with a
+   * compatible server none does.
+   */
   defaults(): ModelName[] {
     const keyed = DEFAULT_MODELS.filter(({ provider }) =>
       isSetUp(providerOf(provider), this.credentials, this.env),
@@ -99,7 +102,7 @@ export class Providers {
       effort,
       family: familyOf(name) ?? familyOf(vendor ?? ""),
       costOf: (tokens) => costOf(tokens, prices[label] ?? listPriceOf(vendor, name, tokens)),
-      // A missing key is found here, not earlier, so that it fails only a run that has a plan.
+      // The key is checked only here, so that a missing one does not fail a run that has no plan.
       start: async (system, tools) => {
         const adapter = await this.adapterOf(provider).catch(explain);
         const conversation = adapter({ model: name, effort }, system, tools);

@@ -1,4 +1,5 @@
-// undici's EnvHttpProxyAgent prints a warning, sends loopback to the proxy and misses no_proxy's subdomains.
+// undici's EnvHttpProxyAgent is not used, because it prints a warning, sends loopback requests to the proxy, and
+// misses the subdomains of hosts in no_proxy.
 import { BlockList, isIP } from "node:net";
 import { Agent, type Dispatcher, Pool, ProxyAgent, fetch as undiciFetch } from "undici";
 import type { Clock } from "../util/clock.ts";
@@ -22,7 +23,7 @@ export function proxyFor(url: URL, env: Variables): string | undefined {
   ];
   if (!proxy || direct.some((entry) => covers(entry, url))) return undefined;
   const address = proxy.includes("://") ? proxy : `http://${proxy}`;
-  // The value is not shown: it may hold a password.
+  // The message leaves out the value, which may contain a password.
   if (!/^https?:/i.test(address) || !URL.canParse(address))
     throw new Error(
       `${name} is not an HTTP proxy's address. Write http://HOST:PORT, or list ${url.hostname} in no_proxy`,
@@ -30,7 +31,10 @@ export function proxyFor(url: URL, env: Variables): string | undefined {
   return address;
 }
 
-/** An entry is `*`, a range of addresses, or a host with its subdomains and perhaps a port. */
+/**
+ * Whether a no_proxy entry applies to `url`. An entry is `*`, a CIDR range, or a host with an optional port. A host
+ * includes its subdomains.
+ */
 function covers(entry: string, url: URL): boolean {
   const host = url.hostname.replace(/[[\]]/g, "");
   const [, range = "", bits] = /^(.+)\/(\d+)$/.exec(entry) ?? [];
@@ -45,7 +49,7 @@ function covers(entry: string, url: URL): boolean {
   return written === "*" || `.${host}`.endsWith(`.${written.replace(/^\*?\.|[[\]]/g, "")}`);
 }
 
-/** A slow server may take over Node's five minutes to answer. The time budget ends the wait. */
+/** Turns off undici's five-minute limit on headers, which a slow server may exceed. The time budget ends the wait. */
 const factory = (origin: string | URL, options: object) =>
   new Pool(origin, { ...options, headersTimeout: 0 });
 

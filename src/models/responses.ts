@@ -19,7 +19,8 @@ export const responsesOver =
       }
       if (text) input.push({ role: "user", content: text });
 
-      // With no output limit, each model has its own largest. Streamed, because gateways give up on a response whose headers take minutes.
+      // No output limit is sent, so each model uses its largest. The reply is streamed, because gateways give up on a
+      // response whose headers take minutes.
       const request = () =>
         client.responses.create(
           {
@@ -41,7 +42,7 @@ export const responsesOver =
           { signal },
         );
       const events = await request().catch((error: unknown) => {
-        // A model that does not reason refuses to be asked, and a deployment's name does not tell.
+        // A model that does not reason rejects `include`, and a deployment's name does not show which kind it is.
         if (!include || !/encrypted content is not supported/i.test(messageOf(error))) throw error;
         include = undefined;
         return request();
@@ -68,7 +69,7 @@ export const responsesOver =
     };
   };
 
-/** Items are taken as each one ends: only there does a reasoning item carry its encrypted content. */
+/** Takes each item from its `done` event, the only event in which a reasoning item has its encrypted content. */
 async function collect(events: AsyncIterable<OpenAI.Responses.ResponseStreamEvent>) {
   const output: OpenAI.Responses.ResponseOutputItem[] = [];
   for await (const event of events) {

@@ -2,12 +2,12 @@ import type { Clock } from "../util/clock.ts";
 import { causesOf } from "../util/errors.ts";
 import type { Conversation } from "./model.ts";
 
-/** For a failure that may be the setup's or the request's fault. */
+/** How often a failure is retried if it is not an overload, and so may be caused by the setup or the request. */
 const FEW_RETRIES = 3;
 /** An overload is retried through this share of the time budget, which leaves time to submit. */
 const SHARE_OF_BUDGET = 0.75;
 const LONGEST_BACKOFF = 60_000;
-/** A server that asks for more is not waited for. */
+/** If a server asks for a longer wait than this, the request fails instead. */
 const LONGEST_WAIT = 120_000;
 
 export interface ErrorBody {
@@ -16,7 +16,7 @@ export interface ErrorBody {
   code?: number | string | null;
 }
 
-/** An error that came inside a reply, where the SDK does not throw it. */
+/** An error in the body of a successful reply, which the SDK does not throw. */
 export class ReplyError extends Error {
   readonly status: number | undefined;
   readonly code: ErrorBody["code"];
@@ -48,7 +48,7 @@ const BILLING = /insufficient_quota|billing|credit_balance|(?:spend|usage)_limit
 const IN_STREAM =
   /overloaded|rate_limit|api_error|server_error|too_many_requests|no_capacity|throttling|serviceUnavailable|internalServer|modelStreamError/i;
 const NETWORK = /^(?:ECONN|ETIMEDOUT|EPIPE|EAI_AGAIN|UND_ERR_(?:SOCKET|\w+_TIMEOUT|RES_CONTENT))|timeout/i;
-/** The SDKs give these no code. */
+/** Matches the messages of broken streams, for which the SDKs set no error code. */
 const BROKEN_STREAM = /ended without|timed out|due to timeout|no data from the stream/;
 
 function kindOf(error: Failure): "overload" | "fault" | "permanent" | undefined {
@@ -65,14 +65,17 @@ function kindOf(error: Failure): "overload" | "fault" | "permanent" | undefined 
   return isCut ? "fault" : undefined;
 }
 
-/** In milliseconds; 0 if the server does not say. */
+/** The wait that the server asks for in milliseconds, or 0 if it names none. */
 function askedWait({ headers }: Failure, clock: Clock): number {
   const after = headers?.get?.("retry-after") ?? "";
   const asked = Number(headers?.get?.("retry-after-ms")) || Number(after) * 1000;
   return (Number.isNaN(asked) ? Date.parse(after) - clock.now() : asked) || 0;
 }
 
-/** Sends a message again after a failure that may pass. It gives up in time to name that failure, not the budget. */
+/**
+ * Retries temporary failures. It gives up before the time budget ends, so that the report names the failure rather
+ * than the budget.
+ */
 export function withRetries(send: Conversation, minutes: number, clock: Clock): Conversation {
   const start = clock.now();
   return async (message, signal) => {
@@ -83,7 +86,7 @@ export function withRetries(send: Conversation, minutes: number, clock: Clock): 
         const failure: Failure | undefined = causesOf(error).find(kindOf);
         const kind = failure && kindOf(failure);
         if (!failure || kind === "permanent" || signal.aborted) throw error;
-        // Random, so that reviewers that failed together do not return together.
+        // The wait is partly random, so that reviewers that failed together do not retry together.
         const backoff = Math.min(1000 * 2 ** retries, LONGEST_BACKOFF) * (1 - Math.random() / 4);
         const wait = Math.max(backoff, askedWait(failure, clock));
         const share = retries < FEW_RETRIES ? 1 : kind === "overload" ? SHARE_OF_BUDGET : 0;
@@ -94,7 +97,7 @@ export function withRetries(send: Conversation, minutes: number, clock: Clock): 
   };
 }
 
-/** An SDK ignores the signal while it signs in. */
+/** Rejects as soon as `signal` aborts. The SDKs ignore the signal while they sign in. */
 function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
     const abort = () => reject(signal.reason);

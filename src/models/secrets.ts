@@ -2,12 +2,12 @@ import type { Variables } from "./provider.ts";
 
 const SECRET_VARIABLE = /(?:KEY|SECRET|TOKEN|PASSWORD|BEDROCK)$/;
 const SECRET_HEADERS = ["authorization", "api-key", "x-api-key", "x-amz-security-token"];
-/** A shorter value is a flag such as "true", and would hide parts of ordinary words. */
+/** A shorter value is probably a flag such as "true", and hiding it would damage ordinary words. */
 const SHORTEST = 8;
 /** A JSON web token, or the user and password in an address. */
 const SECRET_FORMS = /\beyJ[\w-]+\.[\w-]+\.[\w-]*|(?<=:\/\/)[^\s/@]+(?=@)/g;
 
-/** The credentials of a run. Servers echo one that they reject. */
+/** Hides a run's credentials in error messages, because servers often echo a credential that they reject. */
 export class Secrets {
   private readonly values: Set<string>;
 
@@ -18,7 +18,7 @@ export class Secrets {
     this.values = new Set([...keys.flatMap((key) => key ?? []), ...inVariables]);
   }
 
-  /** Learns the tokens that the SDKs obtain on their own. */
+  /** Wraps `fetch` to record the tokens that the SDKs obtain on their own. */
   watching(send: typeof fetch): typeof fetch {
     return (input, init) => {
       const headers = new Headers(input instanceof Request ? input.headers : init?.headers);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
-/** Time and waiting, in milliseconds. Tests pass one that does not really wait. */
+/** All times are in milliseconds. Tests pass a clock that does not really wait. */
 export interface Clock {
   now(): number;
   /** Rejects if `signal` aborts first. */

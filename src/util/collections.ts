@@ -14,7 +14,10 @@ export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Ma
   return groups;
 }
 
-/** In a list where `isReached` holds from some item on: that item's index, or else the length. */
+/**
+ * A binary search for the first item for which `isReached` is true, or the list's length if there is none. `isReached`
+ * must be true for every later item too.
+ */
 export function firstIndex<T>(items: readonly T[], isReached: (item: T) => boolean): number {
   let [low, high] = [0, items.length];
   while (low < high) {
@@ -30,7 +33,7 @@ export async function flatMapAsync<T, Out>(items: Iterable<T>, map: (item: T) =>
   return (await Promise.all([...items].map((item) => map(item)))).flat();
 }
 
-/** What is known of an object goes when the object does, so that a long run does not keep every tree and plan. */
+/** Caches results by argument. Object keys are held weakly, so that a long run can free its trees and plans. */
 export function memoize<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
   const [ofValues, ofObjects] = [new Map<Key, Value>(), new WeakMap<object, Value>()];
   return (key) => {

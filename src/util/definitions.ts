@@ -1,6 +1,6 @@
 import { escapeRegExp } from "./text.ts";
 
-// Tells definitions from uses by the look of a line, in any language.
+// Tells definitions from uses by what a line looks like, in any programming language.
 
 const KEYWORD =
   "def|defp|fn|func|fun|function\\*?|class|struct|enum|trait|interface|protocol|type|typealias|module|mod|object|const|let|var|val|static|case|table|macro_rules!|#define";
@@ -23,11 +23,11 @@ export function namesDefinedIn(line: string): string[] {
   return [...line.matchAll(DEFINITION)].flatMap(([, ...names]) => names.find(Boolean) ?? []);
 }
 
-/** Before a name, these make a use of it. Any other word there may be its type or a modifier. */
+/** A name after one of these words is being used. After any other word, such as a type, it may be a definition. */
 const USES =
   "await|return|new|yield|throw|raise|else|(?:el)?if|not|and|or|in|go|defer|try|do|then|with|assert|for|while|match";
 
-/** Each is tried on a line in which `§` stands for the name. */
+/** Each pattern is tested on a line in which `§` has replaced the name. */
 const POSSIBLE_DEFINITIONS = [
   // total: number, "total": …, int total = 0
   /(?<!(?:->|[:?]|\b(?:if|in|is|as|case))\s+)§["']?\??\s*(?::(?!:)|=(?![=>])|<-)/,
@@ -43,7 +43,7 @@ const POSSIBLE_DEFINITIONS = [
   /^[\s+]*§(?:[(<].*(?:\)[^()]*\{|\()|\(.*\):.*|\(.*\) ?[\w*([].*|\()\s*$/,
 ];
 
-/** More generous than `namesDefinedIn`, for where a missed definition would make a false finding. */
+/** Accepts more forms than `namesDefinedIn`. Use it where a missed definition would cause a false finding. */
 export function mayDefine(line: string, name: string): boolean {
   if (/^\s*(?:(?:import|from|use)\b|\/\/|# )/.test(line)) return false;
   const marked = line.slice(0, 400).replace(new RegExp(String.raw`\b${escapeRegExp(name)}\b`), "§");

@@ -1,4 +1,4 @@
-/** A fault in what the user gave us. The message is one line: the cause, then the remedy. */
+/** An error in the user's input or setup. The message is one line: the cause, then the remedy. */
 export class InputError extends Error {}
 
 export function messageOf(error: unknown): string {

@@ -23,7 +23,7 @@ const TEST_PATH =
 const LOCKFILE =
   /\.lock(?:b|file|\.hcl)?$|(?:^|\/)(?:(?:packages?|pnpm)[.-]lock\.\w+|go(?:\.work)?\.sum|npm-shrinkwrap\.json|Package\.resolved)$/;
 
-/** These hold built or copied code, whose names are not the project's own. */
+/** These folders contain built or copied code, whose names are not the project's own. */
 export const OTHERS_FOLDERS = wordList("dist node_modules vendor vendored third_party third-party Pods");
 
 /** Generated and vendored files. `build/` is left out: many projects keep their own scripts there. */
@@ -36,10 +36,10 @@ const BY_PRODUCT = new RegExp(
   ].join("|"),
 );
 
-/** Where a project writes down its rules for contributors and coding agents. */
+/** The files in which a project writes down its rules for contributors and coding agents. */
 const CONVENTIONS = /(?:^|\/)(?:(?:AGENTS|CLAUDE|CONTRIBUTING|copilot-instructions)\.md|\.cursorrules)$/;
 
-/** Where the common database tools keep their migrations, or how they number them. */
+/** Matches the folders and the numbered file names that common database tools use for migrations. */
 const MIGRATIONS = /(?:^|\/)(?:migrat(?:e|ions?)|alembic\/versions)\/|(?:^|\/)V?\d+_[^/]*\.sql$/i;
 
 export function extensionOf(path: string): string {

@@ -2,7 +2,10 @@ import MarkdownIt from "markdown-it";
 
 const HIDDEN_HTML = /^\s*<(?:!--|pre|code|blockquote)/i;
 
-/** Splits Markdown into lines, and finds those that match outside code blocks, HTML comments and quotes. */
+/**
+ * Splits Markdown into lines, and gives the indexes of those that match `pattern`. Lines in fenced code, in HTML
+ * comments and in HTML `pre`, `code` and `blockquote` blocks are skipped.
+ */
 export function linesOutsideCode(text: string, pattern: RegExp): { lines: string[]; matching: number[] } {
   const lines = text.replace(/^\ufeff/, "").split(/\r\n?|\n/);
   const candidates = [...lines.keys()].filter((index) => pattern.test(lines[index] ?? ""));

@@ -13,17 +13,17 @@ export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 
-/** For a path as git gives it. This runs over whole trees, so it skips the general cases of `posix.dirname`. */
+/** Expects a path as git prints it. This runs over whole trees, so it skips the general cases of `posix.dirname`. */
 export function folderOf(path: string): string {
   return path.includes("/") ? path.slice(0, path.lastIndexOf("/")) : ".";
 }
 
-/** The folders that hold a path, outermost first. */
+/** All of a path's parent folders, outermost first. */
 export function foldersOf(path: string): string[] {
   return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }
 
-/** Whether `path` is `folder`, or lies in it. */
+/** Whether `path` is `folder` or is inside it. */
 export function isWithin(path: string, folder: string): boolean {
   return `${path}/`.startsWith(`${folder}/`);
 }

@@ -20,7 +20,7 @@ export class QuotationFinder {
     return this.dense.includes(withoutSpace(quotation));
   }
 
-  /** The lines, from 1, of the occurrence that starts nearest to line `near`. */
+  /** The 1-based line range of the occurrence that starts nearest to line `near`. */
   locate(quotation: string, near: number): { start: number; end: number } | undefined {
     const wanted = withoutSpace(quotation);
     if (wanted === "") return undefined;

@@ -1,7 +1,10 @@
 const COMMENT_OR_STRING =
   /(?<![^\s;,)])(?:\/\*.*?(?:\*\/|$)|<!--.*?(?:-->|$)|(?:#|--\s)[^\n]*)|(?<![:\\])\/\/[^\n]*|("""|''').*?\1|`(?:\\.|[^`\\])*`|(["'])(?:\\.|(?!\2)[^\\\n])*\2/gs;
 
-/** The same lines without comments, or strings of several words. Each further line of such a string is indented. */
+/**
+ * Blanks out comments, and strings that contain whitespace, while keeping the number of lines. The later lines of a
+ * multi-line string are indented deeply, so that they do not seem to end the enclosing block.
+ */
 export function withoutProse(lines: string[]): string[] {
   const emptied = (found: string) => {
     const isString = /^["'`]/.test(found);

@@ -5,7 +5,7 @@ export function decode(bytes: Uint8Array): string {
   return new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
 }
 
-/** Git's own test: a NUL in the first 8000 bytes. A later one may be a stray pasted character. */
+/** Uses git's own test, a NUL in the first 8000 bytes. A later NUL may be a stray pasted character. */
 export function looksBinary(bytes: Uint8Array): boolean {
   return bytes.subarray(0, 8000).includes(0);
 }
@@ -22,7 +22,10 @@ export function numbered(lines: string[], first = 1): string {
   return lines.map((line, index) => `${first + index}| ${line}`).join("\n");
 }
 
-/** The entries that fit in `characters` together, in order. One that is too long makes way for later ones. */
+/**
+ * The entries that fit in `characters` together, in order. An entry that does not fit is skipped, and later ones are
+ * still tried.
+ */
 export function fitting(entries: string[], characters: number): string[] {
   let room = characters;
   return entries.filter((entry) => {
@@ -36,7 +39,7 @@ export function clip(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
-/** The first rows, and then one that tells how many more there are. */
+/** Keeps at most `most` rows, and adds one made by `rest` that says how many were left out. */
 export function truncated<Row>(rows: Row[], most: number, rest: (amount: number) => Row): Row[] {
   return rows.length > most ? [...rows.slice(0, most), rest(rows.length - most)] : rows;
 }

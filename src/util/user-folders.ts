@@ -5,7 +5,7 @@ const PLACES = {
   state: ["XDG_STATE_HOME", ".local/state"],
 } as const;
 
-/** Where a file of the user's own belongs. A relative folder is ignored, since it would lie in the repository. */
+/** The path of a per-user file. A relative XDG folder is ignored, because it would be inside the repository. */
 export function userPath(kind: keyof typeof PLACES, name: string, env: NodeJS.ProcessEnv) {
   const [variable, inHome] = PLACES[kind];
   const home = env.HOME || env.USERPROFILE;

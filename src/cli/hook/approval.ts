@@ -23,9 +23,9 @@ export async function answerApproval(approved: Approved, session: Session): Prom
   const folder = stateFolder(session.runtime.env);
   const file = approvalFileIn(folder, session.id);
   const earlier = approvalIfWhole(file);
-  // The person has typed something more during the same turn.
+  // Codex repeats the event when the user types something more during the same turn.
   if (approved.turn && earlier?.turn === approved.turn) return undefined;
-  // Whatever fails below, the earlier plan is replaced.
+  // The earlier plan is removed first, so that it is no longer checked even if something below fails.
   forget(file);
   const bytes = Buffer.from(approved.plan);
   const read = readPlan(bytes);
@@ -36,7 +36,7 @@ export async function answerApproval(approved: Approved, session: Session): Prom
   const { ledger } = takeProposal(approved, session) ?? {};
   writeState(file, { ...approval, ledger });
   try {
-    // The person may have edited the plan. So its facts are checked again, and a model's findings are the stored ones.
+    // The user may have edited the plan, so its facts are checked again. The model's findings come from the ledger.
     const plans = [await jobForText(PLAN_NAME, bytes, scope)];
     const options = await reviewOptionsFor(scope, session.flags, false);
     const { review, encoded } = await reviewOne({ plans }, options, ledger);
@@ -49,14 +49,17 @@ export async function answerApproval(approved: Approved, session: Session): Prom
   }
 }
 
-/** For an approval that no event told of. The work has begun, so it starts where the person was asked. */
+/**
+ * Builds the record of an approval that shows only in the transcript. The work has already begun, so it is counted
+ * from the time when the plan was proposed.
+ */
 export function lateApproval(approved: Approved, earlier: Approval | undefined, session: Session): Approval {
   const { asked, ledger } = takeProposal(approved, session) ?? {};
   const unknown = { workTree: folderOf(session), time: Date.now(), commits: [], branches: [] };
   return { ...newApproval(approved, asked ?? unknown, earlier), ledger };
 }
 
-/** What the plan's review left. A question is answered once, so no other session can take it up. */
+/** The stored state of the plan's proposal. Its snapshot is removed from the file, so that no other session uses it. */
 function takeProposal({ plan }: Approved, session: Session) {
   const isHere = (workTree: string) => (folderOf(session) + sep).startsWith(resolve(workTree) + sep);
   const asker = askerOf(plan, memoryFileOf(session.id, session.runtime.env), isHere);

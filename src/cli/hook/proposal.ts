@@ -8,7 +8,7 @@ import { messageOf } from "../../util/errors.ts";
 import { jobForText } from "../jobs.ts";
 import { openWithCommittedConfig, optionsIn, reviewOne, type Session } from "./session.ts";
 
-/** Reviews a plan before the person is asked about it. */
+/** Reviews a plan before the user is asked to approve it. */
 export async function answerProposal(plan: string, session: Session): Promise<object> {
   const { env } = session.runtime;
   const file = memoryFileOf(session.id, env);
@@ -19,12 +19,12 @@ export async function answerProposal(plan: string, session: Session): Promise<ob
   const { review, encoded } = await reviewOne({ plans }, options, options.teamFor && earlier.ledger);
 
   let round = roundAfter(review, earlier, options.settings);
-  // Few approvals need it, and those say so if it is missing.
+  // Only `lateApproval` needs this snapshot, and a missing one is reported then, so a failure is ignored here.
   const asked = round.forAgent ? undefined : await keepStart(scope, stateFolder(env)).catch(() => undefined);
   try {
     writeState(file, { ...round.memory, ledger: encoded, asked });
   } catch (error) {
-    // With no count of the rounds, the plan could go back for ever.
+    // If rounds cannot be counted, the plan could be sent back for ever, so it goes to the user instead.
     round = roundAfter(review, earlier, { ...options.settings, "max-rounds": 1 });
     notices.push(`Rounds cannot be counted: ${oneLine(messageOf(error))}`);
   }

@@ -23,14 +23,16 @@ export interface Session {
   runtime: Runtime;
 }
 
-/** The agent can edit the working tree's config and reviewer definitions, so those of the last commit count. */
+/**
+ * Reads the config and the reviewer definitions from the last commit, because the agent can edit the working tree's.
+ */
 export async function openWithCommittedConfig({ flags, runtime }: Session): Promise<Scope> {
   const scope = await openScope(flags, runtime);
   const commit = await scope.checkout.commitOf("HEAD");
   return commit ? { ...scope, configTree: scope.store.tree(commit) } : scope;
 }
 
-/** The facts are checked even if no reviewer can be set up. The notices are for the person. */
+/** The options for a review, with notices for the user. If no model can be set up, only the facts are checked. */
 export async function optionsIn(scope: Scope, { agent, flags }: Session) {
   const notices: string[] = [];
   const options = await withReviewers(scope, flags).catch((error: unknown) => {
@@ -48,7 +50,9 @@ async function withReviewers(scope: Scope, flags: SettingFlags) {
   return options;
 }
 
-/** Runs one job. The fact check finds all of its findings again, so only a model's findings need a ledger. */
+/**
+ * Runs one job. The ledger is used only for a model's findings, because the fact check finds its own again each time.
+ */
 export async function reviewOne(jobs: Jobs, options: ReviewOptions, stored: string | undefined) {
   const encoding = options.teamFor || stored ? await import("../../ledger/encoding.ts") : undefined;
   const earlier = encoding && (encoding.decodeLedger(stored ?? "") ?? EMPTY_STATE);

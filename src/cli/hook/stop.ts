@@ -17,13 +17,13 @@ import { optionsIn, reviewOne, type Session } from "./session.ts";
 const START_IS_LOST =
   "The code as it was at approval is not known. Run `plangate verify --base REV` with the commit at which the work began.";
 
-/** Holds the code against the approved plan, if files that the plan concerns have changed since the last check. */
+/** Checks the code against the approved plan, if files that the plan concerns have changed since the last check. */
 export async function answerStop(seen: Approved | undefined, session: Session): Promise<object | undefined> {
   const folder = stateFolderIfAny(session.runtime.env);
   if (!folder) return undefined;
   const file = approvalFileIn(folder, session.id);
   let approval = approvalAt(file);
-  // A plan with no turn opened the session, so any that is stored is the same or a later one.
+  // A plan with no `turn` is the one that opened the session, so a stored approval is the same or newer, and is kept.
   if (seen && (!approval || (seen.turn && seen.turn !== approval.turn))) {
     approval = lateApproval(seen, approval, session);
     writeState(file, approval);
@@ -32,7 +32,7 @@ export async function answerStop(seen: Approved | undefined, session: Session): 
   return check(approval, session, folder, (next) => writeState(file, next));
 }
 
-/** A config that cannot be read turns nothing off. The check then names its fault. */
+/** A user config that cannot be read does not turn the check off. The check itself then reports the error. */
 async function isTurnedOff({ runtime }: Session): Promise<boolean> {
   const own = await userSettings(runtime.env).catch(() => undefined);
   return own?.["verify-on-stop"] === false;
@@ -52,7 +52,7 @@ async function check(approval: Approval, session: Session, folder: string, store
   if (files.length === 0 || changed.length === 0) return undefined;
 
   const checked = { ...approval, checked: files, workedIn: workTree };
-  // The agent may commit as it works, so the config is that of the commit under the approval.
+  // The agent may commit as it works, so the config is read from the commit that was HEAD at the approval.
   const scope = { ...opened, configTree: opened.store.tree(since.commit) };
   const { options, notices } = await optionsIn(scope, session).catch((error: unknown) => {
     store(checked);
@@ -62,7 +62,7 @@ async function check(approval: Approval, session: Session, folder: string, store
   const job = jobForApproved(approval, since.change);
   const paths = [...files.map(([path]) => path), ...changed];
   const concerned = new Set([...approval.quoted, ...(await concernedAmong(paths, job, options.settings))]);
-  // With none of the work in the tree, it is not begun, or was put away.
+  // If none of the plan's files has changed, the work has not begun or has been stashed.
   const hasWork = files.some(([path]) => concerned.has(path));
   if (!hasWork || !changed.some((path) => concerned.has(path))) return undefined;
 
@@ -72,7 +72,7 @@ async function check(approval: Approval, session: Session, folder: string, store
   try {
     store({ ...checked, ...outcome.progress, ledger: encoded ?? approval.ledger });
   } catch (error) {
-    // With no record of this check, the agent could never stop.
+    // If the check cannot be recorded, the agent could be sent back for ever, so the findings go to the user instead.
     outcome = checkAfter({ review, ledger, job }, MAX_RETURNS, options.settings);
     notices.push(`The check cannot be recorded: ${oneLine(messageOf(error))}`);
   }
@@ -83,7 +83,10 @@ async function check(approval: Approval, session: Session, folder: string, store
   };
 }
 
-/** The agent may wander into any folder. The work moves only to a linked work tree that was made after the approval. */
+/**
+ * The work tree to check. The agent may change to any folder, so its current one counts only if that is a linked work
+ * tree which was created after the approval.
+ */
 async function workTreeOf({ workTree, time, commits }: Start, { flags, runtime }: Session): Promise<string> {
   const here = await Checkout.open(runtime.fromCwd(flags.repo)).catch(() => undefined);
   if (!here?.workTree || here.workTree === workTree) return workTree;

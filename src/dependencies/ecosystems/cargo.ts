@@ -32,7 +32,7 @@ export const cargo: Ecosystem = {
     /^(?:registry\+https:\/\/github\.com\/rust-lang\/crates\.io-index|sparse\+https:\/\/index\.crates\.io\/)$/,
 
   async download({ name, version }, { folder, env, run }) {
-    // The user's config may name a mirror. Their credentials, which lie beside it, are not read.
+    // The user's config is passed on, because it may name a mirror. The credentials file beside it is not read.
     const config = join(env.CARGO_HOME ?? join(env.HOME ?? homedir(), ".cargo"), "config.toml");
     const options = [
       ...(existsSync(config) ? ["--config", config] : []),

@@ -12,7 +12,7 @@ const downloaded = z.object({ Zip: z.string(), Sum: z.string() });
 
 const ownerOf = (module: string) => SHARED_HOSTS.exec(module)?.[0] ?? module.split("/")[0];
 
-/** As `GOPRIVATE` matches: a pattern covers the modules under it too. */
+/** Matches as Go does for `GOPRIVATE`: a pattern also covers the modules under it. */
 const isAmong = (patterns: string[], module: string) =>
   patterns.some((it) => it && picomatch([it.replace(/\/$/, ""), `${it.replace(/\/$/, "")}/**`])(module));
 
@@ -21,7 +21,7 @@ async function proxyFor(module: string, client: Client): Promise<string> {
   const { GOPROXY, GOPRIVATE, GONOPROXY } = settingsSchema.parse(JSON.parse(output));
   if (isAmong(`${GOPRIVATE},${GONOPROXY}`.split(","), module))
     throw new Unavailable("GOPRIVATE or GONOPROXY covers it");
-  // Only the first, so that a name which a private proxy lacks goes to no public one.
+  // Only the first proxy is used, so that a name which a private proxy lacks is never sent to a public one.
   const [proxy = ""] = GOPROXY.split(/[,|]/);
   if (proxy === "direct" || proxy === "off") throw new Unavailable(`GOPROXY is ${proxy}`, true);
   return proxy;
@@ -57,7 +57,7 @@ export const go: Ecosystem = {
     files: ["*go.mod", "*go.env", ...BUILD_FILES],
     pattern: String.raw`\bGO(PRIVATE|NOPROXY|NOSUMDB|PROXY)\b\s*[:?]?[:=]|ENV GO(PRIVATE|NOPROXY|PROXY) |^module\s`,
     covers(line, { name }) {
-      // A module of the same owner as the repository's own may be private with no setting that says so.
+      // A module with the same owner as the repository's own module may be private, even if no setting says so.
       const own = /^module\s+"?([^\s"]+)/.exec(line)?.[1];
       if (own) return ownerOf(own) === ownerOf(name);
       const patterns = line.match(/[\w*-]+\.[\w*./-]+|\*/g) ?? [];

@@ -26,7 +26,7 @@ function pinOf(spec: string, source: string | undefined, integrity: string | und
 function npmPins(lockfile: string): Pin[] {
   return Object.entries(packageLock.parse(JSON.parse(lockfile)).packages).flatMap(([path, entry]) => {
     const installedAs = /.*node_modules\/(.+)/.exec(path)?.[1];
-    // With neither of these it is bundled in another package, and need not be published.
+    // A package with neither `resolved` nor `integrity` is bundled in another one, and may not be published.
     if (!installedAs || !entry.version || !(entry.resolved || entry.integrity)) return [];
     return pinOf(`${entry.name ?? installedAs}@${entry.version}`, entry.resolved, entry.integrity);
   });
@@ -91,7 +91,7 @@ export const npm: Ecosystem = {
     files: ["*.npmrc", "*.yarnrc*", "*bunfig.toml", "*pnpm-workspace.yaml", "*package.json", ...BUILD_FILES],
     pattern: String.raw`^\s*"?(@\S+:)?registry"?(\s*=|\s+")|@\S+:registry|npmRegistryServer|registry-url:|npm_config_registry|NPM_CONFIG_REGISTRY|config set registry|(npm|yarn|bun) .*--registry|--tool[ =]npm|install\.scopes|^\s*"name":\s*"@`,
     covers(line, { name }) {
-      // The scope of one of the repository's own packages, or one with a registry of its own.
+      // A line that names a scope covers only that scope. It is either the repository's own, or has its own registry.
       const [, own, configured] = /"name":\s*"(@[^/"]+)|(@[\w.-]+):registry/.exec(line) ?? [];
       return !(own ?? configured) || (own ?? configured) === scopeOf(name);
     },

@@ -8,7 +8,7 @@ const PYPI = "https://pypi.org/simple";
 
 const text = z.string().optional();
 const files = z.array(z.object({ hash: text })).default([]);
-/** uv's and Poetry's. Poetry gives no source for PyPI. */
+/** The lockfiles of uv and Poetry. Poetry gives no `source` for a package from PyPI. */
 const tomlLock = z.object({
   package: z
     .array(
@@ -70,7 +70,7 @@ export const pypi: Ecosystem = {
   },
   spec: /^[a-z\d][\w.-]*(?<!\.(?:whl|zip|tar|t?gz|t?bz2?|t?xz|t?lz|lzma))@\d[\w.+!-]*(?<!\.(?:whl|zip|tar|t?gz|t?bz2?|t?xz|t?lz|lzma))$/i,
   normalise: (name) => name.toLowerCase().replace(/[_.]/g, "-"),
-  // Its modules need not have its name.
+  // A package's modules may have other names than the package, so the whole folder is returned.
   copyIn: (folder, { name, version }, installed) =>
     [name, name.toLowerCase()].some((it) =>
       installed.has(`${folder}/${it.replace(/[-.]/g, "_")}-${version}.dist-info`),
@@ -93,7 +93,7 @@ export const pypi: Ecosystem = {
   },
 
   async download({ name, version }, { folder, run }) {
-    // Only a wheel: pip runs a source archive's build to learn its name.
+    // Only wheels are accepted, because pip would run a source archive's build to learn its name.
     const options = [
       "--only-binary=:all:",
       "--no-deps",

@@ -6,7 +6,7 @@ import { PassThrough } from "node:stream";
 import { AS_REVIEWER, type Program } from "../agent.ts";
 import { lastLines, runShell } from "./shell.ts";
 
-/** Runs an agent's CLI in an empty folder, where it finds no project and none of a project's settings. */
+/** Runs an agent's CLI in an empty folder, so that it loads no project's settings. */
 export function startAgentProgram(command: string, env: NodeJS.ProcessEnv): Program {
   const folder = mkdtempSync(join(tmpdir(), "plangate-reviewer-"));
   const remove = () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 });

@@ -6,9 +6,9 @@ import { lastLines, runShell } from "./shell.ts";
 
 const MAX_LABEL_LENGTH = 40;
 
-/** A local agent as a reviewer. It reads with its own tools, and what it prints is taken as its submission. */
+/** Uses a shell command as a reviewer. The command reads with its own tools, and what it prints is its answer. */
 export function commandModel(command: string, folder: () => string): Model {
-  // A command line may hold a secret, and reports get posted.
+  // The label shows only the program's name, because a command line may contain a secret and reports get posted.
   const program =
     command
       .replace(/^(?:\w+=(?:"[^"]*"|'[^']*'|\S*)\s+)*["']?/, "")
@@ -22,7 +22,7 @@ export function commandModel(command: string, folder: () => string): Model {
     costOf: () => undefined,
     async start(system, tools, commit) {
       const [submit] = tools.slice(-1) as [ToolSpec];
-      // Each run of the command starts afresh, so it is given all that went before.
+      // The command remembers nothing between runs, so each run gets the whole conversation.
       const transcript = [system, howToAnswer(submit, commit)];
       return async ({ results, text }, signal) => {
         transcript.push(
@@ -62,8 +62,9 @@ ${JSON.stringify(schema)}`;
 const MAX_FALSE_STARTS = 200;
 
 /**
- * The one answer in what an agent printed: bare, among prose, in a code block, or as the `result` of an envelope.
- * Two different answers, or a broken one, count as none: a draft must never pass for "no findings".
+ * Finds the JSON answer in a command's output. It may stand alone, among prose, in a code block, or in the `result`
+ * field of a wrapper object. Two different answers, or a malformed one, count as no answer, because a draft must never
+ * be taken for "no findings".
  */
 function answerIn(stdout: string, submit: ToolSpec): string | undefined {
   const keys = Object.keys(submit.schema.properties ?? {});
@@ -86,7 +87,7 @@ function answerIn(stdout: string, submit: ToolSpec): string | undefined {
   return answers.size === 1 ? [...answers][0] : undefined;
 }
 
-/** Up to the brace that closes the one at `start`, or else to the end. */
+/** The text from the brace at `start` to its closing brace, or to the end if it is never closed. */
 function balancedFrom(text: string, start: number): string {
   const token = /\\.|["{}]/gs;
   token.lastIndex = start;

@@ -38,7 +38,7 @@ export const anthropic: Provider = {
   },
 };
 
-/** The SDK's own variables serve issuers other than GitHub. */
+/** For an issuer other than GitHub, the token comes from the SDK's usual variables. */
 async function identityToken(access: Access): Promise<string> {
   const { ANTHROPIC_IDENTITY_TOKEN_FILE: file, ANTHROPIC_IDENTITY_TOKEN: token } = access.env;
   return file ? (await readFile(file, "utf8")).trim() : (token ?? githubIdToken(AUDIENCE, access));

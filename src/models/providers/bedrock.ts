@@ -1,6 +1,6 @@
 import { clientOptions, type Provider, signInFailure } from "../provider.ts";
 
-/** Claude 4.6 and earlier, for which Bedrock may refuse the SDK's API version. */
+/** Matches Claude 4.6 and earlier, for which Bedrock may refuse the SDK's API version. */
 const OLDER_MODELS = /claude-(?:3|[a-z]+-4(?:-[0-6])?(?:-\d{8}|-v\d|$))/;
 /** The ARN of an application's inference profile does not show its model, which may be an older one. */
 const headersFor = (model: string): Record<string, string> =>
@@ -8,7 +8,7 @@ const headersFor = (model: string): Record<string, string> =>
 
 export const bedrock: Provider = {
   vendor: "anthropic",
-  // Required, because the SDK would otherwise send the code to us-east-1.
+  // The region is required, because the SDK would otherwise send the code to us-east-1.
   variables: ["AWS_REGION"],
   login: {
     uses: "aws-actions/configure-aws-credentials@v6",
@@ -22,7 +22,7 @@ export const bedrock: Provider = {
     const { FetchHttpHandler } = await import("@smithy/fetch-http-handler");
     const { messagesOver } = await import("../messages.ts");
     const { env, fetch } = access;
-    // The SDK's own chain would ask STS and SSO without the proxy.
+    // The SDK's own credential chain would call STS and SSO without the proxy.
     const requestHandler = new FetchHttpHandler({ customFetch: fetch });
     const chain = defaultProvider({ clientConfig: { region: env.AWS_REGION, requestHandler } });
     const credentials = () => chain().catch(signInFailure("AWS", "aws sso login", bedrock));

@@ -16,7 +16,7 @@ const VARIABLES = {
   ENABLE_TOOL_SEARCH: "false",
   MAX_MCP_OUTPUT_TOKENS: "200000",
   DISABLE_AUTO_COMPACT: "1",
-  // Set inside a session of Claude Code, where some versions refuse to start another.
+  // Claude Code sets this in its own sessions, and some versions refuse to start while it is set.
   CLAUDECODE: "",
 };
 

@@ -10,7 +10,7 @@ export const compatible: Provider = {
     const { OpenAI } = await import("openai");
     const { chatOver } = await import("../chat.ts");
     const { apiKey, baseUrl, isUntrusted, env } = access;
-    // The SDK takes these headers from the user's variables.
+    // The SDK adds headers from the user's environment, which an untrusted server must not get.
     const custom = env.OPENAI_CUSTOM_HEADERS?.match(/(?<=^\s*)[^\s:]+(?=\s*:)/gm) ?? [];
     const removed = [
       ...(apiKey ? [] : ["Authorization"]),

@@ -15,7 +15,7 @@ export const vertex: Provider = {
     const { messagesOver } = await import("../messages.ts");
     const { env } = access;
     const projectId = env.ANTHROPIC_VERTEX_PROJECT_ID;
-    // It reads the proxy variables itself.
+    // GoogleAuth reads the proxy variables itself, so it is not given plangate's `fetch`.
     const auth = new GoogleAuth({ scopes: "https://www.googleapis.com/auth/cloud-platform", projectId });
     // Given `auth` itself, the SDK would look for credentials before any request, even for `doctor --offline`.
     const authClient = {
