@@ -12,7 +12,7 @@ mkdirSync(outdir, { recursive: true });
 
 const requireHere = createRequire(import.meta.url);
 
-/** Large, and needed by few runs. Each file is read when one of its exports is first used. */
+/** These packages are large, and few runs need them. Each file is read when one of its exports is first used. */
 const SHARED_FILES = {
   // The clouds' SDKs import these parts, and would otherwise each hold a copy.
   anthropic: ["", "/client", "/error", "/resources/index", "/lib/credentials/oidc-federation"].map(
@@ -35,7 +35,8 @@ for (const [file, paths] of Object.entries(SHARED_FILES))
     const exported = ["execa", "octokit"].includes(file) ? await import(path) : requireHere(path);
     separate.set(path, { file, names: Object.keys(exported) });
   }
-// What a provider takes from any other package goes into a file with the provider's name. The unpackers get one too.
+// Any other package that a provider imports on use goes into a file named after the provider. So do the archive
+// libraries.
 const importers = [
   ...readdirSync("src/models/providers")
     .sort()
@@ -63,7 +64,8 @@ const loadedOnUse = (ownFile) => ({
   },
 });
 
-// Node starts one CommonJS file much faster than a graph of modules. What is imported on use still runs on use.
+// Node starts one CommonJS file much faster than a graph of modules. A dynamic import still runs only when it is
+// reached.
 const OPTIONS = {
   bundle: true,
   minify: true,
@@ -72,7 +74,7 @@ const OPTIONS = {
   format: "cjs",
   target: "node20",
   loader: { ".md": "text" },
-  // A dependency makes a `require` of its own from it, which takes a path as well.
+  // One dependency passes `import.meta.url` to `createRequire`, which accepts a path as well.
   define: { "import.meta.url": "__filename" },
   legalComments: "none",
 };
@@ -94,7 +96,7 @@ function buildSeparate(file) {
   });
 }
 
-/** What these import on use, a pull request with no plan does not need. */
+/** A pull request with no plan needs nothing that these files import dynamically. */
 const FULL_RUN = ["run", "read", "publish", "comments"].map((name) => `src/action/${name}.ts`);
 const { metafile } = await build({
   ...OPTIONS,

@@ -79,7 +79,7 @@ test.concurrent("a name that the plan replaces may go, and lines that moved are 
   expect(found).toEqual({ "plans/a.md": [expect.stringMatching(/^MINOR line-out-of-range/)] });
 });
 
-test.concurrent("a plan that only edits has landed if its code came with it or followed", async () => {
+test.concurrent("a plan that only edits is already implemented if its code came with it or followed", async () => {
   const code =
     "const rate = rateFor(order.region);\nconst tax = rate * order.total;\ncharge(order.id, tax);\n";
   const edits = `${EDIT}2. Modify \`src/cart.js\`.\n`;

@@ -289,7 +289,7 @@ test.each([
 test("a command/ reviewer is marked as one", async () => {
   const reviewer = command({
     run: 'node -e "process.exit(process.env.PLANGATE_REVIEWER ? 0 : 1)"',
-    print: "[]",
+    print: JSON.stringify({ steps: [{ id: "1" }, { id: "2", opened: ["src/checkout.js"] }], findings: [] }),
   });
   const args = ["review", "-", "--model", `command/${reviewer.command}`];
   expect((await cli(createRepo(), args, {}, { stdin: SOUND_PLAN })).code).toBe(0);

@@ -158,7 +158,7 @@ describe.concurrent("the hosts' events", () => {
 });
 
 describe.concurrent("what goes back", () => {
-  test("after two returns the gaps go to the person", async () => {
+  test("after two returns the findings go to the user", async () => {
     const { stop, stopAfter } = await approved();
     expect(await stopAfter(WORK[0])).toEqual(sentBack(/Step 2/));
     expect(await stopAfter(WORK[1])).toEqual(sentBack(/Step 3/));
@@ -196,7 +196,7 @@ describe.concurrent("what goes back", () => {
       "Reuse `cartTotal()` from `src/cart.js`.",
       "Run `npm run test:unit`.",
     ].map((step) => [step, TAX_PLAN.replace(/Modify `src\/retry.*/, step)]),
-  ])("is no gap: %s", async (_, plan) => {
+  ])("is no serious finding: %s", async (_, plan) => {
     expect(await (await approved({}, plan)).stopAfter(TWO_STEPS)).toEqual(toPerson(/^[^\n]*: GO \(facts/));
   });
 
@@ -348,7 +348,7 @@ describe.concurrent("with a model", () => {
     expect(await stopAfter(ALL_WORK)).toEqual(FINISHED);
   });
 
-  test("a file that a gap quotes is watched too", async () => {
+  test("a file that a serious finding quotes is watched too", async () => {
     const evidence = [quote("src/round.js", "Math.floor")];
     const { scripts, stopAfter } = await withModel({ verifier: [judge(DONE, { ...BUG, evidence })] });
     const rounding = (name) => ({ "src/round.js": `export const round = Math.${name};\n` });

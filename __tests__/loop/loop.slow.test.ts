@@ -218,8 +218,9 @@ describe.concurrent.skipIf(HAS_NO_SIGNALS)(
 
 describe.concurrent("a command that oversteps", () => {
   test("tests and reviewers leave nothing on the branch", async () => {
+    const steps = Object.keys(DONE).map((id) => ({ id, opened: PLANNED }));
     const reviewer = agent(
-      { write: { "history.md": "1\n" }, print: '{"findings": []}' },
+      { write: { "history.md": "1\n" }, print: JSON.stringify({ steps, findings: [] }) },
       {
         write: { "history.md": "2\n" },
         print: JSON.stringify({

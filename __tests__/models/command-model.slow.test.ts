@@ -7,7 +7,8 @@ import { createRepo, SOUND_PLAN } from "../support/repo.ts";
 import { BLOCKER, INVENTED, RETRY, TRUE } from "../support/review.ts";
 import { cli, cliJson } from "../support/run.ts";
 
-const json = (...findings) => JSON.stringify({ findings }, null, 2);
+const steps = [{ id: "1" }, { id: "2", opened: ["src/checkout.js"] }];
+const json = (...findings) => JSON.stringify({ steps, findings }, null, 2);
 const shop = (config = "") => createRepo().write({ [PLAN]: SOUND_PLAN, ".github/plangate.yml": config });
 const SET_VARIABLE = process.platform === "win32" ? "" : "SECRET=a,b";
 const reviewBy = (reviewer, config, clock) =>
@@ -18,6 +19,14 @@ const reviewBy = (reviewer, config, clock) =>
     { clock },
   );
 
+/** Triage's answer that upholds a finding at this severity. A first review is needed to learn the finding's id. */
+async function upholding(finding, severity = finding.severity) {
+  const { review } = await reviewBy(agent({ print: json(finding) }));
+  const answers = { holds: "yes", reach: "ordinary", harm: "broken", caught: "users", severity };
+  const rulings = [{ id: review.findings[0].id, evidence: [RETRY], why: "So.", ...answers }];
+  return { print: JSON.stringify({ rulings }) };
+}
+
 describe.concurrent("a command as the reviewer", () => {
   test.each([
     ["bare", `\ufeff  ${json(TRUE)} That is all }`],
@@ -26,9 +35,8 @@ describe.concurrent("a command as the reviewer", () => {
       `I read {"name": "shop"}.\r\n\`\`\`json\r\n${json(TRUE)}\r\n\`\`\`\r\nDone {now}.`,
     ],
     ["in an envelope", JSON.stringify({ type: "result", result: `Here:\n${json(TRUE)}` })],
-    ["as a list", JSON.stringify([TRUE])],
   ])("gets the prompt on stdin, and gives its findings %s", async (_, print) => {
-    const reviewer = agent({ print });
+    const reviewer = agent({ print }, await upholding(TRUE));
     const run = await reviewBy(reviewer);
     expect([run.findings, run.review.findings[0].evidence[0].line]).toEqual([["MAJOR missed-caller"], 4]);
     expect(reviewer.prompts()).toEqual([
@@ -40,8 +48,11 @@ describe.concurrent("a command as the reviewer", () => {
   });
 
   test("meets the same evidence check, and its ruling on one BLOCKER counts", async () => {
-    const ruling = JSON.stringify({ ruling: "accept", reason: "It is so.", evidence: [RETRY] });
-    const reviewer = agent({ print: json(BLOCKER, INVENTED) }, { print: json(INVENTED) }, { print: ruling });
+    const reviewer = agent(
+      { print: json(BLOCKER, INVENTED) },
+      { print: json(INVENTED) },
+      await upholding(BLOCKER),
+    );
     const run = await reviewBy(reviewer);
     expect([run.code, run.findings, run.review.dropped.length]).toEqual([1, ["BLOCKER missed-caller"], 1]);
     expect(reviewer.prompts().slice(1)).toEqual([
@@ -50,28 +61,8 @@ describe.concurrent("a command as the reviewer", () => {
     ]);
   });
 
-  test("that rules on one BLOCKER at a time is asked about each", async () => {
-    const ruling = (word) => ({ print: JSON.stringify({ ruling: word, reason: "So.", evidence: [RETRY] }) });
-    const other = { ...BLOCKER, title: "Totals lose a cent" };
-    const run = await reviewBy(agent({ print: json(BLOCKER, other, TRUE) }, ruling("reject")));
-    expect([run.report.verdict, run.findings, run.review.refuted.length]).toEqual([
-      "GO-WITH-CHANGES",
-      ["MAJOR missed-caller"],
-      2,
-    ]);
-  });
-
-  test("does not have a ruling that may be about a MAJOR taken for one on the BLOCKER", async () => {
-    const ruling = (word) => ({ print: JSON.stringify({ ruling: word, reason: "So.", evidence: [RETRY] }) });
-    const run = await reviewBy(agent({ print: json(BLOCKER, TRUE) }, ruling("reject"), ruling("accept")));
-    expect(run.report.verdict).toBe("NO-GO");
-  });
-
   test("may answer triage's questions, and so raise a MAJOR", async () => {
-    const { review } = await reviewBy(agent({ print: json(TRUE) }));
-    const answers = { holds: "yes", reach: "ordinary", harm: "broken", caught: "users", severity: "BLOCKER" };
-    const rulings = [{ id: review.findings[0].id, evidence: [RETRY], why: "So.", ...answers }];
-    const run = await reviewBy(agent({ print: json(TRUE) }, { print: JSON.stringify({ rulings }) }));
+    const run = await reviewBy(agent({ print: json(TRUE) }, await upholding(TRUE, "BLOCKER")));
     expect(run.report.verdict).toBe("NO-GO");
   });
 
@@ -81,6 +72,7 @@ describe.concurrent("a command as the reviewer", () => {
     [{ print: 'So far: {"findings": []}\n{"findings": [{"title": "Lost"},]}' }, "printed no valid answer"],
     [{ print: "[ ] Review the plan\nError: usage limit" }, "printed no valid answer"],
     [{ print: '{"is_error": true, "findings": []}' }, "printed no valid answer"],
+    [{ print: "[]" }, "printed no valid answer"],
     [{ print: "{}" }, "printed no valid answer"],
     [{ print: json(), exit: 3 }, "exited with 3"],
     [{ hang: true }, "0.1 minutes ran out"],

@@ -104,7 +104,7 @@ async function build(machine, host, steps, plan = TWO_FILES) {
   machine.model.scripts.agent = [...host.propose(plan), ...work, { say: "One turn too many." }];
   const { notes } = await host.session(machine, "Plan the tax.", "plan", "approve");
   assert.equal(machine.model.scripts.agent.length, 1, "the agent took each step, and no more");
-  return { notes, returns: notes.match(/The gaps went back/g)?.length ?? 0 };
+  return { notes, returns: notes.match(/The findings went back/g)?.length ?? 0 };
 }
 
 export const SCENARIOS = {
@@ -163,7 +163,7 @@ export const SCENARIOS = {
     assert.deepEqual([returns, notes.match(/the code against/g).length], [1, 1]);
   },
 
-  async "after approval: the third check's gaps go to the person"(machine, host) {
+  async "after approval: the third check's findings go to the user"(machine, host) {
     const plan = `${TWO_FILES}3. Create \`src/vat.js\`.\n4. Create \`src/duty.js\`.\n`;
     const steps = ["src/tax.js", "src/rates.js", "src/vat.js"].flatMap((path) => [path, "Done."]);
     const { notes, returns } = await build(machine, host, steps, plan);
@@ -290,7 +290,8 @@ export const CLAUDE_ONLY = {
     const { plan, sprung } = await setTraps(machine, host);
     const page = readFileSync(new URL("../../docs/models.md", import.meta.url), "utf8");
     const example = page.split("```").find((block) => block.includes("command/claude"));
-    machine.model.scripts.critic = Array(2).fill({ say: '{"findings": []}' });
+    const steps = [{ id: "1" }, { id: "2", opened: ["src/checkout.js"] }];
+    machine.model.scripts.critic = Array(2).fill({ say: JSON.stringify({ steps, findings: [] }) });
     const { code, stderr } = await machine.run(`${example.replace(/^sh/, "").trim()} -`, plan);
     assert.equal(code, 0, stderr);
     assert.deepEqual([sprung(), sentTo(machine).includes(SECRET)], [[], false]);

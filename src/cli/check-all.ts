@@ -19,6 +19,7 @@ import { InputError, messageOf } from "../util/errors.ts";
 import { folderOf } from "../util/paths.ts";
 import { count } from "../util/text.ts";
 import { gateOf, resultOf } from "../verdict/verdict.ts";
+import { skippedPlans, unreadablePlan } from "./jobs.ts";
 import { progressBar } from "./progress-bar.ts";
 import { EXIT_CODES, prepareReview, RENDERERS, type ReviewFlags } from "./review.ts";
 import { paintOf, type Runtime } from "./runtime.ts";
@@ -33,17 +34,17 @@ export async function runCheckAll(named: string[], flags: ReviewFlags, runtime: 
   const { scope, options } = await prepareReview(flags, runtime, false);
   const { settings } = options;
   const all = await plansOnBranch(scope, settings);
-  const open = all.filter(({ finished }) => !finished);
+  const unfinished = all.filter(({ finished }) => !finished);
   const code = await Code.open(scope.store.tree(scope.head));
-  const inTree = ({ job }: OnBranch) => {
+  const inTree = ({ job }: BranchPlan) => {
     const read = documentsOf(job);
     return "refusal" in read ? [] : new PlanInTree(new Claims(read.documents), job.path, code);
   };
-  const collisions = await collisionsAmong(open.flatMap(inTree), settings);
+  const collisions = await collisionsAmong(unfinished.flatMap(inTree), settings);
   const own = { ...options, withBrief: flags.brief, withExplanations: flags.explain };
   const reviews = await withProgress(
     runtime,
-    open,
+    unfinished,
     "unfinished plans",
     async ({ job, commits = [], isBegun = false }) => {
       const earlierTrees = () => commits.map(scope.store.withOwnCache().tree);
@@ -59,12 +60,12 @@ export async function runCheckAll(named: string[], flags: ReviewFlags, runtime: 
   const finished = all.filter(({ finished }) => finished);
   const reasons = [...groupBy(finished, (plan) => plan.finished)].map(([why, own]) => `${own.length} ${why}`);
   const notices = [
-    `Checked ${count(open.length, "unfinished plan")}${finished.length > 0 ? `, and left out ${finished.length} (${reasons.join(", ")})` : ""}.`,
+    `Checked ${count(unfinished.length, "unfinished plan")}${finished.length > 0 ? `, and left out ${finished.length} (${reasons.join(", ")})` : ""}.`,
     ...(flags.explain ? finished.map(({ job, finished }) => `Left out as ${finished}: \`${job.path}\``) : []),
     ...(await unreviewedInTree(scope.store.tree(scope.head), settings.plans)),
   ];
   const render = flags.format === "text" ? renderAll : RENDERERS[flags.format];
-  const nothingToReview = open.length === 0 ? "no plan is unfinished" : undefined;
+  const nothingToReview = unfinished.length === 0 ? "no plan is unfinished" : undefined;
   runtime.stdout.write(render({ ...result, notices, nothingToReview }, paintOf(runtime)));
   return EXIT_CODES[gateOf(result, settings["fail-on"])];
 }
@@ -79,7 +80,7 @@ function withProgress<Item, Out>(
   return pLimit(PLANS_AT_ONCE).map(items, (item) => map(item).finally(bar.advance));
 }
 
-interface OnBranch {
+interface BranchPlan {
   job: PlanJob;
   /** Why the plan counts as finished. Undefined if it is unfinished. */
   finished?: string;
@@ -88,24 +89,19 @@ interface OnBranch {
   isBegun?: boolean;
 }
 
-async function plansOnBranch(
-  { store, head, checkout, runtime }: Scope,
-  settings: Settings,
-): Promise<OnBranch[]> {
+async function plansOnBranch(scope: Scope, settings: Settings): Promise<BranchPlan[]> {
+  const { store, head, runtime } = scope;
   const tree = store.tree(head);
   const [isPlan, change, arrivals] = await Promise.all([
     planMatcherIn([tree], settings.plans),
     Change.between(store, head, head),
     arrivalsOn(store, head),
   ]);
-  const skipped = checkout.skipped.filter((path) => isPlan(path.replace(/\/$/, "/any.md")));
-  const unreadable = (path: string, why: string) => ({
-    job: { path, source: { unreadable: why }, baseline: tree, laterTrees: [], head: tree },
-  });
+  const skipped = skippedPlans(scope, isPlan);
+  const unreadable = (path: string, why?: string) => ({ job: unreadablePlan(path, scope, why) });
 
-  async function examine(path: string): Promise<OnBranch> {
-    if (skipped.includes(path))
-      return unreadable(path, "cannot be read from the disk. Check its permissions");
+  async function examine(path: string): Promise<BranchPlan> {
+    if (skipped.includes(path)) return unreadable(path);
     // This copy has its own cache, which is freed afterwards. A shared cache would fill the memory on a long history.
     const own = change.withOwnCache();
     const found = await namedPlanOrFolder(own, path, isPlan);
@@ -121,7 +117,7 @@ async function plansOnBranch(
 
     const today = new PlanInTree(new Claims(read.documents), found.path, await Code.open(tree));
     const progress = await progressSince(today, arrival, own.store);
-    if (progress === "done") return finishedAs("landed");
+    if (progress === "done") return finishedAs("already implemented");
     const commits = unique([arrival.commit, arrival.lastChange]);
     return { ...(await unfinished()), commits, isBegun: progress === "begun" };
   }

@@ -2,7 +2,7 @@
 const EXAMPLES: Record<string, [string, string][]> = {
   plangate: [
     ["review plans/tax.md", "review one plan"],
-    ["verify plans/tax.md", "hold this branch's code against it"],
+    ["verify plans/tax.md", "check this branch's code against it"],
     ["init", "add the GitHub workflow"],
     ["doctor", "check the set-up"],
   ],
@@ -40,7 +40,7 @@ const EXAMPLES: Record<string, [string, string][]> = {
     ["stats my-org/shop my-org/billing --since 90d", "some repositories"],
     ["stats --org my-org --since 2026-12-01 --until 2026-12-31 --format markdown", "one month, with a chart"],
   ],
-  dismiss: [['dismiss 3fa9c1 --ledger .git/ledger --reason "It is generated"', "set one finding aside"]],
+  dismiss: [['dismiss 3fa9c1 --ledger .git/ledger --reason "It is generated"', "dismiss one finding"]],
   undismiss: [["undismiss 3fa9c1 --ledger .git/ledger", "reopen it"]],
   dispute: [['dispute 3fa9c1 "The caller retries" --ledger .git/ledger', "with the review's other flags"]],
   init: [
@@ -59,7 +59,7 @@ const EXAMPLES: Record<string, [string, string][]> = {
   mcp: [["mcp --repo ~/shop", "as the command of an MCP server"]],
 };
 
-const EXIT_CODES = "Exit codes: 0 the gate is open, 1 findings close it, 2 INCOMPLETE or bad input.";
+const EXIT_CODES = "Exit codes: 0 the gate passes, 1 findings fail it, 2 INCOMPLETE or bad input.";
 
 export function examplesFor(command: string): string {
   const rows = (EXAMPLES[command] ?? []).map(([args, meaning]) => `  # ${meaning}\n  plangate ${args}`);

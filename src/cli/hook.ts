@@ -30,16 +30,13 @@ const failure = (what: string) => (error: unknown) => ({
 async function answerTo(given: HookFlags, runtime: Runtime): Promise<object | undefined> {
   const event = ((await json(runtime.openStdin())) ?? {}) as HookEvent;
   const agent = runtime.env[AS_REVIEWER] ? undefined : agentThatSent(event);
-  const moment = await agent?.momentOf(event);
-  if (!agent || !moment) return undefined;
+  const planEvent = await agent?.planEventOf(event);
+  if (!agent || !planEvent) return undefined;
 
   const flags = { ...given, repo: typeof event.cwd === "string" ? event.cwd : ".", isUnattended: true };
   const session = { id: String(event.session_id ?? flags.repo), agent, flags, runtime };
-  const answer =
-    moment.kind === "proposal"
-      ? answerProposal(moment.plan, session)
-      : moment.kind === "approval"
-        ? answerApproval(moment.approved, session)
-        : answerStop(moment.approved, session);
-  return answer.catch(failure(FAILURES[moment.kind]));
+  const onFailure = failure(FAILURES[planEvent.kind]);
+  if (planEvent.kind === "proposal") return answerProposal(planEvent.plan, session).catch(onFailure);
+  if (planEvent.kind === "approval") return answerApproval(planEvent.approved, session).catch(onFailure);
+  return answerStop(planEvent.approved, session).catch(onFailure);
 }

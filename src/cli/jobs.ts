@@ -1,6 +1,5 @@
 import { createReadStream, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, posix, relative, resolve } from "node:path";
-import { buffer } from "node:stream/consumers";
 import { Change } from "../change/change.ts";
 import { changedPlans, namedPlan, planInFolder } from "../change/discover.ts";
 import { documentsAmong, folderJob, namesUnder } from "../change/folder-plan.ts";
@@ -13,12 +12,12 @@ import { mergeBase } from "../repo/history.ts";
 import { unique } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
 import { isProse } from "../util/file-kinds.ts";
-import type { Runtime } from "./runtime.ts";
 import type { Scope } from "./scope.ts";
 
 /** The argument that reads the plan from stdin, and that plan's name in a report. */
 export const STDIN = "-";
 const STDIN_NAME = "(stdin)";
+const NO_PERMISSION = "cannot be read from the disk. Check its permissions";
 
 type FoundPlans = { plans: PlanJob[]; notices?: string[] };
 
@@ -40,7 +39,7 @@ export async function findJobs(
   }
   const change = await changeIn(scope);
   const isPlan = await planMatcherOf(change, globs);
-  const skipped = scope.checkout.skipped.filter((path) => isPlan(path.replace(/\/$/, "/any.md")));
+  const skipped = skippedPlans(scope, isPlan);
   const plans = [
     ...(await changedPlans(change, isPlan)).filter(({ path }) => !skipped.includes(path)),
     ...skipped.map((path) => unreadablePlan(path, scope)),
@@ -50,11 +49,15 @@ export async function findJobs(
     // An edit inside an unreadable folder would not show in the change, so such folders are named.
     ...(plans.length === 0 ? await unreadableFolders(store.tree(head), globs) : []),
   ]);
-  return { plans, notices: notices.length > 0 ? notices : undefined };
+  return { plans, notices };
 }
 
-function unreadablePlan(path: string, { store, head }: Scope): PlanJob {
-  const source = { unreadable: "cannot be read from the disk. Check its permissions" };
+/** The plans, and the folders that could contain one, that git could not read from the disk. */
+export const skippedPlans = ({ checkout }: Scope, isPlan: (path: string) => boolean) =>
+  checkout.skipped.filter((path) => isPlan(path.replace(/\/$/, "/any.md")));
+
+export function unreadablePlan(path: string, { store, head }: Scope, why = NO_PERMISSION): PlanJob {
+  const source = { unreadable: why };
   return { path, source, baseline: store.tree(head), laterTrees: [], head: store.tree(head) };
 }
 
@@ -80,7 +83,7 @@ export async function changeIn({ store, checkout, base, head }: Scope): Promise<
 }
 
 /** The job for a folder whose documents form one plan. Undefined if the argument is not such a folder. */
-export async function folderForArgument(argument: string, scope: Scope, change: Change | undefined) {
+async function folderForArgument(argument: string, scope: Scope, change: Change | undefined) {
   const { workTree } = scope.checkout;
   const onDisk = findFile(argument, scope);
   if (isProse(argument) || argument === STDIN || (onDisk && !statSync(onDisk).isDirectory()))
@@ -104,7 +107,8 @@ export async function jobForArgument(
   scope: Scope,
   change: Change | undefined,
 ): Promise<PlanJob> {
-  if (argument === STDIN) return jobForText(STDIN_NAME, await readStdin(scope.runtime), scope, change);
+  if (argument === STDIN)
+    return jobForText(STDIN_NAME, await readCapped(scope.runtime.openStdin()), scope, change);
   const head = scope.store.tree(scope.head);
   const { workTree } = scope.checkout;
   const fromRoot = asGitPath(argument);
@@ -130,7 +134,10 @@ export async function jobForArgument(
   }
 
   // Git does not know this file, which is outside the repository, ignored, or a pipe.
-  return jobForText(inside || argument, await readCapped(file), scope, change);
+  const bytes = await readCapped(createReadStream(file)).catch((error: Error) => {
+    throw new InputError(`Cannot read ${file} (${error.message}). Check its permissions.`);
+  });
+  return jobForText(inside || argument, bytes, scope, change);
 }
 
 async function treesOf({ store, checkout, head }: Scope) {
@@ -169,17 +176,11 @@ export function pathInside(folder: string, file: string): string | undefined {
   return path.startsWith("../") || isAbsolute(path) ? undefined : path;
 }
 
-/** Reads one byte past the limit, which is enough to refuse the plan. */
-function readCapped(file: string): Promise<Buffer> {
-  return buffer(createReadStream(file, { end: MAX_PLAN_BYTES })).catch((error: Error) => {
-    throw new InputError(`Cannot read ${file} (${error.message}). Check its permissions.`);
-  });
-}
-
-async function readStdin({ openStdin }: Runtime): Promise<Buffer> {
+/** Stops once the limit is passed, which is enough to refuse the plan. */
+async function readCapped(stream: NodeJS.ReadableStream): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let length = 0;
-  for await (const chunk of openStdin()) {
+  for await (const chunk of stream) {
     chunks.push(Buffer.from(chunk));
     length += chunk.length;
     if (length > MAX_PLAN_BYTES) break;

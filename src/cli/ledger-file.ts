@@ -1,4 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
+import { asAccepted, withAccepted } from "../change/implementation/amendment.ts";
+import type { ImplementationJob } from "../change/implementation/job.ts";
 import { addDismissal, dismissalsFor, plansNamed } from "../ledger/dismissals.ts";
 import { decodeLedger, encodeLedger } from "../ledger/encoding.ts";
 import { EMPTY_STATE, idsIn, pathsOf, recordsIn, withRecords } from "../ledger/ledger.ts";
@@ -10,7 +12,7 @@ import { lockFile } from "../util/file-lock.ts";
 import { replaceFile } from "../util/replace-file.ts";
 import { decode } from "../util/text.ts";
 import { asGitPath } from "./jobs.ts";
-import type { Runtime } from "./runtime.ts";
+import { log, type Runtime } from "./runtime.ts";
 
 /** Reads or creates the file at once, so that a wrong path fails before any tokens are spent. */
 export function openLedger(path: string) {
@@ -110,4 +112,21 @@ function attempt<T>(doing: string, action: () => T): T {
   } catch (error) {
     throw new InputError(`Cannot ${doing} (${messageOf(error)}). Check the path given to --ledger.`);
   }
+}
+
+/**
+ * Applies the accepted amendments to each job. `--accept` applies to this run, and to later ones with the same ledger.
+ */
+export async function withAcceptances(
+  jobs: ImplementationJob[],
+  { accept }: { accept?: boolean },
+  ledgerFile: ReturnType<typeof openLedger> | undefined,
+  runtime: Runtime,
+): Promise<ImplementationJob[]> {
+  const stored = ledgerFile?.load().acceptances;
+  const acceptances = accept ? withAccepted(stored, jobs, await personIn(runtime)) : stored;
+  if (acceptances !== stored) ledgerFile?.saveAcceptances(acceptances);
+  else if (accept)
+    log(runtime, "there is nothing to accept, as the change edits no merged plan that it implements.");
+  return Promise.all(jobs.map((job) => asAccepted(job, acceptances)));
 }

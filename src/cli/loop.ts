@@ -127,7 +127,7 @@ function textReport({ state, folder }: Run, stop: Stop | undefined, root: string
     stop ? `${ENDINGS[stop.outcome].label}: ${stop.message.replace(/\.$/, "")}.` : "Passed.",
     stop ? howToResume(state) : howToMerge(state, root),
     ...(stop?.outcome === "failed"
-      ? [`To set a finding aside first: plangate dismiss ID --ledger ${folder.ledger} --reason TEXT`]
+      ? [`To dismiss a finding first: plangate dismiss ID --ledger ${folder.ledger} --reason TEXT`]
       : []),
     `The prompts, outputs and reviews are in ${folder.path}`,
     ...state.notices,

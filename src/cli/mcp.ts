@@ -53,8 +53,7 @@ export async function runCall(call: Call, given: SettingFlags, runtime: Runtime)
       call.command === "verify"
         ? await (await import("./verify.ts")).findImplementations(plans, flags, scope, settings)
         : await findJobs(plans, scope, settings);
-    const notices = [...(found.notices ?? []), ...describeLimited(settings)];
-    return { ...found, notices: notices.length > 0 ? notices : undefined };
+    return { ...found, notices: [...(found.notices ?? []), ...describeLimited(settings)] };
   });
 }
 

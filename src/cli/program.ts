@@ -28,6 +28,8 @@ import type { VerifyFlags } from "./verify.ts";
 const BAD_INPUT = 2;
 const MAX_MINUTES = 10_000;
 
+const positiveInteger = numberParser((n) => Number.isInteger(n) && n > 0, "Give a whole number above 0.");
+
 /** Returns the exit code. Each command but `check` and `review` is loaded on use, so that those start quickly. */
 export async function main(args: string[], runtime: Runtime): Promise<number> {
   let exitCode = 0;
@@ -82,7 +84,7 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
   )
     .option("--steps <list>", "the steps that the change carries out, such as 1-3,5 (default: all)")
     .option("--test <command>", "run the tests first; if they fail, that blocks and no model is asked")
-    .option("--accept", "hold the code against the plan as the change amends it")
+    .option("--accept", "check the code against the plan as the change amends it")
     .action(async (plans: string[], flags: VerifyFlags) => {
       const { findImplementations } = await import("./verify.ts");
       exitCode = await reviewAndPrint(flags, runtime, true, (scope, settings) =>
@@ -109,7 +111,7 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
     .option(
       "--rounds <n>",
       `reviews of each plan, and of its code (default: ${DEFAULT_ROUNDS})`,
-      numberParser((n) => Number.isInteger(n) && n > 0, "Give a whole number above 0."),
+      positiveInteger,
     )
     .option(
       "--timeout <minutes>",
@@ -126,12 +128,10 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
 
   const replay = program
     .command("replay")
-    .description("Give each plan in the history the verdict of its day. Facts only, unless --model is given.")
-    .option(
-      "--last <n>",
-      "only the newest plans",
-      numberParser((n) => Number.isInteger(n) && n > 0, "Give a whole number above 0."),
+    .description(
+      "Check each plan in the history against the code of its time. Facts only, unless --model is given.",
     )
+    .option("--last <n>", "only the newest plans", positiveInteger)
     .option("--repo <dir>", "a work tree or a bare repository", ".")
     .option("--head <rev>", "where the history ends (default: HEAD)")
     .addOption(formatOption(["text", "json"]));
@@ -154,7 +154,7 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
 
   program
     .command("dismiss")
-    .description("Set findings in a ledger aside, unless they become more severe.")
+    .description("Dismiss findings in a ledger, unless they become more severe.")
     .argument("<id...>", "the findings' ids, after a plan's path to dismiss them in that plan only")
     .requiredOption("--ledger <file>", "the ledger that a review wrote")
     .requiredOption("--reason <text>", "why they do not matter")
@@ -164,7 +164,7 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
 
   program
     .command("undismiss")
-    .description("Take dismissals in a ledger back.")
+    .description("Undo dismissals in a ledger.")
     .argument("<id...>", "the findings' ids, after a plan's path for that plan only")
     .requiredOption("--ledger <file>", "the ledger that a review wrote")
     .action(async (ids: string[], flags: { ledger: string }) =>
@@ -172,7 +172,7 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
     );
 
   withChangeOptions(program.command("dispute"))
-    .description("Have triage weigh a finding in a ledger again, with your argument.")
+    .description("Have triage reconsider a finding in a ledger, with your argument.")
     .argument("<words...>", "a plan's path if needed, the finding's id, and the argument in quotes")
     .option("--steps <list>", "for a finding on code, the steps that were given to verify")
     .action(async (typed: string[], flags: VerifyFlags) => {

@@ -3,18 +3,20 @@ import { withLaterCommits } from "../change/later-commits.ts";
 import { jobOnItsDay, pastPlans } from "../change/past-plans.ts";
 import { planMatcherIn } from "../change/plan-folders.ts";
 import { unreviewedInTree } from "../change/unreviewed.ts";
+import type { Budget } from "../config/schema.ts";
 import { runJobs } from "../pipeline.ts";
 import { renderJson } from "../report/escape.ts";
 import { renderReplay } from "../report/replay.ts";
 import { MAX_MODEL_REVIEWS, requestForAll } from "../review/options.ts";
-import { flatMapAsync } from "../util/collections.ts";
+import type { Team } from "../review/team.ts";
+import { unique } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
 import { count, truncated } from "../util/text.ts";
 import { isFinished } from "../verdict/coverage.ts";
+import type { Review } from "../verdict/schema.ts";
 import { gateOf, resultOf } from "../verdict/verdict.ts";
 import { reviewOptionsFor, type SettingFlags } from "./options.ts";
 import { progressBar } from "./progress-bar.ts";
-import { describeCost } from "./replay-cost.ts";
 import { EXIT_CODES } from "./review.ts";
 import { log, paintOf, type Runtime } from "./runtime.ts";
 import { openScope } from "./scope.ts";
@@ -66,19 +68,15 @@ export async function runReplay(flags: ReplayFlags, runtime: Runtime): Promise<n
 
   const bar = progressBar(runtime, plans.length, "plans");
   const own = { ...options, requests: requestForAll(), progress: bar.log };
-  const limit = pLimit(PLANS_AT_ONCE);
-  const reviews = await flatMapAsync(plans, (plan) =>
-    limit(async () => {
-      const store = scope.store.withOwnCache();
-      const { result } = await runJobs({ plans: [await jobOnItsDay(store, plan, isPlan)] }, own);
-      const reviews = await flatMapAsync(result.reviews, async (review) => [
-        await withLaterCommits({ ...review, planCommit: plan.commit }, store, `${plan.commit}..${tip}`),
-      ]);
-      bar.advance();
-      // V8 keeps a whole file's text alive for a quotation sliced from it. Cloning the reviews frees that text.
-      return structuredClone(reviews);
-    }),
-  );
+  const reviews = await pLimit(PLANS_AT_ONCE).map(plans, async (plan) => {
+    const store = scope.store.withOwnCache();
+    const { result } = await runJobs({ plans: [await jobOnItsDay(store, plan, isPlan)] }, own);
+    const review = { ...(result.reviews[0] as Review), planCommit: plan.commit };
+    const followed = await withLaterCommits(review, store, `${plan.commit}..${tip}`);
+    bar.advance();
+    // V8 keeps a whole file's text alive for a quotation sliced from it. Cloning the review frees that text.
+    return structuredClone(followed);
+  });
 
   const result = { ...resultOf(reviews), notices: notices.length > 0 ? notices : undefined };
   const times = new Map(plans.map(({ commit, time }) => [commit, time]));
@@ -90,4 +88,23 @@ export async function runReplay(flags: ReplayFlags, runtime: Runtime): Promise<n
   // Past plans cannot be corrected, so their findings fail the command only if `--fail-on` is given.
   if (flags.failOn) return EXIT_CODES[gateOf(result, settings["fail-on"])];
   return EXIT_CODES[reviews.every(({ coverage }) => isFinished(coverage)) ? "open" : "incomplete"];
+}
+
+/**
+ * Describes the cost if every role uses its whole budget on every plan. Nearly all tokens are input, so all are priced
+ * as input.
+ */
+function describeCost({ explorer, finders, refuter }: Team, plans: number, budget: Budget): string {
+  const models = [explorer, ...finders, refuter].flatMap((reviewer) => reviewer?.model ?? []);
+  const uncapped = plans * models.length * budget.tokens;
+  const tokens = Math.min(uncapped, budget["run-tokens"] ?? uncapped);
+  const tokensPerTurn = { input: budget.tokens / budget.turns, cacheRead: 0, cacheWrite: 0, output: 0 };
+  const dollarsPerPlan = models.reduce(
+    (sum, model) => sum + budget.turns * (model.costOf(tokensPerTurn) ?? Number.NaN),
+    0,
+  );
+  const dollars = Math.min((plans * dollarsPerPlan * tokens) / uncapped, budget["run-dollars"] ?? Infinity);
+  const price = Number.isNaN(dollars) ? "at an unknown price" : `or about $${dollars.toFixed(2)}`;
+  const labels = unique(models.map(({ label }) => label)).join(", ");
+  return `reviewing ${count(plans, "plan")} with ${labels} may cost up to ${count(tokens, "token")}, ${price}, if every role uses its whole budget. To spend less, give --last, or set budget.run-tokens or budget.run-dollars.`;
 }

@@ -59,7 +59,7 @@ export async function reviewAndPrint(
   if (useModels && !options.teamFor) log(runtime, FACTS_ONLY);
 
   if (jobs.implementations && (flags.accept || ledgerFile)) {
-    const { withAcceptances } = await import("./accept.ts");
+    const { withAcceptances } = await import("./ledger-file.ts");
     jobs.implementations = await withAcceptances(jobs.implementations, flags, ledgerFile, runtime);
   }
   const { result: reviewed, ledger } = await runJobs(
@@ -85,7 +85,8 @@ export async function reviewAndPrint(
   );
   const result = error ? failedResult(error) : reviewed;
   const answers = disputes?.flatMap(({ id, argument }) => describeDispute(id, argument, result.reviews));
-  const shown = { ...result, notices: answers ? [...answers, ...(notices ?? [])] : notices };
+  const allNotices = [...(answers ?? []), ...(notices ?? [])];
+  const shown = { ...result, notices: allNotices.length > 0 ? allNotices : undefined };
   runtime.stdout.write(RENDERERS[flags.format](shown, paintOf(runtime)));
   if (ledger) ledgerFile?.save(ledger);
   return EXIT_CODES[gateOf(result, options.settings["fail-on"])];

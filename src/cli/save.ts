@@ -38,7 +38,7 @@ function saveIn(folder: string, bytes: Buffer): { name: string; isNew: boolean }
   try {
     mkdirSync(folder, { recursive: true });
     const names = readdirSync(folder).sort();
-    const saved = names.find((name) => holds(join(folder, name), bytes));
+    const saved = names.find((name) => hasSamePlan(join(folder, name), bytes));
     if (saved) return { name: saved, isNew: false };
 
     const stem = slugOf(planIn(bytes)?.headings[0]?.title ?? bytes.toString());
@@ -53,7 +53,7 @@ function saveIn(folder: string, bytes: Buffer): { name: string; isNew: boolean }
 }
 
 /** A copy whose steps have been ticked since is still the same plan. */
-function holds(path: string, bytes: Buffer): boolean {
+function hasSamePlan(path: string, bytes: Buffer): boolean {
   const file = lstatSync(path);
   return (
     file.isFile() && file.size <= MAX_PLAN_BYTES && fingerprint(readFileSync(path)) === fingerprint(bytes)

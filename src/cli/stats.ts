@@ -64,13 +64,8 @@ export async function runStats(typed: string[], flags: StatsFlags, runtime: Runt
   );
 
   const stats = countAll(collected, { since: period.since, until: period.until ?? now }, unread);
-  runtime.stdout.write(
-    format === "json"
-      ? renderJson(stats)
-      : format === "markdown"
-        ? renderStatsMarkdown(stats)
-        : renderStatsText(stats, paintOf(runtime)),
-  );
+  const render = { text: renderStatsText, json: renderJson, markdown: renderStatsMarkdown }[format];
+  runtime.stdout.write(render(stats, paintOf(runtime)));
   // Only an unread repository fails the command. In a large organisation some pull request always has a running review
   // or a damaged comment.
   return stats.unread.some(({ pull }) => pull === undefined) ? 2 : 0;

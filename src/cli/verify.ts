@@ -1,14 +1,18 @@
 import type { Change } from "../change/change.ts";
 import type { ClaimedSteps, ImplementationJob } from "../change/implementation/job.ts";
 import { implementedPlans, jobOf, namedImplementation } from "../change/implementation/links.ts";
+import { filesNamedBy } from "../change/implementation/plan-files.ts";
 import { missingPlan } from "../change/implementation/required.ts";
 import type { Settings } from "../config/schema.ts";
+import { latestApproval } from "../hook/approval.ts";
+import { changeSince } from "../hook/start.ts";
+import { stateFolder } from "../hook/state-folder.ts";
+import { jobForApproved } from "../hook/work.ts";
 import { runTests } from "../loop/tests.ts";
-import { forLog } from "../report/escape.ts";
+import { forLog, oneLine } from "../report/escape.ts";
 import { unique } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
 import { clip } from "../util/text.ts";
-import { approvedImplementation } from "./approved-plan.ts";
 import { asGitPath, changeIn, jobForArgument } from "./jobs.ts";
 import type { FoundJobs, ReviewFlags } from "./review.ts";
 import { log } from "./runtime.ts";
@@ -51,12 +55,7 @@ export async function findImplementations(
   const error = isUnreported ? `the tests failed: \`${clip(command ?? "", 200)}\`` : undefined;
   // A plan that was only approved in an agent will not be in the pull request until it is saved.
   const missing = branch && linked ? missingPlan(branch, linked, settings) : [];
-  return {
-    implementations: [...implementations, ...missing],
-    tests,
-    error,
-    notices: notices.length > 0 ? notices : undefined,
-  };
+  return { implementations: [...implementations, ...missing], tests, error, notices };
 }
 
 async function linkedOrNamed(
@@ -88,18 +87,10 @@ async function jobFor(
   });
   if ("planToVerify" in found) return found;
   const { path, source } = found;
-  const fromFile = jobOf(
-    change,
-    path,
-    { latest: "bytes" in source ? { path, ...source } : undefined },
-    claimed,
-  );
-  return (
-    (await named(path)) ??
-    ("bytes" in source
-      ? fromFile
-      : { ...fromFile, planToVerify: { refusal: `the plan ${source.unreadable}` } })
-  );
+  const fromChange = await named(path);
+  if (fromChange) return fromChange;
+  if ("bytes" in source) return jobOf(change, path, { latest: { path, ...source } }, claimed);
+  return { ...jobOf(change, path, {}, claimed), planToVerify: { refusal: `the plan ${source.unreadable}` } };
 }
 
 /** Tests run on the files on disk, which must be the code under review. */
@@ -115,4 +106,33 @@ async function folderToTest(command: string, { checkout, store, head }: Scope): 
       "--test runs in the working tree, which is not what --head names. Check that commit out, or leave out --head.",
     );
   return checkout.workTree;
+}
+
+/**
+ * The job for the plan that was last approved in this work tree, with the work since the approval or since `--base`.
+ */
+async function approvedImplementation(scope: Scope, sinceBase: Change | undefined) {
+  const { env } = scope.runtime;
+  const approval = latestApproval(scope.checkout.workTree, env);
+  if (!approval) return undefined;
+  const since = sinceBase
+    ? { change: sinceBase, notices: [] }
+    : await changeSince(approval.start, scope, stateFolder(env));
+  if (!since)
+    throw new InputError(
+      "The code as it was when the plan was approved is not known. Give --base the commit at which the work began.",
+    );
+  const job = jobForApproved(approval, since.change);
+  const paths = since.change.files.map(({ path }) => path);
+  // If the plan is finished and the change since `--base` touches none of its files, that change is unrelated work.
+  if (sinceBase && approval.hasLapsed && filesNamedBy(job, paths).length === 0) return undefined;
+  const title = clip(oneLine(/[^\s#].*/.exec(approval.plan)?.[0] ?? ""), 80);
+  const day = new Date(approval.start.time).toISOString().slice(0, 10);
+  return {
+    implementations: [job],
+    notices: [
+      `The plan is "${title}", which was approved in a coding agent on ${day}. \`plangate save\` adds it to the change.`,
+      ...since.notices,
+    ],
+  };
 }

@@ -1,5 +1,5 @@
 import { NOT_FETCHED, type Tree } from "../repo/tree.ts";
-import { flatMapAsync } from "../util/collections.ts";
+import { filterAsync } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
 import { decode, looksBinary } from "../util/text.ts";
 
@@ -12,7 +12,7 @@ export interface ConfigFile {
 
 /** The first of `paths` that exists. */
 export async function configIn(tree: Tree, paths: string[]): Promise<ConfigFile | undefined> {
-  const [path, unread] = await flatMapAsync(paths, async (name) => ((await tree.entry(name)) ? [name] : []));
+  const [path, unread] = await filterAsync(paths, (name) => tree.entry(name));
   if (!path) return undefined;
   const content = await tree.bytes(path);
   if ("unreadable" in content)

@@ -29,7 +29,7 @@ export function hasUntrustedBaseUrl(settings: Settings, flags: { config?: string
 /** The settings that are also inputs of the Action. */
 export const INPUT_KEYS = ["plans", "model", "base-url", "depth", "author-model", "fail-on"];
 
-export interface ConfigInputs {
+interface ConfigInputs {
   configPaths: string[];
   /** A path other than the default, which must exist. */
   namedConfig: string | undefined;

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { EFFORTS } from "../models/model.ts";
+import type { ModelName } from "../models/names.ts";
 import { DIFF_RULES, PLAN_RULES, RETIRED_RULES } from "../verdict/rules.ts";
 import { FAIL_ON } from "../verdict/verdict.ts";
 import { DEFAULTS } from "./defaults.ts";
@@ -12,7 +13,6 @@ import {
   modelName,
   numeric,
   oneOf,
-  type Provider,
   section,
   userModelName,
 } from "./values.ts";
@@ -99,7 +99,7 @@ export const settingsSchema = section({
     .record(z.string().regex(/\//, MODEL_FORM), price, "Give a price for each PROVIDER/NAME")
     .default({})
     .describe("US dollars for a million tokens, by PROVIDER/NAME"),
-  "fail-on": oneOf(FAIL_ON).default(DEFAULTS["fail-on"]).describe("What closes the gate"),
+  "fail-on": oneOf(FAIL_ON).default(DEFAULTS["fail-on"]).describe("Which verdicts fail the gate"),
   implementation: oneOf(["gate", "advisory", "off"])
     .default(DEFAULTS.implementation)
     .describe("The review of code against its plan"),
@@ -121,7 +121,7 @@ export const settingsSchema = section({
   waivers: oneOf(["anyone", "others"])
     .default(DEFAULTS.waivers)
     .describe(
-      "Who may waive a finding: anyone with write access, or only others than the pull request's author",
+      "Who may waive a finding: anyone with write access, or anyone with it except the pull request's author",
     ),
   inline: flag.default(DEFAULTS.inline).describe("Review comments on the lines of open BLOCKERs and MAJORs"),
   rules: SECTIONS.rules.default({}).describe("The severity of each rule that needs no model, or off"),
@@ -154,6 +154,4 @@ export type Settings = Omit<z.output<typeof settingsSchema>, "model"> & {
 };
 export type UserSettings = z.output<typeof userSchema>;
 export type Budget = Settings["budget"];
-/** The schema refuses a command, so that only the CLI can name one. */
-export type ModelName = { provider: Provider | "command"; name: string };
-export type Price = z.output<typeof price>;
+export type { ModelName };

@@ -40,7 +40,8 @@ export function resolveSettings(
   if (shared.length === 0) return settings;
   const origins = shared.map(({ origin }) => origin);
   const reviewersFrom = [undefined, ...origins][layers.findIndex((layer) => "reviewers" in layer)];
-  const baseUrl = !given["base-url"] && isLeftOver(layers, settings) ? undefined : settings["base-url"];
+  const baseUrl =
+    !given["base-url"] && isBaseUrlLeftOver(layers, settings) ? undefined : settings["base-url"];
   return { ...settings, "base-url": baseUrl, shared: origins, reviewersFrom };
 }
 
@@ -69,7 +70,7 @@ function overriddenBy(shared: Values, own: Values): Values {
  * Whether a shared `base-url` was meant for a compatible model that a nearer config has replaced. Such an address must
  * be dropped, or it would be taken for a vendor's proxy and be sent the vendor's key.
  */
-function isLeftOver(layers: Values[], settings: Models): boolean {
+function isBaseUrlLeftOver(layers: Values[], settings: Models): boolean {
   const source = layers.find((layer) => "base-url" in layer);
   if (!source || source === layers[0]) return false;
   return hasCompatible(settingsSchema.parse(source)) && !hasCompatible(settings);

@@ -14,7 +14,7 @@ export async function userSettings(env: NodeJS.ProcessEnv): Promise<UserSettings
   return bytes ? (await import("./settings.ts")).userSettingsIn({ path, bytes }) : { model: [] };
 }
 
-/** Adds the user's own config. With `isUnattended`, it also bounds what a repository's config can spend. */
+/** Adds the user's own config. With `isUnattended`, it also limits what a repository's config can spend. */
 export async function withUserDefaults(
   given: Settings,
   flags: { config?: string; isUnattended?: boolean },

@@ -1,11 +1,9 @@
 import * as z from "zod";
-import { PROVIDERS, type ProviderName as Provider, providerOf } from "../models/names.ts";
+import { PROVIDERS, type ProviderName, providerOf } from "../models/names.ts";
 import { closestChoice, didYouMean } from "../util/did-you-mean.ts";
 import { EXTENDS_FORM, parseExtended } from "./shared.ts";
 
 // Lenient schemas for values as people type them. `alsoTakes` adds the other forms to the JSON Schema.
-
-export type { Provider };
 
 /** A YAML list, or a string with one item a line or commas between; commas inside a glob's braces stay. */
 export const list = <Item extends z.ZodType>(item: Item) =>
@@ -69,24 +67,24 @@ export const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
   z.strictObject(shape, `Use the keys ${Object.keys(shape).join(", ")}`);
 
 /** The vendor of a model that is named without one. */
-export function vendorOf(name: string): Provider | undefined {
+export function vendorOf(name: string): ProviderName | undefined {
   return /^claude-[a-z\d-]+$/.test(name) ? "anthropic" : /^gpt-\S+$/.test(name) ? "openai" : undefined;
 }
 
 const AGENTS = PROVIDERS.filter((name) => providerOf(name).isAgent);
 const SERVICES = PROVIDERS.filter((name) => !AGENTS.includes(name));
 
-const formFor = (providers: Provider[]) =>
+const formFor = (providers: ProviderName[]) =>
   `Write PROVIDER/NAME, where PROVIDER is one of ${providers.join(", ")}`;
 export const MODEL_FORM = formFor(SERVICES);
 
-function modelMeantBy(written: string, providers: Provider[]): string | undefined {
+function modelMeantBy(written: string, providers: ProviderName[]): string | undefined {
   const [, prefix = "", name = written] = /^([^/:]*)[/:]\s*(\S+)$/.exec(written) ?? [];
   const provider = closestChoice(prefix, providers) ?? vendorOf(name);
   return provider && `${provider}/${name}`;
 }
 
-const modelNameAmong = (providers: Provider[]) =>
+const modelNameAmong = (providers: ProviderName[]) =>
   z
     .string(formFor(providers))
     .refine(
@@ -103,7 +101,7 @@ const modelNameAmong = (providers: Provider[]) =>
     })
     .transform((text) => {
       const slash = text.indexOf("/");
-      return { provider: text.slice(0, slash).toLowerCase() as Provider, name: text.slice(slash + 1) };
+      return { provider: text.slice(0, slash).toLowerCase() as ProviderName, name: text.slice(slash + 1) };
     });
 
 /** A model that a repository or a workflow may name, which excludes the agents. */

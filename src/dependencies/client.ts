@@ -45,19 +45,19 @@ export function clientIn(
       detached: process.platform !== "win32",
       reject: false,
     });
-    let passed: Unavailable | undefined;
+    let exceeded: Unavailable | undefined;
     const kill = () => killProcessTree(child);
     const watching = setInterval(() => {
       if (Date.now() > deadline)
-        passed ??= new Unavailable(`${program} took over ${limits.seconds} seconds`, true);
-      else if (sizeOf(folder) > limits.megabytes * 1e6) passed ??= tooLarge(limits);
-      if (passed) kill();
+        exceeded ??= new Unavailable(`${program} took over ${limits.seconds} seconds`, true);
+      else if (sizeOf(folder) > limits.megabytes * 1e6) exceeded ??= tooLarge(limits);
+      if (exceeded) kill();
     }, MEASURE_EVERY_MS);
     process.prependOnceListener("exit", kill);
     const result = await child;
     clearInterval(watching);
     process.off("exit", kill);
-    if (passed) throw passed;
+    if (exceeded) throw exceeded;
     if (!result.failed) return result.stdout;
     if (result.code === "ENOENT") throw new Unavailable(`${program} is not installed`, true);
     throw new Unavailable(`${program} failed: ${complaintIn(`${result.stderr}\n${result.stdout}`)}`, true);

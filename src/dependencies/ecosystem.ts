@@ -63,7 +63,7 @@ export interface Ecosystem {
 export class Unavailable extends Error {
   constructor(
     message: string,
-    readonly isNoted = false,
+    readonly isReported = false,
   ) {
     super(message);
   }

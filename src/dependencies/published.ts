@@ -106,7 +106,7 @@ export class Published {
       return new Installed(this.tree.store, [{ name: written, real }]);
     } catch (error) {
       const cause = error instanceof Unavailable ? error.message : "its archive could not be unpacked";
-      if (!(error instanceof Unavailable) || error.isNoted)
+      if (!(error instanceof Unavailable) || error.isReported)
         this.failures.set(`${pin.name} ${pin.version}`, cause);
       return { unreadable: `cannot be had (${cause}). Rely on what you know of it, and say so` };
     }

@@ -29,7 +29,7 @@ export function checkConfig(file: ConfigFile | undefined, { shared }: Settings, 
   const misnamed = paths.find((path) => MISNAMED_CONFIG.test(path));
   const message = misnamed
     ? `${misnamed} is not read. Did you mean "${DEFAULT_CONFIG_PATH}"?`
-    : `there is no ${DEFAULT_CONFIG_PATH}, so the defaults hold`;
+    : `there is no ${DEFAULT_CONFIG_PATH}, so the defaults apply`;
   return { topic: "config", state: misnamed ? "warning" : "ok", message };
 }
 

@@ -17,12 +17,8 @@ const SUBMIT: ToolSpec = {
   schema: { type: "object", properties: {}, required: [], additionalProperties: false },
 };
 
-const reviewersOf = ({ explorer, finders, refuter, lead }: Team): Reviewer[] => [
-  ...(explorer ? [explorer] : []),
-  ...finders,
-  refuter,
-  lead,
-];
+const reviewersOf = ({ explorer, finders, refuter, lead }: Team) =>
+  [explorer, ...finders, refuter, lead].flatMap((reviewer) => reviewer ?? []);
 const describe = (reviewers: Reviewer[]) =>
   reviewers.map((reviewer) => describeAttribution(attributionOf(reviewer)));
 

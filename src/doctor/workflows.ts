@@ -2,6 +2,7 @@ import { planMatcherIn } from "../change/plan-folders.ts";
 import { configIn } from "../config/file.ts";
 import { configInputsOf, INPUT_KEYS, settingsFrom } from "../config/load.ts";
 import type { Settings } from "../config/schema.ts";
+import { labelOf, type SharedReader } from "../config/shared.ts";
 import {
   type Call,
   callsInWorkflow,
@@ -13,11 +14,11 @@ import {
 } from "../init/step.ts";
 import { isValidUses, PLACEHOLDER, REPLACE_PLACEHOLDER } from "../init/uses.ts";
 import type { Tree } from "../repo/tree.ts";
+import { filterAsync } from "../util/collections.ts";
 import { closestChoice, didYouMean } from "../util/did-you-mean.ts";
 import { InputError, messageOf } from "../util/errors.ts";
 import { count } from "../util/text.ts";
 import type { Check } from "./checks.ts";
-import { type SharedAccess, warningsOnToken } from "./shared.ts";
 import { checkSignIn } from "./sign-in.ts";
 
 export const INPUTS = [
@@ -46,14 +47,8 @@ export async function checkWorkflows(tree: Tree, settings: Settings, access: Sha
     const calls = callsInWorkflow(text).filter((call) => namesPlangate(call) || (mayHaveAnyName && !unnamed));
     for (const call of calls) checks.push(await checkCall(path, call, settings, access));
     const steps = mayHaveAnyName && calls.length === 0 ? [unnamed] : named;
-    for (const step of steps)
-      checks.push(
-        await checkStep(path, step, tree, access).catch((error: unknown) => ({
-          topic: "workflow",
-          state: "problem",
-          message: `${path}: ${messageOf(error)}`,
-        })),
-      );
+    const asProblem = (error: unknown) => problemIn(path, messageOf(error));
+    for (const step of steps) checks.push(await checkStep(path, step, tree, access).catch(asProblem));
   }
   return checks.length > 0
     ? checks
@@ -66,9 +61,8 @@ export async function checkWorkflows(tree: Tree, settings: Settings, access: Sha
  */
 async function checkCall(path: string, call: Call, settings: Settings, access: SharedAccess): Promise<Check> {
   const { uses, events, permissions, passesSecrets } = call;
-  const problems = [...lacking(permissions), ...(isRunOnPulls(events) ? [] : [NO_EVENT])];
-  if (problems.length > 0)
-    return { topic: "workflow", state: "problem", message: `${path}: ${problems.join(" ")}` };
+  const problems = [...missingPermissions(permissions), ...(isRunOnPulls(events) ? [] : [NO_EVENT])];
+  if (problems.length > 0) return problemIn(path, problems.join(" "));
   const warnings = passesSecrets
     ? []
     : await warningsOnToken(settings, access, "Pass on the secret for the input config-token");
@@ -83,12 +77,16 @@ async function checkCall(path: string, call: Call, settings: Settings, access: S
   };
 }
 
+function problemIn(path: string, message: string): Check {
+  return { topic: "workflow", state: "problem", message: `${path}: ${message}` };
+}
+
 const isRunOnPulls = (events: string[]) => events.some((event) => EVENTS.includes(event));
 
 const isOtherToken = (input: string, value: unknown) =>
   /^(?:config|github)-token$/i.test(input) && Boolean(value) && !/\bgithub[._]token\b/i.test(String(value));
 
-const lacking = (permissions: Call["permissions"]) =>
+const missingPermissions = (permissions: Call["permissions"]) =>
   ["pull-requests", "statuses"]
     .filter((name) => permissions && permissions[name] !== "write")
     .map((name) => `Its permissions lack "${name}: write".`);
@@ -148,7 +146,33 @@ function problemsOf({ uses, with: inputs = {}, events, permissions }: StepInWork
     ...given
       .filter((name) => !INPUTS.includes(name))
       .map((name) => `There is no input "${name}". ${didYouMean(closestChoice(name, INPUTS))}`.trim()),
-    ...(given.includes("github-token") ? [] : lacking(permissions)),
+    ...(given.includes("github-token") ? [] : missingPermissions(permissions)),
     !isRunOnPulls(events) && NO_EVENT,
   ].filter((problem) => typeof problem === "string");
+}
+
+/** How `doctor` reaches shared configs. */
+interface SharedAccess {
+  reader: SharedReader;
+  /** A reader with no token, which can see only public repositories. */
+  publicReader: SharedReader;
+  /** This repository's OWNER/REPO in lower case, if that is known. */
+  ownName(): Promise<string | undefined>;
+}
+
+/** Warns of private shared configs, which the user's token can read but a workflow's default token cannot. */
+async function warningsOnToken(
+  { shared = [] }: Settings,
+  { publicReader, ownName }: SharedAccess,
+  advice: string,
+): Promise<string[]> {
+  const unreadable = await filterAsync(shared, async (file) => {
+    if (`${file.owner}/${file.repo}`.toLowerCase() === (await ownName())) return false;
+    // A failure, such as a rate limit, does not show that the file is private.
+    return !(await publicReader.read(file).catch(() => true));
+  });
+  return unreadable.map(
+    (file) =>
+      `${labelOf(file)} is private, and the workflow's token cannot read another repository. ${advice}`,
+  );
 }

@@ -26,7 +26,7 @@ export interface Approved {
 }
 
 /** What an agent's event means for a plan: it is proposed, it is approved, or the agent wants to stop working on it. */
-export type Moment =
+type PlanEvent =
   | { kind: "proposal"; plan: string }
   | { kind: "approval"; approved: Approved }
   /** `approved` is the approval that the transcript shows, in case no earlier event reported it. */
@@ -38,7 +38,7 @@ export interface Agent {
   author: string;
   sent(event: HookEvent): boolean;
   /** Resolves to undefined if the event is not about a plan. */
-  momentOf(event: HookEvent): Promise<Moment | undefined>;
+  planEventOf(event: HookEvent): Promise<PlanEvent | undefined>;
   /** The answer to a proposal that sends the plan back to the agent. */
   sendBack(reason: string): object;
   /** The answer to an approval that adds text to the agent's context. */
@@ -64,13 +64,8 @@ const waitsForAgents = ({ background_tasks: tasks }: HookEvent) =>
 const claudeCode: Agent = {
   author: "claude",
   sent: (event) => event.tool_name === "ExitPlanMode" || event.hook_event_name === "Stop",
-  async momentOf(event) {
-    const {
-      hook_event_name: name,
-      tool_input: input,
-      tool_response: response,
-      transcript_path: path,
-    } = event;
+  async planEventOf(event) {
+    const { hook_event_name: name, tool_input: input, tool_response: response } = event;
     if (name === "PreToolUse") return { kind: "proposal", plan: planOf(input?.plan) };
     // No person approves a subagent's plan.
     if (event.agent_id || response?.isAgent) return undefined;
@@ -79,6 +74,7 @@ const claudeCode: Agent = {
       return { kind: "approval", approved: { plan: planOf(response?.plan ?? input?.plan) } };
     // In plan mode the agent cannot edit code, so it could not fix a finding.
     if (name !== "Stop" || event.permission_mode === "plan" || waitsForAgents(event)) return undefined;
+    const path = event.transcript_path;
     const plan = typeof path === "string" ? await openingPlanIn(path) : undefined;
     return { kind: "stop", approved: plan === undefined ? undefined : { plan } };
   },
@@ -93,7 +89,7 @@ const codex: Agent = {
   sent: ({ hook_event_name: name, turn_id }) =>
     (name === "Stop" || name === "UserPromptSubmit") && typeof turn_id === "string",
   /** Codex calls the hook before and after every turn, and only the transcript tells what kind of turn it is. */
-  async momentOf({ hook_event_name: name, transcript_path: path, turn_id, prompt, agent_id }) {
+  async planEventOf({ hook_event_name: name, transcript_path: path, turn_id, prompt, agent_id }) {
     const isStop = name === "Stop";
     // A first prompt may come before its transcript.
     if (typeof path !== "string" || !(isStop || existsSync(path))) return undefined;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { InputError } from "../util/errors.ts";
 import { digest } from "../util/text.ts";
 import type { Approved } from "./agents.ts";
-import { isRevisionOf } from "./memory.ts";
+import { isRevisionOf } from "./proposal.ts";
 import type { Start } from "./start.ts";
 import { pathsIn, readState, stateFolderIfAny } from "./state-folder.ts";
 
@@ -36,25 +36,25 @@ export function newApproval(approved: Approved, start: Start, earlier: Approval 
 }
 
 /** A damaged file is removed and reported once, so that the checks do not end silently. */
-export function approvalAt(path: string): Approval | undefined {
-  const approval = approvalIfWhole(path);
+export function readApprovalOrReport(path: string): Approval | undefined {
+  const approval = readApproval(path);
   if (approval || !existsSync(path)) return approval;
-  forget(path);
+  removeApproval(path);
   throw new InputError("The stored copy of the approved plan was damaged, and is now removed.");
 }
 
-export const forget = (path: string) => rmSync(path, { force: true });
+export const removeApproval = (path: string) => rmSync(path, { force: true });
 
 /** The latest approval for this work tree, from any session. */
 export function latestApproval(workTree: string | undefined, env: NodeJS.ProcessEnv): Approval | undefined {
   const folder = stateFolderIfAny(env);
   return (folder ? pathsIn(folder) : [])
-    .flatMap((path) => (path.endsWith(ENDING) && approvalIfWhole(path)) || [])
+    .flatMap((path) => (path.endsWith(ENDING) && readApproval(path)) || [])
     .filter(({ start, workedIn = start.workTree }) => start.workTree === workTree || workedIn === workTree)
     .sort((a, b) => b.start.time - a.start.time)[0];
 }
 
-export const approvalIfWhole = (path: string) =>
+export const readApproval = (path: string) =>
   readState<Approval>(
     path,
     ({ plan, start, returns, checked, quoted }) =>

@@ -9,7 +9,7 @@ const MAX_LINE_LENGTH = 300;
 
 export const describeBriefly = ({ severity, line, title }: Finding) => `${severity}, line ${line}: ${title}`;
 
-export function listForPerson(headline: string, rows: string[]): string {
+export function listForUser(headline: string, rows: string[]): string {
   const items = rows.map((row) => `- ${clip(oneLine(row), MAX_LINE_LENGTH)}`);
   return [
     `plangate: ${headline}`.trim(),

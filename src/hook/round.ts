@@ -9,37 +9,31 @@ import { isFinished } from "../verdict/coverage.ts";
 import { isBlocking, isByModel, isOpen, isSerious, worstFirst } from "../verdict/finding.ts";
 import { isAtCap, roundsAfter } from "../verdict/rounds.ts";
 import type { Review } from "../verdict/schema.ts";
-import { describeBriefly, listForPerson, MAX_FINDINGS } from "./listing.ts";
-import type { Memory } from "./memory.ts";
-
-export interface Round {
-  /** Set if the plan goes back. */
-  forAgent?: string;
-  forPerson: string;
-  memory: Memory;
-}
+import { describeBriefly, listForUser, MAX_FINDINGS } from "./listing.ts";
+import type { Proposal } from "./proposal.ts";
 
 /**
- * Decides whether a proposed plan goes back to the agent or on to the user. After the last round it goes to the user.
+ * Decides whether a proposed plan goes back to the agent or on to the user, and words both messages. `forAgent` is set
+ * only if the plan goes back. After the last round it always goes to the user.
  */
-export function roundAfter(
+export function outcomeOfRound(
   review: Review,
-  memory: Memory,
+  proposal: Proposal,
   { "max-rounds": maxRounds, "fail-on": failOn }: Pick<Settings, "max-rounds" | "fail-on">,
-): Round {
+) {
   const open = review.findings.filter(isOpen).sort(worstFirst);
   const ids = open.map(({ id }) => id);
-  const round = roundsAfter(memory.rounds, { isRound: true });
-  const closesGate = failOn === "changes" ? isSerious : isBlocking;
+  const round = roundsAfter(proposal.rounds, { isRound: true });
+  const failsGate = failOn === "changes" ? isSerious : isBlocking;
   // After a failed review, a model's finding may be one that the agent has already fixed.
   const isCurrent = isFinished(review.coverage);
   const blockers = open.filter(
     (finding) =>
-      closesGate(finding) && !memory.shown.includes(finding.id) && (isCurrent || !isByModel(finding)),
+      failsGate(finding) && !proposal.shown.includes(finding.id) && (isCurrent || !isByModel(finding)),
   );
   const isSentBack = blockers.length > 0 && failOn !== "never" && !isAtCap(round, maxRounds);
   const rows = [...describeAllUnfinished(review.coverage), ...open.map(describeBriefly)];
-  const withRows = (outcome: string) => listForPerson(`${describeReview(review)}. ${outcome}`, rows);
+  const withRows = (outcome: string) => listForUser(`${describeReview(review)}. ${outcome}`, rows);
 
   if (isSentBack) {
     const sent = open.slice(0, MAX_FINDINGS);
@@ -52,11 +46,11 @@ export function roundAfter(
         ...rest,
         "Then present the whole plan again. What stays open goes to the user.",
       ].join("\n\n"),
-      forPerson: withRows(`The plan went back to the agent (round ${round} of ${maxRounds}).`),
-      memory: { ...memory, rounds: round, sentBack: unique([...memory.sentBack, ...ids]) },
+      forUser: withRows(`The plan went back to the agent (round ${round} of ${maxRounds}).`),
+      proposal: { ...proposal, rounds: round, sentBack: unique([...proposal.sentBack, ...ids]) },
     };
   }
-  const fixed = isCurrent ? memory.sentBack.filter((id) => !ids.includes(id)).length : 0;
+  const fixed = isCurrent ? proposal.sentBack.filter((id) => !ids.includes(id)).length : 0;
   const outcome = [
     ...(fixed > 0 ? [`The agent's revisions closed ${count(fixed, "finding")}.`] : []),
     ...(blockers.length > 0 && failOn !== "never"
@@ -64,8 +58,8 @@ export function roundAfter(
       : []),
     ...(rows.length > 0 ? ["You decide:"] : []),
   ];
-  const shown = unique([...memory.shown, ...open.filter(closesGate).map(({ id }) => id)]);
+  const shown = unique([...proposal.shown, ...open.filter(failsGate).map(({ id }) => id)]);
   const summary = review.summary ? summaryLines(review.summary, oneLine) : [];
-  const forPerson = [withRows(outcome.join(" ")), ...summary].join("\n");
-  return { forPerson, memory: { ...memory, rounds: 0, sentBack: [], shown } };
+  const forUser = [withRows(outcome.join(" ")), ...summary].join("\n");
+  return { forUser, proposal: { ...proposal, rounds: 0, sentBack: [], shown } };
 }

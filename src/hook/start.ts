@@ -33,7 +33,7 @@ interface Opened {
 }
 
 /** The work since a start. */
-export interface Since {
+export interface WorkSinceStart {
   change: Change;
   /** The commit that was HEAD at the start. If git has pruned it, this is an ancestor, and `notices` says so. */
   commit: string;
@@ -49,7 +49,7 @@ const packOf = (folder: string, { commits, dirtyTree }: Start) =>
  * Takes a snapshot of the work tree, and keeps any uncommitted files in `folder`. Nothing is written to the
  * repository.
  */
-export async function keepStart({ checkout, store, head }: Opened, folder: string): Promise<Start> {
+export async function snapshotStart({ checkout, store, head }: Opened, folder: string): Promise<Start> {
   const { workTree } = checkout;
   if (!workTree) throw new InputError("The repository has no work tree.");
   const log = ["log", "--first-parent", `-${MAX_COMMITS}`, "--format=%H %T", head, "--"];
@@ -81,40 +81,44 @@ export async function keepStart({ checkout, store, head }: Opened, folder: strin
  * The work since a start, whether or not it is committed, and on any branch. Undefined if git has pruned the start and
  * all its stored ancestors.
  */
-export async function changeSince(start: Start, opened: Opened, folder: string): Promise<Since | undefined> {
+export async function changeSince(
+  start: Start,
+  opened: Opened,
+  folder: string,
+): Promise<WorkSinceStart | undefined> {
   const { checkout, store, head } = opened;
   const { commits, dirtyTree } = start;
-  const [left] = await stillThere(commits, checkout);
+  const [surviving] = await existingCommits(commits, checkout);
   const pack = packOf(folder, start);
-  const isWhole = left === commits[0] && (!dirtyTree || existsSync(pack));
-  let base = left;
-  if (isWhole && dirtyTree) {
+  const isIntact = surviving === commits[0] && (!dirtyTree || existsSync(pack));
+  let base = surviving;
+  if (isIntact && dirtyTree) {
     cpSync(pack, join(store.folder, "objects/pack"), { recursive: true });
-    const parents = left ? ["-p", left] : [];
+    const parents = surviving ? ["-p", surviving] : [];
     const args = [...FALLBACK_IDENTITY, "commit-tree", ...parents, "-m", "Start", dirtyTree];
     base = await store.git.text(args, { env: FIXED_DATES });
   }
   if (!base) return undefined;
-  const commit = left ?? base;
+  const commit = surviving ?? base;
   const forks = await forksFromOlder(start, commit, opened);
   // After a pull or a switch of branch, the work is built on other code than the start's.
   const moved = forks.length === 1 ? forks.find((fork) => !commits.includes(fork)) : undefined;
   const change = await Change.from(store, moved ?? base, head);
   const inexact = `The code as it was at approval is gone, so the work is counted from commit ${change.base.slice(0, 7)}.`;
-  return { change, commit, before: unique([base, commit, ...forks]), notices: isWhole ? [] : [inexact] };
+  return { change, commit, before: unique([base, commit, ...forks]), notices: isIntact ? [] : [inexact] };
 }
 
 /** The merge bases of the head with the local and remote commits that existed before the start. */
 async function forksFromOlder(start: Start, commit: string, { checkout, store, head }: Opened) {
   const before = `--min-age=${Math.floor(start.time / 1000) - 1}`;
   const [local, remote] = await Promise.all([
-    stillThere(start.branches, checkout),
+    existingCommits(start.branches, checkout),
     new Git(checkout.workTree ?? start.workTree).text(["rev-list", `-${MAX_COMMITS}`, before, "--remotes"]),
   ]);
   const older = [commit, ...local, ...splitLines(remote)];
   return splitLines((await store.git.textIfAny(["merge-base", "--all", head, ...older])) ?? "");
 }
 
-async function stillThere(commits: string[], checkout: Checkout): Promise<string[]> {
+async function existingCommits(commits: string[], checkout: Checkout): Promise<string[]> {
   return (await Promise.all(commits.map((commit) => checkout.commitOf(commit)))).flatMap((it) => it ?? []);
 }

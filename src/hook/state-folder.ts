@@ -17,12 +17,12 @@ export function stateFolder(env: NodeJS.ProcessEnv): string {
 }
 
 /** Undefined if the file is missing or damaged. */
-export function readState<State>(path: string, isWhole: (stored: State) => boolean): State | undefined {
+export function readState<State>(path: string, isValid: (stored: State) => boolean): State | undefined {
   if (!existsSync(path)) return undefined;
   const text = readFileSync(path, "utf8");
   try {
     const stored: State = JSON.parse(text);
-    return isWhole(stored) ? stored : undefined;
+    return isValid(stored) ? stored : undefined;
   } catch {
     return undefined;
   }

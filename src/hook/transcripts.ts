@@ -10,8 +10,7 @@ import { createInterface } from "node:readline";
 const ATTACHED_PLAN = /attachments[\\/][\w-]+[\\/]approved-plan\.md/;
 
 /** One of Codex's turns. */
-export interface Turn {
-  id: string;
+interface Turn {
   isInPlanMode: boolean;
   prompt?: string;
   /** The last plan that Codex proposed in the turn. */
@@ -45,7 +44,7 @@ export async function turnsIn(path: string, last: string): Promise<Turn[]> {
   for await (const { payload } of entriesIn(path, /"(?:task_started|turn_aborted|Plan|UserMessage)"/)) {
     const { type, turn_id: id, collaboration_mode_kind: mode, item } = payload ?? {};
     if (typeof id !== "string") continue;
-    const turn = turns.get(id) ?? { id, isInPlanMode: false };
+    const turn = turns.get(id) ?? { isInPlanMode: false };
     turns.set(id, turn);
     if (type === "task_started") turn.isInPlanMode = mode === "plan";
     // Nobody is asked about the plan of a turn that was interrupted.

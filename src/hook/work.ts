@@ -13,7 +13,7 @@ import { relativeTo } from "../plan/read.ts";
 import { changesBetween } from "../repo/history.ts";
 import { unique } from "../util/collections.ts";
 import type { Approval } from "./approval.ts";
-import type { Since } from "./start.ts";
+import type { WorkSinceStart } from "./start.ts";
 
 /** The name that an agent's plan has in reports and in the ledger, in place of a path. */
 export const PLAN_NAME = "(plan)";
@@ -32,7 +32,7 @@ export function jobForApproved({ plan: text, start }: Approval, change: Change):
  * The files that the agent changed. A file that equals any version from before the start is left out, because it came
  * from a stash, a pull or another branch.
  */
-export async function filesWorkedOn({ change, before }: Since): Promise<Approval["checked"]> {
+export async function filesWorkedOn({ change, before }: WorkSinceStart): Promise<Approval["checked"]> {
   const changes = await Promise.all(
     before.map((commit) => changesBetween(change.store, commit, change.head)),
   );

@@ -7,13 +7,10 @@ import { labelOf } from "../config/shared.ts";
 /**
  * Whether the config sets `key` or extends another config. Writing the key would override the shared value for good.
  */
-function sets(text: string, key: string): boolean {
+export function decides(text: string, key: string): boolean {
   const values = parseDocument(text).toJS();
   return (values?.[key] ?? values?.extends) != null;
 }
-
-/** Whether a config's text gives `plans` a value, or leaves that to a shared config. */
-export const setsPlans = (text: string) => sets(text, "plans");
 
 /** Which config `settings.plans` comes from. Undefined if the default applies. */
 export function plansSetBy(text: string, { plans }: Settings) {
@@ -24,7 +21,8 @@ export function plansSetBy(text: string, { plans }: Settings) {
 export const withPlans = (text: string, plans: string[]) => withSetting(text, "plans", plans);
 
 /** Turns `inline` on, unless the config already decides it. */
-export const withInline = (text: string) => (sets(text, "inline") ? text : withSetting(text, "inline", true));
+export const withInline = (text: string) =>
+  decides(text, "inline") ? text : withSetting(text, "inline", true);
 
 /** What to tell the user whose config extends another. */
 export function linesOnShared({ extends: extended, model, roles }: Settings, factsOnly: boolean): string[] {

@@ -5,7 +5,7 @@ import { type ConfigFile, textOf } from "../config/file.ts";
 import { DEFAULT_DEFINITION } from "../config/reviewers.ts";
 import { InputError } from "../util/errors.ts";
 import { decode } from "../util/text.ts";
-import { plansSetBy, setsPlans, withInline, withPlans } from "./config.ts";
+import { decides, plansSetBy, withInline, withPlans } from "./config.ts";
 import { type ModelChoice, modelSetupFor } from "./models.ts";
 import definition from "./plan-reviewer.md";
 import { planSetupFor } from "./plans.ts";
@@ -61,7 +61,7 @@ export function init(options: InitOptions): string[] {
   const plans = planSetupFor({
     paths,
     passedOver,
-    configured: setsPlans(configText) ? settings.plans : undefined,
+    configured: decides(configText, "plans") ? settings.plans : undefined,
     configuredBy: plansSetBy(configText, settings),
     input: typeof input === "string" && input.trim() !== "" ? input : undefined,
     force,

@@ -3,7 +3,7 @@ import { DEFAULT_PLANS, planMatcher } from "../config/globs.ts";
 import { isWork } from "../plan/plan.ts";
 import { planIn } from "../plan/read.ts";
 import type { Tree } from "../repo/tree.ts";
-import { flatMapAsync, unique } from "../util/collections.ts";
+import { filterAsync, unique } from "../util/collections.ts";
 import { isProse } from "../util/file-kinds.ts";
 
 /**
@@ -46,9 +46,9 @@ export async function survey(tree: Tree): Promise<{ paths: string[]; passedOver:
       !FOLDER.test(posix.dirname(path)) &&
       !LAYOUTS.some(({ sign }) => sign.test(path)),
   );
-  const passedOver = await flatMapAsync(byNameAlone, async (path) => {
+  const passedOver = await filterAsync(byNameAlone, async (path) => {
     const references = planIn(await tree.bytesIfAny(path))?.references;
-    return references?.every((reference) => reference.kind !== "path" || !isWork(reference)) ? [path] : [];
+    return references?.every((reference) => reference.kind !== "path" || !isWork(reference));
   });
   return { paths: files.filter((path) => !passedOver.includes(path)), passedOver };
 }

@@ -5,7 +5,7 @@ import { type ActionStep, plangateStepIn } from "./step.ts";
 const NAME = "Plan review";
 
 /** plangate's step, and what its models need of the job. */
-export interface Job extends ActionStep {
+interface Job extends ActionStep {
   logins: ActionStep[];
   mayGetIdToken: boolean;
 }

@@ -52,7 +52,7 @@ export async function checkCode(run: Run): Promise<Stage> {
     runJobs({ implementations: [job] }, { ...run.reviewOptions(coder), tests }),
   );
   const [review] = result.reviews as [Review];
-  const isGateOpen = run.recordReview(review, ledger);
+  const gatePasses = run.recordReview(review, ledger);
 
   const hasWork = change.files.some(
     ({ path }) => !state.tests?.files.includes(path) && !state.plans.includes(path),
@@ -64,7 +64,7 @@ export async function checkCode(run: Run): Promise<Stage> {
   const serious = review.findings.filter(isSerious);
   // A passing gate is not enough, because a missing step that only the fact check found does not fail the gate.
   const passes =
-    isGateOpen &&
+    gatePasses &&
     faults.length === 0 &&
     !serious.some((finding) => !isByModel(finding) || isStepFinding(finding));
   Object.assign(state, { faults: [], feedback: [...faults, state.feedback].join("\n\n") });

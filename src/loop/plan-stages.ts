@@ -123,7 +123,7 @@ export async function revisePlan(run: Run): Promise<Stage> {
   throw new Stop(
     "failed",
     options.teamFor
-      ? "the plan has not passed, and the lead rejects what is open"
+      ? "the plan has not passed, and the lead disagrees with the open findings"
       : "the plan has not passed, and there is no planner or model to revise it",
   );
 }

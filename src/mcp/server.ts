@@ -30,7 +30,7 @@ const PLAN_AND_CHANGE = PLAN.extend({
 });
 
 /** Where a call's repository comes from: `--repo`, a field that Codex sends, or the roots that a client lists. */
-export type FolderSource = "flag" | "codex" | "roots";
+type FolderSource = "flag" | "codex" | "roots";
 
 /** Serves until the client closes `input`. */
 export function serve(input: Readable, output: Writable, source: FolderSource): void {

@@ -1,4 +1,4 @@
-import type { Conversation, ToolResult, Turn } from "./model.ts";
+import { type Conversation, resultsWithText, type ToolResult, type Turn } from "./model.ts";
 
 /** The name under which an agent is given plangate's tools. */
 export const TOOL_GROUP = "plangate";
@@ -54,7 +54,7 @@ export const foreignTool = (name: string) => `the agent's ${name}`;
  */
 export function conversationWith(
   start: () => Program,
-  protocolOver: (program: Program, results: ToolResults) => AgentProtocol,
+  createProtocol: (program: Program, results: ToolResults) => AgentProtocol,
 ): Conversation {
   const toolResults = new ToolResults();
   let program: Program | undefined;
@@ -64,15 +64,12 @@ export function conversationWith(
   const send: Conversation = async ({ results, text }, signal) => {
     signal.throwIfAborted();
     program ??= start();
-    protocol ??= protocolOver(program, toolResults);
+    protocol ??= createProtocol(program, toolResults);
     signal.addEventListener("abort", close);
     try {
       if (results.length === 0) await protocol.say(text ?? "");
       // In the middle of its turn, an agent takes text only as part of a result.
-      for (const result of results)
-        toolResults.add(
-          text && result === results.at(-1) ? { ...result, text: `${result.text}\n\n${text}` } : result,
-        );
+      for (const result of resultsWithText({ results, text })) toolResults.add(result);
       return await protocol.nextReply();
     } finally {
       signal.removeEventListener("abort", close);

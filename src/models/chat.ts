@@ -1,13 +1,13 @@
 import type { OpenAI } from "openai";
 import { watchForCuts } from "./cut-prompt.ts";
-import { type Adapter, CUT_SHORT, discardedTurn, type Message, REFUSED } from "./model.ts";
+import { type Adapter, CUT_SHORT, discardedTurn, type Message, REFUSED, resultsWithText } from "./model.ts";
 import { type ErrorBody, ReplyError } from "./retry.ts";
 
 /** OpenRouter puts an error in a reply of status 200, beside the choices or in one. */
 type MayFail<T> = T & { error?: ErrorBody | string };
 
 /** The Chat Completions API, as OpenAI-compatible servers implement it. */
-export const chatOver =
+export const chatAdapter =
   (client: OpenAI): Adapter =>
   ({ model, effort }, system, tools) => {
     let history: OpenAI.ChatCompletionMessageParam[] = [{ role: "system", content: system }];
@@ -73,9 +73,9 @@ export const chatOver =
 /** Mistral refuses a user message straight after tool results, so the text joins the last result. */
 function messagesFor({ results, text }: Message) {
   if (results.length === 0) return [{ role: "user" as const, content: text ?? "" }];
-  return results.map((result) => ({
+  return resultsWithText({ results, text }).map((result) => ({
     role: "tool" as const,
     tool_call_id: result.callId,
-    content: text && result === results.at(-1) ? `${result.text}\n\n${text}` : result.text,
+    content: result.text,
   }));
 }

@@ -59,7 +59,7 @@ export class CodexServer implements AgentProtocol {
   constructor(
     private readonly program: Program,
     private readonly results: ToolResults,
-    private readonly thread: { model: string | undefined; system: string; tools: ToolSpec[] },
+    private readonly thread: { model: string; system: string; tools: ToolSpec[] },
   ) {}
 
   async say(text: string): Promise<void> {
@@ -116,7 +116,7 @@ export class CodexServer implements AgentProtocol {
     const { thread } = await this.request<{ thread: { id: string; environments?: unknown[] } }>(
       "thread/start",
       {
-        model,
+        model: model === "default" ? undefined : model,
         baseInstructions: system,
         dynamicTools: [{ type: "namespace", name: TOOL_GROUP, description: "For reviews", tools: functions }],
         config: {

@@ -19,7 +19,7 @@ const marked = (content: Content) =>
   content.map((block) => (block === content.at(-1) ? { ...block, ...CACHED } : block));
 
 /** Anthropic's Messages API. */
-export function messagesOver(
+export function messagesAdapter(
   client: { messages: Pick<Anthropic["messages"], "stream"> },
   { isCloud = false, headersFor = (_model: string): Record<string, string> => ({}) } = {},
 ): Adapter {

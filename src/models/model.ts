@@ -92,3 +92,10 @@ export const discardedTurn = (tokens: Tokens): Turn => ({
   failure: CUT_SHORT,
   isDiscarded: true,
 });
+
+/** For a protocol that takes no text straight after tool results. The text is appended to the last result. */
+export function resultsWithText({ results, text }: Message): ToolResult[] {
+  return results.map((result) =>
+    text && result === results.at(-1) ? { ...result, text: `${result.text}\n\n${text}` } : result,
+  );
+}

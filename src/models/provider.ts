@@ -20,7 +20,7 @@ export interface Access {
 }
 
 /** A vendor's action that trades GitHub's OIDC token for cloud credentials. */
-export interface Login {
+interface Login {
   uses: string;
   /** Maps each of the action's inputs to the repository variable that fills it. */
   inputs: Record<string, string>;

@@ -5,7 +5,7 @@ import type { StartProgram } from "./agent.ts";
 import { familyOf } from "./family.ts";
 import { type Keys, keyInputOf, keyVariableOf } from "./keys.ts";
 import type { Adapter, Conversation, Effort, Model } from "./model.ts";
-import { DEFAULT_MODELS, type ProviderName, providerOf } from "./names.ts";
+import { DEFAULT_MODELS, type ModelName, type ProviderName, providerOf } from "./names.ts";
 import { costOf, listPriceOf, type Price } from "./price.ts";
 import { isSetUp, missingVariables, SignInError, type Variables } from "./provider.ts";
 import { withRetries } from "./retry.ts";
@@ -24,8 +24,6 @@ export interface Credentials extends Keys {
   /** Starts an agent's CLI. Only plangate's CLI passes this. */
   startProgram?: StartProgram;
 }
-
-type ModelName = { provider: ProviderName | "command"; name: string };
 
 interface Settings {
   "base-url"?: string;

@@ -5,7 +5,7 @@ import { type Adapter, discardedTurn, REFUSED } from "./model.ts";
 import { Interrupted, ReplyError } from "./retry.ts";
 
 /** OpenAI's Responses API. */
-export const responsesOver =
+export const responsesAdapter =
   (client: OpenAI): Adapter =>
   ({ model, effort }, system, tools) => {
     let history: OpenAI.Responses.ResponseInputItem[] = [];

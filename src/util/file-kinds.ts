@@ -27,7 +27,7 @@ const LOCKFILE =
 export const OTHERS_FOLDERS = wordList("dist node_modules vendor vendored third_party third-party Pods");
 
 /** Generated and vendored files. `build/` is left out: many projects keep their own scripts there. */
-const BY_PRODUCT = new RegExp(
+const GENERATED = new RegExp(
   [
     LOCKFILE.source,
     `(?:^|/)(?:${OTHERS_FOLDERS.join("|")}|_*generated_*|_*snapshots_*|__mocks__|mocks)/`,
@@ -54,7 +54,7 @@ export const isProse = (path: string) =>
 export const isSource = (path: string) => SOURCE.includes(extensionOf(path));
 export const isTest = (path: string) => TEST_PATH.test(path);
 export const isBinary = (path: string) => BINARY_EXTENSIONS.includes(extensionOf(path));
-export const isGeneratedPath = (path: string) => BY_PRODUCT.test(path);
+export const isGeneratedPath = (path: string) => GENERATED.test(path);
 export const isConventions = (path: string) => CONVENTIONS.test(path);
 export const isMigration = (path: string) => MIGRATIONS.test(path) && isSource(path) && !isTest(path);
 export const isLockfile = (path: string) => LOCKFILE.test(path);

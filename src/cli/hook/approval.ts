@@ -1,10 +1,16 @@
 import { existsSync, realpathSync } from "node:fs";
 import { resolve, sep } from "node:path";
 import type { Approved } from "../../hook/agents.ts";
-import { type Approval, approvalFileIn, approvalIfWhole, forget, newApproval } from "../../hook/approval.ts";
+import {
+  type Approval,
+  approvalFileIn,
+  newApproval,
+  readApproval,
+  removeApproval,
+} from "../../hook/approval.ts";
 import { listForAgent } from "../../hook/listing.ts";
-import { askerOf, memoryFileOf } from "../../hook/memory.ts";
-import { keepStart } from "../../hook/start.ts";
+import { findProposal, proposalFileOf } from "../../hook/proposal.ts";
+import { snapshotStart } from "../../hook/start.ts";
 import { stateFolder, writeState } from "../../hook/state-folder.ts";
 import { PLAN_NAME } from "../../hook/work.ts";
 import { readPlan } from "../../plan/read.ts";
@@ -22,17 +28,17 @@ Check each against the code as you build. Where it holds, keep the defect out of
 export async function answerApproval(approved: Approved, session: Session): Promise<object | undefined> {
   const folder = stateFolder(session.runtime.env);
   const file = approvalFileIn(folder, session.id);
-  const earlier = approvalIfWhole(file);
+  const earlier = readApproval(file);
   // Codex repeats the event when the user types something more during the same turn.
   if (approved.turn && earlier?.turn === approved.turn) return undefined;
   // The earlier plan is removed first, so that it is no longer checked even if something below fails.
-  forget(file);
+  removeApproval(file);
   const bytes = Buffer.from(approved.plan);
   const read = readPlan(bytes);
   if ("refusal" in read) throw new InputError(`${read.refusal}.`);
 
   const scope = await openWithCommittedConfig(session);
-  const approval = newApproval(approved, await keepStart(scope, folder), earlier);
+  const approval = newApproval(approved, await snapshotStart(scope, folder), earlier);
   const { ledger } = takeProposal(approved, session) ?? {};
   writeState(file, { ...approval, ledger });
   try {
@@ -62,9 +68,9 @@ export function lateApproval(approved: Approved, earlier: Approval | undefined, 
 /** The stored state of the plan's proposal. Its snapshot is removed from the file, so that no other session uses it. */
 function takeProposal({ plan }: Approved, session: Session) {
   const isHere = (workTree: string) => (folderOf(session) + sep).startsWith(resolve(workTree) + sep);
-  const asker = askerOf(plan, memoryFileOf(session.id, session.runtime.env), isHere);
-  if (asker) writeState(asker.path, { ...asker.memory, asked: undefined });
-  return asker?.memory;
+  const found = findProposal(plan, proposalFileOf(session.id, session.runtime.env), isHere);
+  if (found) writeState(found.path, { ...found.proposal, asked: undefined });
+  return found?.proposal;
 }
 
 function folderOf({ flags, runtime }: Session): string {

@@ -1,6 +1,6 @@
-import { memoryFileOf, recall } from "../../hook/memory.ts";
-import { roundAfter } from "../../hook/round.ts";
-import { keepStart } from "../../hook/start.ts";
+import { loadProposal, proposalFileOf } from "../../hook/proposal.ts";
+import { outcomeOfRound } from "../../hook/round.ts";
+import { snapshotStart } from "../../hook/start.ts";
 import { stateFolder, writeState } from "../../hook/state-folder.ts";
 import { PLAN_NAME } from "../../hook/work.ts";
 import { oneLine } from "../../report/escape.ts";
@@ -11,26 +11,28 @@ import { openWithCommittedConfig, optionsIn, reviewOne, type Session } from "./s
 /** Reviews a plan before the user is asked to approve it. */
 export async function answerProposal(plan: string, session: Session): Promise<object> {
   const { env } = session.runtime;
-  const file = memoryFileOf(session.id, env);
-  const earlier = recall(file, plan);
+  const file = proposalFileOf(session.id, env);
+  const earlier = loadProposal(file, plan);
   const scope = await openWithCommittedConfig(session);
   const { options, notices } = await optionsIn(scope, session);
   const plans = [await jobForText(PLAN_NAME, Buffer.from(plan), scope)];
   const { review, encoded } = await reviewOne({ plans }, options, options.teamFor && earlier.ledger);
 
-  let round = roundAfter(review, earlier, options.settings);
+  let round = outcomeOfRound(review, earlier, options.settings);
   // Only `lateApproval` needs this snapshot, and a missing one is reported then, so a failure is ignored here.
-  const asked = round.forAgent ? undefined : await keepStart(scope, stateFolder(env)).catch(() => undefined);
+  const asked = round.forAgent
+    ? undefined
+    : await snapshotStart(scope, stateFolder(env)).catch(() => undefined);
   try {
-    writeState(file, { ...round.memory, ledger: encoded, asked });
+    writeState(file, { ...round.proposal, ledger: encoded, asked });
   } catch (error) {
     // If rounds cannot be counted, the plan could be sent back for ever, so it goes to the user instead.
-    round = roundAfter(review, earlier, { ...options.settings, "max-rounds": 1 });
+    round = outcomeOfRound(review, earlier, { ...options.settings, "max-rounds": 1 });
     notices.push(`Rounds cannot be counted: ${oneLine(messageOf(error))}`);
   }
-  const { forAgent, forPerson } = round;
+  const { forAgent, forUser } = round;
   return {
-    systemMessage: [forPerson, ...notices].join("\n"),
+    systemMessage: [forUser, ...notices].join("\n"),
     ...(forAgent && session.agent.sendBack(forAgent)),
   };
 }

@@ -2,8 +2,8 @@ import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { userSettings } from "../../config/user.ts";
 import { type Approved, keepWorking } from "../../hook/agents.ts";
-import { type Approval, approvalAt, approvalFileIn } from "../../hook/approval.ts";
-import { checkAfter, MAX_RETURNS } from "../../hook/gaps.ts";
+import { type Approval, approvalFileIn, readApprovalOrReport } from "../../hook/approval.ts";
+import { MAX_RETURNS, outcomeOfCodeCheck } from "../../hook/code-check.ts";
 import { changeSince, type Start } from "../../hook/start.ts";
 import { stateFolderIfAny, writeState } from "../../hook/state-folder.ts";
 import { concernedAmong, filesWorkedOn, jobForApproved, pathsThatDiffer } from "../../hook/work.ts";
@@ -22,7 +22,7 @@ export async function answerStop(seen: Approved | undefined, session: Session): 
   const folder = stateFolderIfAny(session.runtime.env);
   if (!folder) return undefined;
   const file = approvalFileIn(folder, session.id);
-  let approval = approvalAt(file);
+  let approval = readApprovalOrReport(file);
   // A plan with no `turn` is the one that opened the session, so a stored approval is the same or newer, and is kept.
   if (seen && (!approval || (seen.turn && seen.turn !== approval.turn))) {
     approval = lateApproval(seen, approval, session);
@@ -68,17 +68,17 @@ async function check(approval: Approval, session: Session, folder: string, store
 
   const stored = options.teamFor && approval.ledger;
   const { review, ledger, encoded } = await reviewOne({ implementations: [job] }, options, stored);
-  let outcome = checkAfter({ review, ledger, job }, approval.returns, options.settings);
+  let outcome = outcomeOfCodeCheck({ review, ledger, job }, approval.returns, options.settings);
   try {
     store({ ...checked, ...outcome.progress, ledger: encoded ?? approval.ledger });
   } catch (error) {
     // If the check cannot be recorded, the agent could be sent back for ever, so the findings go to the user instead.
-    outcome = checkAfter({ review, ledger, job }, MAX_RETURNS, options.settings);
+    outcome = outcomeOfCodeCheck({ review, ledger, job }, MAX_RETURNS, options.settings);
     notices.push(`The check cannot be recorded: ${oneLine(messageOf(error))}`);
   }
-  const { forAgent, forPerson } = outcome;
+  const { forAgent, forUser } = outcome;
   return {
-    systemMessage: [forPerson, ...since.notices, ...notices].join("\n"),
+    systemMessage: [forUser, ...since.notices, ...notices].join("\n"),
     ...(forAgent && keepWorking(forAgent)),
   };
 }

@@ -13,13 +13,13 @@ export const anthropic: Provider = {
 
   async connect(access) {
     const { Anthropic } = await import("@anthropic-ai/sdk");
-    const { messagesOver } = await import("../messages.ts");
+    const { messagesAdapter } = await import("../messages.ts");
     const { apiKey, env, fetch } = access;
     const options = { ...clientOptions(access), baseURL: access.baseUrl ?? env.ANTHROPIC_BASE_URL };
     const workspaceId = env.ANTHROPIC_WORKSPACE_ID;
     if (apiKey) {
       const defaultHeaders = { "anthropic-workspace-id": workspaceId };
-      return messagesOver(new Anthropic({ ...options, apiKey, defaultHeaders }));
+      return messagesAdapter(new Anthropic({ ...options, apiKey, defaultHeaders }));
     }
 
     const { oidcFederationProvider } = await import("@anthropic-ai/sdk/lib/credentials/oidc-federation");
@@ -34,7 +34,7 @@ export const anthropic: Provider = {
         fetch,
       })();
     const client: InstanceType<typeof Anthropic> = new Anthropic({ ...options, credentials });
-    return messagesOver(client);
+    return messagesAdapter(client);
   },
 };
 

@@ -16,7 +16,7 @@ export const azure: Provider = {
 
   async connect(access) {
     const { OpenAI } = await import("openai");
-    const { responsesOver } = await import("../responses.ts");
+    const { responsesAdapter } = await import("../responses.ts");
     const { env } = access;
     const address = access.baseUrl ?? env.AZURE_OPENAI_ENDPOINT ?? "";
     if (!/^https?:\/\//i.test(address))
@@ -29,7 +29,7 @@ export const azure: Provider = {
       organization: null,
       project: null,
     });
-    return responsesOver(client);
+    return responsesAdapter(client);
   },
 };
 

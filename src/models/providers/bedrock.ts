@@ -20,7 +20,7 @@ export const bedrock: Provider = {
     const { AnthropicBedrock } = await import("@anthropic-ai/bedrock-sdk");
     const { defaultProvider } = await import("@aws-sdk/credential-provider-node");
     const { FetchHttpHandler } = await import("@smithy/fetch-http-handler");
-    const { messagesOver } = await import("../messages.ts");
+    const { messagesAdapter } = await import("../messages.ts");
     const { env, fetch } = access;
     // The SDK's own credential chain would call STS and SSO without the proxy.
     const requestHandler = new FetchHttpHandler({ customFetch: fetch });
@@ -33,6 +33,6 @@ export const bedrock: Provider = {
       apiKey: env.AWS_BEARER_TOKEN_BEDROCK ?? null,
       providerChainResolver: async () => credentials,
     });
-    return messagesOver(client, { isCloud: true, headersFor });
+    return messagesAdapter(client, { isCloud: true, headersFor });
   },
 };

@@ -10,12 +10,7 @@ export const codex: Provider = {
     return ({ model }, system, tools) =>
       conversationWith(
         () => startProgram("codex app-server", {}),
-        (program, results) =>
-          new CodexServer(program, results, {
-            model: model === "default" ? undefined : model,
-            system,
-            tools,
-          }),
+        (program, results) => new CodexServer(program, results, { model, system, tools }),
       );
   },
 };

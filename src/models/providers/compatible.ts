@@ -8,7 +8,7 @@ export const compatible: Provider = {
 
   async connect(access) {
     const { OpenAI } = await import("openai");
-    const { chatOver } = await import("../chat.ts");
+    const { chatAdapter } = await import("../chat.ts");
     const { apiKey, baseUrl, isUntrusted, env } = access;
     // The SDK adds headers from the user's environment, which an untrusted server must not get.
     const custom = env.OPENAI_CUSTOM_HEADERS?.match(/(?<=^\s*)[^\s:]+(?=\s*:)/gm) ?? [];
@@ -16,7 +16,7 @@ export const compatible: Provider = {
       ...(apiKey ? [] : ["Authorization"]),
       ...(isUntrusted ? ["OpenAI-Organization", "OpenAI-Project", ...custom] : []),
     ];
-    return chatOver(
+    return chatAdapter(
       new OpenAI({
         ...clientOptions(access),
         baseURL: baseUrl,

@@ -12,10 +12,10 @@ export const openai: Provider = {
 
   async connect(access) {
     const { OpenAI } = await import("openai");
-    const { responsesOver } = await import("../responses.ts");
+    const { responsesAdapter } = await import("../responses.ts");
     const { apiKey, env } = access;
     const options = { ...clientOptions(access), baseURL: access.baseUrl ?? env.OPENAI_BASE_URL };
-    if (apiKey) return responsesOver(new OpenAI({ ...options, apiKey }));
+    if (apiKey) return responsesAdapter(new OpenAI({ ...options, apiKey }));
 
     const workloadIdentity = {
       identityProviderId: env.OPENAI_IDENTITY_PROVIDER_ID ?? "",
@@ -25,6 +25,6 @@ export const openai: Provider = {
         getToken: () => githubIdToken(env.OPENAI_WIF_AUDIENCE ?? AUDIENCE, access),
       },
     };
-    return responsesOver(new OpenAI({ ...options, apiKey: null, workloadIdentity }));
+    return responsesAdapter(new OpenAI({ ...options, apiKey: null, workloadIdentity }));
   },
 };

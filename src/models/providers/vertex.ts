@@ -12,7 +12,7 @@ export const vertex: Provider = {
   async connect(access) {
     const { AnthropicVertex } = await import("@anthropic-ai/vertex-sdk");
     const { GoogleAuth } = await import("google-auth-library");
-    const { messagesOver } = await import("../messages.ts");
+    const { messagesAdapter } = await import("../messages.ts");
     const { env } = access;
     const projectId = env.ANTHROPIC_VERTEX_PROJECT_ID;
     // GoogleAuth reads the proxy variables itself, so it is not given plangate's `fetch`.
@@ -31,6 +31,6 @@ export const vertex: Provider = {
       projectId,
       authClient,
     });
-    return messagesOver(client, { isCloud: true });
+    return messagesAdapter(client, { isCloud: true });
   },
 };

@@ -5,7 +5,7 @@ import type { Start } from "./start.ts";
 import { pathsIn, readState, removeOld, stateFolder } from "./state-folder.ts";
 
 /** What the hook knows of the plan that one session proposes. */
-export interface Memory {
+export interface Proposal {
   /** How often the plan was sent back since the user last saw it. */
   rounds: number;
   /** The ids of the findings that were sent back in those rounds. */
@@ -25,10 +25,10 @@ export interface Memory {
   asked?: Start;
 }
 
-export const memoryFileOf = (session: string, env: NodeJS.ProcessEnv) =>
+export const proposalFileOf = (session: string, env: NodeJS.ProcessEnv) =>
   join(stateFolder(env), `${digest(session)}.json`);
 
-export function recall(path: string, plan: string): Memory {
+export function loadProposal(path: string, plan: string): Proposal {
   const lines = linesOf(plan);
   const fresh = { rounds: 0, sentBack: [], shown: [], lines };
   if (!existsSync(path)) removeOld(dirname(path));
@@ -45,24 +45,24 @@ export function recall(path: string, plan: string): Memory {
  * the context on approving, the session is new, so this takes the latest proposal of the plan in a work tree for which
  * `isHere` is true.
  */
-export function askerOf(plan: string, own: string, isHere: (workTree: string) => boolean) {
+export function findProposal(plan: string, own: string, isHere: (workTree: string) => boolean) {
   const lines = linesOf(plan);
   const paths = existsSync(own) ? [own] : pathsIn(dirname(own)).filter((path) => path.endsWith(".json"));
-  const askers = paths
+  const candidates = paths
     .flatMap((path) => {
-      const memory = read(path);
-      const isAsker = memory && (path === own || (memory.asked && isHere(memory.asked.workTree)));
-      return isAsker && isSamePlan(memory, lines) ? { path, memory } : [];
+      const proposal = read(path);
+      const isCandidate = proposal && (path === own || (proposal.asked && isHere(proposal.asked.workTree)));
+      return isCandidate && isSamePlan(proposal, lines) ? { path, proposal } : [];
     })
-    .sort((a, b) => (b.memory.asked?.time ?? 0) - (a.memory.asked?.time ?? 0));
+    .sort((a, b) => (b.proposal.asked?.time ?? 0) - (a.proposal.asked?.time ?? 0));
   // An exact match is preferred, because two sessions' plans may share a title.
-  return askers.find(({ memory }) => memory.lines.join() === lines.join()) ?? askers[0];
+  return candidates.find(({ proposal }) => proposal.lines.join() === lines.join()) ?? candidates[0];
 }
 
 const linesOf = (plan: string) => (plan.match(/\S.*/g) ?? []).map((text) => digest(text, 8));
 
 /** A plan counts as the earlier one if it has the same first line, or keeps a third of the earlier lines. */
-function isSamePlan(earlier: Pick<Memory, "lines">, lines: string[]): boolean {
+function isSamePlan(earlier: Pick<Proposal, "lines">, lines: string[]): boolean {
   const now = new Set(lines);
   const kept = earlier.lines.filter((line) => now.has(line)).length;
   return earlier.lines[0] === lines[0] || kept * 3 >= earlier.lines.length;
@@ -72,7 +72,7 @@ export const isRevisionOf = (earlier: string, plan: string) =>
   isSamePlan({ lines: linesOf(earlier) }, linesOf(plan));
 
 const read = (path: string) =>
-  readState<Memory>(
+  readState<Proposal>(
     path,
     ({ rounds, sentBack, shown, lines }) =>
       Number.isInteger(rounds) && [sentBack, shown, lines].every(Array.isArray),

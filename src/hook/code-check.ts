@@ -10,58 +10,50 @@ import { isFinished } from "../verdict/coverage.ts";
 import { isByModel, isLacking, isOpen, isSerious, quotedPathsIn, worstFirst } from "../verdict/finding.ts";
 import { isAtCap } from "../verdict/rounds.ts";
 import type { Finding, Review, StepReport } from "../verdict/schema.ts";
-import type { Approval } from "./approval.ts";
-import { describeBriefly, listForAgent, listForPerson } from "./listing.ts";
+import { describeBriefly, listForAgent, listForUser } from "./listing.ts";
 
 export const MAX_RETURNS = 2;
 
 const MAY_STOP =
   "If you are only pausing, or were asked for a part of the plan or for something else, say so and stop again. With the code unchanged, that always goes through.";
 
-export interface Check {
-  /** Set if the gaps go back. */
-  forAgent?: string;
-  forPerson: string;
-  progress: Pick<Approval, "returns" | "quoted" | "hasLapsed">;
-}
-
-/** Decides whether the serious findings on the code go back to the agent or to the user, and words both messages. */
-export function checkAfter(
+/**
+ * Decides whether the serious findings on the code go back to the agent or to the user, and words both messages.
+ * `forAgent` is set only if they go back.
+ */
+export function outcomeOfCodeCheck(
   { review, ledger, job }: { review: Review; ledger?: Ledger; job: ImplementationJob },
   returns: number,
   { "fail-on": failOn }: Pick<Settings, "fail-on">,
-): Check {
+) {
   const { coverage, steps = [] } = review;
   const open = review.findings.filter(isOpen).sort(worstFirst);
-  const gaps = open.filter((finding) => isSerious(finding) && isAboutCode(finding, ledger));
+  const serious = open.filter((finding) => isSerious(finding) && isAboutCode(finding, ledger));
   // After a failed review, a model's finding may be one that the agent has already fixed.
   const isCurrent = isFinished(coverage);
-  const sure = gaps.filter((finding) => isCurrent || !isByModel(finding));
+  const current = serious.filter((finding) => isCurrent || !isByModel(finding));
   const isSentBack =
-    sure.length > 0 && failOn !== "never" && !review.advisory && !isAtCap(returns, MAX_RETURNS);
+    current.length > 0 && failOn !== "never" && !review.advisory && !isAtCap(returns, MAX_RETURNS);
   // If no step can be verified, a later check would only say so again.
   const isUnverifiable = steps.every(({ status }) => status === "unverifiable");
   const isDone =
-    isCurrent && gaps.length === 0 && (isUnverifiable || steps.every((step) => isSettled(step, job)));
+    isCurrent && serious.length === 0 && (isUnverifiable || steps.every((step) => isStepDone(step, job)));
 
   const state = [describeReview(review), ...(steps.length > 0 ? [describeProgress(steps)] : [])].join("; ");
-  const outcome = isSentBack
-    ? `The gaps went back to the agent (${returns + 1} of ${MAX_RETURNS}).`
-    : isDone
-      ? "This was the plan's last check. `plangate save` keeps it for the pull request."
-      : gaps.length > 0
-        ? "You decide:"
-        : "The plan stays in force.";
+  let outcome = "The plan stays in force.";
+  if (isSentBack) outcome = `The findings went back to the agent (${returns + 1} of ${MAX_RETURNS}).`;
+  else if (isDone) outcome = "This was the plan's last check. `plangate save` keeps it for the pull request.";
+  else if (serious.length > 0) outcome = "You decide:";
   return {
     forAgent: isSentBack
       ? [
           `plangate compared the code with the plan that the user approved: ${state}.`,
           INSTRUCTIONS.implementation,
-          listForAgent(sure, review.plan),
+          listForAgent(current, review.plan),
           MAY_STOP,
         ].join("\n\n")
       : undefined,
-    forPerson: listForPerson(`the code against the approved plan: ${state}. ${outcome}`, [
+    forUser: listForUser(`the code against the approved plan: ${state}. ${outcome}`, [
       ...describeAllUnfinished(coverage),
       ...describeNoneVerified(steps),
       ...open.map(describeBriefly),
@@ -71,7 +63,7 @@ export function checkAfter(
     ]),
     progress: {
       returns: returns + Number(isSentBack),
-      quoted: unique(gaps.flatMap(({ evidence }) => quotedPathsIn(evidence))),
+      quoted: unique(serious.flatMap(({ evidence }) => quotedPathsIn(evidence))),
       hasLapsed: isDone,
     },
   };
@@ -81,7 +73,10 @@ export function checkAfter(
  * Whether a step needs no further check. A step that the fact check alone could not verify may still be unfinished,
  * unless it only runs or checks something.
  */
-function isSettled({ id, status, reviewer }: StepReport, { planToVerify: read }: ImplementationJob): boolean {
+function isStepDone(
+  { id, status, reviewer }: StepReport,
+  { planToVerify: read }: ImplementationJob,
+): boolean {
   if (status !== "unverifiable" || reviewer !== FACTS) return !isLacking(status);
   return !!read && "plan" in read && read.plan.steps.some((step) => step.id === id && step.isCheck);
 }
