@@ -37,7 +37,8 @@ export function planSetupFor({ paths, passedOver = [], configured, configuredBy,
 
   const isPlan = planMatcher(globs);
   const amount = paths.filter(isPlan).length;
-  const source = ofInput && !keepsInput ? "config" : own && keepsInput ? "workflow" : configuredBy;
+  const inputPlace = keepsInput ? "workflow" : "config";
+  const source = ofInput ? inputPlace : configuredBy;
   const added = isWritten && extra.length > 0 ? `${extra.join(", ")} and ` : "";
   const where = source ? `where the ${source} says` : `in ${added}folders named plans/`;
   const missed = [
