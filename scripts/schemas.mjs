@@ -17,8 +17,6 @@ await build({
   outfile: compiled,
   bundle: true,
   platform: "node",
-  // The providers import this on use, and it imports Zod. esbuild would then leave Zod uninitialised for the schemas.
-  external: ["@modelcontextprotocol/server"],
 });
 const { resultSchema, settingsSchema, toJSONSchema } = createRequire(import.meta.url)(compiled);
 rmSync(dirname(compiled), { recursive: true });

@@ -1,4 +1,6 @@
 import { type JSONRPCMessage, type RequestId, Server, type Transport } from "@modelcontextprotocol/server";
+// Keep this import. If only the SDK loads Zod lazily, esbuild leaves it uninitialised for the rest of a bundle.
+import * as z from "zod";
 import { version } from "../../package.json";
 import { TOOL_GROUP, type ToolResults } from "./agent.ts";
 import type { ToolResult, ToolSpec } from "./model.ts";
@@ -12,8 +14,8 @@ type Reply = (response: JSONRPCMessage) => void;
 
 /** The id that the model gave to the call which an MCP `tools/call` request carries out. */
 export function callIdIn(params: { _meta?: Record<string, unknown> } | undefined): string {
-  const callId = params?._meta?.["claudecode/toolUseId"];
-  if (typeof callId === "string") return callId;
+  const callId = z.string().safeParse(params?._meta?.["claudecode/toolUseId"]).data;
+  if (callId) return callId;
   throw new Error("this version of Claude Code does not identify its tool calls");
 }
 
