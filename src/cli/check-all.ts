@@ -132,9 +132,7 @@ async function plansOnBranch(scope: Scope, settings: Settings): Promise<BranchPl
   );
 }
 
-/**
- * Treats a merged plan as new, so that findings on its old lines keep their severity. `--all` is meant to find those.
- */
+/** Treats a merged plan as new, so that findings on its old lines, which `--all` looks for, keep their severity. */
 function asNew({ folder, ...job }: PlanJob): PlanJob {
   return {
     ...job,

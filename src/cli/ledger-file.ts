@@ -114,9 +114,7 @@ function attempt<T>(doing: string, action: () => T): T {
   }
 }
 
-/**
- * Applies the accepted amendments to each job. `--accept` applies to this run, and to later ones with the same ledger.
- */
+/** Applies the accepted amendments to each job. `--accept` is remembered for later runs with the same ledger. */
 export async function withAcceptances(
   jobs: ImplementationJob[],
   { accept }: { accept?: boolean },

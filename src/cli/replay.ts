@@ -31,8 +31,7 @@ export interface ReplayFlags extends SettingFlags {
 }
 
 export async function runReplay(flags: ReplayFlags, runtime: Runtime): Promise<number> {
-  // Only `--model` turns models on. A key or a config meant for pull requests must not start a bill for the whole
-  // history.
+  // A key or a config meant for pull requests must not start a bill for the whole history, so `--model` is needed.
   const useModels = flags.model !== undefined;
   const last = flags.last ?? (useModels ? MAX_MODEL_REVIEWS : Infinity);
   if (useModels && last > MAX_MODEL_REVIEWS)
@@ -90,10 +89,7 @@ export async function runReplay(flags: ReplayFlags, runtime: Runtime): Promise<n
   return EXIT_CODES[reviews.every(({ coverage }) => isFinished(coverage)) ? "open" : "incomplete"];
 }
 
-/**
- * Describes the cost if every role uses its whole budget on every plan. Nearly all tokens are input, so all are priced
- * as input.
- */
+/** Describes the cost if every role uses its whole budget. Nearly all tokens are input, so all are priced so. */
 function describeCost({ explorer, finders, refuter }: Team, plans: number, budget: Budget): string {
   const models = [explorer, ...finders, refuter].flatMap((reviewer) => reviewer?.model ?? []);
   const uncapped = plans * models.length * budget.tokens;

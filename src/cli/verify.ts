@@ -108,9 +108,7 @@ async function folderToTest(command: string, { checkout, store, head }: Scope): 
   return checkout.workTree;
 }
 
-/**
- * The job for the plan that was last approved in this work tree, with the work since the approval or since `--base`.
- */
+/** The job for this work tree's last approved plan, with the work since the approval or since `--base`. */
 async function approvedImplementation(scope: Scope, sinceBase: Change | undefined) {
   const { env } = scope.runtime;
   const approval = latestApproval(scope.checkout.workTree, env);

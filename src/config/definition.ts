@@ -25,10 +25,7 @@ const ALIASES: Record<string, string> = {
   haiku: "claude-haiku-5-5",
 };
 
-/**
- * Parses a definition. It may be another tool's agent file, with unknown keys and invalid YAML. Errors call it
- * `label`.
- */
+/** The file may be another tool's agent file, with unknown keys and invalid YAML. Errors call it `label`. */
 export function parseDefinition({ path, bytes }: ConfigFile, label = path): Definition {
   const content = textOf({ path: label, bytes });
   const { frontMatter, body } = /\.ya?ml$/i.test(path)

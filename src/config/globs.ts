@@ -32,10 +32,7 @@ export function unarchived(path: string): string | undefined {
   return ARCHIVE_FOLDER.test(path) ? path.replace(ARCHIVE_FOLDER, "") : undefined;
 }
 
-/**
- * Whether a document would be a plan but for its archive folder. Some projects keep current plans in a sibling
- * `active/`.
- */
+/** Whether a document would be a plan but for its archive folder. Current plans may be in a sibling `active/`. */
 export function isFinishedPlan(path: string, isPlan: (path: string) => boolean): boolean {
   return !isPlan(path) && ["", "active/"].some((folder) => isPlan(path.replace(ARCHIVE_FOLDER, folder)));
 }
@@ -65,9 +62,7 @@ export const FOLDER_DOCUMENTS = [
   STEPS_DOCUMENT,
 ];
 export const isFolderDocument = (path: string) => FOLDER_DOCUMENTS.includes(nameOf(path).toLowerCase());
-/**
- * A folder plan is reported by its folder, and stored by the path of its tasks.md. This gives the folder for either.
- */
+/** Gives a folder plan's folder, from either that folder or the path of its tasks.md, under which it is stored. */
 export const asFolderPlan = (path: string) => path.replace(/\/(?:tasks\.md)?$/i, "");
 /**
  * Matches the globs that name folder plans, which end in a star and a slash. OpenSpec and Kiro keep no files beside

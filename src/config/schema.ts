@@ -130,7 +130,7 @@ export const settingsSchema = section({
   budget: SECTIONS.budget.prefault({}).describe("Limits on the models' work"),
 });
 
-/** The user's own config. */
+/** The user's own config, in ~/.config/plangate/config.yml. */
 export const userSchema = section({
   model: list(userModelName).default([]),
   "base-url": settingsSchema.shape["base-url"],

@@ -47,10 +47,7 @@ export function resolveSettings(
 
 export const userSettingsIn = (file: ConfigFile) => parse(userSchema, file, valuesOf(file), {}, String);
 
-/**
- * Merges two valid configs as they were written, before defaults apply, so that a default never replaces a shared
- * value.
- */
+/** Merges two valid configs before defaults are applied, so that a default never replaces a shared value. */
 function overriddenBy(shared: Values, own: Values): Values {
   const merged = { ...shared, ...own };
   const { critic: _, ...otherRoles } = (shared.roles ?? {}) as Values;

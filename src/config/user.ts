@@ -14,7 +14,7 @@ export async function userSettings(env: NodeJS.ProcessEnv): Promise<UserSettings
   return bytes ? (await import("./settings.ts")).userSettingsIn({ path, bytes }) : { model: [] };
 }
 
-/** Adds the user's own config. With `isUnattended`, it also limits what a repository's config can spend. */
+/** Adds the user's own config. With `isUnattended`, that also limits what a repository's config can spend. */
 export async function withUserDefaults(
   given: Settings,
   flags: { config?: string; isUnattended?: boolean },
@@ -26,7 +26,7 @@ export async function withUserDefaults(
   return withUsersModel(isBounded ? withinLimits(given, own) : given, own, flags, credentials);
 }
 
-/** The user's model reviews unless a flag names one, or the repository names ones that can run here. */
+/** The user's default model is used unless a flag names a model, or the repository names ones that can run here. */
 function withUsersModel(
   given: Settings,
   { model, "base-url": baseUrl }: UserSettings,

@@ -56,10 +56,7 @@ export interface Ecosystem {
   download(pin: Pin, client: Client): Promise<Archive>;
 }
 
-/**
- * Says why a package's source cannot be fetched. With `isReported`, the user can fix the cause, so the report shows
- * it.
- */
+/** Why a package cannot be fetched. With `isReported`, the user can fix the cause, so the report shows it. */
 export class Unavailable extends Error {
   constructor(
     message: string,

@@ -29,9 +29,7 @@ export const isInPackage = (path: string) => ECOSYSTEMS.has(rootOf(path));
 interface Located {
   ecosystem: Ecosystem;
   pin: Pin;
-  /**
-   * The part of the path that names the package. `written` is as the model wrote it, and `exact` includes the version.
-   */
+  /** The package's part of the path. `written` is the model's spelling, and `exact` adds the version. */
   written: string;
   exact: string;
   /** The other pinned versions that the path could mean. */

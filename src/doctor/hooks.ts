@@ -23,9 +23,7 @@ const AGENTS = [
 ];
 const OUR_COMMAND = /plangate[^,]{0,200} hook\b/;
 
-/**
- * Checks hooks that were set up by hand. The plugin registers all events, but a manual setup may miss some silently.
- */
+/** Checks hooks that were set up by hand, which may lack an event and then fail silently. The plugin has all. */
 export function checkHooks(workTree: string | undefined, env: NodeJS.ProcessEnv): Check[] {
   const home = env.HOME || env.USERPROFILE;
   return AGENTS.flatMap(({ name, folder, variable, files, events }): Check[] => {

@@ -103,7 +103,7 @@ async function checkStep(
     );
 
   const written = (key: string) => String(step.with?.[key] ?? "").trim();
-  // Only a run can tell what an expression stands for.
+  // An input with an expression is treated as unset, because only a real run can evaluate it.
   const inputs = configInputsOf((key) => (written(key).includes("${{") ? "" : written(key)));
   const config = await configIn(tree, inputs.configPaths);
   if (!config && inputs.namedConfig) throw new InputError(`Its config ${inputs.namedConfig} is not there.`);
@@ -151,7 +151,6 @@ function problemsOf({ uses, with: inputs = {}, events, permissions }: StepInWork
   ].filter((problem) => typeof problem === "string");
 }
 
-/** How `doctor` reaches shared configs. */
 interface SharedAccess {
   reader: SharedReader;
   /** A reader with no token, which can see only public repositories. */

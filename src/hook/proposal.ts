@@ -10,18 +10,13 @@ export interface Proposal {
   rounds: number;
   /** The ids of the findings that were sent back in those rounds. */
   sentBack: string[];
-  /**
-   * The ids of the findings that the user has seen. The user decides on those, so they never send the plan back again.
-   */
+  /** The ids of the findings that the user has seen and must decide on. They never send the plan back again. */
   shown: string[];
   /** A digest of each of the plan's lines that has text. */
   lines: string[];
   /** The encoded ledger. Only a review with a model has one. */
   ledger?: string;
-  /**
-   * A snapshot of the code when the user was asked. It is needed if the approval is seen only after the work has
-   * begun.
-   */
+  /** A snapshot from when the user was asked, in case the approval is seen only after the work has begun. */
   asked?: Start;
 }
 
@@ -35,8 +30,7 @@ export function loadProposal(path: string, plan: string): Proposal {
   const stored = read(path);
   // With no valid state, the rounds start again. That costs at most a few rounds, and lets no plan pass.
   if (!stored) return fresh;
-  // Even a different plan keeps the count of rounds, or an agent that rewrites its plan each time would never reach
-  // the user.
+  // A different plan keeps the count, or an agent that rewrites its plan each time would never reach the user.
   return isSamePlan(stored, lines) ? { ...stored, lines } : { ...fresh, rounds: stored.rounds };
 }
 

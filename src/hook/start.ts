@@ -32,7 +32,6 @@ interface Opened {
   head: string;
 }
 
-/** The work since a start. */
 export interface WorkSinceStart {
   change: Change;
   /** The commit that was HEAD at the start. If git has pruned it, this is an ancestor, and `notices` says so. */
@@ -45,10 +44,7 @@ export interface WorkSinceStart {
 const packOf = (folder: string, { commits, dirtyTree }: Start) =>
   join(folder, `${digest(`${commits[0]} ${dirtyTree}`)}.start`);
 
-/**
- * Takes a snapshot of the work tree, and keeps any uncommitted files in `folder`. Nothing is written to the
- * repository.
- */
+/** Takes a snapshot of the work tree. Uncommitted files are kept in `folder`, never in the repository. */
 export async function snapshotStart({ checkout, store, head }: Opened, folder: string): Promise<Start> {
   const { workTree } = checkout;
   if (!workTree) throw new InputError("The repository has no work tree.");
@@ -101,7 +97,7 @@ export async function changeSince(
   if (!base) return undefined;
   const commit = surviving ?? base;
   const forks = await forksFromOlder(start, commit, opened);
-  // After a pull or a switch of branch, the work is built on other code than the start's.
+  // After a pull or a switch of branch, the work is counted from where the head forks, rather than from the start.
   const moved = forks.length === 1 ? forks.find((fork) => !commits.includes(fork)) : undefined;
   const change = await Change.from(store, moved ?? base, head);
   const inexact = `The code as it was at approval is gone, so the work is counted from commit ${change.base.slice(0, 7)}.`;

@@ -3,8 +3,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 
-// Reads what the agents' events leave out from the structure of their transcripts, never from the conversation's
-// words.
+// Reads what the agents' events leave out from their transcripts, going by structure and never by wording.
 
 /** Where Codex puts a plan if the user clears the context on approving it. */
 const ATTACHED_PLAN = /attachments[\\/][\w-]+[\\/]approved-plan\.md/;

@@ -4,9 +4,7 @@ import { areDefaultPlans } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
 import { labelOf } from "../config/shared.ts";
 
-/**
- * Whether the config sets `key` or extends another config. Writing the key would override the shared value for good.
- */
+/** Whether the config sets `key` or has `extends`. Writing the key would override a shared value for good. */
 export function decides(text: string, key: string): boolean {
   const values = parseDocument(text).toJS();
   return (values?.[key] ?? values?.extends) != null;
@@ -24,7 +22,6 @@ export const withPlans = (text: string, plans: string[]) => withSetting(text, "p
 export const withInline = (text: string) =>
   decides(text, "inline") ? text : withSetting(text, "inline", true);
 
-/** What to tell the user whose config extends another. */
 export function linesOnShared({ extends: extended, model, roles }: Settings, factsOnly: boolean): string[] {
   if (!extended) return [];
   const namesNoModel = model.length === 0 && !roles.critic?.length && !factsOnly;

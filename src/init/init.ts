@@ -115,7 +115,6 @@ export function init(options: InitOptions): string[] {
 
 const FOR_CLAUDE = ".claude/agents/plan-reviewer.md";
 
-/** Like `init`, for the agent definition. */
 export function initAgent(options: InitOptions): string[] {
   const usesClaude = [".claude", "CLAUDE.md"].some((name) => existsSync(join(options.root, name)));
   const files = { [DEFAULT_DEFINITION]: definition, ...(usesClaude && { [FOR_CLAUDE]: definition }) };

@@ -6,9 +6,9 @@ import { findPlanGlobs } from "./layouts.ts";
 
 interface Repository {
   paths: string[];
-  /** Documents that are named like plans, and do not read like them. */
+  /** Documents that are named like plans but name no file to change. */
   passedOver?: string[];
-  /** The globs of the config, if it has any. */
+  /** The `plans` setting, if the config sets it or extends another config. */
   configured?: string[];
   /** The config that names those globs. Undefined if they are the default, which a shared config left as it is. */
   configuredBy?: "config" | "shared config";
@@ -25,7 +25,7 @@ export function planSetupFor({ paths, passedOver = [], configured, configuredBy,
     input && !isExpression
       ? resolveSettings(undefined, { plans: input }, () => 'The input "plans"').plans
       : undefined;
-  // The input beats the config, so it goes only where its globs can move there.
+  // The input overrides the config, so it is removed only if its globs can be moved into the config.
   const keepsInput = input !== undefined && (isExpression || configured !== undefined || !force);
   const own = ofInput ?? configured;
   const hasDefault =

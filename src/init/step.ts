@@ -10,7 +10,7 @@ export interface ActionStep {
   env?: Record<string, unknown>;
 }
 
-/** A step, with what its job and its workflow give it. */
+/** A step, with the settings that it inherits from its job and its workflow. */
 export interface StepInWorkflow extends ActionStep {
   workflow: string | undefined;
   events: string[];

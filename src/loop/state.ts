@@ -53,11 +53,11 @@ export const stateSchema = z.object({
   isFreeRound: z.boolean().optional(),
   /** The commit that tests or reviewers are running on. Any change since it is theirs, and is discarded. */
   scratchOn: maybeText,
-  /**
-   * `reviewed` is the last reviewed commit, `base` is where this phase's code began, and `lock` has its locked plan.
-   */
+  /** The commit that was last reviewed. */
   reviewed: maybeText,
+  /** The commit at which this phase's code began. */
   base: maybeText,
+  /** The commit that has this phase's locked plan. */
   lock: maybeText,
   /** Whether the gate passed in the last review of the plan. */
   passes: z.boolean().optional(),

@@ -71,10 +71,7 @@ export class Worktree {
       this.git(...this.identity, "commit", "--quiet", "-m", message);
   }
 
-  /**
-   * Repairs git's state after a command, which may have switched branches or been killed inside git. No working file
-   * is changed.
-   */
+  /** Repairs HEAD and the index lock after a command, which may have switched branches or been killed inside git. */
   recover(): void {
     rmSync(this.git("rev-parse", "--path-format=absolute", "--git-path", "index.lock"), { force: true });
     this.git("symbolic-ref", "HEAD", `refs/heads/${this.branch}`);

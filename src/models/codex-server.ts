@@ -21,8 +21,7 @@ const FEATURES_OFF = [
 const CONFIG = {
   features: {
     ...Object.fromEntries(FEATURES_OFF.map((name) => [name, false])),
-    // Newer models call tools from scripts. This makes them call plangate's tools directly, and hides the built-in
-    // tools from scripts.
+    // Newer models call tools from scripts. This has plangate's called directly, and hides the built-in ones.
     code_mode: { direct_only_tool_namespaces: [TOOL_GROUP], excluded_tool_namespaces: ["functions"] },
   },
   agents: { enabled: false },

@@ -4,9 +4,7 @@ import { familyOf } from "./family.ts";
 import { type Adapter, CUT_SHORT, discardedTurn, REFUSED, type Tokens } from "./model.ts";
 
 const CACHED = { cache_control: { type: "ephemeral" } } as const;
-/**
- * Thinking counts towards this limit. A model with a lower limit names it in its error, and the request is repeated.
- */
+/** Thinking counts towards this limit. If a model's error names a lower one, the request is repeated with that. */
 const MAX_OUTPUT_TOKENS = 128_000;
 const LOWER_LIMIT = /max_tokens: \d+ > (\d+)|exceeds the model limit of (\d+)/;
 /** Older models also refuse a limit that does not fit in their context beside the input. */
@@ -18,7 +16,7 @@ type Content = (Anthropic.ToolResultBlockParam | Anthropic.TextBlockParam)[];
 const marked = (content: Content) =>
   content.map((block) => (block === content.at(-1) ? { ...block, ...CACHED } : block));
 
-/** Anthropic's Messages API. */
+/** The adapter for Anthropic's Messages API. */
 export function messagesAdapter(
   client: { messages: Pick<Anthropic["messages"], "stream"> },
   { isCloud = false, headersFor = (_model: string): Record<string, string> => ({}) } = {},
@@ -44,7 +42,6 @@ export function messagesAdapter(
         message.content === lastSent ? { role: "user" as const, content: marked(lastSent) } : message,
       );
 
-      // No temperature and no forced tool choice: current models reject both.
       const request = () => {
         const body = {
           model,

@@ -64,10 +64,7 @@ export interface Model {
   isCommand?: boolean;
   /** The cost in US dollars, or undefined if the price is not known. */
   costOf(tokens: Tokens): number | undefined;
-  /**
-   * Starts a conversation. The last of `tools` submits the result. The others read `commit`, or the working tree if
-   * that is undefined.
-   */
+  /** The last of `tools` submits the result. The others read `commit`, or the working tree if it is undefined. */
   start(system: string, tools: ToolSpec[], commit: string | undefined): Promise<Conversation>;
 }
 

@@ -32,10 +32,7 @@ interface Login {
 export interface Provider {
   /** The vendor whose API key the provider takes. */
   key?: keyof Keys;
-  /**
-   * The environment variables that the provider needs without a key. If it has no `login`, they configure GitHub's
-   * OIDC.
-   */
+  /** The variables that the provider needs without a key. If it has no `login`, they configure GitHub's OIDC. */
   variables?: string[];
   /** Further variables that `init` passes to the workflow, with or without a key. */
   optionalVariables?: string[];
@@ -48,9 +45,7 @@ export interface Provider {
   defaultModel?: string;
   /** Set for the user's own server, which needs `base-url` and may have no key. */
   isSelfHosted?: boolean;
-  /**
-   * Set for a coding agent's CLI, which signs in and retries by itself. Only the user may name it, never a repository.
-   */
+  /** Set for a coding agent's CLI, which signs in and retries by itself. A repository may never name one. */
   isAgent?: boolean;
   /**
    * Creates the client, once in a run and without sending anything. Import each SDK as `const { … } = await

@@ -72,10 +72,7 @@ function askedWait({ headers }: Failure, clock: Clock): number {
   return (Number.isNaN(asked) ? Date.parse(after) - clock.now() : asked) || 0;
 }
 
-/**
- * Retries temporary failures. It gives up before the time budget ends, so that the report names the failure rather
- * than the budget.
- */
+/** Retries temporary failures. It stops before the time budget ends, so that the report names the real failure. */
 export function withRetries(send: Conversation, minutes: number, clock: Clock): Conversation {
   const start = clock.now();
   return async (message, signal) => {

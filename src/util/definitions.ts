@@ -17,7 +17,6 @@ const DEFINITION = new RegExp(
   "g",
 );
 
-/** The names that a line of code defines. */
 export function namesDefinedIn(line: string): string[] {
   if (line.length > 400) return [];
   return [...line.matchAll(DEFINITION)].flatMap(([, ...names]) => names.find(Boolean) ?? []);

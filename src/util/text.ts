@@ -22,10 +22,7 @@ export function numbered(lines: string[], first = 1): string {
   return lines.map((line, index) => `${first + index}| ${line}`).join("\n");
 }
 
-/**
- * The entries that fit in `characters` together, in order. An entry that does not fit is skipped, and later ones are
- * still tried.
- */
+/** Keeps the entries that fit in `characters` together. After one that does not fit, later ones are still tried. */
 export function fitting(entries: string[], characters: number): string[] {
   let room = characters;
   return entries.filter((entry) => {

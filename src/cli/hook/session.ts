@@ -23,9 +23,7 @@ export interface Session {
   runtime: Runtime;
 }
 
-/**
- * Reads the config and the reviewer definitions from the last commit, because the agent can edit the working tree's.
- */
+/** Takes the config and reviewer definitions from the last commit, since the agent can edit the working tree. */
 export async function openWithCommittedConfig({ flags, runtime }: Session): Promise<Scope> {
   const scope = await openScope(flags, runtime);
   const commit = await scope.checkout.commitOf("HEAD");
@@ -50,9 +48,7 @@ async function withReviewers(scope: Scope, flags: SettingFlags) {
   return options;
 }
 
-/**
- * Runs one job. The ledger is used only for a model's findings, because the fact check finds its own again each time.
- */
+/** Runs one job. Only a model's findings need the ledger, because the fact check finds its own again each time. */
 export async function reviewOne(jobs: Jobs, options: ReviewOptions, stored: string | undefined) {
   const encoding = options.teamFor || stored ? await import("../../ledger/encoding.ts") : undefined;
   const earlier = encoding && (encoding.decodeLedger(stored ?? "") ?? EMPTY_STATE);

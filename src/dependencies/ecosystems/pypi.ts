@@ -81,7 +81,7 @@ export const pypi: Ecosystem = {
     const config = await client.run(["config", "list"]);
     // The environment's settings are listed first, and win.
     if (!config.includes(".extra-index-url=")) return /\.index-url='(.*)'/.exec(config)?.[1];
-    // pip sends each name to every index.
+    // pip asks every index for each name, which would reveal a private package's name.
     if (!source) throw new Unavailable("it may be private, since pip has an extra index", true);
     return undefined;
   },
