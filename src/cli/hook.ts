@@ -1,6 +1,6 @@
 import { json } from "node:stream/consumers";
 import { agentThatSent, type HookEvent } from "../hook/agents.ts";
-import { AS_REVIEWER } from "../loop/defaults.ts";
+import { AS_REVIEWER } from "../models/agent.ts";
 import { oneLine, renderJson } from "../report/escape.ts";
 import { messageOf } from "../util/errors.ts";
 import { answerApproval } from "./hook/approval.ts";
@@ -17,7 +17,7 @@ const FAILURES = {
 
 export type HookFlags = Omit<SettingFlags, "repo">;
 
-/** It never fails: to both agents, exit code 2 means "send it back". */
+/** This never throws, because both agents take exit code 2 to mean "send the plan back". */
 export async function runHook(flags: HookFlags, runtime: Runtime): Promise<void> {
   const answer = await answerTo(flags, runtime).catch(failure("The agent's event was not read"));
   if (answer) runtime.stdout.write(renderJson(answer));
@@ -30,16 +30,13 @@ const failure = (what: string) => (error: unknown) => ({
 async function answerTo(given: HookFlags, runtime: Runtime): Promise<object | undefined> {
   const event = ((await json(runtime.openStdin())) ?? {}) as HookEvent;
   const agent = runtime.env[AS_REVIEWER] ? undefined : agentThatSent(event);
-  const moment = await agent?.momentOf(event);
-  if (!agent || !moment) return undefined;
+  const planEvent = await agent?.planEventOf(event);
+  if (!agent || !planEvent) return undefined;
 
   const flags = { ...given, repo: typeof event.cwd === "string" ? event.cwd : ".", isUnattended: true };
   const session = { id: String(event.session_id ?? flags.repo), agent, flags, runtime };
-  const answer =
-    moment.kind === "proposal"
-      ? answerProposal(moment.plan, session)
-      : moment.kind === "approval"
-        ? answerApproval(moment.approved, session)
-        : answerStop(moment.approved, session);
-  return answer.catch(failure(FAILURES[moment.kind]));
+  const onFailure = failure(FAILURES[planEvent.kind]);
+  if (planEvent.kind === "proposal") return answerProposal(planEvent.plan, session).catch(onFailure);
+  if (planEvent.kind === "approval") return answerApproval(planEvent.approved, session).catch(onFailure);
+  return answerStop(planEvent.approved, session).catch(onFailure);
 }

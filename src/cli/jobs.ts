@@ -1,6 +1,5 @@
 import { createReadStream, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, posix, relative, resolve } from "node:path";
-import { buffer } from "node:stream/consumers";
 import { Change } from "../change/change.ts";
 import { changedPlans, namedPlan, planInFolder } from "../change/discover.ts";
 import { documentsAmong, folderJob, namesUnder } from "../change/folder-plan.ts";
@@ -13,12 +12,12 @@ import { mergeBase } from "../repo/history.ts";
 import { unique } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
 import { isProse } from "../util/file-kinds.ts";
-import type { Runtime } from "./runtime.ts";
 import type { Scope } from "./scope.ts";
 
 /** The argument that reads the plan from stdin, and that plan's name in a report. */
 export const STDIN = "-";
 const STDIN_NAME = "(stdin)";
+const NO_PERMISSION = "cannot be read from the disk. Check its permissions";
 
 type FoundPlans = { plans: PlanJob[]; notices?: string[] };
 
@@ -40,21 +39,25 @@ export async function findJobs(
   }
   const change = await changeIn(scope);
   const isPlan = await planMatcherOf(change, globs);
-  const skipped = scope.checkout.skipped.filter((path) => isPlan(path.replace(/\/$/, "/any.md")));
+  const skipped = skippedPlans(scope, isPlan);
   const plans = [
     ...(await changedPlans(change, isPlan)).filter(({ path }) => !skipped.includes(path)),
     ...skipped.map((path) => unreadablePlan(path, scope)),
   ];
   const notices = unique([
     ...(await unreviewedIn(change, globs, plans)),
-    // An edit in such a folder does not show in the change.
+    // An edit inside an unreadable folder would not show in the change, so such folders are named.
     ...(plans.length === 0 ? await unreadableFolders(store.tree(head), globs) : []),
   ]);
-  return { plans, notices: notices.length > 0 ? notices : undefined };
+  return { plans, notices };
 }
 
-function unreadablePlan(path: string, { store, head }: Scope): PlanJob {
-  const source = { unreadable: "cannot be read from the disk. Check its permissions" };
+/** The plans, and the folders that could contain one, that git could not read from the disk. */
+export const skippedPlans = ({ checkout }: Scope, isPlan: (path: string) => boolean) =>
+  checkout.skipped.filter((path) => isPlan(path.replace(/\/$/, "/any.md")));
+
+export function unreadablePlan(path: string, { store, head }: Scope, why = NO_PERMISSION): PlanJob {
+  const source = { unreadable: why };
   return { path, source, baseline: store.tree(head), laterTrees: [], head: store.tree(head) };
 }
 
@@ -70,7 +73,7 @@ export async function changeIn({ store, checkout, base, head }: Scope): Promise<
         : "The repository has no commit to compare with. Name a plan file.",
     );
   const change = await Change.between(store, start, head);
-  // A branch that was cut from commits which are not pushed yet starts after them.
+  // If the branch forked from unpushed commits of the local default branch, the change starts after those commits.
   const fork = local && local !== start && local !== head && (await mergeBase(store, local, head));
   const isLater =
     fork &&
@@ -79,8 +82,8 @@ export async function changeIn({ store, checkout, base, head }: Scope): Promise<
   return isLater ? Change.between(store, local, head) : change;
 }
 
-/** The folder's documents as one plan; undefined if the argument is no folder with documents. */
-export async function folderForArgument(argument: string, scope: Scope, change: Change | undefined) {
+/** The job for a folder whose documents form one plan. Undefined if the argument is not such a folder. */
+async function folderForArgument(argument: string, scope: Scope, change: Change | undefined) {
   const { workTree } = scope.checkout;
   const onDisk = findFile(argument, scope);
   if (isProse(argument) || argument === STDIN || (onDisk && !statSync(onDisk).isDirectory()))
@@ -90,7 +93,7 @@ export async function folderForArgument(argument: string, scope: Scope, change: 
   const job = change && (await planInFolder(change, folder));
   if (job) return job;
   const tracked = await namesUnder(scope.store.tree(scope.head), folder);
-  // Git does not know a folder that is ignored, or that lies outside the repository.
+  // Git lists nothing for a folder that is ignored or outside the repository, so the disk is read.
   const names = onDisk && tracked.length === 0 ? readdirSync(onDisk).sort() : tracked;
   const paths = documentsAmong(names).map((name) =>
     join(tracked.length > 0 ? (onDisk ?? folder) : argument, name),
@@ -104,7 +107,8 @@ export async function jobForArgument(
   scope: Scope,
   change: Change | undefined,
 ): Promise<PlanJob> {
-  if (argument === STDIN) return jobForText(STDIN_NAME, await readStdin(scope.runtime), scope, change);
+  if (argument === STDIN)
+    return jobForText(STDIN_NAME, await readCapped(scope.runtime.openStdin()), scope, change);
   const head = scope.store.tree(scope.head);
   const { workTree } = scope.checkout;
   const fromRoot = asGitPath(argument);
@@ -129,8 +133,11 @@ export async function jobForArgument(
     );
   }
 
-  // A file that git does not know: outside the repository, ignored, or a pipe.
-  return jobForText(inside || argument, await readCapped(file), scope, change);
+  // Git does not know this file, which is outside the repository, ignored, or a pipe.
+  const bytes = await readCapped(createReadStream(file)).catch((error: Error) => {
+    throw new InputError(`Cannot read ${file} (${error.message}). Check its permissions.`);
+  });
+  return jobForText(inside || argument, bytes, scope, change);
 }
 
 async function treesOf({ store, checkout, head }: Scope) {
@@ -138,7 +145,7 @@ async function treesOf({ store, checkout, head }: Scope) {
   return { baseline: tree, laterTrees: [], head: tree, mergeBase: await checkout.commitOf("HEAD") };
 }
 
-/** For a plan that is in no tree. */
+/** The job for a plan that is in no commit, such as one from stdin or from an agent. */
 export async function jobForText(
   path: string,
   bytes: Uint8Array,
@@ -156,7 +163,7 @@ export async function jobForText(
 
 export const asGitPath = (argument: string) => posix.normalize(argument.replaceAll("\\", "/"));
 
-/** Looks from the current folder, then from the repository's root. */
+/** Finds a typed path, first from the current folder and then from the repository's root. */
 export function findFile(argument: string, { checkout, runtime }: Scope): string | undefined {
   const fromRoot = runtime.fromCwd(join(checkout.workTree ?? ".", asGitPath(argument)));
   return [resolve(runtime.fromCwd(argument)), fromRoot].find((path) => existsSync(path));
@@ -169,17 +176,11 @@ export function pathInside(folder: string, file: string): string | undefined {
   return path.startsWith("../") || isAbsolute(path) ? undefined : path;
 }
 
-/** Reads one byte past the limit, which is enough to refuse the plan. */
-function readCapped(file: string): Promise<Buffer> {
-  return buffer(createReadStream(file, { end: MAX_PLAN_BYTES })).catch((error: Error) => {
-    throw new InputError(`Cannot read ${file} (${error.message}). Check its permissions.`);
-  });
-}
-
-async function readStdin({ openStdin }: Runtime): Promise<Buffer> {
+/** Stops once the limit is passed, which is enough to refuse the plan. */
+async function readCapped(stream: NodeJS.ReadableStream): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let length = 0;
-  for await (const chunk of openStdin()) {
+  for await (const chunk of stream) {
     chunks.push(Buffer.from(chunk));
     length += chunk.length;
     if (length > MAX_PLAN_BYTES) break;
@@ -203,7 +204,7 @@ export async function jobsForPreCommit(
     : { plans: [] };
 }
 
-/** The first candidate that shares history with the head. A shallow clone may lack that, and a new repository has none. */
+/** The first candidate base that shares history with the head. A shallow clone or a new repository may have none. */
 async function preCommitBase({ runtime, checkout, store, head }: Scope): Promise<string | undefined> {
   const from = runtime.env.PRE_COMMIT_FROM_REF;
   const candidates = [

@@ -1,4 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
+import { asAccepted, withAccepted } from "../change/implementation/amendment.ts";
+import type { ImplementationJob } from "../change/implementation/job.ts";
 import { addDismissal, dismissalsFor, plansNamed } from "../ledger/dismissals.ts";
 import { decodeLedger, encodeLedger } from "../ledger/encoding.ts";
 import { EMPTY_STATE, idsIn, pathsOf, recordsIn, withRecords } from "../ledger/ledger.ts";
@@ -10,13 +12,13 @@ import { lockFile } from "../util/file-lock.ts";
 import { replaceFile } from "../util/replace-file.ts";
 import { decode } from "../util/text.ts";
 import { asGitPath } from "./jobs.ts";
-import type { Runtime } from "./runtime.ts";
+import { log, type Runtime } from "./runtime.ts";
 
-/** The file is read or created at once, so that a wrong path costs no tokens. */
+/** Reads or creates the file at once, so that a wrong path fails before any tokens are spent. */
 export function openLedger(path: string) {
   if (existsSync(path)) readLedger(path);
   else update(path, (stored) => stored);
-  /** The records that came from the file, or have gone into it. */
+  /** The records that were loaded from the file or already saved to it. */
   const saved = new WeakSet<ReviewRecord>();
   const markSaved = (ledger: Ledger) => {
     for (const record of recordsIn(ledger)) saved.add(record);
@@ -24,11 +26,11 @@ export function openLedger(path: string) {
   };
   return {
     load: () => markSaved(readLedger(path).ledger),
-    /** A review changes only its own records, so whatever else has reached the file meanwhile stays. */
+    /** Writes only the records that this run changed, so that what other processes wrote meanwhile is kept. */
     save(ledger: Ledger) {
       update(path, (stored) => ({
         ledger: withRecords(stored.ledger, ledger, (record) => !saved.has(record)),
-        // The command line is itself the request, so a pending one from a copied comment is done with it.
+        // A ledger copied from a comment may have pending requests for a review. This run has answered them.
         queue: { ...stored.queue, requests: [] },
       }));
       markSaved(ledger);
@@ -57,7 +59,7 @@ function update(path: string, change: (stored: StoredState) => StoredState): voi
   }
 }
 
-/** Reads `[PLAN] ID…`, and gives the records that it may mean. */
+/** Parses the arguments `[PLAN] ID…`, and gives the ledger's records in which those ids may be. */
 export function findingsNamed(typed: string[], path: string) {
   const [first = "", ...rest] = typed;
   const plan = rest.length > 0 && !/^[\da-f]+$/i.test(first) ? asGitPath(first) : undefined;
@@ -110,4 +112,19 @@ function attempt<T>(doing: string, action: () => T): T {
   } catch (error) {
     throw new InputError(`Cannot ${doing} (${messageOf(error)}). Check the path given to --ledger.`);
   }
+}
+
+/** Applies the accepted amendments to each job. `--accept` is remembered for later runs with the same ledger. */
+export async function withAcceptances(
+  jobs: ImplementationJob[],
+  { accept }: { accept?: boolean },
+  ledgerFile: ReturnType<typeof openLedger> | undefined,
+  runtime: Runtime,
+): Promise<ImplementationJob[]> {
+  const stored = ledgerFile?.load().acceptances;
+  const acceptances = accept ? withAccepted(stored, jobs, await personIn(runtime)) : stored;
+  if (acceptances !== stored) ledgerFile?.saveAcceptances(acceptances);
+  else if (accept)
+    log(runtime, "there is nothing to accept, as the change edits no merged plan that it implements.");
+  return Promise.all(jobs.map((job) => asAccepted(job, acceptances)));
 }

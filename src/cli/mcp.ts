@@ -53,8 +53,7 @@ export async function runCall(call: Call, given: SettingFlags, runtime: Runtime)
       call.command === "verify"
         ? await (await import("./verify.ts")).findImplementations(plans, flags, scope, settings)
         : await findJobs(plans, scope, settings);
-    const notices = [...(found.notices ?? []), ...describeLimited(settings)];
-    return { ...found, notices: notices.length > 0 ? notices : undefined };
+    return { ...found, notices: [...(found.notices ?? []), ...describeLimited(settings)] };
   });
 }
 
@@ -71,7 +70,10 @@ async function planInRepository(plan: string, scope: Scope): Promise<string> {
   return folder;
 }
 
-/** A report quotes the plan, so a client must not be able to name just any file. One message hides which files exist. */
+/**
+ * A report quotes the plan, so a client may name only the repository's own files. Every refusal has the same message,
+ * so that it does not reveal which files exist.
+ */
 async function fileInRepository(
   plan: string,
   { checkout: { workTree }, store, head }: Scope,

@@ -18,7 +18,7 @@ export async function runSave({ repo }: { repo: string }, runtime: Runtime): Pro
     throw new InputError(
       "No approved plan is remembered for this work tree. Approve one in Claude Code or Codex, with plangate's plugin installed.",
     );
-  // A path in full would mean nothing on another machine.
+  // Absolute paths are made relative, because they would mean nothing on another machine.
   const bytes = Buffer.from(withoutWorkTree(approval.start.workTree, approval.plan).replace(/\n?$/, "\n"));
   const { name, isNew } = saveIn(join(workTree, FOLDER), bytes);
   const path = oneLine(`${FOLDER}/${name}`);
@@ -38,7 +38,7 @@ function saveIn(folder: string, bytes: Buffer): { name: string; isNew: boolean }
   try {
     mkdirSync(folder, { recursive: true });
     const names = readdirSync(folder).sort();
-    const saved = names.find((name) => holds(join(folder, name), bytes));
+    const saved = names.find((name) => hasSamePlan(join(folder, name), bytes));
     if (saved) return { name: saved, isNew: false };
 
     const stem = slugOf(planIn(bytes)?.headings[0]?.title ?? bytes.toString());
@@ -53,7 +53,7 @@ function saveIn(folder: string, bytes: Buffer): { name: string; isNew: boolean }
 }
 
 /** A copy whose steps have been ticked since is still the same plan. */
-function holds(path: string, bytes: Buffer): boolean {
+function hasSamePlan(path: string, bytes: Buffer): boolean {
   const file = lstatSync(path);
   return (
     file.isFile() && file.size <= MAX_PLAN_BYTES && fingerprint(readFileSync(path)) === fingerprint(bytes)

@@ -1,18 +1,18 @@
 import { NOT_FETCHED, type Tree } from "../repo/tree.ts";
-import { flatMapAsync } from "../util/collections.ts";
+import { filterAsync } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
 import { decode, looksBinary } from "../util/text.ts";
 
 export interface ConfigFile {
   path: string;
   bytes: Uint8Array;
-  /** Set if the other spelling exists too. */
+  /** A warning for the user, set if both the .yml and the .yaml file exist. */
   notice?: string;
 }
 
 /** The first of `paths` that exists. */
 export async function configIn(tree: Tree, paths: string[]): Promise<ConfigFile | undefined> {
-  const [path, unread] = await flatMapAsync(paths, async (name) => ((await tree.entry(name)) ? [name] : []));
+  const [path, unread] = await filterAsync(paths, (name) => tree.entry(name));
   if (!path) return undefined;
   const content = await tree.bytes(path);
   if ("unreadable" in content)

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { EFFORTS } from "../models/model.ts";
+import type { ModelName } from "../models/names.ts";
 import { DIFF_RULES, PLAN_RULES, RETIRED_RULES } from "../verdict/rules.ts";
 import { FAIL_ON } from "../verdict/verdict.ts";
 import { DEFAULTS } from "./defaults.ts";
@@ -12,7 +13,6 @@ import {
   modelName,
   numeric,
   oneOf,
-  type Provider,
   section,
   userModelName,
 } from "./values.ts";
@@ -33,7 +33,7 @@ function severities<const Values extends readonly string[]>(rules: Record<string
   return Object.entries(rules).map(([id, reports]) => [id, severity.describe(reports)] as const);
 }
 
-/** The keys that hold further keys. */
+/** The config keys whose values are maps with keys of their own. */
 export const SECTIONS = {
   roles: section({
     explorer: modelName.optional(),
@@ -99,7 +99,7 @@ export const settingsSchema = section({
     .record(z.string().regex(/\//, MODEL_FORM), price, "Give a price for each PROVIDER/NAME")
     .default({})
     .describe("US dollars for a million tokens, by PROVIDER/NAME"),
-  "fail-on": oneOf(FAIL_ON).default(DEFAULTS["fail-on"]).describe("What closes the gate"),
+  "fail-on": oneOf(FAIL_ON).default(DEFAULTS["fail-on"]).describe("Which verdicts fail the gate"),
   implementation: oneOf(["gate", "advisory", "off"])
     .default(DEFAULTS.implementation)
     .describe("The review of code against its plan"),
@@ -121,7 +121,7 @@ export const settingsSchema = section({
   waivers: oneOf(["anyone", "others"])
     .default(DEFAULTS.waivers)
     .describe(
-      "Who may waive a finding: anyone with write access, or only others than the pull request's author",
+      "Who may waive a finding: anyone with write access, or anyone with it except the pull request's author",
     ),
   inline: flag.default(DEFAULTS.inline).describe("Review comments on the lines of open BLOCKERs and MAJORs"),
   rules: SECTIONS.rules.default({}).describe("The severity of each rule that needs no model, or off"),
@@ -130,7 +130,7 @@ export const settingsSchema = section({
   budget: SECTIONS.budget.prefault({}).describe("Limits on the models' work"),
 });
 
-/** The user's own config. */
+/** The user's own config, in ~/.config/plangate/config.yml. */
 export const userSchema = section({
   model: list(userModelName).default([]),
   "base-url": settingsSchema.shape["base-url"],
@@ -141,7 +141,7 @@ export const userSchema = section({
 
 export type Settings = Omit<z.output<typeof settingsSchema>, "model"> & {
   model: ModelName[];
-  /** The keys that a flag, an input or the user's own config set, and no repository may overrule. */
+  /** The keys that a flag, an input or the user's own config set. No repository may overrule them. */
   overridden: string[];
   /** The providers that `base-url` is for, if it comes with models from the user's own config. */
   baseUrlFor?: ModelName["provider"][];
@@ -149,11 +149,9 @@ export type Settings = Omit<z.output<typeof settingsSchema>, "model"> & {
   limited?: string[];
   /** The configs that were read through `extends`, nearest first. */
   shared?: SharedFile[];
-  /** The one of them that lists the `reviewers`, unless the repository's own config does. */
+  /** The shared config that lists the `reviewers`. Absent if the repository's own config lists them. */
   reviewersFrom?: SharedFile;
 };
 export type UserSettings = z.output<typeof userSchema>;
 export type Budget = Settings["budget"];
-/** The schema refuses a command, so that only the CLI can name one. */
-export type ModelName = { provider: Provider | "command"; name: string };
-export type Price = z.output<typeof price>;
+export type { ModelName };

@@ -4,7 +4,7 @@ import { InputError } from "../util/errors.ts";
 import { replaceFile } from "../util/replace-file.ts";
 import { userPath } from "../util/user-folders.ts";
 
-// The hook's files have no schemas, since loading Zod would slow a fact check by half.
+// The hook's files are validated by hand, because loading Zod would make a fact check half as slow again.
 
 const KEPT_FOR = 30 * 86_400_000;
 
@@ -17,12 +17,12 @@ export function stateFolder(env: NodeJS.ProcessEnv): string {
 }
 
 /** Undefined if the file is missing or damaged. */
-export function readState<State>(path: string, isWhole: (stored: State) => boolean): State | undefined {
+export function readState<State>(path: string, isValid: (stored: State) => boolean): State | undefined {
   if (!existsSync(path)) return undefined;
   const text = readFileSync(path, "utf8");
   try {
     const stored: State = JSON.parse(text);
-    return isWhole(stored) ? stored : undefined;
+    return isValid(stored) ? stored : undefined;
   } catch {
     return undefined;
   }

@@ -1,23 +1,27 @@
 import { isDeepStrictEqual } from "node:util";
 import { isMap, isNode, parseDocument, stringify } from "yaml";
+import { areDefaultPlans } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
 import { labelOf } from "../config/shared.ts";
 
-/** With `extends`, the shared config decides. A key that is written here would override it for good. */
-function sets(text: string, key: string): boolean {
+/** Whether the config sets `key` or has `extends`. Writing the key would override a shared value for good. */
+export function decides(text: string, key: string): boolean {
   const values = parseDocument(text).toJS();
   return (values?.[key] ?? values?.extends) != null;
 }
 
-/** Whether a config's text gives `plans` a value, or leaves that to a shared config. */
-export const setsPlans = (text: string) => sets(text, "plans");
+/** Which config `settings.plans` comes from. Undefined if the default applies. */
+export function plansSetBy(text: string, { plans }: Settings) {
+  if (parseDocument(text).toJS()?.plans != null) return "config";
+  return areDefaultPlans(plans) ? undefined : "shared config";
+}
 
 export const withPlans = (text: string, plans: string[]) => withSetting(text, "plans", plans);
 
-/** A team's own choice stays. */
-export const withInline = (text: string) => (sets(text, "inline") ? text : withSetting(text, "inline", true));
+/** Turns `inline` on, unless the config already decides it. */
+export const withInline = (text: string) =>
+  decides(text, "inline") ? text : withSetting(text, "inline", true);
 
-/** What to tell the user whose config extends another. */
 export function linesOnShared({ extends: extended, model, roles }: Settings, factsOnly: boolean): string[] {
   if (!extended) return [];
   const namesNoModel = model.length === 0 && !roles.critic?.length && !factsOnly;
@@ -30,7 +34,7 @@ export function linesOnShared({ extends: extended, model, roles }: Settings, fac
   ];
 }
 
-/** A config's text with one key set, and all else that it holds. */
+/** Sets one key in a config's text, and keeps everything else in it. */
 function withSetting(text: string, key: string, value: unknown): string {
   const setting = { [key]: value };
   const document = parseDocument(text);
@@ -39,7 +43,8 @@ function withSetting(text: string, key: string, value: unknown): string {
   const read = parseDocument(appended);
   if (read.errors.length === 0 && isDeepStrictEqual(read.toJS(), { ...document.toJS(), ...setting }))
     return appended;
-  // No line can be added to braces, or beside an empty key. This keeps comments, but not spacing.
+  // A line cannot be appended to a map in braces, or if the key is there with no value. So the document is printed
+  // again, which keeps comments but not spacing.
   const empty = document.get(key, true);
   const node = document.createNode(value);
   if (isNode(empty))

@@ -5,17 +5,30 @@ import { type ConfigFile, textOf } from "../config/file.ts";
 import { DEFAULT_DEFINITION } from "../config/reviewers.ts";
 import { InputError } from "../util/errors.ts";
 import { decode } from "../util/text.ts";
-import { setsPlans, withInline, withPlans } from "./config.ts";
+import { decides, plansSetBy, withInline, withPlans } from "./config.ts";
 import { type ModelChoice, modelSetupFor } from "./models.ts";
 import definition from "./plan-reviewer.md";
 import { planSetupFor } from "./plans.ts";
 import { MAIN_WORKFLOW, plangateStepIn } from "./step.ts";
-import { isValidUses, PLACEHOLDER, REPLACE_PLACEHOLDER } from "./uses.ts";
+import { isForGitea, isValidUses, PLACEHOLDER, REPLACE_PLACEHOLDER } from "./uses.ts";
 import { forkWorkflow, forkWorkflowFor, mainWorkflow } from "./workflows.ts";
 
 const FORKS = ".github/workflows/plangate-forks.yml";
-/** plangate's step comes last. */
+/** Matches the value of the last `uses`, which is plangate's step. */
 const LAST_USES = /(?<=- uses: )\S+(?!.*- uses: )/s;
+
+const GITHUB_STEPS = {
+  addSecret: (name: string) => `Add the secret: gh secret set ${name}.`,
+  requireStatus:
+    'To block merges, require the status "plangate": Settings > Rules > Rulesets > Require status checks to pass. It is offered once it has run.',
+};
+const GITEA_STEPS = {
+  addSecret: (name: string) => `Add the secret ${name}: Settings > Actions > Secrets.`,
+  requireStatus:
+    'To block merges, protect the branch under Settings > Branches, turn on Enable Status Check, and give the pattern "plangate".',
+};
+const MOVE_WORKFLOW =
+  "Move what was written under .github/workflows/ to .gitea/workflows/. Gitea reads only that folder when it exists.";
 
 interface InitOptions extends ModelChoice {
   root: string;
@@ -48,11 +61,13 @@ export function init(options: InitOptions): string[] {
   const plans = planSetupFor({
     paths,
     passedOver,
-    configured: setsPlans(configText) ? settings.plans : undefined,
+    configured: decides(configText, "plans") ? settings.plans : undefined,
+    configuredBy: plansSetBy(configText, settings),
     input: typeof input === "string" && input.trim() !== "" ? input : undefined,
     force,
   });
-  const models = modelSetupFor(options);
+  const forge = isForGitea(uses) ? GITEA_STEPS : GITHUB_STEPS;
+  const models = modelSetupFor(options, forge.addSecret);
   const job = {
     ...models.job,
     uses,
@@ -71,10 +86,11 @@ export function init(options: InitOptions): string[] {
   const todo = [
     ...(uses === PLACEHOLDER ? [REPLACE_PLACEHOLDER] : []),
     ...models.todo,
+    ...(forge === GITEA_STEPS && existsSync(join(options.root, ".gitea/workflows")) ? [MOVE_WORKFLOW] : []),
     newConfig !== configText
       ? "Merge the workflow and the config. The config and comment commands work once they are on the default branch."
       : "Merge the workflow. Comment commands work once it is on the default branch.",
-    'To block merges, require the status "plangate": Settings > Rules > Rulesets > Require status checks to pass. It is offered once it has run.',
+    forge.requireStatus,
   ];
   return [
     ...written,
@@ -99,7 +115,6 @@ export function init(options: InitOptions): string[] {
 
 const FOR_CLAUDE = ".claude/agents/plan-reviewer.md";
 
-/** Like `init`, for the agent definition. */
 export function initAgent(options: InitOptions): string[] {
   const usesClaude = [".claude", "CLAUDE.md"].some((name) => existsSync(join(options.root, name)));
   const files = { [DEFAULT_DEFINITION]: definition, ...(usesClaude && { [FOR_CLAUDE]: definition }) };
@@ -121,7 +136,7 @@ function writeAll(files: Record<string, string>, { root, config, force }: InitOp
     if (stats && !stats.isFile()) throw new InputError(`${path} is a link or a folder. Move it away first.`);
     const bytes = stats && readFileSync(file);
     const old = bytes && decode(bytes);
-    // Adding to the config, or filling in the placeholder, loses nothing.
+    // No `--force` is needed to add to the config or to fill in the placeholder, because neither loses anything.
     const isReplaceable =
       old === undefined ||
       path === config?.path ||

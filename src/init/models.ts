@@ -10,7 +10,7 @@ export interface ModelChoice {
   /** The repository's config, overridden by the flags. */
   settings: Settings;
   factsOnly: boolean;
-  /** These only choose the default vendor, and are never written. */
+  /** The keys only decide the default vendor, and are never written to a file. */
   keys: Keys;
   oidc?: boolean;
 }
@@ -18,8 +18,14 @@ export interface ModelChoice {
 const fromVariables = (entries: string[][]) =>
   Object.fromEntries(entries.map(([name, variable = name]) => [name, expression(`vars.${variable}`)]));
 
-/** What the workflow needs for its models. They are named, so that a missing secret closes the gate rather than passing a plan on its facts. */
-export function modelSetupFor({ settings, factsOnly, keys, oidc }: ModelChoice) {
+/**
+ * What the workflow needs for its models. The workflow always names them, so that a missing secret fails the gate
+ * instead of letting a plan pass on the fact check alone.
+ */
+export function modelSetupFor(
+  { settings, factsOnly, keys, oidc }: ModelChoice,
+  howToAddSecret: (name: string) => string,
+) {
   const isDefault = settings.model.length === 0 && !settings.roles.critic?.length;
   const byKey = DEFAULT_MODELS.filter(({ provider }) => keys[provider as keyof Keys]);
   const critics = isDefault ? [...byKey, ...DEFAULT_MODELS].slice(0, 1) : settings.model;
@@ -59,7 +65,7 @@ export function modelSetupFor({ settings, factsOnly, keys, oidc }: ModelChoice) 
       mayGetIdToken: keyless.length > 0,
     },
     todo: [
-      ...secrets.map((name) => `Add the secret: gh secret set ${name}.`),
+      ...secrets.map(howToAddSecret),
       ...(keyless.length > 0
         ? [
             `Have the provider trust GitHub's OIDC tokens for this repository, on pull requests and the default branch. Then run gh variable set for ${toSet.join(", ")}${ifNeeded}.`,

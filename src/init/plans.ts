@@ -6,24 +6,26 @@ import { findPlanGlobs } from "./layouts.ts";
 
 interface Repository {
   paths: string[];
-  /** Documents that are named like plans, and do not read like them. */
+  /** Documents that are named like plans but name no file to change. */
   passedOver?: string[];
-  /** The globs of the config, if it has any. */
+  /** The `plans` setting, if the config sets it or extends another config. */
   configured?: string[];
+  /** The config that names those globs. Undefined if they are the default, which a shared config left as it is. */
+  configuredBy?: "config" | "shared config";
   /** The `plans` input of the workflow that is there. */
   input?: string;
   force?: boolean;
 }
 
 /** Where the plans are, what the config and the workflow must say for that, and what to tell the user. */
-export function planSetupFor({ paths, passedOver = [], configured, input, force }: Repository) {
+export function planSetupFor({ paths, passedOver = [], configured, configuredBy, input, force }: Repository) {
   const { extra, excluded } = findPlanGlobs(paths);
   const isExpression = input?.includes("${{");
   const ofInput =
     input && !isExpression
       ? resolveSettings(undefined, { plans: input }, () => 'The input "plans"').plans
       : undefined;
-  // The input beats the config, so it goes only where its globs can move there.
+  // The input overrides the config, so it is removed only if its globs can be moved into the config.
   const keepsInput = input !== undefined && (isExpression || configured !== undefined || !force);
   const own = ofInput ?? configured;
   const hasDefault =
@@ -35,9 +37,10 @@ export function planSetupFor({ paths, passedOver = [], configured, input, force 
 
   const isPlan = planMatcher(globs);
   const amount = paths.filter(isPlan).length;
-  const where = own
-    ? `where the ${keepsInput ? "workflow" : "config"} says`
-    : `in ${extra.length > 0 ? `${extra.join(", ")} and ` : ""}folders named plans/`;
+  const inputPlace = keepsInput ? "workflow" : "config";
+  const source = ofInput ? inputPlace : configuredBy;
+  const added = isWritten && extra.length > 0 ? `${extra.join(", ")} and ` : "";
+  const where = source ? `where the ${source} says` : `in ${added}folders named plans/`;
   const missed = [
     ...extra.filter((glob) => paths.filter(planMatcher([glob])).some((path) => !isPlan(path))),
     ...truncated(

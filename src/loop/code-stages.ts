@@ -7,10 +7,10 @@ import type { Review } from "../verdict/schema.ts";
 import { commitManualEdits, commitWork, discardingChanges } from "./commits.ts";
 import { coderPrompt, testerPrompt } from "./prompts.ts";
 import { type Run, Stop } from "./run.ts";
-import { runTests } from "./shell.ts";
 import type { Stage } from "./state.ts";
+import { runTests } from "./tests.ts";
 
-// The stages from a locked plan to code that has passed. Each returns the next stage.
+// The stages from a locked plan to code that has passed. Each function returns the next stage.
 
 export async function writeCode(run: Run): Promise<Stage> {
   const { state, worktree } = run;
@@ -52,7 +52,7 @@ export async function checkCode(run: Run): Promise<Stage> {
     runJobs({ implementations: [job] }, { ...run.reviewOptions(coder), tests }),
   );
   const [review] = result.reviews as [Review];
-  const isGateOpen = run.recordReview(review, ledger);
+  const gatePasses = run.recordReview(review, ledger);
 
   const hasWork = change.files.some(
     ({ path }) => !state.tests?.files.includes(path) && !state.plans.includes(path),
@@ -62,9 +62,9 @@ export async function checkCode(run: Run): Promise<Stage> {
     ...(hasWork ? [] : ["Nothing was changed, so the plan is not implemented."]),
   ];
   const serious = review.findings.filter(isSerious);
-  // An open gate is not enough: a missing step that only the fact check found does not close it.
+  // A passing gate is not enough, because a missing step that only the fact check found does not fail the gate.
   const passes =
-    isGateOpen &&
+    gatePasses &&
     faults.length === 0 &&
     !serious.some((finding) => !isByModel(finding) || isStepFinding(finding));
   Object.assign(state, { faults: [], feedback: [...faults, state.feedback].join("\n\n") });

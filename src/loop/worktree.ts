@@ -1,8 +1,9 @@
-import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
+import { execaSync } from "execa";
 import { FALLBACK_IDENTITY, inheritedEnvironment, literal } from "../repo/git.ts";
 import { InputError } from "../util/errors.ts";
+import { decode } from "../util/text.ts";
 
 /** Hooks may fail in a fresh worktree, and signing may ask for a passphrase. Neither may block a commit. */
 const SETTINGS = ["core.hooksPath=/dev/null", "commit.gpgSign=false", "core.safecrlf=false"].flatMap(
@@ -11,29 +12,32 @@ const SETTINGS = ["core.hooksPath=/dev/null", "commit.gpgSign=false", "core.safe
 
 const splitNul = (output: string) => output.split("\0").filter(Boolean);
 
-/** Synchronous, so that it also works in an exit listener. */
+/** Runs git, and gives its output or its failure. It is synchronous, so that it also works in an exit listener. */
 function attempt(folder: string, args: string[], input: string[] = []) {
-  return spawnSync("git", [...SETTINGS, ...args], {
+  const { failed, stdout, stderr, originalMessage } = execaSync("git", [...SETTINGS, ...args], {
     cwd: folder,
     env: inheritedEnvironment(),
+    extendEnv: false,
     input: input.join("\0"),
+    encoding: "buffer",
+    stripFinalNewline: false,
     maxBuffer: 2 ** 28,
+    reject: false,
   });
+  if (!failed) return { stdout: Buffer.from(stdout) };
+  return { failure: originalMessage || decode(stderr).trim().split("\n").at(-1) };
 }
 
 export const git = (folder: string, args: string[], input?: string[]) =>
   String(outputOf(folder, args, input)).replace(/\n$/, "");
 
 function outputOf(folder: string, args: string[], input?: string[]): Buffer {
-  const { status, stdout, stderr, error } = attempt(folder, args, input);
-  if (status !== 0)
-    throw new InputError(
-      `git failed in ${folder}: ${error?.message ?? String(stderr).trim().split("\n").at(-1)}`,
-    );
+  const { stdout, failure } = attempt(folder, args, input);
+  if (!stdout) throw new InputError(`git failed in ${folder}: ${failure}`);
   return stdout;
 }
 
-/** Where a run's commands work: a second checkout, on a branch of its own. */
+/** The second checkout, on a branch of its own, in which a run's commands work. */
 export class Worktree {
   constructor(
     private readonly repository: string,
@@ -41,7 +45,7 @@ export class Worktree {
     private readonly branch: string,
   ) {}
 
-  /** Makes the worktree if it is not there, and with `start` the branch too. */
+  /** Creates the worktree if it is missing. With `start`, this also creates the branch at that commit. */
   create(start?: string): void {
     const { repository, folder, branch } = this;
     if (existsSync(join(folder, ".git"))) return;
@@ -67,13 +71,13 @@ export class Worktree {
       this.git(...this.identity, "commit", "--quiet", "-m", message);
   }
 
-  /** After a command: it may have left HEAD on another branch, or been killed inside git. Its files stay as they are. */
+  /** Repairs HEAD and the index lock after a command, which may have switched branches or been killed inside git. */
   recover(): void {
     rmSync(this.git("rev-parse", "--path-format=absolute", "--git-path", "index.lock"), { force: true });
     this.git("symbolic-ref", "HEAD", `refs/heads/${this.branch}`);
   }
 
-  /** Merges `commit` back if the branch has lost it, and says whether it had. */
+  /** Merges `commit` back if the branch no longer contains it, and returns whether that was needed. */
   mergeBackIfLost(commit: string): boolean {
     if (this.succeeds("merge-base", "--is-ancestor", commit, "HEAD")) return false;
     if (this.succeeds(...this.identity, "merge", "--no-edit", "--ff", commit)) return true;
@@ -100,12 +104,12 @@ export class Worktree {
 
   ignoredAmong(paths: string[]): string[] {
     const present = paths.filter((path) => !/^\/|\.\./.test(path) && this.read(path));
-    return splitNul(String(attempt(this.folder, ["check-ignore", "-z", "--stdin"], present).stdout));
+    return splitNul(String(attempt(this.folder, ["check-ignore", "-z", "--stdin"], present).stdout ?? ""));
   }
 
   patchSince(commit: string, paths: string[]): Buffer {
     this.stage();
-    // Past a few hundred, the names would not fit on a command line, and the whole diff holds them too.
+    // Several hundred names would not fit on a command line, so the whole diff is taken, which includes those files.
     const scope = paths.length > 200 ? [] : paths.map(literal);
     const flags = ["--cached", "--binary", "--no-color", "--no-ext-diff"];
     return outputOf(this.folder, ["diff", ...flags, commit, "--", ...scope]);
@@ -117,8 +121,7 @@ export class Worktree {
   }
 
   readAt(commit: string, path: string): Buffer | undefined {
-    const { status, stdout } = attempt(this.folder, ["cat-file", "blob", `${commit}:${path}`]);
-    return status === 0 ? stdout : undefined;
+    return attempt(this.folder, ["cat-file", "blob", `${commit}:${path}`]).stdout;
   }
 
   /** Refuses to follow a symlink out of the worktree. */
@@ -133,12 +136,12 @@ export class Worktree {
     writeFileSync(file, content);
   }
 
-  /** A file that `commit` lacks is removed. */
+  /** Restores files as they are in `commit`. A file that is not in `commit` is removed. */
   restore(commit: string, paths: string[]): void {
     this.gitOnPaths(["restore", `--source=${commit}`, "--staged", "--worktree"], paths.map(literal));
   }
 
-  /** Takes away all that is not in `commit`. Ignored files, such as installed dependencies, stay. */
+  /** Discards everything that is not in `commit`. Ignored files, such as installed dependencies, stay. */
   resetTo(commit: string): void {
     this.recover();
     this.git("reset", "--hard", "--quiet", commit);
@@ -149,7 +152,7 @@ export class Worktree {
     attempt(this.repository, ["worktree", "remove", "--force", this.folder]);
   }
 
-  /** A nested repository is left out: git would record a link to it, and none of its files. */
+  /** Stages everything but nested repositories, for which git would record only a link and none of the files. */
   private stage(): void {
     const excluded = this.untrackedRepositories().map((path) => `:(exclude,literal)${path}`);
     this.gitOnPaths(["add", "--all"], [".", ...excluded]);
@@ -177,6 +180,6 @@ export class Worktree {
   }
 
   private succeeds(...args: string[]): boolean {
-    return attempt(this.folder, args).status === 0;
+    return attempt(this.folder, args).stdout !== undefined;
   }
 }

@@ -1,7 +1,10 @@
-import type { Conversation, ToolResult, Turn } from "./model.ts";
+import { type Conversation, resultsWithText, type ToolResult, type Turn } from "./model.ts";
 
 /** The name under which an agent is given plangate's tools. */
 export const TOOL_GROUP = "plangate";
+
+/** This variable is set for each reviewer that plangate starts, so that `plangate hook` does nothing inside it. */
+export const AS_REVIEWER = "PLANGATE_REVIEWER";
 
 /** A running program that reads and prints one JSON value a line. */
 export interface Program {
@@ -11,13 +14,13 @@ export interface Program {
   stop(): void;
 }
 
-/** `command` goes to a shell, so it must be fixed text. */
+/** Starts a program. `command` goes to a shell, so it must be fixed text. */
 export type StartProgram = (command: string, env: Record<string, string>) => Program;
 
-/** How one agent's CLI is spoken to. */
+/** The protocol of one agent's CLI. */
 export interface AgentProtocol {
   say(text: string): Promise<void>;
-  /** Reads on to the end of the model's next reply. */
+  /** Reads events up to the end of the model's next reply. */
   nextReply(): Promise<Turn>;
 }
 
@@ -37,19 +40,21 @@ export class ToolResults {
     this.waiting.get(result.callId)?.(result);
     this.waiting.delete(result.callId);
   }
-
-  isAwaited(callId: string): boolean {
-    return this.waiting.has(callId);
-  }
 }
 
-/** The agent answers a call of any other tool itself. Its name must not pass for one of ours. */
+/**
+ * Names a call of one of the agent's own tools, which the agent answers itself. The name must not be mistaken for one
+ * of plangate's tools.
+ */
 export const foreignTool = (name: string) => `the agent's ${name}`;
 
-/** An agent's CLI as a conversation. It waits for each tool's result, so plangate decides when a request is sent. */
+/**
+ * Wraps an agent's CLI as a conversation. The agent waits for each tool's result, so plangate still decides when each
+ * request to the model is sent.
+ */
 export function conversationWith(
   start: () => Program,
-  protocolOver: (program: Program, results: ToolResults) => AgentProtocol,
+  createProtocol: (program: Program, results: ToolResults) => AgentProtocol,
 ): Conversation {
   const toolResults = new ToolResults();
   let program: Program | undefined;
@@ -59,15 +64,12 @@ export function conversationWith(
   const send: Conversation = async ({ results, text }, signal) => {
     signal.throwIfAborted();
     program ??= start();
-    protocol ??= protocolOver(program, toolResults);
+    protocol ??= createProtocol(program, toolResults);
     signal.addEventListener("abort", close);
     try {
       if (results.length === 0) await protocol.say(text ?? "");
       // In the middle of its turn, an agent takes text only as part of a result.
-      for (const result of results)
-        toolResults.add(
-          text && result === results.at(-1) ? { ...result, text: `${result.text}\n\n${text}` } : result,
-        );
+      for (const result of resultsWithText({ results, text })) toolResults.add(result);
       return await protocol.nextReply();
     } finally {
       signal.removeEventListener("abort", close);

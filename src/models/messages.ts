@@ -4,7 +4,7 @@ import { familyOf } from "./family.ts";
 import { type Adapter, CUT_SHORT, discardedTurn, REFUSED, type Tokens } from "./model.ts";
 
 const CACHED = { cache_control: { type: "ephemeral" } } as const;
-/** Thinking counts towards this. A model that allows less says how much, in its refusal. */
+/** Thinking counts towards this limit. If a model's error names a lower one, the request is repeated with that. */
 const MAX_OUTPUT_TOKENS = 128_000;
 const LOWER_LIMIT = /max_tokens: \d+ > (\d+)|exceeds the model limit of (\d+)/;
 /** Older models also refuse a limit that does not fit in their context beside the input. */
@@ -16,8 +16,8 @@ type Content = (Anthropic.ToolResultBlockParam | Anthropic.TextBlockParam)[];
 const marked = (content: Content) =>
   content.map((block) => (block === content.at(-1) ? { ...block, ...CACHED } : block));
 
-/** Anthropic's Messages API. */
-export function messagesOver(
+/** The adapter for Anthropic's Messages API. */
+export function messagesAdapter(
   client: { messages: Pick<Anthropic["messages"], "stream"> },
   { isCloud = false, headersFor = (_model: string): Record<string, string> => ({}) } = {},
 ): Adapter {
@@ -36,13 +36,12 @@ export function messagesOver(
         is_error: result.isError,
       }));
       if (text) content.push({ type: "text", text });
-      // The cache is searched only 20 blocks back from a mark, and one turn's calls and results can be more. So the
-      // end of the last request keeps its mark.
+      // The server searches its cache only 20 blocks back from a cache mark, and one turn's calls and results can take
+      // more. So the end of the previous request keeps its mark too.
       const earlier = history.map((message) =>
         message.content === lastSent ? { role: "user" as const, content: marked(lastSent) } : message,
       );
 
-      // No temperature and no forced tool choice: current models reject both.
       const request = () => {
         const body = {
           model,
@@ -71,7 +70,7 @@ export function messagesOver(
       history.push({ role: "user", content });
       lastSent = content;
       if (reply.stop_reason === "max_tokens") return discardedTurn(tokensOf(reply.usage));
-      // Thinking blocks must go back, even empty ones. A blank text block or an empty message is refused.
+      // Thinking blocks must be sent back, even empty ones. The API refuses a blank text block or an empty message.
       const kept = reply.content.filter((block) => block.type !== "text" || block.text.trim());
       if (kept.length > 0) history.push({ role: "assistant", content: kept });
 

@@ -3,9 +3,12 @@ import * as list from "./providers/list.ts";
 
 export type ProviderName = keyof typeof list;
 
+/** The config's schema refuses `command`, so that only the command line can name one. */
+export type ModelName = { provider: ProviderName | "command"; name: string };
+
 export const PROVIDERS = (Object.keys(list) as ProviderName[]).sort();
 
-/** `command` is not in the list. It has no key, address or variables. */
+/** The pseudo-provider `command` is not in the list, and gives an empty object. */
 export function providerOf(name: ProviderName): Provider;
 export function providerOf(name: string): Partial<Provider>;
 export function providerOf(name: string): Partial<Provider> {

@@ -8,15 +8,15 @@ export const compatible: Provider = {
 
   async connect(access) {
     const { OpenAI } = await import("openai");
-    const { chatOver } = await import("../chat.ts");
+    const { chatAdapter } = await import("../chat.ts");
     const { apiKey, baseUrl, isUntrusted, env } = access;
-    // The SDK takes these headers from the user's variables.
+    // The SDK adds headers from the user's environment, which an untrusted server must not get.
     const custom = env.OPENAI_CUSTOM_HEADERS?.match(/(?<=^\s*)[^\s:]+(?=\s*:)/gm) ?? [];
     const removed = [
       ...(apiKey ? [] : ["Authorization"]),
       ...(isUntrusted ? ["OpenAI-Organization", "OpenAI-Project", ...custom] : []),
     ];
-    return chatOver(
+    return chatAdapter(
       new OpenAI({
         ...clientOptions(access),
         baseURL: baseUrl,

@@ -12,10 +12,10 @@ export const vertex: Provider = {
   async connect(access) {
     const { AnthropicVertex } = await import("@anthropic-ai/vertex-sdk");
     const { GoogleAuth } = await import("google-auth-library");
-    const { messagesOver } = await import("../messages.ts");
+    const { messagesAdapter } = await import("../messages.ts");
     const { env } = access;
     const projectId = env.ANTHROPIC_VERTEX_PROJECT_ID;
-    // It reads the proxy variables itself.
+    // GoogleAuth reads the proxy variables itself, so it is not given plangate's `fetch`.
     const auth = new GoogleAuth({ scopes: "https://www.googleapis.com/auth/cloud-platform", projectId });
     // Given `auth` itself, the SDK would look for credentials before any request, even for `doctor --offline`.
     const authClient = {
@@ -31,6 +31,6 @@ export const vertex: Provider = {
       projectId,
       authClient,
     });
-    return messagesOver(client, { isCloud: true });
+    return messagesAdapter(client, { isCloud: true });
   },
 };

@@ -3,11 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { PassThrough } from "node:stream";
-import type { Program } from "../models/agent.ts";
-import { AS_REVIEWER } from "./defaults.ts";
+import { AS_REVIEWER, type Program } from "../agent.ts";
 import { lastLines, runShell } from "./shell.ts";
 
-/** Runs an agent's CLI in an empty folder, where it finds no project and none of a project's settings. */
+/** Runs an agent's CLI in an empty folder, so that it loads no project's settings. */
 export function startAgentProgram(command: string, env: NodeJS.ProcessEnv): Program {
   const folder = mkdtempSync(join(tmpdir(), "plangate-reviewer-"));
   const remove = () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
