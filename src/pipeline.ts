@@ -68,7 +68,7 @@ export async function runJobs(
     const { implementationNotReviewed, reviewImplementation } = await import("./jobs/implementation.ts");
     const ofPlan = reviews[positionOf(job)];
     const others = { implementations, hasPlanReview: ofPlan !== undefined };
-    const done = await reviewImplementation(job, own, others).catch((error) =>
+    const done: ImplementationResult = await reviewImplementation(job, own, others).catch((error) =>
       implementationNotReviewed(job, options, messageOf(error)),
     );
     if (ofPlan && !done.review.advisory) reviews[positionOf(job)] = afterImplementation(ofPlan, done);

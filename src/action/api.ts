@@ -1,3 +1,4 @@
+import type { ConfigFile } from "../config/file.ts";
 import {
   type Connection,
   createClient,
@@ -32,4 +33,10 @@ export function tryPlainFirst<T>({ plainApi, api }: Apis, call: (api: Api) => Pr
     await api.clock.sleep(1000 * seconds);
     return call(api);
   });
+}
+
+/** A config on a branch, with no fetch. */
+export async function readConfig(api: Api, path: string, ref: string): Promise<ConfigFile | undefined> {
+  const bytes = await api.file(path, ref);
+  return bytes && { path, bytes };
 }

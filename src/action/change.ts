@@ -10,7 +10,7 @@ import { isTemporary } from "../forge/errors.ts";
 import { fetchChange } from "../repo/fetch.ts";
 import { causesOf, InputError, messageOf } from "../util/errors.ts";
 import { decode } from "../util/text.ts";
-import { readConfig } from "./config.ts";
+import { readConfig } from "./api.ts";
 import type { ActionContext } from "./context.ts";
 import type { PullRequest } from "./pull-request.ts";
 import type { Policy } from "./waivers.ts";

@@ -1,5 +1,5 @@
 import { httpStatusOf, ignoreNotFound, rethrowExplained } from "../forge/errors.ts";
-import type { Comment, Reaction } from "../forge/forge.ts";
+import type { Comment } from "../forge/forge.ts";
 import { MARKER_START } from "../forge/markers.ts";
 import { memoize } from "../util/collections.ts";
 import type { Api } from "./api.ts";
@@ -84,10 +84,6 @@ export class Thread {
 
   async reply(comment: Comment, text: string): Promise<void> {
     if (!this.hasReplyTo(comment)) await this.create(this.replyMarker(comment), text);
-  }
-
-  react({ id }: Comment, reaction: Reaction) {
-    return this.api.react(id, reaction);
   }
 
   private async create(marker: string, text: string): Promise<string> {

@@ -1,11 +1,12 @@
 import { configInputsOf } from "../config/load.ts";
-import { isGitea } from "../forge/client.ts";
+import type { SharedReader } from "../config/shared.ts";
+import { type Connection, createClient, isGitea } from "../forge/client.ts";
 import { rethrowExplained } from "../forge/errors.ts";
+import { sharedReader } from "../forge/shared-config.ts";
 import { keyInputOf, keysFrom, keyVariableOf } from "../models/keys.ts";
 import { forLog, oneLine } from "../report/escape.ts";
 import { memoize } from "../util/collections.ts";
 import { createApis } from "./api.ts";
-import { sharedReaderFor } from "./config.ts";
 import type { Host } from "./host.ts";
 import { GateStatus } from "./statuses.ts";
 
@@ -81,4 +82,17 @@ function readInputs({ core: { getInput, setSecret }, process, clock, adapter }: 
       adapter,
     },
   } as const;
+}
+
+/** Reads what a config extends, with the input `config-token` if it is set. */
+function sharedReaderFor(connection: Connection, configToken: string | undefined): SharedReader {
+  const advice = configToken
+    ? 'Check that the token in the input "config-token" can read that repository.'
+    : "A workflow's own token reads no other private repository, so give one that does as the input \"config-token\". A fork's run has no secrets, and leaves this to the follow-up workflow.";
+  const readerWith = (token?: string) => sharedReader(() => createClient({ ...connection, token }), advice);
+  const reader = readerWith(configToken ?? connection.token);
+  if (configToken || !isGitea(connection.apiUrl)) return reader;
+  // Gitea hides even public repositories from a job's token.
+  const anonymous = readerWith();
+  return { ...reader, read: async (file) => (await reader.read(file)) ?? anonymous.read(file) };
 }

@@ -5,13 +5,14 @@ import { waiversIn } from "../verdict/waivers.ts";
 import { readSetup } from "./change.ts";
 import { applyCommands, withOverrideAndNotices } from "./commands/apply.ts";
 import type { ActionContext } from "./context.ts";
-import { openLedger } from "./ledger.ts";
 import type { Decision } from "./publish.ts";
 import type { Snapshot } from "./read.ts";
 import { reviewPull } from "./review.ts";
-import { statusOfOthers } from "./same-commit.ts";
+import { statusOfOthers, withOthersRecords } from "./same-commit.ts";
 import { jobsSharing } from "./shared-name.ts";
+import { stateIn } from "./stored.ts";
 import { withTestResult } from "./tests.ts";
+import { hadComment } from "./traces.ts";
 import { checkSkipLabel } from "./waivers.ts";
 
 const LEDGER_LOST = "The record of earlier reviews is missing or unreadable, so this review starts afresh.";
@@ -37,51 +38,54 @@ export async function decide(
   return { ...own, result: { ...own.result, notices }, otherStatus: other };
 }
 
-/** Reads the config and the ledger, applies the commands, and reviews. Each step's failure keeps what came before. */
+/** Reads the config and the ledger, applies the commands, and reviews. */
 async function decideOwn(snapshot: Snapshot, context: ActionContext, earlier?: Decision): Promise<Decision> {
   const { pull } = snapshot;
   const setup = await readSetup(pull, context);
-  const failed = async (known: Omit<Decision, "result">, { error }: Failure): Promise<Decision> => {
-    // The label is for emergencies too, so it works when the review cannot.
-    const skip = await checkSkipLabel(pull, known.state?.ledger, undefined, setup.policy, context).catch(
+  // Each step adds to this, so that a failure is published with everything that came before it.
+  const known: Omit<Decision, "result"> = {
+    ...earlier,
+    otherStatus: undefined,
+    failOn: "error" in setup ? context.inputs.failOn : setup.settings["fail-on"],
+    hasThreads: "settings" in setup && setup.settings.inline,
+  };
+  try {
+    const opened = await openLedger(snapshot, context, earlier);
+    const sharing = jobsSharing(opened.state.ledger, pull.head, context);
+    known.state = opened.state;
+    known.isLedgerLost = opened.isLost;
+    known.isGuest = sharing.isTakenOnHead;
+
+    const { state, applied } = await applyCommands(opened.state, snapshot, setup.policy, context);
+    const toAnswer = [...(earlier?.toAnswer ?? []), ...applied];
+    known.state = state;
+    known.toAnswer = toAnswer;
+
+    state.ledger = withTestResult(state.ledger, pull.head, context);
+    if ("error" in setup) throw setup.error;
+    const given = { snapshot, setup, opened, state, sharing, toAnswer, earlier };
+    return { ...known, ...(await reviewPull(given, context)) };
+  } catch (error) {
+    // The skip label is for emergencies too, so it must work when the review cannot.
+    const skip = await checkSkipLabel(pull, known.state?.ledger, setup.policy, context).catch(
       () => undefined,
     );
     return {
       ...known,
       result: skip?.result ?? { ...failedResult(messageOf(error)), notices: skip?.notices },
     };
-  };
-  const configured = {
-    ...earlier,
-    otherStatus: undefined,
-    failOn: "error" in setup ? context.inputs.failOn : setup.settings["fail-on"],
-    hasThreads: "settings" in setup && setup.settings.inline,
-  };
-
-  const opened = await attempt(() => openLedger(snapshot, context, earlier));
-  if ("error" in opened) return failed(configured, opened);
-  const sharing = jobsSharing(opened.state.ledger, pull.head, context);
-  const read = {
-    ...configured,
-    state: opened.state,
-    isLedgerLost: opened.isLost,
-    isGuest: sharing.isTakenOnHead,
-  };
-
-  const commands = await attempt(() => applyCommands(opened.state, snapshot, setup.policy, context));
-  if ("error" in commands) return failed(read, commands);
-  const toAnswer = [...(earlier?.toAnswer ?? []), ...commands.applied];
-
-  const ledger = await attempt(async () => withTestResult(commands.state.ledger, pull.head, context));
-  if ("error" in ledger) return failed({ ...read, toAnswer, state: commands.state }, ledger);
-  const ready = { ...read, toAnswer, state: { ...commands.state, ledger } };
-  if ("error" in setup) return failed(ready, setup);
-
-  const outcome = await attempt(() =>
-    reviewPull({ ...ready, snapshot, setup, opened, sharing, earlier }, context),
-  );
-  return "error" in outcome ? failed(ready, outcome) : { ...ready, ...outcome };
+  }
 }
 
-type Failure = { error: unknown };
-const attempt = <Value>(step: () => Promise<Value>) => step().catch((error): Failure => ({ error }));
+/** What the comment remembers, or what this run has decided already. */
+async function openLedger(snapshot: Snapshot, context: ActionContext, earlier?: Decision) {
+  const { pull, thread } = snapshot;
+  const stored = earlier?.state ?? stateIn(thread);
+  const isDamaged = !stored && thread.sticky !== undefined;
+  const { ledger, queue } = stored ?? EMPTY_STATE;
+  return {
+    state: { ledger: await withOthersRecords(ledger, pull, context), queue },
+    isDamaged,
+    isLost: earlier?.isLedgerLost || isDamaged || (!stored && (await hadComment(pull, context))),
+  };
+}

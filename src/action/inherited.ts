@@ -38,12 +38,8 @@ export async function withInherited(ledger: Ledger, jobs: ImplementationJob[], a
       old.path === path && old.planDigest === planDigest && old.waivers;
     if (inherited?.some(isKnown)) return [job];
     try {
-      const found = await findingsLeftOn(
-        path,
-        planToVerify.plan,
-        await historyOf(merged.commit, merged.path, change.store, api),
-        api,
-      );
+      const history = await historyOf(merged.commit, merged.path, change.store, api);
+      const found = await findingsLeftOn(path, planToVerify.plan, history, api);
       const others = inherited?.filter((record) => record.path !== path) ?? [];
       inherited = [...others, { path, planDigest, ...digestsOf([planToVerify]), ...found }];
       return [job];

@@ -24,10 +24,7 @@ export async function recordDigest(body: string, pull: number, head: string, api
 export async function isDigestRecorded(body: string, pull: number, api: Api): Promise<boolean> {
   const { name, description } = recordOf(body, pull, api);
   const { reported, writers = [] } = decodeLedger(body)?.ledger ?? {};
-  const commits = unique([reported?.head ?? [], writers.map(({ head }) => head)].flat()).slice(
-    0,
-    MAX_COMMITS,
-  );
+  const commits = unique([reported, ...writers].flatMap((it) => it?.head ?? [])).slice(0, MAX_COMMITS);
   const statuses = await flatMapAsync(
     commits,
     async (commit) => (await api.statuses(commit).catch(ignoreNotFound)) ?? [],

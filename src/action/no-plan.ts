@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { codeAmong } from "../change/implementation/code.ts";
-import { hintFor, hintOnMention } from "../change/implementation/hint.ts";
+import { type Hint, hintFor } from "../change/implementation/hint.ts";
 import { matcherThrough } from "../change/plan-folders.ts";
 import { isFinishedPlan, needingPlan, planFolderMatcher, planMatcher } from "../config/globs.ts";
 import { settingsFrom } from "../config/load.ts";
@@ -11,9 +11,9 @@ import { type Query, searchCheckout } from "../repo/search.ts";
 import { messageOf } from "../util/errors.ts";
 import { hasKnownExtension, isProse } from "../util/file-kinds.ts";
 import { resultOf } from "../verdict/verdict.ts";
+import { readConfig } from "./api.ts";
 import { checkoutHas, checkoutLacks, linksInCheckout } from "./checkout.ts";
 import { Thread } from "./comments.ts";
-import { readConfig } from "./config.ts";
 import type { ActionContext } from "./context.ts";
 import { type PullRequest, readPullRequest } from "./pull-request.ts";
 import { ofOtherPulls } from "./statuses.ts";
@@ -63,30 +63,19 @@ export async function resultWithoutPlan(pull: PullRequest, context: ActionContex
     (await import("../change/implementation/plan-lines.ts"));
   if (lines && texts.some((text) => lines.planLinesIn(text, context.repositoryUrl).length > 0))
     return undefined;
-  const code = await codeAmong(
-    files.map(({ path }) => path),
-    undefined,
-    isPlan,
-  );
-  const mention =
-    lines &&
-    code.length > 0 &&
-    lines.lineForMention(
-      texts,
-      (path) => isPlan(path) && !checkoutLacks(workspace, path),
-      context.repositoryUrl,
-    );
   // The base branch may have a config that an older checkout lacks, and a document may be a plan by it. With no
   // checkout, a config that was not seen may also require a plan for code.
   const isSettled = config?.path === configPaths[0] || (isConfigKnown && !paths.some(isProse));
   const otherConfigs = isSettled ? [] : configPaths.filter((path) => path !== likeliest);
-  const noHint = (error: unknown) =>
-    void context.log(`could not look for a merged plan that this resembles: ${messageOf(error)}`);
-  const [now, thread, statuses, resembled, ...doubts] = await Promise.all([
+  const noHint = (error: unknown): Hint => {
+    context.log(`could not look for a merged plan that this resembles: ${messageOf(error)}`);
+    return {};
+  };
+  const [now, thread, statuses, { hint, nothingToReview } = {}, ...doubts] = await Promise.all([
     readPullRequest(api, pull.number),
     size.hasComments ? Thread.read(api, pull.number) : undefined,
     context.statusOn(pull.head).now(),
-    isLinking && !mention ? hintFromCheckout(workspace, files, code, isPlan).catch(noHint) : undefined,
+    isLinking ? hintFromCheckout(files, texts, isPlan, context).catch(noHint) : undefined,
     mayBeBehindLink(workspace, paths, settings.plans),
     ...otherConfigs.map((path) => readConfig(api, path, pull.baseBranch)),
   ]);
@@ -95,9 +84,6 @@ export async function resultWithoutPlan(pull: PullRequest, context: ActionContex
     thread?.byPeople.some(({ body }) => /\/review-plan/i.test(body)) ||
     ofOtherPulls(statuses, pull.number).length > 0;
   if (doubts.some(Boolean) || hasHistory || !isDeepStrictEqual(now, pull)) return undefined;
-  const { hint, nothingToReview } = mention
-    ? hintOnMention(mention)
-    : { hint: resembled, nothingToReview: undefined };
   return { ...resultOf([]), nothingToReview, notices: hint ? [hint] : undefined };
 }
 
@@ -118,17 +104,20 @@ async function mayBeBehindLink(root: string, paths: string[], globs: string[]): 
 
 /** The change edits no plan, so whatever commit is checked out has the merged ones. */
 async function hintFromCheckout(
-  root: string,
   files: ChangedFile[],
-  code: string[],
+  texts: string[],
   isPlan: (path: string) => boolean,
+  { workspace: root, repositoryUrl }: ActionContext,
 ) {
-  if (!checkoutHas(root, ".git")) return undefined;
+  const paths = files.map(({ path }) => path);
+  const code = await codeAmong(paths, undefined, isPlan);
   const added = files.filter(({ isNew }) => isNew).map(({ path }) => path);
+  const exists = (path: string) => !checkoutLacks(root, path);
   // Git finds nothing in a symlink, so only plain files are read.
-  const merged = {
+  const checkout = {
     search: (query: Query) => searchCheckout(root, query),
     read: (path: string) => readFile(join(root, path)),
   };
-  return hintFor(merged, { code, added }, isPlan);
+  const documents = checkoutHas(root, ".git") ? checkout : undefined;
+  return hintFor({ texts, repositoryUrl, code, added, isPlan, exists, documents });
 }

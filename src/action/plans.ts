@@ -1,13 +1,12 @@
 import { Change } from "../change/change.ts";
 import { changedPlans, namedPlanOrFolder } from "../change/discover.ts";
-import type { ImplementationJob, IssueReader } from "../change/implementation/job.ts";
-import { implementedPlans, unlinkedPlans } from "../change/implementation/links.ts";
+import type { ImplementationJob } from "../change/implementation/job.ts";
+import { implementedPlans, type LinkOptions, unlinkedPlans } from "../change/implementation/links.ts";
 import { missingPlan } from "../change/implementation/required.ts";
 import type { PlanJob } from "../change/job.ts";
 import { planMatcherOf } from "../change/plan-folders.ts";
 import { unreviewedIn } from "../change/unreviewed.ts";
 import type { PlanMatcher } from "../config/globs.ts";
-import type { Settings } from "../config/schema.ts";
 import { recordOfCode } from "../jobs/implementation.ts";
 import { recordFor, recordsIn } from "../ledger/ledger.ts";
 import type { CommandQueue, Ledger, ReviewRecord } from "../ledger/schema.ts";
@@ -20,14 +19,7 @@ import { NO_PLAN } from "../verdict/constants.ts";
 /** The plans that the change edits or implements, and those that a maintainer named. */
 export async function plansToReview(
   change: Change,
-  scope: {
-    settings: Settings;
-    description: string;
-    repositoryUrl: string;
-    readIssue: IssueReader;
-    planLinesOfPulls: ImplementationJob["planLinesOfPulls"];
-    isLedgerShared?: boolean;
-  },
+  scope: LinkOptions & Pick<ImplementationJob, "planLinesOfPulls"> & { isLedgerShared: boolean },
   ledger: Ledger,
   queue: CommandQueue,
 ) {
@@ -143,11 +135,6 @@ async function planInIssue({ change, path, planToVerify, issue }: Implementation
   const laterTrees = unique([head, base, opened])
     .filter((commit) => commit !== mergeBase)
     .map(store.tree);
-  const trees = {
-    baseline: store.tree(mergeBase),
-    laterTrees,
-    base: store.tree(base),
-    head: store.tree(head),
-  };
-  return [{ path, source: { bytes: planToVerify.bytes }, ...trees, mergeBase, issue }];
+  const trees = { baseline: store.tree(mergeBase), base: store.tree(base), head: store.tree(head) };
+  return [{ path, source: { bytes: planToVerify.bytes }, ...trees, laterTrees, mergeBase, issue }];
 }

@@ -72,28 +72,20 @@ export async function publish(given: Decision, context: ActionContext, head?: st
   if (url) await replyTo(answers.filter(({ needsLedger }) => needsLedger));
   const { result, failOn } = decision;
   const [own, published] = [{ decision, head, url }, publishedIn(context)];
-  const ofCommit = worstOf(
-    own,
-    published.filter((other) => other.head === head),
-  );
+  const onSameCommit = published.filter((other) => other.head === head);
+  const ofCommit = worstOf(own, onSameCommit);
   const isWorst = worstOf(own, published) === own;
   if (isWorst && (url || published.length > 0)) core.setOutput("comment-url", url ?? "");
   published.push(own);
   await reportToRunner(context, decision, isWorst, links).catch((error) =>
     warn(`Could not write the job's report: ${messageOf(error)}`),
   );
-  const hasStatus =
-    head &&
-    (await publishStatus(
-      { ...ofCommit.decision, otherStatus: decision.otherStatus },
-      context,
-      head,
-      ofCommit.url,
-    ));
+  const forStatus = { ...ofCommit.decision, otherStatus: decision.otherStatus };
+  const hasStatus = head && (await publishStatus(forStatus, context, head, ofCommit.url));
   // A command that worked is acknowledged only once it is stored.
   for (const { comment, reaction, reply, needsLedger } of answers)
     if (url || (reply && !needsLedger))
-      await thread?.react(comment, reaction).catch(cannot("react to a command"));
+      await context.api.react(comment.id, reaction).catch(cannot("react to a command"));
   // Last, as the comment is the record and nothing depends on these.
   if (url && head && thread && decision.hasThreads && !decision.isGuest)
     await import("./threads.ts")
@@ -157,10 +149,8 @@ async function reportToRunner(
   }
   core.info(renderText(result));
 
-  for (const { finding, path, line, shownSeverity } of annotationsOf(result.reviews).slice(
-    0,
-    MAX_ANNOTATIONS,
-  )) {
+  const annotations = annotationsOf(result.reviews).slice(0, MAX_ANNOTATIONS);
+  for (const { finding, path, line, shownSeverity } of annotations) {
     const { severity, rule, title, fix } = finding;
     const place = issueIn(path) ? {} : { file: forLog(path), startLine: line };
     const properties = { ...place, title: `plangate ${severity} (${rule})` };
@@ -189,13 +179,8 @@ async function writeSticky(
   const { head } = links;
   const lastComment = ledger.reported?.head === head ? ledger.reported.lastComment : thread.lastId;
   const hasWaiver = waiversIn(result).length > 0;
-  const reported = {
-    head,
-    lastComment,
-    gate: gateOf(result, failOn),
-    status: renderStatus(result),
-    hasWaiver,
-  };
+  const gate = gateOf(result, failOn);
+  const reported = { head, lastComment, gate, status: renderStatus(result), hasWaiver };
   // With none, stats would take records from another pull request for an earlier release's.
   const tallies = ledger.tallies ?? (ledger.reported ? undefined : []);
   const block = encodeLedger({ ...state, ledger: { ...ledger, reported, tallies } }, MAX_LEDGER_LENGTH);

@@ -8,18 +8,16 @@ import { Spending } from "../review/spending.ts";
 import { teamFactoryFor } from "../review/team.ts";
 import { memoize } from "../util/collections.ts";
 import { isPaidFor } from "../verdict/coverage.ts";
-import type { Result } from "../verdict/schema.ts";
 import { failedResult, resultOf } from "../verdict/verdict.ts";
 import { baseDefinitions, type Setup } from "./change.ts";
 import { applyAcceptances } from "./commands/accept.ts";
 import { holdOn } from "./commands/authorize.ts";
 import { disputesIn } from "./commands/dispute.ts";
-import { type CommandComment, withoutRequests } from "./commands/queue.ts";
+import type { CommandComment } from "./commands/queue.ts";
 import { proposeRevisions } from "./commands/revise.ts";
 import type { ActionContext } from "./context.ts";
 import { withInherited } from "./inherited.ts";
 import { IssuePlans } from "./issue-plans.ts";
-import type { OpenedLedger } from "./ledger.ts";
 import { plansToReview } from "./plans.ts";
 import { progressKeeper } from "./progress.ts";
 import type { Decision } from "./publish.ts";
@@ -35,15 +33,15 @@ const spendingIn = memoize((_: ActionContext) => new Spending());
 interface Given {
   snapshot: Snapshot;
   setup: Setup;
-  /** As the comment had it, and with the commands applied. */
-  opened: OpenedLedger;
+  /** The state before this run's commands were applied. */
+  opened: { state: StoredState; isDamaged: boolean; isLost: boolean };
   state: StoredState;
   sharing: ReturnType<typeof jobsSharing>;
   toAnswer: CommandComment[];
   earlier: Decision | undefined;
 }
 
-type Outcome = Partial<Decision> & { result: Result };
+type Outcome = Omit<Decision, "failOn">;
 
 /** Finds a pull request's plans, and reviews them unless another job or the skip label stands in the way. */
 export async function reviewPull(given: Given, context: ActionContext): Promise<Outcome> {
@@ -56,22 +54,25 @@ export async function reviewPull(given: Given, context: ActionContext): Promise<
     return { ...outcome, missingPlans, result: { ...outcome.result, notices: all } };
   };
 
-  if (hasJobs ? sharing.isTakenOnHead : sharing.isTaken) {
+  if (!hasJobs && sharing.isTaken) {
     context.warn(SHARED_NAME);
-    // Commands are left to the job that has plans.
-    const before = hasJobs ? state : opened.state;
-    const withOwn = { ...before, ledger: sharing.withOwn(before.ledger, hasJobs) };
-    if (!hasJobs) return ending({ result: resultOf([]), state: withOwn, isGuest: true, toAnswer: [] });
-    const skip = await checkSkipLabel(snapshot.pull, ledger, work.jobs, setup.policy, context);
-    return ending({ result: skip.result ?? failedResult(SHARED_NAME), state: withOwn }, skip.notices);
+    // The commands are left unread, for the job that has plans.
+    const withOwn = { ...opened.state, ledger: sharing.withOwn(opened.state.ledger, false) };
+    return ending({ result: resultOf([]), state: withOwn, isGuest: true, toAnswer: [] });
   }
-
-  const queue = withoutRequests(state.queue);
+  // The requests count as done only from here on. A run that fails earlier leaves them to the next.
+  const queue = { ...state.queue, requests: [] };
   if (!hasJobs) {
     const result = { ...resultOf([]), nothingToReview: work.nothingToReview };
     return ending({ result, state: { ledger: withTallies(ledger, ledger, []), queue } });
   }
-  const skip = await checkSkipLabel(snapshot.pull, ledger, work.jobs, setup.policy, context);
+
+  const skip = await checkSkipLabel(snapshot.pull, ledger, setup.policy, context, work.jobs);
+  if (sharing.isTakenOnHead) {
+    context.warn(SHARED_NAME);
+    const withOwn = { ...state, ledger: sharing.withOwn(state.ledger, true) };
+    return ending({ result: skip.result ?? failedResult(SHARED_NAME), state: withOwn }, skip.notices);
+  }
   if (skip.result) return ending({ result: skip.result, state: { ledger, queue } });
   return ending(await runReviews(given, work, context), skip.notices);
 }
@@ -179,7 +180,7 @@ async function runReviews(
   const reviews = revised.reviews.map((review) => ({ ...review, notes: [...review.notes, ...notes] }));
   return {
     result: { ...ran.result, reviews },
-    state: { ledger: revised.ledger, queue: withoutRequests(state.queue) },
+    state: { ledger: revised.ledger, queue: { ...state.queue, requests: [] } },
     isUnstored:
       earlier?.isUnstored || work.hasNewIssue || reviews.some(({ coverage }) => isPaidFor(coverage)),
     weighed: [...(earlier?.weighed ?? []), ...reviews.filter(({ disputes }) => disputes)],

@@ -1,4 +1,4 @@
-import { explainFailure, isDenied, rethrowExplained } from "../forge/errors.ts";
+import { explainFailure, ignoreDenied, isDenied, rethrowExplained } from "../forge/errors.ts";
 import { groupBy, once } from "../util/collections.ts";
 import { GATES } from "../verdict/constants.ts";
 import type { Gate } from "../verdict/verdict.ts";
@@ -73,9 +73,9 @@ export class GateStatus {
 
   /** Our statuses on the commit, newest first. A token that may not read them set none. */
   async now(): Promise<Status[]> {
-    const listed = await tryPlainFirst(this.options, (api) => api.statuses(this.sha)).catch((error) =>
-      isDenied(error) ? undefined : rethrowExplained("read the commit's statuses")(error),
-    );
+    const listed = await tryPlainFirst(this.options, (api) => api.statuses(this.sha))
+      .catch(ignoreDenied)
+      .catch(rethrowExplained("read the commit's statuses"));
     return (listed ?? [])
       .filter(({ name }) => name === this.options.api.jobName)
       .map(({ state, description, url, createdAt }) => ({

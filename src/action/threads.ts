@@ -10,7 +10,7 @@ import type { StoredState } from "../ledger/schema.ts";
 import { meaningfulLines } from "../plan/edits.ts";
 import { renderClosedThread, renderOpenThread, renderUnreportedThread } from "../report/thread.ts";
 import { annotationsOf, placeOf, shownEvidenceOf } from "../report/wording.ts";
-import { groupBy, once } from "../util/collections.ts";
+import { groupBy, memoize, once } from "../util/collections.ts";
 import { digest } from "../util/text.ts";
 import { isFinished } from "../verdict/coverage.ts";
 import { isOpen } from "../verdict/finding.ts";
@@ -38,11 +38,13 @@ export async function updateThreads(
       .sort((a, b) => a.id - b.id);
   const diff = once(() => api.linesInDiff(pull));
   const records = state ? recordsIn(state.ledger) : [];
-  /** Under each path that the plan has had, today's first. */
-  const markersOf = ({ id }: Finding, { plan }: Pick<Review, "plan">) =>
+  /** One start of a marker for each path that a plan has had, with the current path first. */
+  const prefixesOf = memoize((plan: string) =>
     [plan, ...records.filter(({ path }) => path === plan).flatMap(pathsOf)].map(
-      (path) => `${prefix}${digest(path, 8)}:${id} -->`,
-    );
+      (path) => prefix + digest(path, 8),
+    ),
+  );
+  const markersOf = ({ id }: Finding, plan: string) => prefixesOf(plan).map((start) => `${start}:${id} -->`);
   // GitHub may refuse one comment and take the others. Any other failure would be repeated.
   const ifRefused = (error: unknown) => {
     if (httpStatusOf(error) !== 422) throw error;
@@ -66,7 +68,7 @@ export async function updateThreads(
   const serious = annotationsOf(result.reviews).filter(({ shownSeverity }) => shownSeverity !== "MINOR");
   const before = markers.size;
   for (const { finding, review, path, line } of serious.slice(0, MAX_OPEN)) {
-    const own = markersOf(finding, review);
+    const own = markersOf(finding, review.plan);
     if (own.some((marker) => markers.has(marker))) continue;
     const shown = (await diff()).get(path);
     if (!shown) continue;
@@ -83,24 +85,18 @@ export async function updateThreads(
   const reported = result.reviews.flatMap((review) =>
     [...review.findings, ...review.refuted].map((finding) => ({ finding, review })),
   );
-  const byMarker = groupBy(
-    reported.flatMap((entry) => markersOf(entry.finding, entry.review).map((marker) => ({ marker, entry }))),
-    ({ marker }) => marker,
-  );
-  const storedByMarker = new Map(
-    records.flatMap(({ path: plan, findings, refuted }) =>
-      [...findings, ...refuted].flatMap((old) =>
-        markersOf(old, { plan }).map((marker) => [marker, old] as const),
-      ),
-    ),
-  );
   const isWhole = result.reviews.every(({ coverage }) => isFinished(coverage));
   for (const [marker, [thread, ...copies]] of groupBy(threads, markerOf)) {
     for (const copy of copies.filter(({ hasReplies }) => !hasReplies))
       await api.deleteReviewComment(pull, copy).catch(ignoreNotFound);
-    const { finding, review } = byMarker.get(marker)?.[0]?.entry ?? {};
+    const isMarked = (finding: Finding, plan: string) => markersOf(finding, plan).includes(marker);
+    const { finding, review } = reported.find((it) => isMarked(it.finding, it.review.plan)) ?? {};
     if (!thread || !(finding || isWhole)) continue;
-    const stored = storedByMarker.get(marker);
+    const stored = records
+      .flatMap(({ path, findings, refuted }) =>
+        [...findings, ...refuted].filter((old) => isMarked(old, path)),
+      )
+      .at(-1);
     // One that was closed when its plan went keeps the words that it has.
     if (!finding && stored && (!isOpen(stored) || isRefuted(stored))) continue;
     const text =

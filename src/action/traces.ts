@@ -34,11 +34,10 @@ export async function requestsForUnstored(
   const verdicts = await recentVerdicts(pull, context);
   const lastStored = verdicts.findIndex(({ gate, commentOn }) => gate !== "incomplete" && commentOn);
   const lost = lastStored < 0 ? verdicts : verdicts.slice(0, lastStored + Number(isLedgerLost));
-  return unique(lost.flatMap(({ gate, description }) => (gate === "closed" ? description : []))).map(
-    (status) => ({
-      plans: [],
-      focus: `An earlier review ended with: ${status}`,
-      full: false,
-    }),
-  );
+  const failures = unique(lost.flatMap(({ gate, description }) => (gate === "closed" ? description : [])));
+  return failures.map((status) => ({
+    plans: [],
+    focus: `An earlier review ended with: ${status}`,
+    full: false,
+  }));
 }

@@ -57,9 +57,9 @@ export function withoutAuthorsWaivers(ledger: Ledger, { author }: PullRequest, {
 export async function checkSkipLabel(
   pull: PullRequest,
   ledger: Ledger | undefined,
-  jobs: Jobs | undefined,
   policy: Policy,
   context: ActionContext,
+  jobs?: Jobs,
 ): Promise<{ result?: Result; notices?: string[] }> {
   const label = pull.labels.find((name) => name.toLowerCase() === policy["skip-label"].toLowerCase());
   if (!label) return {};

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { PlanMatcher } from "../config/globs.ts";
 import type { FileChange } from "../repo/history.ts";
-import { flatMapAsync, groupBy } from "../util/collections.ts";
+import { filterAsync, flatMapAsync, groupBy } from "../util/collections.ts";
 import { folderOf } from "../util/paths.ts";
 import { jobFor } from "./baseline.ts";
 import type { Change } from "./change.ts";
@@ -13,17 +13,14 @@ import { realPathIn } from "./plan-folders.ts";
 export async function changedPlans(change: Change, isPlan: PlanMatcher): Promise<PlanJob[]> {
   const files = await change.withMoves(isPlan);
   const wasDraft = ({ from }: FileChange) => from !== undefined && !isPlan(from);
-  const due = await flatMapAsync(files, async (file) =>
-    wasDraft(file) || (await change.isEdit(file)) ? [file] : [],
-  );
+  const due = await filterAsync(files, async (file) => wasDraft(file) || change.isEdit(file));
   const jobs: PlanJob[] = [];
   const jobOf = async (file: FileChange) => {
     const job = await jobFor(change, file);
     return { ...job, merged: job.merged && { ...job.merged, wasDraft: wasDraft(file) } };
   };
-  for (const [path, own] of groupBy(due, (file) =>
-    isPlan.isInFolder(file.path) ? folderOf(file.path) : file.path,
-  )) {
+  const byPlan = groupBy(due, ({ path }) => (isPlan.isInFolder(path) ? folderOf(path) : path));
+  for (const [path, own] of byPlan) {
     const edited = await Promise.all(own.map(jobOf));
     const job = edited[0]?.path === path ? edited[0] : await planInFolder(change, path, edited);
     if (job) jobs.push(job);
@@ -33,7 +30,8 @@ export async function changedPlans(change: Change, isPlan: PlanMatcher): Promise
 
 /** A folder's documents as one plan. `known` are the jobs of some of them. */
 export async function planInFolder(change: Change, folder: string, known: PlanJob[] = []) {
-  const paths = await documentsIn(change.store.tree(change.head), folder);
+  const head = change.store.tree(change.head);
+  const paths = await documentsIn(head, folder);
   const jobs = await flatMapAsync(paths, async (path) => {
     const job = known.find((other) => other.path === path) ?? (await namedPlan(change, path));
     return job ? [job] : [];
@@ -41,9 +39,7 @@ export async function planInFolder(change: Change, folder: string, known: PlanJo
   const history = (await change.commitsFor(".md")).map(({ commit }) => commit);
   const ageOf = ({ commits }: PlanJob) => history.indexOf(commits?.at(-1) ?? "");
   const [earliest] = jobs.toSorted((a, b) => ageOf(b) - ageOf(a));
-  return (
-    earliest && folderJob(folder, jobs, earliest, await namesUnder(change.store.tree(change.head), folder))
-  );
+  return earliest && folderJob(folder, jobs, earliest, await namesUnder(head, folder));
 }
 
 /** Like `namedPlan`, but a folder is one plan, and so is a document's folder if the config says so. */

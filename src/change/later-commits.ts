@@ -14,7 +14,8 @@ const RULES_ON_PATHS = ["missing-file", "file-exists"];
 
 /** Gives each BLOCKER and MAJOR the first commits of `range` that touched the code it quotes. */
 export async function withLaterCommits(review: Review, store: ObjectStore, range: string): Promise<Review> {
-  const { findings, notes } = { findings: [...review.findings], notes: [...review.notes] };
+  const findings = [...review.findings];
+  const notes = [...review.notes];
   for (const [index, finding] of findings.entries()) {
     if (!isSerious(finding)) continue;
     try {

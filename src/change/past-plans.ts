@@ -1,5 +1,11 @@
 import { isFinishedPlan, type PlanMatcher } from "../config/globs.ts";
-import { commitsTouching, type FileChange, mergesTouching, timesOf } from "../repo/history.ts";
+import {
+  type CommitChanges,
+  commitsTouching,
+  type FileChange,
+  mergesTouching,
+  timesOf,
+} from "../repo/history.ts";
 import type { Store } from "../repo/store.ts";
 import { groupBy, unique } from "../util/collections.ts";
 import { messageOf } from "../util/errors.ts";
@@ -55,7 +61,7 @@ export async function pastPlans(store: Store, tip: string, isPlan: PlanMatcher) 
 /** Git misses some moves that a pull request's review sees. */
 async function withAllMoves(
   store: Store,
-  { commit, parent, changes }: { commit: string; parent?: string; changes: FileChange[] },
+  { commit, parent, changes }: CommitChanges,
   isPlan: (path: string) => boolean,
 ): Promise<FileChange[]> {
   const isNew = ({ path, before }: FileChange) => !before && isPlan(path);

@@ -16,6 +16,8 @@ import { linksIn, planMatcherIn, planMatcherOf } from "./plan-folders.ts";
 // Notices of what looks like a plan and gets no review, so that "no plan" is never said of it.
 
 const MAX_NOTICES = 5;
+const firstFew = (notices: string[]) =>
+  truncated(notices, MAX_NOTICES, (more) => `The same goes for ${more} more.`);
 
 /** For new plans in a folder of finished ones, for documents beside a folder's plan, and for unreadable plan folders that the change touches. */
 export async function unreviewedIn(change: Change, globs: string[], jobs: PlanJob[]): Promise<string[]> {
@@ -38,10 +40,7 @@ export async function unreviewedIn(change: Change, globs: string[], jobs: PlanJo
   const folders = mayTouchFolder
     ? await unreadableFolders(change.store.tree(change.head), globs, (path) => changed.has(path))
     : [];
-  return [
-    ...truncated([...finished, ...unread], MAX_NOTICES, (more) => `The same goes for ${more} more.`),
-    ...folders,
-  ];
+  return [...firstFew([...finished, ...unread]), ...folders];
 }
 
 /** For the documents in a plan's folder that are no part of its plan. The review of a folder names its own. */
@@ -61,10 +60,7 @@ export async function unreviewedInTree(tree: Tree, globs: string[]) {
   const [paths, isPlan] = await Promise.all([tree.paths(), planMatcherIn([tree], globs)]);
   const withPlan = new Set(paths.filter((path) => isPlan(path)).map(folderOf));
   const unread = leftOutAmong(paths, isPlan, (folder) => withPlan.has(folder));
-  return [
-    ...truncated(unread, MAX_NOTICES, (more) => `The same goes for ${more} more.`),
-    ...(await unreadableFolders(tree, globs)),
-  ];
+  return [...firstFew(unread), ...(await unreadableFolders(tree, globs))];
 }
 
 /** For the plan folders whose files are not in this repository. */

@@ -52,3 +52,24 @@ export function createClient(connection: Connection): Client {
 
 /** It neither retries nor throttles. The throttle's timers alone are a fifth of a run with no plan. */
 export const createPlainClient = (connection: Connection): Client => new Octokit(optionsFor(connection));
+
+/**
+ * Reads a list page by page. Gitea's lists end at their total, because some have no Link header and others link to an
+ * address that a runner cannot reach.
+ */
+export async function* pagesOf<Item>(
+  read: (page: number) => ReturnType<Client["request"]>,
+  onGitea: boolean,
+) {
+  for (let page = 1, amount = 0; ; page++) {
+    const { data, headers } = await read(page);
+    const items: Item[] = data ?? [];
+    if (!Array.isArray(items)) throw new Error("the answer is no list. Check GITHUB_API_URL");
+    yield items;
+    amount += items.length;
+    const isLast = onGitea
+      ? amount >= Number(headers["x-total-count"])
+      : !headers.link?.includes('rel="next"');
+    if (isLast || items.length === 0) return;
+  }
+}

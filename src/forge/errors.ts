@@ -28,6 +28,10 @@ export function isDenied(error: unknown): boolean {
   return (status === 403 || status === 404) && !isRateLimited(error);
 }
 
+export function ignoreDenied(error: unknown): undefined {
+  if (!isDenied(error)) throw error;
+}
+
 /** GitHub refuses for many other reasons too, such as a locked conversation or a list of allowed addresses. */
 export const lacksPermission = (error: unknown) =>
   httpStatusOf(error) === 403 && /not accessible by/i.test(messageOf(error));

@@ -1,7 +1,7 @@
-import type { Client, Repository } from "./client.ts";
+import { type Client, pagesOf, type Repository } from "./client.ts";
 
 /** Gitea's default for the most that a page holds. A server may allow less. */
-const PAGE = 50;
+export const PAGE = 50;
 
 export type GiteaApi = ReturnType<typeof giteaApi>;
 
@@ -10,24 +10,15 @@ export function giteaApi(client: Client, repo: Repository) {
   const request = (method: string, path: string, parameters: object = {}) =>
     client.request<string>(`${method} /repos/{owner}/{repo}${path}`, { ...repo, ...parameters });
 
-  async function page<Item>(path: string, parameters: object = {}, number = 1) {
-    const { data, headers } = await request("GET", path, { ...parameters, limit: PAGE, page: number });
-    return { items: (data ?? []) as Item[], total: Number(headers["x-total-count"]) };
-  }
-
   return {
     request,
-    page,
     get: async <Value>(path: string, parameters?: object): Promise<Value> =>
       (await request("GET", path, parameters)).data,
-    /** By the total, as some lists have no Link header, and others link to an address that a runner cannot reach. */
     async all<Item>(path: string, parameters?: object): Promise<Item[]> {
       const all: Item[] = [];
-      for (let number = 1; ; number++) {
-        const { items, total } = await page<Item>(path, parameters, number);
-        all.push(...items);
-        if (items.length === 0 || all.length >= total) return all;
-      }
+      const read = (page: number) => request("GET", path, { ...parameters, limit: PAGE, page });
+      for await (const items of pagesOf<Item>(read, true)) all.push(...items);
+      return all;
     },
   };
 }

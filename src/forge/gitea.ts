@@ -1,14 +1,15 @@
 // Gitea's API follows GitHub's, so only what differs is here.
 import { flatMapAsync, memoize, once } from "../util/collections.ts";
 import type { Client } from "./client.ts";
-import { linesOf } from "./diff-lines.ts";
 import type { CommitStatus, Forge } from "./forge.ts";
 import { writeAccessOn } from "./gitea-access.ts";
-import { giteaApi } from "./gitea-api.ts";
+import { giteaApi, PAGE } from "./gitea-api.ts";
 import { BARE_COMMITS, type Commit, mergesOn } from "./gitea-merges.ts";
-import { changedFileOf, gitHub, headOf, ONCE, type Site } from "./github.ts";
+import { changedFileOf, commitOf, gitHub, headOf, linesOf, ONCE, type Site } from "./github.ts";
 import { WORKFLOW_LOGINS } from "./markers.ts";
 
+type RawPull = Parameters<typeof headOf>[0];
+type RawFile = Parameters<typeof changedFileOf>[0];
 type User = { login: string } | null;
 type Event = { type: string; body: string; user: User; label: { name: string } | null };
 type Note = { id: number; body: string; path: string; position: number; user: User };
@@ -46,18 +47,15 @@ export function gitea(client: Client, site: Site): Forge {
     commitsTouching: async (sha, path) =>
       (await api.all<Commit>("/commits", { sha, path, ...BARE_COMMITS })).map((commit) => commit.sha),
 
-    openPulls: async () =>
-      (await api.all<Parameters<typeof headOf>[0]>("/pulls", { state: "open" })).map(headOf),
+    openPulls: async () => (await api.all<RawPull>("/pulls", { state: "open" })).map(headOf),
     pullsThatMerged: mergesOn(api),
     changedFiles: async (pull) =>
-      (await api.all<Parameters<typeof changedFileOf>[0]>("/pulls/{pull}/files", { pull })).map(
-        changedFileOf,
-      ),
+      (await api.all<RawFile>("/pulls/{pull}/files", { pull })).map(changedFileOf),
     async fewCommits(pull) {
-      const { items, total } = await api.page<Commit>("/pulls/{pull}/commits", { pull, ...BARE_COMMITS });
-      return items.length >= total
-        ? items.map(({ sha, commit }) => ({ sha, message: commit.message }))
-        : undefined;
+      const parameters = { pull, ...BARE_COMMITS, limit: PAGE, page: 1 };
+      const { data, headers } = await api.request("GET", "/pulls/{pull}/commits", parameters);
+      const commits: Commit[] = data ?? [];
+      return commits.length >= Number(headers["x-total-count"]) ? commits.map(commitOf) : undefined;
     },
     async whoSetLabel(pull, name) {
       // Asked for no page, it gives all. A body of "1" means that the label was added.
@@ -89,6 +87,7 @@ export function gitea(client: Client, site: Site): Forge {
       const own = reviews.filter(({ user }) => user?.login === author);
       return flatMapAsync(own, async ({ id: review }) => {
         const notes = await api.get<Note[]>("/pulls/{pull}/reviews/{review}/comments", { pull, review });
+        const hasReplies = notes.length > 1;
         return notes
           .filter(({ user }) => user?.login === author)
           .map(({ id, body, path, position: line }) => ({
@@ -98,7 +97,7 @@ export function gitea(client: Client, site: Site): Forge {
             author,
             path,
             line,
-            hasReplies: notes.length > 1,
+            hasReplies,
           }));
       });
     },
@@ -107,14 +106,8 @@ export function gitea(client: Client, site: Site): Forge {
       // Gitea has no comment on a whole file, and shows one with no line beside every added line.
       const [new_position] = line ? [line] : ((await linesInDiff(pull)).get(path)?.keys() ?? []);
       if (!new_position) return;
-      const comments = [{ body, path, new_position }];
-      await api.request("POST", "/pulls/{pull}/reviews", {
-        pull,
-        event: "COMMENT",
-        commit_id,
-        comments,
-        ...ONCE,
-      });
+      const review = { event: "COMMENT", commit_id, comments: [{ body, path, new_position }] };
+      await api.request("POST", "/pulls/{pull}/reviews", { pull, ...review, ...ONCE });
     },
     updateReviewComment: same.updateComment,
     deleteReviewComment: (pull, { review }) =>

@@ -1,6 +1,6 @@
 import { InputError, messageOf } from "../util/errors.ts";
 import type { Client } from "./client.ts";
-import { isDenied } from "./errors.ts";
+import { ignoreDenied } from "./errors.ts";
 import { WORKFLOW_LOGINS } from "./markers.ts";
 
 type Viewer = { data?: { viewer?: { login?: string } }; errors?: { message?: string }[] };
@@ -16,7 +16,8 @@ export async function askWhoWeAre(
       ({ data }) => data,
       (error) => ({ errors: [{ message: messageOf(error) }] }),
     );
-  const login = viewer?.data?.viewer?.login || (await personsLogin(client));
+  const login =
+    viewer?.data?.viewer?.login || (await client.users.getAuthenticated().catch(ignoreDenied))?.data.login;
   if (login) return (authors) => authors.filter((author) => author === login || author === `${login}[bot]`);
 
   // So the token is an App's. It is taken for the workflow's own, unless only another App has commented.
@@ -29,12 +30,4 @@ export async function askWhoWeAre(
       `GitHub's GraphQL API did not say whether this token is ${other}'s (${cause}). Run the job again, or delete that App's comment.`,
     );
   };
-}
-
-async function personsLogin(client: Client): Promise<string | undefined> {
-  try {
-    return (await client.users.getAuthenticated()).data.login;
-  } catch (error) {
-    if (!isDenied(error)) throw error;
-  }
 }

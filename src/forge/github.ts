@@ -1,8 +1,7 @@
 import { once } from "../util/collections.ts";
 import type { Client, Repository } from "./client.ts";
-import { linesOf } from "./diff-lines.ts";
 import { ignoreNotFound } from "./errors.ts";
-import type { ChangedFile, CommitStatus, Forge } from "./forge.ts";
+import type { CommitStatus, Forge } from "./forge.ts";
 import { askWhoWeAre } from "./github-login.ts";
 import { WORKFLOW_LOGINS } from "./markers.ts";
 
@@ -20,11 +19,12 @@ export interface Site {
 const isApp = (user: { login: string; type?: string } | null | undefined) =>
   user?.type === "Bot" || user?.login === WORKFLOW_LOGINS.gitea || (user?.login.endsWith("[bot]") ?? false);
 
-export const changedFileOf = (file: {
-  filename: string;
-  previous_filename?: string;
-  status: string;
-}): ChangedFile => ({
+export const commitOf = (it: { sha: string; commit: { message: string } }) => ({
+  sha: it.sha,
+  message: it.commit.message,
+});
+
+export const changedFileOf = (file: { filename: string; previous_filename?: string; status: string }) => ({
   path: file.filename,
   from: file.previous_filename,
   isNew: file.status === "added" || file.status === "renamed",
@@ -92,9 +92,7 @@ export function gitHub(client: Client, { repo, url, graphqlUrl }: Site): Forge {
     changedFiles: async (pull) => (await filesOf(pull)).map(changedFileOf),
     async fewCommits(pull_number) {
       const { data } = await pulls.listCommits({ ...paged, pull_number });
-      return data.length < PAGE
-        ? data.map(({ sha, commit }) => ({ sha, message: commit.message }))
-        : undefined;
+      return data.length < PAGE ? data.map(commitOf) : undefined;
     },
     async whoSetLabel(issue_number, label) {
       const events = await client.paginate(issues.listEvents, { ...paged, issue_number });
@@ -169,4 +167,16 @@ export function gitHub(client: Client, { repo, url, graphqlUrl }: Site): Forge {
     updateReviewComment: (comment_id, body) => pulls.updateReviewComment({ ...repo, comment_id, body }),
     deleteReviewComment: (_, { id }) => pulls.deleteReviewComment({ ...repo, comment_id: id }),
   };
+}
+
+/** The new version's lines that the hunks of one file's patch show, by number. */
+export function linesOf(patch: string): Map<number, string> {
+  const lines = new Map<number, string>();
+  let line = 0;
+  for (const row of patch.split("\n")) {
+    const [, start] = /^@@ -\S+ \+(\d+)/.exec(row) ?? [];
+    if (start) line = Number(start);
+    else if (line > 0 && /^[ +]/.test(row)) lines.set(line++, row.slice(1).replace(/\r$/, ""));
+  }
+  return lines;
 }

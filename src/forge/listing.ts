@@ -1,6 +1,6 @@
 import { unique } from "../util/collections.ts";
-import { type Client, type Connection, createPlainClient, isGitea } from "./client.ts";
-import { httpStatusOf, isDenied } from "./errors.ts";
+import { type Client, type Connection, createPlainClient, isGitea, pagesOf } from "./client.ts";
+import { httpStatusOf, ignoreDenied } from "./errors.ts";
 import type { Send } from "./retry.ts";
 
 const PAGE_SIZE = 100;
@@ -58,9 +58,7 @@ export class Listing {
     await add("/users/{owner}/repos", { owner });
     // GitHub lists a user's private repositories only among the token's own, and an App's token has none.
     if (this.connection.token && !isGitea(this.connection.apiUrl))
-      await add("/user/repos", { affiliation: "owner,collaborator" }).catch((error) => {
-        if (!isDenied(error)) throw error;
-      });
+      await add("/user/repos", { affiliation: "owner,collaborator" }).catch(ignoreDenied);
     return unique(names).filter((name) => name.toLowerCase().startsWith(`${owner.toLowerCase()}/`));
   }
 
@@ -82,18 +80,14 @@ export class Listing {
       }
   }
 
-  /** Octokit's paging needs a Link header, and Gitea's list of comments has only a total. */
-  private async *pages<Item>(path: string, parameters: object): AsyncGenerator<Item[]> {
-    const size = isGitea(this.connection.apiUrl) ? { limit: PAGE_SIZE } : { per_page: PAGE_SIZE };
-    for (let page = 1, amount = 0; ; page++) {
-      const { data, headers } = await this.send(() =>
-        this.client.request<Item[]>({ method: "GET", url: path, ...parameters, ...size, page }),
-      );
-      if (!Array.isArray(data)) throw new Error("the answer is no list. Check GITHUB_API_URL");
-      yield data;
-      amount += data.length;
-      const hasMore = headers.link?.includes('rel="next"') || amount < Number(headers["x-total-count"]);
-      if (!hasMore || data.length === 0) return;
-    }
+  private pages<Item>(url: string, parameters: object) {
+    const onGitea = isGitea(this.connection.apiUrl);
+    const request = {
+      method: "GET",
+      url,
+      ...parameters,
+      [onGitea ? "limit" : "per_page"]: PAGE_SIZE,
+    } as const;
+    return pagesOf<Item>((page) => this.send(() => this.client.request({ ...request, page })), onGitea);
   }
 }

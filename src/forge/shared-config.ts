@@ -25,10 +25,9 @@ export function sharedReader(
     try {
       return await bytesOf(await client(), file);
     } catch (error) {
-      throw new InputError(
-        `Cannot read ${labelOf(file)}${explain(error, isTemporary(error) ? ifTemporary : advice)}`,
-        { cause: error },
-      );
+      const remedy = isTemporary(error) ? ifTemporary : advice;
+      const why = error instanceof InputError ? `. ${error.message}` : `: ${causeOf(error)}. ${remedy}`;
+      throw new InputError(`Cannot read ${labelOf(file)}${why}`, { cause: error });
     }
   });
   return {
@@ -56,9 +55,4 @@ async function bytesOf(client: Client, file: SharedFile, links = 0): Promise<Buf
   if (data.size > MAX_BYTES || data.encoding !== "base64")
     throw new InputError("It is too large. Keep it under 1 MiB.");
   return Buffer.from(data.content, "base64");
-}
-
-function explain(error: unknown, advice: string): string {
-  if (error instanceof InputError) return `. ${error.message}`;
-  return `: ${causeOf(error)}. ${advice}`;
 }

@@ -15,11 +15,12 @@ const HALF_BUILT = "this change has half built the step. Finish it, or dismiss t
 export async function diffFactsOf(
   job: ImplementationJob,
   plan: Plan,
-  claims: Map<Step, StepClaim>,
+  stated: Map<Step, StepClaim>,
   { stored, earlierSteps }: { stored: ReviewRecord | undefined; earlierSteps: EarlierSteps },
   options: ReviewOptions,
 ): Promise<DiffFacts> {
   const { store, base, mergeBase } = job.change;
+  const claims = earlierSteps.withEarlierClaims(stated);
   const check = ([document]: PlanDocument[], ignoreRules?: IgnoreRules) =>
     checkDiff(job, document?.plan ?? plan, claims, options.settings, ignoreRules);
   if (!stored) return check([{ plan }]);
@@ -31,11 +32,8 @@ export async function diffFactsOf(
   const waived = known.map((finding) => {
     const author = authorIn(options);
     const isHalfBuilt = earlierSteps.isHalfBuilt(stepAt({ steps: [...claims.keys()] }, finding.line));
-    return exempted(
-      finding,
-      [{ plan }],
-      isHalfBuilt ? { ...author, whyNotWaive: async () => HALF_BUILT } : author,
-    );
+    const waiving = isHalfBuilt ? { ...author, whyNotWaive: async () => HALF_BUILT } : author;
+    return exempted(finding, [{ plan }], waiving);
   });
   return { ...withThem, findings: [...withThem.findings, ...(await Promise.all(waived))] };
 }

@@ -31,7 +31,7 @@ import { diffFactsOf } from "./diff-facts.ts";
 import { EarlierSteps } from "./earlier-steps.ts";
 import { PlanFindings, putOffInIssue, recordsOfPlan } from "./plan-findings.ts";
 import { reviewMissingPlan } from "./plan-required.ts";
-import { EMPTY_REVIEW, type JobResult, recordOf, roundsWith, unreviewed } from "./reviewed.ts";
+import { EMPTY_REVIEW, type JobResult, unreviewed, withRecord } from "./reviewed.ts";
 import { reportsOnSteps } from "./step-reports.ts";
 import { reportOnTests } from "./test-result.ts";
 
@@ -64,10 +64,8 @@ export async function reviewImplementation(
   if ("refusal" in planToVerify) return implementationNotReviewed(job, options, planToVerify.refusal);
   const planDigest = planDigestOf(planToVerify.bytes);
   const ofPlan = recordsOfPlan(job, planDigest, hasPlanReview, ledger);
-  const plan = withPromises(planToVerify.plan, [
-    ...(ofPlan.own?.refuted ?? []),
-    ...(ofPlan.atMerge?.refuted ?? []),
-  ]);
+  const refutedInPlan = [ofPlan.own, ofPlan.atMerge].flatMap((record) => record?.refuted ?? []);
+  const plan = withPromises(planToVerify.plan, refutedInPlan);
   const claims = claimsOf(job, plan, settings["require-all-steps"]);
   if ("refusal" in claims) return implementationNotReviewed(job, options, claims.refusal);
 
@@ -75,13 +73,7 @@ export async function reviewImplementation(
   const dismissals = dismissalsFor(ledger, [job.path, ...pathsOf(stored), ...pathsOf(ofPlan.latest)]);
   const required = requirementsIn(plan, stored?.progress?.requirements);
   const earlierSteps = new EarlierSteps(stored, plan, [...claims.keys(), ...required], !!job.acceptedBy);
-  const parsed = await diffFactsOf(
-    job,
-    plan,
-    earlierSteps.withEarlierClaims(claims),
-    { stored, earlierSteps },
-    options,
-  );
+  const parsed = await diffFactsOf(job, plan, claims, { stored, earlierSteps }, options);
   const requiredClaims = earlierSteps.withEarlierClaims(
     new Map(required.map((step) => [step, claimOn(step, parsed.steps)])),
   );
@@ -95,12 +87,8 @@ export async function reviewImplementation(
   const record = stored && { ...stored, findings: earlierSteps.findings(stepIds) };
   const onPlan = new PlanFindings({ ...ofPlan, dismissals, foundInCode: stored?.foundInCode }, parsed);
 
-  const { unplanned, toRead, skipped } = await groupFiles(
-    job,
-    implementations,
-    parsed,
-    planMatcher(settings.plans),
-  );
+  const isPlan = planMatcher(settings.plans);
+  const { unplanned, toRead, skipped } = await groupFiles(job, implementations, parsed, isPlan);
   const tested = await reportOnTests(options.tests, job.change.store.tree(job.change.head));
   const input = {
     job,
@@ -118,17 +106,9 @@ export async function reviewImplementation(
   // No tokens are spent on code whose tests failed or were cancelled.
   const mayRunModels =
     isFinished(tested.coverage) && !withDismissals(tested.findings, dismissals).some(isOpen);
-  const {
-    rulings,
-    requirements = [],
-    planRechecks,
-    progress,
-    isRound,
-    ...byModels
-  } = await runReview(
-    await diffTarget(input, options),
-    mayRunModels ? options : { ...options, teamFor: undefined },
-  );
+  const target = await diffTarget(input, options);
+  const ran = await runReview(target, mayRunModels ? options : { ...options, teamFor: undefined });
+  const { rulings, requirements = [], planRechecks, progress, isRound, ...byModels } = ran;
 
   const judged = [...facts.steps, ...requirements];
   const steps = await reportsOnSteps(judged, rulings, parsed);
@@ -143,11 +123,8 @@ export async function reviewImplementation(
   };
   const whyGone = (old: Finding) => {
     if (old.rule === TESTS_FAILED) return undefined;
-    return settings.rules[old.rule] === "off"
-      ? "exempted"
-      : earlierSteps.isPutOff(old, parsed)
-        ? "put-off"
-        : undefined;
+    if (settings.rules[old.rule] === "off") return "exempted";
+    return earlierSteps.isPutOff(old, parsed) ? "put-off" : undefined;
   };
   const findings = ledger ? withHistory(concluded.findings, { ...input, record: earlier }, whyGone) : found;
   const putOff = await putOffInIssue(job, ofPlan.own, parsed);
@@ -181,16 +158,17 @@ export async function reviewImplementation(
   });
   if (!ledger) return { review, inCode };
 
-  const { rounds, stuckAfter } = roundsWith(review.verdict, isRound, stored?.rounds, settings);
+  const done = withRecord(review, input, isRound, settings);
   const next = {
-    ...recordOf({ ...byModels, plan: job.path, findings }, input),
+    ...done.record,
+    // The review also shows findings on the plan, which have a record of their own.
+    findings,
     progress,
-    rounds,
     steps: concluded.toStore,
     foundInCode: onPlan.foundInCode(planRechecks, steps),
   };
   return {
-    review: { ...review, spent: next.spent, stuckAfter },
+    review: done.review,
     inCode,
     addTo: (old) => ({ ...old, implementations: replaceRecord(old.implementations, stored, next) }),
     version: digest(planDigest + digestOfFiles(parsed.diff.files), 10),
@@ -204,12 +182,8 @@ export function recordOfCode(job: ImplementationJob, all: ImplementationJob[], l
   const available = (ledger?.implementations ?? []).filter(
     (record) => !all.some((other) => other !== job && other.path === record.path),
   );
-  return recordFor(
-    available,
-    path,
-    plan?.lines ?? [],
-    merged || !plan ? undefined : change.store.tree(change.head),
-  );
+  const head = merged || !plan ? undefined : change.store.tree(change.head);
+  return recordFor(available, path, plan?.lines ?? [], head);
 }
 
 /** A force-push has taken the plan out of the history too. What was found stands until a person decides. */
@@ -240,11 +214,7 @@ function planChangesOf({ merged, first }: ImplementationJob, plan: Plan, record:
   return outline && !merged ? changesBetweenOutlines(outline, outlineOf(plan)) : [];
 }
 
-export function implementationNotReviewed(
-  job: ImplementationJob,
-  options: ReviewOptions,
-  reason: string,
-): ImplementationResult {
+export function implementationNotReviewed(job: ImplementationJob, options: ReviewOptions, reason: string) {
   return { review: reviewOf(job, options, unreviewed(reason)) };
 }
 

@@ -23,7 +23,7 @@ import type { Coverage, Finding, Review } from "../verdict/schema.ts";
 import { verdictOf } from "../verdict/verdict.ts";
 import { lastEditOf, sinceLastRound } from "./last-edit.ts";
 import { capsFor, factsOf, noLongerChecked } from "./plan-facts.ts";
-import { EMPTY_REVIEW, type JobResult, recordOf, roundsWith, unreviewed } from "./reviewed.ts";
+import { EMPTY_REVIEW, type JobResult, unreviewed, withRecord } from "./reviewed.ts";
 
 const MERGED_NOTE =
   "The base branch already has this plan, so a fault that it has there too is at most MINOR.";
@@ -107,14 +107,13 @@ export async function reviewPlan(given: PlanJob, runOptions: ReviewOptions): Pro
   });
   if (!ledger) return { review };
 
-  const { rounds, stuckAfter } = roundsWith(review.verdict, isRound, record?.rounds, settings);
+  const done = withRecord(review, input, isRound, settings);
   const next = {
-    ...recordOf(review, input),
+    ...done.record,
     folder: job.folder?.path,
     lastRun,
     lastReviewed,
     summary,
-    rounds,
     lastOutline,
     lastEdit,
     outline: record?.outline ?? outlineOf(planIn(job.firstVersion) ?? plan),
@@ -122,12 +121,7 @@ export async function reviewPlan(given: PlanJob, runOptions: ReviewOptions): Pro
     revised: isPaidFor(review.coverage) ? undefined : record?.revised,
   };
   const addTo = (old: Ledger) => ({ ...old, plans: replaceRecord(old.plans, stored, next) });
-  return {
-    review: { ...review, spent: next.spent, stuckAfter },
-    ledger: addTo(ledger),
-    addTo,
-    version: planDigest,
-  };
+  return { review: done.review, ledger: addTo(ledger), addTo, version: planDigest };
 }
 
 /** Loaded on use, so that a fact check alone starts quickly. */

@@ -6,7 +6,7 @@ import type { PlanDocument } from "../plan/plan.ts";
 import { FACTS } from "../verdict/constants.ts";
 import { totalUsage } from "../verdict/coverage.ts";
 import { isAtCap, roundsAfter } from "../verdict/rounds.ts";
-import type { Review, Verdict } from "../verdict/schema.ts";
+import type { Review } from "../verdict/schema.ts";
 
 /** A job's outcome: its review, and the ledger with its new record. */
 export interface JobResult {
@@ -25,31 +25,32 @@ export function unreviewed(reason: string) {
   return { ...EMPTY_REVIEW, coverage: [{ reviewer: FACTS, finished: false, reason }] };
 }
 
-/** The NO-GO rounds in a row with this review. `stuckAfter` is set once a person must decide. */
-export function roundsWith(
-  verdict: Verdict,
-  isRound: boolean | undefined,
-  before: number | undefined,
-  settings: Settings,
-) {
-  const isBlocked = verdict === "NO-GO";
-  const hasPassed = !isBlocked && verdict !== "INCOMPLETE";
-  const rounds = roundsAfter(before ?? 0, { isRound: isBlocked && isRound === true, hasPassed });
-  return { rounds, stuckAfter: isBlocked && isAtCap(rounds, settings["max-rounds"]) ? rounds : undefined };
+interface Reviewed {
+  documents: PlanDocument[];
+  planDigest: string;
+  /** The record that the new one replaces. */
+  record: (ReviewRecord & { rounds?: number }) | undefined;
 }
 
-/** What the ledger keeps of any review. `record` is the one that this replaces. */
-export function recordOf(
-  { plan: path, findings, refuted, coverage }: Pick<Review, "plan" | "findings" | "refuted" | "coverage">,
-  {
-    documents,
-    planDigest,
-    record,
-  }: { documents: PlanDocument[]; planDigest: string; record: ReviewRecord | undefined },
-): ReviewRecord {
+/** The fields that every ledger record has, and the review with the cost and the rounds of all runs so far. */
+export function withRecord(
+  review: Review,
+  { documents, planDigest, record }: Reviewed,
+  isRound: boolean | undefined,
+  settings: Settings,
+) {
+  const { plan: path, verdict, findings, refuted, coverage } = review;
+  const isBlocked = verdict === "NO-GO";
+  const hasPassed = !isBlocked && verdict !== "INCOMPLETE";
+  const rounds = roundsAfter(record?.rounds ?? 0, { isRound: isBlocked && isRound === true, hasPassed });
+  const stuckAfter = isBlocked && isAtCap(rounds, settings["max-rounds"]) ? rounds : undefined;
+
   const usages = coverage.flatMap(({ usage }) => usage ?? []);
   const spent = usages.length > 0 ? totalUsage([record?.spent, ...usages]) : record?.spent;
   const former = pathsOf(record).filter((other) => other !== path);
   const formerPaths = former.length > 0 ? former : undefined;
-  return { path, formerPaths, planDigest, ...digestsOf(documents), findings, refuted, spent };
+  return {
+    review: { ...review, spent, stuckAfter },
+    record: { path, formerPaths, planDigest, ...digestsOf(documents), findings, refuted, spent, rounds },
+  };
 }

@@ -24,14 +24,7 @@ import type { JobResult } from "./reviewed.ts";
 
 const MAX_REVISIONS = 3;
 
-/** The review and the ledger are those of the revised text. */
-export interface RevisionResult extends JobResult {
-  /** The ledger for as long as the plan stays as it was. It counts the cost, and keeps the review for the new text. */
-  withOffer: (ledger: Ledger) => Ledger;
-  revision: Revision;
-  original: string;
-  text: string;
-}
+export type RevisionResult = Awaited<ReturnType<typeof revise>>;
 
 const withText = (job: PlanJob, text: string): PlanJob => ({
   ...job,
@@ -54,12 +47,7 @@ export function reviewOnRequest(job: PlanJob, options: ReviewOptions): Promise<J
 }
 
 /** Revises a reviewed plan and has it reviewed again, until nothing serious is left that has not been answered. */
-export async function revise(
-  job: PlanJob,
-  first: JobResult,
-  options: ReviewOptions,
-  focus = "",
-): Promise<RevisionResult> {
+export async function revise(job: PlanJob, first: JobResult, options: ReviewOptions, focus = "") {
   const original = savedTextOf(job);
   const answers = new Map<string, Answer>();
   const leads: Coverage[] = [];
@@ -98,7 +86,8 @@ export async function revise(
   return {
     review: withDuplicatesJoined({ ...review, spent, verdict: verdictOf(review) }),
     ledger: reviewed.ledger && withRecord(reviewed.ledger, {}),
-    withOffer: (ledger) =>
+    /** The ledger to store if the revision is only offered. It counts the cost and keeps the new text's review. */
+    withOffer: (ledger: Ledger) =>
       withRecord(ledger, { revised: revised && rounds > 0 ? { ...revised, spent } : undefined }),
     original,
     text,
@@ -108,7 +97,7 @@ export async function revise(
       rounds,
       answers: [...answers.values()],
       patch: patchOf(job.path, original, text),
-    },
+    } satisfies Revision,
   };
 }
 

@@ -3,23 +3,16 @@ import type { TestResult } from "../review/options.ts";
 import { clip } from "../util/text.ts";
 import { FACTS, TESTS_FAILED } from "../verdict/constants.ts";
 import { findingId } from "../verdict/finding.ts";
-import type { Coverage, Finding } from "../verdict/schema.ts";
+import type { Review } from "../verdict/schema.ts";
+import { unreviewed } from "./reviewed.ts";
 
-interface TestReport {
-  findings: Finding[];
-  /** Of the checks that need no model. */
-  coverage: Coverage[];
-  notes: string[];
-}
-
-export async function reportOnTests(tests: TestResult | undefined, head: Tree): Promise<TestReport> {
-  const report: TestReport = { findings: [], coverage: [{ reviewer: FACTS, finished: true }], notes: [] };
+export async function reportOnTests(tests: TestResult | undefined, head: Tree) {
+  const coverage = [{ reviewer: FACTS, finished: true }];
+  const report: Pick<Review, "findings" | "coverage" | "notes"> = { findings: [], coverage, notes: [] };
   if (tests?.outcome === "passed") report.notes.push("The tests passed.");
   if (tests?.outcome === "skipped") report.notes.push("The tests have no result for this commit.");
   if (tests?.outcome === "cancelled")
-    report.coverage = [
-      { reviewer: FACTS, finished: false, reason: "the tests were cancelled. Run them again" },
-    ];
+    report.coverage = unreviewed("the tests were cancelled. Run them again").coverage;
   if (tests?.outcome === "failed") {
     const ran = tests.command ? `\`${clip(tests.command, 200)}\` failed` : "The job of the tests failed";
     report.findings.push({

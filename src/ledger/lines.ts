@@ -5,6 +5,7 @@ import { type PlanDocument, planTextAt } from "../plan/plan.ts";
 import { nameOf } from "../util/paths.ts";
 import { digest } from "../util/text.ts";
 import type { Finding } from "../verdict/schema.ts";
+import type { ReviewRecord } from "./schema.ts";
 
 const DIGEST_LENGTH = 4;
 /** A plan with more edits than this is a new plan, and comparing it would be slow. */
@@ -18,10 +19,7 @@ function digestsOfLines(lines: string[]): string {
   return meaningfulLines(lines.join("\n")).map(digestOf).join("");
 }
 
-export interface StoredLines {
-  lineDigests?: string;
-  documentDigests?: Record<string, string>;
-}
+type StoredLines = Pick<ReviewRecord, "lineDigests" | "documentDigests">;
 export const NO_DIGESTS: StoredLines = { lineDigests: undefined, documentDigests: undefined };
 
 export function digestsOf(documents: PlanDocument[]): StoredLines {
@@ -35,10 +33,7 @@ export function digestsOf(documents: PlanDocument[]): StoredLines {
 }
 
 /** How a document has changed since its lines were stored. */
-export function changesIn(
-  { file, plan }: PlanDocument,
-  stored: StoredLines | undefined,
-): LineChanges | undefined {
+export function changesIn({ file, plan }: PlanDocument, stored: StoredLines | undefined) {
   const own =
     file && stored?.documentDigests ? (stored.documentDigests[nameOf(file)] ?? "") : stored?.lineDigests;
   return compareLines(own, plan.lines);

@@ -24,7 +24,7 @@ const finding = report.finding.omit({ output: true, dismissal: true });
 
 const lineDigests = {
   lineDigests: text.optional(),
-  /** Of a folder: those of each document, by its name. */
+  /** For a folder plan: the line digests of each document, by file name. */
   documentDigests: z.record(text, text).optional(),
 };
 

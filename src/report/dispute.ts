@@ -1,16 +1,9 @@
 import { isByModel, isOpen } from "../verdict/finding.ts";
-import type { DisputeAnswer, Evidence, Review } from "../verdict/schema.ts";
+import type { DisputeAnswer, Review } from "../verdict/schema.ts";
 import { describeState } from "./wording.ts";
 
-/** What became of a dispute in one review. `text` is untrusted. */
-export interface DisputeOutcome {
-  review: Review;
-  text: string;
-  evidence: Evidence[];
-}
-
-/** One for each of the reviews that has the finding. */
-export function outcomesOfDispute(id: string, argument: string, reviews: Review[]): DisputeOutcome[] {
+/** The outcome of a dispute in each review that has the finding. Its `text` is untrusted. */
+export function outcomesOfDispute(id: string, argument: string, reviews: Review[]) {
   const answered = reviews.flatMap((review) => {
     const answer = review.disputes?.find((other) => other.id === id && other.argument === argument);
     return answer ? [{ review, text: describeAnswer(answer, review), evidence: answer.evidence }] : [];

@@ -1,9 +1,14 @@
 import { issueIn } from "../util/issue-path.ts";
+import { nameOf } from "../util/paths.ts";
+import { clip, count, truncated } from "../util/text.ts";
 import { isOnPlan } from "../verdict/finding.ts";
 import type { Evidence, Finding, Justification, Review } from "../verdict/schema.ts";
-import { code, fenced, inline, inUrl, quoted } from "./escape.ts";
+import { code, fenced, inline, inUrl, quoted, table } from "./escape.ts";
 import { describeToConfirm, describeTriage } from "./triage-wording.ts";
 import { describeAgreement, describeClosure, describeMarks, shownEvidenceOf } from "./wording.ts";
+
+const MAX_ROWS = 8;
+const MAX_TITLE = 180;
 
 export interface Links {
   repository: string;
@@ -15,7 +20,7 @@ export interface Links {
 /** The findings of one review as Markdown. With `links`, locations become links pinned to their commit. */
 export class FindingBlocks {
   constructor(
-    private readonly review: Review,
+    readonly review: Review,
     private readonly links: Links | undefined,
   ) {}
 
@@ -76,27 +81,35 @@ export class FindingBlocks {
   private source(item: Evidence): string {
     if (item.kind === "search") return `Searched: ${inline(item.text)}`;
     if (item.kind === "plan") return this.inPlan(item);
-    const commits = {
-      baseline: this.review.baseline,
-      head: this.links?.head,
-      installed: undefined,
-      base: undefined,
-    };
-    return this.place(item.path, item.line, commits[item.from ?? "baseline"]);
+    if (item.from === "head") return this.place(item.path, item.line, this.links?.head);
+    return this.place(item.path, item.line, item.from ? undefined : this.review.baseline);
   }
 
   inPlan({ file, line }: { file?: string; line: number }, label?: string): string {
     return this.place(file ?? this.review.plan, line, this.review.planCommit ?? this.links?.head, label);
   }
 
-  private place(
-    path: string,
-    line: number,
-    commit: string | undefined,
-    label = code(`${path}:${line}`),
-  ): string {
+  private place(path: string, line: number, commit: string | undefined, label = code(`${path}:${line}`)) {
     if (!this.links || !commit) return label;
     if (issueIn(path)) return `[${label}](${this.links.repository}/issues/${issueIn(path)})`;
     return `[${label}](${this.links.lineUrl(commit, inUrl(path), line)})`;
   }
+}
+
+export function findingsTable(entries: { finding: Finding; blocks: FindingBlocks }[]) {
+  if (entries.length === 0) return [];
+  const isOfOnePlan = entries.every(({ blocks }) => blocks.review.plan === entries[0]?.blocks.review.plan);
+  const rows = entries.map(({ finding, blocks }) => {
+    const { review } = blocks;
+    const { severity, title, step, line, id } = finding;
+    const plan = isOfOnePlan ? "" : `${code(nameOf(review.plan))} `;
+    return [
+      `${severity}${review.advisory ? " (advisory)" : ""}`,
+      `${inline(clip(title, MAX_TITLE))}${finding.new && review.summary?.sinceLastRound ? describeMarks(finding) : ""}`,
+      isOnPlan(finding) ? blocks.inPlan(finding, `${plan}${step ? inline(step) : `line&nbsp;${line}`}`) : "",
+      code(id),
+    ];
+  });
+  const rest = (more: number) => ["", `and ${count(more, "more finding")}`, "", ""];
+  return [table(["", "Finding", "Step", "Id"], truncated(rows, MAX_ROWS, rest))];
 }

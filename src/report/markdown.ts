@@ -1,21 +1,20 @@
 import { groupBy, unique } from "../util/collections.ts";
 import { clip, count } from "../util/text.ts";
 import { FACTS } from "../verdict/constants.ts";
-import { isByModel, isSerious, worstFirst } from "../verdict/finding.ts";
+import { isByModel, isSerious, outcomeOf, worstFirst } from "../verdict/finding.ts";
 import type { Finding, Result, Review } from "../verdict/schema.ts";
 import { agentPrompt } from "./agent-prompt.ts";
 import { amendmentBlocks } from "./amendment.ts";
 import { code, collapsed, fenced, inline } from "./escape.ts";
-import { FindingBlocks, type Links } from "./finding-blocks.ts";
+import { FindingBlocks, findingsTable, type Links } from "./finding-blocks.ts";
 import { progressBlocks, stepTable } from "./step-blocks.ts";
-import { findingsTable, summaryBlocks } from "./summary-blocks.ts";
+import { summaryBlocks } from "./summary-wording.ts";
 import {
   describeAttribution,
   describeDecisions,
   describeReferences,
   describeReview,
   describeReviewers,
-  describeState,
   describeUnfinished,
   describeWaivers,
   headlineOf,
@@ -28,6 +27,8 @@ const NAMED_UNFINISHED = 100;
 /** Kept free for the headline, the tags, the footer and the note on what was left out. */
 const RESERVE = 4000;
 const COMMANDS = "Maintainers can comment `/review-plan dismiss ID REASON`, or `/review-plan help`.";
+
+type Outcome = ReturnType<typeof outcomeOf>;
 
 interface MarkdownOptions {
   maxLength?: number;
@@ -50,36 +51,33 @@ export function renderMarkdown(
     });
 
   const { reviews } = result;
-  const rendered = reviews.map((review) => ({ review, blocks: new FindingBlocks(review, links) }));
+  const rendered = reviews.map((review) => new FindingBlocks(review, links));
+  const isAdvisory = ({ blocks }: { blocks: FindingBlocks }) => Number(blocks.review.advisory ?? false);
   const all = rendered
-    .flatMap(({ review, blocks }) => review.findings.map((finding) => ({ finding, review, blocks })))
-    .sort(
-      (a, b) => Number(!!a.review.advisory) - Number(!!b.review.advisory) || worstFirst(a.finding, b.finding),
-    );
-  const inState = (state: string) => all.filter(({ finding }) => describeState(finding) === state);
-  const closed = (state: string) => inState(state).map(({ finding, blocks }) => blocks.closed(finding));
+    .flatMap((blocks) => blocks.review.findings.map((finding) => ({ finding, blocks })))
+    .sort((a, b) => isAdvisory(a) - isAdvisory(b) || worstFirst(a.finding, b.finding));
+  const inState = (state: Outcome) => all.filter(({ finding }) => outcomeOf(finding) === state);
+  const closed = (state: Outcome) => inState(state).map(({ finding, blocks }) => blocks.closed(finding));
   const open = inState("open");
   const serious = open.filter(({ finding }) => isSerious(finding));
   const ofPlans = rendered.filter(({ review }) => review.summary);
-  const summaries = ofPlans.map(({ review, blocks }) => summaryBlocks(review, blocks, ofPlans.length > 1));
+  const summaries = ofPlans.map((blocks) => summaryBlocks(blocks, ofPlans.length > 1));
   const inFull = (entries: typeof open) =>
     entries.map(({ finding, blocks }) => `---\n\n${blocks.open(finding)}`);
 
   // Blocks take their room in order of importance, which is not the order shown.
   const waivers = fitting(describeWaivers(result).map((text) => `> ${inline(text)}`));
   const decisions = fitting(describeDecisions(result).map((text) => `> ${inline(text)}`));
-  const putOff = fitting(closed("put off"));
+  const putOff = fitting(closed("put-off"));
   const overview = fitting(findingsTable(serious));
   const worst = fitting(inFull(serious.slice(0, 1)));
   // A reader must see that a model opened what the fact check had closed.
-  const isShown = (finding: Finding) => finding.severity === "BLOCKER" && !isByModel(finding);
+  const isFactBlocker = (finding: Finding) => finding.severity === "BLOCKER" && !isByModel(finding);
   const refutedWhere = (isWanted: (finding: Finding) => boolean) =>
-    rendered.flatMap(({ review, blocks }) =>
-      review.refuted.filter(isWanted).map((finding) => blocks.refuted(finding)),
-    );
-  const withdrawn = fitting(refutedWhere(isShown));
+    rendered.flatMap((blocks) => blocks.review.refuted.filter(isWanted).map((it) => blocks.refuted(it)));
+  const refutedBlockers = fitting(refutedWhere(isFactBlocker));
   const unfinished = fitting(unfinishedBlocks(reviews, links));
-  const progress = fitting(rendered.flatMap(({ review, blocks }) => progressBlocks(review, blocks)));
+  const progress = fitting(rendered.flatMap(progressBlocks));
   const amendments = fitting(reviews.flatMap(amendmentBlocks));
   const aboveTable = fitting(summaries.slice(0, SHOWN_SUMMARIES).flatMap(({ above }) => above));
   const belowTable = fitting(summaries.slice(0, SHOWN_SUMMARIES).flatMap(({ below }) => below));
@@ -93,9 +91,9 @@ export function renderMarkdown(
     summaries.slice(SHOWN_SUMMARIES).flatMap(({ above, below }) => [...above, ...below]),
   );
   const files = fitting(summaries.flatMap(({ folded }) => folded));
-  const tables = fitting(rendered.flatMap(({ review, blocks }) => stepTable(review, blocks)));
+  const tables = fitting(rendered.flatMap(stepTable));
   const fixed = fitting(closed("fixed"));
-  const refuted = fitting(refutedWhere((finding) => !isShown(finding)));
+  const refuted = fitting(refutedWhere((finding) => !isFactBlocker(finding)));
   const dropped = fitting(reviews.flatMap(droppedBlocks));
   const briefs = fitting(
     reviews.flatMap(({ plan, brief }) => (brief ? [`${code(plan)}\n\n${fenced(brief)}`] : [])),
@@ -117,7 +115,7 @@ export function renderMarkdown(
     ...belowTable,
     ...worst,
     ...(worst.length > 0 ? ["---"] : []),
-    ...withdrawn,
+    ...refutedBlockers,
     ...callers,
     ...collapsed(count(more.length, "more serious finding"), more),
     ...collapsed(count(minor.length, "minor finding"), minor),

@@ -1,6 +1,6 @@
 import { clip, count, truncated } from "../util/text.ts";
 import { FACTS } from "../verdict/constants.ts";
-import type { Review, StepReport } from "../verdict/schema.ts";
+import type { StepReport } from "../verdict/schema.ts";
 import { code, inline, table } from "./escape.ts";
 import type { FindingBlocks } from "./finding-blocks.ts";
 import { describeNoneVerified, describeProgress, describeShares, describeStatus } from "./step-wording.ts";
@@ -15,8 +15,8 @@ const atMost = (rows: string[], most: number, noun: string) =>
 const bullets = (rows: string[]) => rows.map((row) => `- ${row}`).join("\n");
 
 /** An implementation's progress, then the steps, plan changes and files that need attention. */
-export function progressBlocks(review: Review, blocks: FindingBlocks): string[] {
-  const { plan, steps = [], planChanges = [], unplanned = [], advisory, amendment } = review;
+export function progressBlocks(blocks: FindingBlocks): string[] {
+  const { plan, steps = [], planChanges = [], unplanned = [], advisory, amendment } = blocks.review;
   if (steps.length === 0) return [];
   const isByName = steps.every(({ reviewer }) => reviewer === FACTS);
   const problems = ["missing", "partial", "deviated"]
@@ -44,7 +44,8 @@ export function progressBlocks(review: Review, blocks: FindingBlocks): string[] 
   return result;
 }
 
-export function stepTable({ plan, steps = [] }: Review, blocks: FindingBlocks): string[] {
+export function stepTable(blocks: FindingBlocks): string[] {
+  const { plan, steps = [] } = blocks.review;
   if (steps.length === 0) return [];
   const isLong = steps.length > MAX_LINKED;
   const rows = steps.map((step) => {

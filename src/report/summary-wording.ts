@@ -1,11 +1,14 @@
 import { groupBy } from "../util/collections.ts";
+import { nameOf } from "../util/paths.ts";
 import { clip, count, truncated } from "../util/text.ts";
 import { FACTS } from "../verdict/constants.ts";
 import type { Point, Summary } from "../verdict/schema.ts";
+import { code, inline } from "./escape.ts";
+import type { FindingBlocks } from "./finding-blocks.ts";
 
 // The summary's sentences, which every format shares. `Style` is how a format shows and escapes their parts.
 
-export interface Style {
+interface Style {
   text(untrusted: string): string;
   path(path: string): string;
   strong(text: string): string;
@@ -14,6 +17,9 @@ export interface Style {
 
 const MAX_DELETIONS = 20;
 const MAX_NAMED = 8;
+/** More would push the table off the first screen. */
+const MAX_SHOWN_FILES = 8;
+const MAX_FILES = 100;
 const STEP_CHANGES = { added: "new", reworded: "changed", dropped: "gone" };
 
 const inWords = (items: string[]) =>
@@ -24,7 +30,7 @@ const describePoint = (point: Point, style: Style) =>
   `${style.text(point.text.replace(/\.$/, ""))} (${style.place(point)}).`;
 
 /** The goal and the size of the work, with each deletion named. Empty if nothing is known. */
-export function describeScope({ goal, steps, files, reviewer }: Summary, style: Style): string {
+function describeScope({ goal, steps, files, reviewer }: Summary, style: Style): string {
   const [created, changed] = [files.create.length, files.change.length];
   const deleted = files.delete.map((path) => style.path(clip(path, 200)));
   const work = inWords([
@@ -37,11 +43,11 @@ export function describeScope({ goal, steps, files, reviewer }: Summary, style: 
   return [goal && style.text(goal), size && `${size}${caveat}.`].filter(Boolean).join(" ");
 }
 
-export const describeMigrations = ({ migrations }: Summary, style: Style) =>
+const describeMigrations = ({ migrations }: Summary, style: Style) =>
   migrations.map((point) => `${style.strong("Migration:")} ${describePoint(point, style)}`);
 
 /** The files to create and to change, and those to delete if `describeScope` has no room for them all. */
-export function describeFiles({ files }: Summary, style: Style, most: number): string[] {
+function describeFiles({ files }: Summary, style: Style, most: number): string[] {
   const deleted = files.delete.slice(MAX_DELETIONS);
   return Object.entries({ Creates: files.create, Changes: files.change, "Also deletes": deleted })
     .filter(([, paths]) => paths.length > 0)
@@ -52,12 +58,12 @@ export function describeFiles({ files }: Summary, style: Style, most: number): s
 }
 
 /** A heading and a numbered list, or nothing. */
-export function describeChoices({ decisions }: Summary, style: Style): string[] {
+function describeChoices({ decisions }: Summary, style: Style): string[] {
   const rows = decisions.map((point, index) => `${index + 1}. ${describePoint(point, style)}`);
   return rows.length > 0 ? [style.strong("For you to decide"), ...rows] : [];
 }
 
-export function describeLastRound({ sinceLastRound: since }: Summary, style: Style): string[] {
+function describeLastRound({ sinceLastRound: since }: Summary, style: Style): string[] {
   if (!since) return [];
   const steps = [...groupBy(since.steps, ({ change }) => change)].map(([change, same]) => {
     const ids = same.map(({ id, newId = id }) => style.text(newId));
@@ -86,4 +92,35 @@ export function summaryLines(summary: Summary, text: Style["text"], strong: Styl
     ...describeChoices(summary, style),
     ...describeLastRound(summary, style),
   ].filter(Boolean);
+}
+
+/** What stands above the table of findings, below it, and among the collapsed parts. `isNamed` if there are other plans too. */
+export function summaryBlocks(blocks: FindingBlocks, isNamed: boolean) {
+  const { plan, summary } = blocks.review;
+  if (!summary) return { above: [], below: [], folded: [] };
+  const style: Style = {
+    text: inline,
+    path: code,
+    strong: (text) => `**${text}**`,
+    place: (point) =>
+      blocks.inPlan(point, point.file ? code(`${nameOf(point.file)}:${point.line}`) : `line ${point.line}`),
+  };
+  const named = (text: string) => (isNamed ? `${code(plan)}: ${text}` : text);
+  const scope = describeScope(summary, style);
+  const { create, change } = summary.files;
+  const isShort = create.length + change.length <= MAX_SHOWN_FILES;
+  const files = describeFiles(summary, style, MAX_FILES);
+  const [heading, ...choices] = describeChoices(summary, style);
+  return {
+    above: [
+      ...(scope ? [named(scope)] : []),
+      ...describeMigrations(summary, style),
+      ...(isShort && files.length > 0 ? [files.join(" ")] : []),
+    ],
+    below: [
+      ...(heading ? [`${named(heading)}\n\n${choices.join("\n")}`] : []),
+      ...describeLastRound(summary, style).map(named),
+    ],
+    folded: isShort ? [] : files.map(named),
+  };
 }

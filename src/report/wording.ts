@@ -2,7 +2,7 @@ import { unique } from "../util/collections.ts";
 import { clip, count, formatNumber, truncated } from "../util/text.ts";
 import { FACTS, NO_PLAN, SEVERITIES } from "../verdict/constants.ts";
 import { ranLowOnBudget, totalUsage, unexaminedIn } from "../verdict/coverage.ts";
-import { isByModel, isOpen, isStepFinding, worstFirst } from "../verdict/finding.ts";
+import { isByModel, isOpen, isStepFinding, outcomeOf, worstFirst } from "../verdict/finding.ts";
 import type { Attribution, Coverage, Evidence, Finding, Result, Review, Usage } from "../verdict/schema.ts";
 import { capSeverity } from "../verdict/severity.ts";
 import { gating, resultOf } from "../verdict/verdict.ts";
@@ -28,17 +28,12 @@ export function headlineOf(result: Result, { withCause = true } = {}): { label: 
   const waived = summarizeWaivers(result);
   // A status is cut short, and must still say who waived what.
   const brief = (reason: string) => (waived.length > 0 ? clip(reason, 30) : reason);
-  const reasons = skipped
-    ? [`${skipped.by} set the label \`${skipped.label}\`, so nothing was reviewed`, ...waived]
-    : override
-      ? [`${override.by} opened the gate: ${brief(override.reason)}`, ...waived]
-      : [
-          ...waived,
-          reasonFor(result, withCause),
-          ...describeAmendments(reviews),
-          ...describeUnread(gating(reviews)),
-        ];
-  return { label, reason: reasons.join("; ") };
+  const because = (...reasons: string[]) => ({ label, reason: reasons.join("; ") });
+  if (skipped)
+    return because(`${skipped.by} set the label \`${skipped.label}\`, so nothing was reviewed`, ...waived);
+  if (override) return because(`${override.by} opened the gate: ${brief(override.reason)}`, ...waived);
+  const caveats = [...describeAmendments(reviews), ...describeUnread(gating(reviews))];
+  return because(...waived, reasonFor(result, withCause), ...caveats);
 }
 
 function summarizeWaivers(result: Result): string[] {
@@ -56,14 +51,10 @@ const withMore = (title: string, more: number) =>
   `${title.replace(/\.$/, "")}${more > 0 ? ` (and ${more} more)` : ""}`;
 
 function describeAmendments(reviews: Review[]): string[] {
-  return unique(
-    reviews.flatMap(({ amendment }) => {
-      if (!amendment) return [];
-      return amendment.pending
-        ? "an amendment is not accepted"
-        : `amendment accepted by ${amendment.acceptedBy}`;
-    }),
-  );
+  const texts = reviews
+    .flatMap(({ amendment }) => amendment ?? [])
+    .map((it) => (it.pending ? "an amendment is not accepted" : `amendment accepted by ${it.acceptedBy}`));
+  return unique(texts);
 }
 
 /** What a finished review did not cover. */
@@ -105,16 +96,10 @@ function reasonFor({ verdict, reviews: all, error, nothingToReview }: Result, wi
   const advice = resultOf(
     all.filter(({ advisory }) => advisory).map((review) => ({ ...review, advisory: undefined })),
   );
-  return [
-    ...(steps.length > 0 ? [describeProgress(steps)] : []),
-    advice.verdict !== "GO"
-      ? `the advisory review of the code is ${advice.verdict}`
-      : worst
-        ? count(others.length + 1, "minor finding")
-        : findings.length > 0
-          ? `no open findings (${describeCounts(findings)})`
-          : "no findings",
-  ].join("; ");
+  const progress = steps.length > 0 ? `${describeProgress(steps)}; ` : "";
+  if (advice.verdict !== "GO") return `${progress}the advisory review of the code is ${advice.verdict}`;
+  if (worst) return progress + count(others.length + 1, "minor finding");
+  return progress + (findings.length > 0 ? `no open findings (${describeCounts(findings)})` : "no findings");
 }
 
 /** A model's finding on code is placed at its first quotation. Any other, and an unmet step, is placed in the plan. */
@@ -176,7 +161,7 @@ export function describeMarks({ new: isNew }: Finding): string {
   return isNew === undefined ? "" : isNew ? " (new)" : " (open)";
 }
 
-export const describeState = ({ status, closedAs }: Finding) => closedAs?.replace("-", " ") ?? status;
+export const describeState = (finding: Finding) => outcomeOf(finding).replace("-", " ");
 
 export function describeClosure(finding: Finding): string {
   const { closedAs, dismissal, recheck } = finding;

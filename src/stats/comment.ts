@@ -71,20 +71,16 @@ function waiversIn(ledger: Ledger, reviews: CountedReview[]): CountedWaiver[] {
       ({ kind, path, closedElsewhere }) =>
         closedElsewhere?.includes(id) && pathsOf(recordAt(ledger, kind, path)).includes(plan),
     );
-  const waiver = (how: CountedWaiver["how"], by: string, ...subject: string[]) => ({
-    by,
-    how,
-    subject: subject.join(" "),
-  });
+  const waiver = (how: CountedWaiver["how"], by: string, subject: string) => ({ by, how, subject });
   return [
     // No review knows an unbound dismissal's ids, so it waives nothing.
     ...dismissals.flatMap(({ ids, by, plan, isUnbound }) =>
       ids.flatMap((id) =>
-        isUnbound || isFromElsewhere(id, plan) ? [] : waiver("dismissed", by, plan ?? "", id),
+        isUnbound || isFromElsewhere(id, plan) ? [] : waiver("dismissed", by, `${plan ?? ""} ${id}`),
       ),
     ),
     ...reviews.flatMap(({ path, findings }) =>
-      findings.flatMap(({ id, by }) => (by ? waiver("exempted", by, path, id) : [])),
+      findings.flatMap(({ id, by }) => (by ? waiver("exempted", by, `${path} ${id}`) : [])),
     ),
     ...overrides.map(({ by, head }) => waiver("overridden", by, head)),
     ...acceptances.map(({ by, path }) => waiver("accepted", by, path)),

@@ -14,13 +14,17 @@ type Reviewed = ReturnType<typeof joinJobs>;
 export const LATEST_VERDICTS = [...VERDICTS, "REMOVED"] as const;
 
 const sum = (amounts: number[]) => amounts.reduce((total, amount) => total + amount, 0);
-const countsOf = <Key extends string>(keys: readonly Key[], values: string[]) =>
-  Object.fromEntries(keys.map((key) => [key, values.filter((value) => value === key).length])) as Record<
-    Key,
-    number
-  >;
-const worstOf = <Key>(worstFirst: readonly Key[], values: unknown[]) =>
-  worstFirst.find((key) => values.includes(key));
+/** How many of the items have each of the keys. */
+function countsOf<Key extends string, Item>(
+  keys: readonly Key[],
+  items: Item[],
+  keyOf: (item: Item) => unknown,
+) {
+  const counts = keys.map((key) => [key, items.filter((item) => keyOf(item) === key).length]);
+  return Object.fromEntries(counts) as Record<Key, number>;
+}
+const worstOf = <Key, Item>(worstFirst: readonly Key[], items: Item[], keyOf: (item: Item) => unknown) =>
+  worstFirst.find((key) => items.some((item) => keyOf(item) === key));
 const onePer = <Item>(items: Item[], keyOf: (item: Item) => string) => [
   ...new Map(items.map((item) => [keyOf(item), item])).values(),
 ];
@@ -40,10 +44,7 @@ export function countAll(collected: Collected[], period: { since: number; until:
     until: new Date(period.until).toISOString(),
     pullRequests: {
       total: pulls.length,
-      verdicts: countsOf(
-        PULL_VERDICTS,
-        pulls.flatMap(({ verdict }) => verdict ?? []),
-      ),
+      verdicts: countsOf(PULL_VERDICTS, pulls, ({ verdict }) => verdict),
     },
     plans: totalsOf(reviews.filter(({ kind }) => kind === "plan")),
     implementations: totalsOf(reviews.filter(({ kind }) => kind === "implementation")),
@@ -51,10 +52,7 @@ export function countAll(collected: Collected[], period: { since: number; until:
     rules: largestFirst(findings, ({ rule }) => rule).map(([rule, same]) => ({ rule, ...outcomesOf(same) })),
     waivers: largestFirst(waivers, ({ by }) => by).map(([by, same]) => ({
       by,
-      ...countsOf(
-        WAIVER_KINDS,
-        same.map(({ how }) => how),
-      ),
+      ...countsOf(WAIVER_KINDS, same, ({ how }) => how),
     })),
     repositories: collected.map(({ repository }) => {
       const own = pullsByRepository.get(repository) ?? [];
@@ -88,10 +86,7 @@ function pullsIn({ repository, comments }: Collected) {
     );
     return {
       repository,
-      verdict: worstOf(
-        PULL_VERDICTS,
-        own.map(({ verdict }) => verdict),
-      ),
+      verdict: worstOf(PULL_VERDICTS, own, ({ verdict }) => verdict),
       reviews: [...byPlan.values()].map((same) => joinJobs(repository, pull, same)),
       waivers: onePer(
         own.flatMap(({ waivers }) => waivers),
@@ -105,18 +100,12 @@ function pullsIn({ repository, comments }: Collected) {
 function joinJobs(repository: string, pull: number, same: CountedReview[]) {
   const [{ kind, path }] = same as [CountedReview];
   const partial = same.some(({ isPartial }) => isPartial);
-  const first = worstOf(
-    VERDICTS,
-    same.map(({ firstVerdict }) => firstVerdict),
-  );
+  const first = worstOf(VERDICTS, same, ({ firstVerdict }) => firstVerdict);
+  const latest = worstOf(LATEST_VERDICTS, same, (it) => (it.isRemoved ? "REMOVED" : it.verdict));
   return {
     ...{ repository, pull, kind, plan: path },
     firstVerdict: first ?? (partial ? ("unknown" as const) : "INCOMPLETE"),
-    verdict:
-      worstOf(
-        LATEST_VERDICTS,
-        same.map(({ verdict, isRemoved }) => (isRemoved ? "REMOVED" : verdict)),
-      ) ?? "INCOMPLETE",
+    verdict: latest ?? "INCOMPLETE",
     wasNoGo: same.some(({ wasNoGo }) => wasNoGo),
     rounds: Math.max(...same.map(({ rounds }) => rounds)),
     partial,
@@ -138,14 +127,8 @@ function totalsOf(reviews: Reviewed[]) {
   const stopped = reviews.filter(({ wasNoGo }) => wasNoGo);
   return {
     reviewed: reviews.length,
-    firstVerdicts: countsOf(
-      [...VERDICTS, "unknown"],
-      reviews.map(({ firstVerdict }) => firstVerdict),
-    ),
-    verdicts: countsOf(
-      LATEST_VERDICTS,
-      reviews.map(({ verdict }) => verdict),
-    ),
+    firstVerdicts: countsOf([...VERDICTS, "unknown"], reviews, ({ firstVerdict }) => firstVerdict),
+    verdicts: countsOf(LATEST_VERDICTS, reviews, ({ verdict }) => verdict),
     wereNoGo: stopped.length,
     passedAfterNoGo: stopped.filter(({ verdict }) => verdict.startsWith("GO")).length,
     rounds: sum(rounds),
@@ -164,9 +147,9 @@ function resultsOf(reviews: Reviewed[]) {
 }
 
 function outcomesOf(findings: { outcome: string }[]) {
-  const outcomes = findings.map(({ outcome }) => (outcome === "put-off" ? "putOff" : outcome));
+  const keyOf = ({ outcome }: { outcome: string }) => (outcome === "put-off" ? "putOff" : outcome);
   const keys = ["fixed", "dismissed", "refuted", "exempted", "putOff", "removed", "open"] as const;
-  return { total: findings.length, ...countsOf(keys, outcomes) };
+  return { total: findings.length, ...countsOf(keys, findings, keyOf) };
 }
 
 /** A review has a price only if each of its requests has one. The others' tokens count, and their cost does not. */

@@ -53,14 +53,11 @@ export function titleOf({ since, until, repositories }: Stats): string {
 export function headlinesOf(stats: Stats): string[] {
   const { pullRequests, plans, implementations, seriousFindings: serious, unread } = stats;
   const caveat = [
-    ...(unread.length > 0
-      ? ["Not everything could be read, so these figures leave some out. See below."]
-      : []),
-    ...(stats.notCounted.otherAuthors.length > 0
-      ? ["Other logins' comments have plangate's marker, and were not counted. See below."]
-      : []),
-    ...(stats.partial > 0 ? ["Some comments lack detail, so some counts are lower bounds. See below."] : []),
-  ];
+    unread.length > 0 && "Not everything could be read, so these figures leave some out. See below.",
+    stats.notCounted.otherAuthors.length > 0 &&
+      "Other logins' comments have plangate's marker, and were not counted. See below.",
+    stats.partial > 0 && "Some comments lack detail, so some counts are lower bounds. See below.",
+  ].filter((note) => typeof note === "string");
   if (pullRequests.total === 0) return ["No review was counted.", ...caveat];
   const code =
     implementations.reviewed > 0 ? ` and ${count(implementations.reviewed, "implementation")}` : "";

@@ -18,6 +18,7 @@ export function findingId(rule: string, subject: string): string {
 export const modelFindingId = (rule: string, title: string) => findingId(rule, title.toLowerCase());
 
 export const isOpen = ({ status }: Finding) => status === "open";
+export const outcomeOf = ({ status, closedAs }: Finding) => closedAs ?? status;
 export const isBlocking = (finding: Finding) => isOpen(finding) && finding.severity === "BLOCKER";
 export const isSerious = (finding: Finding) => isOpen(finding) && finding.severity !== "MINOR";
 export const isByModel = ({ reviewer }: Finding) => reviewer !== FACTS;

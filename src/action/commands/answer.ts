@@ -1,5 +1,4 @@
 import { distance } from "fastest-levenshtein";
-import { plansNamed } from "../../ledger/dismissals.ts";
 import { decodeLedger } from "../../ledger/encoding.ts";
 import { EMPTY_STATE, knownIds } from "../../ledger/ledger.ts";
 import { code, inline } from "../../report/escape.ts";
@@ -7,10 +6,10 @@ import type { Links } from "../../report/finding-blocks.ts";
 import { unique } from "../../util/collections.ts";
 import { clip } from "../../util/text.ts";
 import { isOpen } from "../../verdict/finding.ts";
-import type { Result } from "../../verdict/schema.ts";
+import type { Result, Review } from "../../verdict/schema.ts";
 import type { Thread } from "../comments.ts";
 import { replyToAccept } from "./accept.ts";
-import { disputesIn, replyToDispute, type Weighed } from "./dispute.ts";
+import { disputesIn, replyToDispute, reviewsNamed } from "./dispute.ts";
 import type { Command } from "./parse.ts";
 import type { CommandComment } from "./queue.ts";
 import { isFor, type ProposedRevision, replyToRevise } from "./revise.ts";
@@ -24,7 +23,8 @@ export interface CommandResults {
   /** The names in those commands that lead to no file. */
   missingPlans?: string[];
   revisions?: ProposedRevision[];
-  weighed?: Weighed;
+  /** The reviews that answered a dispute, from every pass of this run. */
+  weighed?: Review[];
 }
 
 /** Each comment gets a reaction, and a reply in Markdown if a command asked for one or did not work. */
@@ -36,9 +36,8 @@ export function answersTo(results: CommandResults, thread: Thread, links?: Links
     (command.kind === "revise" && !result.error && revisions.some(({ path }) => isFor(command, path)));
   return toAnswer.map((comment) => {
     const { commands } = comment;
-    const reply = unique(commands.flatMap((command) => replyTo(command, results, thread, links) ?? [])).join(
-      "\n\n",
-    );
+    const replies = commands.flatMap((command) => replyTo(command, results, thread, links) ?? []);
+    const reply = unique(replies).join("\n\n");
     const success = commands.every(({ kind }) => kind === "review") ? "eyes" : "+1";
     const reaction = reply && !commands.every(wantsReply) ? "confused" : success;
     // "Withdrawn" is true only once the ledger has it.
@@ -80,10 +79,7 @@ function replyTo(command: Command, results: CommandResults, thread: Thread, link
       ? undefined
       : "This pull request adds or edits no plan, and implements none. To review another file, write `/review-plan PATH`.";
   }
-  const meant = plansNamed(
-    command.plan,
-    reviews.map(({ plan, findings }) => ({ path: plan, findings })),
-  );
+  const meant = reviewsNamed(command.plan, reviews);
   const findings = meant.flatMap((review) => review.findings);
   const elsewhere = thread.ofOtherJobs.flatMap(({ body }) => [...idsStoredIn(body)]);
   const unknown = command.ids.filter(

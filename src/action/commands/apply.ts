@@ -4,7 +4,7 @@
 // An acceptance is of a plan's text, so accept.ts records it once the plans are known.
 import { addDismissal } from "../../ledger/dismissals.ts";
 import { knownIds } from "../../ledger/ledger.ts";
-import type { StoredState } from "../../ledger/schema.ts";
+import type { ReviewRequest, StoredState } from "../../ledger/schema.ts";
 import { undismiss } from "../../ledger/undismiss.ts";
 import { inline } from "../../report/escape.ts";
 import { unique } from "../../util/collections.ts";
@@ -14,7 +14,7 @@ import type { Snapshot } from "../read.ts";
 import { type Policy, whyNotWaive, withoutAuthorsWaivers } from "../waivers.ts";
 import { isAfterVerdict, overrideOn } from "./authorize.ts";
 import type { Command } from "./parse.ts";
-import { type CommandComment, commandsAfter, markRead, withRequest } from "./queue.ts";
+import { type CommandComment, commandsAfter } from "./queue.ts";
 
 const OVERRIDES_KEPT = 10;
 
@@ -44,7 +44,7 @@ export async function applyCommands(
           state = await apply(command, comment, state, snapshot, context);
       if (!hasReply) applied.push(comment);
     } else context.log(`${written.author} has no write access, so their command is ignored.`);
-    state = { ...state, queue: markRead(state.queue, written) };
+    state = { ...state, queue: { ...state.queue, lastCommand: written.id } };
   }
   return { state, applied };
 }
@@ -64,7 +64,7 @@ async function apply(
   command: Command,
   comment: CommandComment,
   { ledger, queue }: StoredState,
-  { pull, thread }: Snapshot,
+  { pull }: Snapshot,
   context: ActionContext,
 ): Promise<StoredState> {
   const by = comment.author;
@@ -77,16 +77,15 @@ async function apply(
     const overrides = [...ledger.overrides, { head: pull.head, by, reason: command.reason }];
     return { ledger: { ...ledger, overrides: overrides.slice(-OVERRIDES_KEPT) }, queue };
   }
-  if (command.kind === "accept")
-    return { ledger, queue: withRequest(queue, { plans: [], focus: "", full: false }) };
-  if (command.kind === "review" || command.kind === "revise" || command.kind === "dispute") {
-    // A review takes minutes, so the reaction comes at once.
-    await thread.react(comment, "eyes").catch(() => {});
-    if (command.kind === "dispute") return { ledger, queue };
-    // A revision starts from a plain review, and its focus is for revise.ts.
-    const focus = command.kind === "revise" ? "" : command.focus;
-    return { ledger, queue: withRequest(queue, { ...command, focus }) };
-  }
+  // A review takes minutes, so the reaction comes at once.
+  if (command.kind === "review" || command.kind === "revise" || command.kind === "dispute")
+    await context.api.react(comment.id, "eyes").catch(() => {});
+
+  const queued = (it: ReviewRequest) => ({ ledger, queue: { ...queue, requests: [...queue.requests, it] } });
+  if (command.kind === "accept") return queued({ plans: [], focus: "", full: false });
+  if (command.kind === "review") return queued(command);
+  // A revision starts from a review with no focus. Only revise.ts uses the command's focus.
+  if (command.kind === "revise") return queued({ ...command, focus: "" });
   return { ledger, queue };
 }
 

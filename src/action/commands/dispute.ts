@@ -11,20 +11,17 @@ import type { CommandComment } from "./queue.ts";
 /** A comment can hold 20 disputes, and gets one reply. */
 const REPLY_LENGTH = 3000;
 
-/** The reviews that weighed disputes, from each time that this run has decided. */
-export type Weighed = Review[];
-
 const isAnswerTo = (id: string, argument: string) => (review: Review) =>
   review.disputes?.some((answer) => answer.id === id && answer.argument === argument);
 
 /** Those that have no answer yet. */
-export function disputesIn(comments: CommandComment[], weighed: Weighed = []): Dispute[] {
+export function disputesIn(comments: CommandComment[], weighed: Review[] = []): Dispute[] {
   return comments.flatMap(({ author: by, commands }) =>
     commands.flatMap((command) => {
       if (command.kind !== "dispute") return [];
       const { plan, argument } = command;
       const [id] = command.ids;
-      return named(plan, weighed).some(isAnswerTo(id, argument)) ? [] : [{ id, plan, by, argument }];
+      return reviewsNamed(plan, weighed).some(isAnswerTo(id, argument)) ? [] : [{ id, plan, by, argument }];
     }),
   );
 }
@@ -33,11 +30,15 @@ export function disputesIn(comments: CommandComment[], weighed: Weighed = []): D
 export function replyToDispute(
   { ids: [id], plan, argument }: Command & { kind: "dispute" },
   reviews: Review[],
-  weighed: Weighed = [],
+  weighed: Review[] = [],
   links?: Links,
 ): string {
-  const answered = named(plan, weighed).filter(isAnswerTo(id, argument));
-  const outcomes = outcomesOfDispute(id, argument, answered.length > 0 ? answered : named(plan, reviews));
+  const answered = reviewsNamed(plan, weighed).filter(isAnswerTo(id, argument));
+  const outcomes = outcomesOfDispute(
+    id,
+    argument,
+    answered.length > 0 ? answered : reviewsNamed(plan, reviews),
+  );
   const texts = outcomes.map(({ text }) => inline(text));
   const evidence = outcomes.flatMap(({ review, evidence }) =>
     evidence.map((item) => new FindingBlocks(review, links).evidence(item)),
@@ -45,7 +46,7 @@ export function replyToDispute(
   return fitting([...texts, ...evidence], REPLY_LENGTH).join("\n\n");
 }
 
-function named(name: string | undefined, reviews: Review[]): Review[] {
+export function reviewsNamed(name: string | undefined, reviews: Review[]): Review[] {
   const plans = reviews.map((review) => ({ path: review.plan, review }));
   return plansNamed(name, plans).map(({ review }) => review);
 }

@@ -61,17 +61,10 @@ export async function proposeRevisions(
       continue;
     }
     try {
-      const revised = await revise(
-        job,
-        { review, ledger },
-        { ...options, ledger, disputes: [] },
-        request.focus,
-      );
-      revisions.push({
-        path,
-        source,
-        markdown: renderRevisionMarkdown(revised.revision, revised.review, maxLength),
-      });
+      const own = { ...options, ledger, disputes: [] };
+      const revised = await revise(job, { review, ledger }, own, request.focus);
+      const markdown = renderRevisionMarkdown(revised.revision, revised.review, maxLength);
+      revisions.push({ path, source, markdown });
       spentOn.set(review, revised.review.spent);
       ledger = revised.withOffer(ledger);
     } catch (error) {

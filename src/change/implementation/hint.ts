@@ -7,27 +7,40 @@ const MAX_PLANS_READ = 5;
 const MIN_SHARED = 2;
 const MIN_SHARE = 0.5;
 
-/** Where the merged plans are. */
-interface Documents {
-  search(query: Query): Promise<SearchResult>;
-  read(path: string): Promise<Uint8Array | undefined>;
+interface Given {
+  /** The description and the commit messages. */
+  texts: string[];
+  repositoryUrl: string | undefined;
+  /** The changed files that are code. */
+  code: string[];
+  added: string[];
+  isPlan(path: string): boolean;
+  exists(path: string): boolean;
+  /** Reads the merged plans. Absent if there is no checkout. */
+  documents?: {
+    search(query: Query): Promise<SearchResult>;
+    read(path: string): Promise<Uint8Array | undefined>;
+  };
 }
 
-/** For a change whose text names a plan in a sentence. `line` is the `Plan:` line that would link it. */
-export function hintOnMention(line: string) {
+export type Hint = { hint?: string; nothingToReview?: string };
+
+/** Suggests a `Plan:` line to a change that links no plan, if it mentions one or seems to implement one. */
+export async function hintFor(given: Given): Promise<Hint> {
+  const { texts, code, isPlan, exists, repositoryUrl } = given;
+  const mayMention = code.length > 0 && texts.some((text) => /\.(?:md|markdown)/i.test(text));
+  const isPresentPlan = (path: string) => isPlan(path) && exists(path);
+  const line =
+    mayMention && (await import("./plan-lines.ts")).lineForMention(texts, isPresentPlan, repositoryUrl);
+  if (!line) return { hint: await hintFromFiles(given) };
   return {
     nothingToReview: `no plan is linked. To link one, add to the description: ${line}`,
     hint: `This change mentions a plan, but only a \`Plan:\` line links one. To have the code reviewed against it, put \`${line}\` on a line of its own in the description. With no list of steps, such as "(steps 1-2)", that claims them all.`,
   };
 }
 
-/** Suggests a `Plan:` line if a change names no plan but seems to implement a merged one. */
-export async function hintFor(
-  documents: Documents,
-  { code, added }: { code: string[]; added: string[] },
-  isPlan: (path: string) => boolean,
-): Promise<string | undefined> {
-  if (code.length < MIN_SHARED || code.length > MAX_FILES) return undefined;
+async function hintFromFiles({ documents, code, added, isPlan }: Given): Promise<string | undefined> {
+  if (!documents || code.length < MIN_SHARED || code.length > MAX_FILES) return undefined;
   const patterns = unique(code.map(nameOf)).filter((name) => !name.includes("\n"));
   const { hits } = await documents.search({
     patterns,

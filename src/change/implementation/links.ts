@@ -4,7 +4,7 @@ import { tickCount } from "../../plan/edits.ts";
 import { readPlan } from "../../plan/read.ts";
 import type { FileChange } from "../../repo/history.ts";
 import { type Query, search } from "../../repo/search.ts";
-import { flatMapAsync, unique } from "../../util/collections.ts";
+import { filterAsync, flatMapAsync, unique } from "../../util/collections.ts";
 import { isGeneratedPath, isProse } from "../../util/file-kinds.ts";
 import { issueIn } from "../../util/issue-path.ts";
 import { folderOf } from "../../util/paths.ts";
@@ -13,17 +13,16 @@ import type { Change } from "../change.ts";
 import { documentsIn } from "../folder-plan.ts";
 import { planMatcherOf } from "../plan-folders.ts";
 import { codeAmong } from "./code.ts";
-import { hintFor, hintOnMention } from "./hint.ts";
+import { type Hint, hintFor } from "./hint.ts";
 import type { ClaimedSteps, ImplementationJob, IssueReader, Versions } from "./job.ts";
 import { issueVersions, namedPlans } from "./named.ts";
 import { documentsEditedBy, filesNamedBy } from "./plan-files.ts";
-import { lineForMention } from "./plan-lines.ts";
 import { type Moves, versionsOf } from "./versions.ts";
 
 /** Ticking or archiving more merged plans than this at once is housekeeping, not implementation. */
 const MAX_FINISHED_AT_ONCE = 5;
 
-interface LinkOptions {
+export interface LinkOptions {
   settings: Settings;
   description?: string;
   repositoryUrl?: string;
@@ -46,11 +45,13 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
   const code = unique([...(await codeAmong(paths, change.store.tree(change.base), isPlan)), ...required]);
   const head = change.store.tree(change.head);
   // Of a folder, the code is held against the tasks, or else the last document that it has.
-  const touched = await flatMapAsync(await addedOrFinished(documents, change, isPlan), async (file) => {
-    const { path, from } = file;
-    const isInFolder = isPlan.isInFolder(from ?? unarchived(path) ?? path);
-    return !isInFolder || (await documentsIn(head, folderOf(path))).at(-1) === path ? [file] : [];
-  });
+  const touched = await filterAsync(
+    await addedOrFinished(documents, change, isPlan),
+    async ({ path, from }) => {
+      const isInFolder = isPlan.isInFolder(from ?? unarchived(path) ?? path);
+      return !isInFolder || (await documentsIn(head, folderOf(path))).at(-1) === path;
+    },
+  );
   const finished = touched.filter(({ before }) => before);
   const isHousekeeping = finished.length > MAX_FINISHED_AT_ONCE;
   const jobs = new Map<string, ImplementationJob>();
@@ -58,7 +59,7 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
     const job = jobOf(change, path, inIssues.get(path) ?? (await versionsOf(change, path, moves)), claimed);
     // A merged plan's work may be wholly in lockfiles or generated files, as with a dependency upgrade.
     const isClaimedWork = claimed && job.merged && paths.some(isGeneratedPath);
-    const hasWork = isClaimedWork || code.length > 0 || (await changesDocuments(job, isPlan));
+    const hasWork = isClaimedWork || code.length > 0 || changesDocuments(job, isPlan);
     const hasNoCode = isFinished && !hasWork;
     if (!jobs.has(job.path) && (isAsked || hasWork || hasNoCode))
       jobs.set(job.path, {
@@ -98,8 +99,6 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
   };
 }
 
-type Hint = { hint?: string; nothingToReview?: string };
-
 async function hintOn(
   change: Change,
   code: string[],
@@ -109,15 +108,13 @@ async function hintOn(
   if (code.length === 0) return {};
   const texts = [description, ...(await change.messages())];
   const files = await change.store.tree(change.head).entries();
-  const line = lineForMention(texts, (path) => isPlan(path) && files.has(path), repositoryUrl);
-  if (line) return hintOnMention(line);
   const added = change.files.filter(({ before }) => !before).map(({ path }) => path);
   const fork = change.store.tree(change.mergeBase);
-  const merged = {
+  const documents = {
     search: (query: Query) => search(fork, query),
     read: (path: string) => fork.bytesIfAny(path),
   };
-  return { hint: await hintFor(merged, { code, added }, isPlan) };
+  return hintFor({ texts, repositoryUrl, code, added, isPlan, exists: (path) => files.has(path), documents });
 }
 
 /** The plans at `paths`, which the change no longer names, if it still has work that they could bear on. */
@@ -132,8 +129,7 @@ export async function unlinkedPlans(change: Change, paths: string[], { settings,
     const read =
       number && readIssue ? await issueVersions(number, readIssue) : await versionsOf(change, path, moves);
     const job = { ...jobOf(change, path, "refusal" in read ? {} : read), isUnlinked: true };
-    const hasWork =
-      hasCode || (job.merged && changed.some(isGeneratedPath)) || (await changesDocuments(job, isPlan));
+    const hasWork = hasCode || (job.merged && changed.some(isGeneratedPath)) || changesDocuments(job, isPlan);
     return hasWork ? [job] : [];
   });
 }
@@ -172,24 +168,18 @@ function movesAmong(files: FileChange[]): Moves {
   return new Map(files.flatMap(({ from, path }) => (from && from !== path ? [[from, path]] : [])));
 }
 
-async function addedOrFinished(files: FileChange[], { store }: Change, isPlan: (path: string) => boolean) {
+function addedOrFinished(files: FileChange[], { store }: Change, isPlan: (path: string) => boolean) {
   const ticksIn = async (blob: string | undefined) => tickCount(blob ? await store.blob(blob) : undefined);
-  const isLinked = await Promise.all(
-    files.map(async ({ path, from, before, after }) => {
-      if (from === undefined) return isPlan(unarchived(path) ?? path);
-      if (!isPlan(from)) return isPlan(path);
-      const isArchived = unarchived(path) !== undefined && unarchived(from) === undefined;
-      return isArchived || (before !== after && (await ticksIn(after)) > (await ticksIn(before)));
-    }),
-  );
-  return files.filter((_, index) => isLinked[index]);
+  return filterAsync(files, async ({ path, from, before, after }) => {
+    if (from === undefined) return isPlan(unarchived(path) ?? path);
+    if (!isPlan(from)) return isPlan(path);
+    const isArchived = unarchived(path) !== undefined && unarchived(from) === undefined;
+    return isArchived || (before !== after && (await ticksIn(after)) > (await ticksIn(before)));
+  });
 }
 
 /** Some plans are carried out in documents alone, such as prompts or a manual. */
-async function changesDocuments(
-  { change, planToVerify }: ImplementationJob,
-  isPlan: (path: string) => boolean,
-) {
+function changesDocuments({ change, planToVerify }: ImplementationJob, isPlan: (path: string) => boolean) {
   if (!planToVerify || "refusal" in planToVerify) return false;
   const documents = change.files
     .map(({ path }) => path)

@@ -40,10 +40,8 @@ export async function namedPlans(
   const resolved = async (texts: string[]) => {
     const lines = texts.flatMap((text) => planLinesIn(text, options.repositoryUrl));
     const all: (PlanLine & Resolution)[] = [];
-    for (const same of groupBy(
-      lines,
-      (line) => `${line.isInSentence} ${line.isInComment} ${line.path}`,
-    ).values()) {
+    const byTarget = groupBy(lines, (line) => `${line.isInSentence} ${line.isInComment} ${line.path}`);
+    for (const same of byTarget.values()) {
       const resolution = same[0] && (await resolve(same[0]));
       if (resolution) all.push(...same.map((line) => ({ ...line, ...resolution })));
     }
