@@ -17,7 +17,7 @@ import { SYSTEM_CLOCK } from "./util/clock.ts";
 // Windows would otherwise run a git.exe that the pull request has put in the checkout.
 process.env.NoDefaultCurrentDirectoryInExePath = "1";
 
-// Node ends with 0 if a promise never settles.
+// If a promise never resolves, Node exits with 0, which would look like a pass.
 const fail = () => process.exit(1);
 process.once("beforeExit", fail);
 void runAction({

@@ -3,8 +3,8 @@ import type { PlanJob } from "./change/job.ts";
 import type { ImplementationResult } from "./jobs/implementation.ts";
 import { planNotReviewed, reviewPlan } from "./jobs/plan.ts";
 import type { JobResult } from "./jobs/reviewed.ts";
+import { withCounts } from "./ledger/counts.ts";
 import type { Ledger, ReviewRecord } from "./ledger/schema.ts";
-import { withTallies } from "./ledger/tally.ts";
 import { MAX_MODEL_REVIEWS, type ReviewOptions } from "./review/options.ts";
 import { hasRunCap } from "./review/spending.ts";
 import { messageOf } from "./util/errors.ts";
@@ -22,8 +22,8 @@ export interface Jobs {
 export type Keep = (ledger: Ledger) => void | Promise<void>;
 
 /**
- * The Action and the CLI both run this; they differ only in how they find jobs, keep the ledger and show the
- * result. One job's failure does not cost the others their review.
+ * Runs the jobs for both the Action and the CLI, which differ only in how they find jobs, store the ledger and show the
+ * result. If one job fails, the others still run.
  */
 export async function runJobs(
   { plans = [], implementations = [] }: Jobs,
@@ -45,12 +45,12 @@ export async function runJobs(
     const runOne = async ([index, job]: [number, Job]) => {
       const done = await run(job, { ...options, ledger: before, isOverLimit: index >= MAX_MODEL_REVIEWS });
       finished[index] = done;
-      // In the jobs' order, so that the ledger does not depend on which ended first.
+      // Records are added in the jobs' order, so that the ledger does not depend on which job ended first.
       ledger = before && finished.reduce((sum, { addTo }) => addTo?.(sum) ?? sum, before);
       if (--unfinished > 0 && isPaidFor(done.review.coverage) && ledger) await keep?.(ledger);
     };
-    // The job that has cost most so far may be too large for the run's cap. It waits until the others have
-    // ended, so that it cannot use the cap up in run after run.
+    // The job that has cost most so far may be too large for the run's cap. It goes last, so that it cannot starve the
+    // others in every run.
     const spentOn = ([, { path }]: [number, Job]) =>
       hasRunCap(budget) ? (records?.find((record) => record.path === path)?.spent?.turns ?? 0) : 0;
     const queue = [...jobs.entries()].sort((a, b) => spentOn(a) - spentOn(b));
@@ -74,12 +74,12 @@ export async function runJobs(
     if (ofPlan && !done.review.advisory) reviews[positionOf(job)] = afterImplementation(ofPlan, done);
     return done;
   });
-  // Last, since the code can change the verdict on its plan.
+  // The counts come last, since the review of the code can change the verdict on its plan.
   const ended = [
     ...ofPlans.map((done, index) => ({ ...done, review: reviews[index] ?? done.review })),
     ...ofCode,
   ];
-  ledger = ledger && options.ledger && withTallies(options.ledger, ledger, ended);
+  ledger = ledger && options.ledger && withCounts(options.ledger, ledger, ended);
   const shown = reviews.map((review, index) => ({
     ...review,
     plan: plans[index]?.folder?.path ?? review.plan,
@@ -87,7 +87,7 @@ export async function runJobs(
   return { result: resultOf([...shown, ...ofCode.map(({ review }) => review)]), ledger };
 }
 
-/** A plan's review, with its findings as the code leaves them. */
+/** Updates a plan's review with what the review of its code showed about the findings. */
 function afterImplementation(ofPlan: Review, { inCode }: ImplementationResult): Review {
   const findings = inCode ? ofPlan.findings.map(inCode).sort(openFirst) : ofPlan.findings;
   const verdict = verdictOf({ ...ofPlan, findings });

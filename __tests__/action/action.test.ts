@@ -58,7 +58,7 @@ describe.concurrent("a pull request with a plan", () => {
     expect(contents()).toEqual(before);
   });
 
-  test("is not blocked for a typo fixed in a plan that landed before the fetched history", async () => {
+  test("is not blocked for a typo fixed in a plan that was merged before the fetched history", async () => {
     const plan = "Modify the existing `retryPayment()`, wich is slow.\n";
     const hub = await openPullRequest({}, { "plans/old.md": plan });
     hub.repo.git("checkout", "main");
@@ -147,7 +147,7 @@ describe.concurrent("with no plan", () => {
 });
 
 describe.concurrent("the comment", () => {
-  test("is found on the third page, and an outsider's copy is left alone", async () => {
+  test("is found on the third page, and a visitor's copy is left alone", async () => {
     const hub = await openPullRequest(PHANTOM);
     hub.login = "release-bot";
     const copy = hub.addComment("visitor", "<!-- plangate:plangate -->\nGO");

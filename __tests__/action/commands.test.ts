@@ -61,7 +61,7 @@ test.each([
 });
 
 describe.concurrent("a command", () => {
-  test("runs in any letter case, but not as another word, quoted, fenced, from a bot or from an outsider", async () => {
+  test("runs in any letter case, but not as another word, quoted, fenced, from a bot or from a visitor", async () => {
     const { hub, called } = await reviewedPullRequest();
     hub.permissions["helper[bot]"] = "write";
     await runAction(hub);
@@ -178,7 +178,7 @@ describe.concurrent("a command", () => {
 });
 
 describe.concurrent("an override", () => {
-  test("opens the gate for one commit, on the record", async () => {
+  test("passes the gate for one commit, on the record", async () => {
     const { hub } = await blocked();
     await say(hub, "visitor", "/review-plan override trust me");
     expect(hub.gate()).toBe("failure");
@@ -235,7 +235,7 @@ describe.concurrent("an override", () => {
 });
 
 describe.concurrent("the skip label", () => {
-  test("opens the gate unreviewed when a maintainer set it, until it is taken off", async () => {
+  test("passes the gate unreviewed when someone with write access set it, until it is taken off", async () => {
     const { hub, called } = await reviewedPullRequest(undefined, {
       plan: PHANTOM_PLAN,
       base: { ".github/plangate.yml": "skip-label: trivial" },

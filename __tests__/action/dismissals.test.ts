@@ -29,7 +29,7 @@ describe.concurrent("a dismissal", () => {
     ]);
   });
 
-  test("holds in the plan that it names, and otherwise in all that have the finding open", async () => {
+  test("applies in the plan that it names, and otherwise in all that have the finding open", async () => {
     const { hub, id } = await blocked({ ...TAX, ...VAT, "plans/zoo.md": `${PHANTOM_PLAN}3. Feed.\n` });
     const verdicts = async (words) =>
       (await say(hub, "owner", `/review-plan dismiss ${words}`)).report.reviews.map(({ verdict }) => verdict);

@@ -28,7 +28,7 @@ describe.concurrent("a dispute", () => {
     );
     expect(report.reviews[0].disputes).toMatchObject([{ id, by: "owner", outcome: "withdrawn" }]);
     expect(hub.replies()).toEqual([
-      expect.stringMatching(/is withdrawn: Nothing calls it, \\@.*src\/retry.js:4/s),
+      expect.stringMatching(/is refuted: Nothing calls it, \\@.*src\/retry.js:4/s),
     ]);
     await runAction(hub);
     expect([called(), hub.gate(), hub.replies().length]).toEqual([[], "success", 1]);
@@ -56,7 +56,7 @@ describe.concurrent("a dispute", () => {
     expect([statesOf(await dispute()), hub.replies()]).toEqual([[state], [expect.stringContaining(reply)]]);
   });
 
-  test("from an outsider, of an unknown id or with no argument asks no model", async () => {
+  test("from a visitor, of an unknown id or with no argument asks no model", async () => {
     const { hub, scripts, called, id, dispute } = await blocked();
     scripts.refuter = [REJECT];
     await dispute("visitor");
@@ -76,10 +76,10 @@ describe.concurrent("a dispute", () => {
     await dispute();
     expect([hub.gate(), hub.replies()]).toEqual(["error", []]);
     await runAction(hub);
-    expect([hub.gate(), hub.replies()]).toEqual(["success", [expect.stringContaining("is withdrawn")]]);
+    expect([hub.gate(), hub.replies()]).toEqual(["success", [expect.stringContaining("is refuted:")]]);
   });
 
-  test("holds only while its evidence does", async () => {
+  test("applies only while its evidence does", async () => {
     const { hub, scripts, dispute } = await blocked(BLOCKER, {
       base: { "src/flags.js": "retries = false;\n" },
     });
@@ -123,7 +123,7 @@ describe.concurrent("a dispute", () => {
       await say(hub, "owner", `/review-plan dispute ${id} the build writes it`);
     }
     expect(hub.replies()).toEqual(
-      ["stands: So it is", "quotes none of the listed lines", "is withdrawn"].map((text) =>
+      ["stands: So it is", "quotes none of the listed lines", "is refuted:"].map((text) =>
         expect.stringContaining(text),
       ),
     );
@@ -142,7 +142,7 @@ async function lacking() {
   return { ...pull, id: findings.find(({ rule }) => rule === "step-not-done").id };
 }
 
-test.concurrent("a withdrawn finding on a step does not return with the next run", async () => {
+test.concurrent("a refuted finding on a step does not return with the next run", async () => {
   const { hub, scripts, called, id } = await lacking();
   scripts["code refuter"] = [REJECT];
   await say(hub, "owner", `/review-plan dispute ${id} nothing retries`);
@@ -152,7 +152,7 @@ test.concurrent("a withdrawn finding on a step does not return with the next run
 });
 
 describe.concurrent("undismiss", () => {
-  test("reopens a model's finding, for a maintainer only", async () => {
+  test("reopens a model's finding, only with write access", async () => {
     const { hub, id } = await blocked();
     await say(hub, "owner", `/review-plan dismiss ${id} fine`);
     expect(statesOf(await say(hub, "visitor", `/review-plan undismiss ${id}`))).toEqual([
@@ -183,7 +183,7 @@ describe.concurrent("undismiss", () => {
     expect([findings.find((finding) => finding.id === id).status, hub.gate()]).toEqual(["fixed", "success"]);
   });
 
-  test("holds in the plan that it names, and a later dismissal holds again", async () => {
+  test("applies in the plan that it names, and a later dismissal applies again", async () => {
     const hub = await openWithoutCheckout({
       [PLAN]: PHANTOM_PLAN,
       "plans/vat.md": `${PHANTOM_PLAN}3. Go.\n`,

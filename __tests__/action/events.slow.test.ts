@@ -28,12 +28,12 @@ function preceded(action, step) {
   };
 }
 
-describe.concurrent("an outsider's plan", () => {
+describe.concurrent("a plan by someone without write access", () => {
   test.each([
     ["a fork", FORK],
     ["Dependabot", { author: "dependabot[bot]" }],
   ])(
-    "from %s is in the summary, waits in the follow-up, and is reviewed when a maintainer asks",
+    "from %s is in the summary, waits in the follow-up, and is reviewed when someone with write access asks",
     async (_, from) => {
       const { hub, called } = await reviewedPullRequest(undefined, {
         ...from,
@@ -67,7 +67,7 @@ describe.concurrent("an outsider's plan", () => {
     },
   );
 
-  test("waits too when a maintainer opened the pull request from the outsider's fork", async () => {
+  test("waits too when someone with write access opened the pull request from the visitor's fork", async () => {
     const { hub, called } = await reviewedPullRequest(undefined, { headRepository: "visitor/r" });
     await runAction(hub, followUp(hub));
     expect([called(), hub.gate()]).toEqual([[], "pending"]);
@@ -105,7 +105,7 @@ describe.concurrent("an outsider's plan", () => {
 });
 
 describe.concurrent("a follow-up for a branch with two pull requests", () => {
-  /** Number 2 has no plan, since its base is the branch itself. */
+  /** Pull request 2 has no plan, since its base is the branch itself. */
   async function twoPulls(numbers) {
     const hub = await openWithoutCheckout(PHANTOM, {}, FORK);
     const head = { sha: hub.head(), ref: "feature" };
@@ -203,7 +203,7 @@ describe.concurrent("the ledger", () => {
     ]);
   });
 
-  test("in an outsider's comment, or quoted by a plan, is ignored", async () => {
+  test("in a visitor's comment, or quoted by a plan, is ignored", async () => {
     const other = await openWithoutCheckout(PHANTOM);
     const [id] = idsOf(await runAction(other));
     await say(other, "owner", `/review-plan dismiss ${id} fine`);
@@ -216,7 +216,7 @@ describe.concurrent("the ledger", () => {
     expect([hub.gate(), hub.comments.length, hub.comments[0].body]).toEqual(["failure", 2, other.report()]);
   });
 
-  test("that could not be stored gets an outsider no second review", async () => {
+  test("that could not be stored gets a visitor no second review", async () => {
     const { hub, scripts } = await reviewedPullRequest([submit(BLOCKER)]);
     hub.faults = [{ route: "POST /repos/o/r/issues/1/comments", status: 403 }];
     await runAction(hub);

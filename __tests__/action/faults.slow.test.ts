@@ -11,13 +11,13 @@ import { BLOCKER, INVENTED, RETRY } from "../support/review.ts";
 
 // One run is repeated once for each of its calls, with that call failing. The seed chooses how it fails.
 
-/** Sound only if git is asked what it ignores and what a sibling creates, and if a dismissal is remembered. */
+/** This plan passes only if the run asks git what is ignored, reads a sibling plan, and remembers a dismissal. */
 const EXEMPT = "plans/exempt.md";
 const BASE = { ".gitignore": "gen/\n", "plans/rates.md": "Create `src/rates.js`.\n" };
 const EXEMPT_TEXT =
   "1. Modify `gen/api.yaml`.\n2. Modify `src/rates.js`.\n3. Call the existing `migrate_schema()`.\n";
 const ABSENT = { kind: "absent", path: "", text: "taxFor", line: 0 };
-/** The blocker stands only if a search, a repair and triage all go through. */
+/** The blocker is reported only if a search, a repair and triage all succeed. */
 const CRITIC = [
   ({ raw }) => (raw.includes("gen/api.yaml") ? submit() : call("grep", { pattern: "charge" })),
   submit({ ...BLOCKER, evidence: INVENTED.evidence }),
@@ -109,7 +109,7 @@ test("whichever call fails, the verdict is the same or the gate closes with the 
     Object.assign(hub, structuredClone(start));
     const way = choices[index] % WAYS[kind].length;
     const label = `${kind} fault ${way} in ${name.slice(0, 200)}`;
-    // GitHub's calls are retried, so their faults last.
+    // GitHub's calls are retried, so their faults must persist to have any effect.
     const isHit = (made) =>
       made.name === name && (kind === "github" ? made.count >= count : made.count === count);
     const faulty = await run((made, clock) => (isHit(made) ? WAYS[kind][way](clock) : undefined));

@@ -8,7 +8,7 @@ import { PHANTOM_PLAN } from "../support/repo.ts";
 
 const DONE = "# Tax\r\n\r\n- [ ] Create `src/tax.js` with the rates.\r\n";
 const LACKING = `${DONE}- [ ] Create \`src/vat.js\` with the rates.\r\n`;
-/** It does not compress. */
+/** Text that does not compress. */
 const FILLER = Array.from({ length: 1300 }, (_, n) => createHash("sha256").update(`${n}`).digest("base64"));
 
 async function naming(body, more) {
@@ -107,7 +107,7 @@ describe.concurrent("a plan in an issue", () => {
     },
   );
 
-  test("is held against the code as first reviewed, until a maintainer asks after the edit", async () => {
+  test("is used as first reviewed, until someone with write access asks after the edit", async () => {
     const hub = await naming(LACKING);
     const { report, stdout } = await runAction(hub);
     expect(report.reviews).toMatchObject([

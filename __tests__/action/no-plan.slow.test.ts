@@ -123,7 +123,7 @@ describe.concurrent("the check without a fetch never passes", () => {
     expect((await runAction(hub)).report.reviews).toMatchObject([{ kind: "implementation" }]);
   });
 
-  test("a file that a maintainer asked for, in a run that was dropped", async () => {
+  test("a file that someone with write access asked for, in a run that was dropped", async () => {
     const hub = await openPullRequest(RFC);
     hub.addComment("owner", "/Review-Plan rfcs/tax.md");
     expect(await verdictOf(hub)).toBe("NO-GO");

@@ -8,7 +8,7 @@ import { rule, submit } from "../support/model-server.ts";
 import { SOUND_PLAN } from "../support/repo.ts";
 import { finding, RETRY } from "../support/review.ts";
 
-/** Two phantoms for the fact check, and a step that the model calls a blocker. */
+/** Two missing names for the fact check, and a step that the model calls a blocker. */
 const DEFECTS = [
   "Call the existing `migrate_schema()`.",
   "Call the existing `purge_ledgers()`.",
@@ -95,11 +95,12 @@ test.concurrent.each(historiesOf(action, faults, HISTORIES))(
     const { findings } = (await runAction(hub)).report.reviews[0];
     const ids = findings.map(({ id }) => id);
 
-    // What should hold, worked out with none of the Action's logic.
+    // The expected state, worked out with none of the Action's logic.
     let defects = [0, 1, 2];
     let overridden = "";
     let dismissals = [];
-    // A run that fails may leave a dispute unweighed. One that was answered with a withdrawal must hold.
+    // A run that fails may leave a dispute unanswered. But once a reply says that a finding is refuted, it must stay
+    // so.
     let mayBeWithdrawn = false;
     const isOpen = (isWithdrawn) =>
       overridden === hub.head() ||
@@ -147,9 +148,9 @@ test.concurrent.each(historiesOf(action, faults, HISTORIES))(
     const idsWith = (status) =>
       review.findings.filter((finding) => finding.status === status).map(({ id }) => id);
     const isWithdrawn =
-      hub.replies().some((reply) => reply.includes("is withdrawn")) ||
+      hub.replies().some((reply) => reply.includes("is refuted:")) ||
       (mayBeWithdrawn && review.refuted.length > 0);
-    // What is withdrawn cannot be dismissed.
+    // A refuted finding cannot be dismissed.
     const counted = (all) => new Set(all.filter((id) => !(mayBeWithdrawn && id === ids[2])));
     const threads = hub.threads().map(({ body }) => /:(\w+) -->\n(#?)/.exec(body));
     expect(
@@ -181,7 +182,7 @@ const actionOnIssue = fc.oneof(
 );
 
 test.concurrent.each(historiesOf(actionOnIssue, faults, Math.ceil(HISTORIES / 2)))(
-  "history %i of a plan in an issue counts only the edits that a maintainer saw",
+  "history %i of a plan in an issue counts only the edits that someone with write access saw",
   async (index, history) => {
     const more = { description: "Plan: #42", inputs: { "fail-on": "changes" } };
     const hub = await openWithoutCheckout(WORK[0], { ".github/plangate.yml": "inline: true" }, more);

@@ -63,7 +63,7 @@ describe.concurrent.each([
   });
 });
 
-test("the job for an outsider's command reviews the push whose job it replaced", async () => {
+test("the job for a visitor's command reviews the push whose job it replaced", async () => {
   const hub = await openWithoutCheckout({ "src/tax.js": "export {};\n" });
   await runAction(hub);
   hub.repo.commit({ [PLAN]: PHANTOM_PLAN });
@@ -71,7 +71,7 @@ test("the job for an outsider's command reviews the push whose job it replaced",
   expect(hub.gate()).toBe("failure");
 });
 
-test("the job for an outsider's command reviews the edit whose job it replaced", async () => {
+test("the job for a visitor's command reviews the edit whose job it replaced", async () => {
   const hub = await openWithoutCheckout({ "src/tax.js": "export {};\n" }, { "plans/tax.md": SOUND_PLAN });
   await runAction(hub);
   hub.description = "Plan: plans/tax.md";
@@ -79,7 +79,7 @@ test("the job for an outsider's command reviews the edit whose job it replaced",
   expect(hub.report()).toContain("plans/tax.md");
 });
 
-test("where nothing can be stored, an outsider gets one more run out of a maintainer's command, and no further one", async () => {
+test("where nothing can be stored, a visitor gets one more run out of a command with write access, and no further one", async () => {
   const { hub, called } = await reviewedPullRequest();
   hub.faults = Array.from({ length: 9 }, () => ({ route: "POST /repos/o/r/issues/1/comments", status: 403 }));
   await say(hub, "writer", "/review-plan");

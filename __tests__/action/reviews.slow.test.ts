@@ -129,7 +129,7 @@ describe.concurrent("the comment shows", () => {
     expect(run.collapsed).toMatch(/as critic \(1 turn.*as triage \(1 turn.*in all: 2 turns/s);
   });
 
-  test("a false blocker as refuted and collapsed, with the gate open", async () => {
+  test("a false blocker as refuted and collapsed, with the gate passing", async () => {
     const run = await commentOn({
       base: { "src/gateway.js": "export const charge = (id, sum) => send(id, withTax(sum));\n" },
       scripts: {
@@ -145,7 +145,7 @@ describe.concurrent("the comment shows", () => {
       expect.stringMatching(/### plangate: GO — no findings\n\n2 steps;.*\n\nCreates .*\n\n$/),
     ]);
     expect(run.collapsed).toMatch(
-      /1 finding refuted.*never taxed.*Triage rejected it: `charge` adds the tax\..*withTax\(sum\)/s,
+      /1 finding refuted.*never taxed.*Triage refuted it: `charge` adds the tax\..*withTax\(sum\)/s,
     );
     expect(run.collapsed).toMatch(/1 finding dropped.*drops the table.*does not contain/s);
   });

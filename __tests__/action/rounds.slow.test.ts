@@ -85,7 +85,7 @@ describe.concurrent("work is reused", () => {
     expect(called()).toEqual([]);
   });
 
-  test("and a failed review is tried again on a push, but not for an outsider's comment", async () => {
+  test("and a failed review is tried again on a push, but not for a visitor's comment", async () => {
     const { hub, called, scripts } = await reviewedPullRequest([submit(BLOCKER)]);
     scripts.refuter = [{ status: 404, message: "retired" }];
     await runAction(hub);

@@ -57,7 +57,7 @@ describe.concurrent("a thread", () => {
     const [id] = idsOf(await runAction(hub));
     scripts.refuter = [rule("reject", "Nothing calls it.", RETRY)];
     await say(hub, "owner", `/review-plan dispute ${id} dead code`);
-    expect(textsIn(hub)).toEqual([expect.stringMatching(/^\*\*Withdrawn: Nothing calls it/)]);
+    expect(textsIn(hub)).toEqual([expect.stringMatching(/^\*\*Refuted: Nothing calls it/)]);
   });
 
   test.each([{ status: 403 }, { status: 422 }, { status: 502 }, { status: 502, afterWrite: true }])(

@@ -101,7 +101,7 @@ test.concurrent("new tasks are checked against today's code, though a merged des
   expect(placesIn((await cliJson(repo, ["check"])).review)).toEqual([`BLOCKER ${TASKS}:1`]);
 });
 
-test.concurrent("code is held against a folder that has no tasks", async () => {
+test.concurrent("code is checked against a folder that has no tasks", async () => {
   const repo = withChange(CONFIG, {
     [PROPOSAL]: "Tax.\n",
     [DESIGN]: "Create `src/tax.js`.\n",
@@ -197,7 +197,7 @@ test.concurrent("a model can show that a requirement has no task, and is not ask
   ]);
 });
 
-test.concurrent("in the Action, a dismissal outlasts the coming of the tasks, and the code is held against those", async () => {
+test.concurrent("in the Action, a dismissal outlasts the coming of the tasks, and the code is checked against those", async () => {
   const { [TASKS]: tasks, ...early } = DOCUMENTS;
   const hub = await openWithoutCheckout(
     { ...early, [DESIGN]: "Call the existing `migrate_schema()`.\n" },

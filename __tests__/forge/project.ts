@@ -33,7 +33,7 @@ export async function createProject({ gitea, runner, writer }, name, files = {},
     return job;
   }
 
-  /** Opens it, and leaves its first job waiting. */
+  /** Opens a pull request, and leaves its first job waiting. */
   async function open(branch, commits, body = "") {
     repo.git("fetch", "origin");
     repo.git("checkout", "-b", branch, "origin/main");

@@ -100,7 +100,7 @@ describe.concurrent("a BLOCKER that triage merged into another", () => {
     expect(findings).toMatchObject([{ status: "open", agreed: [{ title: LEAK.title }] }]);
   });
 
-  test("is weighed in a dispute of the other", async () => {
+  test("is ruled on in a dispute of the other", async () => {
     const { hub, ids, scripts } = await merged();
     scripts.refuter = [rule("reject", "There is no retry.", RETRY)];
     const { refuted } = (await say(hub, "owner", `/review-plan dispute ${ids} no retry`)).report.reviews[0];
@@ -136,7 +136,7 @@ describe.concurrent("after a finished round", () => {
     expect(statesOf(await edit({ critic: [submit(LOST)] }, `${plan}\nThanks.\n`))).toEqual(["BLOCKER new"]);
   });
 
-  test("a BLOCKER that a maintainer's focus finds blocks", async () => {
+  test("a BLOCKER that a requested focus finds blocks", async () => {
     const { hub, scripts } = await reviewed([], { plan });
     scripts.critic = [submit(LOST)];
     await say(hub, "owner", "/review-plan is the backup right?");

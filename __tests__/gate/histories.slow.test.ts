@@ -1,6 +1,6 @@
-// Random histories of a pull request, with models that raise a defect once and never again. Whenever the gate is open,
-// each BLOCKER that was reported is gone, withdrawn, put off with none of its work in the change, or waived in sight. Code is
-// held only against a text that was merged or accepted, and under `require-plan` it passes only with a plan or a waiver.
+// Random histories of a pull request, with models that raise a defect once and never again. Whenever the gate passes,
+// each reported BLOCKER is fixed, refuted, visibly waived, or put off with none of its work in the change. Code is
+// checked only against a merged or accepted text, and under `require-plan` it passes only with a plan or a waiver.
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { forcePush, runAction, say } from "../support/action.ts";
@@ -177,14 +177,14 @@ test.concurrent.each([
   ...histories("a plan", OF_PLAN, [PHANTOM, LOST, LOCKED], LOST),
   ...histories("code", OF_CODE, [BUG.title, RETRY_PARTIAL.title, PLANLESS], BUG.title),
 ])(
-  "history %i of %s opens the gate only for a fix or a waiver in sight",
+  "history %i of %s passes the gate only for a fix or a waiver in sight",
   async (index, _, { parts, first, history }) => {
     const world = {
       ...Object.fromEntries(Object.entries(parts).map(([part, [state]]) => [part, state])),
       ...{ isMerged: parts === OF_CODE && index % 2 === 0, toRaise: new Set([first]), waivers: new Set() },
       ...{ isRequired: parts === OF_CODE && index % 3 !== 1, accepts: [] },
     };
-    // With one defect to begin with, more histories come to an open gate.
+    // Starting with one defect lets more histories reach a passing gate.
     if (index % 3 > 0) Object.assign(world, parts === OF_PLAN ? { phantom: "gone" } : { bug: "mended" });
     const waivers = index % 4 >= 2 ? "others" : "anyone";
     const entitled = waivers === "others" ? ["owner"] : ["owner", "writer"];
@@ -203,7 +203,7 @@ test.concurrent.each([
     const lastSeen = new Map();
     scriptModels(scripts, world, ids);
 
-    /** The third step as the code is held against it, if that is not as it was merged. */
+    /** The text of the third step that the code is checked against, if it differs from the merged text. */
     function acceptedStepIn({ reviews }, label) {
       const { steps, amendment } =
         reviews.find(({ kind, plan }) => kind === "implementation" && plan === PLAN) ?? {};
@@ -271,7 +271,7 @@ test.concurrent.each([
       check(await deliver(hub, isReopened ? { ...step, delivery: "once" } : step, late), label);
     }
 
-    // Nothing that went before may keep sound work from passing.
+    // Whatever the history was, sound work must pass.
     Object.assign(
       world,
       parts === OF_PLAN

@@ -39,7 +39,7 @@ describe.concurrent.each(Object.entries({ ...COMMANDS, ...EDITS }))("%s", (name,
     return runAction(hub);
   };
 
-  test("by the author opens the gate, and the status and the comment's top say who waived what", async () => {
+  test("by the author passes the gate, and the status and the comment's top say who waived what", async () => {
     const pull = await blocked();
     const run = await waived(pull, "writer");
     const said = expect.stringMatching(/BLOCKER waived by writer.*`?src\/pay.js`? does not/);

@@ -261,7 +261,7 @@ describe.concurrent("the test gate", () => {
     expect([hub.gate(), called()]).toEqual(["success", ["verifier"]]);
   });
 
-  test("holds for its own commit only, and so does its dismissal", async () => {
+  test("applies for its own commit only, and so does its dismissal", async () => {
     const { hub, called } = await implemented();
     const payload = { pull_request: { number: 1, head: { sha: hub.head() } } };
     const [{ id }] = implementationIn(await runAction(hub, tests("success, Failure"))).findings;

@@ -150,7 +150,7 @@ describe.concurrent("an amendment of a merged plan", () => {
 });
 
 describe.concurrent("on the command line", () => {
-  test("--accept holds for one run, or with a ledger for as long as the text stays", async () => {
+  test("--accept applies for one run, or with a ledger for as long as the text stays", async () => {
     const repo = branchWith({ ...ALL_WORK, [PLAN]: WITH_FOURTH });
     const ledger = ["--ledger", `${tempFolder()}/ledger`];
     const open = async (...args) => openIn(implementationIn(await verify(repo, [PLAN, ...args])));

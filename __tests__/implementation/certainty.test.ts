@@ -118,7 +118,7 @@ describe.concurrent("code that lies in another file than the planned one", () =>
   });
 });
 
-test.concurrent("a step that promises the absence of a name is not held to have it", async () => {
+test.concurrent("a step that promises the absence of a name is not required to have it", async () => {
   const steps = [
     "Modify `src/cart.js` so that no `CODEX_HOME` is read.",
     "Add no `CODEX_HOME` variable.",

@@ -59,7 +59,7 @@ describe.concurrent("a finding that was open when its plan was merged", () => {
     expect([verdict, findings.map(({ status }) => status)]).toEqual(["GO", ["fixed"]]);
   });
 
-  test("is neither a blocker nor a pass while no recheck settles it", async () => {
+  test("is neither a blocker nor a pass while no recheck rules on it", async () => {
     const { hub, scripts } = await merged();
     implement(hub);
     scripts["plan-to-code rechecker"] = [recheckAll("fixed", quote("src/retry.js", "this is not there"))];

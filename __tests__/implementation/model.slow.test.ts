@@ -158,7 +158,7 @@ describe.concurrent("from run to run", () => {
     );
   });
 
-  test("what the refuter settles stays settled, also on its second try", async () => {
+  test("what triage decides stays decided, also on its second try", async () => {
     for (const [ruling, verdict] of [
       ["reject", "GO"],
       ["lower-to-minor", "GO"],

@@ -83,7 +83,7 @@ describe.concurrent("in a pull request", () => {
     ]);
   });
 
-  test("a lacking step blocks only while it is claimed, and closes when it is done", async () => {
+  test("an unfinished step blocks only while it is claimed, and closes when it is done", async () => {
     const { hub, scripts } = await withCode(TWO_STEPS, LACKING);
     const gaps = async () => [
       openIn(implementationIn(await runAction(hub))).filter((text) => /step/.test(text)),
@@ -148,7 +148,7 @@ describe.concurrent("in a pull request", () => {
     expect(called()).toEqual([]);
   });
 
-  test("an outsider's code waits for a maintainer", async () => {
+  test("code by someone without write access waits for someone with write access", async () => {
     const { hub, called } = await withCode(ALL_WORK, DONE);
     hub.author = "visitor";
     await runAction(hub);

@@ -101,7 +101,7 @@ describe.concurrent("require-plan", () => {
     expect(hubs.map(({ calls }) => calls.length)).toEqual([7, 7]);
   });
 
-  test("holds in `verify` unless a plan is named", async () => {
+  test("applies in `verify` unless a plan is named", async () => {
     const repo = branchWith(WORK[0], { base: { [CONFIG]: REQUIRED } });
     expect([rulesIn(await verify(repo, [])), rulesIn(await verify(repo, [PLAN, "--steps", "1"]))]).toEqual([
       [BLOCKED],

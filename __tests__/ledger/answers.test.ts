@@ -21,7 +21,7 @@ test.concurrent.each([[[]], [["plans/tax.md"]]])("dispute reuses the review of %
   const { code, report } = await run("dispute", id, "It is dead code");
   expect([code, report.notices]).toEqual([
     0,
-    [`\`${id}\` in \`plans/tax.md\` is withdrawn: Nothing calls it. (src/retry.js:4)`],
+    [`\`${id}\` in \`plans/tax.md\` is refuted: Nothing calls it. (src/retry.js:4)`],
   ]);
   expect((await run("review", ...plans)).code).toBe(0);
   expect(requests.map(({ role }) => role)).toEqual(["critic", "refuter", "refuter"]);

@@ -70,7 +70,7 @@ test.each([45_000, 20_000, 9_000])(
   },
 );
 
-test("the tallies lose their findings, and then go, before they take more than a tenth of the room", () => {
+test("the counts lose their findings, and then go, before they take more than a tenth of the room", () => {
   const ids = Array.from({ length: 500 }, (_, n) =>
     createHash("md5").update(`${n}`).digest("hex").slice(0, 6),
   );

@@ -123,7 +123,7 @@ describe.concurrent("the summary", () => {
     scripts.rechecker = [recheckAll("fixed", { kind: "plan", text: "Tax the retries as well." })];
     for (const run of [await runAction(hub), await runAction(hub)]) {
       expect(run.summary).toContain("Since the last round: step 3 is new; 1 finding is fixed.");
-      // What was written of the earlier text may no longer be true.
+      // A summary of the earlier text may no longer be true.
       expect(run.summary).not.toContain(WRITTEN.goal);
     }
   });

@@ -188,7 +188,7 @@ describe.concurrent("stats counts what the Action did", () => {
     ]);
   });
 
-  test("with tallies that cost the ledger nothing that a review needs", async () => {
+  test("with counts that cost the ledger nothing that a review needs", async () => {
     const { hub } = await reviewedPullRequest([submit(BLOCKER)]);
     await runAction(hub);
     const { ledger, queue } = decodeLedger(hub.report());
@@ -200,11 +200,11 @@ describe.concurrent("stats counts what the Action did", () => {
     expect(hasEvidence(block)).toBe(true);
   });
 
-  test("after a full ledger has shed its fixed findings", async () => {
+  test("after a full ledger has dropped its fixed findings", async () => {
     const hub = await openWithoutCheckout({ [PLAN]: PHANTOM_PLAN });
     await runAction(hub);
     await push(hub, { [PLAN]: SOUND_PLAN });
-    // Nothing trims an override, so a long one takes the room.
+    // An override is never trimmed, so a long one fills the ledger.
     const [sticky] = hub.comments;
     const { ledger, queue } = decodeLedger(sticky.body);
     const reason = readFileSync(`${PROJECT}docs/verdicts.md`, "utf8");

@@ -12,7 +12,7 @@ import { gitHub, type Site } from "../forge/github.ts";
 import type { Host } from "./host.ts";
 
 export type Apis = ReturnType<typeof createApis>;
-/** The code host, with what each user of it must know of this job. */
+/** The code host's API, together with this job's name, event and clock. */
 export type Api = Apis["api"];
 
 export function createApis({ github, clock }: Host, connection: Connection, site: Site, name: string) {
@@ -20,12 +20,12 @@ export function createApis({ github, clock }: Host, connection: Connection, site
   const job = { jobName: name, event: github.payload, clock };
   return {
     api: { ...forge(createClient(connection), site), ...job },
-    /** It neither retries nor throttles. */
+    /** The same API without retries or throttling. */
     plainApi: { ...forge(createPlainClient(connection), site), ...job },
   };
 }
 
-/** For a call that is safe to repeat. If it fails, and is not refused for good, it is made again with retries. */
+/** Tries a call that is safe to repeat on the faster plain API first, and with retries if that fails. */
 export function tryPlainFirst<T>({ plainApi, api }: Apis, call: (api: Api) => Promise<T>) {
   return call(plainApi).catch(async (error: unknown) => {
     const seconds = Number(headersOf(error)["retry-after"]) || 0;
@@ -35,7 +35,7 @@ export function tryPlainFirst<T>({ plainApi, api }: Apis, call: (api: Api) => Pr
   });
 }
 
-/** A config on a branch, with no fetch. */
+/** Reads a config through the API, which needs no git fetch. */
 export async function readConfig(api: Api, path: string, ref: string): Promise<ConfigFile | undefined> {
   const bytes = await api.file(path, ref);
   return bytes && { path, bytes };

@@ -5,20 +5,20 @@ import { resolvedLinks } from "../change/plan-folders.ts";
 import { Git } from "../repo/git.ts";
 import { isProse } from "../util/file-kinds.ts";
 
-// What the workflow's checkout can tell with no call to GitHub.
+// Looks at the workflow's checkout on disk, which costs no API call.
 
-/** It throws if it cannot tell. */
+/** Throws on any error other than a missing file. */
 export const checkoutHas = (root: string, path: string) =>
   lstatSync(join(root, path), { throwIfNoEntry: false }) !== undefined;
 
-/** GitHub also says 404 of what it will not show, so that alone does not prove a file absent. */
+/** Whether a full checkout proves a file absent. A 404 does not, since GitHub also gives one for hidden files. */
 export function checkoutLacks(root: string, path: string): boolean {
   return (
     checkoutHas(root, ".git") && !checkoutHas(root, ".git/info/sparse-checkout") && !checkoutHas(root, path)
   );
 }
 
-/** It throws if there is no checkout, or a link is not on disk. */
+/** The checkout's symlinks and their targets. Throws if there is no checkout, or a link is not on disk. */
 export async function linksInCheckout(root: string) {
   const index = await new Git(root).text(["--git-dir=.git", "ls-files", "--stage", "-z"]);
   const links = [...index.matchAll(/(?:^|\0)120000 [^\t]*\t([^\0]+)/g)]

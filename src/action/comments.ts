@@ -7,7 +7,7 @@ import type { Api } from "./api.ts";
 const MAX_COMMENT_LENGTH = 65_536;
 const CREATE_ATTEMPTS = 3;
 
-/** A pull request's comments as they were at one moment, and the ways to add to them. */
+/** A snapshot of a pull request's comments, with methods to write plangate's own. */
 export class Thread {
   private constructor(
     private readonly api: Api,
@@ -21,39 +21,39 @@ export class Thread {
     const all = await api.comments(pull).catch(rethrowExplained("read the comments"));
     const forksCanEdit = await api.forksCanEdit().catch(rethrowExplained("learn the token's name"));
     const thread = new Thread(api, pull, all, await ownAmong(all, api), forksCanEdit);
-    const { sticky } = thread;
-    if (!sticky || !forksCanEdit) return thread;
+    const { ownComment } = thread;
+    if (!ownComment || !forksCanEdit) return thread;
     const { isDigestRecorded } = await import("./ledger-digest.ts");
-    // All of it goes, as the text above a ledger could be another one.
-    if (!(await isDigestRecorded(sticky.body, pull, api))) sticky.body = thread.stickyMarker;
+    // The comment may be forged. Its whole text is discarded, since the part above the ledger could hide another.
+    if (!(await isDigestRecorded(ownComment.body, pull, api))) ownComment.body = thread.ownMarker;
     return thread;
   }
 
   /** The one comment that this job keeps up to date, with its report and its ledger. */
-  get sticky(): Comment | undefined {
-    return this.marked(this.stickyMarker)[0];
+  get ownComment(): Comment | undefined {
+    return this.marked(this.ownMarker)[0];
   }
 
-  /** The sticky comment as `writeSticky` takes it. */
-  get stickyText(): string | undefined {
-    return this.sticky?.body.slice(this.stickyMarker.length + 1);
+  /** The text of that comment without its marker. */
+  get ownText(): string | undefined {
+    return this.ownComment?.body.slice(this.ownMarker.length + 1);
   }
 
-  /** Whether another run has written the sticky comment since `earlier` was read. */
-  hasNewStickySince(earlier: Thread): boolean {
-    const body = this.sticky?.body;
-    return body !== undefined && body !== earlier.sticky?.body && !bodiesSentBy(this.api).has(body);
+  /** Whether another run has written plangate's comment since `earlier` was read. */
+  wasRewrittenSince(earlier: Thread): boolean {
+    const body = this.ownComment?.body;
+    return body !== undefined && body !== earlier.ownComment?.body && !bodiesSentBy(this.api).has(body);
   }
 
-  get maxStickyLength(): number {
-    return MAX_COMMENT_LENGTH - this.stickyMarker.length - 1;
+  get maxOwnLength(): number {
+    return MAX_COMMENT_LENGTH - this.ownMarker.length - 1;
   }
 
   get lastId(): number {
     return this.all.at(-1)?.id ?? 0;
   }
 
-  /** The comments that can hold a command. */
+  /** The comments that can contain a command. */
   get byPeople(): Comment[] {
     return this.all.filter(({ isBot, author, body }) => author && !isBot && !body.startsWith(MARKER_START));
   }
@@ -62,24 +62,24 @@ export class Thread {
     return this.marked(this.replyMarker(comment)).length > 0;
   }
 
-  /** The comments of jobs of another name. A command that means nothing here may be meant for one of them. */
+  /** The comments of plangate jobs with another `name`. A command that matches nothing here may be meant for them. */
   get ofOtherJobs(): Comment[] {
-    return this.marked(`${MARKER_START}:`).filter(({ body }) => !body.startsWith(this.stickyMarker));
+    return this.marked(`${MARKER_START}:`).filter(({ body }) => !body.startsWith(this.ownMarker));
   }
 
-  /** Rewrites or creates the sticky comment for a `head`, and returns its address. */
-  async writeSticky(text: string, head: string): Promise<string> {
-    const [sticky, ...copies] = this.marked(this.stickyMarker);
-    const body = `${this.stickyMarker}\n${text}`;
+  /** Rewrites or creates plangate's comment, and returns its URL. */
+  async writeOwnComment(text: string, head: string): Promise<string> {
+    const [ownComment, ...copies] = this.marked(this.ownMarker);
+    const body = `${this.ownMarker}\n${text}`;
     bodiesSentBy(this.api).add(body);
     if (this.forksCanEdit)
       await (await import("./ledger-digest.ts")).recordDigest(body, this.pull, head, this.api);
-    // Two first runs can each create one.
+    // Two concurrent first runs can each create a comment. The oldest is kept.
     for (const { id } of copies) await this.api.deleteComment(id).catch(ignoreNotFound);
     const isStored =
-      sticky &&
-      (sticky.body === body || (await this.api.updateComment(sticky.id, body).catch(ignoreNotFound)));
-    return isStored ? sticky.url : this.create(this.stickyMarker, text);
+      ownComment &&
+      (ownComment.body === body || (await this.api.updateComment(ownComment.id, body).catch(ignoreNotFound)));
+    return isStored ? ownComment.url : this.create(this.ownMarker, text);
   }
 
   async reply(comment: Comment, text: string): Promise<void> {
@@ -105,7 +105,7 @@ export class Thread {
     return this.own.filter(({ body }) => body.startsWith(marker));
   }
 
-  private get stickyMarker(): string {
+  private get ownMarker(): string {
     return `${MARKER_START}:${encodeURIComponent(this.api.jobName)} -->`;
   }
 
@@ -114,7 +114,7 @@ export class Thread {
   }
 }
 
-/** Anyone can copy a marker, so the author must be us. */
+/** The comments that plangate wrote. Anyone can copy a marker, so the author is checked too. */
 export async function ownAmong<T extends Pick<Comment, "body" | "author">>(all: T[], api: Api) {
   const marked = all.filter(({ body }) => body.startsWith(MARKER_START));
   if (marked.length === 0) return [];
@@ -124,5 +124,5 @@ export async function ownAmong<T extends Pick<Comment, "body" | "author">>(all: 
   return marked.filter(({ author }) => own.includes(author));
 }
 
-/** Even a request that failed may have been stored. */
+/** Every body that this run has tried to write. Even a request that failed may have been stored. */
 const bodiesSentBy = memoize((_: Api) => new Set<string>());

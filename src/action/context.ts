@@ -23,7 +23,7 @@ export function createContext(host: Host) {
   const repo = isInWorkflow ? github.repo : { owner: "", repo: "" };
   const serverUrl = github.serverUrl.replace(/\/$/, "");
   const ownUrl = `${serverUrl}/${repo.owner}/${repo.repo}`;
-  // Gitea's runner may reach it by an address that people cannot, and its pages number runs by repository.
+  // Gitea's runner may use an internal address that people cannot open. Its run pages go by number, not by id.
   const onGitea = isGitea(github.apiUrl);
   const repositoryUrl: string = (onGitea && github.payload.repository?.html_url) || ownUrl;
   const runUrl = `${repositoryUrl}/actions/runs/${onGitea ? github.runNumber : github.runId}`;
@@ -45,7 +45,7 @@ export function createContext(host: Host) {
     log: (message: string) => core.info(logLine(`plangate: ${message}`)),
     workspace: process.env.GITHUB_WORKSPACE ?? process.cwd(),
     isCommentEvent: github.eventName === "issue_comment",
-    isMaintainer: memoize((login: string) =>
+    hasWriteAccess: memoize((login: string) =>
       apis.api
         .hasWriteAccess(login)
         .catch(rethrowExplained(`check the access of ${login}`, "contents: read")),
@@ -66,10 +66,10 @@ function readInputs({ core: { getInput, setSecret }, process, clock, adapter }: 
   return {
     token: secret("github-token", "GITHUB_TOKEN") ?? "",
     configToken: secret("config-token"),
-    /** The status context, and the key of the comment. */
+    /** The name of the commit status. It also identifies this job's comment. */
     name: getInput("name") || "plangate",
     ...config,
-    /** For failures that come before the config is read. */
+    /** Applies to failures that happen before the config is read. */
     failOn: neverFails ? "never" : "no-go",
     /** The result of the job that ran the tests. */
     tests: getInput("tests"),
@@ -77,14 +77,14 @@ function readInputs({ core: { getInput, setSecret }, process, clock, adapter }: 
       ...keysFrom((vendor) => secret(keyInputOf(vendor), keyVariableOf(vendor))),
       env: process.env,
       clock,
-      // The config comes from the base branch, which only maintainers can change.
+      // The config comes from the base branch, and changing that takes write access.
       trustBaseUrl: true,
       adapter,
     },
   } as const;
 }
 
-/** Reads what a config extends, with the input `config-token` if it is set. */
+/** Reads the shared configs that `extends` names, with the input `config-token` if it is set. */
 function sharedReaderFor(connection: Connection, configToken: string | undefined): SharedReader {
   const advice = configToken
     ? 'Check that the token in the input "config-token" can read that repository.'

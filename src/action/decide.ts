@@ -2,24 +2,24 @@ import { EMPTY_STATE } from "../ledger/ledger.ts";
 import { messageOf } from "../util/errors.ts";
 import { failedResult, gateOf } from "../verdict/verdict.ts";
 import { waiversIn } from "../verdict/waivers.ts";
-import { readSetup } from "./change.ts";
 import { applyCommands, withOverrideAndNotices } from "./commands/apply.ts";
 import type { ActionContext } from "./context.ts";
+import { hadComment } from "./lost-reviews.ts";
 import type { Decision } from "./publish.ts";
 import type { Snapshot } from "./read.ts";
 import { reviewPull } from "./review.ts";
-import { statusOfOthers, withOthersRecords } from "./same-commit.ts";
+import { statusOfOthers, withRecordsOfOtherPulls } from "./same-commit.ts";
+import { readSetup } from "./setup.ts";
 import { jobsSharing } from "./shared-name.ts";
 import { stateIn } from "./stored.ts";
 import { withTestResult } from "./tests.ts";
-import { hadComment } from "./traces.ts";
 import { checkSkipLabel } from "./waivers.ts";
 
 const LEDGER_LOST = "The record of earlier reviews is missing or unreadable, so this review starts afresh.";
 
 /**
- * Carries on from this run's `earlier` decision, if one was outdated before it could be published. It never
- * throws: a failure is a result too, and is published with whatever had been learnt before it.
+ * Decides the result for a pull request. `earlier` is this run's previous decision, if the pull request changed before
+ * it could be published. A failure is returned as a result, never thrown.
  */
 export async function decide(
   snapshot: Snapshot,
@@ -54,7 +54,7 @@ async function decideOwn(snapshot: Snapshot, context: ActionContext, earlier?: D
     const sharing = jobsSharing(opened.state.ledger, pull.head, context);
     known.state = opened.state;
     known.isLedgerLost = opened.isLost;
-    known.isGuest = sharing.isTakenOnHead;
+    known.belongsToOtherJob = sharing.othersHavePlansOnHead;
 
     const { state, applied } = await applyCommands(opened.state, snapshot, setup.policy, context);
     const toAnswer = [...(earlier?.toAnswer ?? []), ...applied];
@@ -77,14 +77,14 @@ async function decideOwn(snapshot: Snapshot, context: ActionContext, earlier?: D
   }
 }
 
-/** What the comment remembers, or what this run has decided already. */
+/** The state from this run's earlier decision, or else from plangate's comment. */
 async function openLedger(snapshot: Snapshot, context: ActionContext, earlier?: Decision) {
   const { pull, thread } = snapshot;
   const stored = earlier?.state ?? stateIn(thread);
-  const isDamaged = !stored && thread.sticky !== undefined;
+  const isDamaged = !stored && thread.ownComment !== undefined;
   const { ledger, queue } = stored ?? EMPTY_STATE;
   return {
-    state: { ledger: await withOthersRecords(ledger, pull, context), queue },
+    state: { ledger: await withRecordsOfOtherPulls(ledger, pull, context), queue },
     isDamaged,
     isLost: earlier?.isLedgerLost || isDamaged || (!stored && (await hadComment(pull, context))),
   };

@@ -15,8 +15,8 @@ export interface Host {
   >;
   fetch: ReturnType<typeof createFetch>;
   clock: Clock;
-  /** Octokit's plugins wait on timers of their own, and not on `clock`. */
+  /** Lets tests turn off the timers of Octokit's plugins, which do not use `clock`. */
   pluginOptions?: { throttle: object; retry: object };
-  /** Takes the place of the models' SDKs. */
+  /** Replaces the models' SDKs in tests. */
   adapter?: Adapter;
 }

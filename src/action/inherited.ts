@@ -1,5 +1,5 @@
-// A plan may be merged with findings open or waived. They are in the ledgers of the pull requests that added and
-// edited it.
+// A plan may be merged with findings still open or waived, and the review of its code inherits them. They are read from
+// the ledgers of the pull requests that added and edited the plan.
 
 import type { ImplementationJob } from "../change/implementation/job.ts";
 import { ignoreNotFound } from "../forge/errors.ts";
@@ -22,18 +22,18 @@ import { isWorse } from "../verdict/severity.ts";
 import type { Api } from "./api.ts";
 import { ledgerOfPull } from "./stored.ts";
 
-/** Each takes a call. Of a longer history, the newest and the oldest half of this many are read. */
+/** Each commit costs an API call, so only the newest 20 and the oldest 20 are read. */
 const MAX_COMMITS = 40;
 const EXEMPTED = { by: "the plan's author", reason: "an ignore marker or rule says that this is no defect" };
 
-/** Looks each merged plan up once. A look-up that fails leaves the review INCOMPLETE, and the next run tries again. */
+/** Looks up each merged plan's findings once. A failure makes the review INCOMPLETE, and the next run tries again. */
 export async function withInherited(ledger: Ledger, jobs: ImplementationJob[], api: Api) {
   let { inherited } = ledger;
   const implementations = await flatMapAsync(jobs, async (job): Promise<ImplementationJob[]> => {
     const { merged, change, path, planToVerify } = job;
     if (!merged?.commit || job.hasNoCode || !planToVerify || "refusal" in planToVerify) return [job];
     const planDigest = planDigestOf(planToVerify.bytes);
-    // An earlier release stored no waivers, and did not look past an edit of the plan.
+    // A record with no `waivers` is from an earlier release that missed some findings, so it is looked up again.
     const isKnown = (old: InheritedRecord) =>
       old.path === path && old.planDigest === planDigest && old.waivers;
     if (inherited?.some(isKnown)) return [job];
@@ -57,7 +57,7 @@ type History = { commits: string[]; paths: string[] };
 async function historyOf(tip: string, path: string, store: Store, api: Api): Promise<History> {
   const touching = await commitsTouching(store, tip, [literal(path)]);
   const history = { commits: touching.map(({ commit }) => commit), paths: [path] };
-  // Where the fetched history ends, every file seems to be added.
+  // At the end of a shallow history every file looks newly added, so the API is asked instead.
   const cutOff = store.shallowCommits();
   if (history.commits.some((commit) => cutOff.has(commit)))
     return { ...history, commits: await api.commitsTouching(tip, path) };
@@ -79,8 +79,8 @@ async function findingsLeftOn(
     for (const { number } of (await api.pullsThatMerged(commit).catch(ignoreNotFound)) ?? [])
       pulls.push(number);
 
-  // Newest first, so that what a later pull request settled stays settled.
-  const settled = new Set<string>();
+  // The newest pull request comes first, so that an older one cannot bring back a finding that it resolved.
+  const resolved = new Set<string>();
   const left = new Map<string, { finding: Finding; waiver?: Dismissal; pull: number }>();
   const refuted: Finding[] = [];
   for (const number of unique(pulls)) {
@@ -95,11 +95,11 @@ async function findingsLeftOn(
       for (const finding of withDuplicatesApart(record.findings)) {
         const { id, severity, status, closedAs } = finding;
         const dismissal = dismissalOf(finding, dismissals);
-        // A dismissal that was given with the code in view needs no second look.
-        if (status === "fixed" || (hasCode && dismissal && !dismissal.isForPlanOnly)) settled.add(id);
+        // A dismissal that was given after the code was reviewed applies to the code too.
+        if (status === "fixed" || (hasCode && dismissal && !dismissal.isForPlanOnly)) resolved.add(id);
         const decision = dismissal ?? (closedAs && EXEMPTED);
         const later = left.get(id)?.finding;
-        if (settled.has(id) || (later && !isWorse(severity, later.severity))) continue;
+        if (resolved.has(id) || (later && !isWorse(severity, later.severity))) continue;
         if (isByModel(finding) ? decision && severity === "MINOR" : !isStillNamed(finding, plan)) continue;
         const waiver = decision && {
           by: decision.by,
@@ -123,14 +123,14 @@ async function findingsLeftOn(
 const isStillNamed = ({ severity, subject = "" }: Finding, { references }: Plan) =>
   severity !== "MINOR" && references.some((it) => it.subject === subject);
 
-/** Moves a finding to its line and step in the plan as it now reads. A folder's other documents have no steps. */
+/** Returns a function that moves a finding to its line and step in the current plan, if it is in that document. */
 function followerIn(plan: Plan, path: string, record: InheritedRecord) {
   const placeOf = placeFinder([{ plan, file: record.documentDigests && path }], record);
   return (stored: Finding): Finding => {
     const finding = { ...reopened(stored), new: undefined, recheck: undefined };
     if (!record.lineDigests || (finding.file && finding.file !== record.path)) return finding;
     const { line, planText } = placeOf(finding);
-    // A line that was cut or rewritten tells nothing of the step that now stands there.
+    // If the finding's line was removed or rewritten, the step at that position may be unrelated.
     const isFollowed = planText !== undefined || finding.planText === undefined;
     return { ...finding, line, planText, step: isFollowed ? stepAt(plan, line)?.id : undefined };
   };

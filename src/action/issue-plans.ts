@@ -1,5 +1,5 @@
-// Whoever wrote an issue can edit it, and may be an outsider. So the body that was first reviewed is the plan,
-// until a maintainer asks for a review after the edit.
+// An issue's author can edit it without write access. So the body that was first reviewed stays the plan, until someone
+// with write access asks for a review after the edit.
 import type { IssueReader } from "../change/implementation/job.ts";
 import { httpStatusOf, lacksPermission, rethrowExplained } from "../forge/errors.ts";
 import type { Issue } from "../forge/forge.ts";
@@ -9,16 +9,16 @@ import { count, digest } from "../util/text.ts";
 import type { Api } from "./api.ts";
 import { commandsAfter } from "./commands/queue.ts";
 import type { ActionContext } from "./context.ts";
+import { hadLostReview } from "./lost-reviews.ts";
 import type { Snapshot } from "./read.ts";
-import { hadLostReview } from "./traces.ts";
 import { type Policy, whyNotWaive } from "./waivers.ts";
 
-/** Each takes a call, and an outsider's description could name thousands. */
+/** Each issue costs an API call, and anyone can write a description that names thousands. */
 const MAX_ISSUES = 10;
 
 export class IssuePlans {
   readonly notices: string[] = [];
-  private readonly counting: Map<number, IssuePlan>;
+  private readonly versions: Map<number, IssuePlan>;
   private readonly asked = new Map<number, ReturnType<IssueReader>>();
 
   constructor(
@@ -28,17 +28,19 @@ export class IssuePlans {
     private readonly context: ActionContext,
     private readonly isLedgerDamaged: boolean,
   ) {
-    this.counting = new Map(stored?.map((issue) => [issue.number, issue]));
+    this.versions = new Map(stored?.map((issue) => [issue.number, issue]));
   }
 
-  /** Those that are no longer named stay, or taking the line out and putting it back would let an edit count. */
+  /**
+   * Includes issues that are no longer named. Otherwise removing and restoring the `Plan:` line would accept an edit.
+   */
   get toStore(): IssuePlan[] | undefined {
-    return this.counting.size > 0 ? [...this.counting.values()] : undefined;
+    return this.versions.size > 0 ? [...this.versions.values()] : undefined;
   }
 
-  /** Whether a version counts that the comment does not know. */
+  /** Whether this run uses a version of an issue that the ledger does not have yet. */
   get hasNew(): boolean {
-    return [...this.counting.values()].some(
+    return [...this.versions.values()].some(
       ({ digest }) => !this.stored?.some((old) => old.digest === digest),
     );
   }
@@ -53,7 +55,7 @@ export class IssuePlans {
 
   private async planIn(number: number): ReturnType<IssueReader> {
     const name = `issue #${number}`;
-    const known = this.counting.get(number);
+    const known = this.versions.get(number);
     const issue = await readIssue(this.context.api, number);
     if (issue === "denied") {
       const advice = 'Add "issues: read" to the workflow\'s permissions';
@@ -68,7 +70,7 @@ export class IssuePlans {
 
     const { body, comments, createdAt, author } = issue;
     const whyNot = () => whyNotWaive(author, this.snapshot.pull, this.policy, this.context);
-    const details = { comments, createdAt, writer: { name: author ?? name, whyNotWaive: whyNot } };
+    const details = { comments, createdAt, author: { name: author ?? name, whyNotWaive: whyNot } };
     if (comments > 0)
       this.notices.push(
         `Only the body of ${name} is read as the plan, and not its ${count(comments, "comment")}. If the plan is in a comment, move it to the body.`,
@@ -77,37 +79,37 @@ export class IssuePlans {
     const isAsReviewed = known ? known.digest === digest(body) : !(await this.mayHaveBeenReviewed());
     const acceptedBy = isAsReviewed ? known?.acceptedBy : await this.whoAskedAfter(issue.updatedAt);
     if (isAsReviewed || acceptedBy) {
-      this.counting.set(number, { number, digest: digest(body), body, acceptedBy });
+      this.versions.set(number, { number, digest: digest(body), body, acceptedBy });
       if (acceptedBy)
         this.notices.push(`The plan is ${name} as it was when ${acceptedBy} asked for a review.`);
       return { body, ...details };
     }
     if (!known?.digest) {
-      this.counting.set(number, { number, digest: "" });
+      this.versions.set(number, { number, digest: "" });
       return { refusal: `the record of ${name} as it was first reviewed is lost, so ${this.howToAccept}` };
     }
     if (known.body === undefined)
       return {
         refusal: `${name} was edited, and its reviewed version was too long to store, so ${this.howToAccept}`,
       };
-    // A tick is no edit.
+    // The plan digest ignores ticked checkboxes, so they cause no notice.
     if (planDigestOf(Buffer.from(known.body)) !== planDigestOf(Buffer.from(body)))
       this.notices.push(
-        `The plan in ${name} was edited, and the code is still held against the version that was reviewed. For the edit to count, ${this.howToAccept}.`,
+        `The plan in ${name} was edited, and the code is still checked against the version that was reviewed. For the edit to count, ${this.howToAccept}.`,
       );
     return { body: known.body, ...details };
   }
 
   private get howToAccept(): string {
-    const who = this.policy.waivers === "anyone" ? "a maintainer" : "a maintainer other than the author";
-    return `${who} must read it and comment \`/review-plan\``;
+    const other = this.policy.waivers === "anyone" ? "" : ", other than the author,";
+    return `someone with write access${other} must read it and comment \`/review-plan\``;
   }
 
   private async mayHaveBeenReviewed(): Promise<boolean> {
     return this.isLedgerDamaged || hadLostReview(this.snapshot, this.context);
   }
 
-  /** A request covers only a body that its writer could have seen. Any update of the issue may have been the edit. */
+  /** Who asked for a review after the issue's last update, and so could have seen the edit. */
   private async whoAskedAfter(updatedAt: string): Promise<string | undefined> {
     for (const { author, createdAt, commands } of commandsAfter(0, this.snapshot.thread)) {
       const isRequest = commands.some(

@@ -1,12 +1,12 @@
-// Where a fork's job can edit our comment, it could write itself an override. It cannot set a status. So each ledger's
-// digest is first recorded in one, and a ledger with no such record is not believed.
+// On a host where a fork's job can edit plangate's comment, it could forge an override. But it cannot set a commit
+// status. So each ledger's digest is first recorded in a status, and a ledger without that record is ignored.
 import { ignoreNotFound, rethrowExplained } from "../forge/errors.ts";
 import { decodeLedger, withoutLedger } from "../ledger/encoding.ts";
 import { flatMapAsync, unique } from "../util/collections.ts";
 import { digest } from "../util/text.ts";
 import type { Api } from "./api.ts";
 
-/** A forged ledger could name any number. */
+/** A forged ledger could name any number of commits, and each costs an API call. */
 const MAX_COMMITS = 5;
 
 function recordOf(body: string, pull: number, { jobName }: Api) {

@@ -16,16 +16,16 @@ import { checkoutHas, checkoutLacks, linksInCheckout } from "./checkout.ts";
 import { Thread } from "./comments.ts";
 import type { ActionContext } from "./context.ts";
 import { type PullRequest, readPullRequest } from "./pull-request.ts";
-import { ofOtherPulls } from "./statuses.ts";
+import { lastOfOtherPulls } from "./statuses.ts";
 import { testOutcomeIn } from "./tests.ts";
 
-// Most pull requests have no plan, which the API can show without a fetch. This only ever says "certainly none":
-// any doubt leaves the pull request to the full run, which reads it from git.
+// The fast path. Most pull requests have no plan, and the API can show that without a git fetch. In any doubt this
+// gives no result, and the full run reads the pull request from git.
 
 /** Two pages on GitHub, which keeps a run to about eight calls. */
 const MAX_FILES = 200;
 
-/** The result of a pull request that edits and names no plan, and has no comment or command of ours. */
+/** The result for a pull request that edits and names no plan, and has no plangate comment or command. */
 export async function resultWithoutPlan(pull: PullRequest, context: ActionContext) {
   const { size } = pull;
   if (context.isCommentEvent || !size || size.files > MAX_FILES) return undefined;
@@ -41,13 +41,13 @@ export async function resultWithoutPlan(pull: PullRequest, context: ActionContex
   const settings = await settingsFrom(config, inputs, context.sharedReader);
   // This throws on a wrong "tests" input, which the full run must report.
   testOutcomeIn(inputs.tests);
-  // GitHub works the lists out a moment after a push.
+  // Just after a push, GitHub's lists of files and commits may be incomplete.
   const isWhole = files.length >= size.files && commits.some(({ sha }) => sha === pull.head);
   const isPlan = planMatcher(settings.plans);
-  // A config that was not seen could make any document a plan.
+  // If a config may exist that was not read, its globs could make any document a plan.
   const isConfigKnown = config || configPaths.every((path) => checkoutLacks(workspace, path));
   const mayBePlan = isConfigKnown ? isPlan : isProse;
-  // A folder is listed only if it is a symlink or a submodule.
+  // A folder appears among the changed files only if it is a symlink or a submodule.
   const isPlanFolder = planFolderMatcher(settings.plans);
   const matters = (path: string) =>
     configPaths.includes(path) || mayBePlan(path) || isFinishedPlan(path, isPlan) || isPlanFolder(path);
@@ -63,10 +63,10 @@ export async function resultWithoutPlan(pull: PullRequest, context: ActionContex
     (await import("../change/implementation/plan-lines.ts"));
   if (lines && texts.some((text) => lines.planLinesIn(text, context.repositoryUrl).length > 0))
     return undefined;
-  // The base branch may have a config that an older checkout lacks, and a document may be a plan by it. With no
-  // checkout, a config that was not seen may also require a plan for code.
-  const isSettled = config?.path === configPaths[0] || (isConfigKnown && !paths.some(isProse));
-  const otherConfigs = isSettled ? [] : configPaths.filter((path) => path !== likeliest);
+  // An older checkout may lack a config that the base branch has, so the other config paths are tried too. Such a
+  // config could make a document a plan, or require a plan for code.
+  const isOnlyConfig = config?.path === configPaths[0] || (isConfigKnown && !paths.some(isProse));
+  const otherConfigs = isOnlyConfig ? [] : configPaths.filter((path) => path !== likeliest);
   const noHint = (error: unknown): Hint => {
     context.log(`could not look for a merged plan that this resembles: ${messageOf(error)}`);
     return {};
@@ -80,9 +80,9 @@ export async function resultWithoutPlan(pull: PullRequest, context: ActionContex
     ...otherConfigs.map((path) => readConfig(api, path, pull.baseBranch)),
   ]);
   const hasHistory =
-    thread?.sticky ||
+    thread?.ownComment ||
     thread?.byPeople.some(({ body }) => /\/review-plan/i.test(body)) ||
-    ofOtherPulls(statuses, pull.number).length > 0;
+    lastOfOtherPulls(statuses, pull.number).length > 0;
   if (doubts.some(Boolean) || hasHistory || !isDeepStrictEqual(now, pull)) return undefined;
   return { ...resultOf([]), nothingToReview, notices: hint ? [hint] : undefined };
 }
@@ -102,7 +102,7 @@ async function mayBeBehindLink(root: string, paths: string[], globs: string[]): 
   );
 }
 
-/** The change edits no plan, so whatever commit is checked out has the merged ones. */
+/** The change edits no plan, so the merged plans can be read from whichever commit is checked out. */
 async function hintFromCheckout(
   files: ChangedFile[],
   texts: string[],

@@ -16,7 +16,7 @@ import { issueIn } from "../util/issue-path.ts";
 import { endsWithPath } from "../util/paths.ts";
 import { NO_PLAN } from "../verdict/constants.ts";
 
-/** The plans that the change edits or implements, and those that a maintainer named. */
+/** The plans that the change edits or implements, and those that a command named. */
 export async function plansToReview(
   change: Change,
   scope: LinkOptions & Pick<ImplementationJob, "planLinesOfPulls"> & { isLedgerShared: boolean },
@@ -40,7 +40,7 @@ export async function plansToReview(
       ? { ...request, plans: [], focus: [...plans, request.focus].join(" ") }
       : { ...request, plans };
   });
-  // Another job's plans are not this one's to review.
+  // If jobs share the ledger, it also has plans that are another job's to review.
   const isOwn = (path: string) => path !== NO_PLAN && (!scope.isLedgerShared || isPlan(path));
   const named: string[] = [];
   const missing: string[] = [];
@@ -68,7 +68,7 @@ export async function plansToReview(
     ...job,
     planLinesOfPulls,
   }));
-  const plans = [...jobs, ...(await withdrawnPlans(linked, jobs, ledger, isPlan))];
+  const plans = [...jobs, ...(await removedPlans(linked, jobs, ledger, isPlan))];
   return {
     jobs: { plans: [...plans, ...(await flatMapAsync(implementations, planInIssue))], implementations },
     notices: [
@@ -81,9 +81,9 @@ export async function plansToReview(
     ],
     nothingToReview,
     ledger: { ...ledger, named },
-    /** With each plan under its full path. */
+    /** The requests, with each plan's name resolved to its full path. */
     requests,
-    /** Names that lead to no file. */
+    /** The plan names that match no file. */
     missing,
   };
 }
@@ -91,8 +91,8 @@ export async function plansToReview(
 const namesOf = ({ path, folder }: PlanJob) =>
   folder ? [folder.path, ...folder.documents.map((document) => document.path)] : [path];
 
-/** A reviewed plan that the change has since deleted or archived is still reviewed, for as long as its code stays. */
-async function withdrawnPlans(
+/** The reviewed plans that the change has since deleted or archived. They are reviewed while their code stays. */
+async function removedPlans(
   implementations: ImplementationJob[],
   others: PlanJob[],
   ledger: Ledger,
@@ -125,8 +125,8 @@ async function noLongerLinked(linked: ImplementationJob[], ledger: Ledger): Prom
 }
 
 /**
- * An issue's plan has had no pull request of its own, so its facts are checked along with its code. Earlier pull
- * requests may have carried out some of it, so the code as it was when the issue was opened counts too.
+ * A plan in an issue has no pull request of its own, so its facts are checked along with its code. Earlier pull
+ * requests may have implemented part of it, so the tree from when the issue was opened can confirm a reference too.
  */
 async function planInIssue({ change, path, planToVerify, issue }: ImplementationJob): Promise<PlanJob[]> {
   if (!issue || !planToVerify || "refusal" in planToVerify) return [];

@@ -10,8 +10,8 @@ import { compareSnapshots, readSnapshot, type Snapshot } from "./read.ts";
 import { stateIn } from "./stored.ts";
 
 /**
- * Stores each finished review in the comment while others still run. It sets no status, and leaves the commands
- * unread, as none has had its answer yet.
+ * Stores each finished review in the comment while others still run. It sets no status, and does not mark the commands
+ * as read, because none has been answered yet.
  */
 export function progressKeeper(before: Snapshot, context: ActionContext): Keep {
   const { number, head } = before.pull;
@@ -28,10 +28,10 @@ export function progressKeeper(before: Snapshot, context: ActionContext): Keep {
     const { queue } = stateIn(now.thread) ?? EMPTY_STATE;
     const block = encodeLedger({ ledger: waiting, queue }, MAX_LEDGER_LENGTH);
     waiting = undefined;
-    await now.thread.writeSticky(`${renderUnderWay(head, context.runUrl)}\n${block}`, head);
+    await now.thread.writeOwnComment(`${renderUnderWay(head, context.runUrl)}\n${block}`, head);
   }
 
-  // One write at a time, of the latest ledger only, so that reviews which end together cost one.
+  // Writes run one at a time and store only the latest ledger, so reviews that end together share one write.
   return (ledger) => {
     waiting = ledger;
     lastWrite = lastWrite.then(write).catch((error) => {

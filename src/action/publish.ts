@@ -22,7 +22,7 @@ import { type ActionContext, logLine } from "./context.ts";
 import type { OtherStatus } from "./same-commit.ts";
 import { UNSTORED } from "./statuses.ts";
 
-/** The ledger is given its room first. This leaves enough for the verdict and the worst findings. */
+/** The ledger's share of a comment. The rest is enough for the verdict and the worst findings. */
 export const MAX_LEDGER_LENGTH = 45_000;
 /** The limit is 1 MiB, and a character takes up to three bytes. */
 const MAX_SUMMARY_LENGTH = 340_000;
@@ -31,14 +31,16 @@ const LEVELS = { BLOCKER: "error", MAJOR: "warning", MINOR: "notice" } as const;
 
 export interface Decision extends CommandResults {
   failOn: FailOn;
-  /** Absent if the comment's ledger was not opened, and so must not be overwritten. */
+  /** Absent if the ledger could not be read. The comment must then not be overwritten. */
   state?: StoredState;
   isLedgerLost?: boolean;
-  /** It holds models' work or an issue's body that the comment lacks. Unlike facts, the next run may not find the same. */
+  /** The state has model results or an issue's body that the comment lacks, and a rerun may not reproduce them. */
   isUnstored?: boolean;
-  /** The comment and the status are another job's, so this one keeps that report and opens no gate. */
-  isGuest?: boolean;
-  /** The config's `inline`. */
+  /**
+   * Another job with the same `name` owns the comment and the status, so this job keeps that report and posts no pass.
+   */
+  belongsToOtherJob?: boolean;
+  /** Whether the config's `inline` asks for review comments on the diff. */
   hasThreads?: boolean;
   otherStatus?: OtherStatus;
 }
@@ -47,12 +49,12 @@ const rankOf = ({ result, failOn }: Decision) =>
   GATES.indexOf(gateOf(result, failOn)) * VERDICTS.length + VERDICTS.indexOf(result.verdict);
 
 type Published = { decision: Decision; head?: string; url?: string };
-/** A branch can have several pull requests. They share the step's outputs and the commit's status, so the worst counts. */
+/** What this run has published. It may cover several pull requests, and the worst sets the outputs and the status. */
 const publishedIn = memoize((_: ActionContext): Published[] => []);
 const worstOf = (latest: Published, others: Published[]) =>
   others.reduce((worst, other) => (rankOf(other.decision) < rankOf(worst.decision) ? other : worst), latest);
 
-/** Reports to the runner, and to the commit and the thread if they are given. It never throws. */
+/** Reports to the runner, and also sets the status and writes the comment if `head` and `thread` are given. */
 export async function publish(given: Decision, context: ActionContext, head?: string, thread?: Thread) {
   const { core, warn } = context;
   const fail = (message: string) => core.setFailed(logLine(message));
@@ -86,8 +88,8 @@ export async function publish(given: Decision, context: ActionContext, head?: st
   for (const { comment, reaction, reply, needsLedger } of answers)
     if (url || (reply && !needsLedger))
       await context.api.react(comment.id, reaction).catch(cannot("react to a command"));
-  // Last, as the comment is the record and nothing depends on these.
-  if (url && head && thread && decision.hasThreads && !decision.isGuest)
+  // Review comments come last, because nothing else depends on them.
+  if (url && head && thread && decision.hasThreads && !decision.belongsToOtherJob)
     await import("./threads.ts")
       .then(({ updateThreads }) => updateThreads(decision, thread.pull, head, context))
       .catch(cannot("write the review comments"));
@@ -98,16 +100,16 @@ export async function publish(given: Decision, context: ActionContext, head?: st
   else if (gateOf(result, failOn) !== "open" && !hasStatus) fail(renderStatus(result));
 }
 
-/** Writes the comment. A models' review that is not stored opens no gate, or repeating the run could lose a blocker. */
+/** Writes the comment. If a model review cannot be stored, the gate fails, or a rerun could lose a blocker. */
 async function store(decision: Decision, context: ActionContext, thread?: Thread, links?: Links) {
   let cause = "The pull request kept changing, or could not be read again. Run the job again.";
   try {
-    const url = thread && links && (await writeSticky(decision, thread, links));
+    const url = thread && links && (await writeComment(decision, thread, links));
     if (url || !decision.isUnstored) return { decision: { ...decision, isUnstored: false }, url };
   } catch (error) {
     cause = explainFailure(error, "write the comment");
     context.warn(cause);
-    // A run that may write nothing, such as a fork's, is not the one that decides.
+    // A read-only run, such as a fork's, does not decide the gate, so its result stays as it is.
     if (isDenied(error) && links && context.statusOn(links.head).isDenied) return { decision };
   }
   const { result, failOn, isUnstored } = decision;
@@ -117,13 +119,13 @@ async function store(decision: Decision, context: ActionContext, thread?: Thread
 }
 
 export function publishStatus(
-  { result, failOn, isUnstored, isGuest, otherStatus }: Decision,
+  { result, failOn, isUnstored, belongsToOtherJob, otherStatus }: Decision,
   context: ActionContext,
   head: string,
   url?: string,
 ) {
   const gate = gateOf(result, failOn);
-  if (isGuest && gate === "open" && !result.override && !result.skipped) return false;
+  if (belongsToOtherJob && gate === "open" && !result.override && !result.skipped) return false;
   const status = context.statusOn(head);
   if (gate === "open" && otherStatus)
     return status.finish(otherStatus.gate, otherStatus.description, otherStatus.url);
@@ -162,18 +164,18 @@ async function reportToRunner(
     await core.summary.addRaw(renderMarkdown(result, { maxLength: MAX_SUMMARY_LENGTH, links })).write();
 }
 
-async function writeSticky(
-  { result, failOn, state, toAnswer, isGuest }: Decision,
+async function writeComment(
+  { result, failOn, state, toAnswer, belongsToOtherJob }: Decision,
   thread: Thread,
   links: Links,
 ) {
-  // With no plan nothing is posted, but what was said of a plan that has since gone must not stay.
+  // With no plan, no comment is created. An existing one is rewritten, since its plan has gone.
   const hasContent = result.reviews.length > 0 || result.skipped || (result.error && toAnswer?.length);
-  if (!state || !(hasContent || thread.sticky)) return undefined;
+  if (!state || !(hasContent || thread.ownComment)) return undefined;
   const { encodeLedger, withoutLedger } = await import("../ledger/encoding.ts");
-  if (isGuest && thread.stickyText) {
-    const text = withoutLedger(thread.stickyText);
-    return thread.writeSticky(text + encodeLedger(state, thread.maxStickyLength - text.length), links.head);
+  if (belongsToOtherJob && thread.ownText) {
+    const text = withoutLedger(thread.ownText);
+    return thread.writeOwnComment(text + encodeLedger(state, thread.maxOwnLength - text.length), links.head);
   }
   const { ledger } = state;
   const { head } = links;
@@ -181,9 +183,9 @@ async function writeSticky(
   const hasWaiver = waiversIn(result).length > 0;
   const gate = gateOf(result, failOn);
   const reported = { head, lastComment, gate, status: renderStatus(result), hasWaiver };
-  // With none, stats would take records from another pull request for an earlier release's.
+  // Without `tallies`, `plangate stats` would count records copied from another pull request as this one's.
   const tallies = ledger.tallies ?? (ledger.reported ? undefined : []);
   const block = encodeLedger({ ...state, ledger: { ...ledger, reported, tallies } }, MAX_LEDGER_LENGTH);
-  const maxLength = thread.maxStickyLength - block.length - 1;
-  return thread.writeSticky(`${renderMarkdown(result, { maxLength, links })}\n${block}`, head);
+  const maxLength = thread.maxOwnLength - block.length - 1;
+  return thread.writeOwnComment(`${renderMarkdown(result, { maxLength, links })}\n${block}`, head);
 }

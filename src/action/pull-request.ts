@@ -3,14 +3,14 @@ import type { Api } from "./api.ts";
 
 export type PullRequest = Awaited<ReturnType<typeof readPullRequest>>;
 
-/** Whether the API still has the pull request as it was before the event. Only a later time shows that it has moved on. */
+/** Whether the API's data is older than the event. Only a later update time shows that the head has moved on. */
 function isBehind({ pull_request: pull, before }: Api["event"], head: string, updatedAt: string): boolean {
   if (!pull?.head?.sha || pull.head.sha === head) return false;
   const lead = Date.parse(updatedAt) - Date.parse(pull.updated_at);
   return lead < 0 || (head === before && !(lead > 0));
 }
 
-/** `isOwn` is false for one that the run's event is not about. */
+/** `isOwn` is false for a pull request other than the one that this run's event is about. */
 export async function readPullRequest(api: Api, number: number, { isOwn = true } = {}) {
   const pull = await api.pull(number).catch(rethrowExplained("read the pull request"));
   const { baseBranch, isClosed, author, isByApp, labels, headRepository: source } = pull;
@@ -21,9 +21,9 @@ export async function readPullRequest(api: Api, number: number, { isOwn = true }
     ...{ number, head, baseBranch, isClosed, author, isByApp, labels },
     /** Set if the branch is in a fork. Empty if that fork has been deleted. */
     forkOwner: source === pull.baseRepository ? undefined : (source?.split("/")[0] ?? ""),
-    /** It is searched for `Plan:` lines, and goes nowhere else. */
+    /** Untrusted. It is only searched for `Plan:` lines. */
     description: pull.description,
-    /** Unknown while the API is behind, as its lists are then too. */
+    /** Unknown while the API is behind, since its lists of files and commits are then outdated too. */
     size: isStale ? undefined : pull.size,
   };
 }

@@ -6,7 +6,7 @@ import { Thread } from "./comments.ts";
 import type { ActionContext } from "./context.ts";
 import { findPullRequests, type PullRequest, readPullRequest } from "./pull-request.ts";
 
-/** A pull request at one moment. */
+/** A pull request and its comments, as they were when read. */
 export interface Snapshot {
   pull: PullRequest;
   thread: Thread;
@@ -20,7 +20,7 @@ const runSchema = z.object({
   head_repository: z.object({ full_name: z.string() }).nullish(),
 });
 
-/** The pull requests that this run is about. All else about them is read afresh, as the event may be old. */
+/** The pull requests that this run is about. Only their numbers are taken from the event, which may be old. */
 export async function pullNumbers({ github, api }: ActionContext): Promise<number[]> {
   const { eventName, payload } = github;
   if (/^pull_request(?:_target)?$/.test(eventName) && payload.pull_request)
@@ -31,15 +31,15 @@ export async function pullNumbers({ github, api }: ActionContext): Promise<numbe
     const run = runSchema.parse(payload.workflow_run);
     return findPullRequests(api, run.head_sha, run.head_repository?.full_name, run.head_branch);
   }
-  // Entering the merge queue already needed the gate.
+  // Each pull request had to pass the gate to enter the merge queue.
   if (eventName === "merge_group") return [];
   throw new InputError(
     `plangate does not run on "${eventName}" events. Trigger the workflow on pull_request and issue_comment.`,
   );
 }
 
-/** A head other than the event's is newer, or else the API has yet to see the push. Waiting tells which. */
-export async function readSettled(number: number, context: ActionContext): Promise<PullRequest> {
+/** Reads the pull request. If its head is not the event's, the API may not have seen the push yet, so this waits. */
+export async function readAfterPush(number: number, context: ActionContext): Promise<PullRequest> {
   const read = () => tryPlainFirst(context, (api) => readPullRequest(api, number));
   const expected = context.github.payload.pull_request?.head?.sha;
   let pull = await read();
@@ -58,7 +58,7 @@ export async function readSnapshot(api: Api, number: number): Promise<Snapshot> 
 
 export async function compareSnapshots(before: Snapshot, { pull, thread }: Snapshot) {
   const { commandsAfter } = await import("./commands/queue.ts");
-  const hasNewLedger = thread.hasNewStickySince(before.thread);
+  const hasNewLedger = thread.wasRewrittenSince(before.thread);
   const hasNewCommands = commandsAfter(before.thread.lastId, thread).length > 0;
   const isSamePull = isDeepStrictEqual({ ...pull, size: before.pull.size }, before.pull);
   const hasChanged = hasNewLedger || hasNewCommands || !isSamePull;

@@ -1,7 +1,7 @@
 import { planLinesIn } from "../change/implementation/plan-lines.ts";
+import { withCounts } from "../ledger/counts.ts";
 import { bindDismissals } from "../ledger/dismissals.ts";
 import type { StoredState } from "../ledger/schema.ts";
-import { withTallies } from "../ledger/tally.ts";
 import { runJobs } from "../pipeline.ts";
 import type { ReviewOptions } from "../review/options.ts";
 import { Spending } from "../review/spending.ts";
@@ -9,28 +9,28 @@ import { teamFactoryFor } from "../review/team.ts";
 import { memoize } from "../util/collections.ts";
 import { isPaidFor } from "../verdict/coverage.ts";
 import { failedResult, resultOf } from "../verdict/verdict.ts";
-import { baseDefinitions, type Setup } from "./change.ts";
 import { applyAcceptances } from "./commands/accept.ts";
-import { holdOn } from "./commands/authorize.ts";
+import { waitReasonFor } from "./commands/authorize.ts";
 import { disputesIn } from "./commands/dispute.ts";
 import type { CommandComment } from "./commands/queue.ts";
 import { proposeRevisions } from "./commands/revise.ts";
 import type { ActionContext } from "./context.ts";
 import { withInherited } from "./inherited.ts";
 import { IssuePlans } from "./issue-plans.ts";
+import { requestsForUnstored } from "./lost-reviews.ts";
 import { plansToReview } from "./plans.ts";
 import { progressKeeper } from "./progress.ts";
 import type { Decision } from "./publish.ts";
 import type { Snapshot } from "./read.ts";
+import { baseDefinitions, type Setup } from "./setup.ts";
 import { type jobsSharing, SHARED_NAME } from "./shared-name.ts";
 import { noticesOnTests, testResultForHead } from "./tests.ts";
-import { requestsForUnstored } from "./traces.ts";
 import { authorOf, checkSkipLabel } from "./waivers.ts";
 
-/** A run that decides again goes on under the same cap. */
+/** If a run decides more than once, all its passes share one spending cap. */
 const spendingIn = memoize((_: ActionContext) => new Spending());
 
-interface Given {
+interface ReviewInput {
   snapshot: Snapshot;
   setup: Setup;
   /** The state before this run's commands were applied. */
@@ -43,8 +43,8 @@ interface Given {
 
 type Outcome = Omit<Decision, "failOn">;
 
-/** Finds a pull request's plans, and reviews them unless another job or the skip label stands in the way. */
-export async function reviewPull(given: Given, context: ActionContext): Promise<Outcome> {
+/** Finds a pull request's plans and reviews them, unless the skip label is set or another job has the same `name`. */
+export async function reviewPull(given: ReviewInput, context: ActionContext): Promise<Outcome> {
   const { snapshot, setup, opened, state, sharing, earlier } = given;
   const work = await findWork(given, context);
   const { ledger, hasJobs, notices } = work;
@@ -54,23 +54,23 @@ export async function reviewPull(given: Given, context: ActionContext): Promise<
     return { ...outcome, missingPlans, result: { ...outcome.result, notices: all } };
   };
 
-  if (!hasJobs && sharing.isTaken) {
+  if (!hasJobs && sharing.othersHavePlans) {
     context.warn(SHARED_NAME);
     // The commands are left unread, for the job that has plans.
-    const withOwn = { ...opened.state, ledger: sharing.withOwn(opened.state.ledger, false) };
-    return ending({ result: resultOf([]), state: withOwn, isGuest: true, toAnswer: [] });
+    const withOwn = { ...opened.state, ledger: sharing.withThisJob(opened.state.ledger, false) };
+    return ending({ result: resultOf([]), state: withOwn, belongsToOtherJob: true, toAnswer: [] });
   }
   // The requests count as done only from here on. A run that fails earlier leaves them to the next.
   const queue = { ...state.queue, requests: [] };
   if (!hasJobs) {
     const result = { ...resultOf([]), nothingToReview: work.nothingToReview };
-    return ending({ result, state: { ledger: withTallies(ledger, ledger, []), queue } });
+    return ending({ result, state: { ledger: withCounts(ledger, ledger, []), queue } });
   }
 
   const skip = await checkSkipLabel(snapshot.pull, ledger, setup.policy, context, work.jobs);
-  if (sharing.isTakenOnHead) {
+  if (sharing.othersHavePlansOnHead) {
     context.warn(SHARED_NAME);
-    const withOwn = { ...state, ledger: sharing.withOwn(state.ledger, true) };
+    const withOwn = { ...state, ledger: sharing.withThisJob(state.ledger, true) };
     return ending({ result: skip.result ?? failedResult(SHARED_NAME), state: withOwn }, skip.notices);
   }
   if (skip.result) return ending({ result: skip.result, state: { ledger, queue } });
@@ -78,7 +78,7 @@ export async function reviewPull(given: Given, context: ActionContext): Promise<
 }
 
 async function findWork(
-  { snapshot, setup, opened, state, sharing, toAnswer }: Given,
+  { snapshot, setup, opened, state, sharing, toAnswer }: ReviewInput,
   context: ActionContext,
 ) {
   const { pull } = snapshot;
@@ -92,7 +92,7 @@ async function findWork(
     );
   const found = await plansToReview(
     change,
-    { ...scope, readIssue: issues.read, planLinesOfPulls, isLedgerShared: sharing.isTaken },
+    { ...scope, readIssue: issues.read, planLinesOfPulls, isLedgerShared: sharing.othersHavePlans },
     tested.ledger,
     state.queue,
   );
@@ -109,7 +109,7 @@ async function findWork(
     hasJobs,
     hasNewIssue: issues.hasNew,
     tests: tested.tests,
-    ledger: sharing.withOwn(
+    ledger: sharing.withThisJob(
       { ...found.ledger, acceptances, issues: hasJobs ? issues.toStore : found.ledger.issues },
       hasJobs,
     ),
@@ -123,7 +123,7 @@ async function findWork(
 }
 
 async function runReviews(
-  { snapshot, setup, opened, state, toAnswer, earlier }: Given,
+  { snapshot, setup, opened, state, toAnswer, earlier }: ReviewInput,
   work: Awaited<ReturnType<typeof findWork>>,
   context: ActionContext,
 ): Promise<Outcome> {
@@ -134,12 +134,12 @@ async function runReviews(
     context.inputs.credentials,
     await baseDefinitions(change, settings, context.sharedReader),
   );
-  const hold = () => holdOn(pull, work.ledger, context);
+  const waitReason = () => waitReasonFor(pull, work.ledger, context);
   const reminders = teamFor && !earlier ? await requestsForUnstored(pull, opened.isLost, context) : [];
-  // A request ends a hold, which only a maintainer may do.
+  // A reminder is a request, and so would start a waiting review. Only someone with write access may do that.
   const mayRemind =
-    reminders.length > 0 && (work.requests.some(({ plans }) => plans.length === 0) || !(await hold()));
-  // Only a model can tell whether the code avoids them.
+    reminders.length > 0 && (work.requests.some(({ plans }) => plans.length === 0) || !(await waitReason()));
+  // Inherited findings are looked up only for a model, since the fact check cannot tell whether code avoids them.
   const { ledger, implementations } = teamFor
     ? await withInherited(work.ledger, work.jobs.implementations, context.api)
     : { ledger: work.ledger, implementations: work.jobs.implementations };
@@ -150,7 +150,7 @@ async function runReviews(
     ledger,
     author: authorOf(pull, policy, context),
     requests: [...work.requests, ...(mayRemind ? reminders : [])],
-    disputes: disputesIn(toAnswer, earlier?.weighed),
+    disputes: disputesIn(toAnswer, earlier?.disputeReviews),
     tests: work.tests,
     dependencies:
       settings.dependencies?.length === 0
@@ -161,7 +161,7 @@ async function runReviews(
             mayLeaveRoot: true,
             clientEnv: process.env,
           },
-    hold,
+    hold: waitReason,
     // Anyone can start a run by commenting, and must not be able to repeat a costly failure that way.
     noRetry: context.isCommentEvent || earlier !== undefined,
     spending: spendingIn(context),
@@ -183,7 +183,7 @@ async function runReviews(
     state: { ledger: revised.ledger, queue: { ...state.queue, requests: [] } },
     isUnstored:
       earlier?.isUnstored || work.hasNewIssue || reviews.some(({ coverage }) => isPaidFor(coverage)),
-    weighed: [...(earlier?.weighed ?? []), ...reviews.filter(({ disputes }) => disputes)],
+    disputeReviews: [...(earlier?.disputeReviews ?? []), ...reviews.filter(({ disputes }) => disputes)],
     revisions: revised.revisions,
   };
 }

@@ -7,10 +7,11 @@ import type { Host } from "./host.ts";
 import { resultWithoutPlan } from "./no-plan.ts";
 import { type Decision, publish, publishStatus } from "./publish.ts";
 import type { PullRequest } from "./pull-request.ts";
-import { compareSnapshots, pullNumbers, readSettled, readSnapshot, type Snapshot } from "./read.ts";
+import { compareSnapshots, pullNumbers, readAfterPush, readSnapshot, type Snapshot } from "./read.ts";
 
 const MAX_PASSES = 3;
-const REFUSAL = "This commit has its status already, and only a maintainer can have it reviewed again.";
+const REFUSAL =
+  "This commit has its status already, and only someone with write access can have it reviewed again.";
 
 export async function runAction(host: Host): Promise<void> {
   const context = createContext(host);
@@ -24,7 +25,7 @@ export async function runAction(host: Host): Promise<void> {
     report(failedResult(messageOf(error)), token && context.isInWorkflow ? head : undefined);
 
   async function runOn(number: number) {
-    const pull = await readSettled(number, context);
+    const pull = await readAfterPush(number, context);
     head = pull.head;
     if (pull.isClosed) {
       context.log("the pull request is closed, so its comment and status stay as they are.");
@@ -55,7 +56,7 @@ export async function runAction(host: Host): Promise<void> {
   }
 }
 
-/** Reads, decides and publishes. A decision that a later event has outdated is made again first. */
+/** Reads, decides and publishes. If the pull request has changed meanwhile, it decides again before publishing. */
 async function fullRun(pull: PullRequest, context: ActionContext): Promise<void> {
   const { api, inputs, log, warn } = context;
   // Loaded on use: most runs have no plan, and never get here.
@@ -77,7 +78,7 @@ async function fullRun(pull: PullRequest, context: ActionContext): Promise<void>
       return publish(decision, context, head, hasNewHead || hasNewLedger ? undefined : now.thread);
     log("the pull request changed during the review, so it is read again.");
     if (hasNewHead) await publishStatus(decision, context, head);
-    // Another run's ledger may hold dismissals that ours lacks, whereas ours can be worked out again.
+    // Another run's ledger may have dismissals that this run's lacks, so this run's state is dropped and recomputed.
     return pass(count + 1, now, hasNewLedger ? undefined : decision);
   }
 }

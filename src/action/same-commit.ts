@@ -1,30 +1,30 @@
-// A status belongs to a commit, and several pull requests can have that commit as their head. So opening another
-// one, or the same one again, must not replace a failure.
+// A status belongs to a commit, and several pull requests can have that commit as their head. Opening another pull
+// request on it must not replace a failure with a pass.
 
 import type { Ledger, ReviewRecord } from "../ledger/schema.ts";
 import { flatMapAsync, unique } from "../util/collections.ts";
 import { messageOf } from "../util/errors.ts";
 import type { ActionContext } from "./context.ts";
 import { type PullRequest, readPullRequest } from "./pull-request.ts";
-import { ofOtherPulls, type Status } from "./statuses.ts";
+import { lastOfOtherPulls, type Status } from "./statuses.ts";
 import { ledgerOfPull } from "./stored.ts";
 
-/** Each takes two calls. */
+/** Each other pull request costs two API calls. */
 const MAX_OTHERS = 10;
 
-/** On a head that is new to it, a pull request takes over what the others found in plans that it has not reviewed. */
-export async function withOthersRecords(
+/** On a new head, copies other pull requests' records of the plans that this one has not reviewed. */
+export async function withRecordsOfOtherPulls(
   own: Ledger,
   pull: PullRequest,
   context: ActionContext,
 ): Promise<Ledger> {
   if (own.reported?.head === pull.head) return own;
-  // A push may have come before the pull request's first run.
+  // If a push came before the first run, the other pull requests may be on the previous head.
   const { before, pull_request: event } = context.github.payload;
   const heads = unique([pull.head, ...(own.reported ? [] : [event?.head?.sha, before])]).filter(Boolean);
   const statuses = await flatMapAsync(heads, (sha) => context.statusOn(sha).atStart());
   let ledger = own;
-  for (const [number] of ofOtherPulls(statuses, pull.number).slice(0, MAX_OTHERS)) {
+  for (const [number] of lastOfOtherPulls(statuses, pull.number).slice(0, MAX_OTHERS)) {
     const theirs = await ledgerOfPull(context.api, number);
     if (theirs) ledger = withRecordsOf(theirs, ledger);
   }
@@ -51,7 +51,7 @@ function withRecordsOf(theirs: Ledger, ours: Ledger): Ledger {
   };
 }
 
-/** What the commit's status must go on saying, though this pull request would pass. */
+/** Another pull request's status, which the commit must keep although this pull request passes. */
 export interface OtherStatus extends Pick<Status, "gate" | "description"> {
   url?: string;
   notice?: string;
@@ -69,13 +69,13 @@ export async function statusOfOthers(
   try {
     const statuses = await context.statusOn(pull.head).now();
     let waived: OtherStatus | undefined;
-    for (const [number, last] of ofOtherPulls(statuses, pull.number).slice(0, MAX_OTHERS)) {
+    for (const [number, last] of lastOfOtherPulls(statuses, pull.number).slice(0, MAX_OTHERS)) {
       const other = await readPullRequest(context.api, number, { isOwn: false });
       if (other.isClosed || other.head !== pull.head) continue;
-      // A pass is not posted while another's failure stands, so only the comment is sure to be up to date.
+      // A pass is not posted while another pull request fails, so the comment may be newer than the status.
       const { reported } = (await ledgerOfPull(context.api, number)) ?? {};
       const { gate = last.gate, status = last.description } = reported?.head === pull.head ? reported : {};
-      const notice = `Pull request ${number} has the same commit and has not passed, so the commit keeps that status. Settle or close that pull request, then comment \`/review-plan\` here.`;
+      const notice = `Pull request ${number} has the same commit and has not passed, so the commit keeps that status. Fix or close that pull request, then comment \`/review-plan\` here.`;
       if (gate !== "open") return { gate, description: status, url: last.url, notice };
       if (reported?.hasWaiver && !hasWaiver) waived ??= { gate, description: status, url: last.url };
     }

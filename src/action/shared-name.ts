@@ -1,12 +1,13 @@
-// Jobs with the same `name` have one comment and one status. If they look at other plans, neither may speak for both.
-import type { Ledger, Writer } from "../ledger/schema.ts";
+// Jobs with the same `name` write the same comment and status. If they review different plans, one job's pass must not
+// hide the other's failure.
+import type { Ledger, WritingJob } from "../ledger/schema.ts";
 import { digest } from "../util/text.ts";
 import type { ActionContext } from "./context.ts";
 
 export const SHARED_NAME =
   'Two jobs with other "plans" share this status. Set "name" on each, then push a commit.';
 
-/** How this job stands to the others that the ledger knows. */
+/** Compares this job with the other jobs that have written the ledger. */
 export function jobsSharing(
   { writers = [] }: Ledger,
   head: string,
@@ -19,9 +20,9 @@ export function jobsSharing(
   const run = String(github.runId);
 
   const own = writers.find((other) => other.scope === scope);
-  // Within one run the inputs cannot change, so there the same place is another job of a matrix.
-  const isOwnBeforeEdit = (other: Writer) => !own && place && other.place === place && other.run !== run;
-  // After a push the other job may not have run yet. One that is still behind at our next run is taken as gone.
+  // The same step with other inputs is this job before a workflow edit. Within one run, it is another matrix job.
+  const isOwnBeforeEdit = (other: WritingJob) => !own && place && other.place === place && other.run !== run;
+  // After a push the other job may not have run yet. If it is still behind at this job's next run, it is forgotten.
   const current = writers.filter(
     (other) => other !== own && (other.head === head || other.head === own?.head),
   );
@@ -29,10 +30,10 @@ export function jobsSharing(
   const withPlans = others.filter(({ hasPlans }) => hasPlans);
   return {
     isShared: others.some((other) => other.head === head),
-    /** Another job has plans in this pull request, or this one had on the same head: a matrix looks like an edit. */
-    isTaken: current.some(({ hasPlans }) => hasPlans),
-    isTakenOnHead: withPlans.some((other) => other.head === head),
-    withOwn: (ledger: Ledger, hasPlans: boolean): Ledger => ({
+    /** Also true if this job had plans under other inputs, since a matrix job cannot be told from a workflow edit. */
+    othersHavePlans: current.some(({ hasPlans }) => hasPlans),
+    othersHavePlansOnHead: withPlans.some((other) => other.head === head),
+    withThisJob: (ledger: Ledger, hasPlans: boolean): Ledger => ({
       ...ledger,
       writers: [...(hasPlans ? others : current), { scope, place, run, head, hasPlans }],
     }),

@@ -8,7 +8,7 @@ import type { Host } from "./host.ts";
 const CANCEL_SIGNALS = ["SIGINT", "SIGTERM"];
 const STATES = { open: "success", closed: "failure", incomplete: "error", waiting: "pending" } as const;
 
-/** Ends the link of a status whose review is in no comment. Later runs look for it. */
+/** Appended to a status's link if its review could not be stored in a comment. Later runs look for it. */
 export const UNSTORED = "#not-stored";
 
 export interface Status {
@@ -22,7 +22,7 @@ export interface Status {
 }
 
 /** The number and the last status of each other pull request that has reported on a commit. */
-export function ofOtherPulls(statuses: Status[], own: number): [number, Status][] {
+export function lastOfOtherPulls(statuses: Status[], own: number): [number, Status][] {
   return [...groupBy(statuses, ({ commentOn }) => commentOn)].flatMap(([number, [last]]) =>
     number && last && number !== own ? [[number, last]] : [],
   );
@@ -33,11 +33,11 @@ interface StatusOptions extends Apis, Pick<Host, "process"> {
   warn(message: string): void;
 }
 
-/** The gate on one commit: a commit status, because a check run made with the workflow's token may never count. */
+/** The gate on one commit. It is a status, since a check run made with the workflow's token may never count. */
 export class GateStatus {
-  /** Whether this run has said that it is reviewing, and has not yet said how that ended. */
+  /** Whether this run has set a pending status and has not yet replaced it. */
   isPending = false;
-  /** Whether the token lacked the permission to say so. */
+  /** Whether the token lacked the permission to set the pending status. */
   isDenied = false;
 
   constructor(
@@ -57,7 +57,7 @@ export class GateStatus {
     );
   }
 
-  /** Returns whether the host took the status. */
+  /** Returns whether the status was set. */
   async finish(gate: Gate, description: string, url?: string): Promise<boolean> {
     try {
       await this.post(gate, description, url);
@@ -71,7 +71,7 @@ export class GateStatus {
     }
   }
 
-  /** Our statuses on the commit, newest first. A token that may not read them set none. */
+  /** This job's statuses on the commit, newest first. A token that may not read them cannot have set any. */
   async now(): Promise<Status[]> {
     const listed = await tryPlainFirst(this.options, (api) => api.statuses(this.sha))
       .catch(ignoreDenied)
@@ -104,7 +104,7 @@ export class GateStatus {
   private post(gate: Gate, description: string, url = this.options.runUrl) {
     const create = (api: Api) =>
       api.setStatus(this.sha, { name: api.jobName, state: STATES[gate], description, url });
-    // A run that writes more than once has its writes spaced out, as GitHub asks.
+    // GitHub asks for a pause between writes, so a run that sets two statuses uses the throttled client.
     return gate === "waiting" || this.isPending
       ? create(this.options.api)
       : tryPlainFirst(this.options, create);

@@ -10,7 +10,7 @@ import type { PullRequest } from "./pull-request.ts";
 const NOT_ARRIVED =
   "The tests' result for this commit has not arrived. If the job that brings it was cancelled in the queue, run that job again, and add `queue: max` to its `concurrency`.";
 
-/** A job's results, and the further conclusions of a whole workflow run. */
+/** The possible results of a job, and the further ones of a whole workflow run. */
 const OUTCOMES = new Map<string, TestOutcome>([
   ["success", "passed"],
   ["failure", "failed"],
@@ -32,11 +32,11 @@ export function testOutcomeIn(input: string): TestOutcome | undefined {
       `The input "tests" cannot be "${clip(input, 80)}". Give it a job's result: success, failure, cancelled or skipped.`,
     );
   });
-  // A job that is skipped, as it may be for a label or an edit, says nothing new.
+  // A skipped job, as on a label or an edit, must not replace the stored result.
   return TEST_OUTCOMES.find((outcome) => outcome !== "skipped" && given.includes(outcome));
 }
 
-/** The commit that the workflow's other jobs ran on. A comment's run has the default branch. */
+/** The commit that the workflow's other jobs tested. Undefined for a comment's run, which is on the default branch. */
 const testedIn = ({ github: { payload } }: ActionContext) =>
   payload.pull_request?.head?.sha ?? payload.workflow_run?.head_sha;
 
@@ -47,7 +47,7 @@ export function withTestResult(ledger: Ledger, head: string, context: ActionCont
   return isKnown ? ledger : { ...ledger, tests: { head, outcome } };
 }
 
-/** A result holds for the same content under another commit, so that a force-push does not clear a failure. */
+/** A result also applies to another commit with the same tree, so that a force-push does not remove a failure. */
 export async function testResultForHead({ store, head }: Change, ledger: Ledger, input: string) {
   const { tests } = ledger;
   const tree = tests && (await store.treeIdOf(head));
@@ -56,7 +56,7 @@ export async function testResultForHead({ store, head }: Change, ledger: Ledger,
   return { ledger, tests: input ? { outcome: "skipped" as const } : undefined };
 }
 
-/** For a run that could bring no result and found none stored. It may have displaced the job that had one. */
+/** Warns if no test result has arrived. This job may have replaced the queued job that was to bring it. */
 export function noticesOnTests(
   tests: TestResult | undefined,
   pull: PullRequest,

@@ -1,5 +1,5 @@
-// A review comment for each serious finding. They are worked out anew from the result, so a failed write is made
-// up for by the next run.
+// Keeps a review comment on the diff for each serious finding. Each run derives them all from its result, so the next
+// run repairs a failed write.
 
 import { explainFailure, httpStatusOf, ignoreNotFound } from "../forge/errors.ts";
 import type { ReviewComment } from "../forge/forge.ts";
@@ -18,7 +18,7 @@ import type { Finding, Result, Review } from "../verdict/schema.ts";
 import { ownAmong } from "./comments.ts";
 import type { ActionContext } from "./context.ts";
 
-/** Each sends a notification, and GitHub limits how fast they may be made. */
+/** Each review comment sends a notification, and GitHub limits how fast they may be created. */
 const MAX_OPEN = 20;
 
 const markerOf = ({ body }: ReviewComment) => body.split(/\r?\n/, 1)[0] ?? "";
@@ -29,7 +29,7 @@ export async function updateThreads(
   head: string,
   { api, warn }: ActionContext,
 ): Promise<void> {
-  // Neither says anything of the findings.
+  // A failed or skipped run says nothing about the findings.
   if (result.error || result.skipped) return;
   const prefix = `${MARKER_START}-thread:${encodeURIComponent(api.jobName)}:`;
   const read = async () =>
@@ -45,7 +45,7 @@ export async function updateThreads(
     ),
   );
   const markersOf = ({ id }: Finding, plan: string) => prefixesOf(plan).map((start) => `${start}:${id} -->`);
-  // GitHub may refuse one comment and take the others. Any other failure would be repeated.
+  // GitHub may refuse one comment and accept the others. Any other failure would recur for each, so it is thrown.
   const ifRefused = (error: unknown) => {
     if (httpStatusOf(error) !== 422) throw error;
     warn(explainFailure(error, "write a review comment"));
@@ -79,7 +79,7 @@ export async function updateThreads(
     markers.add(own[0] ?? "");
     await api.createReviewComment(pull, head, { ...place, body }).catch(ifRefused);
   }
-  // Two runs at once can each have made one.
+  // A concurrent run may have created the same comments, so they are read again to find duplicates.
   if (markers.size > before) threads = await read();
 
   const reported = result.reviews.flatMap((review) =>
@@ -97,7 +97,7 @@ export async function updateThreads(
         [...findings, ...refuted].filter((old) => isMarked(old, path)),
       )
       .at(-1);
-    // One that was closed when its plan went keeps the words that it has.
+    // If the finding was already closed when its plan was removed, its comment keeps its text.
     if (!finding && stored && (!isOpen(stored) || isRefuted(stored))) continue;
     const text =
       finding && review
@@ -111,7 +111,9 @@ export async function updateThreads(
   }
 }
 
-/** The line numbers of a merged plan are the base branch's, and the change may have moved its lines. */
+/**
+ * Whether the diff's line is the finding's. A merged plan is numbered as on the base branch, and lines may have moved.
+ */
 function isSameLine(finding: Finding, line: number, text: string): boolean {
   const quoted = shownEvidenceOf(finding).find((item) => item.kind === "plan" && item.line === line);
   const [ours, theirs] = [quoted?.text, text].map((one) => meaningfulLines(one?.trim() ?? "")[0]);

@@ -13,9 +13,9 @@ import { wasBlocker } from "../verdict/waivers.ts";
 import type { ActionContext } from "./context.ts";
 import type { PullRequest } from "./pull-request.ts";
 
-/** What the base branch's config says of waivers. They must work even when the rest of it cannot be used. */
+/** The waiver settings of the base branch's config. They apply even if the rest of it cannot be used. */
 export interface Policy extends Pick<Settings, "skip-label"> {
-  /** `unknown` if the config cannot be read, and may say `others`. */
+  /** `unknown` if the config cannot be read and might say `others`. */
   waivers: Settings["waivers"] | "unknown";
 }
 
@@ -26,14 +26,14 @@ export async function whyNotWaive(
   login: string | undefined,
   pull: PullRequest,
   { waivers }: Policy,
-  { isMaintainer }: ActionContext,
+  { hasWriteAccess }: ActionContext,
 ): Promise<string | undefined> {
-  if (!login || !(await isMaintainer(login))) return `${login ?? "that person"} has no write access.`;
+  if (!login || !(await hasWriteAccess(login))) return `${login ?? "that person"} has no write access.`;
   if (login !== pull.author || waivers === "anyone") return undefined;
   return `${login} opened this pull request, and ${waivers === "others" ? ONLY_OTHERS : UNKNOWN}`;
 }
 
-/** Whoever owns a fork can push to it, no matter who opened the pull request. */
+/** The change's author may waive only if the fork's owner may too, since that owner can push to the branch. */
 export function authorOf(pull: PullRequest, policy: Policy, context: ActionContext): Author {
   const { author, forkOwner } = pull;
   const why = (login: string | undefined) => whyNotWaive(login, pull, policy, context);
@@ -44,7 +44,7 @@ export function authorOf(pull: PullRequest, policy: Policy, context: ActionConte
   };
 }
 
-/** Under `waivers: others`, what the author waived before the config or the base branch changed no longer counts. */
+/** Under `waivers: others`, removes the waivers that the author gave before that setting applied. */
 export function withoutAuthorsWaivers(ledger: Ledger, { author }: PullRequest, { waivers }: Policy): Ledger {
   if (waivers !== "others" || !author) return ledger;
   const ids = ledger.dismissals.flatMap((one) => (one.by === author ? one.ids : []));

@@ -17,7 +17,7 @@ export async function jobFor(change: Change, file: FileChange): Promise<PlanJob>
   const [edits, source] = await Promise.all([editsOf(change, file.path), head.bytes(file.path)]);
   const first = edits.at(-1);
   const baseline = first ? await treeBefore(change, first) : change.mergeBase;
-  // No ordinary commit edits a plan that was written while resolving a merge.
+  // A plan that was written while resolving a merge has no ordinary commit that edits it.
   const lastEdit = edits[0]?.commit ?? (file.before ? change.mergeBase : change.head);
   return {
     path: file.path,

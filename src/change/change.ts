@@ -35,17 +35,17 @@ export class Change {
     return new Change(store, base, head, fork, await changesBetween(store, fork, head));
   }
 
-  /** From the very files of `start`, whatever history it shares with the head. */
+  /** A change that is compared with `start` itself, not with a merge base. */
   static async from(store: Store, start: string, head: string): Promise<Change> {
     return new Change(store, start, head, start, await changesBetween(store, start, head));
   }
 
-  /** The same change, read through a store that is freed with it. */
+  /** The same change with a cache of its own, which is freed along with it. */
   withOwnCache(): Change {
     return new Change(this.store.withOwnCache(), this.base, this.head, this.mergeBase, this.files);
   }
 
-  /** The changed files at wanted paths, each with the path that it was moved from, if any. */
+  /** The changed files that `isWanted` selects, each with the path that it was moved from, if any. */
   async withMoves(isWanted: (path: string) => boolean): Promise<FileChange[]> {
     const wanted = this.files.filter((file) => file.after && isWanted(file.path));
     const extensions = unique(wanted.filter((file) => !file.before).map((file) => posix.extname(file.path)));

@@ -28,7 +28,7 @@ export async function changedPlans(change: Change, isPlan: PlanMatcher): Promise
   return jobs;
 }
 
-/** A folder's documents as one plan. `known` are the jobs of some of them. */
+/** The job for a folder's documents as one plan. `known` are jobs that were already made for some of them. */
 export async function planInFolder(change: Change, folder: string, known: PlanJob[] = []) {
   const head = change.store.tree(change.head);
   const paths = await documentsIn(head, folder);
@@ -42,7 +42,7 @@ export async function planInFolder(change: Change, folder: string, known: PlanJo
   return earliest && folderJob(folder, jobs, earliest, await namesUnder(head, folder));
 }
 
-/** Like `namedPlan`, but a folder is one plan, and so is a document's folder if the config says so. */
+/** Like `namedPlan`, but a folder is one plan. So is a document's whole folder, if the config says so. */
 export async function namedPlanOrFolder(change: Change, path: string, isPlan: PlanMatcher) {
   if (isPlan.isInFolder(path)) return planInFolder(change, folderOf(path));
   return (await namedPlan(change, path)) ?? planInFolder(change, path.replace(/\/$/, ""));

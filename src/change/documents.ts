@@ -5,11 +5,11 @@ import { digest } from "../util/text.ts";
 import type { PlanJob } from "./job.ts";
 
 export interface Documents {
-  /** In the order in which they are read. */
+  /** In reading order. */
   documents: PlanDocument[];
-  /** The last of them, which has the steps. */
+  /** The last document, which has the steps. */
   plan: Plan;
-  /** Equal for two versions that differ by no edit. */
+  /** The same for two versions that differ only in ways that are not edits, such as ticks. */
   planDigest: string;
 }
 
@@ -39,7 +39,7 @@ export function jobOfDocument(job: PlanJob, file: string | undefined) {
   return job.folder?.documents.find(({ path }) => path === file) ?? job;
 }
 
-/** A draft does not count: it was not at a plan's path, so none of it has been reviewed. */
+/** The base branch's text of a document. A draft outside the plan folders was never reviewed, so it does not count. */
 export function mergedTextOf(job: PlanJob, file: string | undefined): string | undefined {
   const { merged } = jobOfDocument(job, file);
   return merged?.wasDraft ? undefined : merged?.text;
@@ -49,7 +49,7 @@ export function mergedTextOf(job: PlanJob, file: string | undefined): string | u
 export interface EditsOfMerged {
   file?: string;
   mergedText: string;
-  /** The numbers of today's lines that are new or altered. */
+  /** The numbers of the current lines that are new or changed. */
   edited: Set<number>;
   removed: string[];
 }

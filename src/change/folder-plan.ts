@@ -7,8 +7,8 @@ import { nameOf } from "../util/paths.ts";
 import type { PlanJob } from "./job.ts";
 
 /**
- * Of the files under a folder, its proposal, design, tasks and the like, in the order in which they are written.
- * If it has none of those, all the documents that lie in the folder itself.
+ * Picks a folder plan's documents, such as its proposal, design and tasks, in the order in which they are written. If
+ * the folder has none with a known name, all documents directly in it are used.
  */
 export function documentsAmong(names: string[]): string[] {
   const own = names.filter((name) => !name.includes("/"));
@@ -28,12 +28,12 @@ export async function documentsIn(tree: Tree, folder: string): Promise<string[]>
 }
 
 /**
- * One job from the jobs of a folder's documents. `earliest` is the one that the change wrote first, and gives the
- * baseline. `names` are all the files under the folder. The job goes by the path of the tasks, even before there are
- * any, so that its findings stay its own.
+ * Combines the jobs of a folder's documents. `earliest` is the one that the change wrote first, and gives the baseline.
+ * `names` are all the files under the folder. The job's path is that of the tasks document even before it exists, so
+ * that the findings are kept when it is added.
  */
 export function folderJob(folder: string, jobs: PlanJob[], earliest: PlanJob, names: string[]): PlanJob {
-  // Steps are read from the last document. Of documents with no known names, the first stands for the plan.
+  // Steps are read from the last document. If no document has a known name, the first is moved there.
   const documents = isFolderDocument(earliest.path) ? jobs : [...jobs.slice(1), ...jobs.slice(0, 1)];
   const last = documents.at(-1) ?? earliest;
   const tasks =

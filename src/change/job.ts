@@ -1,9 +1,9 @@
 import type { Tree } from "../repo/tree.ts";
 
-/** Whoever made a change or wrote an issue. */
+/** The author of a change or an issue. */
 export interface Author {
   name: string;
-  /** Undefined if they may waive. */
+  /** Why the author may not waive. Undefined if they may. */
   whyNotWaive(): Promise<string | undefined>;
 }
 
@@ -11,11 +11,11 @@ export interface Author {
 export interface PlanJob {
   path: string;
   source: { bytes: Uint8Array } | { unreadable: string };
-  /** Set if the plan is a folder's documents. `leftOut` are the folder's others, which are not read. */
+  /** Set for a folder plan. `leftOut` are the folder's other documents, which are not read. */
   folder?: { path: string; documents: PlanJob[]; leftOut: string[] };
   /** The code that the plan describes. Evidence is quoted from here. */
   baseline: Tree;
-  /** A claim is refuted only if it is false in these as well. */
+  /** A reference is wrong only if it is wrong in these trees too. */
   laterTrees: Tree[];
   /** The base branch, where the conventions are read. Absent where there is no change. */
   base?: Tree;
@@ -34,13 +34,13 @@ export interface PlanJob {
   /** Set if the change has since deleted the plan. `head` is then the last commit that had it. */
   isDeleted?: boolean;
   /** Set for an issue's body. The change did not write it, so only its facts are checked. */
-  issue?: { writer?: Author };
+  issue?: { author?: Author };
   /** Set if the base branch already has the plan. */
   merged?: {
     text: string;
-    /** The code as it was when the plan first landed, if the history reaches that far. */
+    /** The code as it was when the plan was first merged, if the history reaches that far. */
     origin?: Tree;
-    /** It was not at a plan's path there, so none of it has been reviewed. */
+    /** On the base branch it was outside the plan folders, so none of it has been reviewed. */
     wasDraft?: boolean;
   };
 }

@@ -7,9 +7,9 @@ import { isSerious } from "../verdict/finding.ts";
 import type { Finding, Review } from "../verdict/schema.ts";
 
 const MAX_COMMITS = 3;
-/** A shorter line, such as `}`, is all over its file. */
+/** A shorter line, such as `}`, occurs too often to identify the quoted code. */
 const MIN_LINE = 8;
-/** These quote no code, but their subject is a path. */
+/** Findings of these rules quote no code, but their subject is a path. */
 const RULES_ON_PATHS = ["missing-file", "file-exists"];
 
 /** Gives each BLOCKER and MAJOR the first commits of `range` that touched the code it quotes. */

@@ -14,7 +14,7 @@ export function stepDigest({ start, end }: Range, { lines }: Plan): string {
   return digest(withoutSpace(text.replace(/^([^\n\d]{0,24})\d+(?:\.\d+)*/, "$1")), 6);
 }
 
-/** The steps as they are stored and compared: each with its subtasks in it. */
+/** The top-level steps, each extended to include its subtasks. */
 export function wholeSteps({ steps }: Plan): Step[] {
   const ends = new Map(steps.map(({ parent, end }) => [parent, end]));
   return steps.filter(({ parent }) => !parent).map((step) => ({ ...step, end: ends.get(step) ?? step.end }));
@@ -55,8 +55,8 @@ export function matchSteps(earlier: StepOutline[], now: StepOutline[]): Map<numb
 }
 
 /**
- * The dropped steps come first. A reworded one is given in its earlier words. `detailsOf` is given the index of a
- * step in each version that has it.
+ * Lists the dropped steps, then the reworded ones under their old titles, then the added ones. `detailsOf` gets a
+ * step's index in the earlier and the current outline.
  */
 export function changesBetweenOutlines(
   earlier: StepOutline[],

@@ -27,8 +27,8 @@ const DOCUMENTS = [...PROSE_EXTENSIONS, "md.*.json"].map((extension) => `:(icase
 export const BEFORE_SHALLOW = "is older than this shallow clone's history. Run `git fetch --unshallow`";
 
 /**
- * Each plan that the history of `tip` adds, once however it was moved, oldest first.
- * `known` has every path at which such a plan lay, and `finished` those that were first committed as finished.
+ * Each plan that the history of `tip` adds, oldest first. A plan that was moved counts once. `known` has every path
+ * that these plans have had. `finished` has the plans that were first committed in a folder for finished plans.
  */
 export async function pastPlans(store: Store, tip: string, isPlan: PlanMatcher) {
   const added: Addition[] = [];
@@ -36,7 +36,7 @@ export async function pastPlans(store: Store, tip: string, isPlan: PlanMatcher) 
   const [known, present, versions] = [new Set<string>(), new Set<string>(), new Set<string>()];
   for (const { commit, parent, changes } of (await commitsTouching(store, tip, DOCUMENTS)).reverse()) {
     for (const { path, from, after } of await withAllMoves(store, { commit, parent, changes }, isPlan)) {
-      // A plan comes twice when its commit is picked onto another branch, or its deletion is reverted.
+      // A plan is added twice if its commit is cherry-picked, or its deletion is reverted.
       const isKnown = present.has(from ?? path) || versions.has(`${after} ${path}`);
       if (from) present.delete(from);
       if (after && !from && !isKnown && isFinishedPlan(path, isPlan)) finished.add(path);
@@ -58,7 +58,7 @@ export async function pastPlans(store: Store, tip: string, isPlan: PlanMatcher) 
   return { plans: plans.sort((a, b) => a.time - b.time), known, finished };
 }
 
-/** Git misses some moves that a pull request's review sees. */
+/** Adds the moves that git misses and that `Change.withMoves` finds, as in a pull request's review. */
 async function withAllMoves(
   store: Store,
   { commit, parent, changes }: CommitChanges,
@@ -70,7 +70,7 @@ async function withAllMoves(
   return changes.map((file) => (isNew(file) && moved.find(({ path }) => path === file.path)) || file);
 }
 
-/** The job that `check PATH --base PARENT --head COMMIT` runs. One that cannot be made is INCOMPLETE. */
+/** The job that `check PATH --base PARENT --head COMMIT` would run. If that fails, the review is INCOMPLETE. */
 export async function jobOnItsDay(
   store: Store,
   { path, commit, parent }: Addition,

@@ -9,7 +9,7 @@ import type { Change } from "./change.ts";
 
 // Git knows a file only by its real path, which the globs miss if `plans/` is a symlink.
 
-/** Link's path to the real path that it leads to; undefined if that is outside the repository. */
+/** Maps a symlink's path to the real path of its target, or to undefined if that is outside the repository. */
 type Links = Map<string, string | undefined>;
 
 const MAX_HOPS = 8;
@@ -27,7 +27,7 @@ export const linksIn = memoize(async (tree: Tree): Promise<Links> => {
   return resolvedLinks(written);
 });
 
-/** `written` has each link's own text, which may lead through other links. */
+/** `written` maps each link to its target as written, which may lead through other links. */
 export function resolvedLinks(written: Map<string, string>): Links {
   const resolve = (path: string, hops: number): string | undefined => {
     const link = foldersOf(`${path}/`).find((folder) => written.has(folder));
@@ -47,7 +47,7 @@ export async function realPathIn(tree: Tree, path: string): Promise<string> {
   return link ? posix.join(links.get(link) ?? "", path.slice(link.length)) : path;
 }
 
-/** Like `planMatcher`, but a file is also a plan if it is one by its path through a link. */
+/** Like `planMatcher`, but also matches a file whose path through a symlink matches the globs. */
 export function matcherThrough(links: Iterable<[string, string | undefined]>, globs: string[]) {
   const isPlan = planMatcher(globs);
   const byTarget = groupBy(links, ([, target]) => target);
@@ -67,7 +67,7 @@ export async function planMatcherIn(trees: Tree[], globs: string[]) {
 /** The base branch's links count too, so that a change cannot hide a plan by removing one. */
 export async function planMatcherOf({ store, base, head, files }: Change, globs: string[]) {
   const isPlan = planMatcher(globs);
-  // Finding the links means listing both trees, which only another document makes worth it.
+  // Finding the links means listing both trees. That is needed only if a changed document is not already a plan.
   const hasOtherDocument = files.some(({ path }) => isProse(path) && !isPlan(path));
   return hasOtherDocument ? planMatcherIn([base, head].map(store.tree), globs) : isPlan;
 }

@@ -13,13 +13,13 @@ import type { Change } from "./change.ts";
 import type { PlanJob } from "./job.ts";
 import { linksIn, planMatcherIn, planMatcherOf } from "./plan-folders.ts";
 
-// Notices of what looks like a plan and gets no review, so that "no plan" is never said of it.
+// Notices about files that look like plans but get no review, so that "no plan" does not mislead.
 
 const MAX_NOTICES = 5;
 const firstFew = (notices: string[]) =>
   truncated(notices, MAX_NOTICES, (more) => `The same goes for ${more} more.`);
 
-/** For new plans in a folder of finished ones, for documents beside a folder's plan, and for unreadable plan folders that the change touches. */
+/** Notices for new plans among finished ones, extra documents in a folder plan, and unreadable plan folders. */
 export async function unreviewedIn(change: Change, globs: string[], jobs: PlanJob[]): Promise<string[]> {
   const isPlan = await planMatcherOf(change, globs);
   // Git sees no move if the plan was also rewritten, but the name stays.
@@ -43,7 +43,7 @@ export async function unreviewedIn(change: Change, globs: string[], jobs: PlanJo
   return [...firstFew([...finished, ...unread]), ...folders];
 }
 
-/** For the documents in a plan's folder that are no part of its plan. The review of a folder names its own. */
+/** Notices for the documents that a folder plan leaves out. If the folder is reviewed, that review names them. */
 function leftOutAmong(paths: string[], isPlan: PlanMatcher, isReviewed: (folder: string) => boolean) {
   const isInPlanFolder = (path: string) =>
     foldersOf(path).some((folder) => isPlan.isInFolder(`${folder}/${STEPS_DOCUMENT}`) && !isReviewed(folder));
@@ -55,7 +55,7 @@ function leftOutAmong(paths: string[], isPlan: PlanMatcher, isReviewed: (folder:
     );
 }
 
-/** For a run over all of a tree's plans: the folders that have no plan to read, or whose files are elsewhere. */
+/** The same notices for a run over all of a tree's plans. */
 export async function unreviewedInTree(tree: Tree, globs: string[]) {
   const [paths, isPlan] = await Promise.all([tree.paths(), planMatcherIn([tree], globs)]);
   const withPlan = new Set(paths.filter((path) => isPlan(path)).map(folderOf));
@@ -63,7 +63,7 @@ export async function unreviewedInTree(tree: Tree, globs: string[]) {
   return [...firstFew(unread), ...(await unreadableFolders(tree, globs))];
 }
 
-/** For the plan folders whose files are not in this repository. */
+/** Notices for the plan folders whose files are not in this repository. */
 export async function unreadableFolders(tree: Tree, globs: string[], isWanted = (_path: string) => true) {
   const isPlanFolder = planFolderMatcher(globs);
   const [entries, links] = await Promise.all([tree.entries(), linksIn(tree)]);

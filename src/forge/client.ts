@@ -36,7 +36,7 @@ function optionsFor({ apiUrl, token, fetch }: Connection) {
   return { baseUrl: apiUrl.replace(/\/$/, ""), request: { fetch }, auth: token, userAgent: "plangate", log };
 }
 
-/** It repeats a call after a server's error, and waits out a short rate limit. */
+/** A client that repeats a call after a server error, and waits out a short rate limit. */
 export function createClient(connection: Connection): Client {
   const { pluginOptions } = connection;
   const worthWaiting = (seconds: number, _options: unknown, _client: unknown, retries: number) =>
@@ -50,7 +50,7 @@ export function createClient(connection: Connection): Client {
   return new Throttled({ ...optionsFor(connection), ...pluginOptions, throttle });
 }
 
-/** It neither retries nor throttles. The throttle's timers alone are a fifth of a run with no plan. */
+/** A client with no retries or throttling. The throttle's timers alone take a fifth of a run with no plan. */
 export const createPlainClient = (connection: Connection): Client => new Octokit(optionsFor(connection));
 
 /**

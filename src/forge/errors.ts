@@ -22,7 +22,7 @@ export const headersOf = (error: unknown) => (error as Failure).response?.header
 export const isRateLimited = (error: unknown) =>
   httpStatusOf(error) === 429 || /rate limit/i.test(messageOf(error));
 
-/** Whether the host will not do this for this token, however often it is asked. */
+/** Whether the token is not allowed to make this call, so that retrying is pointless. */
 export function isDenied(error: unknown): boolean {
   const status = httpStatusOf(error);
   return (status === 403 || status === 404) && !isRateLimited(error);
@@ -32,7 +32,7 @@ export function ignoreDenied(error: unknown): undefined {
   if (!isDenied(error)) throw error;
 }
 
-/** GitHub refuses for many other reasons too, such as a locked conversation or a list of allowed addresses. */
+/** Narrower than `isDenied`: GitHub also answers 403 for a locked conversation or a blocked IP address. */
 export const lacksPermission = (error: unknown) =>
   httpStatusOf(error) === 403 && /not accessible by/i.test(messageOf(error));
 
@@ -60,19 +60,19 @@ export function causeOf(error: unknown): string {
 /** Whether the same call may work later. */
 export const isTemporary = (error: unknown) => (httpStatusOf(error) ?? 0) >= 500 || isRateLimited(error);
 
-/** One line on a failed call of the Action's. `permission` is the one that a workflow needs for it. */
+/** Explains a failed call in one line. `permission` is what the workflow must grant for that call. */
 export function explainFailure(error: unknown, doing: string, permission = "pull-requests: write"): string {
   if (error instanceof InputError) return error.message;
   const forks = permission.endsWith("write") ? " A fork's run is always read-only." : "";
   if (lacksPermission(error))
     return `The token cannot ${doing}. Add "${permission}" to the workflow's permissions.${forks}`;
   const cause = causeOf(error);
-  // So says Gitea, which has no permissions in a workflow.
+  // This is Gitea's message. Its workflows have no `permissions` to add.
   const isReadOnly = cause.includes("permission to write");
   return `Could not ${doing}: ${cause}.${isTemporary(error) ? " Run the job again." : isReadOnly ? forks : ""}`;
 }
 
-/** For `catch`, where the run cannot go on without the call. */
+/** A `catch` handler for a call that the run cannot do without. */
 export const rethrowExplained = (doing: string, permission?: string) => (error: unknown) => {
   throw new InputError(explainFailure(error, doing, permission));
 };

@@ -1,14 +1,14 @@
 // All that the Action needs of a code host, for one repository. A failed call throws the client's error as it is.
 
 export interface Forge {
-  /** The address of a line of a file, shown as source. */
+  /** The URL of a line in a file's source view. */
   lineUrl(commit: string, path: string, line: number): string;
-  /** Tells which authors are this token. It throws if the host does not say. */
+  /** Returns the authors that are this token's account. Throws if the host does not tell. */
   ownAmong(authors: string[]): Promise<string[]>;
   /** Whether a fork's job, which can set no status, can still edit what this token wrote. */
   forksCanEdit(): Promise<boolean>;
   hasWriteAccess(login: string): Promise<boolean>;
-  /** Undefined if there is none. */
+  /** Undefined if there is no such file. */
   file(path: string, ref: string): Promise<Uint8Array | undefined>;
   /** Newest first. */
   commitsTouching(tip: string, path: string): Promise<string[]>;
@@ -16,18 +16,18 @@ export interface Forge {
   pull(number: number): Promise<Pull>;
   /** A host may narrow the list to those from `branch`, written as OWNER:NAME. */
   openPulls(branch?: string): Promise<Pick<Pull, "number" | "head" | "headBranch" | "headRepository">[]>;
-  /** The merged pull requests that brought a commit in. */
+  /** The merged pull requests that contain a commit. */
   pullsThatMerged(commit: string): Promise<Pick<Pull, "number" | "description">[]>;
   changedFiles(pull: number): Promise<ChangedFile[]>;
-  /** With one call, so undefined if there are more than it gives. */
+  /** The pull request's commits, or undefined if they do not fit in one page. */
   fewCommits(pull: number): Promise<{ sha: string; message: string }[] | undefined>;
-  /** Who last set a label. Triage access is enough to set one, so its presence proves nothing. */
+  /** Who last set a label. Setting one takes less than write access, so the person must be checked. */
   whoSetLabel(pull: number, label: string): Promise<string | undefined>;
   issue(number: number): Promise<Issue>;
 
   /** Oldest first. */
   comments(pull: number): Promise<Comment[]>;
-  /** It is never repeated, as that could post it twice. Returns its address. */
+  /** Returns the comment's URL. The call is never retried, as that could post the comment twice. */
   createComment(pull: number, body: string): Promise<string>;
   updateComment(id: number, body: string): Promise<unknown>;
   deleteComment(id: number): Promise<unknown>;
@@ -37,11 +37,11 @@ export interface Forge {
   statuses(commit: string): Promise<(CommitStatus & { createdAt: string })[]>;
   setStatus(commit: string, status: CommitStatus): Promise<unknown>;
 
-  /** The first comment of each thread on the diff. A host may leave out those of other authors, and include our own replies. */
+  /** The first comment of each thread on the diff. A host may omit other authors' and include plangate's replies. */
   reviewComments(pull: number): Promise<ReviewComment[]>;
   /** For each changed file, the head's lines that the diff shows, by number. */
   linesInDiff(pull: number): Promise<Map<string, Map<number, string>>>;
-  /** It is never repeated either. With no `line`, it is on the whole file, or as near to that as the host allows. */
+  /** Never retried. With no `line`, the comment is on the whole file, or as close to that as the host allows. */
   createReviewComment(pull: number, commit: string, comment: NewReviewComment): Promise<unknown>;
   updateReviewComment(id: number, body: string): Promise<unknown>;
   deleteReviewComment(pull: number, comment: ReviewComment): Promise<unknown>;
@@ -66,7 +66,7 @@ export interface Pull {
 
 export interface ChangedFile {
   path: string;
-  /** Set if it was renamed. */
+  /** The old path of a renamed file. */
   from?: string;
   isNew: boolean;
 }
@@ -106,10 +106,10 @@ export interface NewReviewComment {
   line?: number;
 }
 
-/** `line` is absent for a whole file, and may be once the line has changed. */
+/** `line` is absent for a comment on a whole file, and may be absent once the line has changed. */
 export interface ReviewComment extends NewReviewComment {
   id: number;
-  /** The review that holds it, where the host deletes only whole reviews. */
+  /** The id of the comment's review, on a host that can delete only whole reviews. */
   review?: number;
   author: string;
   hasReplies: boolean;

@@ -1,5 +1,5 @@
-// Gitea tells only an admin what access someone has, and even then leaves out what a team gives. So this starts from
-// the list of possible assignees, which any token may read. It has everyone with write access, and some teams' readers.
+// Gitea tells only an admin what access someone has, and omits access through a team. So this starts from the possible
+// assignees, which any token may list. They are everyone with write access, plus the members of some read-only teams.
 import { once } from "../util/collections.ts";
 import { InputError } from "../util/errors.ts";
 import type { Client } from "./client.ts";
@@ -21,7 +21,7 @@ export function writeAccessOn(client: Client, api: GiteaApi): (login: string) =>
   const readAssignees = once(() => api.get<{ login: string }[]>("/assignees"));
   const readTeams = once(() =>
     api.get<Team[]>("/teams").catch((error): Team[] => {
-      // A person's repository has none.
+      // A personal repository has no teams.
       if (httpStatusOf(error) !== 405) throw error;
       return [];
     }),

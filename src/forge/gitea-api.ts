@@ -1,6 +1,6 @@
 import { type Client, pagesOf, type Repository } from "./client.ts";
 
-/** Gitea's default for the most that a page holds. A server may allow less. */
+/** Gitea's default maximum page size. A server may allow less. */
 export const PAGE = 50;
 
 export type GiteaApi = ReturnType<typeof giteaApi>;

@@ -5,7 +5,7 @@ import { ignoreNotFound } from "./errors.ts";
 import type { Forge } from "./forge.ts";
 import type { GiteaApi } from "./gitea-api.ts";
 
-/** Each takes a call. */
+/** Each pull request that is searched costs an API call. */
 const MAX_SEARCHED = 100;
 export const BARE_COMMITS = { stat: false, files: false, verification: false };
 
@@ -20,7 +20,7 @@ interface Merged {
   pull_request?: { merged_at: string | null };
 }
 
-/** A rebase keeps these. */
+/** Compares the author date and the subject, which survive a rebase. */
 const isSame = ({ commit: a }: Commit, { commit: b }: Commit) =>
   a.author.date === b.author.date && a.message.split("\n", 1)[0] === b.message.split("\n", 1)[0];
 const mergeTimeOf = ({ pull_request }: Merged) => Date.parse(pull_request?.merged_at ?? "");

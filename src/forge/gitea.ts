@@ -26,7 +26,7 @@ export function gitea(client: Client, site: Site): Forge {
   const api = giteaApi(client, site.repo);
   const same = gitHub(client, site);
   const ownLogin = once(async () => (await client.users.getAuthenticated()).data.login);
-  // A comment with no line needs it again.
+  // Memoized, because `createReviewComment` needs the diff too.
   const linesInDiff = memoize(async (pull: number) => {
     const { parsePatch } = await import("diff");
     const patches = (await api.get<string>("/pulls/{pull}.diff", { pull })).split(/\n(?=diff --git )/);
@@ -41,7 +41,7 @@ export function gitea(client: Client, site: Site): Forge {
       const login = await ownLogin();
       return authors.filter((author) => author === login);
     },
-    // All jobs write as one account, and on Gitea reading is enough to comment.
+    // All workflow jobs write as one account, and on Gitea read access is enough to comment.
     forksCanEdit: async () => (await ownLogin()) === WORKFLOW_LOGINS.gitea,
     hasWriteAccess: writeAccessOn(client, api),
     commitsTouching: async (sha, path) =>
@@ -58,7 +58,7 @@ export function gitea(client: Client, site: Site): Forge {
       return commits.length >= Number(headers["x-total-count"]) ? commits.map(commitOf) : undefined;
     },
     async whoSetLabel(pull, name) {
-      // Asked for no page, it gives all. A body of "1" means that the label was added.
+      // With no `page` parameter, Gitea returns all events. A body of "1" means that the label was added.
       const events = await api.get<Event[] | null>("/issues/{pull}/timeline", { pull });
       return events?.findLast(
         ({ type, body, label }) => type === "label" && body === "1" && label?.name === name,
@@ -66,8 +66,8 @@ export function gitea(client: Client, site: Site): Forge {
     },
 
     async statuses(commit) {
-      // GitHub's path for this fails once the commit is pruned.
-      // Gitea's order is by the second, which does not tell two of one run apart.
+      // The endpoint that GitHub uses fails on Gitea once the commit is pruned. The list is sorted by id, since Gitea's
+      // own order is by the second, and one run can set two statuses within a second.
       const listed = await api.all<Status>("/statuses/{commit}", { commit, sort: "leastindex" });
       return listed
         .sort((a, b) => b.id - a.id)
@@ -80,7 +80,8 @@ export function gitea(client: Client, site: Site): Forge {
         }));
     },
 
-    // A comment on the diff belongs to a review. Ours share one only if they were made at once, and replies join it.
+    // On Gitea each comment on the diff belongs to a review, and so do its replies. Two of plangate's comments share a
+    // review only if they were created at the same time.
     async reviewComments(pull) {
       const author = await ownLogin();
       const reviews = await api.all<{ id: number; user: User }>("/pulls/{pull}/reviews", { pull });

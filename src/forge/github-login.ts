@@ -20,7 +20,7 @@ export async function askWhoWeAre(
     viewer?.data?.viewer?.login || (await client.users.getAuthenticated().catch(ignoreDenied))?.data.login;
   if (login) return (authors) => authors.filter((author) => author === login || author === `${login}[bot]`);
 
-  // So the token is an App's. It is taken for the workflow's own, unless only another App has commented.
+  // The token is an App's, with an unknown name. Assume the workflow's own, unless only another App has commented.
   return (authors) => {
     const own = authors.filter((author) => author === WORKFLOW_LOGINS.github);
     const other = authors.find((author) => author.endsWith("[bot]"));

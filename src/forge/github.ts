@@ -15,7 +15,7 @@ export interface Site {
   graphqlUrl: string;
 }
 
-/** Not every App's name ends in [bot]: Copilot's does not. Gitea names no type. */
+/** Checks both type and name, since Copilot's name does not end in [bot] and Gitea gives no type. */
 const isApp = (user: { login: string; type?: string } | null | undefined) =>
   user?.type === "Bot" || user?.login === WORKFLOW_LOGINS.gitea || (user?.login.endsWith("[bot]") ?? false);
 
@@ -51,7 +51,7 @@ export function gitHub(client: Client, { repo, url, graphqlUrl }: Site): Forge {
     ownAmong: async (authors) => (await ownAmong())(authors),
 
     forksCanEdit: async () => false,
-    // By real permission: `author_association` hides private members, and says nothing of access.
+    // `author_association` would not do: it hides private members, and says nothing about access.
     async hasWriteAccess(username) {
       const level = await repos.getCollaboratorPermissionLevel({ ...repo, username }).catch(ignoreNotFound);
       return level?.data.permission === "write" || level?.data.permission === "admin";
@@ -101,7 +101,7 @@ export function gitHub(client: Client, { repo, url, graphqlUrl }: Site): Forge {
     },
     async issue(issue_number) {
       const { data } = await issues.get({ ...repo, issue_number });
-      // The request for a transferred issue is redirected. Gitea transfers none, and gives no such address.
+      // GitHub redirects the request for a transferred issue. Gitea has no transfers and no `repository_url`.
       const own = `/${repo.owner}/${repo.repo}`.toLowerCase();
       return {
         body: data.body ?? "",

@@ -14,7 +14,7 @@ export interface ListedComment {
   createdAt: number;
 }
 
-/** What GitHub and Gitea have in common. Gitea has an empty `issue_url` on a pull request. */
+/** The fields that GitHub and Gitea share. Gitea leaves `issue_url` empty on a pull request. */
 interface RawComment {
   id: number;
   body?: string;
@@ -63,8 +63,8 @@ export class Listing {
   }
 
   /**
-   * The comments that were written or edited since then, oldest first. In that order an edit meanwhile moves no
-   * comment to an earlier page, so none is missed. It can only make one come twice.
+   * The comments written or edited after `since`, oldest first. In that order, an edit during the listing cannot make a
+   * comment be missed. It can make one appear twice, so repeats are skipped.
    */
   async *commentsIn(repository: string, since: number): AsyncGenerator<ListedComment> {
     const [owner, repo] = repository.split("/");

@@ -1,5 +1,5 @@
-/** All our comments start so. With a personal token, nothing else tells them from a maintainer's. */
+/** Starts every plangate comment. With a personal token, nothing else tells them from that person's own. */
 export const MARKER_START = "<!-- plangate";
 
-/** The author of what is written with a workflow's own token. */
+/** The login that a workflow's own token writes as. */
 export const WORKFLOW_LOGINS = { github: "github-actions[bot]", gitea: "gitea-actions" };

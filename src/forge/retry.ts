@@ -2,7 +2,7 @@ import type { Clock } from "../util/clock.ts";
 import { count } from "../util/text.ts";
 import { headersOf, httpStatusOf, isRateLimited } from "./errors.ts";
 
-/** For rate limits, in one run. */
+/** The most that one run waits for rate limits, in total. */
 const LONGEST_WAIT_MINUTES = 15;
 /** GitHub's advice for a limit that names no time. */
 const USUAL_WAIT = 60_000;
@@ -11,8 +11,8 @@ const ATTEMPTS = 3;
 export type Send = <Answer>(request: () => Promise<Answer>) => Promise<Answer>;
 
 /**
- * Repeats a request after a server's error or a rate limit. Octokit's plugins let each request wait by itself, but a
- * limit is the token's: here all requests wait together, and none is sent once the wait would be too long.
+ * Repeats a request after a server error or a rate limit. Octokit's plugins let each request wait separately, but a
+ * limit applies to the token. Here all requests wait together, and none is sent once the wait would be too long.
  */
 export function retryingSender(clock: Clock, log: (message: string) => void): Send {
   let pause = Promise.resolve();
@@ -38,7 +38,7 @@ export function retryingSender(clock: Clock, log: (message: string) => void): Se
         return await request();
       } catch (error) {
         const limit = limitIn(error, clock);
-        // A request that was under way when another met the limit joins that one's wait.
+        // If another request has already started a wait for this limit, this one shares that wait.
         if (limit && pause === awaited) waitOut(limit);
         if (limit) continue;
         if ((httpStatusOf(error) ?? 0) < 500 || ++failures === ATTEMPTS) throw error;
@@ -56,7 +56,7 @@ function limitIn(error: unknown, clock: Clock): Limit | undefined {
   const headers = headersOf(error);
   const isUsedUp = headers["x-ratelimit-remaining"] === "0";
   if (!isRateLimited(error) && !isUsedUp && !headers["retry-after"]) return undefined;
-  // The reset is by the server's clock.
+  // The reset time is on the server's clock, which may differ from this machine's.
   const now = Date.parse(headers.date ?? "") || clock.now();
   const untilReset = isUsedUp ? (Number(headers["x-ratelimit-reset"]) + 1) * 1000 - now : 0;
   const delay = [Number(headers["retry-after"]) * 1000, untilReset].find((time) => time > 0) ?? USUAL_WAIT;

@@ -5,13 +5,13 @@ import { InputError } from "../util/errors.ts";
 import type { Client } from "./client.ts";
 import { causeOf, ignoreNotFound, isTemporary } from "./errors.ts";
 
-/** GitHub sends no more than this. Gitea would. */
+/** GitHub's limit, applied to Gitea too. */
 const MAX_BYTES = 2 ** 20;
 const MAX_LINKS = 3;
 
 /**
- * Reads the files of shared configs, each once. `connect` is called at the first read. `advice` is a sentence on how
- * to give a token that can read the repository, and `ifTemporary` one on what to do in an outage.
+ * Reads each file of a shared config once. `connect` is called at the first read. Error messages end with `advice`, on
+ * how to give a token that can read the repository, or in an outage with `ifTemporary`.
  */
 export function sharedReader(
   connect: () => Client | Promise<Client>,

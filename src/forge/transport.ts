@@ -3,8 +3,8 @@ import { HttpClient } from "@actions/http-client";
 import type { HttpRequest } from "./client.ts";
 
 /**
- * As much of `fetch` as Octokit uses, on the toolkit's client, which knows the runner's proxy. Loading the real
- * `fetch` would be about a quarter of a run with no plan.
+ * The part of `fetch` that Octokit uses, built on the Actions toolkit's client, which honours the runner's proxy.
+ * Loading the real `fetch` would take about a quarter of a run with no plan.
  */
 export function createFetch() {
   const client = new HttpClient("plangate", [], { keepAlive: true });

@@ -11,7 +11,10 @@ import type { EarlierSteps } from "./earlier-steps.ts";
 
 const HALF_BUILT = "this change has half built the step. Finish it, or dismiss this.";
 
-/** A marker or an ignore rule that the change adds after a finding is a waiver, but not of a half-built step. */
+/**
+ * The fact check of the diff. An ignore marker or rule that the change adds after a finding is a waiver, but it cannot
+ * waive a half-built step.
+ */
 export async function diffFactsOf(
   job: ImplementationJob,
   plan: Plan,

@@ -10,12 +10,12 @@ import { FACTS } from "../verdict/constants.ts";
 import { isByModel, isOpen, isSerious, isStepFinding, quotedPathsIn } from "../verdict/finding.ts";
 import type { Finding, StepReport } from "../verdict/schema.ts";
 
-// A change can stop claiming a step by narrowing its `Plan:` line, unticking the step or editing the plan. A step that
-// it has not begun is then put off. One that it has half built stays in the review.
+// A change can stop claiming a step by narrowing its `Plan:` line, unticking the step or editing the plan. If the
+// change has not begun the step, it is put off. If the change has half built it, it stays in the review.
 
-/** The steps that have had findings, matched with today's plan. */
+/** The steps that have had findings, matched with the steps of the current plan. */
 export class EarlierSteps {
-  /** By the id that the step had. `step` is absent if the plan no longer has it. */
+  /** Keyed by the step's stored id. `step` is absent if the plan no longer has it. */
   private readonly byOldId: Map<string, StepWithFindings & { step?: Step }>;
   private readonly byStep: Map<Step | undefined, StepWithFindings>;
   private readonly steps: Step[];
@@ -24,7 +24,7 @@ export class EarlierSteps {
     private readonly record: ImplementationRecord | undefined,
     private readonly plan: Plan,
     steps: Iterable<Step>,
-    /** A person has accepted this text of the plan, and so any step that it drops. */
+    /** Whether a person has accepted this text of the plan, including the removal of any step. */
     private readonly isAccepted: boolean,
   ) {
     this.steps = [...steps];
@@ -44,7 +44,7 @@ export class EarlierSteps {
     return this.byStep.get(step)?.isBegun === true;
   }
 
-  /** What the change claims today, and what it still answers for. */
+  /** Adds the half-built and put-off steps to what the change currently claims. */
   withEarlierClaims(claims: Map<Step, StepClaim>): Map<Step, StepClaim> {
     return new Map(
       [...claims].map(([step, claim]) => {
@@ -54,7 +54,7 @@ export class EarlierSteps {
     );
   }
 
-  /** The stored findings, with those about a step brought up to date. `ids` has the id of each step's finding today. */
+  /** The stored findings, with those on steps updated. `ids` maps each step to the id that its finding would get. */
   findings(ids: Map<CheckedStep, string>): Finding[] {
     const stored = this.record?.findings ?? [];
     const current = new Set(ids.values());
@@ -64,24 +64,24 @@ export class EarlierSteps {
       if (!isOpen(finding)) return [finding];
       const old = this.byOldId.get(this.stepIdOf(finding));
       const [checked, id] = [...ids].find(([{ step }]) => step === old?.step) ?? [];
-      // The id follows the step's title and its claim.
+      // The id depends on the step's title and claim, so the finding moves to its new id.
       if (checked && id && (isClaimed(checked.claim) || !isSerious(finding)))
         return stored.some((other) => other.id === id) ? [] : [{ ...finding, id }];
-      // With its step gone from the plan, half-built code is a defect like any other, and is rechecked.
+      // If the plan has dropped a half-built step, its finding becomes an ordinary defect, and is rechecked.
       return [old?.isBegun && !this.isAccepted ? { ...finding, rule: "bug" } : closed(finding, "put-off")];
     });
   }
 
-  /** Whether a fact finding has gone only because the change no longer answers for its step. */
+  /** Whether a fact finding has gone only because the change no longer claims its step. */
   isPutOff(finding: Finding, { steps }: DiffFacts): boolean {
     const old = this.byOldId.get(this.stepIdOf(finding));
     const own = old ? steps.filter(({ step }) => step === old.step) : steps;
     const isOutside = own.length === 0 || own.some(({ status }) => status === "not-in-this-change");
-    // A finding whose step was cut has no step in later runs, and stays as it was.
+    // If the step was removed from the plan, later runs cannot find it, so the finding stays put off.
     return isOutside || (!old && finding.closedAs === "put-off");
   }
 
-  /** Once the steps are judged: puts off those that are no longer claimed and not begun, and says what to remember. */
+  /** Puts off the judged steps that are no longer claimed and not begun, and returns the steps to store. */
   conclude(found: Finding[], reports: StepReport[], { steps, diff }: DiffFacts) {
     const putOff = new Set<string>();
     const toStore = steps.flatMap((checked, index) => {
@@ -90,7 +90,7 @@ export class EarlierSteps {
       const own = found.filter((finding) => finding.step === step.id);
       if (!report || (own.length === 0 && !old)) return [];
       const filesDigest = digestOfFiles(files);
-      // Names in a diff do not overrule what a model found, and the same files do not undo it.
+      // The stored `isBegun` stays if only the fact check judged a model's open finding, or if the files are unchanged.
       const isUnjudged = report.reviewer === FACTS && own.some((it) => isOpen(it) && isStepFinding(it));
       const isSameWork = old?.isBegun && files.length > 0 && old.filesDigest === filesDigest;
       const isBegun = isUnjudged || isSameWork ? old?.isBegun === true : isBegunIn(report, checked, diff);
@@ -107,20 +107,20 @@ export class EarlierSteps {
         ? closed(finding, "put-off")
         : finding,
     );
-    // The plan may get a dropped step back, and the change then answers for it again.
+    // A half-built step that an amendment dropped is remembered, in case the plan gets it back.
     const dropped = [...this.byOldId.values()].flatMap(({ step, ...old }) =>
       this.isAccepted && old.isBegun && !step ? old : [],
     );
     return { findings, toStore: [...dropped, ...toStore] };
   }
 
-  /** An earlier release stored no step with a fact finding, so there its line must do. */
+  /** An earlier release stored no step with a fact finding, so the step is found from its line. */
   private stepIdOf({ step, line }: Finding): string {
     return step ?? (this.record?.steps ? undefined : stepAt({ steps: this.steps }, line)?.id) ?? "";
   }
 }
 
-/** Whether this change has some of a step. An earlier change may be the one that half built it. */
+/** Whether this change has some of a step's work. A partial step may be an earlier change's work. */
 function isBegunIn(
   { status, evidence }: StepReport,
   { files, observations }: CheckedStep,

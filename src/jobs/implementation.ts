@@ -37,9 +37,8 @@ import { reportOnTests } from "./test-result.ts";
 
 const GONE_NOTE =
   "The plan is gone from this change but its code is not, so what was found in it still counts. To correct it, restore it.";
-const GONE_FIX = "Restore the plan and correct it, or have a maintainer dismiss this.";
+const GONE_FIX = "Restore the plan and correct it, or have someone with write access dismiss this.";
 
-/** What else the run covers. */
 interface OtherJobs {
   /** All the plans that the change implements. */
   implementations: ImplementationJob[];
@@ -48,7 +47,7 @@ interface OtherJobs {
 }
 
 export interface ImplementationResult extends Omit<JobResult, "ledger"> {
-  /** A finding of the plan's own review, as this code leaves it. */
+  /** Updates a finding of the plan's own review with what this code shows about it. */
   inCode?: (finding: Finding) => Finding;
 }
 
@@ -186,7 +185,7 @@ export function recordOfCode(job: ImplementationJob, all: ImplementationJob[], l
   return recordFor(available, path, plan?.lines ?? [], head);
 }
 
-/** A force-push has taken the plan out of the history too. What was found stands until a person decides. */
+/** For a plan that a force-push has removed from the history too. Its stored findings count until they are waived. */
 async function reviewFromLedgerOnly(
   job: ImplementationJob,
   options: ReviewOptions,

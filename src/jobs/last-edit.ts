@@ -3,7 +3,7 @@ import type { PlanRecord, StepOutline } from "../ledger/schema.ts";
 import { isOpen } from "../verdict/finding.ts";
 import type { Finding, Summary } from "../verdict/schema.ts";
 
-/** It stays the same until the plan is edited again, so that a repeated run says the same. */
+/** What the plan's last edit changed. It stays the same until the next edit, so a repeated run reports the same. */
 export function lastEditOf(record: PlanRecord | undefined, planDigest: string, outline: StepOutline[]) {
   if (!record || record.planDigest === planDigest) return record?.lastEdit;
   return {

@@ -17,7 +17,7 @@ import { findingId, isByModel, isOpen, isSerious, planLinesOf } from "../verdict
 import type { Evidence, Finding } from "../verdict/schema.ts";
 import { capSeverity } from "../verdict/severity.ts";
 
-// The fact check of a plan as part of a change, which may exempt some of it and may have written only some of it.
+// The fact check of a plan within a change. The change may add exemptions, and may have written only part of the plan.
 
 export async function factsOf(
   job: PlanJob,
@@ -31,7 +31,7 @@ export async function factsOf(
   const reported = record?.findings.filter(({ status }) => status !== "fixed");
   const check = (own: PlanDocument[], ignoreRules?: IgnoreRules) =>
     checkFacts(job, own, options.settings, { withMentions, reported, ignoreRules });
-  // Outside a change nobody has added anything.
+  // Exemptions count as waivers only if a change adds them.
   if (!job.base && !options.author) return check(documents);
 
   const { withThem, withoutThem, covered } = await checkWithCovered(check, documents, {
@@ -40,13 +40,13 @@ export async function factsOf(
   });
   const ignoredLater = await ignoredAtHead(withThem);
   const waived = await Promise.all(
-    [...covered, ...ignoredLater].map((it) => exempted(it, documents, authorIn(options), job.issue?.writer)),
+    [...covered, ...ignoredLater].map((it) => exempted(it, documents, authorIn(options), job.issue?.author)),
   );
   const findings = [...withThem.findings.filter((it) => !ignoredLater.includes(it)), ...waived];
   return { ...(waived.some(isOpen) ? withoutThem : withThem), findings };
 }
 
-/** The missing files that a rule ignores which came after the plan's last edit, and so is in none of its trees. */
+/** The findings on missing files that a `.gitignore` rule covers, if that rule came after the plan's last edit. */
 async function ignoredAtHead({ job: { head, mergeBase }, findings }: Facts): Promise<Finding[]> {
   const missing = findings.filter(({ rule }) => rule === "missing-file");
   const changes =
@@ -56,7 +56,7 @@ async function ignoredAtHead({ job: { head, mergeBase }, findings }: Facts): Pro
   return filterAsync(missing, ({ subject = "" }) => code.whyHidden(subject));
 }
 
-/** The ids of the earlier fact findings whose words are still in the plan, and are only no longer checked. */
+/** The ids of earlier fact findings whose reference is still in the plan, but is no longer checked. */
 export async function noLongerChecked(record: ReviewRecord | undefined, facts: Facts, { rules }: Settings) {
   const { claims, code, resolve } = facts.tree;
   const notIgnored = new Set(facts.checked);
@@ -74,13 +74,15 @@ export async function noLongerChecked(record: ReviewRecord | undefined, facts: F
   return new Set(unchecked.map(({ id }) => id));
 }
 
-/** Caps a finding if the base branch's version of the plan has the same fault, or the plan's work may have caused it. */
+/**
+ * Returns a function that lowers a finding if the merged plan has the same fault, or the plan's work may be the cause.
+ */
 export async function capsFor(facts: Facts, settings: Settings): Promise<(finding: Finding) => Finding> {
   const { job, isLanded } = facts;
   const edits = editsOfMerged(job, facts.tree.claims.documents);
   const isUnchanged = ({ file, line }: Place) =>
     edits.some((own) => own.file === file && !own.edited.has(line));
-  // Taking out the step that creates a file breaks the lines that use it, though they are as they were.
+  // Removing the step that creates a file breaks unchanged lines that use it. So the merged plan is checked too.
   const isInDoubt = facts.findings.some((finding) => isSerious(finding) && isUnchanged(finding));
   const merged = (isInDoubt ? edits : []).flatMap(({ file, mergedText }) => {
     const plan = planIn(Buffer.from(mergedText));

@@ -10,8 +10,8 @@ import { isByModel, isOpen } from "../verdict/finding.ts";
 import type { Evidence, Finding, StepReport } from "../verdict/schema.ts";
 import { capSeverity } from "../verdict/severity.ts";
 
-// Defects that ship are often copied from the plan. So the code is checked for what was found in the plan and left
-// open, and for what was waived before there was code to look at.
+// Code often copies a defect from its plan. So the code is checked for the plan's open findings, and for those that
+// were waived before there was code to look at.
 
 type Steps = Pick<StepReport, "id" | "status">[];
 
@@ -21,27 +21,27 @@ const isAbsent = ({ status }: Steps[number]) => status === "missing" || status =
 const stepsElsewhere = (steps: CheckedStep[]) =>
   steps.flatMap(({ step, status }) => (status === "not-in-this-change" ? step.id : []));
 
-interface Given {
+interface PlanRecords {
   /** The review of the plan in this change. */
   own: PlanRecord | undefined;
-  /** What the pull requests that merged the plan left. */
+  /** The findings that the plan was merged with. */
   atMerge: InheritedRecord | undefined;
   dismissals: Dismissal[];
-  /** The ids of those that an earlier run found in this code. */
+  /** The ids of the plan's findings that an earlier run found in this code. */
   foundInCode: string[] | undefined;
 }
 
 export class PlanFindings {
-  /** Of this change's own review of the plan. */
+  /** The findings from this change's own review of the plan. */
   readonly own: Finding[];
-  /** Of the merged plan. One on a step that is left to another change is that change's to answer. */
+  /** The findings that the plan was merged with, except those on steps that are left to another change. */
   readonly inherited: Finding[];
   readonly toRecheck: Finding[];
   private readonly foundBefore: Set<string>;
   private readonly changedPaths: Set<string>;
 
   constructor(
-    private readonly given: Given,
+    private readonly given: PlanRecords,
     { steps, diff }: DiffFacts,
   ) {
     const { own, atMerge } = given;
@@ -53,7 +53,7 @@ export class PlanFindings {
 
     this.changedPaths = new Set(diff.files.map(({ path }) => path));
     this.foundBefore = new Set(given.foundInCode);
-    // The fact check of this change's own plan runs again each time, and no code can answer it.
+    // Open fact findings are left out. They are recomputed on each run, and no code can fix them.
     this.own = decided(own?.findings).filter((it) => (isOpen(it) ? isByModel(it) : isWaivedInPlan(it)));
     this.inherited = decided(atMerge?.findings).filter(
       ({ id, step = "" }) =>
@@ -70,13 +70,15 @@ export class PlanFindings {
       : [];
   }
 
-  /** The ids to remember. Once code has had a defect, narrowing what the change claims does not hide it. */
+  /** The ids to store. Once a defect was found in the code, claiming fewer steps does not hide it. */
   foundInCode(rechecks: Recheck[], steps: Steps): string[] {
     const found = this.toRecheck.filter((finding) => this.isInCode(finding, rechecks, steps));
     return unique([...this.foundBefore, ...found.map(({ id }) => id)]);
   }
 
-  /** A finding on the plan as the code leaves it. This is for the report only, since the code can change. */
+  /**
+   * Applies the code's recheck to a finding on the plan. The result is reported but not stored, as the code can change.
+   */
   afterRecheck(finding: Finding, rechecks: Recheck[], steps: Steps): Finding {
     if (!this.toRecheck.some(({ id }) => id === finding.id) || finding.status === "fixed") return finding;
     const given = rechecks.find(({ id }) => id === finding.id);
@@ -96,12 +98,12 @@ export class PlanFindings {
     if (!isOpen(finding)) return finding;
     const isInherited = this.inherited.includes(finding);
     if (isInherited && given?.isUnbuilt) return closed(finding, "put-off");
-    // People merged the plan as it was, so its finding blocks only where the code has the defect.
+    // People accepted the plan by merging it, so its finding blocks only if the code has the defect.
     const severity = capSeverity(finding.severity, { inherited: isInherited });
     return { ...finding, severity, ...(recheck && !given.isFixed && { recheck }) };
   }
 
-  /** A step that is not built avoids nothing, whatever a model says. */
+  /** Code can avoid a defect only if the step is built, whatever a model says. */
   private isAvoided({ id, step }: Finding, steps: Steps): boolean {
     const isAllBuilt =
       steps.some(isBuilt) && steps.every((it) => isBuilt(it) || it.status === "unverifiable");
@@ -114,19 +116,19 @@ export class PlanFindings {
     const wasFound = this.foundBefore.has(id);
     if (!given) return wasFound;
     if (given.isFixed || (given.isWaived && dismissal)) return false;
-    // To say that code which had the defect has been taken out needs evidence.
+    // If the code had the defect before, a ruling that this code is gone needs evidence from the code.
     if (given.isUnbuilt) return wasFound && given.evidence.every(({ kind }) => kind === "plan");
     if (wasFound || given.evidence.some((it) => it.kind === "quote" && this.changedPaths.has(it.path)))
       return true;
-    // With no quotation of the change, the work must be known to be there. A fact finding is about the plan's words.
+    // With no quotation from the change, only a model's finding counts, and only if its step is in the code.
     const own = steps.filter((other) => other.id === step);
     return isByModel(finding) && !(own.length > 0 ? own : steps).some(isAbsent);
   }
 }
 
 /**
- * An issue's plan is checked in each pull request that names it. So a fact finding counts only in the one that claims
- * its step or uses its subject. Returns the ids of the others.
+ * A plan in an issue is checked in every pull request that names it. A fact finding counts only in the one that claims
+ * its step or uses its subject. This returns the ids of the findings that do not count here.
  */
 export async function putOffInIssue(
   job: ImplementationJob,
@@ -145,7 +147,7 @@ export async function putOffInIssue(
   return new Set(findings.map(({ id }) => id));
 }
 
-/** The record of the plan that this code is held against. Findings on another version say nothing of it. */
+/** The ledger's records for the plan that this code is checked against. Findings on another version do not apply. */
 export function recordsOfPlan(
   job: ImplementationJob,
   planDigest: string,

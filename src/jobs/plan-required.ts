@@ -49,7 +49,7 @@ function findingOn(glob: string, [file = "", ...others]: string[]): Finding {
     line: 1,
     title: `A change to \`${clip(glob, 100)}\` needs a plan, and none is linked`,
     consequence: `It touches \`${clip(file, 200)}\`${more}, for which the config's \`require-plan\` asks for a plan.`,
-    fix: `Add a plan to this change, or name a merged one in the description or a commit message with a line such as \`Plan: plans/tax.md (steps 1-2)\`. To do without one, a maintainer can comment \`/review-plan dismiss ${id} REASON\`.`,
+    fix: `Add a plan to this change, or name a merged one in the description or a commit message with a line such as \`Plan: plans/tax.md (steps 1-2)\`. To do without one, someone with write access can comment \`/review-plan dismiss ${id} REASON\`.`,
     evidence: [],
     reviewer: FACTS,
   };

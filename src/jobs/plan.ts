@@ -43,7 +43,7 @@ export async function reviewPlan(given: PlanJob, runOptions: ReviewOptions): Pro
   const read = documentsOf(given);
   if ("refusal" in read) return planNotReviewed(given, read.refusal);
   const { documents, plan, planDigest } = read;
-  // A file that git does not know is no renamed plan.
+  // An untracked file is never treated as a renamed plan.
   const mayBeRenamed = ledger && (given.commits || (await given.head.entry(given.path)));
   const stored =
     ledger && (await recordFor(ledger.plans, given.path, plan.lines, mayBeRenamed && given.head));
@@ -117,7 +117,7 @@ export async function reviewPlan(given: PlanJob, runOptions: ReviewOptions): Pro
     lastOutline,
     lastEdit,
     outline: record?.outline ?? outlineOf(planIn(job.firstVersion) ?? plan),
-    // The review of a revision lacks whatever a model has found or withdrawn since.
+    // The stored review of an offered revision is outdated once a model has reviewed the plan again.
     revised: isPaidFor(review.coverage) ? undefined : record?.revised,
   };
   const addTo = (old: Ledger) => ({ ...old, plans: replaceRecord(old.plans, stored, next) });
@@ -133,7 +133,7 @@ async function reviewWithModels(input: PlanInput, options: ReviewOptions) {
 
 async function withSuggestions(findings: Finding[], facts: Facts): Promise<Finding[]> {
   const { withSuggestion } = await import("../facts/corrections.ts");
-  // A suggestion changes no verdict, so neither does its failure.
+  // A suggestion does not affect the verdict, so a failure to make one is ignored.
   return Promise.all(findings.map((finding) => withSuggestion(finding, facts).catch(() => finding)));
 }
 
@@ -154,7 +154,7 @@ function notesOn({ job, isLanded, alreadyThere, otherRepository, tree }: Facts, 
   const leftOut = job.folder?.leftOut ?? [];
   return [
     isLanded &&
-      "Its work seems to have landed, and may have removed what it names, so no missing name blocks.",
+      "It seems to be implemented already, and that work may have removed what it names, so no missing name blocks.",
     alreadyThere.length > 0 &&
       `${count(alreadyThere.length, "file")} that it creates are already there: ${listed(alreadyThere)}.`,
     otherRepository &&

@@ -12,7 +12,7 @@ import type { Review } from "../verdict/schema.ts";
 export interface JobResult {
   review: Review;
   ledger?: Ledger;
-  /** Puts that record into a ledger which other jobs have changed meanwhile. */
+  /** Adds the new record to a ledger that other jobs have changed meanwhile. */
   addTo?: (ledger: Ledger) => Ledger;
   /** A digest of what was reviewed, if there is a new record. */
   version?: string;

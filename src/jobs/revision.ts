@@ -31,7 +31,7 @@ const withText = (job: PlanJob, text: string): PlanJob => ({
   source: { bytes: Buffer.from(text) },
 });
 
-/** As it is saved, line ends and all. */
+/** The plan's text exactly as it is saved, with its line endings. */
 export function savedTextOf({ path, source, folder }: PlanJob): string {
   if (folder)
     throw new InputError(`${folder.path} is a folder. Run \`plangate revise\` on one of its documents.`);
@@ -41,12 +41,12 @@ export function savedTextOf({ path, source, folder }: PlanJob): string {
   return Buffer.from(source.bytes).toString();
 }
 
-/** A review that a person asked for, which no hold stops. */
+/** Reviews a plan as if a person had asked, so that the model review does not wait. */
 export function reviewOnRequest(job: PlanJob, options: ReviewOptions): Promise<JobResult> {
   return reviewPlan(job, { ...options, ledger: options.ledger ?? EMPTY_LEDGER, requests: requestForAll() });
 }
 
-/** Revises a reviewed plan and has it reviewed again, until nothing serious is left that has not been answered. */
+/** Revises a plan and reviews it again, until every serious finding is answered. The result is of the revised text. */
 export async function revise(job: PlanJob, first: JobResult, options: ReviewOptions, focus = "") {
   const original = savedTextOf(job);
   const answers = new Map<string, Answer>();
@@ -101,7 +101,7 @@ export async function revise(job: PlanJob, first: JobResult, options: ReviewOpti
   };
 }
 
-/** Code corrects what it is sure of, and the lead, if there is a model, answers the rest. */
+/** Code corrects the findings that it is sure of. The lead model, if there is one, answers the rest. */
 export async function reviseOnce(job: PlanJob, findings: Finding[], options: ReviewOptions, focus = "") {
   const { settings, teamFor } = options;
   const saved = savedTextOf(job);

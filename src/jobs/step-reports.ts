@@ -6,7 +6,9 @@ import { FACTS } from "../verdict/constants.ts";
 import { isLacking, quotedPathsIn } from "../verdict/finding.ts";
 import type { StepReport, StepRuling } from "../verdict/schema.ts";
 
-/** Each step with a model's ruling or else the fact check's, and whether it was done earlier, is done here, or is left. */
+/**
+ * Reports each step's ruling, by a model or else by the fact check, and whether it was done earlier, here or not yet.
+ */
 export function reportsOnSteps(
   steps: CheckedStep[],
   rulings: Map<CheckedStep, StepRuling>,
@@ -36,7 +38,7 @@ export function reportsOnSteps(
       const { step, claim, status, reason } = checked;
       const byFacts = { status, reviewer: FACTS, reason, evidence: [] };
       const ruling = (status !== "not-in-this-change" && rulings.get(checked)) || byFacts;
-      // Progress changes no verdict, so neither does a history that cannot be read.
+      // Progress does not affect the verdict, so a history that cannot be read is ignored.
       const progress = await progressOf(checked, ruling).catch(() => undefined);
       return {
         id: step.id,

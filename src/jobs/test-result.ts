@@ -16,7 +16,7 @@ export async function reportOnTests(tests: TestResult | undefined, head: Tree) {
   if (tests?.outcome === "failed") {
     const ran = tests.command ? `\`${clip(tests.command, 200)}\` failed` : "The job of the tests failed";
     report.findings.push({
-      // By content, so that dismissing a flaky run does not cover a later failure.
+      // The id depends on the tree, so that dismissing a flaky run does not cover a later failure.
       id: findingId(TESTS_FAILED, await head.contentId()),
       severity: "BLOCKER",
       status: "open",

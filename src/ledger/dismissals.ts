@@ -1,4 +1,4 @@
-// Which plans a dismissal holds in. The same phantom has the same id in every plan, but was judged in only some.
+// A dismissal is bound to a plan. A missing name has the same id in every plan, but may be harmless in only one.
 import { asFolderPlan } from "../config/globs.ts";
 import { groupBy } from "../util/collections.ts";
 import { eitherEndsWith } from "../util/paths.ts";
@@ -14,7 +14,7 @@ const isSamePlan = (a: string, b: string) => asFolderPlan(a) === asFolderPlan(b)
 const mayMean = (a: string, b: string) =>
   eitherEndsWith(a, b) || eitherEndsWith(asFolderPlan(a), asFolderPlan(b));
 
-/** The dismissals that hold in a plan, which has or has had these paths. */
+/** The dismissals that apply to a plan. `paths` are its current and former paths. */
 export function dismissalsFor(ledger: Ledger | undefined, paths: string[]): Dismissal[] {
   return (ledger?.dismissals ?? []).filter(
     ({ plan, isUnbound }) =>
@@ -22,14 +22,14 @@ export function dismissalsFor(ledger: Ledger | undefined, paths: string[]): Dism
   );
 }
 
-/** What a person means by `name`: the plan at that path, or else those whose path ends so. With no name, all. */
+/** The plan at the path `name`, or else the plans whose path ends with it. With no name, all plans. */
 export function plansNamed<Plan extends { path: string }>(name: string | undefined, plans: Plan[]): Plan[] {
   if (name === undefined) return plans;
   const exact = plans.filter(({ path }) => isSamePlan(path, name));
   return exact.length > 0 ? exact : plans.filter(({ path }) => mayMean(path, name));
 }
 
-/** Records a person's decision for each plan in which the finding is open now, with how severe it is there. */
+/** Records a dismissal for each plan in which the finding is open, with the severity that it has there. */
 export function addDismissal(ledger: Ledger, given: Dismissal): Ledger {
   const bound = bind(given, recordsIn(ledger)).flatMap((one) =>
     [...groupBy(one.ids, (id) => isOnlyInPlan(id, one.plan, ledger))].map(([isForPlanOnly, ids]) => ({
@@ -43,7 +43,7 @@ export function addDismissal(ledger: Ledger, given: Dismissal): Ledger {
   return { ...ledger, dismissals: [...ledger.dismissals, ...bound, ...unbound] };
 }
 
-/** Whether a finding is on a plan, and no review has seen the code that could have its defect. */
+/** Whether a finding is on a plan, and no review has yet seen code that could have the defect. */
 function isOnlyInPlan(
   id: string,
   plan: string | undefined,
@@ -57,7 +57,7 @@ function isOnlyInPlan(
     : !implementations.some(({ path }) => path === plan);
 }
 
-/** Settles those that were made while the ledger was lost or behind. An id that a whole review lacks is a mistake. */
+/** Binds the dismissals whose ids the ledger did not know to their plans. Those that match no finding are dropped. */
 export function bindDismissals(ledger: Ledger, reviews: Review[]): Ledger {
   if (reviews.some(({ coverage }) => !isFinished(coverage))) return ledger;
   const plans = reviews.map(({ plan, findings }) => ({ path: plan, findings }));
@@ -70,7 +70,7 @@ function bind({ ids, plan: name, by, reason, comment }: Dismissal, all: PlanFind
     plan.findings.filter(({ id }) => ids.includes(id)).map((finding) => ({ plan, finding })),
   );
   const openIds = new Set(found.filter(({ finding }) => isOpen(finding)).map(({ finding }) => finding.id));
-  // One that is open nowhere may come back, so it is dismissed where it was.
+  // A finding that is open in no plan may come back, so it is dismissed in the plans that had it.
   const meant = found.filter(({ finding }) => isOpen(finding) || !openIds.has(finding.id));
   return [...groupBy(meant, ({ plan }) => plan.path)].flatMap(([plan, same]) =>
     [...groupBy(worstPerId(same.map(({ finding }) => finding)), ({ severity }) => severity)].map(

@@ -15,7 +15,7 @@ import {
 
 const FORMAT = 1;
 const MAX_INFLATED_BYTES = 2 ** 25;
-/** Only at the very end: a quotation further up can look the same. */
+/** Matches only at the very end, because a quotation further up can look the same. */
 const BLOCK = /<!-- plangate-ledger:(\d+):([\w+/=]*) -->\s*$/;
 
 type Trim = <R extends ReviewRecord & Partial<PlanRecord & ImplementationRecord>>(record: R) => R;
@@ -39,13 +39,16 @@ function withoutDetail(finding: Finding): Finding {
   };
 }
 
-/** The first always applies, and the rest until the ledger fits. A model's open findings and all decisions stay. */
+/**
+ * Ways to shrink a ledger. The first always applies, and the rest in order until it fits. Waivers and the models' open
+ * findings are never removed.
+ */
 const TRIMS: (Trim | "tallies")[] = [
   mapFindings((finding) => (isByModel(finding) ? finding : withoutDetail(finding))),
   (record) => ({ ...record, revised: undefined }),
   (record) => ({
     ...record,
-    // A cleared fact finding would block again without its entry.
+    // A refuted fact finding stays, since it would block again without its entry.
     refuted: record.refuted.filter((finding) => !isByModel(finding)),
     lastRun: record.lastRun && { ...record.lastRun, dropped: [] },
   }),
@@ -53,7 +56,7 @@ const TRIMS: (Trim | "tallies")[] = [
   (record) => ({ ...record, summary: undefined, lastOutline: undefined, lastEdit: undefined }),
   (record) => ({
     ...record,
-    // Of a step's evidence, only which files it quotes is needed to tell when it is due again.
+    // Only the quoted paths are needed to tell when a step must be verified again.
     progress: record.progress && {
       ...record.progress,
       steps: record.progress.steps.map((step) => ({
@@ -69,7 +72,7 @@ const TRIMS: (Trim | "tallies")[] = [
   keepFindings((finding) =>
     isByModel(finding) ? finding.status !== "fixed" : finding.status === "dismissed",
   ),
-  // The next review is the worse for each later trim, and no review needs the tallies.
+  // No review needs the counts for `plangate stats`, whereas each later trim makes the next review worse.
   "tallies",
   mapFindings((finding) => ({ ...withoutDetail(finding), title: clip(finding.title, 80) })),
   (record) => ({
@@ -84,19 +87,19 @@ const TRIMS: (Trim | "tallies")[] = [
 ];
 
 /**
- * One line that Markdown hides. It is compressed in a file too, or a search of the repository would find the
- * names that its findings say are missing.
+ * Encodes the state as a one-line HTML comment. It is compressed even in a file, or a search of the repository would
+ * find the very names that its findings report as missing.
  */
 export function encodeLedger(
   { ledger: given, queue }: StoredState,
   maxLength = Number.POSITIVE_INFINITY,
 ): string {
-  // An issue's body is needed only to undo an edit, so it may take half of the room at most. The tallies get a tenth.
+  // Issue bodies are needed only after an edit, so they get at most half of the room. The counts get a tenth.
   const { issues = [] } = given;
-  const brief = given.tallies?.map((tally) => ({ ...tally, findings: undefined, isPartial: true }));
+  const totalsOnly = given.tallies?.map((it) => ({ ...it, findings: undefined, isPartial: true }));
   const fitsIn = (room: number) => (list?: object) =>
     list !== undefined && compressed(JSON.stringify(list)).length <= room;
-  const ledger = { ...given, tallies: [given.tallies, brief].find(fitsIn(maxLength / 10)) };
+  const ledger = { ...given, tallies: [given.tallies, totalsOnly].find(fitsIn(maxLength / 10)) };
   const block =
     (issues.length === 0 || fitsIn(maxLength / 2)(issues)) && trimmed({ ledger, queue }, maxLength);
   const digests = issues.map((issue) => ({ ...issue, body: undefined }));
@@ -128,7 +131,7 @@ function trimmed({ ledger, queue }: StoredState, maxLength: number): string | un
 
 export const withoutLedger = (text: string) => text.replace(BLOCK, "");
 
-/** What `text` ends with; nothing if there is no ledger, or it is damaged. */
+/** Decodes the ledger at the end of `text`. Undefined if there is none, or it is damaged. */
 export function decodeLedger(text: string): StoredState | undefined {
   const [, format, data = ""] = BLOCK.exec(text) ?? [];
   if (Number(format) > FORMAT) {

@@ -17,7 +17,7 @@ export const knownIds = (ledger: Ledger) => idsIn(recordsIn(ledger));
 export const pathsOf = (record: ReviewRecord | undefined) =>
   record ? [record.path, ...(record.formerPaths ?? [])] : [];
 
-/** The record at `path`, or else that of a renamed plan: one that is gone from `head`, and whose lines mostly match. */
+/** The record at `path`. For a renamed plan, it is the record whose path is gone and whose lines mostly match. */
 export async function recordFor<R extends ReviewRecord>(
   records: R[],
   path: string,
@@ -37,7 +37,7 @@ export function replaceRecord<R>(records: R[] | undefined, old: R | undefined, n
   return [...(records ?? []).filter((record) => record !== old), next];
 }
 
-/** `stored` with the records that `isNew` picks from `ours`. Other runs' records and all decisions stay as they are. */
+/** Merges the new records of `ours` into `stored`. Other runs' records and all waivers stay as they are. */
 export function withRecords(stored: Ledger, ours: Ledger, isNew: (record: ReviewRecord) => boolean): Ledger {
   const merge = <R extends ReviewRecord>(theirs: R[] = [], own: R[] = []) => {
     const added = own.filter(isNew);

@@ -8,13 +8,13 @@ import type { Dismissal, ReviewRecord } from "./schema.ts";
 
 // The states of a finding. It is created open, and is `fixed` only if its defect is gone.
 
-/** The models' findings of earlier rounds, whatever their status, at today's lines. */
+/** The models' findings from earlier rounds, whatever their status, moved to their lines in the current plan. */
 export interface EarlierFindings {
   findings: Finding[];
   refuted: Finding[];
-  /** Fact findings that triage cleared, on evidence which still holds. */
+  /** Fact findings that triage refuted, on evidence that is still valid. */
   cleared: Finding[];
-  /** The ids of those that were fixed or refuted on evidence which no longer holds. */
+  /** The ids of the findings that were fixed or refuted on evidence that is no longer valid. */
   inDoubt: Set<string>;
 }
 
@@ -32,7 +32,7 @@ export const fixed = (finding: Finding, recheck?: Justification): Finding => ({
   recheck,
 });
 
-/** For a finding that no longer counts, though nobody fixed or dismissed it. */
+/** Closes a finding that no longer counts, although nobody fixed or dismissed it. */
 export const closed = (finding: Finding, closedAs: Finding["closedAs"]): Finding => ({
   ...finding,
   status: "dismissed",
@@ -42,7 +42,7 @@ export const closed = (finding: Finding, closedAs: Finding["closedAs"]): Finding
 
 export const isRefuted = ({ refutation }: Finding) => refutation?.ruling === "rejected";
 
-/** Opens a record for today's plan. `validEvidence` gives the evidence that is still true, at its present place. */
+/** Updates a record's findings for the current plan. `validEvidence` keeps what is still true, at its current line. */
 export async function loadFindings(
   record: ReviewRecord | undefined,
   documents: PlanDocument[],
@@ -67,24 +67,24 @@ export async function loadFindings(
   return { findings: withDismissals(findings, dismissals), refuted, cleared, inDoubt };
 }
 
-/** A step's finding is left out here, because it follows the verifier's ruling on the step. */
+/** Leaves out the findings on unfinished steps, which follow the verifier's ruling and are not rechecked. */
 export function withoutSteps(earlier: EarlierFindings): EarlierFindings {
   const others = (list: Finding[]) => list.filter((finding) => !isStepFinding(finding));
   return { ...earlier, findings: others(earlier.findings), refuted: others(earlier.refuted) };
 }
 
-/** Open, or fixed on evidence that no longer holds. */
+/** The findings that are open, or were fixed on evidence that is no longer valid. */
 export function dueForRecheck(earlier: EarlierFindings): Finding[] {
   const { findings, inDoubt } = withoutSteps(earlier);
   return findings.filter(({ id, status }) => status === "open" || (status === "fixed" && inDoubt.has(id)));
 }
 
-/** The fact findings that triage has not cleared. */
+/** Leaves out the fact findings that triage has refuted. */
 export function withoutCleared(facts: Finding[], refuted: Finding[]): Finding[] {
   return facts.filter((finding) => isByModel(finding) || !refuted.some(({ id }) => id === finding.id));
 }
 
-/** The latest dismissal that covers a finding: of that defect, at that severity or a worse one. */
+/** The latest dismissal of this finding or of the one it duplicates, unless the finding has become more severe. */
 export function dismissalOf({ id, sameAs = id, severity }: Finding, dismissals: Dismissal[]) {
   return dismissals.findLast(
     (one) =>
@@ -102,8 +102,8 @@ export function withDismissals(findings: Finding[], dismissals: Dismissal[]): Fi
 }
 
 /**
- * The findings to report: marked new or dismissed, with the fact findings that have gone. Those are fixed, unless
- * `whyGone` knows that they are only no longer checked.
+ * Marks findings as new or dismissed, and adds the earlier fact findings that have gone. Those count as fixed, unless
+ * `whyGone` says that they were put off or exempted.
  */
 export function withHistory(
   current: Finding[],

@@ -8,13 +8,13 @@ import type { Finding } from "../verdict/schema.ts";
 import type { ReviewRecord } from "./schema.ts";
 
 const DIGEST_LENGTH = 4;
-/** A plan with more edits than this is a new plan, and comparing it would be slow. */
+/** With more edits than this, the plan is treated as new, because the diff would be slow. */
 const MAX_EDITS = 2000;
 
-/** Inserting a step renumbers those after it, which is no edit of them. */
+/** Ignores a list number, since inserting a step renumbers the later ones without changing them. */
 const digestOf = (line: string) => digest(line.replace(/^(\s*)\d+[.)]/, "$1#"), DIGEST_LENGTH);
 
-/** Enough of a plan to tell later which of its lines have changed. */
+/** A short digest of each line, which is enough to tell later which lines have changed. */
 function digestsOfLines(lines: string[]): string {
   return meaningfulLines(lines.join("\n")).map(digestOf).join("");
 }
@@ -46,7 +46,7 @@ interface Hunk {
 }
 
 interface LineChanges {
-  /** The number now of each line that is as it was, by its old number. */
+  /** Maps the old number of each unchanged line to its new number. */
   kept: Map<number, number>;
   hunks: Hunk[];
 }
@@ -87,11 +87,11 @@ export function compareLines(earlierDigests: string | undefined, lines: string[]
   return changes;
 }
 
-/** Gives the document and the line that a stored finding is on now. */
+/** Returns a function that finds a stored finding's document and line in the current plan. */
 export function placeFinder(documents: PlanDocument[], stored: StoredLines | undefined) {
   const all = documents.map((document) => ({ ...document, changes: changesIn(document, stored) }));
   return (finding: Finding) => {
-    // An earlier release stored a folder's findings with no file, by their line in all its documents together.
+    // An earlier release stored no `file` for a folder plan's findings, so their document is guessed from the line.
     const { file, plan, changes } =
       all.find((own) => finding.file && nameOf(own.file ?? "") === nameOf(finding.file)) ??
       all.findLast((own) => own.changes?.kept.has(finding.line)) ??
@@ -101,7 +101,7 @@ export function placeFinder(documents: PlanDocument[], stored: StoredLines | und
   };
 }
 
-/** It has no `planText` once its line is rewritten past recognition. */
+/** Follows a finding's line through the edits. `planText` is dropped once more than half of the line has changed. */
 function followLine({ line, planText }: Finding, changes: LineChanges | undefined, lines: string[]) {
   const kept = changes?.kept.get(line);
   const replacements = changes?.hunks.find(({ removed }) => removed.includes(line))?.added ?? [];

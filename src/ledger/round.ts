@@ -6,10 +6,12 @@ import { dueForTriage, isWorse, proposedSeverity } from "../verdict/severity.ts"
 import { type EarlierFindings, fixed, isRefuted, reopened, withoutSteps } from "./lifecycle.ts";
 import type { Recheck } from "./schema.ts";
 
-// Joins what the models said in one round with the earlier findings. Code takes two findings for one only if they are
-// word for word the same. Anything less is for triage to confirm, since a wrong merge hides a defect.
+// Merges the models' results from one round with the earlier findings. Code merges two findings only if their titles
+// are the same. Triage must confirm any other match, since a wrong merge hides a defect.
 
-/** A verifier's word on a step: the `finding` if it is lacking, `done` if it is not, and neither if it cannot tell. */
+/**
+ * A verifier's ruling on a step: `finding` if it is unfinished, `done` if it is done, and neither if that is unclear.
+ */
 export interface StepOutcome {
   findingId: string;
   /** Whether the step or its files have changed since it was last judged. */
@@ -22,11 +24,14 @@ export interface Round {
   proposed: Finding[];
   steps: StepOutcome[];
   rechecks: Recheck[];
-  /** Whether an earlier round read, as it is now, the text that a finding is on. */
+  /** Whether the text that a finding is on is unchanged since an earlier round read it. */
   isOnUnchangedText(finding: Finding): boolean;
 }
 
-/** Each earlier finding keeps its id, and none closes for being left out. `leftOut` are new MINORs on unchanged text. */
+/**
+ * Each earlier finding keeps its id, and stays open even if no model repeats it. New MINOR findings on unchanged text
+ * are returned separately, as `leftOut`.
+ */
 export function applyRound(all: EarlierFindings, round: Round): { findings: Finding[]; leftOut: Finding[] } {
   const earlier = withoutSteps(all);
   const findings = new Map(earlier.findings.map((old) => [old.id, afterRecheck(old, round.rechecks)]));
@@ -69,15 +74,15 @@ function isInSamePlace(a: Finding, b: Finding): boolean {
   return (a.file === b.file && a.line === b.line) || hasSameEvidence(a, b);
 }
 
-/** Whether a finding that comes again under the same title brings nothing that triage has not weighed. */
+/** Whether a finding that is proposed again under the same title adds nothing to what triage has ruled on. */
 function isRuledOn(old: Finding, again: Finding, isUnchanged: boolean): boolean {
-  // An edit elsewhere can make a finding true. Its reviewer then has other evidence, or says that it is back.
+  // An edit elsewhere can make a finding true. The reviewer then gives other evidence, or sets `repeats`.
   const isAsBefore = isUnchanged && !again.repeats && hasSameEvidence(old, again);
   if (isRefuted(old)) return isAsBefore && old.consequence === again.consequence;
-  // One that triage lowered is not worse for being proposed at its first severity again.
+  // If triage lowered the finding, proposing it at its original severity again is nothing new.
   const wasLowered = isWorse(proposedSeverity(old), old.severity);
-  const weighed = isAsBefore && wasLowered ? proposedSeverity(old) : old.severity;
-  return old.status !== "fixed" && !isWorse(again.severity, weighed);
+  const triaged = isAsBefore && wasLowered ? proposedSeverity(old) : old.severity;
+  return old.status !== "fixed" && !isWorse(again.severity, triaged);
 }
 
 function afterRecheck(old: Finding, rechecks: Recheck[]): Finding {
@@ -89,7 +94,7 @@ function afterRecheck(old: Finding, rechecks: Recheck[]): Finding {
   return isFixed ? fixed(finding, recheck) : { ...reopened(finding), recheck };
 }
 
-/** A step has one finding. `others` are further defects of a step whose own finding is dismissed. */
+/** A step has one finding. If that is dismissed, any further defect of the step is returned in `others`. */
 function afterStepOutcomes(earlier: Finding[], outcomes: StepOutcome[]) {
   const findings = new Map(earlier.map((old) => [old.id, dueForTriage(old)]));
   const others: Finding[] = [];
@@ -98,11 +103,11 @@ function afterStepOutcomes(earlier: Finding[], outcomes: StepOutcome[]) {
     if (done && old && isOpen(old)) findings.set(id, fixed(old, done));
     if (!finding) continue;
     if (old?.status === "dismissed" && !(hasChanged && isWorse(finding.severity, old.severity))) {
-      // Triage says whether this is the lack that was dismissed.
+      // Triage decides whether this is the same defect as the dismissed one.
       if (hasChanged && isSerious(finding) && finding.title !== old.title)
         others.push({ ...finding, id: findingId(id, finding.title), rule: "bug", repeats: id });
     } else if (old?.status !== "open" || hasChanged) findings.set(id, finding);
-    // With the step's files as they were, only triage may lower its finding, and what it has reweighed stays so.
+    // While the step's files are unchanged, only triage may lower its finding, and a severity that triage set stays.
     else if (old.severity === proposedSeverity(old))
       findings.set(
         id,
@@ -112,7 +117,7 @@ function afterStepOutcomes(earlier: Finding[], outcomes: StepOutcome[]) {
   return { ofSteps: [...findings.values()], others };
 }
 
-/** Sets apart what triage rejected. An earlier rejection stays unless it is in doubt, or its step was judged again. */
+/** Separates the refuted findings. An earlier refutation stays unless it is in doubt, or its step was judged again. */
 export function separateRefuted(tested: Finding[], earlier: EarlierFindings, steps: StepOutcome[]) {
   const findings = tested.filter((finding) => !isRefuted(finding));
   const kept = earlier.refuted.filter(

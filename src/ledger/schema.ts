@@ -8,9 +8,10 @@ const text = z.string();
 const number = z.number();
 const commit = text.regex(/^[0-9a-f]+$/);
 
-/** An object whose stored keys differ from those in the code. `storedAs` gives the stored key for each of ours. */
+/** An object whose stored keys differ from its keys in the code. `storedAs` maps each key to its stored name. */
 function renamed<Shape extends z.ZodRawShape>(shape: Shape, storedAs: { [Key in keyof Shape]?: string }) {
-  // A swap serves both ways, and keeps a stored key that is spelled like one of ours from being read as it.
+  // Swapping the two names works for both reading and writing. It also keeps a stored key that has the same spelling as
+  // a key in the code from being read as that key.
   const pairs = Object.entries(storedAs);
   const swapped = new Map([...pairs, ...pairs.map(([ours, stored]) => [stored, ours] as const)]);
   const swap = <Swapped>(value: object) =>
@@ -32,27 +33,27 @@ const reviewRecord = z.object({
   path: text,
   /** Where the plan was before it was renamed. Its dismissals may name those paths. */
   formerPaths: z.array(text).optional(),
-  /** Of the plan as it was last reported on. */
+  /** The digest of the plan as it was last reported on. */
   planDigest: text,
   ...lineDigests,
-  /** Fact findings are recomputed, and are here only to tell which are new or fixed. */
+  /** Fact findings are recomputed on each run, and are stored only to tell which are new or fixed. */
   findings: z.array(finding),
   refuted: z.array(finding),
   spent: report.usage.optional(),
 });
 const DIGEST_KEYS = { planDigest: "text", lineDigests: "lines" };
 
-/** How a model review ended, finished or not. */
+/** The outcome of a model review, whether or not it finished. */
 const run = {
-  /** Of all that the models were given. */
+  /** A digest of everything that the models were given. */
   inputDigest: text,
   coverage: z.array(report.coverage.omit({ held: true, reused: true, usage: true })),
   dropped: z.array(report.droppedFinding),
-  /** On the dependencies that could not be fetched. */
+  /** Notes on the dependencies that could not be fetched. */
   notes: z.array(text).optional(),
 };
 
-/** Without the models' `lookups`, their reads and searches, the run is reused only on the same tree. */
+/** `lookups` are the models' reads and searches. Without them, the run can be reused only on the same tree. */
 const planRun = renamed(
   { ...run, lookups: z.array(text).optional(), answersDigest: text, treeId: text },
   { inputDigest: "key", answersDigest: "answers", treeId: "tree" },
@@ -64,7 +65,9 @@ const reviewedVersion = renamed(
     planDigest: text,
     ...lineDigests,
     commits: z.array(commit),
-    /** A digest of the reviewers, how many steps there were, and a digest of each step, file and entry of the brief that they examined. */
+    /**
+     * What was examined: a digest of the reviewers, the step count, and a digest of each step, file and brief entry.
+     */
     examined: z.object({ setup: text, steps: number, digests: z.array(text) }).optional(),
   },
   DIGEST_KEYS,
@@ -75,16 +78,16 @@ const stepOutline = z.object({ id: text, title: text, digest: text });
 const planReview = {
   ...reviewRecord.shape,
   lastRun: planRun.optional(),
-  /** What the last finished model review saw. */
+  /** The version of the plan that the last finished model review saw. */
   lastReviewed: reviewedVersion.optional(),
-  /** As a critic wrote it of this text. */
+  /** A critic's summary of this version of the plan. */
   summary: report.summary.omit({ sinceLastRound: true }).optional(),
 };
 
 const planRecord = renamed(
   {
     ...planReview,
-    /** Set if the plan is this folder's documents, and `path` only stands for them. */
+    /** Set for a folder plan. `path` is then the path of the document that identifies the plan. */
     folder: text.optional(),
     /** NO-GO rounds in a row. */
     rounds: number,
@@ -94,13 +97,13 @@ const planRecord = renamed(
     lastOutline: z.array(stepOutline).optional(),
     /** What the plan's last edit did to its steps, and the ids of the findings that were open before it. */
     lastEdit: z.object({ steps: z.array(report.planChange), wereOpen: z.array(text) }).optional(),
-    /** The review of the text that `revise` offered. It takes this one's place if the plan becomes that text. */
+    /** The review of the text that `revise` offered. It replaces this record's if the plan is changed to that text. */
     revised: z.object(planReview).optional(),
   },
   { ...DIGEST_KEYS, lastRun: "attempt", lastReviewed: "basis" },
 );
 
-/** Digests of the step and its claim, of the files that the ruling rests on, and of others that could overturn it. */
+/** A ruling on a step, with digests of the step and its claim, the files it used, and files that could overturn it. */
 const judgedStep = renamed(
   { stepDigest: text, filesDigest: text, otherFilesDigest: text, ...report.stepRuling.shape },
   { stepDigest: "key", filesDigest: "state", otherFilesDigest: "beyond" },
@@ -108,14 +111,14 @@ const judgedStep = renamed(
 const recheck = z.object({
   id: text,
   isFixed: z.boolean(),
-  /** Of a finding that was waived in the plan: the reason for that holds for the code too. */
+  /** The finding was waived in the plan, and the reason given applies to the code too. */
   isWaived: z.boolean().optional(),
-  /** Of a finding on the plan: the work that it is about is not in the code. */
+  /** The finding is on the plan, and the work that it concerns is not in the code yet. */
   isUnbuilt: z.boolean().optional(),
   ...report.justification.shape,
 });
 
-/** What a verifier found the plan to require beside its steps, in the plan's words. */
+/** Something that the plan requires outside its steps. A verifier finds it, and quotes the plan's words. */
 const requirement = z.object({ line: number, words: text });
 
 /** What the models have read of a diff, and how they ruled. */
@@ -125,15 +128,15 @@ const diffProgress = renamed(
     planDigest: text,
     /** A digest of each changed file that was read to its end. */
     filesRead: z.array(text),
-    /** A digest of the path of each that belonged to no step. */
+    /** A digest of the path of each of those files that belonged to no step. */
     filesOfNoStep: z.array(text),
     steps: z.array(judgedStep),
     requirements: z.array(requirement).optional(),
-    /** A digest of the plan and the claims for which a verifier last had the chance to list them. */
+    /** A digest of the plan and the claims when a verifier was last asked to list the requirements. */
     listedFor: text.optional(),
     /** Whether the code avoids each open or waived finding of the plan's review. */
     planRechecks: z.array(recheck),
-    /** The last finished recheck: a digest `of` the code and the plan, and the plan's findings that it covered. */
+    /** The last finished recheck. `of` is a digest of the code and the plan, and `ids` are the findings it covered. */
     rechecked: z.object({ of: text, ids: z.array(text) }).optional(),
     lastRun: renamed(run, { inputDigest: "key" }),
   },
@@ -148,9 +151,9 @@ const diffProgress = renamed(
 );
 
 const stepWithFindings = stepOutline.extend({
-  /** Set once the step has had a serious finding while it was claimed: whether this change has some of its work. */
+  /** Whether the change has some of the step's work. Absent until the step has a serious finding while claimed. */
   isBegun: z.boolean().optional(),
-  /** Of the changed files that belonged to it. */
+  /** A digest of the changed files that belonged to the step. */
   filesDigest: text.optional(),
 });
 
@@ -162,36 +165,36 @@ const implementationRecord = renamed(
     rounds: number.optional(),
     /** The steps that have had findings. */
     steps: z.array(stepWithFindings).optional(),
-    /** The findings on the plan that a recheck has, at some time, found in this code. */
+    /** The ids of the plan's findings that any recheck has found in this change's code. */
     foundInCode: z.array(text).optional(),
   },
   { ...DIGEST_KEYS, progress: "reading" },
 );
 
-/** `severity` is how severe the findings were, where the ledger knew them. */
+/** `severity` is the findings' severity when they were dismissed, if the ledger knew them. */
 const dismissal = z.object({
   ids: z.array(text),
   severity: report.severity.optional(),
   by: text,
   reason: text,
-  /** The one plan that it holds in. An earlier release's has none, and holds in all. */
+  /** The plan that the dismissal applies to. An earlier release stored none, which means all plans. */
   plan: text.optional(),
-  /** The ledger did not know the ids, so the next review settles the plan. Until then `plan` is as it was typed. */
+  /** The ledger did not know the ids, so the next review finds their plan. Until then `plan` is as it was typed. */
   isUnbound: z.boolean().optional(),
   /** The id of the comment that asked for it. */
   comment: number.optional(),
-  /** It was given before the defect could be seen in code, so the code is still checked for it. */
+  /** The dismissal was given before there was code to look at, so the code is still checked for the defect. */
   isForPlanOnly: z.boolean().optional(),
 });
 
-/** The findings that were open or waived when a plan was merged, and the last pull request that has some. */
+/** The findings that were open or waived when a plan was merged. `pull` is the latest pull request that left any. */
 const inheritedRecord = renamed(
   { ...reviewRecord.shape, pull: number.optional(), waivers: z.array(dismissal).optional() },
   DIGEST_KEYS,
 );
 
-/** A workflow's job that writes this comment, as of its last run. */
-const writer = z.object({
+/** A workflow job that writes this comment, as of its last run. */
+const writingJob = z.object({
   /** A digest of the inputs that choose its plans. */
   scope: text,
   /** A digest of its workflow, job and step. */
@@ -201,21 +204,21 @@ const writer = z.object({
   hasPlans: z.boolean(),
 });
 
-/** The version of an issue's body that counts as a plan. */
+/** The version of an issue's body that is used as the plan. */
 const issuePlan = z.object({
   number,
   /** Empty if the record of the first review was lost. */
   digest: text,
-  /** Left out if it does not fit. */
+  /** Left out if it does not fit in the comment. */
   body: text.optional(),
-  /** The maintainer who let an edit count. */
+  /** Who accepted this version, if it is an edit of the one that was first reviewed. */
   acceptedBy: text.optional(),
 });
 
-/** A person's decision to have the code held against this text of a merged plan. */
+/** A person's decision to have the code checked against this amended text of a merged plan. */
 const acceptance = z.object({ path: text, planDigest: text, by: text });
 
-/** Findings that ended alike. `by` is who exempted them. */
+/** Findings with the same rule, severity and outcome. `by` is who exempted them. */
 const findingGroup = z.object({
   rule: text,
   severity: report.severity,
@@ -224,11 +227,11 @@ const findingGroup = z.object({
   ids: z.array(text),
 });
 
-/** What all the rounds on one plan, or on its code, came to in this change. Only `plangate stats` reads it. */
-const tally = z.object({
+/** The totals of all rounds on one plan, or on its code, in this change. Only `plangate stats` reads them. */
+const reviewCounts = z.object({
   kind: z.enum(["plan", "implementation"]),
   path: text,
-  /** How many versions got a verdict other than INCOMPLETE, and a digest of the last. */
+  /** How many versions got a verdict other than INCOMPLETE. `version` is a digest of the last. */
   rounds: number,
   version: text.optional(),
   firstVerdict: z.enum(VERDICTS).optional(),
@@ -236,11 +239,11 @@ const tally = z.object({
   wasNoGo: z.boolean(),
   /** The change no longer has this plan or code. */
   isRemoved: z.boolean().optional(),
-  /** Left out if they do not fit. */
+  /** Left out if they do not fit in the comment. */
   findings: z.array(findingGroup).optional(),
-  /** The ids of findings that came closed, with a record from another pull request on the same commit. */
+  /** The ids of findings that were already closed in a record copied from another pull request. */
   closedElsewhere: z.array(text).optional(),
-  /** It lacks some rounds or findings, so its counts are lower bounds. */
+  /** Some rounds or findings are missing, so the counts are lower bounds. */
   isPartial: z.boolean().optional(),
 });
 
@@ -250,14 +253,14 @@ export const ledgerSchema = z.object({
   implementations: z.array(implementationRecord).optional(),
   inherited: z.array(inheritedRecord).optional(),
   issues: z.array(issuePlan).optional(),
-  /** How the tests ended on a head, for the runs that a comment starts, which get no test result. */
+  /** The test result for a head. It is stored because a run that a comment starts gets none. */
   tests: z.object({ head: commit, tree: text.optional(), outcome: z.enum(TEST_OUTCOMES) }).optional(),
   dismissals: z.array(dismissal),
   overrides: z.array(z.object({ head: commit, by: text, reason: text })),
   acceptances: z.array(acceptance).optional(),
   /** Plans that a person asked to have reviewed, and that the change does not edit. */
   named: z.array(text),
-  /** The head that the comment last reported on, the newest comment when it first did, and its last status. */
+  /** The head that was last reported on, and its status. `lastComment` was the newest comment at its first report. */
   reported: z
     .object({
       head: commit,
@@ -267,19 +270,19 @@ export const ledgerSchema = z.object({
       hasWaiver: z.boolean().optional(),
     })
     .optional(),
-  /** More than one if jobs with other plans were given the same `name`. */
-  writers: z.array(writer).optional(),
-  /** Apart from the records, which forget earlier rounds and may be taken over by another pull request. */
-  tallies: z.array(tally).optional(),
+  /** Has more than one entry if jobs with different plans were given the same `name`. */
+  writers: z.array(writingJob).optional(),
+  /** Kept apart from the records, which forget earlier rounds and may be copied to another pull request. */
+  tallies: z.array(reviewCounts).optional(),
 });
 
-/** With no `plans`, it is for all of them. */
+/** An empty `plans` means all plans. */
 const reviewRequest = z.object({ plans: z.array(text), focus: text, full: z.boolean() });
 
-/** Stored beside the ledger: the reviews that people asked for and no run has done, and the last comment read. */
+/** Stored beside the ledger: the requested reviews that no run has done yet, and the id of the last command read. */
 export const commandQueueSchema = z.object({ requests: z.array(reviewRequest), lastCommand: number });
 
-/** What one comment or file holds. */
+/** Everything that is stored in plangate's comment or in a ledger file. */
 export interface StoredState {
   ledger: Ledger;
   queue: CommandQueue;
@@ -302,6 +305,6 @@ export type ReviewRecord = z.output<typeof reviewRecord>;
 export type ReviewRequest = z.output<typeof reviewRequest>;
 export type StepOutline = z.output<typeof stepOutline>;
 export type StepWithFindings = z.output<typeof stepWithFindings>;
-export type Tally = z.output<typeof tally>;
+export type ReviewCounts = z.output<typeof reviewCounts>;
 export type TestOutcome = (typeof TEST_OUTCOMES)[number];
-export type Writer = z.output<typeof writer>;
+export type WritingJob = z.output<typeof writingJob>;

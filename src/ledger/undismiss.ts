@@ -6,8 +6,8 @@ import { reopened } from "./lifecycle.ts";
 import type { ImplementationRecord, Ledger, PlanRecord, ReviewRecord } from "./schema.ts";
 
 /**
- * Takes dismissals back. A model's finding was not rechecked while it was dismissed and may be fixed by now, so
- * the stored run no longer stands for it. With `by`, only that person's are taken back.
+ * Takes dismissals back, or with `by` only that person's. A model's finding is not rechecked while it is dismissed, and
+ * may have been fixed since. So the stored run is discarded, which forces a recheck.
  */
 export function undismiss(ledger: Ledger, ids: string[], plan?: string, by?: string): Ledger {
   const records = plansNamed(plan, recordsIn(ledger));
@@ -22,7 +22,7 @@ export function undismiss(ledger: Ledger, ids: string[], plan?: string, by?: str
     record: R,
     outdate: (record: R, findings: Finding[]) => R,
   ): R => {
-    // Fact findings are recomputed, and need nothing more.
+    // Fact findings are recomputed on each run, so only the models' findings need reopening.
     const own = record.findings.filter(
       (finding) =>
         (ids.includes(finding.id) || ids.includes(finding.sameAs ?? "")) &&
@@ -50,7 +50,7 @@ const withoutRun = (record: PlanRecord): PlanRecord => ({
 function withoutRecheck(record: ImplementationRecord, findings: Finding[]): ImplementationRecord {
   const { progress } = record;
   if (!progress) return record;
-  // A step's finding follows the verifier's ruling on the step.
+  // A finding on a step follows the verifier's ruling, so the steps must be verified again.
   const steps = findings.some(isStepFinding) ? [] : progress.steps;
   return { ...record, progress: { ...progress, rechecked: undefined, steps } };
 }

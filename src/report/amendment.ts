@@ -8,13 +8,13 @@ const CHANGES = { added: "new", reworded: "changed", dropped: "dropped" };
 
 type Row = { name: string } & Pick<PlanChange, "before" | "after">;
 
-/** Which text the code is held against, and what a person can do about it. */
+/** Says which text the code is checked against, and how to accept the new one. */
 export function describeAmendment({ plan, amendment }: Review): string {
   const { pending, acceptedBy } = amendment ?? {};
   if (!pending)
-    return `${acceptedBy} accepted an amendment of \`${plan}\`, so the code is held against the new text.`;
+    return `${acceptedBy} accepted an amendment of \`${plan}\`, so the code is checked against the new text.`;
   const [again, counted] = acceptedBy ? [" again", `text that ${acceptedBy} accepted`] : ["", "merged text"];
-  return `This change amends \`${plan}\`${again}, and the code is still held against the ${counted}. For the new text to count, comment \`/review-plan accept\`, or give \`plangate verify\` the flag \`--accept\`.`;
+  return `This change amends \`${plan}\`${again}, and the code is still checked against the ${counted}. For the new text to count, comment \`/review-plan accept\`, or give \`plangate verify\` the flag \`--accept\`.`;
 }
 
 /** The old and the new lines of each part of the plan that is amended. */
@@ -22,7 +22,7 @@ export function amendedParts({ amendment, planChanges = [] }: Review): Row[] {
   const withId = (kind: PlanChange["change"], id: string) =>
     planChanges.find((it) => it.change === kind && it.id === id);
   const steps = planChanges.flatMap(({ change, id, newId, before, after }): Row[] => {
-    // A step that is rewritten in its place belongs beside its old text.
+    // A step that was dropped and added under the same id is shown as one replaced step.
     if (change === "added" && withId("dropped", id)) return [];
     const replacement = change === "dropped" && withId("added", id);
     if (replacement) return [{ name: `Step ${id} (replaced)`, before, after: replacement.after }];

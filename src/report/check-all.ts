@@ -2,7 +2,7 @@ import type { Result } from "../verdict/schema.ts";
 import { oneLine, withoutCommands } from "./escape.ts";
 import { type Paint, renderText } from "./terminal.ts";
 
-/** The usual text, without the plans of which there is nothing to say. */
+/** The terminal report for `check --all`, which leaves out the plans with nothing to report. */
 export function renderAll(result: Result, paint: Paint): string {
   const reviews = result.reviews.filter(
     ({ verdict, findings, brief, explanations }) =>

@@ -10,12 +10,12 @@ export function outcomesOfDispute(id: string, argument: string, reviews: Review[
   });
   if (answered.length > 0) return answered;
   return reviews.flatMap((review) => {
-    const text = whyNotWeighed(id, review);
+    const text = whyNotAnswered(id, review);
     return text ? [{ review, text: `\`${id}\` in \`${review.plan}\` ${text}`, evidence: [] }] : [];
   });
 }
 
-/** The same as plain sentences, with where the evidence is. */
+/** The outcomes as plain sentences, each with the locations of its evidence. */
 export function describeDispute(id: string, argument: string, reviews: Review[]): string[] {
   return outcomesOfDispute(id, argument, reviews).map(({ review, text, evidence }) => {
     const sources = evidence.map((item) =>
@@ -29,7 +29,7 @@ export function describeDispute(id: string, argument: string, reviews: Review[])
 
 function describeAnswer({ id, outcome, reason }: DisputeAnswer, { plan, findings }: Review): string {
   const said = {
-    withdrawn: "is withdrawn",
+    withdrawn: "is refuted",
     lowered: `is lowered to ${findings.find((finding) => finding.id === id)?.severity}`,
     upheld: "stands",
     unanswered: "stands, as triage gave no answer that counts",
@@ -37,7 +37,7 @@ function describeAnswer({ id, outcome, reason }: DisputeAnswer, { plan, findings
   return `\`${id}\` in \`${plan}\` ${said[outcome]}: ${reason}`;
 }
 
-function whyNotWeighed(id: string, { findings, refuted, coverage }: Review): string | undefined {
+function whyNotAnswered(id: string, { findings, refuted, coverage }: Review): string | undefined {
   const finding = findings.find((other) => other.id === id);
   if (!finding) return refuted.some((other) => other.id === id) ? "is refuted already." : undefined;
   if (!isOpen(finding)) return `is ${describeState(finding)} already.`;
@@ -45,7 +45,7 @@ function whyNotWeighed(id: string, { findings, refuted, coverage }: Review): str
   const why = !coverage.some(({ role }) => role)
     ? "no model took part in this review."
     : isByModel(finding)
-      ? "this run's triage could not weigh it."
-      : `the fact check's finding is withdrawn only by quoting code that has the name, or another passage of the plan that creates or disowns it, and there is neither.${searches.join("")}`;
+      ? "this run's triage could not rule on it."
+      : `the fact check's finding is refuted only by quoting code that has the name, or another passage of the plan that creates or disowns it, and there is neither.${searches.join("")}`;
   return `stands: ${why} If it does not matter, dismiss it.`;
 }

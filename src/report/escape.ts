@@ -27,7 +27,7 @@ export function inline(text: string): string {
   // A span that touches another backtick is left as prose: the two would merge into a longer delimiter.
   const parts = oneLine(text).split(/(?<!`)`([^`\s][^`]*)`(?!`)/);
   const markdown = parts.map((part, index) => (index % 2 === 1 ? code(part) : escaped(part))).join("");
-  // At the start of a line, these would begin a list or a rule.
+  // At the start of a line, these characters would begin a list or a horizontal rule.
   return markdown.replace(/^[-=](?=[-= ]*$)|(?:^[-+]|(?<=^\d+)[.)])(?= |$)/, "\\$&");
 }
 
@@ -60,13 +60,13 @@ export function fenced(text: string, language = ""): string {
   return `${ticks}${language}\n${printable(text)}\n${ticks}`;
 }
 
-/** The cells are Markdown. A table is split at each bar, in a code span too. */
+/** The cells are Markdown. Bars are escaped, since they split a cell even inside a code span. */
 export function table(header: string[], rows: string[][]): string {
   const row = (cells: string[]) => `| ${cells.map((cell) => cell.replace(/\\?\|/g, "\\|")).join(" | ")} |`;
   return [row(header), `|${"---|".repeat(header.length)}`, ...rows.map(row)].join("\n");
 }
 
-/** `summary` is our own text, as nothing in it is escaped. */
+/** `summary` must be trusted text, because it is not escaped. */
 export function collapsed(summary: string, blocks: string[]): string[] {
   return blocks.length > 0 ? [`<details><summary>${summary}</summary>`, ...blocks, "</details>"] : [];
 }

@@ -24,7 +24,7 @@ export class FindingBlocks {
     private readonly links: Links | undefined,
   ) {}
 
-  /** The plan's words, what contradicts them, the consequence, and new wording. */
+  /** An open finding in full, with its consequence, evidence, triage's ruling and fix. */
   open(finding: Finding): string {
     const { severity, step, line, title, consequence, wanted, refutation, recheck, fix, rule, id } = finding;
     const lead = this.review.kind === "plan" ? "If followed: " : "";
@@ -69,7 +69,7 @@ export class FindingBlocks {
     return item.kind === "search" ? this.source(item) : `${this.source(item)}\n${quoted(item.text)}`;
   }
 
-  /** Where the first `most` quotations of a justification are. */
+  /** The locations of the first `most` quotations in a justification. */
   quotedSources({ evidence }: Justification, most: number): string {
     return this.sources({ evidence: evidence.filter(({ kind }) => kind === "quote").slice(0, most) });
   }

@@ -26,7 +26,7 @@ const SHOWN_SUMMARIES = 2;
 const NAMED_UNFINISHED = 100;
 /** Kept free for the headline, the tags, the footer and the note on what was left out. */
 const RESERVE = 4000;
-const COMMANDS = "Maintainers can comment `/review-plan dismiss ID REASON`, or `/review-plan help`.";
+const COMMANDS = "With write access, comment `/review-plan dismiss ID REASON` or `/review-plan help`.";
 
 type Outcome = ReturnType<typeof outcomeOf>;
 
@@ -35,7 +35,7 @@ interface MarkdownOptions {
   links?: Links;
 }
 
-/** What an approver needs, then the worst finding. The rest is collapsed, or left out if it does not fit. */
+/** Shows what an approver needs, then the worst finding. The rest is collapsed, or left out if it does not fit. */
 export function renderMarkdown(
   result: Result,
   { maxLength = Number.POSITIVE_INFINITY, links }: MarkdownOptions = {},
@@ -65,13 +65,13 @@ export function renderMarkdown(
   const inFull = (entries: typeof open) =>
     entries.map(({ finding, blocks }) => `---\n\n${blocks.open(finding)}`);
 
-  // Blocks take their room in order of importance, which is not the order shown.
+  // Blocks are given room in order of importance, which differs from the order in which they are shown.
   const waivers = fitting(describeWaivers(result).map((text) => `> ${inline(text)}`));
   const decisions = fitting(describeDecisions(result).map((text) => `> ${inline(text)}`));
   const putOff = fitting(closed("put-off"));
   const overview = fitting(findingsTable(serious));
   const worst = fitting(inFull(serious.slice(0, 1)));
-  // A reader must see that a model opened what the fact check had closed.
+  // If a model refuted a BLOCKER of the fact check, the reader must see that, so it is not collapsed.
   const isFactBlocker = (finding: Finding) => finding.severity === "BLOCKER" && !isByModel(finding);
   const refutedWhere = (isWanted: (finding: Finding) => boolean) =>
     rendered.flatMap((blocks) => blocks.review.refuted.filter(isWanted).map((it) => blocks.refuted(it)));
@@ -143,12 +143,12 @@ export function renderMarkdown(
   return `${blocks.join("\n\n")}\n`;
 }
 
-/** In place of a report, while only some of the reviews have ended. */
+/** The comment's text while some reviews are still running. */
 export function renderUnderWay(head: string, run: string): string {
   return `### plangate: no verdict yet\n\n[This run](${run}) is reviewing ${head.slice(0, 7)}. If it has stopped, comment \`/review-plan\`: the reviews that it finished are kept.\n`;
 }
 
-/** One for each cause, however many plans and roles it stopped. */
+/** One block for each cause of an unfinished review, however many plans and roles it affected. */
 function unfinishedBlocks(reviews: Review[], links: Links | undefined): string[] {
   const all = reviews.flatMap((review) =>
     review.coverage.filter(({ finished }) => !finished).map((entry) => ({ review, entry })),

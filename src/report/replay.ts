@@ -8,7 +8,7 @@ import { oneLine, withoutCommands } from "./escape.ts";
 import { findingBlock, type Paint, styleOf } from "./terminal.ts";
 import { describeAllUnfinished, describeUsage, isFactsOnly } from "./wording.ts";
 
-/** A row for each plan, then the BLOCKERs and MAJORs. What would have been blocked comes last, where it is seen. */
+/** A row for each plan, then the serious findings. Blocked plans come last, where a terminal still shows them. */
 export function renderReplay(
   { reviews, notices = [] }: Result,
   { times, failOn }: { times: Map<string, number>; failOn: FailOn },
@@ -32,7 +32,7 @@ export function renderReplay(
   const section = (title: string, own: Review[]) =>
     own.length > 0 ? [paint("bold", title), ...own.flatMap(blocksOf)] : [];
 
-  // A team that has not turned the gate on yet wants to know what it would do.
+  // Under `fail-on: never` this shows what the default setting would have blocked.
   const isBlocked = (review: Review) =>
     gateOf(resultOf([review]), failOn === "never" ? "no-go" : failOn) === "closed";
   const blocked = reviews.filter(isBlocked);
@@ -48,7 +48,7 @@ export function renderReplay(
 
 function summaryOf(reviews: Review[], blocked: number): string {
   if (reviews.length === 0)
-    return "The history has no plan. If yours lie elsewhere, set `plans` in the config.";
+    return "The history has no plan. If yours are elsewhere, set `plans` in the config.";
   const verdicts = VERDICTS.flatMap((verdict) => {
     const amount = reviews.filter((review) => review.verdict === verdict).length;
     return amount > 0 ? `${amount} ${verdict}` : [];

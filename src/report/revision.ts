@@ -25,7 +25,7 @@ function describeOutcome({ patch, rounds, was }: Revision, review: Review): stri
 /** The patch comes last, and `git apply` skips what is above it. */
 export function renderRevisionText(result: Result, revision: Revision, review: Review, paint: Paint): string {
   const answers = revision.answers.map((answer) => `  ${oneLine(`${answer.id} ${describeAnswer(answer)}`)}`);
-  // A carriage return at a line's end is part of the patch. Only lines that the runner could obey are defused.
+  // A carriage return at a line's end is part of the patch. Only lines that look like workflow commands are escaped.
   const patch = revision.patch.replace(/[^\r\n]+|\r(?!\n)/g, (line) =>
     (/^\s*::.*::|##\[/.test(line) ? forLog : printable)(line),
   );

@@ -46,7 +46,7 @@ export function renderSarif({ verdict, reviews, error }: Result): string {
 
 function ruleOf(id: string): Sarif.ReportingDescriptor {
   const text = DESCRIPTIONS[id] ?? `A model's finding: ${id.replaceAll("-", " ")}`;
-  const help = `${text}. Correct it, or have a maintainer comment: /review-plan dismiss ID REASON`;
+  const help = `${text}. Correct it, or have someone with write access comment: /review-plan dismiss ID REASON`;
   return { id, shortDescription: { text }, fullDescription: { text: `${text}.` }, help: { text: help } };
 }
 

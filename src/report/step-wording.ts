@@ -10,13 +10,13 @@ const PROGRESS = { earlier: "Done earlier", here: "Done here", left: "Left" };
 const isUnjudged = ({ status }: StepReport) => status === "unverifiable" || status === "not-in-this-change";
 const isNoneVerified = (steps: StepReport[]) => steps.length > 0 && steps.every(isUnjudged);
 
-/** A step's status in words. Where no reviewer judged it, its progress says more. */
+/** A step's status in words. If no reviewer judged the step, its progress is shown instead. */
 export function describeStatus(step: StepReport): string {
   if (step.progress === "earlier") return "done earlier";
   return (isUnjudged(step) && step.progress) || step.status.replaceAll("-", " ");
 }
 
-/** Such a review has no finding on any step, so its GO would otherwise read as approval. */
+/** Warns if no step could be verified. Such a review has no findings, so its GO would otherwise read as approval. */
 export function describeNoneVerified(steps: StepReport[]): string[] {
   if (!isNoneVerified(steps)) return [];
   const isByName = steps.some(({ status, reviewer }) => status === "unverifiable" && reviewer === FACTS);

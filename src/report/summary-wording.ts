@@ -6,7 +6,7 @@ import type { Point, Summary } from "../verdict/schema.ts";
 import { code, inline } from "./escape.ts";
 import type { FindingBlocks } from "./finding-blocks.ts";
 
-// The summary's sentences, which every format shares. `Style` is how a format shows and escapes their parts.
+// Renders a plan's summary as Markdown or as plain text. A `Style` says how a format shows and escapes the parts.
 
 interface Style {
   text(untrusted: string): string;
@@ -17,7 +17,7 @@ interface Style {
 
 const MAX_DELETIONS = 20;
 const MAX_NAMED = 8;
-/** More would push the table off the first screen. */
+/** More files would push the table of findings off the first screen. */
 const MAX_SHOWN_FILES = 8;
 const MAX_FILES = 100;
 const STEP_CHANGES = { added: "new", reworded: "changed", dropped: "gone" };
@@ -94,7 +94,7 @@ export function summaryLines(summary: Summary, text: Style["text"], strong: Styl
   ].filter(Boolean);
 }
 
-/** What stands above the table of findings, below it, and among the collapsed parts. `isNamed` if there are other plans too. */
+/** The blocks above the table of findings, below it, and collapsed. `isNamed` adds the plan's path to them. */
 export function summaryBlocks(blocks: FindingBlocks, isNamed: boolean) {
   const { plan, summary } = blocks.review;
   if (!summary) return { above: [], below: [], folded: [] };

@@ -7,10 +7,10 @@ import { describeClosure } from "./wording.ts";
 const MAX_LENGTH = 60_000;
 const MAX_SUGGESTION = 4000;
 
-/** It has no link to a commit and no mark of newness, so that a push does not rewrite it. */
+/** Leaves out links to commits and the "new" mark, so that a push does not rewrite the review comment. */
 export function renderOpenThread(finding: Finding, review: Review, replacement?: string): string {
   const text = new FindingBlocks(review, undefined).open({ ...finding, new: undefined });
-  // A line that escaping would alter is no exact replacement.
+  // A replacement that escaping would alter cannot be offered as a suggestion.
   const isExact =
     replacement && printable(replacement) === replacement && replacement.length <= MAX_SUGGESTION;
   const shown = fitting([text], MAX_LENGTH)[0] ?? `${finding.severity}: ${inline(clip(finding.title, 300))}`;
@@ -19,12 +19,12 @@ export function renderOpenThread(finding: Finding, review: Review, replacement?:
 
 export function renderClosedThread(finding: Finding): string {
   const { status, refutation } = finding;
-  const closure = status === "open" ? `withdrawn: ${refutation?.reason ?? ""}` : describeClosure(finding);
+  const closure = status === "open" ? `refuted: ${refutation?.reason ?? ""}` : describeClosure(finding);
   const said = inline(closure.charAt(0).toUpperCase() + closure.slice(1).replace(/: $/, ""));
   return `**${said}**\n\n${whatItWas(finding)}`;
 }
 
-/** Its plan is gone, it is shown under another finding, or the ledger had no room for it. */
+/** For a finding whose plan is gone, that is shown as a duplicate, or that the ledger had no room for. */
 export function renderUnreportedThread(stored: Finding | undefined): string {
   return `**No longer reported.**${stored ? `\n\n${whatItWas(stored)}` : ""}`;
 }

@@ -36,7 +36,7 @@ function describeRuling(finding: Finding): string {
   const proposed = proposedSeverity(finding);
   const ruling = finding.refutation?.ruling;
   if (ruling === "untested") return `Proposed as a ${proposed}, but triage did not rule on it`;
-  if (ruling === "rejected") return "Triage rejected it";
+  if (ruling === "rejected") return "Triage refuted it";
   if (ruling === "lowered") return `Triage lowered it from ${proposed}`;
   if (finding.role === "refuter") return "Triage added it";
   return proposed === "MAJOR" && finding.severity === "BLOCKER"
@@ -44,7 +44,7 @@ function describeRuling(finding: Finding): string {
     : "Triage upheld it";
 }
 
-/** What the reader must check, because no code or evidence did. */
+/** What the reader must confirm, because the finding depends on something that no evidence shows. */
 export function describeToConfirm({ triage, confirm }: Finding): string[] {
   const basis = "This rests on a model's memory of a library or service, not on its source.";
   return confirm ? [`${confirm} (${basis})`] : triage?.holds === "recalled" ? [basis] : [];

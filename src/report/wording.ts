@@ -26,7 +26,7 @@ export function headlineOf(result: Result, { withCause = true } = {}): { label: 
   const { verdict, reviews, override, skipped } = result;
   const label = skipped ? "SKIPPED" : `${verdictLabel(verdict, reviews)}${override ? ", overridden" : ""}`;
   const waived = summarizeWaivers(result);
-  // A status is cut short, and must still say who waived what.
+  // A commit status is cut short, so the reason is clipped to leave room for who waived what.
   const brief = (reason: string) => (waived.length > 0 ? clip(reason, 30) : reason);
   const because = (...reasons: string[]) => ({ label, reason: reasons.join("; ") });
   if (skipped)
@@ -41,7 +41,7 @@ function summarizeWaivers(result: Result): string[] {
   const [first, ...others] = waivers.flatMap(({ blockers }) => blockers.map(([title = ""]) => title));
   if (first === undefined) return [];
   const who = truncated(unique(waivers.map(({ by }) => by)), MAX_NAMED, (more) => `${more} more`).join(", ");
-  // While the gate is closed, what keeps it closed needs the room.
+  // While the gate fails, the room is needed for the reason that it fails.
   const isClosed = !result.override && (result.verdict === "NO-GO" || result.verdict === "INCOMPLETE");
   const what = isClosed ? "" : `: ${withMore(first, others.length)}`;
   return [`${count(others.length + 1, "BLOCKER")} waived by ${who}${what}`];
@@ -102,7 +102,7 @@ function reasonFor({ verdict, reviews: all, error, nothingToReview }: Result, wi
   return progress + (findings.length > 0 ? `no open findings (${describeCounts(findings)})` : "no findings");
 }
 
-/** A model's finding on code is placed at its first quotation. Any other, and an unmet step, is placed in the plan. */
+/** A model's finding on code is placed at its first quotation. All others, and unfinished steps, are in the plan. */
 export function placeOf(finding: Finding, { kind, plan }: Review): { path: string; line: number } {
   const { line, evidence } = finding;
   const quote = evidence.find((item) => item.kind === "quote");
@@ -130,7 +130,7 @@ export function shownEvidenceOf({ evidence, line, planText }: Finding): Evidence
   return quotesPlan || !planText ? evidence : [{ kind: "plan", line, text: planText }, ...evidence];
 }
 
-/** What a review is of. `quote` shows a path in the format at hand. */
+/** Names the plan or code that was reviewed. `quote` formats a path. */
 export function subjectOf({ kind, plan }: Review, quote: (path: string) => string): string {
   if (kind === "plan") return quote(plan);
   return plan === NO_PLAN ? "The code, which has no plan" : `The code for ${quote(plan)}`;
@@ -141,7 +141,7 @@ export function describeReview(review: Review): string {
   return `${verdictLabel(review.verdict, [review])}${advisory}, ${describeCounts(review.findings)}`;
 }
 
-/** What a reader must see before the findings. */
+/** The notices that are shown above the findings. */
 export function describeDecisions({ reviews, override, error, notices = [] }: Result): string[] {
   const stuck = override ? [] : reviews.filter(({ stuckAfter }) => stuckAfter);
   return [
@@ -151,7 +151,7 @@ export function describeDecisions({ reviews, override, error, notices = [] }: Re
       .map(({ plan }) => `The work of \`${plan}\` is already in the repository.`),
     ...stuck.map(
       ({ kind, plan, stuckAfter = 0 }) =>
-        `A person must decide: ${kind === "plan" ? "" : "the code for "}\`${plan}\` is still NO-GO after ${count(stuckAfter, "round")}, so automatic model reviews have stopped. A maintainer can ask for another with \`/review-plan\`, dismiss a finding or override the verdict.`,
+        `A person must decide: ${kind === "plan" ? "" : "the code for "}\`${plan}\` is still NO-GO after ${count(stuckAfter, "round")}, so automatic model reviews have stopped. Someone with write access can ask for another with \`/review-plan\`, dismiss a finding or override the verdict.`,
     ),
     ...notices,
   ];
@@ -241,7 +241,7 @@ export function describeAgreement(finding: Finding): string[] {
 }
 
 export function describeReferences({ references: { confirmed, refuted, unchecked } }: Review): string {
-  return `${confirmed} confirmed, ${refuted} refuted, ${unchecked} unchecked`;
+  return `${confirmed} confirmed, ${refuted} wrong, ${unchecked} unchecked`;
 }
 
 function describeCounts(findings: Finding[]): string {

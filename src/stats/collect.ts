@@ -1,14 +1,14 @@
-// Picks our own reports out of a repository's comments.
+// Picks plangate's reports out of a repository's comments.
 import { causeOf, httpStatusOf } from "../forge/errors.ts";
 import type { Listing } from "../forge/listing.ts";
 import { MARKER_START } from "../forge/markers.ts";
 import { type CountedComment, readComment } from "./comment.ts";
 import type { Period } from "./scope.ts";
 
-/** A reply's marker starts otherwise. The group is the job's name. */
+/** Matches a report's marker, but not a reply's. The group is the job's name. */
 const REPORT_MARKER = new RegExp(`^${MARKER_START}:(\\S*) -->`);
 
-/** With no `pull`, it is the repository, or all of an owner's, that was not read to its end. */
+/** Something that could not be read. With no `pull`, it is a repository, or an owner's list of repositories. */
 export interface Unread {
   repository: string;
   pull?: number;
@@ -19,13 +19,13 @@ export interface Collected {
   repository: string;
   comments: (CountedComment & { pull: number })[];
   unread: Unread[];
-  /** The author of each comment that has our marker and is not ours. */
+  /** The author of each comment that has plangate's marker but was written under another login. */
   otherAuthors: string[];
-  /** Our comments that were first written before the period, and rewritten since its start. */
+  /** How many of plangate's comments were created before the period, and rewritten since its start. */
   earlier: number;
 }
 
-/** It never throws: what was read before a failure is kept. */
+/** Never throws, so that what was read before a failure still counts. */
 export async function collect(
   listing: Listing,
   repository: string,
@@ -45,7 +45,7 @@ export async function collect(
         if (createdAt >= since) found.otherAuthors.push(author);
         continue;
       }
-      // Two first runs can each write one. The Action goes on with the older.
+      // Two concurrent first runs can each write a comment. The Action keeps the older one.
       if (jobs.has(`${pull} ${job}`)) continue;
       jobs.add(`${pull} ${job}`);
       if (createdAt < since) {

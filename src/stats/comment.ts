@@ -1,18 +1,21 @@
-// What one of our comments says of its pull request.
+// Reads the figures for one pull request from plangate's comment.
+
+import { type CountedFinding, countsIn, findingsOf, recordAt } from "../ledger/counts.ts";
 import { decodeLedger } from "../ledger/encoding.ts";
 import { pathsOf } from "../ledger/ledger.ts";
-import type { Ledger, Tally } from "../ledger/schema.ts";
-import { type CountedFinding, findingsOf, recordAt, talliesOf } from "../ledger/tally.ts";
+import type { Ledger, ReviewCounts } from "../ledger/schema.ts";
 import { NO_PLAN, VERDICTS } from "../verdict/constants.ts";
 import type { Usage } from "../verdict/schema.ts";
 
-/** Every release starts its report so. Earlier ledgers have no verdict, and none has who set the skip label. */
+/**
+ * Every release starts its report like this. The ledger stores neither the overall verdict nor who set the skip label.
+ */
 const HEADLINE = /^### plangate: (?:(no verdict yet)|SKIPPED — (\S+) set the label|([A-Z-]+))/m;
 
 export const PULL_VERDICTS = [...VERDICTS, "SKIPPED"] as const;
 export const WAIVER_KINDS = ["dismissed", "exempted", "overridden", "skipped", "accepted"] as const;
 
-export interface CountedReview extends Omit<Tally, "findings"> {
+export interface CountedReview extends Omit<ReviewCounts, "findings"> {
   findings: CountedFinding[];
   spent?: Usage;
 }
@@ -20,7 +23,7 @@ export interface CountedReview extends Omit<Tally, "findings"> {
 export interface CountedWaiver {
   by: string;
   how: (typeof WAIVER_KINDS)[number];
-  /** What it is for. Several jobs of one pull request store the same waiver. */
+  /** What was waived. It identifies the waiver, which several jobs of one pull request may each store. */
   subject: string;
 }
 
@@ -51,13 +54,13 @@ export function readComment(body: string): CountedComment | { unread: string } {
 }
 
 function reviewsIn(ledger: Ledger): CountedReview[] {
-  return talliesOf(ledger).map((tally) => {
-    const record = recordAt(ledger, tally.kind, tally.path);
-    const folder = ledger.plans.find(({ path }) => path === tally.path)?.folder;
+  return countsIn(ledger).map((counts) => {
+    const record = recordAt(ledger, counts.kind, counts.path);
+    const folder = ledger.plans.find(({ path }) => path === counts.path)?.folder;
     return {
-      ...tally,
-      path: folder ?? tally.path,
-      findings: findingsOf(tally, record),
+      ...counts,
+      path: folder ?? counts.path,
+      findings: findingsOf(counts, record),
       spent: record?.spent,
     };
   });
@@ -73,7 +76,7 @@ function waiversIn(ledger: Ledger, reviews: CountedReview[]): CountedWaiver[] {
     );
   const waiver = (how: CountedWaiver["how"], by: string, subject: string) => ({ by, how, subject });
   return [
-    // No review knows an unbound dismissal's ids, so it waives nothing.
+    // An unbound dismissal matches no finding, so it waives nothing.
     ...dismissals.flatMap(({ ids, by, plan, isUnbound }) =>
       ids.flatMap((id) =>
         isUnbound || isFromElsewhere(id, plan) ? [] : waiver("dismissed", by, `${plan ?? ""} ${id}`),

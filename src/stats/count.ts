@@ -1,4 +1,4 @@
-// Adds the comments up. What `countAll` returns is the published JSON: only add to it.
+// Adds up the comments' figures. `countAll` returns the public JSON, so never rename or remove a field.
 import { groupBy } from "../util/collections.ts";
 import { VERDICTS } from "../verdict/constants.ts";
 import { totalUsage } from "../verdict/coverage.ts";
@@ -77,7 +77,7 @@ export function countAll(collected: Collected[], period: { since: number; until:
   };
 }
 
-/** Each job of a pull request has a comment of its own. */
+/** Groups the comments by pull request, since each job has a comment of its own. */
 function pullsIn({ repository, comments }: Collected) {
   return [...groupBy(comments, ({ pull }) => pull)].map(([pull, own]) => {
     const byPlan = groupBy(
@@ -96,7 +96,7 @@ function pullsIn({ repository, comments }: Collected) {
   });
 }
 
-/** A plan that several jobs reviewed is one plan, which each of them paid for. */
+/** A plan that several jobs reviewed counts once, with the cost of all of them. */
 function joinJobs(repository: string, pull: number, same: CountedReview[]) {
   const [{ kind, path }] = same as [CountedReview];
   const partial = same.some(({ isPartial }) => isPartial);
@@ -152,7 +152,7 @@ function outcomesOf(findings: { outcome: string }[]) {
   return { total: findings.length, ...countsOf(keys, findings, keyOf) };
 }
 
-/** A review has a price only if each of its requests has one. The others' tokens count, and their cost does not. */
+/** A review has a price only if all of its requests do. An unpriced review adds its tokens, but no cost. */
 function spendOf(reviews: { usages: Usage[] }[]) {
   const paid = reviews.filter(({ usages }) => usages.length > 0).map(({ usages }) => totalUsage(usages));
   const priced = paid.filter(({ cost }) => cost !== undefined);

@@ -18,7 +18,7 @@ export function renderStatsText(stats: Stats, paint: Paint): string {
   return withoutCommands(`${text}\n`);
 }
 
-/** Names to the left, and figures to the right. */
+/** Aligns the first column to the left, and the figures to the right. */
 function aligned(rows: string[][]): string[] {
   const cells = rows.map((row) => row.map(oneLine));
   const widthOf = (column: number) => Math.max(...cells.map((row) => row[column]?.length ?? 0));
@@ -47,7 +47,7 @@ export function renderStatsMarkdown(stats: Stats): string {
   return withoutCommands(`${blocks.join("\n\n")}\n`);
 }
 
-/** Its labels are all our own, so nothing from a comment can reach Mermaid. */
+/** A pie chart. Its labels are constants, so no untrusted text reaches Mermaid. */
 function chartOf({ seriousFindings, pullRequests }: Stats): string[] {
   const [title, all] =
     seriousFindings.total > 0

@@ -5,7 +5,7 @@ import { InputError } from "../util/errors.ts";
 const DAY = 86_400_000;
 const NAME = /^(?!\.+$)[\w.-]+$/;
 
-/** In milliseconds. `until` is the first moment after it. */
+/** In milliseconds since the epoch. `until` is exclusive. */
 export interface Period {
   since: number;
   until?: number;

@@ -5,7 +5,7 @@ import { VERDICTS } from "../verdict/constants.ts";
 import { WAIVER_KINDS } from "./comment.ts";
 import { LATEST_VERDICTS, type Outcomes, type Stats, type Totals } from "./count.ts";
 
-/** The JSON has them all. */
+/** Only tables are cut to this length. The JSON has every row. */
 const MAX_ROWS = 15;
 const MAX_NAMED = 10;
 const COSTLIEST = 5;
@@ -20,7 +20,7 @@ export const OUTCOME_LABELS = [
   ["open", "Open"],
 ] as const;
 
-/** The first cell of a row names it. Only that can be untrusted. */
+/** Only the first cell of a row, its name, can be untrusted text. */
 export interface Table {
   title: string;
   header: string[];

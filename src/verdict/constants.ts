@@ -17,7 +17,7 @@ export const STEP_STATUSES = [
 /** The name under which the fact check appears among the reviewers. */
 export const FACTS = "facts";
 
-/** The rules of the blockers of an implementation that need no model. */
+/** The two rules that can block an implementation without a model. */
 export const TESTS_FAILED = "tests-failed";
 export const PLAN_REQUIRED = "plan-required";
 

@@ -5,10 +5,10 @@ export const isFinished = (coverage: Coverage[]) => coverage.every(({ finished }
 /** Whether a model answered in this run, so that the review cost something. */
 export const isPaidFor = (coverage: Coverage[]) => coverage.some(({ usage }) => usage?.turns);
 
-/** Whether a reviewer was told to stop exploring and submit. The report calls that `hurried`. */
+/** Whether a reviewer was told to stop exploring and submit what it had. */
 export const ranLowOnBudget = ({ hurried }: Coverage) => hurried === true;
 
-/** The ids of the steps that every critic passed over. */
+/** The ids of the steps that no critic examined. */
 export function unexaminedIn(coverage: Coverage[]): string[] {
   const critics = coverage.filter(({ role, finished }) => role === "critic" && finished);
   return (

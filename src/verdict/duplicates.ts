@@ -3,14 +3,13 @@ import { isByModel, isOpen, modelFindingId } from "./finding.ts";
 import type { Finding, Review } from "./schema.ts";
 import { isWorse } from "./severity.ts";
 
-// A finding that triage calls the same as another stays a finding of its own, and is rechecked like any other. Only
-// the report joins the two.
+// A finding that triage calls a duplicate is still stored and rechecked on its own. Only the report joins the two.
 
 export function agreementOf({ reviewer, role, definition, severity, title, consequence }: Finding) {
   return { reviewer, role, definition, severity, title, consequence };
 }
 
-/** Shows each duplicate under the finding that it repeats, for as long as that one is in the same state and as severe. */
+/** Moves each duplicate into its original's `agreed`, if both are in the same state and the duplicate is no worse. */
 export function withDuplicatesJoined<R extends Pick<Review, "findings">>(review: R): R {
   const byId = new Map(review.findings.map((finding) => [finding.id, finding]));
   const duplicates = groupBy(review.findings, ({ sameAs = "", status, closedAs, severity }) => {
@@ -25,7 +24,7 @@ export function withDuplicatesJoined<R extends Pick<Review, "findings">>(review:
   return { ...review, findings };
 }
 
-/** An earlier release stored only the words of a duplicate. They become a finding again, so that it is rechecked. */
+/** An earlier release stored a duplicate only in `agreed`. This makes it a finding again, so that it is rechecked. */
 export function withDuplicatesApart(stored: Finding[]): Finding[] {
   const ids = new Set(stored.map(({ id }) => id));
   return stored.flatMap((finding) => {

@@ -14,7 +14,7 @@ export function findingId(rule: string, subject: string): string {
   return createHash("sha256").update(`${rule}\0${subject}`).digest("hex").slice(0, 6);
 }
 
-/** A model's finding has no subject, so its title stands for one. */
+/** A model's finding has no subject, so its title is used instead. */
 export const modelFindingId = (rule: string, title: string) => findingId(rule, title.toLowerCase());
 
 export const isOpen = ({ status }: Finding) => status === "open";
@@ -22,12 +22,12 @@ export const outcomeOf = ({ status, closedAs }: Finding) => closedAs ?? status;
 export const isBlocking = (finding: Finding) => isOpen(finding) && finding.severity === "BLOCKER";
 export const isSerious = (finding: Finding) => isOpen(finding) && finding.severity !== "MINOR";
 export const isByModel = ({ reviewer }: Finding) => reviewer !== FACTS;
-/** False for those whose line means nothing, as they are about the change as a whole. */
+/** False for a finding on the change as a whole, whose line number means nothing. */
 export const isOnPlan = ({ rule }: Finding) => rule !== TESTS_FAILED && rule !== PLAN_REQUIRED;
 export const isStepFinding = ({ rule }: Finding) => rule === STEP_NOT_DONE;
 export const isLacking = (status: StepStatus) => status === "missing" || status === "partial";
 
-/** By severity, then by how many users triage says will meet it, then by line. */
+/** Sorts by severity, then by how common triage says the affected path is, then by line. */
 export function worstFirst(a: Finding, b: Finding): number {
   const rarity = ({ triage }: Finding) => TRIAGE_ANSWERS.reach.indexOf(triage?.reach ?? "ordinary");
   return (

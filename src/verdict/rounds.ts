@@ -1,6 +1,6 @@
 // The Action, the hook, the loop and `revise` all count their rounds here.
 
-/** The rounds in a row that did not pass. A review that is unfinished, or is of nothing new, is no round. */
+/** The number of failed rounds in a row. An unfinished review, or one of unchanged content, is not a round. */
 export function roundsAfter(
   before: number,
   { isRound, hasPassed = false }: { isRound: boolean; hasPassed?: boolean },

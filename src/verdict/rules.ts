@@ -14,12 +14,12 @@ export const PLAN_RULES = {
 };
 export type RuleId = keyof typeof PLAN_RULES;
 
-/** A stored config may name these. They report nothing. */
+/** Removed rules, which an existing config may still name. They report nothing. */
 export const RETIRED_RULES = {
   "vague-step": "Has no effect. A model reports a vague step as `underspecified`",
 };
 
-/** These hold a diff against a plan. None of them can block. */
+/** These rules check a diff against a plan. None of them can block. */
 export const DIFF_RULES = {
   "file-not-created": "A promised file is not there",
   "symbol-not-created": "A promised name is in no code",

@@ -4,31 +4,31 @@ import type { Finding, Severity, Triage } from "./schema.ts";
 // A rule or a model proposes a severity. Whatever lowers or raises it afterwards goes through this file. To see when
 // a cap applies, search for its key.
 
-/** Each reason to lower a finding, and the worst that the finding can then be. */
+/** Each reason to lower a finding, with the highest severity that the finding can then have. */
 const CAPS = {
-  /** The line was ticked when it was first committed, so it records work, which may have removed what it names. */
+  /** The line was ticked when first committed. It describes finished work, which may have removed what it names. */
   cameTicked: "MAJOR",
-  /** A merged plan with no ticks has been begun, so its own work may have changed it. */
+  /** Work on a merged plan with no ticks has begun, and may itself have changed what the plan mentions. */
   mayBeOwnWork: "MINOR",
-  /** It was there when the plan was written, and the base branch has removed it since. */
+  /** The reference existed when the plan was written, and the base branch has removed it since. */
   removedSince: "MAJOR",
-  /** The cited or quoted lines were there when the plan was merged. Any edit of the file, its own too, moves them. */
+  /** The cited lines were right when the plan was merged. Any edit of the file moves them, the plan's own work too. */
   linesMoved: "MINOR",
-  /** A later commit of the change has the file, as when an earlier pull request of a stack is squashed into it. */
+  /** A later commit of the change adds the file, as when an earlier pull request of a stack is squashed into it. */
   addedLater: "MAJOR",
   /** The base branch already has that part of the plan, so this change did not write it. */
   alreadyMerged: "MINOR",
   /** The change does not claim to carry the step out. */
   unclaimedStep: "MINOR",
-  /** The diff only suggests that the step is lacking. */
+  /** The diff suggests that the step is unfinished, but does not prove it. */
   uncertainInDiff: "MINOR",
-  /** The plan's work is in the tree, and may have removed it. */
+  /** The plan is already implemented, and that work may have removed what it names. */
   landed: "MAJOR",
-  /** The plan was merged with it open, and no recheck has found it in this change's code. */
+  /** The plan was merged with the finding open, and no recheck has found the defect in this change's code. */
   inherited: "MAJOR",
-  /** Triage did not rule on it. */
+  /** Triage did not rule on the finding. */
   untested: "MAJOR",
-  /** Triage says that it does no harm. */
+  /** Triage says that the defect does no harm. */
   cosmetic: "MINOR",
   /** The review does not count towards the verdict. */
   advisory: "MINOR",
@@ -54,12 +54,12 @@ export function capByRule(severity: Severity, rule: string): Severity {
   return atMost(severity, CAPS_BY_RULE[rule] ?? "BLOCKER");
 }
 
-/** The config's `rules` replace what a rule proposed, its own caps included. The caps on the line apply after it. */
+/** A severity in the config's `rules` replaces the rule's own. Caps that depend on the plan's line apply afterwards. */
 export function configuredSeverity(severity: Severity, setting: string | undefined): Severity {
   return SEVERITIES.find((name) => name === setting?.toUpperCase()) ?? severity;
 }
 
-/** What triage asks for, unless its own answers or the finding's kind rule that out. */
+/** The severity that triage asks for, capped by the finding's rule and by triage's own answer on harm. */
 export function severityAfterTriage(
   { rule }: Finding,
   asked: Severity,
@@ -73,14 +73,14 @@ export function proposedSeverity({ severity, refutation }: Finding): Severity {
   return refutation ? (refutation.proposed ?? "BLOCKER") : severity;
 }
 
-/** Triage did not rule on it, or an earlier release capped it for coming late. Its severity may be too low. */
+/** Whether a severity may be too low, because triage gave no ruling or an earlier release capped it as `late`. */
 export function awaitsTriage({ status, refutation, late, severity }: Finding): boolean {
   return (
     status !== "dismissed" && (refutation?.ruling === "untested" || (late === true && severity !== "MINOR"))
   );
 }
 
-/** Such a finding as it was proposed, with no ruling, so that the next round weighs it. */
+/** Restores the proposed severity of a finding that awaits triage, so that the next round rules on it. */
 export function dueForTriage(finding: Finding): Finding {
   return awaitsTriage(finding)
     ? { ...finding, severity: proposedSeverity(finding), refutation: undefined }

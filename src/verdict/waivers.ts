@@ -13,7 +13,7 @@ export interface Waiver {
   blockers: string[][];
 }
 
-/** One that triage did not rule on is shown as MAJOR, but kept the gate closed. */
+/** A BLOCKER that triage did not rule on is shown as MAJOR. It counts too, since it failed the gate. */
 export const wasBlocker = (finding: Finding) =>
   (finding.refutation?.ruling === "untested" ? proposedSeverity(finding) : finding.severity) === "BLOCKER";
 

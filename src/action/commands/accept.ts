@@ -11,7 +11,7 @@ import type { ActionContext } from "../context.ts";
 import { isAfterVerdict } from "./authorize.ts";
 import type { CommandComment } from "./queue.ts";
 
-/** Records what `comments` accept, and gives each job the text that counts now. */
+/** Records the `accept` commands in `comments`, and gives each job the accepted text of its plan. */
 export async function applyAcceptances(
   comments: CommandComment[],
   { jobs, ledger, head }: { jobs: ImplementationJob[]; ledger: Ledger; head: string },
@@ -29,7 +29,7 @@ export async function applyAcceptances(
 const namedAmong = <Plan extends { path: string }>(plans: Plan[], names: string[]) =>
   names.length > 0 ? unique(names.flatMap((name) => plansNamed(name, plans))) : plans;
 
-/** Undefined if it worked. */
+/** Explains why an `accept` command did not work. Undefined if it did. */
 export function replyToAccept(names: string[], { reviews, error }: Result): string | undefined {
   if (error) return `Nothing was accepted, so comment again: ${inline(clip(error, 500))}`;
   const amended = reviews.flatMap(({ plan, amendment }) => (amendment ? [{ path: plan, ...amendment }] : []));
@@ -37,7 +37,7 @@ export function replyToAccept(names: string[], { reviews, error }: Result): stri
     return "The latest commit had no verdict yet when you wrote this, so its text of the plan is not accepted. Read the amendment, then comment again.";
   if (names.length === 0 && reviews.some(({ plan }) => issueIn(plan))) return undefined;
   if (amended.length === 0)
-    return "There is nothing to accept: this pull request edits no merged document that its code is held against.";
+    return "There is nothing to accept: this pull request edits no merged document that its code is checked against.";
   const unknown = names.find((name) => plansNamed(name, amended).length === 0);
   const choices = amended.map(({ path }) => code(clip(path, 200))).join(", ");
   return (

@@ -20,19 +20,19 @@ export interface CommandResults {
   result: Result;
   /** The comments whose commands this run has applied. */
   toAnswer?: CommandComment[];
-  /** The names in those commands that lead to no file. */
+  /** The plan names in those commands that match no file. */
   missingPlans?: string[];
   revisions?: ProposedRevision[];
   /** The reviews that answered a dispute, from every pass of this run. */
-  weighed?: Review[];
+  disputeReviews?: Review[];
 }
 
 /** Each comment gets a reaction, and a reply in Markdown if a command asked for one or did not work. */
 export function answersTo(results: CommandResults, thread: Thread, links?: Links) {
-  const { result, toAnswer = [], revisions = [], weighed } = results;
+  const { result, toAnswer = [], revisions = [], disputeReviews } = results;
   const wantsReply = (command: Command) =>
     command.kind === "help" ||
-    (command.kind === "dispute" && replyToDispute(command, [], weighed) !== "") ||
+    (command.kind === "dispute" && replyToDispute(command, [], disputeReviews) !== "") ||
     (command.kind === "revise" && !result.error && revisions.some(({ path }) => isFor(command, path)));
   return toAnswer.map((comment) => {
     const { commands } = comment;
@@ -40,23 +40,23 @@ export function answersTo(results: CommandResults, thread: Thread, links?: Links
     const reply = unique(replies).join("\n\n");
     const success = commands.every(({ kind }) => kind === "review") ? "eyes" : "+1";
     const reaction = reply && !commands.every(wantsReply) ? "confused" : success;
-    // "Withdrawn" is true only once the ledger has it.
-    const needsLedger = disputesIn([comment]).length > disputesIn([comment], weighed).length;
+    // The answer to a dispute takes effect only once the ledger is stored, so its reply waits for that.
+    const needsLedger = disputesIn([comment]).length > disputesIn([comment], disputeReviews).length;
     return { comment, reply, reaction, needsLedger } as const;
   });
 }
 
 function replyTo(command: Command, results: CommandResults, thread: Thread, links?: Links) {
-  const { result, missingPlans, revisions = [], weighed } = results;
+  const { result, missingPlans, revisions = [], disputeReviews } = results;
   const { reviews, error, skipped, override } = result;
   if ("text" in command) return command.text;
   if (reviews.length === 0 && !error && thread.ofOtherJobs.length > 0) return undefined;
   if (skipped)
     return command.kind === "dismiss" || command.kind === "undismiss"
       ? undefined
-      : `The review is skipped, and the gate open, while the label ${code(skipped.label)} is set.`;
+      : `The review is skipped, and the gate passes, while the label ${code(skipped.label)} is set.`;
   if (command.kind === "override") {
-    if (reviews.length === 0 && !error) return "There is no plan here, so the gate is already open.";
+    if (reviews.length === 0 && !error) return "There is no plan here, so the gate already passes.";
     return override
       ? undefined
       : "The latest commit had no verdict yet when you wrote this, so the override does not cover it. Read the review, then comment again.";
@@ -64,11 +64,11 @@ function replyTo(command: Command, results: CommandResults, thread: Thread, link
   if (command.kind === "accept") return replyToAccept(command.plans, result);
   if (command.kind === "revise") return replyToRevise(command, result, revisions);
   if (command.kind === "dispute") {
-    const reply = replyToDispute(command, reviews, weighed, links);
+    const reply = replyToDispute(command, reviews, disputeReviews, links);
     if (reply) return reply;
-    if (error) return `The dispute was not weighed, so comment again: ${inline(clip(error, 500))}`;
+    if (error) return `The dispute was not answered, so comment again: ${inline(clip(error, 500))}`;
   }
-  // The command stays stored for a run that gets further.
+  // The command stays in the stored state, and a later run carries it out.
   if (error) return undefined;
 
   const plans = choices("The plans here are", unique(reviews.map(({ plan }) => plan)));
@@ -98,7 +98,7 @@ function idsStoredIn(comment: string): Set<string> {
   try {
     return knownIds((decodeLedger(comment) ?? EMPTY_STATE).ledger);
   } catch {
-    // The other job may run a later release.
+    // The other job may run a later release, whose ledger this one cannot read.
     return new Set();
   }
 }

@@ -1,7 +1,6 @@
-// What each `/review-plan` command does. parse.ts reads it before this, and answer.ts replies to it afterwards.
-// A dismissal or override goes into the ledger, and the review that follows in the same run reports and counts it.
-// A request for a review goes into the queue. A dispute is not stored: that review weighs it, or the reply says why not.
-// An acceptance is of a plan's text, so accept.ts records it once the plans are known.
+// Carries out `/review-plan` commands, which parse.ts reads and answer.ts replies to. A dismissal or an override goes
+// into the ledger, and a request for a review into the queue. A dispute is not stored, because this run's review
+// answers it. An acceptance needs the plan's text, so accept.ts records it once the plans are known.
 import { addDismissal } from "../../ledger/dismissals.ts";
 import { knownIds } from "../../ledger/ledger.ts";
 import type { ReviewRequest, StoredState } from "../../ledger/schema.ts";
@@ -18,7 +17,7 @@ import { type CommandComment, commandsAfter } from "./queue.ts";
 
 const OVERRIDES_KEPT = 10;
 
-/** Applies maintainers' new commands, oldest first. */
+/** Applies the new commands of people with write access, oldest first. */
 export async function applyCommands(
   stored: StoredState,
   snapshot: Snapshot,
@@ -28,16 +27,17 @@ export async function applyCommands(
   const applied: CommandComment[] = [];
   let state = { ...stored, ledger: withoutAuthorsWaivers(stored.ledger, snapshot.pull, policy) };
   for (const written of commandsAfter(stored.queue.lastCommand, snapshot.thread, knownIds(stored.ledger))) {
-    if (await context.isMaintainer(written.author)) {
+    if (await context.hasWriteAccess(written.author)) {
       const comment = withWaiversRefused(
         written,
         await whyNotWaive(written.author, snapshot.pull, policy, context),
       );
-      // A command that was refused in a reply must not take effect later. But a reply may refuse only some ids of a dismissal.
+      // A command that a reply refused must not take effect later. Dismissals are the exception, since a reply may
+      // refuse only some of their ids.
       const hasReply = snapshot.thread.hasReplyTo(comment);
-      // A stopped run may have stored the dismissal. Made again, it could reach a plan that has come since.
+      // A stopped run may have stored this dismissal. Applying it again could extend it to a plan added since.
       const own = stored.ledger.dismissals.filter((dismissal) => dismissal.comment === comment.id);
-      // An `undismiss` before it is applied again too, and drops it.
+      // An earlier `undismiss` is applied again too and removes the stored dismissal, which is then needed again.
       const isDismissed = () => own.length > 0 && own.every((one) => state.ledger.dismissals.includes(one));
       for (const command of comment.commands)
         if (command.kind === "dismiss" ? !isDismissed() : command.kind === "undismiss" || !hasReply)
@@ -49,7 +49,7 @@ export async function applyCommands(
   return { state, applied };
 }
 
-/** `refusal` says why the comment's writer may not waive, if they may not. */
+/** Turns each waiver into an error reply, if `refusal` says why the comment's author may not waive. */
 function withWaiversRefused(comment: CommandComment, refusal: string | undefined): CommandComment {
   if (!refusal) return comment;
   const text = `${inline(`Nothing was waived: ${refusal}`)} You can still fix a finding, or dispute it.`;
@@ -89,7 +89,7 @@ async function apply(
   return { ledger, queue };
 }
 
-/** Adds `notices`, and the override that covers this head or a notice that the last one does not. */
+/** Adds `notices` and this head's override. If only an older commit was overridden, a notice says so. */
 export function withOverrideAndNotices(
   result: Result,
   { ledger }: StoredState,
@@ -98,10 +98,10 @@ export function withOverrideAndNotices(
 ): Result {
   const current = result.reviews.length > 0 || result.error ? overrideOn(head, ledger) : undefined;
   const last = current || result.verdict === "GO" ? undefined : ledger.overrides.at(-1);
-  const lapse =
+  const expired =
     last &&
     `${last.by} overrode the verdict on ${last.head.slice(0, 7)} (${last.reason}). That does not cover this commit.`;
-  const all = unique([...(result.notices ?? []), ...notices]).concat(lapse ?? []);
+  const all = unique([...(result.notices ?? []), ...notices]).concat(expired ?? []);
   const override = current && { by: current.by, reason: current.reason };
   return { ...result, override, notices: all.length > 0 ? all : undefined };
 }

@@ -6,7 +6,7 @@ import type { Snapshot } from "../read.ts";
 import { stateIn } from "../stored.ts";
 import { commandsAfter } from "./queue.ts";
 
-/** An override or an acceptance covers only a commit whose verdict its writer could have seen. */
+/** An override or an acceptance covers only a commit whose verdict the comment's author could have seen. */
 export async function isAfterVerdict(comment: Comment, head: string, ledger: Ledger, context: ActionContext) {
   if (ledger.reported?.head === head && comment.id > ledger.reported.lastComment) return true;
   const verdicts = await context.statusOn(head).verdicts();
@@ -16,19 +16,22 @@ export async function isAfterVerdict(comment: Comment, head: string, ledger: Led
 export const overrideOn = (head: string, ledger: Ledger) =>
   ledger.overrides.findLast((one) => one.head === head);
 
-/** Why no model may review a pull request until a maintainer asks. */
-export async function holdOn(pull: PullRequest, ledger: Ledger, { isMaintainer }: ActionContext) {
+/** Why the model review must wait until someone with write access asks for it. Undefined if it need not. */
+export async function waitReasonFor(pull: PullRequest, ledger: Ledger, { hasWriteAccess }: ActionContext) {
   const { author, forkOwner } = pull;
   if (overrideOn(pull.head, ledger)) return "override";
   // Whoever owns a fork can push to it, no matter who opened the pull request.
   if (forkOwner !== undefined && forkOwner !== author) return "outsider";
   // An App has no permission level, but one that pushed a branch here was given write access.
   const isTrusted =
-    author === undefined || pull.isByApp ? author !== "dependabot[bot]" : await isMaintainer(author);
+    author === undefined || pull.isByApp ? author !== "dependabot[bot]" : await hasWriteAccess(author);
   return isTrusted ? undefined : "outsider";
 }
 
-/** False for an outsider's comment on a commit with a verdict but no stored ledger, or anyone could rerun the models. */
+/**
+ * Whether the comment that started this run may start a review. If the commit has a verdict but no stored ledger, that
+ * takes write access. Otherwise anyone could rerun the models by commenting.
+ */
 export async function commenterMayStartReview(
   { pull, thread }: Snapshot,
   context: ActionContext,
@@ -36,16 +39,17 @@ export async function commenterMayStartReview(
   const commenter = context.isCommentEvent && context.github.payload.comment?.user?.login;
   if (!commenter || stateIn(thread)?.ledger.reported?.head === pull.head) return true;
   const verdicts = await context.statusOn(pull.head).verdicts();
-  // Such a pass had no plan. This job may have replaced the one for an edit that links to a plan.
+  // A pass with no comment means that there was no plan. The description may have linked one since, and this job may
+  // have replaced that edit's job in the workflow's queue.
   const hadNoReview = verdicts.every(
     ({ gate, commentOn, isUnstored }) => gate === "open" && !commentOn && !isUnstored,
   );
-  if (hadNoReview || (await context.isMaintainer(commenter))) return true;
-  // This job may have replaced the one for a maintainer's command. One verdict after that command can come from a
-  // job that was already ending, so it takes two to show that the command was read.
+  if (hadNoReview || (await context.hasWriteAccess(commenter))) return true;
+  // This job may also have replaced the job of a command by someone with write access. One later verdict can come from
+  // a job that was already ending, so it takes two to show that the command was read.
   const readUntil = Date.parse(verdicts[1]?.createdAt ?? "") || 0;
   for (const comment of commandsAfter(stateIn(thread)?.queue.lastCommand ?? 0, thread))
-    if (Date.parse(comment.createdAt) >= readUntil && (await context.isMaintainer(comment.author)))
+    if (Date.parse(comment.createdAt) >= readUntil && (await context.hasWriteAccess(comment.author)))
       return true;
   return false;
 }

@@ -8,32 +8,34 @@ import type { Review } from "../../verdict/schema.ts";
 import type { Command } from "./parse.ts";
 import type { CommandComment } from "./queue.ts";
 
-/** A comment can hold 20 disputes, and gets one reply. */
+/** The limit for each dispute, since up to 20 of them share one reply. */
 const REPLY_LENGTH = 3000;
 
 const isAnswerTo = (id: string, argument: string) => (review: Review) =>
   review.disputes?.some((answer) => answer.id === id && answer.argument === argument);
 
-/** Those that have no answer yet. */
-export function disputesIn(comments: CommandComment[], weighed: Review[] = []): Dispute[] {
+/** The disputes in `comments` that no review has answered yet. */
+export function disputesIn(comments: CommandComment[], disputeReviews: Review[] = []): Dispute[] {
   return comments.flatMap(({ author: by, commands }) =>
     commands.flatMap((command) => {
       if (command.kind !== "dispute") return [];
       const { plan, argument } = command;
       const [id] = command.ids;
-      return reviewsNamed(plan, weighed).some(isAnswerTo(id, argument)) ? [] : [{ id, plan, by, argument }];
+      return reviewsNamed(plan, disputeReviews).some(isAnswerTo(id, argument))
+        ? []
+        : [{ id, plan, by, argument }];
     }),
   );
 }
 
-/** Markdown; empty if no review has the finding. */
+/** The reply as Markdown. Empty if no review has the finding. */
 export function replyToDispute(
   { ids: [id], plan, argument }: Command & { kind: "dispute" },
   reviews: Review[],
-  weighed: Review[] = [],
+  disputeReviews: Review[] = [],
   links?: Links,
 ): string {
-  const answered = reviewsNamed(plan, weighed).filter(isAnswerTo(id, argument));
+  const answered = reviewsNamed(plan, disputeReviews).filter(isAnswerTo(id, argument));
   const outcomes = outcomesOfDispute(
     id,
     argument,

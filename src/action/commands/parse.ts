@@ -13,7 +13,7 @@ export type Command =
   | { kind: "dispute"; plan?: string; ids: [string]; argument: string }
   | { kind: "override"; reason: string }
   | { kind: "accept"; plans: string[] }
-  /** Nothing is done. `text` is Markdown. */
+  /** These only get a reply, whose Markdown is `text`. */
   | { kind: "help" | "mistake"; text: string };
 
 const PREFIX = /^ {0,3}\/review-plan(?=[\s:,]|[.!]?$)[:,.!]?(?:\s+please\b,?)?/i;
@@ -33,15 +33,15 @@ const HELP = `| Comment | Does |
 | \`/review-plan full\` | Reviews afresh, with nothing reused |
 | ${DISMISS} | Waives findings, unless they become more severe |
 | ${UNDISMISS} | Takes a dismissal back |
-| ${DISPUTE} | Has triage weigh a finding again |
-| ${OVERRIDE} | Opens the gate for the current commit |
-| \`/review-plan accept [PLAN…]\` | Holds the code against the plan as this pull request amends it |
+| ${DISPUTE} | Has triage rule on a finding again |
+| ${OVERRIDE} | Makes the gate pass for the current commit |
+| \`/review-plan accept [PLAN…]\` | Checks the code against the plan as this pull request amends it |
 | \`/review-plan revise [PLAN]\` | Answers the findings, and offers a revised plan as a patch |
 | \`/review-plan help\` | Lists these |
 
 A command needs write access, and goes at the start of a line in a new comment.`;
 
-/** The commands in a comment. `knownIds` tells an id made of letters alone from a word such as "facade". */
+/** The commands in a comment. `knownIds` distinguishes an id with no digits from a word such as "facade". */
 export function commandsIn(body: string, knownIds: Set<string>): Command[] {
   const { lines, matching: starts } = linesOutsideCode(body, PREFIX);
   return starts.slice(0, MAX_COMMANDS).map((start, index) => {
@@ -57,7 +57,7 @@ export function commandsIn(body: string, knownIds: Set<string>): Command[] {
 function commandOf(words: string[], below: string[], knownIds: Set<string>): Command {
   const [first = "", ...rest] = words;
   const verb = first.toLowerCase().replace(/^--?|[:,.!]$/g, "");
-  // Ids and a reason may go on below.
+  // The ids and the reason may continue on the following lines.
   const following = [...rest, ...below];
   const reasonIn = (given: string[], length = MAX_REASON) =>
     clip(given.join(" ").replace(/^[-–—:\s]+/, ""), length);
@@ -98,13 +98,13 @@ function commandOf(words: string[], below: string[], knownIds: Set<string>): Com
       ? { kind: "dismiss", plan, ids, reason }
       : mistake(`A dismissal needs a reason: ${DISMISS}.`);
   }
-  const meant = meaningOf(verb, rest, knownIds);
+  const meant = intendedCommand(verb, rest, knownIds);
   if (meant) return mistake(`${code(first)} is not a command. Did you mean ${meant}?`);
   return { kind: "review", ...requestOf(verb === "full" ? rest : words, verb === "full") };
 }
 
-/** Any other words are a focus, which costs a review. So what looks like a mistyped command is answered instead. */
-function meaningOf(verb: string, rest: string[], knownIds: Set<string>): string | undefined {
+/** The command that was probably meant. A mistyped one would otherwise be read as a focus, and cost a review. */
+function intendedCommand(verb: string, rest: string[], knownIds: Set<string>): string | undefined {
   const isAlone = rest.length === 0;
   const hasId = idsIn(rest[0] ?? "", knownIds).length > 0;
   if (distance(verb, "undismiss") < Math.min(3, distance(verb, "dismiss")) || (verb === "reopen" && hasId))
@@ -126,7 +126,7 @@ function meaningOf(verb: string, rest: string[], knownIds: Set<string>): string 
   return word && `\`/review-plan ${word}\``;
 }
 
-/** An id of the wrong length counts too, so that it is answered rather than read as the reason. */
+/** An id of the wrong length counts too, so that it gets an error reply and is not read as the reason. */
 function idsIn(word: string, knownIds: Set<string>): string[] {
   const parts = word
     .toLowerCase()

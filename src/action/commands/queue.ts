@@ -1,5 +1,5 @@
-// Commands are read from the comments and not from the event, so one whose run was dropped, or whose effect was
-// not stored, is taken up by the next run. The queue holds how far they are read, and the reviews still to do.
+// Commands are read from the comments, not from the event. So if a command's run is cancelled, or its effect is not
+// stored, the next run picks it up.
 
 import type { Thread } from "../comments.ts";
 import { commandsIn } from "./parse.ts";

@@ -15,10 +15,10 @@ import type { CommandComment } from "./queue.ts";
 const MAX_PLANS = 3;
 const REPLY_LENGTH = 60_000;
 
-/** It is only shown in a reply, so it does not change the verdict. */
+/** A revision is only shown in a reply, so it does not change the verdict. */
 export interface ProposedRevision {
   path: string;
-  /** The plan that it was made for. */
+  /** The text that was revised. */
   source: PlanJob["source"];
   markdown: string;
 }
@@ -27,8 +27,8 @@ export const isFor = ({ plans }: ReviewRequest, path: string) =>
   plans.length === 0 || plans.some((name) => endsWithPath(path, name));
 
 /**
- * Revises the plans that `/review-plan revise` asked for and that have open findings, unless `earlier` has them.
- * The reviews and the ledger come back with its cost counted.
+ * Revises the plans that `/review-plan revise` named and that have open findings. A revision in `earlier` is reused if
+ * its plan is unchanged. The returned reviews and ledger include the cost.
  */
 export async function proposeRevisions(
   comments: CommandComment[],

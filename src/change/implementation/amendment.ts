@@ -1,5 +1,5 @@
-// A change may edit the merged plan that it implements. Its code is held against the merged text until a person
-// accepts the new one. An acceptance is of one text, so it survives a rebase and does not cover a further edit.
+// A change may edit the merged plan that it implements. Its code is checked against the merged text until a person
+// accepts the new one. An acceptance applies to one text, so it survives a rebase but does not cover a further edit.
 
 import type { Acceptance } from "../../ledger/schema.ts";
 import { planDigestOf, unchangedLines } from "../../plan/edits.ts";
@@ -13,14 +13,14 @@ import type { ImplementationJob, PlanVersion } from "./job.ts";
 
 const MAX_SHOWN = 1500;
 
-/** The digest of the text that there is to accept. Undefined if the change leaves the merged plan as it is. */
+/** The digest of the amended text. Undefined if the change leaves the merged plan as it is. */
 function amendedDigest({ merged, forked, latest }: ImplementationJob): string | undefined {
   if (!merged || !forked || !latest) return undefined;
   const digest = planDigestOf(latest.bytes);
   return [merged, forked].some(({ bytes }) => planDigestOf(bytes) === digest) ? undefined : digest;
 }
 
-/** `acceptances` with one for each of these plans that is amended, in place of any earlier one. */
+/** Adds an acceptance for each of these plans that is amended, replacing any earlier one. */
 export function withAccepted(acceptances: Acceptance[] | undefined, jobs: ImplementationJob[], by: string) {
   const given = jobs.flatMap((job) => {
     const planDigest = amendedDigest(job);
@@ -48,7 +48,7 @@ async function versionWith(digest: string, { change, latest }: ImplementationJob
   return undefined;
 }
 
-/** What there is to accept or, if all is accepted, what was. */
+/** Describes the edits that await acceptance or, if there are none, the edits that were accepted. */
 export function amendmentOf(job: ImplementationJob): Pick<Review, "amendment" | "planChanges"> {
   const { forked, latest, planToVerify, acceptedBy } = job;
   const digest = amendedDigest(job);

@@ -4,7 +4,7 @@ import { matchSteps, outlineOfSteps } from "../outline.ts";
 import type { ImplementationJob, PlanVersion } from "./job.ts";
 import { stepsListedIn } from "./step-list.ts";
 
-/** What a change says of a step. */
+/** Whether, and how, a change claims a step. */
 export type StepClaim =
   | "ticked"
   /** In a `Plan:` line's list. */
@@ -13,7 +13,7 @@ export type StepClaim =
   | "with-all"
   /** No longer claimed, but it has had a serious finding, and the change has some of its work. */
   | "half-built"
-  /** The same with none of its work so far. It counts again if the diff comes to show some. */
+  /** Like `half-built`, but the change has none of its work. It counts again if a later diff shows some. */
   | "put-off"
   /** Not claimed, but the plan was added or archived along with the code. */
   | "expected"
@@ -25,7 +25,7 @@ export type StepClaim =
 export const isStated = (claim: StepClaim) =>
   claim === "ticked" || claim === "listed" || claim === "with-all";
 
-/** Whether the change answers for the step, so that a finding on it can block. */
+/** Whether the change is responsible for the step, so that a finding on it can block. */
 export const isClaimed = (claim: StepClaim) =>
   isStated(claim) || claim === "half-built" || claim === "put-off";
 

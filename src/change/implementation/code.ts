@@ -14,9 +14,9 @@ export async function auxiliaryMatcher(base: Tree | undefined, isPlan: (path: st
   const attributes = (await base?.lines(".gitattributes")) ?? [];
   const globs = attributes.flatMap((line) => GENERATED.exec(line)?.[1] ?? []);
   const isDeclared = pathMatcher(globs.map((glob) => (glob.includes("/") ? glob : `**/${glob}`)));
-  const liesWithPlans = memoize((folder: string) => isPlan(`${folder}/plan.md`) && folder !== ".");
+  const isPlanFolder = memoize((folder: string) => isPlan(`${folder}/plan.md`) && folder !== ".");
   const isSidecar = (path: string) =>
-    !isSource(path) && (PLANNING_FOLDER.test(path) || liesWithPlans(posix.dirname(path)));
+    !isSource(path) && (PLANNING_FOLDER.test(path) || isPlanFolder(posix.dirname(path)));
   return (path: string) =>
     isGeneratedPath(path) || isDeclared(path) || isSidecar(path) || OWN_SETUP.test(path);
 }

@@ -7,7 +7,7 @@ const MAX_PLANS_READ = 5;
 const MIN_SHARED = 2;
 const MIN_SHARE = 0.5;
 
-interface Given {
+interface HintInput {
   /** The description and the commit messages. */
   texts: string[];
   repositoryUrl: string | undefined;
@@ -26,7 +26,7 @@ interface Given {
 export type Hint = { hint?: string; nothingToReview?: string };
 
 /** Suggests a `Plan:` line to a change that links no plan, if it mentions one or seems to implement one. */
-export async function hintFor(given: Given): Promise<Hint> {
+export async function hintFor(given: HintInput): Promise<Hint> {
   const { texts, code, isPlan, exists, repositoryUrl } = given;
   const mayMention = code.length > 0 && texts.some((text) => /\.(?:md|markdown)/i.test(text));
   const isPresentPlan = (path: string) => isPlan(path) && exists(path);
@@ -39,7 +39,7 @@ export async function hintFor(given: Given): Promise<Hint> {
   };
 }
 
-async function hintFromFiles({ documents, code, added, isPlan }: Given): Promise<string | undefined> {
+async function hintFromFiles({ documents, code, added, isPlan }: HintInput): Promise<string | undefined> {
   if (!documents || code.length < MIN_SHARED || code.length > MAX_FILES) return undefined;
   const patterns = unique(code.map(nameOf)).filter((name) => !name.includes("\n"));
   const { hits } = await documents.search({

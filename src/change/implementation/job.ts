@@ -11,7 +11,7 @@ export interface PlanVersion {
   bytes: Uint8Array;
 }
 
-/** The versions of one plan that a change knows. */
+/** The versions of one plan at different points of a change. */
 export interface Versions {
   /** On the base branch, or in an issue. */
   merged?: PlanVersion;
@@ -21,32 +21,35 @@ export interface Versions {
   latest?: PlanVersion;
   /** In the change's first commit of it. */
   first?: PlanVersion;
-  /** The change added it and then deleted it. */
+  /** The change added the plan and then deleted it. */
   isDeleted?: boolean;
   isArchived?: boolean;
   issue?: IssueDetails;
 }
 
-/** All are absent where the issue cannot be read, and its stored body is used. */
+/** All fields are absent if the issue cannot be read and its stored body is used. */
 export interface IssueDetails {
   comments?: number;
   createdAt?: string;
-  writer?: Author;
+  author?: Author;
 }
 
-/** An issue's body as it counts, or why the review is INCOMPLETE. */
+/** Returns the version of an issue's body that is the plan, or why the review is INCOMPLETE. */
 export type IssueReader = (
   number: number,
 ) => Promise<({ body: string } & IssueDetails) | { refusal: string }>;
 
-/** The claimed steps. `all`: some may have been done earlier. `each`: all by this change. Else, step lists. */
+/**
+ * `all` claims every step, though some may have been done earlier. With `each`, this change must do every step. An
+ * array has lists such as "steps 1-3".
+ */
 export type ClaimedSteps = "all" | "each" | string[];
 
 /** A change, and one plan that it implements. */
 export interface ImplementationJob extends Versions {
   change: Change;
   path: string;
-  /** The merged plan if there is one, so that a change cannot rewrite it, unless a person accepts the new text. */
+  /** The merged plan if there is one, so that a change cannot rewrite it. An accepted amendment replaces it. */
   planToVerify: (PlanVersion & { plan: Plan }) | { refusal: string } | undefined;
   /** Set if `planToVerify` is an amendment that this person accepted. */
   acceptedBy?: string;
@@ -55,9 +58,9 @@ export interface ImplementationJob extends Versions {
   isUnlinked?: boolean;
   /** The change only ticks or archives the plan, so the steps are checked against the tree. */
   hasNoCode?: boolean;
-  /** The `Plan:` lines in the descriptions of the pull requests that merged a commit. */
+  /** Reads the `Plan:` lines in the descriptions of the pull requests that merged a commit. */
   planLinesOfPulls?: (commit: string) => Promise<PlanLine[]>;
-  /** Set instead of a plan: the changed paths that need one. */
+  /** Set if the change has no plan: the changed paths for which `require-plan` asks for one. */
   required?: string[];
   /** Why the findings that the plan was merged with are unknown. */
   whyNotInherited?: string;

@@ -44,7 +44,7 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
   const required = needingPlan(paths, settings["require-plan"], isPlan);
   const code = unique([...(await codeAmong(paths, change.store.tree(change.base), isPlan)), ...required]);
   const head = change.store.tree(change.head);
-  // Of a folder, the code is held against the tasks, or else the last document that it has.
+  // For a folder plan, the code is checked against the tasks, or else against the folder's last document.
   const touched = await filterAsync(
     await addedOrFinished(documents, change, isPlan),
     async ({ path, from }) => {
@@ -78,7 +78,7 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
   for (const path of unique(options.reviewedPlans ?? [])) {
     if (isPlan(path) && (await head.entry(path))) continue;
     const job = jobOf(change, path, await versionsOf(change, path, moves));
-    // A folder is stored by the path of its tasks, which may be still to come.
+    // A folder plan is stored under the path of its tasks document, which may not exist yet.
     if (!job.planToVerify && isPlan.isInFolder(path) && (await documentsIn(head, folderOf(path))).length > 0)
       continue;
     if (!job.merged && !jobs.has(job.path) && keepsCode(job, others, code)) jobs.set(job.path, job);
@@ -88,11 +88,11 @@ export async function implementedPlans(change: Change, options: LinkOptions) {
   const housekeeping = `${count(finished.length, "merged plan")} are ticked or archived at once, so none is compared with the code.${advice}`;
   const implementations = [...broken, ...jobs.values()];
   const { hint, nothingToReview }: Hint =
-    // A hint changes no verdict, so neither does its failure.
+    // A hint does not affect the verdict, so a failure to make one is ignored.
     implementations.length === 0 ? await hintOn(change, code, isPlan, options).catch(() => ({})) : {};
   return {
     implementations,
-    /** The changed paths that need a plan. One in an issue counts, though only the Action can read it. */
+    /** The changed paths that need a plan. A plan in an issue is enough, though only the Action can read it. */
     required: hasUnreadIssue ? [] : required,
     nothingToReview,
     notices: [...notices, ...(isHousekeeping ? [housekeeping] : []), ...(hint ? [hint] : [])],
@@ -117,7 +117,7 @@ async function hintOn(
   return hintFor({ texts, repositoryUrl, code, added, isPlan, exists: (path) => files.has(path), documents });
 }
 
-/** The plans at `paths`, which the change no longer names, if it still has work that they could bear on. */
+/** Jobs for the plans at `paths`, which the change no longer names, if it still has work that could belong to them. */
 export async function unlinkedPlans(change: Change, paths: string[], { settings, readIssue }: LinkOptions) {
   if (paths.length === 0) return [];
   const isPlan = await planMatcherOf(change, settings.plans);

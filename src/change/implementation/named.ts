@@ -25,7 +25,7 @@ export async function namedPlans(
     if (isInSentence || !options.readIssue)
       return void notices.push(
         isInSentence
-          ? `Issue ${path} was not taken as a plan. To have the code held against its body, write \`Plan: ${path}\` alone on a line.`
+          ? `Issue ${path} was not taken as a plan. To have the code checked against its body, write \`Plan: ${path}\` alone on a line.`
           : `The plan in issue ${path} was not verified, as only the Action reads issues. Save its body to a file, and name that.`,
       );
     const issue = isInComment ? { refusal: inComment(path) } : await issueVersions(number, options.readIssue);
@@ -83,7 +83,7 @@ type Resolution = { found?: string; nearest?: string; refusal?: string };
 const inComment = (path: string) =>
   `the plan seems to be in a comment on issue ${path}, and comments are not read. Move it to the issue's body, and write \`Plan: ${path}\``;
 
-/** As with a merged plan, the change cannot rewrite an issue's. */
+/** A plan in an issue is treated like a merged one, since the change cannot rewrite it. */
 export async function issueVersions(
   number: number,
   read: IssueReader,
@@ -129,7 +129,7 @@ async function resolvePlanLine(
     among(documents, (path) => path === folded || path === `${folded}.md`),
     among(plans, (path) => path.endsWith(`/${folded}`)),
     byStem,
-    // A link's branch, or the author's own folders, may come first.
+    // The path may start with a link's branch name, or with folders on the author's machine.
     among(documents, (path) => path.includes("/") && folded.endsWith(`/${path}`))
       .sort((a, b) => b.length - a.length)
       .slice(0, 1),

@@ -8,7 +8,7 @@ import type { ImplementationJob } from "./job.ts";
 
 type Exists = (path: string) => boolean;
 
-/** Those of `paths` that a step says it creates, changes or deletes. */
+/** The `paths` that a step says it creates, changes or deletes. */
 export function documentsEditedBy(plan: Plan, paths: string[]): string[] {
   const steps = unitsOfWork(plan);
   const promised = Claims.of(plan).paths.filter(
@@ -17,7 +17,7 @@ export function documentsEditedBy(plan: Plan, paths: string[]): string[] {
   return paths.filter((path) => promised.some(({ subject }) => eitherEndsWith(path, subject)));
 }
 
-/** Those of `paths` that a plan names, except to rule them out. A name that `exists` as written means only that file. */
+/** The `paths` that a plan names, other than as a non-goal. A name that `exists` as written means only that file. */
 export function filesNamedBy(
   { planToVerify }: Pick<ImplementationJob, "planToVerify">,
   paths: string[],
@@ -38,7 +38,7 @@ const fileMatcherOf = memoize((plan: Plan) => {
     .filter((name) => /[A-Z_]/.test(name));
   const imports = named.filter(({ shape }) => shape === "unknown").map(({ subject }) => nameOf(subject));
   const modules = new Set([...symbols, ...imports].map(folded));
-  // A folder stands for what it holds, unless the plan goes on to say which files those are.
+  // Naming a folder names all its files, unless the plan also names particular files in it.
   const folders = named.filter(
     (folder) =>
       folder.shape !== "file" &&

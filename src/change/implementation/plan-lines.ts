@@ -7,18 +7,18 @@ import { namesSteps, stepListIn } from "./step-list.ts";
 
 /** One `Plan:` line of a description or a commit message. */
 export interface PlanLine {
-  /** From the repository's root, or `#42` for an issue. It may not exist. */
+  /** The path from the repository's root, or `#42` for an issue. It may not exist. */
   path: string;
-  /** Whether more text follows than a note in parentheses, or than an issue's title. */
+  /** Whether the path is followed by more than a note in parentheses or an issue's title. */
   isInSentence: boolean;
   /** The link is to a comment on the issue. */
   isInComment: boolean;
-  /** What it says of steps, such as "steps 1-3". */
+  /** The line's list of steps, such as "steps 1-3". */
   steps?: string;
 }
 
 const LABEL = /^ {0,3}(?:(?:[-*+]|#{1,6})\s+)?[*_]{0,2}plan[*_]{0,2} ?[:：][*_]{0,2}\s*/i;
-/** "See plans/tax.md", "Steps 1-2 of plans/tax.md" */
+/** Words before the path, as in "See plans/tax.md" or "Steps 1-2 of plans/tax.md". */
 const LEAD_IN =
   /^(?:see|implements|per|from|((?:steps?|tasks?|phases?) [\w ,.–-]{1,40}?) (?:of|in|from))\s+/i;
 const ISSUE_WORD = /^issue\s+(?=#\d)/i;
@@ -55,7 +55,7 @@ export function saysNoPlan(text: string): boolean {
   );
 }
 
-/** The `Plan:` line for the first plan that one of these texts names in a sentence, which links nothing. */
+/** The `Plan:` line to suggest for the first plan that these texts mention in a sentence. */
 export function lineForMention(texts: string[], isPlan: (path: string) => boolean, repositoryUrl?: string) {
   if (texts.some(saysNoPlan)) return undefined;
   for (const text of texts) {
@@ -63,7 +63,7 @@ export function lineForMention(texts: string[], isPlan: (path: string) => boolea
     for (const sentence of matching.flatMap((index) => cleaned(lines[index]).split(/[.!?]\s/)))
       for (const word of sentence.split(/[\s`"'“”‘’<>()[\],;]+/)) {
         const written = pathOf(word.replace(/^[*_]+/, ""), repositoryUrl) ?? "";
-        // An address has a branch before the path.
+        // A URL has the branch's name before the path.
         const path = word.includes("://") ? written.replace(/^[^/]+\//, "") : written;
         if (path.includes("../") || !isPlan(path)) continue;
         const steps = stepListIn(sentence.replaceAll(path, ""));
@@ -97,7 +97,7 @@ function targetsIn(text: string, repositoryUrl: string | undefined): PlanLine[] 
   return [{ path, isInSentence, isInComment: written.includes("#issuecomment-"), steps }, ...others];
 }
 
-/** Of `#42`, `OWNER/REPO#42` or the issue's address, if it is this repository's. */
+/** The plan path for `#42`, `OWNER/REPO#42` or an issue's URL, if the issue is in this repository. */
 function issuePathOf(written: string, repositoryUrl: string | undefined): string | undefined {
   const [url, name] = [repositoryUrl, repositoryUrl?.split("/").slice(-2).join("/")];
   const own = url && name ? `|${escapeRegExp(name)}#|${escapeRegExp(url)}/issues/` : "";

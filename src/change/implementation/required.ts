@@ -3,13 +3,13 @@ import { NO_PLAN } from "../../verdict/constants.ts";
 import type { Change } from "../change.ts";
 import type { ImplementationJob } from "./job.ts";
 
-/** The job that reports a missing plan, if `required` has paths and no job in `linked` stands for their plan. */
+/** The job that reports a missing plan, if some paths require a plan and none is linked. */
 export function missingPlan(
   change: Change,
   { required, implementations: linked }: { required: string[]; implementations: ImplementationJob[] },
   { implementation }: Settings,
 ): ImplementationJob[] {
-  // A link that cannot be followed closes the gate by itself, with its own cause, but only where the code's review counts.
+  // A broken link fails the gate with its own message, unless the review of the code is off or advisory.
   const counts = ({ planToVerify }: ImplementationJob) =>
     planToVerify && ("plan" in planToVerify || (implementation !== "off" && implementation !== "advisory"));
   if (required.length === 0 || linked.some(counts)) return [];

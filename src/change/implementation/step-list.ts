@@ -28,7 +28,7 @@ export function stepsListedIn(text: string, plan: Plan): Step[] | { refusal: str
   const listed = lists.flatMap(([, unit, list = ""]) => {
     const named = (id: string) => (unit && inSection(unit, id, plan)) || stepsWithId(id, steps);
     return (list.match(new RegExp(String.raw`\b${ITEM}`, "gi")) ?? []).map((item) => {
-      // An id may hold a hyphen itself.
+      // An id may itself contain a hyphen, so it is tried whole before it is read as a range.
       if (named(item).length > 0) return named(item);
       const [from = "", to = ""] = item.replace(/(?:step|task) /i, "").split(new RegExp(DASH, "i"));
       // "B1-3" ends at B3.
@@ -48,7 +48,7 @@ export function stepsListedIn(text: string, plan: Plan): Step[] | { refusal: str
   };
 }
 
-/** "2" is also 2.1 and 2.2, and "A" also A1. A letter may be missing on one side: "14" is T014, but "A1" is never B1. */
+/** "2" also matches 2.1 and 2.2, and "A" matches A1. "14" matches T014, but "A1" never matches B1. */
 function stepsWithId(id: string, steps: Step[]): Step[] {
   if (id === "") return [];
   const wanted = partsOf(id);

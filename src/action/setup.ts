@@ -19,12 +19,12 @@ export interface Setup {
   change: Change;
   settings: Settings;
   policy: Policy;
-  /** For each review, and for the run. */
+  /** `notes` go into each review, and `notices` into the result as a whole. */
   notes: string[];
   notices: string[];
 }
 
-/** The change and the settings that it is judged by. It never throws. */
+/** Reads the change and the settings that apply to it. It returns a failure instead of throwing. */
 export async function readSetup(
   pull: PullRequest,
   context: ActionContext,
@@ -34,12 +34,12 @@ export async function readSetup(
     const read = await baseSettings(change, context);
     return { change, ...read, policy: read.settings };
   } catch (error) {
-    return { error, policy: await policyAlone(pull, context) };
+    return { error, policy: await policyAfterFailure(pull, context) };
   }
 }
 
-/** Without this, an author could get round `waivers: others` by making the run fail. */
-async function policyAlone({ baseBranch }: PullRequest, context: ActionContext): Promise<Policy> {
+/** Reads only the waiver settings, or an author could get round `waivers: others` by making the run fail. */
+async function policyAfterFailure({ baseBranch }: PullRequest, context: ActionContext): Promise<Policy> {
   const { api, inputs, sharedReader } = context;
   const unknown = { "skip-label": DEFAULTS["skip-label"], waivers: "unknown" } as const;
   const read = (path: string) => readConfig(api, path, baseBranch);
@@ -51,7 +51,7 @@ async function policyAlone({ baseBranch }: PullRequest, context: ActionContext):
   const mayRestrict = /waiver|extends/.test(decode(config.bytes));
   return (
     settingsFrom(config, { ...inputs, overrides: {} }, sharedReader)
-      // The repository's own keys hold whatever a shared config says.
+      // The repository's own keys override a shared config's, so they apply even if that cannot be read.
       .catch((): Policy => ({ ...unknown, ...settingsWrittenIn(config) }))
       .catch(() => (mayRestrict ? unknown : { ...unknown, waivers: DEFAULTS.waivers }))
   );
@@ -85,7 +85,7 @@ async function baseSettings(change: Change, { inputs, sharedReader }: ActionCont
   }
   // Once merged, a broken config would stop every pull request, the one that fixes it included.
   const proposed = await configAt(change.head);
-  // What it extends is not read: its author must not choose where the token goes.
+  // The shared config that the proposed one extends is not read, or its author could choose where the token goes.
   const { extends: extended } = await settingsWithoutShared(proposed, inputs);
   const own = await settingsWithoutShared(config, inputs).catch(() => undefined);
   const unread =
@@ -99,14 +99,14 @@ async function baseSettings(change: Change, { inputs, sharedReader }: ActionCont
   } catch (error) {
     // An outage is no reason to go without the shared rules.
     if (change.files.length > 1 || causesOf(error).some(isTemporary)) throw error;
-    // What is left of the base's config is used, and never the proposed one: it could send the keys anywhere.
+    // Use the readable part of the base branch's config. The proposed one could send the API keys anywhere.
     const settings = own ?? (await settingsFrom(undefined, inputs));
     const passed = `This pull request changes only the config, so it was not stopped by this: ${messageOf(error)}`;
     return { settings, notes: [], notices: [...notices, passed] };
   }
 }
 
-/** The base branch's reviewer definitions, for the same reason. */
+/** The base branch's reviewer definitions, so that a change cannot rewrite its own reviewers. */
 export async function baseDefinitions(
   { store, base, head, mergeBase }: Change,
   settings: Settings,

@@ -1,11 +1,11 @@
-// What the commit statuses show of a review that no comment holds.
+// Uses the commit statuses to detect a review that was never stored, or whose comment was deleted.
 import type { ReviewRequest } from "../ledger/schema.ts";
 import { flatMapAsync, unique } from "../util/collections.ts";
 import type { ActionContext } from "./context.ts";
 import type { PullRequest } from "./pull-request.ts";
 import type { Snapshot } from "./read.ts";
 
-/** Newest first, on the head and on the one before a push. Those that link to another pull request are left out. */
+/** This pull request's verdicts on the head and on the commit before a push, newest first. */
 async function recentVerdicts({ head, number }: PullRequest, { github, statusOn }: ActionContext) {
   const { action, before } = github.payload;
   const heads: string[] = action === "synchronize" && before ? [head, before] : [head];
@@ -13,7 +13,7 @@ async function recentVerdicts({ head, number }: PullRequest, { github, statusOn 
   return verdicts.filter(({ commentOn = number }) => commentOn === number);
 }
 
-/** A deleted comment leaves one trace: the statuses that link to it. */
+/** Whether a status links to a comment, which is the only sign of one that has been deleted. */
 export async function hadComment(pull: PullRequest, context: ActionContext): Promise<boolean> {
   return (await recentVerdicts(pull, context)).some(({ commentOn }) => commentOn);
 }
@@ -21,11 +21,11 @@ export async function hadComment(pull: PullRequest, context: ActionContext): Pro
 /** Whether a review was not stored, or was stored in a comment that is gone. */
 export async function hadLostReview({ pull, thread }: Snapshot, context: ActionContext): Promise<boolean> {
   return (await recentVerdicts(pull, context)).some(
-    ({ isUnstored, commentOn, url }) => isUnstored || (commentOn && url !== thread.sticky?.url),
+    ({ isUnstored, commentOn, url }) => isUnstored || (commentOn && url !== thread.ownComment?.url),
   );
 }
 
-/** Has the models look again at what closed the gate in a review that could not be stored, or whose ledger is lost. */
+/** Requests that tell the models what failed the gate in a lost review, so that they look at it again. */
 export async function requestsForUnstored(
   pull: PullRequest,
   isLedgerLost: boolean,

@@ -1,4 +1,4 @@
-// The records hold only what the next review needs. A tally also counts what earlier rounds came to.
+// Keeps the counts for `plangate stats`. A record has only what the next review needs, so it forgets earlier rounds.
 import { groupBy } from "../util/collections.ts";
 import { NO_PLAN } from "../verdict/constants.ts";
 import { withDuplicatesJoined } from "../verdict/duplicates.ts";
@@ -6,16 +6,16 @@ import { isOnPlan, isOpen } from "../verdict/finding.ts";
 import type { Coverage, Finding, Review } from "../verdict/schema.ts";
 import { verdictOf } from "../verdict/verdict.ts";
 import { idsIn, pathsOf } from "./ledger.ts";
-import type { FindingGroup, Ledger, ReviewRecord, Tally } from "./schema.ts";
+import type { FindingGroup, Ledger, ReviewCounts, ReviewRecord } from "./schema.ts";
 
 export type CountedFinding = Omit<FindingGroup, "ids"> & { id: string };
 
-export function recordAt(ledger: Ledger, kind: Tally["kind"], path: string): ReviewRecord | undefined {
+export function recordAt(ledger: Ledger, kind: ReviewCounts["kind"], path: string): ReviewRecord | undefined {
   return (kind === "plan" ? ledger.plans : ledger.implementations)?.find((record) => record.path === path);
 }
 
-/** For a ledger with none, such as an earlier release's, what its records still show. */
-export function talliesOf({ tallies, plans, implementations = [] }: Ledger): Tally[] {
+/** The stored counts. If there are none, as in an earlier release's ledger, they are estimated from the records. */
+export function countsIn({ tallies, plans, implementations = [] }: Ledger): ReviewCounts[] {
   return (
     tallies ?? [
       ...plans.map((it) => ({ ...estimate("plan", it, it.lastRun?.coverage), version: it.planDigest })),
@@ -27,12 +27,12 @@ export function talliesOf({ tallies, plans, implementations = [] }: Ledger): Tal
 }
 
 function estimate(
-  kind: Tally["kind"],
+  kind: ReviewCounts["kind"],
   { path, findings, rounds = 0 }: ReviewRecord & { rounds?: number },
   coverage: Coverage[] = [],
-): Tally {
+): ReviewCounts {
   const verdict = verdictOf({ findings, coverage });
-  // A BLOCKER that is closed now was open once, unless a marker covered it from the start.
+  // A closed BLOCKER was open once, unless an ignore marker covered it from the start.
   const wasNoGo = findings.some(
     ({ severity, closedAs }) => severity === "BLOCKER" && closedAs !== "exempted",
   );
@@ -40,10 +40,10 @@ function estimate(
   return { kind, path, rounds: least, verdict, wasNoGo: wasNoGo || rounds > 0, isPartial: true };
 }
 
-/** A tally that has no findings of its own goes by its record's. */
-export function findingsOf(tally: Tally, record: ReviewRecord | undefined): CountedFinding[] {
-  const own = tally.findings?.flatMap(({ ids, ...group }) => ids.map((id) => ({ ...group, id })));
-  return (own ?? counted(record?.findings ?? [])).filter(({ id }) => !tally.closedElsewhere?.includes(id));
+/** The counted findings, or the record's findings if those were not stored. */
+export function findingsOf(counts: ReviewCounts, record: ReviewRecord | undefined): CountedFinding[] {
+  const own = counts.findings?.flatMap(({ ids, ...group }) => ids.map((id) => ({ ...group, id })));
+  return (own ?? counted(record?.findings ?? [])).filter(({ id }) => !counts.closedElsewhere?.includes(id));
 }
 
 /** Failed tests are left out, since it took no review to find them. */
@@ -56,17 +56,17 @@ function counted(findings: Finding[]): CountedFinding[] {
     }));
 }
 
-interface Ended {
+interface EndedReview {
   review: Review;
   /** Absent if the plan could not be read. */
   version?: string;
 }
 
-/** Adds all of a run's reviews to the tallies. `before` and `after` are the ledger at the run's start and end. */
-export function withTallies(before: Ledger, after: Ledger, ended: Ended[]): Ledger {
-  // Records that came before this change's first report are another pull request's.
-  const known = before.reported ? talliesOf(before) : (before.tallies ?? []);
-  let tallies = known.map((tally): Tally => ({ ...tally, isRemoved: true }));
+/** Adds a run's reviews to the counts. `before` and `after` are the ledger at the run's start and end. */
+export function withCounts(before: Ledger, after: Ledger, ended: EndedReview[]): Ledger {
+  // Records that exist before this change's first report were copied from another pull request.
+  const known = before.reported ? countsIn(before) : (before.tallies ?? []);
+  let tallies = known.map((counts): ReviewCounts => ({ ...counts, isRemoved: true }));
   for (const { review, version } of ended) {
     const { kind, plan: path } = review;
     if (path === NO_PLAN) continue;
@@ -74,39 +74,42 @@ export function withTallies(before: Ledger, after: Ledger, ended: Ended[]): Ledg
     const paths = [path, ...pathsOf(record).toReversed()];
     const [old] = paths.flatMap((one) => tallies.filter((it) => it.kind === kind && it.path === one));
     const earlier = recordAt(before, kind, old?.path ?? path);
-    const start = old ?? firstTally(review, earlier);
+    const start = old ?? firstCounts(review, earlier);
     const next = {
       ...withVerdict(start, { review, version }),
       ...withFindings(start, findingsOf(start, earlier), { review, version }, record),
       isRemoved: undefined,
     };
-    tallies = old ? tallies.map((tally) => (tally === old ? next : tally)) : [...tallies, next];
+    tallies = old ? tallies.map((counts) => (counts === old ? next : counts)) : [...tallies, next];
   }
   return { ...after, tallies };
 }
 
-function firstTally({ kind, plan: path, verdict }: Review, record: ReviewRecord | undefined): Tally {
-  // A record that was taken over has no spend. One that a stopped run left has.
+function firstCounts({ kind, plan: path, verdict }: Review, record: ReviewRecord | undefined): ReviewCounts {
+  // A record copied from another pull request has no `spent`, unlike one that a stopped run left.
   const closed = record && !record.spent ? record.findings.filter((finding) => !isOpen(finding)) : [];
   const closedElsewhere = closed.map(({ id }) => id);
   return { kind, path, rounds: 0, verdict, wasNoGo: false, findings: [], closedElsewhere };
 }
 
-function withVerdict(old: Tally, { review: { plan: path, verdict }, version }: Ended): Tally {
-  const tally = { ...old, path, verdict, wasNoGo: old.wasNoGo || verdict === "NO-GO" };
-  if (!version || verdict === "INCOMPLETE") return tally;
+function withVerdict(
+  old: ReviewCounts,
+  { review: { plan: path, verdict }, version }: EndedReview,
+): ReviewCounts {
+  const counts = { ...old, path, verdict, wasNoGo: old.wasNoGo || verdict === "NO-GO" };
+  if (!version || verdict === "INCOMPLETE") return counts;
   if (old.rounds === 0)
-    return { ...tally, version, rounds: 1, firstVerdict: old.isPartial ? undefined : verdict };
-  // An earlier release's last round may have been on this very version.
-  return { ...tally, version, rounds: old.rounds + Number((old.version ?? version) !== version) };
+    return { ...counts, version, rounds: 1, firstVerdict: old.isPartial ? undefined : verdict };
+  // With no stored version, the last round may have been on this same version, so no round is added.
+  return { ...counts, version, rounds: old.rounds + Number((old.version ?? version) !== version) };
 }
 
 function withFindings(
-  old: Tally,
+  old: ReviewCounts,
   known: CountedFinding[],
-  { review, version }: Ended,
+  { review, version }: EndedReview,
   record: ReviewRecord | undefined,
-): Pick<Tally, "findings" | "closedElsewhere" | "isPartial"> {
+): Pick<ReviewCounts, "findings" | "closedElsewhere" | "isPartial"> {
   // A review of code also shows findings on its plan, which count where the plan was reviewed.
   const ownIds = idsIn(record ? [record] : []);
   const shown = review.findings.filter(({ id }) => ownIds.has(id));
@@ -118,9 +121,9 @@ function withFindings(
   const gone = known
     .filter(({ id }) => !shownIds.has(id))
     .map((it): CountedFinding => (refutedIds.has(it.id) ? { ...it, outcome: "refuted" } : it));
-  // A full ledger sheds open fact findings, and then cannot tell what became of them.
+  // A full ledger drops open fact findings. Their outcome is then unknown, so they are not counted.
   const kept = gone.filter(({ outcome }) => !version || outcome !== "open");
-  // Once it is dismissed, its line leaving the plan does not show that it was right.
+  // A dismissed finding does not count as fixed when its line is removed, since it may have been wrong.
   const dismissed = new Set(known.flatMap(({ id, outcome }) => (outcome === "dismissed" ? id : [])));
   const current = counted(shown)
     .filter(({ id }) => !elsewhere.includes(id))
