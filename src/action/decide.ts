@@ -67,13 +67,10 @@ async function decideOwn(snapshot: Snapshot, context: ActionContext, earlier?: D
     return { ...known, ...(await reviewPull(given, context)) };
   } catch (error) {
     // The skip label is for emergencies too, so it must work when the review cannot.
-    const skip = await checkSkipLabel(pull, known.state?.ledger, setup.policy, context).catch(
-      () => undefined,
-    );
-    return {
-      ...known,
-      result: skip?.result ?? { ...failedResult(messageOf(error)), notices: skip?.notices },
-    };
+    const skipping = checkSkipLabel(pull, known.state?.ledger, setup.policy, context);
+    const skip = await skipping.catch(() => undefined);
+    const result = skip?.result ?? { ...failedResult(messageOf(error)), notices: skip?.notices };
+    return { ...known, result };
   }
 }
 

@@ -33,7 +33,7 @@ export async function plansToReview(
         jobs.find((job) => namesOf(job).some((path) => endsWithPath(path, name.replace(/\/$/, ""))))?.path ??
         name,
     );
-    // "README.md has the background" asks for no review of that file.
+    // A focus such as "README.md has the background" starts with a path, but does not ask to review that file.
     const isSentence =
       request.focus !== "" && !plans.some((path) => isPlan(path) || ledger.named.includes(path));
     return isSentence

@@ -97,7 +97,7 @@ async function baseSettings(change: Change, { inputs, sharedReader }: ActionCont
     const notes = [`This pull request edits ${edited.join(" and ")}. The base branch's settings were used.`];
     return { settings: await settingsFrom(config, inputs, sharedReader), notes, notices };
   } catch (error) {
-    // An outage is no reason to go without the shared rules.
+    // A temporary failure still stops the run, so that an outage cannot switch the shared rules off.
     if (change.files.length > 1 || causesOf(error).some(isTemporary)) throw error;
     // Use the readable part of the base branch's config. The proposed one could send the API keys anywhere.
     const settings = own ?? (await settingsFrom(undefined, inputs));

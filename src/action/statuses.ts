@@ -16,7 +16,7 @@ export interface Status {
   description: string;
   createdAt: string;
   url?: string;
-  /** The pull request whose comment it links to. */
+  /** The pull request whose comment the status links to. */
   commentOn?: number;
   isUnstored: boolean;
 }

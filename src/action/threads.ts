@@ -38,7 +38,7 @@ export async function updateThreads(
       .sort((a, b) => a.id - b.id);
   const diff = once(() => api.linesInDiff(pull));
   const records = state ? recordsIn(state.ledger) : [];
-  /** One start of a marker for each path that a plan has had, with the current path first. */
+  /** The start of a plan's markers, for each path that the plan has had. The current path comes first. */
   const prefixesOf = memoize((plan: string) =>
     [plan, ...records.filter(({ path }) => path === plan).flatMap(pathsOf)].map(
       (path) => prefix + digest(path, 8),
@@ -111,9 +111,7 @@ export async function updateThreads(
   }
 }
 
-/**
- * Whether the diff's line is the finding's. A merged plan is numbered as on the base branch, and lines may have moved.
- */
+/** Whether the diff's line is the finding's. A merged plan's lines are the base branch's, and may have moved. */
 function isSameLine(finding: Finding, line: number, text: string): boolean {
   const quoted = shownEvidenceOf(finding).find((item) => item.kind === "plan" && item.line === line);
   const [ours, theirs] = [quoted?.text, text].map((one) => meaningfulLines(one?.trim() ?? "")[0]);

@@ -52,7 +52,7 @@ export class Change {
     const deleted = this.files.filter((file) => !file.after && extensions.includes(posix.extname(file.path)));
     if (deleted.length === 0) return wanted;
 
-    // Git misses a short checklist that was ticked as it moved, since every line differs.
+    // Files are also matched by content. Git misses the move of a short checklist if every line was ticked too.
     const byContent = new Map(
       await Promise.all(deleted.map(async (file) => [await this.fingerprintOf(file.before), file] as const)),
     );

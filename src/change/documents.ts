@@ -4,7 +4,7 @@ import { EMPTY, exceededLimit, readPlan } from "../plan/read.ts";
 import { digest } from "../util/text.ts";
 import type { PlanJob } from "./job.ts";
 
-export interface Documents {
+interface Documents {
   /** In reading order. */
   documents: PlanDocument[];
   /** The last document, which has the steps. */

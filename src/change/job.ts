@@ -19,13 +19,13 @@ export interface PlanJob {
   laterTrees: Tree[];
   /** The base branch, where the conventions are read. Absent where there is no change. */
   base?: Tree;
-  /** The plan was written right on top of that branch's tip, so nothing there has changed since. */
+  /** The plan was written on the base branch's current tip, so that branch has not changed since. */
   isOnBase?: boolean;
-  /** Where sibling plans are read. */
+  /** The tree in which the other plans are read. */
   head: Tree;
   /** The commits that wrote the plan. Absent where it is not read as part of a change. */
   commits?: string[];
-  /** The plan as the oldest of those commits has it. */
+  /** The plan's text in the oldest of `commits`. */
   firstVersion?: Uint8Array;
   /** The merge base, or the commit under the working tree. */
   mergeBase?: string;

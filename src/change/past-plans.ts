@@ -16,7 +16,7 @@ import { namedPlanOrFolder } from "./discover.ts";
 import type { PlanJob } from "./job.ts";
 
 /** A plan, and the commit that added it. */
-export interface Addition {
+interface Addition {
   path: string;
   commit: string;
   parent?: string;

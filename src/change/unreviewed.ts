@@ -22,7 +22,7 @@ const firstFew = (notices: string[]) =>
 /** Notices for new plans among finished ones, extra documents in a folder plan, and unreadable plan folders. */
 export async function unreviewedIn(change: Change, globs: string[], jobs: PlanJob[]): Promise<string[]> {
   const isPlan = await planMatcherOf(change, globs);
-  // Git sees no move if the plan was also rewritten, but the name stays.
+  // Git sees no move if the plan was also rewritten, so a deleted file of the same name counts as its source.
   const deleted = new Set(change.files.filter(({ after }) => !after).map(({ path }) => nameOf(path)));
   const finished = (await change.withMoves((path) => isFinishedPlan(path, isPlan)))
     .filter(({ path, from }) => !from && !deleted.has(nameOf(path)) && !jobs.some((job) => job.path === path))

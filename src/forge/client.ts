@@ -20,7 +20,7 @@ export interface HttpRequest {
 
 export interface Connection {
   apiUrl: string;
-  /** Without one, only public repositories can be read. */
+  /** Without a token, only public repositories can be read. */
   token?: string;
   fetch(url: string, request: HttpRequest): Promise<unknown>;
   /** Octokit's plugins wait on timers of their own, which tests turn off here. */

@@ -78,7 +78,7 @@ export interface Issue {
   updatedAt: string;
   comments: number;
   isPull: boolean;
-  /** Whether it now belongs to another repository. */
+  /** Whether the issue was transferred to another repository. */
   hasMoved: boolean;
 }
 
@@ -91,7 +91,7 @@ export interface Comment {
   url: string;
 }
 
-export type Reaction = "eyes" | "+1" | "confused";
+type Reaction = "eyes" | "+1" | "confused";
 
 export interface CommitStatus {
   name: string;
@@ -100,7 +100,7 @@ export interface CommitStatus {
   url?: string;
 }
 
-export interface NewReviewComment {
+interface NewReviewComment {
   body: string;
   path: string;
   line?: number;

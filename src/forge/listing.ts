@@ -5,7 +5,7 @@ import type { Send } from "./retry.ts";
 
 const PAGE_SIZE = 100;
 
-export interface ListedComment {
+interface ListedComment {
   id: number;
   /** The number of its pull request or issue. */
   pull: number;

@@ -181,7 +181,7 @@ const dismissal = z.object({
   plan: text.optional(),
   /** The ledger did not know the ids, so the next review finds their plan. Until then `plan` is as it was typed. */
   isUnbound: z.boolean().optional(),
-  /** The id of the comment that asked for it. */
+  /** The id of the comment that has the `dismiss` command. */
   comment: number.optional(),
   /** The dismissal was given before there was code to look at, so the code is still checked for the defect. */
   isForPlanOnly: z.boolean().optional(),
@@ -195,9 +195,9 @@ const inheritedRecord = renamed(
 
 /** A workflow job that writes this comment, as of its last run. */
 const writingJob = z.object({
-  /** A digest of the inputs that choose its plans. */
+  /** A digest of the inputs that choose the job's plans. */
   scope: text,
-  /** A digest of its workflow, job and step. */
+  /** A digest of the names of the workflow, the job and the step. */
   place: text.optional(),
   run: text,
   head: commit,

@@ -20,7 +20,7 @@ export function withoutCommands(text: string): string {
   return text.replace(/^([^\S\n]*):(?=:)/gm, `$1:${JOINER}`).replaceAll("##[", `##${JOINER}[`);
 }
 
-/** Keeps the text's code spans, and escapes all else. Backslashes do not stop mentions or bare links. */
+/** Escapes all but the code spans. An invisible joiner breaks mentions and links, as a backslash would not. */
 export function inline(text: string): string {
   const escaped = (prose: string) =>
     prose.replace(/[\\`*_~[\]<>&|!$#@]/g, "\\$&").replace(/[@#]|:(?=\/\/)|www(?=\.)/gi, `$&${JOINER}`);

@@ -12,6 +12,7 @@ import { summaryBlocks } from "./summary-wording.ts";
 import {
   describeAttribution,
   describeDecisions,
+  describeReferenceState,
   describeReferences,
   describeReview,
   describeReviewers,
@@ -180,7 +181,7 @@ function droppedBlocks({ dropped }: Review): string[] {
 function explanationBlocks({ plan, explanations = [] }: Review): string[] {
   return explanations.map(
     ({ file = plan, line, subject, state, why }) =>
-      `- ${code(`${file}:${line}`)} ${state}: ${code(subject)}. ${inline(why)}`,
+      `- ${code(`${file}:${line}`)} ${describeReferenceState(state)}: ${code(subject)}. ${inline(why)}`,
   );
 }
 

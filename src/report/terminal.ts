@@ -11,6 +11,7 @@ import {
   describeAllUnfinished,
   describeClosure,
   describeMarks,
+  describeReferenceState,
   describeReferences,
   describeReview,
   describeReviewers,
@@ -21,7 +22,7 @@ import {
   subjectOf,
 } from "./wording.ts";
 
-/** For verdicts, severities and the statuses of steps. */
+/** The colours of verdicts, severities and step statuses. */
 const STYLES: Record<string, Style> = {
   GO: "green",
   "GO-WITH-CHANGES": "yellow",
@@ -84,7 +85,7 @@ function reviewBlocks(review: Review, paint: Paint): string[] {
 function explanationBlocks({ plan, explanations = [] }: Review, paint: Paint): string[] {
   const rows = explanations.map(
     ({ file = plan, line, subject, state, why }) =>
-      `${oneLine(file)}:${line}: ${paint(state === "refuted" ? "red" : "dim", state)} ${paint("bold", oneLine(subject))}\n  ${oneLine(why)}`,
+      `${oneLine(file)}:${line}: ${paint(state === "refuted" ? "red" : "dim", describeReferenceState(state))} ${paint("bold", oneLine(subject))}\n  ${oneLine(why)}`,
   );
   return rows.length > 0 ? [rows.join("\n")] : [];
 }

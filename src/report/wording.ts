@@ -221,7 +221,7 @@ export function describeUsage({ turns, inputTokens, cachedTokens, outputTokens, 
   ].join(", ");
 }
 
-/** Who else raised a finding. Their words are given too, in case they meant another defect. */
+/** Says who else raised a finding, with their titles, in case they meant another defect. */
 export function describeAgreement(finding: Finding): string[] {
   const own = describeAttribution(finding);
   const { agreed = [] } = finding;
@@ -239,6 +239,10 @@ export function describeAgreement(finding: Finding): string[] {
       : []),
   ];
 }
+
+/** The JSON calls a wrong reference `refuted`, which elsewhere means a finding that is false. */
+export const describeReferenceState = (state: keyof Review["references"]) =>
+  state === "refuted" ? "wrong" : state;
 
 export function describeReferences({ references: { confirmed, refuted, unchecked } }: Review): string {
   return `${confirmed} confirmed, ${refuted} wrong, ${unchecked} unchecked`;

@@ -20,7 +20,7 @@ export interface CountedReview extends Omit<ReviewCounts, "findings"> {
   spent?: Usage;
 }
 
-export interface CountedWaiver {
+interface CountedWaiver {
   by: string;
   how: (typeof WAIVER_KINDS)[number];
   /** What was waived. It identifies the waiver, which several jobs of one pull request may each store. */

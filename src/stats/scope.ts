@@ -1,4 +1,4 @@
-// Which repositories and which days the user means.
+// Parses the repositories and the period that the user asks for.
 import * as z from "zod";
 import { InputError } from "../util/errors.ts";
 

@@ -5,7 +5,7 @@ import { proposedSeverity } from "./severity.ts";
 import { gating } from "./verdict.ts";
 
 /** One person's decision to let BLOCKERs through. */
-export interface Waiver {
+interface Waiver {
   by: string;
   how: "dismissed" | "exempted" | "overridden" | "skipped";
   reason: string;

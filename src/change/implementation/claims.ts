@@ -7,11 +7,11 @@ import { stepsListedIn } from "./step-list.ts";
 /** Whether, and how, a change claims a step. */
 export type StepClaim =
   | "ticked"
-  /** In a `Plan:` line's list. */
+  /** Named in the step list of a `Plan:` line. */
   | "listed"
   /** Claimed as part of the whole plan, so an earlier change may have done it. */
   | "with-all"
-  /** No longer claimed, but it has had a serious finding, and the change has some of its work. */
+  /** No longer claimed, but the step has had a serious finding, and the change has some of its work. */
   | "half-built"
   /** Like `half-built`, but the change has none of its work. It counts again if a later diff shows some. */
   | "put-off"

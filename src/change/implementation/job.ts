@@ -19,7 +19,7 @@ export interface Versions {
   forked?: PlanVersion;
   /** At the head or, if the change has deleted it, in the last commit that had it. */
   latest?: PlanVersion;
-  /** In the change's first commit of it. */
+  /** In the change's first commit that has the plan. */
   first?: PlanVersion;
   /** The change added the plan and then deleted it. */
   isDeleted?: boolean;
@@ -28,7 +28,7 @@ export interface Versions {
 }
 
 /** All fields are absent if the issue cannot be read and its stored body is used. */
-export interface IssueDetails {
+interface IssueDetails {
   comments?: number;
   createdAt?: string;
   author?: Author;

@@ -120,7 +120,7 @@ async function resolvePlanLine(
     among(plans, (path) => path.startsWith(`${posix.dirname(folded)}/`)).length > 0;
   const byStem = among(plans, (path) => path.endsWith(`/${folded}.md`));
   if (!isFile && !written.includes("/") && byStem.length !== 1) return undefined;
-  // "Plan: README.md gets a new section" is a sentence.
+  // A line such as "Plan: README.md gets a new section" is a sentence, and links no plan.
   if (isInSentence && !isInPlansFolder && among(plans, (path) => endsWithPath(path, folded)).length === 0)
     return undefined;
 

@@ -91,7 +91,7 @@ function targetsIn(text: string, repositoryUrl: string | undefined): PlanLine[] 
   const note = (next ? brackets : after).trim();
   const steps = [note, brackets.trim()].find(namesSteps);
   const rest = steps || next ? "" : after.slice(brackets.length);
-  // "Plan: #1 tidy up, #2 test" is a list.
+  // A line such as "Plan: #1 tidy up, #2 test" is a numbered list, and names no issue.
   const isInSentence = (issueIn(path) ? /[,;.]\s*(?:and |then )?#\d+ \w/ : /\w/).test(rest);
   const others = next ? targetsIn(after.slice(brackets.length + next.length), repositoryUrl) : [];
   return [{ path, isInSentence, isInComment: written.includes("#issuecomment-"), steps }, ...others];
