@@ -2,23 +2,24 @@ import { EMPTY_STATE } from "../ledger/ledger.ts";
 import { messageOf } from "../util/errors.ts";
 import { failedResult, gateOf } from "../verdict/verdict.ts";
 import { waiversIn } from "../verdict/waivers.ts";
-import { readSetup } from "./change.ts";
 import { applyCommands, withOverrideAndNotices } from "./commands/apply.ts";
 import type { ActionContext } from "./context.ts";
-import { openLedger } from "./ledger.ts";
+import { hadComment } from "./lost-reviews.ts";
 import type { Decision } from "./publish.ts";
 import type { Snapshot } from "./read.ts";
 import { reviewPull } from "./review.ts";
-import { statusOfOthers } from "./same-commit.ts";
+import { statusOfOthers, withRecordsOfOtherPulls } from "./same-commit.ts";
+import { readSetup } from "./setup.ts";
 import { jobsSharing } from "./shared-name.ts";
+import { stateIn } from "./stored.ts";
 import { withTestResult } from "./tests.ts";
 import { checkSkipLabel } from "./waivers.ts";
 
 const LEDGER_LOST = "The record of earlier reviews is missing or unreadable, so this review starts afresh.";
 
 /**
- * Carries on from this run's `earlier` decision, if one was outdated before it could be published. It never
- * throws: a failure is a result too, and is published with whatever had been learnt before it.
+ * Decides the result for a pull request. `earlier` is this run's previous decision, if the pull request changed before
+ * it could be published. A failure is returned as a result, never thrown.
  */
 export async function decide(
   snapshot: Snapshot,
@@ -37,51 +38,51 @@ export async function decide(
   return { ...own, result: { ...own.result, notices }, otherStatus: other };
 }
 
-/** Reads the config and the ledger, applies the commands, and reviews. Each step's failure keeps what came before. */
+/** Reads the config and the ledger, applies the commands, and reviews. */
 async function decideOwn(snapshot: Snapshot, context: ActionContext, earlier?: Decision): Promise<Decision> {
   const { pull } = snapshot;
   const setup = await readSetup(pull, context);
-  const failed = async (known: Omit<Decision, "result">, { error }: Failure): Promise<Decision> => {
-    // The label is for emergencies too, so it works when the review cannot.
-    const skip = await checkSkipLabel(pull, known.state?.ledger, undefined, setup.policy, context).catch(
-      () => undefined,
-    );
-    return {
-      ...known,
-      result: skip?.result ?? { ...failedResult(messageOf(error)), notices: skip?.notices },
-    };
-  };
-  const configured = {
+  // Each step adds to this, so that a failure is published with everything that came before it.
+  const known: Omit<Decision, "result"> = {
     ...earlier,
     otherStatus: undefined,
     failOn: "error" in setup ? context.inputs.failOn : setup.settings["fail-on"],
     hasThreads: "settings" in setup && setup.settings.inline,
   };
+  try {
+    const opened = await openLedger(snapshot, context, earlier);
+    const sharing = jobsSharing(opened.state.ledger, pull.head, context);
+    known.state = opened.state;
+    known.isLedgerLost = opened.isLost;
+    known.belongsToOtherJob = sharing.othersHavePlansOnHead;
 
-  const opened = await attempt(() => openLedger(snapshot, context, earlier));
-  if ("error" in opened) return failed(configured, opened);
-  const sharing = jobsSharing(opened.state.ledger, pull.head, context);
-  const read = {
-    ...configured,
-    state: opened.state,
-    isLedgerLost: opened.isLost,
-    isGuest: sharing.isTakenOnHead,
-  };
+    const { state, applied } = await applyCommands(opened.state, snapshot, setup.policy, context);
+    const toAnswer = [...(earlier?.toAnswer ?? []), ...applied];
+    known.state = state;
+    known.toAnswer = toAnswer;
 
-  const commands = await attempt(() => applyCommands(opened.state, snapshot, setup.policy, context));
-  if ("error" in commands) return failed(read, commands);
-  const toAnswer = [...(earlier?.toAnswer ?? []), ...commands.applied];
-
-  const ledger = await attempt(async () => withTestResult(commands.state.ledger, pull.head, context));
-  if ("error" in ledger) return failed({ ...read, toAnswer, state: commands.state }, ledger);
-  const ready = { ...read, toAnswer, state: { ...commands.state, ledger } };
-  if ("error" in setup) return failed(ready, setup);
-
-  const outcome = await attempt(() =>
-    reviewPull({ ...ready, snapshot, setup, opened, sharing, earlier }, context),
-  );
-  return "error" in outcome ? failed(ready, outcome) : { ...ready, ...outcome };
+    state.ledger = withTestResult(state.ledger, pull.head, context);
+    if ("error" in setup) throw setup.error;
+    const given = { snapshot, setup, opened, state, sharing, toAnswer, earlier };
+    return { ...known, ...(await reviewPull(given, context)) };
+  } catch (error) {
+    // The skip label is for emergencies too, so it must work when the review cannot.
+    const skipping = checkSkipLabel(pull, known.state?.ledger, setup.policy, context);
+    const skip = await skipping.catch(() => undefined);
+    const result = skip?.result ?? { ...failedResult(messageOf(error)), notices: skip?.notices };
+    return { ...known, result };
+  }
 }
 
-type Failure = { error: unknown };
-const attempt = <Value>(step: () => Promise<Value>) => step().catch((error): Failure => ({ error }));
+/** The state from this run's earlier decision, or else from plangate's comment. */
+async function openLedger(snapshot: Snapshot, context: ActionContext, earlier?: Decision) {
+  const { pull, thread } = snapshot;
+  const stored = earlier?.state ?? stateIn(thread);
+  const isDamaged = !stored && thread.ownComment !== undefined;
+  const { ledger, queue } = stored ?? EMPTY_STATE;
+  return {
+    state: { ledger: await withRecordsOfOtherPulls(ledger, pull, context), queue },
+    isDamaged,
+    isLost: earlier?.isLedgerLost || isDamaged || (!stored && (await hadComment(pull, context))),
+  };
+}

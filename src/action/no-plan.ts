@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { codeAmong } from "../change/implementation/code.ts";
-import { hintFor, hintOnMention } from "../change/implementation/hint.ts";
+import { type Hint, hintFor } from "../change/implementation/hint.ts";
 import { matcherThrough } from "../change/plan-folders.ts";
 import { isFinishedPlan, needingPlan, planFolderMatcher, planMatcher } from "../config/globs.ts";
 import { settingsFrom } from "../config/load.ts";
@@ -11,21 +11,21 @@ import { type Query, searchCheckout } from "../repo/search.ts";
 import { messageOf } from "../util/errors.ts";
 import { hasKnownExtension, isProse } from "../util/file-kinds.ts";
 import { resultOf } from "../verdict/verdict.ts";
+import { readConfig } from "./api.ts";
 import { checkoutHas, checkoutLacks, linksInCheckout } from "./checkout.ts";
 import { Thread } from "./comments.ts";
-import { readConfig } from "./config.ts";
 import type { ActionContext } from "./context.ts";
 import { type PullRequest, readPullRequest } from "./pull-request.ts";
-import { ofOtherPulls } from "./statuses.ts";
+import { lastOfOtherPulls } from "./statuses.ts";
 import { testOutcomeIn } from "./tests.ts";
 
-// Most pull requests have no plan, which the API can show without a fetch. This only ever says "certainly none":
-// any doubt leaves the pull request to the full run, which reads it from git.
+// The fast path. Most pull requests have no plan, and the API can show that without a git fetch. In any doubt this
+// gives no result, and the full run reads the pull request from git.
 
 /** Two pages on GitHub, which keeps a run to about eight calls. */
 const MAX_FILES = 200;
 
-/** The result of a pull request that edits and names no plan, and has no comment or command of ours. */
+/** The result for a pull request that edits and names no plan, and has no plangate comment or command. */
 export async function resultWithoutPlan(pull: PullRequest, context: ActionContext) {
   const { size } = pull;
   if (context.isCommentEvent || !size || size.files > MAX_FILES) return undefined;
@@ -41,13 +41,13 @@ export async function resultWithoutPlan(pull: PullRequest, context: ActionContex
   const settings = await settingsFrom(config, inputs, context.sharedReader);
   // This throws on a wrong "tests" input, which the full run must report.
   testOutcomeIn(inputs.tests);
-  // GitHub works the lists out a moment after a push.
+  // Just after a push, GitHub's lists of files and commits may be incomplete.
   const isWhole = files.length >= size.files && commits.some(({ sha }) => sha === pull.head);
   const isPlan = planMatcher(settings.plans);
-  // A config that was not seen could make any document a plan.
+  // If a config may exist that was not read, its globs could make any document a plan.
   const isConfigKnown = config || configPaths.every((path) => checkoutLacks(workspace, path));
   const mayBePlan = isConfigKnown ? isPlan : isProse;
-  // A folder is listed only if it is a symlink or a submodule.
+  // A folder appears among the changed files only if it is a symlink or a submodule.
   const isPlanFolder = planFolderMatcher(settings.plans);
   const matters = (path: string) =>
     configPaths.includes(path) || mayBePlan(path) || isFinishedPlan(path, isPlan) || isPlanFolder(path);
@@ -63,41 +63,27 @@ export async function resultWithoutPlan(pull: PullRequest, context: ActionContex
     (await import("../change/implementation/plan-lines.ts"));
   if (lines && texts.some((text) => lines.planLinesIn(text, context.repositoryUrl).length > 0))
     return undefined;
-  const code = await codeAmong(
-    files.map(({ path }) => path),
-    undefined,
-    isPlan,
-  );
-  const mention =
-    lines &&
-    code.length > 0 &&
-    lines.lineForMention(
-      texts,
-      (path) => isPlan(path) && !checkoutLacks(workspace, path),
-      context.repositoryUrl,
-    );
-  // The base branch may have a config that an older checkout lacks, and a document may be a plan by it. With no
-  // checkout, a config that was not seen may also require a plan for code.
-  const isSettled = config?.path === configPaths[0] || (isConfigKnown && !paths.some(isProse));
-  const otherConfigs = isSettled ? [] : configPaths.filter((path) => path !== likeliest);
-  const noHint = (error: unknown) =>
-    void context.log(`could not look for a merged plan that this resembles: ${messageOf(error)}`);
-  const [now, thread, statuses, resembled, ...doubts] = await Promise.all([
+  // An older checkout may lack a config that the base branch has, so the other config paths are tried too. Such a
+  // config could make a document a plan, or require a plan for code.
+  const isOnlyConfig = config?.path === configPaths[0] || (isConfigKnown && !paths.some(isProse));
+  const otherConfigs = isOnlyConfig ? [] : configPaths.filter((path) => path !== likeliest);
+  const noHint = (error: unknown): Hint => {
+    context.log(`could not look for a merged plan that this resembles: ${messageOf(error)}`);
+    return {};
+  };
+  const [now, thread, statuses, { hint, nothingToReview } = {}, ...doubts] = await Promise.all([
     readPullRequest(api, pull.number),
     size.hasComments ? Thread.read(api, pull.number) : undefined,
     context.statusOn(pull.head).now(),
-    isLinking && !mention ? hintFromCheckout(workspace, files, code, isPlan).catch(noHint) : undefined,
+    isLinking ? hintFromCheckout(files, texts, isPlan, context).catch(noHint) : undefined,
     mayBeBehindLink(workspace, paths, settings.plans),
     ...otherConfigs.map((path) => readConfig(api, path, pull.baseBranch)),
   ]);
   const hasHistory =
-    thread?.sticky ||
+    thread?.ownComment ||
     thread?.byPeople.some(({ body }) => /\/review-plan/i.test(body)) ||
-    ofOtherPulls(statuses, pull.number).length > 0;
+    lastOfOtherPulls(statuses, pull.number).length > 0;
   if (doubts.some(Boolean) || hasHistory || !isDeepStrictEqual(now, pull)) return undefined;
-  const { hint, nothingToReview } = mention
-    ? hintOnMention(mention)
-    : { hint: resembled, nothingToReview: undefined };
   return { ...resultOf([]), nothingToReview, notices: hint ? [hint] : undefined };
 }
 
@@ -116,19 +102,22 @@ async function mayBeBehindLink(root: string, paths: string[], globs: string[]): 
   );
 }
 
-/** The change edits no plan, so whatever commit is checked out has the merged ones. */
+/** The change edits no plan, so the merged plans can be read from whichever commit is checked out. */
 async function hintFromCheckout(
-  root: string,
   files: ChangedFile[],
-  code: string[],
+  texts: string[],
   isPlan: (path: string) => boolean,
+  { workspace: root, repositoryUrl }: ActionContext,
 ) {
-  if (!checkoutHas(root, ".git")) return undefined;
+  const paths = files.map(({ path }) => path);
+  const code = await codeAmong(paths, undefined, isPlan);
   const added = files.filter(({ isNew }) => isNew).map(({ path }) => path);
+  const exists = (path: string) => !checkoutLacks(root, path);
   // Git finds nothing in a symlink, so only plain files are read.
-  const merged = {
+  const checkout = {
     search: (query: Query) => searchCheckout(root, query),
     read: (path: string) => readFile(join(root, path)),
   };
-  return hintFor(merged, { code, added }, isPlan);
+  const documents = checkoutHas(root, ".git") ? checkout : undefined;
+  return hintFor({ texts, repositoryUrl, code, added, isPlan, exists, documents });
 }

@@ -1,13 +1,12 @@
 import { Change } from "../change/change.ts";
 import { changedPlans, namedPlanOrFolder } from "../change/discover.ts";
-import type { ImplementationJob, IssueReader } from "../change/implementation/job.ts";
-import { implementedPlans, unlinkedPlans } from "../change/implementation/links.ts";
+import type { ImplementationJob } from "../change/implementation/job.ts";
+import { implementedPlans, type LinkOptions, unlinkedPlans } from "../change/implementation/links.ts";
 import { missingPlan } from "../change/implementation/required.ts";
 import type { PlanJob } from "../change/job.ts";
 import { planMatcherOf } from "../change/plan-folders.ts";
 import { unreviewedIn } from "../change/unreviewed.ts";
 import type { PlanMatcher } from "../config/globs.ts";
-import type { Settings } from "../config/schema.ts";
 import { recordOfCode } from "../jobs/implementation.ts";
 import { recordFor, recordsIn } from "../ledger/ledger.ts";
 import type { CommandQueue, Ledger, ReviewRecord } from "../ledger/schema.ts";
@@ -17,17 +16,10 @@ import { issueIn } from "../util/issue-path.ts";
 import { endsWithPath } from "../util/paths.ts";
 import { NO_PLAN } from "../verdict/constants.ts";
 
-/** The plans that the change edits or implements, and those that a maintainer named. */
+/** The plans that the change edits or implements, and those that a command named. */
 export async function plansToReview(
   change: Change,
-  scope: {
-    settings: Settings;
-    description: string;
-    repositoryUrl: string;
-    readIssue: IssueReader;
-    planLinesOfPulls: ImplementationJob["planLinesOfPulls"];
-    isLedgerShared?: boolean;
-  },
+  scope: LinkOptions & Pick<ImplementationJob, "planLinesOfPulls"> & { isLedgerShared: boolean },
   ledger: Ledger,
   queue: CommandQueue,
 ) {
@@ -41,14 +33,14 @@ export async function plansToReview(
         jobs.find((job) => namesOf(job).some((path) => endsWithPath(path, name.replace(/\/$/, ""))))?.path ??
         name,
     );
-    // "README.md has the background" asks for no review of that file.
+    // A focus such as "README.md has the background" starts with a path, but does not ask to review that file.
     const isSentence =
       request.focus !== "" && !plans.some((path) => isPlan(path) || ledger.named.includes(path));
     return isSentence
       ? { ...request, plans: [], focus: [...plans, request.focus].join(" ") }
       : { ...request, plans };
   });
-  // Another job's plans are not this one's to review.
+  // If jobs share the ledger, it also has plans that are another job's to review.
   const isOwn = (path: string) => path !== NO_PLAN && (!scope.isLedgerShared || isPlan(path));
   const named: string[] = [];
   const missing: string[] = [];
@@ -76,7 +68,7 @@ export async function plansToReview(
     ...job,
     planLinesOfPulls,
   }));
-  const plans = [...jobs, ...(await withdrawnPlans(linked, jobs, ledger, isPlan))];
+  const plans = [...jobs, ...(await removedPlans(linked, jobs, ledger, isPlan))];
   return {
     jobs: { plans: [...plans, ...(await flatMapAsync(implementations, planInIssue))], implementations },
     notices: [
@@ -89,9 +81,9 @@ export async function plansToReview(
     ],
     nothingToReview,
     ledger: { ...ledger, named },
-    /** With each plan under its full path. */
+    /** The requests, with each plan's name resolved to its full path. */
     requests,
-    /** Names that lead to no file. */
+    /** The plan names that match no file. */
     missing,
   };
 }
@@ -99,8 +91,8 @@ export async function plansToReview(
 const namesOf = ({ path, folder }: PlanJob) =>
   folder ? [folder.path, ...folder.documents.map((document) => document.path)] : [path];
 
-/** A reviewed plan that the change has since deleted or archived is still reviewed, for as long as its code stays. */
-async function withdrawnPlans(
+/** The reviewed plans that the change has since deleted or archived. They are reviewed while their code stays. */
+async function removedPlans(
   implementations: ImplementationJob[],
   others: PlanJob[],
   ledger: Ledger,
@@ -133,8 +125,8 @@ async function noLongerLinked(linked: ImplementationJob[], ledger: Ledger): Prom
 }
 
 /**
- * An issue's plan has had no pull request of its own, so its facts are checked along with its code. Earlier pull
- * requests may have carried out some of it, so the code as it was when the issue was opened counts too.
+ * A plan in an issue has no pull request of its own, so its facts are checked along with its code. Earlier pull
+ * requests may have implemented part of it, so the tree from when the issue was opened can confirm a reference too.
  */
 async function planInIssue({ change, path, planToVerify, issue }: ImplementationJob): Promise<PlanJob[]> {
   if (!issue || !planToVerify || "refusal" in planToVerify) return [];
@@ -143,11 +135,6 @@ async function planInIssue({ change, path, planToVerify, issue }: Implementation
   const laterTrees = unique([head, base, opened])
     .filter((commit) => commit !== mergeBase)
     .map(store.tree);
-  const trees = {
-    baseline: store.tree(mergeBase),
-    laterTrees,
-    base: store.tree(base),
-    head: store.tree(head),
-  };
-  return [{ path, source: { bytes: planToVerify.bytes }, ...trees, mergeBase, issue }];
+  const trees = { baseline: store.tree(mergeBase), base: store.tree(base), head: store.tree(head) };
+  return [{ path, source: { bytes: planToVerify.bytes }, ...trees, laterTrees, mergeBase, issue }];
 }

@@ -1,5 +1,5 @@
-// A review comment for each serious finding. They are worked out anew from the result, so a failed write is made
-// up for by the next run.
+// Keeps a review comment on the diff for each serious finding. Each run derives them all from its result, so the next
+// run repairs a failed write.
 
 import { explainFailure, httpStatusOf, ignoreNotFound } from "../forge/errors.ts";
 import type { ReviewComment } from "../forge/forge.ts";
@@ -10,7 +10,7 @@ import type { StoredState } from "../ledger/schema.ts";
 import { meaningfulLines } from "../plan/edits.ts";
 import { renderClosedThread, renderOpenThread, renderUnreportedThread } from "../report/thread.ts";
 import { annotationsOf, placeOf, shownEvidenceOf } from "../report/wording.ts";
-import { groupBy, once } from "../util/collections.ts";
+import { groupBy, memoize, once } from "../util/collections.ts";
 import { digest } from "../util/text.ts";
 import { isFinished } from "../verdict/coverage.ts";
 import { isOpen } from "../verdict/finding.ts";
@@ -18,7 +18,7 @@ import type { Finding, Result, Review } from "../verdict/schema.ts";
 import { ownAmong } from "./comments.ts";
 import type { ActionContext } from "./context.ts";
 
-/** Each sends a notification, and GitHub limits how fast they may be made. */
+/** Each review comment sends a notification, and GitHub limits how fast they may be created. */
 const MAX_OPEN = 20;
 
 const markerOf = ({ body }: ReviewComment) => body.split(/\r?\n/, 1)[0] ?? "";
@@ -29,7 +29,7 @@ export async function updateThreads(
   head: string,
   { api, warn }: ActionContext,
 ): Promise<void> {
-  // Neither says anything of the findings.
+  // A failed or skipped run says nothing about the findings.
   if (result.error || result.skipped) return;
   const prefix = `${MARKER_START}-thread:${encodeURIComponent(api.jobName)}:`;
   const read = async () =>
@@ -38,12 +38,14 @@ export async function updateThreads(
       .sort((a, b) => a.id - b.id);
   const diff = once(() => api.linesInDiff(pull));
   const records = state ? recordsIn(state.ledger) : [];
-  /** Under each path that the plan has had, today's first. */
-  const markersOf = ({ id }: Finding, { plan }: Pick<Review, "plan">) =>
+  /** The start of a plan's markers, for each path that the plan has had. The current path comes first. */
+  const prefixesOf = memoize((plan: string) =>
     [plan, ...records.filter(({ path }) => path === plan).flatMap(pathsOf)].map(
-      (path) => `${prefix}${digest(path, 8)}:${id} -->`,
-    );
-  // GitHub may refuse one comment and take the others. Any other failure would be repeated.
+      (path) => prefix + digest(path, 8),
+    ),
+  );
+  const markersOf = ({ id }: Finding, plan: string) => prefixesOf(plan).map((start) => `${start}:${id} -->`);
+  // GitHub may refuse one comment and accept the others. Any other failure would recur for each, so it is thrown.
   const ifRefused = (error: unknown) => {
     if (httpStatusOf(error) !== 422) throw error;
     warn(explainFailure(error, "write a review comment"));
@@ -66,7 +68,7 @@ export async function updateThreads(
   const serious = annotationsOf(result.reviews).filter(({ shownSeverity }) => shownSeverity !== "MINOR");
   const before = markers.size;
   for (const { finding, review, path, line } of serious.slice(0, MAX_OPEN)) {
-    const own = markersOf(finding, review);
+    const own = markersOf(finding, review.plan);
     if (own.some((marker) => markers.has(marker))) continue;
     const shown = (await diff()).get(path);
     if (!shown) continue;
@@ -77,31 +79,25 @@ export async function updateThreads(
     markers.add(own[0] ?? "");
     await api.createReviewComment(pull, head, { ...place, body }).catch(ifRefused);
   }
-  // Two runs at once can each have made one.
+  // A concurrent run may have created the same comments, so they are read again to find duplicates.
   if (markers.size > before) threads = await read();
 
   const reported = result.reviews.flatMap((review) =>
     [...review.findings, ...review.refuted].map((finding) => ({ finding, review })),
   );
-  const byMarker = groupBy(
-    reported.flatMap((entry) => markersOf(entry.finding, entry.review).map((marker) => ({ marker, entry }))),
-    ({ marker }) => marker,
-  );
-  const storedByMarker = new Map(
-    records.flatMap(({ path: plan, findings, refuted }) =>
-      [...findings, ...refuted].flatMap((old) =>
-        markersOf(old, { plan }).map((marker) => [marker, old] as const),
-      ),
-    ),
-  );
   const isWhole = result.reviews.every(({ coverage }) => isFinished(coverage));
   for (const [marker, [thread, ...copies]] of groupBy(threads, markerOf)) {
     for (const copy of copies.filter(({ hasReplies }) => !hasReplies))
       await api.deleteReviewComment(pull, copy).catch(ignoreNotFound);
-    const { finding, review } = byMarker.get(marker)?.[0]?.entry ?? {};
+    const isMarked = (finding: Finding, plan: string) => markersOf(finding, plan).includes(marker);
+    const { finding, review } = reported.find((it) => isMarked(it.finding, it.review.plan)) ?? {};
     if (!thread || !(finding || isWhole)) continue;
-    const stored = storedByMarker.get(marker);
-    // One that was closed when its plan went keeps the words that it has.
+    const stored = records
+      .flatMap(({ path, findings, refuted }) =>
+        [...findings, ...refuted].filter((old) => isMarked(old, path)),
+      )
+      .at(-1);
+    // If the finding was already closed when its plan was removed, its comment keeps its text.
     if (!finding && stored && (!isOpen(stored) || isRefuted(stored))) continue;
     const text =
       finding && review
@@ -115,7 +111,7 @@ export async function updateThreads(
   }
 }
 
-/** The line numbers of a merged plan are the base branch's, and the change may have moved its lines. */
+/** Whether the diff's line is the finding's. A merged plan's lines are the base branch's, and may have moved. */
 function isSameLine(finding: Finding, line: number, text: string): boolean {
   const quoted = shownEvidenceOf(finding).find((item) => item.kind === "plan" && item.line === line);
   const [ours, theirs] = [quoted?.text, text].map((one) => meaningfulLines(one?.trim() ?? "")[0]);

@@ -20,7 +20,7 @@ export interface HttpRequest {
 
 export interface Connection {
   apiUrl: string;
-  /** Without one, only public repositories can be read. */
+  /** Without a token, only public repositories can be read. */
   token?: string;
   fetch(url: string, request: HttpRequest): Promise<unknown>;
   /** Octokit's plugins wait on timers of their own, which tests turn off here. */
@@ -36,7 +36,7 @@ function optionsFor({ apiUrl, token, fetch }: Connection) {
   return { baseUrl: apiUrl.replace(/\/$/, ""), request: { fetch }, auth: token, userAgent: "plangate", log };
 }
 
-/** It repeats a call after a server's error, and waits out a short rate limit. */
+/** A client that repeats a call after a server error, and waits out a short rate limit. */
 export function createClient(connection: Connection): Client {
   const { pluginOptions } = connection;
   const worthWaiting = (seconds: number, _options: unknown, _client: unknown, retries: number) =>
@@ -50,5 +50,26 @@ export function createClient(connection: Connection): Client {
   return new Throttled({ ...optionsFor(connection), ...pluginOptions, throttle });
 }
 
-/** It neither retries nor throttles. The throttle's timers alone are a fifth of a run with no plan. */
+/** A client with no retries or throttling. The throttle's timers alone take a fifth of a run with no plan. */
 export const createPlainClient = (connection: Connection): Client => new Octokit(optionsFor(connection));
+
+/**
+ * Reads a list page by page. Gitea's lists end at their total, because some have no Link header and others link to an
+ * address that a runner cannot reach.
+ */
+export async function* pagesOf<Item>(
+  read: (page: number) => ReturnType<Client["request"]>,
+  onGitea: boolean,
+) {
+  for (let page = 1, amount = 0; ; page++) {
+    const { data, headers } = await read(page);
+    const items: Item[] = data ?? [];
+    if (!Array.isArray(items)) throw new Error("the answer is no list. Check GITHUB_API_URL");
+    yield items;
+    amount += items.length;
+    const isLast = onGitea
+      ? amount >= Number(headers["x-total-count"])
+      : !headers.link?.includes('rel="next"');
+    if (isLast || items.length === 0) return;
+  }
+}

@@ -5,13 +5,13 @@ import { InputError } from "../util/errors.ts";
 import type { Client } from "./client.ts";
 import { causeOf, ignoreNotFound, isTemporary } from "./errors.ts";
 
-/** GitHub sends no more than this. Gitea would. */
+/** GitHub's limit, applied to Gitea too. */
 const MAX_BYTES = 2 ** 20;
 const MAX_LINKS = 3;
 
 /**
- * Reads the files of shared configs, each once. `connect` is called at the first read. `advice` is a sentence on how
- * to give a token that can read the repository, and `ifTemporary` one on what to do in an outage.
+ * Reads each file of a shared config once. `connect` is called at the first read. Error messages end with `advice`, on
+ * how to give a token that can read the repository, or in an outage with `ifTemporary`.
  */
 export function sharedReader(
   connect: () => Client | Promise<Client>,
@@ -25,10 +25,9 @@ export function sharedReader(
     try {
       return await bytesOf(await client(), file);
     } catch (error) {
-      throw new InputError(
-        `Cannot read ${labelOf(file)}${explain(error, isTemporary(error) ? ifTemporary : advice)}`,
-        { cause: error },
-      );
+      const remedy = isTemporary(error) ? ifTemporary : advice;
+      const why = error instanceof InputError ? `. ${error.message}` : `: ${causeOf(error)}. ${remedy}`;
+      throw new InputError(`Cannot read ${labelOf(file)}${why}`, { cause: error });
     }
   });
   return {
@@ -56,9 +55,4 @@ async function bytesOf(client: Client, file: SharedFile, links = 0): Promise<Buf
   if (data.size > MAX_BYTES || data.encoding !== "base64")
     throw new InputError("It is too large. Keep it under 1 MiB.");
   return Buffer.from(data.content, "base64");
-}
-
-function explain(error: unknown, advice: string): string {
-  if (error instanceof InputError) return `. ${error.message}`;
-  return `: ${causeOf(error)}. ${advice}`;
 }

@@ -11,15 +11,19 @@ import type { EarlierSteps } from "./earlier-steps.ts";
 
 const HALF_BUILT = "this change has half built the step. Finish it, or dismiss this.";
 
-/** A marker or an ignore rule that the change adds after a finding is a waiver, but not of a half-built step. */
+/**
+ * The fact check of the diff. An ignore marker or rule that the change adds after a finding is a waiver, but it cannot
+ * waive a half-built step.
+ */
 export async function diffFactsOf(
   job: ImplementationJob,
   plan: Plan,
-  claims: Map<Step, StepClaim>,
+  stated: Map<Step, StepClaim>,
   { stored, earlierSteps }: { stored: ReviewRecord | undefined; earlierSteps: EarlierSteps },
   options: ReviewOptions,
 ): Promise<DiffFacts> {
   const { store, base, mergeBase } = job.change;
+  const claims = earlierSteps.withEarlierClaims(stated);
   const check = ([document]: PlanDocument[], ignoreRules?: IgnoreRules) =>
     checkDiff(job, document?.plan ?? plan, claims, options.settings, ignoreRules);
   if (!stored) return check([{ plan }]);
@@ -31,11 +35,8 @@ export async function diffFactsOf(
   const waived = known.map((finding) => {
     const author = authorIn(options);
     const isHalfBuilt = earlierSteps.isHalfBuilt(stepAt({ steps: [...claims.keys()] }, finding.line));
-    return exempted(
-      finding,
-      [{ plan }],
-      isHalfBuilt ? { ...author, whyNotWaive: async () => HALF_BUILT } : author,
-    );
+    const waiving = isHalfBuilt ? { ...author, whyNotWaive: async () => HALF_BUILT } : author;
+    return exempted(finding, [{ plan }], waiving);
   });
   return { ...withThem, findings: [...withThem.findings, ...(await Promise.all(waived))] };
 }

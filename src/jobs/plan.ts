@@ -23,7 +23,7 @@ import type { Coverage, Finding, Review } from "../verdict/schema.ts";
 import { verdictOf } from "../verdict/verdict.ts";
 import { lastEditOf, sinceLastRound } from "./last-edit.ts";
 import { capsFor, factsOf, noLongerChecked } from "./plan-facts.ts";
-import { EMPTY_REVIEW, type JobResult, recordOf, roundsWith, unreviewed } from "./reviewed.ts";
+import { EMPTY_REVIEW, type JobResult, unreviewed, withRecord } from "./reviewed.ts";
 
 const MERGED_NOTE =
   "The base branch already has this plan, so a fault that it has there too is at most MINOR.";
@@ -43,7 +43,7 @@ export async function reviewPlan(given: PlanJob, runOptions: ReviewOptions): Pro
   const read = documentsOf(given);
   if ("refusal" in read) return planNotReviewed(given, read.refusal);
   const { documents, plan, planDigest } = read;
-  // A file that git does not know is no renamed plan.
+  // An untracked file is never treated as a renamed plan.
   const mayBeRenamed = ledger && (given.commits || (await given.head.entry(given.path)));
   const stored =
     ledger && (await recordFor(ledger.plans, given.path, plan.lines, mayBeRenamed && given.head));
@@ -107,27 +107,21 @@ export async function reviewPlan(given: PlanJob, runOptions: ReviewOptions): Pro
   });
   if (!ledger) return { review };
 
-  const { rounds, stuckAfter } = roundsWith(review.verdict, isRound, record?.rounds, settings);
+  const done = withRecord(review, input, isRound, settings);
   const next = {
-    ...recordOf(review, input),
+    ...done.record,
     folder: job.folder?.path,
     lastRun,
     lastReviewed,
     summary,
-    rounds,
     lastOutline,
     lastEdit,
     outline: record?.outline ?? outlineOf(planIn(job.firstVersion) ?? plan),
-    // The review of a revision lacks whatever a model has found or withdrawn since.
+    // The stored review of an offered revision is outdated once a model has reviewed the plan again.
     revised: isPaidFor(review.coverage) ? undefined : record?.revised,
   };
   const addTo = (old: Ledger) => ({ ...old, plans: replaceRecord(old.plans, stored, next) });
-  return {
-    review: { ...review, spent: next.spent, stuckAfter },
-    ledger: addTo(ledger),
-    addTo,
-    version: planDigest,
-  };
+  return { review: done.review, ledger: addTo(ledger), addTo, version: planDigest };
 }
 
 /** Loaded on use, so that a fact check alone starts quickly. */
@@ -139,7 +133,7 @@ async function reviewWithModels(input: PlanInput, options: ReviewOptions) {
 
 async function withSuggestions(findings: Finding[], facts: Facts): Promise<Finding[]> {
   const { withSuggestion } = await import("../facts/corrections.ts");
-  // A suggestion changes no verdict, so neither does its failure.
+  // A suggestion does not affect the verdict, so a failure to make one is ignored.
   return Promise.all(findings.map((finding) => withSuggestion(finding, facts).catch(() => finding)));
 }
 
@@ -160,7 +154,7 @@ function notesOn({ job, isLanded, alreadyThere, otherRepository, tree }: Facts, 
   const leftOut = job.folder?.leftOut ?? [];
   return [
     isLanded &&
-      "Its work seems to have landed, and may have removed what it names, so no missing name blocks.",
+      "It seems to be implemented already, and that work may have removed what it names, so no missing name blocks.",
     alreadyThere.length > 0 &&
       `${count(alreadyThere.length, "file")} that it creates are already there: ${listed(alreadyThere)}.`,
     otherRepository &&

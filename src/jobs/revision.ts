@@ -24,21 +24,14 @@ import type { JobResult } from "./reviewed.ts";
 
 const MAX_REVISIONS = 3;
 
-/** The review and the ledger are those of the revised text. */
-export interface RevisionResult extends JobResult {
-  /** The ledger for as long as the plan stays as it was. It counts the cost, and keeps the review for the new text. */
-  withOffer: (ledger: Ledger) => Ledger;
-  revision: Revision;
-  original: string;
-  text: string;
-}
+export type RevisionResult = Awaited<ReturnType<typeof revise>>;
 
 const withText = (job: PlanJob, text: string): PlanJob => ({
   ...job,
   source: { bytes: Buffer.from(text) },
 });
 
-/** As it is saved, line ends and all. */
+/** The plan's text exactly as it is saved, with its line endings. */
 export function savedTextOf({ path, source, folder }: PlanJob): string {
   if (folder)
     throw new InputError(`${folder.path} is a folder. Run \`plangate revise\` on one of its documents.`);
@@ -48,18 +41,13 @@ export function savedTextOf({ path, source, folder }: PlanJob): string {
   return Buffer.from(source.bytes).toString();
 }
 
-/** A review that a person asked for, which no hold stops. */
+/** Reviews a plan as if a person had asked, so that the model review does not wait. */
 export function reviewOnRequest(job: PlanJob, options: ReviewOptions): Promise<JobResult> {
   return reviewPlan(job, { ...options, ledger: options.ledger ?? EMPTY_LEDGER, requests: requestForAll() });
 }
 
-/** Revises a reviewed plan and has it reviewed again, until nothing serious is left that has not been answered. */
-export async function revise(
-  job: PlanJob,
-  first: JobResult,
-  options: ReviewOptions,
-  focus = "",
-): Promise<RevisionResult> {
+/** Revises a plan and reviews it again, until every serious finding is answered. The result is of the revised text. */
+export async function revise(job: PlanJob, first: JobResult, options: ReviewOptions, focus = "") {
   const original = savedTextOf(job);
   const answers = new Map<string, Answer>();
   const leads: Coverage[] = [];
@@ -98,7 +86,8 @@ export async function revise(
   return {
     review: withDuplicatesJoined({ ...review, spent, verdict: verdictOf(review) }),
     ledger: reviewed.ledger && withRecord(reviewed.ledger, {}),
-    withOffer: (ledger) =>
+    /** The ledger to store if the revision is only offered. It counts the cost and keeps the new text's review. */
+    withOffer: (ledger: Ledger) =>
       withRecord(ledger, { revised: revised && rounds > 0 ? { ...revised, spent } : undefined }),
     original,
     text,
@@ -108,11 +97,11 @@ export async function revise(
       rounds,
       answers: [...answers.values()],
       patch: patchOf(job.path, original, text),
-    },
+    } satisfies Revision,
   };
 }
 
-/** Code corrects what it is sure of, and the lead, if there is a model, answers the rest. */
+/** Code corrects the findings that it is sure of. The lead model, if there is one, answers the rest. */
 export async function reviseOnce(job: PlanJob, findings: Finding[], options: ReviewOptions, focus = "") {
   const { settings, teamFor } = options;
   const saved = savedTextOf(job);

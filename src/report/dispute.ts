@@ -1,28 +1,21 @@
 import { isByModel, isOpen } from "../verdict/finding.ts";
-import type { DisputeAnswer, Evidence, Review } from "../verdict/schema.ts";
+import type { DisputeAnswer, Review } from "../verdict/schema.ts";
 import { describeState } from "./wording.ts";
 
-/** What became of a dispute in one review. `text` is untrusted. */
-export interface DisputeOutcome {
-  review: Review;
-  text: string;
-  evidence: Evidence[];
-}
-
-/** One for each of the reviews that has the finding. */
-export function outcomesOfDispute(id: string, argument: string, reviews: Review[]): DisputeOutcome[] {
+/** The outcome of a dispute in each review that has the finding. Its `text` is untrusted. */
+export function outcomesOfDispute(id: string, argument: string, reviews: Review[]) {
   const answered = reviews.flatMap((review) => {
     const answer = review.disputes?.find((other) => other.id === id && other.argument === argument);
     return answer ? [{ review, text: describeAnswer(answer, review), evidence: answer.evidence }] : [];
   });
   if (answered.length > 0) return answered;
   return reviews.flatMap((review) => {
-    const text = whyNotWeighed(id, review);
+    const text = whyNotAnswered(id, review);
     return text ? [{ review, text: `\`${id}\` in \`${review.plan}\` ${text}`, evidence: [] }] : [];
   });
 }
 
-/** The same as plain sentences, with where the evidence is. */
+/** The outcomes as plain sentences, each with the locations of its evidence. */
 export function describeDispute(id: string, argument: string, reviews: Review[]): string[] {
   return outcomesOfDispute(id, argument, reviews).map(({ review, text, evidence }) => {
     const sources = evidence.map((item) =>
@@ -36,7 +29,7 @@ export function describeDispute(id: string, argument: string, reviews: Review[])
 
 function describeAnswer({ id, outcome, reason }: DisputeAnswer, { plan, findings }: Review): string {
   const said = {
-    withdrawn: "is withdrawn",
+    withdrawn: "is refuted",
     lowered: `is lowered to ${findings.find((finding) => finding.id === id)?.severity}`,
     upheld: "stands",
     unanswered: "stands, as triage gave no answer that counts",
@@ -44,7 +37,7 @@ function describeAnswer({ id, outcome, reason }: DisputeAnswer, { plan, findings
   return `\`${id}\` in \`${plan}\` ${said[outcome]}: ${reason}`;
 }
 
-function whyNotWeighed(id: string, { findings, refuted, coverage }: Review): string | undefined {
+function whyNotAnswered(id: string, { findings, refuted, coverage }: Review): string | undefined {
   const finding = findings.find((other) => other.id === id);
   if (!finding) return refuted.some((other) => other.id === id) ? "is refuted already." : undefined;
   if (!isOpen(finding)) return `is ${describeState(finding)} already.`;
@@ -52,7 +45,7 @@ function whyNotWeighed(id: string, { findings, refuted, coverage }: Review): str
   const why = !coverage.some(({ role }) => role)
     ? "no model took part in this review."
     : isByModel(finding)
-      ? "this run's triage could not weigh it."
-      : `the fact check's finding is withdrawn only by quoting code that has the name, or another passage of the plan that creates or disowns it, and there is neither.${searches.join("")}`;
+      ? "this run's triage could not rule on it."
+      : `the fact check's finding is refuted only by quoting code that has the name, or another passage of the plan that creates or disowns it, and there is neither.${searches.join("")}`;
   return `stands: ${why} If it does not matter, dismiss it.`;
 }

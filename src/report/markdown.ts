@@ -1,21 +1,21 @@
 import { groupBy, unique } from "../util/collections.ts";
 import { clip, count } from "../util/text.ts";
 import { FACTS } from "../verdict/constants.ts";
-import { isByModel, isSerious, worstFirst } from "../verdict/finding.ts";
+import { isByModel, isSerious, outcomeOf, worstFirst } from "../verdict/finding.ts";
 import type { Finding, Result, Review } from "../verdict/schema.ts";
 import { agentPrompt } from "./agent-prompt.ts";
 import { amendmentBlocks } from "./amendment.ts";
 import { code, collapsed, fenced, inline } from "./escape.ts";
-import { FindingBlocks, type Links } from "./finding-blocks.ts";
+import { FindingBlocks, findingsTable, type Links } from "./finding-blocks.ts";
 import { progressBlocks, stepTable } from "./step-blocks.ts";
-import { findingsTable, summaryBlocks } from "./summary-blocks.ts";
+import { summaryBlocks } from "./summary-wording.ts";
 import {
   describeAttribution,
   describeDecisions,
+  describeReferenceState,
   describeReferences,
   describeReview,
   describeReviewers,
-  describeState,
   describeUnfinished,
   describeWaivers,
   headlineOf,
@@ -27,14 +27,16 @@ const SHOWN_SUMMARIES = 2;
 const NAMED_UNFINISHED = 100;
 /** Kept free for the headline, the tags, the footer and the note on what was left out. */
 const RESERVE = 4000;
-const COMMANDS = "Maintainers can comment `/review-plan dismiss ID REASON`, or `/review-plan help`.";
+const COMMANDS = "With write access, comment `/review-plan dismiss ID REASON` or `/review-plan help`.";
+
+type Outcome = ReturnType<typeof outcomeOf>;
 
 interface MarkdownOptions {
   maxLength?: number;
   links?: Links;
 }
 
-/** What an approver needs, then the worst finding. The rest is collapsed, or left out if it does not fit. */
+/** Shows what an approver needs, then the worst finding. The rest is collapsed, or left out if it does not fit. */
 export function renderMarkdown(
   result: Result,
   { maxLength = Number.POSITIVE_INFINITY, links }: MarkdownOptions = {},
@@ -50,36 +52,33 @@ export function renderMarkdown(
     });
 
   const { reviews } = result;
-  const rendered = reviews.map((review) => ({ review, blocks: new FindingBlocks(review, links) }));
+  const rendered = reviews.map((review) => new FindingBlocks(review, links));
+  const isAdvisory = ({ blocks }: { blocks: FindingBlocks }) => Number(blocks.review.advisory ?? false);
   const all = rendered
-    .flatMap(({ review, blocks }) => review.findings.map((finding) => ({ finding, review, blocks })))
-    .sort(
-      (a, b) => Number(!!a.review.advisory) - Number(!!b.review.advisory) || worstFirst(a.finding, b.finding),
-    );
-  const inState = (state: string) => all.filter(({ finding }) => describeState(finding) === state);
-  const closed = (state: string) => inState(state).map(({ finding, blocks }) => blocks.closed(finding));
+    .flatMap((blocks) => blocks.review.findings.map((finding) => ({ finding, blocks })))
+    .sort((a, b) => isAdvisory(a) - isAdvisory(b) || worstFirst(a.finding, b.finding));
+  const inState = (state: Outcome) => all.filter(({ finding }) => outcomeOf(finding) === state);
+  const closed = (state: Outcome) => inState(state).map(({ finding, blocks }) => blocks.closed(finding));
   const open = inState("open");
   const serious = open.filter(({ finding }) => isSerious(finding));
   const ofPlans = rendered.filter(({ review }) => review.summary);
-  const summaries = ofPlans.map(({ review, blocks }) => summaryBlocks(review, blocks, ofPlans.length > 1));
+  const summaries = ofPlans.map((blocks) => summaryBlocks(blocks, ofPlans.length > 1));
   const inFull = (entries: typeof open) =>
     entries.map(({ finding, blocks }) => `---\n\n${blocks.open(finding)}`);
 
-  // Blocks take their room in order of importance, which is not the order shown.
+  // Blocks are given room in order of importance, which differs from the order in which they are shown.
   const waivers = fitting(describeWaivers(result).map((text) => `> ${inline(text)}`));
   const decisions = fitting(describeDecisions(result).map((text) => `> ${inline(text)}`));
-  const putOff = fitting(closed("put off"));
+  const putOff = fitting(closed("put-off"));
   const overview = fitting(findingsTable(serious));
   const worst = fitting(inFull(serious.slice(0, 1)));
-  // A reader must see that a model opened what the fact check had closed.
-  const isShown = (finding: Finding) => finding.severity === "BLOCKER" && !isByModel(finding);
+  // If a model refuted a BLOCKER of the fact check, the reader must see that, so it is not collapsed.
+  const isFactBlocker = (finding: Finding) => finding.severity === "BLOCKER" && !isByModel(finding);
   const refutedWhere = (isWanted: (finding: Finding) => boolean) =>
-    rendered.flatMap(({ review, blocks }) =>
-      review.refuted.filter(isWanted).map((finding) => blocks.refuted(finding)),
-    );
-  const withdrawn = fitting(refutedWhere(isShown));
+    rendered.flatMap((blocks) => blocks.review.refuted.filter(isWanted).map((it) => blocks.refuted(it)));
+  const refutedBlockers = fitting(refutedWhere(isFactBlocker));
   const unfinished = fitting(unfinishedBlocks(reviews, links));
-  const progress = fitting(rendered.flatMap(({ review, blocks }) => progressBlocks(review, blocks)));
+  const progress = fitting(rendered.flatMap(progressBlocks));
   const amendments = fitting(reviews.flatMap(amendmentBlocks));
   const aboveTable = fitting(summaries.slice(0, SHOWN_SUMMARIES).flatMap(({ above }) => above));
   const belowTable = fitting(summaries.slice(0, SHOWN_SUMMARIES).flatMap(({ below }) => below));
@@ -93,9 +92,9 @@ export function renderMarkdown(
     summaries.slice(SHOWN_SUMMARIES).flatMap(({ above, below }) => [...above, ...below]),
   );
   const files = fitting(summaries.flatMap(({ folded }) => folded));
-  const tables = fitting(rendered.flatMap(({ review, blocks }) => stepTable(review, blocks)));
+  const tables = fitting(rendered.flatMap(stepTable));
   const fixed = fitting(closed("fixed"));
-  const refuted = fitting(refutedWhere((finding) => !isShown(finding)));
+  const refuted = fitting(refutedWhere((finding) => !isFactBlocker(finding)));
   const dropped = fitting(reviews.flatMap(droppedBlocks));
   const briefs = fitting(
     reviews.flatMap(({ plan, brief }) => (brief ? [`${code(plan)}\n\n${fenced(brief)}`] : [])),
@@ -117,7 +116,7 @@ export function renderMarkdown(
     ...belowTable,
     ...worst,
     ...(worst.length > 0 ? ["---"] : []),
-    ...withdrawn,
+    ...refutedBlockers,
     ...callers,
     ...collapsed(count(more.length, "more serious finding"), more),
     ...collapsed(count(minor.length, "minor finding"), minor),
@@ -145,12 +144,12 @@ export function renderMarkdown(
   return `${blocks.join("\n\n")}\n`;
 }
 
-/** In place of a report, while only some of the reviews have ended. */
+/** The comment's text while some reviews are still running. */
 export function renderUnderWay(head: string, run: string): string {
   return `### plangate: no verdict yet\n\n[This run](${run}) is reviewing ${head.slice(0, 7)}. If it has stopped, comment \`/review-plan\`: the reviews that it finished are kept.\n`;
 }
 
-/** One for each cause, however many plans and roles it stopped. */
+/** One block for each cause of an unfinished review, however many plans and roles it affected. */
 function unfinishedBlocks(reviews: Review[], links: Links | undefined): string[] {
   const all = reviews.flatMap((review) =>
     review.coverage.filter(({ finished }) => !finished).map((entry) => ({ review, entry })),
@@ -182,7 +181,7 @@ function droppedBlocks({ dropped }: Review): string[] {
 function explanationBlocks({ plan, explanations = [] }: Review): string[] {
   return explanations.map(
     ({ file = plan, line, subject, state, why }) =>
-      `- ${code(`${file}:${line}`)} ${state}: ${code(subject)}. ${inline(why)}`,
+      `- ${code(`${file}:${line}`)} ${describeReferenceState(state)}: ${code(subject)}. ${inline(why)}`,
   );
 }
 

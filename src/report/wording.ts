@@ -2,7 +2,7 @@ import { unique } from "../util/collections.ts";
 import { clip, count, formatNumber, truncated } from "../util/text.ts";
 import { FACTS, NO_PLAN, SEVERITIES } from "../verdict/constants.ts";
 import { ranLowOnBudget, totalUsage, unexaminedIn } from "../verdict/coverage.ts";
-import { isByModel, isOpen, isStepFinding, worstFirst } from "../verdict/finding.ts";
+import { isByModel, isOpen, isStepFinding, outcomeOf, worstFirst } from "../verdict/finding.ts";
 import type { Attribution, Coverage, Evidence, Finding, Result, Review, Usage } from "../verdict/schema.ts";
 import { capSeverity } from "../verdict/severity.ts";
 import { gating, resultOf } from "../verdict/verdict.ts";
@@ -26,19 +26,14 @@ export function headlineOf(result: Result, { withCause = true } = {}): { label: 
   const { verdict, reviews, override, skipped } = result;
   const label = skipped ? "SKIPPED" : `${verdictLabel(verdict, reviews)}${override ? ", overridden" : ""}`;
   const waived = summarizeWaivers(result);
-  // A status is cut short, and must still say who waived what.
+  // A commit status is cut short, so the reason is clipped to leave room for who waived what.
   const brief = (reason: string) => (waived.length > 0 ? clip(reason, 30) : reason);
-  const reasons = skipped
-    ? [`${skipped.by} set the label \`${skipped.label}\`, so nothing was reviewed`, ...waived]
-    : override
-      ? [`${override.by} opened the gate: ${brief(override.reason)}`, ...waived]
-      : [
-          ...waived,
-          reasonFor(result, withCause),
-          ...describeAmendments(reviews),
-          ...describeUnread(gating(reviews)),
-        ];
-  return { label, reason: reasons.join("; ") };
+  const because = (...reasons: string[]) => ({ label, reason: reasons.join("; ") });
+  if (skipped)
+    return because(`${skipped.by} set the label \`${skipped.label}\`, so nothing was reviewed`, ...waived);
+  if (override) return because(`${override.by} opened the gate: ${brief(override.reason)}`, ...waived);
+  const caveats = [...describeAmendments(reviews), ...describeUnread(gating(reviews))];
+  return because(...waived, reasonFor(result, withCause), ...caveats);
 }
 
 function summarizeWaivers(result: Result): string[] {
@@ -46,7 +41,7 @@ function summarizeWaivers(result: Result): string[] {
   const [first, ...others] = waivers.flatMap(({ blockers }) => blockers.map(([title = ""]) => title));
   if (first === undefined) return [];
   const who = truncated(unique(waivers.map(({ by }) => by)), MAX_NAMED, (more) => `${more} more`).join(", ");
-  // While the gate is closed, what keeps it closed needs the room.
+  // While the gate fails, the room is needed for the reason that it fails.
   const isClosed = !result.override && (result.verdict === "NO-GO" || result.verdict === "INCOMPLETE");
   const what = isClosed ? "" : `: ${withMore(first, others.length)}`;
   return [`${count(others.length + 1, "BLOCKER")} waived by ${who}${what}`];
@@ -56,14 +51,10 @@ const withMore = (title: string, more: number) =>
   `${title.replace(/\.$/, "")}${more > 0 ? ` (and ${more} more)` : ""}`;
 
 function describeAmendments(reviews: Review[]): string[] {
-  return unique(
-    reviews.flatMap(({ amendment }) => {
-      if (!amendment) return [];
-      return amendment.pending
-        ? "an amendment is not accepted"
-        : `amendment accepted by ${amendment.acceptedBy}`;
-    }),
-  );
+  const texts = reviews
+    .flatMap(({ amendment }) => amendment ?? [])
+    .map((it) => (it.pending ? "an amendment is not accepted" : `amendment accepted by ${it.acceptedBy}`));
+  return unique(texts);
 }
 
 /** What a finished review did not cover. */
@@ -105,19 +96,13 @@ function reasonFor({ verdict, reviews: all, error, nothingToReview }: Result, wi
   const advice = resultOf(
     all.filter(({ advisory }) => advisory).map((review) => ({ ...review, advisory: undefined })),
   );
-  return [
-    ...(steps.length > 0 ? [describeProgress(steps)] : []),
-    advice.verdict !== "GO"
-      ? `the advisory review of the code is ${advice.verdict}`
-      : worst
-        ? count(others.length + 1, "minor finding")
-        : findings.length > 0
-          ? `no open findings (${describeCounts(findings)})`
-          : "no findings",
-  ].join("; ");
+  const progress = steps.length > 0 ? `${describeProgress(steps)}; ` : "";
+  if (advice.verdict !== "GO") return `${progress}the advisory review of the code is ${advice.verdict}`;
+  if (worst) return progress + count(others.length + 1, "minor finding");
+  return progress + (findings.length > 0 ? `no open findings (${describeCounts(findings)})` : "no findings");
 }
 
-/** A model's finding on code is placed at its first quotation. Any other, and an unmet step, is placed in the plan. */
+/** A model's finding on code is placed at its first quotation. All others, and unfinished steps, are in the plan. */
 export function placeOf(finding: Finding, { kind, plan }: Review): { path: string; line: number } {
   const { line, evidence } = finding;
   const quote = evidence.find((item) => item.kind === "quote");
@@ -145,7 +130,7 @@ export function shownEvidenceOf({ evidence, line, planText }: Finding): Evidence
   return quotesPlan || !planText ? evidence : [{ kind: "plan", line, text: planText }, ...evidence];
 }
 
-/** What a review is of. `quote` shows a path in the format at hand. */
+/** Names the plan or code that was reviewed. `quote` formats a path. */
 export function subjectOf({ kind, plan }: Review, quote: (path: string) => string): string {
   if (kind === "plan") return quote(plan);
   return plan === NO_PLAN ? "The code, which has no plan" : `The code for ${quote(plan)}`;
@@ -156,7 +141,7 @@ export function describeReview(review: Review): string {
   return `${verdictLabel(review.verdict, [review])}${advisory}, ${describeCounts(review.findings)}`;
 }
 
-/** What a reader must see before the findings. */
+/** The notices that are shown above the findings. */
 export function describeDecisions({ reviews, override, error, notices = [] }: Result): string[] {
   const stuck = override ? [] : reviews.filter(({ stuckAfter }) => stuckAfter);
   return [
@@ -166,7 +151,7 @@ export function describeDecisions({ reviews, override, error, notices = [] }: Re
       .map(({ plan }) => `The work of \`${plan}\` is already in the repository.`),
     ...stuck.map(
       ({ kind, plan, stuckAfter = 0 }) =>
-        `A person must decide: ${kind === "plan" ? "" : "the code for "}\`${plan}\` is still NO-GO after ${count(stuckAfter, "round")}, so automatic model reviews have stopped. A maintainer can ask for another with \`/review-plan\`, dismiss a finding or override the verdict.`,
+        `A person must decide: ${kind === "plan" ? "" : "the code for "}\`${plan}\` is still NO-GO after ${count(stuckAfter, "round")}, so automatic model reviews have stopped. Someone with write access can ask for another with \`/review-plan\`, dismiss a finding or override the verdict.`,
     ),
     ...notices,
   ];
@@ -176,7 +161,7 @@ export function describeMarks({ new: isNew }: Finding): string {
   return isNew === undefined ? "" : isNew ? " (new)" : " (open)";
 }
 
-export const describeState = ({ status, closedAs }: Finding) => closedAs?.replace("-", " ") ?? status;
+export const describeState = (finding: Finding) => outcomeOf(finding).replace("-", " ");
 
 export function describeClosure(finding: Finding): string {
   const { closedAs, dismissal, recheck } = finding;
@@ -236,7 +221,7 @@ export function describeUsage({ turns, inputTokens, cachedTokens, outputTokens, 
   ].join(", ");
 }
 
-/** Who else raised a finding. Their words are given too, in case they meant another defect. */
+/** Says who else raised a finding, with their titles, in case they meant another defect. */
 export function describeAgreement(finding: Finding): string[] {
   const own = describeAttribution(finding);
   const { agreed = [] } = finding;
@@ -255,8 +240,12 @@ export function describeAgreement(finding: Finding): string[] {
   ];
 }
 
+/** The JSON calls a wrong reference `refuted`, which elsewhere means a finding that is false. */
+export const describeReferenceState = (state: keyof Review["references"]) =>
+  state === "refuted" ? "wrong" : state;
+
 export function describeReferences({ references: { confirmed, refuted, unchecked } }: Review): string {
-  return `${confirmed} confirmed, ${refuted} refuted, ${unchecked} unchecked`;
+  return `${confirmed} confirmed, ${refuted} wrong, ${unchecked} unchecked`;
 }
 
 function describeCounts(findings: Finding[]): string {

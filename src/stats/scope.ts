@@ -1,11 +1,11 @@
-// Which repositories and which days the user means.
+// Parses the repositories and the period that the user asks for.
 import * as z from "zod";
 import { InputError } from "../util/errors.ts";
 
 const DAY = 86_400_000;
 const NAME = /^(?!\.+$)[\w.-]+$/;
 
-/** In milliseconds. `until` is the first moment after it. */
+/** In milliseconds since the epoch. `until` is exclusive. */
 export interface Period {
   since: number;
   until?: number;

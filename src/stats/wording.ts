@@ -5,7 +5,7 @@ import { VERDICTS } from "../verdict/constants.ts";
 import { WAIVER_KINDS } from "./comment.ts";
 import { LATEST_VERDICTS, type Outcomes, type Stats, type Totals } from "./count.ts";
 
-/** The JSON has them all. */
+/** Only tables are cut to this length. The JSON has every row. */
 const MAX_ROWS = 15;
 const MAX_NAMED = 10;
 const COSTLIEST = 5;
@@ -20,7 +20,7 @@ export const OUTCOME_LABELS = [
   ["open", "Open"],
 ] as const;
 
-/** The first cell of a row names it. Only that can be untrusted. */
+/** Only the first cell of a row, its name, can be untrusted text. */
 export interface Table {
   title: string;
   header: string[];
@@ -53,14 +53,11 @@ export function titleOf({ since, until, repositories }: Stats): string {
 export function headlinesOf(stats: Stats): string[] {
   const { pullRequests, plans, implementations, seriousFindings: serious, unread } = stats;
   const caveat = [
-    ...(unread.length > 0
-      ? ["Not everything could be read, so these figures leave some out. See below."]
-      : []),
-    ...(stats.notCounted.otherAuthors.length > 0
-      ? ["Other logins' comments have plangate's marker, and were not counted. See below."]
-      : []),
-    ...(stats.partial > 0 ? ["Some comments lack detail, so some counts are lower bounds. See below."] : []),
-  ];
+    unread.length > 0 && "Not everything could be read, so these figures leave some out. See below.",
+    stats.notCounted.otherAuthors.length > 0 &&
+      "Other logins' comments have plangate's marker, and were not counted. See below.",
+    stats.partial > 0 && "Some comments lack detail, so some counts are lower bounds. See below.",
+  ].filter((note) => typeof note === "string");
   if (pullRequests.total === 0) return ["No review was counted.", ...caveat];
   const code =
     implementations.reviewed > 0 ? ` and ${count(implementations.reviewed, "implementation")}` : "";

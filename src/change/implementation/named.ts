@@ -25,7 +25,7 @@ export async function namedPlans(
     if (isInSentence || !options.readIssue)
       return void notices.push(
         isInSentence
-          ? `Issue ${path} was not taken as a plan. To have the code held against its body, write \`Plan: ${path}\` alone on a line.`
+          ? `Issue ${path} was not taken as a plan. To have the code checked against its body, write \`Plan: ${path}\` alone on a line.`
           : `The plan in issue ${path} was not verified, as only the Action reads issues. Save its body to a file, and name that.`,
       );
     const issue = isInComment ? { refusal: inComment(path) } : await issueVersions(number, options.readIssue);
@@ -40,10 +40,8 @@ export async function namedPlans(
   const resolved = async (texts: string[]) => {
     const lines = texts.flatMap((text) => planLinesIn(text, options.repositoryUrl));
     const all: (PlanLine & Resolution)[] = [];
-    for (const same of groupBy(
-      lines,
-      (line) => `${line.isInSentence} ${line.isInComment} ${line.path}`,
-    ).values()) {
+    const byTarget = groupBy(lines, (line) => `${line.isInSentence} ${line.isInComment} ${line.path}`);
+    for (const same of byTarget.values()) {
       const resolution = same[0] && (await resolve(same[0]));
       if (resolution) all.push(...same.map((line) => ({ ...line, ...resolution })));
     }
@@ -85,7 +83,7 @@ type Resolution = { found?: string; nearest?: string; refusal?: string };
 const inComment = (path: string) =>
   `the plan seems to be in a comment on issue ${path}, and comments are not read. Move it to the issue's body, and write \`Plan: ${path}\``;
 
-/** As with a merged plan, the change cannot rewrite an issue's. */
+/** A plan in an issue is treated like a merged one, since the change cannot rewrite it. */
 export async function issueVersions(
   number: number,
   read: IssueReader,
@@ -122,7 +120,7 @@ async function resolvePlanLine(
     among(plans, (path) => path.startsWith(`${posix.dirname(folded)}/`)).length > 0;
   const byStem = among(plans, (path) => path.endsWith(`/${folded}.md`));
   if (!isFile && !written.includes("/") && byStem.length !== 1) return undefined;
-  // "Plan: README.md gets a new section" is a sentence.
+  // A line such as "Plan: README.md gets a new section" is a sentence, and links no plan.
   if (isInSentence && !isInPlansFolder && among(plans, (path) => endsWithPath(path, folded)).length === 0)
     return undefined;
 
@@ -131,7 +129,7 @@ async function resolvePlanLine(
     among(documents, (path) => path === folded || path === `${folded}.md`),
     among(plans, (path) => path.endsWith(`/${folded}`)),
     byStem,
-    // A link's branch, or the author's own folders, may come first.
+    // The path may start with a link's branch name, or with folders on the author's machine.
     among(documents, (path) => path.includes("/") && folded.endsWith(`/${path}`))
       .sort((a, b) => b.length - a.length)
       .slice(0, 1),
