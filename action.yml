@@ -23,7 +23,7 @@ inputs:
   plans:
     description: Globs of plan files, one a line; a leading ! excludes. By default, Markdown under any folder named plans.
   fail-on:
-    description: What closes the gate. One of no-go (the default), changes or never.
+    description: Which verdicts fail the gate. One of no-go (the default), changes or never.
   tests:
     description: The result of the job that runs the tests, from needs.JOB.result. A failure blocks the implementation of a plan, and no model reads it.
   config:

@@ -19,7 +19,12 @@ function applyDiff(text, diff) {
 
 /** Matches the whole of an output. A line with only "…" stands for lines that the page leaves out. */
 const outputPattern = (shown) =>
-  new RegExp(`^${shown.split(/^ *…\n/m).map(escapeRegExp).join("(?:.*\\n)+")}$`);
+  new RegExp(
+    `^${shown
+      .split(/^ *…\n/m)
+      .map(escapeRegExp)
+      .join("(?:.*\\n)+")}$`,
+  );
 
 const wordsOf = (command) => command.match(/"[^"]*"|\S+/g).map((word) => word.replaceAll('"', ""));
 
@@ -73,8 +78,7 @@ const CODES = {
 
 // The example of `stats` needs a server, so the tests of that command run it.
 const pagesWithCommands = PAGES.filter(
-  (page) =>
-    !/stats|walkthrough/.test(page) && blocksIn(page).some(({ language }) => language === "console"),
+  (page) => !/stats|walkthrough/.test(page) && blocksIn(page).some(({ language }) => language === "console"),
 );
 
 test.each(pagesWithCommands)("the commands of %s print what it shows", async (page) => {
@@ -101,7 +105,10 @@ async function expectStatusAfterComment(page, hub) {
   hub.permissions.teammate = "write";
   await runAction(hub);
   const { comment } = await say(hub, "teammate", blockOf(page, "comment"));
-  expect(hub.statuses.at(-1)).toMatchObject({ state: "success", description: blockOf(page, "status").trim() });
+  expect(hub.statuses.at(-1)).toMatchObject({
+    state: "success",
+    description: blockOf(page, "status").trim(),
+  });
   expect(comment.reactions).toEqual(["+1"]);
 }
 

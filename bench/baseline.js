@@ -113,7 +113,7 @@ const credentials = {
   clock: SYSTEM_CLOCK,
   trustBaseUrl: true,
 };
-const [critic] = teamFactoryFor(settings, credentials, { definitions: [], notes: [] })?.([]).finders ?? [];
+const [critic] = teamFactoryFor(settings, credentials, { definitions: [], notes: [] })?.([]).reviewers ?? [];
 if (critic) {
   const { model, role } = critic;
   const budget = new BudgetTracker(settings.budget, model, { clock: SYSTEM_CLOCK, spending: new Spending() });

@@ -191,9 +191,9 @@ describe.concurrent("an override", () => {
     expect(hub.statuses.at(-1)).toMatchObject({
       state: "success",
       description:
-        "NO-GO, overridden: owner opened the gate: the outage is on; 1 BLOCKER waived by owner: migrate_schema does not exist",
+        "NO-GO, overridden: owner overrode the verdict: the outage is on; 1 BLOCKER waived by owner: migrate_schema does not exist",
     });
-    expect(hub.report()).toContain("NO-GO, overridden — owner opened the gate: the outage is on");
+    expect(hub.report()).toContain("NO-GO, overridden — owner overrode the verdict: the outage is on");
 
     hub.repo.commit();
     await runAction(hub);

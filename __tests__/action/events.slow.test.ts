@@ -51,7 +51,7 @@ describe.concurrent("a plan by someone without write access", () => {
       expect((await runAction(hub, followUp(hub))).code).toBe(0);
       expect(hub.statuses.at(-1)).toMatchObject({
         state: "pending",
-        description: expect.stringContaining("a maintainer must comment /review-plan"),
+        description: expect.stringContaining("write access to comment /review-plan"),
       });
       await say(hub, "visitor", "/review-plan");
       expect([called(), hub.gate()]).toEqual([[], "pending"]);

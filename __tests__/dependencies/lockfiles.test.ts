@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Published } from "../../src/dependencies/published.ts";
+import { PinnedPackages } from "../../src/dependencies/published.ts";
 import { Installed } from "../../src/repo/installed.ts";
 import { treeOf } from "../support/facts.ts";
 import { createRepo } from "../support/repo.ts";
@@ -14,9 +14,9 @@ async function pinFor(files, path) {
     asked.push(pin);
     return "";
   };
-  const { unreadable } = await (await Published.open(tree, { folderOf }, new Installed(tree.store, []))).open(
-    path,
-  );
+  const { unreadable } = await (
+    await PinnedPackages.open(tree, { folderOf }, new Installed(tree.store, []))
+  ).open(path);
   return asked[0] ?? unreadable;
 }
 

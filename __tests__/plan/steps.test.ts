@@ -93,7 +93,7 @@ test("subtasks divide their step's lines, and share its tick unless they have a 
 test("each reference has its own line and claim, in wrapped prose too", () => {
   const text =
     "Add `applyTax()` to `src/cart.js`, run `a\nb`, then\ndelete `src/old.js`; `maybeLater` for\nlater. Create `src/tax.js`.";
-  expect(parse(text).references.map(({ line, claim, subject }) => `${line} ${claim} ${subject}`)).toEqual([
+  expect(parse(text).references.map(({ line, intent, subject }) => `${line} ${intent} ${subject}`)).toEqual([
     "1 creates applyTax",
     "1 writes src/cart.js",
     "3 deletes src/old.js",

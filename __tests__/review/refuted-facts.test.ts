@@ -72,7 +72,7 @@ describe.concurrent("a dispute, quoting the plan", () => {
     expect(hub.gate()).toBe("failure");
     scripts.refuter = [denied(passage, more)];
     await say(hub, "owner", `/review-plan dispute ${id} see the last line`);
-    expect([hub.gate(), hub.replies()]).toEqual(["success", [expect.stringContaining("is withdrawn")]]);
+    expect([hub.gate(), hub.replies()]).toEqual(["success", [expect.stringContaining("is refuted:")]]);
     scripts.refuter = [weigh(() => undefined)];
     scripts.verifier = [judge({ 1: { status: "unverifiable" }, 2: { status: "unverifiable" } })];
     return hub;

@@ -17,7 +17,7 @@ const KINDS = [
     ...onePlan(["NO-GO", "GO"], ["missed-caller BLOCKER dismissed"], { cost: 0.2 }),
     ...dismissedBy("ann"),
   }),
-  comment("NO-GO, overridden — bob opened the gate", {
+  comment("NO-GO, overridden — bob overrode the verdict", {
     ...onePlan(["NO-GO"], ["missing-file BLOCKER open"], { tokens: 0 }),
     ...overriddenBy("bob"),
   }),

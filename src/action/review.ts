@@ -161,7 +161,7 @@ async function runReviews(
             mayLeaveRoot: true,
             clientEnv: process.env,
           },
-    hold: waitReason,
+    waitReason,
     // Anyone can start a run by commenting, and must not be able to repeat a costly failure that way.
     noRetry: context.isCommentEvent || earlier !== undefined,
     spending: spendingIn(context),

@@ -71,7 +71,7 @@ async function withAllMoves(
 }
 
 /** The job that `check PATH --base PARENT --head COMMIT` would run. If that fails, the review is INCOMPLETE. */
-export async function jobOnItsDay(
+export async function jobAtItsCommit(
   store: Store,
   { path, commit, parent }: Addition,
   isPlan: PlanMatcher,

@@ -11,7 +11,7 @@ import { PlanInTree } from "../code/plan-in-tree.ts";
 import type { Settings } from "../config/schema.ts";
 import { collisionsAmong } from "../facts/collisions.ts";
 import { runJobs } from "../pipeline.ts";
-import { Claims } from "../plan/claims.ts";
+import { PlanIndex } from "../plan/plan-index.ts";
 import { markOfFinished, progressSince } from "../progress/finished.ts";
 import { renderAll } from "../report/check-all.ts";
 import { groupBy, unique } from "../util/collections.ts";
@@ -38,7 +38,7 @@ export async function runCheckAll(named: string[], flags: ReviewFlags, runtime: 
   const code = await Code.open(scope.store.tree(scope.head));
   const inTree = ({ job }: BranchPlan) => {
     const read = documentsOf(job);
-    return "refusal" in read ? [] : new PlanInTree(new Claims(read.documents), job.path, code);
+    return "refusal" in read ? [] : new PlanInTree(new PlanIndex(read.documents), job.path, code);
   };
   const collisions = await collisionsAmong(unfinished.flatMap(inTree), settings);
   const own = { ...options, withBrief: flags.brief, withExplanations: flags.explain };
@@ -115,7 +115,7 @@ async function plansOnBranch(scope: Scope, settings: Settings): Promise<BranchPl
     if (mark) return finishedAs(mark);
     if (store.shallowCommits().has(arrival.commit)) return unreadable(path, BEFORE_SHALLOW);
 
-    const today = new PlanInTree(new Claims(read.documents), found.path, await Code.open(tree));
+    const today = new PlanInTree(new PlanIndex(read.documents), found.path, await Code.open(tree));
     const progress = await progressSince(today, arrival, own.store);
     if (progress === "done") return finishedAs("already implemented");
     const commits = unique([arrival.commit, arrival.lastChange]);

@@ -52,7 +52,7 @@ export async function main(args: string[], runtime: Runtime): Promise<number> {
     withChangeOptions(program.command(name))
       .description(description)
       .argument("[plan...]", `plan files, or - for stdin (default: those that the change ${plans})`)
-      .option("--full", "with a ledger, review afresh")
+      .option("--full", "reuse nothing from the ledger")
       .option("--brief", "also print the brief: cited code, definitions and callers");
   const reviewPlans = (useModels: boolean) => async (plans: string[], flags: ReviewFlags) => {
     exitCode = await reviewAndPrint(flags, runtime, useModels, (scope, settings) =>

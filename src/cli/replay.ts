@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { withLaterCommits } from "../change/later-commits.ts";
-import { jobOnItsDay, pastPlans } from "../change/past-plans.ts";
+import { jobAtItsCommit, pastPlans } from "../change/past-plans.ts";
 import { planMatcherIn } from "../change/plan-folders.ts";
 import { unreviewedInTree } from "../change/unreviewed.ts";
 import type { Budget } from "../config/schema.ts";
@@ -69,7 +69,7 @@ export async function runReplay(flags: ReplayFlags, runtime: Runtime): Promise<n
   const own = { ...options, requests: requestForAll(), progress: bar.log };
   const reviews = await pLimit(PLANS_AT_ONCE).map(plans, async (plan) => {
     const store = scope.store.withOwnCache();
-    const { result } = await runJobs({ plans: [await jobOnItsDay(store, plan, isPlan)] }, own);
+    const { result } = await runJobs({ plans: [await jobAtItsCommit(store, plan, isPlan)] }, own);
     const review = { ...(result.reviews[0] as Review), planCommit: plan.commit };
     const followed = await withLaterCommits(review, store, `${plan.commit}..${tip}`);
     bar.advance();
@@ -90,8 +90,8 @@ export async function runReplay(flags: ReplayFlags, runtime: Runtime): Promise<n
 }
 
 /** Describes the cost if every role uses its whole budget. Nearly all tokens are input, so all are priced so. */
-function describeCost({ explorer, finders, refuter }: Team, plans: number, budget: Budget): string {
-  const models = [explorer, ...finders, refuter].flatMap((reviewer) => reviewer?.model ?? []);
+function describeCost({ explorer, reviewers, refuter }: Team, plans: number, budget: Budget): string {
+  const models = [explorer, ...reviewers, refuter].flatMap((reviewer) => reviewer?.model ?? []);
   const uncapped = plans * models.length * budget.tokens;
   const tokens = Math.min(uncapped, budget["run-tokens"] ?? uncapped);
   const tokensPerTurn = { input: budget.tokens / budget.turns, cacheRead: 0, cacheWrite: 0, output: 0 };

@@ -43,7 +43,7 @@ const RESOLVERS: Record<Module["language"], (wanted: Module, tree: PlanInTree) =
     const tail = /^(?:(?:\.\.?\/)+|[@~#]\/|\$(?=lib\/))(.+)/.exec(stem)?.[1];
     if (!tail) return [];
     const own = spellings(tail);
-    const isNew = own.some((path) => tree.claims.onPath(path).some((it) => !tree.resolve(it.subject)[0]));
+    const isNew = own.some((path) => tree.planIndex.onPath(path).some((it) => !tree.resolve(it.subject)[0]));
     // A folder of that name may be the module, even with no index file.
     const { index } = tree.code;
     const found = own.flatMap((path) => index.endingIn(path)).filter((path) => !isGeneratedPath(path));
@@ -120,7 +120,7 @@ const RESOLVERS: Record<Module["language"], (wanted: Module, tree: PlanInTree) =
     // The name may be a dependency, or a module that the file imports from a dependency.
     const outside = new RegExp(String.raw`^${first}[ .=]|^\s*use (?!crate|super|self).*[:{ ]${first}[,;}]`);
     const lines = await tree.code.linesOf([...crates.map(({ path }) => path), ...places]);
-    lines.push(...tree.claims.linesWith(first).map(({ text }) => text));
+    lines.push(...tree.planIndex.linesWith(first).map(({ text }) => text));
     if (lines.some((text) => outside.test(text.replaceAll("-", "_")))) return [];
     const files = spellings(segments.join("/")).flatMap((tail) => tree.code.index.endingIn(tail));
     const crateOf = (path: string) => path.split("src/")[0];

@@ -1,5 +1,5 @@
-import type { Claims } from "../plan/claims.ts";
 import { isEdit, type LinesReference, type QuoteReference } from "../plan/plan.ts";
+import type { PlanIndex } from "../plan/plan-index.ts";
 import type { Tree } from "../repo/tree.ts";
 import { memoize, once, unique } from "../util/collections.ts";
 import { isGeneratedPath, isProse } from "../util/file-kinds.ts";
@@ -16,14 +16,14 @@ export interface CitedFile {
 /** Resolves a plan's paths to the files of one tree. */
 export class PlanInTree {
   constructor(
-    readonly claims: Claims,
+    readonly planIndex: PlanIndex,
     readonly planPath: string,
     readonly code: Code,
   ) {}
 
   /** The same plan in another tree, which reuses this tree's searches. */
   async at(tree: Tree): Promise<PlanInTree> {
-    return new PlanInTree(this.claims, this.planPath, await this.code.at(tree));
+    return new PlanInTree(this.planIndex, this.planPath, await this.code.at(tree));
   }
 
   /** Every file or folder that a path can mean, likeliest first. */
@@ -31,7 +31,7 @@ export class PlanInTree {
     const found = this.code.index.resolve(written, folderOf(this.planPath));
     // If the plan creates `evals/`, then `evals/README.md` is not the root's README.
     const [first = "", ...rest] = written.split("/");
-    return found[0] === rest.join("/") && this.claims.onPath(first).length > 0 ? [] : found;
+    return found[0] === rest.join("/") && this.planIndex.onPath(first).length > 0 ? [] : found;
   });
 
   /** Like `resolve`, but if the root has `src/`, then `src/index.ts` does not match another package's file. */
@@ -44,7 +44,7 @@ export class PlanInTree {
   /** The files that a path can mean. Empty if the path may also mean a file that the tree lacks. */
   readonly filesAt = memoize((written: string): string[] => {
     const { files } = this.code.index;
-    const fuller = this.claims.fullerSpellings(written).map(this.resolve);
+    const fuller = this.planIndex.fullerSpellings(written).map(this.resolve);
     const own = this.resolve(written);
     const isExact = own[0] === written;
     if (isExact && written.includes("/")) return files.has(written) ? [written] : [];
@@ -52,11 +52,13 @@ export class PlanInTree {
     return unique([...(isExact ? [written] : []), ...fuller.flat(), ...own]).filter((it) => files.has(it));
   });
 
-  readonly namedFiles = once(() => unique(this.claims.paths.flatMap(({ subject }) => this.filesAt(subject))));
+  readonly namedFiles = once(() =>
+    unique(this.planIndex.paths.flatMap(({ subject }) => this.filesAt(subject))),
+  );
 
   /** The existing code files that `references` edit or delete. */
-  editedFiles(references = this.claims.all): string[] {
-    const edits = references.filter((it) => it.kind === "path" && (isEdit(it) || it.claim === "deletes"));
+  editedFiles(references = this.planIndex.all): string[] {
+    const edits = references.filter((it) => it.kind === "path" && (isEdit(it) || it.intent === "deletes"));
     const paths = edits.map(({ subject }) => this.filesAt(subject)).filter(({ length }) => length === 1);
     return unique(paths.flat()).filter((path) => !isProse(path) && !isGeneratedPath(path));
   }
@@ -65,7 +67,7 @@ export class PlanInTree {
   async citedFiles({ paths }: LinesReference | QuoteReference): Promise<CitedFile[] | undefined> {
     // The lines of a file that the plan has yet to write cannot be checked.
     const isNew = (path: string, index: number) =>
-      !this.filesAt(path)[0] && (index === 0 || this.claims.says(path, "creates", "writes"));
+      !this.filesAt(path)[0] && (index === 0 || this.planIndex.says(path, "creates", "writes"));
     const real = unique(paths.flatMap(this.filesAt));
     if (paths.some(isNew) || real.length > MAX_CITED_FILES) return undefined;
     const contents = await Promise.all(real.map(this.code.lines));

@@ -37,7 +37,7 @@ interface Located {
 }
 
 /** The packages that a tree's lockfiles pin, as folders such as `~npm/zod`. Each is fetched when it is first read. */
-export class Published {
+export class PinnedPackages {
   private readonly failures = new Map<string, string>();
 
   private constructor(
@@ -48,7 +48,7 @@ export class Published {
     readonly lockfiles: Map<string, string[]>,
   ) {}
 
-  static async open(tree: Tree, downloads: Downloads, installed: Installed): Promise<Published> {
+  static async open(tree: Tree, downloads: Downloads, installed: Installed): Promise<PinnedPackages> {
     const paths = await tree.paths();
     const lockfiles = [...ECOSYSTEMS].flatMap(([root, ecosystem]) => {
       const own = paths.filter(
@@ -57,7 +57,7 @@ export class Published {
       const nearest = own.sort((a, b) => a.length - b.length).slice(0, MAX_LOCKFILES);
       return own.length > 0 ? [[root, nearest] as const] : [];
     });
-    return new Published(tree, downloads, installed, new Map(lockfiles));
+    return new PinnedPackages(tree, downloads, installed, new Map(lockfiles));
   }
 
   /** Notes for the report on the packages that a model asked for and that could not be fetched. */

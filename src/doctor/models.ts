@@ -17,8 +17,8 @@ const SUBMIT: ToolSpec = {
   schema: { type: "object", properties: {}, required: [], additionalProperties: false },
 };
 
-const reviewersOf = ({ explorer, finders, refuter, lead }: Team) =>
-  [explorer, ...finders, refuter, lead].flatMap((reviewer) => reviewer ?? []);
+const reviewersOf = ({ explorer, reviewers, refuter, lead }: Team) =>
+  [explorer, ...reviewers, refuter, lead].flatMap((reviewer) => reviewer ?? []);
 const describe = (reviewers: Reviewer[]) =>
   reviewers.map((reviewer) => describeAttribution(attributionOf(reviewer)));
 

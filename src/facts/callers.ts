@@ -13,11 +13,11 @@ const MAX_CALLERS = 3;
 const MAX_HITS = 60;
 
 export const isChangedFunction = (it: SymbolReference) =>
-  it.isCode && (it.claim === "edits" || isRemoval(it));
+  it.isCode && (it.intent === "edits" || isRemoval(it));
 
 /** Notes the callers that a plan omits of functions that it changes or removes. Used when no model reads the plan. */
 export async function unmentionedCallers(tree: PlanInTree): Promise<string[]> {
-  const { claims: planIndex, code } = tree;
+  const { planIndex, code } = tree;
   const changed = planIndex.symbols.filter(isChangedFunction);
   const names = unique(changed.map(({ name }) => name)).slice(0, MAX_FUNCTIONS);
   const files = new Set(tree.namedFiles());
@@ -37,9 +37,7 @@ export async function unmentionedCallers(tree: PlanInTree): Promise<string[]> {
       .filter(({ text }) => !IMPORT.test(text) && !COMMENT.test(text))
       .map(({ path, line }) => `\`${path}:${line}\``);
     const shown = truncated(places, MAX_CALLERS, (amount) => `and ${amount} more`).join(", ");
-    const verb = planIndex.onName(name).some(({ claim: intent }) => intent === "deletes")
-      ? "removes"
-      : "changes";
+    const verb = planIndex.onName(name).some(({ intent }) => intent === "deletes") ? "removes" : "changes";
     return shown
       ? [`Other callers: the plan ${verb} \`${name}\`, and does not mention its use at ${shown}.`]
       : [];

@@ -3,8 +3,8 @@ import { Code } from "../code/code.ts";
 import { PlanInTree } from "../code/plan-in-tree.ts";
 import { planMatcher } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
-import { Claims } from "../plan/claims.ts";
 import { type PlanDocument, type Reference, saysItExists } from "../plan/plan.ts";
+import { PlanIndex } from "../plan/plan-index.ts";
 import { relativeTo } from "../plan/read.ts";
 import type { IgnoreRules } from "../repo/ignored.ts";
 import { flatMapAsync, groupBy, unique } from "../util/collections.ts";
@@ -55,7 +55,7 @@ export interface Facts extends RuleContext {
   /** The plan in the job's baseline, which is the merge base if the change put its code before its plan. */
   tree: PlanInTree;
   /** Whether the plan seems to be already implemented in the baseline. */
-  isLanded: boolean;
+  isImplemented: boolean;
 }
 
 interface CheckOptions {
@@ -74,7 +74,7 @@ export async function checkFacts(
   { withMentions = false, reported = [], ignoreRules }: CheckOptions = {},
 ): Promise<Facts> {
   const { asMerged, head, path } = given;
-  const planIndex = new Claims(
+  const planIndex = new PlanIndex(
     documents.map((own) => ({ ...own, plan: relativeTo(head.workTree, own.plan) })),
   );
   const checked = referencesToCheck(planIndex, settings);
@@ -114,7 +114,7 @@ export async function checkFacts(
     if (rule === fileExists && alreadyThere.length > 0) return [];
     const [{ line, subject }, document] = [reference, planIndex.documentOf(reference)];
     const isTickedRecord = !blocked.includes(id) && (await cameTicked(reference, job, document));
-    const caps = { cameTicked: isTickedRecord, landed: isImplemented };
+    const caps = { cameTicked: isTickedRecord, alreadyImplemented: isImplemented };
     return findingFor(outcome, { rule: rule.id, line, subject, caps }, document, settings);
   });
   findings.push(...(asMerged?.collisions ?? []));
@@ -128,7 +128,7 @@ export async function checkFacts(
     alreadyThere,
     otherRepository,
     tree,
-    isLanded: isImplemented,
+    isImplemented,
   };
 }
 
@@ -140,7 +140,7 @@ function countByState(references: Reference[], results: RuleResult[]): Review["r
   for (const [key, mentions] of groupBy(references, keyOf)) {
     const states = (byKey.get(key) ?? []).map(({ outcome }) => outcome.state);
     const state = (["wrong", "confirmed"] as const).find((wanted) => states.includes(wanted));
-    const isNew = mentions.some(({ claim: intent }) => intent === "creates");
+    const isNew = mentions.some(({ intent }) => intent === "creates");
     const isFromLibrary = mentions[0]?.kind === "import" && states.length === 0;
     if (state || !(isNew || isFromLibrary)) counts[state ?? "unchecked"]++;
   }

@@ -19,8 +19,8 @@ interface Effect {
 /** The findings of each plan that needs what another removes, or creates the file that another creates. */
 export async function collisionsAmong(plans: PlanInTree[], settings: Settings) {
   const effects = await flatMapAsync(plans, (plan) =>
-    flatMapAsync(referencesToCheck(plan.claims, settings), async (it) =>
-      plan.claims.isTickedOff(it) ? [] : effectsOf(it, plan),
+    flatMapAsync(referencesToCheck(plan.planIndex, settings), async (it) =>
+      plan.planIndex.isTickedOff(it) ? [] : effectsOf(it, plan),
     ),
   );
   const found = new Map(plans.map(({ planPath }): [string, Finding[]] => [planPath, []]));
@@ -35,9 +35,9 @@ export async function collisionsAmong(plans: PlanInTree[], settings: Settings) {
 }
 
 async function effectsOf(reference: Reference, plan: PlanInTree): Promise<Effect[]> {
-  const { claim: intent, subject } = reference;
+  const { intent, subject } = reference;
   const effect = (verb: Effect["verb"]) => (target: string) => ({ verb, target, reference, plan });
-  const own = plan.claims.onSame(reference).map((other) => other.claim);
+  const own = plan.planIndex.onSame(reference).map((other) => other.intent);
   // A plan that removes a thing and creates it again only replaces it. A plan does not need what it removes itself.
   const removes =
     intent === "deletes" && !own.includes("creates") && (await removesDefinition(reference, plan));
@@ -66,14 +66,14 @@ const KIND_OF_DOCUMENT = /(?:[-_. ]?(?:design|plan|impl|implementation|spec|task
 function areOneWork(a: PlanInTree, b: PlanInTree): boolean {
   const topicOf = ({ planPath }: PlanInTree) => planPath.replace(KIND_OF_DOCUMENT, "");
   const names = (one: PlanInTree, { planPath }: PlanInTree) =>
-    one.claims.linesWith(topicOf(one).endsWith("/") ? nameOf(folderOf(planPath)) : nameOf(planPath)).length >
-    0;
+    one.planIndex.linesWith(topicOf(one).endsWith("/") ? nameOf(folderOf(planPath)) : nameOf(planPath))
+      .length > 0;
   return topicOf(a) === topicOf(b) || names(a, b) || names(b, a);
 }
 
 function findingOf({ reference, plan }: Effect, other: Effect, settings: Settings) {
   const { line, subject } = reference;
-  const { file: path = other.plan.planPath, plan: theirs } = other.plan.claims.documentOf(other.reference);
+  const { file: path = other.plan.planPath, plan: theirs } = other.plan.planIndex.documentOf(other.reference);
   const title =
     other.verb === "removes"
       ? `This plan needs \`${subject}\`, which \`${path}\` removes`
@@ -82,5 +82,5 @@ function findingOf({ reference, plan }: Effect, other: Effect, settings: Setting
   const fix = "Decide which plan goes first, and name it in the other.";
   const problem = wrong("MAJOR", title, fix, undefined, shown);
   const at = { rule: "plan-collision", line, subject } as const;
-  return findingFor(problem, at, plan.claims.documentOf(reference), settings);
+  return findingFor(problem, at, plan.planIndex.documentOf(reference), settings);
 }

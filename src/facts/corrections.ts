@@ -31,7 +31,7 @@ export async function correct(findings: Finding[], plan: Plan, tree: PlanInTree)
 
 /** Adds the corrected line to a serious finding. */
 export async function withSuggestion(finding: Finding, { tree, results }: Facts): Promise<Finding> {
-  const plan = tree.claims.documents.find(({ file }) => file === finding.file)?.plan;
+  const plan = tree.planIndex.documents.find(({ file }) => file === finding.file)?.plan;
   if (!plan || !isSerious(finding)) return finding;
   const { lines } = await correct([finding], plan, tree);
   const before = plan.lines[finding.line - 1] ?? "";
@@ -51,7 +51,7 @@ function isPlainTypo(written: string, real: string): boolean {
 function withNameCorrected({ id, line }: Finding, plan: Plan, results: RuleResult[]) {
   const { reference, outcome } =
     wrongAmong(results).find((it) => it.id === id && it.reference.line === line) ?? {};
-  if (!outcome?.nearest || !reference || reference.claim === "deletes") return undefined;
+  if (!outcome?.nearest || !reference || reference.intent === "deletes") return undefined;
   const [name, meant] = [spellingOf(reference), outcome.nearest];
   return isPlainTypo(name, meant) ? withName(plan.lines[line - 1] ?? "", name, meant) : undefined;
 }
@@ -77,7 +77,7 @@ async function movedTo(written: string, { code: { tree, index } }: PlanInTree): 
 }
 
 /** Finds the file that a misspelled path means. A path that the plan deletes is never guessed, as that is dangerous. */
-function misspelledFor(written: string, { claims: planIndex, code }: PlanInTree): string | undefined {
+function misspelledFor(written: string, { planIndex, code }: PlanInTree): string | undefined {
   if (planIndex.onPath(written).some(isRemoval) || isGeneratedPath(written)) return undefined;
   const [only, other] = code.index
     .childrenOf(folderOf(written))
@@ -102,7 +102,7 @@ async function correctLines({ rule, subject, line }: Finding, lines: string[], p
   if (quote?.kind !== "quote" || citation?.kind !== "lines") return undefined;
   const [[file, otherFile], [cited, otherRange]] = [(await tree.citedFiles(citation)) ?? [], citation.ranges];
   if (!file || otherFile || !cited || otherRange || file.path !== subject) return undefined;
-  const { claims: planIndex } = tree;
+  const { planIndex } = tree;
   if (
     planIndex.stepOf(citation) !== planIndex.stepOf(quote) ||
     planIndex.earlierStepsOn(subject, quote).length > 0

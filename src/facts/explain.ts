@@ -14,7 +14,7 @@ const PLAIN_WORD = "A plain word, which may be a value. Add parentheses to have 
 const NO_REFERENCE = "Not spelled as one path, name or script, so it was not looked up.";
 
 /** Explains for each reference how it was read, from which words, and what the lookup found. */
-export function explain({ results, tree: { claims: planIndex }, checked }: Facts): Explanation[] {
+export function explain({ results, tree: { planIndex }, checked }: Facts): Explanation[] {
   const [byReference, isChecked] = [groupBy(results, ({ reference }) => reference), new Set(checked)];
   return planIndex.documents.flatMap(({ file, plan }) => {
     const read = plan.references.map((reference) => {
@@ -25,7 +25,7 @@ export function explain({ results, tree: { claims: planIndex }, checked }: Facts
       const { state, why } = isChecked.has(reference)
         ? outcomeOf(reference, byReference.get(reference))
         : unchecked(ignored);
-      const intent = INTENTS[reference.claim] ?? (saysItExists(reference) ? "said to exist" : "");
+      const intent = INTENTS[reference.intent] ?? (saysItExists(reference) ? "said to exist" : "");
       const words = reference.words && intent ? ` (from "${reference.words}")` : "";
       const reading = `${nounFor(reference)}, ${intent || "only mentioned"}${words}`;
       return { line, subject, state, why: `${reading}: ${why}.` };
@@ -51,7 +51,8 @@ function outcomeOf(reference: Reference, results: RuleResult[] = []): Pick<Expla
   if (problem) return { state: "refuted", why: `${problem.outcome.title} (${problem.rule.id})` };
   const { outcome } = results.find((it) => it.outcome.state === "confirmed") ?? results[0] ?? {};
   if (outcome && "why" in outcome) return outcome;
-  if (reference.claim === "creates" || reference.claim === "mentions") return unchecked("nothing to look up");
+  if (reference.intent === "creates" || reference.intent === "mentions")
+    return unchecked("nothing to look up");
   if (reference.kind === "import") return unchecked("that is not one of the repository's modules");
   if ("paths" in reference) return unchecked("the file is not known, cannot be read, or is new");
   return unchecked("its rule is off");

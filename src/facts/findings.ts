@@ -1,7 +1,7 @@
 import { pathMatcher } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
-import type { Claims } from "../plan/claims.ts";
 import { type PlanDocument, planTextAt, type Reference } from "../plan/plan.ts";
+import type { PlanIndex } from "../plan/plan-index.ts";
 import { FACTS } from "../verdict/constants.ts";
 import { findingId } from "../verdict/finding.ts";
 import type { DiffRuleId, RuleId } from "../verdict/rules.ts";
@@ -28,7 +28,7 @@ export function findingFor(
 }
 
 /** The references that neither a marker nor the config's `ignore` covers. */
-export function referencesToCheck(planIndex: Claims, { ignore }: Settings): Reference[] {
+export function referencesToCheck(planIndex: PlanIndex, { ignore }: Settings): Reference[] {
   const isIgnored = pathMatcher(ignore);
   const namesOf = (it: Reference) =>
     "paths" in it ? it.paths.slice(0, 1) : [it.subject, ...("path" in it && it.path ? [it.path] : [])];

@@ -31,10 +31,10 @@ export async function uncheckImplemented(
   { job, tree, isImplemented }: { job: PlanJob; tree: PlanInTree; isImplemented: boolean },
   reported: string[],
 ) {
-  const { claims: planIndex } = tree;
+  const { planIndex } = tree;
   const progressAt = memoize((step: Step) => progressOf(tree, { step, trustsCode: true }));
   const doubtful = await filterAsync<RuleResult>(wrongAmong(results), async ({ rule, reference, id }) => {
-    const { kind, claim: intent, line } = reference;
+    const { kind, intent, line } = reference;
     const isReplaced = kind === "quote" || planIndex.removes(reference);
     if (rule.id === "deleted-earlier" || !(isReplaced || kind === "lines" || intent === "creates"))
       return false;

@@ -16,7 +16,7 @@ const MIN_FILES_OF_FOLDER = 3;
  */
 export function uncheckOtherRepository(
   results: RuleResult[],
-  { claims: planIndex, code, resolve }: PlanInTree,
+  { planIndex, code, resolve }: PlanInTree,
   reported: string[],
 ) {
   const missing = wrongAmong(results).filter(({ rule }) => /^missing-(?:file|symbol|script)/.test(rule.id));

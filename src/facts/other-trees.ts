@@ -13,12 +13,12 @@ export async function checkOtherTrees(results: RuleResult[], baseline: PlanInTre
   const { job } = context;
   for (const tree of job.laterTrees) await checkAgainIn(tree, results, baseline, context);
   // A merged plan's own steps may have changed what it names, so that is checked in the tree that it was written for.
-  for (const document of baseline.claims.documents) {
+  for (const document of baseline.planIndex.documents) {
     const { merged } = jobOfDocument(job, document.file);
     const textOf = (it: Reference) =>
       it.kind === "lines" ? `${it.ranges[0]?.start}` : it.kind === "symbol" ? spellingOf(it) : it.subject;
     const isOld = (it: Reference) =>
-      baseline.claims.documentOf(it) === document && merged?.text.includes(textOf(it));
+      baseline.planIndex.documentOf(it) === document && merged?.text.includes(textOf(it));
     const named = wrongAmong(results).filter(({ reference }) => isOld(reference));
     if (merged?.origin) await checkAgainIn(merged.origin, named, baseline, context);
     // A shallow history lacks that tree, so the severity is lowered instead.
@@ -60,7 +60,7 @@ export async function reportRemovedFromBase(
     .filter(
       ({ rule, outcome }) => /^missing-(?:file|symbol|import)/.test(rule.id) && outcome.state === "confirmed",
     )
-    .filter(({ reference }) => saysItExists(reference) && !baseline.claims.removes(reference));
+    .filter(({ reference }) => saysItExists(reference) && !baseline.planIndex.removes(reference));
   if (!base || base.commit === commit || needed.length === 0) return;
   const fork = await mergeBase(store, commit, base.commit);
   if (!fork || fork === base.commit) return;

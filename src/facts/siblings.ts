@@ -1,8 +1,8 @@
 import DataLoader from "dataloader";
 import { PlanInTree } from "../code/plan-in-tree.ts";
-import { Claims } from "../plan/claims.ts";
 import { makesName, mayIntroduceScript, spellingOf } from "../plan/introductions.ts";
 import type { Reference } from "../plan/plan.ts";
+import { PlanIndex } from "../plan/plan-index.ts";
 import { planIn } from "../plan/read.ts";
 import { progressOf } from "../progress/progress.ts";
 import { search } from "../repo/search.ts";
@@ -47,7 +47,7 @@ export function siblingsOf(tree: Tree, own: string[], isPlan: (path: string) => 
    */
   async function creating(use: Reference, { code }: PlanInTree): Promise<string | undefined> {
     for (const { path, plan } of await mentioning(spellingOf(use))) {
-      const planIndex = Claims.of(plan);
+      const planIndex = PlanIndex.of(plan);
       const creates =
         use.kind === "path"
           ? planIndex.says(use.subject, "creates", "writes")

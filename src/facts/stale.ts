@@ -30,7 +30,7 @@ export async function keepStale(
     const then = earlier[before.findLastIndex((other) => other?.state === "confirmed")];
     if (!then) return unchecked("it was not confirmed when the plan was merged either");
     if (await isOwnWork(reference, then)) return unchecked("the plan's own steps may have changed it");
-    const mayBeOwnWork = merged.isBegun && today.claims.documentOf(reference).plan.ticked.size === 0;
+    const mayBeOwnWork = merged.isBegun && today.planIndex.documentOf(reference).plan.ticked.size === 0;
     const caps = { removedSince: true, mayBeOwnWork, linesMoved: "paths" in reference };
     const fix = `The plan has gone stale since ${then.code.tree.label}. ${outcome.fix}`;
     return { ...outcome, severity: capSeverity(outcome.severity, caps), fix };
@@ -40,11 +40,8 @@ export async function keepStale(
   );
 }
 
-async function isOwnWork(
-  reference: Reference,
-  { claims: planIndex, code, resolve }: PlanInTree,
-): Promise<boolean> {
-  if (reference.claim === "creates" || planIndex.isTickedOff(reference)) return true;
+async function isOwnWork(reference: Reference, { planIndex, code, resolve }: PlanInTree): Promise<boolean> {
+  if (reference.intent === "creates" || planIndex.isTickedOff(reference)) return true;
   if (planIndex.removes(reference)) return true;
   const definition =
     reference.kind === "symbol" ? (await code.definitionOf(reference.name))?.path : undefined;

@@ -11,7 +11,7 @@ type Action = keyof Summary["files"];
 
 /** The part of a plan's summary that needs no interpreting: what its labels and plain instructions say about files. */
 export function summaryOf(tree: PlanInTree): Summary {
-  const { claims: planIndex } = tree;
+  const { planIndex } = tree;
   const promises = promisesIn(planIndex.paths, planIndex).filter((it) => it.kind === "path");
   const work = new Map(promises.flatMap((promise) => workOf(promise, tree).map((it) => [it.path, it])));
   // A step often gives a file's path once, and then only its name.
@@ -39,7 +39,7 @@ export function summaryOf(tree: PlanInTree): Summary {
 }
 
 function workOf(promise: PathReference, tree: PlanInTree) {
-  const { subject, claim: intent, shape } = promise;
+  const { subject, intent, shape } = promise;
   const [first, other] = tree.pathsMeantBy(subject);
   const existing = other === undefined || first === subject ? first : undefined;
   const isNew = intent === "creates" || (intent === "writes" && !first);
@@ -47,7 +47,7 @@ function workOf(promise: PathReference, tree: PlanInTree) {
   // A name that the tree lacks may be a branch, a route or a file outside the repository.
   const isOutside = (!first && shape !== "file") || (!existing && /^(?:[/~$]|\.\.)/.test(subject));
   if (isOutside || (shape !== "file" && action !== "delete")) return [];
-  const [fuller = subject, ambiguous] = tree.claims.fullerSpellings(subject);
+  const [fuller = subject, ambiguous] = tree.planIndex.fullerSpellings(subject);
   const path = (!isNew && existing) || (ambiguous ? subject : fuller);
-  return [{ path, action, isExact: !isNew && path === existing, place: tree.claims.placeOf(promise) }];
+  return [{ path, action, isExact: !isNew && path === existing, place: tree.planIndex.placeOf(promise) }];
 }

@@ -7,7 +7,14 @@ import { describeAllUnfinished, describeReview } from "../report/wording.ts";
 import { unique } from "../util/collections.ts";
 import { FACTS } from "../verdict/constants.ts";
 import { isFinished } from "../verdict/coverage.ts";
-import { isByModel, isLacking, isOpen, isSerious, quotedPathsIn, worstFirst } from "../verdict/finding.ts";
+import {
+  isByModel,
+  isOpen,
+  isSerious,
+  isUnfinishedStep,
+  quotedPathsIn,
+  worstFirst,
+} from "../verdict/finding.ts";
 import { isAtCap } from "../verdict/rounds.ts";
 import type { Finding, Review, StepReport } from "../verdict/schema.ts";
 import { describeBriefly, listForAgent, listForUser } from "./listing.ts";
@@ -58,7 +65,7 @@ export function outcomeOfCodeCheck(
       ...describeNoneVerified(steps),
       ...open.map(describeBriefly),
       ...steps
-        .filter(({ id, status }) => isLacking(status) && !open.some(({ step }) => step === id))
+        .filter(({ id, status }) => isUnfinishedStep(status) && !open.some(({ step }) => step === id))
         .map(({ id, status, reason }) => `Step ${id} is ${status}: ${reason}`),
     ]),
     progress: {
@@ -77,7 +84,7 @@ function isStepDone(
   { id, status, reviewer }: StepReport,
   { planToVerify: read }: ImplementationJob,
 ): boolean {
-  if (status !== "unverifiable" || reviewer !== FACTS) return !isLacking(status);
+  if (status !== "unverifiable" || reviewer !== FACTS) return !isUnfinishedStep(status);
   return !!read && "plan" in read && read.plan.steps.some((step) => step.id === id && step.isCheck);
 }
 

@@ -1,7 +1,7 @@
 import type { Settings } from "../config/schema.ts";
 import { agentPrompt } from "../report/agent-prompt.ts";
 import { oneLine } from "../report/escape.ts";
-import { summaryLines } from "../report/summary-wording.ts";
+import { summaryLines } from "../report/summary.ts";
 import { describeAllUnfinished, describeReview } from "../report/wording.ts";
 import { unique } from "../util/collections.ts";
 import { count } from "../util/text.ts";

@@ -7,8 +7,8 @@ import { filesNamedBy } from "../change/implementation/plan-files.ts";
 import { planMatcher } from "../config/globs.ts";
 import type { Settings } from "../config/schema.ts";
 import { checkDiff } from "../facts/diff/check.ts";
-import { Claims } from "../plan/claims.ts";
 import { isWork } from "../plan/plan.ts";
+import { PlanIndex } from "../plan/plan-index.ts";
 import { relativeTo } from "../plan/read.ts";
 import { changesBetween } from "../repo/history.ts";
 import { unique } from "../util/collections.ts";
@@ -57,7 +57,8 @@ export async function concernedAmong(paths: string[], job: ImplementationJob, se
   const claims = plan && claimsOf(job, plan, false);
   if (!plan || !claims || "refusal" in claims) return paths;
   const { diff, steps } = await checkDiff(job, plan, claims, settings);
-  const namesWork = Claims.of(plan).paths.some(isWork) || steps.some(({ observations }) => observations[0]);
+  const namesWork =
+    PlanIndex.of(plan).paths.some(isWork) || steps.some(({ observations }) => observations[0]);
   if (!namesWork) return codeAmong(paths, change.store.tree(change.base), planMatcher(settings.plans));
   const concerned = new Set([
     ...filesNamedBy(job, paths, diff.exists),

@@ -58,14 +58,14 @@ async function ignoredAtHead({ job: { head, mergeBase }, findings }: Facts): Pro
 
 /** The ids of earlier fact findings whose reference is still in the plan, but is no longer checked. */
 export async function noLongerChecked(record: ReviewRecord | undefined, facts: Facts, { rules }: Settings) {
-  const { claims, code, resolve } = facts.tree;
+  const { planIndex, code, resolve } = facts.tree;
   const notIgnored = new Set(facts.checked);
   const gone = (record?.findings ?? []).filter(
     (old) => !isByModel(old) && !facts.findings.some(({ id }) => id === old.id),
   );
   const unchecked = await filterAsync(gone, async ({ id, rule }) => {
-    const references = claims.all.filter(
-      (it) => it.claim !== "creates" && findingId(rule, it.subject) === id,
+    const references = planIndex.all.filter(
+      (it) => it.intent !== "creates" && findingId(rule, it.subject) === id,
     );
     const [first] = references;
     if (first && (rules[rule] === "off" || references.some((it) => !notIgnored.has(it)))) return true;
@@ -78,8 +78,8 @@ export async function noLongerChecked(record: ReviewRecord | undefined, facts: F
  * Returns a function that lowers a finding if the merged plan has the same fault, or the plan's work may be the cause.
  */
 export async function capsFor(facts: Facts, settings: Settings): Promise<(finding: Finding) => Finding> {
-  const { job, isLanded } = facts;
-  const edits = editsOfMerged(job, facts.tree.claims.documents);
+  const { job, isImplemented } = facts;
+  const edits = editsOfMerged(job, facts.tree.planIndex.documents);
   const isUnchanged = ({ file, line }: Place) =>
     edits.some((own) => own.file === file && !own.edited.has(line));
   // Removing the step that creates a file breaks unchanged lines that use it. So the merged plan is checked too.
@@ -108,7 +108,7 @@ export async function capsFor(facts: Facts, settings: Settings): Promise<(findin
     ...finding,
     severity: capSeverity(finding.severity, {
       alreadyMerged: isMerged(finding),
-      landed: isLanded && finding.rule === "phantom-reference",
+      alreadyImplemented: isImplemented && finding.rule === "phantom-reference",
     }),
   });
 }

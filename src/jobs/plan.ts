@@ -6,7 +6,7 @@ import type { Facts } from "../facts/check.ts";
 import { summaryOf } from "../facts/summary.ts";
 import { dismissalsFor } from "../ledger/dismissals.ts";
 import { pathsOf, recordFor, replaceRecord } from "../ledger/ledger.ts";
-import { withHistory, withoutCleared } from "../ledger/lifecycle.ts";
+import { withHistory, withoutRefuted } from "../ledger/lifecycle.ts";
 import type { Ledger } from "../ledger/schema.ts";
 import { otherPassagesOn } from "../plan/introductions.ts";
 import { stepIdAt } from "../plan/plan.ts";
@@ -54,7 +54,7 @@ export async function reviewPlan(given: PlanJob, runOptions: ReviewOptions): Pro
   const dismissals = dismissalsFor(ledger, [given.path, ...pathsOf(record)]);
 
   const checked = await factsOf(given, documents, record, options);
-  const { job, isLanded, tree } = checked;
+  const { job, isImplemented, tree } = checked;
   const withCaps = await capsFor(checked, settings);
   const capped = checked.findings.map((finding) =>
     withCaps({ ...finding, step: stepIdAt(documents, finding) }),
@@ -77,18 +77,18 @@ export async function reviewPlan(given: PlanJob, runOptions: ReviewOptions): Pro
     },
     brief,
     checklist,
-    isLanded,
+    isImplemented,
     passagesOn: (finding: Finding) => passagesOn(finding, checked),
     withCaps,
   };
   const { lastRun, lastReviewed, summary, isRound, ...byModels } =
     options.teamFor || record ? await reviewWithModels(input, options) : NOT_RUN;
 
-  const found = worstPerId([...withoutCleared(facts, byModels.refuted), ...byModels.findings]);
+  const found = worstPerId([...withoutRefuted(facts, byModels.refuted), ...byModels.findings]);
   const unchecked = await noLongerChecked(record, checked, settings);
   const whyGone = ({ id }: Finding) => (unchecked.has(id) ? "exempted" : undefined);
   const otherCallers = runOptions.teamFor ? [] : await unmentionedCallers(tree);
-  const findings = ledger ? withoutCleared(withHistory(found, input, whyGone), byModels.refuted) : found;
+  const findings = ledger ? withoutRefuted(withHistory(found, input, whyGone), byModels.refuted) : found;
   const lastOutline = ledger ? outlineOf(plan) : [];
   const lastEdit = lastEditOf(stored, planDigest, lastOutline);
   const review = reviewOf(job, {
@@ -96,7 +96,7 @@ export async function reviewPlan(given: PlanJob, runOptions: ReviewOptions): Pro
     ...byModels,
     coverage: [{ reviewer: FACTS, finished: true }, ...byModels.coverage],
     findings,
-    landed: isLanded || undefined,
+    landed: isImplemented || undefined,
     notes: [...notesOn(checked, byModels.coverage), ...otherCallers, ...byModels.notes],
     otherCallers: otherCallers.length > 0 ? otherCallers : undefined,
     references: checked.references,
@@ -139,7 +139,7 @@ async function withSuggestions(findings: Finding[], facts: Facts): Promise<Findi
 
 function passagesOn({ id }: Finding, { results, tree }: Facts) {
   const found = results.find(({ rule, reference }) => findingId(rule.id, reference.subject) === id);
-  return found ? otherPassagesOn(found.reference, tree.claims) : [];
+  return found ? otherPassagesOn(found.reference, tree.planIndex) : [];
 }
 
 const listed = (paths: string[]) =>
@@ -149,11 +149,11 @@ const listed = (paths: string[]) =>
     (more) => `and ${more} more`,
   ).join(", ");
 
-function notesOn({ job, isLanded, alreadyThere, otherRepository, tree }: Facts, coverage: Coverage[]) {
+function notesOn({ job, isImplemented, alreadyThere, otherRepository, tree }: Facts, coverage: Coverage[]) {
   const unexamined = unexaminedIn(coverage);
   const leftOut = job.folder?.leftOut ?? [];
   return [
-    isLanded &&
+    isImplemented &&
       "It seems to be implemented already, and that work may have removed what it names, so no missing name blocks.",
     alreadyThere.length > 0 &&
       `${count(alreadyThere.length, "file")} that it creates are already there: ${listed(alreadyThere)}.`,

@@ -110,7 +110,7 @@ export async function reviseOnce(job: PlanJob, findings: Finding[], options: Rev
   const facts = await checkFacts(job, [{ plan }], settings, { withMentions: teamFor !== undefined });
   const corrected = await correct(
     facts.findings.filter(({ id }) => findings.some((open) => open.id === id)),
-    facts.tree.claims.documents[0]?.plan ?? plan,
+    facts.tree.planIndex.documents[0]?.plan ?? plan,
     facts.tree,
   );
   const byCode = findings.flatMap(({ id, severity, title }): Answer[] => {
@@ -128,7 +128,7 @@ export async function reviseOnce(job: PlanJob, findings: Finding[], options: Rev
   const byLead = await answerFindings(
     teamFor([]).lead,
     rest,
-    contextFor(sources, options, { brief, focus, isLanded: facts.isLanded }),
+    contextFor(sources, options, { brief, focus, isImplemented: facts.isImplemented }),
   );
   return {
     text: withLines(saved, byLead.lines),

@@ -3,7 +3,7 @@ import type { DiffFacts } from "../facts/diff/check.ts";
 import { earlierWork } from "../facts/diff/earlier-work.ts";
 import { type CheckedStep, isOwn } from "../facts/diff/step.ts";
 import { FACTS } from "../verdict/constants.ts";
-import { isLacking, quotedPathsIn } from "../verdict/finding.ts";
+import { isUnfinishedStep, quotedPathsIn } from "../verdict/finding.ts";
 import type { StepReport, StepRuling } from "../verdict/schema.ts";
 
 /**
@@ -23,7 +23,7 @@ export function reportsOnSteps(
   ): Promise<StepReport["progress"]> {
     const { step, claim, observations } = checked;
     const wasDone = async () => !isOwn(claim, diff) && (await before(step)) === "earlier";
-    if (isLacking(status)) return "left";
+    if (isUnfinishedStep(status)) return "left";
     if (status === "not-in-this-change") return before(step);
     if (status === "unverifiable") return reviewer === FACTS && (await wasDone()) ? "earlier" : undefined;
     const quoted = quotedPathsIn(evidence);

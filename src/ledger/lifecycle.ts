@@ -13,7 +13,7 @@ export interface EarlierFindings {
   findings: Finding[];
   refuted: Finding[];
   /** Fact findings that triage refuted, on evidence that is still valid. */
-  cleared: Finding[];
+  refutedFacts: Finding[];
   /** The ids of the findings that were fixed or refuted on evidence that is no longer valid. */
   inDoubt: Set<string>;
 }
@@ -63,8 +63,8 @@ export async function loadFindings(
   const stored = withDuplicatesApart(record?.findings ?? []);
   const [findings, refuted] = await Promise.all([refreshAll(stored), refreshAll(record?.refuted)]);
   const facts = await Promise.all((record?.refuted ?? []).filter((old) => !isByModel(old)).map(refresh));
-  const cleared = facts.filter(({ id }) => !inDoubt.has(id));
-  return { findings: withDismissals(findings, dismissals), refuted, cleared, inDoubt };
+  const refutedFacts = facts.filter(({ id }) => !inDoubt.has(id));
+  return { findings: withDismissals(findings, dismissals), refuted, refutedFacts, inDoubt };
 }
 
 /** Leaves out the findings on unfinished steps, which follow the verifier's ruling and are not rechecked. */
@@ -80,7 +80,7 @@ export function dueForRecheck(earlier: EarlierFindings): Finding[] {
 }
 
 /** Leaves out the fact findings that triage has refuted. */
-export function withoutCleared(facts: Finding[], refuted: Finding[]): Finding[] {
+export function withoutRefuted(facts: Finding[], refuted: Finding[]): Finding[] {
   return facts.filter((finding) => isByModel(finding) || !refuted.some(({ id }) => id === finding.id));
 }
 

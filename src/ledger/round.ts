@@ -124,7 +124,7 @@ export function separateRefuted(tested: Finding[], earlier: EarlierFindings, ste
     ({ id }) => !earlier.inDoubt.has(id) && !steps.some((step) => step.findingId === id),
   );
   const openIds = new Set(findings.filter(isOpen).map(({ id }) => id));
-  const refuted = worstPerId([...tested.filter(isRefuted), ...kept, ...earlier.cleared]).filter(
+  const refuted = worstPerId([...tested.filter(isRefuted), ...kept, ...earlier.refutedFacts]).filter(
     ({ id }) => !openIds.has(id),
   );
   return { findings, refuted };

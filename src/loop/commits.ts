@@ -52,7 +52,7 @@ export function commitWork(run: Run, who: "coder" | "tester", subject: string): 
 /** The files that a plan creates and that exist in the worktree, but which git ignores. */
 export function ignoredPlannedFiles({ state, worktree }: Run): string[] {
   const references = state.plans.flatMap((path) => planIn(worktree.read(path))?.references ?? []);
-  const paths = references.filter(({ kind, claim }) => kind === "path" && claim === "creates");
+  const paths = references.filter(({ kind, intent }) => kind === "path" && intent === "creates");
   return worktree.ignoredAmong(paths.map(({ subject }) => subject));
 }
 

@@ -2,8 +2,6 @@ export interface ToolSpec {
   name: string;
   description: string;
   schema: { type: "object"; [keyword: string]: unknown };
-  /** The keys that mark a command's printed answer, if not the schema's own. A bare list goes under the first. */
-  answerKeys?: string[];
 }
 
 export interface ToolCall {

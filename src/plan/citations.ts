@@ -13,7 +13,7 @@ const FILE_PRECEDES = new RegExp(
 export function citation(paths: string[], ranges: Range[], line: number): LinesReference[] {
   if (paths.length === 0 || ranges.length === 0) return [];
   const spelled = ranges.map(({ start, end }) => (start === end ? `${start}` : `${start}-${end}`)).join(",");
-  return [{ kind: "lines", subject: `${paths[0]}:${spelled}`, paths, ranges, line, claim: "reads" }];
+  return [{ kind: "lines", subject: `${paths[0]}:${spelled}`, paths, ranges, line, intent: "reads" }];
 }
 
 /**

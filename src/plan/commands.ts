@@ -46,13 +46,13 @@ export function referencesInCommands(lines: string[], firstLine: number, isRun: 
       if (/^(?:cd|pushd) /.test(command)) cwd = posix.join(cwd, command.replace(/^\w+ +/, ""));
       else if (command === "popd" || (text.trim().startsWith("(") && part.trim().endsWith(")"))) cwd = ".";
       const defined = /\bpkg set scripts\.([\w:.-]+)/.exec(command)?.[1];
-      if (defined) return [{ kind: "script", runner: "npm", subject: defined, line, claim: "mentions" }];
+      if (defined) return [{ kind: "script", runner: "npm", subject: defined, line, intent: "mentions" }];
       if (!runner || !subject)
         return pathsIn(command, isRun).flatMap(([path, intent]) => pathReference(path, line, intent));
       const own = posix.join(here, FOLDER_OPTION.exec(command)?.[1] ?? ".").replace(/\/$/, "");
       const folder = PICKS_PACKAGES.test(command) ? undefined : own;
       const isRequired = isRun && !/--if-present|# *if\b/.test(part);
-      return [{ kind: "script", runner, subject, line, claim: isRequired ? "uses" : "mentions", folder }];
+      return [{ kind: "script", runner, subject, line, intent: isRequired ? "uses" : "mentions", folder }];
     }),
   );
 }
@@ -104,5 +104,5 @@ export function referencesInFence(fence: Fence): Reference[] {
 
 export function pathReference(text: string, line: number, intent: Intent): Reference[] {
   const target = text && text.length < 300 ? parsePath(text) : undefined;
-  return target ? [{ kind: "path", subject: target.path, shape: target.shape, line, claim: intent }] : [];
+  return target ? [{ kind: "path", subject: target.path, shape: target.shape, line, intent }] : [];
 }

@@ -78,7 +78,7 @@ export function importsIn(fence: Fence, currentFiles: string[]): ImportReference
       // A comment on the line often says to look up the real name, so such an import is not checked.
       const intent =
         isSketch(fence) || / (?:#|\/\/) \w+ \w/.test(code[line - start - 1] ?? "") ? "mentions" : "uses";
-      return { kind: "import", subject: name, module, language, importers, line, claim: intent };
+      return { kind: "import", subject: name, module, language, importers, line, intent };
     });
 }
 

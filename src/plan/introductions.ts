@@ -3,7 +3,6 @@ import { mayDefine } from "../util/definitions.ts";
 import { isTest } from "../util/file-kinds.ts";
 import { nameOf, stemOf } from "../util/paths.ts";
 import { escapeRegExp } from "../util/text.ts";
-import type { Claims } from "./claims.ts";
 import {
   type PathReference,
   type Place,
@@ -11,6 +10,7 @@ import {
   type SymbolReference,
   saysItExists,
 } from "./plan.ts";
+import type { PlanIndex } from "./plan-index.ts";
 
 // Tells whether another passage of a plan might create what a reference needs. Only a model can tell if it does.
 
@@ -21,12 +21,12 @@ export function spellingOf(reference: Reference): string {
 }
 
 /** The lines that name the same thing as `use`, other than those which say that it exists. */
-export function otherPassagesOn(use: Reference, planIndex: Claims) {
+export function otherPassagesOn(use: Reference, planIndex: PlanIndex) {
   const same = "paths" in use ? [use, ...planIndex.onPath(use.paths[0] ?? "")] : planIndex.onSame(use);
   return linesNotAssumingIt(planIndex)(same);
 }
 
-const linesNotAssumingIt = memoize((planIndex: Claims) =>
+const linesNotAssumingIt = memoize((planIndex: PlanIndex) =>
   memoize((same: Reference[]) => {
     const keyOf = ({ file, line }: Place) => `${file} ${line}`;
     const assuming = new Set(same.filter(saysItExists).map((other) => keyOf(planIndex.placeOf(other))));
@@ -35,15 +35,15 @@ const linesNotAssumingIt = memoize((planIndex: Claims) =>
 );
 
 /** Whether the plan clearly creates a name: by an instruction, a signature or a definition in pasted code. */
-export function makesName(name: string, planIndex: Claims): boolean {
+export function makesName(name: string, planIndex: PlanIndex): boolean {
   const makes = (it: SymbolReference) =>
-    /creates|writes/.test(it.claim) || (it.isSignature && !saysItExists(it));
+    /creates|writes/.test(it.intent) || (it.isSignature && !saysItExists(it));
   const isVisible = (it: Reference) => planIndex.documentOf(it).plan.visibleText()[it.line - 1];
   return planIndex.onName(name).some((it) => makes(it) && isVisible(it)) || planIndex.defined().has(name);
 }
 
 /** Whether the plan creates a name, or has another passage on it that might. */
-export function mayIntroduceName(use: Reference, planIndex: Claims): boolean {
+export function mayIntroduceName(use: Reference, planIndex: PlanIndex): boolean {
   const name = spellingOf(use);
   const opensLine = (it: Reference) =>
     it.line === use.line && planIndex.isBefore(it, use) && !saysItExists(it);
@@ -58,11 +58,15 @@ export function mayIntroduceName(use: Reference, planIndex: Claims): boolean {
 }
 
 /** Whether another passage might create a path. `isNew` tells whether the tree lacks a folder. */
-export function mayIntroducePath(use: PathReference, planIndex: Claims, isNew: (folder: string) => boolean) {
+export function mayIntroducePath(
+  use: PathReference,
+  planIndex: PlanIndex,
+  isNew: (folder: string) => boolean,
+) {
   const [step, { plan }] = [planIndex.stepOf(use), planIndex.documentOf(use)];
   // In one step, the label "File: `a.ts`" before "Update `a.ts`" does not create the file. "Copy it to `a.ts`" may.
   const mayMake = (it: PathReference) =>
-    it.claim === "writes" || it.line === use.line || !(step || use.isLabelled);
+    it.intent === "writes" || it.line === use.line || !(step || use.isLabelled);
   const isApart = (it: PathReference) =>
     (step && ![undefined, step].includes(planIndex.stepOf(it))) || (!it.isLabelled && mayMake(it));
   const isEarlier = (it: PathReference) => !saysItExists(it) && planIndex.isBefore(it, use) && isApart(it);
@@ -71,11 +75,13 @@ export function mayIntroducePath(use: PathReference, planIndex: Claims, isNew: (
   // A folder that is copied, moved or cloned contains files that the plan never lists.
   const isNewParent = (it: PathReference) =>
     spellings.some((spelling) => hasFolder(it.subject, spelling)) &&
-    (it.claim === "creates" || ((it.claim === "writes" || isEarlier(it)) && isNew(it.subject)));
-  const isTested = (it: Reference) => it.claim === "creates" && stemOf(it.subject) === stemOf(use.subject);
+    (it.intent === "creates" || ((it.intent === "writes" || isEarlier(it)) && isNew(it.subject)));
+  const isTested = (it: Reference) => it.intent === "creates" && stemOf(it.subject) === stemOf(use.subject);
   const isNewChild = (it: Reference) => !saysItExists(it) && hasFolder(use.subject, it.subject);
   return (
-    planIndex.onPath(use.subject).some((it) => it.claim === "creates" || it.isConditional || isEarlier(it)) ||
+    planIndex
+      .onPath(use.subject)
+      .some((it) => it.intent === "creates" || it.isConditional || isEarlier(it)) ||
     planIndex.folders.some(isNewParent) ||
     (use.shape !== "file" && planIndex.paths.some(isNewChild)) ||
     (isTest(use.subject) && planIndex.paths.some(isTested)) ||
@@ -86,7 +92,7 @@ export function mayIntroducePath(use: PathReference, planIndex: Claims, isNew: (
 }
 
 /** Whether the plan defines a script, or names it anywhere but in a command that it says to run. */
-export function mayIntroduceScript(use: Reference, planIndex: Claims): boolean {
+export function mayIntroduceScript(use: Reference, planIndex: PlanIndex): boolean {
   const name = escapeRegExp(use.subject);
   const definition = new RegExp(
     String.raw`"${name}"\s*:|^\s*${name}:(?!\w)|scripts\.${name}|\x60${name}\x60|\b(?:scripts?|targets?|Makefile|package\.json)\b`,
@@ -94,7 +100,7 @@ export function mayIntroduceScript(use: Reference, planIndex: Claims): boolean {
   const run = new RegExp(String.raw`\b(?:npm|pnpm|yarn|bun|make)\s[^\x60]{0,80}?${name}`, "g");
   const others = planIndex.linesWith(use.subject).map(({ text }) => text.replace(run, ""));
   return (
-    planIndex.onSame(use).some(({ claim: intent }) => intent === "mentions") ||
+    planIndex.onSame(use).some(({ intent }) => intent === "mentions") ||
     others.some((text) => text.includes(use.subject) && definition.test(text))
   );
 }

@@ -47,7 +47,7 @@ export function pathReferences(
   const intent =
     !isUncertain || stated === "mentions" ? stated : instruction?.isLabel ? "writes" : "mentions";
   const words = instruction?.words ?? (intent === "uses" ? "existing" : undefined);
-  const reference: PathReference = { kind: "path", subject: path, shape, line, claim: intent, words };
+  const reference: PathReference = { kind: "path", subject: path, shape, line, intent, words };
   reference.isLabelled = instruction?.isLabel;
   reference.mayBeStub = STUB.test(sentence.before + sentence.after);
   reference.isConditional = isUncertain && stated !== "mentions";
@@ -56,7 +56,7 @@ export function pathReferences(
   const own = saysItExists(reference) && intent !== "reads" ? intent : "mentions";
   return [
     reference,
-    { kind: "symbol", subject: name, name, line, claim: own, isCode: true, path, isInPath: true },
+    { kind: "symbol", subject: name, name, line, intent: own, isCode: true, path, isInPath: true },
   ];
 }
 

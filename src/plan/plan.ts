@@ -25,7 +25,7 @@ interface Base {
   /** The line in the reference's own document, counted from 1. */
   line: number;
   subject: string;
-  claim: Intent;
+  intent: Intent;
   /** The words that the intent was read from. */
   words?: string;
 }
@@ -165,18 +165,18 @@ export const describePlace = ({ file, line }: Place) => `line ${line}${file ? ` 
 
 /** Whether the plan says that the reference is in the code today. */
 export function saysItExists(reference: Reference): boolean {
-  const { claim: intent } = reference;
+  const { intent } = reference;
   if (intent === "creates" || intent === "writes" || intent === "mentions") return false;
   // "Update `total()`" alone is not enough, since another passage may introduce the name in any wording.
   return reference.kind !== "symbol" || reference.isExisting === true || reference.path !== undefined;
 }
 
-export const isRemoval = ({ claim: intent }: Reference) => intent === "deletes" || intent === "replaces";
-export const isEdit = ({ claim: intent }: Reference) =>
+export const isRemoval = ({ intent }: Reference) => intent === "deletes" || intent === "replaces";
+export const isEdit = ({ intent }: Reference) =>
   intent === "edits" || intent === "replaces" || intent === "writes";
 /** Whether the plan means to create, change or remove it. */
 export const isWork = (reference: Reference) =>
-  reference.claim === "creates" || reference.claim === "deletes" || isEdit(reference);
+  reference.intent === "creates" || reference.intent === "deletes" || isEdit(reference);
 
 export const contains = ({ start, end }: Range, line: number) => start <= line && line <= end;
 

@@ -37,7 +37,7 @@ export function quoteIn(fence: Fence, currentFiles: string[]): QuoteReference | 
   const citedLine = language === "diff" ? undefined : rangesIn(cited)[0]?.start;
   // With several possible files, checking the quotation against one of them would be a guess.
   const intent = paths.length > 1 || isSketch(fence) ? "mentions" : "reads";
-  return { kind: "quote", subject, line: start, claim: intent, paths, code, language, citedLine };
+  return { kind: "quote", subject, line: start, intent, paths, code, language, citedLine };
 }
 
 function isCurrent({ leadIn, next, end }: Fence): boolean {

@@ -43,12 +43,12 @@ export function referencesIn({ passages, fences }: Markup): Pick<Plan, "referenc
 
 /** Citing or quoting a file's lines is also a reference to the file. */
 function fileOf(it: Reference): Reference[] {
-  return "paths" in it && it.paths.length === 1 ? pathReference(it.paths.join(), it.line, it.claim) : [];
+  return "paths" in it && it.paths.length === 1 ? pathReference(it.paths.join(), it.line, it.intent) : [];
 }
 
 function inSectionOf(passage: Passage | undefined, references: Reference[]): Reference[] {
   if (!passage || references.length === 0) return references;
-  if (!isAboutThisWork(passage)) return references.map((it): Reference => ({ ...it, claim: "mentions" }));
+  if (!isAboutThisWork(passage)) return references.map((it): Reference => ({ ...it, intent: "mentions" }));
   const within = passage.headings.flatMap(foldersNamedIn);
   return references.map((reference) => (reference.kind === "path" ? { ...reference, within } : reference));
 }
@@ -122,6 +122,6 @@ function partsOf({ text, line }: Mention, ofPaths: Intent): Reference[] {
   return called
     .filter((name) => DISTINCTIVE.test(name))
     .map(
-      (name): Reference => ({ kind: "symbol", subject: name, name, line, claim: "mentions", isCode: true }),
+      (name): Reference => ({ kind: "symbol", subject: name, name, line, intent: "mentions", isCode: true }),
     );
 }

@@ -48,7 +48,7 @@ export function symbolReference(
   const words = isExisting ? "existing" : instructed && instruction?.words;
   const place = namesItsFile && { path, isInPath };
   const traits = { isCode, isSignature, isExisting };
-  return [{ kind: "symbol", subject, name, owner, line, claim: intent, words, ...traits, ...place }];
+  return [{ kind: "symbol", subject, name, owner, line, intent, words, ...traits, ...place }];
 }
 
 function intentOf({ verb, role }: Instruction, [next, object]: string[]): Intent | undefined {

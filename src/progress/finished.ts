@@ -38,7 +38,9 @@ export async function progressSince(
   if (found.includes("done")) return "done";
   found.push(await progressOf(await today.at(store.tree(commit)), { before, countsEdits: true }));
 
-  const names = unique(today.claims.paths.flatMap(({ shape, subject }) => (shape === "file" ? subject : [])));
+  const names = unique(
+    today.planIndex.paths.flatMap(({ shape, subject }) => (shape === "file" ? subject : [])),
+  );
   // A file that is not there yet may be named from any folder.
   const pathspecs = names.slice(0, MAX_FILES).map((path) => {
     const [known] = before.filesAt(path);

@@ -34,11 +34,11 @@ export async function progressOf(
   now: PlanInTree,
   { before, countsEdits, trustsCode, step }: Scope = {},
 ): Promise<Progress> {
-  const { claims: planIndex } = now;
+  const { planIndex } = now;
   const own = step ? (planIndex.byStep().get(step) ?? []) : planIndex.all;
   const promises = promisesIn(own, planIndex).filter((it) => it.kind === "path" || DISTINCTIVE.test(it.name));
   // New files are the surest sign, and need no file to be read.
-  const files = promises.flatMap(({ kind, claim: intent, subject }) =>
+  const files = promises.flatMap(({ kind, intent, subject }) =>
     kind === "path" && intent === "creates" ? now.pathsMeantBy(subject).length > 0 : [],
   );
   if (files.length >= 2 && amountOf(files) > 0)
@@ -46,7 +46,7 @@ export async function progressOf(
   if (files.length >= 2 && !before && !step) return "not-begun";
 
   const named = await flatMapAsync(promises, async (promise) => {
-    if (promise.claim === "creates") return [await isThere(promise, now)];
+    if (promise.intent === "creates") return [await isThere(promise, now)];
     if (isEdit(promise)) return before && countsEdits ? [isEdited(promise, before, now)] : [];
     // A deletion counts only if the thing was there before.
     return before && (await isThere(promise, before)) ? [!(await isThere(promise, now))] : [];
@@ -76,7 +76,7 @@ function isEdited({ subject }: Reference, before: PlanInTree, now: PlanInTree): 
 
 /** For each block pasted in a step, whether the plan's files have it. Other blocks mostly show existing code. */
 async function pastedBlocksIn(tree: PlanInTree, step: Step | undefined): Promise<boolean[]> {
-  const blocks = tree.claims.documents
+  const blocks = tree.planIndex.documents
     .flatMap(({ plan }) =>
       plan.blocks.filter(({ start }) => (step ? stepAt(plan, start) === step : stepAt(plan, start))),
     )

@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import { groupBy, unique } from "../util/collections.ts";
-import { BINARY_EXTENSIONS, OTHERS_FOLDERS, PROSE_EXTENSIONS } from "../util/file-kinds.ts";
+import { BINARY_EXTENSIONS, PROSE_EXTENSIONS, VENDORED_FOLDERS } from "../util/file-kinds.ts";
 import { escapeRegExp } from "../util/text.ts";
 import { errorOf, failureOf, Git, type GitOutcome, saysNone } from "./git.ts";
 import type { ObjectStore, Tree } from "./tree.ts";
@@ -46,7 +46,7 @@ const BAD_PATTERN = /^fatal: (?:In '-' at |-e option, |command line, |.*(?:pcre|
 // These match lower case only, since ignoring case makes each search a fifth slower, and would only skip the odd `.PNG`.
 const NOT_BINARY = BINARY_EXTENSIONS.map((extension) => `:!*.${extension}`);
 const NOT_PROSE = PROSE_EXTENSIONS.map((extension) => `:(exclude,icase)*.${extension}`);
-const NOT_OTHERS = [...OTHERS_FOLDERS.map((folder) => `:(exclude,glob)**/${folder}/**`), ":!*.min.js"];
+const NOT_OTHERS = [...VENDORED_FOLDERS.map((folder) => `:(exclude,glob)**/${folder}/**`), ":!*.min.js"];
 
 export async function search(tree: Tree, query: Query): Promise<SearchResult> {
   const result = await trySearch(tree, query);

@@ -8,7 +8,7 @@ import { amendmentBlocks } from "./amendment.ts";
 import { code, collapsed, fenced, inline } from "./escape.ts";
 import { FindingBlocks, findingsTable, type Links } from "./finding-blocks.ts";
 import { progressBlocks, stepTable } from "./step-blocks.ts";
-import { summaryBlocks } from "./summary-wording.ts";
+import { summaryBlocks } from "./summary.ts";
 import {
   describeAttribution,
   describeDecisions,

@@ -4,7 +4,7 @@ import type { Evidence, Finding, Result, Review } from "../verdict/schema.ts";
 import { amendedParts, describeAmendment } from "./amendment.ts";
 import { oneLine, printable, withoutCommands } from "./escape.ts";
 import { describeProgress, describeStatus } from "./step-wording.ts";
-import { summaryLines } from "./summary-wording.ts";
+import { summaryLines } from "./summary.ts";
 import { describeToConfirm, describeTriage } from "./triage-wording.ts";
 import {
   describeAgreement,

@@ -1,4 +1,4 @@
-import { clip, fitting } from "../util/text.ts";
+import { clip, entriesThatFit } from "../util/text.ts";
 import type { Finding, Review } from "../verdict/schema.ts";
 import { code, fenced, inline, printable } from "./escape.ts";
 import { FindingBlocks } from "./finding-blocks.ts";
@@ -13,7 +13,8 @@ export function renderOpenThread(finding: Finding, review: Review, replacement?:
   // A replacement that escaping would alter cannot be offered as a suggestion.
   const isExact =
     replacement && printable(replacement) === replacement && replacement.length <= MAX_SUGGESTION;
-  const shown = fitting([text], MAX_LENGTH)[0] ?? `${finding.severity}: ${inline(clip(finding.title, 300))}`;
+  const shown =
+    entriesThatFit([text], MAX_LENGTH)[0] ?? `${finding.severity}: ${inline(clip(finding.title, 300))}`;
   return isExact ? `${shown}\n\n${fenced(replacement, "suggestion")}` : shown;
 }
 

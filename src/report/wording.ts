@@ -31,7 +31,7 @@ export function headlineOf(result: Result, { withCause = true } = {}): { label: 
   const because = (...reasons: string[]) => ({ label, reason: reasons.join("; ") });
   if (skipped)
     return because(`${skipped.by} set the label \`${skipped.label}\`, so nothing was reviewed`, ...waived);
-  if (override) return because(`${override.by} opened the gate: ${brief(override.reason)}`, ...waived);
+  if (override) return because(`${override.by} overrode the verdict: ${brief(override.reason)}`, ...waived);
   const caveats = [...describeAmendments(reviews), ...describeUnread(gating(reviews))];
   return because(...waived, reasonFor(result, withCause), ...caveats);
 }

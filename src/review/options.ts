@@ -2,7 +2,7 @@ import type { Author } from "../change/job.ts";
 import type { Settings } from "../config/schema.ts";
 import type { Ledger, ReviewRequest, TestOutcome } from "../ledger/schema.ts";
 import type { Clock } from "../util/clock.ts";
-import type { Hold } from "../verdict/schema.ts";
+import type { WaitReason } from "../verdict/schema.ts";
 import type { DependencyAccess } from "./evidence/sources.ts";
 import type { Spending } from "./spending.ts";
 import type { TeamFactory } from "./team.ts";
@@ -37,7 +37,7 @@ export interface ReviewOptions {
   /** A dispute that triage can rule on also counts as a request to review its plan. */
   disputes?: Dispute[];
   /** Says why the models must wait for a person's request. It is called only when a model is about to run. */
-  hold?: () => Promise<Hold | undefined>;
+  waitReason?: () => Promise<WaitReason | undefined>;
   /** If set, a review that failed on the same input is not run again unless a person asks. */
   noRetry?: boolean;
   /** Set if the run has already reached `MAX_MODEL_REVIEWS` plans or implementations. */

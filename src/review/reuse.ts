@@ -30,7 +30,7 @@ export function setupDigest(
   budget: Partial<Budget>,
   content: unknown,
 ): string {
-  const roles = [team.explorer, ...team.finders, team.refuter].map(
+  const roles = [team.explorer, ...team.reviewers, team.refuter].map(
     (reviewer) =>
       reviewer && [reviewer.role, reviewer.model.label, reviewer.model.effort, reviewer.definition],
   );

@@ -5,7 +5,7 @@ import { eitherEndsWith } from "../util/paths.ts";
 import { isFinished } from "../verdict/coverage.ts";
 import { isBlocking, isOpen } from "../verdict/finding.ts";
 import { isAtCap } from "../verdict/rounds.ts";
-import type { Coverage, Hold } from "../verdict/schema.ts";
+import type { Coverage, WaitReason } from "../verdict/schema.ts";
 import type { RefutableFact } from "./evidence/refutable.ts";
 import { type Dispute, MAX_MODEL_REVIEWS, type ReviewOptions, requestFor } from "./options.ts";
 import { type RunSummary, reusableRun, reuseAllowedBy } from "./reuse.ts";
@@ -19,8 +19,8 @@ import type { ModelReview, ReviewersOutput, ReviewRun, ReviewTarget, Work } from
 import { attributionOf, type Reviewer } from "./team.ts";
 
 const OVER_LIMIT = `models review at most ${MAX_MODEL_REVIEWS} plans in one run. Split the change`;
-const WAIT_MESSAGES: Record<Hold, string> = {
-  outsider: "it is an outsider's, so a maintainer must comment `/review-plan`",
+const WAIT_MESSAGES: Record<WaitReason, string> = {
+  outsider: "it needs someone with write access to comment `/review-plan`",
   rounds: "automatic reviews have stopped. Comment `/review-plan` for another",
   override: "the gate is overridden. Comment `/review-plan` for a review",
 };
@@ -35,14 +35,14 @@ export async function runReview<Saved, Results extends ReviewersOutput>(
 ): Promise<ModelReview & Saved & { isRound?: boolean }> {
   const { sources, earlier } = target;
   const { findings } = earlier;
-  const refuted = [...earlier.refuted, ...earlier.cleared];
+  const refuted = [...earlier.refuted, ...earlier.refutedFacts];
   const stored = { ...target.saved, findings, refuted, dropped: [], coverage: [], notes: [] };
   // Earlier findings count even in a run that has no model.
   if (!options.teamFor) return stored;
 
   const { team, notes } = await target.team(options.teamFor);
-  const notRun = (reason: string, held?: Hold) => {
-    const coverage = team.finders.map((it) => ({ ...attributionOf(it), finished: false, reason, held }));
+  const notRun = (reason: string, held?: WaitReason) => {
+    const coverage = team.reviewers.map((it) => ({ ...attributionOf(it), finished: false, reason, held }));
     return { ...stored, coverage, notes };
   };
   const reused = (last: RunSummary) => ({
@@ -66,7 +66,7 @@ export async function runReview<Saved, Results extends ReviewersOutput>(
     const isStuck =
       isAtCap(target.rounds, options.settings["max-rounds"]) &&
       [...findings, ...target.otherFindings].some(isBlocking);
-    const waitReason = isStuck ? "rounds" : await options.hold?.();
+    const waitReason = isStuck ? "rounds" : await options.waitReason?.();
     if (waitReason) return failed ? reused(failed) : notRun(WAIT_MESSAGES[waitReason], waitReason);
   }
   // A dispute's triage replaces the previous one in the coverage, so that the list does not keep growing.

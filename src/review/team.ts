@@ -18,7 +18,7 @@ export interface Reviewer {
 export interface Team {
   explorer?: Reviewer;
   /** The members that propose findings. */
-  finders: Reviewer[];
+  reviewers: Reviewer[];
   /** Does triage. Its model also rechecks earlier findings. */
   refuter: Reviewer;
   /** Revises a plan, and in the loop writes one. */
@@ -39,11 +39,11 @@ export const attributionOf = ({ model, role, definition }: Reviewer): Attributio
 
 /** Turns the critics into verifiers, one per model. Reviewer definitions are about plans, so they are dropped. */
 export function teamForDiff(team: Team): Team {
-  const critics = team.finders.filter(({ role }) => role === "critic");
+  const critics = team.reviewers.filter(({ role }) => role === "critic");
   const models = new Map(critics.map(({ model }) => [model.label, model]));
   const verifiers = [...models.values()].map((model): Reviewer => ({ role: "verifier", model }));
-  const others = team.finders.filter(({ role }) => role !== "critic");
-  return { ...team, explorer: undefined, finders: [...verifiers, ...others] };
+  const others = team.reviewers.filter(({ role }) => role !== "critic");
+  return { ...team, explorer: undefined, reviewers: [...verifiers, ...others] };
 }
 
 /** Returns undefined if no model is named and no key is set. */
@@ -110,7 +110,7 @@ export function teamFactoryFor(
     const ofAuthorFamily = [...reviewers, refuter].map(({ model }) => model).filter(isAuthorFamily);
     return {
       explorer: isThorough ? reviewerFor("explorer") : undefined,
-      finders: reviewers,
+      reviewers,
       refuter,
       lead: reviewerFor("lead"),
       familyNotes: unique(ofAuthorFamily.map(familyNote)),

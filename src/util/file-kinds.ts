@@ -24,13 +24,13 @@ const LOCKFILE =
   /\.lock(?:b|file|\.hcl)?$|(?:^|\/)(?:(?:packages?|pnpm)[.-]lock\.\w+|go(?:\.work)?\.sum|npm-shrinkwrap\.json|Package\.resolved)$/;
 
 /** These folders contain built or copied code, whose names are not the project's own. */
-export const OTHERS_FOLDERS = wordList("dist node_modules vendor vendored third_party third-party Pods");
+export const VENDORED_FOLDERS = wordList("dist node_modules vendor vendored third_party third-party Pods");
 
 /** Generated and vendored files. `build/` is left out: many projects keep their own scripts there. */
 const GENERATED = new RegExp(
   [
     LOCKFILE.source,
-    `(?:^|/)(?:${OTHERS_FOLDERS.join("|")}|_*generated_*|_*snapshots_*|__mocks__|mocks)/`,
+    `(?:^|/)(?:${VENDORED_FOLDERS.join("|")}|_*generated_*|_*snapshots_*|__mocks__|mocks)/`,
     String.raw`[._](?:min\.(?:js|css)|(?:js|css)\.map|snap|pb(?:\.gw)?\.go|pb2(?:_grpc)?\.pyi?|(?:g|freezed)\.dart|(?:gen|generated|mock)\.\w+|pbxproj)$`,
     String.raw`(?:^|/)(?:db/(?:schema\.rb|structure\.sql)|(?:zz_generated|mock_)[\w.]*\.go|\.DS_Store)$`,
   ].join("|"),

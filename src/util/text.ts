@@ -23,7 +23,7 @@ export function numbered(lines: string[], first = 1): string {
 }
 
 /** Keeps the entries that fit in `characters` together. After one that does not fit, later ones are still tried. */
-export function fitting(entries: string[], characters: number): string[] {
+export function entriesThatFit(entries: string[], characters: number): string[] {
   let room = characters;
   return entries.filter((entry) => {
     const fits = entry.length < room;

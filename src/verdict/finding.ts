@@ -25,7 +25,7 @@ export const isByModel = ({ reviewer }: Finding) => reviewer !== FACTS;
 /** False for a finding on the change as a whole, whose line number means nothing. */
 export const isOnPlan = ({ rule }: Finding) => rule !== TESTS_FAILED && rule !== PLAN_REQUIRED;
 export const isStepFinding = ({ rule }: Finding) => rule === STEP_NOT_DONE;
-export const isLacking = (status: StepStatus) => status === "missing" || status === "partial";
+export const isUnfinishedStep = (status: StepStatus) => status === "missing" || status === "partial";
 
 /** Sorts by severity, then by how common triage says the affected path is, then by line. */
 export function worstFirst(a: Finding, b: Finding): number {

@@ -23,7 +23,7 @@ const CAPS = {
   /** The diff suggests that the step is unfinished, but does not prove it. */
   uncertainInDiff: "MINOR",
   /** The plan is already implemented, and that work may have removed what it names. */
-  landed: "MAJOR",
+  alreadyImplemented: "MAJOR",
   /** The plan was merged with the finding open, and no recheck has found the defect in this change's code. */
   inherited: "MAJOR",
   /** Triage did not rule on the finding. */

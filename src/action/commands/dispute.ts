@@ -3,7 +3,7 @@ import { outcomesOfDispute } from "../../report/dispute.ts";
 import { inline } from "../../report/escape.ts";
 import { FindingBlocks, type Links } from "../../report/finding-blocks.ts";
 import type { Dispute } from "../../review/options.ts";
-import { fitting } from "../../util/text.ts";
+import { entriesThatFit } from "../../util/text.ts";
 import type { Review } from "../../verdict/schema.ts";
 import type { Command } from "./parse.ts";
 import type { CommandComment } from "./queue.ts";
@@ -45,7 +45,7 @@ export function replyToDispute(
   const evidence = outcomes.flatMap(({ review, evidence }) =>
     evidence.map((item) => new FindingBlocks(review, links).evidence(item)),
   );
-  return fitting([...texts, ...evidence], REPLY_LENGTH).join("\n\n");
+  return entriesThatFit([...texts, ...evidence], REPLY_LENGTH).join("\n\n");
 }
 
 export function reviewsNamed(name: string | undefined, reviews: Review[]): Review[] {

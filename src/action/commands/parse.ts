@@ -30,7 +30,7 @@ const OVERRIDE = "`/review-plan override REASON`";
 const HELP = `| Comment | Does |
 |---|---|
 | \`/review-plan [PLAN…] [focus text]\` | Reviews now |
-| \`/review-plan full\` | Reviews afresh, with nothing reused |
+| \`/review-plan full\` | Reviews now, and reuses nothing |
 | ${DISMISS} | Waives findings, unless they become more severe |
 | ${UNDISMISS} | Takes a dismissal back |
 | ${DISPUTE} | Has triage rule on a finding again |

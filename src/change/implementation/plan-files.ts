@@ -1,5 +1,5 @@
-import { Claims } from "../../plan/claims.ts";
 import { isEdit, isWork, type Plan, stepAt, unitsOfWork } from "../../plan/plan.ts";
+import { PlanIndex } from "../../plan/plan-index.ts";
 import { promisesIn } from "../../plan/promises.ts";
 import { isMost } from "../../progress/progress.ts";
 import { groupBy, memoize } from "../../util/collections.ts";
@@ -11,7 +11,7 @@ type Exists = (path: string) => boolean;
 /** The `paths` that a step says it creates, changes or deletes. */
 export function documentsEditedBy(plan: Plan, paths: string[]): string[] {
   const steps = unitsOfWork(plan);
-  const promised = Claims.of(plan).paths.filter(
+  const promised = PlanIndex.of(plan).paths.filter(
     (reference) => stepAt({ steps }, reference.line) && isWork(reference),
   );
   return paths.filter((path) => promised.some(({ subject }) => eitherEndsWith(path, subject)));
@@ -29,7 +29,7 @@ export function filesNamedBy(
 }
 
 const fileMatcherOf = memoize((plan: Plan) => {
-  const named = Claims.of(plan).paths.filter(
+  const named = PlanIndex.of(plan).paths.filter(
     (reference) => isWork(reference) || !plan.nonGoals.some((text) => text.includes(reference.subject)),
   );
   const byName = groupBy(named, ({ subject }) => nameOf(subject));
@@ -42,7 +42,7 @@ const fileMatcherOf = memoize((plan: Plan) => {
   const folders = named.filter(
     (folder) =>
       folder.shape !== "file" &&
-      (folder.claim === "deletes" ||
+      (folder.intent === "deletes" ||
         (isWork(folder) && !named.some(({ subject }) => subject.startsWith(`${folder.subject}/`)))),
   );
   const pasted = plan.blocks.flatMap(({ code }) => code).join("\n");
@@ -62,9 +62,9 @@ const fileMatcherOf = memoize((plan: Plan) => {
  */
 export function seemsImplemented(plan: Plan, shared: string[], added: string[]): boolean {
   if (shared.some((path) => added.includes(path))) return true;
-  const claims = Claims.of(plan);
-  const promises = promisesIn(claims.paths, claims);
-  if (plan.isTicked || promises.some(({ claim }) => claim === "creates")) return false;
+  const planIndex = PlanIndex.of(plan);
+  const promises = promisesIn(planIndex.paths, planIndex);
+  if (plan.isTicked || promises.some(({ intent }) => intent === "creates")) return false;
   const edited = promises.filter(isEdit);
   const changed = edited.filter(({ subject }) => shared.some((path) => eitherEndsWith(path, subject)));
   return isMost(changed.length, edited.length);

@@ -27,7 +27,7 @@ export async function checkDiff(
   const diff = await Diff.open(job, plan, ignoreRules);
   const units = { steps: [...claims.keys()] };
   const stepOf = ({ line }: { line: number }) => stepAt(units, line);
-  const named = referencesToCheck(diff.after.claims, settings);
+  const named = referencesToCheck(diff.after.planIndex, settings);
   const byStep = groupBy(
     named.filter(({ subject }) => subject !== job.path && subject !== job.latest?.path),
     stepOf,
@@ -39,8 +39,8 @@ export async function checkDiff(
   // Files listed outside any step belong to the whole plan, so check them only if all steps are in this change.
   const isWhole = steps.every(({ status }) => status !== "not-in-this-change");
   const outsideSteps = (byStep.get(undefined) ?? [])
-    .filter((it) => it.kind === "path" && (it.claim !== "writes" || it.isLabelled))
-    .filter(({ subject }) => !diff.after.claims.onPath(subject).some(stepOf));
+    .filter((it) => it.kind === "path" && (it.intent !== "writes" || it.isLabelled))
+    .filter(({ subject }) => !diff.after.planIndex.onPath(subject).some(stepOf));
   const ofPlan = (isWhole ? await observePromises(outsideSteps, diff) : []).map((it) =>
     isAmongChecks(plan, it.line) ? { ...it, isCertain: false } : it,
   );

@@ -1,8 +1,8 @@
 import type { ImplementationJob } from "../../change/implementation/job.ts";
 import { Code } from "../../code/code.ts";
 import { PlanInTree } from "../../code/plan-in-tree.ts";
-import { Claims } from "../../plan/claims.ts";
 import type { Plan } from "../../plan/plan.ts";
+import { PlanIndex } from "../../plan/plan-index.ts";
 import { commitBeforeAdding, type FileChange, netChanges } from "../../repo/history.ts";
 import type { IgnoreRules } from "../../repo/ignored.ts";
 import { flatMapAsync, memoize, once, unique } from "../../util/collections.ts";
@@ -34,7 +34,7 @@ export class Diff {
       Code.open(change.store.tree(change.mergeBase), [], ignoreRules),
     ]);
     const files = changed.filter((file) => file.path !== path && file.path !== job.latest?.path);
-    const before = new PlanInTree(Claims.of(plan), path, code);
+    const before = new PlanInTree(PlanIndex.of(plan), path, code);
     return new Diff(job, plan, files, before, await before.at(change.store.tree(change.head)));
   }
 
@@ -88,7 +88,7 @@ export class Diff {
 
   /** The files that the plan creates, and that were there before the change. */
   readonly createdEarlier = once(() =>
-    this.before.claims.paths.flatMap(({ claim: intent, subject }) =>
+    this.before.planIndex.paths.flatMap(({ intent, subject }) =>
       intent === "creates" ? this.before.filesAt(subject) : [],
     ),
   );

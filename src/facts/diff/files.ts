@@ -10,7 +10,7 @@ const absenceRuleFor = (path: string) => (isTest(path) ? "test-not-written" : "f
 
 /** What the diff shows of a file that the plan promises to create, change or delete. */
 export async function observeFile(reference: PathReference, diff: Diff): Promise<Observation | undefined> {
-  const { subject, claim: intent, shape } = reference;
+  const { subject, intent, shape } = reference;
   if (intent === "deletes") return observeDeletion(reference, diff);
   const isCertain = intent !== "writes";
   const files = diff.changedAt(subject);
@@ -28,14 +28,14 @@ export async function observeFile(reference: PathReference, diff: Diff): Promise
   const isThere = diff.after.pathsMeantBy(subject).length > 0;
   if (!isThere && (intent === "creates" || intent === "writes")) return observeMissing(reference, diff);
   if (intent === "creates") return observed("done-earlier", "was there before this change", true);
-  if (!isThere && !diff.after.claims.says(subject, "creates")) return undefined;
+  if (!isThere && !diff.after.planIndex.says(subject, "creates")) return undefined;
   return (await diff.wereChangedEarlier(diff.before.pathsMeantBy(subject))) === false
     ? observed("untouched", isThere ? "is unchanged" : "is not there", isCertain)
     : observed("edited-earlier", "is not in this diff", isCertain);
 }
 
 async function observeMissing(reference: PathReference, diff: Diff): Promise<Observation | undefined> {
-  const { subject, claim: intent, isLabelled, isConditional, shape } = reference;
+  const { subject, intent, isLabelled, isConditional, shape } = reference;
   const { code } = diff.after;
   const hasFolder = diff.after.resolve(folderOf(subject)).length > 0;
   const isPromised = intent === "creates" || (isLabelled === true && !isConditional && subject.includes("/"));

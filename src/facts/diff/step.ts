@@ -62,7 +62,7 @@ export async function checkStep(
 }
 
 export function observePromises(references: Reference[], diff: Diff): Promise<Observation[]> {
-  return flatMapAsync(promisesIn(references, diff.after.claims), async (promise) => {
+  return flatMapAsync(promisesIn(references, diff.after.planIndex), async (promise) => {
     const found = await (promise.kind === "symbol" ? observeName(promise, diff) : observeFile(promise, diff));
     return found ? [found] : [];
   });

@@ -23,7 +23,7 @@ export async function substituteFor(subject: string, { filesOfWork, after }: Dif
   const isNear = (other: string) =>
     isVariantOf(key, other) || (isTest(subject) && (key.startsWith(other) || other.startsWith(key)));
   const kept = files.filter((file) => file.after && kindOf(file.path) === kindOf(subject));
-  const added = kept.filter(({ path, from }) => from !== path && after.claims.onPath(path).length === 0);
+  const added = kept.filter(({ path, from }) => from !== path && after.planIndex.onPath(path).length === 0);
   const renamed = added.find(({ path }) => isNear(keyOf(path)));
   if (renamed) return { file: renamed, predicate: `\`${renamed.path}\` was` };
 

@@ -11,7 +11,7 @@ const MAX_PASTED_NAMES = 20;
 
 /** What the diff shows of a name that the plan promises to add or remove. */
 export async function observeName(reference: SymbolReference, diff: Diff): Promise<Observation | undefined> {
-  const { name, claim: intent, isCode, path = "" } = reference;
+  const { name, intent, isCode, path = "" } = reference;
   const { code } = diff.after;
   const [was, is] = await Promise.all([diff.before.code.hasName(name), code.hasName(name)]);
   const files = await diff.filesWith(name);
@@ -45,7 +45,7 @@ function notAdded(at: { subject: string; line: number }, names: string[], isCert
  * enough, since the others may have been renamed.
  */
 export async function observePastedCode(step: Step, diff: Diff): Promise<Observation | undefined> {
-  const { claims: planIndex, code } = diff.after;
+  const { planIndex, code } = diff.after;
   const at = (name: string) => ({ subject: name, line: planIndex.defined().get(name)?.line ?? 0 });
   const pasted = diff.plan.blocks.flatMap((block) => (contains(step, block.start) ? block.pasted : []));
   const names = unique(pasted.filter((text) => DECLARATION.test(text)).flatMap(namesDefinedIn))

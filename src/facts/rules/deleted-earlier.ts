@@ -6,18 +6,18 @@ import { type Rule, wrong } from "../rule.ts";
 export const deletedEarlier: Rule = {
   id: "deleted-earlier",
   async check(use, tree) {
-    const { claims: planIndex } = tree;
+    const { planIndex } = tree;
     if (!isNeeded(use) || !planIndex.stepOf(use)) return undefined;
     const latest = planIndex
       .changesOf(use)
-      .findLast((other) => other.claim !== "replaces" && planIndex.isBefore(other, use));
-    const step = latest?.claim === "deletes" && planIndex.stepOf(latest);
+      .findLast((other) => other.intent !== "replaces" && planIndex.isBefore(other, use));
+    const step = latest?.intent === "deletes" && planIndex.stepOf(latest);
     if (!latest || !step || step === planIndex.stepOf(use)) return undefined;
     const isOneFile = ({ subject }: Reference) => use.kind === "path" && tree.filesAt(subject).length === 1;
     const isSame = latest.subject === use.subject || (isOneFile(latest) && isOneFile(use));
     const isMadeAgain = planIndex
       .changesOf(use)
-      .some((it) => it.claim === "creates" && planIndex.stepOf(it) === step);
+      .some((it) => it.intent === "creates" && planIndex.stepOf(it) === step);
     if (!isSame || isMadeAgain || !(await removesDefinition(latest, tree))) return undefined;
     const title = `\`${use.subject}\` is used after step ${step.id} removes it`;
     const fix = `Move this work before step ${step.id}, or point it at what takes the place of \`${use.subject}\`.`;
@@ -31,14 +31,14 @@ export const deletedEarlier: Rule = {
 
 /** Whether the plan edits a file or a function, or calls a function. */
 export function isNeeded(it: Reference): boolean {
-  if (it.kind === "path") return it.claim === "edits";
-  return it.kind === "symbol" && it.isCode && (it.claim === "edits" || it.claim === "uses");
+  if (it.kind === "path") return it.intent === "edits";
+  return it.kind === "symbol" && it.isCode && (it.intent === "edits" || it.intent === "uses");
 }
 
 /** "Remove `total()` from `a.ts`" may remove only a call, and a function that the plan pastes again is only moved. */
 export async function removesDefinition(deletion: Reference, tree: PlanInTree): Promise<boolean> {
   if (deletion.kind !== "symbol") return true;
-  if (!deletion.isCode || tree.claims.defined().has(deletion.name)) return false;
+  if (!deletion.isCode || tree.planIndex.defined().has(deletion.name)) return false;
   const definition = await tree.code.definitionOf(deletion.name);
   return (
     definition !== undefined && (!deletion.path || tree.filesAt(deletion.path).includes(definition.path))

@@ -6,8 +6,8 @@ import { confirmed, type Rule, unchecked, wrong } from "../rule.ts";
 /** The plan creates a file that is already there. Mostly the plan was committed late, so this is only MINOR. */
 export const fileExists: Rule = {
   id: "file-exists",
-  async check(reference, { claims: planIndex, code, planPath }) {
-    const { subject: path, claim: intent } = reference;
+  async check(reference, { planIndex, code, planPath }) {
+    const { subject: path, intent } = reference;
     if (reference.kind !== "path" || intent !== "creates" || reference.shape !== "file") return undefined;
     if (!code.index.files.has(path)) return confirmed("no such file is there yet");
     // A bare `README.md` may be meant for some new folder.

@@ -11,7 +11,7 @@ const GROWTH_A_STEP = 10;
 export const lineOutOfRange: Rule = {
   id: "line-out-of-range",
   async check(reference, tree) {
-    if (reference.kind !== "lines" || reference.claim === "mentions") return undefined;
+    if (reference.kind !== "lines" || reference.intent === "mentions") return undefined;
     const files = (await tree.citedFiles(reference)) ?? [];
     if (!files[0]) return undefined;
     const start = Math.max(...reference.ranges.map((range) => range.start));
@@ -19,7 +19,7 @@ export const lineOutOfRange: Rule = {
     const fits = (length: number) => start <= length + 1 && end <= length * (1 + SLACK_SHARE) + SLACK_LINES;
     if (files.some(({ lines }) => fits(lines.length))) return confirmed("the file is long enough");
     const growthOf = (path: string) =>
-      tree.claims
+      tree.planIndex
         .earlierStepsOn(path, reference)
         .reduce((sum, it) => sum + it.end - it.start + GROWTH_A_STEP, 0);
     if (files.some(({ path, lines }) => fits(lines.length + growthOf(path))))

@@ -7,7 +7,7 @@ import { confirmed, type Rule, unchecked, wrong } from "../rule.ts";
 /** The symbol is real, but not in the file where the plan says it is. */
 export const misplacedSymbol: Rule = {
   id: "misplaced-symbol",
-  async check(reference, { claims: planIndex, code, filesAt }) {
+  async check(reference, { planIndex, code, filesAt }) {
     if (reference.kind !== "symbol" || !reference.isInPath || !saysItExists(reference)) return undefined;
     const { name, path = "" } = reference;
     const [file] = filesAt(path);

@@ -17,7 +17,7 @@ const OUTPUT_FOLDER =
 export const missingFile: Rule = {
   id: "missing-file",
   async check(reference, tree, { siblings }) {
-    if (reference.kind !== "path" || reference.claim === "creates") return undefined;
+    if (reference.kind !== "path" || reference.intent === "creates") return undefined;
     const { subject: path, shape } = reference;
     const found = tree.resolve(path)[0] ?? moduleAt(reference, tree);
     if (found) return confirmed(`the tree has ${found}`);
@@ -38,7 +38,7 @@ export const missingFile: Rule = {
 };
 
 /** A path may be written as code imports it: `lib/cart` for `lib/cart.ts`, or `internal/cart.Total` in Go. */
-function moduleAt({ subject, shape, claim: intent }: PathReference, tree: PlanInTree): string | undefined {
+function moduleAt({ subject, shape, intent }: PathReference, tree: PlanInTree): string | undefined {
   if (shape !== "unknown" && (intent === "edits" || !subject.endsWith(".js"))) return undefined;
   const module = subject.replace(/\.(?:js|[A-Z]\w*)$/, "").replace(/^(?:\.\.\/)+/, "");
   const files = tree.code.index.withStem(withoutExtension(subject));
@@ -47,7 +47,7 @@ function moduleAt({ subject, shape, claim: intent }: PathReference, tree: PlanIn
 
 /** The severity of a missing path. Undefined if the path may not be meant to be in this repository. */
 function severityOf(
-  { subject: path, shape, claim: intent, isLabelled }: PathReference,
+  { subject: path, shape, intent, isLabelled }: PathReference,
   hasNear: boolean,
   tree: PlanInTree,
 ) {
@@ -62,13 +62,13 @@ function severityOf(
   if (isUnclear && !hasNear)
     return isLabelled && !isProse(path) && !/^[A-Z].*\.js$/.test(path) ? "MAJOR" : undefined;
   // A missing document is easily written, and an absolute path may be another checkout's.
-  const isHarmless = intent === "reads" || tree.claims.says(path, "deletes") || isProse(path);
+  const isHarmless = intent === "reads" || tree.planIndex.says(path, "deletes") || isProse(path);
   return hasNear || isHarmless || path.startsWith("/") ? "MAJOR" : "BLOCKER";
 }
 
 /** Why a path may be absent from the tree although the plan is right. */
 async function exemptionOf(reference: PathReference, tree: PlanInTree): Promise<string | undefined> {
-  const { claims: planIndex, code, planPath } = tree;
+  const { planIndex, code, planPath } = tree;
   const { subject: path, within = [] } = reference;
   const isNew = (folder: string) => tree.resolve(folder).length === 0;
   if (isOutside(path, tree)) return "it is outside the repository";

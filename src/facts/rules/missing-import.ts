@@ -11,9 +11,9 @@ import { confirmed, MAY_BE_INTRODUCED, type Rule, unchecked, wrong } from "../ru
 export const missingImport: Rule = {
   id: "missing-import",
   async check(reference, tree, { siblings }) {
-    if (reference.kind !== "import" || reference.claim === "mentions") return undefined;
+    if (reference.kind !== "import" || reference.intent === "mentions") return undefined;
     const { subject: name, module, language } = reference;
-    const { claims: planIndex, code } = tree;
+    const { planIndex, code } = tree;
     const own = await filesOfModule(reference, tree);
     // In Go, a variable often has the name of its package.
     const isVariable = () =>
@@ -48,7 +48,7 @@ export const missingImport: Rule = {
 };
 
 /** Python and Rust import a submodule with the same syntax as a name. */
-function isSubmodule(name: string, files: string[], { code, claims: planIndex }: PlanInTree): boolean {
+function isSubmodule(name: string, files: string[], { code, planIndex }: PlanInTree): boolean {
   const folders = files.filter((path) => /^(?:__init__|mod|lib)$/.test(stemOf(path))).map(folderOf);
   const children = folders.flatMap((folder) => code.index.childrenOf(folder));
   return folders.length > 0 && (children.some((path) => stemOf(path) === name) || planIndex.hasStem(name));

@@ -12,9 +12,9 @@ import { confirmed, MAY_BE_INTRODUCED, type Rule, unchecked, wrong } from "../ru
 export const missingScript: Rule = {
   id: "missing-script",
   async check(reference, tree, { siblings }) {
-    if (reference.kind !== "script" || reference.claim === "mentions") return undefined;
+    if (reference.kind !== "script" || reference.intent === "mentions") return undefined;
     const { subject: name, runner } = reference;
-    const { claims: planIndex, code, resolve } = tree;
+    const { planIndex, code, resolve } = tree;
     const [file, noun] = runner === "make" ? ["Makefile", "make target"] : ["package.json", "script"];
     const all = await (runner === "make" ? makeTargets : packageScripts)(code.tree);
     const picked =
@@ -51,7 +51,7 @@ export const missingScript: Rule = {
   },
 };
 
-const isNamed = memoize(({ claims: planIndex, planPath, resolve }: PlanInTree) => {
+const isNamed = memoize(({ planIndex, planPath, resolve }: PlanInTree) => {
   const paths = [planPath, ...planIndex.paths.flatMap(({ subject }) => resolve(subject))];
   const text = planIndex.documents.flatMap(({ plan }) => plan.visibleText()).join(" ");
   const words = new Set(text.toLowerCase().split(/[^\w-]+/));

@@ -13,7 +13,7 @@ import { confirmed, MAY_BE_INTRODUCED, type Rule, unchecked, wrong } from "../ru
 export const missingSymbol: Rule = {
   id: "missing-symbol",
   async check(reference, tree, { siblings, job }) {
-    if (reference.kind !== "symbol" || reference.claim === "creates") return undefined;
+    if (reference.kind !== "symbol" || reference.intent === "creates") return undefined;
     const { name, subject, path = "" } = reference;
     const { code } = tree;
     const inFile = (await code.words.occurrences(name)).find((it) => tree.filesAt(path).includes(it.path));
@@ -57,10 +57,7 @@ async function isOnlyUsedByChange(name: string, code: Code, { base, mergeBase }:
 
 /** Why a name may be absent from the tree although the plan is right. */
 async function exemptionOf(reference: SymbolReference, tree: PlanInTree) {
-  const [{ name, owner, path, line, isCode, isInPath }, { claims: planIndex, code, resolve }] = [
-    reference,
-    tree,
-  ];
+  const [{ name, owner, path, line, isCode, isInPath }, { planIndex, code, resolve }] = [reference, tree];
   if (mayIntroduceName(reference, planIndex) || planIndex.hasStem(name)) return MAY_BE_INTRODUCED;
   if (name in globalThis) return "the language provides it";
   if (code.words.isPartial) return "this partial clone lacks some source files";
@@ -76,7 +73,7 @@ async function exemptionOf(reference: SymbolReference, tree: PlanInTree) {
 }
 
 /** The plan's paths that the tree cannot show, such as those of a repository that is cloned into an ignored folder. */
-const hiddenPathsIn = memoize(({ claims: planIndex, code, resolve }: PlanInTree) =>
+const hiddenPathsIn = memoize(({ planIndex, code, resolve }: PlanInTree) =>
   filterAsync(
     planIndex.paths.filter(({ subject }) => !resolve(subject)[0]),
     ({ subject, shape }) => code.whyHidden(shape === "file" ? subject : `${subject}/file`),
@@ -84,10 +81,7 @@ const hiddenPathsIn = memoize(({ claims: planIndex, code, resolve }: PlanInTree)
 );
 
 /** Whether a missing name is certain enough to be a BLOCKER. */
-async function isCertain(
-  reference: SymbolReference,
-  { claims: planIndex, code }: PlanInTree,
-): Promise<boolean> {
+async function isCertain(reference: SymbolReference, { planIndex, code }: PlanInTree): Promise<boolean> {
   const { isCode, isExisting, isInPath, owner } = reference;
   // A type with a parent may have the method from a dependency.
   const type = owner && !isInPath ? await code.definitionOf(owner) : undefined;

@@ -22,18 +22,18 @@ const has = (lines: string[], quoted: string) => withoutCommas(lines).has(quoted
 export const staleQuote: Rule = {
   id: "stale-quote",
   async check(reference, tree) {
-    if (reference.kind !== "quote" || reference.claim === "mentions") return undefined;
+    if (reference.kind !== "quote" || reference.intent === "mentions") return undefined;
     const lines = significantLines(reference.code).slice(0, MAX_LINES);
     const [file] = ((await tree.citedFiles(reference)) ?? [])
       .map((it) => ({ ...it, absent: lines.filter((line) => !has(it.lines, line)) }))
       .sort((a, b) => a.absent.length - b.absent.length);
     if (!file || lines.length === 0) return undefined;
     const { path, absent } = file;
-    const isEditedEarlier = tree.claims.earlierStepsOn(path, reference).length > 0;
+    const isEditedEarlier = tree.planIndex.earlierStepsOn(path, reference).length > 0;
     if (absent.length === 0)
       return (!isEditedEarlier && driftOf(reference, file)) || confirmed("the file has this code");
     if (isSample(reference, path)) return unchecked("it may be output or data, not the file's text");
-    const { plan } = tree.claims.documentOf(reference);
+    const { plan } = tree.planIndex.documentOf(reference);
     const next = plan.blocks.find((it) => it.start >= reference.line && it.pasted.some(Boolean));
     const replacement = significantLines(next?.pasted ?? []);
     if (replacement.length > 0 && replacement.every((line) => has(file.lines, line)))

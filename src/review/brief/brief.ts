@@ -1,7 +1,7 @@
 import type { Facts } from "../../facts/check.ts";
 import { describePlace, type Place } from "../../plan/plan.ts";
 import { unique } from "../../util/collections.ts";
-import { fitting } from "../../util/text.ts";
+import { entriesThatFit } from "../../util/text.ts";
 import { worstPerId } from "../../verdict/finding.ts";
 import { citedCode } from "./cited-code.ts";
 import { conventionsFor } from "./conventions.ts";
@@ -41,7 +41,7 @@ export async function writeBrief(facts: Facts, tokens: number): Promise<WholeBri
   const { job, tree, findings } = facts;
   const characters = tokens * CHARACTERS_PER_TOKEN;
   const reported = worstPerId(findings).map((finding) => `- ${describePlace(finding)}: ${finding.title}`);
-  const nonGoals = tree.claims.documents.flatMap(({ plan }) => plan.nonGoals.map((text) => `- ${text}`));
+  const nonGoals = tree.planIndex.documents.flatMap(({ plan }) => plan.nonGoals.map((text) => `- ${text}`));
   const cited = citedCode(tree, () => true);
   const citedEntries = cited.then((paths) => [...paths.keys()]);
   const sections = await Promise.all([
@@ -62,7 +62,7 @@ export async function writeBrief(facts: Facts, tokens: number): Promise<WholeBri
   return {
     ...whole,
     async forEdits(isNew, isEdited) {
-      const again = await citedCode(tree, (reference) => isEdited(tree.claims.placeOf(reference)));
+      const again = await citedCode(tree, (reference) => isEdited(tree.planIndex.placeOf(reference)));
       const narrowed = sections.map(({ title, weight, entries }) => {
         const kept = entries.filter(
           (entry) => title === REPORTED || (whole.shown.includes(entry) && isNew(entry)),
@@ -84,7 +84,7 @@ function briefOf(all: Section[], cited: Map<string, string>, characters: number)
   let weights = sections.reduce((sum, { weight }) => sum + weight, 0);
   for (const section of sections.toSorted((a, b) => need(a) - need(b))) {
     const share = (room * section.weight) / weights;
-    const kept = fitting(section.entries, share - SECTION_OVERHEAD);
+    const kept = entriesThatFit(section.entries, share - SECTION_OVERHEAD);
     const text = share < SECTION_OVERHEAD ? "" : render(section, kept);
     for (const entry of kept) shown.add(entry);
     rendered.set(section, text);

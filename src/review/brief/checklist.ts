@@ -17,7 +17,7 @@ export interface StepChecklist extends Range {
 }
 
 export function checklistOf(tree: PlanInTree): StepChecklist[] {
-  return tree.claims.documents.slice(-1).flatMap(({ plan }) => {
+  return tree.planIndex.documents.slice(-1).flatMap(({ plan }) => {
     const blocks = blocksOf(plan);
     return unitsOfWork(plan).map(({ id, start, end }) => {
       const own = plan.references.filter(({ line }) => contains({ start, end }, line));

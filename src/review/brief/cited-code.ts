@@ -21,7 +21,7 @@ export async function citedCode(
   tree: PlanInTree,
   isWanted: (reference: Reference) => boolean,
 ): Promise<Map<string, string>> {
-  const excerpts = await flatMapAsync(tree.claims.all.filter(isWanted), async (reference) => {
+  const excerpts = await flatMapAsync(tree.planIndex.all.filter(isWanted), async (reference) => {
     if (reference.kind !== "lines" && reference.kind !== "quote") return [];
     const [file, other] = (await tree.citedFiles(reference)) ?? [];
     // If it is unclear which file is cited, show none: the wrong one would mislead.

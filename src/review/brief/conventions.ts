@@ -4,7 +4,7 @@ import { isWork } from "../../plan/plan.ts";
 import type { Tree } from "../../repo/tree.ts";
 import { unique } from "../../util/collections.ts";
 import { isConventions, isGeneratedPath } from "../../util/file-kinds.ts";
-import { clip, fitting, numbered } from "../../util/text.ts";
+import { clip, entriesThatFit, numbered } from "../../util/text.ts";
 
 const MAX_FILES = 4;
 const MAX_CHARACTERS = 4500;
@@ -21,14 +21,14 @@ export async function conventionsFor(tree: PlanInTree, base: Tree, characters: n
   const texts = files.map(({ lines }) => lines.join("\n"));
   const distinct = files.filter((_, at) => texts[at] && texts.indexOf(texts[at]) === at);
   const planWords = new Set(
-    wordsIn(tree.claims.documents.flatMap(({ plan }) => plan.visibleText()).join(" ")),
+    wordsIn(tree.planIndex.documents.flatMap(({ plan }) => plan.visibleText()).join(" ")),
   );
   return distinct.map(({ path, lines }) => {
     const room = Math.min(characters, MAX_CHARACTERS) / distinct.length;
     const passages = passagesOf(lines).map((text) => clip(text, room / 2));
     const scored = passages.map((text) => ({ text, score: relevanceOf(text, planWords) }));
     const best = scored.sort((a, b) => b.score - a.score).map(({ text }) => text);
-    const kept = new Set(fitting(best, room));
+    const kept = new Set(entriesThatFit(best, room));
     const part = kept.size < passages.length ? ` (a part of its ${lines.length} lines)` : "";
     return [`### ${path}${part}`, ...passages.filter((text) => kept.has(text))].join("\n");
   });
@@ -36,7 +36,7 @@ export async function conventionsFor(tree: PlanInTree, base: Tree, characters: n
 
 /** The conventions files in the folders above the plan's files, deepest first. */
 async function nearestFiles(tree: PlanInTree, base: Tree): Promise<string[]> {
-  const named = [...tree.namedFiles(), ...tree.claims.paths.filter(isWork).map(({ subject }) => subject)];
+  const named = [...tree.namedFiles(), ...tree.planIndex.paths.filter(isWork).map(({ subject }) => subject)];
   const scopeOf = (path: string) => posix.dirname(path).replace(/^(?:\.|\.github|\.claude|docs)$/, "");
   return (await base.paths())
     .filter((path) => isConventions(path) && !isGeneratedPath(path))

@@ -14,12 +14,7 @@ const GENERIC_NAME = /^(?:[\d-]*plan|tasks)$/i;
 const topicOf = (path: string) => stemOf(path).replace(/[-_](?:plan|design|spec|implementation)/gi, "");
 
 /** The documents that the plan names, and those that go with it by name or by folder. */
-export function linkedDocuments({
-  planPath,
-  claims: planIndex,
-  code: { index },
-  filesAt,
-}: PlanInTree): string[] {
+export function linkedDocuments({ planPath, planIndex, code: { index }, filesAt }: PlanInTree): string[] {
   const named = planIndex.paths.flatMap(({ subject }) => filesAt(subject).slice(0, 1));
   const related = GENERIC_NAME.test(stemOf(planPath))
     ? index.childrenOf(folderOf(planPath))

@@ -1,7 +1,7 @@
 import { PlanInTree } from "../../code/plan-in-tree.ts";
 import type { Facts } from "../../facts/check.ts";
-import { Claims } from "../../plan/claims.ts";
 import { isEdit } from "../../plan/plan.ts";
+import { PlanIndex } from "../../plan/plan-index.ts";
 import { markOfFinished } from "../../progress/finished.ts";
 import { progressOf } from "../../progress/progress.ts";
 import { commitBeforeAdding } from "../../repo/history.ts";
@@ -26,8 +26,8 @@ const lastWordOf = (path: string) =>
 export function siblingFiles(tree: PlanInTree): string[] {
   const { index } = tree.code;
   const named = new Set(tree.namedFiles());
-  const made = tree.claims.paths
-    .filter(({ shape, claim: intent }) => shape === "file" && intent === "creates")
+  const made = tree.planIndex.paths
+    .filter(({ shape, intent }) => shape === "file" && intent === "creates")
     .map(({ subject }) => subject);
   const listed = new Set<string>();
   return unique([...tree.editedFiles(), ...made].filter(isProduction))
@@ -54,7 +54,7 @@ export function siblingFiles(tree: PlanInTree): string[] {
 export async function unfinishedPlans({ tree, siblings, job: { head } }: Facts): Promise<string[]> {
   const mentions = await flatMapAsync(tree.editedFiles().slice(0, MAX_FILES), async (file) =>
     (await siblings.mentioning(nameOf(file)))
-      .filter(({ path, plan }) => PLAN_PATH.test(path) && Claims.of(plan).onPath(file).some(isEdit))
+      .filter(({ path, plan }) => PLAN_PATH.test(path) && PlanIndex.of(plan).onPath(file).some(isEdit))
       .map((sibling) => ({ ...sibling, file })),
   );
   // Plans are mostly named by date or number, so the last names are the newest.
@@ -62,7 +62,7 @@ export async function unfinishedPlans({ tree, siblings, job: { head } }: Facts):
   return flatMapAsync(newest.slice(0, MAX_PLANS_TRACED), async ([path, shared]) => {
     const plan = shared[0]?.plan;
     if (!plan || (await markOfFinished(path, plan, head))) return [];
-    const now = new PlanInTree(Claims.of(plan), path, tree.code);
+    const now = new PlanInTree(PlanIndex.of(plan), path, tree.code);
     const commit = await commitBeforeAdding(head.store, head.commit, path);
     const before = commit ? await now.at(head.store.tree(commit)) : undefined;
     const isNotBegun = (await progressOf(now, { before, countsEdits: true })) === "not-begun";

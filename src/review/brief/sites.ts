@@ -64,7 +64,7 @@ export class SiteLister {
     if (!isSource(path) || COMMENT.test(text)) return 3;
     if (!this.files.has(path)) return 0;
     const hasOtherUsers = inSameFile.some((other) => other.within !== within);
-    return hasOtherUsers && within && this.facts.tree.claims.linesWith(within).length === 0 ? 1 : 2;
+    return hasOtherUsers && within && this.facts.tree.planIndex.linesWith(within).length === 0 ? 1 : 2;
   }
 
   private fileRow(label: string, hits: Hit[], most = MAX_FILES): string[] {

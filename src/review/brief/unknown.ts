@@ -9,7 +9,7 @@ const MAX_PLACES = 3;
 /**
  * Lists names that are not in the code, where the fact check cannot tell if that is a mistake. Functions come first.
  */
-export async function unknownNames({ results, tree: { claims: planIndex, code } }: Facts): Promise<string[]> {
+export async function unknownNames({ results, tree: { planIndex, code } }: Facts): Promise<string[]> {
   const keyOf = (it: Reference) => (it.kind === "symbol" ? it.name : it.subject);
   const mayBeWrong = (it: Reference) =>
     it.kind === "path"

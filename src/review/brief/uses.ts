@@ -22,8 +22,8 @@ const MAX_FILES_OF_WORD = 4;
 /** Where each symbol is defined and used, starting with those that the plan depends on most. */
 export async function symbolUses(facts: Facts): Promise<string[]> {
   const { tree } = facts;
-  const { claims: planIndex, code } = tree;
-  const old = planIndex.symbols.filter(({ claim: intent }) => intent !== "creates");
+  const { planIndex, code } = tree;
+  const old = planIndex.symbols.filter(({ intent }) => intent !== "creates");
   const byName = groupBy(old, ({ name }) => name);
   const rewritten = await rewrittenNames(tree);
   const named = new Set(tree.namedFiles());
@@ -41,7 +41,7 @@ export async function symbolUses(facts: Facts): Promise<string[]> {
     if (inCode.length === 0 || inCode.length > MAX_DEFINITIONS) return [];
     // Skip a function that the plan defines itself, and that only shares its name with one elsewhere.
     const isInPlan = inCode.some(({ path }) => named.has(path));
-    if (!isInPlan && tree.claims.defined().has(name)) return [];
+    if (!isInPlan && tree.planIndex.defined().has(name)) return [];
 
     const uses = sites.filter((site) => !definitions.includes(site) && !IMPORT.test(site.text));
     const { rows, isOverlooked } = lister.list(uses, hits, isRemoved);
@@ -70,21 +70,18 @@ export async function symbolUses(facts: Facts): Promise<string[]> {
 async function rewrittenNames(tree: PlanInTree): Promise<string[]> {
   const files = tree.editedFiles().filter((path) => !isTest(path));
   const lines = await tree.code.linesOf(files.slice(0, MAX_FILES));
-  return unique(lines.flatMap(namesDefinedIn)).filter((name) => tree.claims.defined().has(name));
+  return unique(lines.flatMap(namesDefinedIn)).filter((name) => tree.planIndex.defined().has(name));
 }
 
 function importanceOf(mentions: SymbolReference[]): number {
-  const signs = [
-    mentions.some(({ claim: intent }) => intent !== "mentions"),
-    mentions.some(({ isCode }) => isCode),
-  ];
+  const signs = [mentions.some(({ intent }) => intent !== "mentions"), mentions.some(({ isCode }) => isCode)];
   return Math.min(mentions.length, 3) + 2 * signs.filter(Boolean).length;
 }
 
 /** Lines that name a file which the plan deletes or moves. */
 export async function deletedFileUses(facts: Facts): Promise<string[]> {
   const { tree } = facts;
-  const written = tree.claims.paths.filter(isRemoval);
+  const written = tree.planIndex.paths.filter(isRemoval);
   const deleted = unique(written.flatMap(({ subject }) => tree.filesAt(subject).slice(0, 1)));
   // Imports leave the extension out.
   const spellings = (path: string) => [

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { pathMatcher } from "../../config/globs.ts";
-import { isInPackage, type Published } from "../../dependencies/published.ts";
+import { isInPackage, type PinnedPackages } from "../../dependencies/published.ts";
 import { literal } from "../../repo/git.ts";
 import type { Installed } from "../../repo/installed.ts";
 import { type Query, type SearchResult, trySearch } from "../../repo/search.ts";
@@ -57,7 +57,7 @@ export class Codebase {
     readonly tree: Tree,
     readonly installed?: Installed,
     readonly overlays: Overlays = {},
-    readonly published?: Published,
+    readonly published?: PinnedPackages,
   ) {}
 
   /** Says where a path is read from. Undefined means the main tree. */

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { PlanJob } from "../../change/job.ts";
 import { Downloads } from "../../dependencies/download.ts";
-import { Published } from "../../dependencies/published.ts";
+import { PinnedPackages } from "../../dependencies/published.ts";
 import type { PlanDocument } from "../../plan/plan.ts";
 import { changesBetween } from "../../repo/history.ts";
 import { findFolders, Installed } from "../../repo/installed.ts";
@@ -65,7 +65,7 @@ export async function openSources(
   const published =
     access &&
     installed &&
-    (await Published.open(job.lockfiles ?? job.base ?? job.baseline, downloadsFor(access), installed));
+    (await PinnedPackages.open(job.lockfiles ?? job.base ?? job.baseline, downloadsFor(access), installed));
   const overlays = {
     head: { tree: job.head, paths: job.newDocuments ?? [] },
     base: job.base && { tree: job.base, paths: await conventionsThatDiffer(job.base, job.baseline) },

@@ -3,7 +3,7 @@ import { type EarlierFindings, isRefuted } from "../../ledger/lifecycle.ts";
 import { describePlace, type Place } from "../../plan/plan.ts";
 import { flatMapAsync } from "../../util/collections.ts";
 import { isProse } from "../../util/file-kinds.ts";
-import { clip, fitting, numbered } from "../../util/text.ts";
+import { clip, entriesThatFit, numbered } from "../../util/text.ts";
 import type { Evidence, Finding } from "../../verdict/schema.ts";
 import { renderExcerpts } from "../brief/cited-code.ts";
 import type { Codebase } from "../evidence/codebase.ts";
@@ -74,7 +74,7 @@ export async function describeQuotedCode(findings: Finding[], codebase: Codebase
     const lines = isProse(path) ? undefined : await codebase.lines(path);
     return lines ? [{ path, lines, start: line, end: line + text.split("\n").length - 1 }] : [];
   });
-  return fitting([...renderExcerpts(excerpts).keys()], MAX_QUOTED_CHARACTERS).join("\n");
+  return entriesThatFit([...renderExcerpts(excerpts).keys()], MAX_QUOTED_CHARACTERS).join("\n");
 }
 
 /** The numbers of the new and changed lines in each document, keyed by the document's `file`. */

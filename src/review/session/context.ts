@@ -16,7 +16,7 @@ export interface ReviewContext extends Sources, Pick<ReviewOptions, "spending" |
   tools: (definition?: Definition) => Tool[];
   brief: string;
   /** Set if the plan's work seems to be in the repository already. */
-  isLanded?: boolean;
+  isImplemented?: boolean;
   /** Set if the review is of a diff, not of a plan. */
   isOnCode?: boolean;
   budget: Budget;

@@ -77,7 +77,7 @@ function systemPrompt(
 
 function openingMessage(
   { task, sections }: RoleTask,
-  { planPath, documents, brief, isLanded: isImplemented, budget, codebase }: ReviewContext,
+  { planPath, documents, brief, isImplemented, budget, codebase }: ReviewContext,
 ): string {
   const folders = (codebase.installed?.folders ?? []).slice(0, MAX_NAMED).map(({ name }) => name);
   const others = (codebase.overlays.head?.paths ?? [])

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { editsOfMerged } from "../../change/documents.ts";
-import { withDismissals, withoutCleared } from "../../ledger/lifecycle.ts";
+import { withDismissals, withoutRefuted } from "../../ledger/lifecycle.ts";
 import { changesIn, digestsOf } from "../../ledger/lines.ts";
 import type { Dismissal, PlanRecord } from "../../ledger/schema.ts";
 import { stepIdAt } from "../../plan/plan.ts";
@@ -32,7 +32,7 @@ export interface PlanInput extends PlanToRead {
   facts: Finding[];
   /** The fact check's summary, and the stored one that a critic wrote for exactly this text. */
   summaries: { byCode: Summary; stored?: Summary };
-  isLanded: boolean;
+  isImplemented: boolean;
   /** The lines of the plan that triage could quote to refute a fact finding. */
   passagesOn: (finding: Finding) => Passages;
   /** Lowers a finding's severity if the base branch's version of the plan has the same fault. */
@@ -47,15 +47,15 @@ export async function planTarget(input: PlanInput, options: ReviewOptions): Prom
   const { sources, notes } = await openSources(job, documents, options);
   // Checking the evidence records its reads as lookups, so a change to those files forces a new review.
   const stored = await earlierFindings(input, sources);
-  const stillRaised = stored.cleared.filter(({ id }) => input.facts.some((fact) => fact.id === id));
-  const cleared = await filterAsync(stillRaised, async (old) => {
+  const stillRaised = stored.refutedFacts.filter(({ id }) => input.facts.some((fact) => fact.id === id));
+  const refutedFacts = await filterAsync(stillRaised, async (old) => {
     const evidence = await validEvidence(old.refutation?.evidence ?? [], sources);
     const isRefutedByCode = !old.promised && evidence.some(({ kind }) => kind === "quote");
     // The passage that refuted the finding no longer counts if it has been moved into a comment.
     return isRefutedByCode || quotesPassage(input.passagesOn(old), evidence);
   });
-  const earlier = { ...stored, cleared };
-  const facts = withDismissals(withoutCleared(input.facts, earlier.cleared), dismissals);
+  const earlier = { ...stored, refutedFacts };
+  const facts = withDismissals(withoutRefuted(input.facts, earlier.refutedFacts), dismissals);
   return {
     sources,
     earlier,
@@ -68,7 +68,7 @@ export async function planTarget(input: PlanInput, options: ReviewOptions): Prom
       );
       return { team, notes: [...team.familyNotes, ...team.definitionNotes, ...notes] };
     },
-    context: async () => ({ brief: (await input.brief()).text, isLanded: input.isLanded }),
+    context: async () => ({ brief: (await input.brief()).text, isImplemented: input.isImplemented }),
     prepare: (run) => planWork({ ...input, facts }, run, ledger !== undefined),
   };
 }
@@ -90,7 +90,7 @@ async function planWork(
     ...(codebase.published?.lockfiles.keys() ?? []),
   ];
   const ofMerged = { "edits of the merged plan": describeEditsOfMerged(editsOfMerged(job, documents)) };
-  const content = [planDigest, brief, folders, input.isLanded, ofMerged];
+  const content = [planDigest, brief, folders, input.isImplemented, ofMerged];
   const inputDigest = setupDigest(team, [prompts], budget, content);
 
   const last = record?.lastRun;
@@ -144,7 +144,7 @@ async function planWork(
         reviewer.role === "critic"
           ? criticise(reviewer, checklist, citedPaths, own, index === 0 ? input.summaries.byCode : undefined)
           : findDefects(reviewer, own);
-      return combineResults(await Promise.all(team.finders.map(run)));
+      return combineResults(await Promise.all(team.reviewers.map(run)));
     },
 
     sectionsForTriage: async (findings) => ({
@@ -164,7 +164,7 @@ async function planWork(
       const answersDigest = await digestOfAnswers(lookups, context);
       // A command reads with its own tools, and a reused run's lookups may have been too large to store.
       const hasUnknownLookups =
-        [...team.finders, team.refuter].some(({ model }) => model.isCommand) ||
+        [...team.reviewers, team.refuter].some(({ model }) => model.isCommand) ||
         (lastRun && !lastRun.lookups && coverage.some(({ reused }) => reused));
       const run = {
         inputDigest,

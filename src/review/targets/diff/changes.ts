@@ -6,7 +6,7 @@ import type { FileChange } from "../../../repo/history.ts";
 import { unique } from "../../../util/collections.ts";
 import { isProse } from "../../../util/file-kinds.ts";
 import { digest } from "../../../util/text.ts";
-import { isLacking, quotedPathsIn } from "../../../verdict/finding.ts";
+import { isUnfinishedStep, quotedPathsIn } from "../../../verdict/finding.ts";
 import type { Finding, StepRuling } from "../../../verdict/schema.ts";
 import { ifEvidenceIsValid } from "../../evidence/citations.ts";
 import type { Sources } from "../../evidence/sources.ts";
@@ -65,7 +65,8 @@ export class DiffChanges {
         const { status, reviewer, reason, evidence } = judged;
         // A step that left the change and is claimed again has lost its finding, so it must be judged again.
         const id = stepFindingId(checked, this.input);
-        if (isLacking(status) && !findings.some((old) => old.id === id && old.status !== "fixed")) return [];
+        if (isUnfinishedStep(status) && !findings.some((old) => old.id === id && old.status !== "fixed"))
+          return [];
         const ruling = await ifEvidenceIsValid({ status, reviewer, reason, evidence }, sources);
         return ruling ? [[checked, ruling] as const] : [];
       }),
@@ -102,6 +103,6 @@ export class DiffChanges {
 
   /** Unfinished work may appear in any file, and an unverifiable step's work in any file that belongs to no step. */
   private otherFilesDigest({ status }: StepRuling): string {
-    return isLacking(status) ? this.codeDigest : status === "unverifiable" ? this.noStepDigest : "";
+    return isUnfinishedStep(status) ? this.codeDigest : status === "unverifiable" ? this.noStepDigest : "";
   }
 }

@@ -2,7 +2,7 @@ import type { CheckedStep } from "../../../facts/diff/step.ts";
 import type { FileChange } from "../../../repo/history.ts";
 import { flatMapAsync, unique } from "../../../util/collections.ts";
 import { isSource, isTest } from "../../../util/file-kinds.ts";
-import { fitting } from "../../../util/text.ts";
+import { entriesThatFit } from "../../../util/text.ts";
 import { quotedPathsIn } from "../../../verdict/finding.ts";
 import type { Finding } from "../../../verdict/schema.ts";
 import { describeChange, type Patches } from "../../tools/diff.ts";
@@ -112,7 +112,7 @@ export async function diffFor(findings: Finding[], input: DiffInput, patches: Pa
     const own = await patches.pagesOf(file, room / 2);
     return "unreadable" in own ? [] : own;
   });
-  return fitting(pages, room).join("\n\n");
+  return entriesThatFit(pages, room).join("\n\n");
 }
 
 const lengthOf = (pages: string[]) => pages.reduce((sum, page) => sum + page.length, 0);

@@ -4,7 +4,7 @@ import type { StepOutcome } from "../../../ledger/round.ts";
 import { planTextAt } from "../../../plan/plan.ts";
 import { clip } from "../../../util/text.ts";
 import { STEP_NOT_DONE } from "../../../verdict/constants.ts";
-import { findingId, isLacking, isOpen } from "../../../verdict/finding.ts";
+import { findingId, isOpen, isUnfinishedStep } from "../../../verdict/finding.ts";
 import type { Finding, StepRuling } from "../../../verdict/schema.ts";
 import { capSeverity } from "../../../verdict/severity.ts";
 import type { VerifierRuling } from "../../roles/verifier.ts";
@@ -79,7 +79,7 @@ export function finalRulings(
   for (const [checked, { status, reviewer, reason, evidence }] of [...reused, ...judged]) {
     const id = stepFindingId(checked, input);
     // A reused ruling already reflects any earlier refutation, unless it calls the step unfinished.
-    const mayBeDenied = judged.has(checked) || isLacking(status);
+    const mayBeDenied = judged.has(checked) || isUnfinishedStep(status);
     const denial = mayBeDenied && review.refuted.find((finding) => finding.id === id)?.refutation;
     const needsRuling = review.findings.some(
       (finding) => finding.id === id && (isOpen(finding) || inDoubt.has(id)),

@@ -122,7 +122,7 @@ function diffWork(
   const files = input.files.filter((file) => !wasRead(file));
   const toRecheck = planFindings.filter(({ id }) => !rechecked?.ids.includes(id));
   const finishedRun = {
-    coverage: team.finders.map((reviewer) => ({ ...attributionOf(reviewer), finished: true })),
+    coverage: team.reviewers.map((reviewer) => ({ ...attributionOf(reviewer), finished: true })),
     dropped: reused?.lastRun.dropped ?? [],
     notes: reused?.lastRun.notes,
   };
@@ -148,7 +148,7 @@ function diffWork(
       const recheckContext = { ...context, prompts: PLAN_FINDING_PROMPTS, areOnPlan: true };
       const [read, planRecheck] = await Promise.all([
         readParts(
-          team.finders,
+          team.reviewers,
           division,
           withPlanFindings,
           reused?.listedFor === scope ? undefined : requirements,

@@ -15,11 +15,11 @@ import {
   stepAt,
 } from "./plan.ts";
 
-const changesAmong = memoize((same: Reference[]) => same.filter((it) => isWork(it) && it.claim !== "edits"));
+const changesAmong = memoize((same: Reference[]) => same.filter((it) => isWork(it) && it.intent !== "edits"));
 
 /** An index of all the references in a plan's documents, by path and by name. */
-export class Claims {
-  static readonly of = memoize((plan: Plan) => new Claims([{ plan }]));
+export class PlanIndex {
+  static readonly of = memoize((plan: Plan) => new PlanIndex([{ plan }]));
 
   readonly all;
   readonly paths;
@@ -70,7 +70,7 @@ export class Claims {
   );
 
   readonly onName = (name: string) => this.symbolsByName().get(name) ?? [];
-  readonly says = (path: string, ...any: Intent[]) => this.onPath(path).some((it) => any.includes(it.claim));
+  readonly says = (path: string, ...any: Intent[]) => this.onPath(path).some((it) => any.includes(it.intent));
   /** Whether the plan names a file with this stem. Components and modules are often known by their file's name. */
   readonly hasStem = (name: string) => this.stems().has(name);
   private readonly stems = once(() => new Set(this.paths.map(({ subject }) => stemOf(subject))));
