@@ -83,7 +83,7 @@ test("each link between the pages leads to a file and a heading", () => {
           .replace(/[^\w -]/g, "")
           .replaceAll(" ", "-"),
       );
-  const broken = PAGES.flatMap((page) =>
+  const broken = [...PAGES, "CHANGELOG.md"].flatMap((page) =>
     [...read(page).matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]*))?\)/g)].flatMap(([link, file, anchor]) => {
       const target = file ? posix.join(posix.dirname(page), file) : page;
       return existsSync(PROJECT + target) && (!anchor || anchorsOf(target).includes(anchor))

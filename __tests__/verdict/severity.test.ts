@@ -3,10 +3,10 @@ import { capByRule, capSeverity, configuredSeverity, dueForTriage } from "../../
 
 test.each([
   ["BLOCKER", {}, "BLOCKER"],
-  ["BLOCKER", { landed: false, linesMoved: undefined }, "BLOCKER"],
-  ["BLOCKER", { landed: true }, "MAJOR"],
+  ["BLOCKER", { alreadyImplemented: false, linesMoved: undefined }, "BLOCKER"],
+  ["BLOCKER", { alreadyImplemented: true }, "MAJOR"],
   ["BLOCKER", { linesMoved: true, untested: true }, "MINOR"],
-  ["MINOR", { landed: true }, "MINOR"],
+  ["MINOR", { alreadyImplemented: true }, "MINOR"],
 ])("%s with the caps %j is %s", (severity, reasons, capped) => {
   expect(capSeverity(severity, reasons)).toBe(capped);
 });

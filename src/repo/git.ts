@@ -31,6 +31,7 @@ export const FALLBACK_IDENTITY = ["-c", "user.name=plangate", "-c", "user.email=
 /** Turns a path into a pathspec that matches only itself. Otherwise `app/[id].ts` would match `app/i.ts`. */
 export const literal = (path: string) => `:(literal)${path}`;
 
+/** Uses Node's `execFile`, and not execa, because loading execa would make every run noticeably slower. */
 export class Git {
   constructor(
     private readonly cwd: string,
