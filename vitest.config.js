@@ -1,9 +1,20 @@
 import { defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
+
+/** Starts the slow files first, so that no worker is left with a long one at the end. */
+class SlowFirst extends BaseSequencer {
+  async sort(files) {
+    // The loop's tests and the e2e tests start many programs, which is cheapest while the worker is still small.
+    const order = [/\/loop\//, /\/e2e\//, /\.slow\./, /./];
+    const rank = ({ moduleId }) => order.findIndex((pattern) => pattern.test(moduleId));
+    return files.toSorted((a, b) => rank(a) - rank(b));
+  }
+}
 
 export default defineConfig({
   plugins: [
     {
-      // The tests run the real git, but start it from a smaller process, which is much faster.
+      // The tests run the real git, but start it from a shell, which is much faster.
       name: "launcher",
       transform: (code, id) =>
         id.endsWith("/src/repo/git.ts")
@@ -22,6 +33,7 @@ export default defineConfig({
     setupFiles: "__tests__/support/each-test.ts",
     // Files share a worker, so that src/ is loaded once. A test must leave no global state behind.
     isolate: false,
+    sequence: { sequencer: SlowFirst },
     // Concurrent tests wait for each other's git commands and bundles.
     testTimeout: 240_000,
     // Much of that time is waiting, so no core is kept free.

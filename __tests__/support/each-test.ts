@@ -1,4 +1,6 @@
-import { afterAll, afterEach } from "vitest";
+import { mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, afterEach, inject } from "vitest";
 import { violations } from "./openapi.ts";
 
 function failOnViolations() {
@@ -10,3 +12,9 @@ function failOnViolations() {
 
 afterEach(failOnViolations);
 afterAll(failOnViolations);
+
+// Each worker empties its own temporary folder after each test file, which is far faster than one removal at the end.
+const folder = join(inject("tempRoot"), String(process.pid));
+mkdirSync(folder, { recursive: true });
+Object.assign(process.env, { TMPDIR: folder, TEMP: folder });
+afterAll(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));

@@ -3,6 +3,7 @@ import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { inject } from "vitest";
 import { once } from "../../src/util/collections.ts";
 import { runSync } from "./launcher/index.ts";
 
@@ -34,22 +35,26 @@ export function createRepo(files = SHOP) {
   return isDeepStrictEqual(files, SHOP) ? copyOf(shopTemplate()) : withFirstCommit(files);
 }
 
-// Copying a folder costs less than starting git.
-const shopTemplate = once(() => withFirstCommit(SHOP).dir);
+// Copying a folder costs less than starting git. The templates outlast the temporary folder of one test file.
+const templateFolder = () => mkdtempSync(join(inject("tempRoot"), "template-"));
+const shopTemplate = once(() => {
+  const { dir } = withFirstCommit(SHOP, templateFolder());
+  git(dir, "repack", "-adn");
+  return dir;
+});
 const emptyTemplate = once(() => {
-  const dir = tempFolder();
+  const dir = templateFolder();
   git(dir, "init", "--template=", "--initial-branch=main");
   return dir;
 });
 
-function withFirstCommit(files) {
-  const repo = copyOf(emptyTemplate());
+function withFirstCommit(files, dir) {
+  const repo = copyOf(emptyTemplate(), dir);
   repo.commit(files);
   return repo;
 }
 
-function copyOf(template) {
-  const dir = tempFolder();
+function copyOf(template, dir = tempFolder()) {
   cpSync(template, dir, { recursive: true });
   const repo = {
     dir,

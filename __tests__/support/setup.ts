@@ -18,12 +18,24 @@ export const offlineIn = (folder) => ({
   AZURE_TOKEN_CREDENTIALS: "EnvironmentCredential",
 });
 
+/** These settings spare git some processes, threads and small files, and change none of its answers. */
+const FAST_GIT = `[maintenance]
+auto = false
+[core]
+logAllRefUpdates = false
+fsync = none
+[fetch]
+unpackLimit = 1
+[pack]
+threads = 1
+`;
+
 /** Gives the run one temporary folder, and keeps the developer's git config, tokens and proxies out of it. */
-export default function setup() {
+export default function setup({ provide }) {
   const folder = realpathSync.native(mkdtempSync(join(tmpdir(), "plangate-tests-")));
+  provide("tempRoot", folder);
   const gitConfig = join(folder, "gitconfig");
-  // Each commit would start one more process, and write its reflogs.
-  writeFileSync(gitConfig, "[maintenance]\nauto = false\n[core]\nlogAllRefUpdates = false\n");
+  writeFileSync(gitConfig, FAST_GIT);
   for (const name of Object.keys(process.env))
     if (/^(?:ANTHROPIC|OPENAI|AWS|AZURE|GOOGLE|CLOUD_ML|ACTIONS_ID|GITHUB|GH|GIT)_|_proxy$/i.test(name))
       delete process.env[name];

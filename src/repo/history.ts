@@ -30,8 +30,8 @@ export function mergeBase(store: ObjectStore, a: string, b: string): Promise<str
 }
 
 /** The files that differ between two commit ids. A moved file shows as a deletion and an addition. */
-export function changesBetween(store: ObjectStore, from: string, to: string): Promise<FileChange[]> {
-  return comparisonsIn(store)(from)(to);
+export async function changesBetween(store: ObjectStore, from: string, to: string): Promise<FileChange[]> {
+  return from === to ? [] : comparisonsIn(store)(from)(to);
 }
 
 const comparisonsIn = memoize((store: ObjectStore) =>

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { lstat } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
-import { filterAsync } from "../util/collections.ts";
+import { filterAsync, memoize } from "../util/collections.ts";
 import { hasKnownExtension } from "../util/file-kinds.ts";
 import { Git } from "./git.ts";
 import type { Tree } from "./tree.ts";
@@ -36,8 +36,8 @@ export async function ignoredAmong(
   paths: string[],
   { onlyByTree = false } = {},
 ): Promise<Set<string>> {
-  if (paths.length === 0) return new Set();
   const workTree = onlyByTree ? undefined : tree.workTree;
+  if (paths.length === 0 || (!workTree && (await ignoreFilesIn(tree)).length === 0)) return new Set();
   // Git refuses a path through a symlink on disk, such as a linked `node_modules`, so the link itself is checked.
   const links = new Map(
     await Promise.all(paths.map(async (path) => [path, workTree && (await linkOn(path, workTree))] as const)),
@@ -72,14 +72,17 @@ async function linkOn(path: string, root: string): Promise<string | undefined> {
   return undefined;
 }
 
-async function writeIgnoreFiles(tree: Tree): Promise<string> {
-  const folder = mkdtempSync(join(tree.store.folder, "ignore-"));
-  const files = (await tree.paths()).filter(
+const ignoreFilesIn = memoize(async (tree: Tree) =>
+  (await tree.paths()).filter(
     // A hand-made tree can hold ".." entries.
     (path) => /(?:^|\/)\.gitignore$/.test(path) && !path.split(/[\\/]/).includes(".."),
-  );
+  ),
+);
+
+async function writeIgnoreFiles(tree: Tree): Promise<string> {
+  const folder = mkdtempSync(join(tree.store.folder, "ignore-"));
   await Promise.all(
-    files.map(async (path) => {
+    (await ignoreFilesIn(tree)).map(async (path) => {
       const lines = (await tree.lines(path)) ?? [];
       mkdirSync(dirname(join(folder, path)), { recursive: true });
       writeFileSync(join(folder, path), `${lines.join("\n")}\n`);

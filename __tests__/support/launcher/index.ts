@@ -1,7 +1,7 @@
 import { MessageChannel, receiveMessageOnPort, Worker } from "node:worker_threads";
 import { launch } from "./client.js";
 
-const errorOf = (failure) => failure && Object.assign(new Error(failure.message), failure);
+const errorOf = (failure) => (failure ? Object.assign(new Error(failure.message), failure) : null);
 
 /** The part of Node's `execFile` that `src/repo/git.ts` uses. `vitest.config.js` gives it this one instead. */
 export function execFile(file, args, options, callback) {
