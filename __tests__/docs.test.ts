@@ -37,7 +37,7 @@ describe.each(rulesOnOnePlan)("the examples of %s", (rule) => {
 });
 
 test("the page on implementations lists their rules", () => {
-  const page = read("docs/implementation.md").match(/## With no key.*?^#/ms)[0];
+  const page = read("docs/implementation.md").match(/^\| Rule \|.*?^$/ms)[0];
   expect(firstColumn(page)).toEqual(Object.keys(DIFF_RULES));
 });
 

@@ -94,7 +94,7 @@ test("the plugin's version changes with its files, and only then", () => {
     execFileSync(process.execPath, ["scripts/bundle.mjs"], { cwd });
     return JSON.parse(readFileSync(join(cwd, "dist/.claude-plugin/plugin.json"), "utf8")).version;
   };
-  const first = versionAfter("src/cli.ts", "");
+  const first = JSON.parse(read("dist/.claude-plugin/plugin.json")).version;
   expect(versionAfter("src/cli.ts", "// A comment is not bundled.\n")).toBe(first);
   expect(versionAfter("src/cli.ts", 'process.title = "fixed";\n')).not.toBe(first);
 });

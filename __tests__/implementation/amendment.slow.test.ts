@@ -180,3 +180,18 @@ describe.concurrent("on the command line", () => {
     expect([run.report.verdict, amendmentIn(run)]).toEqual(["INCOMPLETE", { pending: true }]);
   });
 });
+
+test("a claimed step that only the amendment has asks for its acceptance, and a wrong one does not", async () => {
+  const added = "- [ ] Create `src/report.js` with the totals.\n";
+  const repo = branchWith({ [PLAN]: TAX_PLAN + added, "src/report.js": "export const total = 1;\n" });
+  const reasonFor = async (step) =>
+    implementationIn(await verify(repo, [PLAN, "--steps", step])).coverage[0].reason;
+  expect(await reasonFor("4")).toContain("Accept the amendment");
+  expect(await reasonFor("5")).toContain("does not list steps");
+  expect((await verify(repo, [PLAN, "--steps", "4", "--accept"])).report.verdict).toBe("GO");
+});
+
+test("verify of a change that only edits a plan says that none is linked", async () => {
+  const { stdout } = await cli(branchWith({ [PLAN]: WITH_FOURTH }), ["verify"]);
+  expect(stdout).toMatch(/^GO: no plan is linked to this change\n.*plangate verify PLAN/);
+});

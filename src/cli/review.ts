@@ -36,7 +36,9 @@ export interface ReviewFlags extends SettingFlags {
   preCommit?: boolean;
 }
 
-export type FoundJobs = Jobs & Pick<ReviewOptions, "tests" | "disputes"> & Pick<Result, "notices" | "error">;
+export type FoundJobs = Jobs &
+  Pick<ReviewOptions, "tests" | "disputes"> &
+  Pick<Result, "notices" | "error" | "nothingToReview">;
 
 export async function prepareReview(flags: ReviewFlags, runtime: Runtime, useModels: boolean) {
   const ledgerFile =
@@ -55,7 +57,7 @@ export async function reviewAndPrint(
   find: (scope: Scope, settings: Settings) => Promise<FoundJobs>,
 ): Promise<number> {
   const { ledgerFile, scope, options } = await prepareReview(flags, runtime, useModels);
-  const { tests, disputes, notices, error, ...jobs } = await find(scope, options.settings);
+  const { tests, disputes, notices, error, nothingToReview, ...jobs } = await find(scope, options.settings);
   if (useModels && !options.teamFor) log(runtime, FACTS_ONLY);
 
   if (jobs.implementations && (flags.accept || ledgerFile)) {
@@ -86,7 +88,7 @@ export async function reviewAndPrint(
   const result = error ? failedResult(error) : reviewed;
   const answers = disputes?.flatMap(({ id, argument }) => describeDispute(id, argument, result.reviews));
   const allNotices = [...(answers ?? []), ...(notices ?? [])];
-  const shown = { ...result, notices: allNotices.length > 0 ? allNotices : undefined };
+  const shown = { ...result, nothingToReview, notices: allNotices.length > 0 ? allNotices : undefined };
   runtime.stdout.write(RENDERERS[flags.format](shown, paintOf(runtime)));
   if (ledger) ledgerFile?.save(ledger);
   return EXIT_CODES[gateOf(result, options.settings["fail-on"])];

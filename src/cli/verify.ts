@@ -42,7 +42,9 @@ export async function findImplementations(
   const { implementations, notices } = found;
   const change = implementations[0]?.change ?? branch;
   if (implementations.length === 0)
-    notices.push("No plan is named, and none is linked to this change, so nothing was verified.");
+    notices.push(
+      "No plan is named, and none is linked to this change, so nothing was verified. Name one, as in `plangate verify PLAN`, or put `Plan: PLAN` in a commit message.",
+    );
   if (change?.files.length === 0)
     notices.push("The change is empty. Give --base the commit at which the work began.");
   // The working tree is already snapshotted, so files that the tests write are not reviewed.
@@ -55,7 +57,9 @@ export async function findImplementations(
   const error = isUnreported ? `the tests failed: \`${clip(command ?? "", 200)}\`` : undefined;
   // A plan that was only approved in an agent will not be in the pull request until it is saved.
   const missing = branch && linked ? missingPlan(branch, linked, settings) : [];
-  return { implementations: [...implementations, ...missing], tests, error, notices };
+  const jobs = [...implementations, ...missing];
+  const nothingToReview = jobs.length === 0 ? "no plan is linked to this change" : undefined;
+  return { implementations: jobs, tests, error, notices, nothingToReview };
 }
 
 async function linkedOrNamed(

@@ -35,6 +35,9 @@ import { EMPTY_REVIEW, type JobResult, unreviewed, withRecord } from "./reviewed
 import { reportsOnSteps } from "./step-reports.ts";
 import { reportOnTests } from "./test-result.ts";
 
+const ONLY_IN_AMENDMENT =
+  "the change claims a step that only its amendment of the plan has. Accept the amendment first";
+
 const GONE_NOTE =
   "The plan is gone from this change but its code is not, so what was found in it still counts. To correct it, restore it.";
 const GONE_FIX = "Restore the plan and correct it, or have someone with write access dismiss this.";
@@ -66,7 +69,11 @@ export async function reviewImplementation(
   const refutedInPlan = [ofPlan.own, ofPlan.atMerge].flatMap((record) => record?.refuted ?? []);
   const plan = withPromises(planToVerify.plan, refutedInPlan);
   const claims = claimsOf(job, plan, settings["require-all-steps"]);
-  if ("refusal" in claims) return implementationNotReviewed(job, options, claims.refusal);
+  if ("refusal" in claims) {
+    const amended = planIn(job.latest?.bytes);
+    const isInAmendment = job.merged && amended && !("refusal" in claimsOf(job, amended, false));
+    return implementationNotReviewed(job, options, isInAmendment ? ONLY_IN_AMENDMENT : claims.refusal);
+  }
 
   const stored = await recordOfCode(job, implementations, ledger);
   const dismissals = dismissalsFor(ledger, [job.path, ...pathsOf(stored), ...pathsOf(ofPlan.latest)]);

@@ -7,13 +7,8 @@ import { randomUUID } from "node:crypto";
 const END = randomUUID();
 const idleShells = [];
 
-/** Runs a program, and resolves to its `{ failure, stdout, stderr }`. */
-export function launch(request) {
-  const { timeout = Infinity, maxBuffer } = request.options;
-  // A shell enforces no limits, so Node runs the commands whose limits a test could reach.
-  const hasLowLimit = timeout < 120_000 || maxBuffer < 2 ** 28;
-  return hasLowLimit || process.platform === "win32" ? runWithNode(request) : runInShell(request);
-}
+/** Runs a program, and resolves to its `{ failure, stdout, stderr }`. Windows does not fork, and needs no shell. */
+export const launch = process.platform === "win32" ? runWithNode : runInShell;
 
 function runWithNode({ file, args, options, input }) {
   return new Promise((resolve) => {
@@ -25,8 +20,9 @@ function runWithNode({ file, args, options, input }) {
   });
 }
 
-async function runInShell({ file, args, options: { cwd = ".", env }, input }) {
-  const shell = idleShells.pop() ?? spawn("/bin/sh", [], { env: {} });
+async function runInShell({ file, args, options, input }) {
+  const { cwd = ".", env, timeout = 600_000, maxBuffer } = options;
+  const shell = idleShells.pop() ?? spawn("/bin/sh", [], { env: {}, detached: true });
   const variables = Object.entries(env)
     .filter(([name, value]) => /^[a-z_]\w*$/i.test(name) && value !== undefined)
     .map(([name, value]) => `${name}=${quoted(value)}`);
@@ -35,13 +31,19 @@ async function runInShell({ file, args, options: { cwd = ".", env }, input }) {
     ? `printf '${printfFormatOf(input)}' | ${command}`
     : `${command} </dev/null`;
   shell.stdin.write(`cd ${quoted(cwd)} && ${withInput}; printf '${END}%3d' $?; printf '${END}   ' >&2\n`);
+
+  const timer = setTimeout(() => process.kill(-shell.pid, "SIGKILL"), timeout);
   const [[stdout, code], [stderr]] = await Promise.all([shell.stdout, shell.stderr].map(readToEnd));
-  idleShells.push(shell);
-  return {
-    failure: code && { code, message: `${file} ${args.join(" ")} failed: ${stderr}` },
-    stdout,
+  clearTimeout(timer);
+  const failed = (how) => ({
+    failure: { message: `${file} ${args.join(" ")} failed: ${stderr}`, ...how },
+    stdout: stdout.subarray(0, maxBuffer),
     stderr,
-  };
+  });
+  if (code === undefined) return failed({ killed: true });
+  idleShells.push(shell);
+  if (stdout.length > maxBuffer) return failed({ code: "ERR_CHILD_PROCESS_STDIO_MAXBUFFER" });
+  return code === 0 ? { stdout, stderr } : failed({ code });
 }
 
 const quoted = (text) => `'${String(text).replaceAll("'", "'\\''")}'`;
@@ -52,17 +54,18 @@ const printfFormatOf = (input) =>
     .toString("latin1")
     .replace(/[^\w ./:]/g, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`);
 
-/** Resolves to what a command printed on a stream, and the number after the end mark. */
+/** Resolves to what a command printed on a stream, and the exit code, which is absent if the shell was killed. */
 function readToEnd(stream) {
   const chunks = [];
   const markLength = END.length + 3;
   let tail = "";
   return new Promise((resolve) => {
-    stream.on("data", function take(chunk) {
+    const onKilled = () => resolve([Buffer.concat(chunks)]);
+    stream.once("end", onKilled).on("data", function take(chunk) {
       chunks.push(chunk);
       tail = (tail + chunk.subarray(-markLength).toString("latin1")).slice(-markLength);
       if (tail.length < markLength || !tail.startsWith(END)) return;
-      stream.off("data", take);
+      stream.off("data", take).off("end", onKilled);
       resolve([Buffer.concat(chunks).subarray(0, -markLength), Number(tail.slice(-3))]);
     });
   });

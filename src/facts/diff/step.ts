@@ -52,7 +52,8 @@ export async function checkStep(
   const status = statusOf(observations, isOwn(claim, diff));
   const shown = observations.filter((item) => isDone(item) === (status === "done"));
   const reasons = unique(shown.map(({ summary }) => summary)).slice(0, MAX_REASONS);
-  const reason = clip(reasons.join("; "), 400) || "Nothing that it names shows in a diff";
+  const reason =
+    clip(reasons.join("; "), 400) || "It names no file or symbol that it creates, edits or deletes";
   // Files that are found by a name or a mere mention may be another step's, so they are a fallback.
   const sure = promised.filter(
     ({ state, isCertain, files }) => files.length > 0 && (isCertain || state !== "done"),
