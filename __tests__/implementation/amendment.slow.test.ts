@@ -186,7 +186,7 @@ test("a claimed step that only the amendment has asks for its acceptance, and a 
   const repo = branchWith({ [PLAN]: TAX_PLAN + added, "src/report.js": "export const total = 1;\n" });
   const reasonFor = async (step) =>
     implementationIn(await verify(repo, [PLAN, "--steps", step])).coverage[0].reason;
-  expect(await reasonFor("4")).toContain("Accept the amendment");
+  expect(await reasonFor("4")).toContain("only in the amended plan");
   expect(await reasonFor("5")).toContain("does not list steps");
   expect((await verify(repo, [PLAN, "--steps", "4", "--accept"])).report.verdict).toBe("GO");
 });

@@ -53,7 +53,7 @@ export async function checkStep(
   const shown = observations.filter((item) => isDone(item) === (status === "done"));
   const reasons = unique(shown.map(({ summary }) => summary)).slice(0, MAX_REASONS);
   const reason =
-    clip(reasons.join("; "), 400) || "It names no file or symbol that it creates, edits or deletes";
+    clip(reasons.join("; "), 400) || "It does not plainly say to create, change or delete a file or a name";
   // Files that are found by a name or a mere mention may be another step's, so they are a fallback.
   const sure = promised.filter(
     ({ state, isCertain, files }) => files.length > 0 && (isCertain || state !== "done"),
