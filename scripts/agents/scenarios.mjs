@@ -50,6 +50,15 @@ async function review(machine, host, plan, flags = "") {
   return JSON.parse(run.stdout).reviews[0];
 }
 
+/** The shell block of a page of the manual that has these words. */
+function exampleIn(page, words) {
+  const blocks = readFileSync(new URL(`../../docs/${page}.md`, import.meta.url), "utf8").split("```");
+  return blocks
+    .find((block) => block.startsWith("sh\n") && block.includes(words))
+    .slice(3)
+    .trim();
+}
+
 const sentTo = ({ model }, role) =>
   model.requests.flatMap((request) => (!role || request.role === role ? request.raw : [])).join("\n");
 
@@ -110,6 +119,14 @@ async function build(machine, host, steps, plan = TWO_FILES) {
 export const SCENARIOS = {
   async "the plugin installs from the installed package"(machine, host) {
     assert.match((await machine.run(host.list)).stdout, /plangate@plangate[\s\S]*enabled/);
+  },
+
+  async "the manual's update command works"(machine, host) {
+    const lines = exampleIn("agents", "marketplace update").split("\n");
+    const { code, stderr } = await machine.run(
+      lines.find((line) => line.startsWith(host.list.split(" ")[0])),
+    );
+    assert.equal(code, 0, stderr);
   },
 
   async "a phantom is sent back, and the corrected plan reaches the person"(machine, host) {
@@ -288,12 +305,29 @@ export const SCENARIOS = {
 export const CLAUDE_ONLY = {
   async "the manual's command/ example springs no trap"(machine, host) {
     const { plan, sprung } = await setTraps(machine, host);
-    const page = readFileSync(new URL("../../docs/models.md", import.meta.url), "utf8");
-    const example = page.split("```").find((block) => block.includes("command/claude"));
     const steps = [{ id: "1" }, { id: "2", opened: ["src/checkout.js"] }];
     machine.model.scripts.critic = Array(2).fill({ say: JSON.stringify({ steps, findings: [] }) });
-    const { code, stderr } = await machine.run(`${example.replace(/^sh/, "").trim()} -`, plan);
+    const { code, stderr } = await machine.run(`${exampleIn("models", "command/claude")} -`, plan);
     assert.equal(code, 0, stderr);
     assert.deepEqual([sprung(), sentTo(machine).includes(SECRET)], [[], false]);
+  },
+
+  async "the manual's loop example plans, codes and passes, with Codex as the reviewer"(machine) {
+    const manifest = { name: "shop", scripts: { test: "node --test" } };
+    write(machine.project, { "package.json": manifest, "package-lock.json": { lockfileVersion: 3 } });
+    await machine.run("git add -A && git -c user.name=t -c user.email=t@localhost commit -qm Test");
+    const submit = (name, input) => ({ calls: [{ group: "plangate", name, input }] });
+    const evidence = [{ kind: "quote", path: "src/vat.js", line: 1, text: "export const rate = 0.2;" }];
+    const file = { file_path: "src/vat.js", content: "export const rate = 0.2;\n" };
+    machine.model.scripts = {
+      agent: [{ say: "# VAT\n\n1. Create `src/vat.js`.\n" }, { calls: [{ name: "Write", input: file }] }],
+      critic: [submit("submit_review", { steps: [{ id: "1", blocks: [] }], findings: [] })],
+      rechecker: [
+        submit("submit_verification", { steps: [{ id: "1", status: "done", evidence }], findings: [] }),
+      ],
+    };
+    const { code, stdout, stderr } = await machine.run(exampleIn("loop", "plangate loop"));
+    assert.equal(code, 0, stdout + stderr);
+    assert.match((await machine.run("git log --branches=plangate --name-only")).stdout, /src\/vat\.js/);
   },
 };
