@@ -17,8 +17,8 @@ import { parseReport } from "./support/schemas.ts";
 const firstColumn = (text) => [...text.matchAll(/^\| `([\w.-]+)[^`]*` \|/gm)].map(([, name]) => name);
 
 const shop = createRepo({});
-cpSync(`${PROJECT}examples/shop/src`, `${shop.dir}/src`, { recursive: true });
-shop.commit({ "package.json": read("examples/shop/package.json") });
+cpSync(`${PROJECT}examples/shop`, shop.dir, { recursive: true });
+shop.commit({ "plans/tax.md": null });
 const { check } = await checkerFor(shop);
 
 // A collision takes two plans.

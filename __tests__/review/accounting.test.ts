@@ -54,6 +54,13 @@ describe.concurrent("a critic", () => {
 
   test.each([
     ["is taken at its word on the files that it read", { steps: [FIRST, SECOND], findings: [] }, "GO", 1],
+    [
+      "may give absolute paths",
+      { steps: [{ ...FIRST, opened: ["/shop/src/retry.js"] }, SECOND], findings: [] },
+      "GO",
+      1,
+    ],
+    ["is asked once more for the files that it read", { steps: [{ id: "1" }], findings: [] }, "GO", 2],
     ["must account for the steps too", { findings: [] }, "INCOMPLETE", 2],
   ])("that is a command %s", async (_, answer, verdict, runs) => {
     const reviewer = agent({ print: JSON.stringify(answer) });

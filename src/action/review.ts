@@ -60,7 +60,7 @@ export async function reviewPull(given: ReviewInput, context: ActionContext): Pr
     const withOwn = { ...opened.state, ledger: sharing.withThisJob(opened.state.ledger, false) };
     return ending({ result: resultOf([]), state: withOwn, belongsToOtherJob: true, toAnswer: [] });
   }
-  // The requests count as done only from here on. A run that fails earlier leaves them to the next.
+  // The requests are cleared only here, so a run that ends earlier leaves them queued for the next.
   const queue = { ...state.queue, requests: [] };
   if (!hasJobs) {
     const result = { ...resultOf([]), nothingToReview: work.nothingToReview };

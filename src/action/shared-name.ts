@@ -20,7 +20,7 @@ export function jobsSharing(
   const run = String(github.runId);
 
   const own = writers.find((other) => other.scope === scope);
-  // The same step with other inputs is this job before a workflow edit. Within one run, it is another matrix job.
+  // If an earlier run had this workflow step with other inputs, the workflow was edited, and that is still this job.
   const isOwnBeforeEdit = (other: WritingJob) => !own && place && other.place === place && other.run !== run;
   // After a push the other job may not have run yet. If it is still behind at this job's next run, it is forgotten.
   const current = writers.filter(

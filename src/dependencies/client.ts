@@ -80,7 +80,7 @@ function sizeOf(folder: string): number {
       0,
     );
   } catch {
-    // The client has just moved a folder. The next measurement will see it.
+    // The package manager moved a folder during the scan. The next scan counts it.
     return 0;
   }
 }

@@ -44,8 +44,8 @@ export async function uncheckImplemented(
     const first =
       isMarked && !reported.includes(id) && (planIn(jobOfDocument(job, document.file).firstVersion) ?? plan);
     if (isImplemented || (first && (marksWork(first) || first.ticked.size > 0))) return true;
-    // A step that is only begun excuses only what it replaces: a file to create would itself count as a sign of the
-    // step's work, and few edits shorten a file.
+    // A half-built step can explain why code that it replaces is gone. It cannot explain a line number past the end
+    // of a file, or a file that it should create and that exists already.
     const progress = step && (await progressAt(step));
     return progress === "done" || (progress === "begun" && isReplaced);
   });

@@ -42,8 +42,8 @@ export function siblingsOf(tree: Tree, own: string[], isPlan: (path: string) => 
   }
 
   /**
-   * Names a sibling that may create what `use` needs. An implemented sibling does not count, as its work has been
-   * undone.
+   * Names a sibling that may create what `use` needs. A sibling that is already implemented will create
+   * nothing more, so it does not count.
    */
   async function creating(use: Reference, { code }: PlanInTree): Promise<string | undefined> {
     for (const { path, plan } of await mentioning(spellingOf(use))) {

@@ -116,7 +116,7 @@ export class PlanFindings {
     const wasFound = this.foundBefore.has(id);
     if (!given) return wasFound;
     if (given.isFixed || (given.isWaived && dismissal)) return false;
-    // If the code had the defect before, a ruling that this code is gone needs evidence from the code.
+    // A defect that was found earlier stays, unless the recheck shows from the code that the work is gone.
     if (given.isUnbuilt) return wasFound && given.evidence.every(({ kind }) => kind === "plan");
     if (wasFound || given.evidence.some((it) => it.kind === "quote" && this.changedPaths.has(it.path)))
       return true;

@@ -10,8 +10,7 @@ const commit = text.regex(/^[0-9a-f]+$/);
 
 /** An object whose stored keys differ from its keys in the code. `storedAs` maps each key to its stored name. */
 function renamed<Shape extends z.ZodRawShape>(shape: Shape, storedAs: { [Key in keyof Shape]?: string }) {
-  // Swapping the two names works for both reading and writing. It also keeps a stored key that has the same spelling as
-  // a key in the code from being read as that key.
+  // The map goes both ways, so that one function serves for reading and for writing.
   const pairs = Object.entries(storedAs);
   const swapped = new Map([...pairs, ...pairs.map(([ours, stored]) => [stored, ours] as const)]);
   const swap = <Swapped>(value: object) =>

@@ -45,9 +45,9 @@ export function makesName(name: string, planIndex: PlanIndex): boolean {
 /** Whether the plan creates a name, or has another passage on it that might. */
 export function mayIntroduceName(use: Reference, planIndex: PlanIndex): boolean {
   const name = spellingOf(use);
-  const opensLine = (it: Reference) =>
+  const isEarlierOnLine = (it: Reference) =>
     it.line === use.line && planIndex.isBefore(it, use) && !saysItExists(it);
-  if (makesName(name, planIndex) || planIndex.onName(name).some(opensLine)) return true;
+  if (makesName(name, planIndex) || planIndex.onName(name).some(isEarlierOnLine)) return true;
   return otherPassagesOn(use, planIndex).some((place) => {
     const mayBeFromLibrary =
       use.kind === "symbol" && !use.isExisting && /\b(?:import|use|require)\b/.test(place.text);
@@ -67,9 +67,10 @@ export function mayIntroducePath(
   // In one step, the label "File: `a.ts`" before "Update `a.ts`" does not create the file. "Copy it to `a.ts`" may.
   const mayMake = (it: PathReference) =>
     it.intent === "writes" || it.line === use.line || !(step || use.isLabelled);
-  const isApart = (it: PathReference) =>
+  const isSeparateMention = (it: PathReference) =>
     (step && ![undefined, step].includes(planIndex.stepOf(it))) || (!it.isLabelled && mayMake(it));
-  const isEarlier = (it: PathReference) => !saysItExists(it) && planIndex.isBefore(it, use) && isApart(it);
+  const isEarlier = (it: PathReference) =>
+    !saysItExists(it) && planIndex.isBefore(it, use) && isSeparateMention(it);
   const hasFolder = (folder: string, inner: string) => `/${inner}`.includes(`/${folder}/`);
   const spellings = [use.subject, ...planIndex.fullerSpellings(use.subject)];
   // A folder that is copied, moved or cloned contains files that the plan never lists.

@@ -122,10 +122,11 @@ export interface Block extends Range {
   isQuote?: boolean;
 }
 
-/** One document of a plan. Nothing outside `plan/` reads its text for meaning. */
+/** One document of a plan. Code that interprets a plan's wording belongs in `plan/`. */
 export interface Plan {
   lines: string[];
-  /** The text that a reader sees, line for line, without comments, quoted code and instructions to the reviewer. */
+  /** The prose and the new code, line for line. Comments, shell commands, quoted current code and instructions to
+   * the reviewer are blank. `blocks` has the commands and the quoted code. */
   visibleText(): string[];
   headings: { line: number; level: number; title: string }[];
   steps: Step[];

@@ -139,7 +139,8 @@ function countsUp([first = "", second = ""]: string[]): boolean {
 
 /**
  * Whether a series of headings gives the steps in place of `others`. It does not if it only groups steps that are
- * numbered straight through it. If there are steps outside it, the series must have much of the plan's mentions.
+ * numbered straight through it. If there are steps outside it, the series must hold a large share
+ * of the files and names that the plan mentions.
  */
 function overrules(series: Section[], others: Section[], body: Passage[]): boolean {
   const sectionOf = new Map(series.flatMap((section) => section.rest.map((passage) => [passage, section])));

@@ -11,7 +11,7 @@ import { progressBlocks, stepTable } from "./step-blocks.ts";
 import { summaryBlocks } from "./summary.ts";
 import {
   describeAttribution,
-  describeDecisions,
+  describeNotices,
   describeReferenceState,
   describeReferences,
   describeReview,
@@ -68,7 +68,7 @@ export function renderMarkdown(
 
   // Blocks are given room in order of importance, which differs from the order in which they are shown.
   const waivers = fitting(describeWaivers(result).map((text) => `> ${inline(text)}`));
-  const decisions = fitting(describeDecisions(result).map((text) => `> ${inline(text)}`));
+  const notices = fitting(describeNotices(result).map((text) => `> ${inline(text)}`));
   const putOff = fitting(closed("put-off"));
   const overview = fitting(findingsTable(serious));
   const worst = fitting(inFull(serious.slice(0, 1)));
@@ -106,7 +106,7 @@ export function renderMarkdown(
   const blocks = [
     `### plangate: ${label} — ${inline(clip(reason, 400))}`,
     ...waivers,
-    ...decisions,
+    ...notices,
     ...putOff,
     ...unfinished,
     ...aboveTable,

@@ -142,7 +142,7 @@ export function describeReview(review: Review): string {
 }
 
 /** The notices that are shown above the findings. */
-export function describeDecisions({ reviews, override, error, notices = [] }: Result): string[] {
+export function describeNotices({ reviews, override, error, notices = [] }: Result): string[] {
   const stuck = override ? [] : reviews.filter(({ stuckAfter }) => stuckAfter);
   return [
     ...(override && error ? [error] : []),

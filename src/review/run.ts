@@ -118,7 +118,7 @@ async function runRoles<Results extends ReviewersOutput>(
   const rechecksFor = (reviewer: Reviewer) =>
     reviewer.model.label === model.label ? unassigned.pop() : undefined;
   const found = await work.find({ ...context, sections, earlierIds, rechecksFor }, done);
-  // An open finding with no answer stays open. A fixed finding whose fix has gone needs an answer, or it would pass.
+  // Only a fixed finding whose evidence has gone must get an answer. An open finding with no answer just stays open.
   const rechecked = await recheck(team, shared.left, context, (finding) => !isOpen(finding));
   const { steps = [] } = found;
   const { findings: merged, leftOut } = applyRound(earlier, {

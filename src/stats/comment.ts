@@ -23,7 +23,7 @@ export interface CountedReview extends Omit<ReviewCounts, "findings"> {
 interface CountedWaiver {
   by: string;
   how: (typeof WAIVER_KINDS)[number];
-  /** What was waived. It identifies the waiver, which several jobs of one pull request may each store. */
+  /** Identifies the waiver, so that copies from several jobs count once. */
   subject: string;
 }
 

@@ -5,7 +5,7 @@ import { throughLinks } from "./replace-file.ts";
 const STALE_MS = 10_000;
 const RETRY_MS = 10;
 
-/** Waits until no other process is changing the file, and returns the function that releases the lock. */
+/** Waits up to 30 seconds for other processes to release the file, and returns the function that releases it. */
 export function lockFile(path: string): () => void {
   const file = throughLinks(path);
   const deadline = Date.now() + 3 * STALE_MS;

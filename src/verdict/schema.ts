@@ -307,7 +307,9 @@ export const resultSchema = z.object({
     })
     .optional()
     .describe("Someone with write access set the skip label, so the verdict is GO."),
-  nothingToReview: maybeText.describe("Why nothing was reviewed. Absent if the change simply has no plan."),
+  nothingToReview: maybeText.describe(
+    "Why nothing was reviewed, if there is more to say than that no plan changed.",
+  ),
   notices: z.array(text).optional().describe("Messages about the run as a whole."),
   revision: revision.optional().describe("From `plangate revise`. The review is then of the revised plan."),
   loop: loop.optional().describe("From `plangate loop`."),

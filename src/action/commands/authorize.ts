@@ -45,8 +45,8 @@ export async function commenterMayStartReview(
     ({ gate, commentOn, isUnstored }) => gate === "open" && !commentOn && !isUnstored,
   );
   if (hadNoReview || (await context.hasWriteAccess(commenter))) return true;
-  // This job may also have replaced the job of a command by someone with write access. One later verdict can come from
-  // a job that was already ending, so it takes two to show that the command was read.
+  // GitHub may have cancelled a waiting job for an allowed command in favour of this one. A command counts as handled
+  // only after two later verdicts, since the first may come from a job that started before the command.
   const readUntil = Date.parse(verdicts[1]?.createdAt ?? "") || 0;
   for (const comment of commandsAfter(stateIn(thread)?.queue.lastCommand ?? 0, thread))
     if (Date.parse(comment.createdAt) >= readUntil && (await context.hasWriteAccess(comment.author)))

@@ -57,8 +57,10 @@ export class Accounting {
   }
 
   private hasReadFileOf({ id, files }: StepChecklist): boolean {
-    const opened = this.opened ?? new Set(this.accountsOf(id).flatMap((it) => it.opened.map(cleanPath)));
-    return files.length === 0 || files.some((path) => opened.has(path));
+    // A command may give absolute paths.
+    const reported = this.accountsOf(id).flatMap((it) => it.opened.map((path) => `/${cleanPath(path)}`));
+    const isRead = (path: string) => this.opened?.has(path) ?? reported.some((it) => it.endsWith(`/${path}`));
+    return files.length === 0 || files.some(isRead);
   }
 
   private omissionsIn(step: StepChecklist): string[] {

@@ -104,8 +104,10 @@ export async function criticise(
   const coverage = await runRole(reviewer, { ...task, submit }, { ...context, tools: () => tools });
   const unexamined = [...accounting.incomplete, ...checklist.slice(MAX_STEPS)].map(({ id }) => id);
   if (!coverage.finished || unexamined.length === 0) return { ...proposals.outcome, coverage, summary };
-  // In a review of edits, an earlier round examined the other steps, so any account at all is enough.
-  const hasExaminedNone = context.isOnEdits ? accounting.hasNoAccount : accounting.isEmpty;
+  // An account of any step is enough after an edit, since the other steps were examined before. It is also enough
+  // from a command, whose reading cannot be seen.
+  const isAccountEnough = context.isOnEdits || reviewer.model.isCommand;
+  const hasExaminedNone = isAccountEnough ? accounting.hasNoAccount : accounting.isEmpty;
   const shortfall = hasExaminedNone ? { finished: false, reason: NONE_EXAMINED } : {};
   return { ...proposals.outcome, coverage: { ...coverage, unexamined, ...shortfall }, summary };
 }

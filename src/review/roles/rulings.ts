@@ -66,7 +66,8 @@ export function withRuling(finding: Finding, ruling: Ruling): Finding {
 
 /**
  * Filters the serious findings that triage added. Nobody checks these again, so they cannot revive a refuted finding.
- * One with an open finding's title counts only if it is more severe. One with a closed finding's title repeats that.
+ * If an addition has an open finding's title, it counts only if it is more severe. If it has a closed finding's
+ * title, it is marked as a repeat of that finding.
  */
 export function additionsTo(known: Finding[], added: Finding[]): Finding[] {
   const withId = (id: string | undefined) => known.find((other) => other.id === id);

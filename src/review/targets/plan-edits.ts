@@ -49,7 +49,7 @@ export async function readingOfEdits(plan: PlanToRead, editedLines: EditedLines,
     const files = digests.files.filter((file) => !examined.includes(file.digest)).map(({ path }) => path);
     if (files.length === 0 && examined.includes(digests.text)) return [];
     const own = edited.filter((line) => contains(step, line));
-    // A step with no edited line has lost text, has changed files, or was skipped. Then all its blocks are listed.
+    // If the step needs a review but has no edited line, all of its blocks are listed.
     const blocks = step.blocks.filter(
       (block) => own.length === 0 || own.some((line) => contains(block, line)),
     );
