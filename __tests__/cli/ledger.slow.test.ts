@@ -136,3 +136,25 @@ test
       0o666, 1,
     ]);
   });
+
+test.concurrent("dismissing before any run has stored findings says how to store them", async () => {
+  const { code, stderr } = await cli(createRepo(), [
+    "dismiss",
+    "3fa9c1",
+    "--ledger",
+    "none",
+    "--reason",
+    "No",
+  ]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining("First run check")]);
+});
+
+test.concurrent("the first line tells a waived finding from one that is still open", async () => {
+  const plan = "1. Call the existing `migrate_schema()`.\n2. Run `npm run test:tax`.\n";
+  const repo = createRepo().write({ "plans/tax.md": plan });
+  const ledger = ["--ledger", ".git/ledger"];
+  const { review } = await cliJson(repo, ["check", "plans/tax.md", ...ledger]);
+  await cli(repo, ["dismiss", review.findings[0].id, ...ledger, "--reason", "It is elsewhere"]);
+  const { stdout } = await cli(repo, ["check", "plans/tax.md", ...ledger]);
+  expect(stdout).toMatch(/^GO-WITH-CHANGES.*`migrate_schema` does not exist; still open: .*test:tax/);
+});

@@ -195,3 +195,10 @@ test("verify of a change that only edits a plan says that none is linked", async
   const { stdout } = await cli(branchWith({ [PLAN]: WITH_FOURTH }), ["verify"]);
   expect(stdout).toMatch(/^GO: no plan is linked to this change\n.*plangate verify PLAN/);
 });
+
+test("a finding on a step that an unaccepted amendment drops says to accept it", async () => {
+  const run = await verify(branchWith({ ...TWO_STEPS, [PLAN]: WITHOUT_THIRD }), [PLAN, "--steps", "1-3"]);
+  expect(implementationIn(run).findings.map(({ fix }) => fix)).toEqual([
+    expect.stringContaining("accept the amendment"),
+  ]);
+});

@@ -82,7 +82,7 @@ describe.concurrent("with no key", () => {
     const repo = shopWith(plan);
     const { stdout, stderr, code } = await cli(repo, ["revise", PLAN]);
     expect([code, saved(repo)]).toEqual([0, plan]);
-    expect(stderr).toContain("only moved paths, plain typos and drifted lines");
+    expect(stderr).toContain("only file paths and line numbers");
     gitApply(repo, stdout);
     expect(saved(repo)).toBe(plan.replace("retry", "again"));
   });

@@ -64,6 +64,10 @@ export function findingsNamed(typed: string[], path: string) {
   const [first = "", ...rest] = typed;
   const plan = rest.length > 0 && !/^[\da-f]+$/i.test(first) ? asGitPath(first) : undefined;
   const ids = (plan ? rest : typed).map((id) => id.toLowerCase());
+  if (!existsSync(path))
+    throw new InputError(
+      `There is no ledger at ${path}. First run check, review or verify with the same --ledger, to store the findings.`,
+    );
   const { ledger } = readLedger(path);
   const records = plansNamed(plan, recordsIn(ledger));
   const known = idsIn(records);

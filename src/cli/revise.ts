@@ -26,7 +26,7 @@ export async function runRevise(argument: string, flags: ReviseFlags, runtime: R
   if (!options.teamFor)
     log(
       runtime,
-      "no model is named and no key is set, so only moved paths, plain typos and drifted lines are corrected. Set ANTHROPIC_API_KEY or OPENAI_API_KEY to have every finding answered.",
+      "no model is named and no key is set, so only file paths and line numbers are corrected. Set ANTHROPIC_API_KEY or OPENAI_API_KEY to have every finding answered.",
     );
 
   const first = await reviewOnRequest(job, options);

@@ -15,7 +15,7 @@ function describeAnswer({ decision, severity, title, reason }: Answer): string {
 function describeOutcome({ patch, rounds, was }: Revision, review: Review): string {
   const unchanged =
     review.findings.some(isOpen) && isFactsOnly(review)
-      ? "With no model, only a moved path or drifted lines can be corrected"
+      ? "With no model, only file paths and line numbers can be corrected"
       : "Nothing was changed";
   return patch
     ? `Revised in ${count(rounds, "round")}, from ${was} to ${describeReview(review)}`

@@ -33,7 +33,7 @@ export function headlineOf(result: Result, { withCause = true } = {}): { label: 
     return because(`${skipped.by} set the label \`${skipped.label}\`, so nothing was reviewed`, ...waived);
   if (override) return because(`${override.by} overrode the verdict: ${brief(override.reason)}`, ...waived);
   const caveats = [...describeAmendments(reviews), ...describeUnread(gating(reviews))];
-  return because(...waived, reasonFor(result, withCause), ...caveats);
+  return because(...waived, reasonFor(result, withCause, waived.length > 0), ...caveats);
 }
 
 function summarizeWaivers(result: Result): string[] {
@@ -77,7 +77,11 @@ export function describeWaivers(result: Result): string[] {
 }
 
 /** The one reason for the verdict. */
-function reasonFor({ verdict, reviews: all, error, nothingToReview }: Result, withCause: boolean): string {
+function reasonFor(
+  { verdict, reviews: all, error, nothingToReview }: Result,
+  withCause: boolean,
+  hasWaiver: boolean,
+): string {
   if (error) return error;
   if (all.length === 0) return nothingToReview ?? "no plan is added or edited";
   const reviews = gating(all);
@@ -89,8 +93,11 @@ function reasonFor({ verdict, reviews: all, error, nothingToReview }: Result, wi
       : `${describeAttribution(entry)} did not finish`;
   const findings = reviews.flatMap((review) => review.findings);
   const [worst, ...others] = findings.filter(isOpen).sort(worstFirst);
-  if (worst && verdict !== "GO")
-    return others.length > 0 ? withMore(worst.title, others.length) : worst.title;
+  if (worst && verdict !== "GO") {
+    // Otherwise this finding would read as one of the waived ones that are named before it.
+    const label = hasWaiver ? "still open: " : "";
+    return label + (others.length > 0 ? withMore(worst.title, others.length) : worst.title);
+  }
 
   const steps = all.flatMap((review) => review.steps ?? []);
   const advice = resultOf(

@@ -44,7 +44,7 @@ export function stepsListedIn(text: string, plan: Plan): Step[] | { refusal: str
   if (listed.length > 0 && listed.every((found) => found.length > 0) && !isMixed) return listed.flat();
   const ids = clip(steps.map(({ id }) => id).join(", "), 200);
   return {
-    refusal: `"${clip(text, 60)}" does not list steps of this plan, whose steps are ${ids}. List just those that the change carries out, as in "steps 1-3"`,
+    refusal: `"${clip(text, 60)}" does not list steps of this plan, whose steps are ${ids}. List just those that the change carries out, as in "steps 1-3". To correct a commit's list, give one in the description, or run plangate verify PLAN --steps LIST`,
   };
 }
 

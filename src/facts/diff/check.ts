@@ -1,3 +1,4 @@
+import { amendmentOf } from "../../change/implementation/amendment.ts";
 import { isClaimed, type StepClaim } from "../../change/implementation/claims.ts";
 import type { ImplementationJob } from "../../change/implementation/job.ts";
 import type { Settings } from "../../config/schema.ts";
@@ -45,10 +46,13 @@ export async function checkDiff(
     isAmongChecks(plan, it.line) ? { ...it, isCertain: false } : it,
   );
 
+  const otherwise = amendmentOf(job).amendment?.pending
+    ? "accept the amendment if that drops it"
+    : "say in the plan what was done instead";
   const findingsOf = (found: Observation[], of: CheckedStep[]) =>
     found.flatMap(({ fault, subject, line, summary, isCertain }) => {
       if (!fault) return [];
-      const fix = `${FIXES[fault.rule] ?? "Add it"}, or say in the plan what was done instead.`;
+      const fix = `${FIXES[fault.rule] ?? "Add it"}, or ${otherwise}.`;
       const caps = { unclaimedStep: !of.every(({ claim }) => isClaimed(claim)), uncertainInDiff: !isCertain };
       const at = { rule: fault.rule, line, step: stepOf({ line })?.id, subject, caps };
       return findingFor(wrong("MAJOR", summary, fix, fault.searched), at, { plan }, settings);
