@@ -24,7 +24,12 @@ describe.concurrent("--explain", () => {
         /A file, said to exist \(from "Modify"\): the tree has src\/cart.js/,
       ),
       row(1, "src/pay.js", "refuted", /does not exist \(missing-file\)/),
-      row(2, "fetchRate", "unchecked", /only mentioned: it is nowhere in the code/),
+      row(
+        2,
+        "fetchRate",
+        "unchecked",
+        /not plainly said to be in this repository: it is nowhere in the code/,
+      ),
       row(3, "src/tax.js", "confirmed", /said to be new/),
       row(3, "status", "unchecked", /plain word/),
       row(4, "src/gone.js", "unchecked", /plangate-ignore/),

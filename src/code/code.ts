@@ -48,7 +48,7 @@ export class Code {
     (await this.words.occurrences(word)).filter(({ path }) => !isProse(path)),
   );
 
-  /** The first lines of code that have a word, each with its whole text. */
+  /** Up to 200 lines of code that have a word, each with its whole text. `occurrences` has all the places. */
   async linesWith(word: string): Promise<Hit[]> {
     const whole = async (hit: Hit) => ({ ...hit, text: (await this.lines(hit.path))?.[hit.line - 1] ?? "" });
     return Promise.all((await this.occurrences(word)).slice(0, MAX_LINES_READ).map(whole));

@@ -26,7 +26,7 @@ export class PlanInTree {
     return new PlanInTree(this.planIndex, this.planPath, await this.code.at(tree));
   }
 
-  /** Every file or folder that a path can mean, likeliest first. */
+  /** Every file or folder that a path can mean, likeliest first. `cart.js` can mean `src/cart.js`, for example. */
   readonly resolve = memoize((written: string) => {
     const found = this.code.index.resolve(written, folderOf(this.planPath));
     // If the plan creates `evals/`, then `evals/README.md` is not the root's README.
@@ -41,7 +41,10 @@ export class PlanInTree {
     return isFromRoot ? found.filter((path) => path === written) : found;
   }
 
-  /** The files that a path can mean. Empty if the path may also mean a file that the tree lacks. */
+  /**
+   * Like `resolve`, but only files, and none if there is doubt. If the plan also names a `lib/cart.js` that does not
+   * exist yet, then `cart.js` may mean that file, so it gives nothing.
+   */
   readonly filesAt = memoize((written: string): string[] => {
     const { files } = this.code.index;
     const fuller = this.planIndex.fullerSpellings(written).map(this.resolve);

@@ -61,7 +61,7 @@ export interface Facts extends RuleContext {
 interface CheckOptions {
   /** Also looks up names that are only mentioned, which make no finding and cost a search of the whole tree. */
   withMentions?: boolean;
-  /** The findings of an earlier run. A later tick or path of another repository does not lower or remove them. */
+  /** The findings of an earlier run. Ticking a box, or naming another repository, must not excuse these. */
   reported?: Finding[];
   ignoreRules?: IgnoreRules;
 }

@@ -27,7 +27,7 @@ export function explain({ results, tree: { planIndex }, checked }: Facts): Expla
         : unchecked(ignored);
       const intent = INTENTS[reference.intent] ?? (saysItExists(reference) ? "said to exist" : "");
       const words = reference.words && intent ? ` (from "${reference.words}")` : "";
-      const reading = `${nounFor(reference)}, ${intent || "only mentioned"}${words}`;
+      const reading = `${nounFor(reference)}, ${intent || "not plainly said to be in this repository"}${words}`;
       return { line, subject, state, why: `${reading}: ${why}.` };
     });
     const whyUnread = (text: string) => unchecked(/^\w+$/.test(text) ? PLAIN_WORD : NO_REFERENCE);

@@ -19,6 +19,7 @@ export const MAY_BE_INTRODUCED = "another passage of the plan may create it";
 export const confirmed = (why: string): RuleOutcome => ({ state: "confirmed", why });
 export const unchecked = (why: string) => ({ state: "unchecked", why }) as const;
 
+/** `searched` says what was looked for and not found. `shown` is a line of code to quote as evidence. */
 export function wrong(
   severity: Severity,
   title: string,
@@ -27,7 +28,8 @@ export function wrong(
   shown?: Hit,
 ): Problem {
   const evidence: Problem["evidence"] = searched ? [{ kind: "search", text: searched }] : [];
-  if (shown?.text) evidence.push({ kind: "quote", ...shown, text: clip(shown.text, 300) });
+  if (shown?.text)
+    evidence.push({ kind: "quote", path: shown.path, line: shown.line, text: clip(shown.text, 300) });
   return { state: "wrong", severity, title, fix, evidence };
 }
 

@@ -35,7 +35,7 @@ import { EMPTY_REVIEW, type JobResult, unreviewed, withRecord } from "./reviewed
 import { reportsOnSteps } from "./step-reports.ts";
 import { reportOnTests } from "./test-result.ts";
 
-const ONLY_IN_AMENDMENT = "a claimed step is only in the amended plan, so accept that first";
+const ONLY_IN_AMENDMENT = "a claimed step is only in the amended plan";
 
 const GONE_NOTE =
   "The plan is gone from this change but its code is not, so what was found in it still counts. To correct it, restore it.";

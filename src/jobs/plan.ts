@@ -26,7 +26,7 @@ import { capsFor, factsOf, noLongerChecked } from "./plan-facts.ts";
 import { EMPTY_REVIEW, type JobResult, unreviewed, withRecord } from "./reviewed.ts";
 
 const MERGED_NOTE =
-  "The base branch already has this plan, so a fault that it has there too is at most MINOR.";
+  "The base branch already has this plan, so an old fault is at most MINOR, unless this change edits its line.";
 
 const MAX_LISTED = 10;
 const NOT_RUN = {

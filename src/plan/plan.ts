@@ -10,6 +10,7 @@ export type Intent =
   | "edits"
   /** The subject exists now, and may be gone afterwards. */
   | "replaces"
+  /** This is also the intent of the source of a move or a rename. Its destination is `writes`. */
   | "deletes"
   | "uses"
   /** The subject is only read or cited, so the work does not depend on it. */

@@ -109,7 +109,7 @@ export const finding = z
     file,
     line: number.describe("The line in the plan, counted from 1."),
     planText: maybeText.describe("The text of that line. Only a model's finding has it."),
-    step: maybeText.describe("The id of the step that contains the line."),
+    step: maybeText.describe("The id of the step that contained the line when the finding was last raised."),
     subject: maybeText.describe("The path or symbol that a fact finding is about."),
     title: text,
     consequence: maybeText.describe("What goes wrong if the plan is followed."),
