@@ -33,6 +33,8 @@ export default defineConfig({
     setupFiles: "__tests__/support/each-test.ts",
     // Files share a worker, so that src/ is loaded once. A test must leave no global state behind.
     isolate: false,
+    // The runs make much short-lived garbage, and a larger young generation collects it less often.
+    execArgv: ["--max-semi-space-size=64"],
     sequence: { sequencer: SlowFirst },
     // Concurrent tests wait for each other's git commands and bundles.
     testTimeout: 240_000,

@@ -86,7 +86,7 @@ test.each(Object.keys(SOURCES))(
 
 test("the plugin's version changes with its files, and only then", () => {
   const cwd = tempFolder();
-  for (const name of ["package.json", "plugin", "scripts", "src"])
+  for (const name of ["package.json", "tsconfig.json", "plugin", "scripts", "src"])
     cpSync(join(PROJECT, name), join(cwd, name), { recursive: true });
   symlinkSync(join(PROJECT, "node_modules"), join(cwd, "node_modules"), "junction");
   const versionAfter = (path, addition) => {
