@@ -129,6 +129,9 @@ export async function withAcceptances(
   const acceptances = accept ? withAccepted(stored, jobs, await personIn(runtime)) : stored;
   if (acceptances !== stored) ledgerFile?.saveAcceptances(acceptances);
   else if (accept)
-    log(runtime, "there is nothing to accept, as the change edits no merged plan that it implements.");
+    log(
+      runtime,
+      "there is nothing to accept. The change must edit a merged plan, and link to it with a Plan: line.",
+    );
   return Promise.all(jobs.map((job) => asAccepted(job, acceptances)));
 }

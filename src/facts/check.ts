@@ -61,7 +61,10 @@ export interface Facts extends RuleContext {
 interface CheckOptions {
   /** Also looks up names that are only mentioned, which make no finding and cost a search of the whole tree. */
   withMentions?: boolean;
-  /** The findings of an earlier run. Ticking a box, or naming another repository, must not excuse these. */
+  /**
+   * The findings of an earlier run. A ticked step or a sign of another repository normally lowers or hides a finding.
+   * It does not do so for these, or an author could pass by adding one.
+   */
   reported?: Finding[];
   ignoreRules?: IgnoreRules;
 }
@@ -113,6 +116,7 @@ export async function checkFacts(
   const findings = await flatMapAsync(wrongAmong(results), async ({ rule, reference, id, outcome }) => {
     if (rule === fileExists && alreadyThere.length > 0) return [];
     const [{ line, subject }, document] = [reference, planIndex.documentOf(reference)];
+    // A step that was ticked when it was first committed records finished work, and is not a plan any more.
     const isTickedRecord = !blocked.includes(id) && (await cameTicked(reference, job, document));
     const caps = { cameTicked: isTickedRecord, alreadyImplemented: isImplemented };
     return findingFor(outcome, { rule: rule.id, line, subject, caps }, document, settings);

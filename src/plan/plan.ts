@@ -135,9 +135,10 @@ export interface Plan {
   references: Reference[];
   /** Code spans that gave no reference. */
   unread: { line: number; text: string }[];
+  /** The fenced blocks, and the commands that stand on a line of their own. */
   blocks: Block[];
   nonGoals: string[];
-  /** The first line that runs a code generator, which writes files that the plan does not list. */
+  /** The first line that runs a known scaffolding command, such as `rails generate`, which writes unlisted files. */
   generatorLine(): number | undefined;
   /** The numbers of the lines that belong to a ticked box. */
   ticked: Set<number>;

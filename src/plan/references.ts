@@ -83,7 +83,7 @@ function passageReferences(
     // The words before and after a list of names apply to each name: "the existing `a()` and `b()` in `c.ts`".
     const [first = index, last = index] = [lists[index]?.[0], lists[index]?.at(-1)];
     const around = { ...sentenceOf(last), before: sentenceOf(first).before };
-    const named = { opening, next: files[last + 1] };
+    const named = { opening, next: files[last + 1], nextText: mentions[last + 1]?.text };
     const found = item
       ? symbolReference(mention, item, instruction, instruction?.isLabel ? sentence : around, named)
       : referencesInCommands([mention.text], mention.line, isRun(passage, instruction, sentence));

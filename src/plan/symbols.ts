@@ -11,13 +11,16 @@ const INTENTS: Partial<Record<Verb, Intent>> = {
   delete: "deletes",
 };
 
-/** `files` are the file that opens the sentence, and the mention after this one if it is a file. */
+/** Matches a package's name, such as `ioredis`, `node:http` or `@scope/name`, but not `placeOrder` or `billing/`. */
+const PACKAGE = /^@?[a-z][a-z\d.:/-]*(?<!\/)$/;
+
+/** `files` has the file that opens the sentence, and the next mention: as `next` if it is a file, and as text. */
 export function symbolReference(
   { line }: Mention,
   { name, owner, isCall, isSignature }: ParsedSymbol,
   instruction: Instruction | undefined,
   sentence: Sentence,
-  files: { opening?: string; next?: string },
+  files: { opening?: string; next?: string; nextText?: string },
 ): SymbolReference[] {
   const following = wordsIn(sentence.after);
   const isNamedAsCode = [following[0], wordsIn(sentence.before).at(-1)].some((it = "") => CODE_NOUNS.has(it));
@@ -25,8 +28,9 @@ export function symbolReference(
   const [preposition, object] = following.slice(CODE_NOUNS.has(following[0] ?? "") ? 1 : 0);
   const isPlaced = (preposition === "in" || preposition === "from") && object === SLOT;
   const path = (isPlaced && files.next) || (instruction?.isInOpeningFile ? files.opening : undefined);
-  // In "`parse` from zod", the name belongs to a library.
-  const isUncertain = (preposition === "from" && object !== SLOT) || isConditional(sentence);
+  // In "`parse` from zod", the name belongs to a library, whether or not "zod" is set as code.
+  const mayBeLibrary = object !== SLOT || (!files.next && PACKAGE.test(files.nextText ?? ""));
+  const isUncertain = (preposition === "from" && mayBeLibrary) || isConditional(sentence);
   const isExisting = !isUncertain && isCalledExisting(sentence);
   const instructed = instruction && intentOf(instruction, following);
   const stated =

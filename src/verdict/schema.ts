@@ -104,7 +104,9 @@ export const finding = z
       .optional()
       .describe("Refines `dismissed`: the step is put off, or an ignore marker or rule exempts it."),
     new: z.boolean().optional().describe("Whether it is new since the plan's last edit. Needs a ledger."),
-    late: flag.describe("An earlier release lowered it because it was found late. It awaits triage."),
+    late: flag.describe(
+      "An earlier release lowered it because it was on text that an earlier round had passed. It awaits triage.",
+    ),
     rule: text,
     file,
     line: number.describe("The line in the plan, counted from 1."),
