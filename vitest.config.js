@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
 
@@ -38,7 +39,7 @@ export default defineConfig({
     sequence: { sequencer: SlowFirst },
     // Concurrent tests wait for each other's git commands and bundles.
     testTimeout: 240_000,
-    // Much of that time is waiting, so no core is kept free.
-    maxWorkers: "100%",
+    // A worker often waits for git or a server, so there is one more worker than there are cores.
+    maxWorkers: availableParallelism() + 1,
   },
 });

@@ -34,8 +34,9 @@ export function agent(...turns) {
   const calls = () =>
     existsSync(log)
       ? readFileSync(log, "utf8")
-          .trim()
           .split("\n")
+          // The text after the last line break is empty, or is still being written.
+          .slice(0, -1)
           .map((line) => JSON.parse(line))
       : [];
   return {

@@ -1,6 +1,7 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, inject } from "vitest";
+import { runSync } from "./launcher/index.ts";
 import { violations } from "./openapi.ts";
 
 function failOnViolations() {
@@ -17,4 +18,8 @@ afterAll(failOnViolations);
 const folder = join(inject("tempRoot"), String(process.pid));
 mkdirSync(folder, { recursive: true });
 Object.assign(process.env, { TMPDIR: folder, TEMP: folder });
-afterAll(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+afterAll(() => {
+  // Node takes several times as long as `rm` to remove many small files.
+  if (process.platform !== "win32") runSync("rm", ["-rf", folder], {});
+  rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+});

@@ -18,7 +18,10 @@ export const offlineIn = (folder) => ({
   AZURE_TOKEN_CREDENTIALS: "EnvironmentCredential",
 });
 
-/** These settings spare git some processes, threads and small files, and change none of its answers. */
+/**
+ * These settings spare git some processes, threads and small files, and change none of its answers.
+ * `launcher/repeated.ts` relies on `unpackLimit`, which makes every fetch keep its pack.
+ */
 const FAST_GIT = `[maintenance]
 auto = false
 [core]

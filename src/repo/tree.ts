@@ -1,4 +1,5 @@
 import DataLoader from "dataloader";
+import { memoize } from "../util/collections.ts";
 import { decode, looksBinary, splitLines } from "../util/text.ts";
 import { FETCH_ALL, type Git, literal } from "./git.ts";
 
@@ -94,12 +95,12 @@ export class Tree {
   }
 
   /** Like `bytesIfAny`, but follows symlinks that stay inside the repository. */
-  async bytesThroughLinks(path: string): Promise<Buffer | undefined> {
+  readonly bytesThroughLinks = memoize(async (path: string): Promise<Buffer | undefined> => {
     const input = `${this.commit}:${path}\n`;
     const answer = await this.store.git.text(["cat-file", "--batch-check", "--follow-symlinks"], { input });
     const id = /^(\w+) blob /.exec(answer)?.[1];
     return id === undefined ? undefined : this.store.blob(id);
-  }
+  });
 
   async read(path: string): Promise<FileContent> {
     const content = await this.bytes(path);

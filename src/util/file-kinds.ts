@@ -26,7 +26,10 @@ const LOCKFILE =
 /** These folders contain built or copied code, whose names are not the project's own. */
 export const VENDORED_FOLDERS = wordList("dist node_modules vendor vendored third_party third-party Pods");
 
-/** Whether a path's name marks it as generated, vendored, a lockfile or a mock. The content is not read. `build/` is left out: many projects keep their own scripts there. */
+/**
+ * Matches the paths of generated code, vendored code, lockfiles and mocks. `build/` is left out, since many projects
+ * keep their own scripts there.
+ */
 const GENERATED = new RegExp(
   [
     LOCKFILE.source,

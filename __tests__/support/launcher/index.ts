@@ -1,5 +1,5 @@
 import { MessageChannel, receiveMessageOnPort, Worker } from "node:worker_threads";
-import { launch } from "./client.js";
+import { launchOnce } from "./repeated.ts";
 
 const errorOf = (failure) => (failure ? Object.assign(new Error(failure.message), failure) : null);
 
@@ -8,7 +8,7 @@ export function execFile(file, args, options, callback) {
   const stdin = {
     on: () => stdin,
     async end(input) {
-      const { failure, stdout, stderr } = await launch({ file, args, options, input });
+      const { failure, stdout, stderr } = await launchOnce({ file, args, options, input });
       callback(errorOf(failure), stdout, stderr);
     },
   };
