@@ -12,8 +12,9 @@ export type Intent =
   | "replaces"
   /** This is also the intent of the source of a move or a rename. Its destination is `writes`. */
   | "deletes"
+  /** The work depends on the subject, as after "Reuse" or "the existing". A bare "Use `a.ts`" is `mentions`. */
   | "uses"
-  /** The subject is only read or cited, so the work does not depend on it. */
+  /** The subject is only read, cited, run or checked, so the work does not depend on it. */
   | "reads"
   | "mentions";
 
@@ -105,7 +106,7 @@ export interface Step extends Range {
   parent?: Step;
   id: string;
   title: string;
-  /** The step's own box is ticked or, if it has none, all the boxes within it are. */
+  /** The step's own box is ticked or, if it has none, all the boxes within it are. With none of those, its parent is. */
   isTicked: boolean;
   /** The title marks the step as optional, as in "(Optional) Cache it". */
   isOptional?: boolean;
