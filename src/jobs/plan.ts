@@ -18,7 +18,7 @@ import { once } from "../util/collections.ts";
 import { clip, count, truncated } from "../util/text.ts";
 import { FACTS } from "../verdict/constants.ts";
 import { isPaidFor, unexaminedIn } from "../verdict/coverage.ts";
-import { findingId, worstPerId } from "../verdict/finding.ts";
+import { worstPerId } from "../verdict/finding.ts";
 import type { Coverage, Finding, Review } from "../verdict/schema.ts";
 import { verdictOf } from "../verdict/verdict.ts";
 import { lastEditOf, sinceLastRound } from "./last-edit.ts";
@@ -138,7 +138,7 @@ async function withSuggestions(findings: Finding[], facts: Facts): Promise<Findi
 }
 
 function passagesOn({ id }: Finding, { results, tree }: Facts) {
-  const found = results.find(({ rule, reference }) => findingId(rule.id, reference.subject) === id);
+  const found = results.find((result) => result.id === id);
   return found ? otherPassagesOn(found.reference, tree.planIndex) : [];
 }
 

@@ -5,7 +5,7 @@ import type { Settings } from "../../config/schema.ts";
 import { type Plan, type Step, stepAt } from "../../plan/plan.ts";
 import { isAmongChecks } from "../../plan/sections.ts";
 import type { IgnoreRules } from "../../repo/ignored.ts";
-import { groupBy } from "../../util/collections.ts";
+import { groupBy, once } from "../../util/collections.ts";
 import { clip } from "../../util/text.ts";
 import { findingFor, referencesToCheck } from "../findings.ts";
 import { wrong } from "../rule.ts";
@@ -46,13 +46,15 @@ export async function checkDiff(
     isAmongChecks(plan, it.line) ? { ...it, isCertain: false } : it,
   );
 
-  const otherwise = amendmentOf(job).amendment?.pending
-    ? "accept the amendment if that drops it"
-    : "say in the plan what was done instead";
+  const otherwise = once(() =>
+    amendmentOf(job).amendment?.pending
+      ? "accept the amendment if that drops it"
+      : "say in the plan what was done instead",
+  );
   const findingsOf = (found: Observation[], of: CheckedStep[]) =>
     found.flatMap(({ fault, subject, line, summary, isCertain }) => {
       if (!fault) return [];
-      const fix = `${FIXES[fault.rule] ?? "Add it"}, or ${otherwise}.`;
+      const fix = `${FIXES[fault.rule] ?? "Add it"}, or ${otherwise()}.`;
       const caps = { unclaimedStep: !of.every(({ claim }) => isClaimed(claim)), uncertainInDiff: !isCertain };
       const at = { rule: fault.rule, line, step: stepOf({ line })?.id, subject, caps };
       return findingFor(wrong("MAJOR", summary, fix, fault.searched), at, { plan }, settings);
